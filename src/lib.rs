@@ -1,0 +1,3 @@
+//! A small, fast Common Lisp interpreter that hosts an AI course's search project.
+
+mod domain;
