@@ -1,0 +1,351 @@
+;;;; search.lisp: breadth-first, uniform-cost, greedy best-first and A* search.
+;;;;
+;;;; BFS, UCS, GBFS and A* take a problem and return (actions cost), or NIL if
+;;;; there is no path.  BFS-STATS and the like also count the nodes.
+;;;;
+;;;; A problem is a symbol with the properties START-STATE and, if it has one,
+;;;; GOAL-STATE.  Five functions give it meaning, and may be defined before or
+;;;; after this file is loaded:
+;;;;
+;;;;   (successors problem state)   => ((state action cost) ...)
+;;;;   (make-child node successor)  => (state path path-cost)
+;;;;   (goal-test problem state)    => true or false
+;;;;   (h node goal)                => an estimate of the cost still to pay
+;;;;   (f node goal)                => the path cost plus that estimate
+;;;;
+;;;; `rlisp search.lisp` prints a report.  The file also loads on SBCL and CLISP.
+
+;;; The helpers have a package of their own, so that they can't collide with a
+;;; problem's.  Only the names imported here are shared with the user.
+(defpackage #:rlisp/search (:use #:common-lisp))
+(in-package #:rlisp/search)
+
+(eval-when (:compile-toplevel :load-toplevel :execute)
+  (import '(cl-user::bfs cl-user::ucs cl-user::gbfs cl-user::a*
+            cl-user::bfs-stats cl-user::ucs-stats cl-user::gbfs-stats cl-user::a*-stats
+            cl-user::successors cl-user::make-child cl-user::goal-test cl-user::h cl-user::f
+            cl-user::start-state cl-user::goal-state
+            cl-user::load-maze-problem cl-user::sample-problems))
+  #+rlisp
+  (import '(rlisp:make-pq rlisp:pq-push rlisp:pq-pop rlisp:make-state-table)))
+
+;;; Stand-ins for rlisp's native priority queue and state table
+
+#-rlisp
+(progn
+  ;; The problem may be loaded later, so its functions are not missing yet.
+  (declaim (ftype function successors make-child goal-test h f
+                  load-maze-problem sample-problems))
+
+  (defstruct pq
+    "A binary heap of tickets."
+    (heap (make-array 64 :adjustable t :fill-pointer 0))
+    (arrivals 0))
+
+  (defstruct (ticket (:constructor make-ticket (item priority tie arrival)))
+    item priority tie arrival)
+
+  (defun ticket< (a b)
+    "True if A is served before B."
+    (cond ((/= (ticket-priority a) (ticket-priority b))
+           (< (ticket-priority a) (ticket-priority b)))
+          ((/= (ticket-tie a) (ticket-tie b))
+           (< (ticket-tie a) (ticket-tie b)))
+          (t (< (ticket-arrival a) (ticket-arrival b)))))
+
+  (defun pq-push (pq item priority &optional (tie 0))
+    "Add ITEM to PQ."
+    (let ((heap (pq-heap pq)))
+      (vector-push-extend (make-ticket item priority tie (incf (pq-arrivals pq)))
+                          heap (1+ (length heap)))
+      (loop for child = (1- (length heap)) then parent
+            for parent = (floor (1- child) 2)
+            while (and (plusp child) (ticket< (aref heap child) (aref heap parent)))
+            do (rotatef (aref heap child) (aref heap parent)))))
+
+  (defun pq-pop (pq)
+    "Remove and return the item with the lowest priority, then tie, then arrival."
+    (let ((heap (pq-heap pq)))
+      (flet ((earlier (i j)
+               (if (and (< j (length heap)) (ticket< (aref heap j) (aref heap i))) j i)))
+        (when (plusp (length heap))
+          (rotatef (aref heap 0) (aref heap (1- (length heap))))
+          (prog1 (ticket-item (vector-pop heap))
+            (loop for parent = 0 then least
+                  for least = (earlier (earlier parent (+ parent parent 1)) (+ parent parent 2))
+                  until (= least parent)
+                  do (rotatef (aref heap parent) (aref heap least))))))))
+
+  (defun contents (object)
+    "A list that describes OBJECT, which is an array or a structure."
+    (if (arrayp object)
+        (let ((shape (if (vectorp object) (list (length object)) (array-dimensions object))))
+          (cons shape (loop for i below (reduce #'* shape) collect (row-major-aref object i))))
+        (cons (type-of object)
+              (loop for slot in (#+sbcl sb-mop:class-slots #-sbcl clos:class-slots
+                                 (class-of object))
+                    collect (slot-value object (#+sbcl sb-mop:slot-definition-name
+                                                #-sbcl clos:slot-definition-name slot))))))
+
+  (defun state= (a b)
+    "True if A and B have the same content.  Unlike EQUALP, it minds case."
+    (typecase a
+      (cons (and (consp b) (state= (car a) (car b)) (state= (cdr a) (cdr b))))
+      (hash-table (and (hash-table-p b)
+                       (= (hash-table-count a) (hash-table-count b))
+                       (loop for key being the hash-keys of a using (hash-value value)
+                             always (state= value (gethash key b '#:absent)))))
+      ((or array structure-object)
+       (and (typep b '(or array structure-object)) (state= (contents a) (contents b))))
+      (t (eql a b))))
+
+  (defun state-hash (state)
+    "A hash of all of STATE.  SXHASH looks only at the front of a list."
+    (typecase state
+      (cons (logand (+ (* 1021 (state-hash (cdr state))) (state-hash (car state))) #x3fffffff))
+      (hash-table (hash-table-count state))
+      ((or array structure-object) (state-hash (contents state)))
+      (t (logand (sxhash state) #x3fffffff))))
+
+  #+sbcl (sb-ext:define-hash-table-test state= state-hash)
+  #+clisp (ext:define-hash-table-test state= state= state-hash)
+
+  (defun make-state-table ()
+    "A hash table whose keys are compared by STATE=."
+    (make-hash-table :test 'state=)))
+
+;;; The contract between a search and its problem
+
+(defun break-contract (control &rest arguments)
+  "Signal an error that says what a problem did wrong, and what it should do."
+  (error "~a
+A problem is a symbol with a START-STATE property, and five functions:
+  (successors problem state)   => ((state action cost) ...), no cost negative
+  (make-child node successor)  => (state path path-cost)
+  (goal-test problem state)    => true or false
+  (h node goal)                => a number: the estimated cost still to pay
+  (f node goal)                => a number: the path cost plus h"
+         (let ((*print-length* 10) (*print-level* 4) (*print-pretty* nil))
+           (apply #'format nil control arguments))))
+
+(defun start-node (problem heuristics)
+  "The node where a search of PROBLEM begins, provided that it can begin.
+HEURISTICS names the functions that the search needs besides the basic three."
+  (unless (symbolp problem)
+    (break-contract "The problem ~s is not a symbol." problem))
+  (let ((missing (remove-if #'fboundp (list* 'successors 'make-child 'goal-test heuristics))))
+    (when missing
+      (break-contract "The search needs ~{~a~#[~; and ~:;, ~]~}, which ~:[is~;are~] not defined."
+                      missing (rest missing))))
+  (list (get problem 'start-state) '() 0))
+
+(defun checked-successors (problem state)
+  "The successors of STATE, each known to be a (state action cost) list."
+  (let ((moves (successors problem state)))
+    (do ((tail moves (cdr tail)))
+        ((atom tail)
+         (when tail
+           (break-contract "SUCCESSORS of ~s returned ~s, which is not a proper list."
+                           state moves))
+         moves)
+      (let* ((move (car tail))
+             (end (and (consp move) (consp (cdr move)) (cddr move))))
+        (cond ((or (atom end) (cdr end) (not (realp (car end))))
+               (break-contract "SUCCESSORS of ~s returned ~s, where ~s is not (state action cost)."
+                               state moves move))
+              ((< (car end) 0)
+               (break-contract "SUCCESSORS of ~s returned ~s, which has a negative cost."
+                               state move)))))))
+
+(defun checked-child (node successor)
+  "The node that SUCCESSOR leads to from NODE, known to be (state path path-cost)."
+  (let* ((child (make-child node successor))
+         (end (and (consp child) (consp (cdr child)) (cddr child))))
+    (if (and (consp end) (realp (car end)))
+        child
+        (break-contract "MAKE-CHILD returned ~s, which is not (state path path-cost)." child))))
+
+(defun checked-estimate (name value)
+  "VALUE, which the function called NAME returned, known to be a real number."
+  (if (realp value)
+      value
+      (break-contract "~a returned ~s, which is not a real number." name value)))
+
+;;; The engine
+
+(defstruct (visit (:constructor make-visit (cost node actions)))
+  "The best way to a state found so far.  NODE is NIL once it has left the frontier.
+ACTIONS, newest first, is kept here because MAKE-CHILD may keep its path in any order."
+  cost node actions)
+
+(defun outcome (node actions entered expanded maintained)
+  "What a -STATS function returns.  NODE is the goal that ACTIONS reach, or NIL."
+  (list :solution (and node (list (reverse actions) (third node)))
+        :entered entered :expanded expanded :maintained maintained))
+
+(defun best-first-search (problem priority &key heuristics cheapest)
+  "Search PROBLEM, always entering the node with the lowest (PRIORITY node goal).
+Ordinarily a state is queued once, and equal priorities are served in turn.  With
+CHEAPEST, a state is queued again whenever a cheaper way to it turns up, and ties go
+to the node that has come furthest, which keeps A* from flooding an open grid."
+  (let* ((root (make-visit 0 (start-node problem heuristics) '()))
+         (goal (get problem 'goal-state))
+         (frontier (make-pq))
+         (visits (make-state-table))
+         (entered 0) (expanded 0) (stored 1) (maintained 1))
+    (setf (gethash (first (visit-node root)) visits) root)
+    (do ((visit root (pq-pop frontier)))
+        ((null visit) (outcome nil '() entered expanded maintained))
+      (let ((node (visit-node visit))
+            (actions (visit-actions visit)))
+        (setf (visit-node visit) nil
+              (visit-actions visit) '())
+        (cond
+          ;; A cheaper way to the same state overtook this one in the queue.
+          ((null node) (decf stored))
+          ((goal-test problem (first node))
+           (return (outcome node actions (1+ entered) expanded maintained)))
+          (t
+           (incf entered)
+           (dolist (successor (checked-successors problem (first node)))
+             (incf expanded)
+             (let ((known (gethash (first successor) visits)))
+               ;; No step is negative, so only a state dearer than this one can improve.
+               (when (or (null known) (and cheapest (> (visit-cost known) (visit-cost visit))))
+                 (let* ((child (checked-child node successor))
+                        (cost (third child)))
+                   (when (or (null known) (< cost (visit-cost known)))
+                     (when (or (null known) (shiftf (visit-node known) nil))
+                       (incf stored))
+                     (let ((next (make-visit cost child (cons (second successor) actions))))
+                       (setf (gethash (first successor) visits) next)
+                       (pq-push frontier next (funcall priority child goal)
+                                (if cheapest (- cost) 0))))))))
+           (when (> stored maintained)
+             (setf maintained stored))))))))
+
+;;; The four searches
+
+(defmacro define-search ((name stats-name) parameters documentation &body body)
+  "Define NAME to return the solution that BODY finds, and STATS-NAME to return its counts too."
+  `(flet ((run ,parameters ,@body))
+     (defun ,name ,parameters
+       ,documentation
+       (getf (run ,@parameters) :solution))
+     (defun ,stats-name ,parameters
+       ,(format nil "Like ~a, but return (:solution (actions cost) :entered n :expanded n ~
+                     :maintained n):~%the nodes taken off the frontier, the successors ~
+                     generated, and the most nodes stored at once."
+                name)
+       (run ,@parameters))
+     ;; By this pair, a caller can tell whether NAME still is the search that is counted.
+     (setf (get ',name :counted-by) (cons (fdefinition ',name) (fdefinition ',stats-name)))
+     ',name))
+
+(define-search (bfs bfs-stats) (problem)
+  "Breadth-first search: (actions cost) for a path with the fewest actions, or NIL."
+  (best-first-search problem (lambda (node goal) (declare (ignore node goal)) 0)))
+
+(define-search (ucs ucs-stats) (problem)
+  "Uniform-cost search: (actions cost) for a cheapest path, or NIL."
+  (best-first-search problem (lambda (node goal) (declare (ignore goal)) (third node))
+                     :cheapest t))
+
+(define-search (gbfs gbfs-stats) (problem)
+  "Greedy best-first search: (actions cost) for a path found by following H, or NIL."
+  (best-first-search problem (lambda (node goal) (checked-estimate 'h (h node goal)))
+                     :heuristics '(h)))
+
+(define-search (a* a*-stats) (problem)
+  "A* search: (actions cost) for a cheapest path, provided that H never overestimates, or NIL."
+  (best-first-search problem (lambda (node goal) (checked-estimate 'f (f node goal)))
+                     :heuristics '(h f) :cheapest t))
+
+;;; The report
+
+(defun solution-cost (stats)
+  "The cost of the solution in STATS, or NIL if there is none."
+  (second (getf stats :solution)))
+
+(defun optimal-p (stats optimum)
+  "True if STATS has a solution that costs OPTIMUM, give or take a float's rounding."
+  (let ((cost (solution-cost stats)))
+    (and cost optimum
+         (<= cost (if (floatp cost) (* optimum 1.00001) optimum)))))
+
+(defun report-case (name problem width)
+  "Print a row for each search of PROBLEM, and return ((search . stats) ...)."
+  (loop for search in '(bfs ucs gbfs a*)
+        for counter in '(bfs-stats ucs-stats gbfs-stats a*-stats)
+        for stats = (funcall counter problem)
+        for cost = (solution-cost stats)
+        do (format t "~va  ~6a ~9@a ~10d ~10d ~10d~%"
+                   width (if (eq search 'bfs) name "") (string-downcase search)
+                   (if (floatp cost) (format nil "~,2f" cost) (or cost "no path"))
+                   (getf stats :entered) (getf stats :expanded) (getf stats :maintained))
+        collect (cons search stats)))
+
+(defun report-averages (results)
+  "Print the four averages of each search.  RESULTS has a value of REPORT-CASE per problem."
+  (let ((optima (loop for result in results collect (solution-cost (cdr (assoc 'ucs result))))))
+    (format t "~%Averages over ~d problem~:p, ~d with a solution:~%"
+            (length results) (count-if #'identity optima))
+    (format t "~6a ~10@a ~10@a ~10@a  ~a~%" "search" "entered" "expanded" "maintained" "optimum")
+    (dolist (search '(bfs ucs gbfs a*))
+      (let ((runs (loop for result in results collect (cdr (assoc search result)))))
+        (format t "~6a~{ ~10,1f~}  ~d of ~d~%"
+                (string-downcase search)
+                (loop for key in '(:entered :expanded :maintained)
+                      for total = (loop for stats in runs sum (getf stats key))
+                      collect (/ (round (* 10 total) (length runs)) 10d0))
+                (count-if #'identity (mapcar #'optimal-p runs optima))
+                (count-if #'identity optima))))))
+
+(defun report (cases)
+  "Print how the four searches do on CASES, a list of (name problem)."
+  (unless (and (consp cases)
+               (every (lambda (entry) (typep entry '(cons t (cons symbol null)))) cases))
+    (error "SAMPLE-PROBLEMS returned ~s, but the report needs ((name problem) ...)." cases))
+  (let ((width (loop for (name) in (cons '("problem") cases)
+                     maximize (length (princ-to-string name)))))
+    (format t "~&~va  ~6a ~9@a ~10@a ~10@a ~10@a~%"
+            width "problem" "search" "cost" "entered" "expanded" "maintained")
+    (report-averages (loop for (name problem) in cases
+                           collect (report-case name problem width)))))
+
+#+rlisp
+(defun find-maze (name)
+  "The file called NAME or, if there is none, the bundled maze of that name."
+  (let ((bundled (and (not (probe-file name))
+                      (some (lambda (folder)
+                              (probe-file (rlisp:library-file (concatenate 'string folder name))))
+                            '("mazes/" "")))))
+    (when bundled
+      (format *error-output* "rlisp: there is no file ~a here; using the bundled one~%" name))
+    (or bundled name)))
+
+#+rlisp
+(defun cases-to-report (names)
+  "The (name problem) lists for the maze files in NAMES, or else the problem's own samples."
+  (cond ((and (null names) (fboundp 'sample-problems))
+         (sample-problems))
+        ((not (fboundp 'load-maze-problem))
+         (error (if names
+                    "To report on the files after --, define (load-maze-problem filename)."
+                    "There is nothing to report on.  Define (sample-problems) to return ~
+                     ((name problem) ...),~%or (load-maze-problem filename) to read a maze.")))
+        (names
+         (loop for name in names collect (list name (load-maze-problem (find-maze name)))))
+        (t
+         (loop for file in (sort (directory (rlisp:library-file "mazes/*.lay"))
+                                 #'string< :key #'pathname-name)
+               collect (list (pathname-name file) (load-maze-problem (namestring file)))))))
+
+(provide "search")
+
+#+rlisp
+(when (rlisp:main-file-p)
+  (let ((*package* (find-package '#:cl-user)))
+    (unless (fboundp 'successors)
+      (load (if (probe-file "maze.lisp") "maze.lisp" (rlisp:library-file "maze.lisp"))))
+    (report (cases-to-report (rlisp:command-line-arguments)))))
