@@ -85,7 +85,7 @@
   (list (list "one box" (make-sokoban-problem '("#######"
                                                 "#.  # #"
                                                 "#  $  #"
-                                                "# #  @#"
+                                                "#   #@#"
                                                 "#######")))
         (list "two boxes" (make-sokoban-problem '("########"
                                                   "#   #  #"

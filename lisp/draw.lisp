@@ -1,0 +1,33 @@
+;;;; draw.lisp: pictures of a search, for `rlisp solve` and for the REPL.
+;;;;
+;;;;   (require "draw")
+;;;;   (draw-search (load-maze-problem "my.lay") 'a*)
+;;;;   (draw-search problem '(bfs a*) :svg "race.svg" :html "race.html")
+
+(defpackage #:rlisp/draw (:use #:common-lisp))
+(in-package #:rlisp/draw)
+
+(eval-when (:compile-toplevel :load-toplevel :execute)
+  (import '(cl-user::draw-search cl-user::successors cl-user::goal-test
+            cl-user::start-state cl-user::goal-state
+            cl-user::maze cl-user::dog-maze cl-user::puzzle cl-user::get-maze)))
+
+(dolist (part '("run" "scene" "text" "svg" "html"))
+  (load (rlisp:library-file (format nil "draw/~a.lisp" part))))
+
+(defun draw-search (problem &optional (searches 'cl-user::a*) &key svg html)
+  "Run SEARCHES, a function name or a list of them, on PROBLEM, and print what they did.
+Also write a picture to the file SVG and a replay to the file HTML, if those are given.
+Mazes, dog mazes and sliding puzzles are drawn; any other problem gets only the figures."
+  (let* ((runs (loop for search in (if (listp searches) searches (list searches))
+                     collect (record-run problem search)))
+         (scene (make-scene-of problem runs (princ-to-string problem))))
+    (write-text scene runs *standard-output* (rlisp::terminal-columns) (rlisp::terminal-colour-p))
+    (loop for (file writer) in (list (list svg #'write-svg) (list html #'write-html))
+          when file
+            do (require-picture scene)
+               (with-open-file (out file :direction :output :if-exists :supersede)
+                 (funcall writer scene runs out)))
+    (values)))
+
+(provide "draw")

@@ -1,0 +1,85 @@
+;;;; Running a search and recording what it does.
+;;;;
+;;;; The search is watched through its calls to SUCCESSORS, so a student's own
+;;;; search can be drawn as well as ours.
+
+(in-package #:rlisp/draw)
+
+(defstruct run
+  "What one search did.  COST is NIL if it found no path, and a count is NIL if unknown.
+STATES are those it explored, in order.  EXPLORED and PATH, the same as cells, are filled
+in when a scene is made."
+  name actions cost entered expanded maintained note states explored path)
+
+(defun counting-version (search)
+  "The function that does what SEARCH does and counts its nodes, or NIL if there is none."
+  (let ((pair (get search :counted-by)))
+    (and (eq (car pair) (fdefinition search)) (cdr pair))))
+
+(defun call-watching-successors (watcher function)
+  "Call FUNCTION.  Meanwhile, tell WATCHER each state whose successors are taken, and those."
+  (if (fboundp 'successors)
+      (let ((original (fdefinition 'successors)))
+        (setf (fdefinition 'successors)
+              (lambda (problem state)
+                (let ((moves (funcall original problem state)))
+                  (funcall watcher state moves)
+                  moves)))
+        (unwind-protect (funcall function)
+          (setf (fdefinition 'successors) original)))
+      (funcall function)))
+
+(defun take-result (run result)
+  "Store RESULT in RUN.  It is (actions cost) or (actions . cost); an atom means no path."
+  (when (and (consp result) (not (equal result '(nil nil))))
+    (let ((cost (if (consp (cdr result)) (second result) (cdr result))))
+      (unless (and (typep (first result) 'sequence) (realp cost))
+        (error "~:@(~a~) returned ~a, but a search returns (actions cost), or NIL for no path."
+               (run-name run) (let ((*print-length* 8)) (prin1-to-string result))))
+      (setf (run-actions run) (coerce (first result) 'list)
+            (run-cost run) cost))))
+
+(defun record-run (problem search &optional (keep-states t) progress)
+  "Run the function named SEARCH on PROBLEM.  Now and then, call PROGRESS with the nodes entered."
+  (unless (and (symbolp search) (fboundp search))
+    (error "~s does not name a search.  Load one first, as with (require \"search\")." search))
+  (let* ((run (make-run :name (string-downcase search)))
+         (counted (counting-version search))
+         (keep (and keep-states (not (get problem 'puzzle))))
+         (entered 0) (expanded 0) (states '())
+         (result (call-watching-successors
+                  (lambda (state moves)
+                    (incf entered)
+                    (unless counted (incf expanded (length moves)))
+                    (when keep (push state states))
+                    (when (and progress (zerop (mod entered 1024))) (funcall progress entered)))
+                  (lambda () (funcall (or counted search) problem)))))
+    (take-result run (if counted (getf result :solution) result))
+    (setf (run-states run) (nreverse states)
+          (run-entered run) (if counted (getf result :entered) entered)
+          (run-expanded run) (if counted (getf result :expanded) expanded)
+          (run-maintained run) (and counted (getf result :maintained)))
+    run))
+
+(defun replay (problem run)
+  "The states that the actions of RUN pass through.  If they miss the goal, note that in RUN."
+  (let ((states (list (get problem 'start-state))))
+    (unless (and (loop for action in (run-actions run)
+                       for move = (find action (successors problem (first states))
+                                        :key #'second :test #'equal)
+                       always move
+                       do (push (first move) states))
+                 (goal-test problem (first states)))
+      (setf (run-note run) "its actions do not lead from the start to the goal"))
+    (nreverse states)))
+
+(defun cost-text (run)
+  "The cost of RUN, for a person to read."
+  (let ((cost (run-cost run)))
+    (cond ((null cost) "no path")
+          ((floatp cost) (format nil "~,2f" cost))
+          (t (princ-to-string cost)))))
+
+(defun run-summary (run)
+  "The cost of RUN and the nodes it entered, in a few words."
+  (format nil "~:[~;cost ~]~a~@[, ~:d entered~]" (run-cost run) (cost-text run) (run-entered run)))

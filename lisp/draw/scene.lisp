@@ -1,0 +1,132 @@
+;;;; The scene of a search: the grid that it is drawn on.
+;;;;
+;;;; A cell is a row-major index into the grid.
+
+(in-package #:rlisp/draw)
+
+(defstruct scene
+  "KIND is :MAZE, :DOG or :PUZZLE, and GRID holds characters, wall strings or tiles to match.
+KIND is NIL for a problem that can't be drawn.  START and GOAL are cells, or NIL."
+  title kind grid start goal)
+
+(defun scene-width (scene) (array-dimension (scene-grid scene) 1))
+(defun scene-height (scene) (array-dimension (scene-grid scene) 0))
+(defun scene-cells (scene) (array-total-size (scene-grid scene)))
+(defun scene-ref (scene cell) (row-major-aref (scene-grid scene) cell))
+
+(defun require-picture (scene)
+  "Signal an error unless SCENE can be drawn."
+  (unless (scene-kind scene)
+    (error "~a can't be drawn.  A maze needs a MAZE property that is a 2-D array of ~
+            characters,~%and states that begin with two coordinates."
+           (scene-title scene))))
+
+(defun wall-p (scene cell)
+  "True if CELL is a block of wall."
+  (member (scene-ref scene cell) '(#\% #\#)))
+
+(defun closed-p (scene cell side)
+  "True if a dog maze has a wall on that SIDE of CELL: 0 top, 1 left, 2 bottom, 3 right."
+  (char= (char (scene-ref scene cell) side) #\1))
+
+;;; From states to cells
+
+(defun coordinates (state)
+  "The two integers that STATE begins with, as in (1 2), (1 . 2), #(1 2) or ((1 2) ...)."
+  (typecase state
+    (cons (if (integerp (car state))
+              (values (car state) (if (consp (cdr state)) (cadr state) (cdr state)))
+              (coordinates (car state))))
+    ((and vector (not string)) (coordinates (coerce state 'list)))))
+
+(defun state-cell (scene state row-first)
+  "The open cell that STATE stands for, or NIL."
+  (multiple-value-bind (x y) (coordinates state)
+    (when row-first (rotatef x y))
+    (and (integerp x) (integerp y)
+         (< -1 x (scene-width scene))
+         (< -1 y (scene-height scene))
+         (let ((cell (+ x (* y (scene-width scene)))))
+           (and (not (wall-p scene cell)) cell)))))
+
+(defun cells-of (scene states row-first)
+  "The cells of STATES, or :MISFIT if one of them is not an open cell."
+  (loop for state in states
+        collect (or (state-cell scene state row-first) (return :misfit))))
+
+(defun first-visits (scene cells)
+  "CELLS without any that came before."
+  (let ((seen (make-array (scene-cells scene) :element-type 'bit :initial-element 0)))
+    (loop for cell in cells
+          when (zerop (shiftf (aref seen cell) 1)) collect cell)))
+
+(defun place-runs (scene problem runs row-first)
+  "Give SCENE its start, and RUNS their cells.  False if the states don't fit that way round."
+  (let ((start (state-cell scene (get problem 'start-state) row-first))
+        (goal (state-cell scene (get problem 'goal-state) row-first)))
+    (when (and start (member (scene-start scene) (list nil start))
+               (or (null goal) (member (scene-goal scene) (list nil goal)))
+               (loop for run in runs
+                     for path = (and (run-cost run) (cells-of scene (replay problem run) row-first))
+                     for explored = (cells-of scene (run-states run) row-first)
+                     always (and (listp path) (listp explored))
+                     do (setf (run-path run) path
+                              (run-explored run) (first-visits scene (nconc explored (last path))))))
+      (setf (scene-start scene) start))))
+
+(defun maze-scene (problem runs)
+  "The scene of a maze, whose states may be (x y) or (row column); NIL if they are neither."
+  (let ((scene (make-scene :kind :maze :grid (get problem 'maze))))
+    (dotimes (cell (scene-cells scene))
+      (case (scene-ref scene cell)
+        ((#\S #\s #\P #\p) (setf (scene-start scene) cell))
+        ((#\G #\g #\.) (setf (scene-goal scene) cell))))
+    (and (or (place-runs scene problem runs nil) (place-runs scene problem runs t))
+         scene)))
+
+(defun dog-scene (problem runs)
+  "The scene of a dog maze.  Any other gate is a way out, so each run has its own goal."
+  (let ((scene (make-scene :kind :dog :grid (get-maze (get problem 'dog-maze)))))
+    (and (place-runs scene problem runs t) scene)))
+
+(defun puzzle-scene (problem runs)
+  "The scene of a sliding puzzle.  The path of each run is that of the blank."
+  (let* ((tiles (get problem 'start-state))
+         (width (isqrt (length tiles)))
+         (grid (make-array (list width width))))
+    (dotimes (cell (length tiles))
+      (setf (row-major-aref grid cell) (elt tiles cell)))
+    (dolist (run runs)
+      (setf (run-path run) (loop for board in (if (run-cost run) (replay problem run) (list tiles))
+                                 collect (position 0 board))))
+    (make-scene :kind :puzzle :grid grid)))
+
+(defun make-scene-of (problem runs title)
+  "The scene of PROBLEM.  Each of RUNS gets its path and its explored cells in that scene."
+  (let ((scene (or (cond ((get problem 'puzzle) (puzzle-scene problem runs))
+                         ((get problem 'dog-maze) (dog-scene problem runs))
+                         ((typep (get problem 'maze) '(array * 2)) (maze-scene problem runs)))
+                   (make-scene))))
+    (setf (scene-title scene) title)
+    scene))
+
+(defun run-goal (scene run)
+  "The cell where the goal is drawn, or NIL."
+  (or (scene-goal scene) (first (last (run-path run)))))
+
+;;; The boards of a puzzle
+
+(defun puzzle-frames (scene run)
+  "A (caption tiles moved) list for the start and each move; MOVED is the cell of the tile
+that slid.  Of a very long solution, only the first moves and the last are given."
+  (let ((tiles (make-array (scene-cells scene)))
+        (moves (1- (length (run-path run)))))
+    (dotimes (cell (length tiles))
+      (setf (aref tiles cell) (scene-ref scene cell)))
+    (cons (list "start" (copy-seq tiles) nil)
+          (loop for (blank next) on (run-path run)
+                for action in (run-actions run)
+                for move from 1 to moves
+                do (rotatef (aref tiles blank) (aref tiles next))
+                when (or (<= moves 80) (<= move 10) (= move moves))
+                  collect (list (format nil "~d ~(~a~)" move action) (copy-seq tiles) blank)))))
