@@ -1,0 +1,36 @@
+//! The one flag that running code checks, on calls, backward jumps and inside long builtins.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+/// A reason for the running program to pause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Request {
+    Collect = 1,
+    Interrupt = 2,
+    Timeout = 4,
+}
+
+/// The pending requests. Clones share them, so another thread can stop a program.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Attention(Arc<AtomicU8>);
+
+impl Attention {
+    #[inline(always)]
+    pub fn is_wanted(&self) -> bool {
+        self.0.load(Relaxed) != 0
+    }
+
+    pub fn has(&self, request: Request) -> bool {
+        self.0.load(Relaxed) & request as u8 != 0
+    }
+
+    pub fn request(&self, request: Request) {
+        self.0.fetch_or(request as u8, Relaxed);
+    }
+
+    /// Withdraws the request, and says whether it was pending.
+    pub fn take(&self, request: Request) -> bool {
+        self.has(request) && self.0.fetch_and(!(request as u8), Relaxed) & request as u8 != 0
+    }
+}

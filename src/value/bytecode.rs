@@ -1,0 +1,260 @@
+//! Compiled functions and their instructions.
+//!
+//! A frame is a window of registers on the VM's stack. Register 0 holds the running closure, and
+//! then its result; 1 and 2 say where to return to; the arguments follow. A call opens the
+//! callee's window at one of the caller's registers, so arguments are never copied.
+
+use smallvec::SmallVec;
+
+use super::{Fault, NIL, Span, Tag, Value};
+
+pub(crate) type Register = u16;
+/// A distance in instructions, from the one after the jump.
+pub(crate) type Offset = i16;
+/// The payload of a value whose tag the instruction implies.
+pub(crate) type Payload = u32;
+
+/// The registers that come before the arguments in every frame.
+pub(crate) const FRAME_HEADER: usize = 3;
+
+/// One instruction. A test jumps by `to` if its outcome equals `when`.
+///
+/// Those named after a Lisp function handle its common cases, and call it for all the others.
+#[derive(Clone, Copy, Debug)]
+#[rustfmt::skip]
+pub(crate) enum Op {
+    Move { dst: Register, src: Register },
+    Load { dst: Register, tag: Tag, payload: Payload },
+    LoadInteger { dst: Register, value: i32 },
+    /// Loads a fixnum too wide for `LoadInteger`.
+    LoadConstant { dst: Register, index: u32 },
+    GetCaptured { dst: Register, index: u16 },
+    /// Reads a captured variable that is shared through a cons.
+    GetCapturedCell { dst: Register, index: u16 },
+    SetCapturedCell { src: Register, index: u16 },
+    GetGlobal { dst: Register, symbol: Payload },
+    SetGlobal { src: Register, symbol: Payload },
+    GetFunction { dst: Register, symbol: Payload },
+    /// Copies a closure, capturing what its code lists.
+    MakeClosure { dst: Register, template: Payload },
+
+    /// Calls a symbol's function with the window at `window`, where the result is left.
+    CallGlobal { window: Register, count: u8, symbol: Payload },
+    /// Calls the function designator in the window's first register.
+    Call { window: Register, count: u16 },
+    /// Like `Call`, but the last argument is a list of more.
+    Apply { window: Register, count: u16, is_tail: bool },
+    /// Like `CallGlobal`, but it may replace the running frame. A `ReturnValues` follows.
+    TailCallGlobal { window: Register, count: u8, symbol: Payload },
+    TailCall { window: Register, count: u16 },
+    Return { src: Register },
+    /// Returns `src` together with the other values of the last call.
+    ReturnValues { src: Register },
+    /// Leaves the dispatch loop. A frame that Rust code called returns to this.
+    Exit,
+    /// Records that the form just evaluated had one value.
+    OneValue,
+    /// Makes the `count` registers from `first` the values of the form just evaluated.
+    SetValues { first: Register, count: u16 },
+    /// Spreads the last form's values over `count` registers; `first` holds the first already.
+    SpreadValues { first: Register, count: u16 },
+    /// Replaces the last form's first value, in `dst`, by the list of all its values.
+    ListValues { dst: Register },
+
+    /// Binds a special variable, on the dynamic stack.
+    Bind { src: Register, symbol: Payload },
+    /// Pushes a catcher for the tag in `tag`. A throw leaves its value in `dst` and jumps.
+    Catch { tag: Register, dst: Register, to: Offset },
+    /// Makes a catch tag that is unlike any other, for a block or tagbody that closures leave.
+    NewTag { dst: Register },
+    /// Pops entries off the dynamic stack.
+    Unwind { count: u16 },
+    /// Signals one of the code's faults: a malformed form has been reached.
+    Fail { index: u32 },
+
+    Jump { to: Offset },
+    /// A jump backwards, which is a safe point.
+    Loop { to: Offset },
+    JumpIfNil { src: Register, to: Offset },
+    JumpIfTrue { src: Register, to: Offset },
+    Eq { a: Register, b: Register, when: bool, to: Offset },
+    Eql { a: Register, b: Register, when: bool, to: Offset },
+    Equal { a: Register, b: Register, when: bool, to: Offset },
+    EqInteger { a: Register, b: i16, when: bool, to: Offset },
+    HasTag { src: Register, tag: Tag, when: bool, to: Offset },
+    Is { src: Register, kind: Kind, when: bool, to: Offset },
+    Endp { src: Register, when: bool, to: Offset },
+    Evenp { src: Register, when: bool, to: Offset },
+    CharEqual { a: Register, b: Register, when: bool, to: Offset },
+    NumberEqual { a: Register, b: Register, when: bool, to: Offset },
+    Less { a: Register, b: Register, when: bool, to: Offset },
+    LessOrEqual { a: Register, b: Register, when: bool, to: Offset },
+    NumberEqualInteger { a: Register, b: i16, when: bool, to: Offset },
+    LessInteger { a: Register, b: i16, when: bool, to: Offset },
+    LessOrEqualInteger { a: Register, b: i16, when: bool, to: Offset },
+    GreaterInteger { a: Register, b: i16, when: bool, to: Offset },
+    GreaterOrEqualInteger { a: Register, b: i16, when: bool, to: Offset },
+
+    Add { dst: Register, a: Register, b: Register },
+    AddInteger { dst: Register, a: Register, b: i16 },
+    Subtract { dst: Register, a: Register, b: Register },
+    Multiply { dst: Register, a: Register, b: Register },
+    Divide { dst: Register, a: Register, b: Register },
+    Floor { dst: Register, a: Register, b: Register },
+    Mod { dst: Register, a: Register, b: Register },
+    FloorInteger { dst: Register, a: Register, b: i16 },
+    ModInteger { dst: Register, a: Register, b: i16 },
+    Truncate { dst: Register, a: Register, b: Register },
+    Rem { dst: Register, a: Register, b: Register },
+    Abs { dst: Register, src: Register },
+    Min { dst: Register, a: Register, b: Register },
+    Max { dst: Register, a: Register, b: Register },
+    Ash { dst: Register, a: Register, b: Register },
+    Logand { dst: Register, a: Register, b: Register },
+    Logior { dst: Register, a: Register, b: Register },
+    Logxor { dst: Register, a: Register, b: Register },
+
+    Cons { dst: Register, a: Register, b: Register },
+    /// Makes a list of the `count` registers from `first`.
+    List { dst: Register, first: Register, count: u16 },
+    Car { dst: Register, src: Register },
+    Cdr { dst: Register, src: Register },
+    Cadr { dst: Register, src: Register },
+    Cddr { dst: Register, src: Register },
+    Caddr { dst: Register, src: Register },
+    Nth { dst: Register, a: Register, b: Register },
+    Length { dst: Register, src: Register },
+    SetCar { cons: Register, src: Register },
+    SetCdr { cons: Register, src: Register },
+    Element { dst: Register, vector: Register, index: Register, accessor: Accessor },
+    SetElement { src: Register, vector: Register, index: Register, accessor: Accessor },
+    /// Reads a two-dimensional array. The `Operand` that follows is the column's register.
+    Cell { dst: Register, array: Register, row: Register },
+    SetCell { src: Register, array: Register, row: Register },
+    /// Reads a structure's slot. The `Operand` that follows is its class.
+    Slot { dst: Register, object: Register, index: u16 },
+    SetSlot { src: Register, object: Register, index: u16 },
+    /// More data for the instruction before it; never run.
+    Operand { payload: Payload },
+}
+
+/// A type that takes more than one tag to recognise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    List,
+    Fixnum,
+    Integer,
+    Number,
+    Function,
+}
+
+/// The function through which an element of a vector is reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Accessor {
+    Aref,
+    Svref,
+    Char,
+    Elt,
+}
+
+/// Where a new closure finds one of its captured variables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Capture {
+    Register(Register),
+    Captured(u16),
+}
+
+/// The arguments a function takes. A call lays them out in this order, one register each, with
+/// `UNBOUND` for those that were not supplied.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Signature {
+    pub required: usize,
+    pub optional: usize,
+    pub has_rest: bool,
+    /// `None` if there is no `&key`.
+    pub keywords: Option<Vec<Value>>,
+    pub allows_other_keys: bool,
+}
+
+impl Signature {
+    pub fn register_count(&self) -> usize {
+        let keywords = self.keywords.as_ref().map_or(0, Vec::len);
+        self.required + self.optional + usize::from(self.has_rest) + keywords
+    }
+
+    /// The most arguments it takes, if there is a limit.
+    pub fn maximum(&self) -> Option<usize> {
+        (!self.has_rest && self.keywords.is_none()).then_some(self.required + self.optional)
+    }
+
+    pub fn accepts(&self, count: usize) -> bool {
+        count >= self.required && self.maximum().is_none_or(|maximum| count <= maximum)
+    }
+}
+
+/// The source of an instruction that can fail.
+#[derive(Clone, Debug)]
+pub(crate) struct Site {
+    pub pc: u32,
+    pub span: Option<Span>,
+    /// The forms that gave the instruction its operands or arguments.
+    pub operands: SmallVec<[Value; 2]>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Code {
+    /// The number of arguments, if it is fixed; otherwise a number that no call has.
+    pub fixed_count: usize,
+    /// How many registers the frame has. No instruction names one beyond them.
+    pub frame_size: usize,
+    pub ops: Box<[Op]>,
+    pub signature: Signature,
+    pub captures: Vec<Capture>,
+    /// Every value that an instruction refers to.
+    pub constants: Vec<Value>,
+    pub faults: Vec<Fault>,
+    /// In order of `pc`.
+    pub sites: Vec<Site>,
+    /// A function name, `lambda` if it has none, or NIL for a top-level form.
+    pub name: Value,
+    pub lambda_list: Value,
+    pub documentation: Value,
+    pub span: Option<Span>,
+}
+
+impl Code {
+    /// What a freed closure is left holding.
+    pub(super) fn vacant() -> Code {
+        Code {
+            fixed_count: usize::MAX,
+            frame_size: FRAME_HEADER,
+            ops: Box::new([Op::Return { src: 0 }]),
+            signature: Signature::default(),
+            captures: Vec::new(),
+            constants: Vec::new(),
+            faults: Vec::new(),
+            sites: Vec::new(),
+            name: NIL,
+            lambda_list: NIL,
+            documentation: NIL,
+            span: None,
+        }
+    }
+
+    /// The site of the instruction at `pc`, or of the nearest one before it.
+    pub fn site(&self, pc: usize) -> Option<&Site> {
+        self.sites[..self.sites.partition_point(|site| site.pc as usize <= pc)].last()
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Code>() + size_of_val(&*self.ops) + size_of_val(&*self.sites)
+    }
+
+    pub(super) fn held(&self) -> impl Iterator<Item = Value> {
+        let keywords = self.signature.keywords.iter().flatten();
+        let operands = self.sites.iter().flat_map(|site| &site.operands);
+        (self.constants.iter().chain(keywords).chain(operands).copied())
+            .chain(self.faults.iter().flat_map(Fault::values))
+            .chain([self.name, self.lambda_list, self.documentation])
+    }
+}

@@ -1,0 +1,147 @@
+//! Everything that can make evaluation leave early.
+
+use std::borrow::Cow;
+
+use super::{Span, Value};
+
+pub(crate) type Result<V = Value> = std::result::Result<V, Error>;
+
+/// Boxed, so that a `Result<Value>` travels in two registers.
+#[derive(Debug)]
+pub(crate) struct Error(Box<ErrorKind>);
+
+#[derive(Debug)]
+pub(crate) enum ErrorKind {
+    /// An error that Rust code found. The VM makes it a condition and signals it.
+    Fault(Fault),
+    /// A request to stop that the VM has yet to take a backtrace for.
+    Stopping(Halt),
+    /// A `throw`, `return-from` or `go` on its way to an entry of the dynamic stack.
+    Transfer { target: usize, values: Vec<Value> },
+    /// The program is ending. Only cleanup forms still run.
+    Halt(Halt),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Halt {
+    Unhandled,
+    Interrupt,
+    Timeout,
+    Exit(i32),
+}
+
+/// The makings of a condition.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Fault {
+    /// The name of the condition class, in upper case.
+    pub class: &'static str,
+    /// A `format` control for the report. If it is empty, the class reports for itself.
+    pub control: Cow<'static, str>,
+    pub arguments: Vec<Value>,
+    /// Initargs, named in upper case without the colon.
+    pub slots: Vec<(&'static str, Value)>,
+    /// The source text of a `type-error`'s expected type.
+    pub expected_type: Option<Cow<'static, str>>,
+    /// What to write instead.
+    pub help: Option<String>,
+    /// The faulty text, where that is not the expression being evaluated.
+    pub span: Option<Span>,
+}
+
+impl Error {
+    /// An error of the condition class `class`, reported by `format` with `control`.
+    ///
+    /// Text from outside goes in `arguments`, or through [`Error::plain`]: it may hold a tilde.
+    #[cold]
+    pub fn new(
+        class: &'static str,
+        control: impl Into<Cow<'static, str>>,
+        arguments: &[Value],
+    ) -> Error {
+        let (control, arguments) = (control.into(), arguments.to_vec());
+        ErrorKind::Fault(Fault { class, control, arguments, ..Fault::default() }).into()
+    }
+
+    /// An error whose report is exactly `message`.
+    #[cold]
+    pub fn plain(class: &'static str, message: impl ToString) -> Error {
+        Error::new(class, message.to_string().replace('~', "~~"), &[])
+    }
+
+    pub fn simple(control: impl Into<Cow<'static, str>>, arguments: &[Value]) -> Error {
+        Error::new("SIMPLE-ERROR", control, arguments)
+    }
+
+    pub fn program(control: impl Into<Cow<'static, str>>, arguments: &[Value]) -> Error {
+        Error::new("PROGRAM-ERROR", control, arguments)
+    }
+
+    pub fn storage(message: impl ToString) -> Error {
+        Error::plain("STORAGE-CONDITION", message)
+    }
+
+    /// A `type-error`; `expected` is a type specifier as text, such as `"(integer 0 *)"`.
+    #[cold]
+    pub fn wrong_type(datum: Value, expected: impl Into<Cow<'static, str>>) -> Error {
+        let expected = expected.into();
+        Error::new("TYPE-ERROR", "", &[])
+            .with_slot("DATUM", datum)
+            .edit(|fault| fault.expected_type = Some(expected))
+    }
+
+    /// Replaces the report.
+    pub fn saying(self, control: impl Into<Cow<'static, str>>, arguments: &[Value]) -> Error {
+        self.edit(|fault| (fault.control, fault.arguments) = (control.into(), arguments.to_vec()))
+    }
+
+    pub fn with_slot(self, initarg: &'static str, value: Value) -> Error {
+        self.edit(|fault| fault.slots.push((initarg, value)))
+    }
+
+    pub fn with_help(self, help: impl Into<String>) -> Error {
+        self.edit(|fault| fault.help = Some(help.into()))
+    }
+
+    /// Points the error at `span`, unless it already points somewhere.
+    pub fn at(self, span: Option<Span>) -> Error {
+        self.edit(|fault| fault.span = fault.span.or(span))
+    }
+
+    fn edit(mut self, change: impl FnOnce(&mut Fault)) -> Error {
+        if let ErrorKind::Fault(fault) = &mut *self.0 {
+            change(fault);
+        }
+        self
+    }
+
+    pub fn kind(&self) -> &ErrorKind {
+        &self.0
+    }
+
+    pub fn into_kind(self) -> ErrorKind {
+        *self.0
+    }
+
+    pub fn as_fault(&self) -> Option<&Fault> {
+        if let ErrorKind::Fault(fault) = self.kind() { Some(fault) } else { None }
+    }
+}
+
+impl Fault {
+    /// The Lisp values that the fault refers to.
+    pub fn values(&self) -> impl Iterator<Item = Value> {
+        self.arguments.iter().copied().chain(self.slots.iter().map(|&(_, value)| value))
+    }
+}
+
+impl From<ErrorKind> for Error {
+    fn from(kind: ErrorKind) -> Error {
+        Error(Box::new(kind))
+    }
+}
+
+impl From<Halt> for Error {
+    fn from(halt: Halt) -> Error {
+        ErrorKind::Halt(halt).into()
+    }
+}

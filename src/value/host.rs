@@ -1,0 +1,65 @@
+//! What the reader, printer and compiler need from the VM above them.
+
+use std::ops::DerefMut;
+
+use super::{Error, Fault, Heap, Result, Value};
+
+/// The kinds of definition that the prelude can hold for a symbol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Namespace {
+    Function,
+    Macro,
+    CompilerMacro,
+    Variable,
+    /// `defsetf` and `define-setf-expander`.
+    Place,
+    /// Types and classes.
+    Type,
+}
+
+/// A heap together with a way to run Lisp code. Every method may collect garbage.
+pub(crate) trait Host: DerefMut<Target = Heap> {
+    /// Calls a function designator, and returns its first value.
+    fn call(&mut self, function: Value, arguments: &[Value]) -> Result;
+
+    /// Calls the prelude's or the builtins' function `name`, given in upper case.
+    fn call_named(&mut self, name: &str, arguments: &[Value]) -> Result;
+
+    fn eval(&mut self, form: Value) -> Result;
+
+    /// Loads the prelude's definition of `symbol` in `namespace`, if one is still waiting.
+    fn autoload(&mut self, symbol: Value, namespace: Namespace) -> Result<()>;
+
+    /// Calls a macro function. An error that the macro does not handle comes back as a fault,
+    /// unseen by the program's handlers.
+    fn call_macro(&mut self, expander: Value, form: Value, environment: Value) -> Result;
+
+    /// Tells the user about a malformed form that will signal if it is reached.
+    fn warn(&mut self, fault: &Fault) -> Result<()>;
+}
+
+/// Runs one level of a recursion on the Rust stack, which grows as needed up to a limit.
+pub(crate) fn nested<H, V>(host: &mut H, body: impl FnOnce(&mut H) -> Result<V>) -> Result<V>
+where
+    H: DerefMut<Target = Heap> + ?Sized,
+{
+    if host.nesting >= host.nesting_limit {
+        return Err(too_deep());
+    }
+    host.poll()?;
+    host.nesting += 1;
+    let result = with_stack_room(|| body(host));
+    host.nesting -= 1;
+    result
+}
+
+pub(super) fn with_stack_room<V>(body: impl FnOnce() -> V) -> V {
+    const RED_ZONE: usize = 256 << 10;
+    const SEGMENT: usize = 4 << 20;
+    stacker::maybe_grow(RED_ZONE, SEGMENT, body)
+}
+
+pub(super) fn too_deep() -> Error {
+    Error::storage("The stack is exhausted: calls or data are nested too deeply.")
+        .with_help("look for a recursion that never reaches its base case, or for circular data")
+}

@@ -1,0 +1,150 @@
+//! Building and walking lists. No walk here can loop for ever on a circular list.
+
+use super::{Error, Heap, NIL, Result, Value};
+
+/// A place in a list. It holds no borrow, so the heap may change between steps.
+#[derive(Clone, Copy)]
+pub(crate) struct ListCursor {
+    /// The part of the list that has not been visited.
+    pub rest: Value,
+    steps: usize,
+}
+
+impl ListCursor {
+    pub fn new(list: Value) -> ListCursor {
+        ListCursor { rest: list, steps: 0 }
+    }
+
+    /// The next element. A dotted or circular list is a `type-error`.
+    #[inline(always)]
+    pub fn next(&mut self, heap: &Heap) -> Result<Option<Value>> {
+        match self.next_of_dotted(heap)? {
+            None if self.rest.is_true() => Err(Error::wrong_type(self.rest, "list")),
+            item => Ok(item),
+        }
+    }
+
+    /// The next element of a list that may end in any atom, which is then left in `rest`.
+    #[inline(always)]
+    pub fn next_of_dotted(&mut self, heap: &Heap) -> Result<Option<Value>> {
+        let Some((item, rest)) = heap.uncons(self.rest) else { return Ok(None) };
+        self.steps += 1;
+        // A list cannot have more conses than the heap does.
+        if self.steps > heap.conses.len() {
+            return Err(circular(self.rest));
+        }
+        self.rest = rest;
+        Ok(Some(item))
+    }
+}
+
+#[cold]
+pub(super) fn circular(list: Value) -> Error {
+    Error::wrong_type(list, "(and list (satisfies list-length))")
+        .saying("The list is circular, so it has no end.", &[])
+}
+
+/// Builds a list from front to back.
+pub(crate) struct ListBuilder {
+    head: Value,
+    last: Value,
+}
+
+impl ListBuilder {
+    pub fn new() -> ListBuilder {
+        ListBuilder { head: NIL, last: NIL }
+    }
+
+    /// Adds an element. The list is rooted, so Lisp may be called between two pushes.
+    #[inline(always)]
+    pub fn push(&mut self, heap: &mut Heap, item: Value) {
+        let cons = heap.cons(item, NIL);
+        if self.last.is_nil() {
+            self.head = heap.root(cons);
+        } else {
+            heap.conses[self.last.slot()].cdr = cons;
+        }
+        self.last = cons;
+    }
+
+    pub fn finish(self) -> Value {
+        self.head
+    }
+
+    /// Ends the list with `tail` in place of NIL.
+    pub fn finish_with(self, heap: &mut Heap, tail: Value) -> Value {
+        if self.last.is_nil() {
+            return tail;
+        }
+        heap.conses[self.last.slot()].cdr = tail;
+        self.head
+    }
+}
+
+impl Heap {
+    #[inline(always)]
+    pub fn car(&self, list: Value) -> Result {
+        self.uncons(list).map_or_else(|| list.expect_list(), |(car, _)| Ok(car))
+    }
+
+    #[inline(always)]
+    pub fn cdr(&self, list: Value) -> Result {
+        self.uncons(list).map_or_else(|| list.expect_list(), |(_, cdr)| Ok(cdr))
+    }
+
+    #[inline]
+    pub fn list(&mut self, items: &[Value]) -> Value {
+        self.list_with_tail(items, NIL)
+    }
+
+    #[inline]
+    pub fn list_with_tail(&mut self, items: &[Value], tail: Value) -> Value {
+        items.iter().rfold(tail, |rest, &item| self.cons(item, rest))
+    }
+
+    /// The elements of a proper list.
+    pub fn to_vec(&self, list: Value) -> Result<Vec<Value>> {
+        let mut items = Vec::with_capacity(self.list_length(list)?);
+        items.extend(self.elements(list));
+        Ok(items)
+    }
+
+    /// The length of a proper list.
+    #[inline]
+    pub fn list_length(&self, list: Value) -> Result<usize> {
+        let mut cursor = ListCursor::new(list);
+        while cursor.next(self)?.is_some() {}
+        Ok(cursor.steps)
+    }
+
+    /// The elements of a list whose shape is known. It stops quietly at a dotted or circular end.
+    pub fn elements(&self, list: Value) -> impl Iterator<Item = Value> {
+        let mut cursor = ListCursor::new(list);
+        std::iter::from_fn(move || cursor.next_of_dotted(self).ok().flatten())
+    }
+
+    /// The cons whose car is the value of `indicator` in a property list.
+    #[inline]
+    pub fn find_property(&self, plist: Value, indicator: Value) -> Result<Option<Value>> {
+        let mut cursor = ListCursor::new(plist);
+        while let Some(key) = cursor.next(self)? {
+            let cell = cursor.rest;
+            if cursor.next(self)?.is_none() {
+                return Err(Error::wrong_type(cell, "cons")
+                    .saying("The property list ~S has an odd number of elements.", &[plist]));
+            }
+            if key == indicator {
+                return Ok(Some(cell));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Sets a property, and returns the list, which may have a new head.
+    pub fn put_property(&mut self, plist: Value, indicator: Value, value: Value) -> Result {
+        match self.find_property(plist, indicator)? {
+            Some(cell) => self.set_car(cell, value).map(|()| plist),
+            None => Ok(self.list_with_tail(&[indicator, value], plist)),
+        }
+    }
+}

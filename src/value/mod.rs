@@ -1,0 +1,33 @@
+//! Lisp data: the tagged word, the heap and its collector, symbols, packages and equality.
+
+mod array;
+mod attention;
+pub(crate) mod bytecode;
+mod collector;
+mod equality;
+mod error;
+mod heap;
+mod host;
+mod list;
+mod marks;
+mod object;
+mod package;
+mod source;
+pub(crate) mod sym;
+mod symbol;
+mod table;
+mod word;
+
+pub(crate) use array::{Array, ElementType};
+pub(crate) use attention::{Attention, Request};
+pub(crate) use equality::Equality;
+pub(crate) use error::{Error, ErrorKind, Fault, Halt, Result};
+pub(crate) use heap::{Closure, Heap};
+pub(crate) use host::{Host, Namespace, nested};
+pub(crate) use list::{ListBuilder, ListCursor};
+pub(crate) use object::{Class, ClassKind, NativeObject, Object};
+pub(crate) use package::{Package, Visibility};
+pub(crate) use source::{Source, Span};
+pub(crate) use symbol::{Symbol, VariableKind};
+pub(crate) use table::Table;
+pub(crate) use word::{NIL, T, Tag, UNBOUND, Value};

@@ -1,0 +1,156 @@
+//! Packages, and interning symbols in them.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::{Heap, NIL, T, Tag, Value, VariableKind, sym};
+
+/// How a symbol is accessible in a package.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Visibility {
+    Internal,
+    External,
+    Inherited,
+}
+
+#[derive(Default)]
+pub(crate) struct Package {
+    /// The name, then the nicknames. A deleted package has none.
+    pub names: Vec<String>,
+    /// The symbols present in the package, each internal or external.
+    pub present: HashMap<Rc<str>, (Value, Visibility)>,
+    pub uses: Vec<Value>,
+    pub shadowing: Vec<Value>,
+    pub documentation: Option<String>,
+}
+
+impl Package {
+    pub const COMMON_LISP: Value = Value::tagged(Tag::Package, 0);
+    pub const KEYWORD: Value = Value::tagged(Tag::Package, 1);
+    /// The documented extensions.
+    pub const RLISP: Value = Value::tagged(Tag::Package, 2);
+    /// The prelude's package, home of everything that is not public.
+    pub const SYSTEM: Value = Value::tagged(Tag::Package, 3);
+    /// Names that programs written for CLISP or SBCL expect.
+    pub const EXT: Value = Value::tagged(Tag::Package, 4);
+    pub const USER: Value = Value::tagged(Tag::Package, 5);
+
+    pub fn symbols(&self) -> impl Iterator<Item = (Value, Visibility)> {
+        self.present.values().copied()
+    }
+}
+
+impl Heap {
+    pub(super) fn create_standard_packages(&mut self) {
+        let (cl, rlisp) = (Package::COMMON_LISP, Package::RLISP);
+        let packages: [(&[&str], &[Value], usize); 6] = [
+            (&["COMMON-LISP", "CL", "LISP"], &[], 1000),
+            (&["KEYWORD"], &[], 200),
+            (&["RLISP"], &[cl], 0),
+            (&["RLISP.SYSTEM"], &[cl, rlisp], 1500),
+            (&["EXT", "SB-EXT"], &[cl], 0),
+            (&["COMMON-LISP-USER", "CL-USER", "USER"], &[cl], 0),
+        ];
+        for (names, uses, size) in packages {
+            let package = self.new_package(names.iter().map(|&name| name.into()).collect());
+            self.package_mut(package).uses = uses.to_vec();
+            self.package_mut(package).present.reserve(size);
+        }
+        // These come first, so that their places in the arena match the constants in `sym`.
+        for &(home, name) in sym::KNOWN {
+            self.add_symbol(home, name);
+        }
+        for name in include_str!("standard_symbols.txt").split_ascii_whitespace() {
+            if !self.package(cl).present.contains_key(name) {
+                self.add_symbol(cl, name);
+            }
+        }
+        for constant in [NIL, T] {
+            self.symbol_mut(constant).value = constant;
+            self.symbol_mut(constant).kind = VariableKind::Constant;
+        }
+    }
+
+    pub fn new_package(&mut self, names: Vec<String>) -> Value {
+        self.packages.push(Package { names, ..Package::default() });
+        Value::tagged(Tag::Package, self.packages.len() as u32 - 1)
+    }
+
+    /// The contents of a value that is known to be a package.
+    pub fn package(&self, package: Value) -> &Package {
+        &self.packages[package.slot()]
+    }
+
+    pub fn package_mut(&mut self, package: Value) -> &mut Package {
+        &mut self.packages[package.slot()]
+    }
+
+    /// The packages that have not been deleted.
+    pub fn all_packages(&self) -> impl Iterator<Item = Value> {
+        (0..self.packages.len() as u32)
+            .map(|slot| Value::tagged(Tag::Package, slot))
+            .filter(|&package| !self.package(package).names.is_empty())
+    }
+
+    pub fn find_package(&self, name: &str) -> Option<Value> {
+        self.all_packages().find(|&package| self.package(package).names.iter().any(|n| n == name))
+    }
+
+    /// The value of `*package*`, or `CL-USER` if that is not a package.
+    pub fn current_package(&self) -> Value {
+        Some(self.special(sym::PACKAGE_VAR)).filter(|p| p.is_package()).unwrap_or(Package::USER)
+    }
+
+    pub fn find_symbol(&self, package: Value, name: &str) -> Option<(Value, Visibility)> {
+        let package = self.package(package);
+        package.present.get(name).copied().or_else(|| {
+            package.uses.iter().find_map(|&used| match self.package(used).present.get(name) {
+                Some(&(symbol, Visibility::External)) => Some((symbol, Visibility::Inherited)),
+                _ => None,
+            })
+        })
+    }
+
+    pub fn intern(&mut self, package: Value, name: &str) -> Value {
+        match self.find_symbol(package, name) {
+            Some((symbol, _)) => symbol,
+            None => self.add_symbol(package, name),
+        }
+    }
+
+    /// A symbol of `COMMON-LISP`, `RLISP` or the prelude, by its upper-case name.
+    pub fn system_symbol(&mut self, name: &str) -> Value {
+        self.intern(Package::SYSTEM, name)
+    }
+
+    /// A keyword, by its upper-case name.
+    pub fn keyword(&mut self, name: &str) -> Value {
+        self.intern(Package::KEYWORD, name)
+    }
+
+    /// Interns `name` in `package` and makes it external.
+    pub fn intern_external(&mut self, package: Value, name: &str) -> Value {
+        let symbol = self.intern(package, name);
+        let name = self.symbol(symbol).name.clone();
+        self.package_mut(package).present.insert(name, (symbol, Visibility::External));
+        symbol
+    }
+
+    /// Makes a new symbol present in `package`, even if it inherits one of that name.
+    pub fn add_symbol(&mut self, package: Value, name: &str) -> Value {
+        let symbol = self.new_symbol(name);
+        let cells = self.symbol_mut(symbol);
+        cells.package = package;
+        if package == Package::KEYWORD {
+            (cells.value, cells.kind) = (symbol, VariableKind::Constant);
+        }
+        let visibility = match package {
+            Package::KEYWORD | Package::COMMON_LISP => Visibility::External,
+            _ => Visibility::Internal,
+        };
+        let name = cells.name.clone();
+        self.package_mut(package).present.insert(name, (symbol, visibility));
+        symbol
+    }
+}

@@ -1,0 +1,78 @@
+//! Source texts, and the table of where each list was read.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::{Heap, Value};
+
+/// A text that code was read from.
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub name: String,
+    pub text: Cow<'static, str>,
+    /// Our own code: its calls reach the original standard functions, and backtraces pass over it.
+    pub is_library: bool,
+}
+
+/// A range of bytes in one of the heap's sources.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Span {
+    pub source: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// Marks a form that one of our macros built. Source 0 is an empty library text.
+    pub const LIBRARY_TEMPLATE: Span = Span { source: 0, start: 0, end: 0 };
+
+    pub fn new(source: u32, range: Range<usize>) -> Span {
+        Span { source, start: range.start as u32, end: range.end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+impl Source {
+    /// The line and column, both counted from 1, of a byte offset.
+    pub fn line_and_column(&self, offset: usize) -> (usize, usize) {
+        let before = &self.text[..self.text.floor_char_boundary(offset)];
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
+    }
+}
+
+impl Heap {
+    /// Registers a text, and returns the number that spans know it by.
+    pub fn add_source(&mut self, source: Source) -> u32 {
+        self.sources.push(Rc::new(source));
+        self.sources.len() as u32 - 1
+    }
+
+    pub fn source(&self, number: u32) -> &Rc<Source> {
+        &self.sources[number as usize]
+    }
+
+    /// Where the list `form` was read.
+    pub fn origin(&self, form: Value) -> Option<Span> {
+        if form.is_cons() { self.origins.get(&form.payload()).copied() } else { None }
+    }
+
+    pub fn set_origin(&mut self, form: Value, span: Span) {
+        if form.is_cons() {
+            self.origins.insert(form.payload(), span);
+        }
+    }
+
+    pub fn is_library_span(&self, span: Span) -> bool {
+        self.source(span.source).is_library
+    }
+
+    /// Whether the operator of `form` was written in our own code.
+    pub fn is_library_form(&self, form: Value) -> bool {
+        self.origin(form).is_some_and(|span| self.is_library_span(span))
+    }
+}

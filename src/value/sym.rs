@@ -1,0 +1,74 @@
+//! Symbols that Rust code matches on or needs quickly, as constants.
+//! `Heap::system_symbol` and `Heap::keyword` find any other by name.
+
+use super::{Package, Tag, Value};
+
+macro_rules! known_symbols {
+    ($($home:ident { $($constant:ident $name:literal,)* })*) => {
+        /// NIL and T take the first two places.
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Place {
+            _Nil,
+            _T,
+            $($($constant,)*)*
+        }
+
+        $($(pub const $constant: Value = Value::tagged(Tag::Symbol, Place::$constant as u32);)*)*
+
+        /// The home package and name of each, in the order of their places in the arena.
+        pub(super) const KNOWN: &[(Value, &str)] = &[
+            (Package::COMMON_LISP, "NIL"),
+            (Package::COMMON_LISP, "T"),
+            $($((Package::$home, $name),)*)*
+        ];
+    };
+}
+
+known_symbols! {
+    COMMON_LISP {
+        QUOTE "QUOTE", FUNCTION "FUNCTION", LAMBDA "LAMBDA", IF "IF", PROGN "PROGN", LET "LET",
+        LET_STAR "LET*", SETQ "SETQ", SETF "SETF", BLOCK "BLOCK", RETURN_FROM "RETURN-FROM",
+        TAGBODY "TAGBODY", GO "GO", FLET "FLET", LABELS "LABELS", MACROLET "MACROLET",
+        SYMBOL_MACROLET "SYMBOL-MACROLET", CATCH "CATCH", THROW "THROW",
+        UNWIND_PROTECT "UNWIND-PROTECT", PROGV "PROGV", THE "THE", LOCALLY "LOCALLY",
+        EVAL_WHEN "EVAL-WHEN", LOAD_TIME_VALUE "LOAD-TIME-VALUE",
+        MULTIPLE_VALUE_CALL "MULTIPLE-VALUE-CALL", MULTIPLE_VALUE_PROG1 "MULTIPLE-VALUE-PROG1",
+        MULTIPLE_VALUE_BIND "MULTIPLE-VALUE-BIND", DESTRUCTURING_BIND "DESTRUCTURING-BIND",
+        DECLARE "DECLARE", SPECIAL "SPECIAL", IGNORE "IGNORE", IGNORABLE "IGNORABLE",
+        NOTINLINE "NOTINLINE", DEFUN "DEFUN", DEFMACRO "DEFMACRO",
+        DEFINE_COMPILER_MACRO "DEFINE-COMPILER-MACRO", MACRO_FUNCTION "MACRO-FUNCTION",
+        COMPILER_MACRO_FUNCTION "COMPILER-MACRO-FUNCTION", OPTIONAL "&OPTIONAL",
+        REST_MARK "&REST", BODY "&BODY", KEY "&KEY", AUX "&AUX",
+        ALLOW_OTHER_KEYS "&ALLOW-OTHER-KEYS", WHOLE "&WHOLE", ENVIRONMENT "&ENVIRONMENT",
+        FUNCALL "FUNCALL", APPLY "APPLY", VALUES "VALUES", LIST "LIST", LIST_STAR "LIST*",
+        APPEND "APPEND", NCONC "NCONC", VECTOR "VECTOR", CONS "CONS", CAR "CAR", CDR "CDR",
+        CADR "CADR", CDDR "CDDR", CADDR "CADDR", NTH "NTH", LENGTH "LENGTH", RPLACA "RPLACA",
+        RPLACD "RPLACD", NOT "NOT", EQ "EQ", EQL "EQL", EQUAL "EQUAL", EQUALP "EQUALP",
+        ENDP "ENDP", EVENP "EVENP", CHAR_EQUAL "CHAR=", PLUS "+", MINUS "-", TIMES "*",
+        DIVIDE "/", NUMBER_EQUAL "=", LESS "<", LESS_OR_EQUAL "<=", GREATER ">",
+        GREATER_OR_EQUAL ">=", FLOOR "FLOOR", TRUNCATE "TRUNCATE", MOD "MOD", REM "REM",
+        ABS "ABS", MIN "MIN", MAX "MAX", ASH "ASH", LOGAND "LOGAND", LOGIOR "LOGIOR",
+        LOGXOR "LOGXOR", AREF "AREF", SVREF "SVREF", CHAR "CHAR", ELT "ELT", AND "AND", OR "OR",
+        PACKAGE_VAR "*PACKAGE*", FEATURES "*FEATURES*", READTABLE "*READTABLE*",
+        READ_BASE "*READ-BASE*", READ_EVAL "*READ-EVAL*", READ_SUPPRESS "*READ-SUPPRESS*",
+        READ_DEFAULT_FLOAT_FORMAT "*READ-DEFAULT-FLOAT-FORMAT*", PRINT_ARRAY "*PRINT-ARRAY*",
+        PRINT_BASE "*PRINT-BASE*", PRINT_CASE "*PRINT-CASE*", PRINT_CIRCLE "*PRINT-CIRCLE*",
+        PRINT_ESCAPE "*PRINT-ESCAPE*", PRINT_GENSYM "*PRINT-GENSYM*",
+        PRINT_LENGTH "*PRINT-LENGTH*", PRINT_LEVEL "*PRINT-LEVEL*",
+        PRINT_PRETTY "*PRINT-PRETTY*", PRINT_RADIX "*PRINT-RADIX*",
+        PRINT_READABLY "*PRINT-READABLY*", STANDARD_INPUT "*STANDARD-INPUT*",
+        STANDARD_OUTPUT "*STANDARD-OUTPUT*", ERROR_OUTPUT "*ERROR-OUTPUT*",
+        GENSYM_COUNTER "*GENSYM-COUNTER*", DOUBLE_FLOAT "DOUBLE-FLOAT", LONG_FLOAT "LONG-FLOAT",
+        SINGLE_FLOAT "SINGLE-FLOAT", CLASS "CLASS",
+    }
+    SYSTEM {
+        ORIGINAL "ORIGINAL", FUNCTION_NAME "FUNCTION-NAME", SYMBOL_MACRO "SYMBOL-MACRO",
+        NAMED_LAMBDA "NAMED-LAMBDA", MACRO_LAMBDA "MACRO-LAMBDA", LIBRARY_FORM "%LIBRARY-FORM",
+        STRUCTURE_REF "%STRUCTURE-REF", STRUCTURE_SET "%STRUCTURE-SET", SET_AREF "%SET-AREF",
+        SET_SVREF "%SET-SVREF", UNQUOTE "UNQUOTE", UNQUOTE_SPLICING "UNQUOTE-SPLICING",
+        HANDLER_CLUSTERS "*HANDLER-CLUSTERS*",
+    }
+    KEYWORD {
+        KEY_ALLOW_OTHER_KEYS "ALLOW-OTHER-KEYS",
+    }
+}

@@ -1,0 +1,147 @@
+//! Symbols and the cells they carry.
+
+use std::rc::Rc;
+
+use super::{Heap, NIL, Package, Tag, UNBOUND, Value, sym};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum VariableKind {
+    /// Bindings are lexical. The symbol may still have a global value, from a bare `setq`.
+    Undeclared,
+    Special,
+    Constant,
+}
+
+pub(crate) struct Symbol {
+    pub name: Rc<str>,
+    /// The home package, or NIL.
+    pub package: Value,
+    /// The current value: a special binding saves the old one on the VM's dynamic stack.
+    pub value: Value,
+    pub function: Value,
+    pub plist: Value,
+    /// A second property list, for rlisp's own use: macro functions, classes, documentation.
+    pub info: Value,
+    pub kind: VariableKind,
+    /// It names a function or macro of ours, which a user's definition hides but does not destroy.
+    pub is_standard: bool,
+    pub is_redefined: bool,
+    /// A bit for each namespace in which the prelude has a definition that is not loaded yet.
+    pub waiting: u8,
+}
+
+impl Symbol {
+    pub(super) fn new(name: Rc<str>) -> Symbol {
+        Symbol {
+            name,
+            package: NIL,
+            value: UNBOUND,
+            function: UNBOUND,
+            plist: NIL,
+            info: NIL,
+            kind: VariableKind::Undeclared,
+            is_standard: false,
+            is_redefined: false,
+            waiting: 0,
+        }
+    }
+
+    pub(super) fn held(&self) -> [Value; 4] {
+        [self.value, self.function, self.plist, self.info]
+    }
+}
+
+impl Heap {
+    /// A new uninterned symbol.
+    pub fn new_symbol(&mut self, name: &str) -> Value {
+        self.charge(size_of::<Symbol>() + name.len());
+        Value::tagged(Tag::Symbol, self.symbols.insert(Symbol::new(name.into())))
+    }
+
+    /// The cells of a value that is known to be a symbol.
+    #[inline(always)]
+    pub fn symbol(&self, symbol: Value) -> &Symbol {
+        debug_assert!(symbol.is_symbol());
+        &self.symbols[symbol.slot()]
+    }
+
+    #[inline(always)]
+    pub fn symbol_mut(&mut self, symbol: Value) -> &mut Symbol {
+        debug_assert!(symbol.is_symbol());
+        &mut self.symbols[symbol.slot()]
+    }
+
+    pub fn name(&self, symbol: Value) -> &str {
+        &self.symbol(symbol).name
+    }
+
+    pub fn is_keyword(&self, value: Value) -> bool {
+        value.is_symbol() && self.symbol(value).package == Package::KEYWORD
+    }
+
+    /// The name of a keyword; `None` for any other value.
+    pub fn keyword_name(&self, value: Value) -> Option<&str> {
+        self.is_keyword(value).then(|| self.name(value))
+    }
+
+    /// The value of a special variable that Rust code defined; NIL if it has been made unbound.
+    pub fn special(&self, variable: Value) -> Value {
+        self.symbol(variable).value.bound().unwrap_or(NIL)
+    }
+
+    /// One of rlisp's own properties of a symbol, or NIL.
+    pub fn info(&self, symbol: Value, indicator: Value) -> Value {
+        let cell = self.find_property(self.symbol(symbol).info, indicator).ok().flatten();
+        cell.and_then(|cell| self.uncons(cell)).map_or(NIL, |(value, _)| value)
+    }
+
+    pub fn set_info(&mut self, symbol: Value, indicator: Value, value: Value) {
+        if self.info(symbol, indicator) != value
+            && let Ok(info) = self.put_property(self.symbol(symbol).info, indicator, value)
+        {
+            self.symbol_mut(symbol).info = info;
+        }
+    }
+
+    /// The hidden symbol whose function cell holds the function `(setf name)`.
+    pub fn setf_symbol(&mut self, name: Value) -> Value {
+        self.info(name, sym::SETF).non_nil().unwrap_or_else(|| {
+            let hidden = self.new_symbol(&format!("(SETF {})", self.name(name)));
+            let full_name = self.list(&[sym::SETF, name]);
+            self.set_info(hidden, sym::FUNCTION_NAME, full_name);
+            self.set_info(name, sym::SETF, hidden);
+            hidden
+        })
+    }
+
+    /// The symbol that holds the function `name`, which is a symbol or `(setf symbol)`.
+    pub fn function_symbol(&mut self, name: Value) -> Option<Value> {
+        if name.is_symbol() {
+            return Some(name);
+        }
+        let (sym::SETF, rest) = self.uncons(name)? else { return None };
+        let (base, end) = self.uncons(rest)?;
+        (base.is_symbol() && end.is_nil()).then(|| self.setf_symbol(base))
+    }
+
+    /// The name that users know the function in `symbol` by, if the symbol is a hidden one.
+    pub fn function_name(&self, symbol: Value) -> Value {
+        self.info(symbol, sym::FUNCTION_NAME).non_nil().unwrap_or(symbol)
+    }
+
+    /// The hidden twin that keeps our own definition of a standard name, whatever users define.
+    /// Any other symbol is its own original.
+    pub fn original(&mut self, symbol: Value) -> Value {
+        if !self.symbol(symbol).is_standard {
+            return symbol;
+        }
+        self.info(symbol, sym::ORIGINAL).non_nil().unwrap_or_else(|| {
+            let twin = self.new_symbol(&self.symbol(symbol).name.clone());
+            self.symbol_mut(twin).function = self.symbol(symbol).function;
+            self.set_info(twin, sym::MACRO_FUNCTION, self.info(symbol, sym::MACRO_FUNCTION));
+            self.set_info(twin, sym::FUNCTION_NAME, self.function_name(symbol));
+            self.set_info(symbol, sym::ORIGINAL, twin);
+            twin
+        })
+    }
+}

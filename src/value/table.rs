@@ -1,0 +1,150 @@
+//! Hash tables, which iterate in the order their keys were added.
+
+use foldhash::fast::FixedState;
+use indexmap::IndexMap;
+use indexmap::map::raw_entry_v1::{RawEntryApiV1, RawEntryMut};
+
+use super::{Equality, Error, Heap, NIL, Object, Result, UNBOUND, Value};
+
+/// Hashing and comparing keys needs the heap, so the map is used only through its raw entries.
+#[derive(Clone)]
+pub(crate) struct Table {
+    pub test: Equality,
+    entries: IndexMap<Key, Value, FixedState>,
+    /// How many entries are gaps, whose key is `UNBOUND`.
+    gaps: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Key {
+    value: Value,
+    hash: u64,
+}
+
+impl Table {
+    pub fn new(test: Equality) -> Table {
+        Table { test, entries: IndexMap::default(), gaps: 0 }
+    }
+
+    pub fn count(&self) -> usize {
+        self.entries.len() - self.gaps
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.entries.capacity()
+    }
+
+    pub fn clear(&mut self) {
+        self.entries.clear();
+        self.gaps = 0;
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Value, Value)> {
+        self.live_entries().map(|(key, &value)| (key.value, value))
+    }
+
+    pub(super) fn hashed_values(&self) -> impl Iterator<Item = (u64, Value)> {
+        self.live_entries().map(|(key, &value)| (key.hash, value))
+    }
+
+    fn live_entries(&self) -> impl Iterator<Item = (&Key, &Value)> {
+        self.entries.iter().filter(|(key, _)| key.value != UNBOUND)
+    }
+
+    /// The first entry at or after `position`, with its own position.
+    /// Removing an entry does not move the others, so this is safe while iterating.
+    pub fn entry_from(&self, position: usize) -> Option<(usize, Value, Value)> {
+        let mut later = self.entries.get_range(position..)?.iter().zip(position..);
+        let ((key, &value), found) = later.find(|((key, _), _)| key.value != UNBOUND)?;
+        Some((found, key.value, value))
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        size_of::<Table>() + self.capacity() * 42
+    }
+
+    fn append(&mut self, key: Key, value: Value) {
+        if let RawEntryMut::Vacant(slot) =
+            self.entries.raw_entry_mut_v1().from_hash(key.hash, |_| false)
+        {
+            slot.insert_hashed_nocheck(key.hash, key, value);
+        }
+    }
+
+    /// Swaps a gap into the entry's place, which takes constant time and keeps the order.
+    fn remove_at(&mut self, position: usize) {
+        let hash = (self.entries.len() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self.append(Key { value: UNBOUND, hash: hash ^ (self.gaps as u64).wrapping_mul(hash | 1) }, NIL);
+        self.entries.swap_remove_index(position);
+        self.gaps += 1;
+    }
+
+    fn close_gaps_if_many(&mut self) {
+        if self.gaps > self.count() {
+            self.entries.retain(|key, _| key.value != UNBOUND);
+            self.gaps = 0;
+        }
+    }
+}
+
+impl Heap {
+    #[inline]
+    pub fn table(&self, value: Value) -> Result<&Table> {
+        match self.object(value) {
+            Some(Object::Table(table)) => Ok(table),
+            _ => Err(Error::wrong_type(value, "hash-table")),
+        }
+    }
+
+    #[inline]
+    pub fn table_mut(&mut self, value: Value) -> Result<&mut Table> {
+        match self.object_mut(value) {
+            Some(Object::Table(table)) => Ok(table),
+            _ => Err(Error::wrong_type(value, "hash-table")),
+        }
+    }
+
+    /// The hash of `key`, and the position of its entry if it has one.
+    #[inline]
+    fn locate(&self, table: &Table, key: Value) -> Result<(u64, Option<usize>)> {
+        let hash = self.hash(table.test, key);
+        let mut failure = None;
+        let position = table.entries.raw_entry_v1().index_from_hash(hash, |other| {
+            other.hash == hash
+                && self.same(table.test, key, other.value).unwrap_or_else(|error| {
+                    failure = Some(error);
+                    true
+                })
+        });
+        failure.map_or(Ok((hash, position)), Err)
+    }
+
+    pub fn table_get(&self, table: Value, key: Value) -> Result<Option<Value>> {
+        let table = self.table(table)?;
+        Ok(self.locate(table, key)?.1.map(|position| table.entries[position]))
+    }
+
+    pub fn table_put(&mut self, table: Value, key: Value, value: Value) -> Result<()> {
+        let (hash, position) = self.locate(self.table(table)?, key)?;
+        let table = self.table_mut(table)?;
+        if let Some(position) = position {
+            table.entries[position] = value;
+            return Ok(());
+        }
+        table.close_gaps_if_many();
+        let before = table.bytes();
+        table.append(Key { value: key, hash }, value);
+        let growth = table.bytes().saturating_sub(before);
+        self.charge(growth);
+        Ok(())
+    }
+
+    /// Removes an entry, and says whether there was one.
+    pub fn table_remove(&mut self, table: Value, key: Value) -> Result<bool> {
+        let (_, position) = self.locate(self.table(table)?, key)?;
+        if let Some(position) = position {
+            self.table_mut(table)?.remove_at(position);
+        }
+        Ok(position.is_some())
+    }
+}
