@@ -123,10 +123,14 @@ impl Heap {
                 return self.same_items(test, p, q, depth);
             }
             let element = self.element_type(a);
-            return Ok(element != Some(ElementType::Any) && element == self.element_type(b) && p == q);
+            return Ok(element != Some(ElementType::Any)
+                && element == self.element_type(b)
+                && p == q);
         }
         match (x, y) {
-            (Object::Array(p), Object::Array(q)) if looks_inside && p.dimensions == q.dimensions => {
+            (Object::Array(p), Object::Array(q))
+                if looks_inside && p.dimensions == q.dimensions =>
+            {
                 let items = |array| self.array_items(array).unwrap_or_default();
                 self.same_items(test, items(a), items(b), depth)
             }
@@ -153,7 +157,8 @@ impl Heap {
     }
 
     fn compares_slots(&self, test: Equality, class: Value) -> bool {
-        test >= Equality::Content && self.class(class).is_some_and(|c| c.kind == ClassKind::Structure)
+        test >= Equality::Content
+            && self.class(class).is_some_and(|c| c.kind == ClassKind::Structure)
     }
 
     fn number_parts(&self, number: Value) -> [Value; 2] {

@@ -23,7 +23,10 @@ pub(crate) enum Object {
     Array(Box<Array>),
     Table(Box<Table>),
     /// A structure, standard object or condition.
-    Instance { class: Value, slots: Box<[Value]> },
+    Instance {
+        class: Value,
+        slots: Box<[Value]>,
+    },
     Class(Box<Class>),
     Native(Box<dyn NativeObject>),
 }

@@ -74,7 +74,10 @@ impl Table {
     /// Swaps a gap into the entry's place, which takes constant time and keeps the order.
     fn remove_at(&mut self, position: usize) {
         let hash = (self.entries.len() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        self.append(Key { value: UNBOUND, hash: hash ^ (self.gaps as u64).wrapping_mul(hash | 1) }, NIL);
+        self.append(
+            Key { value: UNBOUND, hash: hash ^ (self.gaps as u64).wrapping_mul(hash | 1) },
+            NIL,
+        );
         self.entries.swap_remove_index(position);
         self.gaps += 1;
     }

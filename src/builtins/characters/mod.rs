@@ -1,0 +1,5 @@
+//! The characters chapter.
+
+use crate::vm::Vm;
+
+pub(super) fn install(_vm: &mut Vm) {}

@@ -1,0 +1,5 @@
+//! The environment chapter.
+
+use crate::vm::Vm;
+
+pub(super) fn install(_vm: &mut Vm) {}

@@ -1,0 +1,5 @@
+//! The format chapter.
+
+use crate::vm::Vm;
+
+pub(super) fn install(_vm: &mut Vm) {}

@@ -1,0 +1,40 @@
+//! The standard library that is written in Rust, a module for each chapter of the standard.
+
+pub(crate) mod arrays;
+pub(crate) mod characters;
+pub(crate) mod conditions;
+pub(crate) mod conses;
+pub(crate) mod domain;
+pub(crate) mod environment;
+pub(crate) mod files;
+pub(crate) mod format;
+pub(crate) mod numbers;
+pub(crate) mod objects;
+pub(crate) mod packages;
+pub(crate) mod sequences;
+pub(crate) mod streams;
+pub(crate) mod strings;
+pub(crate) mod types;
+
+use crate::vm::{Settings, Vm};
+
+/// An interpreter with every builtin defined.
+pub(crate) fn new_vm(settings: Settings) -> Vm {
+    let mut vm = Vm::new(settings);
+    arrays::install(&mut vm);
+    characters::install(&mut vm);
+    conditions::install(&mut vm);
+    conses::install(&mut vm);
+    domain::install(&mut vm);
+    environment::install(&mut vm);
+    files::install(&mut vm);
+    format::install(&mut vm);
+    numbers::install(&mut vm);
+    objects::install(&mut vm);
+    packages::install(&mut vm);
+    sequences::install(&mut vm);
+    streams::install(&mut vm);
+    strings::install(&mut vm);
+    types::install(&mut vm);
+    vm
+}

@@ -1,0 +1,5 @@
+//! The strings chapter.
+
+use crate::vm::Vm;
+
+pub(super) fn install(_vm: &mut Vm) {}

@@ -1,0 +1,45 @@
+//! A text that is being read.
+
+use std::rc::Rc;
+
+use crate::value::{NativeObject, Source};
+
+/// An input stream over a whole text. The reader takes characters straight from it; from any
+/// other stream it takes them with `read-char`.
+pub(crate) struct TextInput {
+    pub source: Rc<Source>,
+    /// The heap's number for the source, if the reader should record where each list stood.
+    pub number: Option<u32>,
+    /// A byte offset.
+    pub position: usize,
+}
+
+impl TextInput {
+    /// A stream over data, whose positions no error will need.
+    pub fn new(text: String) -> TextInput {
+        let source = Source { name: String::new(), text: text.into(), is_library: false };
+        TextInput { source: Rc::new(source), number: None, position: 0 }
+    }
+
+    pub fn rest(&self) -> &str {
+        self.source.text.get(self.position..).unwrap_or_default()
+    }
+
+    pub fn read_char(&mut self) -> Option<char> {
+        self.rest().chars().next().inspect(|character| self.position += character.len_utf8())
+    }
+
+    pub fn unread_char(&mut self) {
+        self.position = self.source.text.floor_char_boundary(self.position.saturating_sub(1));
+    }
+}
+
+impl NativeObject for TextInput {
+    fn type_name(&self) -> &'static str {
+        "STRING-STREAM"
+    }
+
+    fn owned_bytes(&self) -> usize {
+        if self.number.is_some() { 0 } else { self.source.text.len() }
+    }
+}

@@ -1,0 +1,212 @@
+//! Functions written in Rust. Each is declared once, with its lambda list and documentation.
+
+use std::cell::OnceCell;
+
+use smallvec::SmallVec;
+
+use super::Vm;
+use super::arguments::match_keywords;
+use crate::value::{Heap, Package, Result, Tag, UNBOUND, Value, VariableKind};
+
+/// Declares a module's `BUILTINS`.
+///
+/// ```text
+/// builtins! {
+///     /// The documentation.
+///     "member" (item list &key key test test_not) |vm| { ... }
+/// }
+/// ```
+///
+/// A required parameter is a `Value`, an optional or keyword one an `Option<Value>`, and the
+/// rest parameter a `&[Value]`. The body gives a `Result`. The name may be `"(setf name)"`, and may
+/// begin with `rlisp:` or `ext:`; any other name that is not standard belongs to the prelude.
+macro_rules! builtins {
+    ($(
+        $(#[doc = $documentation:literal])+
+        $name:literal (
+            $($required:ident)*
+            $(&optional $($optional:ident)+)?
+            $(&rest $rest:ident)?
+            $(&key $($keyword:ident)+)?
+        ) |$vm:pat_param| $body:block
+    )*) => {
+        pub(in crate::builtins) const BUILTINS: &[$crate::vm::Builtin] = &[$($crate::vm::Builtin {
+            name: $name,
+            documentation: concat!($($documentation, "\n"),+),
+            required: &[$(stringify!($required)),*],
+            optional: &[$($(stringify!($optional)),+)?],
+            rest: &[$(stringify!($rest))?],
+            keywords: &[$($(stringify!($keyword)),+)?],
+            run: |_vm, mut _arguments| {
+                $(let $required = _arguments.required(_vm);)*
+                $($(let $optional = _arguments.optional(_vm);)+)?
+                $(let $rest = &_arguments.rest(_vm)[..];)?
+                $(let [$($keyword),+] = _arguments.keywords(_vm)?;)?
+                let $vm = _vm;
+                $body
+            },
+        }),*];
+    };
+}
+pub(crate) use builtins;
+
+/// What [`builtins!`] makes of a declaration. Parameters have their Rust names.
+pub(crate) struct Builtin {
+    pub name: &'static str,
+    pub documentation: &'static str,
+    pub required: &'static [&'static str],
+    pub optional: &'static [&'static str],
+    pub rest: &'static [&'static str],
+    pub keywords: &'static [&'static str],
+    pub run: fn(&mut Vm, Arguments) -> Result,
+}
+
+impl Builtin {
+    /// The most arguments it takes, if there is a limit.
+    pub fn maximum(&self) -> Option<usize> {
+        let is_bounded = self.rest.is_empty() && self.keywords.is_empty();
+        is_bounded.then_some(self.required.len() + self.optional.len())
+    }
+
+    /// The words of its lambda list, in lower case.
+    pub fn lambda_list(&self) -> Vec<String> {
+        let mut words: Vec<_> = self.required.iter().map(|name| lisp_name(name)).collect();
+        for (marker, names) in
+            [("&optional", self.optional), ("&rest", self.rest), ("&key", self.keywords)]
+        {
+            words.extend(names.first().map(|_| marker.to_string()));
+            words.extend(names.iter().map(|name| lisp_name(name)));
+        }
+        words
+    }
+
+    /// Its documentation, without the indentation of a Rust comment.
+    pub fn docstring(&self) -> String {
+        let lines = self.documentation.lines().map(|line| line.strip_prefix(' ').unwrap_or(line));
+        lines.collect::<Vec<_>>().join("\n")
+    }
+}
+
+fn lisp_name(rust_name: &str) -> String {
+    rust_name.trim_start_matches("r#").trim_matches('_').replace('_', "-")
+}
+
+/// A builtin as one interpreter knows it.
+pub(super) struct Installed {
+    pub run: fn(&mut Vm, Arguments) -> Result,
+    pub minimum: usize,
+    /// How many more arguments than `minimum` it takes.
+    pub spread: usize,
+    pub symbol: Value,
+    pub declaration: &'static Builtin,
+    /// Interned on first use, which keeps start-up short.
+    keywords: OnceCell<Box<[Value]>>,
+}
+
+/// The arguments of a builtin that have not been taken. They stay on the stack, as roots.
+#[derive(Clone, Copy)]
+pub(crate) struct Arguments {
+    pub(super) next: usize,
+    pub(super) end: usize,
+}
+
+impl Arguments {
+    #[inline(always)]
+    pub fn required(&mut self, vm: &Vm) -> Value {
+        self.next += 1;
+        vm.stack[self.next - 1]
+    }
+
+    #[inline(always)]
+    pub fn optional(&mut self, vm: &Vm) -> Option<Value> {
+        (self.next < self.end).then(|| self.required(vm))
+    }
+
+    #[inline(always)]
+    pub fn rest(&self, vm: &Vm) -> SmallVec<[Value; 4]> {
+        SmallVec::from_slice(&vm.stack[self.next..self.end])
+    }
+
+    #[inline(always)]
+    pub fn keywords<const N: usize>(&self, vm: &mut Vm) -> Result<[Option<Value>; N]> {
+        let mut found = [UNBOUND; N];
+        if self.next < self.end {
+            vm.match_builtin_keywords(*self, &mut found)?;
+        }
+        Ok(found.map(Value::bound))
+    }
+}
+
+impl Vm {
+    pub fn define_builtins(&mut self, builtins: &'static [Builtin]) {
+        for declaration in builtins {
+            let symbol = self.heap.library_symbol(declaration.name);
+            let function = Value::tagged(Tag::Builtin, self.builtins.len() as u32);
+            let cells = self.heap.symbol_mut(symbol);
+            debug_assert!(cells.function == UNBOUND, "{} is declared twice", declaration.name);
+            (cells.function, cells.is_standard) = (function, true);
+            let minimum = declaration.required.len();
+            self.builtins.push(Installed {
+                run: declaration.run,
+                minimum,
+                spread: declaration.maximum().unwrap_or(usize::MAX / 2) - minimum,
+                symbol,
+                declaration,
+                keywords: OnceCell::new(),
+            });
+        }
+    }
+
+    /// The declaration of a builtin function.
+    #[inline]
+    pub fn builtin(&self, function: Value) -> Option<&'static Builtin> {
+        function.has_tag(Tag::Builtin).then(|| self.builtins[function.slot()].declaration)
+    }
+
+    /// The symbol that a builtin function was declared under, to compare with those in `sym`.
+    #[inline]
+    pub fn builtin_symbol(&self, function: Value) -> Option<Value> {
+        function.has_tag(Tag::Builtin).then(|| self.builtins[function.slot()].symbol)
+    }
+
+    /// Proclaims a special variable, named as in [`builtins!`], and sets it.
+    pub fn define_variable(&mut self, name: &str, value: Value) -> Value {
+        let symbol = self.heap.library_symbol(name);
+        let cells = self.heap.symbol_mut(symbol);
+        (cells.kind, cells.value) = (VariableKind::Special, value);
+        symbol
+    }
+
+    pub fn define_constant(&mut self, name: &str, value: Value) {
+        let symbol = self.define_variable(name, value);
+        self.heap.symbol_mut(symbol).kind = VariableKind::Constant;
+    }
+
+    fn match_builtin_keywords(&mut self, given: Arguments, found: &mut [Value]) -> Result<()> {
+        let (builtin, heap) = (&self.builtins[self.running_builtin], &mut self.heap);
+        let keywords = builtin.keywords.get_or_init(|| {
+            let names = builtin.declaration.keywords.iter();
+            names.map(|name| heap.keyword(&lisp_name(name).to_uppercase())).collect()
+        });
+        let given = &self.stack[given.next..given.end];
+        match_keywords(heap, builtin.symbol, keywords, false, given, found)
+    }
+}
+
+impl Heap {
+    /// The symbol for a name as our own sources write it: in lower case, perhaps with a prefix.
+    pub(super) fn library_symbol(&mut self, name: &str) -> Value {
+        if let Some(inner) = name.strip_prefix("(setf ").and_then(|rest| rest.strip_suffix(')')) {
+            let base = self.library_symbol(inner);
+            return self.setf_symbol(base);
+        }
+        let mut upper = SmallVec::<[u8; 64]>::from_slice(name.as_bytes());
+        upper.make_ascii_uppercase();
+        let name = str::from_utf8(&upper).unwrap_or(name);
+        match name.split_once(':') {
+            Some(("RLISP", name)) => self.intern_external(Package::RLISP, name),
+            Some(("EXT", name)) => self.intern_external(Package::EXT, name),
+            _ => self.system_symbol(name),
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! The choices that an interpreter is started with.
+
+/// The implementation to follow where SBCL and CLISP conflict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    Sbcl,
+    Clisp,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Settings {
+    /// `None` behaves as SBCL does, but adds no name to `*features*`.
+    pub dialect: Option<Dialect>,
+    /// Forbids changing files, and reading outside the program's own folders.
+    pub sandbox: bool,
+    pub max_heap_mib: usize,
+    /// The program's own arguments.
+    pub arguments: Vec<String>,
+    /// Collects at every safe point, so that a value that is not rooted shows in a test.
+    pub stress_collector: bool,
+}
+
+impl Settings {
+    pub const DEFAULT_MAX_HEAP_MIB: usize = 2048;
+
+    pub fn follows_clisp(&self) -> bool {
+        self.dialect == Some(Dialect::Clisp)
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings {
+            dialect: None,
+            sandbox: false,
+            max_heap_mib: Settings::DEFAULT_MAX_HEAP_MIB,
+            arguments: Vec::new(),
+            stress_collector: false,
+        }
+    }
+}
