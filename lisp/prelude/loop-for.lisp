@@ -1,0 +1,202 @@
+;;;; LOOP: the clauses that step variables.
+;;;;
+;;;; Each calls LOOP-STEP for an assignment that depends on the pass before, and LOOP-EACH-PASS
+;;;; for its end test and whatever follows from that.
+
+(defun loop-for (word)
+  "Parse a FOR clause, and those joined to it by AND, after its first WORD."
+  (let ((first *loop-first*)
+        (later *loop-later*)
+        (earlier-variables *loop-variables*))
+    (loop-open-scope)
+    (loop-driver word earlier-variables)
+    (if (eq (loop-word) :and) (loop-parallel-drivers first later earlier-variables))))
+
+(defun loop-driver (word earlier-variables)
+  "Parse one variable of a FOR clause, and the way it steps."
+  (let* ((pattern (loop-form word))
+         (type (loop-type pattern)))
+    (case (loop-word)
+      (:in (loop-in pattern type (loop-form (loop-pop))))
+      ((:from :below :to :upto :downto :above :by :upfrom :downfrom)
+       (loop-count pattern type earlier-variables))
+      (:= (loop-equals pattern type (loop-form (loop-pop))))
+      (:across (loop-across pattern type (loop-form (loop-pop))))
+      (:on (loop-on pattern type (loop-form (loop-pop))))
+      (:being (loop-being pattern type (loop-pop)))
+      (t (loop-bad-driver word pattern)))))
+
+(defun loop-parallel-drivers (first later earlier-variables)
+  "Parse the drivers joined by AND, and make all that were added to FIRST and LATER step at once."
+  (do () ((not (loop-accept :and)))
+    (or (loop-accept :for) (loop-accept :as))
+    (loop-driver :and earlier-variables))
+  (let ((new-first (reverse (ldiff *loop-first* first)))
+        (new-later (reverse (ldiff *loop-later* later))))
+    (flet ((at-once (statements shared)
+             `(psetq ,@(mapcan (lambda (statement)
+                                 (and (not (member statement shared)) (copy-list (cdr statement))))
+                               statements))))
+      (setq *loop-first* (cons (at-once new-first new-later) first)
+            *loop-later* (cons (at-once new-later new-first) later)))
+    (dolist (tests '(t nil))
+      (dolist (statement new-first)
+        (if (and (member statement new-later) (eq tests (loop-end-test-p statement)))
+            (loop-each-pass statement))))))
+
+(defun loop-repeat (word)
+  "Parse `repeat count' after its WORD."
+  (loop-open-scope)
+  (let ((count (loop-temporary (loop-form word))))
+    (loop-step nil `(setq ,count (- ,count 1)))
+    (loop-each-pass (loop-end-test `(<= ,count 0)))))
+
+(defun loop-equals (pattern type form)
+  "Parse `= form [then form]' after the first FORM."
+  (let* ((is-first-driver (null (cadr *loop-scope*)))
+         (next (if (loop-accept :then) (loop-form :then) form))
+         (variable (if (and pattern (atom pattern)) pattern (loop-temporary nil)))
+         (first `(setq ,variable ,form)))
+    (loop-declare pattern type)
+    ;; Beside other drivers it must not be one shared statement, which would run after them.
+    (loop-step first (if (and (eq next form) is-first-driver (not (eq (loop-word) :and)))
+                         first
+                         `(setq ,variable ,next)))
+    (if (consp pattern) (loop-each-pass (loop-assignment pattern variable)))))
+
+;;; Sequences
+
+(defun loop-rest (list)
+  "Take `[by function]', and return the form that steps the variable LIST."
+  (if (loop-accept :by) (loop-rest-by list (loop-form :by)) `(cdr ,list)))
+
+(defun loop-rest-by (list function)
+  "A form that calls FUNCTION, which is evaluated once, on LIST."
+  (if (equal function '#'cddr) `(cddr ,list) `(funcall ,(loop-temporary function) ,list)))
+
+(defun loop-in (pattern type form)
+  "Step PATTERN through the elements of the list FORM."
+  (let ((list (loop-temporary form)))
+    (loop-declare pattern type)
+    (loop-each-pass (loop-end-test `(endp ,list)))
+    (loop-each-pass (loop-assignment pattern `(car ,list)))
+    (loop-each-pass `(setq ,list ,(loop-rest list)))))
+
+(defun loop-on (pattern type form)
+  "Step PATTERN through the tails of the list FORM."
+  (let ((list (loop-variable (and (atom pattern) pattern) form)))
+    (loop-step nil `(setq ,list ,(loop-rest list)))
+    (loop-each-pass (loop-end-test `(atom ,list)))
+    (when (consp pattern)
+      (loop-declare pattern type)
+      (loop-each-pass (loop-assignment pattern list)))))
+
+(defun loop-across (pattern type form)
+  "Step PATTERN through the elements of the vector FORM."
+  (let ((vector (loop-temporary form))
+        (index (loop-temporary 0))
+        (length (loop-temporary 0)))
+    (loop-declare pattern type)
+    (loop-step `(setq ,length (length ,vector)) `(setq ,index (+ ,index 1)))
+    (loop-each-pass (loop-end-test `(>= ,index ,length)))
+    (loop-each-pass (loop-assignment pattern `(aref ,vector ,index)))))
+
+;;; Numbers
+
+(defun loop-count (pattern type earlier-variables)
+  "Parse `from start to limit by step', whose parts are optional and come in any order."
+  (let (variable limit step words)
+    (do ((word (loop-word) (loop-word)))
+        ((not (member word '(:from :to :below :by :downto :above :upto :upfrom :downfrom))))
+      (let* ((form (loop-form (loop-pop)))
+             (is-late (and earlier-variables (loop-mentions-p form earlier-variables)))
+             (value (if is-late nil form))
+             (holder
+               (case word
+                 ((:from :upfrom :downfrom)
+                  (if variable (loop-bad-range pattern word words))
+                  (setq variable (loop-variable pattern value)))
+                 (:by (if step (loop-bad-range pattern word words))
+                  (setq step (if (numberp value) value (loop-temporary value))))
+                 (t (if limit (loop-bad-range pattern word words))
+                  (setq limit (if (numberp value) value (loop-temporary value)))))))
+        ;; As in CLISP, the form may use the first value of an earlier FOR variable.
+        (if is-late (loop-step `(setq ,holder ,form) nil))
+        (setq words (cons word words))))
+    (let ((down (or (member :downto words) (member :above words) (member :downfrom words)))
+          (open (or (member :below words) (member :above words))))
+      (if down (loop-check-descent pattern variable (car down) words))
+      (setq variable (or variable (loop-variable pattern (or (and type (loop-default type)) 0)))
+            step (or step 1))
+      (loop-step nil `(setq ,variable ,(if down `(- ,variable ,step) `(+ ,variable ,step))))
+      (if limit
+          (loop-each-pass
+           (loop-end-test (if down
+                              (if open `(<= ,variable ,limit) `(< ,variable ,limit))
+                              (if open `(>= ,variable ,limit) `(> ,variable ,limit)))))))))
+
+(defun loop-mentions-p (form variables)
+  "True if one of VARIABLES occurs in FORM, outside quoted data."
+  (if (atom form)
+      (member form variables)
+      (and (not (eq (car form) 'quote))
+           (or (loop-mentions-p (car form) variables) (loop-mentions-p (cdr form) variables)))))
+
+(defun loop-check-descent (pattern has-start word words)
+  "Complain unless the WORDS of a clause can count down, as WORD says to."
+  (dolist (other words)
+    (if (member other '(:upfrom :upto :below))
+        (loop-error "LOOP can't count ~S both up (~A) and down (~A)." pattern other word)))
+  (if (not has-start)
+      (loop-error "To count ~S down, LOOP needs a start: add FROM and a number." pattern)))
+
+;;; Hash tables and packages
+
+(defun loop-being (pattern type word)
+  "Parse `being the hash-keys of table' and its like, after the WORD being."
+  (or (loop-accept :the) (loop-accept :each) (loop-expected '(:the :each) word))
+  (let ((kind (loop-word))
+        (kinds '(:hash-keys :hash-values :symbols :present-symbols :external-symbols
+                 :hash-key :hash-value :symbol :present-symbol :external-symbol)))
+    (if (member kind kinds) (loop-pop) (loop-expected kinds word))
+    (let ((source (and (or (loop-accept :of) (loop-accept :in)) (list (loop-form :of)))))
+      (cond ((not (member kind '(:hash-keys :hash-key :hash-values :hash-value)))
+             (loop-in pattern type
+                      `(loop-package-symbols ,(if source (car source) '*package*) ,kind)))
+            ((null source) (loop-expected '(:of :in) kind))
+            (t (loop-table pattern type (car source) (member kind '(:hash-keys :hash-key))))))))
+
+(defun loop-table (pattern type form over-keys)
+  "Step PATTERN through the keys or the values of the hash table FORM."
+  (let* ((table (loop-temporary form))
+         (other (and (loop-accept :using) (loop-using (if over-keys :hash-value :hash-key))))
+         (key (loop-temporary nil))
+         (value (loop-temporary nil)))
+    (loop-declare pattern type)
+    (loop-declare other nil)
+    (with-gensyms (next more new-key new-value)
+      (setq *loop-wrappers* (cons `(with-hash-table-iterator (,next ,table)) *loop-wrappers*))
+      (loop-each-pass (loop-end-test `(multiple-value-bind (,more ,new-key ,new-value) (,next)
+                                        (setq ,key ,new-key ,value ,new-value)
+                                        (not ,more)))))
+    (loop-each-pass (loop-assignment pattern (if over-keys key value)))
+    (if other (loop-each-pass (loop-assignment other (if over-keys value key))))))
+
+(defun loop-using (word)
+  "Take the (WORD pattern) that follows USING, and return the pattern."
+  (let ((form (loop-form :using)))
+    (if (and (consp form) (consp (cdr form)) (null (cddr form))
+             (let ((*loop-tokens* form)) (loop-accept word)))
+        (cadr form)
+        (loop-error "USING in this LOOP needs (~A variable), not ~S." word form))))
+
+(defun loop-package-symbols (package kind)
+  "A list of the symbols of PACKAGE that the LOOP word KIND asks for."
+  (let (symbols)
+    (do-symbols (symbol package (nreverse symbols))
+      (let ((status (nth-value 1 (find-symbol (symbol-name symbol) package))))
+        (if (case kind
+              ((:symbol :symbols) t)
+              ((:external-symbol :external-symbols) (eq status :external))
+              (t (not (eq status :inherited))))
+            (push symbol symbols))))))
