@@ -2,8 +2,9 @@
 
 use std::str::FromStr;
 
-use rand::Rng;
+use rand::SeedableRng;
 use rand::seq::SliceRandom;
+use rand_pcg::Pcg64;
 use thiserror::Error;
 
 use super::Goal;
@@ -125,11 +126,13 @@ impl Board {
     }
 
     /// A board drawn uniformly from those that can reach `goal` and are not already there.
-    pub(crate) fn shuffled(goal: &Goal, rng: &mut impl Rng) -> Self {
+    /// The same seed gives the same board.
+    pub(crate) fn shuffled(goal: &Goal, seed: Option<u64>) -> Self {
+        let mut rng = Pcg64::seed_from_u64(seed.unwrap_or_else(rand::random));
         let mut board = *goal.board();
         let cells = board.tiles().len();
         loop {
-            board.tiles[..cells].shuffle(rng);
+            board.tiles[..cells].shuffle(&mut rng);
             board.blank = board.find(0).unwrap_or_default() as u8;
             if board != *goal.board() && goal.is_reachable_from(&board) {
                 return board;

@@ -20,6 +20,11 @@ impl Goal {
         Self { board, homes }
     }
 
+    /// The 15-puzzle's usual goal.
+    pub(crate) fn fifteen() -> Self {
+        Self::new(Board::in_order(4))
+    }
+
     /// The usual goal for boards of this one's size: the tiles in order, with the blank last.
     pub(crate) fn usual(board: &Board) -> Self {
         Self::new(Board::in_order(board.width()))

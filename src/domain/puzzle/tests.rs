@@ -1,7 +1,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::convert::Infallible;
 
-use rand::SeedableRng;
+use rand::{RngExt, SeedableRng};
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand_pcg::Pcg64;
 
@@ -158,7 +158,7 @@ fn the_quick_solver_reaches_any_goal() {
     let mut rng = Pcg64::seed_from_u64(3);
     for width in [2, 3, 4, 5, 5, 5] {
         let goal = random_goal(width, &mut rng);
-        let start = Board::shuffled(&goal, &mut rng);
+        let start = Board::shuffled(&goal, Some(rng.random()));
         assert_eq!(play(start, &solve_quickly(&start, &goal).unwrap()), *goal.board());
         assert_eq!(solve_quickly(goal.board(), &goal), Some(vec![]));
     }
@@ -171,7 +171,7 @@ fn shuffling_is_uniform_over_the_solvable_unsolved_boards() {
     let mut rng = Pcg64::seed_from_u64(4);
     let mut counts = HashMap::new();
     for _ in 0..11_000 {
-        *counts.entry(Board::shuffled(&goal, &mut rng)).or_insert(0) += 1;
+        *counts.entry(Board::shuffled(&goal, Some(rng.random()))).or_insert(0) += 1;
     }
     assert_eq!(counts.len(), 11);
     for (board, count) in counts {
@@ -217,7 +217,7 @@ fn following_the_hints_wins_even_after_a_detour() {
     let mut rng = Pcg64::seed_from_u64(5);
     for width in [3, 5] {
         let goal = Goal::new(Board::solved(width).unwrap());
-        let mut game = Game::new(Board::shuffled(&goal, &mut rng)).unwrap();
+        let mut game = Game::new(Board::shuffled(&goal, Some(rng.random()))).unwrap();
         game.hint();
         for direction in Direction::ALL {
             game.move_blank(direction);
