@@ -1,9 +1,39 @@
 //! The Lisp bindings of the priority queue, the dog maze and the sliding puzzle.
 
+mod dog_maze;
+mod puzzle;
 mod queue;
 
+use std::fmt::Display;
+
+use crate::value::{Error, Heap, Result, Value};
 use crate::vm::Vm;
 
 pub(super) fn install(vm: &mut Vm) {
+    vm.define_builtins(dog_maze::BUILTINS);
+    vm.define_builtins(puzzle::BUILTINS);
     vm.define_builtins(queue::BUILTINS);
+}
+
+/// An error whose report is `cause`, made into a sentence.
+fn refusal(cause: impl Display) -> Error {
+    let mut sentence = format!("{cause}.");
+    if let Some(initial) = sentence.get_mut(..1) {
+        initial.make_ascii_uppercase();
+    }
+    Error::plain("SIMPLE-ERROR", sentence)
+}
+
+/// The elements of a list or vector, or `None` for anything else.
+fn elements(heap: &Heap, sequence: Value) -> Result<Option<Vec<Value>>> {
+    if sequence.is_list() {
+        return heap.to_vec(sequence).map(Some);
+    }
+    Ok(heap.vector_items(sequence).map(<[Value]>::to_vec))
+}
+
+/// The rows of a two-dimensional array.
+fn array_rows(heap: &Heap, array: Value) -> Option<Vec<Vec<Value>>> {
+    let [_, columns] = heap.dimensions(array)?[..] else { return None };
+    Some(heap.array_items(array)?.chunks(columns.max(1)).map(<[Value]>::to_vec).collect())
 }

@@ -1,8 +1,8 @@
 use std::collections::{HashMap, VecDeque};
 use std::convert::Infallible;
 
-use rand::{RngExt, SeedableRng};
 use rand::seq::{IndexedRandom, SliceRandom};
+use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
 use super::*;
