@@ -17,7 +17,7 @@
   (import '(cl-user::make-puzzle-problem cl-user::sample-problems
             cl-user::successors cl-user::make-child cl-user::goal-test
             cl-user::g cl-user::h cl-user::f
-            cl-user::start-state cl-user::goal-state
+            cl-user::puzzle cl-user::start-state cl-user::goal-state
             cl-user::up cl-user::down cl-user::left cl-user::right)))
 
 (defun tiles-in-order (cells)
@@ -26,20 +26,21 @@
 
 (defun make-puzzle-problem (board &key goal)
   "A fresh symbol for the problem of sliding BOARD into GOAL, by default the tiles in order.
-A board is a list or vector in row order, or a list of rows, with 0 as the blank."
+A board is a list or vector in row order, or a list of rows, with 0 as the blank.
+Its properties are START-STATE, GOAL-STATE, and PUZZLE, which is the width of the board."
   (let ((start (rlisp:puzzle-tiles board))
         (problem (gensym "PUZZLE")))
     (setf (get problem 'start-state) start
           (get problem 'goal-state) (if goal
                                         (rlisp:puzzle-tiles goal)
                                         (tiles-in-order (length start)))
-          (get problem 'width) (isqrt (length start))
+          (get problem 'puzzle) (isqrt (length start))
           (get problem 'solvable) (rlisp:puzzle-solvable-p start goal))
     problem))
 
 (defun problem-width (problem)
   "The number of cells along a side of PROBLEM's board."
-  (or (get problem 'width)
+  (or (get problem 'puzzle)
       (error "~s is not a puzzle problem, but the problem functions now loaded are those of ~
               puzzle.lisp.~%Make it with MAKE-PUZZLE-PROBLEM, or load its own problem file again."
              problem)))
