@@ -1,5 +1,42 @@
-//! The files chapter.
+//! Pathnames, files and loading.
 
+mod decode;
+mod directory;
+mod load;
+mod location;
+mod names;
+mod open;
+mod pathname;
+
+pub(crate) use decode::decode;
+pub(crate) use load::{load_bundled, load_file, set_main_file};
+pub(crate) use location::cause;
+
+use crate::value::NIL;
 use crate::vm::Vm;
+use pathname::Pathname;
 
-pub(super) fn install(_vm: &mut Vm) {}
+pub(super) fn install(vm: &mut Vm) {
+    vm.define_builtins(directory::BUILTINS);
+    vm.define_builtins(load::BUILTINS);
+    vm.define_builtins(names::BUILTINS);
+    vm.define_builtins(open::BUILTINS);
+
+    let here = std::env::current_dir().map(|folder| Pathname::of_folder(&folder));
+    let here = vm.new_native(here.unwrap_or_default());
+    vm.define_variable("*default-pathname-defaults*", here);
+    for name in [
+        "*load-pathname*",
+        "*load-truename*",
+        "*load-verbose*",
+        "*load-print*",
+        "*compile-file-pathname*",
+        "*compile-file-truename*",
+        "*compile-verbose*",
+        "*compile-print*",
+        "*modules*",
+        load::MAIN_FILE,
+    ] {
+        vm.define_variable(name, NIL);
+    }
+}

@@ -1,5 +1,100 @@
-//! The streams chapter.
+//! The streams chapter, and the functions that print to a stream.
 
+mod console;
+mod file;
+mod input;
+mod output;
+mod properties;
+mod stream;
+
+pub(crate) use file::{Element, FileStream, Rollback};
+pub(crate) use input::input_stream;
+pub(crate) use output::{column, write_str};
+
+use crate::value::{NIL, Result, Value};
 use crate::vm::Vm;
+use console::Console;
+use stream::{Kind, Stream};
 
-pub(super) fn install(_vm: &mut Vm) {}
+/// Lists the files that are open for output, so that none loses its last lines at exit.
+const OPEN_FILES: &str = "*OPEN-FILES*";
+
+pub(super) fn install(vm: &mut Vm) {
+    vm.define_builtins(input::BUILTINS);
+    vm.define_builtins(output::BUILTINS);
+    vm.define_builtins(properties::BUILTINS);
+    vm.define_builtins(stream::BUILTINS);
+
+    let [input, output, errors] =
+        [Kind::Keyboard, Kind::Screen, Kind::Errors].map(|kind| new_stream(vm, kind));
+    vm.define_variable("*standard-input*", input);
+    vm.define_variable("*standard-output*", output);
+    vm.define_variable("*trace-output*", output);
+    vm.define_variable("*error-output*", errors);
+    let terminal = new_stream(vm, Kind::TwoWay { input, output });
+    let terminal_variable = vm.define_variable("*terminal-io*", terminal);
+    let synonym = new_stream(vm, Kind::Synonym(terminal_variable));
+    vm.define_variable("*query-io*", synonym);
+    vm.define_variable("*debug-io*", synonym);
+    vm.define_variable(OPEN_FILES, NIL);
+}
+
+fn new_stream(vm: &mut Vm, kind: Kind) -> Value {
+    vm.new_native(Stream { kind, is_open: true, column: 0 })
+}
+
+pub(crate) fn new_file_stream(vm: &mut Vm, file: FileStream) -> Value {
+    let is_output = file.is_output;
+    let stream = new_stream(vm, Kind::File(Box::new(file)));
+    if is_output {
+        let mut files = open_files(vm);
+        files.push(stream);
+        set_open_files(vm, &files);
+    }
+    stream
+}
+
+/// The pathname that a file stream, or a synonym for one, was opened with.
+pub(crate) fn stream_pathname(vm: &Vm, stream: Value) -> Option<Value> {
+    match &vm.native::<Stream>(stream)?.kind {
+        Kind::File(file) => Some(file.pathname),
+        Kind::Synonym(variable) => match &vm.native::<Stream>(vm.special(*variable))?.kind {
+            Kind::File(file) => Some(file.pathname),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+pub(crate) fn is_stream(vm: &Vm, value: Value) -> bool {
+    vm.native::<Stream>(value).is_some() || vm.native::<crate::syntax::TextInput>(value).is_some()
+}
+
+fn open_files(vm: &mut Vm) -> Vec<Value> {
+    let variable = vm.system_symbol(OPEN_FILES);
+    vm.elements(vm.special(variable)).collect()
+}
+
+fn set_open_files(vm: &mut Vm, files: &[Value]) {
+    let (variable, files) = (vm.system_symbol(OPEN_FILES), vm.list(files));
+    vm.symbol_mut(variable).value = files;
+}
+
+/// Writes out everything that the console and the open files have buffered.
+pub(crate) fn flush(vm: &mut Vm) -> Result<()> {
+    let flushed = console::flush(vm);
+    open_files(vm).into_iter().try_for_each(|file| output::finish_output(vm, file))?;
+    flushed
+}
+
+/// Flushes the console, and closes the files that the program left open.
+pub(crate) fn finish(vm: &mut Vm) -> Result<()> {
+    let flushed = console::flush(vm);
+    open_files(vm).into_iter().try_for_each(|file| properties::close(vm, file, false))?;
+    flushed
+}
+
+/// Ends the line that standard output is on, if it has any text.
+pub(crate) fn end_console_line(vm: &mut Vm) -> Result<()> {
+    if vm.state::<Console>().screen_column > 0 { console::write_screen(vm, "\n") } else { Ok(()) }
+}

@@ -1,0 +1,75 @@
+//! The running process: its arguments, its memory and its end.
+
+use crate::value::{Error, Halt, NIL, Request, Result, Value};
+use crate::vm::{Vm, builtins};
+
+pub(super) fn arguments(vm: &mut Vm) -> Value {
+    let texts = vm.settings.arguments.clone();
+    let strings: Vec<_> = texts.iter().map(|text| vm.new_string(text)).collect();
+    vm.list(&strings)
+}
+
+/// Ends the program. CLISP takes the status by position, and SBCL after a keyword.
+fn exit(vm: &Vm, arguments: &[Value]) -> Result {
+    let is_status_key = |key| matches!(vm.keyword_name(key), Some("CODE" | "UNIX-STATUS"));
+    let status = match *arguments {
+        [status] => status,
+        _ => arguments.as_chunks().0.iter().find(|[key, _]| is_status_key(*key)).map(|[_, n]| *n).into(),
+    };
+    let code = match status.as_fixnum() {
+        Some(code) => i32::try_from(code).map_err(|_| Error::wrong_type(status, "(signed-byte 32)"))?,
+        None => status.is_true().into(),
+    };
+    Err(Halt::Exit(code).into())
+}
+
+fn environment_variable(vm: &mut Vm, name: Value) -> Result {
+    let name = vm.expect_text(name)?;
+    // The environment may hold secrets, which are no more a sandboxed program's than other files.
+    let value = std::env::var(name).ok().filter(|_| !vm.settings.sandbox);
+    Ok(value.map(|value| vm.new_string(&value)).into())
+}
+
+builtins! {
+    /// Ends the program, after its cleanup forms: (exit), (exit 1) or (exit :code 1).
+    "ext:exit" (&rest status) |vm| { exit(vm, status) }
+
+    /// Ends the program, after its cleanup forms: (quit), (quit 1) or (quit :unix-status 1).
+    "ext:quit" (&rest status) |vm| { exit(vm, status) }
+
+    /// Ends the program, as `exit` does.
+    "ext:bye" (&rest status) |vm| { exit(vm, status) }
+
+    /// The program's own arguments, as a list of strings.
+    "rlisp:command-line-arguments" () |vm| { Ok(arguments(vm)) }
+
+    /// The value of the environment variable `name`, or NIL. Under --sandbox it is always NIL.
+    "ext:getenv" (name) |vm| { environment_variable(vm, name) }
+
+    /// SBCL's name for `getenv`.
+    "ext:posix-getenv" (name) |vm| { environment_variable(vm, name) }
+
+    /// Asks for a garbage collection.
+    "ext:gc" (&key _full) |vm| {
+        vm.attention.request(Request::Collect);
+        Ok(NIL)
+    }
+
+    /// How many bytes have been allocated since rlisp started.
+    "ext:get-bytes-consed" () |vm| { Ok(vm.lifetime_bytes().into()) }
+
+    /// The bytes that were live at the last collection, and the most that may be.
+    "%heap-usage" () |vm| {
+        let usage = [vm.live_bytes().into(), vm.limit.into()];
+        vm.values(&usage)
+    }
+
+    /// The version of rlisp, as a string.
+    "lisp-implementation-version" () |vm| { Ok(vm.new_string(env!("CARGO_PKG_VERSION"))) }
+
+    /// The processor's architecture, as a string.
+    "machine-type" () |vm| { Ok(vm.new_string(std::env::consts::ARCH)) }
+
+    /// The operating system, as a string.
+    "software-type" () |vm| { Ok(vm.new_string(std::env::consts::OS)) }
+}

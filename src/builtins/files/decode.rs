@@ -1,0 +1,59 @@
+//! From the bytes of a text file to its text, whatever editor saved it.
+
+/// Decodes UTF-16 that has a byte order mark, or else UTF-8, in which any stray byte is taken as
+/// Latin-1. Every line end becomes one newline.
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    let text = match bytes {
+        [0xFF, 0xFE, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => from_utf8_or_latin1(rest),
+    };
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+}
+
+fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
+    let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair));
+    char::decode_utf16(units).map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+}
+
+fn from_utf8_or_latin1(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|&byte| char::from(byte)));
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::decode;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn every_way_of_saving_a_text_reads_the_same(
+            text in "[a-z()é ñ\n]{0,40}",
+            line_end in prop::sample::select(vec!["\n", "\r\n", "\r"]),
+        ) {
+            let saved = text.replace('\n', line_end);
+            let marked = format!("\u{FEFF}{saved}");
+            let encodings: [Vec<u8>; 5] = [
+                saved.bytes().collect(),
+                marked.bytes().collect(),
+                saved.chars().map(|character| character as u8).collect(),
+                marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+                marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            ];
+            for bytes in encodings {
+                prop_assert_eq!(&decode(&bytes), &text);
+            }
+        }
+    }
+}

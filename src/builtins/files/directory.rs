@@ -1,0 +1,111 @@
+//! Finding out which files exist.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::UNIX_EPOCH;
+
+use super::location::{Location, file_error, missing};
+use super::names::completed;
+use super::pathname::{Pathname, is_wild, text_matches};
+use crate::builtins::environment::UNIX_EPOCH_AS_UNIVERSAL_TIME;
+use crate::value::{NIL, Result, Value};
+use crate::vm::{Vm, builtins};
+
+fn probe(vm: &mut Vm, pathname: &Pathname) -> Result<Option<Pathname>> {
+    if pathname.is_plainly_wild() {
+        let error = file_error(vm, pathname, "look for", "its name has a wildcard");
+        return Err(error.with_help("`directory` lists the files that fit a pattern"));
+    }
+    Ok(Location::readable(vm, pathname)?.truename())
+}
+
+fn truename(vm: &mut Vm, designator: Value) -> Result<Pathname> {
+    let pathname = completed(vm, designator)?;
+    probe(vm, &pathname)?.ok_or_else(|| missing(vm, &pathname))
+}
+
+/// The truename of an entry of `folder`, unless the sandbox hides it.
+fn entry(vm: &mut Vm, folder: &Pathname, name: &str) -> Option<Pathname> {
+    Location::readable(vm, &Pathname::parse(&format!("{folder}{name}"))).ok()?.truename()
+}
+
+/// The folders that fit the directory of `pattern`.
+fn matching_folders(vm: &mut Vm, pattern: &Pathname) -> Result<Vec<Pathname>> {
+    let mut start = pattern.folder();
+    let fixed = pattern.folders().iter().take_while(|folder| !is_wild(folder)).count();
+    start.directory.iter_mut().for_each(|directory| directory.folders.truncate(fixed));
+    let start = Location::readable(vm, &start)?.truename();
+    let mut pending: Vec<_> = start.into_iter().map(|start| (start, fixed)).collect();
+    // Links can lead back to a folder that has been seen.
+    let (mut seen, mut found) = (BTreeSet::new(), Vec::new());
+    while let Some((folder, depth)) = pending.pop() {
+        vm.poll()?;
+        if folder.name.is_some() || !seen.insert((folder.to_string(), depth)) {
+            continue;
+        }
+        let Some(wanted) = pattern.folders().get(depth) else {
+            found.push(folder);
+            continue;
+        };
+        let is_any_depth = wanted == "**";
+        for name in Location::readable(vm, &folder)?.entries() {
+            if text_matches(&name, wanted) {
+                let next_depth = if is_any_depth { depth } else { depth + 1 };
+                pending.extend(entry(vm, &folder, &name).map(|inner| (inner, next_depth)));
+            }
+        }
+        pending.extend(is_any_depth.then_some((folder, depth + 1)));
+    }
+    Ok(found)
+}
+
+fn matching_files(vm: &mut Vm, pattern: &Pathname) -> Result<Vec<Pathname>> {
+    let folders = matching_folders(vm, pattern)?;
+    if pattern.name.is_none() && pattern.extension.is_none() {
+        return Ok(folders);
+    }
+    let (mut found, wanted) = (Vec::new(), pattern.file());
+    for folder in folders {
+        for name in Location::readable(vm, &folder)?.entries() {
+            let file = Pathname::parse(&name);
+            if file.matches(&wanted) && (wanted.extension.is_some() || file.extension.is_none()) {
+                found.extend(entry(vm, &folder, &name));
+            }
+        }
+    }
+    Ok(found)
+}
+
+builtins! {
+    /// The truename of the file or folder `pathspec`, or NIL if there is none.
+    "probe-file" (pathspec) |vm| {
+        let pathname = completed(vm, pathspec)?;
+        Ok(probe(vm, &pathname)?.map(|truename| vm.new_native(truename)).into())
+    }
+
+    /// The full name of the existing file `filespec`, with links resolved.
+    "truename" (filespec) |vm| {
+        let truename = truename(vm, filespec)?;
+        Ok(vm.new_native(truename))
+    }
+
+    /// The truenames of the files that fit the pattern `pathspec`, such as "mazes/*.lay", in order.
+    "directory" (pathspec &key _resolve_symlinks) |vm| {
+        let pattern = completed(vm, pathspec)?;
+        let found = matching_files(vm, &pattern)?.into_iter().map(|file| (file.to_string(), file));
+        let sorted = found.collect::<BTreeMap<_, _>>().into_values();
+        let files: Vec<_> = sorted.map(|file| vm.new_native(file)).collect();
+        Ok(vm.list(&files))
+    }
+
+    /// The universal time at which a file was last written, or NIL if that is not known.
+    "file-write-date" (pathspec) |vm| {
+        let truename = truename(vm, pathspec)?;
+        let Location::Disk(path) = Location::readable(vm, &truename)? else { return Ok(NIL) };
+        let written = path.metadata().and_then(|file| file.modified()).ok();
+        let age = written.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        Ok(age.map(|age| vm.integer(age.as_secs() as i64 + UNIX_EPOCH_AS_UNIVERSAL_TIME)).into())
+    }
+
+    /// NIL, for any file that exists: rlisp does not know who wrote it.
+    "file-author" (pathspec) |vm| { truename(vm, pathspec).map(|_| NIL) }
+}

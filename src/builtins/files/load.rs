@@ -1,0 +1,213 @@
+//! Loading source files, found as forgivingly as SBCL and CLISP together find them.
+
+use std::path::Path;
+
+use super::decode;
+use super::location::{Location, bundled_pathname, missing, permit_siblings, read_all, shown};
+use super::names::{completed, designated};
+use super::pathname::Pathname;
+use crate::builtins::streams::{is_stream, write_str};
+use crate::bundled;
+use crate::value::{Error, NIL, Result, Source, T, Value};
+use crate::vm::{Vm, builtins};
+
+pub(super) const MAIN_FILE: &str = "*MAIN-FILE-P*";
+const SOURCE_EXTENSIONS: [&str; 3] = ["lisp", "lsp", "cl"];
+/// SBCL's and CLISP's compiled files, for which the source beside them is loaded.
+const COMPILED_EXTENSIONS: [&str; 2] = ["fasl", "fas"];
+
+#[derive(Default)]
+struct NextFileIsMain(bool);
+
+/// Says whether `rlisp:main-file-p` is true while the next file loads.
+pub(crate) fn set_main_file(vm: &mut Vm, is_main: bool) {
+    vm.state::<NextFileIsMain>().0 = is_main;
+}
+
+/// Loads a file that the user named to rlisp itself. The sandbox lets it read its own folder.
+pub(crate) fn load_file(vm: &mut Vm, path: &Path) -> Result<()> {
+    permit_siblings(vm, path);
+    let pathname = Pathname::of_file(&std::path::absolute(path).unwrap_or_else(|_| path.into()));
+    load(vm, &pathname, &Location::Disk(path.into()), path.display().to_string())
+}
+
+/// Loads a file of the bundled library, such as `"search.lisp"`.
+pub(crate) fn load_bundled(vm: &mut Vm, name: &str) -> Result<()> {
+    let pathname = bundled_pathname(name);
+    load(vm, &pathname, &Location::Bundled(name.into()), shown(&pathname))
+}
+
+fn load(vm: &mut Vm, pathname: &Pathname, location: &Location, name: String) -> Result<()> {
+    let is_main = std::mem::take(&mut vm.state::<NextFileIsMain>().0);
+    let text = decode(&read_all(vm, pathname, location)?);
+    let is_library = matches!(location, Location::Bundled(_))
+        || bundled::text(&pathname.file().to_string()).is_some_and(|ours| ours == text);
+    let truename = location.truename().unwrap_or_else(|| pathname.clone());
+    let bindings = [
+        (vm.system_symbol("*LOAD-PATHNAME*"), vm.new_native(pathname.clone())),
+        (vm.system_symbol("*LOAD-TRUENAME*"), vm.new_native(truename)),
+        (vm.system_symbol(MAIN_FILE), is_main.into()),
+    ];
+    vm.with_bindings(&bindings, |vm| vm.load_source(Source { name, text: text.into(), is_library }))
+}
+
+/// The names that `pathname` may be short for, best first.
+fn spellings(pathname: &Pathname) -> Vec<Pathname> {
+    let with_each = |base: &Pathname| SOURCE_EXTENSIONS.map(|source| base.with_extension(source));
+    let mut names = Vec::new();
+    if pathname.extension.as_deref().is_some_and(|given| COMPILED_EXTENSIONS.contains(&given)) {
+        names.extend(with_each(pathname));
+    }
+    let whole = Pathname { name: Some(pathname.file().to_string()), ..pathname.clone() };
+    // A program built from x.lisp is often called x, so the source comes before the bare name.
+    let place = if pathname.extension.is_some() { names.len() } else { SOURCE_EXTENSIONS.len() };
+    names.extend(with_each(&whole));
+    names.insert(place, pathname.clone());
+    names
+}
+
+/// `pathname` with each part in the case that it has on disk.
+fn recased(vm: &mut Vm, pathname: &Pathname) -> Pathname {
+    let mut path = String::new();
+    for part in pathname.to_string().split_inclusive('/') {
+        let name = part.trim_end_matches('/');
+        let folder = Location::readable(vm, &Pathname::parse(&path));
+        let entries = folder.map(|folder| folder.entries()).unwrap_or_default();
+        let alike = entries.iter().filter(|entry| entry.to_lowercase() == name.to_lowercase());
+        path += alike.max_by_key(|entry| *entry == name).map_or(name, String::as_str);
+        path += &part[name.len()..];
+    }
+    Pathname::parse(&path)
+}
+
+/// The source file that `filespec` means: in the default folder, or else beside the loading file.
+fn find_source(vm: &mut Vm, filespec: Value) -> Result<Option<Pathname>> {
+    let usual = completed(vm, filespec)?;
+    let mut candidates = spellings(&usual);
+    let variable = vm.system_symbol("*LOAD-TRUENAME*");
+    if let Some(loading) = vm.native::<Pathname>(vm.special(variable)) {
+        candidates.extend(spellings(&designated(vm, filespec)?.merged(&loading.folder())));
+    }
+    let is_file = |vm: &mut Vm, candidate: &Pathname| {
+        Location::readable(vm, candidate).is_ok_and(|location| location.is_file())
+    };
+    let exact = candidates.iter().find(|candidate| is_file(vm, candidate)).cloned();
+    let found = exact.or_else(|| {
+        (candidates.iter())
+            .find_map(|candidate| Some(recased(vm, candidate)).filter(|found| is_file(vm, found)))
+    });
+    if found.is_none() {
+        Location::readable(vm, &usual)?;
+    }
+    Ok(found)
+}
+
+fn missing_source(vm: &mut Vm, filespec: Value) -> Result<Error> {
+    let mut pathname = completed(vm, filespec)?;
+    pathname.extension.get_or_insert_with(|| SOURCE_EXTENSIONS[0].into());
+    Ok(missing(vm, &pathname))
+}
+
+fn load_found(vm: &mut Vm, pathname: &Pathname) -> Result<()> {
+    let location = Location::readable(vm, pathname)?;
+    load(vm, pathname, &location, shown(pathname))
+}
+
+fn modules(vm: &mut Vm) -> (Value, Value) {
+    let variable = vm.system_symbol("*MODULES*");
+    (variable, vm.special(variable))
+}
+
+/// Case is ignored, so that `(require :search)` knows about `(provide "search")`.
+fn is_provided(vm: &mut Vm, name: &str) -> bool {
+    let (_, modules) = modules(vm);
+    vm.elements(modules).filter_map(|m| vm.text(m)).any(|known| known.eq_ignore_ascii_case(name))
+}
+
+fn load_module(vm: &mut Vm, module: Value, name: &str) -> Result<()> {
+    let file = format!("{}.lisp", name.to_lowercase());
+    if bundled::text(&file).is_some() {
+        return load_bundled(vm, &file);
+    }
+    match find_source(vm, module)? {
+        Some(pathname) => load_found(vm, &pathname),
+        None => Err(Error::simple("There is no module named ~A.", &[module]).with_help(format!(
+            "`require` looks in the bundled library, and then for {file}; \
+             rlisp has no third-party libraries"
+        ))),
+    }
+}
+
+builtins! {
+    /// Evaluates each form of a file or stream. The extension may be left off, case is ignored if
+    /// it has to be, and a file beside the one that is loading is found too.
+    "load" (filespec &key verbose print if_does_not_exist _external_format) |vm| {
+        let setting = |vm: &mut Vm, given: Option<Value>, name| {
+            let variable = vm.system_symbol(name);
+            given.unwrap_or(vm.special(variable))
+        };
+        let verbose = setting(vm, verbose, "*LOAD-VERBOSE*");
+        let print = setting(vm, print, "*LOAD-PRINT*");
+        if is_stream(vm, filespec) {
+            return vm.call_named("%LOAD-STREAM", &[filespec, verbose, print]);
+        }
+        let Some(pathname) = find_source(vm, filespec)? else {
+            let is_optional = if_does_not_exist == Some(NIL);
+            return if is_optional { Ok(NIL) } else { Err(missing_source(vm, filespec)?) };
+        };
+        if print.is_true() {
+            let pathname = vm.new_native(pathname);
+            return vm.call_named("%LOAD-PRINTING", &[pathname, verbose]);
+        }
+        if verbose.is_true() {
+            write_str(vm, NIL, &format!("; loading {}\n", shown(&pathname)))?;
+        }
+        load_found(vm, &pathname).map(|()| T)
+    }
+
+    /// The pathname of the file that `load` would read.
+    "%find-source" (filespec) |vm| {
+        match find_source(vm, filespec)? {
+            Some(pathname) => Ok(vm.new_native(pathname)),
+            None => Err(missing_source(vm, filespec)?),
+        }
+    }
+
+    /// Records in `*modules*` that a module is loaded, so that `require` will not load it again.
+    "provide" (module_name) |vm| {
+        let name = vm.designated_text(module_name)?;
+        if !is_provided(vm, &name) {
+            let ((variable, modules), name) = (modules(vm), vm.new_string(&name));
+            vm.symbol_mut(variable).value = vm.cons(name, modules);
+        }
+        Ok(T)
+    }
+
+    /// Loads a module unless it has been provided: from `pathnames`, if given, or else from the
+    /// bundled library, as in (require "search"), or else from the file of that name.
+    "require" (module_name &optional pathnames) |vm| {
+        let name = vm.designated_text(module_name)?;
+        if is_provided(vm, &name) {
+            return Ok(NIL);
+        }
+        let files = match pathnames.unwrap_or(NIL) {
+            NIL => return load_module(vm, module_name, &name).map(|()| T),
+            list if list.is_cons() => vm.to_vec(list)?,
+            file => vec![file],
+        };
+        vm.root_all(&files);
+        files.into_iter().try_fold(T, |_, file| vm.call_named("LOAD", &[file]))
+    }
+
+    /// The pathname of a file in the read-only bundled folder, such as "mazes/tiny.lay".
+    "rlisp:library-file" (name) |vm| {
+        let pathname = bundled_pathname(&designated(vm, name)?.to_string());
+        Ok(vm.new_native(pathname))
+    }
+
+    /// Whether the file being loaded is the program: the last on a command line with no -e or -i.
+    "rlisp:main-file-p" () |vm| {
+        let variable = vm.system_symbol(MAIN_FILE);
+        Ok(vm.special(variable))
+    }
+}

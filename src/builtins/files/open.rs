@@ -1,0 +1,236 @@
+//! Opening, renaming and deleting files.
+
+use std::fs::{self, File};
+use std::io::{self, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use super::location::{Location, cause, file_error, missing, read_all, shown, writable};
+use super::names::{completed, designated};
+use super::pathname::Pathname;
+use crate::builtins::streams::{Element, FileStream, Rollback, new_file_stream};
+use crate::value::{Error, NIL, Result, T, Value};
+use crate::vm::{Vm, builtins};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Direction {
+    Input,
+    Output,
+    Both,
+    Probe,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum IfExists {
+    Fail,
+    ReturnNil,
+    Supersede,
+    Rename,
+    Overwrite,
+    Append,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum IfMissing {
+    Fail,
+    ReturnNil,
+    Create,
+}
+
+const DIRECTIONS: &[(&str, Direction)] = &[
+    (":INPUT", Direction::Input),
+    (":OUTPUT", Direction::Output),
+    (":IO", Direction::Both),
+    (":PROBE", Direction::Probe),
+];
+const IF_EXISTS: &[(&str, IfExists)] = &[
+    (":ERROR", IfExists::Fail),
+    (":SUPERSEDE", IfExists::Supersede),
+    (":APPEND", IfExists::Append),
+    (":OVERWRITE", IfExists::Overwrite),
+    (":RENAME", IfExists::Rename),
+    (":RENAME-AND-DELETE", IfExists::Supersede),
+    (":NEW-VERSION", IfExists::Supersede),
+    ("NIL", IfExists::ReturnNil),
+];
+const IF_MISSING: &[(&str, IfMissing)] =
+    &[(":ERROR", IfMissing::Fail), (":CREATE", IfMissing::Create), ("NIL", IfMissing::ReturnNil)];
+
+/// The meaning of an option, if one was given.
+fn choice<C: Copy>(vm: &Vm, given: Option<Value>, choices: &[(&str, C)]) -> Result<Option<C>> {
+    let Some(given) = given else { return Ok(None) };
+    let is_given = |name: &str| match name.strip_prefix(':') {
+        None => given.is_nil(),
+        keyword => vm.keyword_name(given) == keyword,
+    };
+    let found = choices.iter().find(|(name, _)| is_given(name));
+    found.map(|&(_, meaning)| Some(meaning)).ok_or_else(|| {
+        let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
+        Error::wrong_type(given, format!("(member {})", names.join(" ")))
+    })
+}
+
+fn element(vm: &mut Vm, specifier: Option<Value>) -> Result<Element> {
+    let character = vm.system_symbol("CHARACTER");
+    let Some(specifier) = specifier.filter(|&given| given != character) else {
+        return Ok(Element::Character);
+    };
+    let layout = vm.call_named("%FILE-ELEMENT-BYTES", &[specifier])?.as_fixnum();
+    Ok(layout.map_or(Element::Character, |bytes| Element::Integer {
+        bytes: bytes.unsigned_abs() as usize,
+        is_signed: bytes < 0,
+    }))
+}
+
+fn create(path: PathBuf) -> io::Result<(File, Rollback)> {
+    let file = File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
+    Ok((file, Rollback::Delete(path)))
+}
+
+fn reopen(path: PathBuf, if_exists: IfExists, is_input: bool) -> io::Result<(File, Rollback)> {
+    let appends = if_exists == IfExists::Append;
+    let mut options = File::options();
+    let mut file = options.read(is_input).write(true).append(appends && !is_input).open(&path)?;
+    let old = file.metadata()?;
+    match if_exists {
+        // A device, such as /dev/null, is written as it is.
+        _ if !old.is_file() => {}
+        IfExists::Supersede => {
+            let target = path.canonicalize()?;
+            let folder = target.parent().unwrap_or(Path::new("."));
+            let (file, draft) = tempfile::NamedTempFile::new_in(folder)?.into_parts();
+            file.set_permissions(old.permissions())?;
+            return Ok((file, Rollback::Discard { draft, target }));
+        }
+        IfExists::Rename => {
+            drop(file);
+            fs::rename(&path, path.with_added_extension("bak"))?;
+            return create(path);
+        }
+        IfExists::Append => drop(file.seek(SeekFrom::End(0))?),
+        _ => {}
+    }
+    Ok((file, Rollback::Impossible))
+}
+
+struct Request {
+    pathname: Pathname,
+    direction: Direction,
+    element: Element,
+    if_exists: IfExists,
+    if_missing: IfMissing,
+}
+
+impl Request {
+    fn open(&self, vm: &mut Vm) -> Result {
+        let writes = matches!(self.direction, Direction::Output | Direction::Both);
+        if writes {
+            writable(vm, &self.pathname, "write to")?;
+        }
+        let location = Location::readable(vm, &self.pathname)?;
+        let exists = location.truename().is_some();
+        match (exists, self.if_exists, self.if_missing) {
+            (false, _, IfMissing::Fail) => Err(missing(vm, &self.pathname)),
+            (false, _, IfMissing::ReturnNil) => Ok(NIL),
+            (true, IfExists::ReturnNil, _) if writes => Ok(NIL),
+            (true, IfExists::Fail, _) if writes => {
+                Err(file_error(vm, &self.pathname, "create", "it exists already").with_help(
+                    "add `:if-exists :supersede` to replace it, or `:if-exists :append` to add to it",
+                ))
+            }
+            _ if writes => self.open_output(vm, exists),
+            _ => self.open_input(vm, &location, exists),
+        }
+    }
+
+    fn stream(&self, vm: &mut Vm, bytes: Vec<u8>) -> FileStream {
+        let pathname = vm.new_native(self.pathname.clone());
+        FileStream::reading(pathname, shown(&self.pathname), self.element, bytes)
+    }
+
+    fn open_input(&self, vm: &mut Vm, location: &Location, exists: bool) -> Result {
+        if !exists {
+            change(vm, &self.pathname, "create", create)?;
+        }
+        let is_probe = self.direction == Direction::Probe;
+        let bytes = if is_probe { Vec::new() } else { read_all(vm, &self.pathname, location)? };
+        let file = self.stream(vm, bytes);
+        let stream = new_file_stream(vm, file);
+        if is_probe {
+            vm.call_named("CLOSE", &[stream])?;
+        }
+        Ok(stream)
+    }
+
+    fn open_output(&self, vm: &mut Vm, exists: bool) -> Result {
+        let is_input = self.direction == Direction::Both;
+        let (file, rollback) = change(vm, &self.pathname, "write to", |path| {
+            if exists { reopen(path, self.if_exists, is_input) } else { create(path) }
+        })?;
+        let file = self.stream(vm, Vec::new()).writing(file, rollback, is_input);
+        Ok(new_file_stream(vm, file))
+    }
+}
+
+/// Does `operation`, which `action` names, to a file that the program may change.
+fn change<V>(
+    vm: &mut Vm,
+    pathname: &Pathname,
+    action: &str,
+    operation: impl FnOnce(PathBuf) -> io::Result<V>,
+) -> Result<V> {
+    let path = writable(vm, pathname, action)?;
+    operation(path).map_err(|error| file_error(vm, pathname, action, &cause(&error)))
+}
+
+builtins! {
+    /// A stream on the file `filespec`. `direction` is :input, :output, :io or :probe. Text is read
+    /// in whatever encoding it has, and written as UTF-8. Prefer `with-open-file`, which closes it.
+    "open" (filespec &key direction element_type if_exists if_does_not_exist _external_format) |vm| {
+        let direction = choice(vm, direction, DIRECTIONS)?.unwrap_or(Direction::Input);
+        let usual = if vm.settings.follows_clisp() { IfExists::Supersede } else { IfExists::Fail };
+        let if_exists = choice(vm, if_exists, IF_EXISTS)?.unwrap_or(usual);
+        let if_missing = choice(vm, if_does_not_exist, IF_MISSING)?;
+        let if_missing = if_missing.unwrap_or(match (direction, if_exists) {
+            (Direction::Probe, _) => IfMissing::ReturnNil,
+            (Direction::Input, _) | (_, IfExists::Overwrite | IfExists::Append) => IfMissing::Fail,
+            _ => IfMissing::Create,
+        });
+        let (pathname, element) = (completed(vm, filespec)?, element(vm, element_type)?);
+        Request { pathname, direction, element, if_exists, if_missing }.open(vm)
+    }
+
+    /// Deletes the file `filespec`.
+    "delete-file" (filespec) |vm| {
+        let pathname = completed(vm, filespec)?;
+        change(vm, &pathname, "delete", fs::remove_file).map(|()| T)
+    }
+
+    /// Renames a file. Returns the new name, completed from the old, and both truenames.
+    "rename-file" (filespec new_name) |vm| {
+        let old = completed(vm, filespec)?;
+        let new = designated(vm, new_name)?.merged(&old);
+        let target = writable(vm, &new, "rename a file to")?;
+        let old_truename = Location::readable(vm, &old)?.truename();
+        change(vm, &old, "rename", |path| fs::rename(path, target))?;
+        let new_truename = Location::readable(vm, &new)?.truename();
+        let names = [Some(new), old_truename, new_truename];
+        let names = names.map(|name| name.map(|name| vm.new_native(name)).into());
+        vm.values(&names)
+    }
+
+    /// Creates the folders of `pathspec`. Returns `pathspec`, and whether any was created.
+    "ensure-directories-exist" (pathspec &key _verbose) |vm| {
+        let folder = completed(vm, pathspec)?.folder();
+        let is_new = Location::readable(vm, &folder)?.truename().is_none();
+        if is_new {
+            change(vm, &folder, "create", fs::create_dir_all)?;
+        }
+        vm.values(&[pathspec, is_new.into()])
+    }
+
+    /// Deletes the empty folder `pathspec`.
+    "ext:delete-directory" (pathspec) |vm| {
+        let folder = completed(vm, pathspec)?;
+        change(vm, &folder, "delete", fs::remove_dir).map(|()| pathspec)
+    }
+}

@@ -1,0 +1,193 @@
+//! An open file: its bytes, its position, and what closing it does.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Cursor, Read, Seek, SeekFrom, Write};
+use std::path::PathBuf;
+
+use num_bigint::{BigInt, Sign};
+use tempfile::TempPath;
+
+use crate::value::Value;
+
+/// What a file is a sequence of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Element {
+    Character,
+    /// Stored with the least significant byte first.
+    Integer { bytes: usize, is_signed: bool },
+}
+
+/// How a file's old state comes back if its stream is aborted.
+pub(crate) enum Rollback {
+    Impossible,
+    /// The file is new.
+    Delete(PathBuf),
+    /// The output goes to `draft`, which replaces `target` only once it is complete.
+    Discard { draft: TempPath, target: PathBuf },
+}
+
+enum Channel {
+    /// An input file is read whole, because its encoding shows only then.
+    Memory(Cursor<Vec<u8>>),
+    Disk(BufWriter<File>),
+}
+
+pub(crate) struct FileStream {
+    pub(super) pathname: Value,
+    /// The file's name in messages.
+    pub(super) name: String,
+    pub(super) element: Element,
+    pub(super) is_input: bool,
+    pub(super) is_output: bool,
+    channel: Channel,
+    /// The size that an input file had before it was decoded.
+    stored_bytes: u64,
+    rollback: Rollback,
+}
+
+impl FileStream {
+    pub fn reading(pathname: Value, name: String, element: Element, bytes: Vec<u8>) -> FileStream {
+        let stored_bytes = bytes.len() as u64;
+        let bytes = match element {
+            Element::Character => crate::builtins::files::decode(&bytes).into_bytes(),
+            Element::Integer { .. } => bytes,
+        };
+        FileStream {
+            pathname,
+            name,
+            element,
+            is_input: true,
+            is_output: false,
+            channel: Channel::Memory(Cursor::new(bytes)),
+            stored_bytes,
+            rollback: Rollback::Impossible,
+        }
+    }
+
+    /// Turns the stream to writing `file`, and to reading it too if `is_input`.
+    pub fn writing(self, file: File, rollback: Rollback, is_input: bool) -> FileStream {
+        let channel = Channel::Disk(BufWriter::new(file));
+        FileStream { channel, rollback, is_input, is_output: true, ..self }
+    }
+
+    pub(super) fn owned_bytes(&self) -> usize {
+        match &self.channel {
+            Channel::Memory(bytes) => bytes.get_ref().len(),
+            Channel::Disk(file) => file.capacity(),
+        }
+    }
+
+    fn element_bytes(&self) -> u64 {
+        match self.element {
+            Element::Character => 1,
+            Element::Integer { bytes, .. } => bytes as u64,
+        }
+    }
+
+    /// Fills `buffer`, unless the file ends first.
+    fn fill(&mut self, buffer: &mut [u8]) -> io::Result<bool> {
+        let read = match &mut self.channel {
+            Channel::Memory(bytes) => bytes.read_exact(buffer),
+            Channel::Disk(file) => file.flush().and_then(|()| file.get_mut().read_exact(buffer)),
+        };
+        match read {
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok(false),
+            read => read.map(|()| true),
+        }
+    }
+
+    pub(super) fn read_char(&mut self) -> io::Result<Option<char>> {
+        let mut bytes = [0; 4];
+        if !self.fill(&mut bytes[..1])? {
+            return Ok(None);
+        }
+        if bytes[0].is_ascii() {
+            return Ok(Some(bytes[0].into()));
+        }
+        let length = (bytes[0].leading_ones() as usize).min(4);
+        self.fill(&mut bytes[1..length])?;
+        let character = str::from_utf8(&bytes[..length]).ok().and_then(|text| text.chars().next());
+        Ok(character.or(Some(char::REPLACEMENT_CHARACTER)))
+    }
+
+    pub(super) fn unread_char(&mut self, character: char) -> io::Result<()> {
+        let position = self.seek(SeekFrom::Current(0))?;
+        self.seek(SeekFrom::Start(position.saturating_sub(character.len_utf8() as u64))).map(drop)
+    }
+
+    pub(super) fn read_integer(&mut self) -> io::Result<Option<BigInt>> {
+        let mut bytes = vec![0; self.element_bytes() as usize];
+        Ok(self.fill(&mut bytes)?.then(|| match self.element {
+            Element::Integer { is_signed: true, .. } => BigInt::from_signed_bytes_le(&bytes),
+            _ => BigInt::from_bytes_le(Sign::Plus, &bytes),
+        }))
+    }
+
+    /// The bytes that stand for `integer`, if it fits an element.
+    pub(super) fn encode(&self, integer: &BigInt) -> Option<Vec<u8>> {
+        let Element::Integer { bytes: size, is_signed } = self.element else { return None };
+        let is_negative = integer.sign() == Sign::Minus;
+        let mut bytes =
+            if is_signed { integer.to_signed_bytes_le() } else { integer.to_bytes_le().1 };
+        let fits = bytes.len() <= size && (is_signed || !is_negative);
+        bytes.resize(size, if is_negative { u8::MAX } else { 0 });
+        fits.then_some(bytes)
+    }
+
+    pub(super) fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        match &mut self.channel {
+            Channel::Memory(_) => Err(io::ErrorKind::Unsupported.into()),
+            Channel::Disk(file) => file.write_all(bytes),
+        }
+    }
+
+    pub(super) fn flush(&mut self) -> io::Result<()> {
+        if let Channel::Disk(file) = &mut self.channel { file.flush() } else { Ok(()) }
+    }
+
+    fn seek(&mut self, place: SeekFrom) -> io::Result<u64> {
+        match &mut self.channel {
+            Channel::Memory(bytes) => bytes.seek(place),
+            Channel::Disk(file) => file.seek(place),
+        }
+    }
+
+    pub(super) fn position(&mut self) -> io::Result<u64> {
+        Ok(self.seek(SeekFrom::Current(0))? / self.element_bytes())
+    }
+
+    /// Moves to an element, or to the end if none is given.
+    pub(super) fn set_position(&mut self, position: Option<u64>) -> io::Result<()> {
+        let offset = position.map(|position| position.saturating_mul(self.element_bytes()));
+        self.seek(offset.map_or(SeekFrom::End(0), SeekFrom::Start)).map(drop)
+    }
+
+    pub(super) fn is_at_end(&mut self) -> io::Result<bool> {
+        match &self.channel {
+            Channel::Memory(bytes) => Ok(bytes.position() >= bytes.get_ref().len() as u64),
+            Channel::Disk(_) => Ok(self.position()? >= self.length()?),
+        }
+    }
+
+    pub(super) fn length(&mut self) -> io::Result<u64> {
+        self.flush()?;
+        let bytes = match &self.channel {
+            Channel::Memory(_) => self.stored_bytes,
+            Channel::Disk(file) => file.get_ref().metadata()?.len(),
+        };
+        Ok(bytes / self.element_bytes())
+    }
+
+    /// A file that cannot be written out in full is treated as aborted.
+    pub(super) fn close(&mut self, abort: bool) -> io::Result<()> {
+        let flushed = self.flush();
+        self.channel = Channel::Memory(Cursor::default());
+        let is_complete = !abort && flushed.is_ok();
+        match std::mem::replace(&mut self.rollback, Rollback::Impossible) {
+            Rollback::Delete(path) if !is_complete && path.exists() => fs::remove_file(path)?,
+            Rollback::Discard { draft, target } if is_complete => draft.persist(target)?,
+            _ => {}
+        }
+        if abort { Ok(()) } else { flushed }
+    }
+}

@@ -1,0 +1,258 @@
+//! Reading characters, lines and bytes.
+
+use super::console::{self, Console};
+use super::file::Element;
+use super::output::{write_byte, write_text};
+use super::stream::{Kind, expect_open, io_error, unsuited};
+use crate::syntax::TextInput;
+use crate::value::{Error, NIL, Result, T, Value, nested, sym};
+use crate::vm::{Vm, builtins};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Unit {
+    Character,
+    Byte,
+}
+
+/// The stream that an optional input stream designator stands for.
+pub(crate) fn input_stream(vm: &mut Vm, designator: Option<Value>) -> Result {
+    let stream = match designator.unwrap_or(NIL) {
+        NIL => vm.special(sym::STANDARD_INPUT),
+        T => terminal(vm),
+        stream => stream,
+    };
+    if super::is_stream(vm, stream) { Ok(stream) } else { Err(not_a_stream(vm, stream)) }
+}
+
+pub(super) fn terminal(vm: &mut Vm) -> Value {
+    let variable = vm.system_symbol("*TERMINAL-IO*");
+    vm.special(variable)
+}
+
+fn not_a_stream(vm: &Vm, value: Value) -> Error {
+    let error = Error::wrong_type(value, "stream");
+    if vm.is_string(value) {
+        return error.with_help("open a file by its name first, with `with-open-file`");
+    }
+    error
+}
+
+/// Takes the next element. A character that is `peeked` will be put back, so it is not echoed.
+fn next(vm: &mut Vm, stream: Value, unit: Unit, peeked: bool) -> Result<Option<Value>> {
+    let unsuited = || match unit {
+        Unit::Character => unsuited(stream, "a character input"),
+        Unit::Byte => unsuited(stream, "a binary input"),
+    };
+    if let Some(text) = vm.native_mut::<TextInput>(stream) {
+        let is_text = unit == Unit::Character;
+        return if is_text { Ok(text.read_char().map(Value::from)) } else { Err(unsuited()) };
+    }
+    let inner = |vm: &mut Vm, part| nested(vm, |vm| next(vm, part, unit, peeked));
+    let failed = |error| io_error(stream, "read the file", &error);
+    match &mut expect_open(vm, stream)?.kind {
+        Kind::Keyboard if unit == Unit::Character => Ok(console::read_char(vm)?.map(Value::from)),
+        Kind::File(file) if file.is_input => match (unit, file.element) {
+            (Unit::Character, Element::Character) => {
+                Ok(file.read_char().map_err(failed)?.map(Value::from))
+            }
+            (Unit::Byte, Element::Integer { .. }) => {
+                Ok(file.read_integer().map_err(failed)?.map(|integer| vm.integer(integer)))
+            }
+            _ => Err(unsuited()),
+        },
+        &mut Kind::TwoWay { input, .. } => inner(vm, input),
+        &mut Kind::Synonym(variable) => inner(vm, vm.special(variable)),
+        Kind::Echo { input, output, is_rereading } => {
+            let (input, output) = (*input, *output);
+            let is_silent = peeked || std::mem::take(is_rereading);
+            let element = inner(vm, input)?;
+            match element.filter(|_| !is_silent).map(|element| (element, element.as_char())) {
+                Some((_, Some(character))) => write_text(vm, output, &character.to_string())?,
+                Some((byte, None)) => write_byte(vm, output, byte)?,
+                None => {}
+            }
+            Ok(element)
+        }
+        Kind::Concatenated(parts) => {
+            for part in parts.clone() {
+                if let Some(element) = inner(vm, part)? {
+                    return Ok(Some(element));
+                }
+                if let Kind::Concatenated(parts) = &mut expect_open(vm, stream)?.kind {
+                    parts.drain(..parts.len().min(1));
+                }
+            }
+            Ok(None)
+        }
+        _ => Err(unsuited()),
+    }
+}
+
+fn read_char(vm: &mut Vm, stream: Value) -> Result<Option<char>> {
+    Ok(next(vm, stream, Unit::Character, false)?.and_then(Value::as_char))
+}
+
+fn unread_char(vm: &mut Vm, stream: Value, character: char, peeked: bool) -> Result<()> {
+    if let Some(text) = vm.native_mut::<TextInput>(stream) {
+        text.unread_char();
+        return Ok(());
+    }
+    let source = match &mut expect_open(vm, stream)?.kind {
+        Kind::Keyboard => {
+            vm.state::<Console>().typed.push_front(character);
+            return Ok(());
+        }
+        Kind::File(file) if file.is_input => {
+            return file.unread_char(character).map_err(|e| io_error(stream, "read the file", &e));
+        }
+        Kind::Echo { input, is_rereading, .. } => {
+            *is_rereading |= !peeked;
+            *input
+        }
+        Kind::TwoWay { input, .. } => *input,
+        Kind::Concatenated(parts) if !parts.is_empty() => parts[0],
+        &mut Kind::Synonym(variable) => vm.special(variable),
+        _ => return Err(unsuited(stream, "a character input")),
+    };
+    nested(vm, |vm| unread_char(vm, source, character, peeked))
+}
+
+fn peek_char(vm: &mut Vm, stream: Value) -> Result<Option<char>> {
+    let character = next(vm, stream, Unit::Character, true)?.and_then(Value::as_char);
+    character.map_or(Ok(()), |character| unread_char(vm, stream, character, true))?;
+    Ok(character)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Readiness {
+    Ready,
+    WouldWait,
+    Ended,
+}
+
+fn readiness(vm: &mut Vm, stream: Value) -> Result<Readiness> {
+    let unless_ended = |is_ended| if is_ended { Readiness::Ended } else { Readiness::Ready };
+    if let Some(text) = vm.native::<TextInput>(stream) {
+        return Ok(unless_ended(text.rest().is_empty()));
+    }
+    let sources = match &mut expect_open(vm, stream)?.kind {
+        Kind::Keyboard => {
+            if !console::is_ready(vm) {
+                return Ok(Readiness::WouldWait);
+            }
+            return Ok(unless_ended(peek_char(vm, stream)?.is_none()));
+        }
+        Kind::File(file) if file.is_input => {
+            let is_ended = file.is_at_end().map_err(|e| io_error(stream, "read the file", &e))?;
+            return Ok(unless_ended(is_ended));
+        }
+        Kind::TwoWay { input, .. } | Kind::Echo { input, .. } => vec![*input],
+        Kind::Concatenated(parts) => parts.clone(),
+        &mut Kind::Synonym(variable) => vec![vm.special(variable)],
+        _ => return Err(unsuited(stream, "an input")),
+    };
+    for source in sources {
+        match nested(vm, |vm| readiness(vm, source))? {
+            Readiness::Ended => {}
+            found => return Ok(found),
+        }
+    }
+    Ok(Readiness::Ended)
+}
+
+/// What a reading function gives at the end of `stream`.
+fn at_end(stream: Value, is_error: Option<Value>, value: Option<Value>) -> Result {
+    if is_error == Some(NIL) {
+        return Ok(value.into());
+    }
+    Err(Error::new("END-OF-FILE", "There is nothing left to read in ~S.", &[stream])
+        .with_slot("STREAM", stream)
+        .with_help("to get NIL at the end instead, pass NIL after the stream: (read-line in nil)"))
+}
+
+builtins! {
+    /// The next character of `stream`.
+    "read-char" (&optional stream eof_error_p eof_value _recursive_p) |vm| {
+        let stream = input_stream(vm, stream)?;
+        let character = next(vm, stream, Unit::Character, false)?;
+        character.map_or_else(|| at_end(stream, eof_error_p, eof_value), Ok)
+    }
+
+    /// The next character of `stream`, or NIL if none has been typed yet.
+    "read-char-no-hang" (&optional stream eof_error_p eof_value _recursive_p) |vm| {
+        let stream = input_stream(vm, stream)?;
+        match readiness(vm, stream)? {
+            Readiness::Ready => Ok(read_char(vm, stream)?.into()),
+            Readiness::WouldWait => Ok(NIL),
+            Readiness::Ended => at_end(stream, eof_error_p, eof_value),
+        }
+    }
+
+    /// Puts back `character`, which was the last one read from `stream`.
+    "unread-char" (character &optional stream) |vm| {
+        let stream = input_stream(vm, stream)?;
+        unread_char(vm, stream, character.expect_char()?, false).map(|()| NIL)
+    }
+
+    /// The next character of `stream`, which is left there. If `peek-type` is T, whitespace is
+    /// skipped first; if it is a character, everything before that character is.
+    "peek-char" (&optional peek_type stream eof_error_p eof_value _recursive_p) |vm| {
+        let (stream, peek_type) = (input_stream(vm, stream)?, peek_type.unwrap_or(NIL));
+        if !matches!(peek_type, NIL | T) && !peek_type.is_char() {
+            return Err(Error::wrong_type(peek_type, "(or boolean character)")
+                .with_help("the stream comes second: (peek-char nil stream)"));
+        }
+        while let Some(character) = peek_char(vm, stream)? {
+            let is_wanted = match peek_type {
+                NIL => true,
+                T => !character.is_ascii_whitespace(),
+                wanted => wanted == character.into(),
+            };
+            if is_wanted {
+                return Ok(character.into());
+            }
+            read_char(vm, stream)?;
+        }
+        at_end(stream, eof_error_p, eof_value)
+    }
+
+    /// The next line of `stream`, without its line end, and whether the input ended there instead.
+    "read-line" (&optional stream eof_error_p eof_value _recursive_p) |vm| {
+        let stream = input_stream(vm, stream)?;
+        let mut line = String::new();
+        let is_unfinished = loop {
+            match read_char(vm, stream)? {
+                Some('\n') => break false,
+                Some(character) => line.push(character),
+                None => break true,
+            }
+        };
+        vm.reserve(line.len())?;
+        let line = match line.as_str() {
+            "" if is_unfinished => at_end(stream, eof_error_p, eof_value)?,
+            line => vm.new_string(line),
+        };
+        vm.values(&[line, is_unfinished.into()])
+    }
+
+    /// The next integer of a binary stream.
+    "read-byte" (stream &optional eof_error_p eof_value) |vm| {
+        let byte = next(vm, stream, Unit::Byte, false)?;
+        byte.map_or_else(|| at_end(stream, eof_error_p, eof_value), Ok)
+    }
+
+    /// Whether `stream` has input that can be read without waiting.
+    "listen" (&optional stream) |vm| {
+        let stream = input_stream(vm, stream)?;
+        Ok((readiness(vm, stream)? == Readiness::Ready).into())
+    }
+
+    /// Discards what has been typed at a terminal but not read. Piped input is kept.
+    "clear-input" (&optional stream) |vm| {
+        let stream = input_stream(vm, stream)?;
+        if super::properties::is_interactive(vm, stream)? {
+            vm.state::<Console>().typed.clear();
+        }
+        Ok(NIL)
+    }
+}

@@ -1,0 +1,247 @@
+//! Writing characters, bytes and the printed forms of objects.
+
+use super::console::{self, Console};
+use super::file::Element;
+use super::input::terminal;
+use super::stream::{Kind, column_after, expect_open, io_error, substring, unsuited};
+use crate::syntax::{self, TextInput};
+use crate::value::{Error, NIL, Object, Result, T, Value, nested, sym};
+use crate::vm::{Vm, builtins};
+
+fn output_stream(vm: &mut Vm, designator: Value) -> Result {
+    let stream = match designator {
+        NIL => vm.special(sym::STANDARD_OUTPUT),
+        T => terminal(vm),
+        stream => stream,
+    };
+    if vm.native::<TextInput>(stream).is_some() {
+        return Err(unsuited(stream, "an output"));
+    }
+    if !super::is_stream(vm, stream) {
+        return Err(Error::wrong_type(stream, "stream").with_help(
+            "the argument after the object is a stream; to print several things, use \
+             (format t \"~a ~a~%\" x y)",
+        ));
+    }
+    Ok(stream)
+}
+
+/// Writes to the stream that an output stream designator stands for. It runs no Lisp code.
+pub(crate) fn write_str(vm: &mut Vm, designator: Value, text: &str) -> Result<()> {
+    let stream = output_stream(vm, designator)?;
+    write_text(vm, stream, text)
+}
+
+/// Does `action` to each stream that `stream` passes its output on to.
+fn forward(
+    vm: &mut Vm,
+    stream: Value,
+    what: &str,
+    mut action: impl FnMut(&mut Vm, Value) -> Result<()>,
+) -> Result<()> {
+    let targets = match &expect_open(vm, stream)?.kind {
+        Kind::Broadcast(parts) => parts.clone(),
+        Kind::TwoWay { output, .. } | Kind::Echo { output, .. } => vec![*output],
+        &Kind::Synonym(variable) => vec![vm.special(variable)],
+        _ => return Err(unsuited(stream, what)),
+    };
+    targets.into_iter().try_for_each(|target| nested(vm, |vm| action(vm, target)))
+}
+
+pub(super) fn write_text(vm: &mut Vm, stream: Value, text: &str) -> Result<()> {
+    let open = expect_open(vm, stream)?;
+    open.column = column_after(open.column, text);
+    match &mut open.kind {
+        Kind::Screen => console::write_screen(vm, text),
+        Kind::Errors => console::write_errors(vm, text),
+        Kind::StringOutput(collected) => {
+            collected.push_str(text);
+            vm.charge(text.len());
+            Ok(())
+        }
+        &mut Kind::StringExtension(string) => extend_string(vm, string, text),
+        Kind::File(file) if file.is_output && file.element == Element::Character => {
+            let written = file.write(text.as_bytes());
+            written.map_err(|error| io_error(stream, &format!("write to {}", file.name), &error))
+        }
+        _ => forward(vm, stream, "a character output", |vm, part| write_text(vm, part, text)),
+    }
+}
+
+fn extend_string(vm: &mut Vm, string: Value, text: &str) -> Result<()> {
+    let start = vm.vector_items(string).map_or(0, <[Value]>::len);
+    let end = start + text.chars().count();
+    let room = vm.array_items(string).map_or(0, <[Value]>::len);
+    vm.charge(end.saturating_sub(room) * size_of::<Value>());
+    if let Some(Object::Array(array)) = vm.object_mut(string) {
+        if end > room {
+            if array.displaced_to.is_some() {
+                return Err(Error::simple("The displaced string ~S is full.", &[string]));
+            }
+            array.items.resize(end, ' '.into());
+            array.dimensions[0] = end;
+        }
+        array.fill_pointer = Some(end);
+    }
+    let places = vm.array_items_mut(string).unwrap_or_default().iter_mut().skip(start);
+    places.zip(text.chars()).for_each(|(place, character)| *place = character.into());
+    Ok(())
+}
+
+pub(super) fn write_byte(vm: &mut Vm, stream: Value, byte: Value) -> Result<()> {
+    let integer = vm.exact(byte).filter(|n| n.is_integer() && byte.as_single().is_none());
+    let integer = integer.ok_or_else(|| Error::wrong_type(byte, "integer"))?.to_integer();
+    match &mut expect_open(vm, stream)?.kind {
+        Kind::File(file) if file.is_output && file.element != Element::Character => {
+            let expected = || Error::wrong_type(byte, super::properties::type_text(file.element));
+            let bytes = file.encode(&integer).ok_or_else(expected)?;
+            let written = file.write(&bytes);
+            written.map_err(|error| io_error(stream, &format!("write to {}", file.name), &error))
+        }
+        _ => forward(vm, stream, "a binary output", |vm, part| write_byte(vm, part, byte)),
+    }
+}
+
+/// How many characters are on the current line of an output stream designator.
+pub(crate) fn column(vm: &mut Vm, designator: Value) -> Result<usize> {
+    let stream = output_stream(vm, designator)?;
+    let open = expect_open(vm, stream)?;
+    match open.kind {
+        Kind::Screen => Ok(vm.state::<Console>().screen_column),
+        Kind::Errors => Ok(vm.state::<Console>().error_column),
+        Kind::StringOutput(_) | Kind::StringExtension(_) | Kind::File(_) => Ok(open.column),
+        _ => {
+            let mut last = 0;
+            forward(vm, stream, "an output", |vm, part| column(vm, part).map(|at| last = at))?;
+            Ok(last)
+        }
+    }
+}
+
+pub(super) fn finish_output(vm: &mut Vm, stream: Value) -> Result<()> {
+    match &mut expect_open(vm, stream)?.kind {
+        Kind::Screen => console::flush(vm),
+        Kind::Errors | Kind::StringOutput(_) | Kind::StringExtension(_) => Ok(()),
+        Kind::File(file) => {
+            let flushed = file.flush();
+            flushed.map_err(|error| io_error(stream, &format!("write to {}", file.name), &error))
+        }
+        _ => forward(vm, stream, "an output", finish_output),
+    }
+}
+
+fn flush_designator(vm: &mut Vm, designator: Option<Value>) -> Result {
+    let stream = output_stream(vm, designator.into())?;
+    finish_output(vm, stream).map(|()| NIL)
+}
+
+/// Prints `object` as the printer variables say.
+fn write_object(vm: &mut Vm, object: Value, stream: Value) -> Result {
+    if vm.special(sym::PRINT_PRETTY).is_true() {
+        vm.call_named("%WRITE-PRETTILY", &[object, stream])?;
+    } else {
+        let text = syntax::write(vm, object)?;
+        write_text(vm, stream, &text)?;
+    }
+    Ok(object)
+}
+
+fn write_with(
+    vm: &mut Vm,
+    bindings: &[(Value, Value)],
+    object: Value,
+    designator: Option<Value>,
+) -> Result {
+    let stream = output_stream(vm, designator.into())?;
+    vm.with_bindings(bindings, |vm| write_object(vm, object, stream))
+}
+
+const ESCAPED: &[(Value, Value)] = &[(sym::PRINT_ESCAPE, T)];
+const PLAIN: &[(Value, Value)] = &[(sym::PRINT_ESCAPE, NIL), (sym::PRINT_READABLY, NIL)];
+
+builtins! {
+    /// Writes `character` to `stream`.
+    "write-char" (character &optional stream) |vm| {
+        write_str(vm, stream.into(), character.expect_char()?.encode_utf8(&mut [0; 4]))?;
+        Ok(character)
+    }
+
+    /// Writes the characters of `string` to `stream`.
+    "write-string" (string &optional stream &key start end) |vm| {
+        let text = substring(vm, string, start, end)?;
+        write_str(vm, stream.into(), &text).map(|()| string)
+    }
+
+    /// Writes the characters of `string` to `stream`, and then a newline.
+    "write-line" (string &optional stream &key start end) |vm| {
+        let text = substring(vm, string, start, end)? + "\n";
+        write_str(vm, stream.into(), &text).map(|()| string)
+    }
+
+    /// Writes the integer `byte` to a binary stream.
+    "write-byte" (byte stream) |vm| { write_byte(vm, stream, byte).map(|()| byte) }
+
+    /// Writes a newline.
+    "terpri" (&optional stream) |vm| { write_str(vm, stream.into(), "\n").map(|()| NIL) }
+
+    /// Writes a newline unless `stream` is at the start of a line, and says whether it did.
+    "fresh-line" (&optional stream) |vm| {
+        let is_needed = column(vm, stream.into())? > 0;
+        write_str(vm, stream.into(), if is_needed { "\n" } else { "" })?;
+        Ok(is_needed.into())
+    }
+
+    /// How many characters are on the current line of `stream`.
+    "%column" (stream) |vm| { column(vm, stream).map(Value::from) }
+
+    /// The stream that an output stream designator stands for.
+    "%output-stream" (designator) |vm| { output_stream(vm, designator) }
+
+    /// Sends on whatever `stream` has buffered.
+    "finish-output" (&optional stream) |vm| { flush_designator(vm, stream) }
+
+    /// Sends on whatever `stream` has buffered.
+    "force-output" (&optional stream) |vm| { flush_designator(vm, stream) }
+
+    /// Does nothing: output that has been written is never taken back.
+    "clear-output" (&optional stream) |vm| { output_stream(vm, stream.into()).map(|_| NIL) }
+
+    /// Prints `object` so that `read` could read it back: strings get their quotes.
+    "prin1" (object &optional stream) |vm| { write_with(vm, ESCAPED, object, stream) }
+
+    /// Prints `object` for people to read: strings get no quotes.
+    "princ" (object &optional stream) |vm| { write_with(vm, PLAIN, object, stream) }
+
+    /// Prints a newline, then `object` as `prin1` does, then a space.
+    "print" (object &optional stream) |vm| {
+        write_str(vm, stream.into(), "\n")?;
+        write_with(vm, ESCAPED, object, stream)?;
+        write_str(vm, stream.into(), " ").map(|()| object)
+    }
+
+    /// Prints `object`. Each keyword but `stream` binds the printer variable of that name.
+    "write" (object &key stream array base case circle escape gensym length level lines
+             miser_width pprint_dispatch pretty radix readably right_margin) |vm| {
+        let settings = [
+            ("*PRINT-ARRAY*", array),
+            ("*PRINT-BASE*", base),
+            ("*PRINT-CASE*", case),
+            ("*PRINT-CIRCLE*", circle),
+            ("*PRINT-ESCAPE*", escape),
+            ("*PRINT-GENSYM*", gensym),
+            ("*PRINT-LENGTH*", length),
+            ("*PRINT-LEVEL*", level),
+            ("*PRINT-LINES*", lines),
+            ("*PRINT-MISER-WIDTH*", miser_width),
+            ("*PRINT-PPRINT-DISPATCH*", pprint_dispatch),
+            ("*PRINT-PRETTY*", pretty),
+            ("*PRINT-RADIX*", radix),
+            ("*PRINT-READABLY*", readably),
+            ("*PRINT-RIGHT-MARGIN*", right_margin),
+        ];
+        let bindings: Vec<_> = (settings.into_iter())
+            .filter_map(|(name, value)| value.map(|value| (vm.system_symbol(name), value)))
+            .collect();
+        write_with(vm, &bindings, object, stream)
+    }
+}

@@ -1,0 +1,197 @@
+//! Asking about a stream, moving in it, and closing it.
+
+use std::io::{self, IsTerminal};
+
+use super::file::{Element, FileStream};
+use super::stream::{Kind, Stream, expect_open, expect_stream, io_error};
+use crate::syntax::TextInput;
+use crate::value::{Error, NIL, Object, Result, T, Value, nested};
+use crate::vm::{Vm, builtins};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Direction {
+    Input,
+    Output,
+}
+
+fn is_text_input(vm: &Vm, stream: Value) -> bool {
+    vm.native::<TextInput>(stream).is_some()
+}
+
+pub(super) fn goes(vm: &mut Vm, stream: Value, direction: Direction) -> Result<bool> {
+    let is_input = direction == Direction::Input;
+    if is_text_input(vm, stream) {
+        return Ok(is_input);
+    }
+    Ok(match &expect_stream(vm, stream)?.kind {
+        Kind::Keyboard | Kind::SpentString | Kind::Concatenated(_) => is_input,
+        Kind::TwoWay { .. } | Kind::Echo { .. } => true,
+        Kind::File(file) if is_input => file.is_input,
+        Kind::File(file) => file.is_output,
+        &Kind::Synonym(variable) => nested(vm, |vm| goes(vm, vm.special(variable), direction))?,
+        _ => !is_input,
+    })
+}
+
+/// The stream that answers for a composite one.
+fn innermost(vm: &mut Vm, stream: Value) -> Result {
+    if is_text_input(vm, stream) {
+        return Ok(stream);
+    }
+    let part = match &expect_stream(vm, stream)?.kind {
+        Kind::Broadcast(parts) => parts.last().copied(),
+        Kind::Concatenated(parts) => parts.first().copied(),
+        Kind::TwoWay { input, .. } | Kind::Echo { input, .. } => Some(*input),
+        &Kind::Synonym(variable) => Some(vm.special(variable)),
+        _ => None,
+    };
+    part.map_or(Ok(stream), |part| nested(vm, |vm| innermost(vm, part)))
+}
+
+fn kind(vm: &Vm, stream: Value) -> Option<&Kind> {
+    vm.native::<Stream>(stream).map(|stream| &stream.kind)
+}
+
+pub(super) fn is_interactive(vm: &mut Vm, stream: Value) -> Result<bool> {
+    let stream = innermost(vm, stream)?;
+    Ok(matches!(kind(vm, stream), Some(Kind::Keyboard)) && io::stdin().is_terminal())
+}
+
+pub(super) fn type_text(element: Element) -> String {
+    match element {
+        Element::Character => "character".into(),
+        Element::Integer { bytes, is_signed: true } => format!("(signed-byte {})", bytes * 8),
+        Element::Integer { bytes, is_signed: false } => format!("(unsigned-byte {})", bytes * 8),
+    }
+}
+
+pub(super) fn close(vm: &mut Vm, stream: Value, abort: bool) -> Result<()> {
+    if is_text_input(vm, stream)
+        && let Some(Object::Native(text)) = vm.object_mut(stream)
+    {
+        *text = Box::new(Stream { kind: Kind::SpentString, is_open: false, column: 0 });
+    }
+    let closing = expect_stream(vm, stream)?;
+    // The console stays open, since errors must be reported somewhere.
+    closing.is_open = matches!(closing.kind, Kind::Keyboard | Kind::Screen | Kind::Errors);
+    let Kind::File(file) = &mut closing.kind else { return Ok(()) };
+    let closed = file.close(abort);
+    let closed = closed.map_err(|e| io_error(stream, &format!("write to {}", file.name), &e));
+    let mut files = super::open_files(vm);
+    files.retain(|&file| file != stream);
+    super::set_open_files(vm, &files);
+    closed
+}
+
+fn measure(stream: Value, measured: io::Result<u64>) -> Result {
+    let count = measured.map_err(|error| io_error(stream, "examine the file", &error))?;
+    Ok((count as usize).into())
+}
+
+fn position(vm: &mut Vm, stream: Value) -> Result {
+    if let Some(text) = vm.native::<TextInput>(stream) {
+        return Ok(text.source.text[..text.position].chars().count().into());
+    }
+    match &mut expect_open(vm, stream)?.kind {
+        Kind::File(file) => measure(stream, file.position()),
+        Kind::StringOutput(text) => Ok(text.chars().count().into()),
+        Kind::Broadcast(_) => Ok(Value::fixnum(0)),
+        _ => Ok(NIL),
+    }
+}
+
+/// Moves to an element, or to the end if none is given, and says whether that was possible.
+fn set_position(vm: &mut Vm, stream: Value, position: Option<usize>) -> Result<bool> {
+    if let Some(input) = vm.native_mut::<TextInput>(stream) {
+        let text = &input.source.text;
+        let mut offsets = text.char_indices().map(|(offset, _)| offset).chain([text.len()]);
+        let offset = position.map_or(Some(text.len()), |position| offsets.nth(position));
+        return Ok(offset.map(|offset| input.position = offset).is_some());
+    }
+    let move_in = |file: &mut FileStream| file.set_position(position.map(|n| n as u64)).is_ok();
+    Ok(match &mut expect_open(vm, stream)?.kind {
+        Kind::File(file) => move_in(file),
+        _ => false,
+    })
+}
+
+builtins! {
+    /// Whether `object` is a stream.
+    "streamp" (object) |vm| { Ok(super::is_stream(vm, object).into()) }
+
+    /// Whether `stream` can be read from.
+    "input-stream-p" (stream) |vm| { goes(vm, stream, Direction::Input).map(Value::from) }
+
+    /// Whether `stream` can be written to.
+    "output-stream-p" (stream) |vm| { goes(vm, stream, Direction::Output).map(Value::from) }
+
+    /// Whether `stream` reads from a terminal.
+    "interactive-stream-p" (stream) |vm| { is_interactive(vm, stream).map(Value::from) }
+
+    /// Whether `stream` has not been closed.
+    "open-stream-p" (stream) |vm| {
+        Ok((is_text_input(vm, stream) || expect_stream(vm, stream)?.is_open).into())
+    }
+
+    /// The type of what `stream` reads or writes.
+    "stream-element-type" (stream) |vm| {
+        let stream = innermost(vm, stream)?;
+        match kind(vm, stream) {
+            Some(Kind::Broadcast(_)) => Ok(T),
+            Some(Kind::File(file)) if let Element::Integer { bytes, is_signed } = file.element => {
+                let name = vm.system_symbol(if is_signed { "SIGNED-BYTE" } else { "UNSIGNED-BYTE" });
+                Ok(vm.list(&[name, (bytes * 8).into()]))
+            }
+            _ => Ok(vm.system_symbol("CHARACTER")),
+        }
+    }
+
+    /// The encoding that `stream` writes.
+    "stream-external-format" (stream) |vm| {
+        let stream = innermost(vm, stream)?;
+        let is_empty = matches!(kind(vm, stream), Some(Kind::Broadcast(_)));
+        Ok(vm.keyword(if is_empty { "DEFAULT" } else { "UTF-8" }))
+    }
+
+    /// Closes `stream`. With `abort`, a file that it was creating or superseding is left as it was.
+    "close" (stream &key abort) |vm| {
+        close(vm, stream, abort.is_some_and(Value::is_true)).map(|()| T)
+    }
+
+    /// The position in `stream`. Given a `new-position` (an index, :start or :end), moves there
+    /// and says whether it could.
+    "file-position" (stream &optional new_position) |vm| {
+        let stream = innermost(vm, stream)?;
+        let Some(place) = new_position.and_then(Value::non_nil) else {
+            return position(vm, stream);
+        };
+        let index = match (vm.keyword_name(place), place.as_index()) {
+            (Some("START"), _) => Some(0),
+            (Some("END"), _) => None,
+            (_, Some(index)) => Some(index),
+            _ => return Err(Error::wrong_type(place, "(or (integer 0) (member :start :end))")),
+        };
+        set_position(vm, stream, index).map(Value::from)
+    }
+
+    /// The length of the file that `stream` has open. Characters count by their bytes.
+    "file-length" (stream) |vm| {
+        let not_a_file = || Error::wrong_type(stream, "(or file-stream broadcast-stream)");
+        if !matches!(kind(vm, stream), Some(Kind::File(_) | Kind::Broadcast(_) | Kind::Synonym(_))) {
+            return Err(not_a_file());
+        }
+        let inner = innermost(vm, stream)?;
+        match &mut expect_open(vm, inner)?.kind {
+            Kind::File(file) => measure(stream, file.length()),
+            Kind::Broadcast(_) => Ok(Value::fixnum(0)),
+            _ => Err(not_a_file()),
+        }
+    }
+
+    /// How far writing `object`, a character or a string, would move the position in `stream`.
+    "file-string-length" (stream object) |vm| {
+        let stream = innermost(vm, stream)?;
+        let length = vm.designated_text(object)?.len();
+        Ok(if let Some(Kind::Broadcast(_)) = kind(vm, stream) { 1 } else { length }.into())
+    }
+}
