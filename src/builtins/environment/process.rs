@@ -14,10 +14,18 @@ fn exit(vm: &Vm, arguments: &[Value]) -> Result {
     let is_status_key = |key| matches!(vm.keyword_name(key), Some("CODE" | "UNIX-STATUS"));
     let status = match *arguments {
         [status] => status,
-        _ => arguments.as_chunks().0.iter().find(|[key, _]| is_status_key(*key)).map(|[_, n]| *n).into(),
+        _ => arguments
+            .as_chunks()
+            .0
+            .iter()
+            .find(|[key, _]| is_status_key(*key))
+            .map(|[_, n]| *n)
+            .into(),
     };
     let code = match status.as_fixnum() {
-        Some(code) => i32::try_from(code).map_err(|_| Error::wrong_type(status, "(signed-byte 32)"))?,
+        Some(code) => {
+            i32::try_from(code).map_err(|_| Error::wrong_type(status, "(signed-byte 32)"))?
+        }
         None => status.is_true().into(),
     };
     Err(Halt::Exit(code).into())

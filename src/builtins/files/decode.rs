@@ -13,7 +13,9 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
 
 fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
     let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair));
-    char::decode_utf16(units).map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+    char::decode_utf16(units)
+        .map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER))
+        .collect()
 }
 
 fn from_utf8_or_latin1(bytes: &[u8]) -> String {

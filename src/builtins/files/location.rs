@@ -83,7 +83,11 @@ impl Location {
             Location::Disk(path) => {
                 // A pipe, such as /dev/stdin, has no canonical name.
                 let path = path.canonicalize().ok().or(path.exists().then(|| path.clone()))?;
-                Some(if path.is_dir() { Pathname::of_folder(&path) } else { Pathname::of_file(&path) })
+                Some(if path.is_dir() {
+                    Pathname::of_folder(&path)
+                } else {
+                    Pathname::of_file(&path)
+                })
             }
             Location::Bundled(name) if self.is_file() => Some(bundled_pathname(name)),
             Location::Bundled(name) => {
@@ -106,7 +110,9 @@ impl Location {
                 .map(|entry| entry.file_name().to_string_lossy().into())
                 .collect(),
             Location::Bundled(folder) => (bundled::names().iter())
-                .filter_map(|name| Path::new(name.as_ref()).strip_prefix(folder).ok()?.iter().next())
+                .filter_map(|name| {
+                    Path::new(name.as_ref()).strip_prefix(folder).ok()?.iter().next()
+                })
                 .map(|name| name.to_string_lossy().into())
                 .collect(),
         };
@@ -182,9 +188,8 @@ pub(super) fn missing(vm: &mut Vm, pathname: &Pathname) -> Error {
     let mut ours = ours.filter(|name| is_namesake(name) && bundled::text(name).is_some());
     match (near.filter(|near| distance(near) <= 2 && *near != file), ours.next()) {
         (Some(near), _) => error.with_help(format!("did you mean {near}?")),
-        (None, Some(name)) => {
-            error.with_help(format!("the bundled file of that name is (rlisp:library-file {name:?})"))
-        }
+        (None, Some(name)) => error
+            .with_help(format!("the bundled file of that name is (rlisp:library-file {name:?})")),
         (None, None) => error.with_help(format!("rlisp looked in {}", pathname.folder())),
     }
 }

@@ -63,7 +63,8 @@ fn part_text(vm: &Vm, part: Value) -> Result<Option<String>> {
 fn parse_directory(vm: &Vm, directory: Value) -> Result<Option<Directory>> {
     let Some((start, folders)) = vm.uncons(directory) else {
         let folder = part_text(vm, directory)?;
-        let path = folder.map(|folder| if folder == "*" { "/**/".into() } else { format!("/{folder}/") });
+        let path =
+            folder.map(|folder| if folder == "*" { "/**/".into() } else { format!("/{folder}/") });
         return Ok(path.and_then(|path: String| Pathname::parse(&path).directory));
     };
     let is_absolute = match vm.keyword_name(start) {

@@ -132,11 +132,15 @@ impl Request {
             (false, _, IfMissing::Fail) => Err(missing(vm, &self.pathname)),
             (false, _, IfMissing::ReturnNil) => Ok(NIL),
             (true, IfExists::ReturnNil, _) if writes => Ok(NIL),
-            (true, IfExists::Fail, _) if writes => {
-                Err(file_error(vm, &self.pathname, "create", "it exists already").with_help(
-                    "add `:if-exists :supersede` to replace it, or `:if-exists :append` to add to it",
-                ))
-            }
+            (true, IfExists::Fail, _) if writes => Err(file_error(
+                vm,
+                &self.pathname,
+                "create",
+                "it exists already",
+            )
+            .with_help(
+                "add `:if-exists :supersede` to replace it, or `:if-exists :append` to add to it",
+            )),
             _ if writes => self.open_output(vm, exists),
             _ => self.open_input(vm, &location, exists),
         }

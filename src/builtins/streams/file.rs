@@ -14,7 +14,10 @@ use crate::value::Value;
 pub(crate) enum Element {
     Character,
     /// Stored with the least significant byte first.
-    Integer { bytes: usize, is_signed: bool },
+    Integer {
+        bytes: usize,
+        is_signed: bool,
+    },
 }
 
 /// How a file's old state comes back if its stream is aborted.
@@ -23,7 +26,10 @@ pub(crate) enum Rollback {
     /// The file is new.
     Delete(PathBuf),
     /// The output goes to `draft`, which replaces `target` only once it is complete.
-    Discard { draft: TempPath, target: PathBuf },
+    Discard {
+        draft: TempPath,
+        target: PathBuf,
+    },
 }
 
 enum Channel {
