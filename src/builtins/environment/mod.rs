@@ -33,6 +33,15 @@ pub(super) fn install(vm: &mut Vm) {
     }
 }
 
+/// Whether `symbol` is one of those bare names, and still means only what its `EXT` twin does.
+pub(crate) fn is_borrowed_name(vm: &Vm, symbol: Value) -> bool {
+    let bare = vm.symbol(symbol);
+    let twin = vm.find_symbol(Package::EXT, &bare.name).map(|(twin, _)| vm.symbol(twin));
+    bare.package == Package::USER
+        && BARE_NAMES.contains(&&*bare.name)
+        && twin.is_some_and(|twin| (twin.value, twin.function) == (bare.value, bare.function))
+}
+
 fn features(vm: &mut Vm) -> Value {
     let dialect = vm.settings.dialect.map(|dialect| match dialect {
         Dialect::Sbcl => "SBCL",

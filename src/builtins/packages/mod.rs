@@ -1,5 +1,57 @@
 //! The packages chapter.
 
+mod membership;
+mod registry;
+
+use crate::value::{Error, Package, Result, Value};
 use crate::vm::Vm;
 
-pub(super) fn install(_vm: &mut Vm) {}
+pub(super) fn install(vm: &mut Vm) {
+    vm.define_builtins(membership::BUILTINS);
+    vm.define_builtins(registry::BUILTINS);
+}
+
+fn package_error(package: Value, control: &'static str, arguments: &[Value]) -> Error {
+    Error::new("PACKAGE-ERROR", control, arguments).with_slot("PACKAGE", package)
+}
+
+fn find(vm: &Vm, designator: Value) -> Result<Option<Value>> {
+    if designator.is_package() {
+        return Ok(Some(designator));
+    }
+    Ok(vm.find_package(&vm.designated_text(designator)?))
+}
+
+/// The package that a designator stands for, which may have been deleted.
+fn existing(vm: &Vm, designator: Value) -> Result {
+    find(vm, designator)?.ok_or_else(|| {
+        package_error(designator, "There is no package named ~A.", &[designator])
+            .with_help("load the file with its `defpackage` first")
+    })
+}
+
+/// The package that a designator stands for; with none, the current one.
+fn living(vm: &Vm, designator: Option<Value>) -> Result {
+    let package = designator.map_or(Ok(vm.current_package()), |given| existing(vm, given))?;
+    if vm.package(package).names.is_empty() {
+        return Err(package_error(package, "The package has been deleted.", &[]));
+    }
+    Ok(package)
+}
+
+/// The elements of a list, or a single object that stands for a list of itself.
+fn one_or_many(vm: &Vm, designator: Value) -> Result<Vec<Value>> {
+    if designator.is_list() { vm.to_vec(designator) } else { Ok(vec![designator]) }
+}
+
+fn users(vm: &Vm, package: Value) -> Vec<Value> {
+    vm.all_packages().filter(|&user| vm.package(user).uses.contains(&package)).collect()
+}
+
+/// The prelude is read as it is needed, so its packages must keep their names and symbols.
+fn refuse_if_built_in(package: Value) -> Result<()> {
+    if package.slot() < Package::USER.slot() {
+        return Err(package_error(package, "~A is part of rlisp, and has to stay.", &[package]));
+    }
+    Ok(())
+}
