@@ -1,23 +1,19 @@
 //! The conses chapter.
 
-use crate::vm::{Vm, builtins};
+mod access;
+mod construction;
+mod lookup;
+mod properties;
+
+pub(super) use access::tail_after;
+pub(super) use construction::{relink_onto, reverse_onto};
+
+use crate::vm::Vm;
 
 pub(super) fn install(vm: &mut Vm) {
-    vm.define_builtins(BUILTINS);
-}
-
-builtins! {
-    /// A new cons of `car` and `cdr`.
-    "cons" (car cdr) |vm| { Ok(vm.cons(car, cdr)) }
-
-    /// A new list of the objects.
-    "list" (&rest objects) |vm| { Ok(vm.list(objects)) }
-
-    /// A new list of `size` elements, each `initial-element`.
-    "make-list" (size &key initial_element) |vm| {
-        let size = size.expect_index()?;
-        vm.reserve(size.saturating_mul(2))?;
-        let element = initial_element.into();
-        Ok((0..size).fold(crate::value::NIL, |list, _| vm.cons(element, list)))
-    }
+    vm.define_builtins(access::ACCESSORS);
+    vm.define_builtins(access::BUILTINS);
+    vm.define_builtins(construction::BUILTINS);
+    vm.define_builtins(lookup::BUILTINS);
+    vm.define_builtins(properties::BUILTINS);
 }

@@ -1,5 +1,14 @@
 //! The sequences chapter.
 
+mod basics;
+mod bounds;
+mod kind;
+mod matching;
+
+pub(super) use matching::{Key, Matcher, Test};
+
 use crate::vm::Vm;
 
-pub(super) fn install(_vm: &mut Vm) {}
+pub(super) fn install(vm: &mut Vm) {
+    vm.define_builtins(basics::BUILTINS);
+}

@@ -1,0 +1,169 @@
+//! Making lists, and joining, copying and shortening them.
+
+use super::access::{count_conses, last_cons, tail_after};
+use crate::builtins::arrays::{natural_number, size_argument};
+use crate::value::{Error, Heap, ListBuilder, ListCursor, NIL, Result, Value};
+use crate::vm::builtins;
+
+/// A copy of the first `count` conses of `list`.
+fn copy_front(heap: &mut Heap, mut list: Value, count: usize) -> Value {
+    let mut copy = ListBuilder::new();
+    for _ in 0..count {
+        let Some((item, rest)) = heap.uncons(list) else { break };
+        copy.push(heap, item);
+        list = rest;
+    }
+    copy.finish()
+}
+
+/// A copy of a list that may be dotted, as far as its tail `end`.
+#[inline]
+fn copy_until(heap: &mut Heap, list: Value, end: Value) -> Result {
+    let (mut cursor, mut copy) = (ListCursor::new(list.expect_list()?), ListBuilder::new());
+    while cursor.rest != end {
+        let Some(item) = cursor.next_of_dotted(heap)? else { break };
+        copy.push(heap, item);
+    }
+    let tail = if heap.eql(cursor.rest, end) { NIL } else { cursor.rest };
+    Ok(copy.finish_with(heap, tail))
+}
+
+/// New conses for the elements of `list` in reverse, followed by `tail`.
+pub(in crate::builtins) fn reverse_onto(heap: &mut Heap, list: Value, mut tail: Value) -> Result {
+    let mut cursor = ListCursor::new(list);
+    while let Some(item) = cursor.next(heap)? {
+        tail = heap.cons(item, tail);
+    }
+    Ok(tail)
+}
+
+/// Like [`reverse_onto`], but it reuses the conses.
+pub(in crate::builtins) fn relink_onto(heap: &mut Heap, list: Value, mut tail: Value) -> Result {
+    let mut cell = list;
+    // Even a circular list ends, since the walk comes back over the links that it has turned.
+    while let Some((_, rest)) = heap.uncons(cell) {
+        heap.set_cdr(cell, tail)?;
+        (tail, cell) = (cell, rest);
+    }
+    cell.expect_list().map(|_| tail)
+}
+
+/// How many conses are left of `list` without its last `dropped`.
+fn count_kept(heap: &Heap, list: Value, dropped: Option<Value>) -> Result<usize> {
+    let dropped = dropped.map_or(Ok(1), |n| natural_number(heap, n))?;
+    Ok(count_conses(heap, list)?.saturating_sub(dropped))
+}
+
+#[cold]
+fn cannot_be_joined(argument: Value) -> Error {
+    Error::wrong_type(argument, "list")
+        .saying("~S is not a list, so nothing can be joined to its end.", &[argument])
+        .with_help("wrap a single element in `(list ...)`; join strings with `concatenate`")
+}
+
+builtins! {
+    /// A new cons of `car` and `cdr`.
+    "cons" (car cdr) |vm| { Ok(vm.cons(car, cdr)) }
+
+    /// A new list of the objects.
+    "list" (&rest objects) |vm| { Ok(vm.list(objects)) }
+
+    /// Like `list`, but the last argument is the tail of the result.
+    "list*" (object &rest more) |vm| {
+        let Some((&tail, middle)) = more.split_last() else { return Ok(object) };
+        let rest = vm.list_with_tail(middle, tail);
+        Ok(vm.cons(object, rest))
+    }
+
+    /// A new list of `size` elements, each `initial-element`.
+    "make-list" (size &key initial_element) |vm| {
+        let size = size_argument(vm, size)?;
+        vm.reserve(size.saturating_mul(2))?;
+        let element = initial_element.into();
+        Ok((0..size).fold(NIL, |list, _| vm.cons(element, list)))
+    }
+
+    /// The elements of all the lists, in one list. The last is shared and the others are copied.
+    "append" (&rest lists) |vm| {
+        let Some((&tail, copied)) = lists.split_last() else { return Ok(NIL) };
+        let mut joined = ListBuilder::new();
+        for &list in copied {
+            if !list.is_list() {
+                return Err(cannot_be_joined(list));
+            }
+            let mut cursor = ListCursor::new(list);
+            while let Some(item) = cursor.next(vm)? {
+                joined.push(vm, item);
+            }
+            vm.poll()?;
+        }
+        Ok(joined.finish_with(vm, tail))
+    }
+
+    /// Joins the lists by changing the last cdr of each.
+    "nconc" (&rest lists) |vm| {
+        let Some((&tail, changed)) = lists.split_last() else { return Ok(NIL) };
+        changed.iter().try_rfold(tail, |joined, &list| match list {
+            NIL => Ok(joined),
+            _ if list.is_cons() => {
+                let last = last_cons(vm, list)?;
+                vm.set_cdr(last, joined).map(|()| list)
+            }
+            _ => Err(cannot_be_joined(list)),
+        })
+    }
+
+    /// The elements of `list` in reverse, followed by `tail`.
+    "revappend" (list tail) |vm| { reverse_onto(vm, list, tail) }
+
+    /// Like `revappend`, but it reuses the conses of `list`.
+    "nreconc" (list tail) |vm| { relink_onto(vm, list, tail) }
+
+    /// A new list with the same elements as `list`.
+    "copy-list" (list) |vm| { copy_until(vm, list, NIL) }
+
+    /// A copy of the part of `list` that comes before its tail `object`.
+    "ldiff" (list object) |vm| { copy_until(vm, list, object) }
+
+    /// A copy of `list` without its last `n` elements; by default one.
+    "butlast" (list &optional n) |vm| {
+        let kept = count_kept(vm, list, n)?;
+        Ok(copy_front(vm, list, kept))
+    }
+
+    /// Like `butlast`, but it cuts `list` itself.
+    "nbutlast" (list &optional n) |vm| {
+        let Some(before_last) = count_kept(vm, list, n)?.checked_sub(1) else { return Ok(NIL) };
+        let last = tail_after(vm, list, before_last)?;
+        vm.set_cdr(last, NIL).map(|()| list)
+    }
+
+    /// `alist` with the pair of `key` and `datum` in front.
+    "acons" (key datum alist) |vm| {
+        let pair = vm.cons(key, datum);
+        Ok(vm.cons(pair, alist))
+    }
+
+    /// `alist` with a pair in front for each of `keys` and `data`, the last pair first.
+    "pairlis" (keys data &optional alist) |vm| {
+        let (key_items, data_items) = (vm.to_vec(keys)?, vm.to_vec(data)?);
+        if key_items.len() != data_items.len() {
+            let control = "The keys ~S and the data ~S are not of the same length.";
+            return Err(Error::simple(control, &[keys, data]));
+        }
+        Ok(key_items.into_iter().zip(data_items).fold(alist.into(), |alist, (key, datum)| {
+            let pair = vm.cons(key, datum);
+            vm.cons(pair, alist)
+        }))
+    }
+
+    /// A copy of `alist` and of each of its pairs.
+    "copy-alist" (alist) |vm| {
+        let mut copy = ListBuilder::new();
+        for item in vm.to_vec(alist)? {
+            let item = vm.uncons(item).map_or(item, |(key, datum)| vm.cons(key, datum));
+            copy.push(vm, item);
+        }
+        Ok(copy.finish())
+    }
+}

@@ -1,0 +1,123 @@
+//! Looking for an element of a list, or a pair of an association list.
+
+use crate::builtins::sequences::{Key, Matcher, Test};
+use crate::value::{Error, ListCursor, NIL, Result, Value};
+use crate::vm::{Vm, builtins};
+
+/// The first tail of `list` whose element has a `part` that matches, or NIL.
+#[inline(always)]
+fn find_tail(
+    vm: &mut Vm,
+    list: Value,
+    matcher: &Matcher,
+    part: impl Fn(&Vm, Value) -> Result<Option<Value>>,
+) -> Result {
+    let mut cursor = ListCursor::new(list);
+    if let Some(wanted) = matcher.only_match() {
+        loop {
+            let tail = cursor.rest;
+            let Some(element) = cursor.next(vm)? else { return Ok(NIL) };
+            if part(vm, element)? == Some(wanted) {
+                return Ok(tail);
+            }
+        }
+    }
+    loop {
+        let tail = cursor.rest;
+        let Some(element) = cursor.next(vm)? else { return Ok(NIL) };
+        if let Some(part) = part(vm, element)?
+            && matcher.matches_holding(vm, part, [tail, cursor.rest])?
+        {
+            return Ok(tail);
+        }
+    }
+}
+
+pub(super) fn member(vm: &mut Vm, list: Value, matcher: Matcher) -> Result {
+    find_tail(vm, list, &matcher, |_, element| Ok(Some(element)))
+}
+
+/// The first pair of `alist` whose `side` matches, or NIL.
+#[inline(always)]
+fn find_pair(
+    vm: &mut Vm,
+    alist: Value,
+    matcher: Matcher,
+    side: impl Fn((Value, Value)) -> Value,
+) -> Result {
+    let tail = find_tail(vm, alist, &matcher, |vm, element| match vm.uncons(element) {
+        Some(pair) => Ok(Some(side(pair))),
+        None if element.is_nil() => Ok(None),
+        None => Err(not_a_pair(element, alist)),
+    })?;
+    vm.car(tail)
+}
+
+pub(super) fn assoc(vm: &mut Vm, alist: Value, matcher: Matcher) -> Result {
+    find_pair(vm, alist, matcher, |(key, _)| key)
+}
+
+fn rassoc(vm: &mut Vm, alist: Value, matcher: Matcher) -> Result {
+    find_pair(vm, alist, matcher, |(_, datum)| datum)
+}
+
+#[cold]
+fn not_a_pair(element: Value, alist: Value) -> Error {
+    Error::wrong_type(element, "list")
+        .saying("~S is not a pair, so ~S is not an association list.", &[element, alist])
+}
+
+builtins! {
+    /// The tail of `list` that starts with `item`, or NIL. Lists and strings need `:test #'equal`.
+    "member" (item list &key key test test_not) |vm| {
+        Matcher::item(vm, item, key, test, test_not).and_then(|it| member(vm, list, it))
+    }
+
+    /// The tail of `list` that starts with the first element to satisfy `predicate`, or NIL.
+    "member-if" (predicate list &key key) |vm| {
+        Matcher::when(vm, predicate, key).and_then(|it| member(vm, list, it))
+    }
+
+    /// The tail of `list` that starts with the first element to fail `predicate`, or NIL.
+    "member-if-not" (predicate list &key key) |vm| {
+        Matcher::unless(vm, predicate, key).and_then(|it| member(vm, list, it))
+    }
+
+    /// `list` with `item` in front, unless it is a member already.
+    "adjoin" (item list &key key test test_not) |vm| {
+        let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
+        let wanted = key.of(vm, item)?;
+        let matcher = Matcher::new(vm.root(wanted), key, test);
+        Ok(if member(vm, list, matcher)?.is_nil() { vm.cons(item, list) } else { list })
+    }
+
+    /// The first pair of `alist` whose car is `item`, or NIL.
+    "assoc" (item alist &key key test test_not) |vm| {
+        Matcher::item(vm, item, key, test, test_not).and_then(|it| assoc(vm, alist, it))
+    }
+
+    /// The first pair of `alist` whose car satisfies `predicate`, or NIL.
+    "assoc-if" (predicate alist &key key) |vm| {
+        Matcher::when(vm, predicate, key).and_then(|it| assoc(vm, alist, it))
+    }
+
+    /// The first pair of `alist` whose car fails `predicate`, or NIL.
+    "assoc-if-not" (predicate alist &key key) |vm| {
+        Matcher::unless(vm, predicate, key).and_then(|it| assoc(vm, alist, it))
+    }
+
+    /// The first pair of `alist` whose cdr is `item`, or NIL.
+    "rassoc" (item alist &key key test test_not) |vm| {
+        Matcher::item(vm, item, key, test, test_not).and_then(|it| rassoc(vm, alist, it))
+    }
+
+    /// The first pair of `alist` whose cdr satisfies `predicate`, or NIL.
+    "rassoc-if" (predicate alist &key key) |vm| {
+        Matcher::when(vm, predicate, key).and_then(|it| rassoc(vm, alist, it))
+    }
+
+    /// The first pair of `alist` whose cdr fails `predicate`, or NIL.
+    "rassoc-if-not" (predicate alist &key key) |vm| {
+        Matcher::unless(vm, predicate, key).and_then(|it| rassoc(vm, alist, it))
+    }
+}

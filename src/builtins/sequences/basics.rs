@@ -1,0 +1,121 @@
+//! Measuring, indexing, copying, reversing and filling a sequence.
+
+use super::bounds::bounds;
+use super::kind::{Items, Kind, items, items_in, length, overwrite, vector_items};
+use crate::builtins::arrays::{index_out_of_range, not_an_index};
+use crate::builtins::conses::{relink_onto, reverse_onto, tail_after};
+use crate::value::{Error, Heap, NIL, Result, Value};
+use crate::vm::builtins;
+
+/// The cons of a list that holds the element at `index`.
+fn cell_at(heap: &Heap, list: Value, index: Value) -> Result {
+    let cell = index.as_index().map_or(Ok(NIL), |index| tail_after(heap, list, index))?;
+    if cell.is_cons() { Ok(cell) } else { Err(bad_index(heap, list, index)) }
+}
+
+/// An index that is below the fill pointer of a vector.
+fn active_index(heap: &Heap, vector: Value, index: Value) -> Result<usize> {
+    let length = vector_items(heap, vector)?.len();
+    index.as_index().filter(|&index| index < length).ok_or_else(|| bad_index(heap, vector, index))
+}
+
+#[cold]
+fn bad_index(heap: &Heap, sequence: Value, index: Value) -> Error {
+    match length(heap, sequence) {
+        Ok(length) if index.is_fixnum() => index_out_of_range(index, length).saying(
+            "The index ~D is out of range for ~S, whose length is ~D.",
+            &[index, sequence, length.into()],
+        ),
+        Ok(_) => not_an_index(heap, index),
+        Err(error) => error,
+    }
+}
+
+/// Copies as much of `source` into `target` as both ranges allow. The two may overlap.
+fn replace(heap: &mut Heap, target: Part, source: Part) -> Result<()> {
+    let to = bounds(heap, target.sequence, target.start, target.end)?;
+    let from = bounds(heap, source.sequence, source.start, source.end)?;
+    let count = to.len().min(from.len());
+    let items = items_in(heap, source.sequence, from.start..from.start + count)?;
+    overwrite(heap, target.sequence, to.start, &items)
+}
+
+struct Part {
+    sequence: Value,
+    start: Option<Value>,
+    end: Option<Value>,
+}
+
+builtins! {
+    /// The number of elements in `sequence`, up to its fill pointer if it has one.
+    "length" (sequence) |vm| { length(vm, sequence).map(Value::from) }
+
+    /// The element of `sequence` at `index`, counting from 0.
+    "elt" (sequence index) |vm| {
+        if sequence.is_list() {
+            return vm.car(cell_at(vm, sequence, index)?);
+        }
+        Ok(vector_items(vm, sequence)?[active_index(vm, sequence, index)?])
+    }
+
+    /// Makes `value` the element of `sequence` at `index`.
+    "(setf elt)" (value sequence index) |vm| {
+        if sequence.is_list() {
+            let cell = cell_at(vm, sequence, index)?;
+            return vm.set_car(cell, value).map(|()| value);
+        }
+        let index = active_index(vm, sequence, index)?;
+        overwrite(vm, sequence, index, &[value]).map(|()| value)
+    }
+
+    /// A new sequence with the same elements as `sequence`.
+    "copy-seq" (sequence) |vm| {
+        let items = items(vm, sequence)?;
+        Kind::of(vm, sequence)?.build(vm, &items)
+    }
+
+    /// A copy of the elements of `sequence` from `start` up to, but not including, `end`.
+    "subseq" (sequence start &optional end) |vm| {
+        let items = items_in(vm, sequence, bounds(vm, sequence, Some(start), end)?)?;
+        Kind::of(vm, sequence)?.build(vm, &items)
+    }
+
+    /// Copies `elements` into `sequence` from `start`, as far as `end` at most.
+    "(setf subseq)" (elements sequence start &optional end) |vm| {
+        let source = Part { sequence: elements, start: None, end: None };
+        replace(vm, Part { sequence, start: Some(start), end }, source).map(|()| elements)
+    }
+
+    /// Copies elements of `source` into `target`, as many as both have room for.
+    "replace" (target source &key start1 end1 start2 end2) |vm| {
+        let source = Part { sequence: source, start: start2, end: end2 };
+        replace(vm, Part { sequence: target, start: start1, end: end1 }, source).map(|()| target)
+    }
+
+    /// Makes `item` every element of `sequence`.
+    "fill" (sequence item &key start end) |vm| {
+        let range = bounds(vm, sequence, start, end)?;
+        let items = Items::from_elem(item, range.len());
+        overwrite(vm, sequence, range.start, &items).map(|()| sequence)
+    }
+
+    /// A new sequence with the elements of `sequence` in the opposite order.
+    "reverse" (sequence) |vm| {
+        if sequence.is_list() {
+            return reverse_onto(vm, sequence, NIL);
+        }
+        let mut items = items(vm, sequence)?;
+        items.reverse();
+        Kind::of(vm, sequence)?.build(vm, &items)
+    }
+
+    /// Like `reverse`, but it takes `sequence` apart to do so. Use the result.
+    "nreverse" (sequence) |vm| {
+        if sequence.is_list() && !vm.settings.follows_clisp() {
+            return relink_onto(vm, sequence, NIL);
+        }
+        let mut items = items(vm, sequence)?;
+        items.reverse();
+        overwrite(vm, sequence, 0, &items).map(|()| sequence)
+    }
+}

@@ -1,0 +1,38 @@
+//! The `:start`, `:end` and `:from-end` arguments.
+
+use std::ops::Range;
+
+use super::kind::length;
+use crate::builtins::arrays::not_an_index;
+use crate::value::{Error, Heap, Result, Value};
+
+/// The part of `sequence` that `:start` and `:end` select.
+#[inline]
+pub(in crate::builtins) fn bounds(
+    heap: &Heap,
+    sequence: Value,
+    start: Option<Value>,
+    end: Option<Value>,
+) -> Result<Range<usize>> {
+    let length = length(heap, sequence)?;
+    let index = |given: Value| given.as_index().ok_or_else(|| not_an_index(heap, given));
+    let start = start.map_or(Ok(0), index)?;
+    let end = end.and_then(Value::non_nil).map_or(Ok(length), index)?;
+    if start <= end && end <= length {
+        Ok(start..end)
+    } else {
+        Err(bad_bounds(sequence, start..end, length))
+    }
+}
+
+#[cold]
+fn bad_bounds(sequence: Value, Range { start, end }: Range<usize>, length: usize) -> Error {
+    let (datum, limit) = if end > length { (end, length) } else { (start, end) };
+    let error = Error::wrong_type(datum.into(), format!("(integer 0 {limit})"));
+    if datum <= length {
+        return error.saying("The start ~D comes after the end ~D.", &[start.into(), end.into()]);
+    }
+    let bound = if end > length { "end" } else { "start" };
+    let control = format!("The {bound} {datum} is past the end of ~S, whose length is {length}.");
+    error.saying(control, &[sequence])
+}
