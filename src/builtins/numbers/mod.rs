@@ -1,5 +1,42 @@
 //! The numbers chapter.
 
+mod arithmetic;
+mod bits;
+mod comparison;
+mod complex;
+mod exact;
+mod floats;
+mod integers;
+mod irrational;
+mod powers;
+mod random;
+mod real;
+mod rounding;
+mod traps;
+
+pub(crate) use arithmetic::{add, multiply, subtract};
+pub(crate) use comparison::compare;
+pub(crate) use real::{Precision, Real, expect_natural};
+
 use crate::vm::Vm;
 
-pub(super) fn install(_vm: &mut Vm) {}
+pub(super) fn install(vm: &mut Vm) {
+    for builtins in [
+        arithmetic::BUILTINS,
+        bits::BUILTINS,
+        comparison::BUILTINS,
+        complex::BUILTINS,
+        floats::BUILTINS,
+        integers::BUILTINS,
+        irrational::BUILTINS,
+        powers::BUILTINS,
+        random::BUILTINS,
+        rounding::BUILTINS,
+    ] {
+        vm.define_builtins(builtins);
+    }
+    bits::define_constants(vm);
+    floats::define_constants(vm);
+    integers::define_constants(vm);
+    random::define_state(vm);
+}

@@ -1,5 +1,294 @@
 //! The strings chapter.
 
-use crate::vm::Vm;
+use std::cmp::Ordering;
+use std::ops::{Deref, Range};
 
-pub(super) fn install(_vm: &mut Vm) {}
+use smallvec::SmallVec;
+
+use super::characters::{Case, downcase, is_alphanumeric, upcase};
+use crate::value::{ElementType, Error, Heap, NIL, Object, Result, Value};
+use crate::vm::{Vm, builtins};
+
+pub(super) fn install(vm: &mut Vm) {
+    vm.define_builtins(BUILTINS);
+}
+
+/// The characters of a string designator. Only a symbol's or a character's are copied.
+enum Characters<'heap> {
+    Borrowed(&'heap [Value]),
+    Copied(SmallVec<[Value; 16]>),
+}
+
+impl Characters<'_> {
+    #[inline]
+    fn of(heap: &Heap, designator: Value) -> Result<Characters<'_>> {
+        if designator.is_symbol() {
+            Ok(Characters::Copied(heap.name(designator).chars().map(Value::from).collect()))
+        } else if designator.is_char() {
+            Ok(Characters::Copied(SmallVec::from_slice(&[designator])))
+        } else {
+            let items = heap.string_items(designator).map(Characters::Borrowed);
+            items.ok_or_else(|| not_a_designator(heap, designator))
+        }
+    }
+}
+
+#[cold]
+fn not_a_designator(heap: &Heap, value: Value) -> Error {
+    let error = Error::wrong_type(value, "(or string symbol character)");
+    if heap.is_number(value) {
+        error.with_help("princ-to-string gives the text of a number")
+    } else {
+        error
+    }
+}
+
+impl Deref for Characters<'_> {
+    type Target = [Value];
+
+    fn deref(&self) -> &[Value] {
+        match self {
+            Characters::Borrowed(items) => items,
+            Characters::Copied(items) => items,
+        }
+    }
+}
+
+fn as_char(item: Value) -> char {
+    item.as_char().unwrap_or_default()
+}
+
+/// The part of a string of `length` characters that `:start` and `:end` choose.
+#[inline]
+pub(crate) fn bounds(
+    string: Value,
+    length: usize,
+    start: Option<Value>,
+    end: Option<Value>,
+) -> Result<Range<usize>> {
+    let within = |bound: Value, limit: usize| {
+        bound.as_index().filter(|&index| index <= limit).ok_or_else(|| {
+            let shown = [start.unwrap_or(0_usize.into()), end.into(), string, length.into()];
+            Error::wrong_type(bound, format!("(integer 0 {limit})"))
+                .saying("The bounds ~S and ~S do not fit ~S, whose length is ~D.", &shown)
+        })
+    };
+    let last = end.and_then(Value::non_nil).map_or(Ok(length), |end| within(end, length))?;
+    Ok(start.map_or(Ok(0), |start| within(start, last))?..last)
+}
+
+/// Where two strings first differ, as an index into the first, if their order passes `holds`.
+#[inline]
+fn mismatch(
+    heap: &Heap,
+    (a, b): (Value, Value),
+    [start1, end1, start2, end2]: [Option<Value>; 4],
+    case: Case,
+    holds: fn(Ordering) -> bool,
+) -> Result {
+    let (left, right) = (Characters::of(heap, a)?, Characters::of(heap, b)?);
+    let range = bounds(a, left.len(), start1, end1)?;
+    let (left, right) = (&left[range.clone()], &right[bounds(b, right.len(), start2, end2)?]);
+    let key = |item: &Value| case.key(as_char(*item));
+    let common = left.iter().zip(right).take_while(|(x, y)| x == y || key(x) == key(y)).count();
+    let order = left.get(common).map(key).cmp(&right.get(common).map(key));
+    Ok(holds(order).then_some(range.start + common).into())
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Conversion {
+    Upcase,
+    Downcase,
+    Capitalize,
+}
+
+impl Conversion {
+    /// A function that converts the characters of a text, given in order.
+    pub fn converter(self) -> impl FnMut(char) -> char {
+        let mut is_inside_word = false;
+        move |c| {
+            let starts_word = !std::mem::replace(&mut is_inside_word, is_alphanumeric(c));
+            match self {
+                Conversion::Upcase => upcase(c),
+                Conversion::Capitalize if starts_word => upcase(c),
+                _ => downcase(c),
+            }
+        }
+    }
+
+    fn in_place(self, heap: &mut Heap, string: Value, [start, end]: [Option<Value>; 2]) -> Result {
+        let items = heap.string_items(string).ok_or_else(|| Error::wrong_type(string, "string"))?;
+        let (range, mut convert) = (bounds(string, items.len(), start, end)?, self.converter());
+        for item in heap.array_items_mut(string).into_iter().flat_map(|all| &mut all[range.clone()])
+        {
+            *item = convert(as_char(*item)).into();
+        }
+        Ok(string)
+    }
+
+    fn copy(self, heap: &mut Heap, designator: Value, part: [Option<Value>; 2]) -> Result {
+        let items = Characters::of(heap, designator)?.to_vec();
+        let copy = heap.new_vector(ElementType::Character, items);
+        self.in_place(heap, copy, part)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ends {
+    Left,
+    Right,
+    Both,
+}
+
+fn trim(heap: &mut Heap, bag: Value, string: Value, ends: Ends) -> Result {
+    let bag = match heap.vector_items(bag) {
+        Some(items) => items.to_vec(),
+        None if bag.is_list() => heap.to_vec(bag)?,
+        None => return Err(Error::wrong_type(bag, "sequence")),
+    };
+    let kept = {
+        let characters = Characters::of(heap, string)?;
+        let mut kept = &*characters;
+        while let [first, rest @ ..] = kept
+            && ends != Ends::Right
+            && bag.contains(first)
+        {
+            heap.poll()?;
+            kept = rest;
+        }
+        while let [rest @ .., last] = kept
+            && ends != Ends::Left
+            && bag.contains(last)
+        {
+            heap.poll()?;
+            kept = rest;
+        }
+        kept.to_vec()
+    };
+    Ok(heap.new_vector(ElementType::Character, kept))
+}
+
+builtins! {
+    /// Whether OBJECT is a string.
+    "stringp" (object) |vm| { Ok(vm.is_string(object).into()) }
+
+    /// Whether OBJECT is a string that has no fill pointer and is neither adjustable nor displaced.
+    "simple-string-p" (object) |vm| {
+        Ok(matches!(vm.object(object), Some(Object::Vector(ElementType::Character, _))).into())
+    }
+
+    /// A string itself, the name of a symbol, or a string of one character.
+    "string" (designator) |vm| {
+        if vm.is_string(designator) {
+            return Ok(designator);
+        }
+        let items = Characters::of(vm, designator)?.to_vec();
+        Ok(vm.new_vector(ElementType::Character, items))
+    }
+
+    /// A new string of SIZE copies of INITIAL-ELEMENT.
+    "make-string" (size &key initial_element _element_type) |vm| {
+        let (size, filler) = (size.expect_index()?, initial_element.unwrap_or('\0'.into()));
+        vm.reserve(size)?;
+        Ok(vm.new_vector(ElementType::Character, vec![ElementType::Character.check(filler)?; size]))
+    }
+
+    /// A copy of STRING in upper case.
+    "string-upcase" (string &key start end) |vm| { Conversion::Upcase.copy(vm, string, [start, end]) }
+
+    /// A copy of STRING in lower case.
+    "string-downcase" (string &key start end) |vm| {
+        Conversion::Downcase.copy(vm, string, [start, end])
+    }
+
+    /// A copy of STRING with the first letter of each word in upper case, and the rest in lower.
+    "string-capitalize" (string &key start end) |vm| {
+        Conversion::Capitalize.copy(vm, string, [start, end])
+    }
+
+    /// Like STRING-UPCASE, but changes STRING itself.
+    "nstring-upcase" (string &key start end) |vm| {
+        Conversion::Upcase.in_place(vm, string, [start, end])
+    }
+
+    /// Like STRING-DOWNCASE, but changes STRING itself.
+    "nstring-downcase" (string &key start end) |vm| {
+        Conversion::Downcase.in_place(vm, string, [start, end])
+    }
+
+    /// Like STRING-CAPITALIZE, but changes STRING itself.
+    "nstring-capitalize" (string &key start end) |vm| {
+        Conversion::Capitalize.in_place(vm, string, [start, end])
+    }
+
+    /// STRING without the characters of CHARACTER-BAG, a sequence, at either end.
+    "string-trim" (character_bag string) |vm| { trim(vm, character_bag, string, Ends::Both) }
+
+    /// STRING without the characters of CHARACTER-BAG, a sequence, at its start.
+    "string-left-trim" (character_bag string) |vm| { trim(vm, character_bag, string, Ends::Left) }
+
+    /// STRING without the characters of CHARACTER-BAG, a sequence, at its end.
+    "string-right-trim" (character_bag string) |vm| { trim(vm, character_bag, string, Ends::Right) }
+
+    /// Whether A and B, which may be strings, symbols or characters, have the same text.
+    "string=" (a b &key start1 end1 start2 end2) |vm| {
+        mismatch(vm, (a, b), [start1, end1, start2, end2], Case::Exact, Ordering::is_eq)
+            .map(|index| index.is_true().into())
+    }
+
+    /// The index in A where it first differs from B, or NIL if they are the same.
+    "string/=" (a b &key start1 end1 start2 end2) |vm| {
+        mismatch(vm, (a, b), [start1, end1, start2, end2], Case::Exact, Ordering::is_ne)
+    }
+
+    /// If A comes before B, the index in A where they first differ; otherwise NIL.
+    "string<" (a b &key start1 end1 start2 end2) |vm| {
+        mismatch(vm, (a, b), [start1, end1, start2, end2], Case::Exact, Ordering::is_lt)
+    }
+
+    /// If A comes after B, the index in A where they first differ; otherwise NIL.
+    "string>" (a b &key start1 end1 start2 end2) |vm| {
+        mismatch(vm, (a, b), [start1, end1, start2, end2], Case::Exact, Ordering::is_gt)
+    }
+
+    /// NIL if A comes after B; otherwise the index in A where they stop agreeing.
+    "string<=" (a b &key start1 end1 start2 end2) |vm| {
+        mismatch(vm, (a, b), [start1, end1, start2, end2], Case::Exact, Ordering::is_le)
+    }
+
+    /// NIL if A comes before B; otherwise the index in A where they stop agreeing.
+    "string>=" (a b &key start1 end1 start2 end2) |vm| {
+        mismatch(vm, (a, b), [start1, end1, start2, end2], Case::Exact, Ordering::is_ge)
+    }
+
+    /// Like STRING=, but ignores case.
+    "string-equal" (a b &key start1 end1 start2 end2) |vm| {
+        mismatch(vm, (a, b), [start1, end1, start2, end2], Case::Ignored, Ordering::is_eq)
+            .map(|index| index.is_true().into())
+    }
+
+    /// Like STRING/=, but ignores case.
+    "string-not-equal" (a b &key start1 end1 start2 end2) |vm| {
+        mismatch(vm, (a, b), [start1, end1, start2, end2], Case::Ignored, Ordering::is_ne)
+    }
+
+    /// Like STRING<, but ignores case.
+    "string-lessp" (a b &key start1 end1 start2 end2) |vm| {
+        mismatch(vm, (a, b), [start1, end1, start2, end2], Case::Ignored, Ordering::is_lt)
+    }
+
+    /// Like STRING>, but ignores case.
+    "string-greaterp" (a b &key start1 end1 start2 end2) |vm| {
+        mismatch(vm, (a, b), [start1, end1, start2, end2], Case::Ignored, Ordering::is_gt)
+    }
+
+    /// Like STRING<=, but ignores case.
+    "string-not-greaterp" (a b &key start1 end1 start2 end2) |vm| {
+        mismatch(vm, (a, b), [start1, end1, start2, end2], Case::Ignored, Ordering::is_le)
+    }
+
+    /// Like STRING>=, but ignores case.
+    "string-not-lessp" (a b &key start1 end1 start2 end2) |vm| {
+        mismatch(vm, (a, b), [start1, end1, start2, end2], Case::Ignored, Ordering::is_ge)
+    }
+}

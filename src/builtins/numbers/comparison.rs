@@ -1,0 +1,146 @@
+//! Comparing numbers, and the predicates on one number.
+
+use std::cmp::Ordering;
+
+use super::complex;
+use super::real::{Real, expect_number};
+use crate::value::{Heap, Result, Value};
+use crate::vm::builtins;
+
+/// Every integer up to this size is a double.
+const EXACT_IN_DOUBLE: u64 = 1 << f64::MANTISSA_DIGITS;
+
+/// The exact order of two reals; `None` if one is a NaN.
+#[inline]
+pub(crate) fn compare(heap: &Heap, a: Value, b: Value) -> Result<Option<Ordering>> {
+    Ok(match (Real::expect(heap, a)?, Real::expect(heap, b)?) {
+        (Real::Fixnum(m), Real::Fixnum(n)) => Some(m.cmp(&n)),
+        (Real::Float(x, _), Real::Float(y, _)) => x.partial_cmp(&y),
+        (Real::Fixnum(m), Real::Float(y, _)) if m.unsigned_abs() <= EXACT_IN_DOUBLE => {
+            (m as f64).partial_cmp(&y)
+        }
+        (Real::Float(x, _), Real::Fixnum(n)) if n.unsigned_abs() <= EXACT_IN_DOUBLE => {
+            x.partial_cmp(&(n as f64))
+        }
+        (a, b) => compare_exactly(a, b),
+    })
+}
+
+fn compare_exactly(a: Real, b: Real) -> Option<Ordering> {
+    if let (Some((p, q)), Some((r, s))) = (a.small_fraction(), b.small_fraction()) {
+        return Some((p * s).cmp(&(r * q)));
+    }
+    match (a, b) {
+        (Real::Bignum(m), Real::Bignum(n)) => Some(m.cmp(n)),
+        (Real::Bignum(_), Real::Fixnum(_)) => a.sign(),
+        (Real::Fixnum(_), Real::Bignum(_)) => b.sign().map(Ordering::reverse),
+        _ => match (a.to_rational(), b.to_rational()) {
+            // The library's own comparison recurses once for each term of a continued fraction.
+            (Some(x), Some(y)) => Some((x.numer() * y.denom()).cmp(&(y.numer() * x.denom()))),
+            (None, _) => a.sign(),
+            (_, None) => b.sign().map(Ordering::reverse),
+        },
+    }
+}
+
+#[inline]
+fn are_equal(heap: &Heap, a: Value, b: Value) -> Result<bool> {
+    if a.are_fixnums(b) {
+        return Ok(a == b);
+    }
+    let ((a, b), (c, d)) = (complex::parts(heap, a)?, complex::parts(heap, b)?);
+    let same = Some(Ordering::Equal);
+    Ok(compare(heap, a, c)? == same && compare(heap, b, d)? == same)
+}
+
+/// Whether each number stands in the order to the next. All are checked to be real.
+#[inline(always)]
+fn is_chain(heap: &Heap, first: Value, rest: &[Value], holds: fn(Ordering) -> bool) -> Result {
+    Real::expect(heap, first)?;
+    let (mut previous, mut all_hold) = (first, true);
+    for &next in rest {
+        all_hold &= compare(heap, previous, next)?.is_some_and(holds);
+        previous = next;
+    }
+    Ok(all_hold.into())
+}
+
+#[inline(always)]
+fn extreme(heap: &Heap, first: Value, rest: &[Value], better: Ordering) -> Result {
+    Real::expect(heap, first)?;
+    rest.iter().try_fold(first, |best, &next| {
+        Ok(if compare(heap, next, best)? == Some(better) { next } else { best })
+    })
+}
+
+builtins! {
+    /// Whether all the numbers have the same value, whatever their types.
+    "=" (number &rest more) |vm| {
+        expect_number(vm, number)?;
+        let mut all_equal = true;
+        for &other in more {
+            all_equal &= are_equal(vm, number, other)?;
+        }
+        Ok(all_equal.into())
+    }
+
+    /// Whether no two of the numbers have the same value.
+    "/=" (number &rest more) |vm| {
+        expect_number(vm, number)?;
+        let mut all_differ = true;
+        for (index, &later) in more.iter().enumerate() {
+            all_differ &= !are_equal(vm, number, later)?;
+            for &earlier in &more[..index] {
+                all_differ &= !are_equal(vm, earlier, later)?;
+            }
+            vm.poll()?;
+        }
+        Ok(all_differ.into())
+    }
+
+    /// Whether each number is less than the next.
+    "<" (number &rest more) |vm| { is_chain(vm, number, more, Ordering::is_lt) }
+
+    /// Whether each number is greater than the next.
+    ">" (number &rest more) |vm| { is_chain(vm, number, more, Ordering::is_gt) }
+
+    /// Whether no number is greater than the next.
+    "<=" (number &rest more) |vm| { is_chain(vm, number, more, Ordering::is_le) }
+
+    /// Whether no number is less than the next.
+    ">=" (number &rest more) |vm| { is_chain(vm, number, more, Ordering::is_ge) }
+
+    /// The greatest of the numbers.
+    "max" (number &rest more) |vm| { extreme(vm, number, more, Ordering::Greater) }
+
+    /// The least of the numbers.
+    "min" (number &rest more) |vm| { extreme(vm, number, more, Ordering::Less) }
+
+    /// Whether NUMBER is zero.
+    "zerop" (number) |vm| { Ok(complex::is_zero(vm, number)?.into()) }
+
+    /// Whether NUMBER is greater than zero.
+    "plusp" (number) |vm| {
+        Ok((Real::expect(vm, number)?.sign() == Some(Ordering::Greater)).into())
+    }
+
+    /// Whether NUMBER is less than zero.
+    "minusp" (number) |vm| { Ok(Real::expect(vm, number)?.is_negative().into()) }
+
+    /// Whether OBJECT is a number.
+    "numberp" (object) |vm| { Ok(vm.is_number(object).into()) }
+
+    /// Whether OBJECT is a number that is not complex.
+    "realp" (object) |vm| { Ok(Real::of(vm, object).is_some().into()) }
+
+    /// Whether OBJECT is an integer or a ratio.
+    "rationalp" (object) |vm| {
+        Ok(Real::of(vm, object).is_some_and(|real| real.precision().is_none()).into())
+    }
+
+    /// Whether OBJECT is an integer.
+    "integerp" (object) |vm| { Ok(Real::of(vm, object).is_some_and(Real::is_integer).into()) }
+
+    /// Whether OBJECT is a float.
+    "floatp" (object) |vm| { Ok(Real::of(vm, object).and_then(Real::precision).is_some().into()) }
+}

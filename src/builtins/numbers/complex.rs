@@ -1,0 +1,131 @@
+//! Complex numbers: making them, their parts, and the four operations on them.
+
+use num_complex::Complex64;
+
+use super::arithmetic::{Operator, ZERO, abs, add, divide, multiply, negate, subtract};
+use super::real::{Precision, Real, contagion, expect_number};
+use super::traps::Call;
+use super::{compare, powers};
+use crate::value::{Heap, Object, Result, Value};
+use crate::vm::{Vm, builtins};
+
+pub(super) fn as_complex(heap: &Heap, value: Value) -> Option<(Value, Value)> {
+    let Object::Complex(real, imaginary) = heap.object(value)? else { return None };
+    Some((*real, *imaginary))
+}
+
+/// The parts of any number. Those of a real are itself and an exact zero.
+pub(super) fn parts(heap: &Heap, number: Value) -> Result<(Value, Value)> {
+    Ok(as_complex(heap, number).unwrap_or((expect_number(heap, number)?, ZERO)))
+}
+
+pub(super) fn is_zero(heap: &Heap, number: Value) -> Result<bool> {
+    let (real, imaginary) = parts(heap, number)?;
+    Ok(Real::expect(heap, real)?.is_zero() && Real::expect(heap, imaginary)?.is_zero())
+}
+
+/// The float format of any number; `None` if it is exact.
+pub(super) fn precision(heap: &Heap, number: Value) -> Result<Option<Precision>> {
+    Ok(Real::expect(heap, parts(heap, number)?.0)?.precision())
+}
+
+/// The number with these parts, which are made the same type.
+pub(super) fn new(heap: &mut Heap, real: Value, imaginary: Value) -> Result {
+    match contagion(Real::expect(heap, real)?, Real::expect(heap, imaginary)?) {
+        None if imaginary == ZERO => Ok(real),
+        None => Ok(heap.allocate(Object::Complex(real, imaginary))),
+        Some(precision) => {
+            let operands = [real, imaginary];
+            let call = Call::new("COMPLEX", &operands);
+            let real = call.coerce(heap, real, precision)?;
+            let imaginary = call.coerce(heap, imaginary, precision)?;
+            from_floats(heap, call, Complex64::new(real, imaginary), precision)
+        }
+    }
+}
+
+pub(super) fn to_floats(heap: &mut Heap, call: Call, number: Value) -> Result<Complex64> {
+    let (real, imaginary) = parts(heap, number)?;
+    let real = call.coerce(heap, real, Precision::Double)?;
+    Ok(Complex64::new(real, call.coerce(heap, imaginary, Precision::Double)?))
+}
+
+pub(super) fn from_floats(heap: &mut Heap, call: Call, z: Complex64, format: Precision) -> Result {
+    let (real, imaginary) = (call.float(heap, z.re, format)?, call.float(heap, z.im, format)?);
+    Ok(heap.allocate(Object::Complex(real, imaginary)))
+}
+
+/// One of the four operations, where an operand is complex. A divisor is not zero.
+pub(super) fn apply(vm: &mut Vm, operator: Operator, x: Value, y: Value) -> Result {
+    let ((a, b), (c, d)) = (parts(vm, x)?, parts(vm, y)?);
+    let (real, imaginary) = match operator {
+        Operator::Add | Operator::Subtract if d == ZERO => (operator.apply(vm, a, c)?, b),
+        Operator::Add if b == ZERO => (add(vm, a, c)?, d),
+        Operator::Add | Operator::Subtract => {
+            (operator.apply(vm, a, c)?, operator.apply(vm, b, d)?)
+        }
+        _ if d == ZERO => (operator.apply(vm, a, c)?, operator.apply(vm, b, c)?),
+        Operator::Multiply if b == ZERO => (multiply(vm, a, c)?, multiply(vm, a, d)?),
+        Operator::Multiply => {
+            let (ac, bd) = (multiply(vm, a, c)?, multiply(vm, b, d)?);
+            let (ad, bc) = (multiply(vm, a, d)?, multiply(vm, b, c)?);
+            (subtract(vm, ac, bd)?, add(vm, ad, bc)?)
+        }
+        Operator::Divide => quotient(vm, (a, b), (c, d))?,
+    };
+    new(vm, real, imaginary)
+}
+
+/// Smith's method, which scales by the divisor's bigger part so that no square overflows.
+fn quotient(vm: &mut Vm, (a, b): (Value, Value), (c, d): (Value, Value)) -> Result<(Value, Value)> {
+    let sizes = (abs(vm, c)?, abs(vm, d)?);
+    let is_real_bigger = compare(vm, sizes.0, sizes.1)?.is_some_and(|order| order.is_gt());
+    // Multiplying both numbers by -i swaps their parts.
+    let (a, b, c, d) =
+        if is_real_bigger { (a, b, c, d) } else { (b, negate(vm, a)?, d, negate(vm, c)?) };
+    let ratio = divide(vm, d, c)?;
+    let (ar, br, dr) = (multiply(vm, a, ratio)?, multiply(vm, b, ratio)?, multiply(vm, d, ratio)?);
+    let (real, imaginary, scale) = (add(vm, a, br)?, subtract(vm, b, ar)?, add(vm, c, dr)?);
+    Ok((divide(vm, real, scale)?, divide(vm, imaginary, scale)?))
+}
+
+pub(super) fn magnitude(vm: &mut Vm, number: Value) -> Result {
+    let precision = precision(vm, number)?;
+    if precision.is_none() && vm.settings.follows_clisp() {
+        let conjugate = conjugate(vm, number)?;
+        let square = multiply(vm, number, conjugate)?;
+        return powers::sqrt(vm, square);
+    }
+    let operands = [number];
+    let call = Call::new("ABS", &operands);
+    let norm = to_floats(vm, call, number)?.norm();
+    call.float(vm, norm, precision.unwrap_or(Precision::Single))
+}
+
+fn conjugate(vm: &mut Vm, number: Value) -> Result {
+    let Some((real, imaginary)) = as_complex(vm, number) else { return expect_number(vm, number) };
+    let imaginary = negate(vm, imaginary)?;
+    new(vm, real, imaginary)
+}
+
+builtins! {
+    /// The number with these parts. With an exact zero as IMAGPART, a rational stays real.
+    "complex" (realpart &optional imagpart) |vm| { new(vm, realpart, imagpart.unwrap_or(ZERO)) }
+
+    /// Whether OBJECT is a complex number.
+    "complexp" (object) |vm| { Ok(as_complex(vm, object).is_some().into()) }
+
+    /// The real part of NUMBER.
+    "realpart" (number) |vm| { Ok(parts(vm, number)?.0) }
+
+    /// The imaginary part of NUMBER; for a real, a zero of its type.
+    "imagpart" (number) |vm| {
+        match as_complex(vm, number) {
+            Some((_, imaginary)) => Ok(imaginary),
+            None => multiply(vm, ZERO, number),
+        }
+    }
+
+    /// NUMBER with its imaginary part negated.
+    "conjugate" (number) |vm| { conjugate(vm, number) }
+}

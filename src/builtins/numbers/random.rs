@@ -1,0 +1,164 @@
+//! Random numbers. The generator, its first seed and the way its bits are used are SBCL's, so a
+//! program that leaves `*random-state*` alone draws the same numbers on both.
+
+use num_bigint::{BigInt, BigUint};
+use rand_mt::Mt;
+
+use super::real::{Precision, Real, expect_natural};
+use crate::value::{Error, Heap, NIL, NativeObject, Result, T, Value, sym};
+use crate::vm::{Vm, builtins};
+
+#[derive(Clone)]
+struct RandomState {
+    generator: Mt,
+    /// The seed and the count of words drawn since are a short way to print the state readably.
+    seed: Option<BigUint>,
+    drawn: u64,
+}
+
+impl NativeObject for RandomState {
+    fn type_name(&self) -> &'static str {
+        "RANDOM-STATE"
+    }
+
+    fn printed(&self, _heap: &Heap, _escape: bool) -> Option<String> {
+        let seed = self.seed.as_ref().map_or("NIL".to_string(), |seed| format!("{seed}."));
+        Some(format!("#.(RLISP.SYSTEM::%RANDOM-STATE {seed} {}.)", self.drawn))
+    }
+}
+
+impl RandomState {
+    fn new(seed: Option<BigUint>) -> RandomState {
+        let generator = match seed.as_ref().map(BigUint::to_u32_digits).as_deref() {
+            None => Mt::new_unseeded(),
+            Some([]) => Mt::new_with_key([0]),
+            Some(words) => Mt::new_with_key(words.iter().copied()),
+        };
+        RandomState { generator, seed, drawn: 0 }
+    }
+
+    fn word(&mut self) -> u32 {
+        self.drawn += 1;
+        self.generator.next_u32()
+    }
+
+    fn double_word(&mut self) -> u64 {
+        u64::from(self.word()) << 32 | u64::from(self.word())
+    }
+
+    /// Draws as many bits as the greatest result has, until they make a number in range.
+    fn fixnum_below(&mut self, limit: u64) -> u64 {
+        let mask = limit.next_power_of_two() - 1;
+        loop {
+            let bits = match mask {
+                0 => 0,
+                1..=0xFFFF_FFFF => self.word().into(),
+                _ => self.double_word(),
+            };
+            if bits & mask < limit {
+                return bits & mask;
+            }
+        }
+    }
+
+    fn bignum_below(&mut self, limit: &BigUint) -> BigUint {
+        let bits = (limit - 1_u8).bits();
+        let count = bits.div_ceil(32);
+        loop {
+            let words = (0..count).map(|_| self.word()).collect();
+            let candidate = BigUint::new(words) >> (32 * count - bits);
+            if candidate < *limit {
+                return candidate;
+            }
+        }
+    }
+
+    fn float_below(&mut self, limit: f64, precision: Precision) -> f64 {
+        loop {
+            let fraction = match precision {
+                Precision::Single => f64::from(self.word() >> 9) * f64::from(f32::EPSILON),
+                Precision::Double => {
+                    let high = u64::from(self.word() >> 12) << 32;
+                    (high | u64::from(self.word())) as f64 * f64::EPSILON
+                }
+            };
+            let candidate = precision.round(fraction * limit);
+            if candidate < limit {
+                return candidate;
+            }
+        }
+    }
+}
+
+pub(super) fn define_state(vm: &mut Vm) {
+    let state = vm.new_native(RandomState::new(None));
+    vm.define_variable("*random-state*", state);
+}
+
+/// The given state, or the current one.
+fn state_of(heap: &mut Heap, state: Option<Value>) -> Result<&mut RandomState> {
+    let state = state.unwrap_or_else(|| heap.special(sym::RANDOM_STATE));
+    heap.native_mut(state).ok_or_else(|| Error::wrong_type(state, "random-state"))
+}
+
+fn make_state(heap: &mut Heap, source: Value) -> Result {
+    let state = match source {
+        NIL => state_of(heap, None)?.clone(),
+        T => RandomState::new(Some(rand::random::<u64>().into())),
+        _ => heap
+            .native::<RandomState>(source)
+            .cloned()
+            .ok_or_else(|| Error::wrong_type(source, "(or random-state (member nil t))"))?,
+    };
+    Ok(heap.new_native(state))
+}
+
+builtins! {
+    /// A random number from zero up to, but not including, LIMIT, and of the same type.
+    /// Every run draws the same numbers, until (setf *random-state* (make-random-state t)).
+    "random" (limit &optional state) |vm| {
+        match Real::of(vm, limit).filter(|real| !real.is_negative() && !real.is_zero()) {
+            Some(Real::Fixnum(n)) => {
+                Ok(Value::fixnum(state_of(vm, state)?.fixnum_below(n as u64) as i64))
+            }
+            Some(Real::Bignum(n)) => {
+                let limit = n.magnitude().clone();
+                let result = state_of(vm, state)?.bignum_below(&limit);
+                Ok(vm.integer(BigInt::from(result)))
+            }
+            Some(Real::Float(x, precision)) if x.is_finite() => {
+                let result = state_of(vm, state)?.float_below(x, precision);
+                Ok(precision.value(vm, result))
+            }
+            _ => Err(Error::wrong_type(limit, "(or (integer 1) (float (0.0)))")
+                .saying("RANDOM needs a positive integer or float as its limit, not ~S.", &[limit])),
+        }
+    }
+
+    /// A copy of STATE, or of the current state. Given T, a state that differs on every run.
+    "make-random-state" (&optional state) |vm| { make_state(vm, state.unwrap_or(NIL)) }
+
+    /// Like MAKE-RANDOM-STATE, but SEED may also be a natural number, which fixes the sequence.
+    "ext:seed-random-state" (&optional seed) |vm| {
+        let seed = seed.unwrap_or(NIL);
+        if !vm.is_number(seed) {
+            return make_state(vm, seed);
+        }
+        let state = RandomState::new(Some(expect_natural(vm, seed)?.magnitude().clone()));
+        Ok(vm.new_native(state))
+    }
+
+    /// Whether OBJECT is a random state.
+    "random-state-p" (object) |vm| { Ok(vm.native::<RandomState>(object).is_some().into()) }
+
+    /// The state that SEED, or the first seed if it is NIL, reaches after DRAWN words.
+    "%random-state" (seed drawn) |vm| {
+        let seed = seed.non_nil().map(|seed| expect_natural(vm, seed)).transpose()?;
+        let mut state = RandomState::new(seed.map(|seed| seed.magnitude().clone()));
+        for _ in 0..drawn.expect_index()? {
+            vm.poll()?;
+            state.word();
+        }
+        Ok(vm.new_native(state))
+    }
+}
