@@ -1,0 +1,132 @@
+//! Tabs, justification and logical blocks.
+
+use super::directive::{Group, Piece, Use};
+use super::run::{Arguments, Flow, Formatter};
+use crate::syntax;
+use crate::value::{ListCursor, Result, Value, sym};
+
+/// The width of a line, where `~:;` gives none.
+const LINE_WIDTH: usize = 72;
+
+impl Formatter<'_> {
+    /// `~T`
+    pub fn tabulate(&mut self, used: &Use) -> Result<()> {
+        let (target, step) = (used.count(0)?.unwrap_or(1), used.count(1)?.unwrap_or(1));
+        let column = self.output.column();
+        let blanks = match step {
+            _ if used.colon => 0,
+            _ if used.at_sign => (column + target).next_multiple_of(step.max(1)) - column,
+            _ if column < target => target - column,
+            0 => 0,
+            _ => step - (column - target) % step,
+        };
+        self.repeat(' ', blanks)
+    }
+
+    /// `~<...~>`
+    pub fn justify(
+        &mut self,
+        used: &Use,
+        group: &Group,
+        arguments: &mut Arguments,
+    ) -> Result<Flow> {
+        let (mut segments, mut overflow, mut flow) = (Vec::new(), None, Flow::Finished);
+        for clause in &group.clauses {
+            let (text, result) = self.capture(0, |this| this.run(&clause.pieces, arguments));
+            flow = result?;
+            if flow != Flow::Finished {
+                break;
+            }
+            if clause.ending.colon {
+                let limits = arguments.resolve(&clause.ending)?;
+                let width = limits.count(1)?.unwrap_or(LINE_WIDTH);
+                overflow = Some((text, width.saturating_sub(limits.count(0)?.unwrap_or(0))));
+            } else {
+                segments.push(text);
+            }
+        }
+        // Padding goes between segments, so an empty one stands for padding at an edge.
+        if used.colon || segments.len() <= 1 && !used.at_sign {
+            segments.insert(0, String::new());
+        }
+        if used.at_sign {
+            segments.push(String::new());
+        }
+        segments.resize(segments.len().max(2), String::new());
+        let gaps = segments.len() - 1;
+        let length: usize = segments.iter().map(|segment| segment.chars().count()).sum();
+        let least = used.count(2)?.unwrap_or(0).saturating_mul(gaps);
+        self.reserve(least)?;
+        let minimum = used.count(0)?.unwrap_or(0);
+        let excess = (length + least).saturating_sub(minimum);
+        let width = minimum + excess.next_multiple_of(used.step(1, 1)?);
+        if let Some((prefix, room)) = overflow
+            && self.output.column() + width > room
+        {
+            self.output.push(&prefix);
+        }
+        let mut padding = width - length;
+        for (index, segment) in segments.iter().enumerate() {
+            self.output.push(segment);
+            let share = padding.checked_div(gaps - index).unwrap_or(0);
+            self.repeat(used.pad(3)?, share)?;
+            padding -= share;
+        }
+        Ok(if flow == Flow::EscapedAll { flow } else { Flow::Finished })
+    }
+
+    /// `~_`. Only a mandatory newline is taken.
+    pub fn conditional_newline(&mut self, used: &Use) {
+        if used.colon && used.at_sign && self.special(sym::PRINT_PRETTY).is_true() {
+            self.output.push("\n");
+        }
+    }
+
+    /// `~<...~:>`
+    pub fn logical_block(
+        &mut self,
+        used: &Use,
+        group: &Group,
+        arguments: &mut Arguments,
+    ) -> Result<Flow> {
+        let list = if used.at_sign {
+            let rest = arguments.remaining();
+            arguments.next = arguments.items.len();
+            self.list(rest)
+        } else {
+            arguments.take(used)?
+        };
+        if !list.is_list() {
+            let text = syntax::write(self.vm, list)?;
+            self.output.push(&text);
+            return Ok(Flow::Finished);
+        }
+        let (mut cursor, mut items) = (ListCursor::new(list), Vec::new());
+        while let Some(item) = cursor.next_of_dotted(self)? {
+            items.push(self.root(item));
+        }
+        let mut inner = Arguments { dotted_end: self.root(cursor.rest), ..Arguments::new(&items) };
+        let clauses = &group.clauses;
+        let has_prefix = clauses.len() > 1;
+        let affix = |index: Option<usize>, default| match index.and_then(|at| clauses.get(at)) {
+            Some(clause) => match clause.pieces[..] {
+                [Piece::Text(text)] => text,
+                _ => "",
+            },
+            None if used.colon => default,
+            None => "",
+        };
+        self.output.push(affix(has_prefix.then_some(0), "("));
+        self.run(&clauses[usize::from(has_prefix)].pieces, &mut inner)?;
+        self.output.push(affix(Some(2), ")"));
+        Ok(Flow::Finished)
+    }
+
+    /// Ends a logical block whose list is dotted.
+    pub fn dotted_end(&mut self, end: Value) -> Result<Flow> {
+        let text = syntax::write(self.vm, end)?;
+        self.output.push(". ");
+        self.output.push(&text);
+        Ok(Flow::Escaped)
+    }
+}

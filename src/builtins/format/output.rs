@@ -1,0 +1,71 @@
+//! The text that a call of `format` has made so far.
+
+use crate::builtins::strings::Conversion;
+use crate::value::{Heap, Result};
+
+pub(super) struct Output {
+    text: String,
+    /// The column after the first `counted` bytes.
+    column: usize,
+    counted: usize,
+}
+
+impl Output {
+    pub fn starting_at(column: usize) -> Output {
+        Output { text: String::new(), column, counted: 0 }
+    }
+
+    pub fn into_text(self) -> String {
+        self.text
+    }
+
+    pub fn len(&self) -> usize {
+        self.text.len()
+    }
+
+    pub fn push(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
+    /// Refuses a count that the heap could not hold as a string.
+    pub fn repeat(&mut self, heap: &Heap, character: char, count: usize) -> Result<()> {
+        heap.reserve(self.text.len().saturating_add(count))?;
+        self.text.extend(std::iter::repeat_n(character, count));
+        Ok(())
+    }
+
+    /// Adds `text` at the right of a field `width` wide.
+    pub fn push_right(&mut self, heap: &Heap, text: &str, width: usize, pad: char) -> Result<()> {
+        if width > 0 {
+            self.repeat(heap, pad, width.saturating_sub(text.chars().count()))?;
+        }
+        self.push(text);
+        Ok(())
+    }
+
+    pub fn column(&mut self) -> usize {
+        let new = &self.text[self.counted..];
+        self.column = match new.rsplit_once('\n') {
+            Some((_, last_line)) => last_line.chars().count(),
+            None => self.column + new.chars().count(),
+        };
+        self.counted = self.text.len();
+        self.column
+    }
+}
+
+/// `text` in the case that `~(` gives it with these modifiers.
+pub(super) fn convert_case(text: &str, colon: bool, at_sign: bool) -> String {
+    let convert =
+        |text: &str, how: Conversion| text.chars().map(how.converter()).collect::<String>();
+    match (colon, at_sign) {
+        (false, false) => convert(text, Conversion::Downcase),
+        (true, false) => convert(text, Conversion::Capitalize),
+        (true, true) => convert(text, Conversion::Upcase),
+        (false, true) => {
+            let mut characters = text.char_indices().skip_while(|(_, c)| !c.is_alphanumeric());
+            let (first, rest) = text.split_at(characters.nth(1).map_or(text.len(), |(at, _)| at));
+            convert(first, Conversion::Upcase) + &convert(rest, Conversion::Downcase)
+        }
+    }
+}
