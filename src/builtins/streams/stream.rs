@@ -166,6 +166,15 @@ fn check_all(vm: &mut Vm, streams: &[Value], direction: Direction) -> Result<()>
     Ok(())
 }
 
+fn take_output(vm: &mut Vm, stream: Value) -> Result {
+    let Kind::StringOutput(text) = &mut expect_stream(vm, stream)?.kind else {
+        return Err(unsuited(stream, "a string output"));
+    };
+    let text = std::mem::take(text);
+    vm.reserve(text.len())?;
+    Ok(vm.new_string(&text))
+}
+
 builtins! {
     /// A stream that reads the characters of `string`.
     "make-string-input-stream" (string &optional start end) |vm| {
@@ -190,15 +199,13 @@ builtins! {
 
     /// What has been written to a string output stream since the last call.
     "get-output-stream-string" (stream) |vm| {
-        let Stream { kind: Kind::StringOutput(text), column, .. } = expect_stream(vm, stream)?
-        else {
-            return Err(unsuited(stream, "a string output"));
-        };
-        let text = std::mem::take(text);
-        *column = 0;
-        vm.reserve(text.len())?;
-        Ok(vm.new_string(&text))
+        let text = take_output(vm, stream)?;
+        expect_stream(vm, stream)?.column = 0;
+        Ok(text)
     }
+
+    /// Like `get-output-stream-string`, but the stream goes on in the same column.
+    "%take-output" (stream) |vm| { take_output(vm, stream) }
 
     /// A stream whose output goes to each of `streams`. With none, it discards its output.
     "make-broadcast-stream" (&rest streams) |vm| {

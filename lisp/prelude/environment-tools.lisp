@@ -1,0 +1,156 @@
+;;;; Tools for looking at a program: TRACE, DESCRIBE, APROPOS and their kin.
+
+(defvar *traced* '() "A list (name function tracer) for each function that is being traced.")
+(defvar *trace-depth* 0 "How many traced calls are under way; NIL while one is being reported.")
+
+(defun report-call (depth control &rest arguments)
+  "Write one line of a trace."
+  (let ((*trace-depth* nil))
+    (format *trace-output* "~&~va~d: ~?~%" (* 2 (1+ (mod depth 32))) "" depth control arguments)))
+
+(defun make-tracer (name function)
+  "A function that calls FUNCTION, and reports its arguments and values under NAME."
+  (lambda (&rest arguments)
+    (let ((depth *trace-depth*))
+      (cond ((null depth) (apply function arguments))
+            (t (report-call depth "~s" (cons name arguments))
+               (let ((results (let ((*trace-depth* (1+ depth)))
+                                (multiple-value-list (apply function arguments)))))
+                 (report-call depth "~s returned~{ ~s~}" name results)
+                 (values-list results)))))))
+
+(defun traced-names ()
+  "The names of the traced functions. One that has been redefined is traced no longer."
+  (setq *traced* (remove-if-not (lambda (entry)
+                                  (and (fboundp (first entry))
+                                       (eq (fdefinition (first entry)) (third entry))))
+                                *traced*))
+  (reverse (mapcar #'first *traced*)))
+
+(defun trace-functions (names)
+  "Start to trace the functions NAMES, and return the names of those that are traced now."
+  (dolist (name names)
+    (cond ((member name (traced-names) :test #'equal))
+          ((or (not (fboundp name))
+               (and (symbolp name) (or (macro-function name) (special-operator-p name))))
+           (warn "~s is not a function, so it cannot be traced." name))
+          (t (let ((tracer (make-tracer name (fdefinition name))))
+               (push (list name (fdefinition name) tracer) *traced*)
+               (setf (fdefinition name) tracer)))))
+  (remove-if-not (lambda (name) (or (null names) (member name names :test #'equal)))
+                 (traced-names)))
+
+(defun untrace-functions (names)
+  "Stop tracing the functions NAMES, or all of them if there are none."
+  (dolist (name (traced-names) t)
+    (when (or (null names) (member name names :test #'equal))
+      (setf (fdefinition name) (second (assoc name *traced* :test #'equal))))))
+
+(defmacro trace (&rest names)
+  "Report each call of the functions NAMES, and its values, on *TRACE-OUTPUT*.
+With no names, list the functions that are being traced."
+  `(trace-functions ',names))
+
+(defmacro untrace (&rest names)
+  "Stop tracing the functions NAMES, or all of them."
+  `(untrace-functions ',names))
+
+(defmacro step (form)
+  "Evaluate FORM. rlisp has no stepper: use TRACE to watch a program run."
+  `(let () ,form))
+
+;;; Searching for names
+
+(defun apropos-list (text &optional package)
+  "The symbols whose names contain TEXT, in order. Without a PACKAGE, all but rlisp's own."
+  (let ((found '()))
+    (dolist (source (if package (list package) (remove-if #'private-package-p (list-all-packages))))
+      (do-symbols (symbol source)
+        (when (search (string text) (symbol-name symbol) :test #'char-equal)
+          (push symbol found))))
+    (sort (remove-duplicates found) #'string<)))
+
+(defun private-package-p (package)
+  "Whether PACKAGE holds the workings of rlisp."
+  (eq package (find-package '#:rlisp.system)))
+
+(defun operator-kind (symbol)
+  "What SYMBOL means at the start of a form, as a string; NIL if nothing."
+  (cond ((special-operator-p symbol) "special operator")
+        ((macro-function symbol) "macro")
+        ((fboundp symbol) "function")))
+
+(defun variable-kind (symbol)
+  "What SYMBOL means as a variable, as a string; NIL if it has no value."
+  (cond ((not (boundp symbol)) nil)
+        ((constantp symbol) "constant")
+        (t "variable")))
+
+(defun apropos (text &optional package)
+  "Print the symbols whose names contain TEXT, and what each of them names."
+  (dolist (symbol (apropos-list text package))
+    (format t "~&~s~@[ (~a)~]~@[ (~a)~]~%" symbol (operator-kind symbol) (variable-kind symbol)))
+  (values))
+
+;;; Describing objects
+
+(defun describe-documentation (object kind stream)
+  "Print the documentation of OBJECT as a KIND, if it has any."
+  (let ((text (documentation object kind)))
+    (when text
+      (with-input-from-string (lines text)
+        (do ((line (read-line lines nil) (read-line lines nil)))
+            ((null line))
+          (format stream "  ~a~%" line))))))
+
+(defun describe-symbol (symbol stream)
+  "Print each thing that SYMBOL names."
+  (format stream "~s is a symbol~@[ in ~a~].~%"
+          symbol (and (symbol-package symbol) (package-name (symbol-package symbol))))
+  (when (operator-kind symbol)
+    (format stream "It names a ~a~@[: ~(~a~)~]~%" (operator-kind symbol) (call-pattern symbol))
+    (describe-documentation symbol 'function stream))
+  (when (variable-kind symbol)
+    (format stream "It names a ~a, whose value is ~s.~%" (variable-kind symbol) (symbol-value symbol))
+    (describe-documentation symbol 'variable stream))
+  (when (find-class symbol nil)
+    (format stream "It names a class.~%")
+    (describe-documentation symbol 'type stream))
+  (when (symbol-plist symbol)
+    (format stream "Its properties are:~%~{  ~s = ~s~%~}" (symbol-plist symbol))))
+
+(defun describe-slots (object stream)
+  "Print the slots of a structure, standard object or condition."
+  (dolist (name (%slot-names object))
+    (if (slot-boundp object name)
+        (format stream "  ~s = ~s~%" name (slot-value object name))
+        (format stream "  ~s is unbound~%" name))))
+
+(defun describe-by-type (object stream)
+  "Print what there is to know about OBJECT."
+  (typecase object
+    (symbol (describe-symbol object stream))
+    (function (format stream "~s is a function.~%" object)
+     (describe-documentation object t stream))
+    (hash-table (format stream "~s is a hash table that compares with ~s, and has ~d entr~:@p.~%"
+                        object (hash-table-test object) (hash-table-count object)))
+    (t (format stream "~s is of type ~s.~%" object (type-of object))
+       (describe-slots object stream))))
+
+(defgeneric describe-object (object stream)
+  (:documentation "Print a description of OBJECT on STREAM. DESCRIBE calls this.")
+  (:method (object stream)
+    (let ((*print-circle* t) (*print-length* 50) (*print-level* 6))
+      (describe-by-type object stream))))
+
+(defun describe (object &optional stream)
+  "Print what there is to know about OBJECT: for a symbol, what it names and its documentation."
+  (let ((stream (%output-stream stream)))
+    (fresh-line stream)
+    (describe-object object stream)
+    (fresh-line stream))
+  (values))
+
+(defun inspect (object)
+  "Describe OBJECT. rlisp has no interactive inspector."
+  (describe object))
