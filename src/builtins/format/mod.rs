@@ -12,6 +12,8 @@ mod numerals;
 mod output;
 mod parse;
 mod run;
+#[cfg(test)]
+mod tests;
 
 use self::control::Control;
 use self::output::Output;

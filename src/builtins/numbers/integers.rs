@@ -7,7 +7,7 @@ use super::arithmetic::{ONE, ZERO, abs, divide, multiply};
 use super::exact;
 use super::real::{Real, expect_integer, expect_natural};
 use crate::builtins::characters::expect_radix;
-use crate::builtins::strings::bounds;
+use crate::builtins::sequences::bounds;
 use crate::value::{Error, Heap, NIL, Result, Value};
 use crate::vm::{Vm, builtins};
 
@@ -102,7 +102,7 @@ builtins! {
     /// With JUNK-ALLOWED, other text ends the number, and no digits at all give NIL.
     "parse-integer" (string &key start end radix junk_allowed) |vm| {
         let items = vm.string_items(string).ok_or_else(|| Error::wrong_type(string, "string"))?;
-        let (range, radix) = (bounds(string, items.len(), start, end)?, expect_radix(radix)?);
+        let (range, radix) = (bounds(vm, string, start, end)?, expect_radix(radix)?);
         let at = |index: usize| items[..range.end].get(index).and_then(|item| item.as_char());
         let after_blanks = |from: usize| {
             let is_blank = |index: &usize| at(*index).is_some_and(|c| c.is_ascii_whitespace());

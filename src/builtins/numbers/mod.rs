@@ -12,6 +12,8 @@ mod powers;
 mod random;
 mod real;
 mod rounding;
+#[cfg(test)]
+mod tests;
 mod traps;
 
 pub(crate) use arithmetic::{add, multiply, subtract};

@@ -31,7 +31,8 @@ impl RandomState {
     fn new(seed: Option<BigUint>) -> RandomState {
         let generator = match seed.as_ref().map(BigUint::to_u32_digits).as_deref() {
             None => Mt::new_unseeded(),
-            Some([]) => Mt::new_with_key([0]),
+            Some([]) => Mt::new(0),
+            Some(&[word]) => Mt::new(word),
             Some(words) => Mt::new_with_key(words.iter().copied()),
         };
         RandomState { generator, seed, drawn: 0 }
@@ -76,9 +77,9 @@ impl RandomState {
     fn float_below(&mut self, limit: f64, precision: Precision) -> f64 {
         loop {
             let fraction = match precision {
-                Precision::Single => f64::from(self.word() >> 9) * f64::from(f32::EPSILON),
+                Precision::Single => f64::from(self.word() << 1 >> 9) * f64::from(f32::EPSILON),
                 Precision::Double => {
-                    let high = u64::from(self.word() >> 12) << 32;
+                    let high = u64::from(self.word() << 1 >> 12) << 32;
                     (high | u64::from(self.word())) as f64 * f64::EPSILON
                 }
             };

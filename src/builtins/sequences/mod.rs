@@ -5,6 +5,7 @@ mod bounds;
 mod kind;
 mod matching;
 
+pub(super) use bounds::bounds;
 pub(super) use matching::{Key, Matcher, Test};
 
 use crate::vm::Vm;

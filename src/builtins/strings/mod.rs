@@ -6,6 +6,7 @@ use std::ops::{Deref, Range};
 use smallvec::SmallVec;
 
 use super::characters::{Case, downcase, is_alphanumeric, upcase};
+use super::sequences::bounds;
 use crate::value::{ElementType, Error, Heap, NIL, Object, Result, Value};
 use crate::vm::{Vm, builtins};
 
@@ -58,37 +59,42 @@ fn as_char(item: Value) -> char {
     item.as_char().unwrap_or_default()
 }
 
-/// The part of a string of `length` characters that `:start` and `:end` choose.
+fn designated_string(heap: &mut Heap, designator: Value) -> Result {
+    if heap.is_string(designator) {
+        return Ok(designator);
+    }
+    let items = Characters::of(heap, designator)?.to_vec();
+    Ok(heap.new_vector(ElementType::Character, items))
+}
+
+/// The part of a designator's text that `:start` and `:end` select; `None` if neither is given.
 #[inline]
-pub(crate) fn bounds(
-    string: Value,
-    length: usize,
+fn selection(
+    heap: &mut Heap,
+    designator: Value,
     start: Option<Value>,
     end: Option<Value>,
-) -> Result<Range<usize>> {
-    let within = |bound: Value, limit: usize| {
-        bound.as_index().filter(|&index| index <= limit).ok_or_else(|| {
-            let shown = [start.unwrap_or(0_usize.into()), end.into(), string, length.into()];
-            Error::wrong_type(bound, format!("(integer 0 {limit})"))
-                .saying("The bounds ~S and ~S do not fit ~S, whose length is ~D.", &shown)
-        })
-    };
-    let last = end.and_then(Value::non_nil).map_or(Ok(length), |end| within(end, length))?;
-    Ok(start.map_or(Ok(0), |start| within(start, last))?..last)
+) -> Result<Option<Range<usize>>> {
+    if start.is_none() && end.is_none() {
+        return Ok(None);
+    }
+    let string = designated_string(heap, designator)?;
+    bounds(heap, string, start, end).map(Some)
 }
 
 /// Where two strings first differ, as an index into the first, if their order passes `holds`.
 #[inline]
 fn mismatch(
-    heap: &Heap,
+    heap: &mut Heap,
     (a, b): (Value, Value),
     [start1, end1, start2, end2]: [Option<Value>; 4],
     case: Case,
     holds: fn(Ordering) -> bool,
 ) -> Result {
+    let parts = (selection(heap, a, start1, end1)?, selection(heap, b, start2, end2)?);
     let (left, right) = (Characters::of(heap, a)?, Characters::of(heap, b)?);
-    let range = bounds(a, left.len(), start1, end1)?;
-    let (left, right) = (&left[range.clone()], &right[bounds(b, right.len(), start2, end2)?]);
+    let range = parts.0.unwrap_or(0..left.len());
+    let (left, right) = (&left[range.clone()], &right[parts.1.unwrap_or(0..right.len())]);
     let key = |item: &Value| case.key(as_char(*item));
     let common = left.iter().zip(right).take_while(|(x, y)| x == y || key(x) == key(y)).count();
     let order = left.get(common).map(key).cmp(&right.get(common).map(key));
@@ -117,8 +123,8 @@ impl Conversion {
     }
 
     fn in_place(self, heap: &mut Heap, string: Value, [start, end]: [Option<Value>; 2]) -> Result {
-        let items = heap.string_items(string).ok_or_else(|| Error::wrong_type(string, "string"))?;
-        let (range, mut convert) = (bounds(string, items.len(), start, end)?, self.converter());
+        heap.string_items(string).ok_or_else(|| Error::wrong_type(string, "string"))?;
+        let (range, mut convert) = (bounds(heap, string, start, end)?, self.converter());
         for item in heap.array_items_mut(string).into_iter().flat_map(|all| &mut all[range.clone()])
         {
             *item = convert(as_char(*item)).into();
@@ -178,13 +184,7 @@ builtins! {
     }
 
     /// A string itself, the name of a symbol, or a string of one character.
-    "string" (designator) |vm| {
-        if vm.is_string(designator) {
-            return Ok(designator);
-        }
-        let items = Characters::of(vm, designator)?.to_vec();
-        Ok(vm.new_vector(ElementType::Character, items))
-    }
+    "string" (designator) |vm| { designated_string(vm, designator) }
 
     /// A new string of SIZE copies of INITIAL-ELEMENT.
     "make-string" (size &key initial_element _element_type) |vm| {
@@ -194,7 +194,9 @@ builtins! {
     }
 
     /// A copy of STRING in upper case.
-    "string-upcase" (string &key start end) |vm| { Conversion::Upcase.copy(vm, string, [start, end]) }
+    "string-upcase" (string &key start end) |vm| {
+        Conversion::Upcase.copy(vm, string, [start, end])
+    }
 
     /// A copy of STRING in lower case.
     "string-downcase" (string &key start end) |vm| {

@@ -1,0 +1,73 @@
+//! Seeded tests of `format`: against Rust's own formatting, and on control strings of noise.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::format_to_string;
+use crate::builtins::new_vm;
+use crate::value::{NIL, Result, Value};
+use crate::vm::{Settings, Vm};
+
+fn small_vm() -> Vm {
+    new_vm(Settings { max_heap_mib: 16, ..Settings::default() })
+}
+
+fn format(vm: &mut Vm, control: &str, arguments: &[Value]) -> Result<String> {
+    let control = vm.new_string(control);
+    format_to_string(vm, control, arguments)
+}
+
+/// Directives with any parameters and modifiers, some of them inside brackets.
+fn controls() -> impl Strategy<Value = String> {
+    let parameter = "(|[0-9]|-[12]|v|#|'é|4611686018427387903|-4611686018427387904)";
+    let prefix = format!("~({parameter}(,{parameter}){{0,3}})?(||:|@|:@)");
+    let directive = format!("{prefix}[ASDBRPCFEG$%&|~T*?^_WI;}}\n]|[aé \n]");
+    let directive = prop::string::string_regex(&directive).unwrap();
+    directive.prop_recursive(3, 12, 4, move |inner| {
+        let brackets = [["(", "~)"], ["[", "~;b~]"], ["{", "~}"], ["<", "~>"], ["<", "~:>"]];
+        let prefix = prop::string::string_regex(&prefix).unwrap();
+        (prefix, prop::sample::select(brackets.to_vec()), prop::collection::vec(inner, 0..4))
+            .prop_map(|(prefix, [open, close], body)| prefix + open + &body.concat() + close)
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn integers_are_written_as_rust_writes_them(n: u32, width in 0..14_usize) {
+        let arguments = [width.into(), Value::fixnum(n.into())].repeat(4);
+        let text = format(&mut small_vm(), "~vD|~v,'0B|~v,'*X|~vA|", &arguments).unwrap();
+        assert_eq!(text, format!("{n:width$}|{n:0width$b}|{n:*>width$X}|{n:<width$}|"));
+    }
+
+    #[test]
+    fn doubles_are_rounded_as_rust_rounds_them(x in -1e6..1e6_f64, places in 1..8_usize) {
+        let vm = &mut small_vm();
+        let arguments = [places.into(), vm.double(x)].repeat(3);
+        let text = format(vm, "~20,vF ~v$ ~,v,,,,,'eE", &arguments).unwrap();
+        assert_eq!(text.replace('+', ""), format!("{x:20.places$} {x:.places$} {x:.places$e}"));
+    }
+
+    #[test]
+    fn any_control_string_gives_text_or_a_condition(
+        controls in prop::collection::vec(controls(), 20),
+        first in 0..9_usize,
+    ) {
+        let vm = &mut small_vm();
+        let mut arguments = vec![2_usize.into(), NIL, 'x'.into(), (-0.5_f32).into(), Value::fixnum(-7)];
+        arguments.extend([vm.double(1e300), vm.new_string("~A~@?"), vm.integer(u128::MAX)]);
+        arguments.push(vm.list(&arguments));
+        arguments.rotate_left(first);
+        vm.root_all(&arguments);
+        for control in controls {
+            if let Err(error) = format(vm, &control, &arguments) {
+                assert!(error.as_fault().is_some(), "{control:?} gave {error:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Seeded comparisons of our arithmetic with the libraries' plain algorithms.
+
+use num_bigint::{BigInt, Sign};
+use num_integer::Integer;
+use num_rational::BigRational;
+use num_traits::{Signed, Zero};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::exact;
+use crate::builtins::new_vm;
+use crate::value::Value;
+use crate::vm::{Settings, Vm};
+
+/// Integers that are small, at the edge of a fixnum or a word, or several words long.
+fn integers() -> impl Strategy<Value = BigInt> {
+    let edges =
+        (61..65_u32, -2..3_i32).prop_map(|(bits, offset)| (BigInt::from(1) << bits) + offset);
+    let words = prop::collection::vec(any::<u32>(), 1..12);
+    let magnitudes = prop_oneof![
+        (0..20).prop_map(BigInt::from),
+        edges,
+        words.prop_map(|words| BigInt::new(Sign::Plus, words)),
+    ];
+    (magnitudes, any::<bool>()).prop_map(|(n, is_negative)| if is_negative { -n } else { n })
+}
+
+fn rationals() -> impl Strategy<Value = BigRational> {
+    let ratios = (integers(), integers().prop_filter("a denominator", |n| !n.is_zero()));
+    prop_oneof![integers().prop_map(BigRational::from), ratios.prop_map(BigRational::from)]
+}
+
+fn call(vm: &mut Vm, name: &str, operands: &[&BigRational]) -> Value {
+    let operands: Vec<_> = operands.iter().map(|&operand| vm.rational(operand.clone())).collect();
+    vm.call_named(name, &operands).unwrap()
+}
+
+/// Compares with `eql`, so a result must also be in lowest terms and of the smallest type.
+fn assert_gives(vm: &mut Vm, name: &str, operands: &[&BigRational], expected: BigRational) {
+    let result = call(vm, name, operands);
+    assert_eq!(vm.exact(result).map(BigRational::into_raw), Some(expected.clone().into_raw()));
+    let expected = vm.rational(expected);
+    assert!(vm.eql(result, expected), "{name} of {operands:?}");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn rational_arithmetic_is_exact(a in rationals(), b in rationals()) {
+        let vm = &mut new_vm(Settings::default());
+        assert_gives(vm, "+", &[&a, &b], &a + &b);
+        assert_gives(vm, "-", &[&a, &b], &a - &b);
+        assert_gives(vm, "*", &[&a, &b], &a * &b);
+        assert_eq!(call(vm, "<", &[&a, &b]).is_true(), a < b);
+        if !b.is_zero() {
+            let quotient = &a / &b;
+            assert_gives(vm, "FLOOR", &[&a, &b], quotient.floor());
+            assert_gives(vm, "CEILING", &[&a, &b], quotient.ceil());
+            assert_gives(vm, "MOD", &[&a, &b], &a - quotient.floor() * &b);
+            assert_gives(vm, "REM", &[&a, &b], &a - quotient.trunc() * &b);
+            assert_gives(vm, "/", &[&a, &b], quotient);
+        }
+    }
+
+    #[test]
+    fn lehmer_agrees_with_the_binary_gcd(a in integers(), b in integers(), common in integers()) {
+        let vm = new_vm(Settings::default());
+        let (a, b) = (a * &common, b * common);
+        assert_eq!(exact::gcd(&vm, &a, &b).unwrap(), a.gcd(&b));
+    }
+
+    #[test]
+    fn a_ratio_near_a_tie_becomes_the_nearest_single(x in 1e-30..1e30_f32, side in -1..2_i32) {
+        let vm = &mut new_vm(Settings::default());
+        let exact = |x: f32| BigRational::from_float(x).unwrap();
+        let tie = (exact(x) + exact(x.next_up())) / BigInt::from(2);
+        let ratio = tie + BigRational::new(side.into(), BigInt::from(3) << 200);
+        let goes_up = side.is_positive() || side == 0 && x.to_bits().is_odd();
+        let nearest = if goes_up { x.next_up() } else { x };
+        assert_eq!(call(vm, "FLOAT", &[&ratio]).as_single(), Some(nearest));
+    }
+
+    #[test]
+    fn a_rationalized_float_converts_back(x in prop::num::f32::NORMAL | prop::num::f32::SUBNORMAL) {
+        let vm = &mut new_vm(Settings::default());
+        let rational = vm.call_named("RATIONALIZE", &[x.into()]).unwrap();
+        assert_eq!(vm.call_named("FLOAT", &[rational]).unwrap().as_single(), Some(x));
+    }
+}
