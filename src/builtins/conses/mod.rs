@@ -4,6 +4,8 @@ mod access;
 mod construction;
 mod lookup;
 mod properties;
+mod sets;
+mod trees;
 
 pub(super) use access::tail_after;
 pub(super) use construction::{relink_onto, reverse_onto};
@@ -16,4 +18,6 @@ pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(construction::BUILTINS);
     vm.define_builtins(lookup::BUILTINS);
     vm.define_builtins(properties::BUILTINS);
+    vm.define_builtins(sets::BUILTINS);
+    vm.define_builtins(trees::BUILTINS);
 }

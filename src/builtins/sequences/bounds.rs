@@ -36,3 +36,35 @@ fn bad_bounds(sequence: Value, Range { start, end }: Range<usize>, length: usize
     let control = format!("The {bound} {datum} is past the end of ~S, whose length is {length}.");
     error.saying(control, &[sequence])
 }
+
+/// The part of a sequence to go through, and the direction.
+#[derive(Clone, Copy)]
+pub(super) struct Region {
+    start: Option<Value>,
+    end: Option<Value>,
+    pub is_backward: bool,
+}
+
+impl Region {
+    #[inline]
+    pub fn new(start: Option<Value>, end: Option<Value>, from_end: Option<Value>) -> Region {
+        Region { start, end, is_backward: from_end.is_some_and(Value::is_true) }
+    }
+
+    /// True if it is all of the sequence from the front, so that no length is needed.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.start.is_none() && self.end.is_none() && !self.is_backward
+    }
+
+    #[inline]
+    pub fn range(&self, heap: &Heap, sequence: Value) -> Result<Range<usize>> {
+        bounds(heap, sequence, self.start, self.end)
+    }
+
+    /// Takes the next of `items` in this direction.
+    #[inline(always)]
+    pub fn next<I: DoubleEndedIterator>(&self, items: &mut I) -> Option<I::Item> {
+        if self.is_backward { items.next_back() } else { items.next() }
+    }
+}

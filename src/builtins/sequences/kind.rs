@@ -120,3 +120,26 @@ pub(super) fn overwrite(
     places.copy_from_slice(items);
     Ok(())
 }
+
+/// The elements of a sequence, rooted so that a callback may change it.
+pub(in crate::builtins) fn rooted_items(heap: &mut Heap, sequence: Value) -> Result<Items> {
+    let items = items(heap, sequence)?;
+    heap.root_all(&items);
+    Ok(items)
+}
+
+/// A sequence as a vector: itself, or a rooted copy of a list.
+pub(super) fn indexable(heap: &mut Heap, sequence: Value) -> Result {
+    if !sequence.is_list() {
+        return Ok(sequence);
+    }
+    let items = heap.to_vec(sequence)?;
+    let vector = heap.new_vector(ElementType::Any, items);
+    Ok(heap.root(vector))
+}
+
+/// An element of a vector that a callback may have shortened since the index was checked.
+#[inline]
+pub(super) fn element(heap: &Heap, vector: Value, index: usize) -> Result {
+    vector_items(heap, vector)?.get(index).copied().ok_or_else(changed_length)
+}

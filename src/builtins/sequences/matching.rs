@@ -1,6 +1,6 @@
 //! The `:key`, `:test` and `:test-not` arguments. The usual functions are run without a call.
 
-use crate::value::{Equality, Error, Heap, Result, Tag, Value, sym};
+use crate::value::{Equality, Error, Heap, ListCursor, NIL, Result, Tag, Value, sym};
 use crate::vm::Vm;
 
 /// Runs `body` with `held` safe from the collector, even if Lisp code cuts them out of their list.
@@ -95,11 +95,16 @@ pub(in crate::builtins) struct Test {
     relation: Relation,
     function: Value,
     is_negated: bool,
+    is_flipped: bool,
 }
 
 impl Test {
-    const EQL: Test =
-        Test { relation: Relation::Same(Equality::Eql), function: sym::EQL, is_negated: false };
+    const EQL: Test = Test {
+        relation: Relation::Same(Equality::Eql),
+        function: sym::EQL,
+        is_negated: false,
+        is_flipped: false,
+    };
 
     #[inline]
     pub fn new(vm: &mut Vm, test: Option<Value>, test_not: Option<Value>) -> Result<Test> {
@@ -128,7 +133,12 @@ impl Test {
             Some(sym::STRING_EQUAL) => Relation::StringEqual,
             _ => Relation::Other,
         };
-        Ok(Test { relation, function, is_negated: false })
+        Ok(Test { relation, function, is_negated: false, is_flipped: false })
+    }
+
+    /// The same test with its arguments the other way round.
+    pub fn flipped(self) -> Test {
+        Test { is_flipped: !self.is_flipped, ..self }
     }
 
     /// The standard equality that this test is, if it is one. Such a test can be hashed.
@@ -141,6 +151,7 @@ impl Test {
 
     #[inline(always)]
     pub fn holds(&self, vm: &mut Vm, a: Value, b: Value) -> Result<bool> {
+        let (a, b) = if self.is_flipped { (b, a) } else { (a, b) };
         match self.decide(vm, a, b)? {
             Some(answer) => Ok(answer),
             None => Ok(vm.call(self.function, &[a, b])?.is_true() != self.is_negated),
@@ -166,7 +177,7 @@ impl Test {
     }
 
     /// True if the test holds between `item` and the same word, and no other.
-    fn is_identity_for(&self, item: Value) -> bool {
+    pub fn is_identity_for(&self, item: Value) -> bool {
         match self.equality() {
             Some(Equality::Eq) => true,
             Some(Equality::Eql) => !item.has_tag(Tag::Object),
@@ -237,6 +248,27 @@ impl Matcher {
         }
     }
 
+    /// Moves `cursor` past the next match. Returns how many elements came before it, and the match.
+    #[inline]
+    pub fn next_in_list(
+        &self,
+        vm: &mut Vm,
+        cursor: &mut ListCursor,
+    ) -> Result<Option<(usize, Value)>> {
+        let (only_match, mut skipped) = (self.only_match(), 0);
+        while let Some(element) = cursor.next(vm)? {
+            let matches = match only_match {
+                Some(wanted) => element == wanted,
+                None => self.matches_holding(vm, element, [cursor.rest, NIL])?,
+            };
+            if matches {
+                return Ok(Some((skipped, element)));
+            }
+            skipped += 1;
+        }
+        Ok(None)
+    }
+
     /// Tests an element. It and `held` are rooted while any Lisp code runs.
     #[inline(always)]
     pub fn matches_holding(&self, vm: &mut Vm, element: Value, held: [Value; 2]) -> Result<bool> {
@@ -255,7 +287,7 @@ impl Matcher {
         holding(vm, [element, held[0], held[1]], |vm| self.matches(vm, element))
     }
 
-    pub fn matches(&self, vm: &mut Vm, element: Value) -> Result<bool> {
+    fn matches(&self, vm: &mut Vm, element: Value) -> Result<bool> {
         let key = self.key.of(vm, element)?;
         match &self.criterion {
             Criterion::Identical(item) => Ok(*item == key),

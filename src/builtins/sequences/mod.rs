@@ -2,14 +2,29 @@
 
 mod basics;
 mod bounds;
+mod combining;
+mod comparing;
+mod filtering;
+mod finding;
 mod kind;
 mod matching;
+mod ordering;
+mod pool;
+mod result_type;
+mod sorting;
 
 pub(super) use bounds::bounds;
-pub(super) use matching::{Key, Matcher, Test};
+pub(super) use kind::{Items, items, rooted_items};
+pub(super) use matching::{Key, Matcher, Test, holding};
+pub(super) use pool::Pool;
 
 use crate::vm::Vm;
 
 pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(basics::BUILTINS);
+    vm.define_builtins(combining::BUILTINS);
+    vm.define_builtins(comparing::BUILTINS);
+    vm.define_builtins(filtering::BUILTINS);
+    vm.define_builtins(finding::BUILTINS);
+    vm.define_builtins(sorting::BUILTINS);
 }

@@ -1,0 +1,87 @@
+//! Logical operations on whole bit arrays.
+
+use super::access::bit_array;
+use super::creation::allocate;
+use super::properties::{all_items, dimension_list, dimensions};
+use crate::value::{Array, ElementType, Error, Heap, NIL, Result, T, Value};
+use crate::vm::builtins;
+
+const ONE: Value = Value::fixnum(1);
+
+/// Combines two bit arrays. The result goes in a new array for NIL, and in `first` for T.
+fn combine(
+    heap: &mut Heap,
+    [first, second]: [Value; 2],
+    result: Option<Value>,
+    operation: fn(bool, bool) -> bool,
+) -> Result {
+    let target = match result {
+        None | Some(NIL) => None,
+        Some(T) => Some(first),
+        given => given,
+    };
+    let shape = dimensions(heap, bit_array(heap, first)?)?;
+    for other in [second].into_iter().chain(target) {
+        let other_shape = dimensions(heap, bit_array(heap, other)?)?;
+        if other_shape != shape {
+            let shapes = [dimension_list(heap, &shape), dimension_list(heap, &other_shape)];
+            return Err(Error::simple(
+                "The bit arrays differ in dimensions: ~:S and ~:S.",
+                &shapes,
+            ));
+        }
+        all_items(heap, other)?;
+    }
+    let pairs = all_items(heap, first)?.iter().zip(all_items(heap, second)?);
+    let bits = pairs.map(|(&a, &b)| Value::fixnum(operation(a == ONE, b == ONE).into())).collect();
+    let Some(target) = target else {
+        return Ok(allocate(
+            heap,
+            Array {
+                element: ElementType::Bit,
+                dimensions: shape,
+                fill_pointer: None,
+                adjustable: false,
+                items: bits,
+                displaced_to: None,
+            },
+        ));
+    };
+    heap.array_items_mut(target).unwrap_or_default().copy_from_slice(&bits);
+    Ok(target)
+}
+
+builtins! {
+    /// The bits set in both `a` and `b`. They go in `result` if it is an array, or in `a` for T.
+    "bit-and" (a b &optional result) |vm| { combine(vm, [a, b], result, |a, b| a & b) }
+
+    /// The bits set in `a` or `b`. `result` is as for `bit-and`.
+    "bit-ior" (a b &optional result) |vm| { combine(vm, [a, b], result, |a, b| a | b) }
+
+    /// The bits that differ between `a` and `b`. `result` is as for `bit-and`.
+    "bit-xor" (a b &optional result) |vm| { combine(vm, [a, b], result, |a, b| a != b) }
+
+    /// The bits that agree between `a` and `b`. `result` is as for `bit-and`.
+    "bit-eqv" (a b &optional result) |vm| { combine(vm, [a, b], result, |a, b| a == b) }
+
+    /// The bits clear in `a` or `b`. `result` is as for `bit-and`.
+    "bit-nand" (a b &optional result) |vm| { combine(vm, [a, b], result, |a, b| !(a & b)) }
+
+    /// The bits clear in both `a` and `b`. `result` is as for `bit-and`.
+    "bit-nor" (a b &optional result) |vm| { combine(vm, [a, b], result, |a, b| !(a | b)) }
+
+    /// The bits clear in `a` and set in `b`. `result` is as for `bit-and`.
+    "bit-andc1" (a b &optional result) |vm| { combine(vm, [a, b], result, |a, b| !a & b) }
+
+    /// The bits set in `a` and clear in `b`. `result` is as for `bit-and`.
+    "bit-andc2" (a b &optional result) |vm| { combine(vm, [a, b], result, |a, b| a & !b) }
+
+    /// The bits clear in `a` or set in `b`. `result` is as for `bit-and`.
+    "bit-orc1" (a b &optional result) |vm| { combine(vm, [a, b], result, |a, b| !a | b) }
+
+    /// The bits set in `a` or clear in `b`. `result` is as for `bit-and`.
+    "bit-orc2" (a b &optional result) |vm| { combine(vm, [a, b], result, |a, b| a | !b) }
+
+    /// The bits clear in `a`. `result` is as for `bit-and`.
+    "bit-not" (a &optional result) |vm| { combine(vm, [a, a], result, |a, _| !a) }
+}

@@ -1,0 +1,230 @@
+//! Making arrays, and changing their shape.
+
+use super::RANK_LIMIT;
+use super::element_type::{Upgrade, type_name};
+use super::fill_pointers::fill_pointer_within;
+use super::indices::{natural_number, size_argument};
+use super::properties::{self, Dimensions, all_items, dimension_list, is_adjustable};
+use crate::builtins::sequences::items;
+use crate::value::{Array, ElementType, Error, Heap, Object, Result, T, Value};
+use crate::vm::{Vm, builtins};
+
+fn parse_dimensions(heap: &Heap, designator: Value) -> Result<Dimensions> {
+    let given =
+        if designator.is_list() { items(heap, designator)? } else { [designator][..].into() };
+    if given.len() >= RANK_LIMIT {
+        let control = "An array cannot have ~D dimensions: the most is ~D.";
+        return Err(Error::simple(control, &[given.len().into(), (RANK_LIMIT - 1).into()]));
+    }
+    let dimensions = given.iter().map(|&size| match size_argument(heap, size) {
+        Err(error) if designator.is_cons() && (size.is_symbol() || size.is_cons()) => {
+            Err(error.with_help("nothing in a quoted list is evaluated: write (list rows columns)"))
+        }
+        size => size,
+    });
+    let dimensions: Dimensions = dimensions.collect::<Result<_>>()?;
+    // An empty axis does not excuse the others, which a printer or a loop would still go through.
+    heap.reserve(dimensions.iter().fold(1, |total, &size| total.saturating_mul(size.max(1))))?;
+    Ok(dimensions)
+}
+
+/// Where the elements of an array come from.
+#[derive(Clone, Copy)]
+enum Contents {
+    Each(Option<Value>),
+    Nested(Value),
+    Displaced { target: Value, offset: usize },
+}
+
+impl Contents {
+    fn new(heap: &Heap, [element, nested, target, offset]: [Option<Value>; 4]) -> Result<Contents> {
+        let offset = offset.map_or(Ok(0), |offset| natural_number(heap, offset))?;
+        match (element, nested, target.and_then(Value::non_nil)) {
+            (None, None, Some(target)) => Ok(Contents::Displaced { target, offset }),
+            (.., None) if offset > 0 => {
+                Err(Error::simple(":DISPLACED-INDEX-OFFSET needs :DISPLACED-TO as well.", &[]))
+            }
+            (None, Some(nested), None) => Ok(Contents::Nested(nested)),
+            (element, None, None) => Ok(Contents::Each(element)),
+            _ => Err(Error::simple(
+                "Give only one of :INITIAL-ELEMENT, :INITIAL-CONTENTS and :DISPLACED-TO.",
+                &[],
+            )),
+        }
+    }
+
+    /// An array with these contents and no fill pointer.
+    fn into_array(self, vm: &mut Vm, upgrade: Upgrade, dimensions: Dimensions) -> Result<Array> {
+        let (element, size) = (upgrade.stored(), dimensions.iter().product());
+        let (items, displaced_to) = match self {
+            Contents::Each(given) => {
+                let filler =
+                    given.map_or_else(|| Ok(upgrade.filler(vm)), |it| element.check(it))?;
+                (vec![filler; size], None)
+            }
+            Contents::Nested(nested) => {
+                let mut items = Vec::with_capacity(size);
+                flatten(vm, nested, &dimensions, 0, &mut items)?;
+                items.iter().try_for_each(|&item| element.check(item).map(drop))?;
+                (items, None)
+            }
+            Contents::Displaced { target, offset } => {
+                check_displacement(vm, element, size, target, offset)?;
+                (Vec::new(), Some((target, offset)))
+            }
+        };
+        let adjustable = displaced_to.is_some();
+        Ok(Array { element, dimensions, fill_pointer: None, adjustable, items, displaced_to })
+    }
+}
+
+fn flatten(
+    heap: &mut Heap,
+    nested: Value,
+    dimensions: &[usize],
+    axis: usize,
+    flat: &mut Vec<Value>,
+) -> Result<()> {
+    let Some(&size) = dimensions.get(axis) else {
+        flat.push(nested);
+        return Ok(());
+    };
+    let parts = items(heap, nested)?;
+    if parts.len() != size {
+        return Err(Error::simple(
+            "The :INITIAL-CONTENTS do not fit the dimensions ~S: ~S has ~D element~:P, not ~D.",
+            &[dimension_list(heap, dimensions), nested, parts.len().into(), size.into()],
+        ));
+    }
+    if axis + 1 == dimensions.len() {
+        flat.extend_from_slice(&parts);
+        return Ok(());
+    }
+    parts.iter().try_for_each(|&part| flatten(heap, part, dimensions, axis + 1, flat))
+}
+
+fn check_displacement(
+    heap: &Heap,
+    element: ElementType,
+    size: usize,
+    target: Value,
+    offset: usize,
+) -> Result<()> {
+    let target_element = properties::element_type(heap, target)?;
+    if target_element != element {
+        let control = "An array of element type ~S cannot be displaced to one of element type ~S.";
+        return Err(Error::simple(control, &[type_name(element), type_name(target_element)]));
+    }
+    let available = all_items(heap, target)?.len();
+    if offset.saturating_add(size) > available {
+        let message = format!(
+            "The :DISPLACED-TO array is too small: it has {available} elements, and {size} are \
+             needed from the offset {offset}."
+        );
+        return Err(Error::plain("SIMPLE-ERROR", message));
+    }
+    Ok(())
+}
+
+fn set_fill_pointer(heap: &Heap, array: &mut Array, given: Value) -> Result<()> {
+    let &[size] = &array.dimensions[..] else {
+        return Err(Error::simple("Only a one-dimensional array can have a fill pointer.", &[]));
+    };
+    let position = if given == T { size } else { fill_pointer_within(heap, given, size)? };
+    (array.fill_pointer, array.adjustable) = (Some(position), true);
+    Ok(())
+}
+
+pub(super) fn allocate(heap: &mut Heap, array: Array) -> Value {
+    if array.dimensions.len() == 1 && !array.adjustable {
+        heap.new_vector(array.element, array.items)
+    } else {
+        heap.allocate(Object::Array(Box::new(array)))
+    }
+}
+
+/// Copies the elements whose subscripts are valid in both arrays.
+fn copy_overlap(old: &[Value], old_shape: &[usize], new: &mut [Value], new_shape: &[usize]) {
+    if old_shape.len() <= 1 || old.is_empty() || new.is_empty() {
+        let count = old.len().min(new.len());
+        return new[..count].copy_from_slice(&old[..count]);
+    }
+    let (old_row, new_row) = (old.len() / old_shape[0], new.len() / new_shape[0]);
+    for (old, new) in old.chunks(old_row).zip(new.chunks_mut(new_row)) {
+        copy_overlap(old, &old_shape[1..], new, &new_shape[1..]);
+    }
+}
+
+/// Gives `new` the fill pointer that is asked for, or else the one that `old` has.
+fn carry_fill_pointer(
+    heap: &Heap,
+    old: Value,
+    new: &mut Array,
+    given: Option<Value>,
+) -> Result<()> {
+    match (heap.array(old).and_then(|header| header.fill_pointer), given.and_then(Value::non_nil)) {
+        (Some(_), Some(given)) => set_fill_pointer(heap, new, given),
+        (Some(current), None) => set_fill_pointer(heap, new, current.into()),
+        (None, Some(_)) => Err(Error::wrong_type(old, "(satisfies array-has-fill-pointer-p)")
+            .saying("ADJUST-ARRAY cannot give a fill pointer to an array that has none.", &[])),
+        (None, None) => Ok(()),
+    }
+}
+
+/// Makes the adjustable array `old` become `new`.
+fn replace_header(heap: &mut Heap, old: Value, new: Array) -> Result {
+    let target_of = |array: &Array| array.displaced_to.map(|(target, _)| target);
+    let mut chain = std::iter::successors(target_of(&new), |&it| target_of(heap.array(it)?));
+    if chain.any(|target| target == old) {
+        return Err(Error::simple("An array cannot be displaced to itself, even indirectly.", &[]));
+    }
+    heap.charge(size_of_val(&new.items[..]));
+    if let Some(Object::Array(header)) = heap.object_mut(old) {
+        **header = Array { adjustable: true, ..new };
+    }
+    Ok(old)
+}
+
+builtins! {
+    /// A new simple vector of the objects.
+    "vector" (&rest objects) |vm| { Ok(vm.new_vector(ElementType::Any, objects)) }
+
+    /// A new array. `dimensions` is a length, or a list such as (rows columns).
+    "make-array" (dimensions &key element_type initial_element initial_contents adjustable
+                  fill_pointer displaced_to displaced_index_offset) |vm| {
+        let upgrade = element_type.map_or(Ok(Upgrade::ANY), |it| Upgrade::of(vm, it))?;
+        let dimensions = parse_dimensions(vm, dimensions)?;
+        let sources = [initial_element, initial_contents, displaced_to, displaced_index_offset];
+        let mut array = Contents::new(vm, sources)?.into_array(vm, upgrade, dimensions)?;
+        array.adjustable |= adjustable.is_some_and(Value::is_true);
+        if let Some(given) = fill_pointer.and_then(Value::non_nil) {
+            set_fill_pointer(vm, &mut array, given)?;
+        }
+        Ok(allocate(vm, array))
+    }
+
+    /// An array with the elements of `array` and new dimensions. It is `array` itself only if
+    /// that is adjustable.
+    "adjust-array" (array dimensions &key element_type initial_element initial_contents
+                    fill_pointer displaced_to displaced_index_offset) |vm| {
+        let element = properties::element_type(vm, array)?;
+        let upgrade = element_type.map_or(Ok(Upgrade::Stored(element)), |it| Upgrade::of(vm, it))?;
+        if upgrade.stored() != element {
+            let control = "ADJUST-ARRAY cannot change the element type, which is ~S.";
+            return Err(Error::simple(control, &[type_name(element)]));
+        }
+        let (old_shape, shape) = (properties::dimensions(vm, array)?, parse_dimensions(vm, dimensions)?);
+        if old_shape.len() != shape.len() {
+            let control = "ADJUST-ARRAY cannot change the number of dimensions: ~:S became ~S.";
+            return Err(Error::simple(control, &[dimension_list(vm, &old_shape), dimensions]));
+        }
+        let sources = [initial_element, initial_contents, displaced_to, displaced_index_offset];
+        let contents = Contents::new(vm, sources)?;
+        let mut new = contents.into_array(vm, upgrade, shape)?;
+        if let Contents::Each(_) = contents {
+            copy_overlap(all_items(vm, array)?, &old_shape, &mut new.items, &new.dimensions);
+        }
+        carry_fill_pointer(vm, array, &mut new, fill_pointer)?;
+        if is_adjustable(vm, array) { replace_header(vm, array, new) } else { Ok(allocate(vm, new)) }
+    }
+}

@@ -1,0 +1,117 @@
+//! Asking about an array.
+
+use smallvec::SmallVec;
+
+use super::indices::{index_out_of_range, not_an_index};
+use crate::value::{ElementType, Error, Heap, NIL, Object, Result, Value};
+use crate::vm::builtins;
+
+pub(super) type Dimensions = SmallVec<[usize; 2]>;
+
+#[cold]
+pub(super) fn not_an_array(object: Value) -> Error {
+    let error = Error::wrong_type(object, "array");
+    if object.is_cons() { error.with_help("index a list with `nth` or `elt`") } else { error }
+}
+
+#[inline]
+pub(super) fn dimensions(heap: &Heap, array: Value) -> Result<Dimensions> {
+    heap.dimensions(array).ok_or_else(|| not_an_array(array))
+}
+
+pub(super) fn element_type(heap: &Heap, array: Value) -> Result<ElementType> {
+    heap.element_type(array).ok_or_else(|| not_an_array(array))
+}
+
+/// Every element in row-major order, whatever the fill pointer.
+pub(super) fn all_items(heap: &Heap, array: Value) -> Result<&[Value]> {
+    let items = heap.array_items(array).ok_or_else(|| not_an_array(array))?;
+    match heap.array(array) {
+        Some(header) if items.len() < header.total_size() => Err(displaced_too_far()),
+        _ => Ok(items),
+    }
+}
+
+#[cold]
+pub(super) fn displaced_too_far() -> Error {
+    Error::simple("This array is displaced to one that has since become too small for it.", &[])
+}
+
+pub(super) fn dimension_list(heap: &mut Heap, dimensions: &[usize]) -> Value {
+    dimensions.iter().rfold(NIL, |rest, &size| heap.cons(size.into(), rest))
+}
+
+pub(super) fn is_simple_vector(heap: &Heap, object: Value, wanted: ElementType) -> bool {
+    matches!(heap.object(object), Some(Object::Vector(element, _)) if *element == wanted)
+}
+
+/// Every array with a fill pointer or a displacement is adjustable, and no other is.
+pub(super) fn is_adjustable(heap: &Heap, array: Value) -> bool {
+    heap.array(array).is_some_and(|header| header.adjustable)
+}
+
+builtins! {
+    /// True if `object` is an array of any rank; vectors and strings are.
+    "arrayp" (object) |vm| { Ok(vm.element_type(object).is_some().into()) }
+
+    /// True if `object` is a one-dimensional array.
+    "vectorp" (object) |vm| { Ok(vm.vector_items(object).is_some().into()) }
+
+    /// True if `object` is a vector for any objects that has a fixed length.
+    "simple-vector-p" (object) |vm| { Ok(is_simple_vector(vm, object, ElementType::Any).into()) }
+
+    /// True if `object` is a vector of bits.
+    "bit-vector-p" (object) |vm| {
+        let holds_bits = vm.element_type(object) == Some(ElementType::Bit);
+        Ok((holds_bits && vm.vector_items(object).is_some()).into())
+    }
+
+    /// True if `object` is a vector of bits that has a fixed length.
+    "simple-bit-vector-p" (object) |vm| {
+        Ok(is_simple_vector(vm, object, ElementType::Bit).into())
+    }
+
+    /// How many dimensions `array` has.
+    "array-rank" (array) |vm| { Ok(dimensions(vm, array)?.len().into()) }
+
+    /// A list of the size of `array` along each axis.
+    "array-dimensions" (array) |vm| {
+        let dimensions = dimensions(vm, array)?;
+        Ok(dimension_list(vm, &dimensions))
+    }
+
+    /// The size of `array` along `axis`: 0 for its rows, 1 for its columns.
+    "array-dimension" (array axis) |vm| {
+        let dimensions = dimensions(vm, array)?;
+        match axis.as_index().and_then(|axis| dimensions.get(axis)) {
+            Some(&size) => Ok(size.into()),
+            None if axis.is_fixnum() => Err(index_out_of_range(axis, dimensions.len()).saying(
+                "There is no axis ~D in an array with the dimensions ~:S.",
+                &[axis, dimension_list(vm, &dimensions)],
+            )),
+            None => Err(not_an_index(vm, axis)),
+        }
+    }
+
+    /// How many elements `array` has, whatever its fill pointer.
+    "array-total-size" (array) |vm| { Ok(dimensions(vm, array)?.iter().product::<usize>().into()) }
+
+    /// True if `adjust-array` changes `array` itself, and does not make a new one.
+    "adjustable-array-p" (array) |vm| {
+        element_type(vm, array).map(|_| is_adjustable(vm, array).into())
+    }
+
+    /// True if `array` has a fill pointer.
+    "array-has-fill-pointer-p" (array) |vm| {
+        element_type(vm, array)?;
+        Ok(vm.array(array).is_some_and(|header| header.fill_pointer.is_some()).into())
+    }
+
+    /// The array that `array` is displaced to and the offset into it, or NIL and 0.
+    "array-displacement" (array) |vm| {
+        element_type(vm, array)?;
+        let displacement = vm.array(array).and_then(|header| header.displaced_to);
+        let (target, offset) = displacement.unwrap_or((NIL, 0));
+        vm.values(&[target, offset.into()])
+    }
+}

@@ -1,0 +1,75 @@
+//! Comparing two sequences, element by element.
+
+use std::ops::Range;
+
+use super::bounds::Region;
+use super::kind::{element, indexable};
+use super::matching::{Key, Test, holding};
+use crate::value::{NIL, Result, Value};
+use crate::vm::{Vm, builtins};
+
+struct Comparison {
+    vectors: [Value; 2],
+    key: Key,
+    test: Test,
+}
+
+impl Comparison {
+    /// The comparison, and the ranges of the two sequences that it covers.
+    fn new(
+        vm: &mut Vm,
+        [(first, first_region), (second, second_region)]: [(Value, Region); 2],
+        [key, test, test_not]: [Option<Value>; 3],
+    ) -> Result<(Comparison, [Range<usize>; 2])> {
+        let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
+        let ranges = [first_region.range(vm, first)?, second_region.range(vm, second)?];
+        let vectors = [indexable(vm, first)?, indexable(vm, second)?];
+        Ok((Comparison { vectors, key, test }, ranges))
+    }
+
+    /// How many pairs of indices match before one does not.
+    fn agreement(&self, vm: &mut Vm, pairs: impl Iterator<Item = (usize, usize)>) -> Result<usize> {
+        let mut count = 0;
+        for (i, j) in pairs {
+            let a = element(vm, self.vectors[0], i).and_then(|a| self.key.of(vm, a))?;
+            let mut b = element(vm, self.vectors[1], j)?;
+            if self.key != Key::Whole {
+                b = holding(vm, [a], |vm| self.key.of(vm, b))?;
+            }
+            if !self.test.holds(vm, a, b)? {
+                break;
+            }
+            count += 1;
+        }
+        Ok(count)
+    }
+}
+
+builtins! {
+    /// The index in `sequence` at which `pattern` first occurs, or NIL.
+    "search" (pattern sequence &key from_end start1 end1 start2 end2 key test test_not) |vm| {
+        let region = Region::new(start2, end2, from_end);
+        let parts = [(pattern, Region::new(start1, end1, None)), (sequence, region)];
+        let (comparison, [wanted, within]) = Comparison::new(vm, parts, [key, test, test_not])?;
+        let mut starts = within.start..(within.end + 1).saturating_sub(wanted.len());
+        while let Some(start) = region.next(&mut starts) {
+            if comparison.agreement(vm, wanted.clone().zip(start..))? == wanted.len() {
+                return Ok(start.into());
+            }
+            vm.poll()?;
+        }
+        Ok(NIL)
+    }
+
+    /// The index in `first` at which it stops matching `second`, or NIL if they are alike.
+    "mismatch" (first second &key from_end start1 end1 start2 end2 key test test_not) |vm| {
+        let region = Region::new(start1, end1, from_end);
+        let parts = [(first, region), (second, Region::new(start2, end2, None))];
+        let (comparison, [a, b]) = Comparison::new(vm, parts, [key, test, test_not])?;
+        let (mut left, mut right) = (a.clone(), b.clone());
+        let pairs = std::iter::from_fn(|| region.next(&mut left).zip(region.next(&mut right)));
+        let matched = comparison.agreement(vm, pairs)?;
+        let index = if region.is_backward { a.end - matched } else { a.start + matched };
+        Ok((matched < a.len().max(b.len())).then_some(index).into())
+    }
+}

@@ -1,0 +1,136 @@
+//! `find`, `position` and `count`, and the scan that they share with `remove` and `substitute`.
+
+use std::ops::ControlFlow;
+
+use super::bounds::Region;
+use super::kind::{element, indexable, vector_items};
+use super::matching::Matcher;
+use crate::value::{ListCursor, NIL, Result, Value};
+use crate::vm::{Vm, builtins};
+
+/// Gives `visit` the index and element of each match, until it breaks.
+#[inline(always)]
+pub(super) fn scan(
+    vm: &mut Vm,
+    sequence: Value,
+    matcher: &Matcher,
+    region: Region,
+    mut visit: impl FnMut(usize, Value) -> ControlFlow<()>,
+) -> Result<()> {
+    if sequence.is_list() && region.is_plain() {
+        let (mut cursor, mut index) = (ListCursor::new(sequence), 0);
+        while let Some((skipped, element)) = matcher.next_in_list(vm, &mut cursor)? {
+            index += skipped + 1;
+            if visit(index - 1, element).is_break() {
+                break;
+            }
+        }
+        return Ok(());
+    }
+    let mut indices = region.range(vm, sequence)?;
+    let vector = indexable(vm, sequence)?;
+    if let Some(wanted) = matcher.only_match() {
+        let items = vector_items(vm, vector)?;
+        while let Some(index) = region.next(&mut indices) {
+            if items[index] == wanted && visit(index, wanted).is_break() {
+                break;
+            }
+        }
+        return Ok(());
+    }
+    while let Some(index) = region.next(&mut indices) {
+        let element = element(vm, vector, index)?;
+        if matcher.matches_holding(vm, element, [NIL; 2])? && visit(index, element).is_break() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// The index and element of the first match.
+fn first_match(
+    vm: &mut Vm,
+    sequence: Value,
+    matcher: Matcher,
+    region: Region,
+) -> Result<Option<(usize, Value)>> {
+    let mut found = None;
+    scan(vm, sequence, &matcher, region, |index, element| {
+        found = Some((index, element));
+        ControlFlow::Break(())
+    })?;
+    Ok(found)
+}
+
+fn find(vm: &mut Vm, sequence: Value, matcher: Matcher, region: Region) -> Result {
+    Ok(first_match(vm, sequence, matcher, region)?.map(|(_, element)| element).into())
+}
+
+fn position(vm: &mut Vm, sequence: Value, matcher: Matcher, region: Region) -> Result {
+    Ok(first_match(vm, sequence, matcher, region)?.map(|(index, _)| index).into())
+}
+
+fn count(vm: &mut Vm, sequence: Value, matcher: Matcher, region: Region) -> Result {
+    let mut count = 0_usize;
+    scan(vm, sequence, &matcher, region, |_, _| {
+        count += 1;
+        ControlFlow::Continue(())
+    })?;
+    Ok(count.into())
+}
+
+builtins! {
+    /// The first element of `sequence` that is `item`, or NIL.
+    "find" (item sequence &key from_end start end key test test_not) |vm| {
+        let matcher = Matcher::item(vm, item, key, test, test_not)?;
+        find(vm, sequence, matcher, Region::new(start, end, from_end))
+    }
+
+    /// The first element of `sequence` that satisfies `predicate`, or NIL.
+    "find-if" (predicate sequence &key from_end start end key) |vm| {
+        let matcher = Matcher::when(vm, predicate, key)?;
+        find(vm, sequence, matcher, Region::new(start, end, from_end))
+    }
+
+    /// The first element of `sequence` that fails `predicate`, or NIL.
+    "find-if-not" (predicate sequence &key from_end start end key) |vm| {
+        let matcher = Matcher::unless(vm, predicate, key)?;
+        find(vm, sequence, matcher, Region::new(start, end, from_end))
+    }
+
+    /// The index of the first element of `sequence` that is `item`, or NIL.
+    "position" (item sequence &key from_end start end key test test_not) |vm| {
+        let matcher = Matcher::item(vm, item, key, test, test_not)?;
+        position(vm, sequence, matcher, Region::new(start, end, from_end))
+    }
+
+    /// The index of the first element of `sequence` that satisfies `predicate`, or NIL.
+    "position-if" (predicate sequence &key from_end start end key) |vm| {
+        let matcher = Matcher::when(vm, predicate, key)?;
+        position(vm, sequence, matcher, Region::new(start, end, from_end))
+    }
+
+    /// The index of the first element of `sequence` that fails `predicate`, or NIL.
+    "position-if-not" (predicate sequence &key from_end start end key) |vm| {
+        let matcher = Matcher::unless(vm, predicate, key)?;
+        position(vm, sequence, matcher, Region::new(start, end, from_end))
+    }
+
+    /// How many elements of `sequence` are `item`.
+    "count" (item sequence &key from_end start end key test test_not) |vm| {
+        let matcher = Matcher::item(vm, item, key, test, test_not)?;
+        count(vm, sequence, matcher, Region::new(start, end, from_end))
+    }
+
+    /// How many elements of `sequence` satisfy `predicate`.
+    "count-if" (predicate sequence &key from_end start end key) |vm| {
+        let matcher = Matcher::when(vm, predicate, key)?;
+        count(vm, sequence, matcher, Region::new(start, end, from_end))
+    }
+
+    /// How many elements of `sequence` fail `predicate`.
+    "count-if-not" (predicate sequence &key from_end start end key) |vm| {
+        let matcher = Matcher::unless(vm, predicate, key)?;
+        count(vm, sequence, matcher, Region::new(start, end, from_end))
+    }
+}
