@@ -33,7 +33,13 @@ fn number_ranks(heap: &Heap, keys: &[Value]) -> Option<Vec<i64>> {
 }
 
 /// The indices of the keys in sorted order, if `predicate` is a standard one that can rank them.
-fn order_by_rank(vm: &Vm, predicate: Value, items: &[Value], keys: &[Value], ties: Ties) -> Option<Vec<usize>> {
+fn order_by_rank(
+    vm: &Vm,
+    predicate: Value,
+    items: &[Value],
+    keys: &[Value],
+    ties: Ties,
+) -> Option<Vec<usize>> {
     let (is_rising, is_strict) = match vm.builtin_symbol(predicate)? {
         sym::LESS => (true, true),
         sym::GREATER => (false, true),
@@ -57,7 +63,13 @@ fn order_by_rank(vm: &Vm, predicate: Value, items: &[Value], keys: &[Value], tie
 }
 
 /// The indices of the items, which must be rooted, in sorted order. Each key is computed once.
-fn sorted_order(vm: &mut Vm, items: &[Value], predicate: Value, key: Key, ties: Ties) -> Result<Vec<usize>> {
+fn sorted_order(
+    vm: &mut Vm,
+    items: &[Value],
+    predicate: Value,
+    key: Key,
+    ties: Ties,
+) -> Result<Vec<usize>> {
     let mut keys = Items::from_slice(items);
     key.replace_all(vm, &mut keys)?;
     if let Some(order) = order_by_rank(vm, predicate, items, &keys, ties) {
