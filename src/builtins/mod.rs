@@ -2,7 +2,6 @@
 
 pub(crate) mod arrays;
 pub(crate) mod characters;
-pub(crate) mod conditions;
 pub(crate) mod conses;
 pub(crate) mod domain;
 pub(crate) mod environment;
@@ -23,7 +22,6 @@ pub(crate) fn new_vm(settings: Settings) -> Vm {
     let mut vm = Vm::new(settings);
     arrays::install(&mut vm);
     characters::install(&mut vm);
-    conditions::install(&mut vm);
     conses::install(&mut vm);
     domain::install(&mut vm);
     environment::install(&mut vm);

@@ -147,6 +147,11 @@ impl Heap {
         Some((*class, slots))
     }
 
+    /// Every object, even those that are garbage but have not been collected.
+    pub fn all_objects_mut(&mut self) -> impl Iterator<Item = &mut Object> {
+        self.objects.iter_mut()
+    }
+
     pub fn is_subclass(&self, class: Value, ancestor: Value) -> bool {
         class == ancestor || self.class(class).is_some_and(|c| c.precedence.contains(&ancestor))
     }

@@ -1,5 +1,17 @@
-//! The objects chapter.
+//! Classes and their instances: what structures, conditions and CLOS need to be fast.
+//! The macros and protocols are in the prelude.
+
+mod classes;
+mod dispatch;
+mod instances;
+mod predefined;
+
+pub(crate) use classes::{class_of, common_subclass, find_class};
 
 use crate::vm::Vm;
 
-pub(super) fn install(_vm: &mut Vm) {}
+pub(super) fn install(vm: &mut Vm) {
+    vm.define_builtins(classes::BUILTINS);
+    vm.define_builtins(dispatch::BUILTINS);
+    vm.define_builtins(instances::BUILTINS);
+}

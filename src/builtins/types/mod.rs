@@ -1,5 +1,41 @@
-//! The types chapter.
+//! Type specifiers: testing a value against one, and comparing two.
 
-use crate::vm::Vm;
+mod membership;
+mod specifier;
+mod subtypes;
 
-pub(super) fn install(_vm: &mut Vm) {}
+pub(crate) use membership::is_of_type;
+pub(crate) use specifier::{expand_type, upgraded_element_type};
+pub(crate) use subtypes::is_subtype;
+
+use crate::value::{ElementType, T, sym};
+use crate::vm::{Vm, builtins};
+
+pub(super) fn install(vm: &mut Vm) {
+    vm.define_builtins(BUILTINS);
+}
+
+builtins! {
+    /// Whether `object` is of the type `type`.
+    "typep" (object r#type &optional _environment) |vm| {
+        Ok(is_of_type(vm, object, r#type)?.into())
+    }
+
+    /// Whether every object of `subtype` is also of `type`, and whether that answer is certain.
+    "subtypep" (subtype r#type &optional _environment) |vm| {
+        let answer = is_subtype(vm, subtype, r#type)?;
+        vm.values(&[answer.into(), answer.is_some().into()])
+    }
+
+    /// The element type of an array that is made to hold `type`: T, `character` or `bit`.
+    "upgraded-array-element-type" (r#type &optional _environment) |vm| {
+        Ok(match upgraded_element_type(vm, r#type)? {
+            ElementType::Any => T,
+            ElementType::Character => sym::CHARACTER,
+            ElementType::Bit => vm.system_symbol("BIT"),
+        })
+    }
+
+    /// `type`, expanded until it does not begin with a name that `deftype` defined.
+    "%expand-type" (r#type) |vm| { expand_type(vm, r#type) }
+}

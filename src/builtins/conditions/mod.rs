@@ -1,5 +1,0 @@
-//! The conditions chapter.
-
-use crate::vm::Vm;
-
-pub(super) fn install(_vm: &mut Vm) {}

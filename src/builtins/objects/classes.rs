@@ -1,0 +1,215 @@
+//! Finding the class of a name or a value, and changing a class.
+
+use super::predefined::{self, class_named, new_class};
+use crate::value::{
+    Class, ClassKind, ElementType, Error, Heap, NIL, Namespace, Object, Result, Tag, Value, sym,
+};
+use crate::vm::{Vm, builtins};
+
+/// The class called `name`, loaded from the prelude if need be.
+#[inline]
+pub(crate) fn find_class(vm: &mut Vm, name: Value) -> Result<Option<Value>> {
+    if let Some(class) = vm.info(name, sym::CLASS).non_nil() {
+        return Ok(Some(class));
+    }
+    vm.autoload(name, Namespace::Type)?;
+    Ok(vm.info(name, sym::CLASS).non_nil().or_else(|| predefined::define(vm, name)))
+}
+
+#[inline]
+pub(crate) fn class_of(heap: &mut Heap, value: Value) -> Value {
+    match class_key(heap, value) {
+        name if name.is_symbol() => class_named(heap, name),
+        class => current(heap, class),
+    }
+}
+
+/// The class itself, or for the layout that a redefinition left behind, the class it was of.
+#[inline]
+pub(super) fn current(heap: &Heap, class: Value) -> Value {
+    heap.class(class).and_then(|contents| contents.precedence.first()).copied().unwrap_or(class)
+}
+
+/// A word that stands for the class of `value`: an instance's class, or a predefined one's name.
+#[inline]
+pub(super) fn class_key(heap: &mut Heap, value: Value) -> Value {
+    match value.tag() {
+        None => sym::FIXNUM,
+        Some(Tag::Object) => match heap.instance(value) {
+            Some((class, _)) => class,
+            None => object_class_name(heap, value),
+        },
+        Some(Tag::Cons) => sym::CONS,
+        Some(Tag::Symbol) if value.is_true() => sym::SYMBOL,
+        Some(Tag::Symbol | Tag::Unbound) => sym::NULL,
+        Some(Tag::Single) => sym::SINGLE_FLOAT,
+        Some(Tag::Character) => sym::CHARACTER,
+        Some(Tag::Package) => sym::PACKAGE,
+        Some(Tag::Closure) if is_generic(heap, value) => sym::STANDARD_GENERIC_FUNCTION,
+        Some(Tag::Closure | Tag::Builtin) => sym::FUNCTION,
+    }
+}
+
+fn is_generic(heap: &Heap, function: Value) -> bool {
+    let table = heap.special(sym::GENERIC_FUNCTIONS);
+    table.is_true() && matches!(heap.table_get(table, function), Ok(Some(_)))
+}
+
+fn object_class_name(heap: &mut Heap, value: Value) -> Value {
+    let name = match heap.object(value) {
+        Some(Object::Double(_)) => return sym::DOUBLE_FLOAT,
+        Some(Object::Bignum(_)) => return sym::BIGNUM,
+        Some(Object::Ratio(_)) => return sym::RATIO,
+        Some(Object::Complex(..)) => return sym::COMPLEX,
+        Some(Object::Table(_)) => return sym::HASH_TABLE,
+        Some(&Object::Vector(element, _)) => return array_class_name(element, 1, true),
+        Some(Object::Array(array)) => {
+            let is_simple =
+                !array.adjustable && array.fill_pointer.is_none() && array.displaced_to.is_none();
+            return array_class_name(array.element, array.dimensions.len(), is_simple);
+        }
+        Some(Object::Native(native)) => native.type_name(),
+        Some(Object::Class(class)) => match class.kind {
+            ClassKind::BuiltIn => "BUILT-IN-CLASS",
+            ClassKind::Structure => "STRUCTURE-CLASS",
+            ClassKind::Standard => "STANDARD-CLASS",
+            ClassKind::Condition => "CONDITION-CLASS",
+        },
+        Some(Object::Vacant | Object::Instance { .. }) | None => "T",
+    };
+    heap.system_symbol(name)
+}
+
+fn array_class_name(element: ElementType, rank: usize, is_simple: bool) -> Value {
+    let (simple, other) = match (element, rank) {
+        (ElementType::Any, 1) => (sym::SIMPLE_VECTOR, sym::VECTOR),
+        (ElementType::Character, 1) => (sym::SIMPLE_STRING, sym::STRING),
+        (ElementType::Bit, 1) => (sym::SIMPLE_BIT_VECTOR, sym::BIT_VECTOR),
+        _ => (sym::SIMPLE_ARRAY, sym::ARRAY),
+    };
+    if is_simple { simple } else { other }
+}
+
+/// A class like one that could be defined to inherit from both of two, if any could.
+pub(crate) fn common_subclass(heap: &mut Heap, first: Value, second: Value) -> Option<Value> {
+    if first == second {
+        return Some(first);
+    }
+    let (a, b) = (heap.class(first)?, heap.class(second)?);
+    let (kind, ancestors) = (a.kind, [&a.precedence[..], &b.precedence].concat());
+    let can_mix = kind == b.kind && matches!(kind, ClassKind::Standard | ClassKind::Condition);
+    can_mix.then(|| new_class(heap, NIL, kind, &ancestors))
+}
+
+pub(super) fn expect_class(heap: &Heap, class: Value) -> Result<&Class> {
+    heap.class(class).ok_or_else(|| Error::wrong_type(class, "class"))
+}
+
+fn expect_class_mut(heap: &mut Heap, class: Value) -> Result<&mut Class> {
+    match heap.object_mut(class) {
+        Some(Object::Class(contents)) => Ok(contents),
+        _ => Err(Error::wrong_type(class, "class")),
+    }
+}
+
+const KINDS: [(&str, ClassKind); 4] = [
+    ("BUILT-IN", ClassKind::BuiltIn),
+    ("STRUCTURE", ClassKind::Structure),
+    ("STANDARD", ClassKind::Standard),
+    ("CONDITION", ClassKind::Condition),
+];
+
+builtins! {
+    /// The class called `symbol`. If there is none, an error, or NIL when `errorp` is NIL.
+    "find-class" (symbol &optional errorp _environment) |vm| {
+        match find_class(vm, symbol.expect_symbol()?)? {
+            None if errorp != Some(NIL) => {
+                Err(Error::simple("There is no class named ~S.", &[symbol]))
+            }
+            class => Ok(class.into()),
+        }
+    }
+
+    /// Makes `symbol` name `class`, or no class if that is NIL.
+    "(setf find-class)" (class symbol &optional _errorp _environment) |vm| {
+        if class.is_true() {
+            expect_class(vm, class)?;
+        }
+        vm.set_info(symbol.expect_symbol()?, sym::CLASS, class);
+        Ok(class)
+    }
+
+    /// The most specific class that `object` belongs to.
+    "class-of" (object) |vm| { Ok(class_of(vm, object)) }
+
+    /// The name of a class.
+    "class-name" (class) |vm| { Ok(expect_class(vm, class)?.name) }
+
+    /// Renames a class.
+    "(setf class-name)" (name class) |vm| {
+        expect_class_mut(vm, class)?.name = name.expect_symbol()?;
+        Ok(name)
+    }
+
+    /// A class with no name yet in `find-class`, no superclasses and no slots.
+    "%make-class" (name kind) |vm| {
+        let found = KINDS.iter().find(|(text, _)| vm.keyword_name(kind) == Some(text));
+        let expected = "(member :built-in :structure :standard :condition)";
+        let &(_, kind) = found.ok_or_else(|| Error::wrong_type(kind, expected))?;
+        Ok(new_class(vm, name.expect_symbol()?, kind, &[]))
+    }
+
+    /// One of :built-in, :structure, :standard and :condition; NIL if `object` is not a class.
+    "%class-kind" (object) |vm| {
+        let kind = vm.class(object).map(|class| class.kind);
+        let found = KINDS.iter().find(|&&(_, candidate)| Some(candidate) == kind);
+        Ok(found.map(|(text, _)| vm.keyword(text)).into())
+    }
+
+    /// A list of `class` and its superclasses, from the most specific.
+    "%class-precedence" (class) |vm| {
+        let precedence = expect_class(vm, class)?.precedence.clone();
+        Ok(vm.list(&precedence))
+    }
+
+    /// The names of the slots that an instance of `class` stores, in order.
+    "%class-slot-names" (class) |vm| {
+        let names = expect_class(vm, class)?.slot_names.clone();
+        Ok(vm.list(&names))
+    }
+
+    /// Gives `class` a precedence list and the names of its instances' slots.
+    "%set-class-layout" (class precedence slot_names) |vm| {
+        let (precedence, slot_names) = (vm.to_vec(precedence)?, vm.to_vec(slot_names)?);
+        precedence.iter().try_for_each(|&ancestor| expect_class(vm, ancestor).map(drop))?;
+        slot_names.iter().try_for_each(|name| name.expect_symbol().map(drop))?;
+        let contents = expect_class_mut(vm, class)?;
+        (contents.precedence, contents.slot_names) = (precedence, slot_names);
+        Ok(class)
+    }
+
+    /// One of the properties that the prelude keeps about a class, or NIL.
+    "%class-get" (class indicator) |vm| {
+        let cell = vm.find_property(expect_class(vm, class)?.properties, indicator)?;
+        vm.car(cell.into())
+    }
+
+    /// Sets a property of a class.
+    "%class-put" (class indicator value) |vm| {
+        let properties = expect_class(vm, class)?.properties;
+        expect_class_mut(vm, class)?.properties = vm.put_property(properties, indicator, value)?;
+        Ok(value)
+    }
+
+    /// Makes every instance of `class` an instance of `replacement`.
+    "%move-instances" (class replacement) |vm| {
+        expect_class(vm, replacement)?;
+        for object in vm.all_objects_mut() {
+            match object {
+                Object::Instance { class: old, .. } if *old == class => *old = replacement,
+                _ => {}
+            }
+        }
+        Ok(replacement)
+    }
+}

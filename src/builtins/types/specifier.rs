@@ -1,0 +1,279 @@
+//! Reading a type specifier, one level at a time, into a few primitive forms.
+
+use num_bigint::BigInt;
+
+use super::is_subtype;
+use super::membership::{Predicates, test};
+use crate::builtins::objects::find_class;
+use crate::value::{ElementType, Error, NIL, Object, Package, Result, T, Value, nested, sym};
+use crate::vm::Vm;
+
+/// A type whose parts are still specifiers. `*` has become T or `None`.
+#[derive(Clone, Copy)]
+pub(super) enum Type {
+    Class(Value),
+    Keyword,
+    StandardChar,
+    /// These three hold a list.
+    And(Value),
+    Or(Value),
+    Member(Value),
+    Not(Value),
+    Satisfies(Value),
+    Range { class: Value, low: Option<Bound>, high: Option<Bound> },
+    Complex(Value),
+    Cons(Value, Value),
+    Array { is_simple: bool, element: Option<ElementType>, shape: Shape },
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Bound {
+    pub limit: Value,
+    pub is_inclusive: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Shape {
+    Any,
+    Rank(usize),
+    Length(usize),
+    /// A list of sizes and `*`s.
+    Dimensions(Value),
+}
+
+/// More expansions in a row than this mean that a type is defined as itself.
+const EXPANSION_LIMIT: usize = 1000;
+/// The widest `signed-byte` or `unsigned-byte`, and the highest rank, that can be named.
+const SIZE_LIMIT: usize = 1 << 16;
+
+/// Expands `specifier` until it does not begin with a name that `deftype` defined.
+pub(crate) fn expand_type(vm: &mut Vm, specifier: Value) -> Result {
+    let mut expansion = specifier;
+    for _ in 0..EXPANSION_LIMIT {
+        let name = vm.uncons(expansion).map_or(expansion, |(name, _)| name);
+        let expander = if name.is_symbol() { vm.info(name, sym::DEFTYPE) } else { NIL };
+        if expander.is_nil() {
+            return Ok(expansion);
+        }
+        let form = if expansion.is_cons() { expansion } else { vm.list(&[name]) };
+        expansion = vm.call(expander, &[form, NIL])?;
+        vm.root(expansion);
+    }
+    Err(Error::simple("The type ~S is defined in terms of itself.", &[specifier]))
+}
+
+pub(crate) fn upgraded_element_type(vm: &mut Vm, specifier: Value) -> Result<ElementType> {
+    let is_within = |vm: &mut Vm, name| Result::Ok(is_subtype(vm, specifier, name)? == Some(true));
+    let bit = vm.system_symbol("BIT");
+    Ok(match specifier {
+        T | sym::FIXNUM | sym::INTEGER | sym::SINGLE_FLOAT | sym::DOUBLE_FLOAT => ElementType::Any,
+        sym::CHARACTER | NIL => ElementType::Character,
+        _ if specifier == bit => ElementType::Bit,
+        // An array may be made to hold a structure that is defined later.
+        _ if is_undefined(vm, specifier)? => ElementType::Any,
+        _ if is_named_class(vm, specifier) => ElementType::Any,
+        // Most other types, such as `(unsigned-byte 8)`, are ruled out by one member.
+        _ if test(vm, Value::fixnum(2), specifier, Predicates::Assume(true))? => ElementType::Any,
+        _ if is_within(vm, bit)? => ElementType::Bit,
+        _ if is_within(vm, sym::CHARACTER)? => ElementType::Character,
+        _ => ElementType::Any,
+    })
+}
+
+fn is_named_class(vm: &Vm, specifier: Value) -> bool {
+    specifier.is_symbol() && vm.info(specifier, sym::CLASS).is_true()
+}
+
+fn is_undefined(vm: &mut Vm, name: Value) -> Result<bool> {
+    Ok(name.is_symbol()
+        && vm.symbol(name).package != Package::COMMON_LISP
+        && vm.info(name, sym::DEFTYPE).is_nil()
+        && find_class(vm, name)?.is_none())
+}
+
+#[inline]
+pub(super) fn parse(vm: &mut Vm, specifier: Value) -> Result<Type> {
+    if is_named_class(vm, specifier) {
+        return Ok(Type::Class(vm.info(specifier, sym::CLASS)));
+    }
+    let specifier = expand_type(vm, specifier)?;
+    if vm.class(specifier).is_some() {
+        return Ok(Type::Class(specifier));
+    }
+    let (name, rest) = vm.uncons(specifier).unwrap_or((specifier, NIL));
+    if !name.is_symbol() {
+        return Err(malformed(specifier));
+    }
+    if specifier.is_symbol()
+        && let Some(class) = find_class(vm, name)?
+    {
+        return Ok(Type::Class(class));
+    }
+    if vm.symbol(name).package != Package::COMMON_LISP {
+        return Err(unknown(vm, specifier));
+    }
+    let count = vm.list_length(rest).map_err(|_| malformed(specifier))?;
+    Specifier { whole: specifier, rest, count }.parse_standard(vm, name)
+}
+
+#[cold]
+fn malformed(specifier: Value) -> Error {
+    Error::simple("~S is not a valid type specifier.", &[specifier])
+}
+
+#[cold]
+fn unknown(vm: &Vm, specifier: Value) -> Error {
+    let error = Error::simple("There is no type named ~S.", &[specifier]);
+    match vm.uncons(specifier) {
+        Some((sym::QUOTE, _)) => error.with_help("a type is not evaluated here: remove the quote"),
+        Some(_) => malformed(specifier),
+        None => error,
+    }
+}
+
+/// A specifier that begins with a standard name.
+struct Specifier {
+    whole: Value,
+    rest: Value,
+    count: usize,
+}
+
+impl Specifier {
+    fn parse_standard(&self, vm: &mut Vm, name: Value) -> Result<Type> {
+        use ElementType::{Any, Bit, Character};
+        let is_compound = self.whole.is_cons();
+        let name_text = vm.symbol(name).name.clone();
+        let (parsed, most_arguments) = match &*name_text {
+            "AND" if is_compound => (Type::And(self.rest), usize::MAX),
+            "OR" if is_compound => (Type::Or(self.rest), usize::MAX),
+            "MEMBER" if is_compound => (Type::Member(self.rest), usize::MAX),
+            "EQL" if self.count > 0 => (Type::Member(self.rest), 1),
+            "NOT" if self.count > 0 => (Type::Not(vm.car(self.rest)?), 1),
+            "SATISFIES" if self.count > 0 => (Type::Satisfies(vm.car(self.rest)?), 1),
+            "NIL" | "EXTENDED-CHAR" => (Type::Or(NIL), 0),
+            "ATOM" => (Type::Not(sym::CONS), 0),
+            "BOOLEAN" => (Type::Member(rooted_list(vm, &[T, NIL])), 0),
+            "KEYWORD" => (Type::Keyword, 0),
+            "STANDARD-CHAR" => (Type::StandardChar, 0),
+            "BASE-CHAR" => (parse(vm, sym::CHARACTER)?, 0),
+            "COMPILED-FUNCTION" | "FUNCTION" => (parse(vm, sym::FUNCTION)?, 2),
+            "CONS" => (Type::Cons(self.part(vm, 0), self.part(vm, 1)), 2),
+            "COMPLEX" => (Type::Complex(self.part(vm, 0)), 1),
+            "INTEGER" | "RATIONAL" | "REAL" | "FLOAT" => (self.range(vm, name)?, 2),
+            "SINGLE-FLOAT" | "SHORT-FLOAT" => (self.range(vm, sym::SINGLE_FLOAT)?, 2),
+            "DOUBLE-FLOAT" | "LONG-FLOAT" => (self.range(vm, sym::DOUBLE_FLOAT)?, 2),
+            "BIT" => (integers(vm, Some(Value::fixnum(0)), Some(Value::fixnum(2)))?, 0),
+            "MOD" if self.count > 0 => (self.modulus(vm)?, 1),
+            "UNSIGNED-BYTE" => (self.byte(vm, false)?, 1),
+            "SIGNED-BYTE" => (self.byte(vm, true)?, 1),
+            "ARRAY" => (self.array(vm, false)?, 2),
+            "SIMPLE-ARRAY" => (self.array(vm, true)?, 2),
+            "VECTOR" => {
+                let element = self.element(vm)?;
+                (Type::Array { is_simple: false, element, shape: self.length(vm, 1)? }, 2)
+            }
+            "SIMPLE-VECTOR" => (self.vector(vm, true, Any)?, 1),
+            "STRING" | "BASE-STRING" => (self.vector(vm, false, Character)?, 1),
+            "SIMPLE-STRING" | "SIMPLE-BASE-STRING" => (self.vector(vm, true, Character)?, 1),
+            "BIT-VECTOR" => (self.vector(vm, false, Bit)?, 1),
+            "SIMPLE-BIT-VECTOR" => (self.vector(vm, true, Bit)?, 1),
+            _ => return Err(unknown(vm, self.whole)),
+        };
+        if self.count > most_arguments { Err(malformed(self.whole)) } else { Ok(parsed) }
+    }
+
+    /// `None` if the argument is missing or `*`.
+    fn argument(&self, vm: &Vm, index: usize) -> Option<Value> {
+        vm.elements(self.rest).nth(index).filter(|&argument| argument != sym::TIMES)
+    }
+
+    fn part(&self, vm: &Vm, index: usize) -> Value {
+        self.argument(vm, index).unwrap_or(T)
+    }
+
+    fn size(&self, size: Value, limit: usize) -> Result<usize> {
+        size.as_index().filter(|&size| size <= limit).ok_or_else(|| malformed(self.whole))
+    }
+
+    fn range(&self, vm: &mut Vm, name: Value) -> Result<Type> {
+        let bound = |written: Value| {
+            let limit = vm.uncons(written).map_or(written, |(limit, _)| limit);
+            let is_real = vm.is_number(limit) && !is_complex(vm, limit);
+            let bound = Bound { limit, is_inclusive: !written.is_cons() };
+            if is_real { Ok(bound) } else { Err(malformed(self.whole)) }
+        };
+        let low = self.argument(vm, 0).map(bound).transpose()?;
+        let high = self.argument(vm, 1).map(bound).transpose()?;
+        Ok(Type::Range { class: find_class(vm, name)?.into(), low, high })
+    }
+
+    fn modulus(&self, vm: &mut Vm) -> Result<Type> {
+        let limit = self.part(vm, 0);
+        if !vm.is_number(limit) || is_complex(vm, limit) {
+            return Err(malformed(self.whole));
+        }
+        integers(vm, Some(Value::fixnum(0)), Some(limit))
+    }
+
+    fn byte(&self, vm: &mut Vm, is_signed: bool) -> Result<Type> {
+        let zero = (!is_signed).then_some(Value::fixnum(0));
+        let Some(width) = self.argument(vm, 0) else { return integers(vm, zero, None) };
+        let width = match self.size(width, SIZE_LIMIT)? {
+            0 => return Err(malformed(self.whole)),
+            width => width - usize::from(is_signed),
+        };
+        let mut power = |sign: i64| match width {
+            ..62 => Value::fixnum(sign << width),
+            _ => vm.integer(BigInt::from(sign) << width),
+        };
+        let (low, end) = (zero.unwrap_or_else(|| power(-1)), power(1));
+        vm.root_all(&[low, end]);
+        integers(vm, Some(low), Some(end))
+    }
+
+    fn element(&self, vm: &mut Vm) -> Result<Option<ElementType>> {
+        let Some(element) = self.argument(vm, 0) else { return Ok(None) };
+        nested(vm, |vm| upgraded_element_type(vm, element)).map(Some)
+    }
+
+    fn length(&self, vm: &Vm, index: usize) -> Result<Shape> {
+        let length = self.argument(vm, index).map(|length| self.size(length, usize::MAX));
+        Ok(length.transpose()?.map_or(Shape::Rank(1), Shape::Length))
+    }
+
+    fn vector(&self, vm: &Vm, is_simple: bool, element: ElementType) -> Result<Type> {
+        Ok(Type::Array { is_simple, element: Some(element), shape: self.length(vm, 0)? })
+    }
+
+    fn array(&self, vm: &mut Vm, is_simple: bool) -> Result<Type> {
+        let shape = match self.argument(vm, 1) {
+            None => Shape::Any,
+            Some(list) if list.is_list() => {
+                for size in vm.to_vec(list)?.into_iter().filter(|&size| size != sym::TIMES) {
+                    self.size(size, usize::MAX)?;
+                }
+                Shape::Dimensions(list)
+            }
+            Some(rank) => Shape::Rank(self.size(rank, SIZE_LIMIT)?),
+        };
+        Ok(Type::Array { is_simple, element: self.element(vm)?, shape })
+    }
+}
+
+/// The integers from `low` up to, but not including, `end`.
+fn integers(vm: &mut Vm, low: Option<Value>, end: Option<Value>) -> Result<Type> {
+    Ok(Type::Range {
+        class: find_class(vm, sym::INTEGER)?.into(),
+        low: low.map(|limit| Bound { limit, is_inclusive: true }),
+        high: end.map(|limit| Bound { limit, is_inclusive: false }),
+    })
+}
+
+fn rooted_list(vm: &mut Vm, items: &[Value]) -> Value {
+    let list = vm.list(items);
+    vm.root(list)
+}
+
+fn is_complex(vm: &Vm, value: Value) -> bool {
+    matches!(vm.object(value), Some(Object::Complex(..)))
+}
