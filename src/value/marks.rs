@@ -69,6 +69,10 @@ impl<Item> Arena<Item> {
         self.items.len() as u32 - 1
     }
 
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Item> {
+        self.items.iter_mut()
+    }
+
     pub fn clear_marks(&mut self) {
         self.marks.reset(self.items.len());
     }

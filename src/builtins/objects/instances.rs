@@ -1,11 +1,11 @@
 //! Making instances, and reading and writing their slots.
 
 use super::classes::{current, expect_class, find_class};
-use crate::value::{ClassKind, Error, Heap, NIL, Object, Result, UNBOUND, Value, sym};
-use crate::vm::{Vm, builtins};
+use crate::value::{Error, Heap, Object, Result, UNBOUND, Value, sym};
+use crate::vm::builtins;
 
 #[inline]
-fn slots_mut(heap: &mut Heap, object: Value) -> Option<&mut [Value]> {
+pub(super) fn slots_mut(heap: &mut Heap, object: Value) -> Option<&mut [Value]> {
     if let Object::Instance { slots, .. } = heap.object_mut(object)? { Some(slots) } else { None }
 }
 
@@ -16,37 +16,6 @@ fn local_slot(heap: &mut Heap, object: Value, name: Value) -> Option<&mut Value>
     let contents = heap.class(class).filter(|class_| class_.precedence.first() == Some(&class))?;
     let index = contents.slot_names.iter().position(|&candidate| candidate == name)?;
     slots_mut(heap, object)?.get_mut(index)
-}
-
-/// The slot at `index`, if `object` is a structure of the type `name`.
-fn structure_slot(heap: &mut Heap, object: Value, name: Value, index: Value) -> Option<&mut Value> {
-    let (class, _) = heap.instance(object)?;
-    let is_of_type = name.is_symbol() && heap.is_subclass(class, heap.info(name, sym::CLASS));
-    slots_mut(heap, object).filter(|_| is_of_type)?.get_mut(index.as_index()?)
-}
-
-#[cold]
-fn wrong_structure(vm: &mut Vm, object: Value, name: Value, index: Value) -> Result {
-    let class = find_class(vm, name.expect_symbol()?)?.into();
-    let accessors = vm.keyword("ACCESSORS");
-    let accessors = vm.car(vm.find_property(expect_class(vm, class)?.properties, accessors)?.into())?;
-    let accessor = vm.elements(accessors).nth(index.expect_index()?);
-    let given = vm.instance(object).and_then(|(class, _)| vm.class(class)).map(|class| class.name);
-    let error = |control, arguments: &[Value]| {
-        let error = Error::new("TYPE-ERROR", control, arguments);
-        error.with_slot("DATUM", object).with_slot("EXPECTED-TYPE", name)
-    };
-    Err(match accessor {
-        None => error("This code was written for an earlier definition of ~S.", &[name])
-            .with_help("load it again, now that the structure has changed"),
-        Some(_) if given == Some(name) => {
-            error("~S was made before the structure ~S was redefined.", &[object, name])
-                .with_help("make it again; note that `defvar` keeps its old value on a reload")
-        }
-        Some(accessor) => {
-            error("~S needs a ~S structure, but got ~S.", &[accessor, name, object])
-        }
-    })
 }
 
 /// The prelude passes a mark where a slot is to be unbound.
@@ -64,47 +33,6 @@ builtins! {
         let slots = (0..size).map(|index| values.get(index).map_or(UNBOUND, |&v| stored(v)));
         let slots = slots.collect();
         Ok(vm.allocate(Object::Instance { class, slots }))
-    }
-
-    /// A structure of the type `name`, which must have a slot for each value.
-    "%make-structure" (name &rest values) |vm| {
-        let class = vm.info(name.expect_symbol()?, sym::CLASS);
-        if expect_class(vm, class)?.slot_names.len() != values.len() {
-            return wrong_structure(vm, NIL, name, Value::fixnum(Value::MOST_POSITIVE_FIXNUM));
-        }
-        Ok(vm.allocate(Object::Instance { class, slots: values.into() }))
-    }
-
-    /// A new structure with the same slot values as `structure`.
-    "copy-structure" (structure) |vm| {
-        let is_structure = |class| vm.class(class).is_some_and(|c| c.kind == ClassKind::Structure);
-        let (class, slots) = (vm.instance(structure).filter(|&(class, _)| is_structure(class)))
-            .ok_or_else(|| Error::wrong_type(structure, "structure-object"))?;
-        let copy = Object::Instance { class, slots: slots.into() };
-        Ok(vm.allocate(copy))
-    }
-
-    /// Whether `object` is a structure of the type `name`.
-    "%structurep" (object name) |vm| {
-        let class = vm.info(name.expect_symbol()?, sym::CLASS);
-        Ok(vm.instance(object).is_some_and(|(given, _)| vm.is_subclass(given, class)).into())
-    }
-
-    /// The slot at `index` of a structure of the type `name`.
-    "%structure-ref" (object name index) |vm| {
-        match structure_slot(vm, object, name, index) {
-            Some(slot) => Ok(slot.bound().into()),
-            None => wrong_structure(vm, object, name, index),
-        }
-    }
-
-    /// Stores `value` in the slot at `index` of a structure of the type `name`.
-    "%structure-set" (object name index value) |vm| {
-        match structure_slot(vm, object, name, index) {
-            Some(slot) => *slot = value,
-            None => return wrong_structure(vm, object, name, index),
-        }
-        Ok(value)
     }
 
     /// Whether `object` is a structure, a standard object or a condition.

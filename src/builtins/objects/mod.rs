@@ -5,6 +5,7 @@ mod classes;
 mod dispatch;
 mod instances;
 mod predefined;
+mod structures;
 
 pub(crate) use classes::{class_of, common_subclass, find_class};
 
@@ -14,4 +15,5 @@ pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(classes::BUILTINS);
     vm.define_builtins(dispatch::BUILTINS);
     vm.define_builtins(instances::BUILTINS);
+    vm.define_builtins(structures::BUILTINS);
 }

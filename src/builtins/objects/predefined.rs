@@ -49,6 +49,7 @@ const BUILT_IN: &[&str] = &[
     "TWO-WAY-STREAM STREAM",
     "METHOD-COMBINATION",
     "PRIORITY-QUEUE",
+    "DOG-MAZE",
 ];
 
 const STANDARD: &[&str] = &[

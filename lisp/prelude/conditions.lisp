@@ -1,0 +1,218 @@
+;;;; Making, signalling and handling conditions. None of this needs a generic function.
+;;;;
+;;;; *HANDLER-CLUSTERS* has, for each HANDLER-BIND in effect, a list of (TYPE . FUNCTION).
+
+(defvar *break-on-signals* nil
+  "Signalling a condition of this type calls BREAK first.")
+
+(defvar *debugger-hook* nil
+  "A function of a condition and itself, which is called when nothing handles an error.")
+
+(defun make-condition (type &rest initargs)
+  "A new condition of TYPE, with its slots filled from INITARGS."
+  (let ((class (if (symbolp type) (find-class type nil) type)))
+    (unless (eq (%class-kind class) :condition)
+      (error (wrong-type type '(satisfies condition-type-p)
+                         "~S is not a type of condition. To signal an error with a message, ~
+                          give ERROR a string."
+                         type)))
+    (when (oddp (length initargs))
+      (signal-program-error "The initargs ~S for ~S do not come in pairs." initargs type))
+    (fill-slots (%make-instance class) t (add-default-initargs class initargs))))
+
+(defun condition-type-p (type)
+  "Whether TYPE is a class of conditions, or the name of one."
+  (eq (%class-kind (if (symbolp type) (find-class type nil) type)) :condition))
+
+(defun %make-fault (type control arguments initargs)
+  "A condition of TYPE that reports itself by FORMAT with CONTROL, unless that is NIL."
+  (let ((condition (apply #'make-condition type
+                          (if control
+                              (list* :format-control control :format-arguments arguments initargs)
+                              initargs))))
+    (when control
+      (funcall #'(setf slot-value) (cons control arguments) condition 'own-report))
+    condition))
+
+(defun wrong-type (datum type control &rest arguments)
+  "A TYPE-ERROR that reports itself by FORMAT."
+  (%make-fault 'type-error control arguments (list :datum datum :expected-type type)))
+
+(defun signal-program-error (control &rest arguments)
+  "Signal a PROGRAM-ERROR that reports itself by FORMAT."
+  (error (%make-fault 'program-error control arguments '())))
+
+(defun designated-condition (datum arguments default-type)
+  "The condition that the arguments of a function like ERROR stand for."
+  (cond ((or (stringp datum) (functionp datum))
+         (make-condition default-type :format-control datum :format-arguments arguments))
+        ((or (symbolp datum) (%class-kind datum)) (apply #'make-condition datum arguments))
+        ((not (typep datum 'condition))
+         (error (wrong-type datum '(or condition symbol string function)
+                            "A condition is described by a string or a type, not by ~S." datum)))
+        ((null arguments) datum)
+        (t (error (wrong-type arguments 'null
+                              "The arguments ~S cannot be added to a condition that is already made."
+                              arguments)))))
+
+(defun report-condition (condition stream)
+  "Write the message of CONDITION to STREAM."
+  (let ((own (slot-value condition 'own-report))
+        (report (some (lambda (class) (%class-get class :report))
+                      (%class-precedence (class-of condition)))))
+    (cond (own (apply #'format stream (first own) (rest own)))
+          ((stringp report) (write-string report stream))
+          (t (funcall report condition stream)))))
+
+(defun signal (datum &rest arguments)
+  "Offer a condition to each handler for it, from the innermost. Return NIL if all decline."
+  (let ((condition (designated-condition datum arguments 'simple-condition))
+        (*handler-clusters* *handler-clusters*))
+    (when (and *break-on-signals* (typep condition *break-on-signals*))
+      (let ((*break-on-signals* nil))
+        (break "~A~%BREAK was called because of *BREAK-ON-SIGNALS*." condition)))
+    (dolist (cluster *handler-clusters*)
+      (setq *handler-clusters* (rest *handler-clusters*))
+      (dolist (handler cluster)
+        (when (typep condition (car handler))
+          (funcall (cdr handler) condition))))))
+
+(defun error (datum &rest arguments)
+  "Signal an error: a FORMAT string, or a type of condition, with its arguments. Never returns."
+  (let ((condition (designated-condition datum arguments 'simple-error)))
+    (signal condition)
+    (invoke-debugger condition)))
+
+(defun invoke-debugger (condition)
+  "Call *DEBUGGER-HOOK*; if that returns, report CONDITION and return to the top level."
+  (let ((hook *debugger-hook*))
+    (when hook
+      (let ((*debugger-hook* nil))
+        (funcall hook condition hook))))
+  (%report-unhandled condition))
+
+(defun cerror (continue-control datum &rest arguments)
+  "Like ERROR, but the CONTINUE restart makes it return NIL."
+  (let ((condition (if (typep datum 'condition)
+                       datum
+                       (designated-condition datum arguments 'simple-error))))
+    (restart-case (error condition)
+      (continue ()
+        :report (lambda (stream) (apply #'format stream continue-control arguments))
+        nil))))
+
+(defun warn (datum &rest arguments)
+  "Signal a warning, and print it on *ERROR-OUTPUT* unless a handler muffles it."
+  (let ((condition (designated-condition datum arguments 'simple-warning)))
+    (unless (typep condition 'warning)
+      (error (wrong-type condition 'warning "WARN needs a warning, but got ~S." condition)))
+    (restart-case (signal condition)
+      (muffle-warning ()
+        :report "Skip the warning."
+        (return-from warn nil)))
+    (format *error-output* "~&WARNING: ~A~%" condition)))
+
+(defun break (&optional (control "The program called BREAK.") &rest arguments)
+  "Stop with a message and a backtrace, as an error that nothing handles does."
+  (let ((*debugger-hook* nil))
+    (invoke-debugger
+     (make-condition 'simple-condition :format-control control :format-arguments arguments))))
+
+(defmacro handler-bind (bindings &body body)
+  "Run BODY. Each binding (TYPE FUNCTION) is called, before any unwinding, on conditions of its type."
+  (flet ((handler (binding)
+           (unless (and (consp binding) (consp (rest binding)) (null (cddr binding)))
+             (malformed binding "A binding of HANDLER-BIND is (TYPE FUNCTION), not ~S." binding))
+           `(cons ',(first binding) ,(second binding))))
+    `(let ((*handler-clusters* (cons (list ,@(mapcar #'handler bindings)) *handler-clusters*)))
+       ,@body)))
+
+(defmacro handler-case (form &rest clauses)
+  "Evaluate FORM. If it signals a condition, unwind to the first clause (TYPE ([VARIABLE]) FORM...)
+for its type. A clause (:NO-ERROR LAMBDA-LIST FORM...) gets the values of a FORM that returns."
+  (dolist (clause clauses)
+    (unless (and (consp clause) (consp (rest clause)) (listp (second clause))
+                 (or (eq (first clause) :no-error) (null (rest (second clause)))))
+      (malformed clause "A clause of HANDLER-CASE is (TYPE (VARIABLE) FORM...) or ~
+                         (TYPE () FORM...), not ~S."
+                 clause)))
+  (with-gensyms (done caught)
+    (let* ((no-error (assoc :no-error clauses))
+           (clauses (remove no-error clauses))
+           (tags (mapcar (lambda (clause) (declare (ignore clause)) (gensym)) clauses))
+           (guarded `(handler-bind ,(mapcar (lambda (clause tag)
+                                              `(,(first clause)
+                                                (lambda (signalled)
+                                                  (setq ,caught signalled)
+                                                  (go ,tag))))
+                                            clauses tags)
+                       ,form)))
+      `(block ,done
+         (let ((,caught nil))
+           (tagbody
+              (return-from ,done
+                ,(if no-error `(multiple-value-call (lambda ,@(rest no-error)) ,guarded) guarded))
+              ,@(mapcan (lambda (clause tag)
+                          `(,tag (return-from ,done
+                                   (let ,(and (second clause) `((,(first (second clause)) ,caught)))
+                                     ,@(cddr clause)))))
+                        clauses tags)))))))
+
+(defmacro ignore-errors (&body body)
+  "The values of BODY; or, if it signals an error, NIL and the condition."
+  `(handler-case (progn ,@body)
+     (error (signalled) (values nil signalled))))
+
+(defmacro assert (test &optional places datum &rest arguments)
+  "Signal an error unless TEST is true. DATUM and ARGUMENTS are as for ERROR.
+The CONTINUE restart tries TEST again."
+  (unless (listp places)
+    (malformed `(assert ,test ,places)
+               "ASSERT takes a list of places before its message, as in (assert test () ~S)." places))
+  (with-gensyms (again)
+    `(tagbody
+        ,again
+        (unless ,test
+          (assertion-failure ,@(if datum
+                                   (cons datum arguments)
+                                   `("The assertion ~S failed." ',test)))
+          (go ,again)))))
+
+(defun assertion-failure (datum &rest arguments)
+  "Signal the error of an ASSERT, and return if the program chooses to try it again."
+  (let ((condition (designated-condition datum arguments 'simple-error)))
+    (restart-case (error condition)
+      (continue () :report "Try the assertion again." nil))))
+
+(defmacro check-type (place type &optional description)
+  "Signal an error unless PLACE holds a value of TYPE. The STORE-VALUE restart gives it another."
+  (with-gensyms (again value)
+    `(tagbody
+        ,again
+        (let ((,value ,place))
+          (unless (typep ,value ',type)
+            (setf ,place (replacement-value ',place ,value ',type ,description))
+            (go ,again))))))
+
+(defun replacement-value (place value type description)
+  "Signal that the VALUE of PLACE is not of TYPE, and return what the program would store instead."
+  (restart-case
+      (error (%make-fault 'simple-type-error
+                          "The value of ~S is ~S, which is not ~:[of type ~S~;~:*~A~]."
+                          (list place value description type)
+                          (list :datum value :expected-type type)))
+    (store-value (new-value)
+      :report (lambda (stream) (format stream "Supply a new value for ~S." place))
+      :interactive (lambda () (list (eval (read *query-io*))))
+      new-value)))
+
+(defmacro define-condition (name parents slots &rest options)
+  "Define a type of condition. The options are (:REPORT STRING-OR-FUNCTION), and those of DEFCLASS."
+  (let ((report (second (assoc :report options))))
+    `(progn
+       (%class-put ,(class-definition-form :condition name parents slots
+                                           (remove (assoc :report options) options))
+                   :report ,(if (or (stringp report) (null report))
+                                report
+                                `(lambda (signalled stream) (,report signalled stream))))
+       ',name)))

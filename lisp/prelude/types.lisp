@@ -1,0 +1,207 @@
+;;;; Types. TYPEP and SUBTYPEP themselves are builtins.
+
+(defmacro deftype (name lambda-list &body body)
+  "Define NAME as an abbreviation for the type specifier that BODY returns."
+  (unless (and (symbolp name) (listp lambda-list))
+    (malformed `(deftype ,name ,lambda-list) "DEFTYPE needs a name and a lambda list."))
+  `(define-type ',name
+     (macro-lambda ,name ,(default-to-star lambda-list) ,@body)
+     ,(nth-value 2 (parse-body body :documentation t))))
+
+(defun default-to-star (lambda-list &optional section)
+  "LAMBDA-LIST with * as the default of each optional or keyword parameter that has none."
+  (if (atom lambda-list)
+      lambda-list
+      (let* ((item (first lambda-list))
+             (marker (first (member item lambda-list-keywords))))
+        (cons (cond ((or marker (not (member section '(&optional &key)))) item)
+                    ((atom item) `(,item '*))
+                    ((rest item) item)
+                    (t `(,(first item) '*)))
+              (default-to-star (rest lambda-list) (or marker section))))))
+
+(defun define-type (name expander documentation)
+  "Make NAME stand for what the macro function EXPANDER returns."
+  (check-not-predefined name)
+  (setf (find-class name) nil
+        (%info name 'deftype) expander)
+  (when documentation
+    (setf (documentation name 'type) documentation))
+  name)
+
+(defun check-not-predefined (name)
+  "Signal an error if NAME names a class that programs may not replace."
+  (when (and (eq (symbol-package name) (symbol-package 'class))
+             (find-class name nil)
+             (or (member (%class-kind (find-class name)) '(:built-in :condition))
+                 (member name '(class standard-class standard-object structure-object method
+                                standard-method))))
+    (error "~S is a standard type, which cannot be redefined. Choose another name." name)))
+
+(define-compiler-macro typep (&whole form object &optional type environment)
+  (or (and (consp type) (eq (first type) 'quote) (null environment)
+           (let* ((variable (make-symbol "OBJECT"))
+                  (test (open-type-test variable (second type) 8)))
+             (and test `(let ((,variable ,object)) ,test))))
+      form))
+
+(defun open-type-test (variable type depth)
+  "A form that tests VARIABLE for TYPE faster than a call of TYPEP does, or NIL if there is none.
+DEPTH limits how far a recursive type is followed."
+  (let ((type (%expand-type type)))
+    (cond ((eq type t) t)
+          ((eq type 'fixnum) `(%fixnump ,variable))
+          ((eq type 'cons) `(consp ,variable))
+          ((eq type 'list) `(listp ,variable))
+          ((eq type 'null) `(null ,variable))
+          ((eq type 'atom) `(atom ,variable))
+          ((eq type 'symbol) `(symbolp ,variable))
+          ((eq type 'character) `(characterp ,variable))
+          ((eq type 'integer) `(integerp ,variable))
+          ((eq type 'number) `(numberp ,variable))
+          ((eq type 'function) `(functionp ,variable))
+          ((and (consp type) (> depth 0) (null (rest (last type))))
+           (open-compound-test variable (first type) (rest type) (- depth 1))))))
+
+(defun open-compound-test (variable operator arguments depth)
+  "Like OPEN-TYPE-TEST, for the type (OPERATOR . ARGUMENTS)."
+  (flet ((part-test (type)
+           (or (open-type-test variable type depth)
+               `(typep ,variable ',type 'at-run-time)))
+         (bound-test (comparison bound)
+           (if (%fixnump bound) `(,comparison ,variable ,bound) t))
+         (plain-bound-p (bound)
+           (or (%fixnump bound) (eq bound '*))))
+    (cond ((eq operator 'and) `(and ,@(mapcar #'part-test arguments)))
+          ((eq operator 'or) `(or ,@(mapcar #'part-test arguments)))
+          ((or (eq operator 'member) (and (eq operator 'eql) (= (length arguments) 1)))
+           `(or ,@(mapcar (lambda (member) `(eql ,variable ',member)) arguments)))
+          ((and (eq operator 'not) (= (length arguments) 1))
+           `(not ,(part-test (first arguments))))
+          ((and (eq operator 'integer) (null (cddr arguments)) (every #'plain-bound-p arguments))
+           `(and (integerp ,variable)
+                 ,(bound-test '>= (first arguments))
+                 ,(bound-test '<= (second arguments)))))))
+
+(defun type-of (object)
+  "A type specifier that describes OBJECT closely."
+  (let* ((class (class-of object))
+         (name (class-name class)))
+    (case name
+      (fixnum (cond ((< object 0) 'fixnum)
+                    ((< object 2) 'bit)
+                    (t (list 'integer 0 most-positive-fixnum))))
+      (bignum (if (< object 0) 'bignum (list 'integer (+ most-positive-fixnum 1))))
+      (symbol (cond ((eq object t) 'boolean) ((keywordp object) 'keyword) (t 'symbol)))
+      (character (if (typep object 'standard-char) 'standard-char 'character))
+      (function 'compiled-function)
+      (complex (list 'complex (if (floatp (realpart object)) (type-of (realpart object)) 'rational)))
+      ((simple-vector simple-bit-vector) (list name (length object)))
+      ((simple-string simple-array)
+       (list 'simple-array (array-element-type object) (array-dimensions object)))
+      ((vector string) (list 'vector (array-element-type object) (array-total-size object)))
+      (bit-vector (list name (array-total-size object)))
+      (array (list name (array-element-type object) (array-dimensions object)))
+      (t (if (and name (eq (find-class name nil) class)) name class)))))
+
+(defun upgraded-complex-part-type (type &optional environment)
+  "The type of the parts of a complex number that is made from numbers of TYPE."
+  (declare (ignore environment))
+  (if (subtypep type 'real)
+      type
+      (error "The parts of a complex number are real, so they cannot be of type ~S." type)))
+
+;;; The TYPECASE family
+
+(defun typecase-expansion (operator form clauses failure)
+  "The expansion of a TYPECASE of FORM. FAILURE, unless NIL, is a function from the variable and
+the types tested to the form to run when no clause applies."
+  (let ((variable (make-symbol "KEY")))
+    (flet ((cond-clause (remaining)
+             (let ((clause (first remaining)))
+               (when (atom clause)
+                 (malformed `(,operator ,form ,@clauses)
+                            "Each clause of ~S is a list that begins with a type, but ~S is not."
+                            operator clause))
+               `(,(if (and (eq (first clause) 'otherwise) (null (rest remaining)))
+                      t
+                      `(typep ,variable ',(first clause)))
+                 ,@(or (rest clause) '(nil))))))
+      `(let ((,variable ,form))
+         (cond ,@(maplist #'cond-clause clauses)
+               ,@(and failure `((t ,(funcall failure variable (mapcar #'car clauses))))))))))
+
+(defmacro typecase (keyform &body clauses)
+  "Run the forms of the first clause (TYPE FORM...) whose type the value of KEYFORM is of."
+  (typecase-expansion 'typecase keyform clauses nil))
+
+(defmacro etypecase (keyform &body clauses)
+  "Like TYPECASE, but an error if no clause applies."
+  (typecase-expansion 'etypecase keyform clauses
+                      (lambda (variable types) `(etypecase-failure ,variable ',types))))
+
+(defun etypecase-failure (value types)
+  "Signal that VALUE is of none of the TYPES of an ETYPECASE."
+  (error (wrong-type value `(or ,@types)
+                     "ETYPECASE has no clause for ~S. Its clauses are for ~{~S~^, ~}." value types)))
+
+(defmacro ctypecase (keyplace &body clauses)
+  "Like ETYPECASE, but the STORE-VALUE restart gives KEYPLACE a new value and tries again."
+  (with-gensyms (done again)
+    `(block ,done
+       (tagbody
+          ,again
+          (return-from ,done
+            ,(typecase-expansion
+              'ctypecase keyplace clauses
+              (lambda (variable types)
+                `(progn (setf ,keyplace (replacement-value ',keyplace ,variable '(or ,@types) nil))
+                        (go ,again)))))))))
+
+;;; COERCE
+
+(defun coerce (object result-type)
+  "OBJECT converted to RESULT-TYPE: a kind of sequence, a float, a complex, a character or a function."
+  (cond ((typep object result-type) object)
+        ((and (or (eq result-type 'list) (eq result-type 'vector) (eq result-type 'string))
+              (typep object 'sequence))
+         (concatenate result-type object))
+        ((and (or (eq result-type 'float) (eq result-type 'single-float)) (realp object))
+         (float object 1f0))
+        ((and (eq result-type 'double-float) (realp object))
+         (float object 1d0))
+        (t (coerce-generally object result-type))))
+
+(defun coerce-generally (object type)
+  "OBJECT, which is not of TYPE, converted to it."
+  (flet ((fail ()
+           (error (wrong-type object type "~S cannot be converted to the type ~S." object type))))
+    (let ((result
+            (cond ((subtypep type nil) (fail))
+                  ((and (numberp object) (subtypep type 'complex))
+                   (return-from coerce-generally (coerce-to-complex object type)))
+                  ((and (realp object) (subtypep type 'float))
+                   (float object (if (subtypep type 'double-float) 1d0 1f0)))
+                  ((and (typep object 'sequence) (subtypep type 'sequence))
+                   (concatenate type object))
+                  ((and (typep object '(or symbol string)) (subtypep type 'character)
+                        (= (length (string object)) 1))
+                   (char (string object) 0))
+                  ((not (subtypep type 'function)) (fail))
+                  ((typep object '(cons (eql lambda))) (eval `(function ,object)))
+                  ((typep object '(or symbol (cons (eql setf))))
+                   (if (and (symbolp object) (or (macro-function object) (special-operator-p object)))
+                       (fail)
+                       (fdefinition object)))
+                  (t (fail)))))
+      (if (typep result type) result (fail)))))
+
+(defun coerce-to-complex (number type)
+  "NUMBER as a complex of TYPE. A rational stays as it is, unless TYPE asks for floats."
+  (flet ((convert (part)
+           (cond ((subtypep type '(complex double-float)) (float part 1d0))
+                 ((subtypep type '(complex single-float)) (float part 1f0))
+                 ((subtypep type '(complex float)) (float part))
+                 (t part))))
+    (complex (convert (realpart number))
+             (convert (if (realp number) 0 (imagpart number))))))

@@ -1,0 +1,88 @@
+//! What the functions that `defstruct` defines are made of.
+//!
+//! A structure that is redefined with other slots gets a new class. Code and instances from
+//! before then keep the old one, and meet the new one by the names of their slots.
+
+use super::classes::expect_class;
+use super::instances::slots_mut;
+use crate::value::{ClassKind, Error, Heap, Object, Result, Value, sym};
+use crate::vm::{Vm, builtins};
+
+#[inline]
+fn designated_class(heap: &Heap, designator: Value) -> Value {
+    if designator.is_symbol() { heap.info(designator, sym::CLASS) } else { designator }
+}
+
+/// The slot of `object` that is at `index` in the structures of `class`.
+fn slot(vm: &mut Vm, object: Value, class: Value, index: Value) -> Result<&mut Value> {
+    let (class, index) = (designated_class(vm, class), index.expect_index()?);
+    let position = match vm.instance(object) {
+        Some((given, _)) if vm.is_subclass(given, class) => index,
+        _ => position_by_name(vm, object, class, index)?,
+    };
+    let slot = slots_mut(vm, object).and_then(|slots| slots.get_mut(position));
+    slot.ok_or_else(|| Error::wrong_type(object, "structure-object"))
+}
+
+#[cold]
+fn position_by_name(vm: &mut Vm, object: Value, class: Value, index: usize) -> Result<usize> {
+    let accessors = vm.keyword("ACCESSORS");
+    let wanted = expect_class(vm, class)?;
+    let accessors = vm.car(vm.find_property(wanted.properties, accessors)?.into())?;
+    let accessor = vm.elements(accessors).nth(index).into();
+    let slot_name = wanted.slot_names.get(index).copied().into();
+    let error = |control, arguments: &[Value]| {
+        let error = Error::new("TYPE-ERROR", control, arguments);
+        error.with_slot("DATUM", object).with_slot("EXPECTED-TYPE", wanted.name)
+    };
+
+    let has_that_name = |&ancestor: &Value| vm.class(ancestor).is_some_and(|c| c.name == wanted.name);
+    let given = vm.instance(object).and_then(|(given, _)| vm.class(given));
+    let Some(given) = given.filter(|given| given.precedence.iter().any(has_that_name)) else {
+        let control = "~S needs a structure of type ~S, but got ~S.";
+        return Err(error(control, &[accessor, wanted.name, object]));
+    };
+    given.slot_names.iter().position(|&name| name == slot_name).ok_or_else(|| {
+        let control = "~S has no slot ~S: it is of another definition of ~S than ~S is.";
+        error(control, &[object, slot_name, wanted.name, accessor])
+            .with_help("make the structure again; `defvar` keeps its old value on a reload")
+    })
+}
+
+builtins! {
+    /// A structure of a class, or of the class with that name, with a value for each slot.
+    "%make-structure" (designator &rest values) |vm| {
+        let class = designated_class(vm, designator);
+        let contents = expect_class(vm, class)?;
+        let is_current = vm.info(contents.name, sym::CLASS) == class;
+        if is_current && contents.slot_names.len() == values.len() {
+            return Ok(vm.allocate(Object::Instance { class, slots: values.into() }));
+        }
+        let values = vm.list(values);
+        vm.call_named("MAKE-REDEFINED-STRUCTURE", &[class, values])
+    }
+
+    /// A new structure with the same slot values as `structure`.
+    "copy-structure" (structure) |vm| {
+        let is_structure = |class| vm.class(class).is_some_and(|c| c.kind == ClassKind::Structure);
+        let (class, slots) = (vm.instance(structure).filter(|&(class, _)| is_structure(class)))
+            .ok_or_else(|| Error::wrong_type(structure, "structure-object"))?;
+        let copy = Object::Instance { class, slots: slots.into() };
+        Ok(vm.allocate(copy))
+    }
+
+    /// Whether `object` is a structure of a class, or of the class with that name.
+    "%structurep" (object class) |vm| {
+        let class = designated_class(vm, class);
+        Ok(vm.instance(object).is_some_and(|(given, _)| vm.is_subclass(given, class)).into())
+    }
+
+    /// The slot at `index` of a structure of a class, or of the class with that name.
+    "%structure-ref" (object class index) |vm| { Ok(slot(vm, object, class, index)?.bound().into()) }
+
+    /// Stores `value` in the slot that `%structure-ref` reads.
+    "%structure-set" (object class index value) |vm| {
+        *slot(vm, object, class, index)? = value;
+        Ok(value)
+    }
+}
