@@ -107,6 +107,15 @@
                    (append (plist-values (rest slot) :writer)
                            (mapcar (lambda (name) (list 'setf name)) accessors))))))
 
+(defun (setf find-class) (class symbol &optional errorp environment)
+  "Make SYMBOL name CLASS, or no class if that is NIL."
+  (declare (ignore errorp environment))
+  (unless (or (null class) (%class-kind class))
+    (error 'type-error :datum class :expected-type '(or class null)))
+  (when *constructors*
+    (forget-constructors))
+  (funcall #'(setf %info) class symbol 'class))
+
 (defun class-to-define (name kind)
   "The class of KIND that NAME has, or that others have inherited from already; else a new one."
   (let ((class (or (find-class name nil) (%info name 'undefined-class))))

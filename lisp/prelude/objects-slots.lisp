@@ -101,9 +101,9 @@
 (defun define-accessor-method (name class-name lambda-list specializers function)
   "Give NAME a method that is just FUNCTION, until the class is redefined."
   (let ((class (find-class class-name))
-        (method (define-method name '() lambda-list specializers (constantly function))))
-    (%class-put class :accessor-methods (cons method (%class-get class :accessor-methods)))
-    method))
+        (method (new-method name '() lambda-list specializers (constantly function))))
+    (define-method method)
+    (%class-put class :accessor-methods (cons method (%class-get class :accessor-methods)))))
 
 (defun define-reader (name class-name slot-name)
   "Give NAME a method that reads a slot."

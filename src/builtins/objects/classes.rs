@@ -130,15 +130,6 @@ builtins! {
         }
     }
 
-    /// Makes `symbol` name `class`, or no class if that is NIL.
-    "(setf find-class)" (class symbol &optional _errorp _environment) |vm| {
-        if class.is_true() {
-            expect_class(vm, class)?;
-        }
-        vm.set_info(symbol.expect_symbol()?, sym::CLASS, class);
-        Ok(class)
-    }
-
     /// The most specific class that `object` belongs to.
     "class-of" (object) |vm| { Ok(class_of(vm, object)) }
 

@@ -38,6 +38,9 @@ builtins! {
     /// Whether `object` is a structure, a standard object or a condition.
     "%instancep" (object) |vm| { Ok(vm.instance(object).is_some().into()) }
 
+    /// A text that tells `object` from others of its type, as the printer shows it.
+    "%identity-text" (object) |vm| { Ok(vm.new_string(&format!("{{{:X}}}", object.payload()))) }
+
     /// The old layout of an instance whose class has been redefined; NIL for any other object.
     "%obsolete-layout" (object) |vm| {
         let class = vm.instance(object).map(|(class, _)| class);

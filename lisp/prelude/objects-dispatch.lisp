@@ -1,0 +1,219 @@
+;;;; Calling a generic function: choosing its methods, combining them, and remembering the result.
+
+(defun call-shape (record)
+  "The lambda list of a function that takes the arguments of the generic function of RECORD, and a
+function from a form for another such function to a form that passes them on to it."
+  (let* ((lambda-list (slot-value record 'lambda-list))
+         ;; A parameter that is special must not be bound while a method runs.
+         (required (mapcar (lambda (name) (if (boundp name) (copy-symbol name) name))
+                           (required-parameters lambda-list))))
+    (if (fixed-arity-p lambda-list)
+        (values required (lambda (function) `(funcall ,function ,@required)))
+        (values `(,@required &rest more) (lambda (function) `(apply ,function ,@required more))))))
+
+(defun discriminator (record)
+  "The closure that is the generic function of RECORD."
+  (multiple-value-bind (parameters call) (call-shape record)
+    (let ((required (required-parameters parameters)))
+      (eval `(named-lambda ,(slot-value record 'name) ,parameters
+               ,(funcall call `(or (%cached-method ',(slot-value record 'cache) ,@required)
+                                   (cache-method ',record (list ,@required)))))))))
+
+(defun forget-effective-methods (record)
+  "Empty the cache of a generic function, after a change to it or to a class."
+  (rplacd (slot-value record 'cache) nil)
+  (when (and *constructors* (standard-name-p (slot-value record 'name)))
+    (forget-constructors)))
+
+(defun cache-method (record arguments)
+  "The effective method for the required ARGUMENTS, which is put in the cache."
+  (let ((function (effective-method record arguments))
+        (branch (slot-value record 'cache))
+        (index 0))
+    (dolist (argument arguments)
+      (setq branch (branch-for argument (or (cdr branch) (setf (cdr branch) (new-level record index))))
+            index (+ index 1)))
+    (setf (cdr branch) function)))
+
+(defun new-level (record index)
+  "A level of a cache, for the argument at INDEX, with a branch for every EQL specializer."
+  (let ((specializers (mapcar (lambda (method) (nth index (slot-value method 'specializers)))
+                              (slot-value record 'methods))))
+    (if (remove (find-class t) specializers)
+        (list (mapcar #'list (remove-duplicates (mapcar #'second (remove-if #'atom specializers)))))
+        (list t))))
+
+(defun branch-for (argument level)
+  "The branch of LEVEL that ARGUMENT takes, which is added if it is not there."
+  (cond ((eq (car level) t) level)
+        ((assoc argument (car level)))
+        ((assoc (%class-key argument) (cdr level)))
+        (t (let ((branch (list (%class-key argument))))
+             (nconc level (list branch))
+             branch))))
+
+(defun specificity (specializer argument)
+  "How near SPECIALIZER is to ARGUMENT, with less for nearer; NIL if it does not apply."
+  (if (consp specializer)
+      (and (eql (second specializer) argument) -1)
+      (position specializer (%class-precedence (class-of argument)))))
+
+(defun applicable-methods (record arguments)
+  "The methods of RECORD that apply to ARGUMENTS, from the most specific."
+  (let ((order (slot-value record 'argument-order))
+        (ranked '()))
+    (dolist (method (slot-value record 'methods))
+      (let ((ranks (mapcar #'specificity (slot-value method 'specializers) arguments)))
+        (unless (member nil ranks)
+          (push (cons method (if order (mapcar (lambda (index) (nth index ranks)) order) ranks))
+                ranked))))
+    (mapcar #'car (stable-sort ranked #'ranks-precede-p :key #'cdr))))
+
+(defun ranks-precede-p (a b)
+  "Whether the list of numbers A comes before B, by the first place where they differ."
+  (and a (or (< (first a) (first b))
+             (and (= (first a) (first b)) (ranks-precede-p (rest a) (rest b))))))
+
+(defun compute-applicable-methods (generic-function arguments)
+  "The methods of GENERIC-FUNCTION that apply to ARGUMENTS, from the most specific."
+  (applicable-methods (generic-record generic-function) arguments))
+
+(defun effective-method (record arguments)
+  "The function that does the work of a generic function for arguments like ARGUMENTS."
+  (let ((methods (applicable-methods record arguments)))
+    (with-slots (combination fallback function) record
+      (cond (methods
+             (with-keyword-check record methods
+                                 (if (eq (first combination) 'standard)
+                                     (standard-combination record methods)
+                                     (other-combination record methods))))
+            (fallback)
+            (t (lambda (&rest arguments) (apply #'no-applicable-method function arguments)))))))
+
+(defun combined-function (record make-body)
+  "A function that takes the arguments of the generic function of RECORD. MAKE-BODY makes its body,
+given a function from any such function to a form that calls it."
+  (multiple-value-bind (parameters call) (call-shape record)
+    (eval `(lambda ,parameters
+             ,(funcall make-body (lambda (function) (funcall call `',function)))))))
+
+(defun method-function (method &optional next)
+  "The function of METHOD, with the function NEXT, if any, as its next method."
+  (funcall (slot-value method 'maker) next method))
+
+(defun method-chain (methods last)
+  "The function of the first of METHODS, each with the following one next, and then LAST."
+  (if methods (method-function (first methods) (method-chain (rest methods) last)) last))
+
+(defun methods-qualified (qualifiers methods)
+  "Those of METHODS that have just these QUALIFIERS."
+  (remove qualifiers methods :key #'method-qualifiers :test-not #'equal))
+
+(defun check-qualifiers (methods primary others)
+  "Signal an error unless one of METHODS has the qualifiers PRIMARY, and the rest those or OTHERS."
+  (dolist (method methods)
+    (unless (member (method-qualifiers method) (cons primary others) :test #'equal)
+      (invalid-method-error method "its qualifier must be ~:[missing~;~:*~{~S~}~]~{ or ~{~S~}~}."
+                            primary others)))
+  (unless (methods-qualified primary methods)
+    (error "No primary method applies to these arguments, only~{ ~A~^,~}."
+           (mapcar #'method-summary methods))))
+
+(defun invalid-method-error (method control &rest arguments)
+  "Signal that METHOD does not fit the method combination of its generic function."
+  (error "The method ~A cannot be used: ~?" (method-summary method) control arguments))
+
+(defun method-combination-error (control &rest arguments)
+  "Signal that the applicable methods cannot be combined."
+  (apply #'error control arguments))
+
+(defun standard-combination (record methods)
+  "The :AROUND methods, around the :BEFORE methods, the primary ones and the :AFTER methods."
+  (check-qualifiers methods '() '((:before) (:after) (:around)))
+  (let ((before (mapcar #'method-function (methods-qualified '(:before) methods)))
+        (primary (method-chain (methods-qualified '() methods) nil))
+        (after (mapcar #'method-function (reverse (methods-qualified '(:after) methods)))))
+    (method-chain (methods-qualified '(:around) methods)
+                  (if (or before after)
+                      (combined-function
+                       record (lambda (call)
+                                `(progn ,@(mapcar call before)
+                                        ,(if after
+                                             `(multiple-value-prog1 ,(funcall call primary)
+                                                ,@(mapcar call after))
+                                             (funcall call primary)))))
+                      primary))))
+
+(defun other-combination (record methods)
+  "The :AROUND methods, around an operator that is applied to the results of the primary methods."
+  (destructuring-bind (name &optional (order :most-specific-first)) (slot-value record 'combination)
+    (destructuring-bind (operator skips-one)
+        (cond ((%info name 'method-combination))
+              ((member name '(+ and append max min nconc or progn)) (list name t))
+              ((eq name 'list) (list name nil))
+              (t (error "There is no method combination named ~S." name)))
+      (check-qualifiers methods (list name) '((:around)))
+      (let ((primary (mapcar #'method-function (methods-qualified (list name) methods))))
+        (method-chain (methods-qualified '(:around) methods)
+                      (if (and skips-one (null (rest primary)))
+                          (first primary)
+                          (combined-function
+                           record (lambda (call)
+                                    (cons operator
+                                          (mapcar call (ecase order
+                                                         (:most-specific-first primary)
+                                                         (:most-specific-last (reverse primary)))))))))))))
+
+(defmacro define-method-combination (name &rest options)
+  "Define a method combination that applies an :OPERATOR to the results of all the primary methods."
+  (when (and options (listp (first options)))
+    (malformed `(define-method-combination ,name ,@options)
+               "rlisp lacks the long form of DEFINE-METHOD-COMBINATION."))
+  (destructuring-bind (&key (operator name) identity-with-one-argument documentation) options
+    `(progn (setf (%info ',name 'method-combination) '(,operator ,identity-with-one-argument))
+            ,@(and documentation `((setf (documentation ',name 'method-combination) ,documentation)))
+            ',name)))
+
+(defun with-keyword-check (record methods function)
+  "FUNCTION, made to refuse a keyword that neither the generic function nor one of METHODS takes."
+  (let ((lambda-lists (mapcar (lambda (owner) (slot-value owner 'lambda-list)) (cons record methods))))
+    (flet ((any-has (marker)
+             (some (lambda (lambda-list) (member marker lambda-list)) lambda-lists)))
+      (if (or (not (any-has '&key)) (any-has '&allow-other-keys))
+          function
+          (let ((check (keyword-checker (slot-value record 'name) lambda-lists)))
+            (combined-function record (lambda (call)
+                                        `(progn (when more (apply ',check more))
+                                                ,(funcall call function)))))))))
+
+(defun keyword-checker (name lambda-lists)
+  "A function called NAME that does nothing with the optional and keyword arguments of LAMBDA-LISTS."
+  (eval `(named-lambda ,name
+             (&optional ,@(mapcar (lambda (parameter) (copy-symbol (parameter-name parameter)))
+                                  (parameters-after '&optional (first lambda-lists)))
+              &key ,@(mapcar (lambda (keyword) `((,keyword ,(copy-symbol keyword))))
+                             (remove-duplicates (mapcan #'parameter-keywords lambda-lists)))))))
+
+(defgeneric no-applicable-method (generic-function &rest arguments)
+  (:documentation "Called when GENERIC-FUNCTION has no method for ARGUMENTS.")
+  (:method (generic-function &rest arguments)
+    (with-slots (name lambda-list methods) (generic-record generic-function)
+      (let ((required (subseq arguments 0 (length (required-parameters lambda-list)))))
+        (error "No method of ~S applies to ~{~S (of class ~S)~^ and ~}.~%~
+                ~:[It has no methods.~;~:*Its methods are:~{~%  ~A~}~]"
+               name
+               (mapcan (lambda (argument) (list argument (class-name (class-of argument)))) required)
+               (mapcar #'method-summary methods))))))
+
+(defun lack-next-method (method arguments)
+  "What CALL-NEXT-METHOD does in a METHOD that has no next one."
+  (apply #'no-next-method (slot-value method 'owner) method arguments))
+
+(defgeneric no-next-method (generic-function method &rest arguments)
+  (:documentation "Called when METHOD uses CALL-NEXT-METHOD, but has no next method.")
+  (:method (generic-function method &rest arguments)
+    (declare (ignore generic-function arguments))
+    (error "The method ~A used CALL-NEXT-METHOD, but has no next method. ~
+            ~:[NEXT-METHOD-P tells whether there is one.~;Only primary and :AROUND methods do.~]"
+           (method-summary method)
+           (intersection (method-qualifiers method) '(:before :after)))))

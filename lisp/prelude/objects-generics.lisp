@@ -1,0 +1,350 @@
+;;;; Generic functions and their methods. objects-dispatch.lisp chooses and combines methods.
+;;;;
+;;;; A generic function is an ordinary closure, which *GENERIC-FUNCTIONS* maps to its record.
+
+(defclass generic-record ()
+  (name lambda-list
+   cache            ; see the builtin %CACHED-METHOD
+   methods
+   combination      ; (NAME . OPTIONS)
+   argument-order   ; the indices of the required arguments, from the most significant
+   fallback         ; the standard function that it has replaced, or NIL
+   function)
+  (:documentation "What is known about a generic function."))
+
+(defclass method () ()
+  (:documentation "One case of a generic function."))
+
+(defclass standard-method (method)
+  (name qualifiers lambda-list
+   specializers     ; each a class or (EQL OBJECT)
+   maker            ; from the next method's function, or NIL, and the method, to its own function
+   owner            ; its generic function, or NIL
+   is-initial)      ; it came from a :METHOD option of DEFGENERIC
+  (:documentation "A method that DEFMETHOD made."))
+
+;;; Lambda lists
+
+(defun required-parameters (lambda-list)
+  "The part of LAMBDA-LIST before its first marker."
+  (ldiff lambda-list (member-if (lambda (item) (member item lambda-list-keywords)) lambda-list)))
+
+(defun parameters-after (marker lambda-list)
+  "The parameters of LAMBDA-LIST that follow MARKER, up to the next marker."
+  (required-parameters (rest (member marker lambda-list))))
+
+(defun parameter-name (parameter)
+  "PARAMETER without its specializer or default."
+  (if (consp parameter) (first parameter) parameter))
+
+(defun parameter-keywords (lambda-list)
+  "The keywords that LAMBDA-LIST names."
+  (mapcar (lambda (parameter)
+            (let ((name (parameter-name parameter)))
+              (if (consp name) (first name) (intern (symbol-name name) :keyword))))
+          (parameters-after '&key lambda-list)))
+
+(defun takes-any-number-p (lambda-list)
+  "Whether LAMBDA-LIST has &REST or &KEY."
+  (and (or (member '&rest lambda-list) (member '&key lambda-list)) t))
+
+(defun fixed-arity-p (lambda-list)
+  "Whether LAMBDA-LIST takes required arguments only."
+  (not (or (takes-any-number-p lambda-list) (parameters-after '&optional lambda-list))))
+
+(defun incongruence (generic method)
+  "NIL if the lambda list METHOD fits the lambda list GENERIC; otherwise, what differs."
+  (cond ((/= (length (required-parameters generic)) (length (required-parameters method)))
+         "their numbers of required parameters differ")
+        ((/= (length (parameters-after '&optional generic))
+             (length (parameters-after '&optional method)))
+         "their numbers of optional parameters differ")
+        ((not (eq (takes-any-number-p generic) (takes-any-number-p method)))
+         "only one of them has &KEY or &REST")
+        ((and (member '&key method)
+              (not (member '&allow-other-keys method))
+              (set-difference (parameter-keywords generic) (parameter-keywords method)))
+         "the method lacks some of the keywords")))
+
+(defun check-congruent (name generic method)
+  "Signal an error unless a method with the lambda list METHOD can belong to the function NAME."
+  (let ((difference (incongruence generic method)))
+    (when difference
+      (signal-program-error
+       "The generic function ~S has the parameters ~:A, which a method with ~:A does not fit: ~A. ~
+        To start afresh with other parameters, evaluate (fmakunbound '~S)."
+       name generic method difference name))))
+
+(defun implied-lambda-list (method-list)
+  "The lambda list of a generic function whose first method has the lambda list METHOD-LIST."
+  (let ((optional (mapcar #'parameter-name (parameters-after '&optional method-list))))
+    (append (required-parameters method-list)
+            (and optional (cons '&optional optional))
+            (cond ((member '&key method-list) '(&key))
+                  ((member '&rest method-list) (cons '&rest (parameters-after '&rest method-list)))))))
+
+;;; Generic functions
+
+(defun generic-record (function)
+  "The record of a generic FUNCTION."
+  (or (and *generic-functions* (gethash function *generic-functions*))
+      (error 'type-error :datum function :expected-type 'generic-function)))
+
+(defun standard-name-p (name)
+  "Whether the function name NAME is one of Common Lisp's or rlisp's own."
+  (let ((package (symbol-package (if (consp name) (second name) name))))
+    (and package (member (package-name package) '("COMMON-LISP" "EXT") :test #'string=))))
+
+(defun existing-record (name)
+  "The record of the generic function NAME; NIL if NAME is free to become one."
+  (unless *generic-functions*
+    (setq *generic-functions* (make-hash-table :test 'eq)))
+  (cond ((not (fboundp name)) nil)
+        ((and (symbolp name) (or (macro-function name) (special-operator-p name)))
+         (signal-program-error "~S is a macro or special operator, so it cannot have methods." name))
+        ((gethash (fdefinition name) *generic-functions*))
+        ((standard-name-p name) nil)
+        (t (signal-program-error
+            "~S is an ordinary function, so it cannot have methods. To replace it with a generic ~
+             function, first evaluate (fmakunbound '~S)."
+            name name))))
+
+(defun new-record (name lambda-list)
+  "Make NAME a generic function with no methods, and return its record."
+  (let ((record (%make-instance 'generic-record name '() (list t) '() '(standard) '()
+                                (and (fboundp name) (fdefinition name)) nil)))
+    (set-lambda-list record lambda-list)
+    record))
+
+(defun set-lambda-list (record lambda-list)
+  "Give a generic function its LAMBDA-LIST, and a new closure if it must take other arguments."
+  (with-slots (name methods function) record
+    (dolist (method methods)
+      (check-congruent name lambda-list (slot-value method 'lambda-list)))
+    (let ((old (shiftf (slot-value record 'lambda-list) lambda-list)))
+      (when (or (null function) (incongruence (implied-lambda-list old) lambda-list))
+        (setf function (discriminator record)
+              (gethash function *generic-functions*) record
+              (fdefinition name) function)))))
+
+(defun ensure-generic-function (name &key (lambda-list nil has-lambda-list)
+                                       argument-precedence-order (method-combination '(standard))
+                                       documentation declare environment generic-function-class
+                                       method-class)
+  "The generic function NAME, made or changed to have the given options."
+  (declare (ignore declare environment generic-function-class method-class))
+  (let ((record (or (existing-record name) (new-record name lambda-list))))
+    (when has-lambda-list
+      (set-lambda-list record lambda-list))
+    (setf (slot-value record 'combination) method-combination
+          (slot-value record 'argument-order)
+          (mapcar (lambda (parameter) (position parameter lambda-list)) argument-precedence-order))
+    (when documentation
+      (setf (documentation name 'function) documentation))
+    (forget-effective-methods record)
+    (slot-value record 'function)))
+
+(defmacro defgeneric (name lambda-list &rest options)
+  "Define a generic function. The options are :DOCUMENTATION, :METHOD (as in DEFMETHOD, without
+the name), :METHOD-COMBINATION and :ARGUMENT-PRECEDENCE-ORDER."
+  (check-generic-syntax name lambda-list options)
+  `(define-generic ',name
+     (list :lambda-list ',lambda-list
+           :documentation ,(second (assoc :documentation options))
+           :method-combination ',(or (rest (assoc :method-combination options)) '(standard))
+           :argument-precedence-order ',(rest (assoc :argument-precedence-order options)))
+     (list ,@(mapcan (lambda (option)
+                       (and (eq (first option) :method) (list (method-form name (rest option)))))
+                     options))))
+
+(defun check-generic-syntax (name lambda-list options)
+  "Complain if the parts of a DEFGENERIC are not well formed."
+  (flet ((complain (control &rest arguments)
+           (apply #'malformed `(defgeneric ,name ,lambda-list ,@options) control arguments)))
+    (unless (and (listp lambda-list) (every #'symbolp (required-parameters lambda-list)))
+      (complain "The parameters of DEFGENERIC are plain names. Classes go in DEFMETHOD."))
+    (when (some (lambda (parameter) (and (consp parameter) (rest parameter))) lambda-list)
+      (complain "The parameters of DEFGENERIC have no defaults. Those go in DEFMETHOD."))
+    (dolist (option options)
+      (unless (and (consp option)
+                   (member (first option) '(:documentation :method :method-combination declare
+                                            :argument-precedence-order :generic-function-class
+                                            :method-class)))
+        (complain "~S is not an option of DEFGENERIC, which has no body. Write a string as ~
+                   (:documentation \"...\"), and code in DEFMETHOD."
+                  option)))
+    (check-unrepeated (remove :method (remove 'declare (mapcar #'car options))) "option")
+    (let ((order (rest (assoc :argument-precedence-order options)))
+          (required (required-parameters lambda-list)))
+      (when (and order (not (and (= (length order) (length required)) (subsetp required order))))
+        (complain ":ARGUMENT-PRECEDENCE-ORDER must list each required parameter once.")))))
+
+(defun define-generic (name options initial-methods)
+  "What DEFGENERIC does. INITIAL-METHODS replace those of its last definition."
+  (let* ((record (existing-record name))
+         (is-ours (and record (standard-name-p name))))
+    (when (and record (not is-ours))
+      (dolist (method (slot-value record 'methods))
+        (when (slot-value method 'is-initial)
+          (remove-method (slot-value record 'function) method))))
+    (let ((function (apply #'ensure-generic-function name options)))
+      (dolist (method initial-methods function)
+        (setf (slot-value method 'is-initial) (not is-ours))
+        (add-method function method)))))
+
+;;; Methods
+
+(defmacro defmethod (name &rest description)
+  "Define a method: (defmethod NAME QUALIFIER... LAMBDA-LIST FORM...). A required parameter may be
+(VARIABLE CLASS) or (VARIABLE (EQL FORM))."
+  `(define-method ,(method-form name description)))
+
+(defun method-form (name description)
+  "A form that makes a method of NAME. DESCRIPTION is what follows the name in DEFMETHOD."
+  (let* ((tail (or (member-if #'listp description)
+                   (malformed `(defmethod ,name ,@description) "The method has no lambda list.")))
+         (required (required-parameters (first tail)))
+         (lambda-list (append (mapcar #'parameter-name required)
+                              (nthcdr (length required) (first tail)))))
+    `(new-method ',name ',(ldiff description tail) ',lambda-list
+                 (list ,@(mapcar #'specializer-form required))
+                 (lambda (next-function this-method)
+                   (declare (ignorable next-function this-method))
+                   ,(method-lambda name (tolerant-lambda-list lambda-list) (rest tail))))))
+
+(defun specializer-form (parameter)
+  "A form for the specializer of a required PARAMETER of a method."
+  (let ((specializer (if (and (consp parameter) (rest parameter)) (second parameter) t)))
+    (cond ((and (consp parameter) (cddr parameter))
+           (malformed parameter "A method's parameter is VARIABLE or (VARIABLE CLASS), not ~S."
+                      parameter))
+          ((or (symbolp specializer) (%class-kind specializer)) `',specializer)
+          ((and (consp specializer) (eq (first specializer) 'eql) (= (length specializer) 2))
+           `(list 'eql ,(second specializer)))
+          (t (malformed parameter "A method specializes on the name of a class, with no quote, or ~
+                                   on (EQL FORM). ~S is neither."
+                        specializer)))))
+
+(defun tolerant-lambda-list (lambda-list)
+  "LAMBDA-LIST, accepting the keywords that other methods take too."
+  (if (and (member '&key lambda-list) (not (member '&allow-other-keys lambda-list)))
+      (let ((aux (member '&aux lambda-list)))
+        `(,@(ldiff lambda-list aux) &allow-other-keys ,@aux))
+      lambda-list))
+
+(defun may-call-next-p (code)
+  "Whether CODE names CALL-NEXT-METHOD or NEXT-METHOD-P, or a program's macro that might."
+  (do ((rest code (rest rest)))
+      ((atom rest)
+       (and rest (symbolp rest)
+            (or (eq rest 'call-next-method) (eq rest 'next-method-p)
+                (and (not (eq (symbol-package rest) (symbol-package 'class)))
+                     (macro-function rest)))))
+    (cond ((and (eq rest code) (eq (first rest) 'quote)) (return nil))
+          ((may-call-next-p (first rest)) (return t)))))
+
+(defun method-lambda (name lambda-list body)
+  "The function of a method, as a form in which NEXT-FUNCTION and THIS-METHOD are bound."
+  (if (not (or (may-call-next-p body) (may-call-next-p lambda-list)))
+      `(named-lambda ,name ,lambda-list ,@body)
+      ;; CALL-NEXT-METHOD passes on the arguments as they came, whatever the body assigns.
+      (let* ((arguments (mapcar #'copy-symbol (required-parameters lambda-list)))
+             (is-fixed (fixed-arity-p lambda-list))
+             (caller (if is-fixed 'funcall 'apply))
+             (passed (if is-fixed arguments `(,@arguments more))))
+        (multiple-value-bind (forms declarations) (parse-body body :documentation t)
+          `(named-lambda ,name ,(if is-fixed arguments `(,@arguments &rest more))
+             (flet ((next-method-p () (and next-function t))
+                    (call-next-method (&rest others)
+                      (cond ((null next-function)
+                             (lack-next-method this-method
+                                               (or others (,(if is-fixed 'list 'list*) ,@passed))))
+                            (others (apply next-function others))
+                            (t (,caller next-function ,@passed)))))
+               (,caller (lambda ,lambda-list ,@declarations ,@forms) ,@passed)))))))
+
+(defun new-method (name qualifiers lambda-list specializers maker)
+  "A method that belongs to no generic function yet. A specializer may be the name of a class."
+  (%make-instance 'standard-method name qualifiers lambda-list
+                  (mapcar #'find-specializer specializers) maker nil nil))
+
+(defun find-specializer (specializer)
+  "The class that SPECIALIZER names, if it is a symbol; otherwise itself."
+  (cond ((not (symbolp specializer)) specializer)
+        ((find-class specializer nil))
+        (t (error "There is no class named ~S for a method to specialize on. Define it first, with ~
+                   DEFCLASS or DEFSTRUCT."
+                  specializer))))
+
+(defun define-method (method)
+  "Add METHOD to the generic function with its name, which is made if need be."
+  (with-slots (name lambda-list) method
+    (let ((record (or (existing-record name) (new-record name (implied-lambda-list lambda-list)))))
+      (add-method (slot-value record 'function) method)
+      method)))
+
+(defun same-specializer-p (a b)
+  "Whether the specializers A and B accept the same arguments."
+  (if (and (consp a) (consp b)) (eql (second a) (second b)) (eq a b)))
+
+(defun matching-method (record qualifiers specializers)
+  "The method of RECORD with these QUALIFIERS and SPECIALIZERS, or NIL."
+  (find-if (lambda (method)
+             (and (equal qualifiers (slot-value method 'qualifiers))
+                  (every #'same-specializer-p specializers (slot-value method 'specializers))))
+           (slot-value record 'methods)))
+
+(defun add-method (generic-function method)
+  "Add METHOD to GENERIC-FUNCTION, in place of any with the same qualifiers and specializers."
+  (let ((record (generic-record generic-function)))
+    (with-slots (name lambda-list methods) record
+      (with-slots (qualifiers specializers owner is-initial) method
+        (when (and owner (not (eq owner generic-function)))
+          (error "~S belongs to another generic function." method))
+        (check-congruent name lambda-list (slot-value method 'lambda-list))
+        (remove-method generic-function (matching-method record qualifiers specializers))
+        (setf owner generic-function
+              methods (append methods (list method)))
+        (when (and (eq name 'print-object) (not is-initial))
+          (let ((specializer (first specializers)))
+            (%class-put (if (consp specializer) (class-of (second specializer)) specializer)
+                        :has-printer t)))))
+    (forget-effective-methods record)
+    generic-function))
+
+(defun remove-method (generic-function method)
+  "Take METHOD from GENERIC-FUNCTION, if it is there."
+  (let ((record (generic-record generic-function)))
+    (with-slots (methods) record
+      (when (member method methods)
+        (setf methods (remove method methods)
+              (slot-value method 'owner) nil)
+        (forget-effective-methods record)))
+    generic-function))
+
+(defun find-method (generic-function qualifiers specializers &optional (errorp t))
+  "The method of GENERIC-FUNCTION with these QUALIFIERS and SPECIALIZERS."
+  (let ((record (generic-record generic-function)))
+    (with-slots (name lambda-list) record
+      (unless (= (length specializers) (length (required-parameters lambda-list)))
+        (error "~S has the parameters ~:A, so ~S cannot be its specializers."
+               name lambda-list specializers))
+      (or (matching-method record qualifiers (mapcar #'find-specializer specializers))
+          (and errorp (error "~S has no method ~{~S ~}on ~S." name qualifiers specializers))))))
+
+(defun method-qualifiers (method)
+  "The qualifiers of METHOD, such as (:AFTER)."
+  (slot-value method 'qualifiers))
+
+(defun function-keywords (method)
+  "The keywords that METHOD names, and whether it allows others."
+  (with-slots (lambda-list) method
+    (values (parameter-keywords lambda-list) (and (member '&allow-other-keys lambda-list) t))))
+
+(defun method-summary (method)
+  "The name, qualifiers and specializers of METHOD, as a string."
+  (with-slots (name qualifiers specializers) method
+    (format nil "~S ~{~S ~}~:S" name qualifiers
+            (mapcar (lambda (specializer)
+                      (if (consp specializer) specializer (class-name specializer)))
+                    specializers))))
