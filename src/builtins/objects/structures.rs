@@ -36,7 +36,8 @@ fn position_by_name(vm: &mut Vm, object: Value, class: Value, index: usize) -> R
         error.with_slot("DATUM", object).with_slot("EXPECTED-TYPE", wanted.name)
     };
 
-    let has_that_name = |&ancestor: &Value| vm.class(ancestor).is_some_and(|c| c.name == wanted.name);
+    let has_that_name =
+        |&ancestor: &Value| vm.class(ancestor).is_some_and(|c| c.name == wanted.name);
     let given = vm.instance(object).and_then(|(given, _)| vm.class(given));
     let Some(given) = given.filter(|given| given.precedence.iter().any(has_that_name)) else {
         let control = "~S needs a structure of type ~S, but got ~S.";

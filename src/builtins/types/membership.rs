@@ -78,7 +78,13 @@ fn is_instance(vm: &mut Vm, value: Value, class: Value) -> bool {
 }
 
 /// Whether testing `value` against one of `parts` gives `answer`.
-fn any_gives(vm: &mut Vm, value: Value, parts: Value, mode: Predicates, answer: bool) -> Result<bool> {
+fn any_gives(
+    vm: &mut Vm,
+    value: Value,
+    parts: Value,
+    mode: Predicates,
+    answer: bool,
+) -> Result<bool> {
     let mut cursor = ListCursor::new(parts);
     while let Some(part) = cursor.next(vm)? {
         if test(vm, value, part, mode)? == answer {

@@ -20,10 +20,18 @@ pub(super) enum Type {
     Member(Value),
     Not(Value),
     Satisfies(Value),
-    Range { class: Value, low: Option<Bound>, high: Option<Bound> },
+    Range {
+        class: Value,
+        low: Option<Bound>,
+        high: Option<Bound>,
+    },
     Complex(Value),
     Cons(Value, Value),
-    Array { is_simple: bool, element: Option<ElementType>, shape: Shape },
+    Array {
+        is_simple: bool,
+        element: Option<ElementType>,
+        shape: Shape,
+    },
 }
 
 #[derive(Clone, Copy)]

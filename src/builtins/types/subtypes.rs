@@ -10,7 +10,9 @@ use smallvec::SmallVec;
 use super::membership::{Predicates, test};
 use super::specifier::{Shape, Type, parse};
 use crate::builtins::objects::{common_subclass, find_class};
-use crate::value::{Array, ElementType, Equality, Error, NIL, Object, Package, Result, T, Value, nested};
+use crate::value::{
+    Array, ElementType, Equality, Error, NIL, Object, Package, Result, T, Value, nested,
+};
 use crate::vm::Vm;
 
 /// `None` if the answer depends on a `satisfies` predicate.
@@ -81,7 +83,10 @@ impl Mentions {
 /// One specimen for each way of being in some of the types and not in the others.
 fn distinct_specimens(vm: &mut Vm, specifiers: &[Value], depth: usize) -> Result<Vec<Value>> {
     if depth > CONS_DEPTH_LIMIT {
-        return Err(Error::simple("The type ~S is nested too deeply to compare.", &specifiers[..1]));
+        return Err(Error::simple(
+            "The type ~S is nested too deeply to compare.",
+            &specifiers[..1],
+        ));
     }
     let mut mentions = Mentions::default();
     for &specifier in specifiers {
@@ -178,10 +183,12 @@ fn add_arrays(vm: &mut Vm, shapes: &[Shape], all: &mut Vec<Value>) {
     });
     let mentioned: Vec<SmallVec<[usize; 2]>> = mentioned.collect();
     let unmentioned_rank = mentioned.iter().map(SmallVec::len).max().unwrap_or(0).max(1) + 1;
-    let mut shapes = vec![SmallVec::from_elem(OTHER, 1), SmallVec::from_elem(OTHER, unmentioned_rank)];
+    let mut shapes =
+        vec![SmallVec::from_elem(OTHER, 1), SmallVec::from_elem(OTHER, unmentioned_rank)];
     for shape in mentioned {
         let alike = shapes.iter().filter(|other| other.len() == shape.len()).take(SHAPE_LIMIT);
-        let overlap = |other: &SmallVec<_>| shape.iter().zip(other).map(|(&a, &b)| a.min(b)).collect();
+        let overlap =
+            |other: &SmallVec<_>| shape.iter().zip(other).map(|(&a, &b)| a.min(b)).collect();
         let overlaps: Vec<_> = alike.map(overlap).collect();
         shapes.extend(overlaps);
         shapes.push(shape);
