@@ -41,7 +41,8 @@
 
 (defun parse-restart-clause (clause)
   "The options for RESTART-BIND that a clause of RESTART-CASE has, and the clause's body."
-  (unless (and (consp clause) (symbolp (first clause)) (consp (rest clause)) (listp (second clause)))
+  (unless (and (consp clause) (symbolp (first clause))
+               (consp (rest clause)) (listp (second clause)))
     (malformed clause "A clause of RESTART-CASE is (NAME LAMBDA-LIST FORM...), not ~S." clause))
   (do ((body (cddr clause) (cddr body))
        (options '()))

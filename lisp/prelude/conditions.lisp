@@ -52,7 +52,7 @@
                             "A condition is described by a string or a type, not by ~S." datum)))
         ((null arguments) datum)
         (t (error (wrong-type arguments 'null
-                              "The arguments ~S cannot be added to a condition that is already made."
+                              "The arguments ~S cannot be added to a finished condition."
                               arguments)))))
 
 (defun report-condition (condition stream)
@@ -119,7 +119,7 @@
      (make-condition 'simple-condition :format-control control :format-arguments arguments))))
 
 (defmacro handler-bind (bindings &body body)
-  "Run BODY. Each binding (TYPE FUNCTION) is called, before any unwinding, on conditions of its type."
+  "Run BODY. Each binding (TYPE FUNCTION) handles conditions of its type, without unwinding."
   (flet ((handler (binding)
            (unless (and (consp binding) (consp (rest binding)) (null (cddr binding)))
              (malformed binding "A binding of HANDLER-BIND is (TYPE FUNCTION), not ~S." binding))
@@ -168,7 +168,8 @@ for its type. A clause (:NO-ERROR LAMBDA-LIST FORM...) gets the values of a FORM
 The CONTINUE restart tries TEST again."
   (unless (listp places)
     (malformed `(assert ,test ,places)
-               "ASSERT takes a list of places before its message, as in (assert test () ~S)." places))
+               "ASSERT takes a list of places before its message, as in (assert test () ~S)."
+               places))
   (with-gensyms (again)
     `(tagbody
         ,again

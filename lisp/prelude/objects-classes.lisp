@@ -25,12 +25,13 @@
     (class-definition-form (case (second metaclass)
                              ((nil standard-class) :standard)
                              (built-in-class :built-in)
-                             (t (malformed metaclass "rlisp has no metaclasses but STANDARD-CLASS.")))
+                             (t (malformed metaclass "rlisp's only metaclass is STANDARD-CLASS.")))
                            name superclasses slots (remove metaclass options))))
 
 (defun class-definition-form (kind name superclasses slots options)
   "A form that defines a class of KIND and the accessors of its slots, and returns the class."
-  (unless (and name (symbolp name) (listp superclasses) (every #'symbolp superclasses) (listp slots))
+  (unless (and name (symbolp name)
+               (listp superclasses) (every #'symbolp superclasses) (listp slots))
     (malformed (list name superclasses slots)
                "A class has a name, a list of the names of its superclasses, and a list of slots."))
   (check-class-options options)
@@ -79,8 +80,8 @@
   "A form that makes the description of SLOT, which is (NAME OPTION...)."
   (let ((options (rest slot)))
     (unless (and (symbolp (first slot)) (evenp (length options)))
-      (malformed slot "A slot is a name and then options in pairs, as in (x :initarg :x :initform 0). ~
-                       ~S is not."
+      (malformed slot "A slot is a name and then options in pairs, as in ~
+                       (x :initarg :x :initform 0). ~S is not."
                  slot))
     (dolist (key (plist-keys options))
       (cond ((member key '(:initarg :reader :writer :accessor)))
@@ -88,7 +89,8 @@
              (malformed slot "~S is not an option of a slot. The options are :INITARG, :INITFORM, ~
                               :READER, :WRITER, :ACCESSOR, :ALLOCATION, :TYPE and :DOCUMENTATION."
                         key))
-            ((rest (plist-values options key)) (malformed slot "The option ~S is given twice." key))))
+            ((rest (plist-values options key))
+             (malformed slot "The option ~S is given twice." key))))
     `(list ',(first slot)
            :initargs ',(plist-values options :initarg)
            :initfunction ,(and (plist-values options :initform)
@@ -146,7 +148,8 @@
                       (t '(condition))))
          (superclasses (mapcar (lambda (name) (superclass-named name kind)) names)))
     (when (or (member name names)
-              (some (lambda (superclass) (member class (all-superclasses superclass))) superclasses))
+              (some (lambda (superclass) (member class (all-superclasses superclass)))
+                    superclasses))
       (error "The class ~S cannot inherit from itself." name))
     (dolist (slot slots)
       (when (getf (rest slot) :cell)
@@ -243,7 +246,8 @@
           (if place
               (rplaca place
                       (list (first slot)
-                            :initargs (union (getf (rest slot) :initargs) (getf inherited :initargs))
+                            :initargs (union (getf (rest slot) :initargs)
+                                             (getf inherited :initargs))
                             :initfunction (or (getf (rest slot) :initfunction)
                                               (getf inherited :initfunction))
                             :cell (getf (rest slot) :cell)))

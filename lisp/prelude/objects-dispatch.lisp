@@ -31,7 +31,9 @@ function from a form for another such function to a form that passes them on to 
         (branch (slot-value record 'cache))
         (index 0))
     (dolist (argument arguments)
-      (setq branch (branch-for argument (or (cdr branch) (setf (cdr branch) (new-level record index))))
+      (unless (cdr branch)
+        (setf (cdr branch) (new-level record index)))
+      (setq branch (branch-for argument (cdr branch))
             index (+ index 1)))
     (setf (cdr branch) function)))
 
@@ -153,16 +155,15 @@ given a function from any such function to a form that calls it."
               ((eq name 'list) (list name nil))
               (t (error "There is no method combination named ~S." name)))
       (check-qualifiers methods (list name) '((:around)))
-      (let ((primary (mapcar #'method-function (methods-qualified (list name) methods))))
+      (let* ((in-order (ecase order
+                         (:most-specific-first methods)
+                         (:most-specific-last (reverse methods))))
+             (primary (mapcar #'method-function (methods-qualified (list name) in-order))))
         (method-chain (methods-qualified '(:around) methods)
                       (if (and skips-one (null (rest primary)))
                           (first primary)
                           (combined-function
-                           record (lambda (call)
-                                    (cons operator
-                                          (mapcar call (ecase order
-                                                         (:most-specific-first primary)
-                                                         (:most-specific-last (reverse primary)))))))))))))
+                           record (lambda (call) (cons operator (mapcar call primary))))))))))
 
 (defmacro define-method-combination (name &rest options)
   "Define a method combination that applies an :OPERATOR to the results of all the primary methods."
@@ -171,12 +172,14 @@ given a function from any such function to a form that calls it."
                "rlisp lacks the long form of DEFINE-METHOD-COMBINATION."))
   (destructuring-bind (&key (operator name) identity-with-one-argument documentation) options
     `(progn (setf (%info ',name 'method-combination) '(,operator ,identity-with-one-argument))
-            ,@(and documentation `((setf (documentation ',name 'method-combination) ,documentation)))
+            ,@(and documentation
+                   `((setf (documentation ',name 'method-combination) ,documentation)))
             ',name)))
 
 (defun with-keyword-check (record methods function)
   "FUNCTION, made to refuse a keyword that neither the generic function nor one of METHODS takes."
-  (let ((lambda-lists (mapcar (lambda (owner) (slot-value owner 'lambda-list)) (cons record methods))))
+  (let ((lambda-lists (mapcar (lambda (owner) (slot-value owner 'lambda-list))
+                              (cons record methods))))
     (flet ((any-has (marker)
              (some (lambda (lambda-list) (member marker lambda-list)) lambda-lists)))
       (if (or (not (any-has '&key)) (any-has '&allow-other-keys))
@@ -187,7 +190,7 @@ given a function from any such function to a form that calls it."
                                                 ,(funcall call function)))))))))
 
 (defun keyword-checker (name lambda-lists)
-  "A function called NAME that does nothing with the optional and keyword arguments of LAMBDA-LISTS."
+  "A function NAME that ignores the optional and keyword arguments of LAMBDA-LISTS."
   (eval `(named-lambda ,name
              (&optional ,@(mapcar (lambda (parameter) (copy-symbol (parameter-name parameter)))
                                   (parameters-after '&optional (first lambda-lists)))
@@ -202,7 +205,8 @@ given a function from any such function to a form that calls it."
         (error "No method of ~S applies to ~{~S (of class ~S)~^ and ~}.~%~
                 ~:[It has no methods.~;~:*Its methods are:~{~%  ~A~}~]"
                name
-               (mapcan (lambda (argument) (list argument (class-name (class-of argument)))) required)
+               (mapcan (lambda (argument) (list argument (class-name (class-of argument))))
+                       required)
                (mapcar #'method-summary methods))))))
 
 (defun lack-next-method (method arguments)

@@ -81,7 +81,8 @@
     (append (required-parameters method-list)
             (and optional (cons '&optional optional))
             (cond ((member '&key method-list) '(&key))
-                  ((member '&rest method-list) (cons '&rest (parameters-after '&rest method-list)))))))
+                  ((member '&rest method-list)
+                   (cons '&rest (parameters-after '&rest method-list)))))))
 
 ;;; Generic functions
 
@@ -95,14 +96,19 @@
   (let ((package (symbol-package (if (consp name) (second name) name))))
     (and package (member (package-name package) '("COMMON-LISP" "EXT") :test #'string=))))
 
+(defun untraced-definition (name)
+  "The function NAME, without the wrapper that TRACE may have put around it."
+  (let ((traced (rest (assoc name *traced* :test #'equal))))
+    (if (eq (second traced) (fdefinition name)) (first traced) (fdefinition name))))
+
 (defun existing-record (name)
   "The record of the generic function NAME; NIL if NAME is free to become one."
   (unless *generic-functions*
     (setq *generic-functions* (make-hash-table :test 'eq)))
   (cond ((not (fboundp name)) nil)
         ((and (symbolp name) (or (macro-function name) (special-operator-p name)))
-         (signal-program-error "~S is a macro or special operator, so it cannot have methods." name))
-        ((gethash (fdefinition name) *generic-functions*))
+         (signal-program-error "~S is a macro or special operator: it cannot have methods." name))
+        ((gethash (untraced-definition name) *generic-functions*))
         ((standard-name-p name) nil)
         (t (signal-program-error
             "~S is an ordinary function, so it cannot have methods. To replace it with a generic ~
@@ -195,8 +201,8 @@ the name), :METHOD-COMBINATION and :ARGUMENT-PRECEDENCE-ORDER."
 ;;; Methods
 
 (defmacro defmethod (name &rest description)
-  "Define a method: (defmethod NAME QUALIFIER... LAMBDA-LIST FORM...). A required parameter may be
-(VARIABLE CLASS) or (VARIABLE (EQL FORM))."
+  "Define a method: (defmethod NAME QUALIFIER... LAMBDA-LIST FORM...). A required parameter may
+be (VARIABLE CLASS) or (VARIABLE (EQL FORM))."
   `(define-method ,(method-form name description)))
 
 (defun method-form (name description)

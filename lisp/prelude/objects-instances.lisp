@@ -88,7 +88,8 @@
 (defun check-initargs (class initargs valid)
   "Signal an error unless INITARGS come in pairs whose keys are VALID for CLASS."
   (when (oddp (length initargs))
-    (signal-program-error "The initargs ~S for ~S do not come in pairs." initargs (class-name class)))
+    (signal-program-error "The initargs ~S for ~S do not come in pairs."
+                          initargs (class-name class)))
   (dolist (key (invalid-initargs initargs valid))
     (signal-program-error
      "~S is not an initarg of ~S. ~:[It has none.~;~:*Its initargs are ~{~S~^ ~}.~]~
@@ -190,7 +191,7 @@ calling a generic function. NIL if the program's methods or shared slots rule th
 ;;; Changing an instance's class
 
 (defgeneric change-class (instance new-class &rest initargs &key &allow-other-keys)
-  (:documentation "Make INSTANCE an instance of NEW-CLASS, keeping the slots that both classes have.")
+  (:documentation "Make INSTANCE an instance of NEW-CLASS, keeping the slots that both have.")
   (:method (instance (new-class symbol) &rest initargs)
     (apply #'change-class instance (find-class new-class) initargs))
   (:method ((instance standard-object) (new-class standard-class) &rest initargs)

@@ -1,4 +1,4 @@
-;;;; Printing and describing instances.
+;;;; Printing instances, and writing them as forms.
 
 (defvar *plainly-printed* nil
   "The object that the standard method of PRINT-OBJECT is printing.")
@@ -21,7 +21,7 @@
     (get-output-stream-string stream)))
 
 (defun standard-text (object)
-  "The text of an OBJECT that has no method of its own, or NIL if that is just its type and identity."
+  "The text of an OBJECT that has no method of its own; NIL for just its type and identity."
   (let ((is-plain (not (or *print-escape* *print-readably*)))
         (kind (%class-kind (class-of object))))
     (cond ((eq kind :condition) (and is-plain (printed-text #'report-condition object)))
@@ -64,17 +64,6 @@
     (write-string (%identity-text object) stream))
   (write-char #\> stream)
   nil)
-
-(defun %describe-instance (instance stream)
-  "List the slots of INSTANCE, with their values, on STREAM."
-  (dolist (name (remove 'own-report (all-slot-names (class-of instance))))
-    (if (slot-boundp instance name)
-        (format stream "~&  ~A = ~S~%" name (slot-value instance name))
-        (format stream "~&  ~A is unbound~%" name))))
-
-(defgeneric describe-object (object stream)
-  (:documentation "Write what DESCRIBE says about OBJECT to STREAM.")
-  (:method (object stream) (%describe object stream)))
 
 (defgeneric make-load-form (object &optional environment)
   (:documentation "A form that makes an object like OBJECT, and a form that initializes it.")

@@ -4,7 +4,7 @@
 ;;;; that of the structure which introduced the slot, the first that of the structure at hand.
 
 (defmacro defstruct (name-and-options &rest slots)
-  "Define a structure type, with a constructor, an accessor for each slot, a predicate and a copier."
+  "Define a structure type, with a constructor, slot accessors, a predicate and a copier."
   (let* ((name (if (consp name-and-options) (first name-and-options) name-and-options))
          (options (and (consp name-and-options) (structure-options name-and-options)))
          (documentation (and (stringp (first slots)) (pop slots))))
@@ -62,7 +62,8 @@
     (dolist (slot slots)
       (when (symbolp (first slot))
         (when (member (symbol-name (first slot)) seen :test #'equal)
-          (malformed `(defstruct ,name) "The structure ~S has two slots named ~S." name (first slot)))
+          (malformed `(defstruct ,name)
+                     "The structure ~S has two slots named ~S." name (first slot)))
         (setq seen (cons (symbol-name (first slot)) seen))))))
 
 (defun structure-forms (name options slots)
@@ -93,7 +94,7 @@
              (structure-printer-forms name options)))))
 
 (defun structure-constructors (name options)
-  "A list of (NAME) for each constructor that takes keywords, and (NAME LAMBDA-LIST) for the others."
+  "A list of the constructors: (NAME) if it takes keywords, otherwise (NAME LAMBDA-LIST)."
   (let ((default (intern (joined-name "MAKE-" name))))
     (if (assoc :constructor options)
         (mapcan (lambda (option)
@@ -197,7 +198,8 @@ not plain, or a default is needed that depends on where the structure was define
          `(let ,(nreverse bindings)
             (%make-structure ',class
                              ,@(mapcar (lambda (slot keyword)
-                                         (initial-value (getf variables keyword (second slot)) slot))
+                                         (initial-value (getf variables keyword (second slot))
+                                                        slot))
                                        slots keywords))))))
 
 (defun literalp (form)

@@ -95,7 +95,8 @@ DEPTH limits how far a recursive type is followed."
       (symbol (cond ((eq object t) 'boolean) ((keywordp object) 'keyword) (t 'symbol)))
       (character (if (typep object 'standard-char) 'standard-char 'character))
       (function 'compiled-function)
-      (complex (list 'complex (if (floatp (realpart object)) (type-of (realpart object)) 'rational)))
+      (complex
+       (list 'complex (if (floatp (realpart object)) (type-of (realpart object)) 'rational)))
       ((simple-vector simple-bit-vector) (list name (length object)))
       ((simple-string simple-array)
        (list 'simple-array (array-element-type object) (array-dimensions object)))
@@ -143,7 +144,8 @@ the types tested to the form to run when no clause applies."
 (defun etypecase-failure (value types)
   "Signal that VALUE is of none of the TYPES of an ETYPECASE."
   (error (wrong-type value `(or ,@types)
-                     "ETYPECASE has no clause for ~S. Its clauses are for ~{~S~^, ~}." value types)))
+                     "ETYPECASE has no clause for ~S. Its clauses are for ~{~S~^, ~}."
+                     value types)))
 
 (defmacro ctypecase (keyplace &body clauses)
   "Like ETYPECASE, but the STORE-VALUE restart gives KEYPLACE a new value and tries again."
@@ -161,7 +163,7 @@ the types tested to the form to run when no clause applies."
 ;;; COERCE
 
 (defun coerce (object result-type)
-  "OBJECT converted to RESULT-TYPE: a kind of sequence, a float, a complex, a character or a function."
+  "OBJECT converted to RESULT-TYPE: a kind of sequence, float, complex, character or function."
   (cond ((typep object result-type) object)
         ((and (or (eq result-type 'list) (eq result-type 'vector) (eq result-type 'string))
               (typep object 'sequence))
@@ -190,7 +192,8 @@ the types tested to the form to run when no clause applies."
                   ((not (subtypep type 'function)) (fail))
                   ((typep object '(cons (eql lambda))) (eval `(function ,object)))
                   ((typep object '(or symbol (cons (eql setf))))
-                   (if (and (symbolp object) (or (macro-function object) (special-operator-p object)))
+                   (if (and (symbolp object)
+                            (or (macro-function object) (special-operator-p object)))
                        (fail)
                        (fdefinition object)))
                   (t (fail)))))

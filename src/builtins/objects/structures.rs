@@ -79,7 +79,9 @@ builtins! {
     }
 
     /// The slot at `index` of a structure of a class, or of the class with that name.
-    "%structure-ref" (object class index) |vm| { Ok(slot(vm, object, class, index)?.bound().into()) }
+    "%structure-ref" (object class index) |vm| {
+        Ok(slot(vm, object, class, index)?.bound().into())
+    }
 
     /// Stores `value` in the slot that `%structure-ref` reads.
     "%structure-set" (object class index value) |vm| {
