@@ -4,7 +4,12 @@
 
 mod builtins;
 mod bundled;
+mod cli;
+mod compile;
 mod domain;
 mod syntax;
 mod value;
 mod vm;
+
+#[doc(hidden)]
+pub use cli::run as run_command_line;

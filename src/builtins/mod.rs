@@ -3,7 +3,13 @@
 pub(crate) mod arrays;
 pub(crate) mod characters;
 pub(crate) mod conses;
+mod control;
 pub(crate) mod domain;
+mod evaluation;
+mod hash_tables;
+mod printer;
+mod reader;
+mod symbols;
 pub(crate) mod environment;
 pub(crate) mod files;
 pub(crate) mod format;
@@ -15,11 +21,21 @@ pub(crate) mod streams;
 pub(crate) mod strings;
 pub(crate) mod types;
 
+use crate::value::{NIL, Package};
 use crate::vm::{Settings, Vm};
 
 /// An interpreter with every builtin defined.
 pub(crate) fn new_vm(settings: Settings) -> Vm {
     let mut vm = Vm::new(settings);
+    vm.define_builtins(control::BUILTINS);
+    vm.define_builtins(evaluation::BUILTINS);
+    vm.define_builtins(hash_tables::BUILTINS);
+    vm.define_variable("*package*", Package::USER);
+    vm.define_variable("*handler-clusters*", NIL);
+    vm.define_variable("*debugger-hook*", NIL);
+    printer::install(&mut vm);
+    reader::install(&mut vm);
+    symbols::install(&mut vm);
     arrays::install(&mut vm);
     characters::install(&mut vm);
     conses::install(&mut vm);

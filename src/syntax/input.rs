@@ -6,6 +6,7 @@ use crate::value::{NativeObject, Source};
 
 /// An input stream over a whole text. The reader takes characters straight from it; from any
 /// other stream it takes them with `read-char`.
+#[derive(Clone)]
 pub(crate) struct TextInput {
     pub source: Rc<Source>,
     /// The heap's number for the source, if the reader should record where each list stood.

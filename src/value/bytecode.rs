@@ -26,7 +26,7 @@ pub(crate) enum Op {
     Move { dst: Register, src: Register },
     Load { dst: Register, tag: Tag, payload: Payload },
     LoadInteger { dst: Register, value: i32 },
-    /// Loads a fixnum too wide for `LoadInteger`.
+    /// Loads a fixnum too wide for `LoadInteger`, from the code's constants.
     LoadConstant { dst: Register, index: u32 },
     GetCaptured { dst: Register, index: u16 },
     /// Reads a captured variable that is shared through a cons.
@@ -65,16 +65,13 @@ pub(crate) enum Op {
     Bind { src: Register, symbol: Payload },
     /// Pushes a catcher for the tag in `tag`. A throw leaves its value in `dst` and jumps.
     Catch { tag: Register, dst: Register, to: Offset },
-    /// Makes a catch tag that is unlike any other, for a block or tagbody that closures leave.
-    NewTag { dst: Register },
     /// Pops entries off the dynamic stack.
     Unwind { count: u16 },
     /// Signals one of the code's faults: a malformed form has been reached.
     Fail { index: u32 },
 
-    Jump { to: Offset },
-    /// A jump backwards, which is a safe point.
-    Loop { to: Offset },
+    /// Every jump that is taken is a safe point, as is every call of a closure.
+    Jump { to: i32 },
     JumpIfNil { src: Register, to: Offset },
     JumpIfTrue { src: Register, to: Offset },
     Eq { a: Register, b: Register, when: bool, to: Offset },
@@ -136,6 +133,63 @@ pub(crate) enum Op {
     SetSlot { src: Register, object: Register, index: u16 },
     /// More data for the instruction before it; never run.
     Operand { payload: Payload },
+}
+
+impl Op {
+    /// Sets where a jump goes. It fails if the instruction cannot reach that far.
+    pub fn aim(&mut self, distance: isize) -> Option<()> {
+        match self {
+            Op::Jump { to } => *to = distance.try_into().ok()?,
+            Op::Catch { to, .. } | Op::JumpIfNil { to, .. } | Op::JumpIfTrue { to, .. } => {
+                *to = distance.try_into().ok()?;
+            }
+            test => *test.test_fields()?.1 = distance.try_into().ok()?,
+        }
+        Some(())
+    }
+
+    /// The test that jumps exactly when this one does not.
+    pub fn inverted(mut self) -> Option<Op> {
+        match self {
+            Op::JumpIfNil { src, to } => Some(Op::JumpIfTrue { src, to }),
+            Op::JumpIfTrue { src, to } => Some(Op::JumpIfNil { src, to }),
+            _ => {
+                *self.test_fields()?.0 ^= true;
+                Some(self)
+            }
+        }
+    }
+
+    fn test_fields(&mut self) -> Option<(&mut bool, &mut Offset)> {
+        match self {
+            Op::Eq { when, to, .. }
+            | Op::Eql { when, to, .. }
+            | Op::Equal { when, to, .. }
+            | Op::EqInteger { when, to, .. }
+            | Op::HasTag { when, to, .. }
+            | Op::Is { when, to, .. }
+            | Op::Endp { when, to, .. }
+            | Op::Evenp { when, to, .. }
+            | Op::CharEqual { when, to, .. }
+            | Op::NumberEqual { when, to, .. }
+            | Op::Less { when, to, .. }
+            | Op::LessOrEqual { when, to, .. }
+            | Op::NumberEqualInteger { when, to, .. }
+            | Op::LessInteger { when, to, .. }
+            | Op::LessOrEqualInteger { when, to, .. }
+            | Op::GreaterInteger { when, to, .. }
+            | Op::GreaterOrEqualInteger { when, to, .. } => Some((when, to)),
+            _ => None,
+        }
+    }
+
+    /// Whether the instruction after it can only be reached by a jump.
+    pub fn ends_flow(self) -> bool {
+        matches!(
+            self,
+            Op::Jump { .. } | Op::Return { .. } | Op::ReturnValues { .. } | Op::Fail { .. }
+        )
+    }
 }
 
 /// A type that takes more than one tag to recognise.

@@ -39,6 +39,8 @@ pub(crate) struct Heap {
     pub(super) closures: Arena<Closure>,
     pub(super) symbols: Arena<Symbol>,
     pub(super) packages: Vec<Package>,
+    /// The symbol that each builtin was declared under.
+    pub builtin_symbols: Vec<Value>,
     pub(super) sources: Vec<Rc<Source>>,
     pub(super) origins: HashMap<u32, Span>,
     /// Values that Rust code holds while Lisp code runs.
@@ -66,6 +68,7 @@ impl Heap {
             closures: Arena::with_capacity(1 << 12),
             symbols: Arena::with_capacity(1 << 13),
             packages: Vec::new(),
+            builtin_symbols: Vec::new(),
             sources: Vec::new(),
             origins: HashMap::default(),
             roots: Vec::new(),
@@ -118,21 +121,29 @@ impl Heap {
     }
 
     #[inline(always)]
-    fn cons_mut(&mut self, value: Value) -> Result<&mut Cons> {
-        match self.conses.get_mut(value.slot()) {
-            Some(cons) if value.is_cons() => Ok(cons),
-            _ => Err(Error::wrong_type(value, "cons")),
-        }
+    fn cons_mut(&mut self, value: Value) -> Option<&mut Cons> {
+        self.conses.get_mut(value.slot()).filter(|_| value.is_cons())
+    }
+
+    /// Sets the car of a cons, or says that it is not one.
+    #[inline(always)]
+    pub fn try_set_car(&mut self, cons: Value, car: Value) -> bool {
+        self.cons_mut(cons).map(|cons| cons.car = car).is_some()
+    }
+
+    #[inline(always)]
+    pub fn try_set_cdr(&mut self, cons: Value, cdr: Value) -> bool {
+        self.cons_mut(cons).map(|cons| cons.cdr = cdr).is_some()
     }
 
     #[inline(always)]
     pub fn set_car(&mut self, cons: Value, car: Value) -> Result<()> {
-        self.cons_mut(cons).map(|cons| cons.car = car)
+        if self.try_set_car(cons, car) { Ok(()) } else { Err(Error::wrong_type(cons, "cons")) }
     }
 
     #[inline(always)]
     pub fn set_cdr(&mut self, cons: Value, cdr: Value) -> Result<()> {
-        self.cons_mut(cons).map(|cons| cons.cdr = cdr)
+        if self.try_set_cdr(cons, cdr) { Ok(()) } else { Err(Error::wrong_type(cons, "cons")) }
     }
 
     #[inline]
@@ -225,6 +236,11 @@ impl Heap {
     #[inline(always)]
     pub fn root_count(&self) -> usize {
         self.roots.len()
+    }
+
+    /// The roots made since [`Heap::root_count`] returned `mark`.
+    pub fn roots_since(&self, mark: usize) -> &[Value] {
+        &self.roots[mark..]
     }
 
     /// Forgets the roots made since [`Heap::root_count`] returned `mark`.

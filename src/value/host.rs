@@ -22,10 +22,11 @@ pub(crate) trait Host: DerefMut<Target = Heap> {
     /// Calls a function designator, and returns its first value.
     fn call(&mut self, function: Value, arguments: &[Value]) -> Result;
 
+    /// Like `call`, but the callee's other values remain for whoever returns its result.
+    fn call_for_values(&mut self, function: Value, arguments: &[Value]) -> Result;
+
     /// Calls the prelude's or the builtins' function `name`, given in upper case.
     fn call_named(&mut self, name: &str, arguments: &[Value]) -> Result;
-
-    fn eval(&mut self, form: Value) -> Result;
 
     /// Loads the prelude's definition of `symbol` in `namespace`, if one is still waiting.
     fn autoload(&mut self, symbol: Value, namespace: Namespace) -> Result<()>;
@@ -53,13 +54,13 @@ where
     result
 }
 
-pub(super) fn with_stack_room<V>(body: impl FnOnce() -> V) -> V {
+pub(crate) fn with_stack_room<V>(body: impl FnOnce() -> V) -> V {
     const RED_ZONE: usize = 256 << 10;
     const SEGMENT: usize = 4 << 20;
     stacker::maybe_grow(RED_ZONE, SEGMENT, body)
 }
 
-pub(super) fn too_deep() -> Error {
+pub(crate) fn too_deep() -> Error {
     Error::storage("The stack is exhausted: calls or data are nested too deeply.")
         .with_help("look for a recursion that never reaches its base case, or for circular data")
 }

@@ -126,7 +126,13 @@ impl Heap {
 
     /// The name that users know the function in `symbol` by, if the symbol is a hidden one.
     pub fn function_name(&self, symbol: Value) -> Value {
-        self.info(symbol, sym::FUNCTION_NAME).non_nil().unwrap_or(symbol)
+        let name = symbol.is_symbol().then(|| self.info(symbol, sym::FUNCTION_NAME));
+        name.and_then(Value::non_nil).unwrap_or(symbol)
+    }
+
+    /// The name of a value that is known to be a builtin function.
+    pub fn builtin_name(&self, builtin: Value) -> Value {
+        self.function_name(self.builtin_symbols[builtin.slot()])
     }
 
     /// The hidden twin that keeps our own definition of a standard name, whatever users define.
@@ -140,6 +146,7 @@ impl Heap {
             self.symbol_mut(twin).function = self.symbol(symbol).function;
             self.set_info(twin, sym::MACRO_FUNCTION, self.info(symbol, sym::MACRO_FUNCTION));
             self.set_info(twin, sym::FUNCTION_NAME, self.function_name(symbol));
+            self.set_info(twin, sym::ORIGINAL_OF, symbol);
             self.set_info(symbol, sym::ORIGINAL, twin);
             twin
         })

@@ -1,6 +1,69 @@
 //! Matching the arguments of a call to the parameters of a function.
 
+use smallvec::SmallVec;
+
+use super::Vm;
+use crate::syntax::brief;
+use crate::value::bytecode::Code;
 use crate::value::{Error, Heap, Result, UNBOUND, Value, sym};
+
+impl Vm {
+    /// Lays out the `count` arguments from `first` as the function's signature describes.
+    pub(super) fn arrange_arguments(
+        &mut self,
+        code: &Code,
+        first: usize,
+        count: usize,
+    ) -> Result<()> {
+        let signature = &code.signature;
+        if !signature.accepts(count) {
+            return Err(wrong_count_for_code(&self.heap, code, count));
+        }
+        let (end, positional_end) =
+            (first + count, first + signature.required + signature.optional);
+        if end < positional_end {
+            self.stack[end..positional_end].fill(UNBOUND);
+        }
+        let others = &self.stack[positional_end..end.max(positional_end)];
+        let rest = signature.has_rest.then(|| self.heap.list(others));
+        let keywords_start = positional_end + usize::from(signature.has_rest);
+        if let Some(keywords) = &signature.keywords {
+            let mut found = SmallVec::<[Value; 8]>::from_elem(UNBOUND, keywords.len());
+            let allows_others = signature.allows_other_keys;
+            match_keywords(&self.heap, code.name, keywords, allows_others, others, &mut found)?;
+            self.stack[keywords_start..][..found.len()].copy_from_slice(&found);
+        }
+        if let Some(rest) = rest {
+            self.stack[positional_end] = rest;
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+fn wrong_count_for_code(heap: &Heap, code: &Code, given: usize) -> Error {
+    let parameters: Vec<_> =
+        heap.elements(code.lambda_list).map(|item| brief(heap, item)).collect();
+    let mut help = format!("its parameters are ({})", parameters.join(" ").to_lowercase());
+    if let Some(span) = code.span.filter(|&span| !heap.is_library_span(span)) {
+        let source = heap.source(span.source);
+        let (line, _) = source.line_and_column(span.start as usize);
+        help += &format!(", and it is defined at {}:{line}", source.name);
+    }
+    let help = help.replace("rlisp.system::", "");
+    wrong_count(code.name, code.signature.required, code.signature.maximum(), given).with_help(help)
+}
+
+#[cold]
+pub(crate) fn wrong_count(name: Value, least: usize, most: Option<usize>, given: usize) -> Error {
+    let wanted = match most {
+        Some(most) if most == least => least.to_string(),
+        Some(most) => format!("{least} to {most}"),
+        None => format!("at least {least}"),
+    };
+    let plural = if most.unwrap_or(least) == 1 && least == 1 { "" } else { "s" };
+    Error::program(format!("~S takes {wanted} argument{plural}, but was given {given}."), &[name])
+}
 
 /// Fills `found`, which starts as all `UNBOUND`, with the values that `given` has for `keywords`.
 #[inline]

@@ -97,7 +97,6 @@ pub(super) struct Installed {
     pub minimum: usize,
     /// How many more arguments than `minimum` it takes.
     pub spread: usize,
-    pub symbol: Value,
     pub declaration: &'static Builtin,
     /// Interned on first use, which keeps start-up short.
     keywords: OnceCell<Box<[Value]>>,
@@ -145,12 +144,12 @@ impl Vm {
             let cells = self.heap.symbol_mut(symbol);
             debug_assert!(cells.function == UNBOUND, "{} is declared twice", declaration.name);
             (cells.function, cells.is_standard) = (function, true);
+            self.heap.builtin_symbols.push(symbol);
             let minimum = declaration.required.len();
             self.builtins.push(Installed {
                 run: declaration.run,
                 minimum,
                 spread: declaration.maximum().unwrap_or(usize::MAX / 2) - minimum,
-                symbol,
                 declaration,
                 keywords: OnceCell::new(),
             });
@@ -166,7 +165,7 @@ impl Vm {
     /// The symbol that a builtin function was declared under, to compare with those in `sym`.
     #[inline]
     pub fn builtin_symbol(&self, function: Value) -> Option<Value> {
-        function.has_tag(Tag::Builtin).then(|| self.builtins[function.slot()].symbol)
+        function.has_tag(Tag::Builtin).then(|| self.heap.builtin_symbols[function.slot()])
     }
 
     /// Proclaims a special variable, named as in [`builtins!`], and sets it.
@@ -189,7 +188,14 @@ impl Vm {
             names.map(|name| heap.keyword(&lisp_name(name).to_uppercase())).collect()
         });
         let given = &self.stack[given.next..given.end];
-        match_keywords(heap, builtin.symbol, keywords, false, given, found)
+        match_keywords(
+            heap,
+            heap.builtin_symbols[self.running_builtin],
+            keywords,
+            false,
+            given,
+            found,
+        )
     }
 }
 

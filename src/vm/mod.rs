@@ -2,33 +2,81 @@
 
 mod arguments;
 mod builtin;
+mod calls;
+mod definitions;
+mod dispatch;
+mod dynamic;
+mod fast;
+mod frame;
+mod general;
+mod limits;
+mod load;
+mod prelude;
+mod report;
 mod settings;
+mod signal;
 
 use std::any::Any;
 use std::ops::{Deref, DerefMut};
 
+pub(crate) use arguments::{match_keywords, wrong_count};
 pub(crate) use builtin::{Arguments, Builtin, builtins};
+pub(crate) use report::{Call, Report, Severity};
 pub(crate) use settings::{Dialect, Settings};
 
-use crate::value::{Error, Fault, Heap, Host, Namespace, Result, Source, Value};
+use crate::value::{Fault, Heap, Host, NIL, Namespace, Result, Value};
 
 pub(crate) struct Vm {
     pub heap: Heap,
     pub settings: Settings,
+    /// Shows a warning about a malformed form.
+    pub show_warning: fn(&mut Vm, &Report),
+    /// Why the program last halted.
+    pub report: Option<Report>,
+
+    /// The registers of every frame. All of it is initialised, but only up to `top` is in use.
     stack: Vec<Value>,
+    top: usize,
+    /// The innermost frame, as it was when the dispatch loop last called out.
+    position: frame::Position,
+    dynamic: Vec<dynamic::Entry>,
+    /// How many values the last form had. Unless that is one, they are all in `values`.
+    value_count: usize,
+    values: Vec<Value>,
+
     builtins: Vec<builtin::Installed>,
     running_builtin: usize,
+    prelude: prelude::Prelude,
+    limits: limits::Limits,
+    signals: signal::Signals,
     states: Vec<Box<dyn Any>>,
 }
 
-fn unfinished<V>() -> Result<V> {
-    Err(Error::simple("The evaluator is not built yet.", &[]))
-}
-
 impl Vm {
+    /// An interpreter that has the prelude's definitions waiting, but no builtins.
     pub fn new(settings: Settings) -> Vm {
-        let heap = Heap::new(settings.max_heap_mib << 20);
-        Vm { heap, settings, stack: vec![], builtins: vec![], running_builtin: 0, states: vec![] }
+        let heap = Heap::new(settings.max_heap_mib.saturating_mul(1 << 20).min(usize::MAX / 4));
+        let mut vm = Vm {
+            limits: limits::Limits::new(&heap),
+            heap,
+            settings,
+            show_warning: |_, _| {},
+            report: None,
+            stack: Vec::new(),
+            top: 0,
+            position: frame::Position::OUTSIDE,
+            dynamic: Vec::new(),
+            value_count: 1,
+            values: Vec::new(),
+            builtins: Vec::with_capacity(1024),
+            running_builtin: 0,
+            prelude: Default::default(),
+            signals: Default::default(),
+            states: Vec::new(),
+        };
+        vm.index_prelude();
+        vm.keep_stress();
+        vm
     }
 
     /// This interpreter's one `State`, for a module to keep what is not a Lisp value.
@@ -40,74 +88,49 @@ impl Vm {
         self.states[index].downcast_mut().expect("the state at this index was just checked")
     }
 
-    /// Calls a function designator, and returns its first value.
-    pub fn call(&mut self, _function: Value, _arguments: &[Value]) -> Result {
-        unfinished()
-    }
-    /// Like `call`, but a builtin that returns the result returns all the callee's values.
-    pub fn call_for_values(&mut self, _function: Value, _arguments: &[Value]) -> Result {
-        unfinished()
-    }
-    /// Calls the prelude's or the builtins' function `name`, given in upper case.
-    pub fn call_named(&mut self, _name: &str, _arguments: &[Value]) -> Result {
-        unfinished()
-    }
-    /// The function that a designator stands for.
-    pub fn function(&mut self, _designator: Value) -> Result {
-        unfinished()
-    }
-    /// Evaluates a form. Like `call_for_values`, it leaves all the values.
-    pub fn eval(&mut self, _form: Value) -> Result {
-        unfinished()
-    }
-    /// Reads and evaluates each form of a text, with `*package*` and `*readtable*` bound.
-    pub fn load_source(&mut self, _source: Source) -> Result<()> {
-        unfinished()
-    }
     /// For a builtin to return any number of values.
-    pub fn values(&mut self, _values: &[Value]) -> Result {
-        unfinished()
+    #[inline]
+    pub fn values(&mut self, values: &[Value]) -> Result {
+        self.values.clear();
+        self.values.extend_from_slice(values);
+        self.value_count = values.len();
+        Ok(values.first().copied().unwrap_or(NIL))
     }
+
     /// All the values of the `call_for_values` or `eval` that has just returned `first`.
     pub fn take_values(&mut self, first: Value) -> Vec<Value> {
-        vec![first]
-    }
-    /// The value of a global or special variable.
-    pub fn symbol_value(&mut self, _symbol: Value) -> Result {
-        unfinished()
-    }
-    /// Runs `body` with special variables bound.
-    pub fn with_bindings<V>(
-        &mut self,
-        _bindings: &[(Value, Value)],
-        body: impl FnOnce(&mut Vm) -> Result<V>,
-    ) -> Result<V> {
-        body(self)
-    }
-    /// Loads the prelude's definition of `symbol` in `namespace`, if one is still waiting.
-    pub fn autoload(&mut self, _symbol: Value, _namespace: Namespace) -> Result<()> {
-        unfinished()
+        match std::mem::replace(&mut self.value_count, 1) {
+            1 => vec![first],
+            _ => self.values.clone(),
+        }
     }
 }
 
 impl Host for Vm {
-    fn call(&mut self, f: Value, a: &[Value]) -> Result {
-        self.call(f, a)
+    fn call(&mut self, function: Value, arguments: &[Value]) -> Result {
+        self.call(function, arguments)
     }
-    fn call_named(&mut self, n: &str, a: &[Value]) -> Result {
-        self.call_named(n, a)
+
+    fn call_for_values(&mut self, function: Value, arguments: &[Value]) -> Result {
+        self.call_for_values(function, arguments)
     }
-    fn eval(&mut self, form: Value) -> Result {
-        self.eval(form)
+
+    fn call_named(&mut self, name: &str, arguments: &[Value]) -> Result {
+        self.call_named(name, arguments)
     }
-    fn autoload(&mut self, s: Value, n: Namespace) -> Result<()> {
-        self.autoload(s, n)
+
+    fn autoload(&mut self, symbol: Value, namespace: Namespace) -> Result<()> {
+        self.autoload(symbol, namespace)
     }
-    fn call_macro(&mut self, _: Value, _: Value, _: Value) -> Result {
-        unfinished()
+
+    fn call_macro(&mut self, expander: Value, form: Value, environment: Value) -> Result {
+        self.call_in_isolation(expander, &[form, environment])
     }
-    fn warn(&mut self, _: &Fault) -> Result<()> {
-        unfinished()
+
+    fn warn(&mut self, fault: &Fault) -> Result<()> {
+        let report = self.report_warning(fault)?;
+        (self.show_warning)(self, &report);
+        Ok(())
     }
 }
 

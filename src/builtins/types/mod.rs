@@ -27,15 +27,6 @@ builtins! {
         vm.values(&[answer.into(), answer.is_some().into()])
     }
 
-    /// The element type of an array that is made to hold `type`: T, `character` or `bit`.
-    "upgraded-array-element-type" (r#type &optional _environment) |vm| {
-        Ok(match upgraded_element_type(vm, r#type)? {
-            ElementType::Any => T,
-            ElementType::Character => sym::CHARACTER,
-            ElementType::Bit => vm.system_symbol("BIT"),
-        })
-    }
-
     /// `type`, expanded until it does not begin with a name that `deftype` defined.
     "%expand-type" (r#type) |vm| { expand_type(vm, r#type) }
 }

@@ -1,0 +1,86 @@
+;;; The parts of the symbols, hash tables, reader and printer chapters that are written in Lisp.
+
+(defun remprop (symbol indicator)
+  "Removes the property INDICATOR from SYMBOL, and says whether it was there."
+  (remf (symbol-plist symbol) indicator))
+
+(defun copy-symbol (symbol &optional copy-properties)
+  "A new symbol with the name of SYMBOL and, if asked, its value, function and properties."
+  (let ((copy (make-symbol (symbol-name symbol))))
+    (when copy-properties
+      (when (boundp symbol) (set copy (symbol-value symbol)))
+      (when (fboundp symbol) (setf (symbol-function copy) (symbol-function symbol)))
+      (setf (symbol-plist copy) (copy-list (symbol-plist symbol))))
+    copy))
+
+(defvar *gentemp-counter* 0 "The number in the last name that GENTEMP tried.")
+
+(defun gentemp (&optional (prefix "T") (package *package*))
+  "Interns a new symbol in PACKAGE, named from PREFIX and a counter."
+  (check-type prefix string)
+  (check-type package (or package string symbol character))
+  (do () (nil)
+    (multiple-value-bind (symbol existed)
+        (intern (format nil "~A~D" prefix (incf *gentemp-counter*)) package)
+      (unless existed (return symbol)))))
+
+(defun maphash (function table)
+  "Calls FUNCTION with each key of TABLE and its value, in the order they were added."
+  (let ((position 0))
+    (tagbody next
+       (multiple-value-bind (later key value) (%next-entry table position)
+         (when later
+           (funcall function key value)
+           (setq position later)
+           (go next))))))
+
+(defmacro with-hash-table-iterator ((name table) &body body)
+  "In BODY, (NAME) gives true, a key and its value for each entry of TABLE, and then NIL."
+  (with-gensyms (entries position later key value)
+    `(let ((,entries ,table) (,position 0))
+       (macrolet ((,name ()
+                    '(multiple-value-bind (,later ,key ,value) (%next-entry ,entries ,position)
+                       (when ,later
+                         (setq ,position ,later)
+                         (values t ,key ,value)))))
+         ,@body))))
+
+(defun %call-reader-macro (function &rest arguments)
+  "The list of the values of a reader macro's FUNCTION."
+  (multiple-value-list (apply function arguments)))
+
+(defun %standard-reader (standard)
+  "A reader macro function that does what the character STANDARD does."
+  (lambda (stream character)
+    (declare (ignore character))
+    (%read-standard-macro stream standard)))
+
+(defun %read-array (rank contents)
+  "The array that #nA reads."
+  (when (>= rank array-rank-limit)
+    (error "An array cannot have ~D dimensions." rank))
+  (let ((part contents) (dimensions '()))
+    (dotimes (axis rank)
+      (push (length part) dimensions)
+      (setq part (if (plusp (length part)) (elt part 0) '())))
+    (make-array (reverse dimensions) :initial-contents contents)))
+
+(defun write-to-string (object &rest options &key escape radix base circle pretty level length case
+                                               gensym array readably right-margin miser-width
+                                               lines pprint-dispatch)
+  "The text that WRITE would print for OBJECT."
+  (declare (ignore escape radix base circle pretty level length case gensym array readably
+                   right-margin miser-width lines pprint-dispatch))
+  (let ((stream (make-string-output-stream)))
+    (apply #'write object :stream stream options)
+    (get-output-stream-string stream)))
+
+(defmacro with-standard-io-syntax (&body body)
+  "Evaluates BODY with the reader's and the printer's variables at their standard values."
+  `(let ((*package* (find-package "CL-USER")) (*readtable* (copy-readtable nil))
+         (*read-base* 10) (*read-default-float-format* 'single-float) (*read-eval* t)
+         (*read-suppress* nil) (*print-array* t) (*print-base* 10) (*print-case* :upcase)
+         (*print-circle* nil) (*print-escape* t) (*print-gensym* t) (*print-length* nil)
+         (*print-level* nil) (*print-lines* nil) (*print-miser-width* nil) (*print-pretty* nil)
+         (*print-radix* nil) (*print-readably* t) (*print-right-margin* nil))
+     ,@body))

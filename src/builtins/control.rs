@@ -1,0 +1,134 @@
+//! Calling, comparing, and the run-time halves of the special operators.
+
+use crate::value::{
+    Equality, Error, ListCursor, NIL, Namespace, Result, Span, UNBOUND, Value, sym,
+};
+use crate::vm::{Vm, builtins, match_keywords};
+
+builtins! {
+    /// Calls `function` with the arguments.
+    "funcall" (function &rest arguments) |vm| { vm.call_for_values(function, arguments) }
+
+    /// Calls `function` with the arguments, the last of which is a list of more.
+    "apply" (function argument &rest more) |vm| {
+        let mut arguments = [&[argument], more].concat();
+        let list = arguments.pop().into();
+        arguments.extend(vm.to_vec(list)?);
+        vm.call_for_values(function, &arguments)
+    }
+
+    /// Returns each of the objects, as multiple values.
+    "values" (&rest objects) |vm| { vm.values(objects) }
+
+    /// Returns each element of `list`, as multiple values.
+    "values-list" (list) |vm| {
+        let values = vm.to_vec(list)?;
+        vm.values(&values)
+    }
+
+    /// Returns `object`.
+    "identity" (object) |_| { Ok(object) }
+
+    /// True if `object` is false.
+    "not" (object) |_| { Ok(object.is_nil().into()) }
+
+    /// True if `object` is the empty list.
+    "null" (object) |_| { Ok(object.is_nil().into()) }
+
+    /// True if `object` is a function.
+    "functionp" (object) |_| { Ok(object.is_function().into()) }
+
+    /// True if `object` is a function: every function is compiled.
+    "compiled-function-p" (object) |_| { Ok(object.is_function().into()) }
+
+    /// True if `object` is a fixnum.
+    "%fixnump" (object) |_| { Ok(object.is_fixnum().into()) }
+
+    /// True if `x` and `y` are the same object.
+    "eq" (x y) |_| { Ok((x == y).into()) }
+
+    /// True if `x` and `y` are the same object, or numbers of the same type and value.
+    "eql" (x y) |vm| { Ok(vm.eql(x, y).into()) }
+
+    /// True if `x` and `y` are `eql`, or are lists, strings or bit vectors with equal contents.
+    "equal" (x y) |vm| { Ok(vm.same(Equality::Equal, x, y)?.into()) }
+
+    /// Like `equal`, but it ignores case and the types of numbers, and looks inside arrays,
+    /// structures and hash tables.
+    "equalp" (x y) |vm| { Ok(vm.same(Equality::Equalp, x, y)?.into()) }
+
+    /// Throws the list of values to the catcher of `tag`.
+    "%throw" (tag values) |vm| {
+        let missing = || Error::new("CONTROL-ERROR", "There is no CATCH for the tag ~S.", &[tag]);
+        Err(vm.throw(tag, values).unwrap_or_else(missing))
+    }
+
+    /// Leaves a closure through a block or tagbody around it.
+    "%leave" (tag values) |vm| {
+        let message = "The block or tagbody that this leaves has already ended.";
+        Err(vm.throw(tag, values).unwrap_or_else(|| Error::plain("CONTROL-ERROR", message)))
+    }
+
+    /// Calls `protected`, and then `cleanup` however that ended.
+    "%unwind-protect" (protected cleanup) |vm| { vm.unwind_protect(protected, cleanup) }
+
+    /// Calls `body` with each of the symbols bound to its value.
+    "%progv" (symbols values body) |vm| {
+        let values = vm.to_vec(values)?.into_iter().chain(std::iter::repeat(UNBOUND));
+        let bindings: Vec<_> = vm.to_vec(symbols)?.into_iter().zip(values).collect();
+        for &(symbol, _) in &bindings {
+            super::symbols::check_assignable(vm, symbol)?;
+            vm.autoload(symbol, Namespace::Variable)?;
+        }
+        vm.with_bindings(&bindings, |vm| vm.call_for_values(body, &[]))
+    }
+
+    /// Ends the program with a report of `condition`.
+    "%report-unhandled" (condition) |vm| { vm.halt_unhandled(condition) }
+
+    /// Marks `form` as ours, so that its operator keeps its standard meaning.
+    "%library-form" (form) |vm| {
+        vm.set_origin(form, Span::LIBRARY_TEMPLATE);
+        Ok(form)
+    }
+
+    /// Makes `form` count as written where `model` was.
+    "%form-like" (form model) |vm| {
+        vm.origin(model).into_iter().for_each(|span| vm.set_origin(form, span));
+        Ok(form)
+    }
+
+    /// The operands of a macro call. A compiler macro may be given `(funcall #'name ...)`.
+    "%macro-operands" (form) |vm| {
+        let operands = vm.cdr(form)?;
+        if vm.car(form)? == sym::FUNCALL { vm.cdr(operands) } else { Ok(operands) }
+    }
+
+    /// Returns `list`, if it has from `least` to `most` elements. NIL is no limit.
+    "%check-shape" (list least most owner pattern) |vm| {
+        if has_shape(vm, list, least.expect_index()?, most.as_index())? {
+            return Ok(list);
+        }
+        let control = "~S expects ~(~:A~), but was given ~:S.";
+        Err(Error::program(control, &[owner, pattern, list]))
+    }
+
+    /// Checks that `plist` has only the known keywords.
+    "%check-keywords" (plist known allows_others owner) |vm| {
+        let (given, known) = (vm.to_vec(plist)?, vm.to_vec(known)?);
+        known.iter().try_for_each(|keyword| keyword.expect_symbol().map(drop))?;
+        let mut found = vec![UNBOUND; known.len()];
+        match_keywords(vm, owner, &known, allows_others.is_true(), &given, &mut found).map(|()| NIL)
+    }
+
+    /// The cons of `plist` that holds the value of `indicator`, or NIL.
+    "%find-property" (plist indicator) |vm| { Ok(vm.find_property(plist, indicator)?.into()) }
+}
+
+fn has_shape(vm: &Vm, list: Value, least: usize, most: Option<usize>) -> Result<bool> {
+    let (mut cursor, mut count) = (ListCursor::new(list), 0);
+    while count < most.unwrap_or(least) && cursor.next_of_dotted(vm)?.is_some() {
+        count += 1;
+    }
+    Ok(count >= least && (most.is_none() || cursor.rest.is_nil()))
+}

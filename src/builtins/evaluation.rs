@@ -1,0 +1,157 @@
+//! Evaluation, macros and the global function namespace.
+
+use crate::compile::{self, Scope};
+use crate::value::{Error, NIL, Namespace, Result, T, UNBOUND, Value, VariableKind, sym};
+use crate::vm::{Vm, builtins};
+
+builtins! {
+    /// Evaluates `form`, with no lexical variables in scope.
+    "eval" (form) |vm| { vm.eval(form) }
+
+    /// Expands `form` once if it is a macro call. The second value says whether it was.
+    "macroexpand-1" (form &optional environment) |vm| {
+        let expansion = compile::expand_once(vm, form, scope(environment))?;
+        vm.values(&[expansion.unwrap_or(form), expansion.is_some().into()])
+    }
+
+    /// The function that expands the macro `symbol`, or NIL.
+    "macro-function" (symbol &optional environment) |vm| {
+        Ok(compile::macro_function(vm, symbol.expect_symbol()?, scope(environment), false)?.into())
+    }
+
+    /// Makes `symbol` a macro.
+    "(setf macro-function)" (expander symbol &optional _environment) |vm| {
+        vm.set_macro(symbol.expect_symbol()?, expect_function(expander)?).map(|()| expander)
+    }
+
+    /// The compiler macro of the function `name`, or NIL.
+    "compiler-macro-function" (name &optional environment) |vm| {
+        let symbol = holder(vm, name)?;
+        vm.autoload(symbol, Namespace::CompilerMacro)?;
+        let is_hidden = scope(environment).binds_operator(vm, symbol);
+        Ok(if is_hidden { NIL } else { vm.info(symbol, sym::COMPILER_MACRO_FUNCTION) })
+    }
+
+    /// Gives the function `name` a compiler macro, or with NIL takes it away.
+    "(setf compiler-macro-function)" (expander name &optional _environment) |vm| {
+        let symbol = holder(vm, name)?;
+        vm.set_info(symbol, sym::COMPILER_MACRO_FUNCTION, expander);
+        Ok(expander)
+    }
+
+    /// True if `symbol` is one of the standard's special operators.
+    "special-operator-p" (symbol) |_| {
+        Ok(compile::is_special_operator(symbol.expect_symbol()?).into())
+    }
+
+    /// True if `form` always has the same value.
+    "constantp" (form &optional _environment) |vm| {
+        if form.is_symbol() {
+            vm.autoload(form, Namespace::Variable)?;
+            return Ok((vm.symbol(form).kind == VariableKind::Constant).into());
+        }
+        Ok(vm.uncons(form).is_none_or(|(operator, _)| operator == sym::QUOTE).into())
+    }
+
+    /// True if `name` is the name of a function, macro or special operator.
+    "fboundp" (name) |vm| {
+        let symbol = holder(vm, name)?;
+        Ok(vm.is_operator(symbol).into())
+    }
+
+    /// The global function called `name`, which is a symbol or `(setf symbol)`.
+    "fdefinition" (name) |vm| { definition(vm, name) }
+
+    /// The global function called `symbol`.
+    "symbol-function" (symbol) |vm| { definition(vm, symbol.expect_symbol()?) }
+
+    /// Defines the global function `name`.
+    "(setf fdefinition)" (function name) |vm| { define(vm, name, function).map(|_| function) }
+
+    /// Defines the global function `symbol`.
+    "(setf symbol-function)" (function symbol) |vm| {
+        define(vm, symbol.expect_symbol()?, function).map(|_| function)
+    }
+
+    /// Defines the global function `name`, and returns the name.
+    "%defun" (name function) |vm| { define(vm, name, function) }
+
+    /// Removes the global function or macro called `name`.
+    "fmakunbound" (name) |vm| {
+        let symbol = holder(vm, name)?;
+        vm.set_function(symbol, UNBOUND).map(|()| name)
+    }
+
+    /// True if `flet`, `labels` or `macrolet` binds `symbol` in the environment.
+    "%locally-bound-p" (symbol environment) |vm| {
+        Ok(Scope(environment).binds_operator(vm, symbol).into())
+    }
+
+    /// Loads the prelude's definition of `symbol` in a namespace, which a keyword names.
+    "%autoload" (symbol namespace) |vm| {
+        let namespace = match vm.keyword_name(namespace) {
+            Some("FUNCTION") => Namespace::Function,
+            Some("MACRO") => Namespace::Macro,
+            Some("VARIABLE") => Namespace::Variable,
+            Some("PLACE") => Namespace::Place,
+            _ => Namespace::Type,
+        };
+        vm.autoload(symbol.expect_symbol()?, namespace).map(|()| T)
+    }
+
+    /// The name that `function` was defined with, or `lambda`.
+    "%function-name" (function) |vm| {
+        Ok(match vm.closure(expect_function(function)?) {
+            Some(closure) => closure.code.name,
+            None => vm.builtin_name(function),
+        })
+    }
+
+    /// The lambda list of `function`.
+    "%function-lambda-list" (function) |vm| {
+        let Some(builtin) = vm.builtin(function) else {
+            return Ok(vm.closure(function).map(|closure| closure.code.lambda_list).into());
+        };
+        let words = builtin.lambda_list();
+        let symbols: Vec<_> = words.iter().map(|word| vm.system_symbol(&word.to_uppercase())).collect();
+        Ok(vm.list(&symbols))
+    }
+
+    /// The documentation that `function` was defined with, or NIL.
+    "%function-documentation" (function) |vm| {
+        Ok(match vm.builtin(function) {
+            Some(builtin) => vm.new_string(&builtin.docstring()),
+            None => vm.closure(function).map(|closure| closure.code.documentation).into(),
+        })
+    }
+}
+
+fn scope(environment: Option<Value>) -> Scope {
+    Scope(environment.into())
+}
+
+fn expect_function(value: Value) -> Result {
+    if value.is_function() { Ok(value) } else { Err(Error::wrong_type(value, "function")) }
+}
+
+/// The symbol whose cell holds the function `name`.
+fn holder(vm: &mut Vm, name: Value) -> Result {
+    vm.function_symbol(name).ok_or_else(|| {
+        Error::wrong_type(name, "(or symbol (cons (eql setf) (cons symbol null)))")
+            .saying("~S cannot be the name of a function.", &[name])
+    })
+}
+
+fn definition(vm: &mut Vm, name: Value) -> Result {
+    let symbol = holder(vm, name)?;
+    match vm.global_function(symbol)? {
+        Some(function) => Ok(function),
+        None if vm.is_macro_or_special(symbol) => vm.call_named("%MACRO-STAND-IN", &[symbol]),
+        None => Err(vm.undefined_function(symbol)),
+    }
+}
+
+fn define(vm: &mut Vm, name: Value, function: Value) -> Result {
+    let symbol = holder(vm, name)?;
+    vm.set_function(symbol, expect_function(function)?).map(|()| name)
+}

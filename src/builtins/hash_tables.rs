@@ -1,0 +1,98 @@
+//! The hash tables chapter.
+
+use std::hash::BuildHasher;
+
+use crate::value::{Equality, Error, NIL, Object, Result, T, Table, Value, sym};
+use crate::vm::{Vm, builtins};
+
+const TESTS: [(Value, Equality); 4] = [
+    (sym::EQ, Equality::Eq),
+    (sym::EQL, Equality::Eql),
+    (sym::EQUAL, Equality::Equal),
+    (sym::EQUALP, Equality::Equalp),
+];
+
+builtins! {
+    /// A new hash table, whose `test` is `eq`, `eql`, `equal` or `equalp`. It grows by itself, and
+    /// keeps its entries in the order they were added.
+    "make-hash-table" (&key test _size _rehash_size _rehash_threshold _synchronized) |vm| {
+        let test = test.map_or(Ok(Equality::Eql), |test| equality(vm, test))?;
+        Ok(new_table(vm, test))
+    }
+
+    /// A new hash table for the states of a search. It compares lists, strings, arrays, structures
+    /// and hash tables by their contents, and tells upper case from lower.
+    "rlisp:make-state-table" () |vm| { Ok(new_table(vm, Equality::Content)) }
+
+    /// True if `object` is a hash table.
+    "hash-table-p" (object) |vm| { Ok(matches!(vm.object(object), Some(Object::Table(_))).into()) }
+
+    /// The value of `key` in `table`, or `default`. The second value says whether it was there.
+    "gethash" (key table &optional default) |vm| {
+        match vm.table_get(table, key)? {
+            Some(value) => vm.values(&[value, T]),
+            None => vm.values(&[default.into(), NIL]),
+        }
+    }
+
+    /// Sets the value of `key` in `table`.
+    "(setf gethash)" (value key table &optional _default) |vm| {
+        vm.table_put(table, key, value).map(|()| value)
+    }
+
+    /// Removes `key` from `table`, and says whether it was there.
+    "remhash" (key table) |vm| { Ok(vm.table_remove(table, key)?.into()) }
+
+    /// Removes every entry of `table`.
+    "clrhash" (table) |vm| {
+        vm.table_mut(table)?.clear();
+        Ok(table)
+    }
+
+    /// The number of entries in `table`.
+    "hash-table-count" (table) |vm| { Ok(vm.table(table)?.count().into()) }
+
+    /// The number of entries that `table` has room for.
+    "hash-table-size" (table) |vm| { Ok(vm.table(table)?.capacity().into()) }
+
+    /// The factor by which `table` grows.
+    "hash-table-rehash-size" (table) |vm| { vm.table(table).map(|_| 2.0.into()) }
+
+    /// How full `table` is when it grows.
+    "hash-table-rehash-threshold" (table) |vm| { vm.table(table).map(|_| 1.0.into()) }
+
+    /// The name of the function that compares the keys of `table`.
+    "hash-table-test" (table) |vm| {
+        let test = vm.table(table)?.test;
+        Ok(TESTS.iter().find(|&&(_, known)| known >= test).map(|&(name, _)| name).into())
+    }
+
+    /// The position after the first entry at or past `position`, its key and its value; or NIL.
+    "%next-entry" (table position) |vm| {
+        match vm.table(table)?.entry_from(position.expect_index()?) {
+            Some((found, key, value)) => vm.values(&[(found + 1).into(), key, value]),
+            None => Ok(NIL),
+        }
+    }
+
+    /// A hash code, which is the same for objects that are `equal`.
+    "sxhash" (object) |vm| {
+        let hash = match object.is_symbol() {
+            true => foldhash::fast::FixedState::default().hash_one(vm.name(object)),
+            false => vm.hash(Equality::Equal, object),
+        };
+        Ok(Value::fixnum((hash >> 2) as i64))
+    }
+}
+
+fn new_table(vm: &mut Vm, test: Equality) -> Value {
+    vm.allocate(Object::Table(Box::new(Table::new(test))))
+}
+
+fn equality(vm: &Vm, test: Value) -> Result<Equality> {
+    let name = vm.builtin_symbol(test).unwrap_or(test);
+    TESTS.iter().find(|&&(known, _)| known == name).map(|&(_, test)| test).ok_or_else(|| {
+        Error::simple("~S cannot be the test of a hash table.", &[test])
+            .with_help("use `eq`, `eql`, `equal` (lists and strings) or `equalp` (arrays too)")
+    })
+}

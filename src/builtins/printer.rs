@@ -1,0 +1,33 @@
+//! Printing to strings, and the printer's variables.
+
+use crate::syntax;
+use crate::value::{NIL, T, Value};
+use crate::vm::{Vm, builtins};
+
+pub(super) fn install(vm: &mut Vm) {
+    vm.define_builtins(BUILTINS);
+    let variables = [
+        ("*print-array*", T),
+        ("*print-base*", Value::fixnum(10)),
+        ("*print-case*", vm.keyword("UPCASE")),
+        ("*print-circle*", NIL),
+        ("*print-escape*", T),
+        ("*print-gensym*", T),
+        ("*print-length*", NIL),
+        ("*print-level*", NIL),
+        ("*print-pretty*", NIL),
+        ("*print-radix*", NIL),
+        ("*print-readably*", NIL),
+    ];
+    for (name, value) in variables {
+        vm.define_variable(name, value);
+    }
+}
+
+builtins! {
+    /// The text that `prin1` would print for `object`.
+    "prin1-to-string" (object) |vm| { syntax::prin1(vm, object).map(|text| vm.new_string(&text)) }
+
+    /// The text that `princ` would print for `object`.
+    "princ-to-string" (object) |vm| { syntax::princ(vm, object).map(|text| vm.new_string(&text)) }
+}

@@ -1,0 +1,189 @@
+//! The reader chapter: reading from streams, and readtables.
+
+use super::streams::input_stream;
+use crate::syntax::{Case, Macro, Reader, Readtable, Syntax, TextInput};
+use crate::value::{Error, Heap, NIL, Result, T, Value, sym};
+use crate::vm::{Vm, builtins};
+
+const CASES: [(&str, Case); 4] = [
+    ("UPCASE", Case::Upcase),
+    ("DOWNCASE", Case::Downcase),
+    ("PRESERVE", Case::Preserve),
+    ("INVERT", Case::Invert),
+];
+
+pub(super) fn install(vm: &mut Vm) {
+    vm.define_builtins(BUILTINS);
+    let variables = [
+        ("*readtable*", vm.new_native(Readtable::default())),
+        ("*read-base*", Value::fixnum(10)),
+        ("*read-default-float-format*", sym::SINGLE_FLOAT),
+        ("*read-eval*", T),
+        ("*read-suppress*", NIL),
+    ];
+    for (name, value) in variables {
+        vm.define_variable(name, value);
+    }
+}
+
+builtins! {
+    /// Reads one form from `stream`, and the whitespace character that ends it, if it is a token.
+    "read" (&optional stream eof_error_p eof_value recursive_p) |vm| {
+        let stream = input_stream(vm, stream)?;
+        let form = reader(vm, stream, recursive_p).read()?;
+        form_or_end(form, stream, eof_error_p, eof_value)
+    }
+
+    /// Like `read`, but it leaves the whitespace that ends a token.
+    "read-preserving-whitespace" (&optional stream eof_error_p eof_value recursive_p) |vm| {
+        let stream = input_stream(vm, stream)?;
+        let mut reader = reader(vm, stream, recursive_p);
+        reader.preserves_whitespace = true;
+        form_or_end(reader.read()?, stream, eof_error_p, eof_value)
+    }
+
+    /// The list of the forms in `stream` up to `character`.
+    "read-delimited-list" (character &optional stream recursive_p) |vm| {
+        let stream = input_stream(vm, stream)?;
+        reader(vm, stream, recursive_p).read_delimited(character.expect_char()?)
+    }
+
+    /// Reads one form from `string`. The second value is the index where reading stopped.
+    "read-from-string" (string &optional eof_error_p eof_value &key start end preserve_whitespace) |vm| {
+        let text: Vec<_> = vm.expect_text(string)?.chars().collect();
+        let start = start.map_or(Ok(0), Value::expect_index)?;
+        let end = end.and_then(Value::non_nil).map_or(Ok(text.len()), Value::expect_index)?;
+        let part = text.get(start..end).ok_or_else(|| {
+            Error::simple("The range ~D to ~D is outside ~S.", &[start.into(), end.into(), string])
+        })?;
+        let stream = vm.new_native(TextInput::new(part.iter().collect()));
+        vm.root(stream);
+        let mut reader = Reader::new(vm, stream);
+        reader.preserves_whitespace = preserve_whitespace.is_some_and(Value::is_true);
+        let form = form_or_end(reader.read()?, stream, eof_error_p, eof_value)?;
+        let unread = vm.native::<TextInput>(stream).map_or(0, |input| input.rest().chars().count());
+        vm.values(&[form, (end - unread).into()])
+    }
+
+    /// Does what `character` does in the standard syntax.
+    "%read-standard-macro" (stream character) |vm| {
+        let stream = input_stream(vm, Some(stream))?;
+        let form = Reader::new(vm, stream).recursive().read_standard_macro(character.expect_char()?)?;
+        vm.values(form.as_slice())
+    }
+
+    /// True if `object` is a readtable.
+    "readtablep" (object) |vm| { Ok(vm.native::<Readtable>(object).is_some().into()) }
+
+    /// Copies the readtable `from`, where NIL is the standard one, into `to` or a new one.
+    "copy-readtable" (&optional from to) |vm| {
+        let copy = readtable_or_standard(vm, from)?;
+        match to.and_then(Value::non_nil) {
+            Some(to) => readtable_mut(vm, Some(to)).map(|table| *table = copy).map(|()| to),
+            None => Ok(vm.new_native(copy)),
+        }
+    }
+
+    /// How `readtable` treats letters: `:upcase`, `:downcase`, `:preserve` or `:invert`.
+    "readtable-case" (readtable) |vm| {
+        let case = readtable_mut(vm, Some(readtable))?.case;
+        Ok(CASES.iter().find(|&&(_, known)| known == case).map(|(name, _)| vm.keyword(name)).into())
+    }
+
+    /// Sets how `readtable` treats letters.
+    "(setf readtable-case)" (mode readtable) |vm| {
+        let case = CASES.iter().find(|&&(name, _)| vm.keyword_name(mode) == Some(name));
+        let wrong = || Error::wrong_type(mode, "(member :upcase :downcase :preserve :invert)");
+        readtable_mut(vm, Some(readtable))?.case = case.ok_or_else(wrong)?.1;
+        Ok(mode)
+    }
+
+    /// Makes the reader call `function`, with the stream and the character, at each `character`.
+    "set-macro-character" (character function &optional non_terminating_p readtable) |vm| {
+        set_macro(vm, character, Macro::Function(function), non_terminating_p, readtable)
+    }
+
+    /// Makes `character` one that dispatches on the next, as `#` does.
+    "make-dispatch-macro-character" (character &optional non_terminating_p readtable) |vm| {
+        set_macro(vm, character, Macro::Dispatch, non_terminating_p, readtable)
+    }
+
+    /// The function of a macro character, or NIL, and whether it may stand inside a token.
+    "get-macro-character" (character &optional readtable) |vm| {
+        let syntax = readtable_or_standard(vm, readtable)?.syntax(character.expect_char()?);
+        let Syntax::Macro { action, terminates } = syntax else { return vm.values(&[NIL, NIL]) };
+        let function = match action {
+            Macro::Function(function) => function,
+            Macro::Standard(standard) => vm.call_named("%STANDARD-READER", &[standard.into()])?,
+            Macro::Dispatch => vm.call_named("%STANDARD-READER", &['#'.into()])?,
+        };
+        vm.values(&[function, (!terminates).into()])
+    }
+
+    /// Makes the reader call `function`, with the stream, `sub-character` and a number or NIL.
+    "set-dispatch-macro-character" (character sub_character function &optional readtable) |vm| {
+        let table = readtable_mut(vm, readtable)?;
+        table.dispatch.insert(dispatch_key(table, character, sub_character)?, function);
+        Ok(T)
+    }
+
+    /// The function that `set-dispatch-macro-character` gave these characters, or NIL.
+    "get-dispatch-macro-character" (character sub_character &optional readtable) |vm| {
+        let table = readtable_or_standard(vm, readtable)?;
+        Ok(table.dispatch.get(&dispatch_key(&table, character, sub_character)?).copied().into())
+    }
+
+    /// Makes `to-character` mean what `from-character` does, by default in the standard syntax.
+    "set-syntax-from-char" (to_character from_character &optional to_readtable from_readtable) |vm| {
+        let from = readtable_or_standard(vm, Some(from_readtable.into()))?;
+        let syntax = from.syntax(from_character.expect_char()?);
+        readtable_mut(vm, to_readtable)?.changed.insert(to_character.expect_char()?, syntax);
+        Ok(T)
+    }
+}
+
+fn reader(vm: &mut Vm, stream: Value, recursive_p: Option<Value>) -> Reader<'_> {
+    let reader = Reader::new(vm, stream);
+    if recursive_p.is_some_and(Value::is_true) { reader.recursive() } else { reader }
+}
+
+fn form_or_end(
+    form: Option<Value>,
+    stream: Value,
+    error_p: Option<Value>,
+    at_end: Option<Value>,
+) -> Result {
+    form.or((error_p == Some(NIL)).then_some(at_end.into())).ok_or_else(|| {
+        Error::plain("END-OF-FILE", "There is nothing more to read.").with_slot("STREAM", stream)
+    })
+}
+
+/// The given readtable, or the current one.
+fn readtable_mut(heap: &mut Heap, given: Option<Value>) -> Result<&mut Readtable> {
+    let table = given.unwrap_or(heap.special(sym::READTABLE));
+    heap.native_mut(table).ok_or_else(|| Error::wrong_type(table, "readtable"))
+}
+
+fn readtable_or_standard(heap: &mut Heap, given: Option<Value>) -> Result<Readtable> {
+    if given == Some(NIL) { Ok(Readtable::default()) } else { readtable_mut(heap, given).cloned() }
+}
+
+fn set_macro(
+    heap: &mut Heap,
+    character: Value,
+    action: Macro,
+    non_terminating_p: Option<Value>,
+    readtable: Option<Value>,
+) -> Result {
+    let syntax = Syntax::Macro { action, terminates: non_terminating_p.is_none_or(Value::is_nil) };
+    readtable_mut(heap, readtable)?.changed.insert(character.expect_char()?, syntax);
+    Ok(T)
+}
+
+fn dispatch_key(table: &Readtable, character: Value, sub_character: Value) -> Result<(char, char)> {
+    let key = (character.expect_char()?, sub_character.expect_char()?.to_ascii_uppercase());
+    match table.syntax(key.0) {
+        Syntax::Macro { action: Macro::Dispatch | Macro::Standard('#'), .. } => Ok(key),
+        _ => Err(Error::simple("~S is not a dispatching macro character.", &[character])),
+    }
+}

@@ -1,0 +1,150 @@
+//! Symbols: their names, values and property lists.
+
+use num_bigint::{BigInt, Sign};
+
+use crate::value::{
+    Error, Heap, NIL, Namespace, Object, Result, UNBOUND, Value, VariableKind, sym,
+};
+use crate::vm::{Vm, builtins};
+
+pub(super) fn install(vm: &mut Vm) {
+    vm.define_builtins(BUILTINS);
+    vm.define_variable("*gensym-counter*", Value::fixnum(1));
+}
+
+builtins! {
+    /// True if `object` is a symbol.
+    "symbolp" (object) |_| { Ok(object.is_symbol().into()) }
+
+    /// True if `object` is a keyword.
+    "keywordp" (object) |vm| { Ok(vm.is_keyword(object).into()) }
+
+    /// The name of `symbol`, as a string.
+    "symbol-name" (symbol) |vm| {
+        let name = vm.symbol(symbol.expect_symbol()?).name.clone();
+        Ok(vm.new_string(&name))
+    }
+
+    /// The home package of `symbol`, or NIL.
+    "symbol-package" (symbol) |vm| { Ok(vm.symbol(symbol.expect_symbol()?).package) }
+
+    /// A new symbol called `name`, in no package.
+    "make-symbol" (name) |vm| {
+        let name = vm.expect_text(name)?;
+        Ok(vm.new_symbol(&name))
+    }
+
+    /// A new symbol in no package, named from a prefix (or a number) and a counter.
+    "gensym" (&optional prefix_or_number) |vm| {
+        let given = prefix_or_number.map(|given| (natural(vm, given), vm.text(given), given));
+        let name = match given {
+            Some((Some(number), ..)) => format!("G{number}"),
+            Some((_, Some(prefix), _)) => format!("{prefix}{}", next_gensym_number(vm)?),
+            Some((.., other)) => return Err(Error::wrong_type(other, "(or string unsigned-byte)")),
+            None => format!("G{}", next_gensym_number(vm)?),
+        };
+        Ok(vm.new_symbol(&name))
+    }
+
+    /// True if the variable `symbol` has a global or special value.
+    "boundp" (symbol) |vm| {
+        vm.autoload(symbol.expect_symbol()?, Namespace::Variable)?;
+        Ok((vm.symbol(symbol).value != UNBOUND).into())
+    }
+
+    /// The global or special value of `symbol`.
+    "symbol-value" (symbol) |vm| { vm.symbol_value(symbol.expect_symbol()?) }
+
+    /// Sets the global or special value of `symbol`.
+    "(setf symbol-value)" (value symbol) |vm| { set(vm, symbol, value) }
+
+    /// Sets the global or special value of `symbol`.
+    "set" (symbol value) |vm| { set(vm, symbol, value) }
+
+    /// Takes away the global or special value of `symbol`.
+    "makunbound" (symbol) |vm| { set(vm, symbol, UNBOUND).map(|_| symbol) }
+
+    /// Makes every binding of `symbol` special.
+    "%proclaim-special" (symbol) |vm| {
+        let is_builtin_constant = [NIL, true.into()].contains(&symbol) || vm.is_keyword(symbol);
+        if is_builtin_constant || !symbol.is_symbol() {
+            return Err(Error::program("~S cannot be the name of a variable.", &[symbol]));
+        }
+        vm.autoload(symbol, Namespace::Variable)?;
+        vm.symbol_mut(symbol).kind = VariableKind::Special;
+        Ok(symbol)
+    }
+
+    /// True if every binding of `symbol` is special.
+    "%special-p" (symbol) |vm| {
+        Ok((vm.symbol(symbol.expect_symbol()?).kind == VariableKind::Special).into())
+    }
+
+    /// Forbids binding or setting `symbol`.
+    "%proclaim-constant" (symbol) |vm| {
+        vm.symbol_mut(symbol.expect_symbol()?).kind = VariableKind::Constant;
+        Ok(symbol)
+    }
+
+    /// The property list of `symbol`.
+    "symbol-plist" (symbol) |vm| { Ok(vm.symbol(symbol.expect_symbol()?).plist) }
+
+    /// Replaces the property list of `symbol`.
+    "(setf symbol-plist)" (plist symbol) |vm| {
+        vm.symbol_mut(symbol.expect_symbol()?).plist = plist.expect_list()?;
+        Ok(plist)
+    }
+
+    /// The property `indicator` of `symbol`, or `default` if it has none.
+    "get" (symbol indicator &optional default) |vm| {
+        match vm.find_property(vm.symbol(symbol.expect_symbol()?).plist, indicator)? {
+            Some(cell) => vm.car(cell),
+            None => Ok(default.into()),
+        }
+    }
+
+    /// Sets the property `indicator` of `symbol`.
+    "(setf get)" (value symbol indicator &optional _default) |vm| {
+        let plist = vm.symbol(symbol.expect_symbol()?).plist;
+        vm.symbol_mut(symbol).plist = vm.put_property(plist, indicator, value)?;
+        Ok(value)
+    }
+
+    /// One of rlisp's own properties of `symbol`.
+    "%info" (symbol indicator) |vm| { Ok(vm.info(symbol.expect_symbol()?, indicator)) }
+
+    /// Sets one of rlisp's own properties of `symbol`.
+    "(setf %info)" (value symbol indicator) |vm| {
+        vm.set_info(symbol.expect_symbol()?, indicator, value);
+        Ok(value)
+    }
+}
+
+pub(super) fn check_assignable(heap: &Heap, symbol: Value) -> Result<()> {
+    if heap.symbol(symbol.expect_symbol()?).kind == VariableKind::Constant {
+        return Err(Error::program("~S is a constant, so it cannot be bound or set.", &[symbol]));
+    }
+    Ok(())
+}
+
+fn set(vm: &mut Vm, symbol: Value, value: Value) -> Result {
+    vm.autoload(symbol.expect_symbol()?, Namespace::Variable)?;
+    check_assignable(vm, symbol)?;
+    vm.symbol_mut(symbol).value = value;
+    Ok(value)
+}
+
+fn natural(heap: &Heap, value: Value) -> Option<BigInt> {
+    match heap.object(value) {
+        Some(Object::Bignum(n)) => (n.sign() == Sign::Plus).then(|| (**n).clone()),
+        _ => value.as_index().map(BigInt::from),
+    }
+}
+
+fn next_gensym_number(heap: &mut Heap) -> Result<BigInt> {
+    let counter = heap.special(sym::GENSYM_COUNTER);
+    let number =
+        natural(heap, counter).ok_or_else(|| Error::wrong_type(counter, "unsigned-byte"))?;
+    heap.symbol_mut(sym::GENSYM_COUNTER).value = heap.integer(&number + 1);
+    Ok(number)
+}

@@ -1,0 +1,118 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use super::play;
+use crate::vm::{Dialect, Settings};
+
+const EXIT_STATUSES: &str = "\
+Exit status:
+  0    success
+  1    an unhandled Lisp error, a failed check, or no solution
+  2    wrong usage, or an input that cannot be read
+  124  the time limit ran out
+  130  interrupted";
+
+/// A small, fast Common Lisp interpreter for an AI course's search project.
+///
+/// With no file and no -e it opens the REPL, or runs its piped input as a program.
+/// Try `rlisp search.lisp`.
+#[derive(Parser)]
+#[command(name = "rlisp", version, args_conflicts_with_subcommands = true, after_help = EXIT_STATUSES)]
+pub(super) struct CommandLine {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub program: Program,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Play the 15-puzzle
+    Play(play::PlayArgs),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub(super) struct Program {
+    /// Lisp files to load, in order. The name of a bundled file works in any folder
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Then evaluate EXPR and print its values, one a line (repeatable)
+    #[arg(short, long = "eval", value_name = "EXPR", allow_hyphen_values = true)]
+    pub expressions: Vec<String>,
+    /// Then open the REPL
+    #[arg(short, long)]
+    pub interactive: bool,
+    /// Run FILE, and give it all that follows as its arguments (for #! lines)
+    #[arg(long, value_name = "FILE")]
+    pub script: Option<PathBuf>,
+    #[command(flatten)]
+    pub interpreter: InterpreterOptions,
+    /// Arguments for the program, which it finds in *args*
+    #[arg(last = true, value_name = "ARG")]
+    pub arguments: Vec<String>,
+}
+
+#[derive(Args, Clone)]
+pub(super) struct InterpreterOptions {
+    /// Where SBCL and CLISP conflict, follow this one, and add it to *features*
+    #[arg(long, value_enum)]
+    dialect: Option<DialectName>,
+    /// The most data that the program may hold, in MiB
+    #[arg(long, value_name = "MIB", default_value_t = Settings::DEFAULT_MAX_HEAP_MIB as u32)]
+    #[arg(value_parser = clap::value_parser!(u32).range(4..=32768))]
+    max_heap: u32,
+    /// End the program after this long, with status 124
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// Forbid changing files, and reading outside the working folder, the loaded files' folders
+    /// and the bundled library
+    #[arg(long)]
+    sandbox: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum DialectName {
+    Sbcl,
+    Clisp,
+}
+
+impl CommandLine {
+    pub fn of_this_process() -> CommandLine {
+        let mut words: Vec<OsString> = std::env::args_os().collect();
+        // Whatever follows a script is its own, even if it looks like one of our options.
+        if let Some(at) =
+            words.iter().take_while(|word| *word != "--").position(|word| word == "--script")
+            && at + 2 < words.len()
+        {
+            words.insert(at + 2, "--".into());
+        }
+        CommandLine::parse_from(words)
+    }
+}
+
+impl InterpreterOptions {
+    pub fn settings(&self, arguments: Vec<String>) -> Settings {
+        Settings {
+            dialect: self.dialect.map(|name| match name {
+                DialectName::Sbcl => Dialect::Sbcl,
+                DialectName::Clisp => Dialect::Clisp,
+            }),
+            sandbox: self.sandbox,
+            max_heap_mib: self.max_heap as usize,
+            arguments,
+            stress_collector: std::env::var_os("RLISP_GC_STRESS").is_some(),
+        }
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("it must be a positive number of seconds")
+}

@@ -1,0 +1,28 @@
+//! The `rlisp` command.
+
+mod arguments;
+mod diagnostics;
+mod play;
+mod repl;
+mod run;
+mod session;
+
+use std::process::ExitCode;
+
+use arguments::{Command, CommandLine};
+use clap::CommandFactory;
+
+/// Runs the `rlisp` command with the arguments of this process.
+pub fn run() -> ExitCode {
+    let line = CommandLine::of_this_process();
+    match line.command {
+        None => run::run(line.program),
+        Some(Command::Play(arguments)) => play::run(arguments),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut CommandLine::command(), "rlisp", &mut script);
+            _ = std::io::Write::write_all(&mut std::io::stdout(), &script);
+            ExitCode::SUCCESS
+        }
+    }
+}

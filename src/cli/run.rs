@@ -1,0 +1,114 @@
+//! `rlisp FILE... -e EXPR -i`: loading files, evaluating expressions and running piped input.
+
+use std::io::{IsTerminal, Read};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use super::arguments::Program;
+use super::session::{Session, WRONG_USAGE};
+use super::{diagnostics, repl};
+use crate::builtins::{files, streams};
+use crate::value::{Result, Source, sym};
+use crate::vm::Vm;
+use crate::{bundled, syntax};
+
+/// A file that was named on the command line.
+pub(super) enum Input {
+    Disk(PathBuf),
+    Bundled(String),
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read {}: {cause}", path.display())]
+pub(super) struct Unreadable {
+    path: PathBuf,
+    cause: String,
+}
+
+impl Input {
+    pub fn find(path: &Path) -> std::result::Result<Input, Unreadable> {
+        let unreadable = |cause| Unreadable { path: path.into(), cause };
+        let name = path.to_string_lossy();
+        match std::fs::metadata(path) {
+            Ok(found) if found.is_dir() => Err(unreadable("it is a folder".into())),
+            // Opening a pipe just to try it would use it up.
+            Ok(found) if !found.is_file() => Ok(Input::Disk(path.into())),
+            Ok(_) => std::fs::File::open(path)
+                .map(|_| Input::Disk(path.into()))
+                .map_err(|error| unreadable(files::cause(&error))),
+            Err(_) if name.ends_with(".lisp") && bundled::text(&name).is_some() => {
+                diagnostics::note(&format!(
+                    "there is no {name} here, so this runs the bundled one"
+                ));
+                Ok(Input::Bundled(name.into()))
+            }
+            Err(error) => Err(unreadable(files::cause(&error))),
+        }
+    }
+
+    pub fn load(&self, vm: &mut Vm) -> Result<()> {
+        match self {
+            Input::Disk(path) => files::load_file(vm, path),
+            Input::Bundled(name) => files::load_bundled(vm, name),
+        }
+    }
+}
+
+pub(super) fn run(program: Program) -> ExitCode {
+    let paths = program.files.iter().chain(&program.script);
+    let inputs =
+        match paths.map(|path| Input::find(path)).collect::<std::result::Result<Vec<_>, _>>() {
+            Ok(inputs) => inputs,
+            Err(error) => {
+                diagnostics::fail(&error.to_string());
+                return ExitCode::from(WRONG_USAGE);
+            }
+        };
+    let is_bare = inputs.is_empty() && program.expressions.is_empty() && !program.interactive;
+    let is_piped = is_bare && !std::io::stdin().is_terminal();
+    let is_only_files = program.expressions.is_empty() && !program.interactive;
+
+    let mut session = Session::start(&program.interpreter, program.arguments);
+    let mut outcome = session.attempt(|vm| {
+        for (index, input) in inputs.iter().enumerate() {
+            files::set_main_file(vm, is_only_files && index + 1 == inputs.len());
+            input.load(vm)?;
+        }
+        program.expressions.iter().try_for_each(|text| evaluate_and_print(vm, text))?;
+        if is_piped { run_standard_input(vm) } else { Ok(()) }
+    });
+    if program.interactive || (is_bare && !is_piped) {
+        outcome = repl::run(&mut session, outcome, inputs);
+    }
+    session.finish(outcome)
+}
+
+fn evaluate_and_print(vm: &mut Vm, text: &str) -> Result<()> {
+    let input = vm.open_source(Source {
+        name: "-e".into(),
+        text: text.to_string().into(),
+        is_library: false,
+    });
+    while let Some(values) = vm.eval_next(input)? {
+        vm.root_all(&values);
+        for value in values {
+            let text = syntax::prin1(vm, value)?;
+            let output = vm.special(sym::STANDARD_OUTPUT);
+            let line_break = if streams::column(vm, output)? == 0 { "" } else { "\n" };
+            streams::write_str(vm, output, &format!("{line_break}{text}\n"))?;
+        }
+    }
+    Ok(())
+}
+
+fn run_standard_input(vm: &mut Vm) -> Result<()> {
+    let mut bytes = Vec::new();
+    std::io::stdin().read_to_end(&mut bytes).map_err(|error| {
+        crate::value::Error::plain(
+            "STREAM-ERROR",
+            format!("Cannot read the input: {}.", files::cause(&error)),
+        )
+    })?;
+    let text = files::decode(&bytes).into();
+    vm.load_source(Source { name: "<stdin>".into(), text, is_library: false })
+}

@@ -1,0 +1,275 @@
+//! From a form to its tree: atoms, variables and macros. Sibling modules add the other forms.
+
+use super::expand::{macro_function, symbol_macro};
+use super::scope::VariableMeaning;
+use super::special::is_compiled_specially;
+use super::toplevel::Context;
+use super::tree::{Expression, Function, FunctionId, Node, NodeId, Tree, Variable, VariableId};
+use crate::value::{
+    Error, ErrorKind, Host, NIL, Namespace, Result, Value, VariableKind, nested, sym, too_deep,
+};
+
+/// Deeper than any program; what goes further is a macro that expands into itself.
+const DEEPEST_FORM: usize = 20_000;
+
+pub(super) struct Analyzer<'a> {
+    pub host: &'a mut dyn Host,
+    pub tree: Tree,
+    pub context: Context,
+    /// The function and the form that are being analysed.
+    pub function: FunctionId,
+    pub form: Value,
+    /// The function being defined, whose name is no longer that of a macro.
+    pub defining: Option<Value>,
+    depth: usize,
+}
+
+impl<'a> Analyzer<'a> {
+    pub fn new(host: &'a mut dyn Host, context: Context) -> Analyzer<'a> {
+        let tree = Tree::default();
+        Analyzer { host, tree, context, function: 0, form: NIL, defining: None, depth: 0 }
+    }
+
+    pub fn finish(mut self, form: Value) -> Result<Tree> {
+        self.begin_function(NIL, NIL);
+        self.tree.functions[0].body = self.expression(form)?;
+        Ok(self.tree)
+    }
+
+    pub fn begin_function(&mut self, name: Value, lambda_list: Value) -> FunctionId {
+        self.function = self.tree.functions.len();
+        self.tree.functions.push(Function {
+            name,
+            lambda_list,
+            documentation: NIL,
+            span: self.context.span,
+            signature: Default::default(),
+            parameters: Vec::new(),
+            itself: None,
+            body: 0,
+        });
+        self.function
+    }
+
+    /// Analyses one form. Whatever it binds is forgotten afterwards.
+    pub fn expression(&mut self, form: Value) -> Result<NodeId> {
+        let outer = (self.context, self.function, self.form, self.defining);
+        (self.context, self.form) = (self.context.entering(self.host, form), form);
+        self.depth += 1;
+        let analysed = if self.depth > DEEPEST_FORM {
+            Err(too_deep().with_help("look for a macro that expands into a call of itself"))
+        } else if form.is_cons() {
+            nested(self, |analyzer| analyzer.compound(form))
+        } else if form.is_symbol() {
+            self.variable(form)
+        } else {
+            Ok(self.constant(form))
+        };
+        self.depth -= 1;
+        self.function = outer.1;
+        let id = analysed.or_else(|error| self.failure(error));
+        (self.context, self.function, self.form, self.defining) = outer;
+        id.inspect(|&id| self.tree.expressions[id].form = form)
+    }
+
+    /// A malformed form does not stop the load: it signals when, and if, it is reached.
+    fn failure(&mut self, error: Error) -> Result<NodeId> {
+        match error.at(self.context.span).into_kind() {
+            ErrorKind::Fault(fault) if fault.class != "STORAGE-CONDITION" => {
+                fault.values().for_each(|value| _ = self.host.root(value));
+                if self.function != 0 {
+                    self.host.warn(&fault)?;
+                }
+                Ok(self.add(Node::Fail(Box::new(fault))))
+            }
+            other => Err(other.into()),
+        }
+    }
+
+    pub fn expressions(&mut self, forms: &[Value]) -> Result<Vec<NodeId>> {
+        forms.iter().map(|&form| self.expression(form)).collect()
+    }
+
+    pub fn progn(&mut self, forms: &[Value]) -> Result<NodeId> {
+        Ok(match self.expressions(forms)? {
+            ids if ids.len() == 1 => ids[0],
+            ids => self.add(Node::Progn(ids)),
+        })
+    }
+
+    pub fn add(&mut self, node: Node) -> NodeId {
+        let (form, span, function) = (self.form, self.context.span, self.function);
+        self.tree.expressions.push(Expression { node, form, span, function });
+        self.tree.expressions.len() - 1
+    }
+
+    pub fn constant(&mut self, value: Value) -> NodeId {
+        self.add(Node::Constant(value))
+    }
+
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.tree.expressions[id].node
+    }
+
+    pub fn new_variable(&mut self, name: Value) -> VariableId {
+        self.tree.variables.push(Variable {
+            name,
+            span: self.context.span,
+            owner: self.function,
+            is_used: false,
+            is_function: false,
+            is_captured: false,
+            last_assignment: None,
+        });
+        self.tree.variables.len() - 1
+    }
+
+    pub fn local(&mut self, id: VariableId) -> NodeId {
+        self.touch(id).is_used = true;
+        self.add(Node::Local(id))
+    }
+
+    pub fn touch(&mut self, id: VariableId) -> &mut Variable {
+        let variable = &mut self.tree.variables[id];
+        variable.is_captured |= variable.owner != self.function;
+        variable
+    }
+
+    /// A variable's register is used in place of a copy. If what has been analysed since `id`
+    /// assigns the variable, this forces the copy.
+    pub fn protect(&mut self, id: NodeId) -> NodeId {
+        match *self.node(id) {
+            Node::Local(variable) if self.tree.variables[variable].last_assignment > Some(id) => {
+                let copy = self.add(Node::Progn(vec![id]));
+                self.tree.expressions[copy].form = self.tree.expressions[id].form;
+                copy
+            }
+            _ => id,
+        }
+    }
+
+    fn variable(&mut self, name: Value) -> Result<NodeId> {
+        if let Some(expansion) = symbol_macro(self.host, name, self.context.scope) {
+            return nested(self, |analyzer| analyzer.expression(expansion));
+        }
+        if let Some(VariableMeaning::Lexical(id)) = self.context.scope.variable(self.host, name) {
+            return Ok(self.local(id));
+        }
+        self.host.autoload(name, Namespace::Variable)?;
+        let cells = self.host.symbol(name);
+        // Other constants are looked up, so that a reload with a new value takes effect.
+        let is_folded = cells.kind == VariableKind::Constant
+            && (cells.value == name || cells.value.is_fixnum());
+        Ok(self.add(if is_folded { Node::Constant(cells.value) } else { Node::Global(name) }))
+    }
+
+    pub fn assignment(&mut self, name: Value, form: Value) -> Result<NodeId> {
+        if name.is_symbol() && symbol_macro(self.host, name, self.context.scope).is_some() {
+            let setf = self.library_form(sym::SETF, &[name, form]);
+            return self.expression(setf);
+        }
+        self.check_variable_name(name)?;
+        let value = self.expression(form)?;
+        let Some(VariableMeaning::Lexical(id)) = self.context.scope.variable(self.host, name)
+        else {
+            return Ok(self.add(Node::SetGlobal(name, value)));
+        };
+        let assignment = self.add(Node::SetLocal(id, value));
+        self.touch(id).last_assignment = Some(assignment);
+        Ok(assignment)
+    }
+
+    pub fn check_variable_name(&mut self, name: Value) -> Result<()> {
+        if !name.is_symbol() {
+            return Err(Error::program("~S cannot be the name of a variable.", &[name]));
+        }
+        self.host.autoload(name, Namespace::Variable)?;
+        if self.host.symbol(name).kind == VariableKind::Constant {
+            let error = Error::program("~S is a constant, so it cannot be bound or set.", &[name]);
+            return Err(error.with_help("choose another name for the variable"));
+        }
+        Ok(())
+    }
+
+    fn compound(&mut self, form: Value) -> Result<NodeId> {
+        let operator = self.host.car(form)?;
+        if !operator.is_symbol() {
+            return self.lambda_call(operator, form);
+        }
+        if self.is_special_form(form, operator) {
+            return self.special_form(operator, form);
+        }
+        match self.expand(form, operator)? {
+            Some(expansion) => self.expression(expansion),
+            None => {
+                let arguments = self.operands(form)?;
+                self.named_call(operator, &arguments, form)
+            }
+        }
+    }
+
+    pub fn is_library(&self, form: Value) -> bool {
+        self.context.is_library || self.host.is_library_form(form)
+    }
+
+    pub fn is_special_form(&self, form: Value, operator: Value) -> bool {
+        is_compiled_specially(operator)
+            && self.has_standard_meaning(operator, self.is_library(form))
+    }
+
+    pub fn has_standard_meaning(&self, name: Value, is_library: bool) -> bool {
+        (is_library || !self.host.symbol(name).is_redefined)
+            && self.context.scope.operator(self.host, name, is_library).is_none()
+    }
+
+    /// The expansion of `form`, if it is a macro call.
+    pub fn expand(&mut self, form: Value, operator: Value) -> Result<Option<Value>> {
+        let (scope, is_library) = (self.context.scope, self.is_library(form));
+        if self.defining == Some(operator)
+            && !is_library
+            && !scope.binds_operator(self.host, operator)
+        {
+            return Ok(None);
+        }
+        let Some(expander) = macro_function(self.host, operator, scope, is_library)? else {
+            return Ok(None);
+        };
+        self.operands(form)?;
+        let expansion = self.host.call_macro(expander, form, scope.0)?;
+        Ok(Some(self.host.root(expansion)))
+    }
+
+    /// What follows the operator.
+    pub fn operands(&self, form: Value) -> Result<Vec<Value>> {
+        self.items(self.host.cdr(form)?, "A form")
+    }
+
+    /// The items of a part of a form that must be a proper list.
+    pub fn items(&self, list: Value, what: &str) -> Result<Vec<Value>> {
+        self.host.to_vec(list).map_err(|_| {
+            Error::program(format!("{what} must be a list with no dot in it, unlike ~S."), &[list])
+        })
+    }
+
+    /// A rooted form whose operator keeps its standard meaning.
+    pub fn library_form(&mut self, operator: Value, operands: &[Value]) -> Value {
+        let operands = self.host.list(operands);
+        let form = self.host.cons(operator, operands);
+        self.host.set_origin(form, crate::value::Span::LIBRARY_TEMPLATE);
+        self.host.root(form)
+    }
+}
+
+impl std::ops::Deref for Analyzer<'_> {
+    type Target = crate::value::Heap;
+
+    fn deref(&self) -> &Self::Target {
+        self.host
+    }
+}
+
+impl std::ops::DerefMut for Analyzer<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.host
+    }
+}

@@ -1,0 +1,139 @@
+//! Tidies the jumps of a function, and turns their labels into distances.
+
+use crate::value::bytecode::{Op, Site};
+
+pub(super) type Label = usize;
+
+#[derive(Clone)]
+pub(super) struct Instruction {
+    pub op: Op,
+    /// A label while instructions are being added, and then the index of an instruction.
+    pub target: Option<usize>,
+    pub site: Option<Site>,
+}
+
+#[derive(Default)]
+pub(super) struct Assembly {
+    pub instructions: Vec<Instruction>,
+    labels: Vec<usize>,
+}
+
+impl Assembly {
+    pub fn new_label(&mut self) -> Label {
+        self.labels.push(0);
+        self.labels.len() - 1
+    }
+
+    /// Makes `label` stand for the next instruction.
+    pub fn place(&mut self, label: Label) {
+        self.labels[label] = self.instructions.len();
+    }
+
+    /// `None` if a jump is too long for its instruction.
+    pub fn finish(mut self) -> Option<(Box<[Op]>, Vec<Site>)> {
+        // Every label then has an instruction, and the VM cannot run off the end.
+        self.instructions.push(Instruction { op: Op::Return { src: 0 }, target: None, site: None });
+        for instruction in &mut self.instructions {
+            instruction.target = instruction.target.map(|label| self.labels[label]);
+        }
+        for _ in 0..2 {
+            self.thread_jumps();
+            self.remove_needless();
+            self.invert_tests();
+        }
+        self.remove_needless();
+        self.test_at_end_of_loops();
+
+        let (mut ops, mut sites) = (Vec::with_capacity(self.instructions.len()), Vec::new());
+        for (pc, Instruction { mut op, target, site }) in self.instructions.into_iter().enumerate()
+        {
+            if let Some(target) = target {
+                op.aim(target as isize - pc as isize - 1)?;
+            }
+            ops.push(op);
+            sites.extend(site.map(|site| Site { pc: pc as u32, ..site }));
+        }
+        Some((ops.into(), sites))
+    }
+
+    /// Where the instruction at `index` goes, if it is a plain jump.
+    fn jump_at(&self, index: usize) -> Option<usize> {
+        let instruction = self.instructions.get(index)?;
+        instruction.target.filter(|_| matches!(instruction.op, Op::Jump { .. }))
+    }
+
+    fn thread_jumps(&mut self) {
+        for index in 0..self.instructions.len() {
+            let Some(first) = self.instructions[index].target else { continue };
+            let chain = std::iter::successors(Some(first), |&target| self.jump_at(target));
+            let is_near = |target: &usize| target.abs_diff(index) < i16::MAX as usize;
+            let last = chain.take(8).take_while(is_near).last().unwrap_or(first);
+            self.instructions[index].target = Some(last);
+            if self.jump_at(index).is_some()
+                && let op @ (Op::Return { .. } | Op::ReturnValues { .. }) =
+                    self.instructions[last].op
+            {
+                self.instructions[index] = Instruction { op, target: None, site: None };
+            }
+        }
+    }
+
+    /// A test that only skips a jump becomes the opposite test, which makes that jump.
+    fn invert_tests(&mut self) {
+        let mut is_target = vec![false; self.instructions.len() + 1];
+        self.instructions
+            .iter()
+            .filter_map(|i| i.target)
+            .for_each(|target| is_target[target] = true);
+        for index in 0..self.instructions.len() {
+            if self.instructions[index].target == Some(index + 2)
+                && !is_target[index + 1]
+                && let Some(far) = self.jump_at(index + 1)
+                && far.abs_diff(index) < i16::MAX as usize
+                && let Some(opposite) = self.instructions[index].op.inverted()
+            {
+                (self.instructions[index].op, self.instructions[index].target) =
+                    (opposite, Some(far));
+                self.instructions[index + 1].target = Some(index + 2);
+            }
+        }
+    }
+
+    /// A jump back to the test that leaves a loop becomes that test, which saves a step a turn.
+    fn test_at_end_of_loops(&mut self) {
+        for index in 0..self.instructions.len() {
+            if let Some(top) = self.jump_at(index)
+                && self.instructions[top].target == Some(index + 1)
+                && let Some(op) = self.instructions[top].op.inverted()
+            {
+                let site = self.instructions[top].site.clone();
+                self.instructions[index] = Instruction { op, target: Some(top + 1), site };
+            }
+        }
+    }
+
+    /// Drops what cannot be reached, and jumps to the next instruction that is kept.
+    fn remove_needless(&mut self) {
+        let mut is_kept = vec![false; self.instructions.len()];
+        let mut pending = vec![0];
+        while let Some(index) = pending.pop() {
+            if !std::mem::replace(&mut is_kept[index], true) {
+                pending.extend(self.instructions[index].target);
+                pending.extend((!self.instructions[index].op.ends_flow()).then_some(index + 1));
+            }
+        }
+        let mut next_kept = usize::MAX;
+        for index in (0..is_kept.len()).rev() {
+            is_kept[index] &= !self.jump_at(index).is_some_and(|to| index < to && to <= next_kept);
+            next_kept = if is_kept[index] { index } else { next_kept };
+        }
+        let new_indices: Vec<_> = (is_kept.iter())
+            .scan(0, |count, &kept| Some(std::mem::replace(count, *count + usize::from(kept))))
+            .collect();
+        let mut is_kept = is_kept.into_iter();
+        self.instructions.retain_mut(|instruction| {
+            instruction.target = instruction.target.map(|target| new_indices[target]);
+            is_kept.next() == Some(true)
+        });
+    }
+}

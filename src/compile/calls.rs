@@ -1,0 +1,156 @@
+//! Function calls and references to functions.
+
+use super::analyze::Analyzer;
+use super::bindings::Order;
+use super::lambda_list::LambdaList;
+use super::scope::OperatorMeaning;
+use super::tree::{Callee, Node, NodeId};
+use crate::value::{Error, Namespace, Result, Value, sym};
+
+impl Analyzer<'_> {
+    /// `source` is the form that spells out the name, which tells whether it is our own code.
+    pub fn named_call(
+        &mut self,
+        name: Value,
+        arguments: &[Value],
+        source: Value,
+    ) -> Result<NodeId> {
+        let is_library = self.is_library(source);
+        if let Some(OperatorMeaning::Function(id)) =
+            self.context.scope.operator(self.host, name, is_library)
+        {
+            let callee = Callee::Computed(self.local(id));
+            return self.call(callee, arguments);
+        }
+        let is_standard = self.has_standard_meaning(name, is_library);
+        if is_standard && let Some(expansion) = self.compiler_macro(name, arguments)? {
+            return self.expression(expansion);
+        }
+        match (name, arguments) {
+            (sym::FUNCALL, [function, rest @ ..]) if is_standard => self.funcall(*function, rest),
+            (sym::APPLY, [function, rest @ ..]) if is_standard && !rest.is_empty() => {
+                let callee = Callee::Spreading(self.expression(*function)?);
+                self.call(callee, rest)
+            }
+            _ => {
+                let mut arguments = self.expressions(arguments)?;
+                arguments.iter_mut().for_each(|argument| *argument = self.protect(*argument));
+                if is_standard && let Some(id) = self.open_coded(name, &arguments) {
+                    return Ok(id);
+                }
+                let callee = Callee::Global(self.holder(name, is_library));
+                Ok(self.add(Node::Call { callee, arguments }))
+            }
+        }
+    }
+
+    /// The symbol whose function cell a call goes through.
+    fn holder(&mut self, name: Value, is_library: bool) -> Value {
+        if is_library { self.host.original(name) } else { name }
+    }
+
+    fn call(&mut self, callee: Callee, arguments: &[Value]) -> Result<NodeId> {
+        let arguments = self.expressions(arguments)?;
+        Ok(self.add(Node::Call { callee, arguments }))
+    }
+
+    /// A compiler macro that fails has declined: the call itself will say what is wrong.
+    fn compiler_macro(&mut self, name: Value, arguments: &[Value]) -> Result<Option<Value>> {
+        self.host.autoload(name, Namespace::CompilerMacro)?;
+        let Some(expander) = self.info(name, sym::COMPILER_MACRO_FUNCTION).non_nil() else {
+            return Ok(None);
+        };
+        let (operands, name) = (self.list(arguments), self.function_name(name));
+        let form = if name.is_symbol() {
+            self.cons(name, operands)
+        } else {
+            let function = self.list(&[sym::FUNCTION, name]);
+            self.list_with_tail(&[sym::FUNCALL, function], operands)
+        };
+        self.root(form);
+        match self.host.call_macro(expander, form, self.context.scope.0) {
+            Ok(expansion) => Ok((expansion != form).then(|| self.root(expansion))),
+            Err(error) if error.as_fault().is_some() => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn funcall(&mut self, function: Value, arguments: &[Value]) -> Result<NodeId> {
+        let named = match self.to_vec(function).as_deref() {
+            Ok(&[sym::FUNCTION, name]) => name,
+            _ if function.is_cons() && self.car(function)? == sym::LAMBDA => function,
+            _ => {
+                let callee = Callee::Computed(self.expression(function)?);
+                return self.call(callee, arguments);
+            }
+        };
+        match self.host.function_symbol(named) {
+            Some(name) => self.named_call(name, arguments, function),
+            None => self.apply_lambda(named, arguments),
+        }
+    }
+
+    /// A call whose operator is not a symbol.
+    pub fn lambda_call(&mut self, operator: Value, form: Value) -> Result<NodeId> {
+        let arguments = self.operands(form)?;
+        if let Some((sym::LAMBDA, _)) = self.uncons(operator) {
+            return self.apply_lambda(operator, &arguments);
+        }
+        let is_infix = arguments.first().is_some_and(|&second| {
+            second.is_symbol() && self.name(second).chars().all(|c| "+-*/<>=".contains(c))
+        });
+        let help = match self.uncons(operator) {
+            _ if is_infix => "the operator comes first, inside the parenthesis: `(+ 1 2)`",
+            Some((sym::FUNCTION | sym::QUOTE, _)) => "drop the quote, or call it with `funcall`",
+            Some(_) => {
+                "parentheses mean a call, never grouping: drop the outer pair, \
+                 or write `(progn ...)` to do several things"
+            }
+            None => "parentheses mean a call: for a list of data, write `'(...)` or `(list ...)`",
+        };
+        let control = "~S stands where the name of a function belongs.";
+        Err(Error::program(control, &[operator]).with_help(help))
+    }
+
+    /// A lambda expression that is called where it stands needs no closure.
+    fn apply_lambda(&mut self, lambda: Value, arguments: &[Value]) -> Result<NodeId> {
+        if let [sym::LAMBDA, list, ref body @ ..] = self.items(lambda, "A function")?[..]
+            && let parsed = LambdaList::ordinary(self.host, list)?
+            && parsed.required.len() == arguments.len()
+            && self.list_length(list)? == arguments.len()
+        {
+            let pairs: Vec<_> =
+                parsed.required.into_iter().zip(arguments.iter().copied()).collect();
+            return self.bind_all(&pairs, body, Order::Parallel);
+        }
+        let callee = Callee::Computed(self.function_reference(lambda, lambda)?);
+        self.call(callee, arguments)
+    }
+
+    /// Analyses `(function name)`, which is the form `source`.
+    pub fn function_reference(&mut self, name: Value, source: Value) -> Result<NodeId> {
+        if let Some(symbol) = self.host.function_symbol(name) {
+            let is_library = self.is_library(source);
+            return match self.context.scope.operator(self.host, symbol, is_library) {
+                Some(OperatorMeaning::Function(id)) => Ok(self.local(id)),
+                Some(_) => Err(Error::program("~S is a macro, not a function.", &[name])),
+                None => {
+                    let holder = self.holder(symbol, is_library);
+                    Ok(self.add(Node::GlobalFunction(holder)))
+                }
+            };
+        }
+        match self.to_vec(name).as_deref() {
+            Ok([sym::LAMBDA, lambda_list, body @ ..]) => {
+                let function = self.function(sym::LAMBDA, *lambda_list, body)?;
+                Ok(self.add(Node::Lambda(function)))
+            }
+            Ok([sym::NAMED_LAMBDA | sym::MACRO_LAMBDA, ..]) => self.expression(name),
+            _ => Err(Error::program(
+                "~S is neither a function name nor a lambda expression.",
+                &[name],
+            )
+            .with_help("`#'` goes before a name, as in `#'first`, or before `(lambda ...)`")),
+        }
+    }
+}

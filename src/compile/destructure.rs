@@ -1,0 +1,161 @@
+//! Destructuring lambda lists, rewritten as the bindings of a `let*`.
+
+use super::analyze::Analyzer;
+use super::bindings::Order;
+use super::lambda_list::{LambdaList, Parameter};
+use super::tree::{FunctionId, NodeId};
+use crate::value::{NIL, Result, T, Value, nested, sym};
+
+/// The bindings so far, and the name of the form that a mismatch is blamed on.
+struct Destructuring {
+    owner: Value,
+    pairs: Vec<(Value, Value)>,
+}
+
+impl Analyzer<'_> {
+    pub fn destructuring_bind(
+        &mut self,
+        pattern: Value,
+        list: Value,
+        body: &[Value],
+    ) -> Result<NodeId> {
+        let mut plan = Destructuring { owner: sym::DESTRUCTURING_BIND, pairs: Vec::new() };
+        self.bind_pattern(&mut plan, pattern, list)?;
+        self.bind_all(&plan.pairs, body, Order::Sequential)
+    }
+
+    /// A function of a form and an environment.
+    pub fn macro_lambda(
+        &mut self,
+        name: Value,
+        pattern: Value,
+        body: &[Value],
+    ) -> Result<FunctionId> {
+        let (parsed, body) = (LambdaList::destructuring(self.host, pattern)?, self.body(body));
+        let (form, environment) = (self.temporary(), self.temporary());
+        let mut plan = Destructuring { owner: name, pairs: Vec::new() };
+        plan.pairs.extend(parsed.environment.map(|name| (name, environment)));
+        if let Some(whole) = parsed.whole {
+            self.bind_pattern(&mut plan, whole, form)?;
+        }
+        let operands = self.system_form("%MACRO-OPERANDS", &[form]);
+        self.bind_parts(&mut plan, &parsed, pattern, operands)?;
+
+        let bindings: Vec<_> =
+            plan.pairs.iter().map(|&(name, value)| self.list(&[name, value])).collect();
+        let block_name = if name.is_cons() { self.elements(name).last().into() } else { name };
+        let block = self.library_form(sym::BLOCK, &[&[block_name], body.forms].concat());
+        let operands = [&[self.list(&bindings)], &body.declarations[..], &[block]].concat();
+        let (forms, parameters) =
+            (self.library_form(sym::LET_STAR, &operands), self.list(&[form, environment]));
+        self.root(parameters);
+        let id = self.function(sym::LAMBDA, parameters, &[forms])?;
+        let function = &mut self.tree.functions[id];
+        (function.name, function.lambda_list, function.documentation) =
+            (name, pattern, body.documentation);
+        Ok(id)
+    }
+
+    fn temporary(&mut self) -> Value {
+        let symbol = self.new_symbol("PART");
+        self.root(symbol)
+    }
+
+    fn system_form(&mut self, name: &str, operands: &[Value]) -> Value {
+        let operator = self.system_symbol(name);
+        self.library_form(operator, operands)
+    }
+
+    fn bind_temporary(&mut self, plan: &mut Destructuring, value: Value) -> Value {
+        let name = self.temporary();
+        plan.pairs.push((name, value));
+        name
+    }
+
+    fn bind_pattern(
+        &mut self,
+        plan: &mut Destructuring,
+        pattern: Value,
+        value: Value,
+    ) -> Result<()> {
+        if !pattern.is_list() {
+            plan.pairs.push((pattern, value));
+            return Ok(());
+        }
+        let (parsed, list) =
+            (LambdaList::destructuring(self.host, pattern)?, self.bind_temporary(plan, value));
+        nested(self, |analyzer| {
+            if let Some(whole) = parsed.whole {
+                analyzer.bind_pattern(plan, whole, list)?;
+            }
+            analyzer.bind_parts(plan, &parsed, pattern, list)
+        })
+    }
+
+    fn bind_parts(
+        &mut self,
+        plan: &mut Destructuring,
+        parsed: &LambdaList,
+        pattern: Value,
+        list: Value,
+    ) -> Result<()> {
+        let signature = parsed.signature();
+        let [owner, pattern] =
+            [plan.owner, pattern].map(|data| self.library_form(sym::QUOTE, &[data]));
+        let limits = [signature.required.into(), signature.maximum().into()];
+        let checked =
+            self.system_form("%CHECK-SHAPE", &[list, limits[0], limits[1], owner, pattern]);
+        let mut rest = self.bind_temporary(plan, checked);
+        for &name in &parsed.required {
+            let first = self.library_form(sym::CAR, &[rest]);
+            self.bind_pattern(plan, name, first)?;
+            rest = self.advance(plan, rest);
+        }
+        for optional in &parsed.optional {
+            self.bind_defaulted(plan, optional, rest)?;
+            rest = self.advance(plan, rest);
+        }
+        if let Some(name) = parsed.rest {
+            self.bind_pattern(plan, name, rest)?;
+        }
+        if let Some(keywords) = &signature.keywords {
+            let keywords = self.list(keywords);
+            let known = self.library_form(sym::QUOTE, &[keywords]);
+            let check = self.system_form(
+                "%CHECK-KEYWORDS",
+                &[rest, known, parsed.allows_other_keys.into(), owner],
+            );
+            self.bind_temporary(plan, check);
+        }
+        for (keyword, parameter) in parsed.keywords.iter().flatten() {
+            let keyword = self.library_form(sym::QUOTE, &[*keyword]);
+            let found = self.system_form("%FIND-PROPERTY", &[rest, keyword]);
+            let cell = self.bind_temporary(plan, found);
+            self.bind_defaulted(plan, parameter, cell)?;
+        }
+        plan.pairs
+            .extend(parsed.auxiliary.iter().map(|auxiliary| (auxiliary.name, auxiliary.default)));
+        Ok(())
+    }
+
+    fn advance(&mut self, plan: &mut Destructuring, rest: Value) -> Value {
+        let more = self.library_form(sym::CDR, &[rest]);
+        self.bind_temporary(plan, more)
+    }
+
+    /// `cell` names a cons that holds the argument, or NIL if it is missing.
+    fn bind_defaulted(
+        &mut self,
+        plan: &mut Destructuring,
+        parameter: &Parameter,
+        cell: Value,
+    ) -> Result<()> {
+        let given = self.library_form(sym::CAR, &[cell]);
+        let value = self.library_form(sym::IF, &[cell, given, parameter.default]);
+        self.bind_pattern(plan, parameter.name, value)?;
+        if let Some(supplied) = parameter.supplied {
+            plan.pairs.push((supplied, self.library_form(sym::IF, &[cell, T, NIL])));
+        }
+        Ok(())
+    }
+}

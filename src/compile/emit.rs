@@ -1,0 +1,421 @@
+//! From a tree to bytecode: registers, variables, closures and calls.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::assemble::{Assembly, Instruction, Label};
+use super::emit_control::OpenExit;
+use super::tree::{Callee, ExitId, FunctionId, Node, NodeId, Tree, VariableId};
+use crate::value::bytecode::{Capture, Code, FRAME_HEADER, Op, Register, Site};
+use crate::value::{Closure, Error, Fault, Heap, NIL, Result, Value, with_stack_room};
+
+/// The function of no arguments that evaluates the tree.
+pub(super) fn emit(heap: &mut Heap, tree: &Tree) -> Result {
+    let mut emitter =
+        Emitter { heap, tree, unit: Unit::default(), outer: Vec::new(), is_too_large: false };
+    let (function, _) = emitter.function(0);
+    if emitter.is_too_large {
+        let error = Error::program("This form is too large to compile.", &[]);
+        return Err(error.with_help("split it into smaller functions, or quote its data"));
+    }
+    Ok(function)
+}
+
+/// What is wanted of an expression.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Goal {
+    Effect,
+    /// Its first value, written as the last thing it does.
+    Value(Register),
+    /// The same, with its other values left in the VM.
+    Values(Register),
+    /// To return its values from the function.
+    Return,
+    /// To jump if its truth is `when`, and otherwise to go on.
+    Branch {
+        when: bool,
+        to: Label,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Location {
+    Register(Register),
+    /// The register holds a cons whose car is the value.
+    Cell(Register),
+    Captured(u16),
+    CapturedCell(u16),
+    Constant(Value),
+}
+
+/// The function that is being emitted.
+#[derive(Default)]
+pub(super) struct Unit {
+    pub assembly: Assembly,
+    /// The first register that is not in use.
+    pub free: usize,
+    /// The registers from here on hold no variable.
+    pub unnamed: usize,
+    frame_size: usize,
+    /// How many entries the function has on the dynamic stack at this point.
+    pub dynamic_depth: usize,
+    pub locations: HashMap<VariableId, Location>,
+    pub exits: HashMap<ExitId, OpenExit>,
+    captures: Vec<Capture>,
+    constants: Vec<Value>,
+    faults: Vec<Fault>,
+}
+
+pub(super) struct Emitter<'a> {
+    pub heap: &'a mut Heap,
+    pub tree: &'a Tree,
+    pub unit: Unit,
+    outer: Vec<Unit>,
+    /// Something did not fit in an instruction, so the code must not be run.
+    is_too_large: bool,
+}
+
+impl<'a> Emitter<'a> {
+    /// A closure of the function, and whether it is only a template, which has yet to capture.
+    fn function(&mut self, id: FunctionId) -> (Value, bool) {
+        let function = &self.tree.functions[id];
+        self.outer.push(std::mem::take(&mut self.unit));
+        self.registers(FRAME_HEADER);
+        self.unit.locations.extend(function.itself.map(|id| (id, Location::Register(0))));
+        for &parameter in &function.parameters {
+            let register = self.registers(1);
+            self.name_register(parameter, register);
+        }
+        self.expression(function.body, Goal::Return);
+
+        let unit = std::mem::replace(&mut self.unit, self.outer.pop().unwrap_or_default());
+        let assembled = unit.assembly.finish();
+        self.is_too_large |= assembled.is_none();
+        let ((ops, sites), signature) = (assembled.unwrap_or_default(), function.signature.clone());
+        let is_fixed = signature.maximum() == Some(signature.required);
+        let is_template = !unit.captures.is_empty();
+        let code = Code {
+            fixed_count: if is_fixed { signature.required } else { usize::MAX },
+            frame_size: unit.frame_size,
+            ops,
+            signature,
+            captures: unit.captures,
+            constants: unit.constants,
+            faults: unit.faults,
+            sites,
+            name: function.name,
+            lambda_list: function.lambda_list,
+            documentation: function.documentation,
+            span: function.span,
+        };
+        self.heap.charge(code.bytes());
+        let closure = Closure { code: Rc::new(code), captured: Default::default() };
+        (self.heap.new_closure(closure), is_template)
+    }
+
+    pub fn node(&self, id: NodeId) -> &'a Node {
+        &self.tree.expressions[id].node
+    }
+
+    pub fn narrow(&mut self, number: usize) -> u16 {
+        number.try_into().unwrap_or_else(|_| {
+            self.is_too_large = true;
+            0
+        })
+    }
+
+    /// Takes `count` registers in a row, until the expression that is being emitted ends.
+    pub fn registers(&mut self, count: usize) -> Register {
+        self.unit.free += count;
+        self.unit.frame_size = self.unit.frame_size.max(self.unit.free);
+        self.narrow(self.unit.free).saturating_sub(count as u16)
+    }
+
+    /// Makes the value in `register` that of a new variable.
+    pub fn name_register(&mut self, variable: VariableId, register: Register) {
+        self.unit.unnamed = self.unit.unnamed.max(usize::from(register) + 1);
+        let location = if self.tree.variables[variable].needs_cell() {
+            self.op(Op::Cons { dst: register, a: register, b: 0 });
+            Location::Cell(register)
+        } else {
+            Location::Register(register)
+        };
+        self.unit.locations.insert(variable, location);
+    }
+
+    pub fn op(&mut self, op: Op) {
+        self.unit.assembly.instructions.push(Instruction { op, target: None, site: None });
+    }
+
+    pub fn jump(&mut self, op: Op, to: Label) {
+        self.unit.assembly.instructions.push(Instruction { op, target: Some(to), site: None });
+    }
+
+    /// Records that the last instruction, which can fail, came from the expression `id`.
+    pub fn blame(&mut self, id: NodeId, operands: &[NodeId]) {
+        let expressions = &self.tree.expressions;
+        let operands = operands.iter().map(|&operand| expressions[operand].form).collect();
+        if let Some(last) = self.unit.assembly.instructions.last_mut() {
+            last.site = Some(Site { pc: 0, span: expressions[id].span, operands });
+        }
+    }
+
+    /// The payload of a value that an instruction refers to, which the code must keep alive.
+    pub fn keep(&mut self, value: Value) -> u32 {
+        self.unit.constants.push(value);
+        value.payload()
+    }
+
+    pub fn expression(&mut self, id: NodeId, goal: Goal) {
+        let in_use = (self.unit.free, self.unit.unnamed);
+        with_stack_room(|| self.emit_node(id, goal));
+        (self.unit.free, self.unit.unnamed) = in_use;
+    }
+
+    fn emit_node(&mut self, id: NodeId, goal: Goal) {
+        match *self.node(id) {
+            Node::Constant(value) => self.constant(value, goal),
+            Node::Local(variable) => self.read(variable, goal),
+            Node::SetLocal(variable, value) => self.assign(variable, value, goal),
+            Node::Global(symbol) => {
+                let (dst, symbol) = (self.destination(goal), self.keep(symbol));
+                self.op(Op::GetGlobal { dst, symbol });
+                self.blame(id, &[]);
+                self.deliver(dst, goal);
+            }
+            Node::SetGlobal(symbol, value) => {
+                let (src, symbol) = (self.operand(value), self.keep(symbol));
+                self.op(Op::SetGlobal { src, symbol });
+                self.deliver(src, goal);
+            }
+            Node::GlobalFunction(symbol) => {
+                let (dst, symbol) = (self.destination(goal), self.keep(symbol));
+                self.op(Op::GetFunction { dst, symbol });
+                self.blame(id, &[]);
+                self.deliver(dst, goal);
+            }
+            Node::Lambda(function) => match self.function(function) {
+                (closure, false) => self.constant(closure, goal),
+                (template, true) => {
+                    let (dst, template) = (self.destination(goal), self.keep(template));
+                    self.op(Op::MakeClosure { dst, template });
+                    self.deliver(dst, goal);
+                }
+            },
+            Node::If { test, then, otherwise } => self.conditional(test, then, otherwise, goal),
+            Node::Or(ref alternatives) => self.alternatives(alternatives, goal),
+            Node::Progn(ref steps) => match steps.split_last() {
+                Some((&last, others)) => {
+                    others.iter().for_each(|&step| self.expression(step, Goal::Effect));
+                    self.expression(last, goal);
+                }
+                None => self.constant(NIL, goal),
+            },
+            Node::Let { ref bindings, body } => self.bind(bindings, body, goal),
+            Node::Call { callee, ref arguments } => self.call(id, callee, arguments, goal),
+            Node::Primitive(primitive, ref operands) => {
+                self.primitive(id, primitive, operands, goal)
+            }
+            Node::Values(ref values) => self.values(values, goal),
+            Node::BindValues { ref variables, producer, body } => {
+                self.bind_values(variables, producer, body, goal);
+            }
+            Node::ListValues(producer) => {
+                let dst = self.registers(1);
+                self.expression(producer, Goal::Values(dst));
+                self.op(Op::ListValues { dst });
+                self.deliver(dst, goal);
+            }
+            Node::Block(exit, body) => self.block(exit, body, goal),
+            Node::ReturnFrom(exit, value) => self.return_from(id, exit, value),
+            Node::Tagbody(exit, ref statements) => self.tagbody(exit, statements, goal),
+            Node::Go(exit, tag) => self.go(id, exit, tag),
+            Node::Catch { tag, body } => {
+                let tag = self.operand(tag);
+                self.catching(tag, goal, |emitter, goal| emitter.expression(body, goal));
+            }
+            Node::Fail(ref fault) => {
+                self.unit.faults.push((**fault).clone());
+                self.op(Op::Fail { index: self.unit.faults.len() as u32 - 1 });
+                self.blame(id, &[]);
+            }
+        }
+    }
+
+    /// A register for an instruction to put the value that `goal` wants.
+    pub fn destination(&mut self, goal: Goal) -> Register {
+        match goal {
+            Goal::Value(dst) | Goal::Values(dst) => dst,
+            _ => self.registers(1),
+        }
+    }
+
+    /// The first of `count` new registers. It is the goal's own, if that is free and comes last.
+    pub fn scratch(&mut self, goal: Goal, count: usize) -> Register {
+        if let Goal::Value(dst) | Goal::Values(dst) = goal
+            && usize::from(dst) >= self.unit.unnamed
+            && usize::from(dst) + 1 == self.unit.free
+        {
+            self.unit.free -= 1;
+        }
+        self.registers(count)
+    }
+
+    /// Meets `goal` with the one value in `src`.
+    pub fn deliver(&mut self, src: Register, goal: Goal) {
+        match goal {
+            Goal::Return => self.op(Op::Return { src }),
+            Goal::Values(_) => {
+                self.op(Op::OneValue);
+                self.deliver_values(src, goal);
+            }
+            _ => self.deliver_values(src, goal),
+        }
+    }
+
+    /// Meets `goal` with the values that the VM holds, the first of which is in `src`.
+    pub fn deliver_values(&mut self, src: Register, goal: Goal) {
+        match goal {
+            Goal::Value(dst) | Goal::Values(dst) if dst != src => self.op(Op::Move { dst, src }),
+            Goal::Return => self.op(Op::ReturnValues { src }),
+            Goal::Branch { when: true, to } => self.jump(Op::JumpIfTrue { src, to: 0 }, to),
+            Goal::Branch { when: false, to } => self.jump(Op::JumpIfNil { src, to: 0 }, to),
+            _ => {}
+        }
+    }
+
+    /// A register that holds the value of `id`. It may be a variable's, so it must not be written.
+    pub fn operand(&mut self, id: NodeId) -> Register {
+        if let Node::Local(variable) = *self.node(id)
+            && let Location::Register(register) = self.location(variable)
+        {
+            return register;
+        }
+        self.fresh_operand(id)
+    }
+
+    pub fn fresh_operand(&mut self, id: NodeId) -> Register {
+        let register = self.registers(1);
+        self.expression(id, Goal::Value(register));
+        register
+    }
+
+    /// The value of `id`, if it is known now.
+    pub fn known(&mut self, id: NodeId) -> Option<Value> {
+        match *self.node(id) {
+            Node::Constant(value) => Some(value),
+            Node::Local(variable) => match self.location(variable) {
+                Location::Constant(value) => Some(value),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    pub fn constant(&mut self, value: Value, goal: Goal) {
+        match goal {
+            Goal::Branch { when, to } if when == value.is_true() => {
+                self.jump(Op::Jump { to: 0 }, to)
+            }
+            Goal::Branch { .. } | Goal::Effect => {}
+            _ => {
+                let dst = self.destination(goal);
+                let op = match (value.tag(), i32::try_from(value.bits() >> 1)) {
+                    (Some(tag), _) => Op::Load { dst, tag, payload: self.keep(value) },
+                    (None, Ok(value)) => Op::LoadInteger { dst, value },
+                    (None, Err(_)) => {
+                        self.keep(value);
+                        Op::LoadConstant { dst, index: self.unit.constants.len() as u32 - 1 }
+                    }
+                };
+                self.op(op);
+                self.deliver(dst, goal);
+            }
+        }
+    }
+
+    /// Where a variable is, as seen from here. Each function in between captures it on demand.
+    pub fn location(&mut self, variable: VariableId) -> Location {
+        if let Some(&location) = self.unit.locations.get(&variable) {
+            return location;
+        }
+        let mut owners = self.outer.iter().enumerate().rev();
+        let owner = owners.find_map(|(depth, unit)| Some((depth, *unit.locations.get(&variable)?)));
+        let (depth, mut location) = owner.unwrap_or((0, Location::Constant(NIL)));
+        for unit in self.outer.iter_mut().skip(depth + 1).chain([&mut self.unit]) {
+            self.is_too_large |= unit.captures.len() > u16::MAX.into();
+            let index = unit.captures.len() as u16;
+            let (capture, inner) = match location {
+                Location::Register(at) => (Capture::Register(at), Location::Captured(index)),
+                Location::Cell(at) => (Capture::Register(at), Location::CapturedCell(index)),
+                Location::Captured(at) => (Capture::Captured(at), Location::Captured(index)),
+                Location::CapturedCell(at) => {
+                    (Capture::Captured(at), Location::CapturedCell(index))
+                }
+                Location::Constant(_) => break,
+            };
+            unit.captures.push(capture);
+            unit.locations.insert(variable, inner);
+            location = inner;
+        }
+        location
+    }
+
+    pub fn read(&mut self, variable: VariableId, goal: Goal) {
+        let location = self.location(variable);
+        let dst = self.destination(goal);
+        match location {
+            Location::Constant(value) => return self.constant(value, goal),
+            Location::Register(src) => return self.deliver(src, goal),
+            _ if goal == Goal::Effect => {}
+            Location::Cell(src) => self.op(Op::Car { dst, src }),
+            Location::Captured(index) => self.op(Op::GetCaptured { dst, index }),
+            Location::CapturedCell(index) => self.op(Op::GetCapturedCell { dst, index }),
+        }
+        self.deliver(dst, goal);
+    }
+
+    fn assign(&mut self, variable: VariableId, value: NodeId, goal: Goal) {
+        let location = self.location(variable);
+        if let Location::Register(register) = location {
+            self.expression(value, Goal::Value(register));
+            return self.deliver(register, goal);
+        }
+        let src = self.operand(value);
+        match location {
+            Location::Cell(cons) => self.op(Op::SetCar { cons, src }),
+            Location::CapturedCell(index) => self.op(Op::SetCapturedCell { src, index }),
+            _ => debug_assert!(false, "an assigned variable is in a register or a cell"),
+        }
+        self.deliver(src, goal);
+    }
+
+    fn call(&mut self, id: NodeId, callee: Callee, arguments: &[NodeId], goal: Goal) {
+        let (window, is_tail) = (self.scratch(goal, 1), goal == Goal::Return);
+        if let Callee::Computed(function) | Callee::Spreading(function) = callee {
+            self.expression(function, Goal::Value(window));
+        }
+        self.registers(FRAME_HEADER - 1);
+        arguments.iter().for_each(|&argument| _ = self.fresh_operand(argument));
+        let count = self.narrow(arguments.len());
+        let op = match (callee, u8::try_from(count)) {
+            (Callee::Global(symbol), Ok(count)) if is_tail => {
+                Op::TailCallGlobal { window, count, symbol: self.keep(symbol) }
+            }
+            (Callee::Global(symbol), Ok(count)) => {
+                Op::CallGlobal { window, count, symbol: self.keep(symbol) }
+            }
+            (Callee::Global(symbol), Err(_)) => {
+                self.constant(symbol, Goal::Value(window));
+                Op::Call { window, count }
+            }
+            (Callee::Computed(_), _) if is_tail => Op::TailCall { window, count },
+            (Callee::Computed(_), _) => Op::Call { window, count },
+            (Callee::Spreading(_), _) => Op::Apply { window, count, is_tail },
+        };
+        self.op(op);
+        self.blame(id, arguments);
+        self.deliver_values(window, goal);
+    }
+}

@@ -1,0 +1,44 @@
+//! Finding and expanding macros.
+
+use super::scope::{OperatorMeaning, Scope, VariableMeaning};
+use crate::value::{Heap, Host, Namespace, Result, Value, sym};
+
+/// The expander of the macro `name`. A library form gets ours, whatever the user has defined.
+pub(crate) fn macro_function(
+    host: &mut dyn Host,
+    name: Value,
+    scope: Scope,
+    is_library: bool,
+) -> Result<Option<Value>> {
+    match scope.operator(host, name, is_library) {
+        Some(OperatorMeaning::Macro(expander)) => Ok(Some(expander)),
+        Some(OperatorMeaning::Function(_)) => Ok(None),
+        None => {
+            host.autoload(name, Namespace::Macro)?;
+            let is_hidden = is_library && host.symbol(name).is_redefined;
+            let holder = if is_hidden { host.original(name) } else { name };
+            Ok(host.info(holder, sym::MACRO_FUNCTION).non_nil())
+        }
+    }
+}
+
+pub(super) fn symbol_macro(heap: &Heap, name: Value, scope: Scope) -> Option<Value> {
+    match scope.variable(heap, name) {
+        Some(VariableMeaning::Macro(expansion)) => Some(expansion),
+        Some(_) => None,
+        None => heap.uncons(heap.info(name, sym::SYMBOL_MACRO)).map(|(expansion, _)| expansion),
+    }
+}
+
+/// What `macroexpand-1` does; `None` if `form` is not a macro call.
+pub(crate) fn expand_once(host: &mut dyn Host, form: Value, scope: Scope) -> Result<Option<Value>> {
+    match host.uncons(form) {
+        Some((operator, _)) if operator.is_symbol() => {
+            let is_library = host.is_library_form(form);
+            let expander = macro_function(host, operator, scope, is_library)?;
+            expander.map(|expander| host.call(expander, &[form, scope.0])).transpose()
+        }
+        _ if form.is_symbol() => Ok(symbol_macro(host, form, scope)),
+        _ => Ok(None),
+    }
+}

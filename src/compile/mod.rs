@@ -1,0 +1,22 @@
+//! The compiler: macro expansion, then a resolved tree, then bytecode.
+
+mod analyze;
+mod assemble;
+mod bindings;
+mod calls;
+mod destructure;
+mod emit;
+mod emit_control;
+mod emit_primitive;
+mod expand;
+mod lambda_list;
+mod primitive;
+mod scope;
+mod special;
+mod toplevel;
+pub(crate) mod tree;
+
+pub(crate) use expand::{expand_once, macro_function};
+pub(crate) use scope::Scope;
+pub(crate) use special::is_special_operator;
+pub(crate) use toplevel::{Context, analyze, eval};

@@ -1,0 +1,137 @@
+//! A form with its macros expanded and its names resolved.
+//!
+//! The parts live in flat lists and refer to each other by number, so no depth of nesting can
+//! overflow the stack when a tree is dropped, and a tool can look at every part without a walk.
+
+use super::primitive::Primitive;
+use crate::value::bytecode::Signature;
+use crate::value::{Fault, Span, Value};
+
+pub(crate) type NodeId = usize;
+pub(crate) type VariableId = usize;
+pub(crate) type FunctionId = usize;
+pub(crate) type ExitId = usize;
+
+/// Function 0 is the top-level form itself.
+#[derive(Default)]
+pub(crate) struct Tree {
+    pub expressions: Vec<Expression>,
+    pub variables: Vec<Variable>,
+    pub functions: Vec<Function>,
+    pub exits: Vec<Exit>,
+}
+
+pub(crate) struct Expression {
+    pub node: Node,
+    /// The form it came from, before any macro was expanded.
+    pub form: Value,
+    /// The nearest list around it that the user wrote.
+    pub span: Option<Span>,
+    pub function: FunctionId,
+}
+
+pub(crate) enum Node {
+    Constant(Value),
+    Local(VariableId),
+    SetLocal(VariableId, NodeId),
+    Global(Value),
+    SetGlobal(Value, NodeId),
+    GlobalFunction(Value),
+    Lambda(FunctionId),
+    If {
+        test: NodeId,
+        then: NodeId,
+        otherwise: NodeId,
+    },
+    Or(Vec<NodeId>),
+    Progn(Vec<NodeId>),
+    /// The bindings are made one after another.
+    Let {
+        bindings: Vec<(Target, NodeId)>,
+        body: NodeId,
+    },
+    Call {
+        callee: Callee,
+        arguments: Vec<NodeId>,
+    },
+    Primitive(Primitive, Vec<NodeId>),
+    Values(Vec<NodeId>),
+    BindValues {
+        variables: Vec<VariableId>,
+        producer: NodeId,
+        body: NodeId,
+    },
+    ListValues(NodeId),
+    Block(ExitId, NodeId),
+    ReturnFrom(ExitId, NodeId),
+    Tagbody(ExitId, Vec<Statement>),
+    /// Goes to the tag with this number.
+    Go(ExitId, usize),
+    Catch {
+        tag: NodeId,
+        body: NodeId,
+    },
+    /// A malformed form, which signals if it is reached.
+    Fail(Box<Fault>),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Target {
+    Lexical(VariableId),
+    Special(Value),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Callee {
+    Global(Value),
+    Computed(NodeId),
+    /// As for `apply`: the last argument is a list of more.
+    Spreading(NodeId),
+}
+
+pub(crate) enum Statement {
+    Tag(usize),
+    Form(NodeId),
+}
+
+/// A lexical variable or a local function.
+pub(crate) struct Variable {
+    /// NIL for one that the compiler made up.
+    pub name: Value,
+    pub span: Option<Span>,
+    pub owner: FunctionId,
+    /// It is read, or declared to be ignored.
+    pub is_used: bool,
+    pub is_function: bool,
+    pub is_captured: bool,
+    /// The last expression that assigns it. Expressions are numbered in the order of the text.
+    pub last_assignment: Option<NodeId>,
+}
+
+impl Variable {
+    /// Closures copy what they capture, so one that can change must be shared through a cell.
+    pub fn needs_cell(&self) -> bool {
+        self.is_captured && self.last_assignment.is_some()
+    }
+}
+
+/// A block or a tagbody.
+pub(crate) struct Exit {
+    pub owner: FunctionId,
+    /// If a closure leaves through it: the variable that holds its catch tag.
+    pub catch_tag: Option<VariableId>,
+    pub tag_count: usize,
+}
+
+pub(crate) struct Function {
+    pub name: Value,
+    pub lambda_list: Value,
+    pub documentation: Value,
+    pub span: Option<Span>,
+    pub signature: Signature,
+    /// One for each register of the signature.
+    pub parameters: Vec<VariableId>,
+    /// The variable through which a `labels` function calls itself.
+    pub itself: Option<VariableId>,
+    pub body: NodeId,
+}

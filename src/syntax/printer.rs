@@ -1,0 +1,422 @@
+//! The printer.
+
+use std::fmt::Write;
+
+use foldhash::HashMap;
+
+use super::number::radix_in;
+use super::print_atom;
+use super::sharing::{Labelled, find_labelled};
+use crate::value::{
+    ClassKind, ElementType, Error, Heap, Host, NIL, Object, Result, Value, sym, too_deep,
+    with_stack_room,
+};
+
+/// The text of `value` under the printer variables.
+pub(crate) fn write(host: &mut dyn Host, value: Value) -> Result<String> {
+    let style = Style::current(host);
+    Printer::new(Context::Running(host), style, value).run()
+}
+
+pub(crate) fn prin1(host: &mut dyn Host, value: Value) -> Result<String> {
+    let readably = host.special(sym::PRINT_READABLY).is_true();
+    write_with(host, value, [true, readably])
+}
+
+pub(crate) fn princ(host: &mut dyn Host, value: Value) -> Result<String> {
+    write_with(host, value, [false, false])
+}
+
+/// Sets `*print-escape*` and `*print-readably*`, which a `print-object` method may look at.
+fn write_with(host: &mut dyn Host, value: Value, settings: [bool; 2]) -> Result<String> {
+    let mut settings = settings.map(Value::from);
+    let mut swap = |heap: &mut Heap| {
+        std::mem::swap(&mut heap.symbol_mut(sym::PRINT_ESCAPE).value, &mut settings[0]);
+        std::mem::swap(&mut heap.symbol_mut(sym::PRINT_READABLY).value, &mut settings[1]);
+    };
+    swap(host);
+    let text = write(host, value);
+    swap(host);
+    text
+}
+
+/// A short text for a message. It runs no Lisp code, and cuts big or circular values short.
+pub(crate) fn brief(heap: &Heap, value: Value) -> String {
+    const LONGEST: usize = 100;
+    if let Some(Object::Bignum(n)) = heap.object(value)
+        && n.bits() > 1000
+    {
+        return format!("#<INTEGER of {} bits>", n.bits());
+    }
+    let style = Style { length: 10, level: 4, ..Style::STANDARD };
+    let text = Printer::new(Context::Inspecting(heap), style, value).run().unwrap_or_default();
+    match text.char_indices().nth(LONGEST) {
+        Some((cut, _)) => format!("{}...", &text[..cut]),
+        None => text,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum LetterCase {
+    Upper,
+    Lower,
+    Capitalized,
+}
+
+/// The printer variables.
+pub(super) struct Style {
+    pub escape: bool,
+    pub readably: bool,
+    pub gensym: bool,
+    pub radix: bool,
+    pub base: u32,
+    pub case: LetterCase,
+    array: bool,
+    circle: bool,
+    pretty: bool,
+    length: usize,
+    level: usize,
+}
+
+impl Style {
+    const STANDARD: Style = Style {
+        escape: true,
+        readably: false,
+        gensym: true,
+        radix: false,
+        base: 10,
+        case: LetterCase::Upper,
+        array: true,
+        circle: false,
+        pretty: true,
+        length: usize::MAX,
+        level: usize::MAX,
+    };
+
+    fn current(heap: &Heap) -> Style {
+        let is_on = |variable| heap.special(variable).is_true();
+        let readably = is_on(sym::PRINT_READABLY);
+        let limit = |variable| heap.special(variable).as_index().filter(|_| !readably);
+        Style {
+            escape: readably || is_on(sym::PRINT_ESCAPE),
+            readably,
+            gensym: readably || is_on(sym::PRINT_GENSYM),
+            radix: is_on(sym::PRINT_RADIX),
+            base: radix_in(heap, sym::PRINT_BASE),
+            case: match heap.keyword_name(heap.special(sym::PRINT_CASE)) {
+                Some("DOWNCASE") => LetterCase::Lower,
+                Some("CAPITALIZE") => LetterCase::Capitalized,
+                _ => LetterCase::Upper,
+            },
+            array: readably || is_on(sym::PRINT_ARRAY),
+            circle: is_on(sym::PRINT_CIRCLE),
+            pretty: is_on(sym::PRINT_PRETTY),
+            length: limit(sym::PRINT_LENGTH).unwrap_or(usize::MAX),
+            level: limit(sym::PRINT_LEVEL).unwrap_or(usize::MAX),
+        }
+    }
+}
+
+enum Context<'a> {
+    Running(&'a mut dyn Host),
+    /// No `print-object` method is called.
+    Inspecting(&'a Heap),
+}
+
+impl Context<'_> {
+    fn heap(&self) -> &Heap {
+        match self {
+            Context::Running(host) => host,
+            Context::Inspecting(heap) => heap,
+        }
+    }
+}
+
+/// Why printing stopped.
+enum Stop {
+    /// The value turned out to be circular, and must be printed again with labels.
+    Circular,
+    Failed(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Stop {
+        Stop::Failed(error)
+    }
+}
+
+type Printed = std::result::Result<(), Stop>;
+
+struct Printer<'a> {
+    context: Context<'a>,
+    style: Style,
+    root: Value,
+    out: String,
+    /// The objects that need a label, each with its number once it has been printed.
+    labels: HashMap<Value, Option<usize>>,
+    label_count: usize,
+    has_looked_for_cycles: bool,
+}
+
+impl<'a> Printer<'a> {
+    fn new(context: Context<'a>, style: Style, root: Value) -> Printer<'a> {
+        let (out, labels) = Default::default();
+        Printer { context, style, root, out, labels, label_count: 0, has_looked_for_cycles: false }
+    }
+
+    fn run(mut self) -> Result<String> {
+        if self.style.circle {
+            self.find_labels(Labelled::Shared);
+        }
+        loop {
+            match self.print(self.root, 0) {
+                Ok(()) => return Ok(self.out),
+                Err(Stop::Circular) => self.out.clear(),
+                Err(Stop::Failed(error)) => return Err(error),
+            }
+        }
+    }
+
+    fn find_labels(&mut self, which: Labelled) {
+        let labelled = find_labelled(self.context.heap(), self.root, which);
+        self.labels = labelled.into_iter().map(|object| (object, None)).collect();
+        self.has_looked_for_cycles = true;
+    }
+
+    /// Looking for cycles is slow, so it waits until the text is suspiciously long or deep.
+    fn check_progress(&mut self, depth: usize) -> Printed {
+        let Context::Running(heap) = &self.context else { return Ok(()) };
+        heap.poll()?;
+        heap.reserve(self.out.len())?;
+        if depth > heap.nesting_limit {
+            return Err(too_deep().into());
+        }
+        if !self.has_looked_for_cycles && (depth > 200 || self.out.len() > 100_000) {
+            self.find_labels(Labelled::Circular);
+            if !self.labels.is_empty() {
+                return Err(Stop::Circular);
+            }
+        }
+        Ok(())
+    }
+
+    fn print(&mut self, value: Value, depth: usize) -> Printed {
+        self.check_progress(depth)?;
+        match self.labels.get_mut(&value) {
+            Some(Some(label)) => {
+                _ = write!(self.out, "#{label}#");
+                return Ok(());
+            }
+            Some(label) => {
+                self.label_count += 1;
+                _ = write!(self.out, "#{}=", label.insert(self.label_count));
+            }
+            None => {}
+        }
+        if self.atom(value) { Ok(()) } else { with_stack_room(|| self.compound(value, depth)) }
+    }
+
+    /// Prints a value that has no parts to print, or says that it is not one.
+    fn atom(&mut self, value: Value) -> bool {
+        let (out, heap, style) = (&mut self.out, self.context.heap(), &self.style);
+        if value.is_symbol() {
+            print_atom::symbol(out, heap, style, value);
+        } else if let Some(n) = value.as_fixnum() {
+            match (style.base, style.radix) {
+                (10, false) => _ = write!(out, "{n}"),
+                _ => print_atom::rational(out, style, &n.into(), None),
+            }
+        } else if let Some(character) = value.as_char() {
+            print_atom::character(out, style, character);
+        } else if let Some(single) = value.as_single() {
+            print_atom::float(out, heap, single);
+        } else if let Some(items) = heap.string_items(value) {
+            let text = items.iter().filter_map(|item| item.as_char());
+            if style.escape { print_atom::delimited(out, '"', text) } else { out.extend(text) }
+        } else {
+            match heap.object(value) {
+                Some(Object::Double(double)) => print_atom::float(out, heap, *double),
+                Some(Object::Bignum(n)) => print_atom::rational(out, style, n, None),
+                Some(Object::Ratio(r)) => {
+                    print_atom::rational(out, style, r.numer(), Some(r.denom()))
+                }
+                Some(Object::Native(native)) => {
+                    let Some(text) = native.printed(heap, style.escape) else { return false };
+                    out.push_str(&text);
+                }
+                _ => return false,
+            }
+        }
+        true
+    }
+
+    fn compound(&mut self, value: Value, depth: usize) -> Printed {
+        match self.context.heap().object(value) {
+            Some(&Object::Complex(real, imaginary)) => {
+                self.out.push_str("#C(");
+                self.atom(real);
+                self.out.push(' ');
+                self.atom(imaginary);
+                self.out.push(')');
+                Ok(())
+            }
+            Some(Object::Vector(..) | Object::Array(_)) if self.style.array => {
+                self.array(value, depth)
+            }
+            Some(Object::Instance { .. } | Object::Class(_)) => self.instance(value, depth),
+            _ if value.is_cons() => self.list(value, depth),
+            _ => self.unreadable(value),
+        }
+    }
+
+    /// Prints `#` in place of a value that is nested too deeply, and says whether it did.
+    fn is_cut_off(&mut self, depth: usize) -> bool {
+        self.out.extend((depth >= self.style.level).then_some('#'));
+        depth >= self.style.level
+    }
+
+    /// Prepares for the item at `index`, and says whether it is to be printed.
+    fn has_room_for(&mut self, index: usize) -> bool {
+        self.out.extend((index > 0).then_some(' '));
+        self.out.extend((index >= self.style.length).then_some("..."));
+        index < self.style.length
+    }
+
+    fn list(&mut self, list: Value, depth: usize) -> Printed {
+        if let Some((prefix, form)) = self.abbreviation(list) {
+            self.out.push_str(prefix);
+            self.style.level = self.style.level.saturating_add(usize::from(depth < 100));
+            let printed = self.print(form, depth + 1);
+            self.style.level -= usize::from(depth < 100);
+            return printed;
+        }
+        if self.is_cut_off(depth) {
+            return Ok(());
+        }
+        self.out.push('(');
+        let mut rest = list;
+        for index in 0.. {
+            match self.context.heap().uncons(rest) {
+                Some((item, more)) if index == 0 || !self.labels.contains_key(&rest) => {
+                    if !self.has_room_for(index) {
+                        break;
+                    }
+                    self.print(item, depth + 1)?;
+                    rest = more;
+                }
+                _ if rest.is_nil() => break,
+                _ => {
+                    self.out.push_str(" . ");
+                    self.print(rest, depth + 1)?;
+                    break;
+                }
+            }
+        }
+        self.out.push(')');
+        Ok(())
+    }
+
+    fn abbreviation(&self, list: Value) -> Option<(&'static str, Value)> {
+        let heap = self.context.heap();
+        let (operator, rest) = heap.uncons(list).filter(|_| self.style.pretty)?;
+        match (operator, heap.uncons(rest).filter(|_| !self.labels.contains_key(&rest))?) {
+            (sym::QUOTE, (form, NIL)) => Some(("'", form)),
+            (sym::FUNCTION, (form, NIL)) => Some(("#'", form)),
+            _ => None,
+        }
+    }
+
+    fn array(&mut self, array: Value, depth: usize) -> Printed {
+        let heap = self.context.heap();
+        let mut dimensions = heap.dimensions(array).unwrap_or_default();
+        if let Some(items) = heap.vector_items(array) {
+            if heap.element_type(array) == Some(ElementType::Bit) {
+                self.out.push_str("#*");
+                let bits = items.iter().map(|&bit| if bit == Value::fixnum(0) { '0' } else { '1' });
+                self.out.extend(bits);
+                return Ok(());
+            }
+            dimensions[0] = items.len();
+        }
+        if self.is_cut_off(depth) {
+            return Ok(());
+        }
+        match dimensions.len() {
+            1 => self.out.push('#'),
+            rank => _ = write!(self.out, "#{rank}A"),
+        }
+        self.rows(array, &dimensions, 0, depth)
+    }
+
+    /// Prints the part of an array that begins at the row-major index `start`.
+    fn rows(&mut self, array: Value, dimensions: &[usize], start: usize, depth: usize) -> Printed {
+        let Some((&count, inner)) = dimensions.split_first() else {
+            let item = self.context.heap().array_items(array).and_then(|items| items.get(start));
+            return self.print(item.copied().into(), depth);
+        };
+        if self.is_cut_off(depth) {
+            return Ok(());
+        }
+        self.out.push('(');
+        let stride = inner.iter().fold(1, |stride: usize, &size| stride.saturating_mul(size));
+        for index in 0..count {
+            self.check_progress(depth)?;
+            if !self.has_room_for(index) {
+                break;
+            }
+            self.rows(array, inner, start + index * stride, depth + 1)?;
+        }
+        self.out.push(')');
+        Ok(())
+    }
+
+    fn instance(&mut self, instance: Value, depth: usize) -> Printed {
+        if let Context::Running(host) = &mut self.context {
+            let roots = host.root_count();
+            host.root(self.root);
+            let text = host.call_named("%PRINT-INSTANCE", &[instance]);
+            host.release_roots(roots);
+            if let Some(text) = host.text(text?) {
+                self.out.push_str(&text);
+                return Ok(());
+            }
+        }
+        let heap = self.context.heap();
+        let structure = heap.instance(instance).and_then(|(class, slots)| {
+            let class = heap.class(class).filter(|class| class.kind == ClassKind::Structure)?;
+            Some((class.name, class.slot_names.clone(), slots.to_vec()))
+        });
+        let Some((name, slot_names, slots)) = structure else { return self.unreadable(instance) };
+        if self.is_cut_off(depth) {
+            return Ok(());
+        }
+        self.out.push_str("#S(");
+        let escaping = Style { escape: true, ..self.style };
+        print_atom::symbol(&mut self.out, self.context.heap(), &escaping, name);
+        for (index, (slot_name, value)) in slot_names.into_iter().zip(slots).enumerate() {
+            self.out.extend((index == 0).then_some(' '));
+            if !self.has_room_for(index) {
+                break;
+            }
+            self.out.push(':');
+            let plain = Style { escape: false, ..self.style };
+            print_atom::symbol(&mut self.out, self.context.heap(), &plain, slot_name);
+            self.out.push(' ');
+            self.print(value, depth + 1)?;
+        }
+        self.out.push(')');
+        Ok(())
+    }
+
+    fn unreadable(&mut self, value: Value) -> Printed {
+        if self.style.readably {
+            let error =
+                Error::plain("PRINT-NOT-READABLE", "The object cannot be printed readably.");
+            return Err(error.with_slot("OBJECT", value).into());
+        }
+        let heap = self.context.heap();
+        let description = print_atom::unreadable(heap, value, |part| brief(heap, part));
+        _ = write!(self.out, "#<{description}>");
+        Ok(())
+    }
+}

@@ -1,0 +1,244 @@
+//! The dispatching macro character `#`.
+
+use super::reader::{Step, Waiting};
+use super::sharing::replace_placeholder;
+use super::{Reader, Readtable, named_character};
+use crate::value::{ElementType, Error, Heap, NIL, Result, Value, sym, too_deep};
+
+/// A use of `#` that applies to the next form.
+pub(super) enum Sharpsign {
+    Vector {
+        length: Option<usize>,
+    },
+    Array {
+        rank: usize,
+    },
+    Evaluate,
+    Complex,
+    Structure,
+    Pathname,
+    /// `entry` is `(n . placeholder)` until the form has been read.
+    Label {
+        entry: Value,
+    },
+    Feature {
+        wanted: bool,
+    },
+    Skip,
+    Keep,
+}
+
+impl Reader<'_> {
+    pub(super) fn dispatch(
+        &mut self,
+        first: char,
+        is_standard: bool,
+        start: usize,
+    ) -> Result<Step> {
+        let mut number = None::<usize>;
+        let letter = loop {
+            let character = self.next_within("a # form", start)?;
+            let Some(digit) = character.to_digit(10) else { break character };
+            let tens = number.unwrap_or(0).saturating_mul(10);
+            number = Some(tens.saturating_add(digit as usize).min(usize::MAX >> 2));
+        };
+        let key = (first, letter.to_ascii_uppercase());
+        match Readtable::current(self.host).and_then(|table| table.dispatch.get(&key)) {
+            Some(&function) => self.user_macro(function, &[letter.into(), number.into()]),
+            None if is_standard => self.sharpsign(key.1, number, start),
+            None => Err(self.error(format!("{first}{letter} has no meaning in Lisp."), start)),
+        }
+    }
+
+    fn sharpsign(&mut self, letter: char, number: Option<usize>, start: usize) -> Result<Step> {
+        let waiting = match (letter, number) {
+            ('\'', _) => return Ok(Step::Begin(Waiting::Wrap(sym::FUNCTION))),
+            ('|', _) => return self.skip_block_comment(start),
+            ('!', None) if start == 0 => return self.skip_line(),
+            ('\\' | ':' | '*' | 'B' | 'O' | 'X' | 'R', _) => {
+                return self.prefixed_token(letter, number, start).map(Step::Form);
+            }
+            ('(', length) => self.unread('(').map(|()| Sharpsign::Vector { length })?,
+            ('+' | '-', _) => {
+                self.in_features += 1;
+                Sharpsign::Feature { wanted: letter == '+' }
+            }
+            ('<', _) => {
+                return Err(self.error("An object printed as #<...> cannot be read back.", start));
+            }
+            (')' | ' ' | '\n' | '\t', _) => {
+                return Err(self.error("A # cannot stand alone.", start));
+            }
+            ('#', _) if self.is_suppressed() => return Ok(Step::Form(NIL)),
+            ('=', _) if self.is_suppressed() => return Ok(Step::Nothing),
+            _ if self.is_suppressed() => Sharpsign::Keep,
+            ('.', _) => Sharpsign::Evaluate,
+            ('C', _) => Sharpsign::Complex,
+            ('S', _) => Sharpsign::Structure,
+            ('P', _) => Sharpsign::Pathname,
+            ('A', Some(rank)) => Sharpsign::Array { rank },
+            ('=', Some(label)) if self.labelled(label).is_none() => {
+                let placeholder = self.host.new_symbol("LABEL");
+                let entry = self.host.cons(label.into(), placeholder);
+                let others = self.host.cdr(self.labels)?;
+                let entries = self.host.cons(entry, others);
+                self.host.set_cdr(self.labels, entries)?;
+                Sharpsign::Label { entry }
+            }
+            ('=', Some(label)) => {
+                return Err(self.error(format!("#{label}= is used twice."), start));
+            }
+            ('#', Some(label)) => {
+                let missing = || self.error(format!("No form is labelled #{label}=."), start);
+                return self.labelled(label).map(Step::Form).ok_or_else(missing);
+            }
+            _ => {
+                let error = self.error(format!("#{letter} has no meaning in Lisp."), start);
+                return Err(
+                    error.with_help("a comment starts with `;`, and a character with `#\\`")
+                );
+            }
+        };
+        Ok(Step::Begin(Waiting::Sharpsign(waiting)))
+    }
+
+    fn labelled(&self, label: usize) -> Option<Value> {
+        let mut entries =
+            self.host.elements(self.labels).filter_map(|entry| self.host.uncons(entry));
+        entries.find(|&(number, _)| number == label.into()).map(|(_, object)| object)
+    }
+
+    fn skip_block_comment(&mut self, start: usize) -> Result<Step> {
+        let (mut depth, mut previous) = (1, ' ');
+        while depth > 0 {
+            let character = self.next_within("a #| comment", start)?;
+            (depth, previous) = match (previous, character) {
+                ('|', '#') => (depth - 1, ' '),
+                ('#', '|') => (depth + 1, ' '),
+                _ => (depth, character),
+            };
+        }
+        Ok(Step::Nothing)
+    }
+
+    fn prefixed_token(&mut self, letter: char, number: Option<usize>, start: usize) -> Result {
+        let first = match letter {
+            '\\' => Some(self.next_within("a character", start)?),
+            _ => self.next()?,
+        };
+        let token = self.token(first, letter == '\\')?;
+        let text = &token.text[..];
+        self.note_token();
+        let (value, expected) = match letter {
+            _ if self.is_suppressed() => return Ok(NIL),
+            '\\' if text.chars().count() == 1 => return Ok(first.into()),
+            '\\' => (named_character(text).map(Value::from), "the name of a character"),
+            ':' => (token.colons.is_empty().then(|| self.host.new_symbol(text)), "a plain name"),
+            '*' => {
+                let bits = text.chars().map(|bit| Some(Value::fixnum(bit.to_digit(2)?.into())));
+                let bits = bits.collect::<Option<_>>().filter(|_| !token.has_escapes);
+                let vector = bits.map(|bits| self.vector(ElementType::Bit, bits, number, start));
+                (vector.transpose()?, "a string of bits")
+            }
+            _ => {
+                let radix = match (letter, number) {
+                    ('B', _) => 2,
+                    ('O', _) => 8,
+                    ('X', _) => 16,
+                    (_, Some(radix @ 2..=36)) => radix as u32,
+                    _ => return Err(self.error("#R needs a radix from 2 to 36.", start)),
+                };
+                (self.number(text, radix, start)?, "a number in this radix")
+            }
+        };
+        value.ok_or_else(|| self.error(format!("{text} is not {expected}."), start))
+    }
+
+    /// A vector whose last item is repeated up to `length`.
+    fn vector(
+        &mut self,
+        element: ElementType,
+        mut items: Vec<Value>,
+        length: Option<usize>,
+        start: usize,
+    ) -> Result {
+        let length = length.unwrap_or(items.len());
+        if items.len() > length || (items.is_empty() && length > 0) {
+            let message = format!("A vector of length {length} cannot have {} items.", items.len());
+            return Err(self.error(message, start));
+        }
+        self.host.reserve(length)?;
+        items.resize(length, items.last().copied().into());
+        Ok(self.host.new_vector(element, items))
+    }
+
+    pub(super) fn complete_sharpsign(
+        &mut self,
+        sharpsign: Sharpsign,
+        form: Value,
+        start: usize,
+    ) -> Result<Step> {
+        Ok(Step::Form(match sharpsign {
+            Sharpsign::Feature { wanted } => {
+                self.in_features -= 1;
+                let is_kept = has_feature(self.host, form, 0)? == wanted;
+                self.skipping += usize::from(!is_kept);
+                let next = if is_kept { Sharpsign::Keep } else { Sharpsign::Skip };
+                return Ok(Step::Begin(Waiting::Sharpsign(next)));
+            }
+            Sharpsign::Skip => {
+                self.skipping -= 1;
+                return Ok(Step::Nothing);
+            }
+            _ if self.is_suppressed() => NIL,
+            Sharpsign::Keep => form,
+            Sharpsign::Vector { length } => {
+                let items = self.host.to_vec(form);
+                let items = items.map_err(|_| self.error("A vector cannot hold a dot.", start))?;
+                self.vector(ElementType::Any, items, length, start)?
+            }
+            Sharpsign::Array { rank } => self.call("%READ-ARRAY", &[rank.into(), form])?,
+            Sharpsign::Evaluate if self.host.special(sym::READ_EVAL).is_nil() => {
+                return Err(self.error("#. is not allowed while *READ-EVAL* is false.", start));
+            }
+            Sharpsign::Evaluate => self.call("EVAL", &[form])?,
+            Sharpsign::Pathname => self.call("PARSE-NAMESTRING", &[form])?,
+            Sharpsign::Complex => match self.host.to_vec(form) {
+                Ok(parts) if parts.len() == 2 => self.call("COMPLEX", &parts)?,
+                _ => return Err(self.error("#C needs a list of two numbers.", start)),
+            },
+            Sharpsign::Structure => match self.host.uncons(form) {
+                Some((name, slots)) => self.call("%READ-STRUCTURE", &[name, slots])?,
+                None => return Err(self.error("#S needs a list of a name and slots.", start)),
+            },
+            Sharpsign::Label { entry } => {
+                let placeholder = self.host.cdr(entry)?;
+                if form == placeholder {
+                    return Err(self.error("A label cannot stand for itself.", start));
+                }
+                self.host.set_cdr(entry, form)?;
+                replace_placeholder(self.host, placeholder, form)?;
+                form
+            }
+        }))
+    }
+}
+
+fn has_feature(heap: &Heap, feature: Value, depth: usize) -> Result<bool> {
+    const DEEPEST: usize = 100;
+    if feature.is_symbol() {
+        return Ok(heap.elements(heap.special(sym::FEATURES)).any(|present| present == feature));
+    }
+    if depth > DEEPEST {
+        return Err(too_deep());
+    }
+    let (operator, operands) =
+        heap.uncons(feature).filter(|(o, _)| o.is_symbol()).unwrap_or((NIL, NIL));
+    let outcomes = heap.elements(operands).map(|operand| has_feature(heap, operand, depth + 1));
+    match (heap.name(operator), &outcomes.collect::<Result<Vec<_>>>()?[..]) {
+        ("AND", outcomes) => Ok(!outcomes.contains(&false)),
+        ("OR", outcomes) => Ok(outcomes.contains(&true)),
+        ("NOT", [outcome]) => Ok(!outcome),
+        _ => Err(Error::new("READER-ERROR", "~S is not a feature expression.", &[feature])),
+    }
+}

@@ -1,0 +1,145 @@
+//! Reading tokens, and making symbols and numbers of them.
+
+use super::number::{Numeral, radix_in};
+use super::{Case, Reader, Readtable, Syntax};
+use crate::value::{NIL, Package, Result, Value, Visibility, sym};
+
+#[derive(Default)]
+pub(super) struct Token {
+    pub text: String,
+    pub has_escapes: bool,
+    /// The offsets of the colons that were not escaped.
+    pub colons: Vec<usize>,
+}
+
+impl Reader<'_> {
+    /// Reads a token that begins with `first`. If `is_escaped`, that is taken as it stands.
+    pub(super) fn token(&mut self, first: Option<char>, is_escaped: bool) -> Result<Token> {
+        let start = self.position();
+        let mut letters = smallvec::SmallVec::<[(char, bool); 32]>::new();
+        let (mut next, mut in_bars, mut has_escapes) = (first, false, is_escaped);
+        if let (Some(first), true) = (first, is_escaped) {
+            letters.push((first, true));
+            next = self.next()?;
+        }
+        while let Some(character) = next {
+            match self.syntax(character) {
+                Syntax::SingleEscape => {
+                    letters.push((self.next_within("an escape", start)?, true));
+                    has_escapes = true;
+                }
+                Syntax::MultipleEscape => (in_bars, has_escapes) = (!in_bars, true),
+                _ if in_bars => letters.push((character, true)),
+                Syntax::Whitespace | Syntax::Macro { terminates: true, .. } => {
+                    self.unread(character)?;
+                    break;
+                }
+                _ => letters.push((character, false)),
+            }
+            next = self.next()?;
+        }
+        if in_bars {
+            return Err(self.unclosed("a symbol between bars", start.saturating_sub(1)));
+        }
+        let case = Readtable::current(self.host).map_or(Case::Upcase, |table| table.case);
+        Ok(Token::new(&letters, has_escapes, case))
+    }
+
+    pub(super) fn atom(&mut self, token: &Token, start: usize) -> Result {
+        if self.is_suppressed() {
+            return Ok(NIL);
+        }
+        let text = &token.text[..];
+        if !token.has_escapes {
+            if let Some(number) = self.number(text, radix_in(self.host, sym::READ_BASE), start)? {
+                return Ok(number);
+            }
+            if text.bytes().all(|byte| byte == b'.') {
+                return Err(
+                    self.error("A dot can only stand before the last item of a list.", start)
+                );
+            }
+        }
+        match token.colons[..] {
+            [] => {
+                let package = self.package();
+                Ok(self.host.intern(package, text))
+            }
+            [at] => self.qualified(&text[..at], &text[at + 1..], Visibility::External, start),
+            [at, next] if next == at + 1 => {
+                self.qualified(&text[..at], &text[next + 1..], Visibility::Internal, start)
+            }
+            _ => Err(self.error(format!("The name {text} has too many colons."), start)),
+        }
+    }
+
+    pub(super) fn number(&mut self, text: &str, radix: u32, start: usize) -> Result<Option<Value>> {
+        let value = Numeral::parse(text, radix).map(|numeral| numeral.value(self.host));
+        value.transpose().map_err(|cause| self.error(format!("{text:.40} {cause}."), start))
+    }
+
+    fn qualified(&mut self, prefix: &str, name: &str, asked: Visibility, start: usize) -> Result {
+        let found =
+            if prefix.is_empty() { Some(Package::KEYWORD) } else { self.host.find_package(prefix) };
+        let Some(package) = found else {
+            let error = self.error(format!("There is no package named {prefix}."), start);
+            return Err(error.with_help("a colon in a name ends the name of a package"));
+        };
+        if asked == Visibility::Internal || package == Package::KEYWORD {
+            return Ok(self.host.intern(package, name));
+        }
+        match self.host.find_symbol(package, name) {
+            Some((symbol, Visibility::External)) => Ok(symbol),
+            Some(_) => Err(self
+                .error(format!("The package {prefix} does not export {name}."), start)
+                .with_help(format!("write {prefix}::{name}, or export the name"))),
+            None => {
+                let error = self.error(format!("The package {prefix} has no {name}."), start);
+                let names = self.host.package(package).present.keys();
+                let near = names.map(|near| (strsim::osa_distance(near, name), near)).min();
+                Err(match near.filter(|&(distance, _)| distance <= 2) {
+                    Some((_, near)) => {
+                        error.with_help(format!("did you mean `{prefix}:{near}`?").to_lowercase())
+                    }
+                    None => error,
+                })
+            }
+        }
+    }
+}
+
+impl Token {
+    fn new(letters: &[(char, bool)], has_escapes: bool, case: Case) -> Token {
+        let plain = || letters.iter().filter(|(_, is_escaped)| !is_escaped).map(|&(c, _)| c);
+        let case = match case {
+            Case::Invert if !plain().any(char::is_uppercase) => Case::Upcase,
+            Case::Invert if !plain().any(char::is_lowercase) => Case::Downcase,
+            other => other,
+        };
+        let mut token = Token { has_escapes, ..Token::default() };
+        token.text.reserve(letters.len());
+        for &(letter, is_escaped) in letters {
+            if letter == ':' && !is_escaped {
+                token.colons.push(token.text.len());
+            }
+            token.text.push(match case {
+                Case::Upcase if !is_escaped => upcase(letter),
+                Case::Downcase if !is_escaped => downcase(letter),
+                _ => letter,
+            });
+        }
+        token
+    }
+}
+
+/// Only a letter with exactly one partner has a case in Lisp.
+pub(super) fn upcase(letter: char) -> char {
+    if letter.is_ascii() {
+        return letter.to_ascii_uppercase();
+    }
+    letter.to_uppercase().next().filter(|upper| upper.to_lowercase().eq([letter])).unwrap_or(letter)
+}
+
+pub(super) fn downcase(letter: char) -> char {
+    letter.to_lowercase().next().filter(|lower| lower.to_uppercase().eq([letter])).unwrap_or(letter)
+}

@@ -1,0 +1,148 @@
+//! Calls: from Rust into Lisp, from Lisp into Rust, and those between frames that need care.
+
+use super::arguments::wrong_count;
+use super::dispatch::SHALLOW;
+use super::frame::{Position, SAVED_POSITION};
+use super::{Arguments, Vm};
+use crate::value::bytecode::{FRAME_HEADER, Register};
+use crate::value::{Error, ErrorKind, Result, Tag, Value, nested};
+
+impl Vm {
+    /// Calls a function designator, and returns its first value.
+    #[inline]
+    pub fn call(&mut self, function: Value, arguments: &[Value]) -> Result {
+        let result = self.call_for_values(function, arguments);
+        self.value_count = 1;
+        result
+    }
+
+    /// Calls the prelude's or the builtins' function `name`, given in upper case.
+    pub fn call_named(&mut self, name: &str, arguments: &[Value]) -> Result {
+        let symbol = self.system_symbol(name);
+        let holder = if self.symbol(symbol).is_redefined { self.original(symbol) } else { symbol };
+        self.call(holder, arguments)
+    }
+
+    /// Like `call`, but a builtin that returns the result returns all the callee's values.
+    pub fn call_for_values(&mut self, function: Value, arguments: &[Value]) -> Result {
+        let (top, position) = (self.top, self.position);
+        let window = top + SAVED_POSITION;
+        let end = window + FRAME_HEADER + arguments.len();
+        self.make_room(end)?;
+        let ([saved, link], words) = (position.exit_link(), &mut self.stack[top..end]);
+        let (header, rest) = words.split_at_mut(SAVED_POSITION + FRAME_HEADER);
+        header.copy_from_slice(&[saved[0], saved[1], function, link[0], link[1]]);
+        // A loop is quicker than `memcpy` for so few words.
+        rest.iter_mut().zip(arguments).for_each(|(place, &argument)| *place = argument);
+        self.top = end;
+        let result = nested(self, |vm| {
+            let function = vm.function(function)?;
+            if function.has_tag(Tag::Builtin) {
+                return vm.call_builtin(function, window + FRAME_HEADER, arguments.len());
+            }
+            vm.position = vm.open_frame(function, window, arguments.len())?;
+            vm.run()
+        });
+        (self.top, self.position) = (top, position);
+        result
+    }
+
+    /// Runs the frame that has just been opened until it returns.
+    fn run(&mut self) -> Result {
+        let floor = self.dynamic.len();
+        let mut outcome = self.safe_point().and_then(|()| self.dispatch());
+        while let Err(error) = outcome {
+            self.protect_frame();
+            let error = self.raise(error);
+            match error.kind() {
+                &ErrorKind::Transfer { target, ref values } if target >= floor => {
+                    self.land(target, values)
+                }
+                _ => {
+                    self.unwind_to(floor);
+                    return Err(error);
+                }
+            }
+            outcome = self.safe_point().and_then(|()| self.dispatch());
+        }
+        outcome
+    }
+
+    /// Makes the frame of a closure whose arguments are in place, all but its return link.
+    #[inline]
+    fn open_frame(&mut self, closure: Value, window: usize, count: usize) -> Result<Position> {
+        let code =
+            &self.closure(closure).ok_or_else(|| Error::wrong_type(closure, "function"))?.code;
+        let (start, end) = (Position::start(window, code), window + code.frame_size);
+        let irregular = (code.fixed_count != count).then(|| code.clone());
+        self.make_room(end)?;
+        self.stack[window] = closure;
+        if let Some(code) = irregular {
+            self.arrange_arguments(&code, window + FRAME_HEADER, count)?;
+        }
+        Ok(start)
+    }
+
+    /// Calls the function designator at `window` of the running frame.
+    pub(super) fn call_from_frame(
+        &mut self,
+        window: Register,
+        count: usize,
+        is_tail: bool,
+    ) -> Result<()> {
+        let base = self.position.base;
+        let window = base + usize::from(window);
+        let function = self.function(self.stack[window])?;
+        if function.has_tag(Tag::Builtin) {
+            self.stack[window] = self.call_builtin(function, window + FRAME_HEADER, count)?;
+            return Ok(());
+        }
+        let mut start = self.open_frame(function, window, count)?;
+        if is_tail && (function == self.stack[base] || base > SHALLOW) {
+            let registers = self.closure(function).map_or(0, |c| c.code.signature.register_count());
+            let first = window + FRAME_HEADER;
+            self.stack.copy_within(first..first + registers, base + FRAME_HEADER);
+            (self.stack[base], start.base) = (function, base);
+        } else {
+            let link = self.position.return_link(window);
+            self.stack[window + 1..window + FRAME_HEADER].copy_from_slice(&link);
+        }
+        self.position = start;
+        self.safe_point()
+    }
+
+    #[inline(always)]
+    pub(super) fn call_builtin(&mut self, function: Value, first: usize, count: usize) -> Result {
+        let builtin = &self.builtins[function.slot()];
+        if count.wrapping_sub(builtin.minimum) > builtin.spread {
+            return Err(self.wrong_count_for_builtin(function, count));
+        }
+        let (run, roots) = (builtin.run, self.heap.root_count());
+        (self.top, self.value_count, self.running_builtin) = (first + count, 1, function.slot());
+        let result = run(self, Arguments { next: first, end: first + count });
+        self.heap.release_roots(roots);
+        if let Err(error) = &result {
+            self.note_failed_call(error, function, first..first + count);
+        }
+        result
+    }
+
+    #[cold]
+    fn wrong_count_for_builtin(&self, function: Value, given: usize) -> Error {
+        let declaration = self.builtins[function.slot()].declaration;
+        wrong_count(
+            self.builtin_name(function),
+            declaration.required.len(),
+            declaration.maximum(),
+            given,
+        )
+        .with_help(format!("its parameters are ({})", declaration.lambda_list().join(" ")))
+    }
+
+    /// Puts `top` above the running frame, so that a call from here leaves its registers alone.
+    pub(super) fn protect_frame(&mut self) {
+        if let Some(code) = self.running_code() {
+            self.top = self.position.base + code.frame_size;
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Global functions, macros and values. A user may redefine a standard name; ours is kept aside.
+
+use super::Vm;
+use crate::compile::is_special_operator;
+use crate::value::{Error, NIL, Namespace, Result, UNBOUND, Value, sym};
+
+impl Vm {
+    /// The function that a designator stands for.
+    #[inline]
+    pub fn function(&mut self, designator: Value) -> Result {
+        if designator.is_function() { Ok(designator) } else { self.named_function(designator) }
+    }
+
+    fn named_function(&mut self, name: Value) -> Result {
+        if !name.is_symbol() {
+            let error = Error::wrong_type(name, "(or function symbol)");
+            return Err(error.saying("~S is not a function, so it cannot be called.", &[name]));
+        }
+        self.global_function(name)?.ok_or_else(|| self.undefined_function(name))
+    }
+
+    /// The function in a symbol's cell, which the prelude may have yet to fill.
+    pub fn global_function(&mut self, symbol: Value) -> Result<Option<Value>> {
+        if self.symbol(symbol).function == UNBOUND {
+            let owner = self.info(symbol, sym::ORIGINAL_OF).non_nil().unwrap_or(symbol);
+            self.autoload(owner, Namespace::Function)?;
+        }
+        Ok(self.symbol(symbol).function.bound())
+    }
+
+    /// Whether a symbol names a function, macro or special operator. Nothing is loaded.
+    pub fn is_operator(&self, symbol: Value) -> bool {
+        self.symbol(symbol).function != UNBOUND
+            || self.is_waiting(symbol, Namespace::Function)
+            || self.is_macro_or_special(symbol)
+    }
+
+    pub fn is_macro_or_special(&self, symbol: Value) -> bool {
+        self.is_waiting(symbol, Namespace::Macro)
+            || self.info(symbol, sym::MACRO_FUNCTION).is_true()
+            || is_special_operator(symbol)
+    }
+
+    #[cold]
+    pub fn undefined_function(&self, symbol: Value) -> Error {
+        let name = self.function_name(symbol);
+        let error =
+            |control| Error::new("UNDEFINED-FUNCTION", control, &[name]).with_slot("NAME", name);
+        if self.is_macro_or_special(symbol) {
+            let help = "define a macro before its first use, and wrap it in a `lambda` to pass it";
+            return error("~S is a macro, so it cannot be called as a function.").with_help(help);
+        }
+        error("The function ~S is undefined.")
+    }
+
+    /// The value of a global or special variable.
+    pub fn symbol_value(&mut self, symbol: Value) -> Result {
+        self.autoload(symbol, Namespace::Variable)?;
+        self.symbol(symbol).value.bound().ok_or_else(|| {
+            Error::new("UNBOUND-VARIABLE", "The variable ~S has no value.", &[symbol])
+                .with_slot("NAME", symbol)
+        })
+    }
+
+    /// Sets a global function, or with `UNBOUND` removes it. Any macro of that name goes.
+    pub fn set_function(&mut self, symbol: Value, function: Value) -> Result<()> {
+        // What was inlined for an old definition, such as a structure's accessor, is now wrong.
+        if !self.symbol(symbol).is_standard && self.symbol(symbol).function != UNBOUND {
+            self.set_info(symbol, sym::COMPILER_MACRO_FUNCTION, NIL);
+        }
+        self.set_operator(symbol, function, NIL)
+    }
+
+    pub fn set_macro(&mut self, symbol: Value, expander: Value) -> Result<()> {
+        self.set_operator(symbol, UNBOUND, expander)
+    }
+
+    fn set_operator(&mut self, symbol: Value, function: Value, expander: Value) -> Result<()> {
+        let mut twin = NIL;
+        if self.is_loading_prelude() {
+            twin = self.info(symbol, sym::ORIGINAL);
+        } else if self.symbol(symbol).is_standard {
+            self.autoload(symbol, Namespace::Function)?;
+            self.autoload(symbol, Namespace::Macro)?;
+            self.original(symbol);
+            self.symbol_mut(symbol).is_redefined = true;
+        }
+        for holder in [symbol].into_iter().chain(twin.non_nil()) {
+            self.symbol_mut(holder).function = function;
+            self.set_info(holder, sym::MACRO_FUNCTION, expander);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,359 @@
+//! The dispatch loop. It holds each instruction's common case; `general` has all the others.
+
+use std::cmp::Ordering;
+
+use super::{Vm, fast};
+use crate::value::bytecode::{FRAME_HEADER, Op};
+use crate::value::{Equality, NIL, Result, Tag, UNBOUND, Value};
+
+/// Under this height of the stack a tail call keeps its caller's frame, for the backtrace.
+pub(super) const SHALLOW: usize = 8192;
+
+impl Vm {
+    /// Runs from `self.position` until a frame returns to Rust code, or something fails.
+    pub(super) fn dispatch(&mut self) -> Result {
+        let mut at = self.cursor();
+        'next: loop {
+            let op = at.fetch();
+
+            /// Leaves the loop for a call that may move the stack or collect.
+            macro_rules! outside {
+                ($call:expr) => {{
+                    self.save(at);
+                    let result = $call?;
+                    at = self.cursor();
+                    result
+                }};
+            }
+            // Each of these ends the instruction in the common case, and otherwise falls through.
+            macro_rules! put {
+                ($dst:expr, $value:expr) => {
+                    if let Some(value) = $value {
+                        at.set($dst, value);
+                        continue 'next;
+                    }
+                };
+            }
+            macro_rules! branch {
+                ($is_taken:expr, $to:expr) => {{
+                    if $is_taken {
+                        at.jump($to);
+                        if self.heap.attention.is_wanted() {
+                            outside!(self.safe_point());
+                        }
+                    }
+                    continue 'next;
+                }};
+            }
+            macro_rules! compare {
+                ($a:expr, $b:expr, $holds:ident, $when:expr, $to:expr) => {{
+                    let (a, b): (Value, Value) = ($a, $b);
+                    if a.are_fixnums(b) {
+                        branch!(a.bits().cmp(&b.bits()).$holds() == $when, $to);
+                    }
+                    std::hint::cold_path();
+                    if let Some(order) = fast::compare_floats(&self.heap, a, b) {
+                        branch!(Ordering::$holds(order) == $when, $to);
+                    }
+                }};
+            }
+            macro_rules! arithmetic {
+                ($dst:expr, $a:expr, $b:expr, $exact:expr, $float:expr) => {{
+                    let (a, b): (Value, Value) = ($a, $b);
+                    put!($dst, fast::on_bits(a, b, $exact));
+                    std::hint::cold_path();
+                    put!($dst, fast::on_floats(&mut self.heap, a, b, $float));
+                }};
+            }
+            macro_rules! store {
+                ($src:expr, $place:expr, $skipped:expr) => {
+                    if let Some((place, element)) = $place
+                        && element.admits(at.get($src))
+                    {
+                        *place = at.get($src);
+                        at.jump($skipped);
+                        continue 'next;
+                    }
+                };
+            }
+            macro_rules! call {
+                ($function:expr, $window:expr, $count:expr, $is_tail:expr) => {{
+                    let (function, count): (Value, usize) = ($function, $count.into());
+                    if let Some(closure) = self.heap.closure(function) {
+                        let code = &*closure.code;
+                        if code.fixed_count == count
+                            && at.has_room(&self.stack, $window, code)
+                            && !self.heap.attention.is_wanted()
+                        {
+                            if $is_tail
+                                && (function == at.get(0_u16) || at.base(&self.stack) > SHALLOW)
+                            {
+                                at.replace($window, function, code);
+                            } else {
+                                at.enter($window, function, code);
+                            }
+                            continue 'next;
+                        }
+                    } else if function.has_tag(Tag::Builtin) {
+                        let first = at.base(&self.stack) + usize::from($window) + FRAME_HEADER;
+                        let result = outside!(self.call_builtin(function, first, count));
+                        put!($window, Some(result));
+                    }
+                }};
+            }
+            let symbol = |payload| Value::tagged(Tag::Symbol, payload);
+            let integer = |n: i16| Value::fixnum(n.into());
+
+            match *op {
+                Op::Move { dst, src } => put!(dst, Some(at.get(src))),
+                Op::Load { dst, tag, payload } => put!(dst, Some(Value::tagged(tag, payload))),
+                Op::LoadInteger { dst, value } => put!(dst, Some(Value::fixnum(value.into()))),
+                Op::GetCaptured { dst, index } => put!(dst, self.captured(at.get(0_u16), index)),
+                Op::GetCapturedCell { dst, index } => {
+                    put!(
+                        dst,
+                        self.captured(at.get(0_u16), index).and_then(|cell| fast::car(self, cell))
+                    );
+                }
+                Op::SetCapturedCell { src, index } => {
+                    if let Some(cell) = self.captured(at.get(0_u16), index)
+                        && self.heap.try_set_car(cell, at.get(src))
+                    {
+                        continue;
+                    }
+                }
+                Op::GetGlobal { dst, symbol: s } => put!(dst, self.symbol(symbol(s)).value.bound()),
+                Op::SetGlobal { src, symbol: s } => {
+                    self.symbol_mut(symbol(s)).value = at.get(src);
+                    continue;
+                }
+                Op::GetFunction { dst, symbol: s } => {
+                    put!(dst, self.symbol(symbol(s)).function.bound())
+                }
+
+                Op::CallGlobal { window, count, symbol: s } => {
+                    call!(self.symbol(symbol(s)).function, window, count, false);
+                }
+                Op::TailCallGlobal { window, count, symbol: s } => {
+                    call!(self.symbol(symbol(s)).function, window, count, true);
+                }
+                Op::Call { window, count } => call!(at.get(window), window, count, false),
+                Op::TailCall { window, count } => call!(at.get(window), window, count, true),
+                Op::Return { src } => {
+                    self.value_count = 1;
+                    at.leave(at.get(src));
+                    continue;
+                }
+                Op::ReturnValues { src } => {
+                    at.leave(at.get(src));
+                    continue;
+                }
+                Op::Exit => return Ok(at.get(0_u16)),
+                Op::OneValue => {
+                    self.value_count = 1;
+                    continue;
+                }
+                Op::SetValues { first, count } => {
+                    self.value_count = count.into();
+                    self.values.clear();
+                    self.values.extend((first..first + count).map(|register| at.get(register)));
+                    continue;
+                }
+                Op::SpreadValues { first, count } => {
+                    let values = if self.value_count == 1 { &[][..] } else { &self.values };
+                    for index in 1..count {
+                        at.set(
+                            first + index,
+                            values.get(usize::from(index)).copied().unwrap_or(NIL),
+                        );
+                    }
+                    continue;
+                }
+
+                Op::Jump { to } => branch!(true, to),
+                Op::JumpIfNil { src, to } => branch!(at.get(src).is_nil(), to),
+                Op::JumpIfTrue { src, to } => branch!(at.get(src).is_true(), to),
+                Op::Eq { a, b, when, to } => branch!((at.get(a) == at.get(b)) == when, to),
+                Op::Eql { a, b, when, to } => branch!(self.eql(at.get(a), at.get(b)) == when, to),
+                Op::Equal { a, b, when, to } => {
+                    self.save(at);
+                    branch!(self.same(Equality::Equal, at.get(a), at.get(b))? == when, to);
+                }
+                Op::EqInteger { a, b, when, to } => branch!((at.get(a) == integer(b)) == when, to),
+                Op::HasTag { src, tag, when, to } => branch!(at.get(src).has_tag(tag) == when, to),
+                Op::Is { src, kind, when, to } => {
+                    branch!(fast::is(self, at.get(src), kind) == when, to)
+                }
+                Op::Endp { src, when, to } => {
+                    if at.get(src).is_cons() {
+                        branch!(!when, to);
+                    } else if at.get(src).is_nil() {
+                        branch!(when, to);
+                    }
+                }
+                Op::Evenp { src, when, to } => {
+                    if let Some(n) = at.get(src).as_fixnum() {
+                        branch!((n % 2 == 0) == when, to);
+                    }
+                }
+                Op::CharEqual { a, b, when, to } => {
+                    if at.get(a).is_char() && at.get(b).is_char() {
+                        branch!((at.get(a) == at.get(b)) == when, to);
+                    }
+                }
+                Op::NumberEqual { a, b, when, to } => {
+                    compare!(at.get(a), at.get(b), is_eq, when, to)
+                }
+                Op::Less { a, b, when, to } => compare!(at.get(a), at.get(b), is_lt, when, to),
+                Op::LessOrEqual { a, b, when, to } => {
+                    compare!(at.get(a), at.get(b), is_le, when, to)
+                }
+                Op::NumberEqualInteger { a, b, when, to } => {
+                    compare!(at.get(a), integer(b), is_eq, when, to)
+                }
+                Op::LessInteger { a, b, when, to } => {
+                    compare!(at.get(a), integer(b), is_lt, when, to)
+                }
+                Op::LessOrEqualInteger { a, b, when, to } => {
+                    compare!(at.get(a), integer(b), is_le, when, to)
+                }
+                Op::GreaterInteger { a, b, when, to } => {
+                    compare!(at.get(a), integer(b), is_gt, when, to)
+                }
+                Op::GreaterOrEqualInteger { a, b, when, to } => {
+                    compare!(at.get(a), integer(b), is_ge, when, to)
+                }
+
+                Op::Add { dst, a, b } => {
+                    arithmetic!(dst, at.get(a), at.get(b), i64::checked_add, |x, y| x + y)
+                }
+                Op::AddInteger { dst, a, b } => {
+                    arithmetic!(dst, at.get(a), integer(b), i64::checked_add, |x, y| x + y)
+                }
+                Op::Subtract { dst, a, b } => {
+                    arithmetic!(dst, at.get(a), at.get(b), i64::checked_sub, |x, y| x - y)
+                }
+                Op::Multiply { dst, a, b } => {
+                    arithmetic!(dst, at.get(a), at.get(b), |x, y| x.checked_mul(y >> 1), |x, y| x
+                        * y);
+                }
+                Op::Divide { dst, a, b } => {
+                    let exact = |x: i64, y| (y > 0 && x % y == 0).then(|| x / y * 2);
+                    arithmetic!(dst, at.get(a), at.get(b), exact, |x, y| x / y);
+                }
+                Op::Floor { dst, a, b } => {
+                    put!(dst, fast::floor(at.get(a), at.get(b)).map(|(q, _)| q))
+                }
+                Op::Mod { dst, a, b } => {
+                    put!(dst, fast::floor(at.get(a), at.get(b)).map(|(_, r)| r))
+                }
+                Op::FloorInteger { dst, a, b } => {
+                    put!(dst, fast::floor(at.get(a), integer(b)).map(|(q, _)| q))
+                }
+                Op::ModInteger { dst, a, b } => {
+                    put!(dst, fast::floor(at.get(a), integer(b)).map(|(_, r)| r))
+                }
+                Op::Truncate { dst, a, b } => {
+                    put!(
+                        dst,
+                        fast::on_bits(at.get(a), at.get(b), |x, y| (y > 0).then(|| x / y * 2))
+                    );
+                }
+                Op::Rem { dst, a, b } => {
+                    put!(dst, fast::on_bits(at.get(a), at.get(b), i64::checked_rem))
+                }
+                Op::Abs { dst, src } => {
+                    put!(dst, fast::on_bits(at.get(src), at.get(src), |x, _| x.checked_abs()))
+                }
+                Op::Min { dst, a, b } => {
+                    put!(dst, fast::on_bits(at.get(a), at.get(b), |x, y| Some(x.min(y))))
+                }
+                Op::Max { dst, a, b } => {
+                    put!(dst, fast::on_bits(at.get(a), at.get(b), |x, y| Some(x.max(y))))
+                }
+                Op::Ash { dst, a, b } => put!(dst, fast::shift(at.get(a), at.get(b))),
+                Op::Logand { dst, a, b } => {
+                    put!(dst, fast::on_bits(at.get(a), at.get(b), |x, y| Some(x & y)))
+                }
+                Op::Logior { dst, a, b } => {
+                    put!(dst, fast::on_bits(at.get(a), at.get(b), |x, y| Some(x | y)))
+                }
+                Op::Logxor { dst, a, b } => {
+                    put!(dst, fast::on_bits(at.get(a), at.get(b), |x, y| Some(x ^ y)))
+                }
+
+                Op::Cons { dst, a, b } => put!(dst, Some(self.cons(at.get(a), at.get(b)))),
+                Op::List { dst, first, count } => {
+                    let list = (first..first + count)
+                        .rfold(NIL, |rest, item| self.cons(at.get(item), rest));
+                    put!(dst, Some(list));
+                }
+                Op::Car { dst, src } => put!(dst, fast::car(self, at.get(src))),
+                Op::Cdr { dst, src } => put!(dst, fast::cdr(self, at.get(src))),
+                Op::Cadr { dst, src } => {
+                    put!(dst, fast::cdr(self, at.get(src)).and_then(|rest| fast::car(self, rest)))
+                }
+                Op::Cddr { dst, src } => {
+                    put!(dst, fast::cdr(self, at.get(src)).and_then(|rest| fast::cdr(self, rest)))
+                }
+                Op::Caddr { dst, src } => put!(dst, fast::nth(self, integer(2), at.get(src))),
+                Op::Nth { dst, a, b } => put!(dst, fast::nth(self, at.get(a), at.get(b))),
+                Op::Length { dst, src } => put!(dst, fast::length(self, at.get(src))),
+                Op::SetCar { cons, src } if self.heap.try_set_car(at.get(cons), at.get(src)) => {
+                    continue;
+                }
+                Op::SetCdr { cons, src } if self.heap.try_set_cdr(at.get(cons), at.get(src)) => {
+                    continue;
+                }
+                Op::Element { dst, vector, index, accessor } => {
+                    put!(
+                        dst,
+                        fast::element(self, at.get(vector), at.get(index), accessor)
+                            .map(|(item, _)| *item)
+                    );
+                }
+                Op::SetElement { src, vector, index, accessor } => {
+                    store!(src, fast::element(self, at.get(vector), at.get(index), accessor), 0);
+                }
+                Op::Cell { dst, array, row } => {
+                    let column = at.get(at.operand() as usize);
+                    if let Some((item, _)) = fast::cell(self, at.get(array), at.get(row), column) {
+                        at.jump(1);
+                        put!(dst, Some(*item));
+                    }
+                }
+                Op::SetCell { src, array, row } => {
+                    store!(
+                        src,
+                        fast::cell(self, at.get(array), at.get(row), at.get(at.operand() as usize)),
+                        1
+                    );
+                }
+                Op::Slot { dst, object, index } => {
+                    let class = Value::tagged(Tag::Object, at.operand());
+                    if let Some(&mut value) = fast::slot(self, at.get(object), class, index)
+                        && value != UNBOUND
+                    {
+                        at.jump(1);
+                        put!(dst, Some(value));
+                    }
+                }
+                Op::SetSlot { src, object, index } => {
+                    let class = Value::tagged(Tag::Object, at.operand());
+                    if let Some(place) = fast::slot(self, at.get(object), class, index) {
+                        *place = at.get(src);
+                        at.jump(1);
+                        continue;
+                    }
+                }
+                _ => {}
+            }
+            outside!(self.run_general_case(*op));
+        }
+    }
+
+    #[inline(always)]
+    fn captured(&self, closure: Value, index: u16) -> Option<Value> {
+        self.heap.closure(closure)?.captured.get(usize::from(index)).copied()
+    }
+}

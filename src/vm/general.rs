@@ -1,0 +1,224 @@
+//! Every case of an instruction that the dispatch loop does not handle itself.
+
+use super::Vm;
+use super::dynamic::Entry;
+use crate::value::bytecode::{Accessor, Capture, FRAME_HEADER, Offset, Op, Register};
+use crate::value::{Closure, Error, ErrorKind, Result, Tag, Value, sym};
+
+impl Vm {
+    #[inline(never)]
+    pub(super) fn run_general_case(&mut self, op: Op) -> Result<()> {
+        let symbol = |payload| Value::tagged(Tag::Symbol, payload);
+        self.protect_frame();
+        let (dst, value) = match op {
+            Op::LoadConstant { dst, index } => {
+                (dst, self.running_code().map(|code| code.constants[index as usize]).into())
+            }
+            Op::GetGlobal { dst, symbol: name } => (dst, self.symbol_value(symbol(name))?),
+            Op::GetFunction { dst, symbol: name } => (dst, self.function(symbol(name))?),
+            Op::MakeClosure { dst, template } => {
+                (dst, self.make_closure(Value::tagged(Tag::Closure, template)))
+            }
+            Op::ListValues { dst } if self.value_count == 1 => {
+                (dst, self.heap.list(&[self.register(dst)]))
+            }
+            Op::ListValues { dst } => (dst, self.heap.list(&self.values)),
+
+            Op::CallGlobal { window, count, symbol: name }
+            | Op::TailCallGlobal { window, count, symbol: name } => {
+                self.set_register(window, symbol(name));
+                return self.call_from_frame(
+                    window,
+                    count.into(),
+                    matches!(op, Op::TailCallGlobal { .. }),
+                );
+            }
+            Op::Call { window, count } => return self.call_from_frame(window, count.into(), false),
+            Op::TailCall { window, count } => {
+                return self.call_from_frame(window, count.into(), true);
+            }
+            Op::Apply { window, count, is_tail } => {
+                let count = self.spread_last_argument(window, count.into())?;
+                return self.call_from_frame(window, count, is_tail);
+            }
+
+            Op::Bind { src, symbol: name } => {
+                self.bind(symbol(name), self.register(src));
+                return Ok(());
+            }
+            Op::Catch { tag, dst, to } => {
+                let (tag, landing) = (self.register(tag), self.position.jumped(to));
+                self.dynamic.push(Entry::Catch { tag, landing, dst });
+                return Ok(());
+            }
+            Op::Unwind { count } => {
+                self.unwind_to(self.dynamic.len() - usize::from(count));
+                return Ok(());
+            }
+            Op::Fail { index } => {
+                let fault = self.running_code().map(|code| code.faults[index as usize].clone());
+                return Err(ErrorKind::Fault(fault.unwrap_or_default()).into());
+            }
+            _ => return self.run_through_builtin(op),
+        };
+        self.set_register(dst, value);
+        Ok(())
+    }
+
+    /// Calls the builtin that an open-coded instruction stands for.
+    fn run_through_builtin(&mut self, op: Op) -> Result<()> {
+        let cursor = self.cursor();
+        let (r, integer) =
+            (|register: Register| cursor.get(register), |n: i16| Value::fixnum(n.into()));
+        let column = || cursor.get(cursor.operand() as usize);
+        let class = || Value::tagged(Tag::Object, cursor.operand());
+        match op {
+            Op::Endp { src, when, to } => self.test(sym::ENDP, &[r(src)], when, to),
+            Op::Evenp { src, when, to } => self.test(sym::EVENP, &[r(src)], when, to),
+            Op::CharEqual { a, b, when, to } => self.test(sym::CHAR_EQUAL, &[r(a), r(b)], when, to),
+            Op::NumberEqual { a, b, when, to } => {
+                self.test(sym::NUMBER_EQUAL, &[r(a), r(b)], when, to)
+            }
+            Op::Less { a, b, when, to } => self.test(sym::LESS, &[r(a), r(b)], when, to),
+            Op::LessOrEqual { a, b, when, to } => {
+                self.test(sym::LESS_OR_EQUAL, &[r(a), r(b)], when, to)
+            }
+            Op::NumberEqualInteger { a, b, when, to } => {
+                self.test(sym::NUMBER_EQUAL, &[r(a), integer(b)], when, to)
+            }
+            Op::LessInteger { a, b, when, to } => {
+                self.test(sym::LESS, &[r(a), integer(b)], when, to)
+            }
+            Op::LessOrEqualInteger { a, b, when, to } => {
+                self.test(sym::LESS_OR_EQUAL, &[r(a), integer(b)], when, to)
+            }
+            Op::GreaterInteger { a, b, when, to } => {
+                self.test(sym::GREATER, &[r(a), integer(b)], when, to)
+            }
+            Op::GreaterOrEqualInteger { a, b, when, to } => {
+                self.test(sym::GREATER_OR_EQUAL, &[r(a), integer(b)], when, to)
+            }
+
+            Op::Add { dst, a, b } => self.compute(dst, sym::PLUS, &[r(a), r(b)]),
+            Op::AddInteger { dst, a, b } if b < 0 => {
+                self.compute(dst, sym::MINUS, &[r(a), integer(-b)])
+            }
+            Op::AddInteger { dst, a, b } => self.compute(dst, sym::PLUS, &[r(a), integer(b)]),
+            Op::Subtract { dst, a, b } => self.compute(dst, sym::MINUS, &[r(a), r(b)]),
+            Op::Multiply { dst, a, b } => self.compute(dst, sym::TIMES, &[r(a), r(b)]),
+            Op::Divide { dst, a, b } => self.compute(dst, sym::DIVIDE, &[r(a), r(b)]),
+            Op::Floor { dst, a, b } => self.compute(dst, sym::FLOOR, &[r(a), r(b)]),
+            Op::Mod { dst, a, b } => self.compute(dst, sym::MOD, &[r(a), r(b)]),
+            Op::FloorInteger { dst, a, b } => self.compute(dst, sym::FLOOR, &[r(a), integer(b)]),
+            Op::ModInteger { dst, a, b } => self.compute(dst, sym::MOD, &[r(a), integer(b)]),
+            Op::Truncate { dst, a, b } => self.compute(dst, sym::TRUNCATE, &[r(a), r(b)]),
+            Op::Rem { dst, a, b } => self.compute(dst, sym::REM, &[r(a), r(b)]),
+            Op::Abs { dst, src } => self.compute(dst, sym::ABS, &[r(src)]),
+            Op::Min { dst, a, b } => self.compute(dst, sym::MIN, &[r(a), r(b)]),
+            Op::Max { dst, a, b } => self.compute(dst, sym::MAX, &[r(a), r(b)]),
+            Op::Ash { dst, a, b } => self.compute(dst, sym::ASH, &[r(a), r(b)]),
+            Op::Logand { dst, a, b } => self.compute(dst, sym::LOGAND, &[r(a), r(b)]),
+            Op::Logior { dst, a, b } => self.compute(dst, sym::LOGIOR, &[r(a), r(b)]),
+            Op::Logxor { dst, a, b } => self.compute(dst, sym::LOGXOR, &[r(a), r(b)]),
+
+            Op::Car { dst, src } => self.compute(dst, sym::CAR, &[r(src)]),
+            Op::Cdr { dst, src } => self.compute(dst, sym::CDR, &[r(src)]),
+            Op::Cadr { dst, src } => self.compute(dst, sym::CADR, &[r(src)]),
+            Op::Cddr { dst, src } => self.compute(dst, sym::CDDR, &[r(src)]),
+            Op::Caddr { dst, src } => self.compute(dst, sym::CADDR, &[r(src)]),
+            Op::Nth { dst, a, b } => self.compute(dst, sym::NTH, &[r(a), r(b)]),
+            Op::Length { dst, src } => self.compute(dst, sym::LENGTH, &[r(src)]),
+            Op::SetCar { cons, src } => self.store(sym::CAR, &[r(src), r(cons)]),
+            Op::SetCdr { cons, src } => self.store(sym::CDR, &[r(src), r(cons)]),
+            Op::Element { dst, vector, index, accessor } => {
+                self.compute(dst, accessor_name(accessor), &[r(vector), r(index)])
+            }
+            Op::SetElement { src, vector, index, accessor } => {
+                self.store(accessor_name(accessor), &[r(src), r(vector), r(index)])
+            }
+            Op::Cell { dst, array, row } => {
+                self.compute(dst, sym::AREF, &[r(array), r(row), column()])
+            }
+            Op::SetCell { src, array, row } => {
+                self.store(sym::AREF, &[r(src), r(array), r(row), column()])
+            }
+            Op::Slot { dst, object, index } => self.compute(
+                dst,
+                sym::STRUCTURE_REF,
+                &[r(object), class(), usize::from(index).into()],
+            ),
+            Op::SetSlot { src, object, index } => {
+                let arguments = [r(object), class(), usize::from(index).into(), r(src)];
+                self.call_original(sym::STRUCTURE_SET, &arguments).map(drop)
+            }
+            // The instruction before it has used it.
+            Op::Operand { .. } => Ok(()),
+            _ => Err(Error::plain("PROGRAM-ERROR", format!("rlisp could not run {op:?}."))),
+        }
+    }
+
+    fn register(&self, register: Register) -> Value {
+        self.stack[self.position.base + usize::from(register)]
+    }
+
+    pub(super) fn set_register(&mut self, register: Register, value: Value) {
+        self.stack[self.position.base + usize::from(register)] = value;
+    }
+
+    fn call_original(&mut self, name: Value, arguments: &[Value]) -> Result {
+        let holder = if self.symbol(name).is_redefined { self.original(name) } else { name };
+        self.call(holder, arguments)
+    }
+
+    fn compute(&mut self, dst: Register, name: Value, arguments: &[Value]) -> Result<()> {
+        self.call_original(name, arguments).map(|value| self.set_register(dst, value))
+    }
+
+    fn store(&mut self, accessor: Value, arguments: &[Value]) -> Result<()> {
+        let setter = self.setf_symbol(accessor);
+        self.call_original(setter, arguments).map(drop)
+    }
+
+    fn test(&mut self, name: Value, arguments: &[Value], when: bool, to: Offset) -> Result<()> {
+        if self.call_original(name, arguments)?.is_true() == when {
+            self.position = self.position.jumped(to);
+        }
+        self.safe_point()
+    }
+
+    fn make_closure(&mut self, template: Value) -> Value {
+        let (Some(template), Some(running)) =
+            (self.closure(template), self.closure(self.register(0)))
+        else {
+            return template;
+        };
+        let captured = template.code.captures.iter().map(|capture| match *capture {
+            Capture::Register(register) => self.register(register),
+            Capture::Captured(index) => running.captured[usize::from(index)],
+        });
+        let closure = Closure { captured: captured.collect(), code: template.code.clone() };
+        self.new_closure(closure)
+    }
+
+    /// Replaces the last of `count` arguments by its elements, and returns the new count.
+    fn spread_last_argument(&mut self, window: Register, count: usize) -> Result<usize> {
+        let last = self.position.base + usize::from(window) + FRAME_HEADER + count - 1;
+        let list = self.stack[last];
+        let length = self.list_length(list)?;
+        self.make_room(last + length)?;
+        for (place, item) in self.stack[last..].iter_mut().zip(self.heap.elements(list)) {
+            *place = item;
+        }
+        self.top = self.top.max(last + length);
+        Ok(count - 1 + length)
+    }
+}
+
+fn accessor_name(accessor: Accessor) -> Value {
+    match accessor {
+        Accessor::Aref => sym::AREF,
+        Accessor::Svref => sym::SVREF,
+        Accessor::Char => sym::CHAR,
+        Accessor::Elt => sym::ELT,
+    }
+}

@@ -1,0 +1,51 @@
+//! Evaluating forms and whole texts.
+
+use std::rc::Rc;
+
+use super::Vm;
+use crate::compile::{self, Context};
+use crate::syntax::{Reader, TextInput};
+use crate::value::{Result, Source, Value, sym};
+
+impl Vm {
+    /// Evaluates a form. Like `call_for_values`, it leaves all the values.
+    pub fn eval(&mut self, form: Value) -> Result {
+        let span = self.frames().find_map(|frame| {
+            frame.code.site(frame.pc)?.span.filter(|&span| !self.is_library_span(span))
+        });
+        let context = Context::global(self, span);
+        compile::eval(self, form, context)
+    }
+
+    /// Reads and evaluates each form of a text, with `*package*` and `*readtable*` bound.
+    pub fn load_source(&mut self, source: Source) -> Result<()> {
+        let bindings = [sym::PACKAGE_VAR, sym::READTABLE].map(|name| (name, self.special(name)));
+        self.with_bindings(&bindings, |vm| {
+            let input = vm.open_source(source);
+            while vm.eval_next(input)?.is_some() {}
+            Ok(())
+        })
+    }
+
+    /// A rooted stream over a text, whose forms errors can point at.
+    pub fn open_source(&mut self, source: Source) -> Value {
+        let number = self.add_source(source);
+        self.open_source_at(number, 0)
+    }
+
+    pub(super) fn open_source_at(&mut self, number: u32, position: usize) -> Value {
+        let source = Rc::clone(self.source(number));
+        let input = self.new_native(TextInput { source, number: Some(number), position });
+        self.root(input)
+    }
+
+    /// Reads one form and evaluates it, for all its values; `None` at the end of the stream.
+    pub fn eval_next(&mut self, input: Value) -> Result<Option<Vec<Value>>> {
+        let Some((form, span)) = Reader::new(self, input).read_with_span()? else {
+            return Ok(None);
+        };
+        let context = Context::global(self, span);
+        let first = compile::eval(self, form, context)?;
+        Ok(Some(self.take_values(first)))
+    }
+}

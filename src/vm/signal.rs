@@ -1,0 +1,187 @@
+//! From a fault that Rust code found to a condition that Lisp code can handle.
+
+use std::ops::Range;
+
+use super::{Report, Vm};
+use crate::syntax::{TextInput, read};
+use crate::value::{Error, ErrorKind, Fault, Halt, NIL, Package, Result, Value, sym};
+
+/// How many faults may be raised inside the handling of one another.
+const DEEPEST_SIGNAL: usize = 20_000;
+
+#[derive(Default)]
+pub(super) struct Signals {
+    /// The last fault that became a condition.
+    pub last: Option<Signalled>,
+    failed_call: Option<FailedCall>,
+    depth: usize,
+    is_out_of_room: bool,
+    is_making_condition: bool,
+}
+
+pub(super) struct Signalled {
+    pub condition: Value,
+    pub fault: Fault,
+    pub call: Option<FailedCall>,
+}
+
+/// The builtin that found a fault, with its arguments.
+#[derive(Clone)]
+pub(super) struct FailedCall {
+    pub function: Value,
+    pub arguments: Vec<Value>,
+}
+
+impl Signals {
+    pub fn held(&self) -> impl Iterator<Item = Value> {
+        let calls = self.last.iter().flat_map(|last| &last.call).chain(&self.failed_call);
+        (self.last.iter().flat_map(|last| last.fault.values().chain([last.condition])))
+            .chain(calls.flat_map(|call| call.arguments.iter().copied()))
+    }
+}
+
+impl Vm {
+    /// Runs `body` as a whole program or one input of the REPL. If it halts, `report` says why.
+    pub fn toplevel<V>(
+        &mut self,
+        body: impl FnOnce(&mut Vm) -> Result<V>,
+    ) -> std::result::Result<V, Halt> {
+        let roots = self.root_count();
+        self.report = None;
+        let result = body(self).map_err(|error| self.raise(error));
+        self.release_roots(roots);
+        self.signals.last = None;
+        result.map_err(|error| match error.into_kind() {
+            ErrorKind::Halt(halt) => halt,
+            _ => Halt::Unhandled,
+        })
+    }
+
+    #[cold]
+    pub(super) fn note_failed_call(
+        &mut self,
+        error: &Error,
+        function: Value,
+        arguments: Range<usize>,
+    ) {
+        if error.as_fault().is_some() {
+            let arguments = self.stack[arguments].to_vec();
+            self.signals.failed_call = Some(FailedCall { function, arguments });
+        }
+    }
+
+    /// Signals a fault where it happened. What comes back is a transfer or a halt.
+    #[cold]
+    pub(super) fn raise(&mut self, error: Error) -> Error {
+        match error.into_kind() {
+            ErrorKind::Fault(fault) if fault.class != "STORAGE-CONDITION" => self.signal(fault),
+            ErrorKind::Fault(fault) if self.signals.is_out_of_room => self.give_up(&fault),
+            ErrorKind::Fault(fault) => {
+                self.signals.is_out_of_room = true;
+                let error = self.with_spare_room(|vm| vm.signal(fault));
+                self.signals.is_out_of_room = false;
+                error
+            }
+            ErrorKind::Stopping(halt) => {
+                self.report = Some(self.report_stop(halt));
+                halt.into()
+            }
+            other => other.into(),
+        }
+    }
+
+    fn signal(&mut self, fault: Fault) -> Error {
+        if self.signals.depth > DEEPEST_SIGNAL || self.signals.is_making_condition {
+            return self.give_up(&fault);
+        }
+        let (roots, call) = (self.root_count(), self.signals.failed_call.take());
+        self.root_all(
+            &fault
+                .values()
+                .chain(call.iter().flat_map(|c| c.arguments.clone()))
+                .collect::<Vec<_>>(),
+        );
+        self.signals.depth += 1;
+        let outcome = self.condition_for(&fault).and_then(|condition| {
+            self.signals.last = Some(Signalled { condition, fault: fault.clone(), call });
+            self.call_named("ERROR", &[condition])
+        });
+        let error = match outcome {
+            Ok(_) => self.give_up(&fault),
+            Err(error) => self.raise(error),
+        };
+        self.signals.depth -= 1;
+        self.release_roots(roots);
+        error
+    }
+
+    /// Halts without running any more Lisp code.
+    fn give_up(&mut self, fault: &Fault) -> Error {
+        self.report = Some(self.report_fault(fault));
+        Halt::Unhandled.into()
+    }
+
+    /// The values of `fault` must be rooted.
+    pub(super) fn condition_for(&mut self, fault: &Fault) -> Result {
+        let was_making = std::mem::replace(&mut self.signals.is_making_condition, true);
+        let condition = self.with_spare_room(|vm| vm.make_condition(fault));
+        self.signals.is_making_condition = was_making;
+        condition
+    }
+
+    fn make_condition(&mut self, fault: &Fault) -> Result {
+        let mut slots = fault.slots.clone();
+        if let Some(expected) = &fault.expected_type {
+            let text = self.new_native(TextInput::new(expected.to_string()));
+            self.root(text);
+            slots.push(("EXPECTED-TYPE", self.reading_our_own(|vm| read(vm, text))?.into()));
+        }
+        let initargs: Vec<_> =
+            slots.iter().flat_map(|&(name, value)| [self.keyword(name), value]).collect();
+        let control = if fault.control.is_empty() { NIL } else { self.new_string(&fault.control) };
+        let arguments = [
+            self.system_symbol(fault.class),
+            control,
+            self.list(&fault.arguments),
+            self.list(&initargs),
+        ];
+        self.call_named("%MAKE-FAULT", &arguments)
+    }
+
+    /// Runs `body` with the reader's variables as our own sources expect them.
+    pub(super) fn reading_our_own<V>(
+        &mut self,
+        body: impl FnOnce(&mut Vm) -> Result<V>,
+    ) -> Result<V> {
+        let standard = [
+            (sym::PACKAGE_VAR, Package::SYSTEM),
+            (sym::READTABLE, NIL),
+            (sym::READ_BASE, Value::fixnum(10)),
+            (sym::READ_SUPPRESS, NIL),
+            (sym::READ_EVAL, true.into()),
+            (sym::READ_DEFAULT_FLOAT_FORMAT, sym::SINGLE_FLOAT),
+        ];
+        self.with_bindings(&standard, body)
+    }
+
+    /// Calls a function where the program's handlers cannot see it. An error comes back as a fault.
+    pub(super) fn call_in_isolation(&mut self, function: Value, arguments: &[Value]) -> Result {
+        let unhandled = [(sym::HANDLER_CLUSTERS, NIL), (sym::DEBUGGER_HOOK, NIL)];
+        let result = self.with_bindings(&unhandled, |vm| vm.call(function, arguments));
+        result.map_err(|error| match (error.kind(), self.report.take()) {
+            (ErrorKind::Halt(Halt::Unhandled), Some(Report { class, message, help, span, .. })) => {
+                let class = if class == "STORAGE-CONDITION" {
+                    "STORAGE-CONDITION"
+                } else {
+                    "PROGRAM-ERROR"
+                };
+                let error = Error::plain(class, message).at(span);
+                help.into_iter().fold(error, Error::with_help)
+            }
+            (_, report) => {
+                self.report = report;
+                error
+            }
+        })
+    }
+}
