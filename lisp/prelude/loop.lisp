@@ -88,9 +88,9 @@ With only compound forms, repeat them until one calls RETURN."
 ;;; Tokens
 
 (defun loop-word ()
-  "The keyword with the name of the next token, if there is one."
+  "The keyword with the name of the next token, if that is a symbol."
   (and (symbolp (car *loop-tokens*))
-       (find-symbol (symbol-name (car *loop-tokens*)) "KEYWORD")))
+       (values (intern (symbol-name (car *loop-tokens*)) "KEYWORD"))))
 
 (defun loop-pop ()
   "Take the next token."
