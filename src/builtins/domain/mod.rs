@@ -6,13 +6,16 @@ mod queue;
 
 use std::fmt::Display;
 
-use crate::value::{Error, Heap, Result, Value};
+use crate::value::{Error, Heap, Package, Result, Value};
 use crate::vm::Vm;
 
 pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(dog_maze::BUILTINS);
     vm.define_builtins(puzzle::BUILTINS);
     vm.define_builtins(queue::BUILTINS);
+    for type_name in ["DOG-MAZE", "PRIORITY-QUEUE"] {
+        vm.intern_external(Package::RLISP, type_name);
+    }
 }
 
 /// An error whose report is `cause`, made into a sentence.
