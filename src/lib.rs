@@ -1,15 +1,32 @@
 //! A small, fast Common Lisp interpreter that hosts an AI course's search project.
+//!
+//! Most people want the `rlisp` command. As a library, it evaluates Lisp text and lets that text
+//! call Rust functions:
+//!
+//! ```
+//! use rlisp::{Interpreter, Value};
+//!
+//! let mut lisp = Interpreter::new();
+//! lisp.register("double", |arguments| match arguments {
+//!     [Value::Integer(n)] => Ok(Value::Integer(n * 2)),
+//!     _ => Err("DOUBLE takes one integer.".into()),
+//! })?;
+//! assert_eq!(lisp.eval("(reduce #'+ (mapcar #'double '(1 2 3)))")?, Value::Integer(12));
+//! # Ok::<(), rlisp::Error>(())
+//! ```
 
 #![allow(dead_code, unused_imports)]
+#![warn(missing_docs)]
 
 mod builtins;
 mod bundled;
 mod cli;
 mod compile;
 mod domain;
+mod embedding;
 mod syntax;
 mod value;
 mod vm;
 
-#[doc(hidden)]
 pub use cli::run as run_command_line;
+pub use embedding::{Error, Interpreter, Value};

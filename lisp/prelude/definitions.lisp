@@ -130,3 +130,7 @@
   (cond ((not (or (symbolp object) (consp object))) (list object))
         ((and (eq kind 'function) (fboundp object)) (list (named-definition object)))
         (t (cons object kind))))
+
+(defun %define-foreign (name foreign)
+  "Makes NAME call a function of the program that embeds rlisp."
+  (%defun name (lambda (&rest arguments) (%call-foreign foreign arguments))))

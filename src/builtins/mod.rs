@@ -12,6 +12,7 @@ mod reader;
 mod symbols;
 pub(crate) mod environment;
 pub(crate) mod files;
+pub(crate) mod foreign;
 pub(crate) mod format;
 pub(crate) mod numbers;
 pub(crate) mod objects;
@@ -29,6 +30,7 @@ pub(crate) fn new_vm(settings: Settings) -> Vm {
     let mut vm = Vm::new(settings);
     vm.define_builtins(control::BUILTINS);
     vm.define_builtins(evaluation::BUILTINS);
+    vm.define_builtins(foreign::BUILTINS);
     vm.define_builtins(hash_tables::BUILTINS);
     vm.define_variable("*package*", Package::USER);
     vm.define_variable("*handler-clusters*", NIL);

@@ -18,5 +18,5 @@ pub(crate) mod tree;
 
 pub(crate) use expand::{expand_once, macro_function};
 pub(crate) use scope::Scope;
-pub(crate) use special::is_special_operator;
+pub(crate) use special::{is_special_operator, special_operators};
 pub(crate) use toplevel::{Context, analyze, eval};

@@ -43,8 +43,12 @@ const FORMS: [(Value, &str); 32] = [
     (sym::DECLARE, "declaration..."),
 ];
 
+pub(crate) fn special_operators() -> impl Iterator<Item = Value> {
+    FORMS[..25].iter().map(|&(operator, _)| operator)
+}
+
 pub(crate) fn is_special_operator(name: Value) -> bool {
-    FORMS[..25].iter().any(|&(operator, _)| operator == name)
+    special_operators().any(|operator| operator == name)
 }
 
 pub(super) fn is_compiled_specially(name: Value) -> bool {

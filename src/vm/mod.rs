@@ -74,6 +74,7 @@ impl Vm {
             signals: Default::default(),
             states: Vec::new(),
         };
+        crate::compile::special_operators().for_each(|name| vm.symbol_mut(name).is_standard = true);
         vm.index_prelude();
         vm.keep_stress();
         vm
