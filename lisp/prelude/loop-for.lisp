@@ -140,7 +140,9 @@
   (if (atom form)
       (member form variables)
       (and (not (eq (car form) 'quote))
-           (or (loop-mentions-p (car form) variables) (loop-mentions-p (cdr form) variables)))))
+           (or (loop-mentions-p (car form) variables) (loop-mentions-p (cdr form) variables))
+           ;; With no tail call, a circular form exhausts the stack and does not hang.
+           t)))
 
 (defun loop-check-descent (pattern has-start word words)
   "Complain unless the WORDS of a clause can count down, as WORD says to."
@@ -170,15 +172,16 @@
   "Step PATTERN through the keys or the values of the hash table FORM."
   (let* ((table (loop-temporary form))
          (other (and (loop-accept :using) (loop-using (if over-keys :hash-value :hash-key))))
+         (place (loop-temporary 0))
          (key (loop-temporary nil))
          (value (loop-temporary nil)))
     (loop-declare pattern type)
     (loop-declare other nil)
-    (with-gensyms (next more new-key new-value)
-      (setq *loop-wrappers* (cons `(with-hash-table-iterator (,next ,table)) *loop-wrappers*))
-      (loop-each-pass (loop-end-test `(multiple-value-bind (,more ,new-key ,new-value) (,next)
-                                        (setq ,key ,new-key ,value ,new-value)
-                                        (not ,more)))))
+    (with-gensyms (later new-key new-value)
+      (loop-each-pass
+       (loop-end-test `(multiple-value-bind (,later ,new-key ,new-value) (%next-entry ,table ,place)
+                         (setq ,place ,later ,key ,new-key ,value ,new-value)
+                         (not ,later)))))
     (loop-each-pass (loop-assignment pattern (if over-keys key value)))
     (if other (loop-each-pass (loop-assignment other (if over-keys value key))))))
 

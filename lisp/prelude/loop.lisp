@@ -287,7 +287,7 @@ If there are none yet, MAKE binds and lists them, given the name and the type."
          (name (car (cddr variables)))
          (statement (if joining
                         (loop-join tail form joining)
-                        `(setq ,tail (cdr (rplacd ,tail (cons ,form nil)))))))
+                        `(setq ,tail (funcall #'(setf cdr) (cons ,form nil) ,tail)))))
     (if name `(progn ,statement (setq ,name (cdr ,(cadr variables)))) statement)))
 
 (defun loop-join (tail form joining)
