@@ -12,6 +12,10 @@
             cl-user::start-state cl-user::goal-state
             cl-user::maze cl-user::dog-maze cl-user::puzzle cl-user::get-maze)))
 
+(import '(rlisp.system::%terminal-columns rlisp.system::%show-progress))
+
+(require "search")
+
 (dolist (part '("run" "scene" "text" "svg" "html"))
   (load (rlisp:library-file (format nil "draw/~a.lisp" part))))
 
@@ -22,11 +26,10 @@ Mazes, dog mazes and sliding puzzles are drawn; any other problem gets only the 
   (let* ((runs (loop for search in (if (listp searches) searches (list searches))
                      collect (record-run problem search)))
          (scene (make-scene-of problem runs (princ-to-string problem))))
-    (write-text scene runs *standard-output* (rlisp::terminal-columns) (rlisp::terminal-colour-p))
+    (write-text scene runs)
     (loop for (file writer) in (list (list svg #'write-svg) (list html #'write-html))
           when file
-            do (require-picture scene)
-               (with-open-file (out file :direction :output :if-exists :supersede)
+            do (with-open-file (out file :direction :output :if-exists :supersede)
                  (funcall writer scene runs out)))
     (values)))
 

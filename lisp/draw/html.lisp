@@ -14,25 +14,26 @@
 
 (defun write-figure (scene run out)
   "Write the figure that replays RUN."
-  (let ((puzzle (eq (scene-kind scene) :puzzle))
+  (let ((board-p (eq (scene-kind scene) :puzzle))
         (width (scene-width scene))
         (height (scene-height scene)))
     (markup out "<figure data-steps='~{~d~^ ~}'>~%<figcaption><b>~a</b> ~
                  <span class='count'></span><small>~a~@[; ~a~]</small></figcaption>~%~
                  <div class='stage'>"
-            (if puzzle (run-path run) (run-explored run))
+            (if board-p (run-path run) (run-explored run))
             (escape (run-name run)) (run-summary run) (run-note run))
-    (unless puzzle
+    (unless board-p
       (markup out "<canvas width='~d' height='~d'></canvas>" width height))
     (markup out "<svg viewBox='0 0 ~d ~d' role='img' aria-label='~a'>~%"
             width height (escape (run-name run)))
-    (if puzzle
+    (if board-p
         (write-board scene (first (puzzle-frames scene run)) out)
         (write-overlay scene run out))
     (write-line "</svg></div></figure>" out)))
 
 (defun write-html (scene runs out)
   "Write a page that replays RUNS in SCENE."
+  (require-picture scene)
   (markup out "<!DOCTYPE html>~%<html lang='en'>~%<head>~%<meta charset='utf-8'>~%~
                <meta name='viewport' content='width=device-width, initial-scale=1'>~%~
                <title>~a</title>~%<style>~%"

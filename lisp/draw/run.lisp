@@ -39,27 +39,43 @@ in when a scene is made."
       (setf (run-actions run) (coerce (first result) 'list)
             (run-cost run) cost))))
 
-(defun record-run (problem search &optional (keep-states t) progress)
-  "Run the function named SEARCH on PROBLEM.  Now and then, call PROGRESS with the nodes entered."
+(defun record-run (problem search &optional (keep-states t))
+  "Run the function named SEARCH on PROBLEM, showing progress if it takes a while."
   (unless (and (symbolp search) (fboundp search))
-    (error "~s does not name a search.  Load one first, as with (require \"search\")." search))
+    (error "~s does not name a search.  Give a quoted name, such as 'bfs or 'a*." search))
   (let* ((run (make-run :name (string-downcase search)))
          (counted (counting-version search))
          (keep (and keep-states (not (get problem 'puzzle))))
-         (entered 0) (expanded 0) (states '())
-         (result (call-watching-successors
-                  (lambda (state moves)
-                    (incf entered)
-                    (unless counted (incf expanded (length moves)))
-                    (when keep (push state states))
-                    (when (and progress (zerop (mod entered 1024))) (funcall progress entered)))
-                  (lambda () (funcall (or counted search) problem)))))
-    (take-result run (if counted (getf result :solution) result))
-    (setf (run-states run) (nreverse states)
-          (run-entered run) (if counted (getf result :entered) entered)
-          (run-expanded run) (if counted (getf result :expanded) expanded)
-          (run-maintained run) (and counted (getf result :maintained)))
-    run))
+         (entered 0) (expanded 0) (states '()))
+    (flet ((watch (state moves)
+             (incf entered)
+             (when (and (not counted) (listp moves))
+               (incf expanded (length moves)))
+             (when keep
+               (push state states))
+             (when (= 1 (mod entered 4096))
+               (%show-progress (format nil "~a: ~:d nodes entered" (run-name run) entered)))))
+      (let ((result (unwind-protect
+                         (call-watching-successors
+                          #'watch (lambda () (funcall (or counted search) problem)))
+                      (%show-progress nil))))
+        (take-result run (if counted (getf result :solution) result))
+        (setf (run-states run) (nreverse states)
+              (run-entered run) (if counted (getf result :entered) entered)
+              (run-expanded run) (if counted (getf result :expanded) expanded)
+              (run-maintained run) (and counted (getf result :maintained)))
+        run))))
+
+(defun record-native-run (problem)
+  "Solve the sliding puzzle PROBLEM natively: optimally up to 4x4, and quickly beyond that."
+  (let* ((optimal (<= (get problem 'puzzle) 4))
+         (solver (if optimal 'rlisp:puzzle-solve 'rlisp:puzzle-solve-quickly))
+         (run (make-run :name (string-downcase solver))))
+    (multiple-value-bind (result generated) (funcall solver (get problem 'start-state))
+      (take-result run result)
+      (setf (run-expanded run) generated
+            (run-note run) (and result (not optimal) "this solution may not be optimal"))
+      run)))
 
 (defun replay (problem run)
   "The states that the actions of RUN pass through.  If they miss the goal, note that in RUN."

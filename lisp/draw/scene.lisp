@@ -71,7 +71,8 @@ KIND is NIL for a problem that can't be drawn.  START and GOAL are cells, or NIL
                      for explored = (cells-of scene (run-states run) row-first)
                      always (and (listp path) (listp explored))
                      do (setf (run-path run) path
-                              (run-explored run) (first-visits scene (nconc explored (last path))))))
+                              (run-explored run)
+                              (first-visits scene (nconc explored (last path))))))
       (setf (scene-start scene) start))))
 
 (defun maze-scene (problem runs)
@@ -97,6 +98,8 @@ KIND is NIL for a problem that can't be drawn.  START and GOAL are cells, or NIL
     (dotimes (cell (length tiles))
       (setf (row-major-aref grid cell) (elt tiles cell)))
     (dolist (run runs)
+      (unless (rlisp:puzzle-solvable-p tiles (get problem 'goal-state))
+        (setf (run-note run) "the board is unsolvable; swapping any two tiles makes it solvable"))
       (setf (run-path run) (loop for board in (if (run-cost run) (replay problem run) (list tiles))
                                  collect (position 0 board))))
     (make-scene :kind :puzzle :grid grid)))

@@ -177,6 +177,7 @@
 
 (defun write-svg (scene runs out)
   "Write an SVG document that shows RUNS in SCENE."
+  (require-picture scene)
   (let ((body (make-string-output-stream)))
     (multiple-value-bind (width height)
         (if (eq (scene-kind scene) :puzzle)

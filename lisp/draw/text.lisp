@@ -15,7 +15,8 @@
              (let ((line (format nil "~:{~a~va~}"
                                  (loop for panel in row
                                        collect (list (funcall text-of panel)
-                                                     (- (+ width 3) (funcall width-of panel)) "")))))
+                                                     (- (+ width 3) (funcall width-of panel))
+                                                     "")))))
                (write-line (string-right-trim " " line) out))))
       (loop for more = panels then (nthcdr across more)
             for row = (loop for panel in more repeat across collect panel)
@@ -110,23 +111,25 @@
              (write-string word out))
     (format out "~2%")))
 
+(defun fits-p (scene columns)
+  "True if the drawing of SCENE is at most COLUMNS wide, and not a great many lines long."
+  (let ((dog (eq (scene-kind scene) :dog)))
+    (and (<= (if dog (1+ (* 4 (scene-width scene))) (scene-width scene)) columns)
+         (<= (scene-height scene) 250))))
+
 (defun write-grids (scene runs out columns colour)
   "Draw a maze or a dog maze once for each of RUNS, and say what the marks mean."
   (let ((dog (eq (scene-kind scene) :dog)))
-    (cond ((> (max (scene-width scene) (scene-height scene)) (max columns (if dog 60 200)))
-           (format out "At ~d by ~d, the maze is too large for a terminal; SVG or HTML shows it.~2%"
-                   (scene-width scene) (scene-height scene)))
-          (t
-           (write-panels (loop for run in runs
-                               collect (funcall (if dog #'dog-panel #'maze-panel) scene run colour))
-                         out columns)
-           (format out "~{~a ~a~^   ~}~2%"
-                   (loop with table = (glyph-table (scene-kind scene) colour)
-                         for role in '(:start :goal :path :explored)
-                         for meaning in (if dog
-                                            '("dog" "peanut butter" "yogurt" "explored")
-                                            '("start" "goal" "path" "explored"))
-                         append (list (getf table role) meaning)))))))
+    (write-panels (loop for run in runs
+                        collect (funcall (if dog #'dog-panel #'maze-panel) scene run colour))
+                  out columns)
+    (format out "~{~a ~a~^   ~}~2%"
+            (loop with table = (glyph-table (scene-kind scene) colour)
+                  for role in '(:start :goal :path :explored)
+                  for meaning in (if dog
+                                     '("dog" "peanut butter" "yogurt" "explored")
+                                     '("start" "goal" "path" "explored"))
+                  append (list (getf table role) meaning)))))
 
 (defun write-puzzle (scene runs out columns colour)
   "Draw the boards of a single run.  Of several runs, draw the start and list the moves."
@@ -144,16 +147,24 @@
     (format out row width "search" "cost" '("entered" "expanded" "maintained"))
     (dolist (run runs)
       (format out row width (run-name run) (cost-text run)
-              (substitute "-" nil (list (run-entered run) (run-expanded run) (run-maintained run))))))
+              (substitute "-" nil
+                          (list (run-entered run) (run-expanded run) (run-maintained run))))))
   (dolist (run runs)
     (when (run-note run)
       (format out "~a: ~a~%" (run-name run) (run-note run)))))
 
-(defun write-text (scene runs out columns colour)
-  "Draw RUNS in SCENE on a terminal that is COLUMNS wide, and give their figures."
-  (fresh-line out)
-  (ecase (scene-kind scene)
-    ((:maze :dog) (write-grids scene runs out columns colour))
-    (:puzzle (write-puzzle scene runs out columns colour))
-    ((nil) (dolist (run runs) (write-actions run out columns))))
-  (write-figures runs out))
+(defun write-text (scene runs &optional (out *standard-output*))
+  "Draw RUNS in SCENE, in colour if OUT is a terminal, and give their figures."
+  (let* ((terminal (%terminal-columns out))
+         (columns (or terminal 80))
+         (colour (and terminal (zerop (length (ext:getenv "NO_COLOR"))))))
+    (fresh-line out)
+    (ecase (scene-kind scene)
+      ((:maze :dog)
+       (if (fits-p scene (or terminal 250))
+           (write-grids scene runs out columns colour)
+           (format out "At ~d by ~d, the maze is too large to draw here; SVG or HTML shows it.~2%"
+                   (scene-width scene) (scene-height scene))))
+      (:puzzle (write-puzzle scene runs out columns colour))
+      ((nil) (dolist (run runs) (write-actions run out columns))))
+    (write-figures runs out)))

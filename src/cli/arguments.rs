@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::play;
+use super::{new, play, solve};
 use crate::vm::{Dialect, Settings};
 
 const EXIT_STATUSES: &str = "\
@@ -32,6 +32,10 @@ pub(super) struct CommandLine {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
+    /// Search a maze, a dog maze or a sliding puzzle, and draw what the search did
+    Solve(solve::SolveArgs),
+    /// Write a starter: a problem file that already runs, and a maze
+    New(new::NewArgs),
     /// Play the 15-puzzle
     Play(play::PlayArgs),
     /// Print a completion script for a shell

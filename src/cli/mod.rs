@@ -2,10 +2,12 @@
 
 mod arguments;
 mod diagnostics;
+mod new;
 mod play;
 mod repl;
 mod run;
 mod session;
+mod solve;
 
 use std::process::ExitCode;
 
@@ -17,6 +19,8 @@ pub fn run() -> ExitCode {
     let line = CommandLine::of_this_process();
     match line.command {
         None => run::run(line.program),
+        Some(Command::Solve(arguments)) => solve::run(arguments),
+        Some(Command::New(arguments)) => new::run(arguments),
         Some(Command::Play(arguments)) => play::run(arguments),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

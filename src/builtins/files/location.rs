@@ -25,7 +25,7 @@ pub(super) enum Location {
 struct PermittedFolders(Vec<PathBuf>);
 
 /// Lets a sandboxed program read what is beside the file at `path`.
-pub(super) fn permit_siblings(vm: &mut Vm, path: &Path) {
+pub(crate) fn permit_siblings(vm: &mut Vm, path: &Path) {
     let folder = std::path::absolute(path).ok().and_then(|path| resolved(path.parent()?));
     vm.state::<PermittedFolders>().0.extend(folder);
 }

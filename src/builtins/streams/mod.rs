@@ -6,6 +6,7 @@ mod input;
 mod output;
 mod properties;
 mod stream;
+mod terminal;
 
 pub(crate) use file::{Element, FileStream, Rollback};
 pub(crate) use input::input_stream;
@@ -24,6 +25,7 @@ pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(output::BUILTINS);
     vm.define_builtins(properties::BUILTINS);
     vm.define_builtins(stream::BUILTINS);
+    vm.define_builtins(terminal::BUILTINS);
 
     let [input, output, errors] =
         [Kind::Keyboard, Kind::Screen, Kind::Errors].map(|kind| new_stream(vm, kind));

@@ -1,0 +1,116 @@
+//! The calls into the Lisp library, which does the searching and the drawing.
+
+use serde::Serialize;
+use serde_json::Number;
+
+use super::input::{Origin, Puzzle};
+use crate::builtins::{files, numbers};
+use crate::syntax::princ;
+use crate::value::{NIL, Package, Result, Value};
+use crate::vm::Vm;
+
+/// A line of `--json`.
+#[derive(Serialize)]
+pub(super) struct Outcome {
+    pub algorithm: String,
+    pub solved: bool,
+    cost: Option<Number>,
+    actions: Option<Vec<String>>,
+    entered: Option<i64>,
+    expanded: Option<i64>,
+    maintained: Option<i64>,
+    /// A doubt about the solution.
+    #[serde(skip)]
+    pub note: Option<String>,
+}
+
+/// Calls the function `name` of `package`, and keeps the result from the collector.
+fn call(vm: &mut Vm, package: Value, name: &str, arguments: &[Value]) -> Result {
+    let function = vm.intern(package, name);
+    let result = vm.call(function, arguments)?;
+    Ok(vm.root(result))
+}
+
+/// Calls a function of draw.lisp.
+pub(super) fn draw(vm: &mut Vm, name: &str, arguments: &[Value]) -> Result {
+    let package = vm.find_package("RLISP/DRAW").unwrap_or(Package::USER);
+    call(vm, package, name, arguments)
+}
+
+/// Loads the searches, the drawing, and the problem functions for `puzzle`.
+pub(super) fn load(vm: &mut Vm, puzzle: &Puzzle, needs_more_searches: bool) -> Result<()> {
+    let searches = if needs_more_searches { "more-search.lisp" } else { "search.lisp" };
+    let problem = match puzzle {
+        Puzzle::Maze(_) => "maze.lisp",
+        Puzzle::DogMaze(_) => "dog-maze.lisp",
+        Puzzle::Board(_) => "puzzle.lisp",
+    };
+    [searches, problem, "draw.lisp"].into_iter().try_for_each(|name| files::load_bundled(vm, name))
+}
+
+fn filename(vm: &mut Vm, origin: &Origin) -> Result {
+    let path = match origin {
+        Origin::Disk(path) => path,
+        Origin::Piped(file) => file.path(),
+        Origin::Bundled(name) => {
+            let name = vm.new_string(name);
+            let pathname = vm.call_named("LIBRARY-FILE", &[name])?;
+            return vm.call_named("NAMESTRING", &[pathname]);
+        }
+    };
+    files::permit_siblings(vm, path);
+    Ok(vm.new_string(&path.to_string_lossy()))
+}
+
+pub(super) fn make_problem(vm: &mut Vm, puzzle: &Puzzle, entrance: Option<[u32; 2]>) -> Result {
+    let integer = |n: u32| Value::fixnum(n.into());
+    let (maker, first) = match puzzle {
+        Puzzle::Maze(origin) => ("LOAD-MAZE-PROBLEM", filename(vm, origin)?),
+        Puzzle::DogMaze(origin) => ("LOAD-DOG-MAZE-PROBLEM", filename(vm, origin)?),
+        Puzzle::Board(board) => {
+            let tiles: Vec<_> = board.tiles().iter().map(|&tile| integer(tile.into())).collect();
+            ("MAKE-PUZZLE-PROBLEM", vm.list(&tiles))
+        }
+    };
+    let cell = entrance.into_iter().flatten().map(integer);
+    call(vm, Package::USER, maker, &[first].into_iter().chain(cell).collect::<Vec<_>>())
+}
+
+/// The symbol of the search called `name`, if a function of that name is defined.
+pub(super) fn find_search(vm: &mut Vm, name: &str) -> Option<Value> {
+    let (symbol, _) = vm.find_symbol(Package::USER, &name.to_uppercase())?;
+    let cells = vm.symbol(symbol);
+    (cells.package == Package::USER && cells.function.bound().is_some()).then_some(symbol)
+}
+
+pub(super) fn outcome(vm: &mut Vm, run: Value) -> Result<Outcome> {
+    let mut field = |name: &str| draw(vm, &format!("RUN-{name}"), &[run]);
+    let (name, cost, actions, note) =
+        (field("NAME")?, field("COST")?, field("ACTIONS")?, field("NOTE")?);
+    let (entered, expanded, maintained) =
+        (field("ENTERED")?, field("EXPANDED")?, field("MAINTAINED")?);
+    let actions = vm.to_vec(actions)?.into_iter().map(|action| match action.is_symbol() {
+        true => Ok(vm.name(action).to_lowercase()),
+        false => princ(vm, action),
+    });
+    let actions = actions.collect::<Result<_>>()?;
+    Ok(Outcome {
+        algorithm: vm.expect_text(name)?,
+        solved: cost != NIL,
+        cost: json_number(vm, cost),
+        actions: (cost != NIL).then_some(actions),
+        entered: entered.as_fixnum(),
+        expanded: expanded.as_fixnum(),
+        maintained: maintained.as_fixnum(),
+        note: vm.text(note),
+    })
+}
+
+fn json_number(vm: &Vm, number: Value) -> Option<Number> {
+    match (number.as_fixnum(), number.as_single()) {
+        (Some(integer), _) => Some(integer.into()),
+        // By way of its digits, or 0.1 would become 0.10000000149011612.
+        (_, Some(single)) => Number::from_f64(single.to_string().parse().ok()?),
+        _ => Number::from_f64(numbers::Real::of(vm, number)?.to_float(numbers::Precision::Double)),
+    }
+}
