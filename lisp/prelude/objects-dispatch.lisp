@@ -5,7 +5,10 @@
 function from a form for another such function to a form that passes them on to it."
   (let* ((lambda-list (slot-value record 'lambda-list))
          ;; A parameter that is special must not be bound while a method runs.
-         (required (mapcar (lambda (name) (if (boundp name) (copy-symbol name) name))
+         (required (mapcar (lambda (name)
+                             (if (%special-p name)
+                                 (intern (joined-name "PASSED-" name) :rlisp.system)
+                                 name))
                            (required-parameters lambda-list))))
     (if (fixed-arity-p lambda-list)
         (values required (lambda (function) `(funcall ,function ,@required)))
@@ -125,10 +128,6 @@ given a function from any such function to a form that calls it."
   "Signal that METHOD does not fit the method combination of its generic function."
   (error "The method ~A cannot be used: ~?" (method-summary method) control arguments))
 
-(defun method-combination-error (control &rest arguments)
-  "Signal that the applicable methods cannot be combined."
-  (apply #'error control arguments))
-
 (defun standard-combination (record methods)
   "The :AROUND methods, around the :BEFORE methods, the primary ones and the :AFTER methods."
   (check-qualifiers methods '() '((:before) (:after) (:around)))
@@ -145,36 +144,6 @@ given a function from any such function to a form that calls it."
                                                 ,@(mapcar call after))
                                              (funcall call primary)))))
                       primary))))
-
-(defun other-combination (record methods)
-  "The :AROUND methods, around an operator that is applied to the results of the primary methods."
-  (destructuring-bind (name &optional (order :most-specific-first)) (slot-value record 'combination)
-    (destructuring-bind (operator skips-one)
-        (cond ((%info name 'method-combination))
-              ((member name '(+ and append max min nconc or progn)) (list name t))
-              ((eq name 'list) (list name nil))
-              (t (error "There is no method combination named ~S." name)))
-      (check-qualifiers methods (list name) '((:around)))
-      (let* ((in-order (ecase order
-                         (:most-specific-first methods)
-                         (:most-specific-last (reverse methods))))
-             (primary (mapcar #'method-function (methods-qualified (list name) in-order))))
-        (method-chain (methods-qualified '(:around) methods)
-                      (if (and skips-one (null (rest primary)))
-                          (first primary)
-                          (combined-function
-                           record (lambda (call) (cons operator (mapcar call primary))))))))))
-
-(defmacro define-method-combination (name &rest options)
-  "Define a method combination that applies an :OPERATOR to the results of all the primary methods."
-  (when (and options (listp (first options)))
-    (malformed `(define-method-combination ,name ,@options)
-               "rlisp lacks the long form of DEFINE-METHOD-COMBINATION."))
-  (destructuring-bind (&key (operator name) identity-with-one-argument documentation) options
-    `(progn (setf (%info ',name 'method-combination) '(,operator ,identity-with-one-argument))
-            ,@(and documentation
-                   `((setf (documentation ',name 'method-combination) ,documentation)))
-            ',name)))
 
 (defun with-keyword-check (record methods function)
   "FUNCTION, made to refuse a keyword that neither the generic function nor one of METHODS takes."

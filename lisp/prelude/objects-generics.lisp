@@ -134,16 +134,19 @@
               (fdefinition name) function)))))
 
 (defun ensure-generic-function (name &key (lambda-list nil has-lambda-list)
-                                       argument-precedence-order (method-combination '(standard))
+                                       argument-precedence-order method-combination
                                        documentation declare environment generic-function-class
                                        method-class)
   "The generic function NAME, made or changed to have the given options."
   (declare (ignore declare environment generic-function-class method-class))
+  (when (and (fboundp name) (not has-lambda-list) (not (existing-record name)))
+    (signal-program-error "~S is an ordinary function, not a generic one." name))
   (let ((record (or (existing-record name) (new-record name lambda-list))))
     (when has-lambda-list
       (set-lambda-list record lambda-list))
-    (setf (slot-value record 'combination) method-combination
-          (slot-value record 'argument-order)
+    (when method-combination
+      (setf (slot-value record 'combination) method-combination))
+    (setf (slot-value record 'argument-order)
           (mapcar (lambda (parameter) (position parameter lambda-list)) argument-precedence-order))
     (when documentation
       (setf (documentation name 'function) documentation))

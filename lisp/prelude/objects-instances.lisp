@@ -40,7 +40,7 @@
 
 (defgeneric shared-initialize (instance slot-names &rest initargs &key &allow-other-keys)
   (:documentation "Fill slots from INITARGS, then those of SLOT-NAMES (T for all) from initforms.")
-  (:method ((instance standard-object) slot-names &rest initargs)
+  (:method ((instance standard-object) slot-names &rest initargs &key)
     (fill-slots instance slot-names initargs)))
 
 (defgeneric reinitialize-instance (instance &rest initargs &key &allow-other-keys)

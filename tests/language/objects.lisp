@@ -125,6 +125,20 @@
 (check (list (price (make-instance 'tile)) (tags (make-instance 'tile)) (tags (make-instance 'shape)))
        (22 (:shape :square) (:shape)))
 
+(define-method-combination stages (&optional (order :most-specific-first))
+    ((setup (:setup . *)) (main () :order order :required t))
+  (:arguments subject)
+  `(list ,subject ,@(mapcar (lambda (method) `(call-method ,method)) setup)
+         (call-method ,(first main) (,@(rest main) (make-method :end)))))
+
+(defgeneric staged (x y) (:method-combination stages :most-specific-last)
+  (:method :setup 1 ((x integer) y) (* x y))
+  (:method ((x integer) y) (list :integer (call-next-method)))
+  (:method ((x number) y) (list :number (call-next-method))))
+
+(check (staged 2 3) (2 6 (:number (:integer :end))))
+(check (funcall (ensure-generic-function 'price :lambda-list '(x)) (make-instance 'square)) 11)
+
 ;;; Initialization
 
 (defclass account () ((balance :initarg :balance :initform 0 :accessor balance)))

@@ -99,7 +99,7 @@
   (defstruct item (weight 5) name (price 2))
   (check (list (old-price (make-item :price 3)) (item-name *old-item*) (item-summary (old-maker)))
          (3 old made))
-  (check (old-maker) #s(item :weight 5 :name made :price 2))
+  (check (prin1-to-string (old-maker)) "#S(ITEM :WEIGHT 5 :NAME MADE :PRICE 2)")
   (check-error (item-weight *old-item*) type-error)
   (check (handler-case (point-y '(1 2)) (type-error (c) (princ-to-string c)))
          "POINT-Y needs a structure of type POINT, but got (1 2)."))

@@ -71,19 +71,30 @@ pub(crate) fn expand_type(vm: &mut Vm, specifier: Value) -> Result {
 }
 
 pub(crate) fn upgraded_element_type(vm: &mut Vm, specifier: Value) -> Result<ElementType> {
+    // An array may be made to hold a structure that is defined later.
+    if is_undefined(vm, specifier)? {
+        return Ok(ElementType::Any);
+    }
     let is_within = |vm: &mut Vm, name| Result::Ok(is_subtype(vm, specifier, name)? == Some(true));
-    let bit = vm.system_symbol("BIT");
-    Ok(match specifier {
-        T | sym::FIXNUM | sym::INTEGER | sym::SINGLE_FLOAT | sym::DOUBLE_FLOAT => ElementType::Any,
-        sym::CHARACTER | NIL => ElementType::Character,
-        _ if specifier == bit => ElementType::Bit,
-        // An array may be made to hold a structure that is defined later.
-        _ if is_undefined(vm, specifier)? => ElementType::Any,
-        _ if is_named_class(vm, specifier) => ElementType::Any,
-        // Most other types, such as `(unsigned-byte 8)`, are ruled out by one member.
-        _ if test(vm, Value::fixnum(2), specifier, Predicates::Assume(true))? => ElementType::Any,
-        _ if is_within(vm, bit)? => ElementType::Bit,
-        _ if is_within(vm, sym::CHARACTER)? => ElementType::Character,
+    let holds = |vm: &mut Vm, n| test(vm, Value::fixnum(n), specifier, Predicates::Assume(true));
+    Ok(match parse(vm, specifier)? {
+        Type::StandardChar => ElementType::Character,
+        Type::Class(class) if class == vm.info(sym::CHARACTER, sym::CLASS) => {
+            ElementType::Character
+        }
+        Type::Range { class, .. } if class == vm.info(sym::INTEGER, sym::CLASS) => {
+            let is_bit = (holds(vm, 0)? || holds(vm, 1)?) && !holds(vm, -1)? && !holds(vm, 2)?;
+            if is_bit { ElementType::Bit } else { ElementType::Any }
+        }
+        Type::And(_) | Type::Or(_) | Type::Member(_) if !holds(vm, 2)? => {
+            if is_within(vm, sym::CHARACTER)? {
+                ElementType::Character
+            } else if is_within(vm, sym::BIT)? {
+                ElementType::Bit
+            } else {
+                ElementType::Any
+            }
+        }
         _ => ElementType::Any,
     })
 }

@@ -17,9 +17,8 @@ use crate::vm::Vm;
 
 /// `None` if the answer depends on a `satisfies` predicate.
 pub(crate) fn is_subtype(vm: &mut Vm, subtype: Value, r#type: Value) -> Result<Option<bool>> {
-    parse(vm, subtype)?;
-    if vm.same(Equality::Equal, subtype, r#type)? {
-        return Ok(Some(true));
+    if let (Type::Class(class), Type::Class(ancestor)) = (parse(vm, subtype)?, parse(vm, r#type)?) {
+        return Ok(Some(vm.is_subclass(class, ancestor)));
     }
     let mut answer = Some(true);
     for specimen in distinct_specimens(vm, &[subtype, r#type], 0)? {
@@ -35,7 +34,7 @@ pub(crate) fn is_subtype(vm: &mut Vm, subtype: Value, r#type: Value) -> Result<O
             answer = None;
         }
     }
-    Ok(answer)
+    Ok(answer.or(vm.same(Equality::Equal, subtype, r#type)?.then_some(true)))
 }
 
 /// The primitive types that some specifiers are made of.
