@@ -123,7 +123,8 @@ impl Screen {
 
     /// Draws the game if it has changed, and returns the layout used.
     fn show(&mut self, game: &Game, notice: &str) -> io::Result<Layout> {
-        let size = terminal::size()?;
+        // Some terminals, such as a container's or a serial line's, don't know their size.
+        let size = terminal::size().ok().filter(|&(_, rows)| rows > 0).unwrap_or((80, 24));
         let layout = Layout::fitting(game.board(), size);
         let mut lines = layout.draw(game, notice).into_iter();
         let mut frame = Vec::new();
