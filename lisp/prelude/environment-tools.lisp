@@ -103,6 +103,11 @@ With no names, list the functions that are being traced."
             ((null line))
           (format stream "  ~a~%" line))))))
 
+(defun call-pattern (symbol)
+  "How the function SYMBOL is called, as its name and lambda list; NIL for other operators."
+  (and (string= (operator-kind symbol) "function")
+       (cons symbol (%function-lambda-list (symbol-function symbol)))))
+
 (defun describe-symbol (symbol stream)
   "Print each thing that SYMBOL names."
   (format stream "~s is a symbol~@[ in ~a~].~%"
@@ -121,7 +126,7 @@ With no names, list the functions that are being traced."
 
 (defun describe-slots (object stream)
   "Print the slots of a structure, standard object or condition."
-  (dolist (name (%slot-names object))
+  (dolist (name (all-slot-names (class-of object)))
     (if (slot-boundp object name)
         (format stream "  ~s = ~s~%" name (slot-value object name))
         (format stream "  ~s is unbound~%" name))))

@@ -126,18 +126,20 @@ PPRINT-POP takes the elements of the list OBJECT one by one."
 
 ;;; Layout
 
-(defun section-fits-p (tokens depth room)
-  "Whether TOKENS fit in ROOM columns, up to the next line break of a block no deeper than DEPTH."
-  (dolist (token tokens (>= room 0))
-    (case (first token)
-      ((:text :begin :end) (decf room (length (third token))))
-      (:tab (decf room (fourth token)))
-      (:newline (cond ((<= (second token) depth) (return (>= room 0)))
-                      ((member (third token) '(:literal :mandatory)) (return nil)))))
-    (when (minusp room)
-      (return nil))))
+(defun section-fits-p (tokens depth column width)
+  "Whether TOKENS fit from COLUMN to WIDTH, up to the next line break of a block within DEPTH."
+  (let ((section-start column))
+    (dolist (token tokens t)
+      (case (first token)
+        ((:text :begin :end) (incf column (length (third token))))
+        (:tab (incf column (apply #'tab-width column section-start (cddr token))))
+        (:newline (cond ((<= (second token) depth) (return (<= column width)))
+                        ((member (third token) '(:literal :mandatory)) (return nil))
+                        (t (setq section-start column)))))
+      (when (> column width)
+        (return nil)))))
 
-(defun tab-width (kind colnum colinc column section-start)
+(defun tab-width (column section-start kind colnum colinc)
   "How many spaces PPRINT-TAB makes at COLUMN."
   (let ((column (if (member kind '(:section :section-relative)) (- column section-start) column)))
     (cond ((member kind '(:line-relative :section-relative))
@@ -178,7 +180,7 @@ PPRINT-POP takes the elements of the list OBJECT one by one."
                    (incf spaces (- (length text) (length visible)))
                    (incf column (length text))))
                (fits-p (rest depth)
-                 (section-fits-p rest depth (- width column)))
+                 (section-fits-p rest depth column width))
                (begin-block (rest depth prefix per-line-p)
                  (let ((flat (fits-p rest (1- depth)))
                        (margin (if per-line-p
@@ -223,4 +225,4 @@ PPRINT-POP takes the elements of the list OBJECT one by one."
                             (break-line first rest depth)
                             (setf (this :section) column)))
               (:indent (indent first second))
-              (:tab (emit (padded "" (tab-width first second third column (this :section))))))))))))
+              (:tab (emit (padded "" (tab-width column (this :section) first second third)))))))))))
