@@ -139,9 +139,9 @@ habits! {
         "(let ((table (make-hash-table)))
            (dolist (key '(c a b)) (setf (gethash key table) t))
            (maphash (lambda (key value) (princ key)) table))" => "CAB";
-    sorting_a_vector_is_stable:
+    ties_in_a_sorted_vector_fall_as_in_sbcl:
         "(princ (sort (vector '(1 a) '(0 b) '(1 c) '(0 d)) #'< :key #'first))"
-        => "#((0 B) (0 D) (1 A) (1 C))";
+        => "#((0 B) (0 D) (1 C) (1 A))";
     a_change_to_a_quoted_list_persists:
         "(defun f () (incf (first '(0)))) (f) (princ (f))" => "2";
     defconstant_survives_a_reload:

@@ -32,7 +32,7 @@
 (defmacro defvar (name &optional (value nil has-value) documentation)
   "Makes NAME a special variable, and gives it VALUE unless it already has one."
   (if has-value
-      `(progn (if (not (boundp (declare-variable ',name ',documentation))) (set ',name ,value))
+      `(progn (if (%needs-value-p (declare-variable ',name ',documentation)) (set ',name ,value))
               ',name)
       `(declare-variable ',name nil)))
 

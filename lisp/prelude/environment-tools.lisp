@@ -19,32 +19,41 @@
                  (report-call depth "~s returned~{ ~s~}" name results)
                  (values-list results)))))))
 
-(defun traced-names ()
-  "The names of the traced functions. One that has been redefined is traced no longer."
-  (setq *traced* (remove-if-not (lambda (entry)
-                                  (and (fboundp (first entry))
-                                       (eq (fdefinition (first entry)) (third entry))))
-                                *traced*))
-  (reverse (mapcar #'first *traced*)))
+(defun start-tracing (name)
+  "Wrap the function NAME in a tracer. DEFUN does this again for a symbol that is marked TRACED."
+  (let ((tracer (make-tracer name (fdefinition name))))
+    (setq *traced* (cons (list name (fdefinition name) tracer)
+                         (remove name *traced* :key #'first :test #'equal)))
+    (when (symbolp name)
+      (setf (%info name 'traced) t))
+    (setf (fdefinition name) tracer)))
 
-(defun trace-functions (names)
-  "Start to trace the functions NAMES, and return the names of those that are traced now."
-  (dolist (name names)
-    (cond ((member name (traced-names) :test #'equal))
-          ((or (not (fboundp name))
-               (and (symbolp name) (or (macro-function name) (special-operator-p name))))
-           (warn "~s is not a function, so it cannot be traced." name))
-          (t (let ((tracer (make-tracer name (fdefinition name))))
-               (push (list name (fdefinition name) tracer) *traced*)
-               (setf (fdefinition name) tracer)))))
-  (remove-if-not (lambda (name) (or (null names) (member name names :test #'equal)))
-                 (traced-names)))
+(defun stop-tracing (name function tracer)
+  "Give NAME its FUNCTION back, unless something other than DEFUN has replaced its TRACER."
+  (setq *traced* (remove name *traced* :key #'first))
+  (when (symbolp name)
+    (setf (%info name 'traced) nil))
+  (when (and (fboundp name) (eq (fdefinition name) tracer))
+    (setf (fdefinition name) function)))
+
+(defun traced-among (names)
+  "The entries of *TRACED* for NAMES, or all of them if there are no names."
+  (remove-if-not (lambda (entry) (or (null names) (member (first entry) names :test #'equal)))
+                 (reverse *traced*)))
 
 (defun untrace-functions (names)
   "Stop tracing the functions NAMES, or all of them if there are none."
-  (dolist (name (traced-names) t)
-    (when (or (null names) (member name names :test #'equal))
-      (setf (fdefinition name) (second (assoc name *traced* :test #'equal))))))
+  (dolist (entry (traced-among names) t)
+    (apply #'stop-tracing entry)))
+
+(defun trace-functions (names)
+  "Start to trace the functions NAMES, and return the names of those that are traced now."
+  (dolist (name names (mapcar #'first (traced-among names)))
+    (untrace-functions (list name))
+    (if (or (not (fboundp name))
+            (and (symbolp name) (or (macro-function name) (special-operator-p name))))
+        (warn "~s is not a function, so it cannot be traced." name)
+        (start-tracing name))))
 
 (defmacro trace (&rest names)
   "Report each call of the functions NAMES, and its values, on *TRACE-OUTPUT*.

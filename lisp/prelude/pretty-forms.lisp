@@ -10,6 +10,13 @@
   "Print OBJECT on STREAM with the function that *PRINT-PPRINT-DISPATCH* has for it."
   (funcall (pprint-dispatch object) stream object))
 
+(defun %pretty-text (object column)
+  "The text of OBJECT, laid out for a place that begins at COLUMN."
+  (subseq (with-output-to-string (out)
+            (write-string (padded "" column) out)
+            (%write-prettily object out))
+          column))
+
 (defun write-flat (stream object)
   "Print OBJECT on one line."
   (write object :stream stream :pretty nil))
@@ -18,27 +25,50 @@
   "Whether OBJECT prints with #1= labels, which only the plain printer can make."
   (and *print-circle* (search "#1=" (write-to-string object :pretty nil))))
 
+(defun circular-p (list)
+  "Whether the cdrs of LIST never end."
+  (do ((slow list (cdr slow))
+       (fast (cdr list) (cddr fast)))
+      ((or (atom fast) (atom (cdr fast))) nil)
+    (when (eq slow fast)
+      (return t))))
+
+(defun standard-printer (object)
+  "The function that lays out OBJECT; NIL if it has no places to break."
+  (typecase object
+    (cons #'write-list)
+    ((or string bit-vector) nil)
+    (array (and *print-array* (plusp (array-rank object)) #'write-array))
+    (structure-object (and (null (%print-instance object)) #'write-structure))))
+
 (defun write-standard (stream object)
   "Print OBJECT as the pretty printer does when it has no other instructions."
-  (cond ((not (or (consp object) (arrayp object))) (write-flat stream object))
-        ((has-labels-p object) (write-flat stream object))
-        ((consp object) (write-list stream object))
-        ((or (stringp object) (bit-vector-p object) (not *print-array*)
-             (zerop (array-rank object)))
-         (write-flat stream object))
-        (t (write-array stream object))))
+  (let ((printer (standard-printer object)))
+    (if (and printer (not (has-labels-p object)))
+        (let ((*print-circle* nil))
+          (funcall printer stream object))
+        (write-flat stream object))))
 
-(defun write-elements (stream list parentheses-p separator)
-  "Print LIST as a logical block. SEPARATOR gets the stream and the index of the next element."
-  (pprint-logical-block (stream list :prefix (if parentheses-p "(" "")
-                                     :suffix (if parentheses-p ")" ""))
-    (pprint-exit-if-list-exhausted)
-    (do ((index 1 (1+ index)))
-        (nil)
-      (write (pprint-pop) :stream stream)
-      (pprint-exit-if-list-exhausted)
-      (write-char #\Space stream)
-      (funcall separator stream index))))
+(defun write-plain (stream object &optional index)
+  "Print OBJECT, whatever its INDEX in a list."
+  (declare (ignore index))
+  (write object :stream stream))
+
+(defun write-elements (stream list parentheses-p separator &optional (printer #'write-plain))
+  "Print LIST as a logical block. SEPARATOR gets the stream and the index of the next element;
+PRINTER gets the stream, the element and its index."
+  (if (and (consp list) (or (has-labels-p list) (and (not *print-length*) (circular-p list))))
+      (write-flat stream list)
+      (pprint-logical-block (stream list :prefix (if parentheses-p "(" "")
+                                         :suffix (if parentheses-p ")" ""))
+        (pprint-exit-if-list-exhausted)
+        (do ((index 0 (1+ index)))
+            (nil)
+          (funcall printer stream (pprint-pop) index)
+          (pprint-exit-if-list-exhausted)
+          (write-char #\Space stream)
+          (funcall separator stream (1+ index)))))
+  nil)
 
 (defun separator (kind)
   "A function for WRITE-ELEMENTS that makes each line break of KIND."
@@ -83,58 +113,17 @@
             (write (row-major-aref array (+ start index)) :stream stream)
             (write-array stream array (1+ axis) (+ start (* index step))))))))
 
-;;; Lists that look like code
-
-(defun body-position (operator)
-  "The index at which the body of a form with OPERATOR begins, if it has one."
-  (case operator
-    ((defun defmacro defmethod deftype multiple-value-bind destructuring-bind do do*) 3)
-    ((lambda let let* flet labels macrolet when unless block catch case ecase typecase etypecase
-      dolist dotimes with-open-file with-output-to-string unwind-protect prog1 handler-case
-      defvar defparameter defconstant defstruct)
-     2)))
-
-(defun write-body-form (stream form body-position)
-  "Print FORM with its elements from BODY-POSITION on indented by two."
-  (let ((kind (if (member (first form) '(let let* flet labels macrolet do do* dolist dotimes case))
-                  :mandatory
-                  :linear)))
-    (write-elements stream form t
-                    (lambda (stream index)
-                      (cond ((= index 1) (pprint-indent :current 0 stream))
-                            ((< index body-position) (pprint-newline :fill stream))
-                            (t (pprint-indent :block 1 stream)
-                               (pprint-newline kind stream)))))))
-
-(defun write-call (stream form kind)
-  "Print FORM with its arguments lined up under the first, between line breaks of KIND."
-  (write-elements stream form t
-                  (lambda (stream index)
-                    (cond ((> index 1) (pprint-newline kind stream))
-                          (t (pprint-newline (if (eq kind :fill) :fill :miser) stream)
-                             (pprint-indent :current 0 stream))))))
-
-(defun circular-p (list)
-  "Whether the cdrs of LIST never end."
-  (do ((slow list (cdr slow))
-       (fast (cdr list) (cddr fast)))
-      ((or (atom fast) (atom (cdr fast))) nil)
-    (when (eq slow fast)
-      (return t))))
-
-(defun write-list (stream list)
-  "Print LIST as code if it begins with an operator, and otherwise as data."
-  (let ((operator (first list)))
-    (cond ((circular-p list) (write-flat stream list))
-          ((and (member operator '(quote function)) (consp (rest list)) (null (cddr list)))
-           (write-string (if (eq operator 'quote) "'" "#'") stream)
-           (write (second list) :stream stream))
-          ((body-position operator) (write-body-form stream list (body-position operator)))
-          ((eq operator 'if) (write-call stream list :mandatory))
-          ((member operator '(cond and or)) (write-call stream list :linear))
-          ((eq operator 'progn) (pprint-linear stream list))
-          ((and (symbolp operator) (fboundp operator)) (write-call stream list :fill))
-          (t (pprint-fill stream list)))))
+(defun write-structure (stream structure)
+  "Print STRUCTURE on one line, or else one slot on each."
+  (pprint-logical-block (stream nil :prefix "#S(" :suffix ")")
+    (prin1 (type-of structure) stream)
+    (dolist (slot (%class-slot-names (class-of structure)))
+      (write-char #\Space stream)
+      (pprint-newline :linear stream)
+      (pprint-pop)
+      (format stream "~s " (intern (symbol-name slot) '#:keyword))
+      (pprint-newline :miser stream)
+      (write (slot-value structure slot) :stream stream))))
 
 ;;; A dispatch table is a hash table from a type specifier to (priority . function).
 

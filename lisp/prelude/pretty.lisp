@@ -70,7 +70,7 @@ does not fit (:linear), if the next part does not (:fill), or if room is very sh
   (check-type suffix string)
   (let ((stream (%output-stream stream)))
     (cond ((not (listp object)) (write object :stream stream))
-          ((eql *print-level* 0) (write-char #\# stream))
+          ((and (eql *print-level* 0) (not *print-readably*)) (write-char #\# stream))
           (t (let ((*print-level* (and *print-level* (1- *print-level*))))
                (call-in-block stream function (or per-line-prefix prefix) per-line-prefix suffix)))))
   nil)

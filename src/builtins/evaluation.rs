@@ -74,7 +74,14 @@ builtins! {
     }
 
     /// Defines the global function `name`, and returns the name.
-    "%defun" (name function) |vm| { define(vm, name, function) }
+    "%defun" (name function) |vm| {
+        define(vm, name, function)?;
+        let (symbol, traced) = (holder(vm, name)?, vm.system_symbol("TRACED"));
+        if vm.info(symbol, traced).is_true() {
+            vm.call_named("START-TRACING", &[name])?;
+        }
+        Ok(name)
+    }
 
     /// Removes the global function or macro called `name`.
     "fmakunbound" (name) |vm| {

@@ -42,8 +42,9 @@ pub(crate) fn new_vm(settings: Settings) -> Vm {
     characters::install(&mut vm);
     conses::install(&mut vm);
     domain::install(&mut vm);
-    environment::install(&mut vm);
     files::install(&mut vm);
+    // This lends `CL-USER` a function that `files` defines.
+    environment::install(&mut vm);
     format::install(&mut vm);
     numbers::install(&mut vm);
     objects::install(&mut vm);

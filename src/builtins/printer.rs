@@ -1,6 +1,6 @@
 //! Printing to strings, and the printer's variables.
 
-use crate::syntax;
+use super::streams::{ESCAPED, PLAIN, printed};
 use crate::value::{NIL, T, Value};
 use crate::vm::{Vm, builtins};
 
@@ -26,8 +26,12 @@ pub(super) fn install(vm: &mut Vm) {
 
 builtins! {
     /// The text that `prin1` would print for `object`.
-    "prin1-to-string" (object) |vm| { syntax::prin1(vm, object).map(|text| vm.new_string(&text)) }
+    "prin1-to-string" (object) |vm| {
+        printed(vm, ESCAPED, object, 0).map(|text| vm.new_string(&text))
+    }
 
     /// The text that `princ` would print for `object`.
-    "princ-to-string" (object) |vm| { syntax::princ(vm, object).map(|text| vm.new_string(&text)) }
+    "princ-to-string" (object) |vm| {
+        printed(vm, PLAIN, object, 0).map(|text| vm.new_string(&text))
+    }
 }

@@ -24,6 +24,8 @@
 (check (traced-lines 'factorial 1)
        ("  0: (FACTORIAL 1)" "    1: (FACTORIAL 0)" "    1: FACTORIAL returned 1"
         "  0: FACTORIAL returned 1"))
+(defun factorial (n) n)
+(check (traced-lines 'factorial 5) ("  0: (FACTORIAL 5)" "  0: FACTORIAL returned 5"))
 (untrace)
 (check (traced-lines 'factorial 1) ())
 

@@ -9,7 +9,8 @@ use crate::value::{Package, Value};
 use crate::vm::{Dialect, Vm};
 
 /// The names of `EXT` that programs use without a prefix.
-const BARE_NAMES: [&str; 7] = ["QUIT", "EXIT", "BYE", "GC", "GETENV", "*ARGS*", "*POSIX-ARGV*"];
+const BARE_NAMES: [&str; 8] =
+    ["CURRENT-PATHNAME", "QUIT", "EXIT", "BYE", "GC", "GETENV", "*ARGS*", "*POSIX-ARGV*"];
 
 pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(clock::BUILTINS);

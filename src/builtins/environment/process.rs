@@ -51,6 +51,13 @@ builtins! {
     /// The program's own arguments, as a list of strings.
     "rlisp:command-line-arguments" () |vm| { Ok(arguments(vm)) }
 
+    /// Whether `defvar` should set `symbol`: it has no value, or only the one that `*args*` and
+    /// its like start with.
+    "%needs-value-p" (symbol) |vm| {
+        let is_unbound = vm.symbol(symbol.expect_symbol()?).value.bound().is_none();
+        Ok((is_unbound || super::is_borrowed_name(vm, symbol)).into())
+    }
+
     /// The value of the environment variable `name`, or NIL. Under --sandbox it is always NIL.
     "ext:getenv" (name) |vm| { environment_variable(vm, name) }
 

@@ -30,6 +30,11 @@ fn entry(vm: &mut Vm, folder: &Pathname, name: &str) -> Option<Pathname> {
 
 /// The folders that fit the directory of `pattern`.
 fn matching_folders(vm: &mut Vm, pattern: &Pathname) -> Result<Vec<Pathname>> {
+    let is_absolute = pattern.directory.as_ref().is_some_and(|directory| directory.is_absolute);
+    let leaves_root = is_absolute && pattern.folders().first().is_some_and(|top| top == "..");
+    if leaves_root || pattern.folders().windows(2).any(|pair| pair == ["**", ".."]) {
+        return Err(file_error(vm, pattern, "list", "`..` cannot follow the root or `**`"));
+    }
     let mut start = pattern.folder();
     let fixed = pattern.folders().iter().take_while(|folder| !is_wild(folder)).count();
     start.directory.iter_mut().for_each(|directory| directory.folders.truncate(fixed));

@@ -199,6 +199,15 @@ builtins! {
         files.into_iter().try_fold(T, |_, file| vm.call_named("LOAD", &[file]))
     }
 
+    /// LispWorks's name for the file being loaded, or for `relative-pathname` beside that file.
+    "ext:current-pathname" (&optional relative_pathname) |vm| {
+        let variable = vm.system_symbol("*LOAD-TRUENAME*");
+        let Some(relative) = relative_pathname else { return Ok(vm.special(variable)) };
+        let folder = vm.native::<Pathname>(vm.special(variable)).map(Pathname::folder);
+        let pathname = designated(vm, relative)?.merged(&folder.unwrap_or_default());
+        Ok(vm.new_native(pathname))
+    }
+
     /// The pathname of a file in the read-only bundled folder, such as "mazes/tiny.lay".
     "rlisp:library-file" (name) |vm| {
         let pathname = bundled_pathname(&designated(vm, name)?.to_string());

@@ -10,7 +10,7 @@ mod terminal;
 
 pub(crate) use file::{Element, FileStream, Rollback};
 pub(crate) use input::input_stream;
-pub(crate) use output::{column, write_str};
+pub(crate) use output::{ESCAPED, PLAIN, column, printed, write_str};
 
 use crate::value::{NIL, Result, Value};
 use crate::vm::Vm;
@@ -89,9 +89,10 @@ pub(crate) fn flush(vm: &mut Vm) -> Result<()> {
     flushed
 }
 
-/// Flushes the console, and closes the files that the program left open.
+/// Flushes the console, and closes the files that the program left open. CLISP ends its last line.
 pub(crate) fn finish(vm: &mut Vm) -> Result<()> {
-    let flushed = console::flush(vm);
+    let ended = if vm.settings.follows_clisp() { end_console_line(vm) } else { Ok(()) };
+    let flushed = ended.and_then(|()| console::flush(vm));
     open_files(vm).into_iter().try_for_each(|file| properties::close(vm, file, false))?;
     flushed
 }

@@ -156,8 +156,26 @@ fn write_with(
     vm.with_bindings(bindings, |vm| write_object(vm, object, stream))
 }
 
-const ESCAPED: &[(Value, Value)] = &[(sym::PRINT_ESCAPE, T)];
-const PLAIN: &[(Value, Value)] = &[(sym::PRINT_ESCAPE, NIL), (sym::PRINT_READABLY, NIL)];
+/// The bindings that `prin1` makes.
+pub(crate) const ESCAPED: &[(Value, Value)] = &[(sym::PRINT_ESCAPE, T)];
+/// The bindings that `princ` makes.
+pub(crate) const PLAIN: &[(Value, Value)] = &[(sym::PRINT_ESCAPE, NIL), (sym::PRINT_READABLY, NIL)];
+
+/// The text of `object` as the printer variables and `bindings` say, for a place at `column`.
+pub(crate) fn printed(
+    vm: &mut Vm,
+    bindings: &[(Value, Value)],
+    object: Value,
+    column: usize,
+) -> Result<String> {
+    vm.with_bindings(bindings, |vm| {
+        if vm.special(sym::PRINT_PRETTY).is_nil() {
+            return syntax::write(vm, object);
+        }
+        let text = vm.call_named("%PRETTY-TEXT", &[object, column.into()])?;
+        vm.expect_text(text)
+    })
+}
 
 builtins! {
     /// Writes `character` to `stream`.
