@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::{new, play, solve};
+use super::{grade, new, play, solve};
 use crate::vm::{Dialect, Settings};
 
 const EXIT_STATUSES: &str = "\
@@ -38,6 +38,8 @@ pub(super) enum Command {
     New(new::NewArgs),
     /// Play the 15-puzzle
     Play(play::PlayArgs),
+    /// Mark submissions to the search assignment
+    Grade(grade::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -116,7 +118,7 @@ impl InterpreterOptions {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("it must be a positive number of seconds")
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod diagnostics;
+mod grade;
 mod new;
 mod play;
 mod repl;
@@ -22,6 +23,7 @@ pub fn run() -> ExitCode {
         Some(Command::Solve(arguments)) => solve::run(arguments),
         Some(Command::New(arguments)) => new::run(arguments),
         Some(Command::Play(arguments)) => play::run(arguments),
+        Some(Command::Grade(arguments)) => grade::run(&arguments),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut CommandLine::command(), "rlisp", &mut script);

@@ -30,7 +30,7 @@ macro_rules! builtins {
             $(&key $($keyword:ident)+)?
         ) |$vm:pat_param| $body:block
     )*) => {
-        pub(in crate::builtins) const BUILTINS: &[$crate::vm::Builtin] = &[$($crate::vm::Builtin {
+        pub(crate) const BUILTINS: &[$crate::vm::Builtin] = &[$($crate::vm::Builtin {
             name: $name,
             documentation: concat!($($documentation, "\n"),+),
             required: &[$(stringify!($required)),*],

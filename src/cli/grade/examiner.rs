@@ -1,0 +1,213 @@
+//! The interpreter that runs the tests, and the functions through which they reach a submission.
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::GradeError;
+use super::bridge::{Bridge, submitted_symbol};
+use super::globals::Globals;
+use super::loader::{Loader, submitted_file};
+use super::subject::{Limits, Subject};
+use super::watchdog::Watchdog;
+use super::worker::Verdict;
+use crate::builtins::{files, new_vm};
+use crate::syntax::brief;
+use crate::value::{Error, NIL, NativeObject, Package, Result, UNBOUND, Value};
+use crate::vm::{Dialect, Settings, Vm, builtins};
+
+const TEST_FILES: [&str; 5] = ["examiner", "comments", "mazes", "functions", "problems"];
+const STAND_IN: &str = "RLISP/STAND-IN";
+/// The variable that holds the `Examination`.
+const EXAMINATION: &str = "*EXAMINATION*";
+
+/// Runs code of our own, whose failure is no fault of a submission's.
+fn trusting<V>(
+    vm: &mut Vm,
+    body: impl FnOnce(&mut Vm) -> Result<V>,
+) -> std::result::Result<V, GradeError> {
+    let outcome = vm.toplevel(body);
+    outcome
+        .map_err(|_| GradeError::Examiner(vm.report.take().map(|r| r.message).unwrap_or_default()))
+}
+
+fn call_in(vm: &mut Vm, package: &str, name: &str, arguments: &[Value]) -> Result {
+    let package = vm.find_package(package).unwrap_or(Package::USER);
+    let function = vm.intern(package, name);
+    vm.call(function, arguments)
+}
+
+/// The bundled mazes and `extra`, with their optima, as a text for [`Examiner::new`].
+pub(super) fn survey_mazes(extra: &[PathBuf]) -> std::result::Result<String, GradeError> {
+    trusting(&mut new_vm(Settings::default()), |vm| {
+        for file in ["maze.lisp", "search.lisp", "grade/atlas.lisp"] {
+            files::load_bundled(vm, file)?;
+        }
+        let names: Vec<_> =
+            extra.iter().map(|path| vm.new_string(&path.to_string_lossy())).collect();
+        let names = vm.list(&names);
+        let survey = call_in(vm, "CL-USER", "SURVEY-MAZES", &[names])?;
+        Ok(match vm.uncons(survey) {
+            Some((reason, _)) => Err(GradeError::Maze(vm.expect_text(reason)?)),
+            None => Ok(vm.expect_text(survey)?),
+        })
+    })?
+}
+
+pub(super) struct Examiner(Vm);
+
+impl Examiner {
+    pub fn new(mazes: &str, limits: Limits) -> std::result::Result<Examiner, GradeError> {
+        let mut vm = new_vm(Settings::default());
+        vm.define_builtins(BUILTINS);
+        let watchdog = Watchdog::start();
+        let examination = Examination { limits, watchdog, loader: Loader::default(), trial: None };
+        let shared = vm.new_native(Shared(Rc::new(RefCell::new(examination))));
+        vm.define_variable(EXAMINATION, shared);
+        trusting(&mut vm, |vm| {
+            for name in TEST_FILES {
+                files::load_bundled(vm, &format!("grade/{name}.lisp"))?;
+            }
+            let mazes = vm.new_string(mazes);
+            call_in(vm, "RLISP/GRADE", "BEGIN", &[mazes])
+        })?;
+        Ok(Examiner(vm))
+    }
+
+    pub fn run_test(&mut self, name: &str) -> std::result::Result<Verdict, GradeError> {
+        trusting(&mut self.0, |vm| {
+            let name = vm.new_string(name);
+            let reason = call_in(vm, "RLISP/GRADE", "RUN-TEST", &[name])?;
+            reason.non_nil().map(|reason| vm.expect_text(reason)).transpose()
+        })
+    }
+}
+
+struct Examination {
+    limits: Limits,
+    watchdog: Watchdog,
+    loader: Loader,
+    trial: Option<Trial>,
+}
+
+/// One loading of the submission.
+struct Trial {
+    subject: Subject,
+    bridge: Bridge,
+    globals: Globals,
+}
+
+/// The examination lives in the examiner's heap, so that the collector keeps the bridge's copies.
+/// No Lisp code runs in the examiner while it is borrowed.
+#[derive(Clone)]
+struct Shared(Rc<RefCell<Examination>>);
+
+impl NativeObject for Shared {
+    fn type_name(&self) -> &'static str {
+        "EXAMINATION"
+    }
+
+    fn trace(&self, held: &mut Vec<Value>) {
+        held.extend(self.0.borrow().trial.iter().flat_map(|trial| trial.bridge.copies()));
+    }
+}
+
+fn examination(vm: &mut Vm) -> Result<Shared> {
+    let variable = vm.system_symbol(EXAMINATION);
+    vm.native(vm.special(variable)).cloned().ok_or_else(no_subject)
+}
+
+fn with_trial(vm: &mut Vm, body: impl FnOnce(&mut Vm, &mut Trial) -> Result) -> Result {
+    let shared = examination(vm)?;
+    body(vm, shared.0.borrow_mut().trial.as_mut().ok_or_else(no_subject)?)
+}
+
+fn no_subject() -> Error {
+    Error::program("No subject has been started.", &[])
+}
+
+builtins! {
+    /// The text of the submitted file that stands for `name`, or NIL.
+    "%submitted-file" (name) |vm| {
+        Ok(submitted_file(&vm.expect_text(name)?).map_or(NIL, |(_, text)| vm.new_string(&text)))
+    }
+
+    /// Replaces the subject by a new one that has loaded the files `names`. Returns a
+    /// (reason excused) list for each form that went wrong.
+    "%start-subject" (dialect names) |vm| {
+        let dialect = match vm.keyword_name(dialect) {
+            Some("CLISP") => Some(Dialect::Clisp),
+            Some("SBCL") => Some(Dialect::Sbcl),
+            _ => None,
+        };
+        let names = vm.elements(names).map(|name| vm.expect_text(name)).collect::<Result<Vec<_>>>()?;
+        let shared = examination(vm)?;
+        let mut examination = shared.0.borrow_mut();
+        examination.trial = None;
+        let mut subject = Subject::new(dialect, examination.limits, examination.watchdog.clone());
+        trusting(&mut subject.vm, |vm| files::load_bundled(vm, "grade/stand-in.lisp"))
+            .map_err(|error| Error::plain("PROGRAM-ERROR", error))?;
+        let faults = examination.loader.load(&mut subject, &names);
+        let globals = Globals::of(&subject.vm);
+        examination.trial = Some(Trial { subject, bridge: Bridge::default(), globals });
+        let faults = faults.iter().map(|fault| {
+            let reason = vm.new_string(&fault.reason);
+            vm.list(&[reason, fault.is_excused.into()])
+        });
+        let faults: Vec<_> = faults.collect();
+        Ok(vm.list(&faults))
+    }
+
+    /// Calls the submission's function `name`, or the stand-in's if `name` is a string. Returns a
+    /// copy of the result; or NIL, what went wrong, and whether a limit was reached.
+    "%call-subject" (name arguments small) |vm| {
+        with_trial(vm, |vm, Trial { subject, bridge, .. }| {
+            let limits = subject.limits;
+            let longest = if small.is_true() { limits.small_time() } else { limits.time };
+            let outcome = subject.attempt(longest, |inner| {
+                let sent = vm.elements(arguments).map(|value| bridge.send(vm, inner, value));
+                let sent: Vec<_> = sent.collect();
+                if let Some(helper) = vm.text(name) {
+                    return call_in(inner, STAND_IN, &helper, &sent);
+                }
+                let function = bridge.send(vm, inner, name);
+                inner.call(function, &sent)
+            });
+            match outcome {
+                Ok(value) => Ok(bridge.fetch(vm, &mut subject.vm, value)),
+                Err(trouble) => {
+                    let text = vm.new_string(&trouble.to_string());
+                    vm.values(&[NIL, text, trouble.is_exhausted.into()])
+                }
+            }
+        })
+    }
+
+    /// NIL if the submission has no function `name`. Otherwise a list of its lambda list, as text,
+    /// and whether it can be called with `count` arguments.
+    "%subject-function" (name count) |vm| {
+        let count = count.expect_index()?;
+        with_trial(vm, |vm, trial| {
+            let inner = &mut trial.subject.vm;
+            let symbol = submitted_symbol(inner, vm.name(name.expect_symbol()?));
+            let function = inner.symbol(symbol).function;
+            let (text, fits) = match inner.closure(function).map(|closure| &closure.code) {
+                Some(code) if code.lambda_list.is_nil() => ("()".into(), count == 0),
+                Some(code) => (brief(inner, code.lambda_list), code.signature.accepts(count)),
+                None if function == UNBOUND => return Ok(NIL),
+                None => (String::new(), true),
+            };
+            let text = vm.new_string(&text.to_lowercase());
+            Ok(vm.list(&[text, fits.into()]))
+        })
+    }
+
+    /// A sentence for each way in which the submission has used a global variable.
+    "%subject-globals" () |vm| {
+        with_trial(vm, |vm, trial| {
+            let findings = trial.globals.litter(&trial.subject.vm);
+            let findings: Vec<_> = findings.iter().map(|text| vm.new_string(text)).collect();
+            Ok(vm.list(&findings))
+        })
+    }
+}

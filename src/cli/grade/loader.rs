@@ -1,0 +1,123 @@
+//! Loads a submission form by form, so that a bad form costs only what depends on it.
+
+use std::fs;
+use std::path::Path;
+
+use foldhash::HashMap;
+
+use super::subject::{Subject, Trouble, place};
+use super::submission::{is_lisp_file, visible_entries};
+use crate::builtins::files;
+use crate::compile::{self, Context};
+use crate::syntax::{Reader, TextInput};
+use crate::value::{Source, Span, Value, sym};
+
+/// After this many faults, a file is probably not Lisp at all.
+const MOST_FAULTS: usize = 50;
+
+/// The name and text of the submitted file that stands for `wanted`, such as `"maze.lisp"`.
+pub(super) fn submitted_file(wanted: &str) -> Option<(String, String)> {
+    let files = visible_entries(Path::new(".")).ok()?.into_iter();
+    let path =
+        files.filter(|path| is_lisp_file(path, wanted)).min_by_key(|p| !p.ends_with(wanted))?;
+    Some((path.file_name()?.to_string_lossy().into(), files::decode(&fs::read(&path).ok()?)))
+}
+
+pub(super) struct LoadFault {
+    pub reason: String,
+    /// A demonstration wanted one of the course's mazes, which the instructor would have had.
+    pub is_excused: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Loader {
+    /// Forms that ran out of time or room, by file and offset. They are not run a second time.
+    exhausted: HashMap<(String, u32), Box<Trouble>>,
+    faults: Vec<LoadFault>,
+}
+
+impl Loader {
+    pub fn load(&mut self, subject: &mut Subject, names: &[String]) -> Vec<LoadFault> {
+        for name in names {
+            match submitted_file(name) {
+                Some((name, text)) => self.load_file(subject, &name, text),
+                None => self
+                    .faults
+                    .push(LoadFault { reason: format!("There is no {name}."), is_excused: false }),
+            }
+        }
+        subject.restart_clock();
+        std::mem::take(&mut self.faults)
+    }
+
+    fn load_file(&mut self, subject: &mut Subject, name: &str, text: String) {
+        let vm = &mut subject.vm;
+        let [pathname, truename] =
+            ["*LOAD-PATHNAME*", "*LOAD-TRUENAME*"].map(|n| vm.system_symbol(n));
+        let saved = [sym::PACKAGE_VAR, sym::READTABLE, pathname, truename]
+            .map(|variable| (variable, vm.heap.root(vm.heap.special(variable))));
+        let file = vm.new_string(name);
+        if let Ok(path) = vm.toplevel(|vm| vm.call_named("TRUENAME", &[file])) {
+            (vm.symbol_mut(pathname).value, vm.symbol_mut(truename).value) = (path, path);
+        }
+        let input =
+            vm.open_source(Source { name: name.into(), text: text.into(), is_library: false });
+        let most = self.faults.len() + MOST_FAULTS;
+        while self.faults.len() < most && self.load_form(subject, name, input) {}
+        for (variable, value) in saved {
+            subject.vm.symbol_mut(variable).value = value;
+        }
+    }
+
+    /// Says whether the file may have more forms.
+    fn load_form(&mut self, subject: &mut Subject, name: &str, input: Value) -> bool {
+        let time = subject.limits.time;
+        let (form, span) = match subject.attempt(time, |vm| Reader::new(vm, input).read_with_span())
+        {
+            Ok(Some(read)) => read,
+            Ok(None) => return false,
+            Err(trouble) => {
+                self.note(name, &trouble);
+                subject.restart_clock();
+                let fault = trouble.report.and_then(|report| report.span);
+                let input = subject.vm.native_mut(input);
+                return input.is_some_and(|input| skip_to_next_form(input, fault));
+            }
+        };
+        let key = (name.to_string(), span.map_or(0, |span| span.start));
+        let outcome = self.exhausted.get(&key).cloned().map_or_else(
+            || {
+                subject.attempt(time, |vm| {
+                    let context = Context::global(vm, span);
+                    compile::eval(vm, form, context)
+                })
+            },
+            Err,
+        );
+        if let Err(mut trouble) = outcome {
+            trouble.place = trouble.place.or_else(|| Some(place(&subject.vm, span?)));
+            self.note(name, &trouble);
+            if trouble.is_exhausted {
+                self.exhausted.insert(key, trouble);
+                subject.restart_clock();
+            }
+        }
+        true
+    }
+
+    fn note(&mut self, name: &str, trouble: &Trouble) {
+        let is_excused = trouble.report.as_ref().is_some_and(|report| match &*report.class {
+            "UNBOUND-VARIABLE" => self.faults.iter().any(|fault| fault.is_excused),
+            class => class.contains("FILE") && report.message.to_lowercase().contains(".lay"),
+        });
+        self.faults.push(LoadFault { reason: format!("Loading {name} {trouble}"), is_excused });
+    }
+}
+
+/// After a syntax error, moves to the next parenthesis in the first column, if there is one.
+fn skip_to_next_form(input: &mut TextInput, fault: Option<Span>) -> bool {
+    let fault = fault.filter(|span| Some(span.source) == input.number);
+    let from = fault.map_or(input.position, |span| span.start as usize);
+    let distance = input.source.text.get(from..).and_then(|rest| rest.find("\n("));
+    distance.inspect(|distance| input.position = from + distance + 1).is_some()
+}
