@@ -46,6 +46,8 @@ pub(crate) struct Fault {
     pub help: Option<String>,
     /// The faulty text, where that is not the expression being evaluated.
     pub span: Option<Span>,
+    /// Another place that explains the fault, and a few words on it.
+    pub label: Option<(Span, &'static str)>,
 }
 
 impl Error {
@@ -102,6 +104,10 @@ impl Error {
         self.edit(|fault| fault.help = Some(help.into()))
     }
 
+    pub fn with_label(self, span: Option<Span>, words: &'static str) -> Error {
+        self.edit(|fault| fault.label = span.map(|span| (span, words)))
+    }
+
     /// Points the error at `span`, unless it already points somewhere.
     pub fn at(self, span: Option<Span>) -> Error {
         self.edit(|fault| fault.span = fault.span.or(span))
@@ -128,6 +134,10 @@ impl Error {
 }
 
 impl Fault {
+    pub fn slot(&self, initarg: &str) -> Option<Value> {
+        self.slots.iter().find(|(name, _)| *name == initarg).map(|&(_, value)| value)
+    }
+
     /// The Lisp values that the fault refers to.
     pub fn values(&self) -> impl Iterator<Item = Value> {
         self.arguments.iter().copied().chain(self.slots.iter().map(|&(_, value)| value))

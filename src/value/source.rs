@@ -31,6 +31,10 @@ impl Span {
         Span { source, start: range.start as u32, end: range.end as u32 }
     }
 
+    pub fn holds(self, other: Span) -> bool {
+        self.source == other.source && self.start <= other.start && other.end <= self.end
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

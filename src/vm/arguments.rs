@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::Vm;
 use crate::syntax::brief;
-use crate::value::bytecode::Code;
-use crate::value::{Error, Heap, Result, UNBOUND, Value, sym};
+use crate::value::bytecode::{Code, Signature};
+use crate::value::{Error, Heap, Result, Span, UNBOUND, Value, sym};
 
 impl Vm {
     /// Lays out the `count` arguments from `first` as the function's signature describes.
@@ -17,7 +17,7 @@ impl Vm {
     ) -> Result<()> {
         let signature = &code.signature;
         if !signature.accepts(count) {
-            return Err(wrong_count_for_code(&self.heap, code, count));
+            return Err(Definition::of(code).wrong_count(&self.heap, count));
         }
         let (end, positional_end) =
             (first + count, first + signature.required + signature.optional);
@@ -40,18 +40,31 @@ impl Vm {
     }
 }
 
-#[cold]
-fn wrong_count_for_code(heap: &Heap, code: &Code, given: usize) -> Error {
-    let parameters: Vec<_> =
-        heap.elements(code.lambda_list).map(|item| brief(heap, item)).collect();
-    let mut help = format!("its parameters are ({})", parameters.join(" ").to_lowercase());
-    if let Some(span) = code.span.filter(|&span| !heap.is_library_span(span)) {
-        let source = heap.source(span.source);
-        let (line, _) = source.line_and_column(span.start as usize);
-        help += &format!(", and it is defined at {}:{line}", source.name);
+/// A function as a message about a call of it describes it.
+#[derive(Clone)]
+pub(crate) struct Definition {
+    pub name: Value,
+    pub signature: Signature,
+    pub lambda_list: Value,
+    pub span: Option<Span>,
+}
+
+impl Definition {
+    #[cold]
+    pub fn of(code: &Code) -> Definition {
+        let Code { name, lambda_list, span, .. } = *code;
+        Definition { name, signature: code.signature.clone(), lambda_list, span }
     }
-    let help = help.replace("rlisp.system::", "");
-    wrong_count(code.name, code.signature.required, code.signature.maximum(), given).with_help(help)
+
+    #[cold]
+    pub fn wrong_count(&self, heap: &Heap, given: usize) -> Error {
+        let parameters: Vec<_> =
+            heap.elements(self.lambda_list).map(|item| brief(heap, item)).collect();
+        let parameters = parameters.join(" ").to_lowercase().replace("rlisp.system::", "");
+        wrong_count(self.name, self.signature.required, self.signature.maximum(), given)
+            .with_help(format!("its parameters are ({parameters})"))
+            .with_label(self.span.filter(|&span| !heap.is_library_span(span)), "defined here")
+    }
 }
 
 #[cold]

@@ -1,6 +1,8 @@
 //! The virtual machine: the dispatch loop, calls, unwinding and limits.
 
+mod advice;
 mod arguments;
+mod backtrace;
 mod builtin;
 mod calls;
 mod definitions;
@@ -19,9 +21,10 @@ mod signal;
 use std::any::Any;
 use std::ops::{Deref, DerefMut};
 
-pub(crate) use arguments::{match_keywords, wrong_count};
+pub(crate) use arguments::{Definition, match_keywords, wrong_count};
+pub(crate) use backtrace::Call;
 pub(crate) use builtin::{Arguments, Builtin, builtins};
-pub(crate) use report::{Call, Report, Severity};
+pub(crate) use report::{Report, Severity};
 pub(crate) use settings::{Dialect, Settings};
 
 use crate::value::{Fault, Heap, Host, NIL, Namespace, Result, Value};

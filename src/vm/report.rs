@@ -1,11 +1,16 @@
 //! What the user is told about an error, gathered while its frames still exist.
 
-use super::Vm;
+use super::advice::Subject;
+use super::{Call, Vm};
 use crate::syntax::{brief, princ};
-use crate::value::{Fault, Halt, Result, Span, Value};
+use crate::value::{Fault, Halt, NIL, Result, Span, Value, sym};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The characters of a message that are kept.
+const LONGEST_MESSAGE: usize = 2000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Severity {
+    #[default]
     Error,
     Warning,
     /// An interrupt or the time limit.
@@ -13,59 +18,55 @@ pub(crate) enum Severity {
 }
 
 /// It holds no Lisp value, so it outlasts any collection.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Report {
     pub severity: Severity,
     /// The name of the condition's class.
     pub class: String,
     pub message: String,
     pub span: Option<Span>,
+    /// A few words to put under places in the source, which may include `span`.
+    pub labels: Vec<(Span, String)>,
+    /// What to write instead.
     pub help: Option<String>,
     /// The user's calls, the innermost first.
     pub calls: Vec<Call>,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Call {
-    /// The function and its arguments, as a form.
-    pub text: String,
-    /// What it was evaluating.
-    pub span: Option<Span>,
-}
-
-const MOST_CALLS: usize = 10;
-
 impl Vm {
     /// Ends the program because nothing handled `condition`.
     pub fn halt_unhandled(&mut self, condition: Value) -> Result {
-        let fault = self.signals.last.as_ref().filter(|last| last.condition == condition);
-        let (span, help) =
-            fault.map_or((None, None), |last| (last.fault.span, last.fault.help.clone()));
+        let last = self.signals.last.as_ref().filter(|last| last.condition == condition);
+        let fault = last.map(|last| last.fault.clone()).unwrap_or_default();
+        let subject = last.and_then(|last| last.faulty_operand(self));
         let class = self.instance(condition).and_then(|(class, _)| self.class(class));
         let class = class.map_or("ERROR", |class| self.name(class.name)).to_string();
-        let message = princ(self, condition)?;
-        self.report =
-            Some(Report { class, help, ..self.report_here(Severity::Error, message, span) });
+        let mut report = Report { class, ..self.report_here(&fault) };
+        // The subject is not rooted, so the advice comes before any Lisp code runs.
+        self.advise(&mut report, subject.unwrap_or(Subject::of(&fault)));
+        if report.message.is_empty() {
+            report.message = self.message(condition)?;
+        }
+        self.report = Some(report);
         Err(Halt::Unhandled.into())
     }
 
-    pub(super) fn report_warning(&mut self, fault: &Fault) -> Result<Report> {
-        let condition = self.condition_for(fault)?;
-        let message = princ(self, condition)?;
-        Ok(Report {
-            severity: Severity::Warning,
-            message,
-            calls: Vec::new(),
-            ..self.report_fault(fault)
-        })
+    /// The report of a fault that was found without running the faulty code.
+    pub fn report_warning(&mut self, fault: &Fault) -> Result<Report> {
+        let roots = self.root_count();
+        fault.values().for_each(|value| _ = self.root(value));
+        let message = self.condition_for(fault).and_then(|condition| self.message(condition));
+        self.release_roots(roots);
+        let mut report = Report { severity: Severity::Warning, message: message?, ..fault.into() };
+        self.advise(&mut report, Subject::of(fault));
+        Ok(report)
     }
 
     /// For when no Lisp code can be run to word the message.
     pub(super) fn report_fault(&self, fault: &Fault) -> Report {
         let mut words = vec![fault.control.replace("~~", "~")];
         words.extend(fault.values().map(|value| brief(self, value)));
-        let report = self.report_here(Severity::Error, words.join(" "), fault.span);
-        Report { class: fault.class.into(), help: fault.help.clone(), ..report }
+        Report { message: words.join(" "), ..self.report_here(fault) }
     }
 
     pub(super) fn report_stop(&self, halt: Halt) -> Report {
@@ -74,25 +75,45 @@ impl Vm {
         } else {
             "Interrupted."
         };
-        self.report_here(Severity::Stop, message.into(), None)
+        let report = self.report_here(&Fault::default());
+        Report { severity: Severity::Stop, message: message.into(), ..report }
     }
 
-    fn report_here(&self, severity: Severity, message: String, span: Option<Span>) -> Report {
-        let is_users = |span: &Span| !self.is_library_span(*span);
-        let site =
-            |frame: &super::frame::Frame| frame.code.site(frame.pc).and_then(|site| site.span);
-        let users = || self.frames().filter(|frame| frame.code.span.as_ref().is_some_and(is_users));
-        let calls =
-            users().filter(|frame| frame.code.name.is_true()).take(MOST_CALLS).map(|frame| {
-                let arguments = frame.arguments.iter().filter_map(|argument| argument.bound());
-                let parts: Vec<_> = [frame.code.name]
-                    .into_iter()
-                    .chain(arguments)
-                    .map(|v| brief(self, v))
-                    .collect();
-                Call { text: format!("({})", parts.join(" ")), span: site(&frame) }
-            });
-        let span = span.filter(is_users).or_else(|| users().find_map(|frame| site(&frame)));
-        Report { severity, class: String::new(), message, span, help: None, calls: calls.collect() }
+    /// An error inside our own library is blamed on the user's call of it.
+    fn report_here(&self, fault: &Fault) -> Report {
+        let span = fault.span.filter(|&span| !self.is_library_span(span));
+        Report {
+            span: span.or_else(|| self.users_place()),
+            calls: self.backtrace(),
+            ..fault.into()
+        }
+    }
+
+    /// What a condition says for itself, with big values cut short.
+    fn message(&mut self, condition: Value) -> Result<String> {
+        let style = [
+            (sym::PRINT_LENGTH, Value::fixnum(20)),
+            (sym::PRINT_LEVEL, Value::fixnum(5)),
+            (sym::PRINT_PRETTY, NIL),
+        ];
+        self.root(condition);
+        let text = self.with_bindings(&style, |vm| princ(vm, condition))?;
+        Ok(match text.char_indices().nth(LONGEST_MESSAGE) {
+            Some((cut, _)) => format!("{}...", &text[..cut]),
+            None => text.trim_matches('\n').into(),
+        })
+    }
+}
+
+impl From<&Fault> for Report {
+    /// All but the message, which takes Lisp code to word.
+    fn from(fault: &Fault) -> Report {
+        Report {
+            class: fault.class.into(),
+            span: fault.span,
+            labels: fault.label.iter().map(|&(span, words)| (span, words.into())).collect(),
+            help: fault.help.clone(),
+            ..Report::default()
+        }
     }
 }

@@ -30,13 +30,15 @@ pub(super) struct Signalled {
 pub(super) struct FailedCall {
     pub function: Value,
     pub arguments: Vec<Value>,
+    /// The forms that gave the arguments, if the user wrote the call.
+    pub operands: Vec<Value>,
 }
 
 impl Signals {
     pub fn held(&self) -> impl Iterator<Item = Value> {
         let calls = self.last.iter().flat_map(|last| &last.call).chain(&self.failed_call);
         (self.last.iter().flat_map(|last| last.fault.values().chain([last.condition])))
-            .chain(calls.flat_map(|call| call.arguments.iter().copied()))
+            .chain(calls.flat_map(|call| call.arguments.iter().chain(&call.operands).copied()))
     }
 }
 
@@ -66,7 +68,10 @@ impl Vm {
     ) {
         if error.as_fault().is_some() {
             let arguments = self.stack[arguments].to_vec();
-            self.signals.failed_call = Some(FailedCall { function, arguments });
+            let site = self.frames().next().and_then(|frame| frame.code.site(frame.pc));
+            let site = site.filter(|site| site.span.is_some_and(|at| !self.is_library_span(at)));
+            let operands = site.map(|site| site.operands.to_vec()).unwrap_or_default();
+            self.signals.failed_call = Some(FailedCall { function, arguments, operands });
         }
     }
 
@@ -175,6 +180,8 @@ impl Vm {
                 } else {
                     "PROGRAM-ERROR"
                 };
+                // A place outside the call is not the fault's: the caller knows a better one.
+                let span = span.filter(|&span| Some(span) != self.users_place());
                 let error = Error::plain(class, message).at(span);
                 help.into_iter().fold(error, Error::with_help)
             }

@@ -1,0 +1,100 @@
+//! Recognising well-known slips, from an error and the text around it.
+//!
+//! All of this runs after the failure, so it costs a correct program nothing.
+
+mod foreign;
+mod locals;
+mod names;
+mod operands;
+mod punctuation;
+
+use super::{Report, Vm};
+use crate::syntax::{Outline, Part};
+use crate::value::{Fault, Span, Value};
+
+/// What an error is about.
+#[derive(Clone, Copy)]
+pub(crate) enum Subject {
+    UnboundVariable(Value),
+    UndefinedFunction(Value),
+    /// The form that gave an operator a value of the wrong type.
+    Operand {
+        form: Value,
+        value: Value,
+    },
+    /// A part of a form that is wrongly written, such as an unknown keyword.
+    Token(Value),
+    Other,
+}
+
+impl Subject {
+    pub(super) fn of(fault: &Fault) -> Subject {
+        let name = fault.slot("NAME").filter(|name| name.is_symbol());
+        match (fault.class, name, &fault.arguments[..]) {
+            ("UNBOUND-VARIABLE", Some(name), _) => Subject::UnboundVariable(name),
+            ("UNDEFINED-FUNCTION", Some(name), _) => Subject::UndefinedFunction(name),
+            ("PROGRAM-ERROR", _, &[_, last]) if last.is_symbol() => Subject::Token(last),
+            _ => Subject::Other,
+        }
+    }
+}
+
+/// A report that is being improved, and the text that it points into.
+struct Adviser<'a> {
+    vm: &'a Vm,
+    report: &'a mut Report,
+    source: u32,
+    outline: &'a Outline<'a>,
+}
+
+impl Vm {
+    /// Narrows the report to the faulty token, and adds what to write instead.
+    pub fn advise(&self, report: &mut Report, subject: Subject) {
+        let source = report.span.map_or(0, |span| span.source);
+        let outline = Outline::new(&self.source(source).text);
+        let place = report.span.and_then(|span| outline.part_at(span.start as usize));
+        let mut adviser = Adviser { vm: self, report, source, outline: &outline };
+        match (subject, place) {
+            (Subject::UnboundVariable(symbol), _) => adviser.unbound_variable(symbol, place),
+            (Subject::UndefinedFunction(symbol), _) => adviser.undefined_function(symbol, place),
+            (Subject::Operand { form, value }, Some(call)) => adviser.operand(form, value, call),
+            (Subject::Token(symbol), Some(form)) => {
+                let name = adviser.spelling(symbol);
+                let token = form.children().skip(1).find(|child| child.is_named(&name));
+                token.into_iter().for_each(|token| adviser.point_at(token));
+            }
+            _ => {}
+        }
+        if let Some(place) = place {
+            adviser.punctuation(place);
+        }
+    }
+}
+
+impl Adviser<'_> {
+    fn span(&self, part: Part) -> Span {
+        Span::new(self.source, part.range())
+    }
+
+    fn point_at(&mut self, part: Part) {
+        self.report.span = Some(self.span(part));
+    }
+
+    fn label(&mut self, span: Span, words: impl Into<String>) {
+        self.report.labels.push((span, words.into()));
+    }
+
+    /// A symbol as [`Part::name`] gives it.
+    fn spelling(&self, symbol: Value) -> String {
+        let colon = if self.vm.is_keyword(symbol) { ":" } else { "" };
+        format!("{colon}{}", self.vm.name(symbol).to_lowercase())
+    }
+}
+
+/// The text of `parts` with spaces between, to quote in advice. A long part is cut short.
+fn quotation<'a>(parts: impl IntoIterator<Item = Part<'a>>) -> String {
+    const LONGEST: usize = 30;
+    let is_short = |text: &&str| text.len() <= LONGEST && !text.contains('\n');
+    let words = parts.into_iter().map(|part| Some(part.text()).filter(is_short).unwrap_or("..."));
+    words.take(8).collect::<Vec<_>>().join(" ")
+}

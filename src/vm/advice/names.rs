@@ -1,0 +1,311 @@
+//! Unbound variables and undefined functions.
+
+use super::locals::{binding_of, bound_by, is_among_let_bindings, visible_at};
+use super::punctuation::{closer, lookalike_in};
+use super::{Adviser, foreign, quotation};
+use crate::syntax::Part;
+use crate::value::{Namespace, Package, UNBOUND, Value, VariableKind, Visibility, sym};
+use crate::vm::Vm;
+
+const INFIX: &[&str] =
+    &["+", "-", "*", "/", "=", "/=", "<", ">", "<=", ">=", "==", "!=", "and", "or", "mod"];
+const SEARCHES: &[&str] = &["bfs", "ucs", "gbfs", "a*"];
+
+/// Whether a symbol has a meaning in one namespace.
+type IsDefined = fn(&Vm, Value) -> bool;
+
+fn is_variable(vm: &Vm, symbol: Value) -> bool {
+    vm.symbol(symbol).value != UNBOUND
+        || vm.symbol(symbol).kind != VariableKind::Undeclared
+        || vm.is_waiting(symbol, Namespace::Variable)
+}
+
+impl<'a> Adviser<'a> {
+    pub(super) fn unbound_variable(&mut self, symbol: Value, place: Option<Part<'a>>) {
+        let name = self.spelling(symbol);
+        let token = place.and_then(|place| free_use(&name, place));
+        token.into_iter().for_each(|token| self.point_at(token));
+        self.report.help = (self.report.help.take())
+            .or_else(|| lookalike_in(&name))
+            .or_else(|| self.misplaced_variable(symbol, token?))
+            .or_else(|| self.variable_meant(symbol, &name, token));
+    }
+
+    pub(super) fn undefined_function(&mut self, symbol: Value, place: Option<Part<'a>>) {
+        let name = self.spelling(symbol);
+        let uses = place.into_iter().flat_map(Part::and_descendants);
+        let token = uses
+            .filter(|part| part.is_named(&name))
+            .min_by_key(|part| !(part.is_first() || part.prefix().ends_with('\'')));
+        token.into_iter().for_each(|token| self.point_at(token));
+        self.report.help = (self.report.help.take())
+            .or_else(|| lookalike_in(&name))
+            .or_else(|| self.misplaced_call(symbol, &name, token.filter(|t| t.is_first())?))
+            .or_else(|| self.defined_too_late(&name, &["defun", "defmacro"], token?))
+            .or_else(|| self.function_meant(symbol, &name));
+    }
+
+    /// A name that was read as a variable because of the parentheses around it.
+    fn misplaced_variable(&mut self, symbol: Value, token: Part<'a>) -> Option<String> {
+        let (name, list) = (self.spelling(symbol), token.parent());
+        if let Some(arguments) = token.next().filter(|&next| is_glued_to_name(next)) {
+            return Some(call_written_as_in_c(token, arguments));
+        }
+        if let Some(help) = list.filter(|list| list.child(1) == Some(token)).and_then(infix)
+            && !list?.child(0).is_some_and(|first| self.names_operator(first))
+        {
+            return Some(help);
+        }
+        if let Some(clause) = list.filter(|&list| token.is_first() && is_cond_clause(list))
+            && self.vm.is_operator(symbol)
+        {
+            self.label(self.span(clause), format!("this is a clause whose whole test is `{name}`"));
+            return Some(format!(
+                "a `cond` clause is `(test result)`, so a test that is a call begins with two \
+                 parentheses: `(({}) ...)`",
+                quotation(clause.children())
+            ));
+        }
+        let is_it = |local: &Part| local.is_named(&name) && local.body() < token.body();
+        let forms = token.outermost().and_descendants();
+        let (form, local) = forms
+            .filter_map(|form| Some((form, bound_by(form).into_iter().find(is_it)?)))
+            .last()?;
+        self.label(self.span(local), format!("`{name}` is bound here"));
+        if is_among_let_bindings(token, form) {
+            return Some(
+                "`let` binds its variables all at once; in `let*` each sees those before it".into(),
+            );
+        }
+        (!form.holds(token)).then(|| {
+            self.label(closer(self.span(form)), "and its scope ends here");
+            "move the use inside the form that binds the variable".into()
+        })
+    }
+
+    fn variable_meant(
+        &mut self,
+        symbol: Value,
+        name: &str,
+        token: Option<Part<'a>>,
+    ) -> Option<String> {
+        let locals = token.into_iter().flat_map(visible_at).filter_map(Part::name).collect();
+        let near = self.near_name(symbol, locals, is_variable);
+        if self.vm.symbol(symbol).kind == VariableKind::Special {
+            return Some(format!("it is declared, but never set: write `(defvar {name} value)`"));
+        }
+        if self.vm.is_macro_or_special(symbol) && near.is_none() {
+            return Some(format!("`{name}` needs a parenthesis before it: `({name} ...)`"));
+        }
+        if self.vm.is_operator(symbol) && !self.vm.is_macro_or_special(symbol) {
+            return Some(format!(
+                "`{name}` is a function: write `#'{name}` to pass it, or `({name} ...)` to call it"
+            ));
+        }
+        let definers = ["defvar", "defparameter", "defconstant"];
+        (token.and_then(|token| self.defined_too_late(name, &definers, token)))
+            .or_else(|| self.in_another_package(name, is_variable))
+            .or_else(|| foreign::variable(name))
+            .or(near)
+            .or_else(|| self.unquoted_list(token?.parent()?))
+            .or_else(|| {
+                Some(format!(
+                    "bind it with `let` or `defvar`; for the symbol itself, write `'{name}`"
+                ))
+            })
+    }
+
+    /// Arguments are evaluated first, so a variable may get the blame for a list that is no call.
+    fn unquoted_list(&self, list: Part) -> Option<String> {
+        let first = list.child(0).filter(|&first| !self.names_operator(first))?;
+        let name = first.name().filter(|name| binding_of(name, first).is_none())?;
+        let is_plain = !is_cond_clause(list) && !list.parent().is_some_and(is_binding_list);
+        foreign::operator(&name).filter(|_| is_plain).or_else(|| {
+            let is_flat = is_plain && list.children().all(|child| !child.is_list());
+            is_flat.then(|| format!("if the list is data, quote it: `'{}`", quotation([list])))
+        })
+    }
+
+    /// A name that was read as a function because of the parentheses around it.
+    fn misplaced_call(&mut self, symbol: Value, name: &str, token: Part<'a>) -> Option<String> {
+        let call = token.parent()?;
+        if let Some(before) = call.previous().filter(|b| !b.is_first() && is_glued_to_name(call)) {
+            return Some(call_written_as_in_c(before, call));
+        }
+        if symbol == crate::value::T || name == "otherwise" {
+            return Some(
+                "this looks like a clause, but it is not directly inside a `cond` or `case`".into(),
+            );
+        }
+        let local = binding_of(name, token);
+        if local.is_none() && !is_variable(self.vm, symbol) {
+            return infix(call)
+                .filter(|_| self.near_name(symbol, Vec::new(), Vm::is_operator).is_none());
+        }
+        if let Some(local) = local {
+            self.label(self.span(local), format!("`{name}` is a variable"));
+        }
+        let arguments = quotation(call.children().skip(1));
+        infix(call).or_else(|| {
+            Some(if arguments.is_empty() {
+                format!(
+                    "parentheses mean a call: for the variable's value write `{name}` alone, \
+                     and to call a function that it holds, `(funcall {name})`"
+                )
+            } else {
+                format!(
+                    "to call the function in a variable, write `(funcall {name} {arguments})`; \
+                     to make a list, `(list {name} {arguments})`"
+                )
+            })
+        })
+    }
+
+    fn function_meant(&self, symbol: Value, name: &str) -> Option<String> {
+        if self.vm.symbol(symbol).package == Package::COMMON_LISP && !is_variable(self.vm, symbol) {
+            let is_type = self.vm.info(symbol, sym::CLASS).is_true()
+                || self.vm.is_waiting(symbol, Namespace::Type);
+            return Some(if is_type {
+                format!("`{name}` is the name of a type, not of a function")
+            } else {
+                format!("`{name}` is a name from the standard, but rlisp has no such function")
+            });
+        }
+        if SEARCHES.contains(&name.trim_end_matches("-stats")) {
+            return Some(
+                "load your search.lisp first, or the bundled one with `(require \"search\")`"
+                    .into(),
+            );
+        }
+        (self.in_another_package(name, Vm::is_operator))
+            .or_else(|| foreign::operator(name))
+            .or_else(|| self.scheme_predicate(name))
+            .or_else(|| self.near_name(symbol, Vec::new(), Vm::is_operator))
+    }
+
+    fn scheme_predicate(&self, name: &str) -> Option<String> {
+        let stem = name.strip_suffix('?')?;
+        let is_standard = |ours: &String| {
+            let found = self.vm.find_symbol(Package::COMMON_LISP, &ours.to_uppercase());
+            found.is_some_and(|(symbol, _)| self.vm.is_operator(symbol))
+        };
+        let spellings = if stem.starts_with("eq") { ["", "p"] } else { ["p", ""] };
+        let ours = spellings.map(|end| format!("{stem}{end}")).into_iter().find(is_standard)?;
+        Some(format!("`{name}` is from Scheme; Common Lisp has `{ours}`"))
+    }
+
+    /// A definition of `name` in the same text, which had not been evaluated.
+    fn defined_too_late(&mut self, name: &str, definers: &[&str], token: Part) -> Option<String> {
+        let definition = self.outline.parts().find(|form| {
+            form.is_form_of(definers)
+                && form.child(1).is_some_and(|n| n.is_named(name))
+                && !form.is_data()
+        })?;
+        let outermost = definition.outermost();
+        let help = if outermost != definition && outermost.is_form_of(&["defun"]) {
+            let outer = quotation(outermost.child(1));
+            format!(
+                "its definition is inside that of `{outer}`, which may lack a closing parenthesis"
+            )
+        } else if token.body() < definition.body() {
+            "a file runs from top to bottom: move the definition above its first use".into()
+        } else {
+            return None;
+        };
+        self.label(self.span(definition.child(1)?), "it is only defined here");
+        Some(help)
+    }
+
+    fn in_another_package(&self, name: &str, is_defined: IsDefined) -> Option<String> {
+        let vm = self.vm;
+        vm.all_packages().filter(|&package| package != Package::SYSTEM).find_map(|package| {
+            let (symbol, visibility) = vm.find_symbol(package, &name.to_uppercase())?;
+            let colons = if visibility == Visibility::External { ":" } else { "::" };
+            let home = vm.package(package).names[0].to_lowercase();
+            let is_ours = home.starts_with("rlisp") && visibility != Visibility::External;
+            (vm.symbol(symbol).package == package && is_defined(vm, symbol) && !is_ours)
+                .then(|| format!("it is in the package {home}: write `{home}{colons}{name}`"))
+        })
+    }
+
+    /// Suggests the likeliest name: a local one before the user's own, and that before ours.
+    fn near_name(
+        &self,
+        symbol: Value,
+        locals: Vec<String>,
+        is_defined: IsDefined,
+    ) -> Option<String> {
+        let (vm, typed) = (self.vm, self.spelling(symbol));
+        let home = vm.symbol(symbol).package.non_nil().unwrap_or(vm.current_package());
+        let packages = vm.package(home).uses.iter().chain([&home]);
+        let symbols = packages.flat_map(|&package| vm.package(package).symbols());
+        let globals = symbols.filter(|&(known, _)| is_defined(vm, known)).map(|(known, _)| {
+            (if vm.symbol(known).package == home { 1 } else { 2 }, self.spelling(known))
+        });
+        let candidates = locals.into_iter().map(|local| (0, local)).chain(globals);
+        let ranked =
+            candidates.filter_map(|(rank, known)| Some((slips(&typed, &known)?, rank, known)));
+        ranked.min().map(|(_, _, known)| format!("did you mean `{known}`?"))
+    }
+
+    fn names_operator(&self, token: Part) -> bool {
+        let name = token.name().unwrap_or_default().to_uppercase();
+        let found = self.vm.find_symbol(self.vm.current_package(), &name);
+        found.is_some_and(|(symbol, _)| self.vm.is_operator(symbol))
+    }
+}
+
+/// How many slips of the fingers turn `known` into `typed`, if that is believable.
+fn slips(typed: &str, known: &str) -> Option<usize> {
+    let letters = |name: &str| name.replace(['-', '_', '*', '+'], "");
+    let length = typed.chars().count();
+    let allowed = (length / 3).min(3);
+    if typed == known || length.abs_diff(known.chars().count()) > 4 {
+        None
+    } else if letters(typed) == letters(known) && !letters(typed).is_empty() {
+        Some(0)
+    } else {
+        Some(strsim::osa_distance(typed, known)).filter(|&distance| distance <= allowed)
+    }
+}
+
+/// The token in `form` that uses the global variable `name`. It is not inside a deeper form, or
+/// the error would point at that.
+fn free_use<'a>(name: &str, form: Part<'a>) -> Option<Part<'a>> {
+    let uses = form.and_descendants().filter(|part| part.is_named(name)).take(100);
+    let is_operator = |token: Part| token.is_first() && !token.parent().is_some_and(is_cond_clause);
+    uses.min_by_key(|&token| {
+        let is_unlikely =
+            token.is_data() || is_operator(token) || binding_of(name, token).is_some();
+        (is_unlikely, token.and_ancestors().count())
+    })
+}
+
+fn is_cond_clause(list: Part) -> bool {
+    list.parent().is_some_and(|form| form.is_form_of(&["cond"]))
+}
+
+fn is_binding_list(list: Part) -> bool {
+    list.parent().is_some_and(|form| form.child(1) == Some(list) && !bound_by(form).is_empty())
+}
+
+/// Whether `list` follows a token with no space between, as in `f(x)`.
+fn is_glued_to_name(list: Part) -> bool {
+    let touches = |before: Part| before.name().is_some() && before.range().end == list.body();
+    list.is_list() && list.previous().is_some_and(touches)
+}
+
+fn call_written_as_in_c(function: Part, arguments: Part) -> String {
+    let call = quotation([function].into_iter().chain(arguments.children()));
+    format!("the name of the function goes inside the parentheses: `({call})`")
+}
+
+/// Advice on a list such as `(x + 1)`.
+pub(super) fn infix(list: Part) -> Option<String> {
+    let [left, operator, right] = [list.child(0)?, list.child(1)?, list.child(2)?];
+    let more = if right.next().is_some() { " ..." } else { "" };
+    INFIX.contains(&operator.text()).then(|| {
+        let call = quotation([operator, left, right]);
+        format!("the operator comes first, inside the parentheses: `({call}{more})`")
+    })
+}

@@ -1,0 +1,87 @@
+//! Where a value of the wrong type came from.
+
+use super::locals::binding_of;
+use super::{Adviser, Subject};
+use crate::syntax::{Part, brief};
+use crate::value::{Heap, Value};
+use crate::vm::signal::Signalled;
+
+/// Functions that give NIL to say that they have nothing to give, and when.
+const SOURCES_OF_NIL: &[(&[&str], &str)] = &[
+    (&["gethash"], "for a missing key, unless it has a default: `(gethash key table 0)`"),
+    (&["get", "getf"], "for a property that was never set"),
+    (
+        &["assoc", "find", "find-if", "position", "position-if", "member", "search"],
+        "when it finds nothing",
+    ),
+    (
+        &["car", "cadr", "caddr", "first", "second", "third", "fourth", "nth", "pop"],
+        "when the list is too short",
+    ),
+    (&["when", "if", "cond", "case"], "when no branch applies"),
+    (&["dolist", "dotimes"], "unless it has a result form"),
+];
+
+impl Signalled {
+    /// The argument that a builtin rejected, if the user's own code called it.
+    pub fn faulty_operand(&self, heap: &Heap) -> Option<Subject> {
+        let (call, value) = (self.call.as_ref()?, self.fault.slot("DATUM")?);
+        // The first argument of a setter is the new value, which is seldom the wrong one.
+        let is_setter = heap.builtin_name(call.function).is_cons();
+        let mut matches = call.operands.iter().zip(&call.arguments).filter(|&(_, &a)| a == value);
+        let (&form, _) = if is_setter { matches.next_back() } else { matches.next() }?;
+        Some(Subject::Operand { form, value })
+    }
+}
+
+impl<'a> Adviser<'a> {
+    pub(super) fn operand(&mut self, form: Value, value: Value, call: Part<'a>) {
+        let Some(operand) = self.written_operand(form, call).filter(|_| form != value) else {
+            return;
+        };
+        let verb = if operand.is_list() { "gave" } else { "is" };
+        self.label(self.span(operand), format!("this {verb} {}", brief(self.vm, value)));
+        if value.is_nil() && self.report.help.is_none() {
+            self.report.help = self.reason_for_nil(operand);
+        }
+    }
+
+    fn written_operand(&self, form: Value, call: Part<'a>) -> Option<Part<'a>> {
+        let written = if form.is_symbol() {
+            let name = self.spelling(form);
+            let uses =
+                call.and_descendants().filter(|part| part.is_named(&name) && !part.is_first());
+            uses.take(100).min_by_key(|token| token.and_ancestors().count())
+        } else {
+            let origin = self.vm.origin(form).filter(|span| span.source == self.source);
+            origin.and_then(|span| self.outline.part_at(span.start as usize))
+        };
+        // These rebuild their place, so the form that they read is not the one that was written.
+        let place = || call.child(1).filter(|_| call.is_form_of(&["incf", "decf"]));
+        written.or_else(place).filter(|&part| part != call && call.holds(part) && !part.is_data())
+    }
+
+    fn reason_for_nil(&mut self, operand: Part<'a>) -> Option<String> {
+        let Some(name) = operand.name() else { return gives_nil(operand) };
+        let local = binding_of(&name, operand)?;
+        let is_let_list = |list: &Part| {
+            list.previous().is_some_and(|before| before.is_named("let") || before.is_named("let*"))
+        };
+        if local.parent().as_ref().is_some_and(is_let_list) {
+            self.label(
+                self.span(local),
+                format!("with no parentheses of its own, `{name}` starts as NIL"),
+            );
+            return Some(format!("to give it a value, write `(let (({name} value)) ...)`"));
+        }
+        local.parent()?.parent().filter(is_let_list)?;
+        let value = local.next()?;
+        gives_nil(value)
+            .inspect(|_| self.label(self.span(value), format!("`{name}` began as this")))
+    }
+}
+
+fn gives_nil(form: Part) -> Option<String> {
+    let (_, when) = SOURCES_OF_NIL.iter().find(|(operators, _)| form.is_form_of(operators))?;
+    Some(format!("`{}` gives NIL {when}", form.operator()?))
+}

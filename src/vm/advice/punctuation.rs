@@ -1,0 +1,168 @@
+//! Parentheses and quotes that are missing, misplaced, or not what they look like.
+
+use super::names::infix;
+use super::{Adviser, foreign};
+use crate::syntax::{Disagreement, Part, Shape, disagreement, missing_closer};
+use crate::value::Span;
+use crate::vm::Report;
+
+/// Characters that word processors and PDF files put in the place of plain ones.
+const LOOKALIKES: &[(char, &str, char)] = &[
+    ('‘', "left single quotation mark", '\''),
+    ('’', "right single quotation mark", '\''),
+    ('´', "acute accent", '\''),
+    ('′', "prime", '\''),
+    ('“', "left double quotation mark", '"'),
+    ('”', "right double quotation mark", '"'),
+    ('„', "low double quotation mark", '"'),
+    ('‐', "hyphen", '-'),
+    ('–', "en dash", '-'),
+    ('—', "em dash", '-'),
+    ('−', "minus sign", '-'),
+    ('∗', "asterisk operator", '*'),
+    ('˜', "small tilde", '~'),
+    ('（', "fullwidth left parenthesis", '('),
+    ('）', "fullwidth right parenthesis", ')'),
+];
+
+/// Advice on the first such character in `text`.
+pub(super) fn lookalike_in(text: &str) -> Option<String> {
+    let entry = |character| LOOKALIKES.iter().find(|&&(known, ..)| known == character);
+    let &(character, name, plain) = text.chars().find_map(entry)?;
+    Some(format!(
+        "`{character}` is U+{:04X}, the {name}, which comes with text pasted from a PDF or a word \
+         processor: type `{plain}` in its place",
+        u32::from(character)
+    ))
+}
+
+/// The last character of a list or a string.
+pub(super) fn closer(span: Span) -> Span {
+    Span { start: span.end - 1, ..span }
+}
+
+fn opener(source: u32, part: Part) -> Span {
+    Span::new(source, part.body()..part.body() + 1)
+}
+
+impl Report {
+    /// Marks the places where the parentheses and the indentation part ways.
+    pub fn label_disagreement(&mut self, source: u32, disagreement: Disagreement) {
+        let whole = |part: Part| Span::new(source, part.range());
+        let start = |part: Part| if part.is_list() { opener(source, part) } else { whole(part) };
+        let name = |list: Part| list.operator().map_or("list".into(), |name| format!("`{name}`"));
+        self.labels.extend(match disagreement {
+            Disagreement::StillOpen { list, form } => [
+                (opener(source, list), format!("this {} is still open...", name(list))),
+                (start(form), "...at this line, which is indented as if it had ended".into()),
+            ],
+            Disagreement::EndedEarly { list, form } => [
+                (closer(whole(list)), format!("the {} ends here...", name(list))),
+                (start(form), "...but this line is indented as if it were inside".into()),
+            ],
+        });
+    }
+}
+
+impl<'a> Adviser<'a> {
+    /// `place` is what the error pointed at.
+    pub(super) fn punctuation(&mut self, place: Part<'a>) {
+        match self.report.class.as_str() {
+            "END-OF-FILE" | "READER-ERROR" if self.is_from_reader(place) => self.unreadable(place),
+            "PROGRAM-ERROR" => {
+                let is_misspelt = |part: &Part| {
+                    let start = part.text().chars().next().filter(|_| part.shape() == Shape::Token);
+                    start.is_some_and(|start| lookalike_in(&start.to_string()).is_some())
+                };
+                let mut nearby = place.previous().into_iter().chain(place.children());
+                if let Some(token) = nearby.find(is_misspelt) {
+                    self.point_at(token);
+                    self.report.help = lookalike_in(token.text());
+                } else if place.operator().is_none_or(|name| name.parse::<f64>().is_ok()) {
+                    self.report.help = infix(place).or(self.report.help.take());
+                }
+                self.indentation(place.outermost());
+            }
+            "UNBOUND-VARIABLE" | "UNDEFINED-FUNCTION" if self.report.labels.is_empty() => {
+                self.indentation(place.outermost());
+            }
+            _ => {}
+        }
+    }
+
+    /// A program's own call of `read` fails at that call, which is a whole list.
+    fn is_from_reader(&self, place: Part) -> bool {
+        !(place.is_list() && place.is_closed()) || self.report.span != Some(self.span(place))
+    }
+
+    fn indentation(&mut self, toplevel: Part) {
+        if let Some(found) = disagreement(toplevel) {
+            self.report.label_disagreement(self.source, found);
+        }
+    }
+
+    fn unreadable(&mut self, place: Part<'a>) {
+        let toplevel = place.outermost();
+        // A string that lacks its quote takes the next one, and turns what follows inside out.
+        let before = toplevel.and_descendants();
+        let mut before = before.take_while(|part| place.holds(*part) || part.body() < place.body());
+        if let Some(string) = before.find(|&part| self.is_runaway_string(part)) {
+            self.report.message = "This string lacks its closing quote.".into();
+            self.report.span = Some(opener(self.source, string));
+            if string.is_closed() {
+                self.label(closer(self.span(string)), "it runs on as far as this quote");
+            }
+            self.report.help = lookalike_in(string.text().lines().next().unwrap_or_default());
+            return;
+        }
+        match place.shape() {
+            Shape::List
+                if !place.is_closed() && self.report.span == Some(opener(self.source, place)) =>
+            {
+                self.unclosed_list(place);
+            }
+            Shape::StrayCloser => {
+                let earlier = std::iter::successors(place.previous(), |form| form.previous());
+                let indented = earlier.take_while(|form| form.column(1) > 0);
+                let form = indented.last().or(place.previous());
+                form.into_iter().for_each(|form| self.indentation(form));
+            }
+            Shape::Token => {
+                let token = place.text().to_lowercase();
+                let is_typo = self.report.help.as_ref().is_some_and(|help| help.ends_with('?'));
+                let foreign = foreign::token(&token).filter(|_| !is_typo);
+                self.report.help = lookalike_in(&token).or(foreign).or(self.report.help.take());
+            }
+            _ => {}
+        }
+    }
+
+    fn is_runaway_string(&self, part: Part) -> bool {
+        let after = &self.outline.text()[part.range().end..];
+        let runs_into_word = after.starts_with(|c: char| !c.is_whitespace() && !"();".contains(c));
+        part.shape() == Shape::String
+            && (!part.is_closed()
+                || part.text().contains("\n(def")
+                || (part.text().contains('\n') && runs_into_word))
+    }
+
+    fn unclosed_list(&mut self, toplevel: Part<'a>) {
+        let (list, last) = match missing_closer(toplevel) {
+            Some((list, form)) => {
+                self.label(opener(self.source, form), "this line is indented as if it had ended");
+                (list, form.previous())
+            }
+            None => {
+                let open = toplevel.and_descendants().filter(|p| p.is_list() && !p.is_closed());
+                let list = open.last().unwrap_or(toplevel);
+                (list, list.children().last())
+            }
+        };
+        let name = list.operator().map_or("list".into(), |name| name.to_uppercase());
+        self.report.message = format!("This {name} lacks its closing parenthesis.");
+        self.report.span = Some(opener(self.source, list));
+        if let Some(end) = last.map(|last| last.range().end) {
+            self.label(Span::new(self.source, end..end), "a `)` probably belongs here");
+        }
+    }
+}
