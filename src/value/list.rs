@@ -8,11 +8,15 @@ pub(crate) struct ListCursor {
     /// The part of the list that has not been visited.
     pub rest: Value,
     steps: usize,
+    /// The number of steps at which to think about a cycle again.
+    checkpoint: usize,
 }
+
+const FIRST_CHECKPOINT: usize = 1024;
 
 impl ListCursor {
     pub fn new(list: Value) -> ListCursor {
-        ListCursor { rest: list, steps: 0 }
+        ListCursor { rest: list, steps: 0, checkpoint: FIRST_CHECKPOINT }
     }
 
     /// The next element. A dotted or circular list is a `type-error`.
@@ -29,13 +33,23 @@ impl ListCursor {
     pub fn next_of_dotted(&mut self, heap: &Heap) -> Result<Option<Value>> {
         let Some((item, rest)) = heap.uncons(self.rest) else { return Ok(None) };
         self.steps += 1;
-        // A list cannot have more conses than the heap does.
-        if self.steps > heap.conses.len() {
-            return Err(circular(self.rest));
+        if self.steps == self.checkpoint {
+            self.checkpoint = next_checkpoint(heap, self.rest, self.steps)?;
         }
         self.rest = rest;
         Ok(Some(item))
     }
+}
+
+/// A walk may go round a cycle for as many steps as the heap has conses, as `mapcar` does beside
+/// a proper list. That number is fixed early, since a walk that copies makes the heap grow too.
+#[cold]
+fn next_checkpoint(heap: &Heap, rest: Value, steps: usize) -> Result<usize> {
+    let mut tails = std::iter::successors(Some(rest), |&tail| Some(heap.uncons(tail)?.1));
+    if steps > FIRST_CHECKPOINT && tails.nth(heap.conses.len() + 1).is_some() {
+        return Err(circular(rest));
+    }
+    Ok(steps + heap.conses.len())
 }
 
 #[cold]
