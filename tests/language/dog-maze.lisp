@@ -13,7 +13,8 @@
 
 (check (to-string *maze*) #.(format nil "[0101 1100 1010]~%[0110 0011 1111]"))
 (check (get-maze *maze*) #2A(("0101" "1100" "1010") ("0110" "0011" "1111")))
-(check (loop for rows in (list (get-maze *maze*) (map 'vector (lambda (row) (coerce row 'vector)) *rows*)
+(check (loop for rows in (list (get-maze *maze*)
+                               (map 'vector (lambda (row) (coerce row 'vector)) *rows*)
                                (to-string *maze*))
              always (string= (to-string (setup rows)) (to-string *maze*)))
        t)
@@ -27,7 +28,8 @@
 (check (rlisp:dog-maze-moves *maze* 0 1) ((1 1 :bottom) (0 2 :right)))
 (check (typep *maze* 'rlisp:dog-maze) t)
 
-(check (mapcar (lambda (cell) (enough-gate (setup `((,cell))))) '("1111" "0111" "0011")) (nil nil t))
+(check (mapcar (lambda (cell) (enough-gate (setup `((,cell))))) '("1111" "0111" "0011"))
+       (nil nil t))
 (check (find-path *maze* 0 0) "(0,0)(1,0)(1,1)(0,1)(0,2)")
 (check (find-path (setup '(("0011" "1110"))) 0 0) "(0,0)(0,0)")
 (check (find-path (setup '(("0010" "1010"))) 0 0) "(0,0)(0,1)")

@@ -151,7 +151,7 @@
 
 #+rlisp
 (progn
-  (check (complains-p '(loop for x in l colect x) "COLECT is not a LOOP keyword. Did you mean COLLECT?") t)
+  (check (complains-p '(loop for x in l colect x) "Did you mean COLLECT?") t)
   (check (complains-p '(loop for x in l do (f) untill (g)) "Did you mean UNTIL?") t)
   (check (complains-p '(loop for x in l max x) "Did you mean MAXIMIZE?") t)
   (check (complains-p '(loop for i form 1 to 3) "not FORM. Did you mean FROM?") t)

@@ -15,7 +15,8 @@
                  (nth (+ blank (ecase action (up (- width)) (down width) (left -1) (right 1)))
                       board))))))
 
-(check (mapcar #'rlisp:puzzle-tiles '((1 2 3 0) #(1 2 3 0) ((1 2) (3 0)) #(#(1 2) (3 0)) #2A((1 2) (3 0))))
+(check (mapcar #'rlisp:puzzle-tiles
+               '((1 2 3 0) #(1 2 3 0) ((1 2) (3 0)) #(#(1 2) (3 0)) #2A((1 2) (3 0))))
        ((1 2 3 0) (1 2 3 0) (1 2 3 0) (1 2 3 0) (1 2 3 0)))
 (check (mapcar (lambda (board) (rlisp:puzzle-slide board 3)) '((1 2 3 0) #(1 2 3 0) ((1 2) (3 0))))
        ((1 2 0 3) #(1 2 0 3) ((1 2) (0 3))))
@@ -49,7 +50,8 @@
        (31 (1 2 3 4 5 6 7 8 0)))
 (check (loop for seed below 4
              for board = (rlisp:puzzle-shuffle 2 seed)
-             always (= (second (bfs (make-puzzle-problem board))) (second (rlisp:puzzle-solve board))))
+             always (= (second (bfs (make-puzzle-problem board)))
+                       (second (rlisp:puzzle-solve board))))
        t)
 (check (let ((board (rlisp:puzzle-shuffle 5 1)))
          (rlisp:puzzle-complete-p (after-actions board (first (rlisp:puzzle-solve-quickly board)))))

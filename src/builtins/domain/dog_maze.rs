@@ -43,7 +43,8 @@ fn cell_texts(heap: &Heap, row: usize, cells: &[Value]) -> Result<Vec<String>> {
     let text = |(column, &cell): (usize, &Value)| {
         heap.text(cell).ok_or_else(|| {
             Error::wrong_type(cell, "string").saying(
-                "Cell (~D,~D) is ~S, but a cell is a string of four binary digits, such as \"1010\".",
+                "Cell (~D,~D) is ~S, but a cell is a string of four binary digits, \
+                 such as \"1010\".",
                 &[row.into(), column.into(), cell],
             )
         })
@@ -122,7 +123,8 @@ builtins! {
     "%parse-dog-maze" (text name) |vm| {
         let name = vm.expect_text(name)?;
         let maze = vm.expect_text(text)?.parse();
-        new_maze(vm, maze.map_err(|cause| Error::plain("SIMPLE-ERROR", format!("{name}: {cause}.")))?)
+        let in_file = |cause| Error::plain("SIMPLE-ERROR", format!("{name}: {cause}."));
+        new_maze(vm, maze.map_err(in_file)?)
     }
 
     /// The number of rows in MAZE.

@@ -113,10 +113,9 @@ fn show(bar: &mut Option<ProgressBar>, progress: Progress) {
     const INSTANT_PLACEMENTS: u64 = 1_000_000;
     match progress {
         Progress::Building { done, total } if total > INSTANT_PLACEMENTS => {
-            let style = || ProgressStyle::with_template("Building tables {wide_bar} {percent:>3}%");
             let new = || {
-                let bar = ProgressBar::new(total);
-                style().map_or(bar.clone(), |style| bar.with_style(style))
+                let style = ProgressStyle::with_template("Building tables {bar:30} {percent:>3}%");
+                ProgressBar::new(total).with_style(style.expect("the template is well formed"))
             };
             bar.get_or_insert_with(new).set_position(done);
         }
@@ -171,7 +170,7 @@ builtins! {
         Ok(small_tile(tile)?.and_then(|tile| board.find(tile)).into())
     }
 
-    /// A fresh board like BOARD with TILE slid into the blank, or NIL if it is not beside the blank.
+    /// A fresh board like BOARD with TILE slid into the blank, or NIL if it is not beside it.
     "rlisp:puzzle-slide" (board tile) |vm| {
         let before = read_board(vm, board)?;
         let after = small_tile(tile)?.and_then(|tile| before.moved(before.direction_of(tile)?));

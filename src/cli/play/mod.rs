@@ -47,8 +47,8 @@ enum PlayError {
     Window(#[from] eframe::Error),
     #[cfg(not(feature = "gui"))]
     #[error(
-        "this rlisp was built without the window. To get it, run this in rlisp's source folder:\n    \
-         cargo install --path . --features gui"
+        "this rlisp was built without the window. To get it, run this in rlisp's source \
+         folder:\n    cargo install --path . --features gui"
     )]
     BuiltWithoutWindow,
 }
