@@ -24,8 +24,7 @@
   (import '(cl-user::bfs cl-user::ucs cl-user::gbfs cl-user::a*
             cl-user::bfs-stats cl-user::ucs-stats cl-user::gbfs-stats cl-user::a*-stats
             cl-user::successors cl-user::make-child cl-user::goal-test cl-user::h cl-user::f
-            cl-user::start-state cl-user::goal-state
-            cl-user::load-maze-problem cl-user::sample-problems))
+            cl-user::start-state cl-user::goal-state))
   #+rlisp
   (import '(rlisp:make-pq rlisp:pq-push rlisp:pq-pop rlisp:make-state-table)))
 
@@ -34,8 +33,7 @@
 #-rlisp
 (progn
   ;; The problem may be loaded later, so its functions are not missing yet.
-  (declaim (ftype function successors make-child goal-test h f
-                  load-maze-problem sample-problems))
+  (declaim (ftype function successors make-child goal-test h f))
 
   (defstruct pq
     "A binary heap of tickets."
@@ -137,6 +135,8 @@ HEURISTICS names the functions that the search needs besides the basic three."
     (when missing
       (break-contract "The search needs ~{~a~#[~; and ~:;, ~]~}, which ~:[is~;are~] not defined."
                       missing (rest missing))))
+  (when (eq (get problem 'start-state :absent) :absent)
+    (warn "The problem ~s has no START-STATE property, so the search starts from NIL." problem))
   (list (get problem 'start-state) '() 0))
 
 (defun checked-successors (problem state)
@@ -261,91 +261,8 @@ to the node that has come furthest, which keeps A* from flooding an open grid."
   (best-first-search problem (lambda (node goal) (checked-estimate 'f (f node goal)))
                      :heuristics '(h f) :cheapest t))
 
-;;; The report
-
-(defun solution-cost (stats)
-  "The cost of the solution in STATS, or NIL if there is none."
-  (second (getf stats :solution)))
-
-(defun optimal-p (stats optimum)
-  "True if STATS has a solution that costs OPTIMUM, give or take a float's rounding."
-  (let ((cost (solution-cost stats)))
-    (and cost optimum
-         (<= cost (if (floatp cost) (* optimum 1.00001) optimum)))))
-
-(defun report-case (name problem width)
-  "Print a row for each search of PROBLEM, and return ((search . stats) ...)."
-  (loop for search in '(bfs ucs gbfs a*)
-        for counter in '(bfs-stats ucs-stats gbfs-stats a*-stats)
-        for stats = (funcall counter problem)
-        for cost = (solution-cost stats)
-        do (format t "~va  ~6a ~9@a ~10d ~10d ~10d~%"
-                   width (if (eq search 'bfs) name "") (string-downcase search)
-                   (if (floatp cost) (format nil "~,2f" cost) (or cost "no path"))
-                   (getf stats :entered) (getf stats :expanded) (getf stats :maintained))
-        collect (cons search stats)))
-
-(defun report-averages (results)
-  "Print the four averages of each search.  RESULTS has a value of REPORT-CASE per problem."
-  (let ((optima (loop for result in results collect (solution-cost (cdr (assoc 'ucs result))))))
-    (format t "~%Averages over ~d problem~:p, ~d with a solution:~%"
-            (length results) (count-if #'identity optima))
-    (format t "~6a ~10@a ~10@a ~10@a  ~a~%" "search" "entered" "expanded" "maintained" "optimum")
-    (dolist (search '(bfs ucs gbfs a*))
-      (let ((runs (loop for result in results collect (cdr (assoc search result)))))
-        (format t "~6a~{ ~10,1f~}  ~d of ~d~%"
-                (string-downcase search)
-                (loop for key in '(:entered :expanded :maintained)
-                      for total = (loop for stats in runs sum (getf stats key))
-                      collect (/ (round (* 10 total) (length runs)) 10d0))
-                (count-if #'identity (mapcar #'optimal-p runs optima))
-                (count-if #'identity optima))))))
-
-(defun report (cases)
-  "Print how the four searches do on CASES, a list of (name problem)."
-  (unless (and (consp cases)
-               (every (lambda (entry) (typep entry '(cons t (cons symbol null)))) cases))
-    (error "SAMPLE-PROBLEMS returned ~s, but the report needs ((name problem) ...)." cases))
-  (let ((width (loop for (name) in (cons '("problem") cases)
-                     maximize (length (princ-to-string name)))))
-    (format t "~&~va  ~6a ~9@a ~10@a ~10@a ~10@a~%"
-            width "problem" "search" "cost" "entered" "expanded" "maintained")
-    (report-averages (loop for (name problem) in cases
-                           collect (report-case name problem width)))))
-
-#+rlisp
-(defun find-maze (name)
-  "The file called NAME or, if there is none, the bundled maze of that name."
-  (let ((bundled (and (not (probe-file name))
-                      (some (lambda (folder)
-                              (probe-file (rlisp:library-file (concatenate 'string folder name))))
-                            '("mazes/" "")))))
-    (when bundled
-      (format *error-output* "rlisp: there is no file ~a here; using the bundled one~%" name))
-    (or bundled name)))
-
-#+rlisp
-(defun cases-to-report (names)
-  "The (name problem) lists for the maze files in NAMES, or else the problem's own samples."
-  (cond ((and (null names) (fboundp 'sample-problems))
-         (sample-problems))
-        ((not (fboundp 'load-maze-problem))
-         (error (if names
-                    "To report on the files after --, define (load-maze-problem filename)."
-                    "There is nothing to report on.  Define (sample-problems) to return ~
-                     ((name problem) ...),~%or (load-maze-problem filename) to read a maze.")))
-        (names
-         (loop for name in names collect (list name (load-maze-problem (find-maze name)))))
-        (t
-         (loop for file in (sort (directory (rlisp:library-file "mazes/*.lay"))
-                                 #'string< :key #'pathname-name)
-               collect (list (pathname-name file) (load-maze-problem (namestring file)))))))
-
 (provide "search")
 
 #+rlisp
 (when (rlisp:main-file-p)
-  (let ((*package* (find-package '#:cl-user)))
-    (unless (fboundp 'successors)
-      (load (if (probe-file "maze.lisp") "maze.lisp" (rlisp:library-file "maze.lisp"))))
-    (report (cases-to-report (rlisp:command-line-arguments)))))
+  (load (rlisp:library-file "search/report.lisp")))

@@ -42,7 +42,7 @@ pub(super) fn run(arguments: NewArgs) -> ExitCode {
         Ok(()) => {
             let (names, folder) = (STARTER_FILES.join(" and "), arguments.folder.display());
             // The files are written, so a closed output loses nothing.
-            _ = writeln!(io::stdout(), "Wrote {names} in {folder}. {NEXT_STEPS}");
+            _ = writeln!(io::stdout(), "Wrote {names} in {folder}\n{NEXT_STEPS}");
             ExitCode::SUCCESS
         }
         Err(error) => {

@@ -152,7 +152,12 @@ impl SolveArgs {
     }
 
     /// Loads the library and then `programs`. Returns the symbols of the searches to run.
-    fn load_searches(&self, vm: &mut Vm, puzzle: &Puzzle, programs: &[Input]) -> Result<Vec<Value>> {
+    fn load_searches(
+        &self,
+        vm: &mut Vm,
+        puzzle: &Puzzle,
+        programs: &[Input],
+    ) -> Result<Vec<Value>> {
         let mut names = self.algorithm_names();
         let is_large_board = matches!(puzzle, Puzzle::Board(board) if board.width() > 3);
         if names.is_empty() && !(is_large_board && programs.is_empty()) {
@@ -162,7 +167,8 @@ impl SolveArgs {
         programs.iter().try_for_each(|program| program.load(vm))?;
         let find = |name: String| {
             let is_ours = FOUR_SEARCHES.iter().chain(&MORE_SEARCHES).any(|ours| *ours == name);
-            let search = library::find_search(vm, &name).filter(|_| is_ours || !programs.is_empty());
+            let search =
+                library::find_search(vm, &name).filter(|_| is_ours || !programs.is_empty());
             search.ok_or_else(|| UsageError::UnknownAlgorithm(name).tell().into())
         };
         names.into_iter().map(find).collect()
@@ -180,7 +186,10 @@ impl SolveArgs {
             return Ok(vec![draw(vm, "RECORD-NATIVE-RUN", &[problem])?]);
         }
         let is_drawn = Value::from(!self.json || self.pictures().next().is_some());
-        searches.iter().map(|&search| draw(vm, "RECORD-RUN", &[problem, search, is_drawn])).collect()
+        searches
+            .iter()
+            .map(|&search| draw(vm, "RECORD-RUN", &[problem, search, is_drawn]))
+            .collect()
     }
 
     fn present(&self, vm: &mut Vm, problem: Value, runs: &[Value]) -> Result<()> {
@@ -206,8 +215,9 @@ impl SolveArgs {
             vm.root(stream);
             draw(vm, writer, &[scene, list, stream])?;
             let text = vm.call_named("GET-OUTPUT-STREAM-STRING", &[stream])?;
-            std::fs::write(path, vm.expect_text(text)?)
-                .map_err(|error| UsageError::Unwritable(path.into(), files::cause(&error)).tell())?;
+            std::fs::write(path, vm.expect_text(text)?).map_err(|error| {
+                UsageError::Unwritable(path.into(), files::cause(&error)).tell()
+            })?;
         }
         if outcomes.iter().all(|outcome| outcome.solved) { Ok(()) } else { Err(NO_SOLUTION.into()) }
     }

@@ -1,0 +1,59 @@
+//! The search library, the example problems, `rlisp solve` and `rlisp new`.
+
+mod common;
+
+mod search {
+    mod algorithms;
+    mod graphs;
+    mod maze_files;
+    mod solve;
+    mod starter;
+
+    use std::path::Path;
+
+    use tempfile::TempDir;
+
+    use crate::common::{Run, rlisp_in};
+
+    const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
+
+    /// Runs `rlisp` in the project's own folder.
+    fn rlisp(arguments: &[&str]) -> Run {
+        rlisp_in(Path::new(PROJECT), arguments, "")
+    }
+
+    /// The output of a run that must succeed.
+    #[track_caller]
+    fn output(run: Run) -> String {
+        assert_eq!(run.status, Some(0), "{run}");
+        run.stdout
+    }
+
+    #[track_caller]
+    fn assert_fails(run: &Run, status: i32, message: &str) {
+        assert_eq!(run.status, Some(status), "{run}");
+        assert!(run.stderr.contains(message), "expected {message:?} in\n{run}");
+    }
+
+    /// A temporary folder to work in.
+    struct Folder(TempDir);
+
+    impl Folder {
+        fn new() -> Folder {
+            Folder(TempDir::new().unwrap())
+        }
+
+        fn with(self, name: &str, content: impl AsRef<[u8]>) -> Folder {
+            std::fs::write(self.0.path().join(name), content).unwrap();
+            self
+        }
+
+        fn read(&self, name: &str) -> String {
+            std::fs::read_to_string(self.0.path().join(name)).unwrap()
+        }
+
+        fn rlisp(&self, arguments: &[&str]) -> Run {
+            rlisp_in(self.0.path(), arguments, "")
+        }
+    }
+}

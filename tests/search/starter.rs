@@ -1,0 +1,29 @@
+//! `rlisp new`.
+
+use super::{Folder, assert_fails, output};
+
+#[test]
+fn the_starter_runs_as_its_message_says() {
+    let folder = Folder::new();
+    let message = output(folder.rlisp(&["new", "."]));
+    let commands = message.lines().filter_map(|line| line.strip_prefix("  rlisp "));
+    let outputs: Vec<_> = commands
+        .map(|line| line.split("  ").next().unwrap().split(' ').collect::<Vec<_>>())
+        .map(|arguments| output(folder.rlisp(&arguments)))
+        .collect();
+    assert!(outputs[0].ends_with(" 20)\n"), "{}", outputs[0]);
+    assert!(outputs[1].contains("a*            20"), "{}", outputs[1]);
+    assert!(outputs[2].ends_with("7 of 7\n"), "{}", outputs[2]);
+}
+
+#[test]
+fn nothing_is_overwritten() {
+    let folder = Folder::new().with("first.lay", "mine");
+    assert_fails(&folder.rlisp(&["new", "."]), 2, "first.lay already exists");
+    assert_fails(&folder.rlisp(&["new", "first.lay"]), 2, "is a file, not a folder");
+    assert_eq!(folder.read("first.lay"), "mine");
+    assert!(!folder.0.path().join("maze.lisp").exists());
+
+    output(folder.rlisp(&["new", "a/b"]));
+    assert!(folder.read("a/b/maze.lisp").contains(";;;; Name:"));
+}
