@@ -295,9 +295,10 @@ impl Code {
         }
     }
 
-    /// The site of the instruction at `pc`, or of the nearest one before it.
+    /// The site of the instruction at `pc`, or of the nearest one before it, or else the first.
     pub fn site(&self, pc: usize) -> Option<&Site> {
-        self.sites[..self.sites.partition_point(|site| site.pc as usize <= pc)].last()
+        let later = self.sites.partition_point(|site| site.pc as usize <= pc);
+        self.sites.get(later.saturating_sub(1))
     }
 
     pub(crate) fn bytes(&self) -> usize {

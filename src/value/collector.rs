@@ -40,7 +40,7 @@ impl Heap {
                     self.objects[slot].trace(&mut pending);
                 }
                 Some(Tag::Symbol) if self.symbols.marks.set(slot) => {
-                    bytes += size_of::<Symbol>();
+                    bytes += Symbol::bytes(&self.symbols[slot].name);
                     pending.extend(self.symbols[slot].held().into_iter().filter(may_be_freed));
                 }
                 Some(Tag::Closure) if self.closures.marks.set(slot) => {

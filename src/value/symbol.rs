@@ -46,6 +46,11 @@ impl Symbol {
         }
     }
 
+    /// An estimate of the memory it takes, with its name and its entry in a growing package.
+    pub(super) fn bytes(name: &str) -> usize {
+        size_of::<Symbol>() + name.len() + 128
+    }
+
     pub(super) fn held(&self) -> [Value; 4] {
         [self.value, self.function, self.plist, self.info]
     }
@@ -54,7 +59,7 @@ impl Symbol {
 impl Heap {
     /// A new uninterned symbol.
     pub fn new_symbol(&mut self, name: &str) -> Value {
-        self.charge(size_of::<Symbol>() + name.len());
+        self.charge(Symbol::bytes(name));
         Value::tagged(Tag::Symbol, self.symbols.insert(Symbol::new(name.into())))
     }
 

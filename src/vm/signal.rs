@@ -6,15 +6,11 @@ use super::{Report, Vm};
 use crate::syntax::{TextInput, read};
 use crate::value::{Error, ErrorKind, Fault, Halt, NIL, Package, Result, Value, sym};
 
-/// How many faults may be raised inside the handling of one another.
-const DEEPEST_SIGNAL: usize = 20_000;
-
 #[derive(Default)]
 pub(super) struct Signals {
     /// The last fault that became a condition.
     pub last: Option<Signalled>,
     failed_call: Option<FailedCall>,
-    depth: usize,
     is_out_of_room: bool,
     is_making_condition: bool,
 }
@@ -96,7 +92,7 @@ impl Vm {
     }
 
     fn signal(&mut self, fault: Fault) -> Error {
-        if self.signals.depth > DEEPEST_SIGNAL || self.signals.is_making_condition {
+        if self.signals.is_making_condition {
             return self.give_up(&fault);
         }
         let (roots, call) = (self.root_count(), self.signals.failed_call.take());
@@ -106,16 +102,17 @@ impl Vm {
                 .chain(call.iter().flat_map(|c| c.arguments.clone()))
                 .collect::<Vec<_>>(),
         );
-        self.signals.depth += 1;
-        let outcome = self.condition_for(&fault).and_then(|condition| {
-            self.signals.last = Some(Signalled { condition, fault: fault.clone(), call });
-            self.call_named("ERROR", &[condition])
-        });
-        let error = match outcome {
-            Ok(_) => self.give_up(&fault),
-            Err(error) => self.raise(error),
+        let error = match self.condition_for(&fault) {
+            Ok(condition) => {
+                self.signals.last = Some(Signalled { condition, fault: fault.clone(), call });
+                self.call_named("ERROR", &[condition]).err()
+            }
+            Err(error) => Some(error).filter(|error| error.as_fault().is_none()),
         };
-        self.signals.depth -= 1;
+        let error = match error {
+            Some(error) => self.raise(error),
+            None => self.give_up(&fault),
+        };
         self.release_roots(roots);
         error
     }
