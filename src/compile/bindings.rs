@@ -23,6 +23,9 @@ pub(super) struct Body<'a> {
     pub forms: &'a [Value],
 }
 
+/// Each use of a name searches the scope, so a larger form would take minutes.
+const MOST_BINDINGS: usize = 10_000;
+
 type Bindings = Vec<(Target, NodeId)>;
 
 impl Analyzer<'_> {
@@ -122,6 +125,9 @@ impl Analyzer<'_> {
         body: &[Value],
         order: Order,
     ) -> Result<NodeId> {
+        if pairs.len() > MOST_BINDINGS {
+            return Err(Error::program("This form binds too many variables to compile.", &[]));
+        }
         let (body, mut bindings) = (self.body(body), Vec::new());
         if order == Order::Sequential {
             for &(name, form) in pairs {

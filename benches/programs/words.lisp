@@ -1,0 +1,18 @@
+;;; Strings: building text, splitting it, counting words and sorting them.
+(defvar *seed* 1)
+(defun pick (n) (mod (ash (setf *seed* (mod (+ (* *seed* 1103515245) 12345) 2147483648)) -8) n))
+(defun random-word ()
+  (coerce (loop repeat (+ 2 (pick 4)) collect (char "etaoinsh" (pick 8))) 'string))
+(defun split (line)
+  (loop with start = 0
+        for end = (position #\Space line :start start)
+        collect (subseq line start end)
+        while end do (setf start (1+ end))))
+(let ((counts (make-hash-table :test 'equal)) (palindromes 0) (pairs '()))
+  (dotimes (i 25000)
+    (dolist (word (split (format nil "~{~a~^ ~}" (loop repeat 10 collect (random-word)))))
+      (when (string= word (reverse word)) (incf palindromes))
+      (incf (gethash (concatenate 'string (string-upcase word) "!") counts 0))))
+  (maphash (lambda (word count) (push (cons word count) pairs)) counts)
+  (setf pairs (stable-sort (sort pairs #'string< :key #'car) #'> :key #'cdr))
+  (format t "~a ~a ~a~%" palindromes (length pairs) (first pairs)))
