@@ -1,7 +1,8 @@
 //! Which of the three kinds of array holds a given type, and what a new one is filled with.
 
 use super::properties::element_type;
-use crate::value::{ElementType, NIL, Package, Result, T, Value, sym};
+use crate::builtins::types::{expand_type, is_subtype, upgraded_element_type};
+use crate::value::{ElementType, NIL, Result, T, Value, sym};
 use crate::vm::{Vm, builtins};
 
 /// What an `:element-type` comes to. Floats are stored like any object, but start as float zeros.
@@ -14,44 +15,18 @@ pub(in crate::builtins) enum Upgrade {
 
 impl Upgrade {
     pub const ANY: Upgrade = Upgrade::Stored(ElementType::Any);
-    const BIT: Upgrade = Upgrade::Stored(ElementType::Bit);
-    const CHARACTER: Upgrade = Upgrade::Stored(ElementType::Character);
+    pub const BIT: Upgrade = Upgrade::Stored(ElementType::Bit);
+    pub const CHARACTER: Upgrade = Upgrade::Stored(ElementType::Character);
 
     /// May collect garbage.
     pub fn of(vm: &mut Vm, specifier: Value) -> Result<Upgrade> {
-        if let Some(upgrade) = Upgrade::of_common(vm, specifier) {
-            return Ok(upgrade);
-        }
-        for (upgrade, supertype) in [
-            (Upgrade::CHARACTER, sym::CHARACTER),
-            (Upgrade::BIT, sym::BIT),
-            (Upgrade::Single, sym::SINGLE_FLOAT),
-            (Upgrade::Double, sym::DOUBLE_FLOAT),
-        ] {
-            if vm.call_named("SUBTYPEP", &[specifier, supertype])?.is_true() {
-                return Ok(upgrade);
-            }
-        }
-        Ok(Upgrade::ANY)
-    }
-
-    /// Spares the usual specifiers the cost of `subtypep`.
-    fn of_common(vm: &Vm, specifier: Value) -> Option<Upgrade> {
-        let (head, parameters) = vm.uncons(specifier).unwrap_or((specifier, NIL));
-        if !head.is_symbol() || vm.symbol(head).package != Package::COMMON_LISP {
-            return None;
-        }
-        let number = |n| vm.elements(parameters).nth(n).and_then(Value::as_fixnum);
-        match vm.name(head) {
-            "T" | "*" | "FIXNUM" | "NUMBER" | "SYMBOL" | "LIST" | "BOOLEAN" => Some(Upgrade::ANY),
-            "INTEGER" if parameters.is_nil() || number(1)? > 1 => Some(Upgrade::ANY),
-            "UNSIGNED-BYTE" | "SIGNED-BYTE" if number(0)? > 1 => Some(Upgrade::ANY),
-            "CHARACTER" | "BASE-CHAR" | "STANDARD-CHAR" => Some(Upgrade::CHARACTER),
-            "BIT" => Some(Upgrade::BIT),
-            "SINGLE-FLOAT" => Some(Upgrade::Single),
-            "DOUBLE-FLOAT" => Some(Upgrade::Double),
-            _ => None,
-        }
+        let expansion = expand_type(vm, specifier)?;
+        Ok(match vm.uncons(expansion).map_or(expansion, |(name, _)| name) {
+            T | sym::TIMES => Upgrade::ANY,
+            sym::SINGLE_FLOAT | sym::SHORT_FLOAT => Upgrade::Single,
+            sym::DOUBLE_FLOAT | sym::LONG_FLOAT => Upgrade::Double,
+            _ => Upgrade::Stored(upgraded_element_type(vm, expansion)?),
+        })
     }
 
     pub fn stored(self) -> ElementType {
@@ -89,7 +64,7 @@ builtins! {
         // The empty type is a subtype of both CHARACTER and BIT, so it can become neither.
         let is_empty = element == ElementType::Character
             && r#type != sym::CHARACTER
-            && vm.call_named("SUBTYPEP", &[r#type, NIL])?.is_true();
+            && is_subtype(vm, r#type, NIL)? == Some(true);
         Ok(if is_empty { NIL } else { type_name(element) })
     }
 }

@@ -1,64 +1,43 @@
 //! Looking for an element of a list, or a pair of an association list.
 
 use crate::builtins::sequences::{Key, Matcher, Test};
-use crate::value::{Error, ListCursor, NIL, Result, Value};
+use crate::value::{Error, Heap, ListCursor, NIL, Result, Value};
 use crate::vm::{Vm, builtins};
 
 /// The first tail of `list` whose element has a `part` that matches, or NIL.
+/// Only NIL may lack the part.
 #[inline(always)]
 fn find_tail(
     vm: &mut Vm,
     list: Value,
     matcher: &Matcher,
-    part: impl Fn(&Vm, Value) -> Result<Option<Value>>,
+    part: impl Fn(&Heap, Value) -> Option<Value>,
 ) -> Result {
     let mut cursor = ListCursor::new(list);
-    if let Some(wanted) = matcher.only_match() {
-        loop {
-            let tail = cursor.rest;
-            let Some(element) = cursor.next(vm)? else { return Ok(NIL) };
-            if part(vm, element)? == Some(wanted) {
-                return Ok(tail);
-            }
-        }
-    }
     loop {
+        matcher.skip_misses(vm, &mut cursor, &part)?;
         let tail = cursor.rest;
         let Some(element) = cursor.next(vm)? else { return Ok(NIL) };
-        if let Some(part) = part(vm, element)?
-            && matcher.matches_holding(vm, part, [tail, cursor.rest])?
-        {
-            return Ok(tail);
+        match part(vm, element) {
+            Some(part) if matcher.matches(vm, part, [tail, cursor.rest])? => return Ok(tail),
+            None if element.is_true() => return Err(not_a_pair(element, list)),
+            _ => {}
         }
     }
 }
 
-pub(super) fn member(vm: &mut Vm, list: Value, matcher: Matcher) -> Result {
-    find_tail(vm, list, &matcher, |_, element| Ok(Some(element)))
-}
-
-/// The first pair of `alist` whose `side` matches, or NIL.
-#[inline(always)]
-fn find_pair(
-    vm: &mut Vm,
-    alist: Value,
-    matcher: Matcher,
-    side: impl Fn((Value, Value)) -> Value,
-) -> Result {
-    let tail = find_tail(vm, alist, &matcher, |vm, element| match vm.uncons(element) {
-        Some(pair) => Ok(Some(side(pair))),
-        None if element.is_nil() => Ok(None),
-        None => Err(not_a_pair(element, alist)),
-    })?;
-    vm.car(tail)
+fn member(vm: &mut Vm, list: Value, matcher: Matcher) -> Result {
+    find_tail(vm, list, &matcher, |_, element| Some(element))
 }
 
 pub(super) fn assoc(vm: &mut Vm, alist: Value, matcher: Matcher) -> Result {
-    find_pair(vm, alist, matcher, |(key, _)| key)
+    let tail = find_tail(vm, alist, &matcher, |heap, pair| Some(heap.uncons(pair)?.0))?;
+    vm.car(tail)
 }
 
 fn rassoc(vm: &mut Vm, alist: Value, matcher: Matcher) -> Result {
-    find_pair(vm, alist, matcher, |(_, datum)| datum)
+    let tail = find_tail(vm, alist, &matcher, |heap, pair| Some(heap.uncons(pair)?.1))?;
+    vm.car(tail)
 }
 
 #[cold]

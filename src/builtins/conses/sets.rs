@@ -32,8 +32,7 @@ impl Set {
     /// The keys of `other`, ready for each key of this set to be looked up.
     fn pool_of(&self, vm: &mut Vm, other: &Set) -> Result<Pool> {
         let mut pool = Pool::new(vm, self.test, other.elements.len(), self.elements.len());
-        other.keys().iter().try_for_each(|&key| pool.add(vm, key))?;
-        Ok(pool)
+        pool.add(vm, other.keys()).map(|()| pool)
     }
 
     /// The elements, in order, that are in `other` or else those that are not.

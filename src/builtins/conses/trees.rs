@@ -46,7 +46,7 @@ impl Rule {
     fn replacement(&self, vm: &mut Vm, subtree: Value) -> Result<Option<Value>> {
         match *self {
             Rule::Matching(ref matcher, new) => {
-                Ok(matcher.matches_holding(vm, subtree, [NIL; 2])?.then_some(new))
+                Ok(matcher.matches(vm, subtree, [NIL; 2])?.then_some(new))
             }
             Rule::Table { alist, key, test } => holding(vm, [subtree], |vm| {
                 let wanted = key.of(vm, subtree)?;

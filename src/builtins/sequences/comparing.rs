@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::bounds::Region;
 use super::kind::{element, indexable};
-use super::matching::{Key, Test, holding};
+use super::callbacks::{Key, Test, holding};
 use crate::value::{NIL, Result, Value};
 use crate::vm::{Vm, builtins};
 

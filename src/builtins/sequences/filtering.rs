@@ -11,7 +11,8 @@ use smallvec::SmallVec;
 use super::bounds::Region;
 use super::finding::scan;
 use super::kind::{Items, Kind, changed_length, items, items_in, overwrite};
-use super::matching::{Key, Matcher, Test};
+use super::callbacks::{Key, Test};
+use super::matcher::Matcher;
 use super::pool::Pool;
 use crate::builtins::conses::tail_after;
 use crate::value::{Error, Heap, ListBuilder, ListCursor, NIL, Object, Result, Value};
@@ -73,7 +74,7 @@ fn duplicates(
             indices.push(range.start + offset);
         }
         if keeps_all || !is_repeat {
-            seen.add(vm, keys[offset])?;
+            seen.add(vm, &[keys[offset]])?;
         }
     }
     if !region.is_backward {

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::bounds::Region;
 use super::kind::{element, indexable, vector_items};
-use super::matching::Matcher;
+use super::matcher::Matcher;
 use crate::value::{ListCursor, NIL, Result, Value};
 use crate::vm::{Vm, builtins};
 
@@ -19,13 +19,14 @@ pub(super) fn scan(
 ) -> Result<()> {
     if sequence.is_list() && region.is_plain() {
         let (mut cursor, mut index) = (ListCursor::new(sequence), 0);
-        while let Some((skipped, element)) = matcher.next_in_list(vm, &mut cursor)? {
-            index += skipped + 1;
-            if visit(index - 1, element).is_break() {
-                break;
+        loop {
+            index += matcher.skip_misses(vm, &mut cursor, |_, element| Some(element))?;
+            let Some(element) = cursor.next(vm)? else { return Ok(()) };
+            if matcher.matches(vm, element, [cursor.rest, NIL])? && visit(index, element).is_break() {
+                return Ok(());
             }
+            index += 1;
         }
-        return Ok(());
     }
     let mut indices = region.range(vm, sequence)?;
     let vector = indexable(vm, sequence)?;
@@ -40,7 +41,7 @@ pub(super) fn scan(
     }
     while let Some(index) = region.next(&mut indices) {
         let element = element(vm, vector, index)?;
-        if matcher.matches_holding(vm, element, [NIL; 2])? && visit(index, element).is_break() {
+        if matcher.matches(vm, element, [NIL; 2])? && visit(index, element).is_break() {
             break;
         }
     }

@@ -7,7 +7,8 @@ mod comparing;
 mod filtering;
 mod finding;
 mod kind;
-mod matching;
+mod callbacks;
+mod matcher;
 mod ordering;
 mod pool;
 mod result_type;
@@ -15,7 +16,8 @@ mod sorting;
 
 pub(super) use bounds::bounds;
 pub(super) use kind::{Items, items, rooted_items};
-pub(super) use matching::{Key, Matcher, Test, holding};
+pub(super) use callbacks::{Key, Test, holding};
+pub(super) use matcher::Matcher;
 pub(super) use pool::Pool;
 
 use crate::vm::Vm;

@@ -1,7 +1,8 @@
 //! Keys to look through many times, as the set functions and `remove-duplicates` do.
 
 use super::kind::Items;
-use super::matching::Test;
+use super::callbacks::Test;
+use super::matcher::differ_at_a_glance;
 use crate::value::{Equality, Heap, NIL, Object, Result, Table, Value};
 use crate::vm::Vm;
 
@@ -24,12 +25,12 @@ impl Pool {
     }
 
     #[inline]
-    pub fn add(&mut self, heap: &mut Heap, key: Value) -> Result<()> {
-        match self.table {
-            Some(table) => heap.table_put(table, key, NIL)?,
-            None => self.keys.push(key),
-        }
-        Ok(())
+    pub fn add(&mut self, heap: &mut Heap, keys: &[Value]) -> Result<()> {
+        let Some(table) = self.table else {
+            self.keys.extend_from_slice(keys);
+            return Ok(());
+        };
+        keys.iter().try_for_each(|&key| heap.table_put(table, key, NIL))
     }
 
     /// True if the test holds between `key` and any key in the pool.
@@ -42,8 +43,9 @@ impl Pool {
         if self.test.is_identity_for(key) {
             return Ok(self.keys.contains(&key));
         }
+        let is_equality = self.test.equality().is_some();
         for &other in &self.keys {
-            if self.test.holds(vm, key, other)? {
+            if !(is_equality && differ_at_a_glance(vm, key, other)) && self.test.holds(vm, key, other)? {
                 return Ok(true);
             }
         }

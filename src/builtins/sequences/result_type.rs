@@ -2,8 +2,42 @@
 
 use super::kind::Kind;
 use crate::builtins::arrays::Upgrade;
-use crate::value::{ElementType, Error, NIL, Result, Value, sym};
+use crate::builtins::types::{expand_type, is_of_type, is_subtype};
+use crate::value::{Error, NIL, Result, T, Value, sym};
 use crate::vm::Vm;
+
+const STRING: Option<Upgrade> = Some(Upgrade::CHARACTER);
+
+/// What the elements of a sequence of this type are stored as; `None` for a list.
+fn elements_of(vm: &mut Vm, specifier: Value) -> Result<Option<Upgrade>> {
+    let expansion = expand_type(vm, specifier)?;
+    let (name, parameters) = vm.uncons(expansion).unwrap_or((expansion, NIL));
+    match vm.class(name).map_or(name, |class| class.name) {
+        sym::LIST | sym::CONS => return Ok(None),
+        sym::STRING | sym::SIMPLE_STRING => return Ok(STRING),
+        sym::BIT_VECTOR => return Ok(Some(Upgrade::BIT)),
+        sym::SIMPLE_VECTOR => return Ok(Some(Upgrade::ANY)),
+        sym::VECTOR | sym::ARRAY | sym::SIMPLE_ARRAY => {
+            let element = vm.elements(parameters).next().unwrap_or(T);
+            return Upgrade::of(vm, element).map(Some);
+        }
+        _ => {}
+    }
+    let general_vector = vm.list(&[sym::VECTOR, T]);
+    for (supertype, elements) in [
+        (sym::LIST, None),
+        (sym::STRING, STRING),
+        (sym::BIT_VECTOR, Some(Upgrade::BIT)),
+        (vm.root(general_vector), Some(Upgrade::ANY)),
+    ] {
+        if is_subtype(vm, specifier, supertype)? == Some(true) {
+            return Ok(elements);
+        }
+    }
+    Err(Error::wrong_type(specifier, "(member list vector string bit-vector)")
+        .saying("~S is not a type of sequence that can be made.", &[specifier])
+        .with_help("the first argument is the type of the result: 'list, 'vector or 'string"))
+}
 
 pub(super) struct ResultType {
     /// `None` for a list.
@@ -15,34 +49,13 @@ pub(super) struct ResultType {
 impl ResultType {
     /// May collect garbage.
     pub fn new(vm: &mut Vm, specifier: Value) -> Result<ResultType> {
-        let plain = |elements| Ok(ResultType { elements, constraint: None });
-        match specifier {
-            sym::LIST => return plain(None),
-            sym::VECTOR | sym::SIMPLE_VECTOR | sym::ARRAY => return plain(Some(Upgrade::ANY)),
-            sym::STRING => return plain(Some(Upgrade::Stored(ElementType::Character))),
-            _ => {}
-        }
-        let constraint = Some(specifier);
-        if let Some((sym::VECTOR | sym::ARRAY | sym::SIMPLE_ARRAY, parameters)) =
-            vm.uncons(specifier)
-        {
-            let element = vm.elements(parameters).next();
-            let upgrade = element.map_or(Ok(Upgrade::ANY), |it| Upgrade::of(vm, it))?;
-            return Ok(ResultType { elements: Some(upgrade), constraint });
-        }
-        for (supertype, element) in [
-            (sym::LIST, None),
-            (sym::STRING, Some(ElementType::Character)),
-            (sym::BIT_VECTOR, Some(ElementType::Bit)),
-            (sym::ARRAY, Some(ElementType::Any)),
-        ] {
-            if vm.call_named("SUBTYPEP", &[specifier, supertype])?.is_true() {
-                return Ok(ResultType { elements: element.map(Upgrade::Stored), constraint });
-            }
-        }
-        Err(Error::wrong_type(specifier, "(member list vector string bit-vector)")
-            .saying("~S is not a type of sequence that can be made.", &[specifier])
-            .with_help("the first argument is the type of the result: 'list, 'vector or 'string"))
+        let (elements, constraint) = match specifier {
+            sym::LIST => (None, None),
+            sym::VECTOR | sym::SIMPLE_VECTOR => (Some(Upgrade::ANY), None),
+            sym::STRING => (STRING, None),
+            _ => (elements_of(vm, specifier)?, Some(specifier)),
+        };
+        Ok(ResultType { elements, constraint })
     }
 
     pub fn is_any_list(&self) -> bool {
@@ -60,7 +73,7 @@ impl ResultType {
         let sequence = kind.build(vm, items)?;
         let Some(specifier) = self.constraint else { return Ok(sequence) };
         vm.root(sequence);
-        if vm.call_named("TYPEP", &[sequence, specifier])?.is_true() {
+        if is_of_type(vm, sequence, specifier)? {
             return Ok(sequence);
         }
         let control = "The result has ~D element~:P, so it cannot be of type ~S.";

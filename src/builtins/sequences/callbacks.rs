@@ -1,6 +1,6 @@
 //! The `:key`, `:test` and `:test-not` arguments. The usual functions are run without a call.
 
-use crate::value::{Equality, Error, Heap, ListCursor, NIL, Result, Tag, Value, sym};
+use crate::value::{Equality, Error, Heap, Result, Tag, Value, sym};
 use crate::vm::Vm;
 
 /// Runs `body` with `held` safe from the collector, even if Lisp code cuts them out of their list.
@@ -62,6 +62,19 @@ impl Key {
             Key::Cdr => vm.cdr(element),
             Key::Nth(n) => vm.car((0..n).try_fold(element, |list, _| vm.cdr(list))?),
             Key::Call(function) => vm.call(function, &[element]),
+        }
+    }
+
+    /// The key, if it is a part of the element that is there to be read.
+    #[inline(always)]
+    pub(super) fn peek(self, heap: &Heap, element: Value) -> Option<Value> {
+        let rest = |list| Some(heap.uncons(list)?.1);
+        match self {
+            Key::Whole => Some(element),
+            Key::Car => Some(heap.uncons(element)?.0),
+            Key::Cdr => rest(element),
+            Key::Nth(n) => Some(heap.uncons((0..n).try_fold(element, |list, _| rest(list))?)?.0),
+            Key::Call(_) => None,
         }
     }
 
@@ -160,7 +173,7 @@ impl Test {
 
     /// The answer, if it can be had without calling the function.
     #[inline(always)]
-    fn decide(&self, heap: &Heap, a: Value, b: Value) -> Result<Option<bool>> {
+    pub(super) fn decide(&self, heap: &Heap, a: Value, b: Value) -> Result<Option<bool>> {
         let answer = match self.relation {
             Relation::Same(equality) => heap.same(equality, a, b)?,
             Relation::NumberEqual if a.are_fixnums(b) => a == b,
@@ -188,113 +201,3 @@ impl Test {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Criterion {
-    Identical(Value),
-    /// The item is the test's first argument.
-    Item(Value, Test),
-    Predicate {
-        function: Value,
-        wanted: bool,
-    },
-}
-
-/// Says which elements a function such as `find`, `remove-if` or `assoc` is after.
-#[derive(Clone, Copy)]
-pub(in crate::builtins) struct Matcher {
-    key: Key,
-    criterion: Criterion,
-}
-
-impl Matcher {
-    #[inline]
-    pub fn new(item: Value, key: Key, test: Test) -> Matcher {
-        let is_plain = test.is_identity_for(item);
-        let criterion =
-            if is_plain { Criterion::Identical(item) } else { Criterion::Item(item, test) };
-        Matcher { key, criterion }
-    }
-
-    #[inline]
-    pub fn item(
-        vm: &mut Vm,
-        item: Value,
-        key: Option<Value>,
-        test: Option<Value>,
-        test_not: Option<Value>,
-    ) -> Result<Matcher> {
-        Ok(Matcher::new(item, Key::new(vm, key)?, Test::new(vm, test, test_not)?))
-    }
-
-    pub fn when(vm: &mut Vm, predicate: Value, key: Option<Value>) -> Result<Matcher> {
-        Matcher::predicate(vm, predicate, key, true)
-    }
-
-    pub fn unless(vm: &mut Vm, predicate: Value, key: Option<Value>) -> Result<Matcher> {
-        Matcher::predicate(vm, predicate, key, false)
-    }
-
-    fn predicate(vm: &mut Vm, test: Value, key: Option<Value>, wanted: bool) -> Result<Matcher> {
-        let criterion = Criterion::Predicate { function: callback(vm, test)?, wanted };
-        Ok(Matcher { key: Key::new(vm, key)?, criterion })
-    }
-
-    /// The one word that matches, if that is all there is to it.
-    #[inline(always)]
-    pub fn only_match(&self) -> Option<Value> {
-        match (self.key, self.criterion) {
-            (Key::Whole, Criterion::Identical(item)) => Some(item),
-            _ => None,
-        }
-    }
-
-    /// Moves `cursor` past the next match. Returns how many elements came before it, and the match.
-    #[inline]
-    pub fn next_in_list(
-        &self,
-        vm: &mut Vm,
-        cursor: &mut ListCursor,
-    ) -> Result<Option<(usize, Value)>> {
-        let (only_match, mut skipped) = (self.only_match(), 0);
-        while let Some(element) = cursor.next(vm)? {
-            let matches = match only_match {
-                Some(wanted) => element == wanted,
-                None => self.matches_holding(vm, element, [cursor.rest, NIL])?,
-            };
-            if matches {
-                return Ok(Some((skipped, element)));
-            }
-            skipped += 1;
-        }
-        Ok(None)
-    }
-
-    /// Tests an element. It and `held` are rooted while any Lisp code runs.
-    #[inline(always)]
-    pub fn matches_holding(&self, vm: &mut Vm, element: Value, held: [Value; 2]) -> Result<bool> {
-        if !matches!(self.key, Key::Call(_)) {
-            let key = self.key.of(vm, element)?;
-            match &self.criterion {
-                Criterion::Identical(item) => return Ok(*item == key),
-                Criterion::Item(item, test) => {
-                    if let Some(answer) = test.decide(vm, *item, key)? {
-                        return Ok(answer);
-                    }
-                }
-                Criterion::Predicate { .. } => {}
-            }
-        }
-        holding(vm, [element, held[0], held[1]], |vm| self.matches(vm, element))
-    }
-
-    fn matches(&self, vm: &mut Vm, element: Value) -> Result<bool> {
-        let key = self.key.of(vm, element)?;
-        match &self.criterion {
-            Criterion::Identical(item) => Ok(*item == key),
-            Criterion::Item(item, test) => test.holds(vm, *item, key),
-            Criterion::Predicate { function, wanted } => {
-                Ok(vm.call(*function, &[key])?.is_true() == *wanted)
-            }
-        }
-    }
-}
