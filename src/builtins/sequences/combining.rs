@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::bounds::Region;
-use super::kind::{Items, Kind, items, items_in, length, overwrite, rooted_items};
 use super::callbacks::{Key, callback, holding};
+use super::kind::{Items, Kind, items, items_in, length, overwrite, rooted_items};
 use super::result_type::ResultType;
 use crate::builtins::arrays::size_argument;
 use crate::value::{Heap, NIL, Object, Result, Value, sym};

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::bounds::Region;
-use super::kind::{element, indexable};
 use super::callbacks::{Key, Test, holding};
+use super::kind::{element, indexable};
 use crate::value::{NIL, Result, Value};
 use crate::vm::{Vm, builtins};
 

@@ -9,9 +9,9 @@ use num_traits::Signed;
 use smallvec::SmallVec;
 
 use super::bounds::Region;
+use super::callbacks::{Key, Test};
 use super::finding::scan;
 use super::kind::{Items, Kind, changed_length, items, items_in, overwrite};
-use super::callbacks::{Key, Test};
 use super::matcher::Matcher;
 use super::pool::Pool;
 use crate::builtins::conses::tail_after;

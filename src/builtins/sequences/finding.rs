@@ -22,7 +22,8 @@ pub(super) fn scan(
         loop {
             index += matcher.skip_misses(vm, &mut cursor, |_, element| Some(element))?;
             let Some(element) = cursor.next(vm)? else { return Ok(()) };
-            if matcher.matches(vm, element, [cursor.rest, NIL])? && visit(index, element).is_break() {
+            if matcher.matches(vm, element, [cursor.rest, NIL])? && visit(index, element).is_break()
+            {
                 return Ok(());
             }
             index += 1;

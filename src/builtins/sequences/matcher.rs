@@ -11,7 +11,9 @@ pub(super) fn differ_at_a_glance(heap: &Heap, mut a: Value, mut b: Value) -> boo
     const GLANCE: usize = 32;
     let is_plain = |part: Value| part.is_fixnum() || part.is_symbol();
     for _ in 0..GLANCE {
-        let (Some((x, a_rest)), Some((y, b_rest))) = (heap.uncons(a), heap.uncons(b)) else { break };
+        let (Some((x, a_rest)), Some((y, b_rest))) = (heap.uncons(a), heap.uncons(b)) else {
+            break;
+        };
         if x != y && x.are_fixnums(y) {
             return true;
         }

@@ -2,12 +2,12 @@
 
 mod basics;
 mod bounds;
+mod callbacks;
 mod combining;
 mod comparing;
 mod filtering;
 mod finding;
 mod kind;
-mod callbacks;
 mod matcher;
 mod ordering;
 mod pool;
@@ -15,8 +15,8 @@ mod result_type;
 mod sorting;
 
 pub(super) use bounds::bounds;
-pub(super) use kind::{Items, items, rooted_items};
 pub(super) use callbacks::{Key, Test, holding};
+pub(super) use kind::{Items, items, rooted_items};
 pub(super) use matcher::Matcher;
 pub(super) use pool::Pool;
 

@@ -1,7 +1,7 @@
 //! Keys to look through many times, as the set functions and `remove-duplicates` do.
 
-use super::kind::Items;
 use super::callbacks::Test;
+use super::kind::Items;
 use super::matcher::differ_at_a_glance;
 use crate::value::{Equality, Heap, NIL, Object, Result, Table, Value};
 use crate::vm::Vm;
@@ -45,7 +45,9 @@ impl Pool {
         }
         let is_equality = self.test.equality().is_some();
         for &other in &self.keys {
-            if !(is_equality && differ_at_a_glance(vm, key, other)) && self.test.holds(vm, key, other)? {
+            if !(is_equality && differ_at_a_glance(vm, key, other))
+                && self.test.holds(vm, key, other)?
+            {
                 return Ok(true);
             }
         }

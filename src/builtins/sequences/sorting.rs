@@ -1,7 +1,7 @@
 //! `sort`, `stable-sort` and `merge`.
 
-use super::kind::{Items, items, overwrite, rooted_items};
 use super::callbacks::{Key, Test, callback, holding};
+use super::kind::{Items, items, overwrite, rooted_items};
 use super::ordering::{heap_sort, merge_sort};
 use super::result_type::ResultType;
 use crate::value::{Heap, ListCursor, NIL, Object, Result, Value, sym};
