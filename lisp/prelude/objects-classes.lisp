@@ -1,7 +1,8 @@
 ;;;; Defining classes, for DEFCLASS and DEFINE-CONDITION.
 ;;;;
-;;;; A slot is a list (NAME . PROPERTIES), with :INITARGS, :INITFUNCTION and, if the slot is shared,
-;;;; :CELL, a list of its value. A class has these properties:
+;;;; A slot is a list (NAME . PROPERTIES): :INITARGS; :INITIALIZER, a function or a list of a
+;;;; constant; and, if the slot is shared, :CELL, a list of its value.
+;;;; A class has these properties:
 ;;;;   :SUPERCLASSES, :DIRECT-SLOTS, :DIRECT-DEFAULTS   as it was defined; NIL if it is only named
 ;;;;   :SLOTS, :DEFAULTS    with what it inherits; a default initarg is (KEYWORD . FUNCTION)
 ;;;;   :SUBCLASSES          the direct ones
@@ -36,6 +37,9 @@
                "A class has a name, a list of the names of its superclasses, and a list of slots."))
   (check-class-options options)
   (let ((slots (mapcar (lambda (slot) (if (consp slot) slot (list slot))) slots)))
+    (when (assoc-if (lambda (name) (member name '(:initarg :initform :reader :accessor))) slots)
+      (malformed slots "A slot with options has parentheses of its own, inside the list of slots, ~
+                        as in ((x :initarg :x))."))
     (check-unrepeated (mapcar #'car slots) "slot")
     `(progn
        (define-class ',name ,kind ',superclasses
@@ -93,8 +97,10 @@
              (malformed slot "The option ~S is given twice." key))))
     `(list ',(first slot)
            :initargs ',(plist-values options :initarg)
-           :initfunction ,(and (plist-values options :initform)
-                               `(lambda () ,(getf options :initform)))
+           :initializer ,(cond ((null (plist-values options :initform)) nil)
+                               ((literalp (getf options :initform))
+                                `(list ,(getf options :initform)))
+                               (t `(lambda () ,(getf options :initform))))
            :cell ,(case (getf options :allocation :instance)
                     (:instance nil)
                     (:class `(list '%unbound))
@@ -170,13 +176,17 @@
       (when (or is-redefinition (%class-get class :subclasses))
         (forget-class-caches)))))
 
+(defun initializer-value (initializer)
+  "The value of the initform that INITIALIZER was made from."
+  (if (consp initializer) (first initializer) (funcall initializer)))
+
 (defun start-shared-slot (slot old-slot)
   "Give the shared SLOT the value it had as OLD-SLOT, or else that of its initform."
   (let ((old-cell (getf (rest old-slot) :cell))
-        (initfunction (getf (rest slot) :initfunction)))
+        (initializer (getf (rest slot) :initializer)))
     (rplaca (getf (rest slot) :cell)
             (cond (old-cell (first old-cell))
-                  (initfunction (funcall initfunction))
+                  (initializer (initializer-value initializer))
                   (t '%unbound)))))
 
 (defun direct-superclasses (class)
@@ -248,8 +258,8 @@
                       (list (first slot)
                             :initargs (union (getf (rest slot) :initargs)
                                              (getf inherited :initargs))
-                            :initfunction (or (getf (rest slot) :initfunction)
-                                              (getf inherited :initfunction))
+                            :initializer (or (getf (rest slot) :initializer)
+                                             (getf inherited :initializer))
                             :cell (getf (rest slot) :cell)))
               (setq slots (nconc slots (list slot)))))))))
 
@@ -304,9 +314,9 @@ unbound, from their initforms."
   (dolist (slot (%class-get (class-of instance) :slots) instance)
     (let ((name (first slot))
           (given (initarg-for slot initargs))
-          (initfunction (getf (rest slot) :initfunction)))
+          (initializer (getf (rest slot) :initializer)))
       (cond (given (funcall #'(setf slot-value) (second given) instance name))
-            ((and initfunction
+            ((and initializer
                   (or (eq slot-names t) (member name slot-names))
                   (not (slot-boundp instance name)))
-             (funcall #'(setf slot-value) (funcall initfunction) instance name))))))
+             (funcall #'(setf slot-value) (initializer-value initializer) instance name))))))

@@ -82,7 +82,7 @@ documentation."
             (destructuring-bind ,lambda-list options
               (let* ((groups (group-methods applicable ',(mapcar #'group-patterns groups)))
                      ,@(mapcar #'group-binding groups)
-                     ,@(and function-name `((,(first function-name) (slot-value record 'function))))
+                     ,@(and function-name `((,(first function-name) (slot-value record 'closure))))
                      ,@(mapcar (lambda (variable) `(,variable ',variable))
                                (lambda-list-variables arguments)))
                 ,@declarations

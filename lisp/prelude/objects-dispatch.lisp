@@ -17,10 +17,16 @@ function from a form for another such function to a form that passes them on to 
 (defun discriminator (record)
   "The closure that is the generic function of RECORD."
   (multiple-value-bind (parameters call) (call-shape record)
-    (let ((required (required-parameters parameters)))
-      (eval `(named-lambda ,(slot-value record 'name) ,parameters
-               ,(funcall call `(or (%cached-method ',(slot-value record 'cache) ,@required)
-                                   (cache-method ',record (list ,@required)))))))))
+    (let ((cache (slot-value record 'cache))
+          (required (required-parameters parameters)))
+      (%eval-internally
+       `(named-lambda ,(slot-value record 'name) ,parameters
+          (let ((leaf (or (%cached-method ',cache ,@required)
+                          (cache-method ',record (list ,@required)))))
+            ,@(and (member '&rest parameters)
+                   `((when (and more (car leaf))
+                       (apply (car leaf) more))))
+            ,(funcall call `(cdr leaf))))))))
 
 (defun forget-effective-methods (record)
   "Empty the cache of a generic function, after a change to it or to a class."
@@ -29,16 +35,30 @@ function from a form for another such function to a form that passes them on to 
     (forget-constructors)))
 
 (defun cache-method (record arguments)
-  "The effective method for the required ARGUMENTS, which is put in the cache."
-  (let ((function (effective-method record arguments))
-        (branch (slot-value record 'cache))
-        (index 0))
+  "Work out the leaf of the cache for the required ARGUMENTS, and put it there. Its cdr is the
+effective method. Its car may be a function that checks keywords, or the index of the slot that
+the method does nothing but read or write."
+  (let* ((methods (applicable-methods record arguments))
+         (leaf (cons (or (keyword-checker record methods) (accessed-index methods arguments))
+                     (effective-method record methods)))
+         (branch (slot-value record 'cache))
+         (index 0))
     (dolist (argument arguments)
       (unless (cdr branch)
         (setf (cdr branch) (new-level record index)))
       (setq branch (branch-for argument (cdr branch))
             index (+ index 1)))
-    (setf (cdr branch) function)))
+    (setf (cdr branch) leaf)))
+
+(defun accessed-index (methods arguments)
+  "Where the last of ARGUMENTS stores its slot, if METHODS come down to one reader or writer."
+  (let ((instance (first (last arguments))))
+    (and methods
+         (slot-value (first methods) 'accessed-slot)
+         (notany #'method-qualifiers methods)
+         (not (%obsolete-layout instance))
+         (position (first (slot-value (first methods) 'accessed-slot))
+                   (%class-slot-names (class-of instance))))))
 
 (defun new-level (record index)
   "A level of a cache, for the argument at INDEX, with a branch for every EQL specializer."
@@ -83,24 +103,20 @@ function from a form for another such function to a form that passes them on to 
   "The methods of GENERIC-FUNCTION that apply to ARGUMENTS, from the most specific."
   (applicable-methods (generic-record generic-function) arguments))
 
-(defun effective-method (record arguments)
-  "The function that does the work of a generic function for arguments like ARGUMENTS."
-  (let ((methods (applicable-methods record arguments)))
-    (with-slots (combination fallback function) record
-      (cond (methods
-             (with-keyword-check record methods
-                                 (if (eq (first combination) 'standard)
-                                     (standard-combination record methods)
-                                     (other-combination record methods))))
-            (fallback)
-            (t (lambda (&rest arguments) (apply #'no-applicable-method function arguments)))))))
+(defun effective-method (record methods)
+  "The function that does the work of a generic function when METHODS apply."
+  (with-slots (combination fallback closure) record
+    (cond ((null methods)
+           (or fallback (lambda (&rest arguments) (apply #'no-applicable-method closure arguments))))
+          ((eq (first combination) 'standard) (standard-combination record methods))
+          (t (other-combination record methods)))))
 
 (defun combined-function (record make-body)
   "A function that takes the arguments of the generic function of RECORD. MAKE-BODY makes its body,
 given a function from any such function to a form that calls it."
   (multiple-value-bind (parameters call) (call-shape record)
-    (eval `(lambda ,parameters
-             ,(funcall make-body (lambda (function) (funcall call `',function)))))))
+    (%eval-internally
+     `(lambda ,parameters ,(funcall make-body (lambda (function) (funcall call `',function)))))))
 
 (defun method-function (method &optional next)
   "The function of METHOD, with the function NEXT, if any, as its next method."
@@ -145,26 +161,21 @@ given a function from any such function to a form that calls it."
                                              (funcall call primary)))))
                       primary))))
 
-(defun with-keyword-check (record methods function)
-  "FUNCTION, made to refuse a keyword that neither the generic function nor one of METHODS takes."
+(defun keyword-checker (record methods)
+  "A function of the arguments after the required ones, which refuses a keyword that neither the
+generic function nor one of METHODS takes. NIL if there is nothing to refuse."
   (let ((lambda-lists (mapcar (lambda (owner) (slot-value owner 'lambda-list))
                               (cons record methods))))
     (flet ((any-has (marker)
              (some (lambda (lambda-list) (member marker lambda-list)) lambda-lists)))
-      (if (or (not (any-has '&key)) (any-has '&allow-other-keys))
-          function
-          (let ((check (keyword-checker (slot-value record 'name) lambda-lists)))
-            (combined-function record (lambda (call)
-                                        `(progn (when more (apply ',check more))
-                                                ,(funcall call function)))))))))
-
-(defun keyword-checker (name lambda-lists)
-  "A function NAME that ignores the optional and keyword arguments of LAMBDA-LISTS."
-  (eval `(named-lambda ,name
-             (&optional ,@(mapcar (lambda (parameter) (copy-symbol (parameter-name parameter)))
-                                  (parameters-after '&optional (first lambda-lists)))
-              &key ,@(mapcar (lambda (keyword) `((,keyword ,(copy-symbol keyword))))
-                             (remove-duplicates (mapcan #'parameter-keywords lambda-lists)))))))
+      (and methods (any-has '&key) (not (any-has '&allow-other-keys))
+           (%eval-internally
+            `(named-lambda ,(slot-value record 'name)
+                 (&optional ,@(mapcar (lambda (parameter) (copy-symbol (parameter-name parameter)))
+                                      (parameters-after '&optional (first lambda-lists)))
+                  &key ,@(mapcar (lambda (keyword) `((,keyword ,(copy-symbol keyword))))
+                                 (remove-duplicates
+                                  (mapcan #'parameter-keywords lambda-lists))))))))))
 
 (defgeneric no-applicable-method (generic-function &rest arguments)
   (:documentation "Called when GENERIC-FUNCTION has no method for ARGUMENTS.")
@@ -178,9 +189,9 @@ given a function from any such function to a form that calls it."
                        required)
                (mapcar #'method-summary methods))))))
 
-(defun lack-next-method (method arguments)
-  "What CALL-NEXT-METHOD does in a METHOD that has no next one."
-  (apply #'no-next-method (slot-value method 'owner) method arguments))
+(defun missing-next-function (method)
+  "What CALL-NEXT-METHOD calls in a METHOD that has no next one."
+  (lambda (&rest arguments) (apply #'no-next-method (slot-value method 'owner) method arguments)))
 
 (defgeneric no-next-method (generic-function method &rest arguments)
   (:documentation "Called when METHOD uses CALL-NEXT-METHOD, but has no next method.")

@@ -9,7 +9,7 @@
    combination      ; (NAME . OPTIONS)
    argument-order   ; the indices of the required arguments, from the most significant
    fallback         ; the standard function that it has replaced, or NIL
-   function)
+   closure)
   (:documentation "What is known about a generic function."))
 
 (defclass method () ()
@@ -20,7 +20,8 @@
    specializers     ; each a class or (EQL OBJECT)
    maker            ; from the next method's function, or NIL, and the method, to its own function
    owner            ; its generic function, or NIL
-   is-initial)      ; it came from a :METHOD option of DEFGENERIC
+   is-initial       ; it came from a :METHOD option of DEFGENERIC
+   accessed-slot)   ; for a reader or writer, a list of the slot's name
   (:documentation "A method that DEFMETHOD made."))
 
 ;;; Lambda lists
@@ -106,8 +107,11 @@
   (unless *generic-functions*
     (setq *generic-functions* (make-hash-table :test 'eq)))
   (cond ((not (fboundp name)) nil)
-        ((and (symbolp name) (or (macro-function name) (special-operator-p name)))
+        ((and (symbolp name)
+              (or (special-operator-p name)
+                  (and (macro-function name) (not (standard-name-p name)))))
          (signal-program-error "~S is a macro or special operator: it cannot have methods." name))
+        ((and (symbolp name) (macro-function name)) nil)
         ((gethash (untraced-definition name) *generic-functions*))
         ((standard-name-p name) nil)
         (t (signal-program-error
@@ -118,20 +122,22 @@
 (defun new-record (name lambda-list)
   "Make NAME a generic function with no methods, and return its record."
   (let ((record (%make-instance 'generic-record name '() (list t) '() '(standard) '()
-                                (and (fboundp name) (fdefinition name)) nil)))
+                                (and (fboundp name) (or (consp name) (not (macro-function name)))
+                                     (fdefinition name))
+                                nil)))
     (set-lambda-list record lambda-list)
     record))
 
 (defun set-lambda-list (record lambda-list)
   "Give a generic function its LAMBDA-LIST, and a new closure if it must take other arguments."
-  (with-slots (name methods function) record
+  (with-slots (name methods closure) record
     (dolist (method methods)
       (check-congruent name lambda-list (slot-value method 'lambda-list)))
     (let ((old (shiftf (slot-value record 'lambda-list) lambda-list)))
-      (when (or (null function) (incongruence (implied-lambda-list old) lambda-list))
-        (setf function (discriminator record)
-              (gethash function *generic-functions*) record
-              (fdefinition name) function)))))
+      (when (or (null closure) (incongruence (implied-lambda-list old) lambda-list))
+        (setf closure (discriminator record)
+              (gethash closure *generic-functions*) record
+              (fdefinition name) closure)))))
 
 (defun ensure-generic-function (name &key (lambda-list nil has-lambda-list)
                                        argument-precedence-order method-combination
@@ -151,7 +157,7 @@
     (when documentation
       (setf (documentation name 'function) documentation))
     (forget-effective-methods record)
-    (slot-value record 'function)))
+    (slot-value record 'closure)))
 
 (defmacro defgeneric (name lambda-list &rest options)
   "Define a generic function. The options are :DOCUMENTATION, :METHOD (as in DEFMETHOD, without
@@ -195,7 +201,7 @@ the name), :METHOD-COMBINATION and :ARGUMENT-PRECEDENCE-ORDER."
     (when (and record (not is-ours))
       (dolist (method (slot-value record 'methods))
         (when (slot-value method 'is-initial)
-          (remove-method (slot-value record 'function) method))))
+          (remove-method (slot-value record 'closure) method))))
     (let ((function (apply #'ensure-generic-function name options)))
       (dolist (method initial-methods function)
         (setf (slot-value method 'is-initial) (not is-ours))
@@ -241,41 +247,51 @@ be (VARIABLE CLASS) or (VARIABLE (EQL FORM))."
         `(,@(ldiff lambda-list aux) &allow-other-keys ,@aux))
       lambda-list))
 
-(defun may-call-next-p (code)
-  "Whether CODE names CALL-NEXT-METHOD or NEXT-METHOD-P, or a program's macro that might."
-  (do ((rest code (rest rest)))
-      ((atom rest)
-       (and rest (symbolp rest)
-            (or (eq rest 'call-next-method) (eq rest 'next-method-p)
-                (and (not (eq (symbol-package rest) (symbol-package 'class)))
-                     (macro-function rest)))))
-    (cond ((and (eq rest code) (eq (first rest) 'quote)) (return nil))
-          ((may-call-next-p (first rest)) (return t)))))
+(defun next-method-use (code)
+  "How CODE uses CALL-NEXT-METHOD and NEXT-METHOD-P: NIL if not at all, :CALLS if it only calls
+them, and :ANY if it takes one as a value, has a program's macro that might, or is huge."
+  (let ((use nil) (pending (list code)) (budget 100000))
+    (flet ((local-name-p (item)
+             (or (eq item 'call-next-method) (eq item 'next-method-p))))
+      (do () ((null pending) use)
+        (let ((item (pop pending)))
+          (cond ((local-name-p item) (setq use :calls))
+                ((atom item))
+                ((or (< (decf budget) 0)
+                     (and (eq (car item) 'function) (consp (cdr item)) (local-name-p (cadr item)))
+                     (and (symbolp (car item)) (not (standard-name-p (car item)))
+                          (macro-function (car item))))
+                 (return :any))
+                (t (setq pending (list* (car item) (cdr item) pending)))))))))
 
 (defun method-lambda (name lambda-list body)
   "The function of a method, as a form in which NEXT-FUNCTION and THIS-METHOD are bound."
-  (if (not (or (may-call-next-p body) (may-call-next-p lambda-list)))
-      `(named-lambda ,name ,lambda-list ,@body)
-      ;; CALL-NEXT-METHOD passes on the arguments as they came, whatever the body assigns.
-      (let* ((arguments (mapcar #'copy-symbol (required-parameters lambda-list)))
-             (is-fixed (fixed-arity-p lambda-list))
-             (caller (if is-fixed 'funcall 'apply))
-             (passed (if is-fixed arguments `(,@arguments more))))
-        (multiple-value-bind (forms declarations) (parse-body body :documentation t)
-          `(named-lambda ,name ,(if is-fixed arguments `(,@arguments &rest more))
-             (flet ((next-method-p () (and next-function t))
-                    (call-next-method (&rest others)
-                      (cond ((null next-function)
-                             (lack-next-method this-method
-                                               (or others (,(if is-fixed 'list 'list*) ,@passed))))
-                            (others (apply next-function others))
-                            (t (,caller next-function ,@passed)))))
-               (,caller (lambda ,lambda-list ,@declarations ,@forms) ,@passed)))))))
+  (let ((use (next-method-use (cons lambda-list body))))
+    (if (null use)
+        `(named-lambda ,name ,lambda-list ,@body)
+        ;; CALL-NEXT-METHOD passes on the arguments as they came, whatever the body assigns.
+        (let* ((arguments (mapcar #'copy-symbol (required-parameters lambda-list)))
+               (is-fixed (fixed-arity-p lambda-list))
+               (passed (if is-fixed arguments `(,@arguments more)))
+               (caller (if is-fixed 'funcall 'apply))
+               (next `(or next-function (missing-next-function this-method))))
+          (multiple-value-bind (forms declarations) (parse-body body :documentation t)
+            `(named-lambda ,name ,(if is-fixed arguments `(,@arguments &rest more))
+               (,@(if (eq use :calls)
+                      `(macrolet ((next-method-p () '(and next-function t))
+                                  (call-next-method (&rest others)
+                                    (if others
+                                        (list* 'funcall ',next others)
+                                        '(,caller ,next ,@passed)))))
+                      `(flet ((next-method-p () (and next-function t))
+                              (call-next-method (&rest others)
+                                (if others (apply ,next others) (,caller ,next ,@passed))))))
+                (,caller (lambda ,lambda-list ,@declarations ,@forms) ,@passed))))))))
 
 (defun new-method (name qualifiers lambda-list specializers maker)
   "A method that belongs to no generic function yet. A specializer may be the name of a class."
   (%make-instance 'standard-method name qualifiers lambda-list
-                  (mapcar #'find-specializer specializers) maker nil nil))
+                  (mapcar #'find-specializer specializers) maker nil nil nil))
 
 (defun find-specializer (specializer)
   "The class that SPECIALIZER names, if it is a symbol; otherwise itself."
@@ -289,7 +305,7 @@ be (VARIABLE CLASS) or (VARIABLE (EQL FORM))."
   "Add METHOD to the generic function with its name, which is made if need be."
   (with-slots (name lambda-list) method
     (let ((record (or (existing-record name) (new-record name (implied-lambda-list lambda-list)))))
-      (add-method (slot-value record 'function) method)
+      (add-method (slot-value record 'closure) method)
       method)))
 
 (defun same-specializer-p (a b)

@@ -139,10 +139,9 @@ a constructor, or a class for its valid initargs."
   (let* ((name (second entry))
          (variables (mapcar #'copy-symbol (cddr entry)))
          (initargs (mapcan #'list (cddr entry) variables))
-         (constructor (eval `(lambda ,variables
-                               ,(or (direct-construction (find-class name) initargs)
-                                    `(apply #'make-instance ',name (list ,@initargs)))))))
-    (setf (car entry) constructor)))
+         (body (or (direct-construction (find-class name) initargs)
+                   `(apply #'make-instance ',name (list ,@initargs)))))
+    (setf (car entry) (%eval-internally `(lambda ,variables ,body)))))
 
 (defun direct-construction (class initargs)
   "A form that does what MAKE-INSTANCE would with INITARGS, whose values are variables, without
@@ -183,9 +182,10 @@ calling a generic function. NIL if the program's methods or shared slots rule th
 (defun slot-filler (slot initargs)
   "A form for the first value of SLOT, given INITARGS whose values are variables."
   (let ((given (initarg-for slot initargs))
-        (initfunction (getf (rest slot) :initfunction)))
+        (initializer (getf (rest slot) :initializer)))
     (cond (given (second given))
-          (initfunction `(funcall ',initfunction))
+          ((consp initializer) `',(first initializer))
+          (initializer `(funcall ',initializer))
           (t ''%unbound))))
 
 ;;; Changing an instance's class

@@ -98,21 +98,22 @@
 
 ;;; The methods that a class's definition asks for
 
-(defun define-accessor-method (name class-name lambda-list specializers function)
-  "Give NAME a method that is just FUNCTION, until the class is redefined."
+(defun define-accessor-method (name class-name slot-name lambda-list specializers function)
+  "Give NAME a method for a slot, which is just FUNCTION, until the class is redefined."
   (let ((class (find-class class-name))
         (method (new-method name '() lambda-list specializers (constantly function))))
+    (setf (slot-value method 'accessed-slot) (list slot-name))
     (define-method method)
     (%class-put class :accessor-methods (cons method (%class-get class :accessor-methods)))))
 
 (defun define-reader (name class-name slot-name)
   "Give NAME a method that reads a slot."
-  (define-accessor-method name class-name '(instance) (list class-name)
+  (define-accessor-method name class-name slot-name '(instance) (list class-name)
                           (lambda (instance) (slot-value instance slot-name))))
 
 (defun define-writer (name class-name slot-name)
   "Give NAME a method that writes a slot."
-  (define-accessor-method name class-name '(new-value instance) (list t class-name)
+  (define-accessor-method name class-name slot-name '(new-value instance) (list t class-name)
                           (lambda (new-value instance)
                             (setf (slot-value instance slot-name) new-value))))
 

@@ -3,6 +3,7 @@
 mod array;
 mod attention;
 pub(crate) mod bytecode;
+mod class;
 mod collector;
 mod equality;
 mod error;

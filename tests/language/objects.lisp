@@ -129,14 +129,14 @@
     ((setup (:setup . *)) (main () :order order :required t))
   (:arguments subject)
   `(list ,subject ,@(mapcar (lambda (method) `(call-method ,method)) setup)
-         (call-method ,(first main) (,@(rest main) (make-method :end)))))
+         (call-method ,(first main) (,@(rest main) (make-method (list :end))))))
 
 (defgeneric staged (x y) (:method-combination stages :most-specific-last)
   (:method :setup 1 ((x integer) y) (* x y))
   (:method ((x integer) y) (list :integer (call-next-method)))
   (:method ((x number) y) (list :number (call-next-method))))
 
-(check (staged 2 3) (2 6 (:number (:integer :end))))
+(check (staged 2 3) (2 6 (:number (:integer (:end)))))
 (check (funcall (ensure-generic-function 'price :lambda-list '(x)) (make-instance 'square)) 11)
 
 ;;; Initialization

@@ -1,9 +1,7 @@
 //! Finding the class of a name or a value, and changing a class.
 
 use super::predefined::{self, class_named, new_class};
-use crate::value::{
-    Class, ClassKind, ElementType, Error, Heap, NIL, Namespace, Object, Result, Tag, Value, sym,
-};
+use crate::value::{Class, ClassKind, Error, Heap, NIL, Namespace, Object, Result, Value, sym};
 use crate::vm::{Vm, builtins};
 
 /// The class called `name`, loaded from the prelude if need be.
@@ -18,7 +16,7 @@ pub(crate) fn find_class(vm: &mut Vm, name: Value) -> Result<Option<Value>> {
 
 #[inline]
 pub(crate) fn class_of(heap: &mut Heap, value: Value) -> Value {
-    match class_key(heap, value) {
+    match heap.class_key(value) {
         name if name.is_symbol() => class_named(heap, name),
         class => current(heap, class),
     }
@@ -28,66 +26,6 @@ pub(crate) fn class_of(heap: &mut Heap, value: Value) -> Value {
 #[inline]
 pub(super) fn current(heap: &Heap, class: Value) -> Value {
     heap.class(class).and_then(|contents| contents.precedence.first()).copied().unwrap_or(class)
-}
-
-/// A word that stands for the class of `value`: an instance's class, or a predefined one's name.
-#[inline]
-pub(super) fn class_key(heap: &mut Heap, value: Value) -> Value {
-    match value.tag() {
-        None => sym::FIXNUM,
-        Some(Tag::Object) => match heap.instance(value) {
-            Some((class, _)) => class,
-            None => object_class_name(heap, value),
-        },
-        Some(Tag::Cons) => sym::CONS,
-        Some(Tag::Symbol) if value.is_true() => sym::SYMBOL,
-        Some(Tag::Symbol | Tag::Unbound) => sym::NULL,
-        Some(Tag::Single) => sym::SINGLE_FLOAT,
-        Some(Tag::Character) => sym::CHARACTER,
-        Some(Tag::Package) => sym::PACKAGE,
-        Some(Tag::Closure) if is_generic(heap, value) => sym::STANDARD_GENERIC_FUNCTION,
-        Some(Tag::Closure | Tag::Builtin) => sym::FUNCTION,
-    }
-}
-
-fn is_generic(heap: &Heap, function: Value) -> bool {
-    let table = heap.special(sym::GENERIC_FUNCTIONS);
-    table.is_true() && matches!(heap.table_get(table, function), Ok(Some(_)))
-}
-
-fn object_class_name(heap: &mut Heap, value: Value) -> Value {
-    let name = match heap.object(value) {
-        Some(Object::Double(_)) => return sym::DOUBLE_FLOAT,
-        Some(Object::Bignum(_)) => return sym::BIGNUM,
-        Some(Object::Ratio(_)) => return sym::RATIO,
-        Some(Object::Complex(..)) => return sym::COMPLEX,
-        Some(Object::Table(_)) => return sym::HASH_TABLE,
-        Some(&Object::Vector(element, _)) => return array_class_name(element, 1, true),
-        Some(Object::Array(array)) => {
-            let is_simple =
-                !array.adjustable && array.fill_pointer.is_none() && array.displaced_to.is_none();
-            return array_class_name(array.element, array.dimensions.len(), is_simple);
-        }
-        Some(Object::Native(native)) => native.type_name(),
-        Some(Object::Class(class)) => match class.kind {
-            ClassKind::BuiltIn => "BUILT-IN-CLASS",
-            ClassKind::Structure => "STRUCTURE-CLASS",
-            ClassKind::Standard => "STANDARD-CLASS",
-            ClassKind::Condition => "CONDITION-CLASS",
-        },
-        Some(Object::Vacant | Object::Instance { .. }) | None => "T",
-    };
-    heap.system_symbol(name)
-}
-
-fn array_class_name(element: ElementType, rank: usize, is_simple: bool) -> Value {
-    let (simple, other) = match (element, rank) {
-        (ElementType::Any, 1) => (sym::SIMPLE_VECTOR, sym::VECTOR),
-        (ElementType::Character, 1) => (sym::SIMPLE_STRING, sym::STRING),
-        (ElementType::Bit, 1) => (sym::SIMPLE_BIT_VECTOR, sym::BIT_VECTOR),
-        _ => (sym::SIMPLE_ARRAY, sym::ARRAY),
-    };
-    if is_simple { simple } else { other }
 }
 
 /// A class like one that could be defined to inherit from both of two, if any could.

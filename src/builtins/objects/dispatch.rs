@@ -1,40 +1,22 @@
-//! The cache of a generic function's effective methods.
-//!
-//! The cache is a tree of conses with a level for each required argument. The prelude grows it;
-//! this module only looks things up. A branch is `(key . subtree)`, and a subtree is NIL until it
-//! is needed, then an effective method, or `(branches-by-eql . branches-by-class)`, or just a
-//! branch with the key T where no method cares about that argument.
+//! What the prelude's generic functions need from Rust.
 
-use super::classes::class_key;
-use crate::value::{Heap, NIL, T, Value};
+use crate::compile::{self, Context};
+use crate::value::Span;
 use crate::vm::builtins;
 
-#[inline]
-fn find_branch(heap: &Heap, branches: Value, matches: impl Fn(Value) -> bool) -> Option<Value> {
-    let mut branches = heap.elements(branches).filter_map(|branch| heap.uncons(branch));
-    branches.find(|&(key, _)| matches(key)).map(|(_, subtree)| subtree)
-}
-
-#[inline]
-fn descend(heap: &mut Heap, tree: Value, argument: Value) -> Option<Value> {
-    let (by_eql, by_class) = heap.uncons(tree)?;
-    if by_eql == T {
-        return Some(by_class);
-    }
-    find_branch(heap, by_eql, |key| heap.eql(key, argument)).or_else(|| {
-        let class = class_key(heap, argument);
-        find_branch(heap, by_class, |key| key == class)
-    })
-}
-
 builtins! {
-    /// The effective method that the branch `cache` holds for the required arguments, or NIL.
+    /// What the branch `cache` of a generic function holds for the required arguments, or NIL.
     "%cached-method" (cache &rest arguments) |vm| {
-        let tree = vm.cdr(cache)?;
-        let found = arguments.iter().try_fold(tree, |tree, &argument| descend(vm, tree, argument));
-        Ok(found.unwrap_or(NIL))
+        let root = vm.cdr(cache)?;
+        Ok(arguments.iter().try_fold(root, |level, &next| vm.cache_branch(level, next)).into())
     }
 
     /// The key under which a cache files the class of `object`.
-    "%class-key" (object) |vm| { Ok(class_key(vm, object)) }
+    "%class-key" (object) |vm| { Ok(vm.class_key(object)) }
+
+    /// Evaluates `form` as code of our own, which backtraces leave out.
+    "%eval-internally" (form) |vm| {
+        let context = Context::global(vm, Some(Span::LIBRARY_TEMPLATE));
+        compile::eval(vm, form, context)
+    }
 }

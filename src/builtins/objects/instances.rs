@@ -1,22 +1,8 @@
 //! Making instances, and reading and writing their slots.
 
 use super::classes::{current, expect_class, find_class};
-use crate::value::{Error, Heap, Object, Result, UNBOUND, Value, sym};
+use crate::value::{Error, Object, Result, UNBOUND, Value, sym};
 use crate::vm::builtins;
-
-#[inline]
-pub(super) fn slots_mut(heap: &mut Heap, object: Value) -> Option<&mut [Value]> {
-    if let Object::Instance { slots, .. } = heap.object_mut(object)? { Some(slots) } else { None }
-}
-
-/// The slot `name`, if `object` stores it and its class has not been redefined since.
-#[inline]
-fn local_slot(heap: &mut Heap, object: Value, name: Value) -> Option<&mut Value> {
-    let (class, _) = heap.instance(object)?;
-    let contents = heap.class(class).filter(|class_| class_.precedence.first() == Some(&class))?;
-    let index = contents.slot_names.iter().position(|&candidate| candidate == name)?;
-    slots_mut(heap, object)?.get_mut(index)
-}
 
 /// The prelude passes a mark where a slot is to be unbound.
 #[inline]
@@ -72,7 +58,7 @@ builtins! {
 
     /// The value of the slot called `slot-name` in `object`.
     "slot-value" (object slot_name) |vm| {
-        match local_slot(vm, object, slot_name).and_then(|slot| slot.bound()) {
+        match vm.named_slot(object, slot_name).and_then(|slot| slot.bound()) {
             Some(value) => Ok(value),
             None => vm.call_named("READ-SLOT-SLOWLY", &[object, slot_name]),
         }
@@ -80,7 +66,7 @@ builtins! {
 
     /// Stores `value` in the slot called `slot-name` in `object`.
     "(setf slot-value)" (value object slot_name) |vm| {
-        match local_slot(vm, object, slot_name) {
+        match vm.named_slot(object, slot_name) {
             Some(slot) => *slot = stored(value),
             None => return vm.call_named("WRITE-SLOT-SLOWLY", &[value, object, slot_name]),
         }
@@ -90,7 +76,7 @@ builtins! {
     /// What `object` itself stores in a slot, `%unbound` if nothing; `default` if it has no
     /// such slot or its class has been redefined.
     "%local-slot" (object slot_name default) |vm| {
-        let slot = local_slot(vm, object, slot_name);
+        let slot = vm.named_slot(object, slot_name);
         Ok(slot.map_or(default, |slot| slot.bound().unwrap_or(sym::UNBOUND_SLOT_MARK)))
     }
 }

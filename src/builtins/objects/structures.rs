@@ -4,7 +4,6 @@
 //! before then keep the old one, and meet the new one by the names of their slots.
 
 use super::classes::expect_class;
-use super::instances::slots_mut;
 use crate::value::{ClassKind, Error, Heap, Object, Result, Value, sym};
 use crate::vm::{Vm, builtins};
 
@@ -20,7 +19,7 @@ fn slot(vm: &mut Vm, object: Value, class: Value, index: Value) -> Result<&mut V
         Some((given, _)) if vm.is_subclass(given, class) => index,
         _ => position_by_name(vm, object, class, index)?,
     };
-    let slot = slots_mut(vm, object).and_then(|slots| slots.get_mut(position));
+    let slot = vm.slots_mut(object).and_then(|slots| slots.get_mut(position));
     slot.ok_or_else(|| Error::wrong_type(object, "structure-object"))
 }
 

@@ -82,10 +82,7 @@ impl Mentions {
 /// One specimen for each way of being in some of the types and not in the others.
 fn distinct_specimens(vm: &mut Vm, specifiers: &[Value], depth: usize) -> Result<Vec<Value>> {
     if depth > CONS_DEPTH_LIMIT {
-        return Err(Error::simple(
-            "The type ~S is nested too deeply to compare.",
-            &specifiers[..1],
-        ));
+        return Err(Error::simple("A CONS type is nested too deeply to compare.", &[]));
     }
     let mut mentions = Mentions::default();
     for &specifier in specifiers {
