@@ -7,12 +7,10 @@ It returns the arguments that it did not use."
   `(lambda (stream &rest arguments)
      (%format stream ,control arguments)))
 
-(defun %format-through-stream (destination control arguments)
-  "FORMAT, where DESTINATION is a string with a fill pointer or CONTROL is a function."
-  (if (stringp destination)
-      (with-output-to-string (stream destination)
-        (apply #'format stream control arguments))
-      (apply control (if (eq destination t) *standard-output* destination) arguments))
+(defun %format-onto-string (string control arguments)
+  "FORMAT, where the destination is a STRING with a fill pointer."
+  (with-output-to-string (stream string)
+    (%format stream control arguments))
   nil)
 
 (defun %call-with-stream (function column arguments)
@@ -22,3 +20,20 @@ Returns a cons of what it wrote and its value."
     (write-string (make-string column :initial-element #\Space) stream)
     (let ((value (apply function stream arguments)))
       (cons (subseq (get-output-stream-string stream) column) value))))
+
+(defun %format-logical-block (stream list body prefix per-line-p suffix)
+  "Prints a logical block in which the control string BODY takes its arguments from LIST."
+  (call-on-list stream list
+                (lambda (stream) (%format-block-body stream body list))
+                prefix (and per-line-p prefix) suffix))
+
+(defun %format-write (stream object pretty-p whole-p)
+  "What ~W does. PRETTY-P and WHOLE-P are its two modifiers."
+  (write object :stream stream
+                :pretty (or pretty-p *print-pretty*)
+                :level (unless whole-p *print-level*)
+                :length (unless whole-p *print-length*)))
+
+(defun %format-prettily (stream object escape)
+  "Prints OBJECT with the line breaks that *PRINT-PRETTY* asks for."
+  (write object :stream stream :escape escape :readably (and escape *print-readably*)))

@@ -6,7 +6,7 @@ use super::run::Formatter;
 use crate::builtins::characters::{expect_radix, is_graphic};
 use crate::builtins::numbers::Real;
 use crate::syntax;
-use crate::value::{NIL, Package, Result, T, Value, sym};
+use crate::value::{NIL, Package, Result, Value, sym};
 
 impl Formatter<'_> {
     pub fn field(&mut self, used: &Use, argument: Value) -> Result<()> {
@@ -36,6 +36,12 @@ impl Formatter<'_> {
     }
 
     fn padded_object(&mut self, used: &Use, argument: Value) -> Result<()> {
+        if used.values.is_empty() && self.is_pretty() && argument.is_true() {
+            let function = self.system_symbol("%FORMAT-PRETTILY");
+            return self
+                .call_with_stream(function, &[argument, (used.letter == 'S').into()])
+                .map(|_| ());
+        }
         let text = match used.letter {
             _ if used.colon && argument.is_nil() => "()".to_string(),
             'A' => syntax::princ(self.vm, argument)?,
@@ -117,17 +123,11 @@ impl Formatter<'_> {
         Ok(())
     }
 
+    /// `~W`
     fn write(&mut self, used: &Use, argument: Value) -> Result<()> {
-        let mut bindings = Vec::new();
-        if used.colon {
-            bindings.push((sym::PRINT_PRETTY, T));
-        }
-        if used.at_sign {
-            bindings.extend([(sym::PRINT_LEVEL, NIL), (sym::PRINT_LENGTH, NIL)]);
-        }
-        let text = self.vm.with_bindings(&bindings, |vm| syntax::write(vm, argument))?;
-        self.output.push(&text);
-        Ok(())
+        let function = self.system_symbol("%FORMAT-WRITE");
+        let arguments = [argument, used.colon.into(), used.at_sign.into()];
+        self.call_with_stream(function, &arguments).map(|_| ())
     }
 
     /// `~/name/`

@@ -24,6 +24,12 @@ impl Field {
     fn room(self, others: i64) -> Option<i64> {
         self.width.map(|width| width - self.sign.len() as i64 - 1 - others)
     }
+
+    /// The places to write where none were asked for. A whole number gets a zero if that fits.
+    fn free_places(self, number: &Decimal, suffix_length: i64) -> i64 {
+        let room = self.room(number.point.max(0) + suffix_length);
+        number.places().max((number.is_zero() || room.is_none_or(|room| room > 0)).into())
+    }
 }
 
 /// How an exponent is written.
@@ -102,9 +108,14 @@ impl Formatter<'_> {
     }
 
     fn fixed(&mut self, number: Decimal, field: Field, places: Option<i64>) -> Result<()> {
-        let limit = places.or(field.room(number.point.max(0))).unwrap_or(number.places());
-        let number = number.rounded(limit.max(0));
-        self.fill(field, number.split(places.unwrap_or(number.places().max(1))), "")
+        // As in SBCL, a field too narrow for any digit puts no limit on them.
+        let room = field.room(number.point.max(0)).filter(|_| field.room(1) >= Some(0));
+        let number = match places.or(room) {
+            Some(limit) => number.rounded(limit.max(0)),
+            None => number,
+        };
+        let places = places.unwrap_or(field.free_places(&number, 0));
+        self.fill(field, number.split(places), "")
     }
 
     fn exponential(
@@ -135,7 +146,9 @@ impl Formatter<'_> {
         if let (true, Some(overflow), Some(width)) = (is_too_long, field.overflow, field.width) {
             return self.repeat(overflow, width as usize);
         }
-        self.fill(field, mantissa.split(places.unwrap_or(mantissa.places().max(1))), &suffix(power))
+        let suffix = suffix(power);
+        let places = places.unwrap_or(field.free_places(&mantissa, suffix.chars().count() as i64));
+        self.fill(field, mantissa.split(places), &suffix)
     }
 
     fn general(
@@ -146,7 +159,7 @@ impl Formatter<'_> {
         exponent: Exponent,
     ) -> Result<()> {
         let magnitude = if number.is_zero() { 1 } else { number.point };
-        let needed = number.places() + number.point.max(0) + 1;
+        let needed = number.places() + number.point.max(0);
         let significant = places.unwrap_or(needed.max(magnitude.min(7)));
         if !(0..=significant).contains(&magnitude) {
             return self.exponential(number, field, Some(significant), exponent);

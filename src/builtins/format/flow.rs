@@ -29,8 +29,10 @@ impl Formatter<'_> {
                 flow
             }
             '[' => self.choose(used, group, arguments),
-            '{' => self.iterate(used, group, arguments).map(|()| Flow::Finished),
-            _ if group.is_logical_block() => self.logical_block(used, group, arguments),
+            '{' => self.iterate(used, group, arguments),
+            _ if group.is_logical_block() => {
+                self.logical_block(used, group, arguments).map(|()| Flow::Finished)
+            }
             _ => self.justify(used, group, arguments),
         }?;
         self.release_roots(mark);
@@ -87,7 +89,7 @@ impl Formatter<'_> {
             [a, b] => self.eql(a, b),
             [a, b, c] => in_order(a, b)? && in_order(b, c)?,
             _ if used.colon => arguments.is_last_sublist == Some(true),
-            _ => arguments.remaining().is_empty() && arguments.dotted_end.is_nil(),
+            _ => arguments.is_exhausted(),
         };
         Ok(match (escapes, used.colon) {
             (false, _) => Flow::Finished,
@@ -118,7 +120,7 @@ impl Formatter<'_> {
     }
 
     /// `~{`
-    fn iterate(&mut self, used: &Use, group: &Group, arguments: &mut Arguments) -> Result<()> {
+    fn iterate(&mut self, used: &Use, group: &Group, arguments: &mut Arguments) -> Result<Flow> {
         let (control, parsed);
         let mut body = Body::Pieces(&group.clauses[0].pieces);
         if group.clauses[0].pieces.is_empty() {
@@ -144,12 +146,13 @@ impl Formatter<'_> {
                 list => self.list_items(used, list)?,
             }
         };
-        let mut inner = Arguments::new(items);
-        self.repeat_body(used, body, group.closer().colon, &mut inner)?;
+        let ending = arguments.ending.filter(|_| used.at_sign);
+        let mut inner = Arguments { ending, ..Arguments::new(items) };
+        let flow = self.repeat_body(used, body, group.closer().colon, &mut inner)?;
         if used.at_sign {
             arguments.next += inner.next;
         }
-        Ok(())
+        Ok(flow)
     }
 
     fn repeat_body(
@@ -158,10 +161,10 @@ impl Formatter<'_> {
         body: Body,
         runs_at_least_once: bool,
         arguments: &mut Arguments,
-    ) -> Result<()> {
+    ) -> Result<Flow> {
         let limit = used.count(0)?;
         for round in 0..limit.unwrap_or(usize::MAX) {
-            let is_exhausted = arguments.remaining().is_empty();
+            let is_exhausted = arguments.is_exhausted();
             if is_exhausted && !(round == 0 && runs_at_least_once) {
                 break;
             }
@@ -171,7 +174,7 @@ impl Formatter<'_> {
             }
             self.poll()?;
             self.reserve(self.output.len())?;
-            let is_over = if used.colon {
+            let flow = if used.colon {
                 let items = if is_exhausted {
                     vec![]
                 } else {
@@ -179,15 +182,18 @@ impl Formatter<'_> {
                 };
                 let is_last_sublist = Some(arguments.remaining().is_empty());
                 let mut sublist = Arguments { is_last_sublist, ..Arguments::new(&items) };
-                self.run_body(body, &mut sublist)? == Flow::EscapedAll
+                self.run_body(body, &mut sublist)?
             } else {
-                self.run_body(body, arguments)? != Flow::Finished
+                self.run_body(body, arguments)?
             };
-            if is_over {
-                break;
+            match flow {
+                Flow::Finished => {}
+                Flow::Escaped if used.colon => {}
+                Flow::Escaped | Flow::EscapedAll => break,
+                Flow::EscapedBlock => return Ok(flow),
             }
         }
-        Ok(())
+        Ok(Flow::Finished)
     }
 
     fn run_body(&mut self, body: Body, arguments: &mut Arguments) -> Result<Flow> {

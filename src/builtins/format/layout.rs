@@ -1,9 +1,8 @@
-//! Tabs, justification and logical blocks.
+//! Tabs and justification.
 
-use super::directive::{Group, Piece, Use};
+use super::directive::{Group, Use};
 use super::run::{Arguments, Flow, Formatter};
-use crate::syntax;
-use crate::value::{ListCursor, Result, Value, sym};
+use crate::value::Result;
 
 /// The width of a line, where `~:;` gives none.
 const LINE_WIDTH: usize = 72;
@@ -14,7 +13,6 @@ impl Formatter<'_> {
         let (target, step) = (used.count(0)?.unwrap_or(1), used.count(1)?.unwrap_or(1));
         let column = self.output.column();
         let blanks = match step {
-            _ if used.colon => 0,
             _ if used.at_sign => (column + target).next_multiple_of(step.max(1)) - column,
             _ if column < target => target - column,
             0 => 0,
@@ -72,61 +70,6 @@ impl Formatter<'_> {
             self.repeat(used.pad(3)?, share)?;
             padding -= share;
         }
-        Ok(if flow == Flow::EscapedAll { flow } else { Flow::Finished })
-    }
-
-    /// `~_`. Only a mandatory newline is taken.
-    pub fn conditional_newline(&mut self, used: &Use) {
-        if used.colon && used.at_sign && self.special(sym::PRINT_PRETTY).is_true() {
-            self.output.push("\n");
-        }
-    }
-
-    /// `~<...~:>`
-    pub fn logical_block(
-        &mut self,
-        used: &Use,
-        group: &Group,
-        arguments: &mut Arguments,
-    ) -> Result<Flow> {
-        let list = if used.at_sign {
-            let rest = arguments.remaining();
-            arguments.next = arguments.items.len();
-            self.list(rest)
-        } else {
-            arguments.take(used)?
-        };
-        if !list.is_list() {
-            let text = syntax::write(self.vm, list)?;
-            self.output.push(&text);
-            return Ok(Flow::Finished);
-        }
-        let (mut cursor, mut items) = (ListCursor::new(list), Vec::new());
-        while let Some(item) = cursor.next_of_dotted(self)? {
-            items.push(self.root(item));
-        }
-        let mut inner = Arguments { dotted_end: self.root(cursor.rest), ..Arguments::new(&items) };
-        let clauses = &group.clauses;
-        let has_prefix = clauses.len() > 1;
-        let affix = |index: Option<usize>, default| match index.and_then(|at| clauses.get(at)) {
-            Some(clause) => match clause.pieces[..] {
-                [Piece::Text(text)] => text,
-                _ => "",
-            },
-            None if used.colon => default,
-            None => "",
-        };
-        self.output.push(affix(has_prefix.then_some(0), "("));
-        self.run(&clauses[usize::from(has_prefix)].pieces, &mut inner)?;
-        self.output.push(affix(Some(2), ")"));
-        Ok(Flow::Finished)
-    }
-
-    /// Ends a logical block whose list is dotted.
-    pub fn dotted_end(&mut self, end: Value) -> Result<Flow> {
-        let text = syntax::write(self.vm, end)?;
-        self.output.push(". ");
-        self.output.push(&text);
-        Ok(Flow::Escaped)
+        Ok(if flow == Flow::Escaped { Flow::Finished } else { flow })
     }
 }

@@ -11,14 +11,13 @@ mod layout;
 mod numerals;
 mod output;
 mod parse;
+mod pretty;
 mod run;
 #[cfg(test)]
 mod tests;
 
 use self::control::Control;
-use self::output::Output;
 use self::run::{Arguments, Formatter};
-use super::streams;
 use crate::value::{Error, NIL, Result, T, Value};
 use crate::vm::{Vm, builtins};
 
@@ -26,30 +25,14 @@ pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(BUILTINS);
 }
 
-/// Runs a control, and gives its text even if it ends in an error. The result is how many
-/// arguments it used.
-fn render(vm: &mut Vm, column: usize, control: Value, items: &[Value]) -> (String, Result<usize>) {
-    let mut formatter = Formatter { vm, output: Output::starting_at(column) };
-    let mut arguments = Arguments::new(items);
-    let result = formatter.run_control(control, &mut arguments);
-    (formatter.output.into_text(), result.map(|()| items.len() - arguments.remaining().len()))
-}
-
 pub(crate) fn format_to_string(vm: &mut Vm, control: Value, arguments: &[Value]) -> Result<String> {
     let mark = vm.root_count();
     vm.root(control);
     vm.root_all(arguments);
-    let (text, result) = render(vm, 0, control, arguments);
-    vm.release_roots(mark);
-    result.map(|_| text)
-}
-
-/// Returns how many arguments the control used.
-fn format_to_stream(vm: &mut Vm, stream: Value, control: Value, items: &[Value]) -> Result<usize> {
-    let column = streams::column(vm, stream)?;
-    let (text, result) = render(vm, column, control, items);
-    let written = streams::write_str(vm, stream, &text);
-    result.and_then(|used| written.map(|()| used))
+    let mut formatter = Formatter::new(vm, None)?;
+    let result = formatter.run_control(control, &mut Arguments::new(arguments));
+    formatter.release_roots(mark);
+    result.map(|()| formatter.output.into_text())
 }
 
 fn bad_destination(destination: Value) -> Error {
@@ -74,20 +57,30 @@ builtins! {
             let text = format_to_string(vm, control, arguments)?;
             return Ok(vm.new_string(&text));
         }
-        if is_string || control.is_function() {
+        if is_string {
             let arguments = vm.list(arguments);
-            return vm.call_named("%FORMAT-THROUGH-STREAM", &[destination, control, arguments]);
+            return vm.call_named("%FORMAT-ONTO-STRING", &[destination, control, arguments]);
         }
         let stream = if destination == T { NIL } else { destination };
-        format_to_stream(vm, stream, control, arguments).map(|_| NIL)
+        Formatter::new(vm, Some(stream))?.run_and_flush(control, &mut Arguments::new(arguments))?;
+        Ok(NIL)
     }
 
     /// Like FORMAT to a stream designator, but returns the arguments that were not used.
     "%format" (stream control arguments) |vm| {
         let items = vm.to_vec(arguments)?;
         vm.root_all(&items);
-        let used = format_to_stream(vm, stream, control, &items)?;
-        Ok(vm.list(&items[used..]))
+        let mut arguments = Arguments::new(&items);
+        Formatter::new(vm, Some(stream))?.run_and_flush(control, &mut arguments)?;
+        Ok(vm.list(arguments.remaining()))
+    }
+
+    /// Runs CONTROL, the body of a logical block, on the elements of LIST.
+    "%format-block-body" (stream control list) |vm| {
+        let (items, ending) = pretty::block_arguments(vm, list)?;
+        let mut arguments = Arguments { ending: ending.as_deref(), ..Arguments::new(&items) };
+        let mut formatter = Formatter { is_in_block: true, ..Formatter::new(vm, Some(stream))? };
+        formatter.run_and_flush(control, &mut arguments).map(|()| NIL)
     }
 
     /// Signals an error if the string CONTROL is malformed.

@@ -19,6 +19,13 @@ impl Output {
         self.text
     }
 
+    /// Empties it, but keeps the column.
+    pub fn take_text(&mut self) -> String {
+        self.column();
+        self.counted = 0;
+        std::mem::take(&mut self.text)
+    }
+
     pub fn len(&self) -> usize {
         self.text.len()
     }

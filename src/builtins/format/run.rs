@@ -4,7 +4,8 @@ use super::control::Control;
 use super::directive::{Directive, Parameter, Piece, Use};
 use super::output::Output;
 use super::parse::parse;
-use crate::value::{Error, NIL, Result, Value, nested};
+use crate::builtins::streams;
+use crate::value::{Error, Heap, Result, Value, nested};
 use crate::vm::Vm;
 
 /// The arguments that directives are taking. They are all rooted.
@@ -13,17 +14,21 @@ pub(super) struct Arguments<'a> {
     pub next: usize,
     /// Within `~:{`, whether this is the last sublist.
     pub is_last_sublist: Option<bool>,
-    /// Within a logical block, the atom that ends a dotted list.
-    pub dotted_end: Value,
+    /// Within a logical block, what is printed in place of an argument after the last.
+    pub ending: Option<&'a str>,
 }
 
 impl<'a> Arguments<'a> {
     pub fn new(items: &'a [Value]) -> Arguments<'a> {
-        Arguments { items, next: 0, is_last_sublist: None, dotted_end: NIL }
+        Arguments { items, next: 0, is_last_sublist: None, ending: None }
     }
 
     pub fn remaining(&self) -> &'a [Value] {
         &self.items[self.next..]
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.remaining().is_empty() && self.ending.is_none()
     }
 
     pub fn take(&mut self, directive: &Directive) -> Result {
@@ -58,15 +63,21 @@ pub(super) enum Flow {
     Escaped,
     /// By `~:^`, which ends a whole iteration over sublists.
     EscapedAll,
+    /// By reaching the ending of a logical block's list.
+    EscapedBlock,
 }
 
 pub(super) struct Formatter<'vm> {
     pub vm: &'vm mut Vm,
     pub output: Output,
+    /// Where the output is bound, unless it is wanted as text.
+    pub stream: Option<Value>,
+    /// Whether that is the stream of a logical block, whose columns are not settled yet.
+    pub is_in_block: bool,
 }
 
 impl std::ops::Deref for Formatter<'_> {
-    type Target = crate::value::Heap;
+    type Target = Heap;
 
     fn deref(&self) -> &Self::Target {
         self.vm
@@ -79,7 +90,27 @@ impl std::ops::DerefMut for Formatter<'_> {
     }
 }
 
-impl Formatter<'_> {
+impl<'vm> Formatter<'vm> {
+    pub fn new(vm: &'vm mut Vm, stream: Option<Value>) -> Result<Formatter<'vm>> {
+        let column = stream.map_or(Ok(0), |stream| streams::column(vm, stream))?;
+        Ok(Formatter { vm, output: Output::starting_at(column), stream, is_in_block: false })
+    }
+
+    /// Writes what is waiting to the stream, if there is one, and returns that.
+    pub fn flush(&mut self) -> Result<Option<Value>> {
+        if let Some(stream) = self.stream {
+            streams::write_str(self.vm, stream, &self.output.take_text())?;
+        }
+        Ok(self.stream)
+    }
+
+    /// Runs a control. What it makes is written even if it ends in an error.
+    pub fn run_and_flush(&mut self, control: Value, arguments: &mut Arguments) -> Result<()> {
+        let result = self.run_control(control, arguments);
+        let flushed = self.flush();
+        result.and(flushed).map(|_| ())
+    }
+
     /// Runs a control string, or a function such as `formatter` makes.
     pub fn run_control(&mut self, control: Value, arguments: &mut Arguments) -> Result<()> {
         if control.is_function() {
@@ -103,6 +134,12 @@ impl Formatter<'_> {
 
     /// Calls `function` with a stream and then `arguments`, and adds what it writes to the output.
     pub fn call_with_stream(&mut self, function: Value, arguments: &[Value]) -> Result {
+        if let Some(stream) = self.flush()? {
+            let stream = self.vm.call_named("%OUTPUT-STREAM", &[stream])?;
+            let result = self.vm.call(function, &[&[stream], arguments].concat())?;
+            self.output = Output::starting_at(streams::column(self.vm, stream)?);
+            return Ok(result);
+        }
         let (column, arguments) = (self.output.column().into(), self.list(arguments));
         let result = self.vm.call_named("%CALL-WITH-STREAM", &[function, column, arguments])?;
         let text = self.expect_text(self.car(result)?)?;
@@ -131,7 +168,9 @@ impl Formatter<'_> {
     /// The text that `body` makes if it starts at `column`. It is left out of the output.
     pub fn capture<V>(&mut self, column: usize, body: impl FnOnce(&mut Self) -> V) -> (String, V) {
         let outer = std::mem::replace(&mut self.output, Output::starting_at(column));
+        let stream = self.stream.take();
         let result = body(self);
+        self.stream = stream;
         (std::mem::replace(&mut self.output, outer).into_text(), result)
     }
 
@@ -157,13 +196,17 @@ impl Formatter<'_> {
             }
             '\n' if used.colon => self.output.push(used.text),
             '\n' if used.at_sign => self.output.push("\n"),
-            '\n' | 'I' => {}
-            '_' => self.conditional_newline(used),
+            '\n' => {}
+            '_' | 'I' => self.pretty_hint(used)?,
+            'T' if used.colon || self.is_in_block && self.is_pretty() && self.stream.is_some() => {
+                self.pretty_hint(used)?
+            }
             'T' => self.tabulate(used)?,
             '*' => Self::skip(used, arguments)?,
             '?' => nested(self, |this| this.indirect(used, arguments))?,
-            _ if arguments.dotted_end.is_true() && arguments.remaining().is_empty() => {
-                return self.dotted_end(arguments.dotted_end);
+            _ if let (Some(ending), []) = (arguments.ending, arguments.remaining()) => {
+                self.output.push(ending);
+                return Ok(Flow::EscapedBlock);
             }
             _ => {
                 if used.letter == 'P' && used.colon {

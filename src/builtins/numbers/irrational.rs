@@ -66,7 +66,7 @@ fn apply(
     name: &'static str,
     number: Value,
     real: fn(f64) -> f64,
-    complex: fn(Complex64) -> Complex64,
+    complex: impl Fn(Complex64) -> Complex64,
 ) -> Result {
     let operands = [number];
     let (call, precision) = (Call::new(name, &operands), result_precision(vm, &operands)?);
@@ -85,6 +85,18 @@ fn apply(
         }
     }
     complex::from_floats(vm, call, complex(z), precision)
+}
+
+/// Like `apply`, for a function that the standard makes continuous from below beyond 1.
+fn apply_circular_inverse(
+    vm: &mut Vm,
+    name: &'static str,
+    number: Value,
+    real: fn(f64) -> f64,
+    complex: fn(Complex64) -> Complex64,
+) -> Result {
+    let is_real = Real::of(vm, number).is_some();
+    apply(vm, name, number, real, |z| complex(if is_real && z.re > 1.0 { z.conj() } else { z }))
 }
 
 /// The angle of the point (x, y).
@@ -114,10 +126,10 @@ builtins! {
     "tan" (radians) |vm| { apply(vm, "TAN", radians, f64::tan, |z| rotated(z, complex_tanh)) }
 
     /// The arc sine of NUMBER, in radians.
-    "asin" (number) |vm| { apply(vm, "ASIN", number, f64::asin, complex_asin) }
+    "asin" (number) |vm| { apply_circular_inverse(vm, "ASIN", number, f64::asin, complex_asin) }
 
     /// The arc cosine of NUMBER, in radians.
-    "acos" (number) |vm| { apply(vm, "ACOS", number, f64::acos, complex_acos) }
+    "acos" (number) |vm| { apply_circular_inverse(vm, "ACOS", number, f64::acos, complex_acos) }
 
     /// The arc tangent of Y, in radians. Given X, the angle of the point (X, Y), from -pi to pi.
     "atan" (y &optional x) |vm| {

@@ -112,11 +112,13 @@ fn log(vm: &mut Vm, operands: &[Value]) -> Result {
         if divisor == Complex64::ZERO {
             return Err(call.division_by_zero(vm));
         }
-        result = if is_real_base { result / divisor.re } else { result / divisor };
         is_real &= is_real_base;
-        if is_real && let Some(exact) = clisp_logarithm(vm, number, base, result.re)? {
+        if is_real && let Some(exact) = clisp_logarithm(vm, number, base, result.re / divisor.re)? {
             return Ok(exact);
         }
+        // As in SBCL, each logarithm is rounded first, so (log 1000 10) falls just short of 3.
+        result.re = precision.round(result.re);
+        result = if is_real_base { result / precision.round(divisor.re) } else { result / divisor };
     }
     if operands[0] == ONE && vm.settings.follows_clisp() {
         Ok(ZERO)
@@ -182,7 +184,7 @@ fn expt(vm: &mut Vm, base: Value, power: Value) -> Result {
         if real_power.is_negative() || real_power.is_zero() {
             return Err(call.division_by_zero(vm));
         }
-        if Real::of(vm, power).is_none() {
+        if Real::of(vm, power).and(Real::of(vm, base)).is_none() {
             return multiply(vm, base, power);
         }
     }

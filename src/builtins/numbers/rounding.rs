@@ -134,10 +134,10 @@ impl Rounding {
         let [quotient, remainder] = self.divide(vm, number, operands[1])?;
         let precision = Real::expect(vm, remainder)?.precision().unwrap_or(Precision::Single);
         let mut whole = Call::new(self.name(), &operands).coerce(vm, quotient, precision)?;
-        if quotient == ZERO && Real::expect(vm, number)?.precision().is_some() {
-            let [x, y] =
-                operands.map(|operand| Real::of(vm, operand).is_some_and(Real::is_negative));
-            whole = if x == y { 0.0 } else { -0.0 };
+        if quotient == ZERO && !matches!(self, Rounding::Round) {
+            let sign = |operand| Real::expect(vm, operand).map(|x| x.to_float(precision).signum());
+            let is_exact = Real::expect(vm, remainder)?.precision().is_none();
+            whole = if is_exact { 0.0 } else { 0.0 * sign(number)? * sign(operands[1])? };
         }
         let quotient = precision.value(vm, whole);
         vm.values(&[quotient, remainder])
