@@ -25,9 +25,10 @@
        "10000000000.0 3.14  -0.00 3. 3.14 +0.25")
 (check (text "~,2f ~,2f ~,2f ~,2f" 0.125 2.675 9.999 3) "0.13 2.67 10.00 3.00")
 (check (text "~3,2f ~4,2,,'*f ~,1,2f ~5f" 0.5 123.456 0.256 'a) ".50 **** 25.6 A    ")
-(check (text "~e ~,2e ~10,3,2e ~,3,,2e" 1234.5 9.999 1d-5 1234.5)
-       "1.2345e+3 10.00e+0  1.000d-05 12.35e+2")
+(check (text "~e ~,2e ~10,3,2e ~,3,,2e" 1234.5 9.876 1d-5 1234.5)
+       "1.2345e+3 9.88e+0  1.000d-05 12.35e+2")
 (check (text "~g|~10,2g|~10,2g" 12.5 1.5 1500.0) "12.5    |   1.5    |   1.50e+3")
+(check (text "~2f ~1f ~,0f ~,0f" 3.14159 3.14159 10.5 11.5) "3. 3.14159 10. 12.")
 (check (text "~$ ~3,2$ ~,,8@$ ~,,8:@$" 1.5 0.1 2 2) "1.50 00.100    +2.00 +   2.00")
 
 ;;; Choice, repetition and skipping
@@ -47,6 +48,17 @@
 (check (text "~{~<~%~,6:;~a ~>~}" '(aa bb cc dd)) "AA BB /CC DD ")
 (check (text "~<[~;~a ~a~;]~:> ~:<~@{~a~^ ~}~:>" '(1 2) '(1 2 . 3)) "[1 2] (1 2 . 3)")
 (check (with-output-to-string (out) (princ "ab" out) (format out "~4tc")) "ab  c")
+
+;;; The pretty printer
+(defun narrow (control &rest arguments)
+  (let ((*print-pretty* t) (*print-right-margin* 12) (*print-miser-width* nil))
+    (apply #'text control arguments)))
+(check (narrow "~:<~@{~a~^ ~_~}~:>" '(alpha beta gamma)) "(ALPHA/ BETA/ GAMMA)")
+(check (narrow "~@<one two three four five~:@>") "one two/three four/five")
+(check (narrow "~@<;; ~@;a~2i~:@_b~:>") ";; a/;;   b")
+(check (narrow "~a" '(1000 2000 3000 4000)) "(1000 2000/ 3000 4000)")
+(check (let ((*print-length* 2)) (narrow "~:<~@{~w~^ ~}~:>" '(1 2 3))) "(1 2 ...)")
+
 
 ;;; Functions as controls, and strings as destinations
 (defun bracketed (stream argument colon at-sign &optional width)

@@ -23,7 +23,7 @@
 (check (list (/= 1 2 1) (/= 1 2 3) (<= 1 1 2) (= #c(1.0 0.0) 1) (< (expt 10 400) 1d308))
        (NIL T T T NIL))
 (check (list (max 1 2.0 3/2) (min 1 2.0) (zerop -0.0) (minusp -0.0) (plusp 1/9)) (2.0 1 T NIL T))
-(check-error (< 2 1 'a) type-error)
+(check-error (funcall #'< 2 1 'a) type-error)
 (check-error (max #c(1 2)) type-error)
 
 ;;; Rounding
@@ -54,8 +54,10 @@
        (1267650600228229401496703205376 9/4 8.0 2.0 #C(0 -1)))
 (check (list (expt 0 0) (expt 2.5 0) (expt -1 (1+ (expt 10 30))) (expt 1 (expt 10 30)))
        (1 1.0 -1 1))
-(check (list (log 8 2) (log 1) (log -1) (log 100 10) (round (log (expt 10 400) 10)))
-       (3.0 0.0 #C(0.0 3.1415927) 2.0 400))
+(check (list (log 8 2) (log 1) (log -1) (log 1000 10) (round (log (expt 10 400) 10)))
+       (3.0 0.0 #C(0.0 3.1415927) 3.0 400))
+(check (list (minusp (imagpart (asin 2))) (plusp (imagpart (acos 2))) (expt #c(0.0 0.0) 2.0))
+       (T T #C(0.0 0.0)))
 (check (list (sin 0) (cos pi) (atan 1 1) (atan 0 -1) (exp 1) (phase -1))
        (0.0 -1.0d0 0.7853982 3.1415927 2.7182817 3.1415927))
 

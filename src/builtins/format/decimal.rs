@@ -1,5 +1,7 @@
 //! The decimal digits of a float, and their rounding.
 
+use std::cmp::Ordering;
+
 use crate::builtins::numbers::Precision;
 
 /// Enough digits to write any double exactly.
@@ -53,14 +55,19 @@ impl Decimal {
         self
     }
 
-    /// Rounds to so many places after the point. A true tie goes up.
+    /// Rounds to so many places after the point. As in SBCL, a true tie goes up unless the last
+    /// digit that is kept is a zero.
     pub fn rounded(mut self, places: i64) -> Decimal {
         let kept = self.point + places;
         if kept >= self.digit_count() {
             return self;
         }
         let dropped = usize::try_from(kept).map_or("", |kept| &self.digits[kept..]);
-        let goes_up = if dropped == "5" { !self.exceeds_float() } else { dropped > "5" };
+        let goes_up = match (dropped == "5").then(|| self.exact_digits().cmp(&self.digits)) {
+            None => dropped > "5",
+            Some(Ordering::Equal) => !self.digits.ends_with("05"),
+            Some(order) => order.is_gt(),
+        };
         self.digits.truncate(kept.max(0) as usize);
         self.digits.truncate(self.digits.trim_end_matches(if goes_up { '9' } else { '0' }).len());
         if goes_up {
@@ -73,8 +80,8 @@ impl Decimal {
         self
     }
 
-    fn exceeds_float(&self) -> bool {
-        self.digits > Decimal::parse(&format!("{:.EXACT_DIGITS$e}", self.float), self.float).digits
+    fn exact_digits(&self) -> String {
+        Decimal::parse(&format!("{:.EXACT_DIGITS$e}", self.float), self.float).digits
     }
 
     /// The digits before the point, of which there may be none, and `places` digits after it.

@@ -61,20 +61,33 @@ impl Formatter<'_> {
         Ok(())
     }
 
-    /// What a numeric directive prints for an argument that is not its kind of number.
-    pub fn in_radix(&mut self, argument: Value, radix: u32) -> Result<String> {
+    /// Prints an argument that is not the kind of number that its directive is for. CLISP puts it
+    /// at the right of a field `width` wide, and SBCL at the left of one `sbcl_width` wide.
+    pub fn unexpected(
+        &mut self,
+        argument: Value,
+        radix: u32,
+        width: usize,
+        sbcl_width: usize,
+    ) -> Result<()> {
         let bindings = [(sym::PRINT_BASE, Value::fixnum(radix.into())), (sym::PRINT_RADIX, NIL)];
-        self.vm.with_bindings(&bindings, |vm| syntax::princ(vm, argument))
+        let text = self.vm.with_bindings(&bindings, |vm| syntax::princ(vm, argument))?;
+        if self.vm.settings.follows_clisp() {
+            return self.output.push_right(self.vm, &text, width, ' ');
+        }
+        self.output.push(&text);
+        self.repeat(' ', sbcl_width.saturating_sub(text.chars().count()))
     }
 
     /// The parameters for the field begin at index `first`.
     fn integer(&mut self, used: &Use, argument: Value, radix: u32, first: usize) -> Result<()> {
+        let (width, pad) = (used.count(first)?.unwrap_or(0), used.pad(first + 1)?);
         let plain = match Real::of(self, argument) {
             Some(Real::Fixnum(n)) if radix == 10 => Some(n.to_string()),
             real => real.and_then(Real::to_integer).map(|n| n.to_str_radix(radix).to_uppercase()),
         };
         let text = match plain {
-            None => self.in_radix(argument, radix)?,
+            None => return self.unexpected(argument, radix, width, 0),
             Some(plain) if !used.colon && !used.at_sign => plain,
             Some(plain) => {
                 let plus = if used.at_sign { "+" } else { "" };
@@ -91,7 +104,6 @@ impl Formatter<'_> {
                 text
             }
         };
-        let (width, pad) = (used.count(first)?.unwrap_or(0), used.pad(first + 1)?);
         self.output.push_right(self.vm, &text, width, pad)
     }
 

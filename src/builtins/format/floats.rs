@@ -6,9 +6,6 @@ use super::run::Formatter;
 use crate::builtins::numbers::{Precision, Real};
 use crate::value::{Result, Value, sym};
 
-/// With no width or places given, `~F` writes a number with more digits than this as `~E` would.
-const LONGEST_FIXED: i64 = 100;
-
 /// The field that a number is written in.
 #[derive(Clone, Copy)]
 struct Field {
@@ -44,9 +41,13 @@ struct Exponent {
 impl Formatter<'_> {
     pub fn float(&mut self, used: &Use, argument: Value) -> Result<()> {
         let Some((x, precision)) = Real::of(self, argument).and_then(finite_float) else {
-            let text = self.in_radix(argument, 10)?;
-            let width = used.count(if used.letter == '$' { 2 } else { 0 })?;
-            return self.output.push_right(self.vm, &text, width.unwrap_or(0), ' ');
+            let width = used.count(if used.letter == '$' { 2 } else { 0 })?.unwrap_or(0);
+            return self.unexpected(
+                argument,
+                10,
+                width,
+                if used.letter == '$' { 0 } else { width },
+            );
         };
         let number = Decimal::shortest(x, precision);
         let plus = if used.at_sign { "+" } else { "" };
@@ -67,12 +68,7 @@ impl Formatter<'_> {
             let write = if used.letter == 'E' { Self::exponential } else { Self::general };
             return write(self, number, field, places, exponent);
         }
-        let number = number.scaled(scale.unwrap_or(0));
-        if width.is_none() && places.is_none() && number.point > LONGEST_FIXED {
-            let exponent = Exponent { marker, digits: None, scale: 1 };
-            return self.exponential(number, field, None, exponent);
-        }
-        self.fixed(number, field, places)
+        self.fixed(number.scaled(scale.unwrap_or(0)), field, places)
     }
 
     /// A parameter that says how many characters to write, if the heap could hold as many.

@@ -43,6 +43,8 @@ impl Formatter<'_> {
                 segments.push(text);
             }
         }
+        let spaced_gaps = (segments.len() + usize::from(used.colon) + usize::from(used.at_sign))
+            .saturating_sub(1);
         // Padding goes between segments, so an empty one stands for padding at an edge.
         if used.colon || segments.len() <= 1 && !used.at_sign {
             segments.insert(0, String::new());
@@ -53,7 +55,7 @@ impl Formatter<'_> {
         segments.resize(segments.len().max(2), String::new());
         let gaps = segments.len() - 1;
         let length: usize = segments.iter().map(|segment| segment.chars().count()).sum();
-        let least = used.count(2)?.unwrap_or(0).saturating_mul(gaps);
+        let least = used.count(2)?.unwrap_or(0).saturating_mul(spaced_gaps);
         self.reserve(least)?;
         let minimum = used.count(0)?.unwrap_or(0);
         let excess = (length + least).saturating_sub(minimum);
