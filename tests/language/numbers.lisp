@@ -23,7 +23,7 @@
 (check (list (/= 1 2 1) (/= 1 2 3) (<= 1 1 2) (= #c(1.0 0.0) 1) (< (expt 10 400) 1d308))
        (NIL T T T NIL))
 (check (list (max 1 2.0 3/2) (min 1 2.0) (zerop -0.0) (minusp -0.0) (plusp 1/9)) (2.0 1 T NIL T))
-(check-error (funcall #'< 2 1 'a) type-error)
+(check-error (apply #'< '(2 1 a)) type-error)
 (check-error (max #c(1 2)) type-error)
 
 ;;; Rounding
