@@ -27,22 +27,27 @@
       (t (loop-bad-driver word pattern)))))
 
 (defun loop-parallel-drivers (first later earlier-variables)
-  "Parse the drivers joined by AND, and make all that were added to FIRST and LATER step at once."
-  (do () ((not (loop-accept :and)))
-    (or (loop-accept :for) (loop-accept :as))
-    (loop-driver :and earlier-variables))
-  (let ((new-first (reverse (ldiff *loop-first* first)))
-        (new-later (reverse (ldiff *loop-later* later))))
-    (flet ((at-once (statements shared)
-             `(psetq ,@(mapcan (lambda (statement)
-                                 (and (not (member statement shared)) (copy-list (cdr statement))))
-                               statements))))
-      (setq *loop-first* (cons (at-once new-first new-later) first)
-            *loop-later* (cons (at-once new-later new-first) later)))
-    (dolist (tests '(t nil))
-      (dolist (statement new-first)
-        (if (and (member statement new-later) (eq tests (loop-end-test-p statement)))
-            (loop-each-pass statement))))))
+  "Parse the drivers joined by AND, and make all that were added to FIRST and LATER step at once.
+As in SBCL, none steps if a sequence has run out, and all do before a limit is tested."
+  (let (early-tests first-steps later-steps assignments late-tests)
+    (do ((more t)) ((not more))
+      (let ((new-first (reverse (ldiff *loop-first* first)))
+            (new-later (reverse (ldiff *loop-later* later))))
+        (dolist (statement new-first)
+          (cond ((not (member statement new-later))
+                 (setq first-steps (append first-steps (cdr statement))))
+                ((not (loop-end-test-p statement)) (push statement assignments))
+                ((eq statement (car new-later)) (push statement early-tests))
+                (t (push statement late-tests))))
+        (if (not (member (car new-later) new-first))
+            (setq later-steps (append later-steps (cdr (car new-later))))))
+      (setq *loop-first* first *loop-later* later more (loop-accept :and))
+      (when more
+        (or (loop-accept :for) (loop-accept :as))
+        (loop-driver :and earlier-variables)))
+    (mapc #'loop-each-pass (reverse early-tests))
+    (loop-step `(psetq ,@first-steps) `(psetq ,@later-steps))
+    (mapc #'loop-each-pass (revappend assignments (reverse late-tests)))))
 
 (defun loop-repeat (word)
   "Parse `repeat count' after its WORD."
@@ -84,22 +89,25 @@
 
 (defun loop-on (pattern type form)
   "Step PATTERN through the tails of the list FORM."
-  (let ((list (loop-variable (and (atom pattern) pattern) form)))
-    (loop-step nil `(setq ,list ,(loop-rest list)))
+  (let* ((list (loop-variable (and (atom pattern) pattern) form))
+         (step `(setq ,list ,(loop-rest list))))
+    (if (atom pattern) (loop-step nil step))
     (loop-each-pass (loop-end-test `(atom ,list)))
     (when (consp pattern)
       (loop-declare pattern type)
-      (loop-each-pass (loop-assignment pattern list)))))
+      (loop-each-pass (loop-assignment pattern list))
+      (loop-each-pass step))))
 
 (defun loop-across (pattern type form)
   "Step PATTERN through the elements of the vector FORM."
   (let ((vector (loop-temporary form))
         (index (loop-temporary 0))
-        (length (loop-temporary 0)))
+        (length (gensym)))
+    (setq *loop-wrappers* (cons `(let ((,length (length ,vector)))) *loop-wrappers*))
     (loop-declare pattern type)
-    (loop-step `(setq ,length (length ,vector)) `(setq ,index (+ ,index 1)))
     (loop-each-pass (loop-end-test `(>= ,index ,length)))
-    (loop-each-pass (loop-assignment pattern `(aref ,vector ,index)))))
+    (loop-each-pass (loop-assignment pattern `(aref ,vector ,index)))
+    (loop-each-pass `(setq ,index (+ ,index 1)))))
 
 ;;; Numbers
 
