@@ -122,6 +122,10 @@ that rlisp's streams drop by themselves."
     ((#\S #\s #\P #\p) :start)
     ((#\G #\g #\.) :goal)))
 
+(defun wall-p (character)
+  "True if CHARACTER stands for a wall."
+  (eq (cell-kind character) :wall))
+
 ;;; What stands above the grid
 
 (defun figures-p (line)
@@ -149,7 +153,7 @@ stray letter, or it starts with a wall and is as wide as the NEXT line."
          (find (char strays 0) strays :test #'char/=)
          (not (and next
                    (= (line-width line) (line-width next))
-                   (eq (cell-kind (char text 0)) :wall)
+                   (wall-p (char text 0))
                    (not (find #\Space text)))))))
 
 (defun split-preamble (lines)
@@ -184,16 +188,16 @@ stray letter, or it starts with a wall and is as wide as the NEXT line."
 
 (defun walled-p (rows)
   "True if a wall runs round ROWS.  It may have gaps, and have lost its right or lower side."
-  (flet ((wall-p (side)
-           (> (* 2 (count :wall side :key #'cell-kind)) (length side)))
+  (flet ((mostly-wall-p (side)
+           (> (* 2 (count-if #'wall-p side)) (length side)))
          (column (x)
            (loop for row in rows
                  collect (if (< x (line-width row)) (char (line-text row) x) #\Space))))
     (and (>= (length rows) 3)
-         (wall-p (line-text (first rows)))
-         (wall-p (column 0))
-         (or (wall-p (line-text (first (last rows))))
-             (wall-p (column (1- (line-width (first rows)))))))))
+         (mostly-wall-p (line-text (first rows)))
+         (mostly-wall-p (column 0))
+         (or (mostly-wall-p (line-text (first (last rows))))
+             (mostly-wall-p (column (1- (line-width (first rows)))))))))
 
 (defun grid-rows (body size)
   "The lines of BODY that are rows of a maze whose header gives SIZE, which may be NIL.
@@ -227,6 +231,24 @@ A blank line is a row of open floor only where no wall runs round the maze."
           ((> (* width height) 100000000)
            (reject file header "the header's size, ~d by ~d, is over 100 million cells"
                    width height)))))
+
+(defun check-right-wall (file rows)
+  "Signal an error if a solid wall runs round ROWS but for one row, which has lost or gained
+a character.  Read as it stands, it would be another maze."
+  (flet ((solid-p (row) (not (find-if-not #'wall-p (line-text row))))
+         (closed-p (row)
+           (let ((text (line-text row)))
+             (and (plusp (length text))
+                  (wall-p (char text 0))
+                  (wall-p (char text (1- (length text))))))))
+    (when (and (cddr rows) (every #'closed-p rows)
+               (solid-p (first rows)) (solid-p (first (last rows))))
+      (let* ((width (second (sort (mapcar #'line-width (subseq rows 0 3)) #'<)))
+             (odd (remove-if (lambda (row) (<= (line-width row) width (length (line-raw row))))
+                             rows)))
+        (when (= (length odd) 1)
+          (reject file (first odd) "this row is ~d wide, but the others are ~d wide"
+                  (line-width (first odd)) width))))))
 
 (defun fill-grid (file rows grid)
   "Copy ROWS into GRID, as %, S and G.  Return the start and the goal as two values."
@@ -268,6 +290,7 @@ of characters, row then column), START-STATE and GOAL-STATE."
                (height (if size (second size) (length rows)))
                (problem (gensym "MAZE")))
           (check-size filename header rows width height)
+          (check-right-wall filename rows)
           (setf (get problem 'maze)
                 (make-array (list height width) :element-type 'character :initial-element #\Space))
           (setf (values (get problem 'start-state) (get problem 'goal-state))

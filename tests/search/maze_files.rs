@@ -100,6 +100,8 @@ fn a_malformed_file_is_named_with_its_line_and_cause() {
         clean.replace("6 4", "6"),
         clean.replace("6 4", "6 -4"),
         clean.replace("G%", "G%%"),
+        clean.replace("S %", "S%"),
+        GRID.replace(" G", "  G"),
         clean.replace(" G", "?G"),
         clean.replace(" G", "\tG"),
         clean.replacen("%%%", "%x%", 1),

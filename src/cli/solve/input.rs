@@ -92,10 +92,13 @@ fn numbers(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty())
 }
 
+fn letters(text: &str) -> usize {
+    text.chars().filter(|c| c.is_alphabetic()).count()
+}
+
 /// Whether an argument that names no file is meant as a board, even a spoilt one.
 fn is_written_board(argument: &str) -> bool {
-    let letters = argument.chars().filter(|c| c.is_alphabetic()).count();
-    numbers(argument).count() > letters.max(1)
+    numbers(argument).count() > letters(argument).max(1)
 }
 
 /// Whether most of what shows on `line` belongs in a maze. `#` alone may be a comment.
@@ -110,22 +113,20 @@ fn kind_of(text: &str) -> Kind {
     if text.lines().any(is_maze_row) {
         return Kind::Maze;
     }
-    let body = without_titles(text);
-    let cells = numbers(&body).filter(|number| number.len() > 2).count();
-    match numbers(&body).count() {
-        all if 2 * cells > all => Kind::DogMaze,
-        all if all > 2 => Kind::Board,
-        _ => Kind::Maze,
+    let cells = numbers(text).filter(|number| number.len() > 2).count();
+    if 2 * cells > numbers(text).count() {
+        Kind::DogMaze
+    } else if numbers(&without_titles(text)).count() > 2 {
+        Kind::Board
+    } else {
+        Kind::Maze
     }
 }
 
 /// `text` without its comments, and the lines of words above the numbers.
 fn without_titles(text: &str) -> String {
     let is_comment = |line: &&str| ["#", ";", "//"].iter().any(|mark| line.starts_with(mark));
-    let is_title = |line: &&str| {
-        let letters = line.chars().filter(|c| c.is_alphabetic()).count();
-        line.is_empty() || letters > line.chars().filter(char::is_ascii_digit).count().max(1)
-    };
+    let is_title = |line: &&str| letters(line) >= 4 * numbers(line).count();
     let lines = text.lines().map(str::trim).filter(|line| !is_comment(line));
     lines.skip_while(is_title).collect::<Vec<_>>().join("\n")
 }
