@@ -38,6 +38,8 @@ pub(super) enum Command {
     New(new::NewArgs),
     /// Play the 15-puzzle
     Play(play::PlayArgs),
+    /// Look for mistakes in a program without running it
+    Check(super::check::Args),
     /// Mark submissions to the search assignment
     Grade(grade::Args),
     /// Print a completion script for a shell

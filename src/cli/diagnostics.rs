@@ -17,13 +17,18 @@ const MOST_UNDERLINED_LINES: usize = 4;
 /// Places line up after calls that are no longer than this.
 const WIDEST_CALL: usize = 50;
 
+pub(super) fn write(text: &str) {
+    // There is nowhere left to report that standard error has failed.
+    _ = std::io::stderr().write_all(text.as_bytes());
+}
+
 pub(super) fn note(message: &str) {
-    _ = writeln!(std::io::stderr(), "note: {message}");
+    write(&format!("note: {message}\n"));
 }
 
 /// An error that has no place in a source text.
 pub(super) fn fail(message: &str) {
-    _ = writeln!(std::io::stderr(), "error: {message}");
+    write(&format!("error: {message}\n"));
 }
 
 pub(super) fn show(vm: &mut Vm, report: &Report) {
@@ -38,7 +43,7 @@ pub(super) fn show(vm: &mut Vm, report: &Report) {
     if report.calls.iter().any(|call| !matches!(call, Call::Toplevel(_))) {
         text += &backtrace(vm, &shortened(&report.calls));
     }
-    _ = std::io::stderr().write_all(text.as_bytes());
+    write(&text);
 }
 
 pub(super) fn has_colour(stream: &impl IsTerminal) -> bool {
@@ -79,7 +84,8 @@ fn annotation<'a>(text: &str, span: Span, report: &'a Report) -> Annotation<'a> 
     let marked = text[start..text.ceil_char_boundary(span.end as usize)].trim_end();
     let is_long = marked.lines().count() > if is_primary { MOST_UNDERLINED_LINES } else { 1 };
     let marked = marked.lines().next().filter(|_| is_long).unwrap_or(marked);
-    let label = report.labels.iter().find(|(labelled, _)| *labelled == span);
+    let label =
+        report.labels.iter().find(|(labelled, words)| *labelled == span && !words.is_empty());
     let kind = if is_primary { AnnotationKind::Primary } else { AnnotationKind::Context };
     kind.span(start..start + marked.len()).label(label.map(|(_, words)| words.as_str()))
 }

@@ -1,6 +1,7 @@
 //! The `rlisp` command.
 
 mod arguments;
+mod check;
 mod diagnostics;
 mod grade;
 mod new;
@@ -23,6 +24,7 @@ pub fn run() -> ExitCode {
         Some(Command::Solve(arguments)) => solve::run(arguments),
         Some(Command::New(arguments)) => new::run(arguments),
         Some(Command::Play(arguments)) => play::run(arguments),
+        Some(Command::Check(arguments)) => check::run(arguments),
         Some(Command::Grade(arguments)) => grade::run(&arguments),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -13,6 +13,7 @@ use crate::vm::Vm;
 use crate::{bundled, syntax};
 
 /// A file that was named on the command line.
+#[derive(PartialEq, Eq)]
 pub(super) enum Input {
     Disk(PathBuf),
     Bundled(String),

@@ -1,6 +1,6 @@
 //! From a form to its tree: atoms, variables and macros. Sibling modules add the other forms.
 
-use super::expand::{macro_function, symbol_macro};
+use super::expand::{blame_call, macro_function, symbol_macro};
 use super::scope::VariableMeaning;
 use super::special::is_compiled_specially;
 use super::toplevel::Context;
@@ -235,7 +235,8 @@ impl<'a> Analyzer<'a> {
             return Ok(None);
         };
         self.operands(form)?;
-        let expansion = self.host.call_macro(expander, form, scope.0)?;
+        let expansion = (self.host.call_macro(expander, form, scope.0))
+            .map_err(|error| blame_call(self.host, error, expander, self.context.span))?;
         Ok(Some(self.host.root(expansion)))
     }
 

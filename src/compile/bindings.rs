@@ -5,8 +5,9 @@ use super::lambda_list::{LambdaList, Parameter};
 use super::primitive::{Primitive, Test};
 use super::scope::{OperatorMeaning, VariableMeaning};
 use super::toplevel::eval;
-use super::tree::{FunctionId, Node, NodeId, Target, VariableId};
-use crate::value::{Error, NIL, Result, Tag, Value, VariableKind, sym};
+use super::tree::{FunctionId, Node, NodeId, Target, Variable, VariableId};
+use crate::syntax::brief;
+use crate::value::{Error, NIL, Result, Tag, UNBOUND, Value, VariableKind, sym};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Order {
@@ -116,7 +117,39 @@ impl Analyzer<'_> {
                 }
             });
         }
-        self.bind_all(&pairs, body, order)
+        let first_variable = self.tree.variables.len();
+        let id = self.bind_all(&pairs, body, order)?;
+        self.warn_of_missing_parentheses(list, &pairs, first_variable).map(|()| id)
+    }
+
+    /// `(let (d (abs 3)) ...)` is valid, but it binds `abs` to 3, which is never what is meant
+    /// if the body then ignores that variable.
+    fn warn_of_missing_parentheses(
+        &mut self,
+        list: Value,
+        pairs: &[(Value, Value)],
+        first_variable: VariableId,
+    ) -> Result<()> {
+        let (&[(name, _), (function, _)], Some(span)) = (pairs, self.origin(list)) else {
+            return Ok(());
+        };
+        let items = self.items(list, "The bindings")?;
+        let is_unused = |variable: &Variable| variable.name == function && !variable.is_used;
+        if !items[0].is_symbol()
+            || !items[1].is_cons()
+            || !(self.symbol(function).is_standard || self.symbol(function).function != UNBOUND)
+            || !self.tree.variables[first_variable..].iter().any(is_unused)
+        {
+            return Ok(());
+        }
+        let meant = format!("(let (({} {})) ...)", brief(self, name), brief(self, items[1]));
+        let error = Error::program(
+            "This binds two variables: ~S to NIL, and one called ~S.",
+            &[name, function],
+        )
+        .with_help(format!("each binding has its own parentheses: `{}`", meant.to_lowercase()))
+        .at(Some(span));
+        error.as_fault().map_or(Ok(()), |fault| self.host.warn(fault))
     }
 
     pub fn bind_all(

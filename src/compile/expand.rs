@@ -1,7 +1,27 @@
 //! Finding and expanding macros.
 
 use super::scope::{OperatorMeaning, Scope, VariableMeaning};
-use crate::value::{Heap, Host, Namespace, Result, Value, sym};
+use crate::value::{Error, ErrorKind, Heap, Host, Namespace, Result, Span, Value, sym};
+
+/// Labels the call of a macro whose own code failed.
+pub(crate) const WHILE_EXPANDING: &str = "while expanding this";
+
+/// An error inside a user's macro shows the call too. If the call does not fit the macro's
+/// parameters, it is the call that is wrong.
+pub(super) fn blame_call(heap: &Heap, error: Error, expander: Value, call: Option<Span>) -> Error {
+    let definition = heap.closure(expander).and_then(|closure| closure.code.span);
+    match error.into_kind() {
+        ErrorKind::Fault(mut fault) if fault.span.is_some() => {
+            if fault.span == definition {
+                fault.label = fault.span.take().map(|span| (span, "defined here"));
+            } else {
+                fault.label = call.map(|span| (span, WHILE_EXPANDING));
+            }
+            ErrorKind::Fault(fault).into()
+        }
+        other => other.into(),
+    }
+}
 
 /// The expander of the macro `name`. A library form gets ours, whatever the user has defined.
 pub(crate) fn macro_function(

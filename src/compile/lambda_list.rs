@@ -33,6 +33,11 @@ enum Section {
     Auxiliary,
 }
 
+/// The arguments that a function with the lambda list `list` takes.
+pub(crate) fn signature(heap: &mut Heap, list: Value) -> Result<Signature> {
+    Ok(LambdaList::ordinary(heap, list)?.signature())
+}
+
 impl LambdaList {
     pub fn ordinary(heap: &mut Heap, list: Value) -> Result<LambdaList> {
         if !list.is_list() {

@@ -16,7 +16,8 @@ mod special;
 mod toplevel;
 pub(crate) mod tree;
 
-pub(crate) use expand::{expand_once, macro_function};
+pub(crate) use expand::{WHILE_EXPANDING, expand_once, macro_function};
+pub(crate) use lambda_list::signature;
 pub(crate) use scope::Scope;
-pub(crate) use special::{is_special_operator, special_operators};
+pub(crate) use special::{is_special_operator, special_operators, special_usage};
 pub(crate) use toplevel::{Context, analyze, eval};

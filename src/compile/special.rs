@@ -51,6 +51,11 @@ pub(crate) fn is_special_operator(name: Value) -> bool {
     special_operators().any(|operator| operator == name)
 }
 
+/// How the operands of a form that the compiler knows are written.
+pub(crate) fn special_usage(name: Value) -> Option<&'static str> {
+    FORMS.iter().find(|&&(operator, _)| operator == name).map(|&(_, usage)| usage)
+}
+
 pub(super) fn is_compiled_specially(name: Value) -> bool {
     FORMS.iter().any(|&(operator, _)| operator == name)
 }
@@ -164,7 +169,7 @@ impl Analyzer<'_> {
     }
 
     pub fn malformed(&self, operator: Value) -> Error {
-        let usage = FORMS.iter().find(|&&(known, _)| known == operator).map_or("", |form| form.1);
+        let usage = special_usage(operator).unwrap_or_default();
         Error::program(
             format!("This ~S is malformed: it is written (~:*~(~S~) {usage})."),
             &[operator],

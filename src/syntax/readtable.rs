@@ -42,7 +42,7 @@ pub(crate) struct Readtable {
 
 impl Readtable {
     /// The value of `*readtable*`, unless that is the standard syntax.
-    pub(super) fn current(heap: &Heap) -> Option<&Readtable> {
+    pub(crate) fn current(heap: &Heap) -> Option<&Readtable> {
         heap.native::<Readtable>(heap.special(sym::READTABLE)).filter(|table| {
             table.case != Case::Upcase || !table.changed.is_empty() || !table.dispatch.is_empty()
         })

@@ -41,12 +41,11 @@ impl Vm {
         let subject = last.and_then(|last| last.faulty_operand(self));
         let class = self.instance(condition).and_then(|(class, _)| self.class(class));
         let class = class.map_or("ERROR", |class| self.name(class.name)).to_string();
-        let mut report = Report { class, ..self.report_here(&fault) };
-        // The subject is not rooted, so the advice comes before any Lisp code runs.
-        self.advise(&mut report, subject.unwrap_or(Subject::of(&fault)));
-        if report.message.is_empty() {
-            report.message = self.message(condition)?;
-        }
+        let subject = subject.unwrap_or(Subject::of(&fault));
+        self.root_all(&subject.values());
+        let mut report =
+            Report { class, message: self.message(condition)?, ..self.report_here(&fault) };
+        self.advise(&mut report, subject);
         self.report = Some(report);
         Err(Halt::Unhandled.into())
     }

@@ -14,7 +14,7 @@ use crate::value::{Fault, Span, Value};
 
 /// What an error is about.
 #[derive(Clone, Copy)]
-pub(crate) enum Subject {
+pub(super) enum Subject {
     UnboundVariable(Value),
     UndefinedFunction(Value),
     /// The form that gave an operator a value of the wrong type.
@@ -37,6 +37,16 @@ impl Subject {
             _ => Subject::Other,
         }
     }
+
+    pub(super) fn values(self) -> Vec<Value> {
+        match self {
+            Subject::UnboundVariable(name)
+            | Subject::UndefinedFunction(name)
+            | Subject::Token(name) => vec![name],
+            Subject::Operand { form, value } => vec![form, value],
+            Subject::Other => Vec::new(),
+        }
+    }
 }
 
 /// A report that is being improved, and the text that it points into.
@@ -49,7 +59,7 @@ struct Adviser<'a> {
 
 impl Vm {
     /// Narrows the report to the faulty token, and adds what to write instead.
-    pub fn advise(&self, report: &mut Report, subject: Subject) {
+    pub(super) fn advise(&self, report: &mut Report, subject: Subject) {
         let source = report.span.map_or(0, |span| span.source);
         let outline = Outline::new(&self.source(source).text);
         let place = report.span.and_then(|span| outline.part_at(span.start as usize));
@@ -63,11 +73,53 @@ impl Vm {
                 let token = form.children().skip(1).find(|child| child.is_named(&name));
                 token.into_iter().for_each(|token| adviser.point_at(token));
             }
+            // Our macros begin a complaint with the word that they did not understand.
+            (_, Some(form)) if adviser.report.class == "PROGRAM-ERROR" => {
+                let word =
+                    adviser.report.message.split(' ').next().unwrap_or_default().to_lowercase();
+                let mut tokens = form.children().filter(|child| child.is_named(&word));
+                if let (Some(token), None) =
+                    (tokens.next().filter(|t| !t.is_first()), tokens.next())
+                {
+                    adviser.point_at(token);
+                }
+            }
             _ => {}
         }
         if let Some(place) = place {
             adviser.punctuation(place);
         }
+        if let (Subject::UnboundVariable(symbol), None) = (subject, &adviser.report.help) {
+            let name = adviser.spelling(symbol);
+            report.help = Some(format!(
+                "bind it with `let` or `defvar`; for the symbol itself, write `'{name}`"
+            ));
+        }
+    }
+
+    /// The token in `form` that uses the global variable `symbol`.
+    pub fn place_of_use(&self, symbol: Value, form: Span) -> Option<Span> {
+        self.find_token(symbol, form, names::free_use)
+    }
+
+    /// The token in `form` that binds the variable `symbol`.
+    pub fn place_of_binding(&self, symbol: Value, form: Span) -> Option<Span> {
+        self.find_token(symbol, form, |name, form| {
+            let mut bound = form.and_descendants().flat_map(locals::bound_by);
+            bound.find(|token| token.is_named(name))
+        })
+    }
+
+    fn find_token(
+        &self,
+        symbol: Value,
+        form: Span,
+        find: for<'a> fn(&str, Part<'a>) -> Option<Part<'a>>,
+    ) -> Option<Span> {
+        let outline = Outline::new(self.source(form.source).text.get(form.range())?);
+        let found = find(&self.name(symbol).to_lowercase(), outline.part_at(0)?)?.range();
+        let start = form.start as usize;
+        Some(Span::new(form.source, start + found.start..start + found.end))
     }
 }
 

@@ -59,7 +59,7 @@ impl<'a> Adviser<'a> {
         if let Some(clause) = list.filter(|&list| token.is_first() && is_cond_clause(list))
             && self.vm.is_operator(symbol)
         {
-            self.label(self.span(clause), format!("this is a clause whose whole test is `{name}`"));
+            self.label(self.span(token), "this alone is the test of the clause");
             return Some(format!(
                 "a `cond` clause is `(test result)`, so a test that is a call begins with two \
                  parentheses: `(({}) ...)`",
@@ -108,11 +108,6 @@ impl<'a> Adviser<'a> {
             .or_else(|| foreign::variable(name))
             .or(near)
             .or_else(|| self.unquoted_list(token?.parent()?))
-            .or_else(|| {
-                Some(format!(
-                    "bind it with `let` or `defvar`; for the symbol itself, write `'{name}`"
-                ))
-            })
     }
 
     /// Arguments are evaluated first, so a variable may get the blame for a list that is no call.
@@ -271,7 +266,7 @@ fn slips(typed: &str, known: &str) -> Option<usize> {
 
 /// The token in `form` that uses the global variable `name`. It is not inside a deeper form, or
 /// the error would point at that.
-fn free_use<'a>(name: &str, form: Part<'a>) -> Option<Part<'a>> {
+pub(super) fn free_use<'a>(name: &str, form: Part<'a>) -> Option<Part<'a>> {
     let uses = form.and_descendants().filter(|part| part.is_named(name)).take(100);
     let is_operator = |token: Part| token.is_first() && !token.parent().is_some_and(is_cond_clause);
     uses.min_by_key(|&token| {

@@ -40,7 +40,10 @@ impl<'a> Adviser<'a> {
             return;
         };
         let verb = if operand.is_list() { "gave" } else { "is" };
+        self.point_at(operand);
         self.label(self.span(operand), format!("this {verb} {}", brief(self.vm, value)));
+        // An empty label underlines the operator that refused the value.
+        call.child(0).into_iter().for_each(|operator| self.label(self.span(operator), ""));
         if value.is_nil() && self.report.help.is_none() {
             self.report.help = self.reason_for_nil(operand);
         }
@@ -68,10 +71,7 @@ impl<'a> Adviser<'a> {
             list.previous().is_some_and(|before| before.is_named("let") || before.is_named("let*"))
         };
         if local.parent().as_ref().is_some_and(is_let_list) {
-            self.label(
-                self.span(local),
-                format!("with no parentheses of its own, `{name}` starts as NIL"),
-            );
+            self.label(self.span(local), "it starts as NIL");
             return Some(format!("to give it a value, write `(let (({name} value)) ...)`"));
         }
         local.parent()?.parent().filter(is_let_list)?;

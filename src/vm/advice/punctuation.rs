@@ -47,20 +47,33 @@ fn opener(source: u32, part: Part) -> Span {
 
 impl Report {
     /// Marks the places where the parentheses and the indentation part ways.
-    pub fn label_disagreement(&mut self, source: u32, disagreement: Disagreement) {
+    pub fn of_disagreement(source: u32, disagreement: Disagreement) -> Report {
         let whole = |part: Part| Span::new(source, part.range());
         let start = |part: Part| if part.is_list() { opener(source, part) } else { whole(part) };
         let name = |list: Part| list.operator().map_or("list".into(), |name| format!("`{name}`"));
-        self.labels.extend(match disagreement {
-            Disagreement::StillOpen { list, form } => [
-                (opener(source, list), format!("this {} is still open...", name(list))),
-                (start(form), "...at this line, which is indented as if it had ended".into()),
-            ],
-            Disagreement::EndedEarly { list, form } => [
-                (closer(whole(list)), format!("the {} ends here...", name(list))),
-                (start(form), "...but this line is indented as if it were inside".into()),
-            ],
-        });
+        let (labels, help) = match disagreement {
+            Disagreement::StillOpen { list, form } => (
+                [
+                    (opener(source, list), format!("this {} is still open...", name(list))),
+                    (start(form), "...at this line, which is indented as if it had ended".into()),
+                ],
+                "if the indentation is right, a `)` is missing before this line",
+            ),
+            Disagreement::EndedEarly { list, form } => (
+                [
+                    (closer(whole(list)), format!("the {} ends here...", name(list))),
+                    (start(form), "...but this line is indented as if it were inside".into()),
+                ],
+                "if the indentation is right, there is one `)` too many before this line",
+            ),
+        };
+        Report {
+            message: "The parentheses disagree with the indentation.".into(),
+            span: Some(labels[0].0),
+            labels: labels.into(),
+            help: Some(help.into()),
+            ..Report::default()
+        }
     }
 }
 
@@ -97,7 +110,9 @@ impl<'a> Adviser<'a> {
 
     fn indentation(&mut self, toplevel: Part) {
         if let Some(found) = disagreement(toplevel) {
-            self.report.label_disagreement(self.source, found);
+            let Report { labels, help, .. } = Report::of_disagreement(self.source, found);
+            self.report.labels.extend(labels);
+            self.report.help = self.report.help.take().or(help);
         }
     }
 
@@ -125,7 +140,9 @@ impl<'a> Adviser<'a> {
                 let earlier = std::iter::successors(place.previous(), |form| form.previous());
                 let indented = earlier.take_while(|form| form.column(1) > 0);
                 let form = indented.last().or(place.previous());
+                let plain = self.report.help.take();
                 form.into_iter().for_each(|form| self.indentation(form));
+                self.report.help = self.report.help.take().or(plain);
             }
             Shape::Token => {
                 let token = place.text().to_lowercase();

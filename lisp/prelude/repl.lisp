@@ -1,0 +1,12 @@
+;;;; The variables in which the REPL keeps its latest forms and results.
+
+(defvar * nil "The last result of the REPL.")
+(defvar ** nil "The result of the REPL before the last.")
+(defvar *** nil "The result of the REPL three forms ago.")
+(defvar / nil "The list of all the values of the last form at the REPL.")
+(defvar // nil "What / was one form earlier.")
+(defvar /// nil "What / was two forms earlier.")
+(defvar + nil "The last form that the REPL evaluated.")
+(defvar ++ nil "What + was one form earlier.")
+(defvar +++ nil "What + was two forms earlier.")
+(defvar - nil "The form that the REPL is evaluating.")

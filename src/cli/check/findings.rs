@@ -1,0 +1,188 @@
+//! Judging what a program uses against what it defines.
+
+use foldhash::HashSet;
+
+use super::facts::{Called, FunctionUse, VariableUse};
+use super::reading::{Outcome, Survey, attempt};
+use crate::syntax::brief;
+use crate::value::{Error, Package, Result, Span, T, UNBOUND, Value, VariableKind};
+use crate::vm::{Definition, Report, Severity, Vm, match_keywords};
+
+/// A search may be checked without the problem that defines these.
+const PROBLEM_FUNCTIONS: [&str; 5] = ["SUCCESSORS", "MAKE-CHILD", "GOAL-TEST", "H", "F"];
+
+impl Survey {
+    fn is_checked(&self, span: Span) -> bool {
+        self.checked.contains(&span.source)
+    }
+
+    /// Everything but the uses of global variables.
+    pub fn mistakes(&self, vm: &mut Vm) -> Outcome<Vec<Report>> {
+        let is_checked = |report: &&Report| report.span.is_none_or(|span| self.is_checked(span));
+        let mut reports: Vec<_> = self.reports.iter().filter(is_checked).cloned().collect();
+        for used in self.facts.function_uses.iter().filter(|used| self.is_checked(used.span)) {
+            let report = attempt(vm, |vm| {
+                self.misuse(vm, used)?.map(|error| worded(vm, error, used.span)).transpose()
+            });
+            reports.extend(report?.flatten());
+        }
+        for used in self.undefined_variables(vm) {
+            let control = if used.is_assignment {
+                "The variable ~S is set here, but is never declared."
+            } else {
+                "The variable ~S is undefined."
+            };
+            let error = Error::new("UNBOUND-VARIABLE", control, &[used.name]);
+            let error = error.with_slot("NAME", used.name);
+            reports.extend(attempt(vm, |vm| worded(vm, error, used.span))?);
+        }
+        let unused = self.facts.unused_variables.iter().filter(|&&(_, span)| self.is_checked(span));
+        reports.extend(unused.filter_map(|&(name, span)| unused_variable(vm, name, span)));
+        reports.extend(self.unknown_load.filter(|&span| self.is_checked(span)).and_then(|span| {
+            let is_excused = |used: &FunctionUse| self.is_undefined(vm, &used.function);
+            let names = self.facts.function_uses.iter().filter(|used| self.is_checked(used.span));
+            names.clone().any(is_excused).then(|| Report {
+                severity: Severity::Warning,
+                message: "The name of this file is computed, so undefined names are not reported."
+                    .into(),
+                span: Some(span),
+                help: Some("give `rlisp check` the files that it loads, too".into()),
+                ..Report::default()
+            })
+        }));
+        Ok(reports)
+    }
+
+    pub fn global_uses(&self, vm: &Vm) -> Vec<Report> {
+        let is_users_variable = |name: Value| {
+            let cells = vm.symbol(name);
+            let ours = [Package::COMMON_LISP, Package::RLISP, Package::SYSTEM, Package::EXT];
+            let is_ours = ours.contains(&cells.package) && cells.kind == VariableKind::Special;
+            !is_ours
+                && cells.kind != VariableKind::Constant
+                && !self.facts.constants.contains(&name)
+        };
+        // A name that is never declared or set is a typo, not a variable.
+        let uses = &self.facts.variable_uses;
+        let assigned: HashSet<_> =
+            uses.iter().filter(|u| u.is_assignment).map(|u| u.name).collect();
+        let exists = |name| assigned.contains(&name) || self.is_declared_variable(vm, name);
+        let mut seen = HashSet::default();
+        let breaches = uses.iter().filter(|used| {
+            self.is_checked(used.span)
+                && is_users_variable(used.name)
+                && exists(used.name)
+                && seen.insert((used.function, used.name, used.is_assignment))
+        });
+        let report = |used: &VariableUse| {
+            let (function, name) = (brief(vm, used.function?), brief(vm, used.name));
+            let (verb, help) = if used.is_assignment {
+                ("sets", "bind it with `let` inside the function, and return what the caller needs")
+            } else {
+                (
+                    "reads",
+                    "pass the value in as an argument, or keep it as a property of the problem",
+                )
+            };
+            Some(Report {
+                message: format!("{function} {verb} the global variable {name}."),
+                span: vm.place_of_use(used.name, used.span).or(Some(used.span)),
+                help: Some(help.into()),
+                ..Report::default()
+            })
+        };
+        breaches.filter_map(report).collect()
+    }
+
+    fn is_declared_variable(&self, vm: &Vm, name: Value) -> bool {
+        vm.symbol(name).kind != VariableKind::Undeclared
+            || self.facts.declared_variables.contains(&name)
+    }
+
+    /// Of a variable that is set without being declared, only the first assignment.
+    fn undefined_variables(&self, vm: &Vm) -> Vec<&VariableUse> {
+        let undeclared = self.facts.variable_uses.iter().filter(|used| {
+            self.unknown_load.is_none() && !self.is_declared_variable(vm, used.name)
+        });
+        let (mut assignments, mut reads): (Vec<_>, Vec<_>) =
+            undeclared.partition(|u| u.is_assignment);
+        let mut assigned = HashSet::default();
+        assignments.retain(|used| assigned.insert(used.name));
+        reads.retain(|used| !assigned.contains(&used.name));
+        assignments.into_iter().chain(reads).filter(|used| self.is_checked(used.span)).collect()
+    }
+
+    fn is_undefined(&self, vm: &Vm, function: &Called) -> bool {
+        let &Called::Global(name) = function else { return false };
+        (!vm.is_operator(name) || vm.is_macro_or_special(name))
+            && !self.facts.definitions.contains_key(&name)
+            && !self.facts.declared_functions.contains(&name)
+            && !PROBLEM_FUNCTIONS.contains(&vm.name(name))
+    }
+
+    /// A call is wrong only if it fits none of the function's definitions.
+    fn misuse(&self, vm: &mut Vm, used: &FunctionUse) -> Result<Option<Error>> {
+        let definitions = match used.function {
+            Called::Local(ref definition) => vec![definition.clone()],
+            Called::Global(name) if self.is_undefined(vm, &used.function) => {
+                return Ok(self.unknown_load.is_none().then(|| vm.undefined_function(name)));
+            }
+            Called::Global(name) => {
+                let mut definitions =
+                    self.facts.definitions.get(&name).cloned().unwrap_or_default();
+                let holder = if vm.symbol(name).is_redefined { vm.original(name) } else { name };
+                if let Some(function) = vm.global_function(holder)? {
+                    definitions.extend(existing_definition(vm, function)?);
+                }
+                definitions
+            }
+        };
+        let Some(arguments) = &used.arguments else { return Ok(None) };
+        let mismatches = definitions.iter().map(|definition| mismatch(vm, definition, arguments));
+        Ok(mismatches.collect::<Option<Vec<_>>>().and_then(|errors| errors.into_iter().next()))
+    }
+}
+
+fn worded(vm: &mut Vm, error: Error, span: Span) -> Result<Report> {
+    let fault = error.at(Some(span)).as_fault().cloned().unwrap_or_default();
+    Ok(Report { severity: Severity::Error, ..vm.report_warning(&fault)? })
+}
+
+fn existing_definition(vm: &mut Vm, function: Value) -> Result<Option<Definition>> {
+    if let Some(closure) = vm.closure(function) {
+        return Ok(Some(Definition::of(&closure.code)));
+    }
+    let lambda_list = vm.call_named("%FUNCTION-LAMBDA-LIST", &[function])?;
+    vm.root(lambda_list);
+    let signature = crate::compile::signature(vm, lambda_list).ok();
+    let name = vm.builtin_name(function);
+    Ok(signature.map(|signature| Definition { name, signature, lambda_list, span: None }))
+}
+
+fn mismatch(vm: &Vm, definition: &Definition, arguments: &[Option<Value>]) -> Option<Error> {
+    let signature = &definition.signature;
+    if !signature.accepts(arguments.len()) {
+        return Some(definition.wrong_count(vm, arguments.len()));
+    }
+    let keywords = signature.keywords.as_ref()?;
+    let pairs = arguments.get(signature.required + signature.optional..)?.iter().enumerate();
+    // A keyword that is computed could be any, and a value that is computed could be true.
+    let given = pairs.map(|(place, &value)| if place % 2 == 0 { value } else { value.or(Some(T)) });
+    let given: Vec<_> = given.collect::<Option<_>>()?;
+    let (allows_others, found) = (signature.allows_other_keys, &mut vec![UNBOUND; keywords.len()]);
+    match_keywords(vm, definition.name, keywords, allows_others, &given, found).err()
+}
+
+/// `None` if the user did not write the name: then a macro has bound it.
+fn unused_variable(vm: &Vm, name: Value, form: Span) -> Option<Report> {
+    let spelling = vm.name(name).to_lowercase();
+    Some(Report {
+        severity: Severity::Warning,
+        message: format!("The variable {} is never used.", vm.name(name)),
+        span: Some(vm.place_of_binding(name, form)?),
+        help: Some(format!(
+            "if that is meant, begin the body with `(declare (ignore {spelling}))`"
+        )),
+        ..Report::default()
+    })
+}

@@ -1,0 +1,304 @@
+//! Reading a program. Its definitions are made, since macros may need them; nothing else runs.
+
+use std::rc::Rc;
+
+use super::facts::Facts;
+use super::forms::{quoted, standard_operator, subforms};
+use crate::builtins::files;
+use crate::bundled;
+use crate::cli::run::Input;
+use crate::compile::tree::{Callee, Node, Tree};
+use crate::compile::{self, Context, Scope, WHILE_EXPANDING};
+use crate::syntax::{Outline, Reader, TextInput, disagreement};
+use crate::value::{Halt, Package, Source, Span, Value, sym};
+use crate::vm::{Report, Severity, Vm};
+
+pub(super) type Outcome<V = ()> = Result<V, Halt>;
+
+/// These are evaluated wherever they stand.
+const DEFINERS: &str = "DEFUN DEFMACRO DEFSTRUCT DEFCLASS DEFINE-CONDITION DEFGENERIC DEFMETHOD \
+    DEFTYPE DEFSETF DEFINE-SETF-EXPANDER DEFINE-MODIFY-MACRO DEFINE-SYMBOL-MACRO DECLAIM";
+/// These change how the rest is read, and are evaluated at top level.
+const SETTINGS: &str = "DEFPACKAGE MAKE-PACKAGE IN-PACKAGE EXPORT IMPORT USE-PACKAGE SHADOW \
+    SHADOWING-IMPORT PROCLAIM SET-MACRO-CHARACTER SET-DISPATCH-MACRO-CHARACTER \
+    MAKE-DISPATCH-MACRO-CHARACTER SET-SYNTAX-FROM-CHAR";
+/// A variable gets its first value if that takes no other function.
+const CONSTRUCTORS: &str = "LIST VECTOR MAKE-HASH-TABLE MAKE-LIST APPEND EXPT";
+const STREAMS: [&str; 5] =
+    ["*STANDARD-INPUT*", "*STANDARD-OUTPUT*", "*ERROR-OUTPUT*", "*TRACE-OUTPUT*", "*TERMINAL-IO*"];
+/// How many macros and `progn`s deep a form still counts as being at top level.
+const DEEPEST_TOPLEVEL: usize = 100;
+
+fn lists(names: &str, name: Option<&str>) -> bool {
+    names.split_whitespace().any(|listed| Some(listed) == name)
+}
+
+/// What has been learned about a program.
+#[derive(Default)]
+pub(super) struct Survey {
+    pub facts: Facts,
+    /// The sources that were asked about, unlike those that they load.
+    pub checked: Vec<u32>,
+    /// Unreadable and malformed forms.
+    pub reports: Vec<Report>,
+    /// The program loads a file whose name is computed, and which may define anything.
+    pub unknown_load: Option<Span>,
+    seen: Vec<Rc<Source>>,
+}
+
+#[derive(Default)]
+struct Warnings(Vec<Report>);
+
+/// Runs `body`. An error or an exit gives `None`; only Ctrl-C and the time limit end the check.
+pub(super) fn attempt<V>(
+    vm: &mut Vm,
+    body: impl FnOnce(&mut Vm) -> crate::value::Result<V>,
+) -> Outcome<Option<V>> {
+    match vm.toplevel(body) {
+        Err(halt @ (Halt::Interrupt | Halt::Timeout)) => Err(halt),
+        outcome => Ok(outcome.ok()),
+    }
+}
+
+fn with_bindings(
+    vm: &mut Vm,
+    bindings: &[(Value, Value)],
+    body: impl FnOnce(&mut Vm) -> Outcome,
+) -> Outcome {
+    vm.with_bindings(bindings, |vm| Ok(body(vm))).unwrap_or(Ok(()))
+}
+
+impl Survey {
+    pub fn of(vm: &mut Vm, inputs: &[Input]) -> Outcome<Survey> {
+        vm.show_warning = |vm, report| vm.state::<Warnings>().0.push(report.clone());
+        let nowhere = vm.toplevel(|vm| {
+            let input = vm.call_named("MAKE-CONCATENATED-STREAM", &[])?;
+            vm.root(input);
+            let output = vm.call_named("MAKE-BROADCAST-STREAM", &[])?;
+            vm.call_named("MAKE-TWO-WAY-STREAM", &[input, output])
+        })?;
+        let silence = STREAMS.map(|name| (vm.system_symbol(name), nowhere));
+        let mut survey = Survey::default();
+        with_bindings(vm, &silence, |vm| {
+            for input in inputs {
+                let (name, text) = match input {
+                    Input::Disk(path) => {
+                        files::permit_siblings(vm, path);
+                        let bytes = std::fs::read(path).unwrap_or_default();
+                        (path.display().to_string(), files::decode(&bytes).into())
+                    }
+                    Input::Bundled(name) => (name.clone(), bundled::text(name).unwrap_or_default()),
+                };
+                let is_library = is_prelude(&name, &text);
+                let number = survey.file(vm, Source { name, text, is_library })?;
+                survey.checked.push(number);
+            }
+            Ok(())
+        })?;
+        // A macro that fails inside its own code may only lack what running the program sets up.
+        let is_certain = |report: &Report| report.labels.iter().all(|l| l.1 != WHILE_EXPANDING);
+        survey.reports.append(&mut vm.state::<Warnings>().0);
+        survey.reports.retain(is_certain);
+        survey.reports.iter_mut().for_each(|report| report.severity = Severity::Error);
+        Ok(survey)
+    }
+
+    /// Returns the number of the source.
+    fn file(&mut self, vm: &mut Vm, source: Source) -> Outcome<u32> {
+        let package = if source.is_library { Package::SYSTEM } else { vm.current_package() };
+        let name = vm.new_string(&source.name);
+        let truename = attempt(vm, |vm| vm.call_named("TRUENAME", &[name]))?;
+        let bindings = [
+            (sym::PACKAGE_VAR, package),
+            (sym::READTABLE, vm.special(sym::READTABLE)),
+            (vm.system_symbol("*LOAD-TRUENAME*"), truename.into()),
+        ];
+        let number = vm.add_source(source);
+        self.seen.push(vm.source(number).clone());
+        with_bindings(vm, &bindings, |vm| self.forms(vm, number)).map(|()| number)
+    }
+
+    fn forms(&mut self, vm: &mut Vm, number: u32) -> Outcome {
+        let (source, mut position) = (vm.source(number).clone(), 0);
+        let outline = Outline::new(&source.text);
+        loop {
+            let input = TextInput { source: source.clone(), number: Some(number), position };
+            let input = vm.new_native(input);
+            vm.root(input);
+            match attempt(vm, |vm| Reader::new(vm, input).read_with_span())? {
+                Some(Some((form, Some(span)))) => {
+                    vm.root(form);
+                    let part = outline.part_at(span.start as usize);
+                    let found = part.and_then(disagreement);
+                    self.reports.extend(found.map(|found| Report::of_disagreement(number, found)));
+                    self.toplevel(vm, form, span, 0)?;
+                    position = span.end as usize;
+                }
+                Some(_) => return Ok(()),
+                None => {
+                    self.reports.extend(vm.report.take());
+                    let Some(broken) = outline.parts().find(|part| part.range().start >= position)
+                    else {
+                        return Ok(());
+                    };
+                    // It is reported once, and not again at each use of what it would define.
+                    if let Some(name) = broken.child(1).and_then(|name| name.name()) {
+                        let package = vm.current_package();
+                        self.facts.excuse(vm.intern(package, &name.to_uppercase()));
+                    }
+                    let start = broken.range().start;
+                    let Some(next) = source.text[start..].find("\n(") else { return Ok(()) };
+                    position = start + next;
+                }
+            }
+        }
+    }
+
+    /// `form` is rooted.
+    fn toplevel(&mut self, vm: &mut Vm, form: Value, outer: Span, depth: usize) -> Outcome {
+        let span = vm.origin(form).filter(|&span| outer.holds(span)).unwrap_or(outer);
+        let context = Context::global(vm, Some(span));
+        if depth < DEEPEST_TOPLEVEL
+            && let Some(parts) = toplevel_parts(vm, form)?
+        {
+            vm.root_all(&parts);
+            return parts.into_iter().try_for_each(|part| self.toplevel(vm, part, span, depth + 1));
+        }
+        let Some(tree) = attempt(vm, |vm| compile::analyze(vm, form, context))? else {
+            self.reports.extend(vm.report.take().filter(|report| report.span.is_some()));
+            return Ok(());
+        };
+        // Making the definitions runs Lisp code, and so may collect garbage.
+        tree.values().for_each(|value| _ = vm.root(value));
+        self.facts.gather(vm, form, &tree);
+        for expression in &tree.expressions {
+            // The compiler has warned of those that are inside a function.
+            if let (Node::Fail(fault), 0) = (&expression.node, expression.function) {
+                self.reports.extend(attempt(vm, |vm| vm.report_warning(fault))?);
+            }
+        }
+        if context.is_library {
+            return Ok(());
+        }
+        if lists(SETTINGS, standard_operator(vm, form)) {
+            attempt(vm, |vm| compile::eval(vm, form, context))?;
+        }
+        let mut forms: Vec<_> =
+            tree.expressions.iter().map(|e| (e.form, e.span, e.function)).collect();
+        forms.dedup();
+        for (form, span, function) in forms {
+            self.define(vm, form, Context { span, ..context })?;
+            self.follow_load(vm, form, span.filter(|_| function == 0))?;
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, vm: &mut Vm, form: Value, context: Context) -> Outcome {
+        let operator = standard_operator(vm, form);
+        if lists(DEFINERS, operator) {
+            attempt(vm, |vm| compile::eval(vm, form, context))?;
+        } else if lists("DEFVAR DEFPARAMETER DEFCONSTANT", operator)
+            && let Ok([_, name, rest @ ..]) = vm.to_vec(form).as_deref()
+            && name.is_symbol()
+        {
+            if operator == Some("DEFCONSTANT") {
+                self.facts.constants.push(*name);
+            }
+            attempt(vm, |vm| {
+                vm.call_named("%PROCLAIM-SPECIAL", &[*name])?;
+                let first_value = compile::analyze(vm, rest.first().copied().into(), context)?;
+                if is_mere_data(vm, &first_value) {
+                    compile::eval(vm, form, context)
+                } else {
+                    Ok(form)
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Reads the files that `form` names, if it is a call of `load`, of `require`, or of a function
+    /// with such a name. `toplevel` is its place, unless it is inside a function.
+    fn follow_load(&mut self, vm: &mut Vm, form: Value, toplevel: Option<Span>) -> Outcome {
+        let operator = vm.uncons(form).map(|(operator, _)| operator).filter(|o| o.is_symbol());
+        let name = operator.map_or("", |operator| vm.name(operator));
+        let (is_load, is_module) = (name == "LOAD", name == "REQUIRE");
+        if !name.starts_with("LOAD") && !name.starts_with("REQUIRE") {
+            return Ok(());
+        }
+        let literal = |part: Value| {
+            let name = quoted(vm, part).unwrap_or(part);
+            let is_name =
+                (is_load || is_module) && name.is_symbol() && (name != part || vm.is_keyword(name));
+            if is_name { Some(vm.name(name).to_lowercase()) } else { vm.text(name) }
+        };
+        let is_computed = vm.elements(form).nth(1).and_then(literal).is_none();
+        let (names, mut is_found): (Vec<_>, _) =
+            (subforms(vm, form).filter_map(literal).collect(), false);
+        for name in names {
+            let ours = |file: String| {
+                Some(Source { text: bundled::text(&file)?, name: file, is_library: false })
+            };
+            let source = match ours(format!("{name}.lisp")).filter(|_| is_module) {
+                None => source_on_disk(vm, &name)?.or_else(|| ours(name).filter(|_| is_load)),
+                module => module,
+            };
+            is_found |= source.is_some();
+            if let Some(source) =
+                source.filter(|new| self.seen.iter().all(|old| old.text != new.text))
+            {
+                self.file(vm, source)?;
+            }
+        }
+        if is_load && is_computed && !is_found {
+            self.unknown_load = self.unknown_load.or(toplevel);
+        }
+        Ok(())
+    }
+}
+
+/// The forms that `form` comes to, if they too are at top level.
+fn toplevel_parts(vm: &mut Vm, form: Value) -> Outcome<Option<Vec<Value>>> {
+    let parts_after =
+        |count| vm.to_vec(form).ok().and_then(|parts| Some(parts.get(count..)?.into()));
+    Ok(match standard_operator(vm, form) {
+        Some("PROGN") => parts_after(1),
+        Some("EVAL-WHEN") => parts_after(2),
+        Some(_) => None,
+        None => {
+            let expansion = attempt(vm, |vm| compile::expand_once(vm, form, Scope::GLOBAL))?;
+            expansion.flatten().map(|expansion| vec![expansion])
+        }
+    })
+}
+
+fn is_mere_data(vm: &Vm, tree: &Tree) -> bool {
+    let mut toplevel = tree.expressions.iter().filter(|expression| expression.function == 0);
+    toplevel.all(|expression| match expression.node {
+        Node::Call { callee: Callee::Global(name), .. } => lists(CONSTRUCTORS, Some(vm.name(name))),
+        Node::Call { .. } | Node::Go(..) => false,
+        _ => true,
+    })
+}
+
+/// The Lisp file that `(load name)` would read.
+fn source_on_disk(vm: &mut Vm, name: &str) -> Outcome<Option<Source>> {
+    let name = vm.new_string(name);
+    let found = attempt(vm, |vm| {
+        let pathname = vm.call_named("%FIND-SOURCE", &[name])?;
+        vm.call_named("NAMESTRING", &[pathname])
+    })?;
+    let is_lisp = |name: &String| {
+        [".lisp", ".lsp", ".cl"].iter().any(|end| name.to_lowercase().ends_with(end))
+    };
+    Ok(found.and_then(|name| vm.text(name)).filter(is_lisp).and_then(|name| {
+        let text = files::decode(&std::fs::read(&name).ok()?).into();
+        Some(Source { name, text, is_library: false })
+    }))
+}
+
+/// A file of the prelude is read in its own package, and is defined already.
+fn is_prelude(path: &str, text: &str) -> bool {
+    let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    bundled::text(&format!("prelude/{file}")).is_some_and(|ours| ours == text)
+}

@@ -1,0 +1,126 @@
+//! The read-eval-print loop.
+
+mod commands;
+mod completion;
+mod editor;
+mod layout;
+mod transcript;
+
+use std::io::IsTerminal;
+
+use super::diagnostics;
+use super::run::Input;
+use super::session::Session;
+use crate::builtins::streams;
+use crate::compile::{self, Context};
+use crate::syntax::{self, Reader, TextInput};
+use crate::value::{Halt, NIL, Package, Request, Result, Source, T, Value, sym};
+use crate::vm::{Call, Vm};
+use commands::Command;
+
+const USUAL_WIDTH: usize = 80;
+
+struct Repl<'a> {
+    session: &'a mut Session,
+    /// What `:reload` loads.
+    files: Vec<Input>,
+    /// The backtrace of the last error.
+    calls: Vec<Call>,
+    width: usize,
+}
+
+/// `loading` is how the command line's files and expressions ended.
+pub(super) fn run(
+    session: &mut Session,
+    loading: std::result::Result<(), Halt>,
+    files: Vec<Input>,
+) -> std::result::Result<(), Halt> {
+    let mut repl = Repl { session, files, calls: Vec::new(), width: USUAL_WIDTH };
+    repl.recover(loading)?;
+    if std::io::stdin().is_terminal() { editor::run(repl) } else { transcript::run(repl) }
+}
+
+impl Repl<'_> {
+    /// Runs a command, or the forms of one input. It fails only when the REPL must end.
+    fn respond(&mut self, input: &str) -> std::result::Result<(), Halt> {
+        // A Ctrl-C that came too late for the last input is not meant for this one.
+        self.session.vm.attention.take(Request::Interrupt);
+        let width = self.width;
+        let outcome = match Command::parse(input) {
+            Some((command, argument)) => self.obey(command, argument),
+            None => self.session.attempt(|vm| evaluate(vm, input, width)),
+        };
+        self.recover(outcome)
+    }
+
+    /// Gets ready for the next prompt.
+    fn recover(&mut self, outcome: std::result::Result<(), Halt>) -> std::result::Result<(), Halt> {
+        match (outcome, self.session.vm.report.take()) {
+            (Err(Halt::Exit(_) | Halt::Timeout), _) => return outcome,
+            (Err(_), Some(report)) => self.calls = report.calls,
+            _ => {}
+        }
+        self.session.attempt(|vm| streams::end_console_line(vm).and_then(|()| streams::flush(vm)))
+    }
+
+    /// It names the package, unless that is the usual one.
+    fn prompt(&self) -> String {
+        let (vm, package) = (&self.session.vm, self.session.vm.current_package());
+        let names = vm.package(package).names.iter().filter(|_| package != Package::USER);
+        format!("{}> ", names.min_by_key(|name| name.len()).map_or("", String::as_str))
+    }
+
+    /// Whether the reader gets to the end of `input` without wanting more. It makes no symbol and
+    /// evaluates no `#.`, and any other error is left for the evaluation to report.
+    fn is_complete(&mut self, input: &str) -> bool {
+        let quiet = [(sym::READ_SUPPRESS, T), (sym::DEBUGGER_HOOK, NIL)];
+        let vm = &mut self.session.vm;
+        let class = vm.toplevel(|vm| {
+            let stream = vm.new_native(TextInput::new(input.into()));
+            vm.root(stream);
+            let outcome = vm.with_bindings(&quiet, |vm| {
+                while syntax::read(vm, stream)?.is_some() {}
+                Ok(())
+            });
+            // An error inside a reader macro has been signalled already.
+            let signalled = vm.report.take().map(|report| report.class);
+            Ok(outcome
+                .err()
+                .and_then(|e| e.as_fault().map(|fault| fault.class.into()))
+                .or(signalled))
+        });
+        Command::parse(input).is_some() || class != Ok(Some("END-OF-FILE".into()))
+    }
+}
+
+fn evaluate(vm: &mut Vm, text: &str, width: usize) -> Result<()> {
+    let text = text.to_string().into();
+    let input = vm.open_source(Source { name: "<repl>".into(), text, is_library: false });
+    while let Some((form, span)) = Reader::new(vm, input).read_with_span()? {
+        remember(vm, &["-"], form)?;
+        let context = Context::global(vm, span);
+        let values = compile::eval(vm, form, context).map(|first| vm.take_values(first))?;
+        let all = vm.list(&values);
+        vm.root_all(&[form, all]);
+        remember(vm, &["+", "++", "+++"], form)?;
+        remember(vm, &["/", "//", "///"], all)?;
+        remember(vm, &["*", "**", "***"], values.first().copied().into())?;
+        for value in values {
+            let text = layout::wrapped(&syntax::prin1(vm, value)?, width);
+            streams::end_console_line(vm)?;
+            streams::write_str(vm, T, &(text + "\n"))?;
+        }
+    }
+    Ok(())
+}
+
+/// Puts `value` in the first of `variables`, and moves what they held along.
+fn remember(vm: &mut Vm, variables: &[&str], mut value: Value) -> Result<()> {
+    for name in variables {
+        let variable = vm.root(value);
+        let symbol = vm.system_symbol(name);
+        value = vm.symbol_value(symbol).unwrap_or(NIL);
+        vm.symbol_mut(symbol).value = variable;
+    }
+    Ok(())
+}
