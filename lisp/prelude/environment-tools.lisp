@@ -168,3 +168,20 @@ With no names, list the functions that are being traced."
 (defun inspect (object)
   "Describe OBJECT. rlisp has no interactive inspector."
   (describe object))
+
+;;; Transcripts
+
+(defvar *dribble* nil "While DRIBBLE records, a list of its file and the streams that it replaced.")
+
+(defun dribble (&optional pathname)
+  "Copy standard input and output to the file PATHNAME, until DRIBBLE is called with no argument."
+  (when *dribble*
+    (destructuring-bind (file input output) (shiftf *dribble* nil)
+      (setq *standard-input* input *standard-output* output)
+      (close file)))
+  (when pathname
+    (let ((file (open pathname :direction :output :if-exists :append :if-does-not-exist :create)))
+      (setq *dribble* (list file *standard-input* *standard-output*)
+            *standard-input* (make-echo-stream *standard-input* file)
+            *standard-output* (make-broadcast-stream file *standard-output*))))
+  (values))

@@ -16,11 +16,11 @@ a number of columns from the parenthesis."
       with-input-from-string multiple-value-call multiple-value-prog1)
      '(((4 :fill)) ((2 :linear))))
     ((dolist dotimes) '(((:here)) ((2 :linear))))
-    ((do do*) '(((:here) write-bindings) ((:linear) pprint-linear) ((2 :linear))))
+    ((do do*) '(((:here) write-bindings) ((:mandatory) pprint-linear) ((2 :linear))))
     ((case ccase ecase typecase ctypecase etypecase) '(((4 :fill)) ((2 :linear) write-clause)))
     ((multiple-value-bind prog2) '(((4 :fill)) ((:linear)) ((2 :linear))))
     (destructuring-bind '(((4 :linear) write-lambda-list) ((:linear)) ((2 :linear))))
-    (if '(((:here)) ((:mandatory))))
+    ((if loop) '(((:here)) ((:mandatory))))
     ((progn locally time) '(((:linear))))
     (otherwise (and (symbolp operator) (fboundp operator) '(((:fill :here)) ((:fill)))))))
 
@@ -71,7 +71,7 @@ a number of columns from the parenthesis."
   "Print a lambda list, with the parameters after each keyword lined up."
   (flet ((keyword-at-p (index)
            (let ((rest (nthcdr index list)))
-             (and (consp rest) (member (first rest) lambda-list-keywords)))))
+             (and (consp rest) (member (first rest) '(&optional &rest &body &key &aux))))))
     (write-elements stream list t
                     (lambda (stream index)
                       (write-breaks stream (cond ((keyword-at-p index) '(1 :linear))
@@ -80,17 +80,19 @@ a number of columns from the parenthesis."
 
 (defun write-assignments (stream form)
   "Print a SETF or SETQ, with a pair on each line."
-  (write-elements stream form t
-                  (lambda (stream index)
-                    (write-breaks stream (cond ((= index 1) '(:miser :here))
-                                               ((oddp index) '(:mandatory))
-                                               (t '(:fill)))))))
+  (let ((places (+ 2 (length (symbol-name (first form))))))
+    (write-elements stream form t
+                    (lambda (stream index)
+                      (write-breaks stream (cond ((= index 1) '(:miser))
+                                                 ((oddp index) (list places :mandatory))
+                                                 (t (list (+ places 2) :fill))))))))
 
 (defun loop-clause-p (word)
   "Whether WORD begins a clause of LOOP."
   (and (symbolp word)
        (member word '(for as with repeat while until always never thereis when unless if else and
-                      do collect append nconc count sum maximize minimize return initially finally)
+                      do collect append nconc count sum maximize minimize return initially finally
+                      doing collecting appending nconcing counting summing maximizing minimizing)
                :test #'string=)))
 
 (defun write-loop (stream form)

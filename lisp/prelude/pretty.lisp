@@ -131,13 +131,13 @@ PPRINT-POP takes the elements of the list OBJECT one by one."
   (let ((section-start column))
     (dolist (token tokens t)
       (case (first token)
-        ((:text :begin :end) (incf column (length (third token))))
+        ((:text :begin :end) (when (and (plusp (length (third token)))
+                                        (> (incf column (length (third token))) width))
+                               (return nil)))
         (:tab (incf column (apply #'tab-width column section-start (cddr token))))
-        (:newline (cond ((<= (second token) depth) (return (<= column width)))
+        (:newline (cond ((<= (second token) depth) (return t))
                         ((member (third token) '(:literal :mandatory)) (return nil))
-                        (t (setq section-start column)))))
-      (when (> column width)
-        (return nil)))))
+                        (t (setq section-start column))))))))
 
 (defun tab-width (column section-start kind colnum colinc)
   "How many spaces PPRINT-TAB makes at COLUMN."
