@@ -118,6 +118,12 @@ habits! {
     set_difference_keeps_the_order_for_clisp ["--dialect", "clisp"]:
         "(format t \"~a~%\" (set-difference '(1 2 3) '(2)))" => "(1 3)\n";
     the_last_line_is_finished_for_clisp ["--dialect", "clisp"]: "(princ 1)" => "1\n";
+    read_takes_the_line_end_after_a_list:
+        r#"(with-input-from-string (in (format nil "(1)~%b")) (read in) (print (read-line in)))"#
+        => "\n\"b\" ";
+    read_leaves_the_line_end_after_a_list_for_clisp ["--dialect", "clisp"]:
+        r#"(with-input-from-string (in (format nil "(1)~%b")) (read in) (print (read-line in)))"#
+        => "\n\"\" \n";
     no_dialect_is_a_feature_by_default: "(princ '(#+rlisp r #+sbcl s #+clisp c))" => "(R)";
     an_explicit_dialect_is_a_feature ["--dialect", "sbcl"]:
         "(princ '(#+rlisp r #+sbcl s #+clisp c))" => "(R S)";
@@ -158,6 +164,9 @@ habits! {
         "(defun quit () (princ :mine)) (quit) (ext:quit) (princ :unreached)" => "MINE";
     a_users_own_args_wins:
         "(defvar *args* :mine) (princ (list *args* ext:*args*))" => "(MINE NIL)";
+    an_extension_that_rlisp_lacks_fails_only_if_reached:
+        "(declaim (sb-ext:muffle-conditions sb-ext:compiler-note))
+         (defun build () (sb-ext:save-lisp-and-die 1)) (princ (ignore-errors (build)))" => "NIL";
     exit_runs_cleanup_forms: "(unwind-protect (exit) (princ :cleaned)) (princ 1)" => "CLEANED";
 }
 
@@ -209,6 +218,20 @@ fn load_finds_a_file_however_it_is_named() {
 fn a_missing_file_is_named_with_its_likely_spelling() {
     let project = program(r#"(load "mazes.lisp")"#).with("maze.lisp", "");
     assert_fails(project.run(&["main.lisp"]), "", "did you mean maze.lisp?");
+}
+
+#[test]
+fn a_file_that_cannot_be_loaded_is_explained() {
+    let project = program(r#"(load "main")"#).with("a.fasl", b"FASL\0\x01").with("src/b", "");
+    for (file, reason) in [("main", "from itself"), ("a.fasl", "not a text"), ("src", "a folder")] {
+        assert_fails(project.run(&["-e", &format!("(load {file:?})")]), "", reason);
+    }
+}
+
+#[test]
+fn a_piped_program_reads_its_answers_from_the_pipe() {
+    let input = b"(prin1 (list (read) (y-or-n-p)))\n12\ny\n(princ :next)";
+    assert_prints(Project::new().run_with_input(&[], input), "(y or n) (12 T)NEXT");
 }
 
 #[test]

@@ -27,11 +27,13 @@ pub(super) fn install(vm: &mut Vm) {
 }
 
 builtins! {
-    /// Reads one form from `stream`, and the whitespace character that ends it, if it is a token.
+    /// Reads one form from `stream`, and the one whitespace character after it.
     "read" (&optional stream eof_error_p eof_value recursive_p) |vm| {
         let stream = input_stream(vm, stream)?;
-        let form = reader(vm, stream, recursive_p).read()?;
-        form_or_end(form, stream, eof_error_p, eof_value)
+        let follows_clisp = vm.settings.follows_clisp();
+        let mut reader = reader(vm, stream, recursive_p);
+        reader.trims_any_form = !follows_clisp;
+        form_or_end(reader.read()?, stream, eof_error_p, eof_value)
     }
 
     /// Like `read`, but it leaves the whitespace that ends a token.

@@ -111,5 +111,10 @@ fn run_standard_input(vm: &mut Vm) -> Result<()> {
         )
     })?;
     let text = files::decode(&bytes).into();
-    vm.load_source(Source { name: "<stdin>".into(), text, is_library: false })
+    let input = vm.open_source(Source { name: "<stdin>".into(), text, is_library: false });
+    // The answers to the program's prompts follow the form that asks for them.
+    streams::with_console_input(vm, input, |vm| {
+        while vm.eval_next(input)?.is_some() {}
+        Ok(())
+    })
 }

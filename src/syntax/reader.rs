@@ -27,6 +27,8 @@ pub(crate) struct Reader<'a> {
     pub(super) labels: Value,
     /// Leaves the whitespace that ends a token in the stream.
     pub preserves_whitespace: bool,
+    /// Takes the whitespace after a list or string too, as SBCL does and CLISP does not.
+    pub trims_any_form: bool,
     /// The last form read ended in a token, so whitespace may have ended it.
     ended_in_token: bool,
 }
@@ -70,6 +72,7 @@ impl<'a> Reader<'a> {
             in_features: 0,
             labels: NIL,
             preserves_whitespace: false,
+            trims_any_form: true,
             ended_in_token: false,
         }
     }
@@ -92,6 +95,7 @@ impl<'a> Reader<'a> {
 
     /// The forms up to `closer`.
     pub fn read_delimited(&mut self, closer: char) -> Result {
+        self.trims_any_form = false;
         let list = self.run(|reader| Ok(reader.begin_items(closer)))?;
         Ok(list.map(|(list, _)| list).into())
     }
@@ -300,7 +304,7 @@ impl<'a> Reader<'a> {
     }
 
     fn skip_final_whitespace(&mut self) -> Result<()> {
-        if self.ended_in_token
+        if (self.ended_in_token || self.trims_any_form)
             && !self.preserves_whitespace
             && let Some(next) = self.next()?
             && self.syntax(next) != Syntax::Whitespace

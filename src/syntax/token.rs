@@ -93,6 +93,8 @@ impl Reader<'_> {
             Some(_) => Err(self
                 .error(format!("The package {prefix} does not export {name}."), start)
                 .with_help(format!("write {prefix}::{name}, or export the name"))),
+            // A name that only SBCL or CLISP has must not stop the rest of a file from loading.
+            None if package == Package::EXT => Ok(self.host.intern_external(package, name)),
             None => {
                 let error = self.error(format!("The package {prefix} has no {name}."), start);
                 let names = self.host.package(package).present.keys();

@@ -49,7 +49,7 @@ impl Heap {
             (&["KEYWORD"], &[], 200),
             (&["RLISP"], &[cl], 0),
             (&["RLISP.SYSTEM"], &[cl, rlisp], 1500),
-            (&["EXT", "SB-EXT"], &[cl], 0),
+            (&["EXT", "SB-EXT", "CUSTOM"], &[cl], 0),
             (&["COMMON-LISP-USER", "CL-USER", "USER"], &[cl], 0),
         ];
         for (names, uses, size) in packages {

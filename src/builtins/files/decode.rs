@@ -1,11 +1,16 @@
 //! From the bytes of a text file to its text, whatever editor saved it.
 
-/// Decodes UTF-16 that has a byte order mark, or else UTF-8, in which any stray byte is taken as
-/// Latin-1. Every line end becomes one newline.
+/// What Windows means by the bytes from 0x80, which Latin-1 leaves to control characters.
+const WINDOWS_PUNCTUATION: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+
+/// Decodes UTF-16, or else UTF-8, in which any stray byte is taken as Latin-1. Every line end
+/// becomes one newline.
 pub(crate) fn decode(bytes: &[u8]) -> String {
     let text = match bytes {
         [0xFF, 0xFE, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
         [0xFE, 0xFF, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
+        [1..=255, 0, 1..=255, 0, ..] => from_utf16(bytes, u16::from_le_bytes),
+        [0, 1..=255, 0, 1..=255, ..] => from_utf16(bytes, u16::from_be_bytes),
         [0xEF, 0xBB, 0xBF, rest @ ..] | rest => from_utf8_or_latin1(rest),
     };
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
@@ -22,9 +27,14 @@ fn from_utf8_or_latin1(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(|&byte| char::from(byte)));
+        text.extend(chunk.invalid().iter().map(|&byte| from_latin1(byte)));
     }
     text
+}
+
+fn from_latin1(byte: u8) -> char {
+    let index = usize::from(byte).checked_sub(0x80);
+    index.and_then(|index| WINDOWS_PUNCTUATION.chars().nth(index)).unwrap_or(byte.into())
 }
 
 #[cfg(test)]
@@ -32,6 +42,13 @@ mod tests {
     use proptest::prelude::*;
 
     use super::decode;
+
+    #[test]
+    fn windows_punctuation_and_unmarked_utf16_are_recognised() {
+        assert_eq!(decode(b"\x80\x93a\x94\x9f\xa0"), "€“a”Ÿ\u{a0}");
+        assert_eq!(decode(b"(\0)\0"), "()");
+        assert_eq!(decode(b"\0(\0)"), "()");
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig {

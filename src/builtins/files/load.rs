@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use super::decode;
-use super::location::{Location, bundled_pathname, missing, permit_siblings, read_all, shown};
+use super::location::{
+    Location, bundled_pathname, file_error, missing, permit_siblings, read_all, shown,
+};
 use super::names::{completed, designated};
 use super::pathname::Pathname;
 use crate::builtins::streams::{is_stream, write_str};
@@ -16,12 +18,18 @@ const SOURCE_EXTENSIONS: [&str; 3] = ["lisp", "lsp", "cl"];
 /// SBCL's and CLISP's compiled files, for which the source beside them is loaded.
 const COMPILED_EXTENSIONS: [&str; 2] = ["fasl", "fas"];
 
+/// More loads than this inside one another can only be files that load each other.
+const MOST_NESTED_LOADS: usize = 200;
+
 #[derive(Default)]
-struct NextFileIsMain(bool);
+struct Loading {
+    next_is_main: bool,
+    depth: usize,
+}
 
 /// Says whether `rlisp:main-file-p` is true while the next file loads.
 pub(crate) fn set_main_file(vm: &mut Vm, is_main: bool) {
-    vm.state::<NextFileIsMain>().0 = is_main;
+    vm.state::<Loading>().next_is_main = is_main;
 }
 
 /// Loads a file that the user named to rlisp itself. The sandbox lets it read its own folder.
@@ -38,8 +46,16 @@ pub(crate) fn load_bundled(vm: &mut Vm, name: &str) -> Result<()> {
 }
 
 fn load(vm: &mut Vm, pathname: &Pathname, location: &Location, name: String) -> Result<()> {
-    let is_main = std::mem::take(&mut vm.state::<NextFileIsMain>().0);
+    let is_main = std::mem::take(&mut vm.state::<Loading>().next_is_main);
     let text = decode(&read_all(vm, pathname, location)?);
+    if text.contains('\0') {
+        let error = file_error(vm, pathname, "load", "it is not a text file");
+        return Err(error.with_help("rlisp loads source files only, and compiles them itself"));
+    }
+    if vm.state::<Loading>().depth == MOST_NESTED_LOADS {
+        let error = file_error(vm, pathname, "load", "it is loaded from itself, without end");
+        return Err(error.with_help("if two files need each other, use `provide` and `require`"));
+    }
     let is_library = matches!(location, Location::Bundled(_))
         || bundled::text(&pathname.file().to_string()).is_some_and(|ours| ours == text);
     let truename = location.truename().unwrap_or_else(|| pathname.clone());
@@ -48,7 +64,11 @@ fn load(vm: &mut Vm, pathname: &Pathname, location: &Location, name: String) -> 
         (vm.system_symbol("*LOAD-TRUENAME*"), vm.new_native(truename)),
         (vm.system_symbol(MAIN_FILE), is_main.into()),
     ];
-    vm.with_bindings(&bindings, |vm| vm.load_source(Source { name, text: text.into(), is_library }))
+    let source = Source { name, text: text.into(), is_library };
+    vm.state::<Loading>().depth += 1;
+    let loaded = vm.with_bindings(&bindings, |vm| vm.load_source(source));
+    vm.state::<Loading>().depth -= 1;
+    loaded
 }
 
 /// The names that `pathname` may be short for, best first.
@@ -104,6 +124,9 @@ fn find_source(vm: &mut Vm, filespec: Value) -> Result<Option<Pathname>> {
 
 fn missing_source(vm: &mut Vm, filespec: Value) -> Result<Error> {
     let mut pathname = completed(vm, filespec)?;
+    if Location::readable(vm, &pathname)?.truename().is_some() {
+        return Ok(file_error(vm, &pathname, "load", "it is a folder"));
+    }
     pathname.extension.get_or_insert_with(|| SOURCE_EXTENSIONS[0].into());
     Ok(missing(vm, &pathname))
 }

@@ -166,6 +166,10 @@ impl Request {
     }
 
     fn open_output(&self, vm: &mut Vm, exists: bool) -> Result {
+        if Location::readable(vm, &self.pathname.folder())?.truename().is_none() {
+            let error = file_error(vm, &self.pathname, "create", "its folder does not exist");
+            return Err(error.with_help("`ensure-directories-exist` makes a file's folders"));
+        }
         let is_input = self.direction == Direction::Both;
         let (file, rollback) = change(vm, &self.pathname, "write to", |path| {
             if exists { reopen(path, self.if_exists, is_input) } else { create(path) }

@@ -12,7 +12,7 @@ pub(crate) use file::{Element, FileStream, Rollback};
 pub(crate) use input::input_stream;
 pub(crate) use output::{ESCAPED, PLAIN, column, printed, write_str};
 
-use crate::value::{NIL, Result, Value};
+use crate::value::{NIL, Result, Value, sym};
 use crate::vm::Vm;
 use console::Console;
 use stream::{Kind, Stream};
@@ -80,6 +80,18 @@ fn open_files(vm: &mut Vm) -> Vec<Value> {
 fn set_open_files(vm: &mut Vm, files: &[Value]) {
     let (variable, files) = (vm.system_symbol(OPEN_FILES), vm.list(files));
     vm.symbol_mut(variable).value = files;
+}
+
+/// Runs `body` with `input` in the place of standard input.
+pub(crate) fn with_console_input(
+    vm: &mut Vm,
+    input: Value,
+    body: impl FnOnce(&mut Vm) -> Result<()>,
+) -> Result<()> {
+    let output = vm.special(sym::STANDARD_OUTPUT);
+    let terminal = new_stream(vm, Kind::TwoWay { input, output });
+    let bindings = [(sym::STANDARD_INPUT, input), (vm.system_symbol("*TERMINAL-IO*"), terminal)];
+    vm.with_bindings(&bindings, body)
 }
 
 /// Writes out everything that the console and the open files have buffered.
