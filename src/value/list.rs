@@ -23,7 +23,7 @@ impl ListCursor {
     #[inline(always)]
     pub fn next(&mut self, heap: &Heap) -> Result<Option<Value>> {
         match self.next_of_dotted(heap)? {
-            None if self.rest.is_true() => Err(Error::wrong_type(self.rest, "list")),
+            None if self.rest.is_true() => Err(improper(self.rest, self.steps)),
             item => Ok(item),
         }
     }
@@ -39,6 +39,17 @@ impl ListCursor {
         self.rest = rest;
         Ok(Some(item))
     }
+}
+
+#[cold]
+fn improper(end: Value, elements_before: usize) -> Error {
+    let error = Error::wrong_type(end, "list");
+    if elements_before == 0 {
+        return error;
+    }
+    error.with_help(
+        "it ends a dotted list, which `cons` and `append` make if their last argument is not a list",
+    )
 }
 
 /// A walk may go round a cycle for as many steps as the heap has conses, as `mapcar` does beside

@@ -143,14 +143,12 @@
 (check (list (sublis '((a . b) (b . a)) '(a (b) . a))
              (sublis '(((1) . one)) '(0 (1)) :test #'equal))
        ((b (a) . b) (0 one)))
-(check (let ((x (list 'a (list 'b)))) (nsublis '((b . 2)) x) x) (a (b)))
+(check (let ((x (list 'a (list 'b)))) (list (nsublis '((b . 2)) x) x)) ((a (2)) (a (2))))
 
 ;;; Circular, long and deep lists
 
 (defun nest (depth)
-  (let ((tree 'core))
-    (dotimes (i depth tree)
-      (setf tree (list tree)))))
+  (reduce #'list (make-list depth) :initial-value 'core))
 
 (check (car (member 2 (circular 1 2))) 2)
 #+rlisp (check-error (member 3 (circular 1 2)) type-error)

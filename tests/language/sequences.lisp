@@ -79,6 +79,7 @@
        (#*10 "a" nil))
 (check (list (map 'list #'+ '(1 2 3) #(10 20)) (map 'string #'char-upcase "ab") (map nil #'1+ '(1)))
        ((11 22) "AB" nil))
+(check (let ((signs (list 1 -1))) (map 'list #'* #(1 2 3) (nconc signs signs))) (1 -2 3))
 (check (list (make-sequence 'list 2) (make-sequence 'vector 2)
              (make-sequence '(vector single-float) 1))
        ((nil nil) #(0 0) #(0.0)))
@@ -93,6 +94,9 @@
 (check-error (concatenate 'string "a" '(1)) type-error)
 (check-error (concatenate '(vector t 3) '(1 2)) type-error)
 (check-error (map 'symbol #'1+ '(1)) type-error)
+(check-error (map 'list #'+ '(1 2) '(1 . 2)) type-error)
+(check-error (concatenate "a" "b") error)
+(check-error (make-sequence '(or (vector bit) (vector t)) 1) error)
 (check-error (make-sequence 'cons 0) type-error)
 
 ;;; Sorting

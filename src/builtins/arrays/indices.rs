@@ -40,6 +40,10 @@ pub(in crate::builtins) fn not_an_index(heap: &Heap, value: Value) -> Error {
         Some(number) if !number.is_integer() => {
             error.with_help("`floor` divides to a whole number: (floor 7 2) is 3, (/ 7 2) is 7/2")
         }
+        _ if value.is_cons() => error.with_help(
+            "`nth` takes the index first, `elt` and `aref` last; for a list of subscripts, \
+             write (apply #'aref array subscripts)",
+        ),
         _ => error,
     }
 }

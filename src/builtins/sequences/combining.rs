@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::bounds::Region;
 use super::callbacks::{Key, callback, holding};
-use super::kind::{Items, Kind, items, items_in, length, overwrite, rooted_items};
+use super::kind::{Items, Kind, items, items_in, length, overwrite};
 use super::result_type::ResultType;
 use crate::builtins::arrays::size_argument;
 use crate::value::{Heap, NIL, Object, Result, Value, sym};
@@ -17,11 +17,18 @@ struct Columns {
 }
 
 impl Columns {
-    fn new(heap: &mut Heap, sequences: &[Value], limit: usize) -> Result<Columns> {
-        let columns = sequences.iter().map(|&sequence| rooted_items(heap, sequence));
-        let columns: SmallVec<[Items; 1]> = columns.collect::<Result<_>>()?;
-        let length = columns.iter().map(Items::len).fold(limit, usize::min);
-        Ok(Columns { columns, length })
+    fn new(heap: &mut Heap, sequences: &[Value], limit: Option<usize>) -> Result<Columns> {
+        // A circular list may stand beside a sequence that ends.
+        let lengths = sequences.iter().filter_map(|&sequence| length(heap, sequence).ok());
+        let shortest = lengths.chain(limit).min();
+        let mut columns = SmallVec::<[Items; 1]>::new();
+        for &sequence in sequences {
+            let front = shortest.map(|count| items_in(heap, sequence, 0..count)).transpose()?;
+            let column = front.map_or_else(|| items(heap, sequence), Ok)?;
+            heap.root_all(&column);
+            columns.push(column);
+        }
+        Ok(Columns { columns, length: shortest.unwrap_or(0) })
     }
 
     #[inline]
@@ -107,7 +114,7 @@ builtins! {
         let function = callback(vm, function)?;
         let mut sequences = SmallVec::<[Value; 4]>::from_slice(more);
         sequences.insert(0, sequence);
-        let columns = Columns::new(vm, &sequences, usize::MAX)?;
+        let columns = Columns::new(vm, &sequences, None)?;
         if let Some(result_type) = result_type {
             let results = columns.map(vm, function)?;
             return result_type.build(vm, &results);
@@ -120,7 +127,7 @@ builtins! {
         Kind::of(vm, target)?;
         let function = callback(vm, function)?;
         let room = vm.array_items(target).map_or_else(|| length(vm, target), |it| Ok(it.len()))?;
-        let results = Columns::new(vm, sequences, room)?.map(vm, function)?;
+        let results = Columns::new(vm, sequences, Some(room))?.map(vm, function)?;
         overwrite(vm, target, 0, &results)?;
         if let Some(Object::Array(array)) = vm.object_mut(target) {
             array.fill_pointer = array.fill_pointer.map(|_| results.len());

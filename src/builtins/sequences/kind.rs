@@ -90,11 +90,15 @@ pub(in crate::builtins) fn items(heap: &Heap, sequence: Value) -> Result<Items> 
     Ok(items)
 }
 
-/// The elements in a range that was checked against the sequence.
+/// The elements in a range that the sequence should have.
 pub(super) fn items_in(heap: &Heap, sequence: Value, range: Range<usize>) -> Result<Items> {
     if sequence.is_list() {
-        let tail = tail_after(heap, sequence, range.start)?;
-        return Ok(heap.elements(tail).take(range.len()).collect());
+        let mut cursor = ListCursor::new(tail_after(heap, sequence, range.start)?);
+        let mut items = Items::with_capacity(range.len());
+        for _ in range {
+            items.push(cursor.next(heap)?.ok_or_else(changed_length)?);
+        }
+        return Ok(items);
     }
     vector_items(heap, sequence)?.get(range).map(Items::from_slice).ok_or_else(changed_length)
 }

@@ -21,6 +21,7 @@ fn elements_of(vm: &mut Vm, specifier: Value) -> Result<Option<Upgrade>> {
             let element = vm.elements(parameters).next().unwrap_or(T);
             return Upgrade::of(vm, element).map(Some);
         }
+        name if !name.is_symbol() => return Err(not_a_sequence_type(specifier)),
         _ => {}
     }
     let general_vector = vm.list(&[sym::VECTOR, T]);
@@ -34,9 +35,14 @@ fn elements_of(vm: &mut Vm, specifier: Value) -> Result<Option<Upgrade>> {
             return Ok(elements);
         }
     }
-    Err(Error::wrong_type(specifier, "(member list vector string bit-vector)")
+    Err(not_a_sequence_type(specifier))
+}
+
+#[cold]
+fn not_a_sequence_type(specifier: Value) -> Error {
+    Error::wrong_type(specifier, "(member list vector string bit-vector)")
         .saying("~S is not a type of sequence that can be made.", &[specifier])
-        .with_help("the first argument is the type of the result: 'list, 'vector or 'string"))
+        .with_help("the first argument is the type of the result: 'list, 'vector or 'string")
 }
 
 pub(super) struct ResultType {
