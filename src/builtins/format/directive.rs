@@ -1,5 +1,7 @@
 //! A parsed control string.
 
+use num_bigint::BigInt;
+use num_traits::Signed;
 use smallvec::SmallVec;
 
 use super::control::Control;
@@ -19,6 +21,13 @@ pub(super) enum Parameter {
     NextArgument,
     /// `#`
     RemainingCount,
+}
+
+/// As a parameter, the greatest fixnum is as good as any greater integer.
+pub(super) fn nearest_fixnum(n: &BigInt) -> Value {
+    let end =
+        if n.is_negative() { Value::MOST_NEGATIVE_FIXNUM } else { Value::MOST_POSITIVE_FIXNUM };
+    i64::try_from(n).ok().and_then(Value::try_fixnum).unwrap_or(Value::fixnum(end))
 }
 
 pub(super) struct Directive<'c> {
@@ -93,7 +102,7 @@ impl Use<'_> {
     }
 
     pub fn integer(&self, index: usize) -> Result<Option<i64>> {
-        let refuse = |value| self.wrong_type(value, "fixnum", "an integer as a parameter");
+        let refuse = |value| self.wrong_type(value, "integer", "an integer as a parameter");
         self.value(index).map(|value| value.as_fixnum().ok_or_else(|| refuse(value))).transpose()
     }
 

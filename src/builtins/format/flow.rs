@@ -19,7 +19,7 @@ enum Body<'p> {
 
 impl Formatter<'_> {
     pub fn group(&mut self, group: &Group, arguments: &mut Arguments) -> Result<Flow> {
-        let used = &arguments.resolve(&group.opener)?;
+        let used = &arguments.resolve(self, &group.opener)?;
         let mark = self.root_count();
         let flow = match used.letter {
             '(' => {

@@ -36,7 +36,7 @@ impl Formatter<'_> {
                 break;
             }
             if clause.ending.colon {
-                let limits = arguments.resolve(&clause.ending)?;
+                let limits = arguments.resolve(self, &clause.ending)?;
                 let width = limits.count(1)?.unwrap_or(LINE_WIDTH);
                 overflow = Some((text, width.saturating_sub(limits.count(0)?.unwrap_or(0))));
             } else {

@@ -1,10 +1,11 @@
 //! Reads a control string into pieces, and checks everything that does not depend on arguments.
 
+use num_bigint::BigInt;
 use smallvec::SmallVec;
 
 use super::control::Control;
-use super::directive::{Clause, Directive, Group, Parameter, Piece};
-use crate::value::{Error, NIL, Result, Value};
+use super::directive::{Clause, Directive, Group, Parameter, Piece, nearest_fixnum};
+use crate::value::{Error, NIL, Result};
 
 const BRACKETS: [(char, char); 4] = [('(', ')'), ('[', ']'), ('{', '}'), ('<', '>')];
 const DEEPEST_NESTING: usize = 200;
@@ -129,10 +130,9 @@ impl<'c> Parser<'c> {
         } else if self.accept(&['\'']) {
             self.next().map(|c| Parameter::Given(c.into()))
         } else if self.accept(&['+', '-']) | !self.take_while(|c| c.is_ascii_digit()).is_empty() {
-            let number = self.control.text[from..self.position].parse().ok();
-            let fixnum = number.and_then(Value::try_fixnum);
-            let refuse = || self.error(start, "This parameter is not a number of a usable size.");
-            Some(Parameter::Given(fixnum.ok_or_else(refuse)?))
+            let number = self.control.text[from..self.position].parse::<BigInt>();
+            let number = number.map_err(|_| self.error(start, "Digits must follow the sign."))?;
+            Some(Parameter::Given(nearest_fixnum(&number)))
         } else {
             None
         })

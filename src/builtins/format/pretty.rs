@@ -1,6 +1,6 @@
 //! The directives that drive the pretty printer, which is written in Lisp.
 
-use super::directive::{Clause, Group, Piece, Use};
+use super::directive::{Clause, Directive, Group, Piece, Use};
 use super::run::{Arguments, Formatter};
 use crate::syntax;
 use crate::value::{ListCursor, NIL, Result, Value, sym};
@@ -71,6 +71,7 @@ impl Formatter<'_> {
 /// The text of a clause. With `fills`, each run of blanks in it is a place to break the line.
 fn source(clause: &Clause, fills: bool) -> String {
     let control = &clause.ending.control.text;
+    let spelling = |directive: &Directive| &control[directive.start..directive.end];
     let text_of = |piece: &Piece| match piece {
         Piece::Text(text) if fills => {
             let runs = text.as_bytes().chunk_by(|a, b| (*a == b' ') == (*b == b' '));
@@ -78,8 +79,12 @@ fn source(clause: &Clause, fills: bool) -> String {
             runs.map(|run| String::from_utf8_lossy(run) + hint(run)).collect()
         }
         Piece::Text(text) => text.to_string(),
-        Piece::Directive(directive) => control[directive.start..directive.end].to_string(),
-        Piece::Group(group) => control[group.opener.start..group.closer().end].to_string(),
+        Piece::Directive(directive) => spelling(directive).to_string(),
+        Piece::Group(group) => {
+            let fills = fills && group.opener.letter != '<';
+            let clauses = group.clauses.iter().map(|c| source(c, fills) + spelling(&c.ending));
+            spelling(&group.opener).to_string() + &clauses.collect::<String>()
+        }
     };
     clause.pieces.iter().map(text_of).collect()
 }

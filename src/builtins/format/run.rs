@@ -1,11 +1,11 @@
 //! Carries out the pieces of a control string, and keeps the place in the arguments.
 
 use super::control::Control;
-use super::directive::{Directive, Parameter, Piece, Use};
+use super::directive::{Directive, Parameter, Piece, Use, nearest_fixnum};
 use super::output::Output;
 use super::parse::parse;
 use crate::builtins::streams;
-use crate::value::{Error, Heap, Result, Value, nested};
+use crate::value::{Error, Heap, Object, Result, Value, nested};
 use crate::vm::Vm;
 
 /// The arguments that directives are taking. They are all rooted.
@@ -45,10 +45,15 @@ impl<'a> Arguments<'a> {
     }
 
     /// Gives the directive's parameters their values, which may use up arguments.
-    pub fn resolve<'d>(&mut self, directive: &'d Directive) -> Result<Use<'d>> {
+    pub fn resolve<'d>(&mut self, heap: &Heap, directive: &'d Directive) -> Result<Use<'d>> {
         let values = directive.parameters.iter().map(|parameter| match parameter {
             Parameter::Given(value) => Ok(*value),
-            Parameter::NextArgument => self.take(directive),
+            Parameter::NextArgument => self.take(directive).map(|value| match heap.object(value) {
+                Some(Object::Bignum(n)) if !matches!(directive.letter, '^' | '/') => {
+                    nearest_fixnum(n)
+                }
+                _ => value,
+            }),
             Parameter::RemainingCount => Ok(self.remaining().len().into()),
         });
         Ok(Use { directive, values: values.collect::<Result<_>>()? })
@@ -179,7 +184,7 @@ impl<'vm> Formatter<'vm> {
     }
 
     fn directive(&mut self, directive: &Directive, arguments: &mut Arguments) -> Result<Flow> {
-        let used = &arguments.resolve(directive)?;
+        let used = &arguments.resolve(self, directive)?;
         match used.letter {
             '^' => return self.escape(used, arguments),
             '%' | '|' | '~' => {
