@@ -106,21 +106,29 @@
                                             (compute-applicable-methods #'shared-initialize
                                                                         (list instance '())))))))
 
-;;; Constructors. A call of MAKE-INSTANCE with a literal class and keys is compiled to a call of the
-;;; function in the car of an entry of *CONSTRUCTORS*. The first call puts it there.
+;;; Constructors. A call of MAKE-INSTANCE with literal keys is compiled to a call of the function
+;;; in the car of an entry of *CONSTRUCTORS*. The first call puts it there.
 
 (define-compiler-macro make-instance (&whole form &rest arguments)
   (let ((class (first arguments))
         (keys (plist-keys (rest arguments))))
-    (if (and (consp class) (eq (first class) 'quote) (symbolp (second class))
-             (oddp (length arguments)) (every #'keywordp keys))
-        (let ((entry (constructor-entry (cons (second class) keys))))
-          `(funcall (or (car ',entry) (fill-constructor-entry ',entry))
-                    ,@(plist-keys (cddr arguments))))
+    (if (and (oddp (length arguments)) (every #'keywordp keys))
+        `(funcall (let ((entry ,(if (and (consp class) (eq (first class) 'quote))
+                                    `',(constructor-entry (cons (second class) keys))
+                                    `(entry-at-site ,class ',(list keys)))))
+                    (or (car entry) (fill-constructor-entry entry)))
+                  ,@(plist-keys (cddr arguments)))
         form)))
 
+(defun entry-at-site (class site)
+  "The entry for CLASS at a call whose class varies. SITE is its keys, then the entries so far."
+  (dolist (entry (rest site))
+    (when (eq (second entry) class)
+      (return-from entry-at-site entry)))
+  (first (push (constructor-entry (cons class (first site))) (rest site))))
+
 (defun constructor-entry (key)
-  "A cons of what has been worked out for KEY, if anything, and KEY. That is (NAME . INITARGS) for
+  "A cons of what has been worked out for KEY, if anything, and KEY. That is (CLASS . INITARGS) for
 a constructor, or a class for its valid initargs."
   (unless *constructors*
     (setq *constructors* (make-hash-table :test 'equal)))
@@ -136,26 +144,26 @@ a constructor, or a class for its valid initargs."
 
 (defun fill-constructor-entry (entry)
   "Make the constructor for ENTRY: a function of the values of its initargs."
-  (let* ((name (second entry))
+  (let* ((designator (second entry))
+         (class (if (symbolp designator) (find-class designator) designator))
          (variables (mapcar #'copy-symbol (cddr entry)))
          (initargs (mapcan #'list (cddr entry) variables))
-         (body (or (direct-construction (find-class name) initargs)
-                   `(apply #'make-instance ',name (list ,@initargs)))))
+         (body (or (and (eq (%class-kind class) :standard) (direct-construction class initargs))
+                   `(apply #'make-instance ',designator (list ,@initargs)))))
     (setf (car entry) (%eval-internally `(lambda ,variables ,body)))))
 
 (defun direct-construction (class initargs)
   "A form that does what MAKE-INSTANCE would with INITARGS, whose values are variables, without
 calling a generic function. NIL if the program's methods or shared slots rule that out."
   (let* ((own-methods (remove-if (lambda (method) (slot-value method 'is-initial))
-                                 (and (eq (%class-kind class) :standard) (creation-methods class))))
+                                 (creation-methods class)))
          (defaults (remove-if (lambda (default) (plist-values initargs (car default)))
                               (%class-get class :defaults)))
          (variables (mapcar (lambda (default) (copy-symbol (car default))) defaults))
          (initargs (append initargs (mapcan #'list (mapcar #'car defaults) variables)))
          (slots (%class-get class :slots))
          (shared (remove-if-not (lambda (slot) (getf (rest slot) :cell)) slots)))
-    (and (eq (%class-kind class) :standard)
-         (not (plist-values initargs :allow-other-keys))
+    (and (not (plist-values initargs :allow-other-keys))
          (not (invalid-initargs initargs (creation-initargs class)))
          (every (lambda (method)
                   (and (eq (slot-value method 'name) 'initialize-instance)

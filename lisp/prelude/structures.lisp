@@ -133,20 +133,22 @@
             `((defun (setf ,accessor) (value structure) ,write)
               (inline-accessor '(setf ,accessor) '(value structure) ',write)))))))
 
-(defun call-arguments (form)
-  "The arguments in the FORM that a compiler macro gets, which may be a FUNCALL."
-  (if (eq (first form) 'funcall) (cddr form) (rest form)))
+(defun inline-calls (name expander)
+  "Have the compiler replace a call of NAME by what EXPANDER makes of its arguments, unless that is
+NIL. A standard name is left alone, since our own code still calls the standard function by it."
+  (unless (eq (symbol-package (if (consp name) (second name) name)) (symbol-package 'class))
+    (funcall #'(setf compiler-macro-function)
+             (lambda (form environment)
+               (declare (ignore environment))
+               (or (funcall expander (if (eq (first form) 'funcall) (cddr form) (rest form))) form))
+             name)))
 
 (defun inline-accessor (name parameters body)
   "Have the compiler replace each call of NAME by BODY, with PARAMETERS bound to the arguments."
-  (funcall #'(setf compiler-macro-function)
-           (lambda (form environment)
-             (declare (ignore environment))
-             (let ((arguments (call-arguments form)))
-               (cond ((/= (length arguments) (length parameters)) form)
-                     ((rest arguments) `(let ,(mapcar #'list parameters arguments) ,body))
-                     (t (substitute (first arguments) (first parameters) body)))))
-           name))
+  (inline-calls name (lambda (arguments)
+                       (cond ((/= (length arguments) (length parameters)) nil)
+                             ((rest arguments) `(let ,(mapcar #'list parameters arguments) ,body))
+                             (t (substitute (first arguments) (first parameters) body))))))
 
 (defun slot-keyword (slot)
   "The keyword that a constructor takes for SLOT."
@@ -173,11 +175,7 @@
 (defun inline-constructor (constructor name)
   "Have the compiler match the keywords in each call of the CONSTRUCTOR of the structure NAME."
   (let ((class (find-class name)))
-    (funcall #'(setf compiler-macro-function)
-             (lambda (form environment)
-               (declare (ignore environment))
-               (or (inlined-construction class (call-arguments form)) form))
-             constructor)))
+    (inline-calls constructor (lambda (arguments) (inlined-construction class arguments)))))
 
 (defun inlined-construction (class arguments)
   "A form that makes a structure of CLASS from the keyword ARGUMENTS of a call. NIL if a keyword is

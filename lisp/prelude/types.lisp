@@ -164,15 +164,17 @@ the types tested to the form to run when no clause applies."
 
 (defun coerce (object result-type)
   "OBJECT converted to RESULT-TYPE: a kind of sequence, float, complex, character or function."
-  (cond ((typep object result-type) object)
-        ((and (or (eq result-type 'list) (eq result-type 'vector) (eq result-type 'string))
-              (typep object 'sequence))
-         (concatenate result-type object))
-        ((and (or (eq result-type 'float) (eq result-type 'single-float)) (realp object))
-         (float object 1f0))
-        ((and (eq result-type 'double-float) (realp object))
-         (float object 1d0))
-        (t (coerce-generally object result-type))))
+  (if (typep object result-type)
+      object
+      (let* ((type (%expand-type result-type))
+             (result (case (if (consp type) (first type) type)
+                       ((list vector simple-vector string simple-string bit-vector)
+                        (if (typep object 'sequence) (concatenate type object) object))
+                       ((float single-float short-float)
+                        (if (realp object) (float object 1f0) object))
+                       ((double-float long-float) (if (realp object) (float object 1d0) object))
+                       (t object))))
+        (if (typep result type) result (coerce-generally object result-type)))))
 
 (defun coerce-generally (object type)
   "OBJECT, which is not of TYPE, converted to it."

@@ -91,6 +91,8 @@
 
 #+rlisp
 (progn
+  (defstruct (rope (:conc-name nil)) length)
+  (check (list (length (make-rope :length 3)) (loop for c across "ab" collect c)) (3 (#\a #\b)))
   (defstruct item name (price 1))
   (defvar *old-item* (make-item :name 'old))
   (defun old-price (item) (item-price item))

@@ -21,16 +21,17 @@ pub(crate) fn is_subtype(vm: &mut Vm, subtype: Value, r#type: Value) -> Result<O
         return Ok(Some(vm.is_subclass(class, ancestor)));
     }
     let mut answer = Some(true);
-    for specimen in distinct_specimens(vm, &[subtype, r#type], 0)? {
+    for specimen in specimens(vm, &[subtype, r#type], 0)? {
         let mut escapes = |assumed: bool| {
             Result::Ok(
                 test(vm, specimen, subtype, Predicates::Assume(assumed))?
                     && !test(vm, specimen, r#type, Predicates::Assume(!assumed))?,
             )
         };
-        if escapes(false)? {
-            return Ok(Some(false));
-        } else if escapes(true)? {
+        if escapes(true)? {
+            if escapes(false)? {
+                return Ok(Some(false));
+            }
             answer = None;
         }
     }
@@ -79,8 +80,8 @@ impl Mentions {
     }
 }
 
-/// One specimen for each way of being in some of the types and not in the others.
-fn distinct_specimens(vm: &mut Vm, specifiers: &[Value], depth: usize) -> Result<Vec<Value>> {
+/// Rooted specimens of every region. `depth` counts the `cons` types around the specifiers.
+fn specimens(vm: &mut Vm, specifiers: &[Value], depth: usize) -> Result<Vec<Value>> {
     if depth > CONS_DEPTH_LIMIT {
         return Err(Error::simple("A CONS type is nested too deeply to compare.", &[]));
     }
@@ -110,16 +111,21 @@ fn distinct_specimens(vm: &mut Vm, specifiers: &[Value], depth: usize) -> Result
     add_arrays(vm, &mentions.shapes, &mut all);
     add_instances(vm, &mentions.classes, &mut all)?;
     vm.root_all(&all);
+    Ok(all)
+}
 
+/// One specimen for each way of being in some of the types and not in the others.
+fn distinct_specimens(vm: &mut Vm, specifiers: &[Value], depth: usize) -> Result<Vec<Value>> {
     let mut seen = foldhash::HashSet::default();
     let mut distinct = Vec::new();
-    for specimen in all {
+    for specimen in specimens(vm, specifiers, depth)? {
         let mut answers = Vec::new();
         for &specifier in specifiers {
             for assumed in [false, true] {
                 answers.push(test(vm, specimen, specifier, Predicates::Assume(assumed))?);
             }
         }
+        // The parts of a complex need a real specimen, where there is one.
         answers.push(vm.exact(specimen).is_some());
         if seen.insert(answers) {
             distinct.push(specimen);
@@ -141,7 +147,12 @@ fn add_atoms(vm: &mut Vm, mentions: &Mentions, all: &mut Vec<Value>) {
 
 /// Every kind of real at, and on both sides of, each number that matters.
 fn add_reals(vm: &mut Vm, mentions: &Mentions, all: &mut Vec<Value>) {
-    let edges = [Value::MOST_NEGATIVE_FIXNUM, 0, Value::MOST_POSITIVE_FIXNUM].map(Value::fixnum);
+    if mentions.limits.is_empty() && !mentions.members.iter().any(|&member| vm.is_number(member)) {
+        let (bignum, half) = (vm.integer(u64::MAX), vm.rational(half()));
+        all.extend([Value::fixnum(0), bignum, half, 0.0_f32.into(), vm.double(0.0)]);
+        return;
+    }
+    let edges = [Value::MOST_NEGATIVE_FIXNUM, Value::MOST_POSITIVE_FIXNUM].map(Value::fixnum);
     let numbers = edges.iter().chain(&mentions.limits).chain(&mentions.members);
     let one = BigRational::from_integer(1.into());
     let mut points = Vec::new();
@@ -156,14 +167,17 @@ fn add_reals(vm: &mut Vm, mentions: &Mentions, all: &mut Vec<Value>) {
     }
     points.sort();
     points.dedup();
-    let half = BigRational::new(1.into(), 2.into());
     let between = points.windows(2).flat_map(|pair| {
-        let step = (&pair[1] - &pair[0]).min(one.clone()) * &half;
+        let step = (&pair[1] - &pair[0]).min(one.clone()) * half();
         [&pair[0] + &step, &pair[1] - &step]
     });
     for point in between.collect::<Vec<_>>().into_iter().chain(points) {
         all.push(vm.rational(point));
     }
+}
+
+fn half() -> BigRational {
+    BigRational::new_raw(1.into(), 2.into())
 }
 
 /// Arrays that have dimensions but no elements. They never leave this module.
