@@ -29,12 +29,10 @@
 
 (defun problem-grid (problem)
   "The array of characters that PROBLEM is set in."
-  (let ((grid (get problem 'maze)))
-    (if (and (arrayp grid) (= (array-rank grid) 2))
-        grid
-        (error "~s is not a maze problem, but the problem functions now loaded are those of ~
-                maze.lisp.~%Make it with LOAD-MAZE-PROBLEM, or load its own problem file again."
-               problem))))
+  (or (get problem 'maze)
+      (error "~s is not a maze problem, but the problem functions now loaded are those of ~
+              maze.lisp.~%Make it with LOAD-MAZE-PROBLEM, or load its own problem file again."
+             problem)))
 
 (defun successors (problem state)
   "The (state action cost) of each step from STATE to an open cell."

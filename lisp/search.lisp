@@ -173,11 +173,6 @@ HEURISTICS names the functions that the search needs besides the basic three."
 
 ;;; The engine
 
-(defstruct (visit (:constructor make-visit (cost node actions)))
-  "The best way to a state found so far.  NODE is NIL once it has left the frontier.
-ACTIONS, newest first, is kept here because MAKE-CHILD may keep its path in any order."
-  cost node actions)
-
 (defun outcome (node actions entered expanded maintained)
   "What a -STATS function returns.  NODE is the goal that ACTIONS reach, or NIL."
   (list :solution (and node (list (reverse actions) (third node)))
@@ -188,39 +183,43 @@ ACTIONS, newest first, is kept here because MAKE-CHILD may keep its path in any 
 Ordinarily a state is queued once, and equal priorities are served in turn.  With
 CHEAPEST, a state is queued again whenever a cheaper way to it turns up, and ties go
 to the node that has come furthest, which keeps A* from flooding an open grid."
-  (let* ((root (make-visit 0 (start-node problem heuristics) '()))
-         (goal (get problem 'goal-state))
-         (frontier (make-pq))
-         (visits (make-state-table))
-         (entered 0) (expanded 0) (stored 1) (maintained 1))
-    (setf (gethash (first (visit-node root)) visits) root)
-    (do ((visit root (pq-pop frontier)))
-        ((null visit) (outcome nil '() entered expanded maintained))
-      (let ((node (visit-node visit))
-            (actions (visit-actions visit)))
-        (setf (visit-node visit) nil
-              (visit-actions visit) '())
+  (let ((root (start-node problem heuristics))
+        (goal (get problem 'goal-state))
+        ;; It holds (node . actions).  The actions, newest first, are kept here because
+        ;; MAKE-CHILD may keep its path in any order.
+        (frontier (make-pq))
+        (costs (make-state-table))      ; state => the cost of the best way to it so far
+        (requeued nil)
+        (entered 0) (expanded 0) (stored 1) (maintained 1))
+    (setf (gethash (first root) costs) 0)
+    (do ((entry (list root) (pq-pop frontier)))
+        ((null entry) (outcome nil '() entered expanded maintained))
+      (let* ((node (car entry))
+             (actions (cdr entry))
+             (state (first node))
+             (paid (third node)))
         (cond
           ;; A cheaper way to the same state overtook this one in the queue.
-          ((null node) (decf stored))
-          ((goal-test problem (first node))
+          ((and requeued (> paid (gethash state costs paid))) (decf stored))
+          ((goal-test problem state)
            (return (outcome node actions (1+ entered) expanded maintained)))
           (t
            (incf entered)
-           (dolist (successor (checked-successors problem (first node)))
+           (dolist (successor (checked-successors problem state))
              (incf expanded)
-             (let ((known (gethash (first successor) visits)))
+             (let ((known (gethash (first successor) costs)))
                ;; No step is negative, so only a state dearer than this one can improve.
-               (when (or (null known) (and cheapest (> (visit-cost known) (visit-cost visit))))
+               (when (or (null known) (and cheapest (> known paid)))
                  (let* ((child (checked-child node successor))
                         (cost (third child)))
-                   (when (or (null known) (< cost (visit-cost known)))
-                     (when (or (null known) (shiftf (visit-node known) nil))
-                       (incf stored))
-                     (let ((next (make-visit cost child (cons (second successor) actions))))
-                       (setf (gethash (first successor) visits) next)
-                       (pq-push frontier next (funcall priority child goal)
-                                (if cheapest (- cost) 0))))))))
+                   (when (or (null known) (< cost known))
+                     (when known
+                       (setf requeued t))
+                     (incf stored)
+                     (setf (gethash (first successor) costs) cost)
+                     (pq-push frontier (cons child (cons (second successor) actions))
+                              (funcall priority child goal)
+                              (if cheapest (- cost) 0)))))))
            (when (> stored maintained)
              (setf maintained stored))))))))
 
