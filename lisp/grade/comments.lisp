@@ -66,7 +66,8 @@
 (defparameter *measures* '(("enter" "explor") ("expan") ("maint" "stor") ("optim"))
   "The ways to name each of the four averages.")
 
-(defparameter *algorithms* '(("bfs" "breadth") ("ucs" "uniform") ("gbfs" "greedy") ("a*" "star"))
+(defparameter *algorithms*
+  '(("bfs" "breadth") ("ucs" "uniform") ("gbfs" "greedy") ("a*" "astar" "a-star"))
   "The ways to name each of the four searches.")
 
 (defun count-figures (line)

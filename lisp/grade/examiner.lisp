@@ -8,7 +8,7 @@
   (:use #:common-lisp)
   (:import-from #:rlisp.system
                 #:%submitted-file #:%start-subject #:%call-subject #:%subject-function
-                #:%subject-globals))
+                #:%subject-globals #:%restart-clock))
 (in-package #:rlisp/grade)
 
 (defvar *tests* '()
@@ -28,6 +28,9 @@
 
 (defvar *load-faults* '()
   "A (reason excused) list for each top-level form that the subject could not run.")
+
+(defvar *subject-is-sound* nil
+  "True if the subject has passed every test that it has been given.")
 
 ;;; Failing
 
@@ -98,12 +101,18 @@ A string names a function of stand-in.lisp."
         nconc (loop for dialect in (if (written-for-clisp-p) '(:clisp nil) '(nil :clisp :sbcl))
                     collect (list dialect files))))
 
-(defun examine (function)
-  "Call FUNCTION with a new subject for each way to load the submission, until it passes."
-  (try-each (lambda (setup)
-              (let ((*load-faults* (apply #'%start-subject setup)))
-                (funcall function)))
-            (setups)))
+(defun examine (function fresh)
+  "Call FUNCTION with a new subject for each way to load the submission, until it passes.
+Loading takes longer than most tests do, so the last test's subject is tried first, unless
+FRESH.  A failure there does not count: an earlier test may have spoilt it."
+  (when (or (not (shiftf *subject-is-sound* nil))
+            fresh
+            (failure-of (%restart-clock) (funcall function)))
+    (try-each (lambda (setup)
+                (setf *load-faults* (apply #'%start-subject setup))
+                (funcall function))
+              (setups)))
+  (setf *subject-is-sound* t))
 
 (defun require-function (name)
   "Fail unless the submission defines NAME."
@@ -116,15 +125,15 @@ A string names a function of stand-in.lisp."
   "Define the test NAME, which only reads the submission.  It passes unless BODY fails."
   `(push (list ,name (lambda () ,@body)) *tests*))
 
-(defmacro define-test (name &body body)
-  "Define the test NAME, which has a subject of its own."
-  `(define-text-test ,name (examine (lambda () ,@body))))
+(defmacro define-test ((name &key fresh) &body body)
+  "Define the test NAME, which runs the submission.  FRESH asks for a subject that has only loaded."
+  `(define-text-test ,name (examine (lambda () ,@body) ,fresh)))
 
 (defmacro define-search-test (name (search) &body body)
   "Define a test for each algorithm, with SEARCH bound to the name of its function."
   `(dolist (,search '(bfs ucs gbfs a*))
      (let ((,search ,search))
-       (define-test (phrase "~a: ~a" ,search ,name) ,@body))))
+       (define-test ((phrase "~a: ~a" ,search ,name)) ,@body))))
 
 (defun begin (mazes)
   "Get ready to mark on MAZES, which is what SURVEY-MAZES printed."
@@ -132,7 +141,8 @@ A string names a function of stand-in.lisp."
 
 (defun run-test (name)
   "NIL if the submission passes the test NAME, and otherwise the reason why not."
-  (failure-text (failure-of (funcall (second (assoc name *tests* :test #'string=))))))
+  (let ((*cases-begun* 0))
+    (failure-text (failure-of (funcall (second (assoc name *tests* :test #'string=)))))))
 
 ;;; Results
 
@@ -155,14 +165,17 @@ A string names a function of stand-in.lisp."
       (when (realp cost)
         (values (coerce (car result) 'list) cost)))))
 
+(defun expect-solution (search result)
+  "The actions and the cost in RESULT, which SEARCH returned for a problem that has a solution."
+  (multiple-value-bind (actions cost) (solution-parts result)
+    (unless cost
+      (fail "~a returned ~s, but there is a path, so the result should be a pair (actions cost)."
+            search result))
+    (values actions cost)))
+
 (defun solve (search problem)
   "The actions and the cost that SEARCH finds for PROBLEM, which has a solution."
-  (let ((result (ask search problem)))
-    (multiple-value-bind (actions cost) (solution-parts result)
-      (unless cost
-        (fail "~a returned ~s, but there is a path, so the result should be a pair (actions cost)."
-              search result))
-      (values actions cost))))
+  (expect-solution search (ask search problem)))
 
 (defun check-replay (search actions obstacle)
   "Fail unless ACTIONS lead from the start to the goal.  OBSTACLE is a function that

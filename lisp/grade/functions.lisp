@@ -2,7 +2,7 @@
 
 (in-package #:rlisp/grade)
 
-(define-test "files load"
+(define-test ("files load")
   (let ((faults (remove-if #'second *load-faults*)))
     ;; The way of loading with the fewest faults counts as having got furthest.
     (decf *cases-begun* (length faults))
@@ -16,7 +16,7 @@
     (bfs problem) (ucs problem) (gbfs problem) (a* problem))
   "A call of each function that the assignment asks for.")
 
-(define-test "required functions"
+(define-test ("required functions")
   (let ((faults (loop for (name . parameters) in *required-functions*
                       for (lambda-list fits) = (%subject-function name (length parameters))
                       unless fits
@@ -105,7 +105,7 @@ functions that may make the first argument."
           (fail "~s returned ~s, which is not the child's (state path path-cost)."
                 (list 'make-child node move) child))))))
 
-(define-test "problem functions"
+(define-test ("problem functions")
   (mapc #'require-function '(successors make-child goal-test h f))
   (dolist (maze (mapcar #'maze-called '("corner.lay" "hall.lay")))
     (with-maze (problem maze)
@@ -117,7 +117,7 @@ functions that may make the first argument."
           (dolist (name '(h f))
             (mapc (estimator name problem places goal) places)))))))
 
-(define-test "h is admissible"
+(define-test ("h is admissible")
   (require-function 'h)
   (dolist (maze *mazes*)
     (when (and (maze-optimum maze) (<= (maze-area maze) 3000))
@@ -134,7 +134,7 @@ functions that may make the first argument."
                         (place-state place) estimate distance))))))))))
 
 ;;; The searches run only to show what they leave behind: other tests judge their results.
-(define-test "no global variables"
+(define-test ("no global variables" :fresh t)
   (when (notany (lambda (name) (%subject-function name 1)) '(bfs ucs gbfs a*))
     (fail "No search is defined, so there is nothing to check."))
   (dolist (name '(bfs ucs gbfs a* bfs-stats ucs-stats gbfs-stats a*-stats))

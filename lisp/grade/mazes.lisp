@@ -30,12 +30,16 @@
 
 ;;; Handing a maze to the submission
 
+(defvar *written* '()
+  "The names of the maze files that have been written.")
+
 (defun write-maze (maze final-newline)
   "Write MAZE in the course's format where the subject can read it.  Return the file's name."
-  (let ((file (format nil "maze-~d~:[~;n~].lay" (position maze *mazes*) final-newline))
+  (let ((file (format nil "marked-maze-~d~:[~;n~].lay" (position maze *mazes*) final-newline))
         (rows (maze-rows maze)))
-    (unless (probe-file file)
-      (with-open-file (out file :direction :output)
+    (unless (member file *written* :test #'string=)
+      (push file *written*)
+      (with-open-file (out file :direction :output :if-exists :supersede)
         (format out "~d ~d~{~%~a~}~:[~;~%~]"
                 (length (first rows)) (length rows) rows final-newline)))
     file))
@@ -62,7 +66,8 @@ newline.  If it has no loader, it is lent the course's usual kind of problem."
 (defun start-of (problem)
   "The start state of the submission's PROBLEM, wherever it keeps it."
   (or (ask "PROPERTY" problem 'start-state)
-      (ask "FIRST-STATE-SEEN" problem '(bfs ucs gbfs a*) '(goal-test successors))
+      (loop for search in '(bfs ucs gbfs a*)
+            thereis (unless-it-fails (ask "FIRST-STATE-SEEN" problem search '(goal-test successors))))
       (fail "The problem has no start-state property, and no search gives its start to ~
              goal-test or successors.")))
 

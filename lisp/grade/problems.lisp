@@ -106,17 +106,20 @@ START-STATE and GOAL-STATE.  Otherwise one of its own, as (problem start goal)."
       (let ((start (start-of problem)))
         (list problem start (first (first (moves-from problem start))))))))
 
-(defun pose (graph own path-order)
-  "Make GRAPH the subject's problem, and return what to call a search with.  A search that
-knows only its OWN kind of problem gets that, with its start and goal standing for GRAPH's."
+(defun ask-on-graph (search graph own path-order)
+  "What SEARCH returns for GRAPH.  A search that knows only its OWN kind of problem is
+given that, with its start and goal standing for GRAPH's."
   (let ((start (graph-start graph))
-        (goal (graph-goal graph))
-        (functions '(successors make-child goal-test h f g)))
+        (goal (graph-goal graph)))
     (destructuring-bind (&optional problem (own-start start) (own-goal goal)) own
-      (let ((aliases (list (cons start own-start) (cons goal own-goal))))
-        (ask "INSTALL-GRAPH" functions (sublis aliases (graph-table graph) :test #'equal)
-             (cdr (assoc goal aliases :test #'equal)) path-order))
-      (if own problem (ask "MAKE-PROBLEM" 'start-state start 'goal-state goal)))))
+      (let* ((aliases (list (cons start own-start) (cons goal own-goal)))
+             (problem (if own problem (ask "MAKE-PROBLEM" 'start-state start 'goal-state goal)))
+             (replaced (ask "INSTALL-GRAPH" '(successors goal-test h f g make-child)
+                            (sublis aliases (graph-table graph) :test #'equal)
+                            (cdr (assoc goal aliases :test #'equal))
+                            path-order)))
+        (unwind-protect (ask search problem)
+          (%call-subject "REPLACE-FUNCTIONS" (list replaced) t))))))
 
 (defun follow-edges (graph actions)
   "The edges that ACTIONS take from the start of GRAPH, as far as they are legal."
@@ -152,13 +155,13 @@ knows only its OWN kind of problem gets that, with its start and goal standing f
                     (fail "~a is not optimal: its path ~s costs ~s, but the optimum is ~d.~@[~%~?~]"
                           search actions cost optimum (graph-lesson graph) '())))))))
 
-(defun solve-graph (search graph problem solves-mazes)
-  "Fail unless SEARCH solves PROBLEM, which poses GRAPH."
+(defun solve-graph (search graph own path-order solves-mazes)
+  "Fail unless SEARCH solves GRAPH."
   (multiple-value-bind (actions cost)
       (with-case ((phrase "~:[~;It does solve mazes, so it may be maze-only: a search must know ~
                            its problem only through the five problem functions.~%~]~a"
                           solves-mazes (graph-text graph)))
-        (solve search problem))
+        (expect-solution search (ask-on-graph search graph own path-order)))
     (with-case ((graph-text graph))
       (check-graph-solution search graph actions cost))))
 
@@ -169,8 +172,7 @@ knows only its OWN kind of problem gets that, with its start and goal standing f
         (own (unless-it-fails (own-problem))))
     (try-each (lambda (path-order)
                 (dolist (graph *graphs*)
-                  (solve-graph search graph (pose graph own path-order) solves-mazes)))
-              ;; The submission's own MAKE-CHILD comes first, because the others replace it.
+                  (solve-graph search graph own path-order solves-mazes)))
               '(:own :newest-first :oldest-first))))
 
 (defun search-from-goal (search)
@@ -188,7 +190,7 @@ knows only its OWN kind of problem gets that, with its start and goal standing f
     (let ((graph (roads "a journey that is already over" 'a 'a '((a b 1) (b a 1))))
           (own (unless-it-fails (own-problem))))
       (with-case ((graph-text graph))
-        (let ((result (ask search (pose graph own :own))))
+        (let ((result (ask-on-graph search graph own :own)))
           (multiple-value-bind (actions cost) (solution-parts result)
             (unless (and cost (null actions) (zerop cost))
               (fail "~a returned ~s, but the start is the goal, so the result should be (nil 0)."

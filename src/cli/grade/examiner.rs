@@ -158,6 +158,14 @@ builtins! {
         Ok(vm.list(&faults))
     }
 
+    /// Gives the subject the time for another test.
+    "%restart-clock" () |vm| {
+        with_trial(vm, |_, trial| {
+            trial.subject.restart_clock();
+            Ok(NIL)
+        })
+    }
+
     /// Calls the submission's function `name`, or the stand-in's if `name` is a string. Returns a
     /// copy of the result; or NIL, what went wrong, and whether a limit was reached.
     "%call-subject" (name arguments small) |vm| {

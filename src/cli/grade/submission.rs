@@ -32,6 +32,12 @@ pub(super) enum Rejection {
     Escapes(String),
     #[error("The submission has neither maze.lisp nor search.lisp.")]
     NoProgram,
+    #[error(
+        "It is not clear whether to mark the folder {} or {}. Unpack the submission, and name one.",
+        .0.display(),
+        .1.display()
+    )]
+    Ambiguous(PathBuf, PathBuf),
 }
 
 pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
@@ -170,12 +176,20 @@ impl Contents {
     }
 
     /// The shallowest folder with both files of the program, or else with one.
-    fn program_folder(&self) -> Option<&Path> {
-        let programs = || self.files.iter().map(|(path, _)| path).filter(|path| is_program(path));
-        programs().filter_map(|path| path.parent()).min_by_key(|&folder| {
-            let is_whole = programs().filter(|path| path.parent() == Some(folder)).count() > 1;
-            (!is_whole, folder.components().count())
-        })
+    fn program_folder(&self) -> Result<&Path, Rejection> {
+        let programs = self.files.iter().map(|(path, _)| path).filter(|path| is_program(path));
+        let mut folders: Vec<_> = programs.filter_map(|path| path.parent()).collect();
+        folders.sort();
+        let rank = |same: &[&Path]| (same.len() < 2, same[0].components().count());
+        let mut candidates: Vec<_> = folders.chunk_by(PartialEq::eq).collect();
+        candidates.sort_by_key(|same| rank(same));
+        match candidates[..] {
+            [] => Err(Rejection::NoProgram),
+            [best, next, ..] if rank(best) == rank(next) => {
+                Err(Rejection::Ambiguous(best[0].into(), next[0].into()))
+            }
+            [best, ..] => Ok(best[0]),
+        }
     }
 }
 
@@ -196,7 +210,7 @@ impl Submission {
         } else {
             contents.add_zip(File::open(&self.path)?)?;
         }
-        let folder = contents.program_folder().ok_or(Rejection::NoProgram)?;
+        let folder = contents.program_folder()?;
         for (path, bytes) in &contents.files {
             if let Ok(inner) = path.strip_prefix(folder) {
                 let copy = target.join(inner);
