@@ -137,9 +137,9 @@ functions that may make the first argument."
 (define-test ("no global variables" :fresh t)
   (when (notany (lambda (name) (%subject-function name 1)) '(bfs ucs gbfs a*))
     (fail "No search is defined, so there is nothing to check."))
-  (dolist (name '(bfs ucs gbfs a* bfs-stats ucs-stats gbfs-stats a*-stats))
-    (failure-of (with-maze (problem (maze-called "ring-east.lay"))
-                  (ask "CALL-FOR-EFFECT" name problem))))
+  (loop for name in '(bfs ucs gbfs a* bfs-stats ucs-stats gbfs-stats a*-stats)
+        until (failure-final (failure-of (with-maze (problem (maze-called "ring-east.lay"))
+                                           (ask "CALL-FOR-EFFECT" name problem)))))
   (let ((findings (%subject-globals)))
     (when findings
       (give-up (phrase "~{~a~^~%~}" findings) t))))

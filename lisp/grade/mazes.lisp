@@ -191,18 +191,22 @@ Then the two steps east along a corridor have different names."
     (cond (cost actions)
           ((proper-list-p result) result))))
 
+(defun passes-for-path-p (result success)
+  "True if RESULT has actions like those of SUCCESS.  The letters of a message are not actions."
+  (and (intersection (claimed-actions result) (remove nil (claimed-actions success)) :test #'equalp)
+       (eq (stringp (first result)) (stringp (first success)))))
+
 ;;; Any value may mean failure, as long as it can't be taken for a path.
 (define-search-test "unreachable goal" (search)
   (require-function search)
   (let* ((open-gate (maze-called "gate-open.lay"))
-         (success (with-maze (problem open-gate) (ask search problem)))
-         (known-actions (remove nil (claimed-actions success))))
+         (success (with-maze (problem open-gate) (ask search problem))))
     (dolist (maze (remove-if #'maze-optimum *mazes*))
       (with-maze (problem maze)
         (let ((result (ask search problem)))
-          (cond ((intersection (claimed-actions result) known-actions :test #'equalp)
+          (cond ((passes-for-path-p result success)
                  (fail "~a returned the path ~s, but the goal is unreachable." search result))
-                ((or (null known-actions) (equalp result success))
+                ((or (notany #'identity (claimed-actions success)) (equalp result success))
                  (with-case ((maze-text open-gate))
                    (fail "~a returned ~s where there is a path, so its failure on an ~
                           unreachable goal shows nothing."

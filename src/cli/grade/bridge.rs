@@ -7,7 +7,7 @@ use crate::value::{ElementType, Heap, NIL, Object, Package, T, Tag, UNBOUND, Val
 
 /// The most parts, and the deepest nesting, of a value that is copied. A bigger one, which may be
 /// circular, reaches the examiner as a symbol.
-const MOST_PARTS: usize = 2_000_000;
+const MOST_PARTS: usize = 1_000_000;
 const DEEPEST: usize = 100;
 
 /// What has crossed so far. Both sides of every entry are kept from the collectors.

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
-use super::subject::{Subject, Trouble, place};
+use super::subject::{Subject, Trouble};
+use crate::cli::diagnostics::place;
 use super::submission::{is_lisp_file, visible_entries};
 use crate::builtins::files;
 use crate::compile::{self, Context};

@@ -35,7 +35,6 @@ impl TestResult {
     }
 }
 
-#[derive(Serialize)]
 pub(super) struct Mark {
     submission: String,
     score: Points,
@@ -112,7 +111,24 @@ fn pretty(value: &impl Serialize) -> String {
 }
 
 pub(super) fn json(marks: &[Mark]) -> String {
-    pretty(&marks)
+    #[derive(Serialize)]
+    struct Test<'a> {
+        name: &'a str,
+        status: Status,
+        output: &'a str,
+    }
+    #[derive(Serialize)]
+    struct Entry<'a> {
+        submission: &'a str,
+        score: Points,
+        max_score: Points,
+        tests: Vec<Test<'a>>,
+    }
+    let entries = marks.iter().map(|&Mark { ref submission, score, max_score, ref tests }| {
+        let tests = tests.iter().map(|t| Test { name: &t.name, status: t.status, output: &t.output });
+        Entry { submission, score, max_score, tests: tests.collect() }
+    });
+    pretty(&entries.collect::<Vec<_>>())
 }
 
 pub(super) fn gradescope(mark: &Mark) -> String {

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::watchdog::Watchdog;
 use crate::builtins::new_vm;
-use crate::value::{Halt, Result, Span};
+use crate::cli::diagnostics::place;
+use crate::value::{Halt, Result};
 use crate::vm::{Dialect, Report, Settings, Vm};
 
 /// What one test may use.
@@ -51,7 +52,8 @@ impl fmt::Display for Trouble {
 pub(super) struct Subject {
     pub vm: Vm,
     pub limits: Limits,
-    time_left: Duration,
+    /// When the present test began.
+    started: Instant,
     watchdog: Watchdog,
 }
 
@@ -59,11 +61,11 @@ impl Subject {
     pub fn new(dialect: Option<Dialect>, limits: Limits, watchdog: Watchdog) -> Subject {
         let max_heap_mib = limits.heap_mib;
         let vm = new_vm(Settings { dialect, sandbox: true, max_heap_mib, ..Settings::default() });
-        Subject { vm, limits, time_left: limits.time, watchdog }
+        Subject { vm, limits, started: Instant::now(), watchdog }
     }
 
     pub fn restart_clock(&mut self) {
-        self.time_left = self.limits.time;
+        self.started = Instant::now();
     }
 
     /// Runs `body` for at most `longest`, and within what is left of the test's time.
@@ -72,16 +74,19 @@ impl Subject {
         longest: Duration,
         body: impl FnOnce(&mut Vm) -> Result<V>,
     ) -> std::result::Result<V, Box<Trouble>> {
-        let (started, allowed) = (Instant::now(), longest.min(self.time_left));
+        let allowed = longest.min(self.limits.time.saturating_sub(self.started.elapsed()));
         let attention = self.vm.attention.clone();
-        let outcome = self.watchdog.guard(attention, allowed, || self.vm.toplevel(body));
-        self.time_left = self.time_left.saturating_sub(started.elapsed());
+        let outcome = match allowed {
+            Duration::ZERO => Err(Halt::Timeout),
+            _ => self.watchdog.guard(attention, allowed, || self.vm.toplevel(body)),
+        };
         let limit = if allowed < longest { self.limits.time } else { longest };
         outcome.map_err(|halt| Box::new(self.trouble(halt, limit)))
     }
 
     fn trouble(&mut self, halt: Halt, limit: Duration) -> Trouble {
-        let report = self.vm.report.take().filter(|_| !matches!(halt, Halt::Exit(_)));
+        // Where the clock happened to stop a loop would differ from run to run.
+        let report = self.vm.report.take().filter(|_| halt == Halt::Unhandled);
         let storage = report.as_ref().filter(|report| report.class == "STORAGE-CONDITION");
         let what = match (halt, storage) {
             (Halt::Exit(_), _) => "tried to quit Lisp".into(),
@@ -90,16 +95,8 @@ impl Subject {
             (_, Some(_)) => format!("ran out of its {} MiB of memory", self.limits.heap_mib),
             (_, None) => "ran into an error".into(),
         };
-        // Where the clock happened to stop a loop would differ from run to run.
-        let span = report.as_ref().and_then(|report| report.span).filter(|_| halt != Halt::Timeout);
+        let span = report.as_ref().and_then(|report| report.span);
         let is_exhausted = halt == Halt::Timeout || storage.is_some();
         Trouble { what, place: span.map(|span| place(&self.vm, span)), is_exhausted, report }
     }
-}
-
-/// The file, line and column of `span`.
-pub(super) fn place(vm: &Vm, span: Span) -> String {
-    let source = vm.source(span.source);
-    let (line, column) = source.line_and_column(span.start as usize);
-    format!("{}:{line}:{column}", source.name)
 }
