@@ -216,9 +216,22 @@ fn global_variables() {
     let sets = sets.replacing("(incf expanded)", "(note successor)");
     let reads =
         Work::correct().replacing("(defun g (node)", "(defvar *one* 1) (defun g (node) *one*");
-    for (work, name) in [(litters, "newest"), (sets, "noted"), (reads, "*one*")] {
+    for (work, name) in [(litters, "NEWEST"), (sets, "NOTED"), (reads, "*ONE*")] {
         work.mark(&[]).assert_lost(&["no global variables"], name);
     }
+}
+
+#[test]
+fn a_third_file_is_loaded_and_checked() {
+    let class = Class::new();
+    let work =
+        Work::correct().replacing("(defun at-the-back (", "(load \"/home/me/Queue\") (defun x (");
+    class.hand_in("student", &work);
+    let queue = "(defun at-the-back (node frontier) (append frontier (list node)))";
+    class.write("student/queue.lisp", queue);
+    class.marks(&["student"])[0].assert_full();
+    class.write("student/queue.lisp", format!("(setq size 0) (defun size () size) {queue}"));
+    class.marks(&["student"])[0].assert_lost(&["no global variables"], "queue.lisp:1:");
 }
 
 #[test]

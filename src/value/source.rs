@@ -56,6 +56,10 @@ impl Heap {
         self.sources.len() as u32 - 1
     }
 
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.sources.iter().map(Rc::as_ref)
+    }
+
     pub fn source(&self, number: u32) -> &Rc<Source> {
         &self.sources[number as usize]
     }

@@ -213,7 +213,7 @@ builtins! {
     /// A sentence for each way in which the submission has used a global variable.
     "%subject-globals" () |vm| {
         with_trial(vm, |vm, trial| {
-            let findings = trial.globals.litter(&trial.subject.vm);
+            let findings = trial.globals.breaches(&trial.subject);
             let findings: Vec<_> = findings.iter().map(|text| vm.new_string(text)).collect();
             Ok(vm.list(&findings))
         })

@@ -1,8 +1,12 @@
 //! The assignment's rule against global variables.
 
+use std::path::PathBuf;
+
 use foldhash::HashMap;
 
 use super::bridge::is_user_package;
+use super::subject::Subject;
+use crate::cli::check::global_uses;
 use crate::value::{Heap, UNBOUND, Value, VariableKind};
 
 /// The global values that a submission had once it was loaded.
@@ -24,11 +28,24 @@ impl Globals {
         Globals(values(heap).collect())
     }
 
-    /// A sentence for each variable that has been made or changed since.
-    pub fn litter(&self, heap: &Heap) -> Vec<String> {
+    /// A sentence for each use of a global variable in the text of the files that `subject` has
+    /// loaded or, failing that, for each one that it has made or changed since.
+    pub fn breaches(&self, subject: &Subject) -> Vec<String> {
+        let sources = subject.vm.sources().filter(|source| !source.is_library);
+        let files = sources.map(|source| PathBuf::from(&source.name)).filter(|file| file.is_file());
+        let files: Vec<_> = files.collect();
+        // The check defines the program again, which must not disturb the subject.
+        let mut reader = subject.empty_twin();
+        match reader.attempt(subject.limits.time, |vm| Ok(global_uses(vm, &files)?)) {
+            Ok(uses) if uses.is_empty() => self.litter(&subject.vm),
+            Ok(uses) => uses,
+            Err(trouble) => vec![format!("Expanding the submission's macros {trouble}")],
+        }
+    }
+
+    fn litter(&self, heap: &Heap) -> Vec<String> {
         let changed = values(heap).filter(|(symbol, value)| self.0.get(symbol) != Some(value));
-        let mut names: Vec<_> =
-            changed.map(|(symbol, _)| heap.name(symbol).to_lowercase()).collect();
+        let mut names: Vec<_> = changed.map(|(symbol, _)| heap.name(symbol)).collect();
         names.sort();
         names.dedup();
         let sentence =

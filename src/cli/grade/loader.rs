@@ -6,9 +6,9 @@ use std::path::Path;
 use foldhash::HashMap;
 
 use super::subject::{Subject, Trouble};
-use crate::cli::diagnostics::place;
 use super::submission::{is_lisp_file, visible_entries};
 use crate::builtins::files;
+use crate::cli::diagnostics::place;
 use crate::compile::{self, Context};
 use crate::syntax::{Reader, TextInput};
 use crate::value::{Source, Span, Value, sym};

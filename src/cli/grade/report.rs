@@ -125,7 +125,8 @@ pub(super) fn json(marks: &[Mark]) -> String {
         tests: Vec<Test<'a>>,
     }
     let entries = marks.iter().map(|&Mark { ref submission, score, max_score, ref tests }| {
-        let tests = tests.iter().map(|t| Test { name: &t.name, status: t.status, output: &t.output });
+        let tests =
+            tests.iter().map(|t| Test { name: &t.name, status: t.status, output: &t.output });
         Entry { submission, score, max_score, tests: tests.collect() }
     });
     pretty(&entries.collect::<Vec<_>>())

@@ -64,6 +64,11 @@ impl Subject {
         Subject { vm, limits, started: Instant::now(), watchdog }
     }
 
+    /// A new interpreter with the same dialect and limits.
+    pub fn empty_twin(&self) -> Subject {
+        Subject::new(self.vm.settings.dialect, self.limits, self.watchdog.clone())
+    }
+
     pub fn restart_clock(&mut self) {
         self.started = Instant::now();
     }
