@@ -16,8 +16,9 @@
 
 (require "search")
 
-(dolist (part '("run" "scene" "text" "svg" "html"))
-  (load (rlisp:library-file (format nil "draw/~a.lisp" part))))
+(dolist (part '("draw/run.lisp" "draw/scene.lisp" "draw/text.lisp" "draw/svg.lisp"
+                "draw/html.lisp"))
+  (load (rlisp:library-file part)))
 
 (defun draw-search (problem &optional (searches 'cl-user::a*) &key svg html)
   "Run SEARCHES, a function name or a list of them, on PROBLEM, and print what they did.

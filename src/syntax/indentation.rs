@@ -10,6 +10,8 @@ const MOST_REPAIRS: usize = 40;
 /// Forms whose contents are often left unindented, because they only wrap definitions.
 const WRAPPERS: &[&str] = &["progn", "eval-when", "locally", "macrolet", "symbol-macrolet"];
 const BINDERS: &[&str] = &["let", "let*", "flet", "labels", "do", "do*"];
+/// Forms that make no sense without a body after their first operand.
+const HEADED_FORMS: &[&str] = &["let", "let*", "when", "unless", "if", "dolist", "dotimes"];
 const FORMS_WITH_BODIES: &[&str] = &[
     "defun",
     "defmacro",
@@ -100,12 +102,28 @@ fn is_meant_to_end(list: Part, form: Part) -> bool {
     let is_bodiless_binder = list.next().is_none()
         && list.previous().is_some_and(Part::is_first)
         && list.parent().is_some_and(|binder| binder.is_form_of(BINDERS));
+    let Some(before) = form.previous() else { return false };
     let wraps_definitions = list.is_form_of(WRAPPERS) || list.is_form_of(BINDERS);
-    let is_conditional = form.previous().is_none_or(|before| before.text().starts_with('#'));
+    // A body that is never indented is a style, however poor.
+    let is_flat = (before.begins_line() && outdented_from(before).is_some())
+        || (list.is_form_of(HEADED_FORMS) && list.child(2) == Some(form));
     form.is_list()
-        && !is_conditional
-        && !(wraps_definitions && list.parent().is_none())
         && (list.begins_line() || is_bodiless_binder)
+        && !(is_flat
+            || before.text().starts_with('#')
+            || (wraps_definitions && list.parent().is_none()))
+        && needs_variables_of(list, form) != Some(true)
+}
+
+/// If `list` is a `let` with a body: whether `form`, or what follows it, names one of its variables.
+fn needs_variables_of(list: Part, form: Part) -> Option<bool> {
+    list.child(2).filter(|_| list.is_form_of(&["let", "let*"]))?;
+    let bindings = list.child(1)?.children();
+    let names: Vec<_> =
+        bindings.filter_map(|binding| binding.child(0).unwrap_or(binding).name()).collect();
+    let rest =
+        std::iter::successors(Some(form), |form| form.next()).flat_map(Part::and_descendants);
+    Some(rest.filter_map(Part::name).any(|name| names.contains(&name)))
 }
 
 fn is_meant_to_go_on(list: Part, form: Part) -> bool {
@@ -116,5 +134,7 @@ fn is_meant_to_go_on(list: Part, form: Part) -> bool {
             Some(_) => lines.any(|child| child.column(tab) == form.column(tab)),
         }
     };
-    list.is_form_of(FORMS_WITH_BODIES) && TAB_WIDTHS.into_iter().any(lines_up)
+    list.is_form_of(FORMS_WITH_BODIES)
+        && TAB_WIDTHS.into_iter().any(lines_up)
+        && needs_variables_of(list, form) != Some(false)
 }

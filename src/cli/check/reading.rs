@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
+
 use super::facts::Facts;
 use super::forms::{quoted, standard_operator, subforms};
 use crate::builtins::files;
 use crate::bundled;
 use crate::cli::run::Input;
-use crate::compile::tree::{Callee, Node, Tree};
+use crate::compile::tree::{Callee, FunctionId, Node, Tree};
 use crate::compile::{self, Context, Scope, WHILE_EXPANDING};
 use crate::syntax::{Outline, Reader, TextInput, disagreement};
 use crate::value::{Halt, Package, Source, Span, Value, sym};
@@ -136,7 +138,9 @@ impl Survey {
                 }
                 Some(_) => return Ok(()),
                 None => {
-                    self.reports.extend(vm.report.take());
+                    // Any other error is from a `#.`, which may need the program to have run.
+                    let is_syntax = |r: &Report| lists("READER-ERROR END-OF-FILE", Some(&r.class));
+                    self.reports.extend(vm.report.take().filter(is_syntax));
                     let Some(broken) = outline.parts().find(|part| part.range().start >= position)
                     else {
                         return Ok(());
@@ -183,12 +187,13 @@ impl Survey {
         if lists(SETTINGS, standard_operator(vm, form)) {
             attempt(vm, |vm| compile::eval(vm, form, context))?;
         }
-        let mut forms: Vec<_> =
-            tree.expressions.iter().map(|e| (e.form, e.span, e.function)).collect();
-        forms.dedup();
-        for (form, span, function) in forms {
-            self.define(vm, form, Context { span, ..context })?;
-            self.follow_load(vm, form, span.filter(|_| function == 0))?;
+        for (inner, span, function) in evaluated_forms(vm, form, &tree) {
+            self.define(vm, inner, Context { span: Some(span), ..context })?;
+            let is_loaded = self.follow_load(vm, inner, inner)?;
+            // The names may be in a list that the form goes through.
+            if !is_loaded && function == 0 && !self.follow_load(vm, inner, form)? {
+                self.unknown_load.get_or_insert(span);
+            }
         }
         Ok(())
     }
@@ -217,14 +222,14 @@ impl Survey {
         Ok(())
     }
 
-    /// Reads the files that `form` names, if it is a call of `load`, of `require`, or of a function
-    /// with such a name. `toplevel` is its place, unless it is inside a function.
-    fn follow_load(&mut self, vm: &mut Vm, form: Value, toplevel: Option<Span>) -> Outcome {
-        let operator = vm.uncons(form).map(|(operator, _)| operator).filter(|o| o.is_symbol());
+    /// If `call` is one of `load`, of `require`, or of a function with such a name, this reads the
+    /// files that are named in `form`. It gives false for a `load` of a file that cannot be known.
+    fn follow_load(&mut self, vm: &mut Vm, call: Value, form: Value) -> Outcome<bool> {
+        let operator = vm.uncons(call).map(|(operator, _)| operator).filter(|o| o.is_symbol());
         let name = operator.map_or("", |operator| vm.name(operator));
         let (is_load, is_module) = (name == "LOAD", name == "REQUIRE");
         if !name.starts_with("LOAD") && !name.starts_with("REQUIRE") {
-            return Ok(());
+            return Ok(true);
         }
         let literal = |part: Value| {
             let name = quoted(vm, part).unwrap_or(part);
@@ -232,9 +237,8 @@ impl Survey {
                 (is_load || is_module) && name.is_symbol() && (name != part || vm.is_keyword(name));
             if is_name { Some(vm.name(name).to_lowercase()) } else { vm.text(name) }
         };
-        let is_computed = vm.elements(form).nth(1).and_then(literal).is_none();
-        let (names, mut is_found): (Vec<_>, _) =
-            (subforms(vm, form).filter_map(literal).collect(), false);
+        let mut is_known = !is_load || vm.elements(call).nth(1).and_then(literal).is_some();
+        let names: Vec<_> = subforms(vm, form).filter_map(literal).collect();
         for name in names {
             let ours = |file: String| {
                 Some(Source { text: bundled::text(&file)?, name: file, is_library: false })
@@ -243,18 +247,29 @@ impl Survey {
                 None => source_on_disk(vm, &name)?.or_else(|| ours(name).filter(|_| is_load)),
                 module => module,
             };
-            is_found |= source.is_some();
-            if let Some(source) =
-                source.filter(|new| self.seen.iter().all(|old| old.text != new.text))
-            {
+            is_known |= source.is_some();
+            let is_new = |new: &Source| self.seen.iter().all(|old| old.text != new.text);
+            if let Some(source) = source.filter(is_new) {
                 self.file(vm, source)?;
             }
         }
-        if is_load && is_computed && !is_found {
-            self.unknown_load = self.unknown_load.or(toplevel);
-        }
-        Ok(())
+        Ok(is_known)
     }
+}
+
+/// The lists in `form` and its expansions that are code, each with its place and its function.
+fn evaluated_forms(vm: &Vm, form: Value, tree: &Tree) -> Vec<(Value, Span, FunctionId)> {
+    // An expression keeps only the outermost of the forms that came to it, but the innermost place.
+    let written: HashMap<_, _> =
+        subforms(vm, form).filter_map(|part| Some((vm.origin(part)?, part))).collect();
+    let (mut forms, mut seen) = (Vec::new(), HashSet::default());
+    for expression in &tree.expressions {
+        let Some(span) = expression.span else { continue };
+        let both = written.get(&span).into_iter().chain([&expression.form]);
+        let new = both.filter(|form| form.is_cons() && seen.insert(**form));
+        forms.extend(new.map(|&form| (form, span, expression.function)));
+    }
+    forms
 }
 
 /// The forms that `form` comes to, if they too are at top level.
