@@ -16,8 +16,10 @@ fn run_with(files: &[(&str, &str)], arguments: &[&str], input: &str) -> Run {
 
 #[test]
 fn files_load_in_order_and_then_each_expression_prints_its_values() {
-    let files = [("a.lisp", "(defun f () 1) (princ 'a)"), ("b.lisp", "(defun f () (values \"b\" 2))")];
-    let run = run_with(&files, &["a.lisp", "b.lisp", "-e", "(f)", "-e", "(values)", "-e", "-1"], "");
+    let files =
+        [("a.lisp", "(defun f () 1) (princ 'a)"), ("b.lisp", "(defun f () (values \"b\" 2))")];
+    let run =
+        run_with(&files, &["a.lisp", "b.lisp", "-e", "(f)", "-e", "(values)", "-e", "-1"], "");
     assert_eq!((run.status, &*run.stdout), (Some(0), "A\n\"b\"\n2\n-1\n"), "{run}");
 }
 

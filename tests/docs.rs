@@ -73,7 +73,9 @@ fn stale_examples(page: &Path) -> Vec<String> {
         let actual = orders.map(|texts| visible(texts.into_iter().flat_map(|text| text.lines())));
         let (expected, quiet) = (visible(expected), visible(run.stdout.lines()));
         let is_only_noted = run.stderr.lines().all(|line| line.starts_with("note:"));
-        if !(actual.iter().any(|actual| matches(&expected, actual)) || is_only_noted && matches(&expected, &quiet)) {
+        if !(actual.iter().any(|actual| matches(&expected, actual))
+            || is_only_noted && matches(&expected, &quiet))
+        {
             stale.push(format!("{}: rlisp {arguments:?} gave {run}", page.display()));
         }
     };
@@ -102,7 +104,8 @@ fn stale_examples(page: &Path) -> Vec<String> {
 
 #[test]
 fn the_examples_print_what_the_docs_say() {
-    let pages = fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages =
+        fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = pages.filter(|page| page.extension().is_some_and(|extension| extension == "md"));
     let pages = pages.chain([Path::new(ROOT).join("README.md")]);
     let stale: Vec<_> = pages.flat_map(|page| stale_examples(&page)).collect();
@@ -112,7 +115,8 @@ fn the_examples_print_what_the_docs_say() {
 #[test]
 fn an_example_that_prints_something_else_is_caught() {
     let page = tempfile::NamedTempFile::new().unwrap();
-    let text = "\n```console\n$ rlisp -e '(+ 1 1)'\n3\n```\n\n```lisp-session\n> (+ 1\n 1)\n2\n```\n";
+    let text =
+        "\n```console\n$ rlisp -e '(+ 1 1)'\n3\n```\n\n```lisp-session\n> (+ 1\n 1)\n2\n```\n";
     fs::write(&page, text).unwrap();
     assert_eq!(stale_examples(page.path()).len(), 1);
 }
@@ -121,5 +125,8 @@ fn an_example_that_prints_something_else_is_caught() {
 fn the_reference_is_current() {
     let written = rlisp_in(Path::new(ROOT), &["docs/reference.lisp"], "");
     let stored = fs::read_to_string(Path::new(ROOT).join("docs/reference.md")).unwrap();
-    assert!(written.stdout == stored, "run: rlisp docs/reference.lisp > docs/reference.md\n{written}");
+    assert!(
+        written.stdout == stored,
+        "run: rlisp docs/reference.lisp > docs/reference.md\n{written}"
+    );
 }

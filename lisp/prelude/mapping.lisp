@@ -66,7 +66,7 @@ STEP is given the form of that call, and returns the form that uses its value."
   "Calls FUNCTION as MAPCAR does, for its effect, and returns LIST."
   (if more
       (apply #'mapcar function list more)
-      (dolist (element list) (funcall function element)))
+      (do ((rest list (cdr rest))) ((endp rest)) (funcall function (car rest))))
   list)
 
 (defun mapcan (function list &rest more)

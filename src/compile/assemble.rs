@@ -41,6 +41,7 @@ impl Assembly {
             self.remove_needless();
             self.invert_tests();
         }
+        self.fuse_pairs();
         self.remove_needless();
         self.test_at_end_of_loops();
 
@@ -78,13 +79,42 @@ impl Assembly {
         }
     }
 
-    /// A test that only skips a jump becomes the opposite test, which makes that jump.
-    fn invert_tests(&mut self) {
+    /// For each instruction, whether a jump goes to it.
+    fn targets(&self) -> Vec<bool> {
         let mut is_target = vec![false; self.instructions.len() + 1];
         self.instructions
             .iter()
             .filter_map(|i| i.target)
             .for_each(|target| is_target[target] = true);
+        is_target
+    }
+
+    /// Makes one instruction of two that often come together.
+    fn fuse_pairs(&mut self) {
+        let is_target = self.targets();
+        for second in (1..self.instructions.len()).filter(|&second| !is_target[second]) {
+            self.instructions[second - 1].op =
+                match (self.instructions[second - 1].op, self.instructions[second].op) {
+                    (Op::Move { dst, src: a }, Op::Move { dst: next, src: b })
+                        if dst.checked_add(1) == Some(next) =>
+                    {
+                        Op::MovePair { dst, a, b }
+                    }
+                    (Op::Car { dst: car, src }, Op::Cdr { dst: cdr, src: same })
+                        if src == same && car != src =>
+                    {
+                        Op::Uncons { car, cdr, src }
+                    }
+                    _ => continue,
+                };
+            self.instructions[second] =
+                Instruction { op: Op::Jump { to: 0 }, target: Some(second + 1), site: None };
+        }
+    }
+
+    /// A test that only skips a jump becomes the opposite test, which makes that jump.
+    fn invert_tests(&mut self) {
+        let is_target = self.targets();
         for index in 0..self.instructions.len() {
             if self.instructions[index].target == Some(index + 2)
                 && !is_target[index + 1]

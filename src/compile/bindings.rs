@@ -137,7 +137,7 @@ impl Analyzer<'_> {
         let is_unused = |variable: &Variable| variable.name == function && !variable.is_used;
         if !items[0].is_symbol()
             || !items[1].is_cons()
-            || !(self.symbol(function).is_standard || self.symbol(function).function != UNBOUND)
+            || !(self.symbol(function).is_standard || self.symbol(function).function() != UNBOUND)
             || !self.tree.variables[first_variable..].iter().any(is_unused)
         {
             return Ok(());

@@ -12,8 +12,14 @@ use crate::value::{Closure, Error, Fault, Heap, NIL, Result, Value, with_stack_r
 
 /// The function of no arguments that evaluates the tree.
 pub(super) fn emit(heap: &mut Heap, tree: &Tree) -> Result {
-    let mut emitter =
-        Emitter { heap, tree, unit: Unit::default(), outer: Vec::new(), is_too_large: false };
+    let mut emitter = Emitter {
+        heap,
+        tree,
+        unit: Unit::default(),
+        outer: Vec::new(),
+        depth: 0,
+        is_too_large: false,
+    };
     let (function, _) = emitter.function(0);
     if emitter.is_too_large {
         let error = Error::program("This form is too large to compile.", &[]);
@@ -72,6 +78,7 @@ pub(super) struct Emitter<'a> {
     pub tree: &'a Tree,
     pub unit: Unit,
     outer: Vec<Unit>,
+    depth: usize,
     /// Something did not fit in an instruction, so the code must not be run.
     is_too_large: bool,
 }
@@ -93,10 +100,8 @@ impl<'a> Emitter<'a> {
         let assembled = unit.assembly.finish();
         self.is_too_large |= assembled.is_none();
         let ((ops, sites), signature) = (assembled.unwrap_or_default(), function.signature.clone());
-        let is_fixed = signature.maximum() == Some(signature.required);
         let is_template = !unit.captures.is_empty();
         let code = Code {
-            fixed_count: if is_fixed { signature.required } else { usize::MAX },
             frame_size: unit.frame_size,
             ops,
             signature,
@@ -110,7 +115,7 @@ impl<'a> Emitter<'a> {
             span: function.span,
         };
         self.heap.charge(code.bytes());
-        let closure = Closure { code: Rc::new(code), captured: Default::default() };
+        let closure = Closure::new(Rc::new(code), Default::default());
         (self.heap.new_closure(closure), is_template)
     }
 
@@ -169,7 +174,9 @@ impl<'a> Emitter<'a> {
 
     pub fn expression(&mut self, id: NodeId, goal: Goal) {
         let in_use = (self.unit.free, self.unit.unnamed);
-        with_stack_room(|| self.emit_node(id, goal));
+        self.depth += 1;
+        with_stack_room(self.depth, || self.emit_node(id, goal));
+        self.depth -= 1;
         (self.unit.free, self.unit.unnamed) = in_use;
     }
 

@@ -22,6 +22,13 @@ impl Emitter<'_> {
                 self.binary(id, binary, operands, dst);
                 dst
             }
+            Primitive::Gethash => {
+                let (dst, both) = (self.destination(goal), goal.takes_all_values());
+                let (key, table) = (self.operand(operands[0]), self.operand(operands[1]));
+                self.op(Op::Gethash { dst, key, table, both });
+                self.blame(id, operands);
+                return self.deliver_values(dst, goal);
+            }
             Primitive::List => {
                 let (dst, first) = (self.destination(goal), self.in_a_row(operands, 0));
                 self.op(Op::List { dst, first, count: operands.len() as u16 });
@@ -162,7 +169,17 @@ impl Emitter<'_> {
             return self.expression(operands[0], Goal::Branch { when: !when, to: label });
         }
         let (a, to) = (self.operand(operands[0]), 0);
+        let narrow = known
+            .filter(|_| test == Test::Eq)
+            .and_then(|value| Some((value, value.payload().try_into().ok()?)));
         let op = match (test, self.immediate(operands[1])) {
+            _ if let Some((symbol, b)) = narrow.filter(|(value, _)| value.is_symbol()) => {
+                self.keep(symbol);
+                Op::EqSymbol { a, b, when, to }
+            }
+            _ if let Some((_, b)) = narrow.filter(|(value, _)| value.is_char()) => {
+                Op::EqCharacter { a, b, when, to }
+            }
             (Test::Eq, Some(b)) => Op::EqInteger { a, b, when, to },
             (Test::NumberEqual, Some(b)) => Op::NumberEqualInteger { a, b, when, to },
             (Test::Less, Some(b)) => Op::LessInteger { a, b, when, to },
@@ -232,6 +249,7 @@ fn binary_op(binary: Binary, dst: Register, a: Register, b: Register) -> Op {
         Binary::Logior => Op::Logior { dst, a, b },
         Binary::Logxor => Op::Logxor { dst, a, b },
         Binary::Cons => Op::Cons { dst, a, b },
+        Binary::Get => Op::Get { dst, a, b },
         Binary::Nth => Op::Nth { dst, a, b },
     }
 }

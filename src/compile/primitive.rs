@@ -11,6 +11,7 @@ pub(crate) enum Primitive {
     Unary(Unary),
     Binary(Binary),
     List,
+    Gethash,
     Element(Accessor),
     Cell,
     Slot {
@@ -76,6 +77,7 @@ pub(crate) enum Binary {
     Logxor,
     Cons,
     Nth,
+    Get,
 }
 
 impl Binary {
@@ -130,6 +132,8 @@ fn primitive(name: &str, count: usize) -> Option<Primitive> {
         ("LOGXOR", 2) => P::Binary(B::Logxor),
         ("CONS", 2) => P::Binary(B::Cons),
         ("NTH", 2) => P::Binary(B::Nth),
+        ("GET", 2) => P::Binary(B::Get),
+        ("GETHASH", 2) => P::Gethash,
         ("LIST", 1..=255) => P::List,
         ("AREF", 2) => P::Element(Accessor::Aref),
         ("SVREF", 2) => P::Element(Accessor::Svref),
@@ -183,6 +187,7 @@ impl Analyzer<'_> {
             ("ZEROP", &[n]) => with_number("=", n, 0),
             ("PLUSP", &[n]) => with_number(">", n, 0),
             ("MINUSP", &[n]) => with_number("<", n, 0),
+            ("SCHAR", [_, _]) => self.rewrite("CHAR", arguments),
             ("ATOM", [_]) => self.negated("CONSP", arguments),
             ("ODDP", [_]) => self.negated("EVENP", arguments),
             ("/=", [_, _]) => self.negated("=", arguments),

@@ -213,7 +213,11 @@ impl<'a> Printer<'a> {
             }
             None => {}
         }
-        if self.atom(value) { Ok(()) } else { with_stack_room(|| self.compound(value, depth)) }
+        if self.atom(value) {
+            Ok(())
+        } else {
+            with_stack_room(depth, || self.compound(value, depth))
+        }
     }
 
     /// Prints a value that has no parts to print, or says that it is not one.

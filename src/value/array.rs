@@ -80,7 +80,7 @@ impl Heap {
     pub fn dimensions(&self, value: Value) -> Option<SmallVec<[usize; 2]>> {
         match self.object(value)? {
             Object::Vector(_, items) => Some(SmallVec::from_slice(&[items.len()])),
-            Object::Array(array) => Some(array.dimensions.clone()),
+            Object::Array(array) => Some(array.dimensions.iter().copied().collect()),
             _ => None,
         }
     }

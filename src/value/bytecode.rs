@@ -24,6 +24,8 @@ pub(crate) const FRAME_HEADER: usize = 3;
 #[rustfmt::skip]
 pub(crate) enum Op {
     Move { dst: Register, src: Register },
+    /// Fills `dst` and the register after it.
+    MovePair { dst: Register, a: Register, b: Register },
     Load { dst: Register, tag: Tag, payload: Payload },
     LoadInteger { dst: Register, value: i32 },
     /// Loads a fixnum too wide for `LoadInteger`, from the code's constants.
@@ -78,6 +80,9 @@ pub(crate) enum Op {
     Eql { a: Register, b: Register, when: bool, to: Offset },
     Equal { a: Register, b: Register, when: bool, to: Offset },
     EqInteger { a: Register, b: i16, when: bool, to: Offset },
+    /// Compares with the symbol, or the character, whose payload is `b`.
+    EqSymbol { a: Register, b: u16, when: bool, to: Offset },
+    EqCharacter { a: Register, b: u16, when: bool, to: Offset },
     HasTag { src: Register, tag: Tag, when: bool, to: Offset },
     Is { src: Register, kind: Kind, when: bool, to: Offset },
     Endp { src: Register, when: bool, to: Offset },
@@ -116,11 +121,16 @@ pub(crate) enum Op {
     List { dst: Register, first: Register, count: u16 },
     Car { dst: Register, src: Register },
     Cdr { dst: Register, src: Register },
+    /// `Car` and `Cdr` of one list.
+    Uncons { car: Register, cdr: Register, src: Register },
     Cadr { dst: Register, src: Register },
     Cddr { dst: Register, src: Register },
     Caddr { dst: Register, src: Register },
     Nth { dst: Register, a: Register, b: Register },
     Length { dst: Register, src: Register },
+    Get { dst: Register, a: Register, b: Register },
+    /// If `both`, it leaves its second value too.
+    Gethash { dst: Register, key: Register, table: Register, both: bool },
     SetCar { cons: Register, src: Register },
     SetCdr { cons: Register, src: Register },
     Element { dst: Register, vector: Register, index: Register, accessor: Accessor },
@@ -166,6 +176,8 @@ impl Op {
             | Op::Eql { when, to, .. }
             | Op::Equal { when, to, .. }
             | Op::EqInteger { when, to, .. }
+            | Op::EqSymbol { when, to, .. }
+            | Op::EqCharacter { when, to, .. }
             | Op::HasTag { when, to, .. }
             | Op::Is { when, to, .. }
             | Op::Endp { when, to, .. }
@@ -255,10 +267,24 @@ pub(crate) struct Site {
     pub operands: SmallVec<[Value; 2]>,
 }
 
+/// All that a call needs to know about a [`Code`]. Closures and symbols keep a copy, because a
+/// call must wait for each pointer that it follows.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry {
+    pub start: *const Op,
+    /// The number of arguments, if it is fixed; otherwise a number that no call has.
+    pub fixed_count: u32,
+    pub frame_size: u32,
+}
+
+impl Entry {
+    /// No call matches it.
+    pub const CLOSED: Entry =
+        Entry { start: std::ptr::null(), fixed_count: u32::MAX, frame_size: 0 };
+}
+
 #[derive(Debug)]
 pub(crate) struct Code {
-    /// The number of arguments, if it is fixed; otherwise a number that no call has.
-    pub fixed_count: usize,
     /// How many registers the frame has. No instruction names one beyond them.
     pub frame_size: usize,
     pub ops: Box<[Op]>,
@@ -280,7 +306,6 @@ impl Code {
     /// What a freed closure is left holding.
     pub(super) fn vacant() -> Code {
         Code {
-            fixed_count: usize::MAX,
             frame_size: FRAME_HEADER,
             ops: Box::new([Op::Return { src: 0 }]),
             signature: Signature::default(),
@@ -293,6 +318,14 @@ impl Code {
             documentation: NIL,
             span: None,
         }
+    }
+
+    #[inline]
+    pub(super) fn entry(&self) -> Entry {
+        let Signature { required, .. } = self.signature;
+        let is_fixed = self.signature.maximum() == Some(required);
+        let fixed_count = if is_fixed { required as u32 } else { Entry::CLOSED.fixed_count };
+        Entry { start: self.ops.as_ptr(), fixed_count, frame_size: self.frame_size as u32 }
     }
 
     /// The site of the instruction at `pc`, or of the nearest one before it, or else the first.

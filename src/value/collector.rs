@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::bytecode::Code;
 use super::heap::{Cons, MINIMUM_BUDGET};
-use super::{Closure, Heap, Object, Symbol, Tag, Value, sym};
+use super::{Closure, Heap, NIL, Object, Symbol, Tag, Value, sym};
 
 impl Heap {
     /// Frees everything that neither the heap's own roots nor `pending` can reach.
@@ -34,7 +34,10 @@ impl Heap {
         while let Some(value) = pending.pop() {
             let slot = value.slot();
             match value.tag() {
-                Some(Tag::Cons) => self.mark_list(value, &mut pending),
+                Some(Tag::Cons) => {
+                    pending.push(value);
+                    self.mark_lists(&mut pending);
+                }
                 Some(Tag::Object) if self.objects.marks.set(slot) => {
                     bytes += self.objects[slot].bytes();
                     self.objects[slot].trace(&mut pending);
@@ -44,7 +47,7 @@ impl Heap {
                     pending.extend(self.symbols[slot].held().into_iter().filter(may_be_freed));
                 }
                 Some(Tag::Closure) if self.closures.marks.set(slot) => {
-                    let Closure { code, captured } = &self.closures[slot];
+                    let Closure { code, captured, .. } = &self.closures[slot];
                     bytes += size_of::<Closure>() + captured.len() * size_of::<Value>();
                     pending.extend(captured);
                     if traced_code.insert(Rc::as_ptr(code)) {
@@ -58,20 +61,45 @@ impl Heap {
         bytes
     }
 
-    /// Follows the cdrs in place, so that a long list does not pass through the work list.
+    /// Marks the lists on top of `pending`, several in turn, so that their cache misses overlap.
+    /// Their cdrs never pass through the work list.
     #[inline(always)]
-    fn mark_list(&mut self, mut list: Value, pending: &mut Vec<Value>) {
-        while self.cons_marks.set(list.slot()) {
-            let Cons { car, cdr } = self.conses[list.slot()];
-            if may_be_freed(&car) && !(car.is_symbol() && self.symbols.marks.get(car.slot())) {
-                pending.push(car);
+    fn mark_lists(&mut self, pending: &mut Vec<Value>) {
+        const LANES: usize = 8;
+        let (mut lanes, mut count) = ([Cons { car: NIL, cdr: NIL }; LANES], 0);
+        loop {
+            while count < LANES
+                && let Some(list) = pending.pop_if(|value| value.is_cons())
+            {
+                if self.cons_marks.set(list.slot()) {
+                    lanes[count] = self.conses[list.slot()];
+                    count += 1;
+                }
             }
-            if !cdr.is_cons() {
-                pending.extend(Some(cdr).filter(may_be_freed));
+            if count == 0 {
                 return;
             }
-            list = cdr;
+            for lane in (0..count).rev() {
+                let Cons { car, cdr } = lanes[lane];
+                if self.needs_marking(car) {
+                    pending.push(car);
+                }
+                if cdr.is_cons() && self.cons_marks.set(cdr.slot()) {
+                    lanes[lane] = self.conses[cdr.slot()];
+                    continue;
+                }
+                if self.needs_marking(cdr) {
+                    pending.push(cdr);
+                }
+                count -= 1;
+                lanes[lane] = lanes[count];
+            }
         }
+    }
+
+    #[inline(always)]
+    fn needs_marking(&self, value: Value) -> bool {
+        may_be_freed(&value) && !(value.is_symbol() && self.symbols.marks.get(value.slot()))
     }
 
     fn sweep(&mut self) {
@@ -81,7 +109,7 @@ impl Heap {
         let no_name: Rc<str> = Rc::from("");
         self.symbols.sweep(|| Symbol::new(no_name.clone()));
         let no_code = Rc::new(Code::vacant());
-        self.closures.sweep(|| Closure { code: no_code.clone(), captured: Default::default() });
+        self.closures.sweep(|| Closure::new(no_code.clone(), Default::default()));
     }
 }
 
@@ -93,7 +121,6 @@ fn may_be_freed(value: &Value) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::value::NIL;
 
     #[test]
     fn a_cycle_is_freed_and_its_conses_are_reused() {

@@ -56,8 +56,10 @@ impl Heap {
     fn same_part(&self, test: Equality, a: Value, b: Value, depth: usize) -> Result<bool> {
         if a == b {
             Ok(true)
-        } else if a.is_cons() {
-            self.same_lists(test, a, b, depth)
+        } else if let Some((x, _)) = self.uncons(a) {
+            // Most lists that differ do so at once.
+            let may_match = |(y, _)| x == y || !are_plainly_unlike(x, y);
+            Ok(self.uncons(b).is_some_and(may_match) && self.same_lists(test, a, b, depth)?)
         } else if a.has_tag(Tag::Object) || (test == Equality::Equalp && !a.are_fixnums(b)) {
             self.same_atoms(test, a, b, depth)
         } else {
@@ -70,7 +72,7 @@ impl Heap {
             let (Some((x, a_rest)), Some((y, b_rest))) = (self.uncons(a), self.uncons(b)) else {
                 return Ok(!a.is_cons() && self.same_part(test, a, b, depth)?);
             };
-            if x != y && (x.are_fixnums(y) || !self.same_inner(test, x, y, depth)?) {
+            if x != y && (are_plainly_unlike(x, y) || !self.same_inner(test, x, y, depth)?) {
                 return Ok(false);
             }
             if a_rest == b_rest {
@@ -90,7 +92,7 @@ impl Heap {
             return Err(too_deep());
         }
         self.poll()?;
-        with_stack_room(|| self.same_part(test, a, b, depth + 1))
+        with_stack_room(depth, || self.same_part(test, a, b, depth + 1))
     }
 
     fn same_items(&self, test: Equality, a: &[Value], b: &[Value], depth: usize) -> Result<bool> {
@@ -98,7 +100,7 @@ impl Heap {
             return Ok(false);
         }
         for (&x, &y) in a.iter().zip(b) {
-            if x != y && (x.are_fixnums(y) || !self.same_inner(test, x, y, depth)?) {
+            if x != y && (are_plainly_unlike(x, y) || !self.same_inner(test, x, y, depth)?) {
                 return Ok(false);
             }
         }
@@ -118,6 +120,14 @@ impl Heap {
         }
         let (Some(x), Some(y)) = (self.object(a), self.object(b)) else { return Ok(false) };
         let looks_inside = test >= Equality::Content;
+        if let (
+            Object::Vector(ElementType::Character, p),
+            Object::Vector(ElementType::Character, q),
+        ) = (x, y)
+            && test != Equality::Equalp
+        {
+            return Ok(p == q);
+        }
         if let (Some(p), Some(q)) = (self.vector_items(a), self.vector_items(b)) {
             if looks_inside {
                 return self.same_items(test, p, q, depth);
@@ -194,6 +204,12 @@ impl Heap {
         }
         hasher.state
     }
+}
+
+/// Whether two different words differ under every predicate.
+#[inline(always)]
+fn are_plainly_unlike(a: Value, b: Value) -> bool {
+    a.are_fixnums(b) || a.is_symbol()
 }
 
 fn fold_case(character: char) -> char {

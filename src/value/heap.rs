@@ -5,7 +5,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::bytecode::Code;
+use super::bytecode::{Code, Entry};
 use super::marks::{Arena, Marks};
 use super::{
     Attention, Error, ErrorKind, Halt, NIL, Object, Package, Request, Result, Source, Span, Symbol,
@@ -28,6 +28,19 @@ pub(crate) struct Closure {
     pub code: Rc<Code>,
     /// Copies of the variables it closes over. One that is ever assigned is shared through a cons.
     pub captured: SmallVec<[Value; 2]>,
+    entry: Entry,
+}
+
+impl Closure {
+    #[inline]
+    pub fn new(code: Rc<Code>, captured: SmallVec<[Value; 2]>) -> Closure {
+        Closure { entry: code.entry(), code, captured }
+    }
+
+    #[inline(always)]
+    pub fn entry(&self) -> Entry {
+        self.entry
+    }
 }
 
 pub(crate) struct Heap {

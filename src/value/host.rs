@@ -40,6 +40,7 @@ pub(crate) trait Host: DerefMut<Target = Heap> {
 }
 
 /// Runs one level of a recursion on the Rust stack, which grows as needed up to a limit.
+#[inline(always)]
 pub(crate) fn nested<H, V>(host: &mut H, body: impl FnOnce(&mut H) -> Result<V>) -> Result<V>
 where
     H: DerefMut<Target = Heap> + ?Sized,
@@ -49,15 +50,21 @@ where
     }
     host.poll()?;
     host.nesting += 1;
-    let result = with_stack_room(|| body(host));
+    let result = with_stack_room(host.nesting, || body(host));
     host.nesting -= 1;
     result
 }
 
-pub(crate) fn with_stack_room<V>(body: impl FnOnce() -> V) -> V {
-    const RED_ZONE: usize = 256 << 10;
-    const SEGMENT: usize = 4 << 20;
-    stacker::maybe_grow(RED_ZONE, SEGMENT, body)
+/// Runs the level `depth` of a recursion. Looking at the stack takes time, so only some levels do.
+#[inline(always)]
+pub(crate) fn with_stack_room<V>(depth: usize, body: impl FnOnce() -> V) -> V {
+    const RED_ZONE: usize = 512 << 10;
+    const SEGMENT: usize = 8 << 20;
+    if depth < 32 || !depth.is_multiple_of(8) {
+        body()
+    } else {
+        stacker::maybe_grow(RED_ZONE, SEGMENT, body)
+    }
 }
 
 pub(crate) fn too_deep() -> Error {

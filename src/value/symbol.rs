@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::bytecode::Entry;
 use super::{Heap, NIL, Package, Tag, UNBOUND, Value, sym};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +19,9 @@ pub(crate) struct Symbol {
     pub package: Value,
     /// The current value: a special binding saves the old one on the VM's dynamic stack.
     pub value: Value,
-    pub function: Value,
+    function: Value,
+    /// That of `function`, if it is a closure.
+    entry: Entry,
     pub plist: Value,
     /// A second property list, for rlisp's own use: macro functions, classes, documentation.
     pub info: Value,
@@ -37,6 +40,7 @@ impl Symbol {
             package: NIL,
             value: UNBOUND,
             function: UNBOUND,
+            entry: Entry::CLOSED,
             plist: NIL,
             info: NIL,
             kind: VariableKind::Undeclared,
@@ -44,6 +48,16 @@ impl Symbol {
             is_redefined: false,
             waiting: 0,
         }
+    }
+
+    #[inline(always)]
+    pub fn function(&self) -> Value {
+        self.function
+    }
+
+    #[inline(always)]
+    pub fn entry(&self) -> Entry {
+        self.entry
     }
 
     /// An estimate of the memory it takes, with its name and its entry in a growing package.
@@ -74,6 +88,12 @@ impl Heap {
     pub fn symbol_mut(&mut self, symbol: Value) -> &mut Symbol {
         debug_assert!(symbol.is_symbol());
         &mut self.symbols[symbol.slot()]
+    }
+
+    pub fn set_function_cell(&mut self, symbol: Value, function: Value) {
+        let entry = self.closure(function).map_or(Entry::CLOSED, |closure| closure.entry());
+        let cells = self.symbol_mut(symbol);
+        (cells.function, cells.entry) = (function, entry);
     }
 
     pub fn name(&self, symbol: Value) -> &str {
@@ -148,7 +168,7 @@ impl Heap {
         }
         self.info(symbol, sym::ORIGINAL).non_nil().unwrap_or_else(|| {
             let twin = self.new_symbol(&self.symbol(symbol).name.clone());
-            self.symbol_mut(twin).function = self.symbol(symbol).function;
+            self.set_function_cell(twin, self.symbol(symbol).function);
             self.set_info(twin, sym::MACRO_FUNCTION, self.info(symbol, sym::MACRO_FUNCTION));
             self.set_info(twin, sym::FUNCTION_NAME, self.function_name(symbol));
             self.set_info(twin, sym::ORIGINAL_OF, symbol);

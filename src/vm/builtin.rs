@@ -121,9 +121,16 @@ impl Arguments {
         (self.next < self.end).then(|| self.required(vm))
     }
 
+    /// The usual few are copied without a call of `memcpy`.
     #[inline(always)]
     pub fn rest(&self, vm: &Vm) -> SmallVec<[Value; 4]> {
-        SmallVec::from_slice(&vm.stack[self.next..self.end])
+        match vm.stack[self.next..self.end] {
+            [] => SmallVec::new(),
+            [a] => SmallVec::from_buf_and_len([a, a, a, a], 1),
+            [a, b] => SmallVec::from_buf_and_len([a, b, b, b], 2),
+            [a, b, c] => SmallVec::from_buf_and_len([a, b, c, c], 3),
+            ref many => SmallVec::from_slice(many),
+        }
     }
 
     #[inline(always)]
@@ -142,8 +149,9 @@ impl Vm {
             let symbol = self.heap.library_symbol(declaration.name);
             let function = Value::tagged(Tag::Builtin, self.builtins.len() as u32);
             let cells = self.heap.symbol_mut(symbol);
-            debug_assert!(cells.function == UNBOUND, "{} is declared twice", declaration.name);
-            (cells.function, cells.is_standard) = (function, true);
+            debug_assert!(cells.function() == UNBOUND, "{} is declared twice", declaration.name);
+            cells.is_standard = true;
+            self.heap.set_function_cell(symbol, function);
             self.heap.builtin_symbols.push(symbol);
             let minimum = declaration.required.len();
             self.builtins.push(Installed {

@@ -25,37 +25,52 @@ impl Vm {
 
     /// Like `call`, but a builtin that returns the result returns all the callee's values.
     pub fn call_for_values(&mut self, function: Value, arguments: &[Value]) -> Result {
-        let (top, position) = (self.top, self.position);
-        let window = top + SAVED_POSITION;
-        let end = window + FRAME_HEADER + arguments.len();
-        self.make_room(end)?;
+        let (top, position, entry) = (self.top, self.position, self.entry(function));
+        let (window, count) = (top + SAVED_POSITION, arguments.len());
+        let end = window + FRAME_HEADER + count;
+        self.make_room(end.max(window + entry.frame_size as usize))?;
         let ([saved, link], words) = (position.exit_link(), &mut self.stack[top..end]);
         let (header, rest) = words.split_at_mut(SAVED_POSITION + FRAME_HEADER);
         header.copy_from_slice(&[saved[0], saved[1], function, link[0], link[1]]);
-        // A loop is quicker than `memcpy` for so few words.
-        rest.iter_mut().zip(arguments).for_each(|(place, &argument)| *place = argument);
+        copy_few(rest, arguments);
         self.top = end;
         let result = nested(self, |vm| {
-            let function = vm.function(function)?;
-            if function.has_tag(Tag::Builtin) {
-                return vm.call_builtin(function, window + FRAME_HEADER, arguments.len());
+            if entry.fixed_count as usize != count {
+                return vm.call_irregular(window, count);
             }
-            vm.position = vm.open_frame(function, window, arguments.len())?;
+            vm.position = Position::start(window, entry);
             vm.run()
         });
         (self.top, self.position) = (top, position);
         result
     }
 
+    /// Calls what is at `window`, if that is not a closure of just `count` parameters.
+    #[inline(never)]
+    fn call_irregular(&mut self, window: usize, count: usize) -> Result {
+        let function = self.function(self.stack[window])?;
+        if function.has_tag(Tag::Builtin) {
+            return self.call_builtin(function, window + FRAME_HEADER, count);
+        }
+        self.position = self.open_frame(function, window, count)?;
+        self.run()
+    }
+
     /// Runs the frame that has just been opened until it returns.
+    #[inline(always)]
     fn run(&mut self) -> Result {
         let floor = self.dynamic.len();
-        let mut outcome = self.safe_point().and_then(|()| self.dispatch());
-        while let Err(error) = outcome {
+        self.safe_point().and_then(|()| self.dispatch()).or_else(|error| self.recover(error, floor))
+    }
+
+    /// Goes on after each transfer to a catcher at or above `floor`, and passes on anything else.
+    #[cold]
+    fn recover(&mut self, mut error: Error, floor: usize) -> Result {
+        loop {
             self.protect_frame();
-            let error = self.raise(error);
-            match error.kind() {
-                &ErrorKind::Transfer { target, ref values } if target >= floor => {
+            error = self.raise(error);
+            match *error.kind() {
+                ErrorKind::Transfer { target, ref values } if target >= floor => {
                     self.land(target, values)
                 }
                 _ => {
@@ -63,18 +78,19 @@ impl Vm {
                     return Err(error);
                 }
             }
-            outcome = self.safe_point().and_then(|()| self.dispatch());
+            match self.safe_point().and_then(|()| self.dispatch()) {
+                Ok(value) => return Ok(value),
+                Err(next) => error = next,
+            }
         }
-        outcome
     }
 
     /// Makes the frame of a closure whose arguments are in place, all but its return link.
     #[inline]
     fn open_frame(&mut self, closure: Value, window: usize, count: usize) -> Result<Position> {
-        let code =
-            &self.closure(closure).ok_or_else(|| Error::wrong_type(closure, "function"))?.code;
-        let (start, end) = (Position::start(window, code), window + code.frame_size);
-        let irregular = (code.fixed_count != count).then(|| code.clone());
+        let found = self.closure(closure).ok_or_else(|| Error::wrong_type(closure, "function"))?;
+        let (start, end) = (Position::start(window, found.entry()), window + found.code.frame_size);
+        let irregular = (found.entry().fixed_count as usize != count).then(|| found.code.clone());
         self.make_room(end)?;
         self.stack[window] = closure;
         if let Some(code) = irregular {
@@ -144,5 +160,17 @@ impl Vm {
         if let Some(code) = self.running_code() {
             self.top = self.position.base + code.frame_size;
         }
+    }
+}
+
+/// Copies between slices of one length. For the usual few values, `memcpy` costs too much to call.
+#[inline(always)]
+fn copy_few(to: &mut [Value], from: &[Value]) {
+    match (to, from) {
+        ([], []) => {}
+        ([a], &[x]) => *a = x,
+        ([a, b], &[x, y]) => (*a, *b) = (x, y),
+        ([a, b, c], &[x, y, z]) => (*a, *b, *c) = (x, y, z),
+        (to, from) => to.copy_from_slice(from),
     }
 }

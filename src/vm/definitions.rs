@@ -21,16 +21,16 @@ impl Vm {
 
     /// The function in a symbol's cell, which the prelude may have yet to fill.
     pub fn global_function(&mut self, symbol: Value) -> Result<Option<Value>> {
-        if self.symbol(symbol).function == UNBOUND {
+        if self.symbol(symbol).function() == UNBOUND {
             let owner = self.info(symbol, sym::ORIGINAL_OF).non_nil().unwrap_or(symbol);
             self.autoload(owner, Namespace::Function)?;
         }
-        Ok(self.symbol(symbol).function.bound())
+        Ok(self.symbol(symbol).function().bound())
     }
 
     /// Whether a symbol names a function, macro or special operator. Nothing is loaded.
     pub fn is_operator(&self, symbol: Value) -> bool {
-        self.symbol(symbol).function != UNBOUND
+        self.symbol(symbol).function() != UNBOUND
             || self.is_waiting(symbol, Namespace::Function)
             || self.is_macro_or_special(symbol)
     }
@@ -65,7 +65,7 @@ impl Vm {
     /// Sets a global function, or with `UNBOUND` removes it. Any macro of that name goes.
     pub fn set_function(&mut self, symbol: Value, function: Value) -> Result<()> {
         // What was inlined for an old definition, such as a structure's accessor, is now wrong.
-        if !self.symbol(symbol).is_standard && self.symbol(symbol).function != UNBOUND {
+        if !self.symbol(symbol).is_standard && self.symbol(symbol).function() != UNBOUND {
             self.set_info(symbol, sym::COMPILER_MACRO_FUNCTION, NIL);
         }
         self.set_operator(symbol, function, NIL)
@@ -86,7 +86,7 @@ impl Vm {
             self.symbol_mut(symbol).is_redefined = true;
         }
         for holder in [symbol].into_iter().chain(twin.non_nil()) {
-            self.symbol_mut(holder).function = function;
+            self.set_function_cell(holder, function);
             self.set_info(holder, sym::MACRO_FUNCTION, expander);
         }
         Ok(())

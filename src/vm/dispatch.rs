@@ -2,9 +2,10 @@
 
 use std::cmp::Ordering;
 
+use super::frame::Cursor;
 use super::{Vm, fast};
-use crate::value::bytecode::{FRAME_HEADER, Op};
-use crate::value::{Equality, NIL, Result, Tag, UNBOUND, Value};
+use crate::value::bytecode::{Capture, Entry, FRAME_HEADER, Op};
+use crate::value::{Closure, Equality, NIL, Object, Result, Tag, UNBOUND, Value};
 
 /// Under this height of the stack a tail call keeps its caller's frame, for the backtrace.
 pub(super) const SHALLOW: usize = 8192;
@@ -77,26 +78,23 @@ impl Vm {
                 };
             }
             macro_rules! call {
-                ($function:expr, $window:expr, $count:expr, $is_tail:expr) => {{
-                    let (function, count): (Value, usize) = ($function, $count.into());
-                    if let Some(closure) = self.heap.closure(function) {
-                        let code = &*closure.code;
-                        if code.fixed_count == count
-                            && at.has_room(&self.stack, $window, code)
-                            && !self.heap.attention.is_wanted()
+                ($function:expr, $entry:expr, $window:expr, $count:expr, $is_tail:expr) => {{
+                    let (function, entry): (Value, Entry) = ($function, $entry);
+                    if entry.fixed_count == u32::from($count)
+                        && at.has_room(&self.stack, $window, entry)
+                        && !self.heap.attention.is_wanted()
+                    {
+                        if $is_tail && (function == at.get(0_u16) || at.base(&self.stack) > SHALLOW)
                         {
-                            if $is_tail
-                                && (function == at.get(0_u16) || at.base(&self.stack) > SHALLOW)
-                            {
-                                at.replace($window, function, code);
-                            } else {
-                                at.enter($window, function, code);
-                            }
-                            continue 'next;
+                            at.replace($window, function, entry);
+                        } else {
+                            at.enter($window, function, entry);
                         }
-                    } else if function.has_tag(Tag::Builtin) {
+                        continue 'next;
+                    }
+                    if function.has_tag(Tag::Builtin) {
                         let first = at.base(&self.stack) + usize::from($window) + FRAME_HEADER;
-                        let result = outside!(self.call_builtin(function, first, count));
+                        let result = outside!(self.call_builtin(function, first, $count.into()));
                         put!($window, Some(result));
                     }
                 }};
@@ -106,6 +104,10 @@ impl Vm {
 
             match *op {
                 Op::Move { dst, src } => put!(dst, Some(at.get(src))),
+                Op::MovePair { dst, a, b } => {
+                    at.set(dst, at.get(a));
+                    put!(usize::from(dst) + 1, Some(at.get(b)));
+                }
                 Op::Load { dst, tag, payload } => put!(dst, Some(Value::tagged(tag, payload))),
                 Op::LoadInteger { dst, value } => put!(dst, Some(Value::fixnum(value.into()))),
                 Op::GetCaptured { dst, index } => put!(dst, self.captured(at.get(0_u16), index)),
@@ -128,17 +130,23 @@ impl Vm {
                     continue;
                 }
                 Op::GetFunction { dst, symbol: s } => {
-                    put!(dst, self.symbol(symbol(s)).function.bound())
+                    put!(dst, self.symbol(symbol(s)).function().bound())
                 }
 
                 Op::CallGlobal { window, count, symbol: s } => {
-                    call!(self.symbol(symbol(s)).function, window, count, false);
+                    let cells = self.symbol(symbol(s));
+                    call!(cells.function(), cells.entry(), window, count, false);
                 }
                 Op::TailCallGlobal { window, count, symbol: s } => {
-                    call!(self.symbol(symbol(s)).function, window, count, true);
+                    let cells = self.symbol(symbol(s));
+                    call!(cells.function(), cells.entry(), window, count, true);
                 }
-                Op::Call { window, count } => call!(at.get(window), window, count, false),
-                Op::TailCall { window, count } => call!(at.get(window), window, count, true),
+                Op::Call { window, count } => {
+                    call!(at.get(window), self.entry(at.get(window)), window, count, false)
+                }
+                Op::TailCall { window, count } => {
+                    call!(at.get(window), self.entry(at.get(window)), window, count, true)
+                }
                 Op::Return { src } => {
                     self.value_count = 1;
                     at.leave(at.get(src));
@@ -170,6 +178,18 @@ impl Vm {
                     continue;
                 }
 
+                Op::Bind { src, symbol: s } => {
+                    self.bind(symbol(s), at.get(src));
+                    continue;
+                }
+                Op::Unwind { count } => {
+                    self.unwind_to(self.dynamic.len() - usize::from(count));
+                    continue;
+                }
+                Op::MakeClosure { dst, template } => {
+                    put!(dst, self.make_closure(Value::tagged(Tag::Closure, template), at));
+                }
+
                 Op::Jump { to } => branch!(true, to),
                 Op::JumpIfNil { src, to } => branch!(at.get(src).is_nil(), to),
                 Op::JumpIfTrue { src, to } => branch!(at.get(src).is_true(), to),
@@ -180,6 +200,12 @@ impl Vm {
                     branch!(self.same(Equality::Equal, at.get(a), at.get(b))? == when, to);
                 }
                 Op::EqInteger { a, b, when, to } => branch!((at.get(a) == integer(b)) == when, to),
+                Op::EqSymbol { a, b, when, to } => {
+                    branch!((at.get(a) == symbol(b.into())) == when, to)
+                }
+                Op::EqCharacter { a, b, when, to } => {
+                    branch!((at.get(a) == Value::tagged(Tag::Character, b.into())) == when, to);
+                }
                 Op::HasTag { src, tag, when, to } => branch!(at.get(src).has_tag(tag) == when, to),
                 Op::Is { src, kind, when, to } => {
                     branch!(fast::is(self, at.get(src), kind) == when, to)
@@ -290,6 +316,26 @@ impl Vm {
                 }
                 Op::Car { dst, src } => put!(dst, fast::car(self, at.get(src))),
                 Op::Cdr { dst, src } => put!(dst, fast::cdr(self, at.get(src))),
+                Op::Uncons { car, cdr, src } => {
+                    let list = at.get(src);
+                    if let Some((first, rest)) =
+                        self.uncons(list).or(list.is_nil().then_some((NIL, NIL)))
+                    {
+                        at.set(car, first);
+                        put!(cdr, Some(rest));
+                    }
+                }
+                Op::Get { dst, a, b } => put!(dst, fast::get(self, at.get(a), at.get(b))),
+                Op::Gethash { dst, key, table, both } => {
+                    if let Some(Object::Table(_)) = self.object(at.get(table)) {
+                        self.save(at);
+                        let found = self.table_get(at.get(table), at.get(key))?;
+                        if both {
+                            self.values(&[found.into(), found.is_some().into()])?;
+                        }
+                        put!(dst, Some(found.into()));
+                    }
+                }
                 Op::Cadr { dst, src } => {
                     put!(dst, fast::cdr(self, at.get(src)).and_then(|rest| fast::car(self, rest)))
                 }
@@ -346,10 +392,34 @@ impl Vm {
                         continue;
                     }
                 }
-                _ => {}
+                // With no wildcard here, the jump through the table needs no range check.
+                Op::SetCar { .. }
+                | Op::SetCdr { .. }
+                | Op::LoadConstant { .. }
+                | Op::Apply { .. }
+                | Op::ListValues { .. }
+                | Op::Catch { .. }
+                | Op::Fail { .. }
+                | Op::Operand { .. } => {}
             }
             outside!(self.run_general_case(*op));
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn entry(&self, function: Value) -> Entry {
+        self.heap.closure(function).map_or(Entry::CLOSED, Closure::entry)
+    }
+
+    #[inline(never)]
+    fn make_closure(&mut self, template: Value, at: Cursor) -> Option<Value> {
+        let (code, running) = (&self.closure(template)?.code, self.closure(at.get(0_u16))?);
+        let captured = code.captures.iter().map(|capture| match *capture {
+            Capture::Register(register) => at.get(register),
+            Capture::Captured(index) => running.captured[usize::from(index)],
+        });
+        let closure = Closure::new(code.clone(), captured.collect());
+        Some(self.new_closure(closure))
     }
 
     #[inline(always)]

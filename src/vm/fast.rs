@@ -127,6 +127,20 @@ pub(super) fn length(heap: &Heap, sequence: Value) -> Option<Value> {
 }
 
 #[inline(always)]
+pub(super) fn get(heap: &Heap, symbol: Value, indicator: Value) -> Option<Value> {
+    let mut plist = symbol.is_symbol().then(|| heap.symbol(symbol).plist)?;
+    for _ in 0..LONGEST_WALK {
+        let Some((key, rest)) = heap.uncons(plist) else { return plist.is_nil().then_some(NIL) };
+        let (value, more) = heap.uncons(rest)?;
+        if key == indicator {
+            return Some(value);
+        }
+        plist = more;
+    }
+    None
+}
+
+#[inline(always)]
 fn serves(accessor: Accessor, element: ElementType) -> bool {
     match accessor {
         Accessor::Aref | Accessor::Elt => true,

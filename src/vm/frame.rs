@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 use super::Vm;
 use crate::value::Value;
-use crate::value::bytecode::{Code, FRAME_HEADER, Op, Register};
+use crate::value::bytecode::{Code, Entry, FRAME_HEADER, Op, Register};
 
 /// What a frame that Rust code called returns to.
 static EXIT: Op = Op::Exit;
@@ -55,8 +55,8 @@ fn revealed(word: Value) -> *const Op {
 impl Position {
     pub const OUTSIDE: Position = Position { base: 0, next: ptr::null() };
 
-    pub fn start(base: usize, code: &Code) -> Position {
-        Position { base, next: code.ops.as_ptr() }
+    pub fn start(base: usize, entry: Entry) -> Position {
+        Position { base, next: entry.start }
     }
 
     /// The position `distance` instructions on.
@@ -111,10 +111,10 @@ impl Cursor {
         unsafe { *self.registers.add(register.into()) = value }
     }
 
-    /// Whether a frame for `code` at `window` fits in `stack`.
+    /// Whether a frame for `entry` at `window` fits in `stack`.
     #[inline(always)]
-    pub fn has_room(self, stack: &[Value], window: Register, code: &Code) -> bool {
-        self.registers.wrapping_add(usize::from(window) + code.frame_size).cast_const()
+    pub fn has_room(self, stack: &[Value], window: Register, entry: Entry) -> bool {
+        self.registers.wrapping_add(usize::from(window) + entry.frame_size as usize).cast_const()
             <= stack.as_ptr_range().end
     }
 
@@ -125,11 +125,9 @@ impl Cursor {
 
     /// Opens a frame whose arguments are in place, after [`Cursor::has_room`].
     #[inline(always)]
-    pub fn enter(&mut self, window: Register, closure: Value, code: &Code) {
-        let callee = Cursor {
-            registers: self.registers.wrapping_add(window.into()),
-            next: code.ops.as_ptr(),
-        };
+    pub fn enter(&mut self, window: Register, closure: Value, entry: Entry) {
+        let callee =
+            Cursor { registers: self.registers.wrapping_add(window.into()), next: entry.start };
         callee.set(0_u16, closure);
         callee.set(1_u16, disguised(self.next));
         callee.set(2_u16, Value::from_fixnum_bits(i64::from(window) * size_of::<Value>() as i64));
@@ -138,12 +136,12 @@ impl Cursor {
 
     /// Like [`Cursor::enter`], but the new frame takes the place of this one.
     #[inline(always)]
-    pub fn replace(&mut self, window: Register, closure: Value, code: &Code) {
-        for argument in FRAME_HEADER..FRAME_HEADER + code.fixed_count {
+    pub fn replace(&mut self, window: Register, closure: Value, entry: Entry) {
+        for argument in FRAME_HEADER..FRAME_HEADER + entry.fixed_count as usize {
             self.set(argument, self.get(usize::from(window) + argument));
         }
         self.set(0_u16, closure);
-        self.next = code.ops.as_ptr();
+        self.next = entry.start;
     }
 
     #[inline(always)]

@@ -2,8 +2,8 @@
 
 use super::Vm;
 use super::dynamic::Entry;
-use crate::value::bytecode::{Accessor, Capture, FRAME_HEADER, Offset, Op, Register};
-use crate::value::{Closure, Error, ErrorKind, Result, Tag, Value, sym};
+use crate::value::bytecode::{Accessor, FRAME_HEADER, Offset, Op, Register};
+use crate::value::{Error, ErrorKind, Result, Tag, Value, sym};
 
 impl Vm {
     #[inline(never)]
@@ -16,9 +16,6 @@ impl Vm {
             }
             Op::GetGlobal { dst, symbol: name } => (dst, self.symbol_value(symbol(name))?),
             Op::GetFunction { dst, symbol: name } => (dst, self.function(symbol(name))?),
-            Op::MakeClosure { dst, template } => {
-                (dst, self.make_closure(Value::tagged(Tag::Closure, template)))
-            }
             Op::ListValues { dst } if self.value_count == 1 => {
                 (dst, self.heap.list(&[self.register(dst)]))
             }
@@ -42,17 +39,9 @@ impl Vm {
                 return self.call_from_frame(window, count, is_tail);
             }
 
-            Op::Bind { src, symbol: name } => {
-                self.bind(symbol(name), self.register(src));
-                return Ok(());
-            }
             Op::Catch { tag, dst, to } => {
                 let (tag, landing) = (self.register(tag), self.position.jumped(to));
                 self.dynamic.push(Entry::Catch { tag, landing, dst });
-                return Ok(());
-            }
-            Op::Unwind { count } => {
-                self.unwind_to(self.dynamic.len() - usize::from(count));
                 return Ok(());
             }
             Op::Fail { index } => {
@@ -123,6 +112,11 @@ impl Vm {
 
             Op::Car { dst, src } => self.compute(dst, sym::CAR, &[r(src)]),
             Op::Cdr { dst, src } => self.compute(dst, sym::CDR, &[r(src)]),
+            Op::Uncons { car, src, .. } => self.compute(car, sym::CAR, &[r(src)]),
+            Op::Get { dst, a, b } => self.compute(dst, sym::GET, &[r(a), r(b)]),
+            Op::Gethash { dst, key, table, .. } => {
+                self.compute(dst, sym::GETHASH, &[r(key), r(table)])
+            }
             Op::Cadr { dst, src } => self.compute(dst, sym::CADR, &[r(src)]),
             Op::Cddr { dst, src } => self.compute(dst, sym::CDDR, &[r(src)]),
             Op::Caddr { dst, src } => self.compute(dst, sym::CADDR, &[r(src)]),
@@ -184,20 +178,6 @@ impl Vm {
             self.position = self.position.jumped(to);
         }
         self.safe_point()
-    }
-
-    fn make_closure(&mut self, template: Value) -> Value {
-        let (Some(template), Some(running)) =
-            (self.closure(template), self.closure(self.register(0)))
-        else {
-            return template;
-        };
-        let captured = template.code.captures.iter().map(|capture| match *capture {
-            Capture::Register(register) => self.register(register),
-            Capture::Captured(index) => running.captured[usize::from(index)],
-        });
-        let closure = Closure { captured: captured.collect(), code: template.code.clone() };
-        self.new_closure(closure)
     }
 
     /// Replaces the last of `count` arguments by its elements, and returns the new count.

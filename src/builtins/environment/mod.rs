@@ -28,9 +28,9 @@ pub(super) fn install(vm: &mut Vm) {
     // `CL-USER` gets symbols of its own, so that a user's definition leaves ours as it is.
     for name in BARE_NAMES {
         let (ours, bare) = (vm.intern(Package::EXT, name), vm.intern(Package::USER, name));
-        let (value, function) = (vm.symbol(ours).value, vm.symbol(ours).function);
-        let cells = vm.symbol_mut(bare);
-        (cells.value, cells.function) = (value, function);
+        let (value, function) = (vm.symbol(ours).value, vm.symbol(ours).function());
+        vm.symbol_mut(bare).value = value;
+        vm.set_function_cell(bare, function);
     }
 }
 
@@ -40,7 +40,7 @@ pub(crate) fn is_borrowed_name(vm: &Vm, symbol: Value) -> bool {
     let twin = vm.find_symbol(Package::EXT, &bare.name).map(|(twin, _)| vm.symbol(twin));
     bare.package == Package::USER
         && BARE_NAMES.contains(&&*bare.name)
-        && twin.is_some_and(|twin| (twin.value, twin.function) == (bare.value, bare.function))
+        && twin.is_some_and(|twin| (twin.value, twin.function()) == (bare.value, bare.function()))
 }
 
 fn features(vm: &mut Vm) -> Value {

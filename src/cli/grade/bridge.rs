@@ -125,6 +125,6 @@ pub(super) fn submitted_symbol(subject: &mut Heap, name: &str) -> Value {
     let packages = subject.all_packages().filter(|&package| is_user_package(package));
     let defined = (packages.filter_map(|package| subject.find_symbol(package, name)))
         .map(|(symbol, _)| symbol)
-        .find(|&symbol| subject.symbol(symbol).function != UNBOUND);
+        .find(|&symbol| subject.symbol(symbol).function() != UNBOUND);
     defined.unwrap_or_else(|| subject.intern(Package::USER, name))
 }

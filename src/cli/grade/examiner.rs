@@ -198,7 +198,7 @@ builtins! {
         with_trial(vm, |vm, trial| {
             let inner = &mut trial.subject.vm;
             let symbol = submitted_symbol(inner, vm.name(name.expect_symbol()?));
-            let function = inner.symbol(symbol).function;
+            let function = inner.symbol(symbol).function();
             let (text, fits) = match inner.closure(function).map(|closure| &closure.code) {
                 Some(code) if code.lambda_list.is_nil() => ("()".into(), count == 0),
                 Some(code) => (brief(inner, code.lambda_list), code.signature.accepts(count)),

@@ -80,7 +80,7 @@ pub(super) fn make_problem(vm: &mut Vm, puzzle: &Puzzle, entrance: Option<[u32; 
 pub(super) fn find_search(vm: &mut Vm, name: &str) -> Option<Value> {
     let (symbol, _) = vm.find_symbol(Package::USER, &name.to_uppercase())?;
     let cells = vm.symbol(symbol);
-    (cells.package == Package::USER && cells.function.bound().is_some()).then_some(symbol)
+    (cells.package == Package::USER && cells.function().bound().is_some()).then_some(symbol)
 }
 
 pub(super) fn outcome(vm: &mut Vm, run: Value) -> Result<Outcome> {

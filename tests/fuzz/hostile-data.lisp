@@ -1,0 +1,26 @@
+;;; Hands data that is very long, very deep or circular to whatever walks data.
+
+(defun hostile-data ()
+  (list (make-list 1000000 :initial-element 1)
+        (let ((deep '())) (dotimes (level 100000 deep) (setf deep (list deep))))
+        (let ((deep 1)) (dotimes (level 100000 deep) (setf deep (list '1+ deep))))
+        (let ((deep 1)) (dotimes (level 100000 deep) (setf deep (vector deep))))
+        (let ((ring (list 1 2))) (nconc ring ring))
+        (let ((nest (list 1))) (setf (car nest) nest))))
+
+(loop for data in (hostile-data)
+      for twin in (hostile-data)
+      do (try (lambda () (read-from-string (prin1-to-string data))))
+         (try 'equal data twin)
+         (try 'equalp data twin)
+         (try 'sxhash data)
+         (dolist (table (list (make-hash-table :test 'equalp) (rlisp:make-state-table)))
+           (try (lambda () (setf (gethash data table) t) (gethash twin table))))
+         (try 'copy-tree data)
+         (try 'subst 1 2 data)
+         (try 'eval data)
+         (dolist (operator '(quote list let lambda destructuring-bind cond))
+           (try 'eval (list operator data nil)))
+         (try 'ext:gc))
+
+(finish)
