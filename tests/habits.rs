@@ -311,6 +311,13 @@ fn the_time_limit_reaches_a_waiting_program() {
 }
 
 #[test]
+fn output_survives_arithmetic_that_outlasts_the_time_limit() {
+    let form = "(progn (princ :before) (loop (gcd (expt 7 700000) (1+ (expt 3 1300000)))))";
+    let output = Project::new().run(&["--timeout", "0.5", "-e", form]);
+    assert_eq!(String::from_utf8_lossy(&output.stdout).trim_end(), "BEFORE");
+}
+
+#[test]
 fn a_file_that_is_never_closed_is_complete() {
     let project = program(r#"(princ "new" (open "out" :direction :output :if-exists :supersede))"#);
     let project = project.with("out", "old");

@@ -113,9 +113,9 @@ With no names, list the functions that are being traced."
           (format stream "  ~a~%" line))))))
 
 (defun call-pattern (symbol)
-  "How the function SYMBOL is called, as its name and lambda list; NIL for other operators."
-  (and (string= (operator-kind symbol) "function")
-       (cons symbol (%function-lambda-list (symbol-function symbol)))))
+  "How SYMBOL is called, as its name and lambda list; NIL for a special operator."
+  (and (not (special-operator-p symbol))
+       (cons symbol (%function-lambda-list (or (macro-function symbol) (symbol-function symbol))))))
 
 (defun describe-symbol (symbol stream)
   "Print each thing that SYMBOL names."

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::arguments::InterpreterOptions;
 use super::diagnostics;
-use crate::builtins::{new_vm, streams};
+use crate::builtins::new_vm;
+use crate::builtins::streams::{self, PendingOutput};
 use crate::value::{Attention, Halt, Request, Result};
 use crate::vm::Vm;
 
@@ -13,8 +14,7 @@ pub(super) const WRONG_USAGE: u8 = 2;
 const TIMED_OUT: u8 = 124;
 const INTERRUPTED: u8 = 130;
 
-/// How long a program may take to notice the time limit. Arithmetic on huge numbers and a wait
-/// for input cannot look at it.
+/// How long a program may take to notice the time limit. Arithmetic on huge numbers cannot look.
 const WATCHDOG_DELAY: Duration = Duration::from_millis(700);
 
 pub(super) struct Session {
@@ -25,9 +25,10 @@ impl Session {
     pub fn start(options: &InterpreterOptions, arguments: Vec<String>) -> Session {
         let mut vm = new_vm(options.settings(arguments));
         vm.show_warning = diagnostics::show;
-        catch_interrupts(vm.attention.clone());
+        let output = streams::pending_output(&mut vm);
+        catch_interrupts(vm.attention.clone(), output.clone());
         if let Some(limit) = options.timeout {
-            enforce_time_limit(vm.attention.clone(), limit);
+            enforce_time_limit(vm.attention.clone(), output, limit);
         }
         Session { vm }
     }
@@ -69,21 +70,30 @@ impl Session {
     }
 }
 
+/// Writes out what a program that is about to be ended has printed, unless nobody is reading.
+fn rescue(output: PendingOutput) {
+    let (done, wait) = std::sync::mpsc::channel();
+    std::thread::spawn(move || done.send(output.flush()));
+    _ = wait.recv_timeout(WATCHDOG_DELAY);
+}
+
 /// A second Ctrl-C, while the first has not been noticed, ends the process.
-fn catch_interrupts(attention: Attention) {
+fn catch_interrupts(attention: Attention, output: PendingOutput) {
     _ = ctrlc::set_handler(move || {
         if attention.has(Request::Interrupt) {
+            rescue(output.clone());
             std::process::exit(INTERRUPTED.into());
         }
         attention.request(Request::Interrupt);
     });
 }
 
-fn enforce_time_limit(attention: Attention, limit: Duration) {
+fn enforce_time_limit(attention: Attention, output: PendingOutput, limit: Duration) {
     std::thread::spawn(move || {
         std::thread::sleep(limit);
         attention.request(Request::Timeout);
         std::thread::sleep(WATCHDOG_DELAY);
+        rescue(output);
         diagnostics::note("The time limit ran out (--timeout).");
         std::process::exit(TIMED_OUT.into());
     });

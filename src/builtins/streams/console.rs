@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, IsTerminal, Write};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::stream::{column_after, io_error};
 use crate::builtins::files::decode;
@@ -12,10 +13,32 @@ const BUFFER_BYTES: usize = 16 << 10;
 /// How long a wait for input goes without looking for Ctrl-C or the time limit.
 const WAIT_MILLISECONDS: u8 = 50;
 
+/// What standard output has buffered. A clone shares it, so a thread that has to end the process
+/// can write it out first.
+#[derive(Clone, Default)]
+pub(crate) struct PendingOutput(Arc<Mutex<String>>);
+
+impl PendingOutput {
+    fn text(&self) -> MutexGuard<'_, String> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn flush(&self) -> io::Result<()> {
+        let mut text = self.text();
+        if text.is_empty() {
+            return Ok(());
+        }
+        let mut screen = io::stdout().lock();
+        let written = screen.write_all(text.as_bytes()).and_then(|()| screen.flush());
+        text.clear();
+        written
+    }
+}
+
 pub(super) struct Console {
     pub screen_column: usize,
     pub error_column: usize,
-    unwritten: String,
+    pub unwritten: PendingOutput,
     screen_is_terminal: bool,
     /// Bytes that do not yet make a whole line, and so cannot be decoded.
     partial_line: Vec<u8>,
@@ -27,7 +50,7 @@ impl Default for Console {
         Console {
             screen_column: 0,
             error_column: 0,
-            unwritten: String::new(),
+            unwritten: PendingOutput::default(),
             screen_is_terminal: io::stdout().is_terminal(),
             partial_line: Vec::new(),
             typed: VecDeque::new(),
@@ -36,16 +59,6 @@ impl Default for Console {
 }
 
 impl Console {
-    fn flush(&mut self) -> io::Result<()> {
-        if self.unwritten.is_empty() {
-            return Ok(());
-        }
-        let mut screen = io::stdout().lock();
-        let written = screen.write_all(self.unwritten.as_bytes()).and_then(|()| screen.flush());
-        self.unwritten.clear();
-        written
-    }
-
     /// Takes what standard input has, and says whether there may be more.
     fn receive(&mut self) -> io::Result<bool> {
         let mut keyboard = io::stdin().lock();
@@ -73,9 +86,13 @@ impl Console {
 pub(super) fn write_screen(vm: &mut Vm, text: &str) -> Result<()> {
     let console = vm.state::<Console>();
     console.screen_column = column_after(console.screen_column, text);
-    console.unwritten.push_str(text);
+    let is_full = {
+        let mut unwritten = console.unwritten.text();
+        unwritten.push_str(text);
+        unwritten.len() >= BUFFER_BYTES
+    };
     let ends_a_line = console.screen_is_terminal && text.contains('\n');
-    if ends_a_line || console.unwritten.len() >= BUFFER_BYTES { flush(vm) } else { Ok(()) }
+    if ends_a_line || is_full { flush(vm) } else { Ok(()) }
 }
 
 pub(super) fn write_errors(vm: &mut Vm, text: &str) -> Result<()> {
@@ -88,7 +105,7 @@ pub(super) fn write_errors(vm: &mut Vm, text: &str) -> Result<()> {
 }
 
 pub(super) fn flush(vm: &mut Vm) -> Result<()> {
-    vm.state::<Console>().flush().map_err(|error| match error.kind() {
+    vm.state::<Console>().unwritten.flush().map_err(|error| match error.kind() {
         // The reader, such as `head`, has all that it wants.
         io::ErrorKind::BrokenPipe => Halt::Exit(0).into(),
         _ => io_error(vm.special(sym::STANDARD_OUTPUT), "write to standard output", &error),

@@ -46,14 +46,11 @@ pub(crate) struct FileStream {
     pub(super) is_input: bool,
     pub(super) is_output: bool,
     channel: Channel,
-    /// The size that an input file had before it was decoded.
-    stored_bytes: u64,
     rollback: Rollback,
 }
 
 impl FileStream {
     pub fn reading(pathname: Value, name: String, element: Element, bytes: Vec<u8>) -> FileStream {
-        let stored_bytes = bytes.len() as u64;
         let bytes = match element {
             Element::Character => crate::builtins::files::decode(&bytes).into_bytes(),
             Element::Integer { .. } => bytes,
@@ -65,7 +62,6 @@ impl FileStream {
             is_input: true,
             is_output: false,
             channel: Channel::Memory(Cursor::new(bytes)),
-            stored_bytes,
             rollback: Rollback::Impossible,
         }
     }
@@ -169,16 +165,13 @@ impl FileStream {
     }
 
     pub(super) fn is_at_end(&mut self) -> io::Result<bool> {
-        match &self.channel {
-            Channel::Memory(bytes) => Ok(bytes.position() >= bytes.get_ref().len() as u64),
-            Channel::Disk(_) => Ok(self.position()? >= self.length()?),
-        }
+        Ok(self.position()? >= self.length()?)
     }
 
     pub(super) fn length(&mut self) -> io::Result<u64> {
         self.flush()?;
         let bytes = match &self.channel {
-            Channel::Memory(_) => self.stored_bytes,
+            Channel::Memory(bytes) => bytes.get_ref().len() as u64,
             Channel::Disk(file) => file.get_ref().metadata()?.len(),
         };
         Ok(bytes / self.element_bytes())

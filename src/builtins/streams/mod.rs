@@ -8,6 +8,7 @@ mod properties;
 mod stream;
 mod terminal;
 
+pub(crate) use console::PendingOutput;
 pub(crate) use file::{Element, FileStream, Rollback};
 pub(crate) use input::input_stream;
 pub(crate) use output::{ESCAPED, PLAIN, column, printed, write_str};
@@ -92,6 +93,10 @@ pub(crate) fn with_console_input(
     let terminal = new_stream(vm, Kind::TwoWay { input, output });
     let bindings = [(sym::STANDARD_INPUT, input), (vm.system_symbol("*TERMINAL-IO*"), terminal)];
     vm.with_bindings(&bindings, body)
+}
+
+pub(crate) fn pending_output(vm: &mut Vm) -> PendingOutput {
+    vm.state::<Console>().unwritten.clone()
 }
 
 /// Writes out everything that the console and the open files have buffered.

@@ -174,7 +174,7 @@ builtins! {
         set_position(vm, stream, index).map(Value::from)
     }
 
-    /// The length of the file that `stream` has open. Characters count by their bytes.
+    /// The length of the file that `stream` has open. Text counts by its bytes in UTF-8.
     "file-length" (stream) |vm| {
         let not_a_file = || Error::wrong_type(stream, "(or file-stream broadcast-stream)");
         if !matches!(kind(vm, stream), Some(Kind::File(_) | Kind::Broadcast(_) | Kind::Synonym(_))) {
