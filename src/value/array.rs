@@ -87,6 +87,7 @@ impl Heap {
 
     /// The array that owns the elements of `array`, and their range in it. If that array has
     /// since shrunk, the range is cut to fit.
+    #[inline]
     fn storage(&self, array: Value) -> Option<(Value, std::ops::Range<usize>)> {
         let (mut owner, mut start, mut size) = (array, 0, None);
         let available = loop {
@@ -107,6 +108,7 @@ impl Heap {
     }
 
     /// Every element of any array in row-major order, whatever its fill pointer.
+    #[inline]
     pub fn array_items(&self, array: Value) -> Option<&[Value]> {
         let (owner, range) = self.storage(array)?;
         match self.object(owner)? {
@@ -117,6 +119,7 @@ impl Heap {
     }
 
     /// What is stored here must pass [`ElementType::check`].
+    #[inline]
     pub fn array_items_mut(&mut self, array: Value) -> Option<&mut [Value]> {
         let (owner, range) = self.storage(array)?;
         match self.object_mut(owner)? {

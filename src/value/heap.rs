@@ -245,6 +245,11 @@ impl Heap {
         self.roots.extend_from_slice(values);
     }
 
+    #[inline(always)]
+    pub fn roots(&self) -> &[Value] {
+        &self.roots
+    }
+
     /// A mark to give to [`Heap::release_roots`].
     #[inline(always)]
     pub fn root_count(&self) -> usize {

@@ -2,7 +2,7 @@
 
 use super::indices::{index_out_of_range, not_an_index};
 use super::properties::{
-    dimension_list, dimensions, displaced_too_far, element_type, is_simple_vector, not_an_array,
+    dimension_list, displaced_too_far, element_type, is_simple_vector, total_size, with_dimensions,
 };
 use crate::value::{ElementType, Error, Heap, Object, Result, Value};
 use crate::vm::builtins;
@@ -20,11 +20,7 @@ fn offset(dimensions: &[usize], subscripts: &[Value]) -> Option<usize> {
 
 #[inline]
 fn locate(heap: &mut Heap, array: Value, subscripts: &[Value]) -> Result<usize> {
-    let found = match heap.object(array) {
-        Some(Object::Vector(_, items)) => offset(&[items.len()], subscripts),
-        Some(Object::Array(header)) => offset(&header.dimensions, subscripts),
-        _ => return Err(not_an_array(array)),
-    };
+    let found = with_dimensions(heap, array, |dimensions| offset(dimensions, subscripts))?;
     found.ok_or_else(|| bad_subscripts(heap, array, subscripts))
 }
 
@@ -53,8 +49,9 @@ fn bad_subscripts(heap: &mut Heap, array: Value, subscripts: &[Value]) -> Error 
     }
 }
 
+#[inline]
 fn locate_row_major(heap: &Heap, array: Value, index: Value) -> Result<usize> {
-    let size = dimensions(heap, array)?.iter().product();
+    let size = total_size(heap, array)?;
     match offset(&[size], &[index]) {
         Some(offset) => Ok(offset),
         None if index.is_fixnum() => Err(index_out_of_range(index, size).saying(
@@ -176,11 +173,11 @@ builtins! {
 
     /// True if `array` has an element at the subscripts.
     "array-in-bounds-p" (array &rest subscripts) |vm| {
-        let dimensions = dimensions(vm, array)?;
-        if offset(&dimensions, subscripts).is_some() {
+        let (rank, found) = with_dimensions(vm, array, |it| (it.len(), offset(it, subscripts)))?;
+        if found.is_some() {
             return Ok(true.into());
         }
-        if dimensions.len() != subscripts.len() {
+        if rank != subscripts.len() {
             return Err(bad_subscripts(vm, array, subscripts));
         }
         let is_integer = |n: Value| n.is_fixnum() || matches!(vm.object(n), Some(Object::Bignum(_)));

@@ -6,23 +6,24 @@ use super::fill_pointers::fill_pointer_within;
 use super::indices::{natural_number, size_argument};
 use super::properties::{self, Dimensions, all_items, dimension_list, is_adjustable};
 use crate::builtins::sequences::items;
-use crate::value::{Array, ElementType, Error, Heap, Object, Result, T, Value};
+use crate::value::{Array, ElementType, Error, Heap, ListCursor, Object, Result, T, Value};
 use crate::vm::{Vm, builtins};
 
 fn parse_dimensions(heap: &Heap, designator: Value) -> Result<Dimensions> {
-    let given =
-        if designator.is_list() { items(heap, designator)? } else { [designator][..].into() };
-    if given.len() >= RANK_LIMIT {
-        let control = "An array cannot have ~D dimensions: the most is ~D.";
-        return Err(Error::simple(control, &[given.len().into(), (RANK_LIMIT - 1).into()]));
+    let (mut dimensions, mut cursor) = (Dimensions::new(), ListCursor::new(designator));
+    if !designator.is_list() {
+        dimensions.push(size_argument(heap, designator)?);
     }
-    let dimensions = given.iter().map(|&size| match size_argument(heap, size) {
-        Err(error) if designator.is_cons() && (size.is_symbol() || size.is_cons()) => {
-            Err(error.with_help("nothing in a quoted list is evaluated: write (list rows columns)"))
+    while designator.is_list() && let Some(size) = cursor.next(heap)? {
+        if dimensions.len() + 1 == RANK_LIMIT {
+            let control = "An array cannot have more than ~D dimensions.";
+            return Err(Error::simple(control, &[dimensions.len().into()]));
         }
-        size => size,
-    });
-    let dimensions: Dimensions = dimensions.collect::<Result<_>>()?;
+        dimensions.push(size_argument(heap, size).map_err(|error| match size {
+            _ if size.is_nil() || !(size.is_symbol() || size.is_cons()) => error,
+            _ => error.with_help("nothing in a quoted list is evaluated: write (list rows columns)"),
+        })?);
+    }
     // An empty axis does not excuse the others, which a printer or a loop would still go through.
     heap.reserve(dimensions.iter().fold(1, |total, &size| total.saturating_mul(size.max(1))))?;
     Ok(dimensions)

@@ -16,9 +16,25 @@ pub(super) fn not_an_array(object: Value) -> Error {
 
 #[inline]
 pub(super) fn dimensions(heap: &Heap, array: Value) -> Result<Dimensions> {
-    heap.dimensions(array).ok_or_else(|| not_an_array(array))
+    with_dimensions(heap, array, |dimensions| dimensions.iter().copied().collect())
 }
 
+/// Looks at the dimensions of an array without copying them.
+#[inline(always)]
+pub(super) fn with_dimensions<V>(heap: &Heap, array: Value, look: impl FnOnce(&[usize]) -> V) -> Result<V> {
+    match heap.object(array) {
+        Some(Object::Vector(_, items)) => Ok(look(&[items.len()])),
+        Some(Object::Array(header)) => Ok(look(&header.dimensions)),
+        _ => Err(not_an_array(array)),
+    }
+}
+
+#[inline]
+pub(super) fn total_size(heap: &Heap, array: Value) -> Result<usize> {
+    with_dimensions(heap, array, |dimensions| dimensions.iter().product())
+}
+
+#[inline]
 pub(super) fn element_type(heap: &Heap, array: Value) -> Result<ElementType> {
     heap.element_type(array).ok_or_else(|| not_an_array(array))
 }
@@ -50,6 +66,16 @@ pub(super) fn is_adjustable(heap: &Heap, array: Value) -> bool {
     heap.array(array).is_some_and(|header| header.adjustable)
 }
 
+#[cold]
+fn no_such_axis(heap: &mut Heap, array: Value, axis: Value) -> Error {
+    if !axis.is_fixnum() {
+        return not_an_index(heap, axis);
+    }
+    let dimensions = heap.dimensions(array).unwrap_or_default();
+    let control = "There is no axis ~D in an array with the dimensions ~:S.";
+    index_out_of_range(axis, dimensions.len()).saying(control, &[axis, dimension_list(heap, &dimensions)])
+}
+
 builtins! {
     /// True if `object` is an array of any rank; vectors and strings are.
     "arrayp" (object) |vm| { Ok(vm.element_type(object).is_some().into()) }
@@ -72,7 +98,7 @@ builtins! {
     }
 
     /// How many dimensions `array` has.
-    "array-rank" (array) |vm| { Ok(dimensions(vm, array)?.len().into()) }
+    "array-rank" (array) |vm| { with_dimensions(vm, array, |dimensions| dimensions.len().into()) }
 
     /// A list of the size of `array` along each axis.
     "array-dimensions" (array) |vm| {
@@ -82,19 +108,12 @@ builtins! {
 
     /// The size of `array` along `axis`: 0 for its rows, 1 for its columns.
     "array-dimension" (array axis) |vm| {
-        let dimensions = dimensions(vm, array)?;
-        match axis.as_index().and_then(|axis| dimensions.get(axis)) {
-            Some(&size) => Ok(size.into()),
-            None if axis.is_fixnum() => Err(index_out_of_range(axis, dimensions.len()).saying(
-                "There is no axis ~D in an array with the dimensions ~:S.",
-                &[axis, dimension_list(vm, &dimensions)],
-            )),
-            None => Err(not_an_index(vm, axis)),
-        }
+        let size = with_dimensions(vm, array, |sizes| sizes.get(axis.as_index()?).copied())?;
+        size.map_or_else(|| Err(no_such_axis(vm, array, axis)), |size| Ok(size.into()))
     }
 
     /// How many elements `array` has, whatever its fill pointer.
-    "array-total-size" (array) |vm| { Ok(dimensions(vm, array)?.iter().product::<usize>().into()) }
+    "array-total-size" (array) |vm| { total_size(vm, array).map(Value::from) }
 
     /// True if `adjust-array` changes `array` itself, and does not make a new one.
     "adjustable-array-p" (array) |vm| {

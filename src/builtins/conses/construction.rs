@@ -6,7 +6,7 @@ use crate::value::{Error, Heap, ListBuilder, ListCursor, NIL, Result, Value};
 use crate::vm::builtins;
 
 /// A copy of the first `count` conses of `list`.
-fn copy_front(heap: &mut Heap, mut list: Value, count: usize) -> Value {
+pub(in crate::builtins) fn copy_front(heap: &mut Heap, mut list: Value, count: usize) -> Value {
     let mut copy = ListBuilder::new();
     for _ in 0..count {
         let Some((item, rest)) = heap.uncons(list) else { break };

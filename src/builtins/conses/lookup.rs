@@ -26,17 +26,17 @@ fn find_tail(
     }
 }
 
-fn member(vm: &mut Vm, list: Value, matcher: Matcher) -> Result {
-    find_tail(vm, list, &matcher, |_, element| Some(element))
+fn member(vm: &mut Vm, list: Value, matcher: &Matcher) -> Result {
+    find_tail(vm, list, matcher, |_, element| Some(element))
 }
 
-pub(super) fn assoc(vm: &mut Vm, alist: Value, matcher: Matcher) -> Result {
-    let tail = find_tail(vm, alist, &matcher, |heap, pair| Some(heap.uncons(pair)?.0))?;
+pub(super) fn assoc(vm: &mut Vm, alist: Value, matcher: &Matcher) -> Result {
+    let tail = find_tail(vm, alist, matcher, |heap, pair| Some(heap.uncons(pair)?.0))?;
     vm.car(tail)
 }
 
-fn rassoc(vm: &mut Vm, alist: Value, matcher: Matcher) -> Result {
-    let tail = find_tail(vm, alist, &matcher, |heap, pair| Some(heap.uncons(pair)?.1))?;
+fn rassoc(vm: &mut Vm, alist: Value, matcher: &Matcher) -> Result {
+    let tail = find_tail(vm, alist, matcher, |heap, pair| Some(heap.uncons(pair)?.1))?;
     vm.car(tail)
 }
 
@@ -49,54 +49,64 @@ fn not_a_pair(element: Value, alist: Value) -> Error {
 builtins! {
     /// The tail of `list` that starts with `item`, or NIL. Lists and strings need `:test #'equal`.
     "member" (item list &key key test test_not) |vm| {
-        Matcher::item(vm, item, key, test, test_not).and_then(|it| member(vm, list, it))
+        let matcher = Matcher::item(vm, item, key, test, test_not)?;
+        member(vm, list, &matcher)
     }
 
     /// The tail of `list` that starts with the first element to satisfy `predicate`, or NIL.
     "member-if" (predicate list &key key) |vm| {
-        Matcher::when(vm, predicate, key).and_then(|it| member(vm, list, it))
+        let matcher = Matcher::when(vm, predicate, key)?;
+        member(vm, list, &matcher)
     }
 
     /// The tail of `list` that starts with the first element to fail `predicate`, or NIL.
     "member-if-not" (predicate list &key key) |vm| {
-        Matcher::unless(vm, predicate, key).and_then(|it| member(vm, list, it))
+        let matcher = Matcher::unless(vm, predicate, key)?;
+        member(vm, list, &matcher)
     }
 
     /// `list` with `item` in front, unless it is a member already.
     "adjoin" (item list &key key test test_not) |vm| {
         let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
-        let wanted = key.of(vm, item)?;
-        let matcher = Matcher::new(vm.root(wanted), key, test);
-        Ok(if member(vm, list, matcher)?.is_nil() { vm.cons(item, list) } else { list })
+        let wanted = key.of(vm, item, [])?;
+        vm.root(wanted);
+        let matcher = Matcher::new(vm, Some(wanted), key, test);
+        Ok(if member(vm, list, &matcher)?.is_nil() { vm.cons(item, list) } else { list })
     }
 
     /// The first pair of `alist` whose car is `item`, or NIL.
     "assoc" (item alist &key key test test_not) |vm| {
-        Matcher::item(vm, item, key, test, test_not).and_then(|it| assoc(vm, alist, it))
+        let matcher = Matcher::item(vm, item, key, test, test_not)?;
+        assoc(vm, alist, &matcher)
     }
 
     /// The first pair of `alist` whose car satisfies `predicate`, or NIL.
     "assoc-if" (predicate alist &key key) |vm| {
-        Matcher::when(vm, predicate, key).and_then(|it| assoc(vm, alist, it))
+        let matcher = Matcher::when(vm, predicate, key)?;
+        assoc(vm, alist, &matcher)
     }
 
     /// The first pair of `alist` whose car fails `predicate`, or NIL.
     "assoc-if-not" (predicate alist &key key) |vm| {
-        Matcher::unless(vm, predicate, key).and_then(|it| assoc(vm, alist, it))
+        let matcher = Matcher::unless(vm, predicate, key)?;
+        assoc(vm, alist, &matcher)
     }
 
     /// The first pair of `alist` whose cdr is `item`, or NIL.
     "rassoc" (item alist &key key test test_not) |vm| {
-        Matcher::item(vm, item, key, test, test_not).and_then(|it| rassoc(vm, alist, it))
+        let matcher = Matcher::item(vm, item, key, test, test_not)?;
+        rassoc(vm, alist, &matcher)
     }
 
     /// The first pair of `alist` whose cdr satisfies `predicate`, or NIL.
     "rassoc-if" (predicate alist &key key) |vm| {
-        Matcher::when(vm, predicate, key).and_then(|it| rassoc(vm, alist, it))
+        let matcher = Matcher::when(vm, predicate, key)?;
+        rassoc(vm, alist, &matcher)
     }
 
     /// The first pair of `alist` whose cdr fails `predicate`, or NIL.
     "rassoc-if-not" (predicate alist &key key) |vm| {
-        Matcher::unless(vm, predicate, key).and_then(|it| rassoc(vm, alist, it))
+        let matcher = Matcher::unless(vm, predicate, key)?;
+        rassoc(vm, alist, &matcher)
     }
 }

@@ -8,7 +8,7 @@ mod sets;
 mod trees;
 
 pub(super) use access::tail_after;
-pub(super) use construction::{relink_onto, reverse_onto};
+pub(super) use construction::{copy_front, relink_onto, reverse_onto};
 
 use crate::vm::Vm;
 

@@ -1,49 +1,48 @@
 //! Lists as sets. The standard leaves the order of a result open; here it is the dialect's.
 
-use crate::builtins::sequences::{Items, Key, Pool, Test, rooted_items};
+use crate::builtins::sequences::{Held, Key, Pool, Side, Test};
 use crate::value::{NIL, Result, Value};
 use crate::vm::{Vm, builtins};
 
 /// From this length on, SBCL's `union` keeps all of the longer list and not all of the shorter.
 const LONG_UNION: usize = 80;
 
-/// One argument of a set function. Its elements and their keys are rooted.
-struct Set {
+/// One argument of a set function.
+struct Set<'a> {
     list: Value,
-    elements: Items,
-    /// `None` if they are the elements.
-    keys: Option<Items>,
-    /// The test, with this set's key as its first argument.
-    test: Test,
+    elements: Held,
+    keys: Held,
+    side: Side,
+    test: &'a Test,
 }
 
-impl Set {
-    fn new(vm: &mut Vm, list: Value, key: Key, test: Test) -> Result<Set> {
-        let elements = rooted_items(vm, list.expect_list()?)?;
-        let mut keys = (key != Key::Whole).then(|| Items::from_slice(&elements));
-        key.replace_all(vm, keys.as_deref_mut().unwrap_or_default())?;
-        Ok(Set { list, elements, keys, test })
+impl<'a> Set<'a> {
+    #[inline(always)]
+    fn new(vm: &mut Vm, list: Value, side: Side, key: &Key, test: &'a Test) -> Result<Set<'a>> {
+        let elements = Held::elements(vm, list.expect_list()?)?;
+        Ok(Set { list, elements, keys: key.of_each(vm, elements)?, side, test })
     }
 
-    fn keys(&self) -> &[Value] {
-        self.keys.as_ref().unwrap_or(&self.elements)
+    /// The keys of this set, ready for each key of `other` to be looked up.
+    #[inline(always)]
+    fn pool(&self, vm: &mut Vm, other: &Set) -> Result<Pool<'a>> {
+        Pool::new(vm, self.test, self.side, self.keys, [self.keys.length, other.keys.length])
     }
 
-    /// The keys of `other`, ready for each key of this set to be looked up.
-    fn pool_of(&self, vm: &mut Vm, other: &Set) -> Result<Pool> {
-        let mut pool = Pool::new(vm, self.test, other.elements.len(), self.elements.len());
-        pool.add(vm, other.keys()).map(|()| pool)
-    }
-
-    /// The elements, in order, that are in `other` or else those that are not.
-    fn select(&self, vm: &mut Vm, other: &Set, are_in_other: bool) -> Result<Items> {
-        let (pool, mut selected) = (self.pool_of(vm, other)?, Items::new());
-        for (&element, &key) in self.elements.iter().zip(self.keys()) {
-            if pool.contains(vm, key)? == are_in_other {
-                selected.push(element);
+    /// Adds to `selected` the elements that are in `other`, or else those that are not.
+    fn select(&self, vm: &mut Vm, other: &Set, are_in_other: bool, mut selected: Held) -> Result<Held> {
+        let pool = other.pool(vm, self)?;
+        for index in 0..self.keys.length {
+            if pool.contains(vm, self.keys.get(vm, index))? == are_in_other {
+                let element = self.elements.get(vm, index);
+                selected.push(vm, element);
             }
         }
         Ok(selected)
+    }
+
+    fn without(&self, vm: &mut Vm, other: &Set) -> Result<Held> {
+        self.select(vm, other, false, Held::new(vm))
     }
 }
 
@@ -56,56 +55,50 @@ fn on_sets(
     operation: impl FnOnce(&mut Vm, &Set, &Set) -> Result,
 ) -> Result {
     let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
-    let (first, second) =
-        (Set::new(vm, first, key, test)?, Set::new(vm, second, key, test.flipped())?);
+    let first = Set::new(vm, first, Side::First, &key, &test)?;
+    let second = Set::new(vm, second, Side::Second, &key, &test)?;
     operation(vm, &first, &second)
 }
 
 /// A list of `items` before `tail`. SBCL pushes them one by one, so there they come out reversed.
-fn result(vm: &mut Vm, items: &[Value], tail: Value) -> Value {
+fn result(vm: &mut Vm, items: Held, tail: Value) -> Value {
     if vm.settings.follows_clisp() {
-        return vm.list_with_tail(items, tail);
+        return items.to_list(vm, tail);
     }
-    items.iter().fold(tail, |list, &item| vm.cons(item, list))
+    (0..items.length).fold(tail, |list, index| vm.heap.cons(items.get(&vm.heap, index), list))
 }
 
 fn union(vm: &mut Vm, first: &Set, second: &Set) -> Result {
     let is_sbcl = !vm.settings.follows_clisp();
-    let swaps = is_sbcl && first.elements.len() < second.elements.len();
+    let swaps = is_sbcl && first.keys.length < second.keys.length;
     let (added, kept) = if swaps { (second, first) } else { (first, second) };
-    if is_sbcl && kept.elements.len() >= LONG_UNION && kept.test.equality().is_some() {
-        let new = kept.select(vm, added, false)?;
-        let tail = result(vm, &added.elements, NIL);
-        return Ok(result(vm, &new, tail));
+    if is_sbcl && kept.keys.length >= LONG_UNION && kept.test.equality().is_some() {
+        let (new, tail) = (kept.without(vm, added)?, result(vm, added.elements, NIL));
+        return Ok(result(vm, new, tail));
     }
-    let new = added.select(vm, kept, false)?;
-    Ok(result(vm, &new, kept.list))
+    added.without(vm, kept).map(|new| result(vm, new, kept.list))
 }
 
 fn intersection(vm: &mut Vm, first: &Set, second: &Set) -> Result {
-    let shared = first.select(vm, second, true)?;
-    Ok(result(vm, &shared, NIL))
+    first.select(vm, second, true, Held::new(vm)).map(|shared| result(vm, shared, NIL))
 }
 
 fn difference(vm: &mut Vm, first: &Set, second: &Set) -> Result {
     if second.list.is_nil() {
         return Ok(first.list);
     }
-    let unshared = first.select(vm, second, false)?;
-    Ok(result(vm, &unshared, NIL))
+    first.without(vm, second).map(|unshared| result(vm, unshared, NIL))
 }
 
 /// The elements that only the first set has, then those that only the second has.
-fn unshared(vm: &mut Vm, first: &Set, second: &Set) -> Result<Items> {
-    let mut unshared = first.select(vm, second, false)?;
-    unshared.extend_from_slice(&second.select(vm, first, false)?);
-    Ok(unshared)
+fn unshared(vm: &mut Vm, first: &Set, second: &Set) -> Result<Held> {
+    first.without(vm, second).and_then(|so_far| second.select(vm, first, false, so_far))
 }
 
 fn is_subset(vm: &mut Vm, first: &Set, second: &Set) -> Result {
-    let pool = first.pool_of(vm, second)?;
-    for &key in first.keys() {
-        if !pool.contains(vm, key)? {
+    let pool = second.pool(vm, first)?;
+    for index in 0..first.keys.length {
+        if !pool.contains(vm, first.keys.get(vm, index))? {
             return Ok(NIL);
         }
     }
@@ -146,14 +139,14 @@ builtins! {
     /// A list of the elements that are in one list and not in the other.
     "set-exclusive-or" (first second &key key test test_not) |vm| {
         on_sets(vm, [first, second], [key, test, test_not], |vm, first, second| {
-            unshared(vm, first, second).map(|items| result(vm, &items, NIL))
+            unshared(vm, first, second).map(|items| result(vm, items, NIL))
         })
     }
 
     /// Like `set-exclusive-or`, but it is allowed to take the lists apart.
     "nset-exclusive-or" (first second &key key test test_not) |vm| {
         on_sets(vm, [first, second], [key, test, test_not], |vm, first, second| {
-            unshared(vm, first, second).map(|items| vm.list(&items))
+            unshared(vm, first, second).map(|items| items.to_list(vm, NIL))
         })
     }
 

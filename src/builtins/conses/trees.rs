@@ -49,9 +49,10 @@ impl Rule {
                 Ok(matcher.matches(vm, subtree, [NIL; 2])?.then_some(new))
             }
             Rule::Table { alist, key, test } => holding(vm, [subtree], |vm| {
-                let wanted = key.of(vm, subtree)?;
-                let matcher = Matcher::new(vm.root(wanted), Key::Whole, test);
-                let pair = assoc(vm, alist, matcher)?;
+                let wanted = key.of(vm, subtree, [])?;
+                vm.root(wanted);
+                let matcher = Matcher::new(vm, Some(wanted), Key::WHOLE, test);
+                let pair = assoc(vm, alist, &matcher)?;
                 Ok(vm.uncons(pair).map(|(_, new)| new))
             }),
         }

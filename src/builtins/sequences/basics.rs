@@ -1,7 +1,8 @@
 //! Measuring, indexing, copying, reversing and filling a sequence.
 
 use super::bounds::bounds;
-use super::kind::{Items, Kind, items, items_in, length, overwrite, vector_items};
+use super::held::Held;
+use super::kind::{Kind, copy, copy_part, items, length, overwrite, vector_items};
 use crate::builtins::arrays::{index_out_of_range, not_an_index};
 use crate::builtins::conses::{relink_onto, reverse_onto, tail_after};
 use crate::value::{Error, Heap, NIL, Result, Value};
@@ -36,7 +37,7 @@ fn replace(heap: &mut Heap, target: Part, source: Part) -> Result<()> {
     let to = bounds(heap, target.sequence, target.start, target.end)?;
     let from = bounds(heap, source.sequence, source.start, source.end)?;
     let count = to.len().min(from.len());
-    let items = items_in(heap, source.sequence, from.start..from.start + count)?;
+    let items = Held::part(heap, source.sequence, from.start..from.start + count)?.values(heap).to_vec();
     overwrite(heap, target.sequence, to.start, &items)
 }
 
@@ -69,15 +70,12 @@ builtins! {
     }
 
     /// A new sequence with the same elements as `sequence`.
-    "copy-seq" (sequence) |vm| {
-        let items = items(vm, sequence)?;
-        Kind::of(vm, sequence)?.build(vm, &items)
-    }
+    "copy-seq" (sequence) |vm| { copy(vm, sequence) }
 
     /// A copy of the elements of `sequence` from `start` up to, but not including, `end`.
     "subseq" (sequence start &optional end) |vm| {
-        let items = items_in(vm, sequence, bounds(vm, sequence, Some(start), end)?)?;
-        Kind::of(vm, sequence)?.build(vm, &items)
+        let range = bounds(vm, sequence, Some(start), end)?;
+        copy_part(vm, sequence, range)
     }
 
     /// Copies `elements` into `sequence` from `start`, as far as `end` at most.
@@ -95,8 +93,7 @@ builtins! {
     /// Makes `item` every element of `sequence`.
     "fill" (sequence item &key start end) |vm| {
         let range = bounds(vm, sequence, start, end)?;
-        let items = Items::from_elem(item, range.len());
-        overwrite(vm, sequence, range.start, &items).map(|()| sequence)
+        overwrite(vm, sequence, range.start, &vec![item; range.len()]).map(|()| sequence)
     }
 
     /// A new sequence with the elements of `sequence` in the opposite order.
@@ -106,7 +103,7 @@ builtins! {
         }
         let mut items = items(vm, sequence)?;
         items.reverse();
-        Kind::of(vm, sequence)?.build(vm, &items)
+        Kind::of(vm, sequence)?.build(vm, items)
     }
 
     /// Like `reverse`, but it takes `sequence` apart to do so. Use the result.

@@ -14,15 +14,16 @@ pub(in crate::builtins) fn bounds(
     start: Option<Value>,
     end: Option<Value>,
 ) -> Result<Range<usize>> {
-    let length = length(heap, sequence)?;
     let index = |given: Value| given.as_index().ok_or_else(|| not_an_index(heap, given));
     let start = start.map_or(Ok(0), index)?;
-    let end = end.and_then(Value::non_nil).map_or(Ok(length), index)?;
-    if start <= end && end <= length {
-        Ok(start..end)
-    } else {
-        Err(bad_bounds(sequence, start..end, length))
-    }
+    let end = end.and_then(Value::non_nil).map(index).transpose()?;
+    // A short part of a long list should not cost a walk to its end.
+    let length = match end {
+        Some(end) if start <= end && heap.elements(sequence).take(end).count() == end && sequence.is_list() => end,
+        _ => length(heap, sequence)?,
+    };
+    let end = end.unwrap_or(length);
+    if start <= end && end <= length { Ok(start..end) } else { Err(bad_bounds(sequence, start..end, length)) }
 }
 
 #[cold]

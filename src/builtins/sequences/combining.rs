@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::bounds::Region;
-use super::callbacks::{Key, callback, holding};
-use super::kind::{Items, Kind, items, items_in, length, overwrite};
+use super::callbacks::{Key, callback};
+use super::kind::{Kind, length, overwrite};
+use super::held::Held;
 use super::result_type::ResultType;
 use crate::builtins::arrays::size_argument;
 use crate::value::{Heap, NIL, Object, Result, Value, sym};
@@ -12,7 +13,7 @@ use crate::vm::{Vm, builtins};
 
 /// The elements of several sequences, as far as the shortest goes. They are rooted.
 struct Columns {
-    columns: SmallVec<[Items; 1]>,
+    columns: SmallVec<[Held; 2]>,
     length: usize,
 }
 
@@ -21,27 +22,25 @@ impl Columns {
         // A circular list may stand beside a sequence that ends.
         let lengths = sequences.iter().filter_map(|&sequence| length(heap, sequence).ok());
         let shortest = lengths.chain(limit).min();
-        let mut columns = SmallVec::<[Items; 1]>::new();
-        for &sequence in sequences {
-            let front = shortest.map(|count| items_in(heap, sequence, 0..count)).transpose()?;
-            let column = front.map_or_else(|| items(heap, sequence), Ok)?;
-            heap.root_all(&column);
-            columns.push(column);
-        }
+        let columns = sequences.iter().map(|&sequence| match shortest {
+            Some(count) => Held::part(heap, sequence, 0..count),
+            None => Held::elements(heap, sequence),
+        });
+        let columns = columns.collect::<Result<_>>()?;
         Ok(Columns { columns, length: shortest.unwrap_or(0) })
     }
 
     #[inline]
     fn call(&self, vm: &mut Vm, function: Value, row: usize) -> Result {
         if let [only] = &self.columns[..] {
-            return vm.call(function, &[only[row]]);
+            return vm.call(function, &[only.get(vm, row)]);
         }
-        let arguments: SmallVec<[Value; 4]> = self.columns.iter().map(|it| it[row]).collect();
+        let arguments: SmallVec<[Value; 4]> = self.columns.iter().map(|it| it.get(vm, row)).collect();
         vm.call(function, &arguments)
     }
 
     /// The rooted results of calling `function` on each row.
-    fn map(&self, vm: &mut Vm, function: Value) -> Result<Items> {
+    fn map(&self, vm: &mut Vm, function: Value) -> Result<Vec<Value>> {
         (0..self.length).map(|row| self.call(vm, function, row).map(|it| vm.root(it))).collect()
     }
 }
@@ -62,17 +61,14 @@ fn on_fixnums(operator: Option<Value>, a: Value, b: Value) -> Option<Value> {
 fn reduce(
     vm: &mut Vm,
     function: Value,
-    items: &[Value],
+    items: Held,
     key: Key,
     region: Region,
     mut total: Option<Value>,
 ) -> Result {
-    let (operator, mut items) = (vm.builtin_symbol(function), items.iter());
-    while let Some(&item) = region.next(&mut items) {
-        let item = match key {
-            Key::Call(_) => holding(vm, [total.into()], |vm| key.of(vm, item))?,
-            _ => key.of(vm, item)?,
-        };
+    let (operator, mut indices) = (vm.builtin_symbol(function), 0..items.length);
+    while let Some(index) = region.next(&mut indices) {
+        let item = key.of(vm, items.get(vm, index), [total.into()])?;
         total = Some(match total {
             None => item,
             Some(total) => match on_fixnums(operator, total, item) {
@@ -91,20 +87,22 @@ builtins! {
         let (result_type, size) = (ResultType::new(vm, r#type)?, size_argument(vm, size)?);
         vm.reserve(size.saturating_mul(2))?;
         let element = initial_element.unwrap_or_else(|| result_type.filler(vm));
-        result_type.build(vm, &Items::from_elem(element, size))
+        result_type.build(vm, vec![element; size])
     }
 
     /// A new sequence of `type`, such as 'string or 'list, with the elements of all the sequences.
     "concatenate" (r#type &rest sequences) |vm| {
-        let (result_type, mut joined) = (ResultType::new(vm, r#type)?, Items::new());
+        let result_type = ResultType::new(vm, r#type)?;
+        let total: usize = sequences.iter().map(|&it| length(vm, it)).sum::<Result<_>>()?;
+        vm.reserve(total.saturating_mul(2))?;
+        let mut joined = Vec::with_capacity(total);
         for &sequence in sequences {
             match vm.vector_items(sequence) {
                 Some(items) => joined.extend_from_slice(items),
-                None => joined.extend_from_slice(&items(vm, sequence)?),
+                None => joined.extend(vm.elements(sequence)),
             }
-            vm.reserve(joined.len().saturating_mul(2))?;
         }
-        result_type.build(vm, &joined)
+        result_type.build(vm, joined)
     }
 
     /// A sequence of `type` that holds the results of calling `function` on the first elements of
@@ -117,7 +115,7 @@ builtins! {
         let columns = Columns::new(vm, &sequences, None)?;
         if let Some(result_type) = result_type {
             let results = columns.map(vm, function)?;
-            return result_type.build(vm, &results);
+            return result_type.build(vm, results);
         }
         (0..columns.length).try_fold(NIL, |_, row| columns.call(vm, function, row).map(|_| NIL))
     }
@@ -140,11 +138,10 @@ builtins! {
         let (function, key) = (callback(vm, function)?, Key::new(vm, key)?);
         let region = Region::new(start, end, from_end);
         let items = if region.is_plain() {
-            items(vm, sequence)?
+            Held::elements(vm, sequence)?
         } else {
-            items_in(vm, sequence, region.range(vm, sequence)?)?
+            region.range(vm, sequence).and_then(|range| Held::part(vm, sequence, range))?
         };
-        vm.root_all(&items);
-        reduce(vm, function, &items, key, region, initial_value)
+        reduce(vm, function, items, key, region, initial_value)
     }
 }

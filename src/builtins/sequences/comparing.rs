@@ -3,39 +3,36 @@
 use std::ops::Range;
 
 use super::bounds::Region;
-use super::callbacks::{Key, Test, holding};
+use super::callbacks::{Key, Test};
 use super::kind::{element, indexable};
 use crate::value::{NIL, Result, Value};
 use crate::vm::{Vm, builtins};
 
-struct Comparison {
+struct Pairing {
     vectors: [Value; 2],
     key: Key,
     test: Test,
 }
 
-impl Comparison {
-    /// The comparison, and the ranges of the two sequences that it covers.
+impl Pairing {
+    /// The pairing, and the ranges of the two sequences that it covers.
     fn new(
         vm: &mut Vm,
         [(first, first_region), (second, second_region)]: [(Value, Region); 2],
         [key, test, test_not]: [Option<Value>; 3],
-    ) -> Result<(Comparison, [Range<usize>; 2])> {
+    ) -> Result<(Pairing, [Range<usize>; 2])> {
         let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
         let ranges = [first_region.range(vm, first)?, second_region.range(vm, second)?];
         let vectors = [indexable(vm, first)?, indexable(vm, second)?];
-        Ok((Comparison { vectors, key, test }, ranges))
+        Ok((Pairing { vectors, key, test }, ranges))
     }
 
     /// How many pairs of indices match before one does not.
     fn agreement(&self, vm: &mut Vm, pairs: impl Iterator<Item = (usize, usize)>) -> Result<usize> {
         let mut count = 0;
         for (i, j) in pairs {
-            let a = element(vm, self.vectors[0], i).and_then(|a| self.key.of(vm, a))?;
-            let mut b = element(vm, self.vectors[1], j)?;
-            if self.key != Key::Whole {
-                b = holding(vm, [a], |vm| self.key.of(vm, b))?;
-            }
+            let a = element(vm, self.vectors[0], i).and_then(|a| self.key.of(vm, a, []))?;
+            let b = element(vm, self.vectors[1], j).and_then(|b| self.key.of(vm, b, [a]))?;
             if !self.test.holds(vm, a, b)? {
                 break;
             }
@@ -50,10 +47,10 @@ builtins! {
     "search" (pattern sequence &key from_end start1 end1 start2 end2 key test test_not) |vm| {
         let region = Region::new(start2, end2, from_end);
         let parts = [(pattern, Region::new(start1, end1, None)), (sequence, region)];
-        let (comparison, [wanted, within]) = Comparison::new(vm, parts, [key, test, test_not])?;
+        let (pairing, [wanted, within]) = Pairing::new(vm, parts, [key, test, test_not])?;
         let mut starts = within.start..(within.end + 1).saturating_sub(wanted.len());
         while let Some(start) = region.next(&mut starts) {
-            if comparison.agreement(vm, wanted.clone().zip(start..))? == wanted.len() {
+            if pairing.agreement(vm, wanted.clone().zip(start..))? == wanted.len() {
                 return Ok(start.into());
             }
             vm.poll()?;
@@ -65,10 +62,10 @@ builtins! {
     "mismatch" (first second &key from_end start1 end1 start2 end2 key test test_not) |vm| {
         let region = Region::new(start1, end1, from_end);
         let parts = [(first, region), (second, Region::new(start2, end2, None))];
-        let (comparison, [a, b]) = Comparison::new(vm, parts, [key, test, test_not])?;
+        let (pairing, [a, b]) = Pairing::new(vm, parts, [key, test, test_not])?;
         let (mut left, mut right) = (a.clone(), b.clone());
         let pairs = std::iter::from_fn(|| region.next(&mut left).zip(region.next(&mut right)));
-        let matched = comparison.agreement(vm, pairs)?;
+        let matched = pairing.agreement(vm, pairs)?;
         let index = if region.is_backward { a.end - matched } else { a.start + matched };
         Ok((matched < a.len().max(b.len())).then_some(index).into())
     }

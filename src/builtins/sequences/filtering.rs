@@ -11,9 +11,10 @@ use smallvec::SmallVec;
 use super::bounds::Region;
 use super::callbacks::{Key, Test};
 use super::finding::scan;
-use super::kind::{Items, Kind, changed_length, items, items_in, overwrite};
+use super::kind::{Kind, changed_length, copy, items, overwrite};
+use super::held::Held;
 use super::matcher::Matcher;
-use super::pool::Pool;
+use super::pool::{Pool, Side};
 use crate::builtins::conses::tail_after;
 use crate::value::{Error, Heap, ListBuilder, ListCursor, NIL, Object, Result, Value};
 use crate::vm::{Vm, builtins};
@@ -34,7 +35,7 @@ fn limit(heap: &Heap, count: Option<Value>) -> Result<usize> {
 fn matches(
     vm: &mut Vm,
     sequence: Value,
-    matcher: Matcher,
+    matcher: &Matcher,
     region: Region,
     count: Option<Value>,
 ) -> Result<Indices> {
@@ -42,7 +43,7 @@ fn matches(
     if limit == 0 {
         return region.range(vm, sequence).map(|_| indices);
     }
-    scan(vm, sequence, &matcher, region, |index, _| {
+    scan(vm, sequence, matcher, region, |index, _| {
         indices.push(index);
         if indices.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     })?;
@@ -61,20 +62,20 @@ fn duplicates(
     region: Region,
 ) -> Result<Indices> {
     let range = region.range(vm, sequence)?;
-    let mut keys = items_in(vm, sequence, range.clone())?;
-    vm.root_all(&keys);
-    key.replace_all(vm, &mut keys)?;
-    let (mut seen, mut indices) = (Pool::new(vm, test, keys.len(), keys.len()), Indices::new());
+    let keys = Held::part(vm, sequence, range.clone()).and_then(|it| key.of_each(vm, it))?;
+    let (none_yet, mut indices) = (Held::new(vm), Indices::new());
+    let mut seen = Pool::new(vm, &test, Side::Second, none_yet, [keys.length; 2])?;
     // A test of the user's need not be transitive, so a removed element may still remove others.
     let keeps_all = test.equality().is_none() && !region.is_backward;
-    for step in 0..keys.len() {
-        let offset = if region.is_backward { step } else { keys.len() - 1 - step };
-        let is_repeat = seen.contains(vm, keys[offset])?;
+    for step in 0..keys.length {
+        let offset = if region.is_backward { step } else { keys.length - 1 - step };
+        let key = keys.get(vm, offset);
+        let is_repeat = seen.contains(vm, key)?;
         if is_repeat {
             indices.push(range.start + offset);
         }
         if keeps_all || !is_repeat {
-            seen.add(vm, &[keys[offset]])?;
+            seen.add(vm, key)?;
         }
     }
     if !region.is_backward {
@@ -83,7 +84,7 @@ fn duplicates(
     Ok(indices)
 }
 
-fn kept_items(heap: &Heap, vector: Value, dropped: &[usize]) -> Result<Items> {
+fn kept_items(heap: &Heap, vector: Value, dropped: &[usize]) -> Result<Vec<Value>> {
     let (mut kept, mut dropped, mut index) = (items(heap, vector)?, dropped.iter().peekable(), 0);
     kept.retain(|_| {
         index += 1;
@@ -96,7 +97,7 @@ fn kept_items(heap: &Heap, vector: Value, dropped: &[usize]) -> Result<Items> {
 fn copy_without(heap: &mut Heap, sequence: Value, dropped: &[usize], shares: bool) -> Result {
     if !sequence.is_list() {
         let kept = kept_items(heap, sequence, dropped)?;
-        return Kind::of(heap, sequence)?.build(heap, &kept);
+        return Kind::of(heap, sequence)?.build(heap, kept);
     }
     let (mut cursor, mut copy, mut next) = (ListCursor::new(sequence), ListBuilder::new(), 0);
     for &index in dropped {
@@ -135,22 +136,26 @@ fn cut_out(heap: &mut Heap, sequence: Value, dropped: &[usize]) -> Result {
             array.fill_pointer = Some(kept.len());
             overwrite(heap, sequence, 0, &kept).map(|()| sequence)
         }
-        _ => Kind::of(heap, sequence)?.build(heap, &kept),
+        _ => Kind::of(heap, sequence)?.build(heap, kept),
     }
 }
 
-fn replaced_items(heap: &Heap, sequence: Value, indices: &[usize], new: Value) -> Result<Items> {
-    let mut items = items(heap, sequence)?;
+/// Stores `new` at each of the indices.
+fn store_at(heap: &mut Heap, sequence: Value, indices: &[usize], new: Value) -> Result {
+    let (mut rest, mut passed) = (sequence, 0);
     for &index in indices {
-        *items.get_mut(index).ok_or_else(changed_length)? = new;
+        if sequence.is_list() {
+            (rest, passed) = (tail_after(heap, rest, index - passed)?, index);
+        }
+        overwrite(heap, rest, index - passed, &[new])?;
     }
-    Ok(items)
+    Ok(sequence)
 }
 
 fn remove(
     vm: &mut Vm,
     sequence: Value,
-    matcher: Matcher,
+    matcher: &Matcher,
     region: Region,
     count: Option<Value>,
 ) -> Result {
@@ -163,7 +168,7 @@ fn remove(
 fn delete(
     vm: &mut Vm,
     sequence: Value,
-    matcher: Matcher,
+    matcher: &Matcher,
     region: Region,
     count: Option<Value>,
 ) -> Result {
@@ -174,100 +179,99 @@ fn delete(
 fn substitute(
     vm: &mut Vm,
     sequence: Value,
-    matcher: Matcher,
+    matcher: &Matcher,
     region: Region,
     count: Option<Value>,
     new: Value,
 ) -> Result {
     let indices = matches(vm, sequence, matcher, region, count)?;
-    let items = replaced_items(vm, sequence, &indices, new)?;
-    Kind::of(vm, sequence)?.build(vm, &items)
+    let copy = copy(vm, sequence)?;
+    store_at(vm, copy, &indices, new)
 }
 
 fn nsubstitute(
     vm: &mut Vm,
     sequence: Value,
-    matcher: Matcher,
+    matcher: &Matcher,
     region: Region,
     count: Option<Value>,
     new: Value,
 ) -> Result {
     let indices = matches(vm, sequence, matcher, region, count)?;
-    let items = replaced_items(vm, sequence, &indices, new)?;
-    overwrite(vm, sequence, 0, &items).map(|()| sequence)
+    store_at(vm, sequence, &indices, new)
 }
 
 builtins! {
     /// A copy of `sequence` without the elements that are `item`.
     "remove" (item sequence &key from_end start end count key test test_not) |vm| {
         let matcher = Matcher::item(vm, item, key, test, test_not)?;
-        remove(vm, sequence, matcher, Region::new(start, end, from_end), count)
+        remove(vm, sequence, &matcher, Region::new(start, end, from_end), count)
     }
 
     /// A copy of `sequence` without the elements that satisfy `predicate`.
     "remove-if" (predicate sequence &key from_end start end count key) |vm| {
         let matcher = Matcher::when(vm, predicate, key)?;
-        remove(vm, sequence, matcher, Region::new(start, end, from_end), count)
+        remove(vm, sequence, &matcher, Region::new(start, end, from_end), count)
     }
 
     /// A copy of `sequence` without the elements that fail `predicate`.
     "remove-if-not" (predicate sequence &key from_end start end count key) |vm| {
         let matcher = Matcher::unless(vm, predicate, key)?;
-        remove(vm, sequence, matcher, Region::new(start, end, from_end), count)
+        remove(vm, sequence, &matcher, Region::new(start, end, from_end), count)
     }
 
     /// Like `remove`, but it takes `sequence` apart to do so. Use the result.
     "delete" (item sequence &key from_end start end count key test test_not) |vm| {
         let matcher = Matcher::item(vm, item, key, test, test_not)?;
-        delete(vm, sequence, matcher, Region::new(start, end, from_end), count)
+        delete(vm, sequence, &matcher, Region::new(start, end, from_end), count)
     }
 
     /// Like `remove-if`, but it takes `sequence` apart to do so. Use the result.
     "delete-if" (predicate sequence &key from_end start end count key) |vm| {
         let matcher = Matcher::when(vm, predicate, key)?;
-        delete(vm, sequence, matcher, Region::new(start, end, from_end), count)
+        delete(vm, sequence, &matcher, Region::new(start, end, from_end), count)
     }
 
     /// Like `remove-if-not`, but it takes `sequence` apart to do so. Use the result.
     "delete-if-not" (predicate sequence &key from_end start end count key) |vm| {
         let matcher = Matcher::unless(vm, predicate, key)?;
-        delete(vm, sequence, matcher, Region::new(start, end, from_end), count)
+        delete(vm, sequence, &matcher, Region::new(start, end, from_end), count)
     }
 
     /// A copy of `sequence` with `new` in place of the elements that are `item`.
     "substitute" (new item sequence &key from_end start end count key test test_not) |vm| {
         let matcher = Matcher::item(vm, item, key, test, test_not)?;
-        substitute(vm, sequence, matcher, Region::new(start, end, from_end), count, new)
+        substitute(vm, sequence, &matcher, Region::new(start, end, from_end), count, new)
     }
 
     /// A copy of `sequence` with `new` in place of the elements that satisfy `predicate`.
     "substitute-if" (new predicate sequence &key from_end start end count key) |vm| {
         let matcher = Matcher::when(vm, predicate, key)?;
-        substitute(vm, sequence, matcher, Region::new(start, end, from_end), count, new)
+        substitute(vm, sequence, &matcher, Region::new(start, end, from_end), count, new)
     }
 
     /// A copy of `sequence` with `new` in place of the elements that fail `predicate`.
     "substitute-if-not" (new predicate sequence &key from_end start end count key) |vm| {
         let matcher = Matcher::unless(vm, predicate, key)?;
-        substitute(vm, sequence, matcher, Region::new(start, end, from_end), count, new)
+        substitute(vm, sequence, &matcher, Region::new(start, end, from_end), count, new)
     }
 
     /// Like `substitute`, but it changes `sequence` itself.
     "nsubstitute" (new item sequence &key from_end start end count key test test_not) |vm| {
         let matcher = Matcher::item(vm, item, key, test, test_not)?;
-        nsubstitute(vm, sequence, matcher, Region::new(start, end, from_end), count, new)
+        nsubstitute(vm, sequence, &matcher, Region::new(start, end, from_end), count, new)
     }
 
     /// Like `substitute-if`, but it changes `sequence` itself.
     "nsubstitute-if" (new predicate sequence &key from_end start end count key) |vm| {
         let matcher = Matcher::when(vm, predicate, key)?;
-        nsubstitute(vm, sequence, matcher, Region::new(start, end, from_end), count, new)
+        nsubstitute(vm, sequence, &matcher, Region::new(start, end, from_end), count, new)
     }
 
     /// Like `substitute-if-not`, but it changes `sequence` itself.
     "nsubstitute-if-not" (new predicate sequence &key from_end start end count key) |vm| {
         let matcher = Matcher::unless(vm, predicate, key)?;
-        nsubstitute(vm, sequence, matcher, Region::new(start, end, from_end), count, new)
+        nsubstitute(vm, sequence, &matcher, Region::new(start, end, from_end), count, new)
     }
 
     /// A copy of `sequence` with only the last of each group of equal elements, or with

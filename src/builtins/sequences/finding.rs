@@ -53,28 +53,28 @@ pub(super) fn scan(
 fn first_match(
     vm: &mut Vm,
     sequence: Value,
-    matcher: Matcher,
+    matcher: &Matcher,
     region: Region,
 ) -> Result<Option<(usize, Value)>> {
     let mut found = None;
-    scan(vm, sequence, &matcher, region, |index, element| {
+    scan(vm, sequence, matcher, region, |index, element| {
         found = Some((index, element));
         ControlFlow::Break(())
     })?;
     Ok(found)
 }
 
-fn find(vm: &mut Vm, sequence: Value, matcher: Matcher, region: Region) -> Result {
+fn find(vm: &mut Vm, sequence: Value, matcher: &Matcher, region: Region) -> Result {
     Ok(first_match(vm, sequence, matcher, region)?.map(|(_, element)| element).into())
 }
 
-fn position(vm: &mut Vm, sequence: Value, matcher: Matcher, region: Region) -> Result {
+fn position(vm: &mut Vm, sequence: Value, matcher: &Matcher, region: Region) -> Result {
     Ok(first_match(vm, sequence, matcher, region)?.map(|(index, _)| index).into())
 }
 
-fn count(vm: &mut Vm, sequence: Value, matcher: Matcher, region: Region) -> Result {
+fn count(vm: &mut Vm, sequence: Value, matcher: &Matcher, region: Region) -> Result {
     let mut count = 0_usize;
-    scan(vm, sequence, &matcher, region, |_, _| {
+    scan(vm, sequence, matcher, region, |_, _| {
         count += 1;
         ControlFlow::Continue(())
     })?;
@@ -85,54 +85,54 @@ builtins! {
     /// The first element of `sequence` that is `item`, or NIL.
     "find" (item sequence &key from_end start end key test test_not) |vm| {
         let matcher = Matcher::item(vm, item, key, test, test_not)?;
-        find(vm, sequence, matcher, Region::new(start, end, from_end))
+        find(vm, sequence, &matcher, Region::new(start, end, from_end))
     }
 
     /// The first element of `sequence` that satisfies `predicate`, or NIL.
     "find-if" (predicate sequence &key from_end start end key) |vm| {
         let matcher = Matcher::when(vm, predicate, key)?;
-        find(vm, sequence, matcher, Region::new(start, end, from_end))
+        find(vm, sequence, &matcher, Region::new(start, end, from_end))
     }
 
     /// The first element of `sequence` that fails `predicate`, or NIL.
     "find-if-not" (predicate sequence &key from_end start end key) |vm| {
         let matcher = Matcher::unless(vm, predicate, key)?;
-        find(vm, sequence, matcher, Region::new(start, end, from_end))
+        find(vm, sequence, &matcher, Region::new(start, end, from_end))
     }
 
     /// The index of the first element of `sequence` that is `item`, or NIL.
     "position" (item sequence &key from_end start end key test test_not) |vm| {
         let matcher = Matcher::item(vm, item, key, test, test_not)?;
-        position(vm, sequence, matcher, Region::new(start, end, from_end))
+        position(vm, sequence, &matcher, Region::new(start, end, from_end))
     }
 
     /// The index of the first element of `sequence` that satisfies `predicate`, or NIL.
     "position-if" (predicate sequence &key from_end start end key) |vm| {
         let matcher = Matcher::when(vm, predicate, key)?;
-        position(vm, sequence, matcher, Region::new(start, end, from_end))
+        position(vm, sequence, &matcher, Region::new(start, end, from_end))
     }
 
     /// The index of the first element of `sequence` that fails `predicate`, or NIL.
     "position-if-not" (predicate sequence &key from_end start end key) |vm| {
         let matcher = Matcher::unless(vm, predicate, key)?;
-        position(vm, sequence, matcher, Region::new(start, end, from_end))
+        position(vm, sequence, &matcher, Region::new(start, end, from_end))
     }
 
     /// How many elements of `sequence` are `item`.
     "count" (item sequence &key from_end start end key test test_not) |vm| {
         let matcher = Matcher::item(vm, item, key, test, test_not)?;
-        count(vm, sequence, matcher, Region::new(start, end, from_end))
+        count(vm, sequence, &matcher, Region::new(start, end, from_end))
     }
 
     /// How many elements of `sequence` satisfy `predicate`.
     "count-if" (predicate sequence &key from_end start end key) |vm| {
         let matcher = Matcher::when(vm, predicate, key)?;
-        count(vm, sequence, matcher, Region::new(start, end, from_end))
+        count(vm, sequence, &matcher, Region::new(start, end, from_end))
     }
 
     /// How many elements of `sequence` fail `predicate`.
     "count-if-not" (predicate sequence &key from_end start end key) |vm| {
         let matcher = Matcher::unless(vm, predicate, key)?;
-        count(vm, sequence, matcher, Region::new(start, end, from_end))
+        count(vm, sequence, &matcher, Region::new(start, end, from_end))
     }
 }

@@ -2,13 +2,8 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
-use crate::builtins::conses::tail_after;
-use crate::value::{ElementType, Error, Heap, ListCursor, Result, Value};
-
-/// Elements copied out of a sequence. They are not rooted.
-pub(in crate::builtins) type Items = SmallVec<[Value; 32]>;
+use crate::builtins::conses::{copy_front, tail_after};
+use crate::value::{ElementType, Error, Heap, Result, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::builtins) enum Kind {
@@ -35,10 +30,10 @@ impl Kind {
     }
 
     /// A new sequence of this kind.
-    pub fn build(self, heap: &mut Heap, items: &[Value]) -> Result {
-        self.check(items)?;
+    pub fn build(self, heap: &mut Heap, items: Vec<Value>) -> Result {
+        self.check(&items)?;
         Ok(match self {
-            Kind::List => heap.list(items),
+            Kind::List => heap.list(&items),
             Kind::Vector(element) => heap.new_vector(element, items),
         })
     }
@@ -77,30 +72,26 @@ pub(in crate::builtins) fn length(heap: &Heap, sequence: Value) -> Result<usize>
     }
 }
 
-/// All the elements of a sequence.
+/// A copy of all the elements of a sequence. They are not rooted.
 #[inline]
-pub(in crate::builtins) fn items(heap: &Heap, sequence: Value) -> Result<Items> {
-    if !sequence.is_list() {
-        return Ok(Items::from_slice(vector_items(heap, sequence)?));
-    }
-    let (mut cursor, mut items) = (ListCursor::new(sequence), Items::new());
-    while let Some(item) = cursor.next(heap)? {
-        items.push(item);
-    }
-    Ok(items)
+pub(in crate::builtins) fn items(heap: &Heap, sequence: Value) -> Result<Vec<Value>> {
+    if sequence.is_list() { heap.to_vec(sequence) } else { Ok(vector_items(heap, sequence)?.to_vec()) }
 }
 
-/// The elements in a range that the sequence should have.
-pub(super) fn items_in(heap: &Heap, sequence: Value, range: Range<usize>) -> Result<Items> {
-    if sequence.is_list() {
-        let mut cursor = ListCursor::new(tail_after(heap, sequence, range.start)?);
-        let mut items = Items::with_capacity(range.len());
-        for _ in range {
-            items.push(cursor.next(heap)?.ok_or_else(changed_length)?);
+/// A new sequence of the same kind, with the elements in a range that was checked.
+pub(super) fn copy_part(heap: &mut Heap, sequence: Value, range: Range<usize>) -> Result {
+    match Kind::of(heap, sequence)? {
+        Kind::List => Ok(copy_front(heap, tail_after(heap, sequence, range.start)?, range.len())),
+        Kind::Vector(element) => {
+            let items: Box<[Value]> = vector_items(heap, sequence)?[range].into();
+            Ok(heap.new_vector(element, items))
         }
-        return Ok(items);
     }
-    vector_items(heap, sequence)?.get(range).map(Items::from_slice).ok_or_else(changed_length)
+}
+
+/// A new sequence of the same kind, with the same elements.
+pub(super) fn copy(heap: &mut Heap, sequence: Value) -> Result {
+    copy_part(heap, sequence, 0..length(heap, sequence)?)
 }
 
 /// Stores `items` in a sequence from the index `start`.
@@ -123,13 +114,6 @@ pub(super) fn overwrite(
     let places = places.and_then(|rest| rest.get_mut(..items.len())).ok_or_else(changed_length)?;
     places.copy_from_slice(items);
     Ok(())
-}
-
-/// The elements of a sequence, rooted so that a callback may change it.
-pub(in crate::builtins) fn rooted_items(heap: &mut Heap, sequence: Value) -> Result<Items> {
-    let items = items(heap, sequence)?;
-    heap.root_all(&items);
-    Ok(items)
 }
 
 /// A sequence as a vector: itself, or a rooted copy of a list.

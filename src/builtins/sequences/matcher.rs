@@ -1,25 +1,36 @@
 //! Choosing elements: by an item and a test, or by a predicate.
 
-use super::callbacks::{Key, Test, callback, holding};
-use crate::value::{Equality, Heap, ListCursor, Result, Value};
+use super::callbacks::{Key, Test};
+use super::held::holding;
+use super::shortcut::{Path, Relation, Term, differ_at_a_glance, is_identity_for};
+use crate::value::{Heap, ListCursor, NIL, Result, Value};
 use crate::vm::Vm;
 
-/// True if a glance shows that two objects are neither `equal` nor `equalp`: where they first
-/// differ, both have a fixnum or a symbol. Most states in a search's closed list fail this way.
-#[inline(always)]
-pub(super) fn differ_at_a_glance(heap: &Heap, mut a: Value, mut b: Value) -> bool {
-    const GLANCE: usize = 32;
-    let is_plain = |part: Value| part.is_fixnum() || part.is_symbol();
-    for _ in 0..GLANCE {
-        let (Some((x, a_rest)), Some((y, b_rest))) = (heap.uncons(a), heap.uncons(b)) else {
-            break;
+/// What a part of an element has to be for it to match.
+#[derive(Clone, Copy)]
+enum Sieve {
+    Identical(Path, Value),
+    /// `equal` or `equalp` to a list.
+    Alike(Path, Value),
+}
+
+impl Sieve {
+    #[inline(always)]
+    fn new(heap: &Heap, item: Value, key: &Key, test: &Test) -> Option<Sieve> {
+        let comparison = test.shortcut.as_ref().filter(|it| !it.is_negated)?;
+        let Relation::Same(equality) = comparison.relation else { return None };
+        let (path, other) = match comparison.terms {
+            [Term::Last(_), Term::Last(_)] => return None,
+            [other, Term::Last(path)] | [Term::Last(path), other] => (path, other),
+            _ => return None,
         };
-        if x != y && x.are_fixnums(y) {
-            return true;
+        let (path, wanted) = (key.path?.then(path)?, other.value(heap, item, NIL)?);
+        if is_identity_for(equality, wanted) {
+            Some(Sieve::Identical(path, wanted))
+        } else {
+            wanted.is_cons().then_some(Sieve::Alike(path, wanted))
         }
-        (a, b) = if x == y { (a_rest, b_rest) } else { (x, y) };
     }
-    a != b && is_plain(a) && is_plain(b)
 }
 
 /// Moves `cursor` past the elements that pass `test`, and counts them.
@@ -34,68 +45,41 @@ fn skip_while(heap: &Heap, cursor: &mut ListCursor, test: impl Fn(Value) -> bool
     Ok(count)
 }
 
-#[derive(Clone, Copy)]
-enum Criterion {
-    Identical(Value),
-    /// A list, and `equal` or `equalp`.
-    Alike(Value, Equality),
-    /// The item is the test's first argument.
-    Item(Value, Test),
-    Predicate {
-        function: Value,
-        wanted: bool,
-    },
-}
-
 /// Says which elements a function such as `find`, `remove-if` or `assoc` is after.
-#[derive(Clone, Copy)]
 pub(in crate::builtins) struct Matcher {
+    /// The test's first argument. `None` for a predicate.
+    item: Option<Value>,
     key: Key,
-    criterion: Criterion,
+    test: Test,
+    sieve: Option<Sieve>,
 }
 
 impl Matcher {
-    #[inline]
-    pub fn new(item: Value, key: Key, test: Test) -> Matcher {
-        let criterion = match test.equality() {
-            _ if test.is_identity_for(item) => Criterion::Identical(item),
-            Some(equality) if item.is_cons() => Criterion::Alike(item, equality),
-            _ => Criterion::Item(item, test),
-        };
-        Matcher { key, criterion }
+    #[inline(always)]
+    pub fn new(heap: &Heap, item: Option<Value>, key: Key, test: Test) -> Matcher {
+        Matcher { item, key, test, sieve: Sieve::new(heap, item.into(), &key, &test) }
     }
 
-    #[inline]
-    pub fn item(
-        vm: &mut Vm,
-        item: Value,
-        key: Option<Value>,
-        test: Option<Value>,
-        test_not: Option<Value>,
-    ) -> Result<Matcher> {
-        Ok(Matcher::new(item, Key::new(vm, key)?, Test::new(vm, test, test_not)?))
+    #[inline(always)]
+    pub fn item(vm: &mut Vm, item: Value, key: Option<Value>, test: Option<Value>, test_not: Option<Value>) -> Result<Matcher> {
+        let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
+        Ok(Matcher::new(vm, Some(item), key, test))
     }
 
     pub fn when(vm: &mut Vm, predicate: Value, key: Option<Value>) -> Result<Matcher> {
-        Matcher::predicate(vm, predicate, key, true)
+        let (test, key) = (Test::calling(vm, predicate, 1)?, Key::new(vm, key)?);
+        Ok(Matcher::new(vm, None, key, test))
     }
 
     pub fn unless(vm: &mut Vm, predicate: Value, key: Option<Value>) -> Result<Matcher> {
-        Matcher::predicate(vm, predicate, key, false)
-    }
-
-    fn predicate(vm: &mut Vm, test: Value, key: Option<Value>, wanted: bool) -> Result<Matcher> {
-        let criterion = Criterion::Predicate { function: callback(vm, test)?, wanted };
-        Ok(Matcher { key: Key::new(vm, key)?, criterion })
+        let (test, key) = (Test::calling(vm, predicate, 1)?, Key::new(vm, key)?);
+        Ok(Matcher::new(vm, None, key, test.negated()))
     }
 
     /// The one word that matches, if that is all there is to it.
     #[inline(always)]
     pub fn only_match(&self) -> Option<Value> {
-        match (self.key, self.criterion) {
-            (Key::Whole, Criterion::Identical(item)) => Some(item),
-            _ => None,
-        }
+        if let Some(Sieve::Identical(Path::WHOLE, item)) = self.sieve { Some(item) } else { None }
     }
 
     /// Moves `cursor` past the elements whose `part` plainly does not match, and counts them.
@@ -107,20 +91,20 @@ impl Matcher {
         cursor: &mut ListCursor,
         part: impl Fn(&Heap, Value) -> Option<Value>,
     ) -> Result<usize> {
-        let key = |element| self.key.peek(heap, part(heap, element)?);
-        match (self.key, self.criterion) {
-            (Key::Call(_), _) | (_, Criterion::Item(..) | Criterion::Predicate { .. }) => Ok(0),
-            (Key::Whole, Criterion::Identical(item)) => {
+        let key = |path: Path, element| path.follow(heap, part(heap, element)?);
+        match self.sieve {
+            None => Ok(0),
+            Some(Sieve::Identical(Path::WHOLE, item)) => {
                 skip_while(heap, cursor, |it| part(heap, it).is_some_and(|it| it != item))
             }
-            (Key::Whole, Criterion::Alike(item, _)) => skip_while(heap, cursor, |it| {
+            Some(Sieve::Alike(Path::WHOLE, item)) => skip_while(heap, cursor, |it| {
                 part(heap, it).is_some_and(|it| differ_at_a_glance(heap, item, it))
             }),
-            (_, Criterion::Identical(item)) => {
-                skip_while(heap, cursor, |it| key(it).is_some_and(|it| it != item))
+            Some(Sieve::Identical(path, item)) => {
+                skip_while(heap, cursor, |it| key(path, it).is_some_and(|it| it != item))
             }
-            (_, Criterion::Alike(item, _)) => skip_while(heap, cursor, |it| {
-                key(it).is_some_and(|it| differ_at_a_glance(heap, item, it))
+            Some(Sieve::Alike(path, item)) => skip_while(heap, cursor, |it| {
+                key(path, it).is_some_and(|it| differ_at_a_glance(heap, item, it))
             }),
         }
     }
@@ -128,21 +112,15 @@ impl Matcher {
     /// Tests an element. It and `held` are rooted while any Lisp code runs.
     #[inline(always)]
     pub fn matches(&self, vm: &mut Vm, element: Value, held: [Value; 2]) -> Result<bool> {
+        if let Some(wanted) = self.only_match() {
+            return Ok(element == wanted);
+        }
         let held = [element, held[0], held[1]];
-        let key = match self.key {
-            Key::Call(function) => holding(vm, held, |vm| vm.call(function, &[element]))?,
-            key => key.of(vm, element)?,
-        };
-        match self.criterion {
-            Criterion::Identical(item) => Ok(item == key),
-            Criterion::Alike(item, equality) => vm.same(equality, item, key),
-            Criterion::Item(item, ref test) => match test.decide(vm, item, key)? {
-                Some(answer) => Ok(answer),
-                None => holding(vm, held, |vm| test.holds(vm, item, key)),
-            },
-            Criterion::Predicate { function, wanted } => {
-                Ok(holding(vm, held, |vm| vm.call(function, &[key]))?.is_true() == wanted)
-            }
+        let key = self.key.of(vm, element, held)?;
+        match (self.test.decide(vm, self.item.into(), key)?, self.item) {
+            (Some(answer), _) => Ok(answer),
+            (None, Some(item)) => holding(vm, held, |vm| self.test.call(vm, &[item, key])),
+            (None, None) => holding(vm, held, |vm| self.test.call(vm, &[key])),
         }
     }
 }

@@ -7,7 +7,10 @@ mod combining;
 mod comparing;
 mod filtering;
 mod finding;
+mod held;
 mod kind;
+mod recognition;
+mod shortcut;
 mod matcher;
 mod ordering;
 mod pool;
@@ -15,10 +18,11 @@ mod result_type;
 mod sorting;
 
 pub(super) use bounds::bounds;
-pub(super) use callbacks::{Key, Test, holding};
-pub(super) use kind::{Items, items, rooted_items};
+pub(super) use callbacks::{Key, Test};
+pub(super) use held::{Held, holding};
+pub(super) use kind::items;
 pub(super) use matcher::Matcher;
-pub(super) use pool::Pool;
+pub(super) use pool::{Pool, Side};
 
 use crate::vm::Vm;
 

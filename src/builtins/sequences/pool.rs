@@ -1,56 +1,81 @@
 //! Keys to look through many times, as the set functions and `remove-duplicates` do.
 
 use super::callbacks::Test;
-use super::kind::Items;
-use super::matcher::differ_at_a_glance;
+use super::held::Held;
+use super::shortcut::{differ_at_a_glance, is_identity_for};
 use crate::value::{Equality, Heap, NIL, Object, Result, Table, Value};
 use crate::vm::Vm;
 
-/// Hashed if the test is a standard equality and the work is large. The keys must be rooted.
-pub(in crate::builtins) struct Pool {
-    test: Test,
-    keys: Items,
+/// Which argument of the test a key from the pool is.
+#[derive(Clone, Copy)]
+pub(in crate::builtins) enum Side {
+    First,
+    Second,
+}
+
+/// Hashed if the test is a standard equality and the work is large.
+pub(in crate::builtins) struct Pool<'a> {
+    test: &'a Test,
+    equality: Option<Equality>,
+    side: Side,
+    keys: Held,
     /// It needs no root, since a standard equality runs no Lisp code.
     table: Option<Value>,
 }
 
-impl Pool {
-    /// An empty pool that will get about `size` keys and `lookups` questions.
-    pub fn new(heap: &mut Heap, test: Test, size: usize, lookups: usize) -> Pool {
+impl Pool<'_> {
+    /// A pool for comparing `work[0]` keys with `work[1]` others.
+    #[inline(always)]
+    pub fn new<'a>(heap: &mut Heap, test: &'a Test, side: Side, keys: Held, work: [usize; 2]) -> Result<Pool<'a>> {
         // Hashing a key costs about as much as this many comparisons.
-        let break_even = |equality| if equality <= Equality::Eql { 96 } else { 24 };
-        let equality = test.equality().filter(|&it| size.min(lookups) > break_even(it));
-        let table = equality.map(|it| heap.allocate(Object::Table(Box::new(Table::new(it)))));
-        Pool { test, keys: Items::new(), table }
+        let break_even = |equality| if equality <= Equality::Eql { 128 } else { 32 };
+        let equality = test.equality();
+        let hashed = equality.filter(|&it| work[0].min(work[1]) > break_even(it));
+        let table = hashed.map(|equality| table_of(heap, equality, keys)).transpose()?;
+        Ok(Pool { test, equality, side, keys, table })
     }
 
+    /// The pool's keys must be the last thing rooted.
     #[inline]
-    pub fn add(&mut self, heap: &mut Heap, keys: &[Value]) -> Result<()> {
-        let Some(table) = self.table else {
-            self.keys.extend_from_slice(keys);
-            return Ok(());
-        };
-        keys.iter().try_for_each(|&key| heap.table_put(table, key, NIL))
+    pub fn add(&mut self, heap: &mut Heap, key: Value) -> Result<()> {
+        self.keys.push(heap, key);
+        self.table.map_or(Ok(()), |table| heap.table_put(table, key, NIL))
     }
 
     /// True if the test holds between `key` and any key in the pool.
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, vm: &mut Vm, key: Value) -> Result<bool> {
+        match (self.table, self.equality) {
+            (None, Some(equality)) if is_identity_for(equality, key) => {
+                Ok(self.keys.values(vm).contains(&key))
+            }
+            (Some(table), _) => Ok(vm.table_get(table, key)?.is_some()),
+            _ => self.compare_with_each(vm, key),
+        }
+    }
+
+    fn compare_with_each(&self, vm: &mut Vm, key: Value) -> Result<bool> {
         vm.poll()?;
-        if let Some(table) = self.table {
-            return Ok(vm.table_get(table, key)?.is_some());
-        }
-        if self.test.is_identity_for(key) {
-            return Ok(self.keys.contains(&key));
-        }
-        let is_equality = self.test.equality().is_some();
-        for &other in &self.keys {
-            if !(is_equality && differ_at_a_glance(vm, key, other))
-                && self.test.holds(vm, key, other)?
-            {
+        for index in 0..self.keys.length {
+            let other = self.keys.get(vm, index);
+            let holds = match (self.equality, self.side) {
+                (Some(equality), _) => !differ_at_a_glance(vm, key, other) && vm.same(equality, key, other)?,
+                (None, Side::First) => self.test.holds(vm, other, key)?,
+                (None, Side::Second) => self.test.holds(vm, key, other)?,
+            };
+            if holds {
                 return Ok(true);
             }
         }
         Ok(false)
     }
+}
+
+fn table_of(heap: &mut Heap, equality: Equality, keys: Held) -> Result {
+    let table = heap.allocate(Object::Table(Box::new(Table::new(equality))));
+    for index in 0..keys.length {
+        heap.table_put(table, keys.get(heap, index), NIL)?;
+        heap.poll()?;
+    }
+    Ok(table)
 }

@@ -74,16 +74,16 @@ impl ResultType {
     }
 
     /// A new sequence of this type. May collect garbage once the items are stored.
-    pub fn build(&self, vm: &mut Vm, items: &[Value]) -> Result {
+    pub fn build(&self, vm: &mut Vm, items: Vec<Value>) -> Result {
         let kind = self.elements.map_or(Kind::List, |upgrade| Kind::Vector(upgrade.stored()));
-        let sequence = kind.build(vm, items)?;
+        let (length, sequence) = (items.len(), kind.build(vm, items)?);
         let Some(specifier) = self.constraint else { return Ok(sequence) };
         vm.root(sequence);
         if is_of_type(vm, sequence, specifier)? {
             return Ok(sequence);
         }
         let control = "The result has ~D element~:P, so it cannot be of type ~S.";
-        Err(Error::new("TYPE-ERROR", control, &[items.len().into(), specifier])
+        Err(Error::new("TYPE-ERROR", control, &[length.into(), specifier])
             .with_slot("DATUM", sequence)
             .with_slot("EXPECTED-TYPE", specifier))
     }

@@ -1,10 +1,12 @@
 //! `sort`, `stable-sort` and `merge`.
 
-use super::callbacks::{Key, Test, callback, holding};
-use super::kind::{Items, items, overwrite, rooted_items};
+use super::callbacks::{Key, Test, };
+use super::held::{Held, holding};
+use super::shortcut::{Comparison, Relation, Term};
+use super::kind::{items, overwrite};
 use super::ordering::{heap_sort, merge_sort};
 use super::result_type::ResultType;
-use crate::value::{Heap, ListCursor, NIL, Object, Result, Value, sym};
+use crate::value::{Heap, ListCursor, NIL, Object, Result, Value};
 use crate::vm::{Vm, builtins};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -14,69 +16,63 @@ enum Ties {
     AsHeapsort,
 }
 
-/// The keys as integers in the same order, if they are all fixnums or floats.
-fn number_ranks(heap: &Heap, keys: &[Value]) -> Option<Vec<i64>> {
-    if keys.iter().all(|key| key.is_fixnum()) {
-        return Some(keys.iter().map(|key| key.bits()).collect());
-    }
-    let rank = |&key: &Value| {
-        let exact_double = match (key.as_fixnum(), heap.object(key)) {
-            (Some(n), _) => i32::try_from(n).ok()?.into(),
-            (_, Some(Object::Double(x))) => *x,
-            _ => f64::from(key.as_single()?),
-        };
-        // The bits of floats that are not negative are in the order of their values.
-        let magnitude = exact_double.abs().to_bits().cast_signed();
-        (!exact_double.is_nan()).then_some(if exact_double < 0.0 { -magnitude } else { magnitude })
+/// An element's index, with a number that puts it in its place if there is one.
+type Entry = (i64, usize);
+
+/// An integer that is in the same order as a float, or as a fixnum that is compared with one.
+fn float_rank(heap: &Heap, number: Value) -> Option<i64> {
+    let exact: f64 = match (number.as_fixnum(), heap.object(number)) {
+        (Some(n), _) => i32::try_from(n).ok()?.into(),
+        (_, Some(Object::Double(x))) => *x,
+        _ => number.as_single()?.into(),
     };
-    keys.iter().map(rank).collect()
+    // The bits of floats that are not negative are in the order of their values.
+    let magnitude = exact.abs().to_bits().cast_signed();
+    (!exact.is_nan()).then_some(if exact < 0.0 { -magnitude } else { magnitude })
 }
 
-/// The indices of the keys in sorted order, if `predicate` is a standard one that can rank them.
-fn order_by_rank(
-    vm: &Vm,
-    predicate: Value,
-    items: &[Value],
-    keys: &[Value],
-    ties: Ties,
-) -> Option<Vec<usize>> {
-    let (is_rising, is_strict) = match vm.builtin_symbol(predicate)? {
-        sym::LESS => (true, true),
-        sym::GREATER => (false, true),
-        sym::LESS_OR_EQUAL => (true, false),
-        sym::GREATER_OR_EQUAL => (false, false),
+/// The entries in sorted order, if the test only compares a fixnum or float in each key.
+fn order_by_rank(heap: &Heap, test: Comparison, items: Held, keys: Held, ties: Ties) -> Option<Vec<Entry>> {
+    let (path, is_rising) = match test.terms {
+        [Term::First(path), Term::Last(other)] if path == other => (path, true),
+        [Term::Last(path), Term::First(other)] if path == other => (path, false),
         _ => return None,
     };
-    let ranks = number_ranks(vm, keys)?;
-    let numbered = || ranks.iter().map(|&rank| if is_rising { rank } else { !rank }).zip(0..);
-    let mut ranked: Vec<(i64, usize)> = numbered().collect();
+    let is_strict = match test.relation {
+        Relation::Less if !test.is_negated => true,
+        Relation::LessOrEqual if !test.is_negated => false,
+        _ => return None,
+    };
+    let ranked = |rank: fn(&Heap, Value) -> Option<i64>| {
+        let mut entries = Vec::with_capacity(keys.length);
+        for (index, &key) in keys.values(heap).iter().enumerate() {
+            let rank = rank(heap, path.follow(heap, key)?)?;
+            entries.push((if is_rising { rank } else { !rank }, index));
+        }
+        Some(entries)
+    };
+    let mut entries = ranked(|_, number| number.as_fixnum()).or_else(|| ranked(float_rank))?;
     if !is_strict {
-        ranked.reverse();
+        entries.reverse();
     }
-    ranked.sort_by_key(|&(rank, _)| rank);
-    let is_visible_tie = |&[(a, i), (b, j)]: &[(i64, usize); 2]| a == b && items[i] != items[j];
-    if ties == Ties::AsHeapsort && ranked.array_windows().any(is_visible_tie) {
-        ranked = numbered().collect();
-        heap_sort(&mut ranked, &mut |(a, _), (b, _)| Ok(a < b || (a == b && !is_strict))).ok()?;
+    entries.sort_by_key(|&(rank, _)| rank);
+    let items = items.values(heap);
+    let is_visible_tie = |&[(a, i), (b, j)]: &[Entry; 2]| a == b && items[i] != items[j];
+    if ties == Ties::AsHeapsort && entries.array_windows().any(is_visible_tie) {
+        entries.sort_unstable_by_key(|&(_, index)| index);
+        heap_sort(&mut entries, &mut |(a, _), (b, _)| Ok(a < b || (a == b && !is_strict))).ok()?;
     }
-    Some(ranked.into_iter().map(|(_, index)| index).collect())
+    Some(entries)
 }
 
-/// The indices of the items, which must be rooted, in sorted order. Each key is computed once.
-fn sorted_order(
-    vm: &mut Vm,
-    items: &[Value],
-    predicate: Value,
-    key: Key,
-    ties: Ties,
-) -> Result<Vec<usize>> {
-    let mut keys = Items::from_slice(items);
-    key.replace_all(vm, &mut keys)?;
-    if let Some(order) = order_by_rank(vm, predicate, items, &keys, ties) {
+/// An entry for each item, in sorted order. Each key is computed once.
+fn sorted_order(vm: &mut Vm, items: Held, test: &Test, key: Key, ties: Ties) -> Result<Vec<Entry>> {
+    let keys = key.of_each(vm, items)?;
+    if let Some(order) = test.shortcut.and_then(|it| order_by_rank(vm, it, items, keys, ties)) {
         return Ok(order);
     }
-    let (test, mut order) = (Test::of(vm, predicate)?, Vec::from_iter(0..keys.len()));
-    let mut precedes = |a: usize, b: usize| test.holds(vm, keys[a], keys[b]);
+    let mut order: Vec<Entry> = (0..keys.length).map(|index| (0, index)).collect();
+    let mut precedes = |(_, a), (_, b)| test.holds(vm, keys.get(vm, a), keys.get(vm, b));
     match ties {
         Ties::KeepOrder => merge_sort(&mut order, &mut precedes)?,
         Ties::AsHeapsort => heap_sort(&mut order, &mut precedes)?,
@@ -84,29 +80,35 @@ fn sorted_order(
     Ok(order)
 }
 
-/// Numbers each of `groups` with the first index of its group. SBCL halves a list down to groups
-/// of two or three, and moves elements between the conses of a group but never out of it.
-fn mark_groups(groups: &mut [usize], first: usize) {
-    if groups.len() <= 3 {
-        return groups.fill(first);
+/// SBCL halves a list down to groups of two or three, and moves elements between the conses of a
+/// group but never out of it. This gives each place its distance from the start of its group.
+fn mark_groups(places: &mut [Place]) {
+    if places.len() <= 3 {
+        return places.iter_mut().zip(0..).for_each(|(place, offset)| place.offset = offset);
     }
-    let (front, back) = groups.split_at_mut(groups.len() / 2);
-    mark_groups(back, first + front.len());
-    mark_groups(front, first);
+    let (front, back) = places.split_at_mut(places.len() / 2);
+    mark_groups(front);
+    mark_groups(back);
+}
+
+#[derive(Clone, Copy, Default)]
+struct Place {
+    offset: u8,
+    /// How many conses are taken of the group that starts here.
+    taken: u8,
 }
 
 /// Links the conses of a list in sorted order. A program that goes on using the unsorted list by
 /// mistake sees the same part of the result as it would in SBCL.
-fn relink(heap: &mut Heap, cells: &[Value], items: &[Value], order: &[usize]) -> Result {
-    let mut groups = vec![0; cells.len()];
-    mark_groups(&mut groups, 0);
-    let (mut used, header) = (vec![0_u8; cells.len()], heap.cons(NIL, NIL));
+fn relink(heap: &mut Heap, cells: Held, items: Held, order: &[Entry]) -> Result {
+    let (mut places, header) = (vec![Place::default(); cells.length], heap.cons(NIL, NIL));
+    mark_groups(&mut places);
     let mut last = header;
-    for &index in order {
-        let group = groups[index];
-        let cell = cells[group + usize::from(used[group])];
-        used[group] += 1;
-        heap.set_car(cell, items[index])?;
+    for &(_, index) in order {
+        let group = index - usize::from(places[index].offset);
+        let cell = cells.get(heap, group + usize::from(places[group].taken));
+        places[group].taken += 1;
+        heap.set_car(cell, items.get(heap, index))?;
         heap.set_cdr(last, cell)?;
         last = cell;
     }
@@ -114,54 +116,42 @@ fn relink(heap: &mut Heap, cells: &[Value], items: &[Value], order: &[usize]) ->
     heap.cdr(header)
 }
 
-/// The rooted conses and elements of a list.
-fn take_apart(heap: &mut Heap, list: Value) -> Result<(Items, Items)> {
-    let (mut cursor, mut cells, mut items) = (ListCursor::new(list), Items::new(), Items::new());
-    while let (cell, Some(item)) = (cursor.rest, cursor.next(heap)?) {
-        cells.push(cell);
-        items.push(item);
-    }
-    heap.root_all(&cells);
-    heap.root_all(&items);
-    Ok((cells, items))
-}
-
 fn sort(vm: &mut Vm, sequence: Value, predicate: Value, key: Option<Value>, ties: Ties) -> Result {
-    let (predicate, key) = (callback(vm, predicate)?, Key::new(vm, key)?);
-    let relinks = sequence.is_list() && !vm.settings.follows_clisp();
-    let (cells, items) = if relinks {
-        take_apart(vm, sequence)?
-    } else {
-        (Items::new(), rooted_items(vm, sequence)?)
-    };
-    if items.len() < 2 {
+    let items = Held::elements(vm, sequence)?;
+    let (test, key) = (Test::calling(vm, predicate, 2)?, Key::new(vm, key)?);
+    if items.length < 2 {
         return Ok(sequence);
     }
-    let order = sorted_order(vm, &items, predicate, key, ties)?;
-    if relinks {
-        return relink(vm, &cells, &items, &order);
+    let (mut cells, mut rest) = (Held::new(vm), sequence);
+    while let Some((_, next)) = vm.uncons(rest) {
+        cells.push(vm, rest);
+        rest = next;
     }
-    let sorted: Items = order.into_iter().map(|index| items[index]).collect();
+    let order = sorted_order(vm, items, &test, key, ties)?;
+    if sequence.is_list() && !vm.settings.follows_clisp() {
+        return relink(vm, cells, items, &order);
+    }
+    let sorted: Vec<_> = order.iter().map(|&(_, index)| items.get(vm, index)).collect();
     overwrite(vm, sequence, 0, &sorted).map(|()| sequence)
 }
 
 /// One of the two lists of a merge.
-struct Side {
+struct Run {
     cursor: ListCursor,
     /// The first cons that has not been merged, or NIL.
     cell: Value,
     key: Option<Value>,
 }
 
-impl Side {
-    fn new(heap: &mut Heap, sequence: Value) -> Result<Side> {
+impl Run {
+    fn new(heap: &mut Heap, sequence: Value) -> Result<Run> {
         let list = if sequence.is_list() {
             sequence
         } else {
             items(heap, sequence).map(|it| heap.list(&it))?
         };
-        let mut side = Side { cursor: ListCursor::new(list), cell: NIL, key: None };
-        side.advance(heap).map(|_| side)
+        let mut run = Run { cursor: ListCursor::new(list), cell: NIL, key: None };
+        run.advance(heap).map(|_| run)
     }
 
     /// Moves on, and returns the cons that was first.
@@ -180,14 +170,14 @@ impl Side {
         if let Some(known) = self.key {
             return Ok(known);
         }
-        let computed = vm.car(self.cell).and_then(|element| key.of(vm, element))?;
+        let computed = vm.car(self.cell).and_then(|element| key.of(vm, element, []))?;
         Ok(*self.key.insert(vm.root(computed)))
     }
 }
 
-/// Merges by relinking, and stops when either side runs out: putting one node in a long sorted
+/// Merges by relinking, and stops when either run runs out: putting one node in a long sorted
 /// list looks only at those before it.
-fn merge(vm: &mut Vm, mut left: Side, mut right: Side, key: Key, test: Test) -> Result {
+fn merge(vm: &mut Vm, mut left: Run, mut right: Run, key: Key, test: Test) -> Result {
     let header = vm.cons(NIL, NIL);
     let mut last = vm.root(header);
     while left.cell.is_cons() && right.cell.is_cons() {
@@ -221,13 +211,13 @@ builtins! {
     /// the element of `first` goes first.
     "merge" (r#type first second predicate &key key) |vm| {
         let result_type = ResultType::new(vm, r#type)?;
-        let (key, test) = (Key::new(vm, key)?, Test::of(vm, predicate)?);
-        let (left, right) = (Side::new(vm, first)?, Side::new(vm, second)?);
+        let (key, test) = (Key::new(vm, key)?, Test::calling(vm, predicate, 2)?);
+        let (left, right) = (Run::new(vm, first)?, Run::new(vm, second)?);
         let merged = merge(vm, left, right, key, test)?;
         if result_type.is_any_list() {
             return Ok(merged);
         }
         let items = items(vm, merged)?;
-        result_type.build(vm, &items)
+        result_type.build(vm, items)
     }
 }
