@@ -128,6 +128,58 @@
 #+rlisp
 (check (let ((calls 0)) (sort (list 5 3 4 1 2) #'< :key (lambda (n) (incf calls) n)) calls) 5)
 
+;;; Keys and tests that are simple enough to be run without a call
+
+(defstruct node state cost)
+(defstruct (leaf (:include node)))
+(defstruct other state)
+
+(defun nodes ()
+  (list (make-node :state '(1 2) :cost 3) (make-leaf :state '(2 1) :cost 1.5)
+        (make-node :state nil :cost 3) (make-node :state '(1 3) :cost 0)))
+
+(defun states (nodes) (map 'list #'node-state nodes))
+
+(check (position (list 1 3) (nodes) :key #'node-state :test #'equal) 3)
+(check (position 1 (nodes) :key (lambda (node) (second (node-state node)))) 1)
+(check (position nil (nodes) :test (lambda (item node) (eq item (first (node-state node))))) 2)
+(check (let ((goal (list 2 1)))
+         (position-if (lambda (node) (equalp goal (node-state node))) (nodes)))
+       1)
+(check (let ((x 1)) (count-if-not (lambda (node) (not (eql x (car (node-state node))))) (nodes))) 2)
+(check (list (remove-if (lambda (n) (> n 1)) '(0 1 1.5 2))
+             (remove-if (lambda (n) (< 1 n)) '(0 1 2)))
+       ((0 1) (0 1)))
+(check (list
+        (remove-if
+         (lambda (n)
+           (if (< n 1)
+               nil
+               'yes))
+         '(0 1))
+        (count-if
+         (lambda (n)
+           (if (< n 1)
+               'a
+               'b))
+         '(0 1)))
+       ((0) 2))
+(check (list (count 1 '(0 1 2 3) :test (lambda (a b) (>= b a)))
+             (count 1 '(1 2) :test (lambda (a b) (eql b b))))
+       (3 2))
+(check (states (sort (nodes) (lambda (a b) (> (node-cost a) (node-cost b)))))
+       ((1 2) nil (2 1) (1 3)))
+(check (states (sort (nodes) (lambda (a b) (<= (node-cost b) (node-cost a)))))
+       (nil (1 2) (2 1) (1 3)))
+(check (states (sort (nodes) (lambda (a b) (not (< (node-cost a) (node-cost b))))))
+       (nil (1 2) (2 1) (1 3)))
+(check (set-difference '((1 2) (3 4)) '((0 1)) :test (lambda (a b) (eql (first a) (second b))))
+       ((3 4)))
+(check (let ((n 0)) (find-if (lambda (x) (eql x n)) '(5 2 9) :key (lambda (x) (incf n) x))) 2)
+(check-error (find 1 (list (make-other :state 1)) :key #'node-state) type-error)
+(check-error (find-if (lambda (n) (< n 0)) '(1 a)) type-error)
+(check-error (find 1 '(1) :key (lambda (a b) (car a))) program-error)
+
 ;;; Callbacks that misbehave
 
 (defun survives-p (function)

@@ -14,14 +14,18 @@ fn parse_dimensions(heap: &Heap, designator: Value) -> Result<Dimensions> {
     if !designator.is_list() {
         dimensions.push(size_argument(heap, designator)?);
     }
-    while designator.is_list() && let Some(size) = cursor.next(heap)? {
+    while designator.is_list()
+        && let Some(size) = cursor.next(heap)?
+    {
         if dimensions.len() + 1 == RANK_LIMIT {
             let control = "An array cannot have more than ~D dimensions.";
             return Err(Error::simple(control, &[dimensions.len().into()]));
         }
         dimensions.push(size_argument(heap, size).map_err(|error| match size {
             _ if size.is_nil() || !(size.is_symbol() || size.is_cons()) => error,
-            _ => error.with_help("nothing in a quoted list is evaluated: write (list rows columns)"),
+            _ => {
+                error.with_help("nothing in a quoted list is evaluated: write (list rows columns)")
+            }
         })?);
     }
     // An empty axis does not excuse the others, which a printer or a loop would still go through.

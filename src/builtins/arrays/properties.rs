@@ -21,7 +21,11 @@ pub(super) fn dimensions(heap: &Heap, array: Value) -> Result<Dimensions> {
 
 /// Looks at the dimensions of an array without copying them.
 #[inline(always)]
-pub(super) fn with_dimensions<V>(heap: &Heap, array: Value, look: impl FnOnce(&[usize]) -> V) -> Result<V> {
+pub(super) fn with_dimensions<V>(
+    heap: &Heap,
+    array: Value,
+    look: impl FnOnce(&[usize]) -> V,
+) -> Result<V> {
     match heap.object(array) {
         Some(Object::Vector(_, items)) => Ok(look(&[items.len()])),
         Some(Object::Array(header)) => Ok(look(&header.dimensions)),
@@ -73,7 +77,8 @@ fn no_such_axis(heap: &mut Heap, array: Value, axis: Value) -> Error {
     }
     let dimensions = heap.dimensions(array).unwrap_or_default();
     let control = "There is no axis ~D in an array with the dimensions ~:S.";
-    index_out_of_range(axis, dimensions.len()).saying(control, &[axis, dimension_list(heap, &dimensions)])
+    index_out_of_range(axis, dimensions.len())
+        .saying(control, &[axis, dimension_list(heap, &dimensions)])
 }
 
 builtins! {

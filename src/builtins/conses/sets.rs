@@ -30,7 +30,13 @@ impl<'a> Set<'a> {
     }
 
     /// Adds to `selected` the elements that are in `other`, or else those that are not.
-    fn select(&self, vm: &mut Vm, other: &Set, are_in_other: bool, mut selected: Held) -> Result<Held> {
+    fn select(
+        &self,
+        vm: &mut Vm,
+        other: &Set,
+        are_in_other: bool,
+        mut selected: Held,
+    ) -> Result<Held> {
         let pool = other.pool(vm, self)?;
         for index in 0..self.keys.length {
             if pool.contains(vm, self.keys.get(vm, index))? == are_in_other {

@@ -37,7 +37,8 @@ fn replace(heap: &mut Heap, target: Part, source: Part) -> Result<()> {
     let to = bounds(heap, target.sequence, target.start, target.end)?;
     let from = bounds(heap, source.sequence, source.start, source.end)?;
     let count = to.len().min(from.len());
-    let items = Held::part(heap, source.sequence, from.start..from.start + count)?.values(heap).to_vec();
+    let items =
+        Held::part(heap, source.sequence, from.start..from.start + count)?.values(heap).to_vec();
     overwrite(heap, target.sequence, to.start, &items)
 }
 

@@ -19,11 +19,21 @@ pub(in crate::builtins) fn bounds(
     let end = end.and_then(Value::non_nil).map(index).transpose()?;
     // A short part of a long list should not cost a walk to its end.
     let length = match end {
-        Some(end) if start <= end && heap.elements(sequence).take(end).count() == end && sequence.is_list() => end,
+        Some(end)
+            if start <= end
+                && heap.elements(sequence).take(end).count() == end
+                && sequence.is_list() =>
+        {
+            end
+        }
         _ => length(heap, sequence)?,
     };
     let end = end.unwrap_or(length);
-    if start <= end && end <= length { Ok(start..end) } else { Err(bad_bounds(sequence, start..end, length)) }
+    if start <= end && end <= length {
+        Ok(start..end)
+    } else {
+        Err(bad_bounds(sequence, start..end, length))
+    }
 }
 
 #[cold]

@@ -100,14 +100,18 @@ impl Test {
     #[inline]
     pub fn equality(&self) -> Option<Equality> {
         match self.shortcut? {
-            Comparison { relation: Relation::Same(equality), terms: Term::ARGUMENTS, is_negated: false } => Some(equality),
+            Comparison {
+                relation: Relation::Same(equality),
+                terms: Term::ARGUMENTS,
+                is_negated: false,
+            } => Some(equality),
             _ => None,
         }
     }
 
     #[inline(always)]
     pub fn holds(&self, vm: &mut Vm, a: Value, b: Value) -> Result<bool> {
-        self.decide(vm, a, b)?.map_or_else(|| self.call(vm, &[a, b]), Ok)
+        self.decide(vm, a, b)?.map_or_else(|| self.call(vm, &[a, b], []), Ok)
     }
 
     /// The answer, if it can be had without calling the function.
@@ -116,8 +120,14 @@ impl Test {
         self.shortcut.as_ref().map_or(Ok(None), |shortcut| shortcut.decide(heap, first, last))
     }
 
+    /// `held` is rooted during the call.
     #[inline(always)]
-    pub(super) fn call(&self, vm: &mut Vm, arguments: &[Value]) -> Result<bool> {
-        Ok(vm.call(self.function, arguments)?.is_true() != self.is_negated)
+    pub(super) fn call<const N: usize>(
+        &self,
+        vm: &mut Vm,
+        arguments: &[Value],
+        held: [Value; N],
+    ) -> Result<bool> {
+        Ok(holding(vm, held, |vm| vm.call(self.function, arguments))?.is_true() != self.is_negated)
     }
 }

@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::bounds::Region;
 use super::callbacks::{Key, callback};
-use super::kind::{Kind, length, overwrite};
 use super::held::Held;
+use super::kind::{Kind, length, overwrite};
 use super::result_type::ResultType;
 use crate::builtins::arrays::size_argument;
 use crate::value::{Heap, NIL, Object, Result, Value, sym};
@@ -35,7 +35,8 @@ impl Columns {
         if let [only] = &self.columns[..] {
             return vm.call(function, &[only.get(vm, row)]);
         }
-        let arguments: SmallVec<[Value; 4]> = self.columns.iter().map(|it| it.get(vm, row)).collect();
+        let arguments: SmallVec<[Value; 4]> =
+            self.columns.iter().map(|it| it.get(vm, row)).collect();
         vm.call(function, &arguments)
     }
 

@@ -75,7 +75,11 @@ pub(in crate::builtins) fn length(heap: &Heap, sequence: Value) -> Result<usize>
 /// A copy of all the elements of a sequence. They are not rooted.
 #[inline]
 pub(in crate::builtins) fn items(heap: &Heap, sequence: Value) -> Result<Vec<Value>> {
-    if sequence.is_list() { heap.to_vec(sequence) } else { Ok(vector_items(heap, sequence)?.to_vec()) }
+    if sequence.is_list() {
+        heap.to_vec(sequence)
+    } else {
+        Ok(vector_items(heap, sequence)?.to_vec())
+    }
 }
 
 /// A new sequence of the same kind, with the elements in a range that was checked.

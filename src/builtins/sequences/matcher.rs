@@ -1,7 +1,6 @@
 //! Choosing elements: by an item and a test, or by a predicate.
 
 use super::callbacks::{Key, Test};
-use super::held::holding;
 use super::shortcut::{Path, Relation, Term, differ_at_a_glance, is_identity_for};
 use crate::value::{Heap, ListCursor, NIL, Result, Value};
 use crate::vm::Vm;
@@ -61,7 +60,13 @@ impl Matcher {
     }
 
     #[inline(always)]
-    pub fn item(vm: &mut Vm, item: Value, key: Option<Value>, test: Option<Value>, test_not: Option<Value>) -> Result<Matcher> {
+    pub fn item(
+        vm: &mut Vm,
+        item: Value,
+        key: Option<Value>,
+        test: Option<Value>,
+        test_not: Option<Value>,
+    ) -> Result<Matcher> {
         let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
         Ok(Matcher::new(vm, Some(item), key, test))
     }
@@ -119,8 +124,8 @@ impl Matcher {
         let key = self.key.of(vm, element, held)?;
         match (self.test.decide(vm, self.item.into(), key)?, self.item) {
             (Some(answer), _) => Ok(answer),
-            (None, Some(item)) => holding(vm, held, |vm| self.test.call(vm, &[item, key])),
-            (None, None) => holding(vm, held, |vm| self.test.call(vm, &[key])),
+            (None, Some(item)) => self.test.call(vm, &[item, key], held),
+            (None, None) => self.test.call(vm, &[key], held),
         }
     }
 }

@@ -9,12 +9,12 @@ mod filtering;
 mod finding;
 mod held;
 mod kind;
-mod recognition;
-mod shortcut;
 mod matcher;
 mod ordering;
 mod pool;
+mod recognition;
 mod result_type;
+mod shortcut;
 mod sorting;
 
 pub(super) use bounds::bounds;

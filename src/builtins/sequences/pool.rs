@@ -26,7 +26,13 @@ pub(in crate::builtins) struct Pool<'a> {
 impl Pool<'_> {
     /// A pool for comparing `work[0]` keys with `work[1]` others.
     #[inline(always)]
-    pub fn new<'a>(heap: &mut Heap, test: &'a Test, side: Side, keys: Held, work: [usize; 2]) -> Result<Pool<'a>> {
+    pub fn new<'a>(
+        heap: &mut Heap,
+        test: &'a Test,
+        side: Side,
+        keys: Held,
+        work: [usize; 2],
+    ) -> Result<Pool<'a>> {
         // Hashing a key costs about as much as this many comparisons.
         let break_even = |equality| if equality <= Equality::Eql { 128 } else { 32 };
         let equality = test.equality();
@@ -59,7 +65,9 @@ impl Pool<'_> {
         for index in 0..self.keys.length {
             let other = self.keys.get(vm, index);
             let holds = match (self.equality, self.side) {
-                (Some(equality), _) => !differ_at_a_glance(vm, key, other) && vm.same(equality, key, other)?,
+                (Some(equality), _) => {
+                    !differ_at_a_glance(vm, key, other) && vm.same(equality, key, other)?
+                }
                 (None, Side::First) => self.test.holds(vm, other, key)?,
                 (None, Side::Second) => self.test.holds(vm, key, other)?,
             };

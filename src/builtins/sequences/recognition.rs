@@ -86,7 +86,12 @@ impl Registers {
     }
 
     /// The meaning of a call to a global function.
-    fn call(&self, vm: &Vm, (window, count, symbol): (Register, u8, Payload), depth: u8) -> Option<Meaning> {
+    fn call(
+        &self,
+        vm: &Vm,
+        (window, count, symbol): (Register, u8, Payload),
+        depth: u8,
+    ) -> Option<Meaning> {
         let function = vm.symbol(Value::tagged(Tag::Symbol, symbol)).function;
         let argument = |index| self.get(window + FRAME_HEADER as Register + index);
         match count {
@@ -108,7 +113,9 @@ impl Registers {
             Op::Less { a, b, when, to } => (sym::LESS, a, self.get(b), when, to),
             Op::LessOrEqual { a, b, when, to } => (sym::LESS_OR_EQUAL, a, self.get(b), when, to),
             Op::EqInteger { a, b, when, to } => (sym::EQ, a, integer(b), when, to),
-            Op::NumberEqualInteger { a, b, when, to } => (sym::NUMBER_EQUAL, a, integer(b), when, to),
+            Op::NumberEqualInteger { a, b, when, to } => {
+                (sym::NUMBER_EQUAL, a, integer(b), when, to)
+            }
             Op::LessInteger { a, b, when, to } => (sym::LESS, a, integer(b), when, to),
             Op::GreaterInteger { a, b, when, to } => (sym::GREATER, a, integer(b), when, to),
             _ => return None,
@@ -141,7 +148,8 @@ fn closure_meaning(vm: &Vm, function: Value, arguments: &[Term], depth: u8) -> O
         *register = Some(argument);
     }
     loop {
-        let part = |src, cdrs, takes_car| registers.get(src)?.then(vm, Path::along_list(cdrs, takes_car));
+        let part =
+            |src, cdrs, takes_car| registers.get(src)?.then(vm, Path::along_list(cdrs, takes_car));
         let (dst, term) = match *ops.split_off_first()? {
             Op::Move { dst, src } => (dst, registers.get(src)?),
             Op::Load { dst, tag, payload } => (dst, Term::Known(Value::tagged(tag, payload))),
@@ -163,7 +171,10 @@ fn closure_meaning(vm: &Vm, function: Value, arguments: &[Term], depth: u8) -> O
                 (dst, registers.get(object)?.then(vm, Path::slot(payload, index))?)
             }
             Op::CallGlobal { window, count, symbol } => {
-                let Meaning::Term(term) = registers.call(vm, (window, count, symbol), depth)? else { return None };
+                let Meaning::Term(term) = registers.call(vm, (window, count, symbol), depth)?
+                else {
+                    return None;
+                };
                 (window, term)
             }
             Op::TailCallGlobal { window, count, symbol } => {

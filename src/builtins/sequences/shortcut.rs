@@ -34,8 +34,11 @@ impl Path {
             return Some(next);
         }
         let length = self.length + next.length;
-        (next.slot.is_none() && u32::from(length) < u16::BITS)
-            .then(|| Path { cars: self.cars | next.cars << self.length, length, ..self })
+        (next.slot.is_none() && u32::from(length) < u16::BITS).then(|| Path {
+            cars: self.cars | next.cars << self.length,
+            length,
+            ..self
+        })
     }
 
     #[inline(always)]
@@ -146,7 +149,9 @@ pub(super) fn differ_at_a_glance(heap: &Heap, mut a: Value, mut b: Value) -> boo
     const GLANCE: usize = 32;
     let is_plain = |part: Value| part.is_fixnum() || part.is_symbol();
     for _ in 0..GLANCE {
-        let (Some((x, a_rest)), Some((y, b_rest))) = (heap.uncons(a), heap.uncons(b)) else { break };
+        let (Some((x, a_rest)), Some((y, b_rest))) = (heap.uncons(a), heap.uncons(b)) else {
+            break;
+        };
         if x != y && x.are_fixnums(y) {
             return true;
         }

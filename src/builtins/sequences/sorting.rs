@@ -1,11 +1,11 @@
 //! `sort`, `stable-sort` and `merge`.
 
-use super::callbacks::{Key, Test, };
+use super::callbacks::{Key, Test};
 use super::held::{Held, holding};
-use super::shortcut::{Comparison, Relation, Term};
 use super::kind::{items, overwrite};
 use super::ordering::{heap_sort, merge_sort};
 use super::result_type::ResultType;
+use super::shortcut::{Comparison, Relation, Term};
 use crate::value::{Heap, ListCursor, NIL, Object, Result, Value};
 use crate::vm::{Vm, builtins};
 
@@ -32,7 +32,13 @@ fn float_rank(heap: &Heap, number: Value) -> Option<i64> {
 }
 
 /// The entries in sorted order, if the test only compares a fixnum or float in each key.
-fn order_by_rank(heap: &Heap, test: Comparison, items: Held, keys: Held, ties: Ties) -> Option<Vec<Entry>> {
+fn order_by_rank(
+    heap: &Heap,
+    test: Comparison,
+    items: Held,
+    keys: Held,
+    ties: Ties,
+) -> Option<Vec<Entry>> {
     let (path, is_rising) = match test.terms {
         [Term::First(path), Term::Last(other)] if path == other => (path, true),
         [Term::Last(path), Term::First(other)] if path == other => (path, false),
