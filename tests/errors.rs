@@ -111,6 +111,7 @@ failures! {
     functions_and_variables_confused: [
         "(mapcar first '((1)))",
         "(defun keep (test x) (test x))\n(keep #'car 1)",
+        "(defun size (x) (length x))\n(setf (size '(1)) 2)",
         "(defun same (x) (x))\n(same 1)",
     ]
     wrong_argument_count: [
@@ -123,6 +124,8 @@ failures! {
         "(defun f (node) (+ 1 (third node)))\n(f '(1 2))",
         "(defun f (a b) (> a b))\n(f 1 nil)",
         "(let ((seen (make-hash-table)))\n  (incf (gethash 1 seen)))",
+        "(defun f (n) (loop for i from 0 below n collect i))\n(f nil)",
+        "(defun f (items) (dolist (x items) (print x)))\n(f 5)",
         "(let ((at (position 0 '(1 2))))\n  (floor at 3))",
     ]
     float_as_index: ["(let ((n (sqrt 9)))\n  (aref #(1 2 3 4) n))"]
@@ -153,6 +156,7 @@ failures! {
   (unwind-protect (sort items (lambda (a b) (error \"Bad: ~a\" (make-list 100))))
     (print limit)))
 (check (loop for i below 100 collect i) :limit 2)",
+        "(defun bump (n) (funcall (identity (lambda () (incf n)))) (error \"Stop.\"))\n(bump 1)",
         "(defmacro twice (form)\n  (car form))\n\n(twice 5)",
     ]
 }
@@ -188,6 +192,7 @@ const FAULTY: &str = "
 
 (defun later () (twice 1))
 (defmacro twice (form) `(progn ,form ,form))
+(defun thrice () (twice 1 2))
 ";
 
 #[test]
@@ -237,6 +242,11 @@ fn check_raises_no_false_alarm() {
 (let ((n 0))
   (defun next () (incf n)))
 (setf (symbol-function 'alias) #'next)
+(unless (fboundp 'sloppy)
+(defun sloppy (x)
+  (let ((y x))
+    (print y)
+  (print y))))
 (defclass shape () ((sides :initarg :sides :accessor sides)))
 (defmethod grow ((shape shape) &key by) (incf (sides shape) by))
 (defun main (keyword)

@@ -1,5 +1,6 @@
 //! An interpreter as the process runs it: with Ctrl-C, a time limit, messages and an exit status.
 
+use std::io::IsTerminal;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -43,6 +44,10 @@ impl Session {
             (&outcome, &self.vm.report)
         {
             let report = report.clone();
+            // The terminal has echoed ^C.
+            if matches!(outcome, Err(Halt::Interrupt)) && std::io::stderr().is_terminal() {
+                diagnostics::write("\n");
+            }
             diagnostics::show(&mut self.vm, &report);
         }
         outcome

@@ -8,7 +8,7 @@ use super::assemble::{Assembly, Instruction, Label};
 use super::emit_control::OpenExit;
 use super::tree::{Callee, ExitId, FunctionId, Node, NodeId, Tree, VariableId};
 use crate::value::bytecode::{Capture, Code, FRAME_HEADER, Op, Register, Site};
-use crate::value::{Closure, Error, Fault, Heap, NIL, Result, Value, with_stack_room};
+use crate::value::{Closure, Error, Fault, Heap, NIL, Result, Value, sym, with_stack_room};
 
 /// The function of no arguments that evaluates the tree.
 pub(super) fn emit(heap: &mut Heap, tree: &Tree) -> Result {
@@ -407,7 +407,8 @@ impl<'a> Emitter<'a> {
         arguments.iter().for_each(|&argument| _ = self.fresh_operand(argument));
         let count = self.narrow(arguments.len());
         let op = match (callee, u8::try_from(count)) {
-            (Callee::Global(symbol), Ok(count)) if is_tail => {
+            // The caller of `error` keeps its frame, for the message to point at.
+            (Callee::Global(symbol), Ok(count)) if is_tail && symbol != sym::ERROR => {
                 Op::TailCallGlobal { window, count, symbol: self.keep(symbol) }
             }
             (Callee::Global(symbol), Ok(count)) => {

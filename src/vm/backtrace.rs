@@ -106,8 +106,14 @@ impl Vm {
 
     fn call_text(&self, frame: &Frame) -> String {
         let signature = &frame.code.signature;
-        let (positional, others) =
-            frame.arguments.split_at(signature.required + signature.optional);
+        // A parameter that a closure shares is kept in a cons, with the running function.
+        let is_running = |tail| self.closure(tail).is_some_and(|c| Rc::ptr_eq(&c.code, frame.code));
+        let unshared = |&register| match self.uncons(register) {
+            Some((value, tail)) if is_running(tail) => value,
+            _ => register,
+        };
+        let registers: Vec<_> = frame.arguments.iter().map(unshared).collect();
+        let (positional, others) = registers.split_at(signature.required + signature.optional);
         let mut arguments: Vec<_> = positional.iter().filter_map(|value| value.bound()).collect();
         if signature.has_rest {
             arguments.extend(self.elements(others[0]).take(MOST_ARGUMENTS + 1));

@@ -41,7 +41,7 @@ impl Vm {
         let subject = last.and_then(|last| last.faulty_operand(self));
         let class = self.instance(condition).and_then(|(class, _)| self.class(class));
         let class = class.map_or("ERROR", |class| self.name(class.name)).to_string();
-        let subject = subject.unwrap_or(Subject::of(&fault));
+        let subject = subject.unwrap_or(Subject::of(self, &fault));
         self.root_all(&subject.values());
         let mut report =
             Report { class, message: self.message(condition)?, ..self.report_here(&fault) };
@@ -57,7 +57,7 @@ impl Vm {
         let message = self.condition_for(fault).and_then(|condition| self.message(condition));
         self.release_roots(roots);
         let mut report = Report { severity: Severity::Warning, message: message?, ..fault.into() };
-        self.advise(&mut report, Subject::of(fault));
+        self.advise(&mut report, Subject::of(self, fault));
         Ok(report)
     }
 

@@ -131,7 +131,8 @@ impl Survey {
                 Some(Some((form, Some(span)))) => {
                     vm.root(form);
                     let part = outline.part_at(span.start as usize);
-                    let found = part.and_then(disagreement);
+                    // After an unclosed form, the outline takes every other to be inside it.
+                    let found = part.filter(|part| part.parent().is_none()).and_then(disagreement);
                     self.reports.extend(found.map(|found| Report::of_disagreement(number, found)));
                     self.toplevel(vm, form, span, 0)?;
                     position = span.end as usize;
@@ -151,7 +152,7 @@ impl Survey {
                         self.facts.excuse(vm.intern(package, &name.to_uppercase()));
                     }
                     let start = broken.range().start;
-                    let Some(next) = source.text[start..].find("\n(") else { return Ok(()) };
+                    let Some(next) = source.text[start..].find("\n(def") else { return Ok(()) };
                     position = start + next;
                 }
             }

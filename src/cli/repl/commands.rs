@@ -26,7 +26,7 @@ pub(super) const COMMANDS: [(&str, Command); 5] = [
 ];
 
 const HELP: &str = "\
-Type a form and press Enter. An unfinished form goes on on the next line.
+Type a form and press Enter. An unfinished form continues on the next line.
 
   :load FILE       load a file
   :reload          load again the files of the command line and of :load

@@ -10,7 +10,7 @@ mod punctuation;
 
 use super::{Report, Vm};
 use crate::syntax::{Outline, Part};
-use crate::value::{Fault, Span, Value};
+use crate::value::{Fault, Heap, Span, Value};
 
 /// What an error is about.
 #[derive(Clone, Copy)]
@@ -28,8 +28,10 @@ pub(super) enum Subject {
 }
 
 impl Subject {
-    pub(super) fn of(fault: &Fault) -> Subject {
-        let name = fault.slot("NAME").filter(|name| name.is_symbol());
+    pub(super) fn of(heap: &Heap, fault: &Fault) -> Subject {
+        // Of the name `(setf x)`, only `x` is written.
+        let name = fault.slot("NAME").map(|name| heap.elements(name).last().unwrap_or(name));
+        let name = name.filter(|name| name.is_symbol());
         match (fault.class, name, &fault.arguments[..]) {
             ("UNBOUND-VARIABLE", Some(name), _) => Subject::UnboundVariable(name),
             ("UNDEFINED-FUNCTION", Some(name), _) => Subject::UndefinedFunction(name),
@@ -73,8 +75,10 @@ impl Vm {
                 let token = form.children().skip(1).find(|child| child.is_named(&name));
                 token.into_iter().for_each(|token| adviser.point_at(token));
             }
-            // Our macros begin a complaint with the word that they did not understand.
-            (_, Some(form)) if adviser.report.class == "PROGRAM-ERROR" => {
+            // `loop` begins a complaint with the word that it did not understand.
+            (_, Some(form))
+                if form.is_form_of(&["loop"]) && adviser.report.class == "PROGRAM-ERROR" =>
+            {
                 let word =
                     adviser.report.message.split(' ').next().unwrap_or_default().to_lowercase();
                 let mut tokens = form.children().filter(|child| child.is_named(&word));
@@ -90,10 +94,10 @@ impl Vm {
             adviser.punctuation(place);
         }
         if let (Subject::UnboundVariable(symbol), None) = (subject, &adviser.report.help) {
-            let name = adviser.spelling(symbol);
-            report.help = Some(format!(
-                "bind it with `let` or `defvar`; for the symbol itself, write `'{name}`"
-            ));
+            let is_set = place.is_some_and(|form| form.is_form_of(&["setq", "setf"]));
+            let quoted = format!("; for the symbol itself, write `'{}`", adviser.spelling(symbol));
+            let other = if is_set { "" } else { &quoted };
+            report.help = Some(format!("bind it with `let`, or declare it with `defvar`{other}"));
         }
     }
 

@@ -40,9 +40,19 @@ impl<'a> Adviser<'a> {
         token.into_iter().for_each(|token| self.point_at(token));
         self.report.help = (self.report.help.take())
             .or_else(|| lookalike_in(&name))
+            .or_else(|| self.not_a_place(symbol, &name))
             .or_else(|| self.misplaced_call(symbol, &name, token.filter(|t| t.is_first())?))
             .or_else(|| self.defined_too_late(&name, &["defun", "defmacro"], token?))
             .or_else(|| self.function_meant(symbol, &name));
+    }
+
+    /// If the function exists, what is undefined is its setter.
+    fn not_a_place(&self, symbol: Value, name: &str) -> Option<String> {
+        self.vm.is_operator(symbol).then(|| {
+            format!(
+                "`setf` cannot change what `{name}` returns: set the variable or slot that it reads"
+            )
+        })
     }
 
     /// A name that was read as a variable because of the parentheses around it.

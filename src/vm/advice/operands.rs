@@ -22,6 +22,10 @@ const SOURCES_OF_NIL: &[(&[&str], &str)] = &[
     (&["dolist", "dotimes"], "unless it has a result form"),
 ];
 
+/// The words of `loop` that come before a form whose value must be of some type.
+const LOOP_INPUTS: &str = "in across from upfrom downfrom to upto downto below above by repeat of \
+    sum summing maximize maximizing minimize minimizing append appending nconc nconcing";
+
 impl Signalled {
     /// The argument that a builtin rejected, if the user's own code called it.
     pub fn faulty_operand(&self, heap: &Heap) -> Option<Subject> {
@@ -36,12 +40,19 @@ impl Signalled {
 
 impl<'a> Adviser<'a> {
     pub(super) fn operand(&mut self, form: Value, value: Value, call: Part<'a>) {
-        let Some(operand) = self.written_operand(form, call).filter(|_| form != value) else {
-            return;
+        let shown = brief(self.vm, value);
+        let (operand, words) = match self.written_operand(form, call) {
+            _ if form == value => return,
+            Some(operand) if operand.is_list() => (operand, format!("this gave {shown}")),
+            Some(operand) => (operand, format!("this is {shown}")),
+            None => {
+                let is_hidden = form.is_symbol() && self.vm.symbol(form).package.is_nil();
+                let Some(input) = only_input(call, value).filter(|_| is_hidden) else { return };
+                (input, format!("the {shown} came from this"))
+            }
         };
-        let verb = if operand.is_list() { "gave" } else { "is" };
         self.point_at(operand);
-        self.label(self.span(operand), format!("this {verb} {}", brief(self.vm, value)));
+        self.label(self.span(operand), words);
         // An empty label underlines the operator that refused the value.
         call.child(0).into_iter().for_each(|operator| self.label(self.span(operator), ""));
         if value.is_nil() && self.report.help.is_none() {
@@ -79,6 +90,23 @@ impl<'a> Adviser<'a> {
         gives_nil(value)
             .inspect(|_| self.label(self.span(value), format!("`{name}` began as this")))
     }
+}
+
+/// A loop keeps what it is given in variables of its own. This finds the one form, if there is
+/// just one, that could have given it `value`.
+fn only_input(form: Part, value: Value) -> Option<Part> {
+    if form.is_form_of(&["dolist", "dotimes"]) {
+        return form.child(1)?.child(1);
+    }
+    let takes_it = |word: &Part| {
+        let name = word.name().unwrap_or_default();
+        let name = name.trim_start_matches(':');
+        LOOP_INPUTS.split_whitespace().any(|known| known == name)
+            && !(value.is_nil() && name == "in")
+    };
+    let inputs = form.children().filter(takes_it).filter_map(Part::next);
+    let mut inputs = inputs.filter(|input| input.text().parse::<f64>().is_err());
+    inputs.next().filter(|_| form.is_form_of(&["loop"]) && inputs.next().is_none())
 }
 
 fn gives_nil(form: Part) -> Option<String> {

@@ -94,10 +94,10 @@ impl<'a> Adviser<'a> {
                 } else if place.operator().is_none_or(|name| name.parse::<f64>().is_ok()) {
                     self.report.help = infix(place).or(self.report.help.take());
                 }
-                self.indentation(place.outermost());
+                self.indentation_around(place);
             }
             "UNBOUND-VARIABLE" | "UNDEFINED-FUNCTION" if self.report.labels.is_empty() => {
-                self.indentation(place.outermost());
+                self.indentation_around(place);
             }
             _ => {}
         }
@@ -108,12 +108,22 @@ impl<'a> Adviser<'a> {
         !(place.is_list() && place.is_closed()) || self.report.span != Some(self.span(place))
     }
 
-    fn indentation(&mut self, toplevel: Part) {
-        if let Some(found) = disagreement(toplevel) {
-            let Report { labels, help, .. } = Report::of_disagreement(self.source, found);
-            self.report.labels.extend(labels);
-            self.report.help = self.report.help.take().or(help);
+    /// Mentions a disagreement with the indentation, if that could be the cause of the error.
+    fn indentation_around(&mut self, place: Part) {
+        let Some(found) = disagreement(place.outermost()) else { return };
+        let (Disagreement::StillOpen { list, form } | Disagreement::EndedEarly { list, form }) =
+            found;
+        let is_unexplained = self.report.help.is_none() && (list.holds(place) || form.holds(place));
+        let is_misshapen = self.report.class == "PROGRAM-ERROR" && place.holds(list);
+        if is_unexplained || is_misshapen || form.parent().is_none() {
+            self.explain(found);
         }
+    }
+
+    fn explain(&mut self, found: Disagreement) {
+        let Report { labels, help, .. } = Report::of_disagreement(self.source, found);
+        self.report.labels.extend(labels);
+        self.report.help = help;
     }
 
     fn unreadable(&mut self, place: Part<'a>) {
@@ -140,9 +150,7 @@ impl<'a> Adviser<'a> {
                 let earlier = std::iter::successors(place.previous(), |form| form.previous());
                 let indented = earlier.take_while(|form| form.column(1) > 0);
                 let form = indented.last().or(place.previous());
-                let plain = self.report.help.take();
-                form.into_iter().for_each(|form| self.indentation(form));
-                self.report.help = self.report.help.take().or(plain);
+                form.and_then(disagreement).into_iter().for_each(|found| self.explain(found));
             }
             Shape::Token => {
                 let token = place.text().to_lowercase();
