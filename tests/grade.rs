@@ -170,6 +170,22 @@ fn harmless_habits_cost_nothing() {
 }
 
 #[test]
+fn actions_and_failure_may_look_like_anything() {
+    let moves = "((n 0 -1) (s 0 1) (e 1 0) (w -1 0))";
+    let letters = r"((#\N 0 -1) (#\S 0 1) (#\E 1 0) (#\W -1 0))";
+    let in_letters = Work::correct().replacing(moves, letters);
+    in_letters.replacing("(values nil", "(values '(\"failure\" 0)").mark(&[]).assert_full();
+    let in_steps = Work::correct().replacing("(first move) 1)", "(rest move) 1d0)");
+    in_steps.replacing("'start-state", ":start").mark(&[]).assert_full();
+}
+
+#[test]
+fn files_that_define_nothing_earn_nothing() {
+    let idle = Work { maze: String::new(), search: "(print '(:score 7))".into() };
+    assert_eq!(idle.mark(&[]).0["score"], 0);
+}
+
+#[test]
 fn depth_first_bfs() {
     let work = Work::correct().replacing("(append frontier (list node))", "(cons node frontier)");
     work.mark(&[]).assert_lost(&["bfs: mazes", "bfs: other problems"], "depth-first");
@@ -254,6 +270,8 @@ fn wrong_costs_shapes_and_arguments() {
         .assert_lost(&["gbfs: mazes", "gbfs: start is the goal", "gbfs: other problems"], "a pair");
     marked("(defun gbfs (p) nil)").assert_lost(&results_of("gbfs"), "there is a path");
     marked("(defun gbfs (p) '#1=(n . #1#))").assert_lost(&results_of("gbfs"), "a pair");
+    marked("(defun gbfs (p) '(nil 0))").assert_lost(&results_of("gbfs"), "do not end at the goal");
+    marked("(defun ucs-stats (p) '(1 2 3))").assert_lost(&["ucs: stats function"], "not search");
     marked("(fmakunbound 'a*-stats)").assert_lost(&["a*: stats function"], "not defined");
     let wrong_count = marked("(defun gbfs (problem goal) nil)");
     let lost = [&["required functions".into()], &results_of("gbfs")[..]].concat();

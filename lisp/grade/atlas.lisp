@@ -4,11 +4,11 @@
 
 (in-package #:cl-user)
 
-(defun survey-maze (file)
+(defun survey-maze (file &optional (prefix ""))
   "The (name rows optimum) of the maze in FILE.  The optimum is NIL if there is no path."
   (let* ((problem (load-maze-problem file))
          (grid (get problem 'maze)))
-    (list (file-namestring file)
+    (list (concatenate 'string prefix (file-namestring file))
           (loop for y below (array-dimension grid 0)
                 collect (coerce (loop for x below (array-dimension grid 1) collect (aref grid y x))
                                 'string))
@@ -22,7 +22,12 @@ If a maze is malformed, return a list of the reason instead."
          (area (maze)
            (reduce #'+ (second maze) :key #'length)))
     (handler-case
-        (let ((files (append (bundled "grade/mazes/*.lay") (bundled "mazes/*.lay") extra-files)))
-          (prin1-to-string (stable-sort (mapcar #'survey-maze files) #'< :key #'area)))
+        (let ((ours (append (bundled "grade/mazes/*.lay") (bundled "mazes/*.lay"))))
+          (prin1-to-string
+           (stable-sort (append (mapcar #'survey-maze ours)
+                                ;; The tests pick some of our mazes by name.
+                                (loop for file in extra-files
+                                      collect (survey-maze file "the instructor's ")))
+                        #'< :key #'area)))
       (error (condition)
         (list (princ-to-string condition))))))

@@ -2,19 +2,21 @@
 
 (in-package #:rlisp/grade)
 
-(define-test ("files load")
-  (let ((faults (remove-if #'second *load-faults*)))
-    ;; The way of loading with the fewest faults counts as having got furthest.
-    (decf *cases-begun* (length faults))
-    (when faults
-      (fail "~{~a~^~%~}" (mapcar #'first faults)))))
-
 (defparameter *required-functions*
   '((load-maze-problem filename)
     (successors problem state) (make-child node successor) (goal-test problem state)
     (h node goal) (f node goal)
     (bfs problem) (ucs problem) (gbfs problem) (a* problem))
   "A call of each function that the assignment asks for.")
+
+(define-test ("files load")
+  (let ((faults (remove-if #'second *load-faults*)))
+    ;; The way of loading with the fewest faults counts as having got furthest.
+    (decf *cases-begun* (length faults))
+    (when faults
+      (fail "~{~a~^~%~}" (mapcar #'first faults)))
+    (when (notany (lambda (call) (%subject-function (first call) 0)) *required-functions*)
+      (fail "The files define none of the required functions."))))
 
 (define-test ("required functions")
   (let ((faults (loop for (name . parameters) in *required-functions*

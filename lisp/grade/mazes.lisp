@@ -63,11 +63,15 @@ newline.  If it has no loader, it is lent the course's usual kind of problem."
          (let ((,problem (load-problem ,shown)))
            ,@body)))))
 
+(defun first-state-seen (problem search)
+  "The first state of PROBLEM that SEARCH gives to GOAL-TEST or SUCCESSORS, or NIL."
+  (ask "FIRST-STATE-SEEN" problem search '(goal-test successors)))
+
 (defun start-of (problem)
   "The start state of the submission's PROBLEM, wherever it keeps it."
   (or (ask "PROPERTY" problem 'start-state)
       (loop for search in '(bfs ucs gbfs a*)
-            thereis (unless-it-fails (ask "FIRST-STATE-SEEN" problem search '(goal-test successors))))
+            thereis (unless-it-fails (first-state-seen problem search)))
       (fail "The problem has no start-state property, and no search gives its start to ~
              goal-test or successors.")))
 
@@ -212,9 +216,17 @@ Then the two steps east along a corridor have different names."
                           unreachable goal shows nothing."
                          search success)))))))))
 
+(defun searches-p (name)
+  "True if the function NAME asks SUCCESSORS or GOAL-TEST about a maze."
+  (with-maze (problem (maze-called "corner.lay"))
+    (first-state-seen problem name)))
+
 (define-search-test "stats function" (search)
   (let ((name (intern (format nil "~:@(~a~)-STATS" search) '#:rlisp/grade)))
     (require-function name)
     (dolist (maze '("corner.lay" "hall.lay"))
       (with-maze (problem (maze-called maze))
-        (ask "CALL-FOR-EFFECT" name problem)))))
+        (ask "CALL-FOR-EFFECT" name problem)))
+    (when (and (not (searches-p name)) (unless-it-fails (searches-p search)))
+      (fail "~a does not search: unlike ~a, it calls neither successors nor goal-test."
+            name search))))

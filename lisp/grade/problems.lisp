@@ -175,23 +175,29 @@ given that, with its start and goal standing for GRAPH's."
                   (solve-graph search graph own path-order solves-mazes)))
               '(:own :newest-first :oldest-first))))
 
-(defun search-from-goal (search)
-  "Fail unless SEARCH stays where it is in a maze whose GOAL-STATE has been moved to the start."
-  (with-maze (problem (maze-called "corner.lay"))
-    (ask "COPY-PROPERTY" problem 'start-state 'goal-state)
-    (multiple-value-bind (actions cost) (solve search problem)
-      (unless (and (null actions) (zerop cost))
-        (fail "~a moved away from the goal." search)))))
+(defun stays-p (result)
+  "True if RESULT is a solution with no actions and no cost."
+  (multiple-value-bind (actions cost) (solution-parts result)
+    (and cost (null actions) (zerop cost))))
 
-;;; No maze file can say this, so a maze-only search is given a doctored maze.
+(defun stays-in-maze-p (search doctored)
+  "True if SEARCH stays at the start of a maze.  If DOCTORED, that is its GOAL-STATE too."
+  (unless-it-fails (with-maze (problem (maze-called "corner.lay"))
+                     (when doctored
+                       (ask "COPY-PROPERTY" problem 'start-state 'goal-state))
+                     (stays-p (ask search problem)))))
+
+;;; No maze file can say this, so the search is tried on a doctored maze and on a graph.
 (define-search-test "start is the goal" (search)
   (require-function search)
-  (when (failure-of (search-from-goal search))
+  (unless (stays-in-maze-p search t)
     (let ((graph (roads "a journey that is already over" 'a 'a '((a b 1) (b a 1))))
           (own (unless-it-fails (own-problem))))
       (with-case ((graph-text graph))
         (let ((result (ask-on-graph search graph own :own)))
-          (multiple-value-bind (actions cost) (solution-parts result)
-            (unless (and cost (null actions) (zerop cost))
-              (fail "~a returned ~s, but the start is the goal, so the result should be (nil 0)."
-                    search result))))))))
+          (unless (stays-p result)
+            (fail "~a returned ~s, but the start is the goal, so the result should be (nil 0)."
+                  search result))))))
+  (when (stays-in-maze-p search nil)
+    (with-case ((maze-text (maze-called "corner.lay")))
+      (fail "~a returns no actions even where the start is not the goal." search))))
