@@ -310,11 +310,15 @@ fn the_time_limit_reaches_a_waiting_program() {
     }
 }
 
+/// Opening a pipe as a file waits where the time limit cannot reach, so the watchdog ends the run.
+#[cfg(unix)]
 #[test]
-fn output_survives_arithmetic_that_outlasts_the_time_limit() {
-    let form = "(progn (princ :before) (loop (gcd (expt 7 700000) (1+ (expt 3 1300000)))))";
-    let output = Project::new().run(&["--timeout", "0.5", "-e", form]);
-    assert_eq!(String::from_utf8_lossy(&output.stdout).trim_end(), "BEFORE");
+fn output_survives_the_watchdog() {
+    let project = program(r#"(princ :before) (open "/dev/stdin")"#);
+    let mut child = project.command("", &["--timeout", "1", "main.lisp"]).spawn().unwrap();
+    let _open_input = child.stdin.take();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stdout), (Some(124), b"BEFORE".to_vec()));
 }
 
 #[test]
