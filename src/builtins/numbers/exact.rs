@@ -8,7 +8,7 @@ use num_traits::{One, Signed, ToPrimitive, Zero};
 use crate::value::{Error, Heap, Result, Value};
 
 /// The bits in the biggest integer. The library's arithmetic cannot be interrupted, and at this
-/// size its slowest operation takes about a second.
+/// size its slowest operation takes under a second.
 pub(super) const MAXIMUM_BITS: u64 = 1 << 21;
 
 #[cold]
@@ -83,9 +83,9 @@ pub(super) fn gcd(heap: &Heap, a: &BigInt, b: &BigInt) -> Result<BigInt> {
 }
 
 /// The matrix of as many of Euclid's steps as the leading bits of the two numbers settle.
-fn leading_steps(a: &BigUint, b: &BigUint) -> [i64; 4] {
-    let shift = a.bits().saturating_sub(62);
-    let leading = |n: &BigUint| (n >> shift).to_i64().unwrap_or(0);
+fn leading_steps(a: &BigUint, b: &BigUint) -> [i128; 4] {
+    let shift = a.bits().saturating_sub(126);
+    let leading = |n: &BigUint| (n >> shift).to_i128().unwrap_or(0);
     let (mut x, mut y) = (leading(a), leading(b));
     let [mut p, mut q, mut r, mut s] = [1, 0, 0, 1];
     while y + r != 0 && y + s != 0 {

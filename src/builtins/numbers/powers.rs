@@ -50,6 +50,9 @@ pub(super) fn sqrt(vm: &mut Vm, number: Value) -> Result {
     if let Some(x) = number.as_single().filter(|&x| x >= 0.0) {
         return Ok(x.sqrt().into());
     }
+    if let Some(n) = number.as_index().filter(|_| !vm.settings.follows_clisp()) {
+        return Ok(((n as f64).sqrt() as f32).into());
+    }
     if let Some(root) = clisp_root(vm, number, 2)? {
         return Ok(root);
     }
@@ -227,6 +230,9 @@ builtins! {
 
     /// BASE raised to POWER. It is exact if BASE is rational and POWER is an integer.
     "expt" (base power) |vm| {
+        if power == Value::fixnum(2) {
+            return multiply(vm, base, base);
+        }
         let small = base.as_fixnum().zip(power.as_index().and_then(|n| u32::try_from(n).ok()));
         let fixnum = small.and_then(|(base, power)| Value::try_fixnum(base.checked_pow(power)?));
         fixnum.map_or_else(|| expt(vm, base, power), Ok)

@@ -9,8 +9,9 @@ use proptest::test_runner::RngSeed;
 
 use super::exact;
 use crate::builtins::new_vm;
+use crate::syntax;
 use crate::value::Value;
-use crate::vm::{Settings, Vm};
+use crate::vm::{Dialect, Settings, Vm};
 
 /// Integers that are small, at the edge of a fixnum or a word, or several words long.
 fn integers() -> impl Strategy<Value = BigInt> {
@@ -41,6 +42,25 @@ fn assert_gives(vm: &mut Vm, name: &str, operands: &[&BigRational], expected: Bi
     assert_eq!(vm.exact(result).map(BigRational::into_raw), Some(expected.clone().into_raw()));
     let expected = vm.rational(expected);
     assert!(vm.eql(result, expected), "{name} of {operands:?}");
+}
+
+/// The expected texts are what CLISP 2.49 prints.
+#[test]
+fn the_clisp_dialect_keeps_exact_results_exact() {
+    let vm = &mut new_vm(Settings { dialect: Some(Dialect::Clisp), ..Settings::default() });
+    for (forms, expected) in [
+        ("(sqrt 9) (sqrt 1/4) (sqrt -4) (sqrt 2) (sqrt 9.0)", "(3 1/2 #C(0 2) 1.4142135 3.0)"),
+        ("(* 0 1.5) (* 1.5 0) (/ 0 1.5) (* 0.0 2) (imagpart 1.5)", "(0 0 0 0.0 0)"),
+        ("(expt 8 2/3) (expt 27 -1/3) (expt 2.0 0) (expt 4 0.5)", "(4 1/3 1 2.0)"),
+        ("(log 1000 10) (log 2 4) (log 1/8 2) (log 1) (log 8.0 2)", "(3 1/2 -3 0 3.0)"),
+        ("(exp 0) (sin 0) (cos 0) (acos 1) (atan 0 1) (abs #c(3 4))", "(1 0 1 0 0 5)"),
+        ("(format nil \"~5D|~5F\" 1.5 nil)", "(\"  1.5|  NIL\")"),
+    ] {
+        let text = vm.new_string(&format!("(list {forms})"));
+        let form = vm.call_named("READ-FROM-STRING", &[text]).unwrap();
+        let results = vm.eval(form).unwrap();
+        assert_eq!(syntax::prin1(vm, results).unwrap(), expected);
+    }
 }
 
 proptest! {
