@@ -18,6 +18,7 @@ mod tests;
 
 use self::control::Control;
 use self::run::{Arguments, Formatter};
+use super::streams::is_stream;
 use crate::value::{Error, NIL, Result, T, Value};
 use crate::vm::{Vm, builtins};
 
@@ -46,8 +47,9 @@ builtins! {
     /// DESTINATION is T for standard output, NIL to return a string, a stream, or a string with a
     /// fill pointer.
     "format" (destination &optional control &rest arguments) |vm| {
-        let is_string = vm.is_string(destination);
-        if is_string && vm.array(destination).is_none_or(|array| array.fill_pointer.is_none()) {
+        let is_string = vm.is_string(destination)
+            && vm.array(destination).is_some_and(|array| array.fill_pointer.is_some());
+        if !(matches!(destination, NIL | T) || is_string || is_stream(vm, destination)) {
             return Err(bad_destination(destination));
         }
         let control = control.ok_or_else(|| {

@@ -161,7 +161,11 @@ impl<'c> Parser<'c> {
             return Err(self.error(start, message).with_help(tilde_help));
         };
         let Some(limit) = parameter_limit(letter) else {
-            let help = if letter == 'N' { "to start a new line, write ~%" } else { tilde_help };
+            let help = match letter {
+                'N' => "to start a new line, write ~%",
+                '.' => "parameters are separated by commas: ~,2f prints two decimal places",
+                _ => tilde_help,
+            };
             return Err(self.error(start, "There is no such directive.").with_help(help));
         };
         if parameters.len() > limit {

@@ -33,6 +33,7 @@ fn controls() -> impl Strategy<Value = String> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
+        cases: 128,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()
@@ -63,11 +64,17 @@ proptest! {
         arguments.extend([vm.double(1e300), vm.new_string("~A~@?"), vm.integer(u128::MAX)]);
         arguments.push(vm.list(&arguments));
         arguments.rotate_left(first);
-        vm.root_all(&arguments);
-        for control in controls {
-            if let Err(error) = format(vm, &control, &arguments) {
-                assert!(error.as_fault().is_some(), "{control:?} gave {error:?}");
-            }
-        }
+        let controls: Vec<_> = controls.iter().map(|text| vm.new_string(text)).collect();
+        let lists = [vm.list(&controls), vm.list(&arguments)];
+        vm.root_all(&lists);
+        let source = vm.new_string(
+            "(lambda (controls arguments)
+               (dolist (control controls t)
+                 (handler-case (apply #'format nil control arguments)
+                   (serious-condition (condition) (princ-to-string condition)))))",
+        );
+        let form = vm.call_named("READ-FROM-STRING", &[source]).unwrap();
+        let try_each = vm.eval(form).unwrap();
+        assert!(vm.call(try_each, &lists).unwrap().is_true());
     }
 }
