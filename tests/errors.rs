@@ -110,6 +110,7 @@ failures! {
     ]
     functions_and_variables_confused: [
         "(mapcar first '((1)))",
+        "(reduce + '(1 2))",
         "(defun keep (test x) (test x))\n(keep #'car 1)",
         "(defun size (x) (length x))\n(setf (size '(1)) 2)",
         "(defun same (x) (x))\n(same 1)",

@@ -10,7 +10,7 @@ mod punctuation;
 
 use super::{Report, Vm};
 use crate::syntax::{Outline, Part};
-use crate::value::{Fault, Heap, Span, Value};
+use crate::value::{Fault, Heap, NIL, Span, Value};
 
 /// What an error is about.
 #[derive(Clone, Copy)]
@@ -66,6 +66,18 @@ impl Vm {
         let outline = Outline::new(&self.source(source).text);
         let place = report.span.and_then(|span| outline.part_at(span.start as usize));
         let mut adviser = Adviser { vm: self, report, source, outline: &outline };
+        // `+` and its kin are variables of the REPL, so the slip shows only where one is used.
+        let is_arithmetic = |part: &Part| matches!(part.text(), "+" | "-" | "*" | "/");
+        let bare_operator = place
+            .filter(|call| !call.is_form_of(&["loop"]))
+            .and_then(|call| call.children().skip(1).find(is_arithmetic));
+        let is_not_callable = matches!(subject, Subject::UndefinedFunction(NIL))
+            || adviser.report.message.contains("is not a function");
+        if let Some(token) = bare_operator.filter(|_| is_not_callable) {
+            adviser.point_at(token);
+            report.help = Some(names::function_as_variable(token.text()));
+            return;
+        }
         match (subject, place) {
             (Subject::UnboundVariable(symbol), _) => adviser.unbound_variable(symbol, place),
             (Subject::UndefinedFunction(symbol), _) => adviser.undefined_function(symbol, place),

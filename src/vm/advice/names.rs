@@ -108,9 +108,7 @@ impl<'a> Adviser<'a> {
             return Some(format!("`{name}` needs a parenthesis before it: `({name} ...)`"));
         }
         if self.vm.is_operator(symbol) && !self.vm.is_macro_or_special(symbol) {
-            return Some(format!(
-                "`{name}` is a function: write `#'{name}` to pass it, or `({name} ...)` to call it"
-            ));
+            return Some(function_as_variable(name));
         }
         let definers = ["defvar", "defparameter", "defconstant"];
         (token.and_then(|token| self.defined_too_late(name, &definers, token)))
@@ -298,6 +296,10 @@ fn is_binding_list(list: Part) -> bool {
 fn is_glued_to_name(list: Part) -> bool {
     let touches = |before: Part| before.name().is_some() && before.range().end == list.body();
     list.is_list() && list.previous().is_some_and(touches)
+}
+
+pub(super) fn function_as_variable(name: &str) -> String {
+    format!("`{name}` is a function: write `#'{name}` to pass it, or `({name} ...)` to call it")
 }
 
 fn call_written_as_in_c(function: Part, arguments: Part) -> String {
