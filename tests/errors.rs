@@ -243,6 +243,7 @@ fn check_raises_no_false_alarm() {
 (let ((n 0))
   (defun next () (incf n)))
 (setf (symbol-function 'alias) #'next)
+(unless (fboundp 'dolist) (defmacro dolist () nil))
 (unless (fboundp 'sloppy)
 (defun sloppy (x)
   (let ((y x))
@@ -283,6 +284,7 @@ fn our_own_lisp_is_clean() {
     let alone = ["lisp", "lisp/starter", "examples"].into_iter().flat_map(files_in);
     let mut programs: Vec<_> = alone.map(|file| vec![file]).collect();
     programs.push(files_in("lisp/prelude"));
+    programs.push([vec!["lisp/draw.lisp".into()], files_in("lisp/draw")].concat());
     for files in programs {
         let arguments: Vec<_> =
             ["check"].into_iter().chain(files.iter().map(String::as_str)).collect();

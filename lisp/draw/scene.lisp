@@ -85,6 +85,9 @@ KIND is NIL for a problem that can't be drawn.  START and GOAL are cells, or NIL
     (and (or (place-runs scene problem runs nil) (place-runs scene problem runs t))
          scene)))
 
+;; Whoever has made a dog maze has loaded dog-maze.lisp.
+(declaim (ftype function get-maze))
+
 (defun dog-scene (problem runs)
   "The scene of a dog maze.  Any other gate is a way out, so each run has its own goal."
   (let ((scene (make-scene :kind :dog :grid (get-maze (get problem 'dog-maze)))))

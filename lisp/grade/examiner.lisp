@@ -11,6 +11,10 @@
                 #:%subject-globals #:%restart-clock))
 (in-package #:rlisp/grade)
 
+;; Only the interpreter that marks a submission has these builtins.
+(declaim (ftype function %submitted-file %start-subject %call-subject %subject-function
+                %subject-globals %restart-clock))
+
 (defvar *tests* '()
   "A (name function) list for each test.")
 

@@ -112,12 +112,12 @@ fn is_meant_to_end(list: Part, form: Part) -> bool {
         && !(is_flat
             || before.text().starts_with('#')
             || (wraps_definitions && list.parent().is_none()))
-        && needs_variables_of(list, form) != Some(true)
+        && needs_names_of(list, form) != Some(true)
 }
 
-/// If `list` is a `let` with a body: whether `form`, or what follows it, names one of its variables.
-fn needs_variables_of(list: Part, form: Part) -> Option<bool> {
-    list.child(2).filter(|_| list.is_form_of(&["let", "let*"]))?;
+/// If `list` binds names for a body: whether `form`, or what follows it, has one of those names.
+fn needs_names_of(list: Part, form: Part) -> Option<bool> {
+    list.child(2).filter(|_| list.is_form_of(&["let", "let*", "flet", "labels"]))?;
     let bindings = list.child(1)?.children();
     let names: Vec<_> =
         bindings.filter_map(|binding| binding.child(0).unwrap_or(binding).name()).collect();
@@ -136,5 +136,5 @@ fn is_meant_to_go_on(list: Part, form: Part) -> bool {
     };
     list.is_form_of(FORMS_WITH_BODIES)
         && TAB_WIDTHS.into_iter().any(lines_up)
-        && needs_variables_of(list, form) != Some(false)
+        && needs_names_of(list, form) != Some(false)
 }

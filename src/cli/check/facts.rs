@@ -179,9 +179,14 @@ impl Facts {
             variables.clone().filter(|v| v.is_used).map(|v| (v.name, v.span)).collect();
         let unused = variables.filter(|v| !used.contains(&(v.name, v.span)));
         let unused = unused
-            .filter(|v| vm.symbol(v.name).package.is_true() && !vm.name(v.name).starts_with('_'));
+            .filter(|v| vm.symbol(v.name).package.is_true() && !is_placeholder(vm.name(v.name)));
         self.unused_variables.extend(unused.filter_map(|v| Some((v.name, v.span?))));
     }
+}
+
+/// Whether a variable's name says that it is not meant to be used.
+fn is_placeholder(name: &str) -> bool {
+    name.starts_with('_') || name.starts_with("IGNORE")
 }
 
 fn definition(tree: &Tree, function: FunctionId) -> Definition {

@@ -189,7 +189,9 @@ impl Survey {
             attempt(vm, |vm| compile::eval(vm, form, context))?;
         }
         for (inner, span, function) in evaluated_forms(vm, form, &tree) {
-            self.define(vm, inner, Context { span: Some(span), ..context })?;
+            if inner == form || !would_redefine(vm, inner) {
+                self.define(vm, inner, Context { span: Some(span), ..context })?;
+            }
             let is_loaded = self.follow_load(vm, inner, inner)?;
             // The names may be in a list that the form goes through.
             if !is_loaded && function == 0 && !self.follow_load(vm, inner, form)? {
@@ -286,6 +288,13 @@ fn toplevel_parts(vm: &mut Vm, form: Value) -> Outcome<Option<Vec<Value>>> {
             expansion.flatten().map(|expansion| vec![expansion])
         }
     })
+}
+
+/// A definition inside another form may never be reached, so it must not replace one that was.
+fn would_redefine(vm: &Vm, form: Value) -> bool {
+    let name = vm.elements(form).nth(1).filter(|name| name.is_symbol());
+    lists("DEFUN DEFMACRO", standard_operator(vm, form))
+        && name.is_some_and(|name| vm.is_operator(name))
 }
 
 fn is_mere_data(vm: &Vm, tree: &Tree) -> bool {
