@@ -92,7 +92,7 @@ impl Registers {
         (window, count, symbol): (Register, u8, Payload),
         depth: u8,
     ) -> Option<Meaning> {
-        let function = vm.symbol(Value::tagged(Tag::Symbol, symbol)).function;
+        let function = vm.symbol(Value::tagged(Tag::Symbol, symbol)).function();
         let argument = |index| self.get(window + FRAME_HEADER as Register + index);
         match count {
             1 => meaning(vm, function, &[argument(0)?], depth.checked_sub(1)?),
@@ -140,7 +140,7 @@ fn returned_truth(ops: &[Op]) -> Option<bool> {
 fn closure_meaning(vm: &Vm, function: Value, arguments: &[Term], depth: u8) -> Option<Meaning> {
     let closure = vm.closure(function)?;
     let mut ops = &closure.code.ops[..];
-    if closure.code.fixed_count != arguments.len() || ops.len() > SMALL {
+    if closure.entry().fixed_count as usize != arguments.len() || ops.len() > SMALL {
         return None;
     }
     let mut registers = Registers([None; SMALL]);
