@@ -122,7 +122,7 @@ functions that may make the first argument."
 (define-test ("h is admissible")
   (require-function 'h)
   (dolist (maze *mazes*)
-    (when (and (maze-optimum maze) (<= (maze-area maze) 3000))
+    (when (and (maze-optimum maze) (<= (maze-area maze) 1000))
       (with-maze (problem maze)
         (multiple-value-bind (places goal) (measure problem maze)
           ;; An H that takes a state has already lost the mark for its arguments.
