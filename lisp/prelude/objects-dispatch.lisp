@@ -21,6 +21,7 @@ function from a form for another such function to a form that passes them on to 
           (required (required-parameters parameters)))
       (%eval-internally
        `(named-lambda ,(slot-value record 'name) ,parameters
+          ,@(and (equal parameters required) `((%dispatch ',cache)))
           (let ((leaf (or (%cached-method ',cache ,@required)
                           (cache-method ',record (list ,@required)))))
             ,@(and (member '&rest parameters)

@@ -46,7 +46,8 @@
   (cond ((not (slot-exists-p instance slot-name))
          (slot-missing (class-of instance) instance slot-name 'slot-makunbound))
         ((typep instance 'structure-object) (error "The slots of a structure cannot be unbound."))
-        (t (setf (slot-value instance slot-name) '%unbound)))
+        ((%unbind-slot instance slot-name))
+        (t (rplaca (shared-cell instance slot-name) '%unbound)))
   instance)
 
 (defun all-slot-names (class)

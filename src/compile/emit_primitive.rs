@@ -60,6 +60,13 @@ impl Emitter<'_> {
             (Primitive::Slot { class, index }, &[object]) => {
                 (Op::Slot { dst, object, index }, Some(self.keep(class)), dst)
             }
+            (Primitive::NamedSlot, &[object, name]) => {
+                (Op::NamedSlot { dst, object, name }, None, dst)
+            }
+            (Primitive::SetNamedSlot, &[src, object, name]) => {
+                (Op::SetNamedSlot { src, object, name }, None, src)
+            }
+            (Primitive::Dispatch, &[cache]) => (Op::Dispatch { cache }, None, cache),
             (Primitive::SetCar, &[src, cons]) => (Op::SetCar { cons, src }, None, src),
             (Primitive::SetCdr, &[src, cons]) => (Op::SetCdr { cons, src }, None, src),
             (Primitive::SetElement(accessor), &[src, vector, index]) => {

@@ -14,6 +14,8 @@ pub(crate) enum Primitive {
     Gethash,
     Element(Accessor),
     Cell,
+    NamedSlot,
+    Dispatch,
     Slot {
         class: Value,
         index: u16,
@@ -23,6 +25,7 @@ pub(crate) enum Primitive {
     SetCdr,
     SetElement(Accessor),
     SetCell,
+    SetNamedSlot,
     /// Its new value comes last.
     SetSlot {
         class: Value,
@@ -145,6 +148,9 @@ fn primitive(name: &str, count: usize) -> Option<Primitive> {
         ("(SETF CHAR)", 3) => P::SetElement(Accessor::Char),
         ("(SETF ELT)", 3) => P::SetElement(Accessor::Elt),
         ("(SETF AREF)", 4) => P::SetCell,
+        ("SLOT-VALUE", 2) => P::NamedSlot,
+        ("(SETF SLOT-VALUE)", 3) => P::SetNamedSlot,
+        ("%DISPATCH", 1) => P::Dispatch,
         _ => return None,
     })
 }

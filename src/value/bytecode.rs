@@ -141,6 +141,12 @@ pub(crate) enum Op {
     /// Reads a structure's slot. The `Operand` that follows is its class.
     Slot { dst: Register, object: Register, index: u16 },
     SetSlot { src: Register, object: Register, index: u16 },
+    /// `slot-value`, and its `setf`.
+    NamedSlot { dst: Register, object: Register, name: Register },
+    SetNamedSlot { src: Register, object: Register, name: Register },
+    /// Begins a generic function. If `cache` has a method for the frame's arguments, the frame
+    /// becomes that method's. Otherwise nothing happens.
+    Dispatch { cache: Register },
     /// More data for the instruction before it; never run.
     Operand { payload: Payload },
 }

@@ -392,6 +392,20 @@ impl Vm {
                         continue;
                     }
                 }
+                Op::NamedSlot { dst, object, name } => {
+                    let slot = self.heap.named_slot(at.get(object), at.get(name));
+                    put!(dst, slot.and_then(|value| value.bound()));
+                }
+                Op::SetNamedSlot { src, object, name } => {
+                    if let Some(place) = self.heap.named_slot(at.get(object), at.get(name)) {
+                        *place = at.get(src);
+                        continue;
+                    }
+                }
+                Op::Dispatch { cache } => {
+                    at = self.enter_method(at, at.get(cache));
+                    continue;
+                }
                 // With no wildcard here, the jump through the table needs no range check.
                 Op::SetCar { .. }
                 | Op::SetCdr { .. }

@@ -145,6 +145,12 @@ impl Vm {
                 let arguments = [r(object), class(), usize::from(index).into(), r(src)];
                 self.call_original(sym::STRUCTURE_SET, &arguments).map(drop)
             }
+            Op::NamedSlot { dst, object, name } => {
+                self.compute(dst, sym::SLOT_VALUE, &[r(object), r(name)])
+            }
+            Op::SetNamedSlot { src, object, name } => {
+                self.store(sym::SLOT_VALUE, &[r(src), r(object), r(name)])
+            }
             // The instruction before it has used it.
             Op::Operand { .. } => Ok(()),
             _ => Err(Error::plain("PROGRAM-ERROR", format!("rlisp could not run {op:?}."))),

@@ -11,6 +11,7 @@ mod dynamic;
 mod fast;
 mod frame;
 mod general;
+mod generic;
 mod limits;
 mod load;
 mod prelude;

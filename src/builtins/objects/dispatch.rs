@@ -11,6 +11,10 @@ builtins! {
         Ok(arguments.iter().try_fold(root, |level, &next| vm.cache_branch(level, next)).into())
     }
 
+    /// As the first form of a generic function with a fixed number of arguments, goes straight to
+    /// the method that `cache` holds for them, if it holds one. Only its open-coded form can.
+    "%dispatch" (cache) |_| { Ok(cache) }
+
     /// The key under which a cache files the class of `object`.
     "%class-key" (object) |vm| { Ok(vm.class_key(object)) }
 

@@ -67,10 +67,15 @@ builtins! {
     /// Stores `value` in the slot called `slot-name` in `object`.
     "(setf slot-value)" (value object slot_name) |vm| {
         match vm.named_slot(object, slot_name) {
-            Some(slot) => *slot = stored(value),
+            Some(slot) => *slot = value,
             None => return vm.call_named("WRITE-SLOT-SLOWLY", &[value, object, slot_name]),
         }
         Ok(value)
+    }
+
+    /// Unbinds a slot that `object` itself stores. Whether it has that slot.
+    "%unbind-slot" (object slot_name) |vm| {
+        Ok(vm.named_slot(object, slot_name).map(|slot| *slot = UNBOUND).is_some().into())
     }
 
     /// What `object` itself stores in a slot, `%unbound` if nothing; `default` if it has no
