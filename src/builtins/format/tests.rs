@@ -60,7 +60,8 @@ proptest! {
         first in 0..9_usize,
     ) {
         let vm = &mut small_vm();
-        let mut arguments = vec![2_usize.into(), NIL, 'x'.into(), (-0.5_f32).into(), Value::fixnum(-7)];
+        let mut arguments = vec![NIL, 'x'.into(), (-0.5_f32).into()];
+        arguments.extend([2, -7].map(Value::fixnum));
         arguments.extend([vm.double(1e300), vm.new_string("~A~@?"), vm.integer(u128::MAX)]);
         arguments.push(vm.list(&arguments));
         arguments.rotate_left(first);

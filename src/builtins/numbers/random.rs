@@ -132,7 +132,7 @@ builtins! {
                 Ok(precision.value(vm, result))
             }
             _ => Err(Error::wrong_type(limit, "(or (integer 1) (float (0.0)))")
-                .saying("RANDOM needs a positive integer or float as its limit, not ~S.", &[limit])),
+                .saying("RANDOM's limit must be a positive integer or float, not ~S.", &[limit])),
         }
     }
 
