@@ -285,6 +285,9 @@ fn our_own_lisp_is_clean() {
     let mut programs: Vec<_> = alone.map(|file| vec![file]).collect();
     programs.push(files_in("lisp/prelude"));
     programs.push([vec!["lisp/draw.lisp".into()], files_in("lisp/draw")].concat());
+    let grader = ["examiner", "comments", "mazes", "functions", "problems", "stand-in"];
+    programs.push(grader.map(|name| format!("lisp/grade/{name}.lisp")).into());
+    programs.push(["maze", "search", "grade/atlas"].map(|name| format!("lisp/{name}.lisp")).into());
     for files in programs {
         let arguments: Vec<_> =
             ["check"].into_iter().chain(files.iter().map(String::as_str)).collect();

@@ -75,6 +75,7 @@ impl Vm {
             || adviser.report.message.contains("is not a function");
         if let Some(token) = bare_operator.filter(|_| is_not_callable) {
             adviser.point_at(token);
+            report.message = format!("{} is used as a variable here.", token.text());
             report.help = Some(names::function_as_variable(token.text()));
             return;
         }
