@@ -250,8 +250,10 @@ a character.  Read as it stands, it would be another maze."
 
 (defun fill-grid (file rows grid)
   "Copy ROWS into GRID, as %, S and G.  Return the start and the goal as two values."
-  (let ((start nil) (goal nil))
+  (let ((cells (make-array (array-total-size grid) :element-type 'character :displaced-to grid))
+        (start nil) (goal nil))
     (loop for row in rows
+          for text = (line-text row)
           for y from 0
           do (flet ((mark (x letter earlier what)
                       (when earlier
@@ -260,16 +262,18 @@ a character.  Read as it stands, it would be another maze."
                                 what (1+ x) (line-number (nth (second earlier) rows)) what))
                       (setf (aref grid y x) letter)
                       (list x y)))
-               (loop for character across (line-text row)
-                     for x from 0
-                     do (case (cell-kind character)
-                          (:floor)
-                          (:wall (setf (aref grid y x) #\%))
-                          (:start (setf start (mark x #\S start "start")))
-                          (:goal (setf goal (mark x #\G goal "goal")))
-                          (t (reject file row "unknown character '~:c' (U+~4,'0x) in column ~d; ~
-                                               a maze is made of %, spaces, S and G"
-                                     character (char-code character) (1+ x)))))))
+               ;; Most rows can be copied as they are, which is much quicker.
+               (if (= (length text) (+ (count #\% text) (count #\Space text)))
+                   (replace cells text :start1 (* y (array-dimension grid 1)))
+                   (dotimes (x (length text))
+                     (case (cell-kind (char text x))
+                       (:floor)
+                       (:wall (setf (aref grid y x) #\%))
+                       (:start (setf start (mark x #\S start "start")))
+                       (:goal (setf goal (mark x #\G goal "goal")))
+                       (t (reject file row "unknown character '~:c' (U+~4,'0x) in column ~d; ~
+                                            a maze is made of %, spaces, S and G"
+                                  (char text x) (char-code (char text x)) (1+ x))))))))
     (values (or start (reject file nil "the maze has no start; mark one cell with S"))
             (or goal (reject file nil "the maze has no goal; mark one cell with G")))))
 

@@ -139,29 +139,38 @@ HEURISTICS names the functions that the search needs besides the basic three."
     (warn "The problem ~s has no START-STATE property, so the search starts from NIL." problem))
   (list (get problem 'start-state) '() 0))
 
-(defun checked-successors (problem state)
-  "The successors of STATE, each known to be a (state action cost) list."
-  (let ((moves (successors problem state)))
-    (do ((tail moves (cdr tail)))
-        ((atom tail)
-         (when tail
-           (break-contract "SUCCESSORS of ~s returned ~s, which is not a proper list."
-                           state moves))
-         moves)
-      (let* ((move (car tail))
-             (end (and (consp move) (consp (cdr move)) (cddr move))))
-        (cond ((or (atom end) (cdr end) (not (realp (car end))))
-               (break-contract "SUCCESSORS of ~s returned ~s, where ~s is not (state action cost)."
-                               state moves move))
-              ((< (car end) 0)
-               (break-contract "SUCCESSORS of ~s returned ~s, which has a negative cost."
-                               state move)))))))
+(defmacro move-p (object)
+  "True if the variable OBJECT holds a list of three whose last, the cost, is a number."
+  `(and (consp ,object) (consp (cdr ,object))
+        (let ((end (cddr ,object)))
+          (and (consp end) (null (cdr end)) (numberp (car end))))))
+
+(defun reject-successors (state moves tail)
+  "Say what is wrong at TAIL of MOVES, which SUCCESSORS returned for STATE."
+  (let ((move (and (consp tail) (car tail))))
+    (cond ((atom tail)
+           (break-contract "SUCCESSORS of ~s returned ~s, which is not a proper list." state moves))
+          ((move-p move)
+           (break-contract "SUCCESSORS of ~s returned ~s, which has a negative cost." state move))
+          (t
+           (break-contract "SUCCESSORS of ~s returned ~s, where ~s is not (state action cost)."
+                           state moves move)))))
+
+(defmacro do-successors ((successor problem state) &body body)
+  "Run BODY for each SUCCESSOR of STATE, once it is known to be a (state action cost) list."
+  `(do* ((moves (successors ,problem ,state))
+         (tail moves (cdr tail)))
+        ((null tail))
+     (let ((,successor (if (consp tail) (car tail) (reject-successors ,state moves tail))))
+       (unless (and (move-p ,successor) (>= (third ,successor) 0))
+         (reject-successors ,state moves tail))
+       ,@body)))
 
 (defun checked-child (node successor)
   "The node that SUCCESSOR leads to from NODE, known to be (state path path-cost)."
-  (let* ((child (make-child node successor))
-         (end (and (consp child) (consp (cdr child)) (cddr child))))
-    (if (and (consp end) (realp (car end)))
+  (let ((child (make-child node successor)))
+    ;; A node may carry more after its path cost, such as its depth.
+    (if (and (consp child) (consp (cdr child)) (consp (cddr child)) (numberp (third child)))
         child
         (break-contract "MAKE-CHILD returned ~s, which is not (state path path-cost)." child))))
 
@@ -205,7 +214,7 @@ to the node that has come furthest, which keeps A* from flooding an open grid."
            (return (outcome node actions (1+ entered) expanded maintained)))
           (t
            (incf entered)
-           (dolist (successor (checked-successors problem state))
+           (do-successors (successor problem state)
              (incf expanded)
              (let ((known (gethash (first successor) costs)))
                ;; No step is negative, so only a state dearer than this one can improve.

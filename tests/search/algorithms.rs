@@ -92,6 +92,8 @@ fn a_broken_contract_is_stated() {
         ("(defun successors (p s) 7)", "returned 7, which is not a proper list"),
         ("(defun successors (p s) '((2 1) east 1))", "where (2 1) is not (state action cost)"),
         ("(defun successors (p s) '(((2 1) 1 east)))", "is not (state action cost)"),
+        ("(defun successors (p s) '((east . 1)))", "where (EAST . 1) is not"),
+        ("(defun successors (p s) '((east 2 1 1)))", "where (EAST 2 1 1) is not"),
         ("(defun successors (p s) '(((2 1) east -1)))", "which has a negative cost"),
         ("(defun make-child (n s) (car s))", "MAKE-CHILD returned (1 2), which is not"),
         ("(defun f (n g) nil)", "F returned NIL, which is not a real number"),
