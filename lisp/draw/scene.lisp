@@ -25,6 +25,10 @@ KIND is NIL for a problem that can't be drawn.  START and GOAL are cells, or NIL
   "True if CELL is a block of wall."
   (member (scene-ref scene cell) '(#\% #\#)))
 
+(defun wall-cells (scene)
+  "The cells that are blocks of wall, in order."
+  (loop for cell below (scene-cells scene) when (wall-p scene cell) collect cell))
+
 (defun closed-p (scene cell side)
   "True if a dog maze has a wall on that SIDE of CELL: 0 top, 1 left, 2 bottom, 3 right."
   (char= (char (scene-ref scene cell) side) #\1))

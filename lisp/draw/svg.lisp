@@ -30,32 +30,29 @@
 
 ;;; The layers of a grid
 
+(defun write-cells (scene cells colour out)
+  "Fill CELLS, which are in order, with COLOUR.  Each unbroken stretch of a row is one rectangle."
+  (markup out "<path fill='~a' shape-rendering='crispEdges' d='" colour)
+  (loop with stretch = 0
+        for (cell next) on cells
+        do (incf stretch)
+           (unless (and (eql next (1+ cell)) (plusp (mod next (scene-width scene))))
+             (multiple-value-bind (y x) (floor cell (scene-width scene))
+               (format out "M~d ~dh-~dv1h~:*~dz" (1+ x) y (shiftf stretch 0)))))
+  (markup out "'/>~%"))
+
 (defun write-explored (scene run out)
   "Shade the cells that RUN explored, darker as it went on."
-  (let ((cells (run-explored run))
-        (shades (shades)))
-    (loop with total = (length cells)
-          for shade in shades
-          for step from 1
-          for done = 0 then end
-          for end = (ceiling (* step total) (length shades))
-          when (< done end)
-            do (markup out "<path fill='~a' shape-rendering='crispEdges' d='~:{M~d ~dh1v1h-1z~}'/>~%"
-                       shade (loop repeat (- end done) collect (cell-position scene (pop cells)))))))
-
-(defun write-block-walls (scene out)
-  "Draw the walls of a maze, each unbroken stretch of a row as one rectangle."
-  (markup out "<path fill='#2b3245' shape-rendering='crispEdges' d='")
-  (let ((width (scene-width scene)))
-    (dotimes (y (scene-height scene))
-      (loop with length = 0
-            for x to width
-            do (cond ((and (< x width) (wall-p scene (+ x (* y width))))
-                      (incf length))
-                     ((plusp length)
-                      (format out "M~d ~dh-~dv1h~dz" x y length length)
-                      (setf length 0))))))
-  (markup out "'/>~%"))
+  (loop with cells = (run-explored run)
+        with total = (length cells)
+        with shades = (shades)
+        for shade in shades
+        for step from 1
+        for done = 0 then end
+        for end = (ceiling (* step total) (length shades))
+        when (< done end)
+          do (let ((band (loop repeat (- end done) collect (pop cells))))
+               (write-cells scene (sort band #'<) shade out))))
 
 (defun write-thin-walls (scene out)
   "Draw the walls of a dog maze."
@@ -105,7 +102,9 @@
 
 (defun write-overlay (scene run out)
   "Draw all that lies over the explored cells: the walls, the path, the start and the goal."
-  (if (eq (scene-kind scene) :dog) (write-thin-walls scene out) (write-block-walls scene out))
+  (if (eq (scene-kind scene) :dog)
+      (write-thin-walls scene out)
+      (write-cells scene (wall-cells scene) "#2b3245" out))
   (write-trail scene run out)
   (when (run-goal scene run)
     (write-marker scene (run-goal scene run) :goal out))

@@ -45,8 +45,7 @@
   "A vector of the text that shows each cell of SCENE after RUN."
   (let* ((table (glyph-table (scene-kind scene) colour))
          (glyphs (make-array (scene-cells scene) :initial-element " ")))
-    (loop for (role cells) on (list :wall (loop for cell below (length glyphs)
-                                                when (wall-p scene cell) collect cell)
+    (loop for (role cells) on (list :wall (wall-cells scene)
                                     :explored (run-explored run)
                                     :path (run-path run)
                                     :goal (remove nil (list (run-goal scene run)))
