@@ -14,11 +14,14 @@
 
 (import '(rlisp.system::%terminal-columns rlisp.system::%show-progress))
 
-(require "search")
+(when (notany #'fboundp '(cl-user::bfs cl-user::ucs cl-user::gbfs cl-user::a*))
+  (require "search"))
 
-(dolist (part '("draw/run.lisp" "draw/scene.lisp" "draw/text.lisp" "draw/svg.lisp"
-                "draw/html.lisp"))
-  (load (rlisp:library-file part)))
+(load (rlisp:library-file "draw/run.lisp"))
+(load (rlisp:library-file "draw/scene.lisp"))
+(load (rlisp:library-file "draw/text.lisp"))
+(load (rlisp:library-file "draw/svg.lisp"))
+(load (rlisp:library-file "draw/html.lisp"))
 
 (defun draw-search (problem &optional (searches 'cl-user::a*) &key svg html)
   "Run SEARCHES, a function name or a list of them, on PROBLEM, and print what they did.

@@ -4,10 +4,17 @@
 ;;;; -STATS function.  They take the same problems as the searches in search.lisp,
 ;;;; and return the same things.
 
+;;; These searches are built on search.lisp, but must not replace a student's own four.
 (eval-when (:compile-toplevel :load-toplevel :execute)
-  (unless (find-package '#:rlisp/search)
-    #+rlisp (require "search")
-    #-rlisp (load (merge-pathnames "search.lisp" (or *compile-file-truename* *load-truename*)))))
+  (let ((own (loop for name in '("BFS" "UCS" "GBFS" "A*"
+                                 "BFS-STATS" "UCS-STATS" "GBFS-STATS" "A*-STATS")
+                   for symbol = (intern name '#:cl-user)
+                   when (fboundp symbol) collect (cons symbol (fdefinition symbol)))))
+    (unless (find-package '#:rlisp/search)
+      #+rlisp (load (rlisp:library-file "search.lisp"))
+      #-rlisp (load (merge-pathnames "search.lisp" (or *compile-file-truename* *load-truename*))))
+    (loop for (symbol . definition) in own
+          do (setf (fdefinition symbol) definition))))
 
 (in-package #:rlisp/search)
 

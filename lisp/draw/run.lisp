@@ -11,6 +11,10 @@ STATES are those it explored, in order.  EXPLORED and PATH, the same as cells, a
 in when a scene is made."
   name actions cost entered expanded maintained note states explored path)
 
+(defun property (problem indicator)
+  "A property of PROBLEM.  A student's own search may take problems that are not symbols."
+  (and (symbolp problem) (get problem indicator)))
+
 (defun counting-version (search)
   "The function that does what SEARCH does and counts its nodes, or NIL if there is none."
   (let ((pair (get search :counted-by)))
@@ -30,14 +34,17 @@ in when a scene is made."
       (funcall function)))
 
 (defun take-result (run result)
-  "Store RESULT in RUN.  It is (actions cost) or (actions . cost); an atom means no path."
-  (when (and (consp result) (not (equal result '(nil nil))))
-    (let ((cost (if (consp (cdr result)) (second result) (cdr result))))
-      (unless (and (typep (first result) 'sequence) (realp cost))
-        (error "~:@(~a~) returned ~a, but a search returns (actions cost), or NIL for no path."
-               (run-name run) (let ((*print-length* 8)) (prin1-to-string result))))
-      (setf (run-actions run) (coerce (first result) 'list)
-            (run-cost run) cost))))
+  "Store RESULT in RUN.  It is (actions cost) or (actions . cost).  An atom means no path, and
+so does a cost that no path could have, as in (NIL -1)."
+  (when (consp result)
+    (let ((actions (first result))
+          (cost (if (consp (cdr result)) (second result) (cdr result))))
+      (cond ((and (typep actions 'sequence) (typep cost '(real 0)))
+             (setf (run-actions run) (coerce actions 'list)
+                   (run-cost run) cost))
+            (actions
+             (error "~:@(~a~) returned ~a, but a search returns (actions cost), or NIL for no path."
+                    (run-name run) (let ((*print-length* 8)) (prin1-to-string result))))))))
 
 (defun record-run (problem search &optional (keep-states t))
   "Run the function named SEARCH on PROBLEM, showing progress if it takes a while."
@@ -45,7 +52,7 @@ in when a scene is made."
     (error "~s does not name a search.  Give a quoted name, such as 'bfs or 'a*." search))
   (let* ((run (make-run :name (string-downcase search)))
          (counted (counting-version search))
-         (keep (and keep-states (not (get problem 'puzzle))))
+         (keep (and keep-states (not (property problem 'puzzle))))
          (entered 0) (expanded 0) (states '()))
     (flet ((watch (state moves)
              (incf entered)
@@ -68,10 +75,10 @@ in when a scene is made."
 
 (defun record-native-run (problem)
   "Solve the sliding puzzle PROBLEM natively: optimally up to 4x4, and quickly beyond that."
-  (let* ((optimal (<= (get problem 'puzzle) 4))
+  (let* ((optimal (<= (property problem 'puzzle) 4))
          (solver (if optimal 'rlisp:puzzle-solve 'rlisp:puzzle-solve-quickly))
          (run (make-run :name (string-downcase solver))))
-    (multiple-value-bind (result generated) (funcall solver (get problem 'start-state))
+    (multiple-value-bind (result generated) (funcall solver (property problem 'start-state))
       (take-result run result)
       (setf (run-expanded run) generated
             (run-note run) (and result (not optimal) "this solution may not be optimal"))
@@ -79,7 +86,7 @@ in when a scene is made."
 
 (defun replay (problem run)
   "The states that the actions of RUN pass through.  If they miss the goal, note that in RUN."
-  (let ((states (list (get problem 'start-state))))
+  (let ((states (list (property problem 'start-state))))
     (unless (and (loop for action in (run-actions run)
                        for move = (find action (successors problem (first states))
                                         :key #'second :test #'equal)

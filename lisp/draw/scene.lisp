@@ -22,8 +22,8 @@ KIND is NIL for a problem that can't be drawn.  START and GOAL are cells, or NIL
            (scene-title scene))))
 
 (defun wall-p (scene cell)
-  "True if CELL is a block of wall."
-  (member (scene-ref scene cell) '(#\% #\#)))
+  "True if CELL is a block of wall.  If a student's maze means otherwise, its states won't fit."
+  (member (scene-ref scene cell) '(#\% #\# t 1)))
 
 (defun wall-cells (scene)
   "The cells that are blocks of wall, in order."
@@ -66,8 +66,8 @@ KIND is NIL for a problem that can't be drawn.  START and GOAL are cells, or NIL
 
 (defun place-runs (scene problem runs row-first)
   "Give SCENE its start, and RUNS their cells.  False if the states don't fit that way round."
-  (let ((start (state-cell scene (get problem 'start-state) row-first))
-        (goal (state-cell scene (get problem 'goal-state) row-first)))
+  (let ((start (state-cell scene (property problem 'start-state) row-first))
+        (goal (state-cell scene (property problem 'goal-state) row-first)))
     (when (and start (member (scene-start scene) (list nil start))
                (or (null goal) (member (scene-goal scene) (list nil goal)))
                (loop for run in runs
@@ -81,7 +81,7 @@ KIND is NIL for a problem that can't be drawn.  START and GOAL are cells, or NIL
 
 (defun maze-scene (problem runs)
   "The scene of a maze, whose states may be (x y) or (row column); NIL if they are neither."
-  (let ((scene (make-scene :kind :maze :grid (get problem 'maze))))
+  (let ((scene (make-scene :kind :maze :grid (property problem 'maze))))
     (dotimes (cell (scene-cells scene))
       (case (scene-ref scene cell)
         ((#\S #\s #\P #\p) (setf (scene-start scene) cell))
@@ -94,18 +94,18 @@ KIND is NIL for a problem that can't be drawn.  START and GOAL are cells, or NIL
 
 (defun dog-scene (problem runs)
   "The scene of a dog maze.  Any other gate is a way out, so each run has its own goal."
-  (let ((scene (make-scene :kind :dog :grid (get-maze (get problem 'dog-maze)))))
+  (let ((scene (make-scene :kind :dog :grid (get-maze (property problem 'dog-maze)))))
     (and (place-runs scene problem runs t) scene)))
 
 (defun puzzle-scene (problem runs)
   "The scene of a sliding puzzle.  The path of each run is that of the blank."
-  (let* ((tiles (get problem 'start-state))
+  (let* ((tiles (property problem 'start-state))
          (width (isqrt (length tiles)))
          (grid (make-array (list width width))))
     (dotimes (cell (length tiles))
       (setf (row-major-aref grid cell) (elt tiles cell)))
     (dolist (run runs)
-      (unless (rlisp:puzzle-solvable-p tiles (get problem 'goal-state))
+      (unless (rlisp:puzzle-solvable-p tiles (property problem 'goal-state))
         (setf (run-note run) "the board is unsolvable; swapping any two tiles makes it solvable"))
       (setf (run-path run) (loop for board in (if (run-cost run) (replay problem run) (list tiles))
                                  collect (position 0 board))))
@@ -113,9 +113,9 @@ KIND is NIL for a problem that can't be drawn.  START and GOAL are cells, or NIL
 
 (defun make-scene-of (problem runs title)
   "The scene of PROBLEM.  Each of RUNS gets its path and its explored cells in that scene."
-  (let ((scene (or (cond ((get problem 'puzzle) (puzzle-scene problem runs))
-                         ((get problem 'dog-maze) (dog-scene problem runs))
-                         ((typep (get problem 'maze) '(array * 2)) (maze-scene problem runs)))
+  (let ((scene (or (cond ((property problem 'puzzle) (puzzle-scene problem runs))
+                         ((property problem 'dog-maze) (dog-scene problem runs))
+                         ((typep (property problem 'maze) '(array * 2)) (maze-scene problem runs)))
                    (make-scene))))
     (setf (scene-title scene) title)
     scene))

@@ -67,6 +67,14 @@ fn a_students_problem_may_be_loaded_before_or_after() {
 }
 
 #[test]
+fn modules_leave_a_students_own_search_alone() {
+    for module in ["more-search", "draw"] {
+        let program = format!("(progn (defun bfs (p) 'mine) (require \"{module}\") (bfs nil))");
+        assert_eq!(output(rlisp(&["-e", &program])), "MINE\n");
+    }
+}
+
+#[test]
 fn every_kind_of_state_path_and_cost() {
     let printed = output(rlisp(&["lisp/more-search.lisp", "tests/search/contract.lisp"]));
     assert!(!printed.contains("DIFFERENT"), "{printed}");

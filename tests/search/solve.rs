@@ -118,6 +118,30 @@ fn the_users_own_problem_and_search_are_drawn() {
 }
 
 #[test]
+fn definitions_that_are_not_used_get_a_note() {
+    let aside = "(defpackage :mine (:use :cl)) (in-package :mine) (defun h (node goal) 0)";
+    let folder = Folder::new().with("m", BEND).with("aside.lisp", aside);
+    let folder = folder.with("h.lisp", "(defun h (node goal) 0)");
+    assert_fails(&folder.rlisp(&["solve", "m", "--load", "aside.lisp"]), 0, "library's are used");
+    assert_eq!(folder.rlisp(&["solve", "m", "--load", "h.lisp"]).stderr, "");
+}
+
+#[test]
+fn a_students_own_ways_are_understood() {
+    let own = "(defun load-maze-problem (name) (list name))
+               (defun bfs (problem) '((left right) . 1/2))
+               (defun ucs (problem) '(nil -1))
+               (defun gbfs (problem) \"no way\")
+               (defun a* (problem) '(left right))";
+    let folder = Folder::new().with("m", BEND).with("own.lisp", own);
+    let solve = |names| folder.rlisp(&["solve", "m", "--load", "own.lisp", "--json", "-a", names]);
+    let found = objects(&solve("bfs,ucs,gbfs").stdout);
+    let costs: Value = found.iter().map(|object| object["cost"].clone()).collect();
+    assert_eq!(costs, json!([0.5, null, null]));
+    assert_fails(&solve("a*"), 1, "A* returned (LEFT RIGHT), but a search returns (actions cost)");
+}
+
+#[test]
 fn lisp_draws_what_the_command_draws() {
     let folder = Folder::new().with("m", BEND);
     let call = "(draw-search (load-maze-problem \"m\") '(bfs a*) :svg \"m.svg\")";

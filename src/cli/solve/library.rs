@@ -9,6 +9,18 @@ use crate::syntax::princ;
 use crate::value::{NIL, Package, Result, Value};
 use crate::vm::Vm;
 
+const PROBLEM_FUNCTIONS: [&str; 9] = [
+    "successors",
+    "make-child",
+    "goal-test",
+    "g",
+    "h",
+    "f",
+    "load-maze-problem",
+    "load-dog-maze-problem",
+    "make-puzzle-problem",
+];
+
 /// A line of `--json`.
 #[derive(Serialize)]
 pub(super) struct Outcome {
@@ -76,11 +88,21 @@ pub(super) fn make_problem(vm: &mut Vm, puzzle: &Puzzle, entrance: Option<[u32; 
     call(vm, Package::USER, maker, &[first].into_iter().chain(cell).collect::<Vec<_>>())
 }
 
-/// The symbol of the search called `name`, if a function of that name is defined.
-pub(super) fn find_search(vm: &mut Vm, name: &str) -> Option<Value> {
+/// The user's symbol called `name`, if it names a function.
+pub(super) fn find_function(vm: &mut Vm, name: &str) -> Option<Value> {
     let (symbol, _) = vm.find_symbol(Package::USER, &name.to_uppercase())?;
     let cells = vm.symbol(symbol);
     (cells.package == Package::USER && cells.function().bound().is_some()).then_some(symbol)
+}
+
+/// The functions that `searches` and a problem's names now stand for, to tell if any is replaced.
+pub(super) fn definitions(vm: &mut Vm, searches: &[String]) -> Vec<Value> {
+    let names = PROBLEM_FUNCTIONS.into_iter().chain(searches.iter().map(String::as_str));
+    let function = |name| {
+        let function = find_function(vm, name).map(|symbol| vm.symbol(symbol).function());
+        vm.root(function.into())
+    };
+    names.map(function).collect()
 }
 
 pub(super) fn outcome(vm: &mut Vm, run: Value) -> Result<Outcome> {

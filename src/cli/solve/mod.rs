@@ -164,11 +164,18 @@ impl SolveArgs {
             names.push("a*".into());
         }
         library::load(vm, puzzle, names.iter().any(|name| MORE_SEARCHES.contains(&name.as_str())))?;
+        let ours = library::definitions(vm, &names);
         programs.iter().try_for_each(|program| program.load(vm))?;
+        if !programs.is_empty() && library::definitions(vm, &names) == ours {
+            diagnostics::note(
+                "--load defined neither the search nor a problem function in CL-USER, \
+                 so the library's are used",
+            );
+        }
         let find = |name: String| {
             let is_ours = FOUR_SEARCHES.iter().chain(&MORE_SEARCHES).any(|ours| *ours == name);
             let search =
-                library::find_search(vm, &name).filter(|_| is_ours || !programs.is_empty());
+                library::find_function(vm, &name).filter(|_| is_ours || !programs.is_empty());
             search.ok_or_else(|| UsageError::UnknownAlgorithm(name).tell().into())
         };
         names.into_iter().map(find).collect()
