@@ -146,8 +146,9 @@ documentation."
          (own (nthcdr (length whole) lambda-list))
          (others (member-if (lambda (item) (member item '(&rest &key &aux))) own)))
     (flet ((padded (parameters model)
-             (append parameters (mapcar (lambda (parameter) (copy-symbol (parameter-name parameter)))
-                                        (nthcdr (length parameters) model)))))
+             (append parameters
+                     (mapcar (lambda (parameter) (copy-symbol (parameter-name parameter)))
+                             (nthcdr (length parameters) model)))))
       (if lambda-list
           `(destructuring-bind
                (,@whole ,@(padded (required-parameters own) (required-parameters generic))

@@ -108,7 +108,8 @@ the method does nothing but read or write."
   "The function that does the work of a generic function when METHODS apply."
   (with-slots (combination fallback closure) record
     (cond ((null methods)
-           (or fallback (lambda (&rest arguments) (apply #'no-applicable-method closure arguments))))
+           (or fallback
+               (lambda (&rest arguments) (apply #'no-applicable-method closure arguments))))
           ((eq (first combination) 'standard) (standard-combination record methods))
           (t (other-combination record methods)))))
 

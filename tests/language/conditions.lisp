@@ -58,7 +58,8 @@
        (overdrawn 3 :cleanup :caught))
 ;; A handler runs with only the handlers outside its own HANDLER-BIND.
 (check (let ((calls 0))
-         (ignore-errors (handler-bind ((error (lambda (c) (incf calls) (error c)))) (error "Once.")))
+         (ignore-errors (handler-bind ((error (lambda (c) (incf calls) (error c))))
+                          (error "Once.")))
          calls)
        1)
 (check (with-output-to-string (*error-output*)

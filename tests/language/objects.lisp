@@ -28,7 +28,8 @@
        (1 1))
 (check (progn (incf (made (make-instance 'tile))) (made (make-instance 'shape))) 1)
 (check (let ((square (make-instance 'square)))
-         (list (slot-boundp square 'side) (slot-exists-p square 'made) (slot-exists-p square 'colour)
+         (list (slot-boundp square 'side) (slot-exists-p square 'made)
+               (slot-exists-p square 'colour)
                (slot-boundp (slot-makunbound square 'name) 'name)))
        (nil t nil nil))
 (check (let ((square (make-instance 'square :side 2)))
@@ -127,7 +128,8 @@
   (:method list ((x shape)) :shape)
   (:method list ((x square)) :square))
 
-(check (list (price (make-instance 'tile)) (tags (make-instance 'tile)) (tags (make-instance 'shape)))
+(check (list (price (make-instance 'tile)) (tags (make-instance 'tile))
+             (tags (make-instance 'shape)))
        (22 (:shape :square) (:shape)))
 
 (define-method-combination stages (&optional (order :most-specific-first))

@@ -9,9 +9,10 @@
 (defclass both (left right) ())
 
 (defparameter *samples*
-  (list 0 1 2 -1 9 10 255 256 (expt 2 70) 1/2 -7/2 0.0 0.5 1.5 1d0 #c(1 2) #\a #\Tab nil t :key 'word
-        '(1 . 2) '(a) "ab" #*10 (vector 1 2) (make-array '(2 3)) (make-array 2 :fill-pointer 1)
-        #'car (make-hash-table) (make-animal) (make-dog) (make-instance 'left) (make-instance 'both)))
+  (list 0 1 2 -1 9 10 255 256 (expt 2 70) 1/2 -7/2 0.0 0.5 1.5 1d0 #c(1 2) #\a #\Tab nil t :key
+        'word '(1 . 2) '(a) "ab" #*10 (vector 1 2) (make-array '(2 3)) (make-array 2 :fill-pointer 1)
+        #'car (make-hash-table) (make-animal) (make-dog)
+        (make-instance 'left) (make-instance 'both)))
 
 (defun members (type)
   (remove-if-not (lambda (sample) (typep sample type)) *samples*))
@@ -52,8 +53,9 @@
                      types)))
 
 (check (inlined-differences t nil atom list null fixnum integer number symbol character function
-                            small (small 255) (integer * 1) (integer 2) (integer (1) (10)) (and) (or)
-                            (not list) (or string (eql 1/2) (member :key 1d0)) (and number (not bit)))
+                            small (small 255) (integer * 1) (integer 2) (integer (1) (10))
+                            (and) (or) (not list) (or string (eql 1/2) (member :key 1d0))
+                            (and number (not bit)))
        nil)
 
 ;;; SUBTYPEP
@@ -126,12 +128,14 @@
 (check-error (coerce (list 1 2) '(vector t 3)) error)
 
 (defun kind (x)
-  (typecase x (null :empty) ((integer 0 9) :digit) (number) ((or string symbol) :text) (otherwise x)))
+  (typecase x (null :empty) ((integer 0 9) :digit) (number) ((or string symbol) :text)
+    (otherwise x)))
 
 (check (mapcar #'kind '(nil 3 30 "a" (1))) (:empty :digit nil :text (1)))
 (check-error (etypecase (kind 3) (number 1) (string 2)) type-error)
 (check (let ((x "3"))
-         (handler-bind ((type-error (lambda (c) (store-value (parse-integer (type-error-datum c))))))
+         (handler-bind ((type-error (lambda (c)
+                                      (store-value (parse-integer (type-error-datum c))))))
            (list (ctypecase x (number (* x 2))) x)))
        (6 3))
 
