@@ -1,6 +1,7 @@
 ;;;; Property lists as places.
 
-(define-setf-expander getf (place indicator &optional (default nil defaultp) &environment environment)
+(define-setf-expander getf (place indicator &optional (default nil defaultp)
+                            &environment environment)
   "Sets a property, and stores the list, which may have a new head, back in PLACE."
   (multiple-value-bind (temporaries forms stores writer reader)
       (get-setf-expansion place environment)

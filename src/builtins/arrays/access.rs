@@ -180,7 +180,8 @@ builtins! {
         if rank != subscripts.len() {
             return Err(bad_subscripts(vm, array, subscripts));
         }
-        let is_integer = |n: Value| n.is_fixnum() || matches!(vm.object(n), Some(Object::Bignum(_)));
+        let is_integer =
+            |n: Value| n.is_fixnum() || matches!(vm.object(n), Some(Object::Bignum(_)));
         match subscripts.iter().find(|&&subscript| !is_integer(subscript)) {
             Some(&subscript) => Err(not_an_index(vm, subscript)),
             None => Ok(false.into()),

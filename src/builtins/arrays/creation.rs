@@ -218,7 +218,8 @@ builtins! {
             let control = "ADJUST-ARRAY cannot change the element type, which is ~S.";
             return Err(Error::simple(control, &[type_name(element)]));
         }
-        let (old_shape, shape) = (properties::dimensions(vm, array)?, parse_dimensions(vm, dimensions)?);
+        let old_shape = properties::dimensions(vm, array)?;
+        let shape = parse_dimensions(vm, dimensions)?;
         if old_shape.len() != shape.len() {
             let control = "ADJUST-ARRAY cannot change the number of dimensions: ~:S became ~S.";
             return Err(Error::simple(control, &[dimension_list(vm, &old_shape), dimensions]));
@@ -230,6 +231,9 @@ builtins! {
             copy_overlap(all_items(vm, array)?, &old_shape, &mut new.items, &new.dimensions);
         }
         carry_fill_pointer(vm, array, &mut new, fill_pointer)?;
-        if is_adjustable(vm, array) { replace_header(vm, array, new) } else { Ok(allocate(vm, new)) }
+        if is_adjustable(vm, array) {
+            return replace_header(vm, array, new);
+        }
+        Ok(allocate(vm, new))
     }
 }

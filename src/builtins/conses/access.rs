@@ -12,7 +12,9 @@ macro_rules! accessors {
                 "The part of `list` that the letters `", $path, "` lead to, read from the right:\n",
                 "`a` takes a car and `d` a cdr."
             )))*
-            $(($name, $named_path, concat!("The ", $part, " of `list`, or NIL if it is too short.")))*
+            $(($name, $named_path, concat!(
+                "The ", $part, " of `list`, or NIL if it is too short."
+            )))*
         );
     };
     (@declare $(($name:expr, $path:literal, $documentation:expr))*) => {

@@ -205,7 +205,8 @@ builtins! {
     /// later elements. It takes a list apart to do so: use the result.
     "sort" (sequence predicate &key key) |vm| {
         let is_stable = sequence.is_list() || vm.settings.follows_clisp();
-        sort(vm, sequence, predicate, key, if is_stable { Ties::KeepOrder } else { Ties::AsHeapsort })
+        let ties = if is_stable { Ties::KeepOrder } else { Ties::AsHeapsort };
+        sort(vm, sequence, predicate, key, ties)
     }
 
     /// Like `sort`, but elements that tie keep their order, in a vector too.
