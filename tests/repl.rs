@@ -15,7 +15,7 @@ fn transcript(input: &str) -> String {
 #[test]
 fn results_and_their_variables() {
     insta::assert_snapshot!(transcript(
-        "1 2\n(floor 7 2)\n(list * ** *** / + -)\n(values)\n(princ \"no newline\")\n:key\n\
+        "1 2\n(floor 7 2)\n(list * ** *** / + -)\n(values)\n(abort)\n(princ \"no newline\")\n:key\n\
          (list #\\( \"a\n)\" ; )\n 3)\n(read-line)\nan answer\n(in-package :rlisp)\n1\n"
     ));
 }

@@ -1,4 +1,4 @@
-;;;; The variables in which the REPL keeps its latest forms and results.
+;;;; The REPL's restart, and the variables in which it keeps its latest forms and results.
 
 (defvar * nil "The last result of the REPL.")
 (defvar ** nil "The result of the REPL before the last.")
@@ -10,3 +10,8 @@
 (defvar ++ nil "What + was one form earlier.")
 (defvar +++ nil "What + was two forms earlier.")
 (defvar - nil "The form that the REPL is evaluating.")
+
+(defun %evaluate-at-prompt (form)
+  "The list of the values of FORM, which is empty if the ABORT restart is taken."
+  (values (with-simple-restart (abort "Return to the prompt.")
+            (multiple-value-list (eval form)))))

@@ -98,9 +98,14 @@ fn evaluate(vm: &mut Vm, text: &str, width: usize) -> Result<()> {
     let input = vm.open_source(Source { name: "<repl>".into(), text, is_library: false });
     while let Some((form, span)) = Reader::new(vm, input).read_with_span()? {
         remember(vm, &["-"], form)?;
-        let context = Context::global(vm, span);
-        let values = compile::eval(vm, form, context).map(|first| vm.take_values(first))?;
-        let all = vm.list(&values);
+        // `eval` could not tell where an atom stood.
+        let all = if form.is_cons() {
+            vm.call_named("%EVALUATE-AT-PROMPT", &[form])?
+        } else {
+            let context = Context::global(vm, span);
+            compile::eval(vm, form, context).map(|value| vm.list(&[value]))?
+        };
+        let values = vm.to_vec(all)?;
         vm.root_all(&[form, all]);
         remember(vm, &["+", "++", "+++"], form)?;
         remember(vm, &["/", "//", "///"], all)?;
