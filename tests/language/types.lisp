@@ -77,7 +77,7 @@
 (check (values (subtypep '(and left right) 'both)) nil)
 (check (subtypep '(and dog hash-table) nil) t t)
 (check (subtypep 'simple-error 'serious-condition) t t)
-(check (subtypep `(eql ,(list 1)) `(eql ,(list 1))) nil t)
+(check (subtypep `(eql ,(vector 1)) `(eql ,(vector 1))) nil t)
 (check (subtypep '(satisfies evenp) '(satisfies evenp)) t t)
 (check (subtypep '(satisfies evenp) 'integer) nil nil)
 (check (subtypep '(and integer (satisfies evenp)) 'number) t t)
