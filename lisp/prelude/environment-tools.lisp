@@ -125,7 +125,8 @@ With no names, list the functions that are being traced."
     (format stream "It names a ~a~@[: ~(~a~)~]~%" (operator-kind symbol) (call-pattern symbol))
     (describe-documentation symbol 'function stream))
   (when (variable-kind symbol)
-    (format stream "It names a ~a, whose value is ~s.~%" (variable-kind symbol) (symbol-value symbol))
+    (format stream "It names a ~a, whose value is ~s.~%"
+            (variable-kind symbol) (symbol-value symbol))
     (describe-documentation symbol 'variable stream))
   (when (find-class symbol nil)
     (format stream "It names a class.~%")

@@ -72,7 +72,8 @@ does not fit (:linear), if the next part does not (:fill), or if room is very sh
     (cond ((not (listp object)) (write object :stream stream))
           ((and (eql *print-level* 0) (not *print-readably*)) (write-char #\# stream))
           (t (let ((*print-level* (and *print-level* (1- *print-level*))))
-               (call-in-block stream function (or per-line-prefix prefix) per-line-prefix suffix)))))
+               (call-in-block stream function (or per-line-prefix prefix) per-line-prefix
+                              suffix)))))
   nil)
 
 (defun list-goes-on-p (rest count stream)

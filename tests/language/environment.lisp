@@ -44,4 +44,7 @@
          ("AREA is a symbol in COMMON-LISP-USER."
           "It names a function: (area width &optional (height 1))"
           "  The area of a box."))
+  (check (search "It names a macro: (when " (second (traced-lines
+                                                     (lambda () (describe 'when *trace-output*)))))
+         0)
   (check (list (find :rlisp *features*) (find :sbcl *features*)) (:rlisp nil)))

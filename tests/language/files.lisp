@@ -79,6 +79,13 @@
 (check (progn (rename-file "a.txt" "c") (list (probe-file "a.txt") (contents "c.txt"))) (nil "nEw"))
 (check (< -5 (- (get-universal-time) (file-write-date "c.txt")) 600) t)
 
+(check (progn (with-output-to-string (*standard-output*)
+                (dribble "log.txt")
+                (princ "kept")
+                (dribble))
+              (contents "log.txt"))
+       "kept")
+
 ;;; Loading
 
 (defvar *loaded* nil)
@@ -101,7 +108,7 @@
   (check-error (delete-file (rlisp:library-file "search.lisp")) file-error)
   (check-error (load "search.lisp") file-error))
 
-(mapc #'delete-file '("c.txt" "data.bin" "inner/b.txt" "program.lisp"))
+(mapc #'delete-file '("c.txt" "data.bin" "inner/b.txt" "log.txt" "program.lisp"))
 (check (mapcar #'enough-namestring (directory "*.*")) ("inner/"))
 (sb-ext:delete-directory (merge-pathnames "inner/"))
 (setq *default-pathname-defaults* *old-defaults*)

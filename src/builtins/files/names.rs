@@ -127,7 +127,8 @@ builtins! {
     /// The folders of `pathname`, in a list that begins with :absolute or :relative.
     "pathname-directory" (pathname &key _case) |vm| {
         let Some(directory) = designated(vm, pathname)?.directory else { return Ok(NIL) };
-        let mut parts = vec![vm.keyword(if directory.is_absolute { "ABSOLUTE" } else { "RELATIVE" })];
+        let start = if directory.is_absolute { "ABSOLUTE" } else { "RELATIVE" };
+        let mut parts = vec![vm.keyword(start)];
         parts.extend(directory.folders.iter().map(|folder| part_value(vm, Some(folder))));
         Ok(vm.list(&parts))
     }

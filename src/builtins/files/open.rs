@@ -193,7 +193,8 @@ fn change<V>(
 builtins! {
     /// A stream on the file `filespec`. `direction` is :input, :output, :io or :probe. Text is read
     /// in whatever encoding it has, and written as UTF-8. Prefer `with-open-file`, which closes it.
-    "open" (filespec &key direction element_type if_exists if_does_not_exist _external_format) |vm| {
+    "open" (filespec &key direction element_type if_exists if_does_not_exist
+            _external_format) |vm| {
         let direction = choice(vm, direction, DIRECTIONS)?.unwrap_or(Direction::Input);
         let usual = if vm.settings.follows_clisp() { IfExists::Supersede } else { IfExists::Fail };
         let if_exists = choice(vm, if_exists, IF_EXISTS)?.unwrap_or(usual);

@@ -168,7 +168,8 @@ builtins! {
             }
             if present(vm, package, vm.name(symbol)).is_none() {
                 let is_keyword = package == Package::KEYWORD;
-                let visibility = if is_keyword { Visibility::External } else { Visibility::Internal };
+                let visibility =
+                    if is_keyword { Visibility::External } else { Visibility::Internal };
                 make_present(vm, package, symbol, visibility);
             }
         }
@@ -195,7 +196,8 @@ builtins! {
         let package = living(vm, package)?;
         for name in one_or_many(vm, names)? {
             let name = vm.designated_text(name)?;
-            let symbol = present(vm, package, &name).unwrap_or_else(|| vm.add_symbol(package, &name));
+            let symbol =
+                present(vm, package, &name).unwrap_or_else(|| vm.add_symbol(package, &name));
             add_shadowing(vm, package, symbol);
         }
         Ok(T)

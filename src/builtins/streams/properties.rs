@@ -139,7 +139,8 @@ builtins! {
         match kind(vm, stream) {
             Some(Kind::Broadcast(_)) => Ok(T),
             Some(Kind::File(file)) if let Element::Integer { bytes, is_signed } = file.element => {
-                let name = vm.system_symbol(if is_signed { "SIGNED-BYTE" } else { "UNSIGNED-BYTE" });
+                let name =
+                    vm.system_symbol(if is_signed { "SIGNED-BYTE" } else { "UNSIGNED-BYTE" });
                 Ok(vm.list(&[name, (bytes * 8).into()]))
             }
             _ => Ok(vm.system_symbol("CHARACTER")),
@@ -177,7 +178,8 @@ builtins! {
     /// The length of the file that `stream` has open. Text counts by its bytes in UTF-8.
     "file-length" (stream) |vm| {
         let not_a_file = || Error::wrong_type(stream, "(or file-stream broadcast-stream)");
-        if !matches!(kind(vm, stream), Some(Kind::File(_) | Kind::Broadcast(_) | Kind::Synonym(_))) {
+        let outer = kind(vm, stream);
+        if !matches!(outer, Some(Kind::File(_) | Kind::Broadcast(_) | Kind::Synonym(_))) {
             return Err(not_a_file());
         }
         let inner = innermost(vm, stream)?;

@@ -191,7 +191,8 @@ builtins! {
     "%make-string-extension-stream" (string) |vm| {
         let has_fill_pointer = vm.array(string).is_some_and(|array| array.fill_pointer.is_some());
         let Some(text) = vm.text(string).filter(|_| has_fill_pointer) else {
-            return Err(Error::wrong_type(string, "(and string (satisfies array-has-fill-pointer-p))"));
+            let expected = "(and string (satisfies array-has-fill-pointer-p))";
+            return Err(Error::wrong_type(string, expected));
         };
         let (kind, column) = (Kind::StringExtension(string), column_after(0, &text));
         Ok(vm.new_native(Stream { kind, is_open: true, column }))
