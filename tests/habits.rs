@@ -235,6 +235,13 @@ fn a_piped_program_reads_its_answers_from_the_pipe() {
 }
 
 #[test]
+fn dribble_records_a_session() {
+    let project = Project::new();
+    project.run_with_input(&["-i"], b"(dribble \"log\")\n(princ 1)\n(dribble)\n2\n");
+    assert_eq!(project.read("log"), "> (princ 1)\n1\n1\n> (dribble)\n");
+}
+
+#[test]
 fn only_the_last_file_is_the_main_one() {
     let project = program(r#"(princ (rlisp:main-file-p)) (load "other")"#);
     let project = project.with("other.lisp", "(princ (rlisp:main-file-p))");

@@ -175,7 +175,8 @@ With no names, list the functions that are being traced."
 (defvar *dribble* nil "While DRIBBLE records, a list of its file and the streams that it replaced.")
 
 (defun dribble (&optional pathname)
-  "Copy standard input and output to the file PATHNAME, until DRIBBLE is called with no argument."
+  "Copy standard input and output, and the REPL's forms and values, to the file PATHNAME, until
+DRIBBLE is called with no argument."
   (when *dribble*
     (destructuring-bind (file input output) (shiftf *dribble* nil)
       (setq *standard-input* input *standard-output* output)

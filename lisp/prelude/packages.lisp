@@ -9,19 +9,12 @@
 :import-from, :shadow, :shadowing-import-from, :intern, :nicknames or :documentation."
   `(%define-package ',name ',options))
 
-(defun option-values (key options)
-  "Everything that follows KEY in the DEFPACKAGE options OPTIONS."
+(defun option-values (key options &optional (start 1))
+  "The elements, from the index START on, of the DEFPACKAGE options that begin with KEY."
   (let ((found '()))
     (dolist (option options found)
       (when (eq (first option) key)
-        (setq found (append found (rest option)))))))
-
-(defun imported-names (key options)
-  "The names that the options which begin with KEY take from other packages."
-  (let ((found '()))
-    (dolist (option options found)
-      (when (eq (first option) key)
-        (setq found (append found (cddr option)))))))
+        (setq found (append found (nthcdr start option)))))))
 
 (defun check-disjoint-names (options &rest groups)
   "Signal an error if any name is in two of GROUPS, which come from OPTIONS."
@@ -43,8 +36,8 @@
         (malformed option "DEFPACKAGE takes only one ~s." key))))
   (check-disjoint-names options (option-values :intern options) (option-values :export options))
   (check-disjoint-names options (option-values :intern options) (option-values :shadow options)
-                        (imported-names :import-from options)
-                        (imported-names :shadowing-import-from options)))
+                        (option-values :import-from options 2)
+                        (option-values :shadowing-import-from options 2)))
 
 (defun missing-symbol (name package)
   "Signal that PACKAGE has no symbol NAME, and make one if the error is continued."

@@ -114,6 +114,14 @@ pub(crate) fn finish(vm: &mut Vm) -> Result<()> {
     flushed
 }
 
+/// Adds a line that the REPL has shown to the file of `dribble`, if that is recording.
+pub(crate) fn add_to_transcript(vm: &mut Vm, line: &str) -> Result<()> {
+    let variable = vm.system_symbol("*DRIBBLE*");
+    let Some((file, _)) = vm.uncons(vm.special(variable)) else { return Ok(()) };
+    let line_break = if column(vm, file)? == 0 { "" } else { "\n" };
+    write_str(vm, file, &format!("{line_break}{line}\n"))
+}
+
 /// Ends the line that standard output is on, if it has any text.
 pub(crate) fn end_console_line(vm: &mut Vm) -> Result<()> {
     if vm.state::<Console>().screen_column > 0 { console::write_screen(vm, "\n") } else { Ok(()) }

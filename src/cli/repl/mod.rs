@@ -94,6 +94,7 @@ impl Repl<'_> {
 }
 
 fn evaluate(vm: &mut Vm, text: &str, width: usize) -> Result<()> {
+    streams::add_to_transcript(vm, &format!("> {}", text.trim_end()))?;
     let text = text.to_string().into();
     let input = vm.open_source(Source { name: "<repl>".into(), text, is_library: false });
     while let Some((form, span)) = Reader::new(vm, input).read_with_span()? {
@@ -112,6 +113,7 @@ fn evaluate(vm: &mut Vm, text: &str, width: usize) -> Result<()> {
         remember(vm, &["*", "**", "***"], values.first().copied().into())?;
         for value in values {
             let text = layout::wrapped(&syntax::prin1(vm, value)?, width);
+            streams::add_to_transcript(vm, &text)?;
             streams::end_console_line(vm)?;
             streams::write_str(vm, T, &(text + "\n"))?;
         }
