@@ -21,8 +21,13 @@ builtins! {
 
     /// The name of `symbol`, as a string.
     "symbol-name" (symbol) |vm| {
-        let name = vm.symbol(symbol.expect_symbol()?).name.clone();
-        Ok(vm.new_string(&name))
+        // It is kept, because pattern matchers ask for the first letter of every symbol they meet.
+        Ok(vm.info(symbol.expect_symbol()?, sym::NAME_STRING).non_nil().unwrap_or_else(|| {
+            let name = vm.symbol(symbol).name.clone();
+            let string = vm.new_string(&name);
+            vm.set_info(symbol, sym::NAME_STRING, string);
+            string
+        }))
     }
 
     /// The home package of `symbol`, or NIL.

@@ -20,4 +20,4 @@ pub(crate) use expand::{WHILE_EXPANDING, expand_once, macro_function};
 pub(crate) use lambda_list::signature;
 pub(crate) use scope::Scope;
 pub(crate) use special::{is_special_operator, special_operators, special_usage};
-pub(crate) use toplevel::{Context, analyze, eval};
+pub(crate) use toplevel::{Context, analyze, eval, recompile_early_callers};

@@ -104,6 +104,7 @@ fn primitive(name: &str, count: usize) -> Option<Primitive> {
         ("LISTP", 1) => P::Test(T::Is(Kind::List)),
         ("%FIXNUMP", 1) => P::Test(T::Is(Kind::Fixnum)),
         ("INTEGERP", 1) => P::Test(T::Is(Kind::Integer)),
+        ("REALP", 1) => P::Test(T::Is(Kind::Real)),
         ("NUMBERP", 1) => P::Test(T::Is(Kind::Number)),
         ("FUNCTIONP", 1) => P::Test(T::Is(Kind::Function)),
         ("ENDP", 1) => P::Test(T::Endp),

@@ -349,7 +349,8 @@ impl<'a> Printer<'a> {
             1 => self.out.push('#'),
             rank => _ = write!(self.out, "#{rank}A"),
         }
-        self.rows(array, &dimensions, 0, depth)
+        // An array of no dimensions has no row to count as a level, and may hold itself.
+        self.rows(array, &dimensions, 0, depth + usize::from(dimensions.is_empty()))
     }
 
     /// Prints the part of an array that begins at the row-major index `start`.

@@ -216,6 +216,7 @@ pub(crate) enum Kind {
     List,
     Fixnum,
     Integer,
+    Real,
     Number,
     Function,
 }

@@ -2,9 +2,16 @@
 
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use super::bytecode::Code;
 use super::heap::{Cons, MINIMUM_BUDGET};
-use super::{Closure, Heap, NIL, Object, Symbol, Tag, Value, sym};
+use super::{Closure, Heap, Object, Symbol, Tag, Value, sym};
+
+/// How many conses are fetched together.
+const BATCH: usize = 32;
+/// A cons that is this few slots from the one in hand is likely to be in the cache.
+const NEAR: usize = 8;
 
 impl Heap {
     /// Frees everything that neither the heap's own roots nor `pending` can reach.
@@ -31,13 +38,15 @@ impl Heap {
     fn mark(&mut self, mut pending: Vec<Value>) -> usize {
         let mut bytes = 0;
         let mut traced_code = foldhash::HashSet::default();
-        while let Some(value) = pending.pop() {
+        let mut unread = Vec::new();
+        while !(pending.is_empty() && unread.is_empty()) {
+            let Some(value) = pending.pop_if(|_| unread.len() < BATCH) else {
+                self.read_conses(&mut unread, &mut pending);
+                continue;
+            };
             let slot = value.slot();
             match value.tag() {
-                Some(Tag::Cons) => {
-                    pending.push(value);
-                    self.mark_lists(&mut pending);
-                }
+                Some(Tag::Cons) if self.cons_marks.set(slot) => unread.push(slot),
                 Some(Tag::Object) if self.objects.marks.set(slot) => {
                     bytes += self.objects[slot].bytes();
                     self.objects[slot].trace(&mut pending);
@@ -61,55 +70,48 @@ impl Heap {
         bytes
     }
 
-    /// Marks the lists on top of `pending`, several in turn, so that their cache misses overlap.
-    /// Their cdrs never pass through the work list.
+    /// Marks what some of the `unread` conses hold. In a large heap nearly every cons misses the
+    /// cache, and fetching a batch before looking at any lets the processor wait for all at once.
     #[inline(always)]
-    fn mark_lists(&mut self, pending: &mut Vec<Value>) {
-        const LANES: usize = 8;
-        let (mut lanes, mut count) = ([Cons { car: NIL, cdr: NIL }; LANES], 0);
-        loop {
-            while count < LANES
-                && let Some(list) = pending.pop_if(|value| value.is_cons())
-            {
-                if self.cons_marks.set(list.slot()) {
-                    lanes[count] = self.conses[list.slot()];
-                    count += 1;
+    fn read_conses(&mut self, unread: &mut Vec<usize>, pending: &mut Vec<Value>) {
+        let first = unread.len().saturating_sub(BATCH);
+        let mut batch = SmallVec::<[(usize, Cons); BATCH]>::new();
+        batch.extend(unread.drain(first..).map(|slot| (slot, self.conses[slot])));
+        for &(mut slot, Cons { mut car, mut cdr }) in &batch {
+            loop {
+                self.reach(car, unread, pending);
+                if !cdr.is_cons() || cdr.slot().abs_diff(slot) > NEAR {
+                    break self.reach(cdr, unread, pending);
                 }
-            }
-            if count == 0 {
-                return;
-            }
-            for lane in (0..count).rev() {
-                let Cons { car, cdr } = lanes[lane];
-                if self.needs_marking(car) {
-                    pending.push(car);
+                slot = cdr.slot();
+                if !self.cons_marks.set(slot) {
+                    break;
                 }
-                if cdr.is_cons() && self.cons_marks.set(cdr.slot()) {
-                    lanes[lane] = self.conses[cdr.slot()];
-                    continue;
-                }
-                if self.needs_marking(cdr) {
-                    pending.push(cdr);
-                }
-                count -= 1;
-                lanes[lane] = lanes[count];
+                Cons { car, cdr } = self.conses[slot];
             }
         }
     }
 
     #[inline(always)]
-    fn needs_marking(&self, value: Value) -> bool {
-        may_be_freed(&value) && !(value.is_symbol() && self.symbols.marks.get(value.slot()))
+    fn reach(&mut self, value: Value, unread: &mut Vec<usize>, pending: &mut Vec<Value>) {
+        let slot = value.slot();
+        if value.is_cons() {
+            if self.cons_marks.set(slot) {
+                unread.push(slot);
+            }
+        } else if may_be_freed(&value) && !(value.is_symbol() && self.symbols.marks.get(slot)) {
+            pending.push(value);
+        }
     }
 
     fn sweep(&mut self) {
         self.free_conses = 0..0;
         self.origins.retain(|&slot, _| self.cons_marks.get(slot as usize));
-        self.objects.sweep(|| Object::Vacant);
+        self.objects.sweep(|| Object::Vacant, Object::is_small_data);
         let no_name: Rc<str> = Rc::from("");
-        self.symbols.sweep(|| Symbol::new(no_name.clone()));
+        self.symbols.sweep(|| Symbol::new(no_name.clone()), |_| false);
         let no_code = Rc::new(Code::vacant());
-        self.closures.sweep(|| Closure::new(no_code.clone(), Default::default()));
+        self.closures.sweep(|| Closure::new(no_code.clone(), Default::default()), |_| true);
     }
 }
 
@@ -121,6 +123,7 @@ fn may_be_freed(value: &Value) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::value::NIL;
 
     #[test]
     fn a_cycle_is_freed_and_its_conses_are_reused() {

@@ -77,14 +77,22 @@ impl<Item> Arena<Item> {
         self.marks.reset(self.items.len());
     }
 
-    /// Drops every unmarked item, leaving `vacant()` in its slot.
-    pub fn sweep(&mut self, vacant: impl Fn() -> Item) {
+    /// Frees the slot of every unmarked item, and leaves `vacant()` in it.
+    ///
+    /// An item that `may_linger` is dropped only when its slot is reused, or by the next sweep.
+    /// Freeing and allocating then take turns, which suits the system's allocator far better than
+    /// thousands of frees in a row.
+    pub fn sweep(&mut self, vacant: impl Fn() -> Item, may_linger: impl Fn(&Item) -> bool) {
+        // Free slots are handed out from the lowest up.
+        let lately_used = self.free.last().map_or(self.items.len(), |&slot| slot as usize);
+        self.free.drain(..).for_each(|slot| self.items[slot as usize] = vacant());
         let in_use = (0..self.items.len()).rfind(|&slot| self.marks.get(slot));
-        self.items.truncate(in_use.map_or(0, |last| last + 1));
-        self.free.clear();
+        self.items.truncate(in_use.map_or(0, |last| last + 1).max(lately_used));
         for (slot, item) in self.items.iter_mut().enumerate().rev() {
             if !self.marks.get(slot) {
-                *item = vacant();
+                if !may_linger(item) {
+                    *item = vacant();
+                }
                 self.free.push(slot as u32);
             }
         }

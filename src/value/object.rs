@@ -76,6 +76,7 @@ pub(crate) trait NativeObject: Any {
 
 impl Object {
     /// An estimate of the memory it takes, which paces the collector.
+    #[inline]
     pub(super) fn bytes(&self) -> usize {
         const WORD: usize = size_of::<Value>();
         size_of::<Object>()
@@ -91,6 +92,17 @@ impl Object {
                 Object::Class(_) => size_of::<Class>(),
                 Object::Native(native) => size_of_val(&**native) + native.owned_bytes(),
             }
+    }
+
+    /// Whether nothing is lost by dropping it late: it is not large, and not an open file.
+    pub(super) fn is_small_data(&self) -> bool {
+        const SMALL: usize = 128;
+        match self {
+            Object::Vector(_, items) | Object::Instance { slots: items, .. } => items.len() < SMALL,
+            Object::Array(array) => array.items.capacity() < SMALL,
+            Object::Vacant | Object::Double(_) | Object::Complex(..) => true,
+            _ => false,
+        }
     }
 
     pub(super) fn trace(&self, held: &mut Vec<Value>) {

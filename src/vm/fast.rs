@@ -89,12 +89,19 @@ pub(super) fn compare_floats(heap: &Heap, a: Value, b: Value) -> Option<Ordering
 
 #[inline(always)]
 pub(super) fn is(heap: &Heap, value: Value, kind: Kind) -> bool {
-    match kind {
-        Kind::List => value.is_list(),
-        Kind::Fixnum => value.is_fixnum(),
-        Kind::Integer => value.is_fixnum() || matches!(heap.object(value), Some(Object::Bignum(_))),
-        Kind::Number => heap.is_number(value),
-        Kind::Function => value.is_function(),
+    if kind == Kind::List {
+        return value.is_list();
+    }
+    if value.is_fixnum() { kind != Kind::Function } else { is_other(heap, value, kind) }
+}
+
+#[inline(never)]
+fn is_other(heap: &Heap, value: Value, kind: Kind) -> bool {
+    match (kind, heap.object(value)) {
+        (Kind::Integer, Some(Object::Bignum(_))) => true,
+        (Kind::Real, Some(Object::Complex(..))) => false,
+        (Kind::Real | Kind::Number, _) => heap.is_number(value),
+        _ => kind == Kind::Function && value.is_function(),
     }
 }
 
@@ -194,8 +201,10 @@ pub(super) fn slot(
     class: Value,
     index: u16,
 ) -> Option<&mut Value> {
-    if !heap.is_subclass(heap.instance(structure)?.0, class) {
-        return None;
+    let (own, _) = heap.instance(structure)?;
+    if own != class {
+        std::hint::cold_path();
+        heap.is_subclass(own, class).then_some(())?;
     }
     let Object::Instance { slots, .. } = heap.object_mut(structure)? else { return None };
     slots.get_mut(usize::from(index))

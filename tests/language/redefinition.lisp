@@ -14,3 +14,8 @@
 #+rlisp (check (loop for x in '(1 2) unless (= x 1) collect x) (2))
 #+rlisp (check (flet ((cons (a b) (+ a b))) (let ((l '())) (push (cons 1 2) l) `(,@l 4))) (3 4))
 #+rlisp (check (mapcar #'length '((a) ())) (10 0))
+
+;; As on CLISP, a function may use a macro that is defined after it.
+(defun uses-later-macro (n) (later-twice (incf n)))
+(defmacro later-twice (form) `(progn ,form ,form))
+#-sbcl (check (uses-later-macro 1) 3)

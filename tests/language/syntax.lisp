@@ -43,3 +43,4 @@
 (check (princ-to-string '("a" #\b :c)) "(a b C)")
 (check (prin1-to-string #\Space) "#\\ ")
 #+rlisp (check (prin1-to-string (read-from-string "#1=(a . #1#)")) "#1=(A . #1#)")
+#+rlisp (check (prin1-to-string (read-from-string "#1=#0A#1#")) "#1=#0A#1#")
