@@ -1,4 +1,8 @@
 //! A tracing, non-moving collector with an explicit work list.
+//!
+//! Most collections are partial: they keep whatever the last one kept. Its conses stay marked and
+//! are not visited again unless they were changed. Its other objects are, since nothing notes a
+//! change to those.
 
 use std::rc::Rc;
 
@@ -13,10 +17,31 @@ const BATCH: usize = 32;
 /// A cons that is this few slots from the one in hand is likely to be in the cache.
 const NEAR: usize = 8;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Collection {
+    Partial,
+    Full,
+}
+
 impl Heap {
-    /// Frees everything that neither the heap's own roots nor `pending` can reach.
-    pub fn collect(&mut self, mut pending: Vec<Value>) {
-        self.cons_marks.reset(self.conses.len());
+    /// The kind of collection that should come next.
+    pub fn collection_due(&self) -> Collection {
+        if self.live_bytes >= self.full_threshold { Collection::Full } else { Collection::Partial }
+    }
+
+    /// Frees what neither the heap's own roots nor `pending` can reach.
+    pub fn collect(&mut self, kind: Collection, mut pending: Vec<Value>) {
+        if kind == Collection::Full {
+            self.cons_marks.reset(self.conses.len());
+        } else {
+            self.cons_marks.grow(self.conses.len());
+            let changed = self.changed_conses.iter().map(|&slot| self.conses[slot as usize]);
+            pending.extend(changed.flat_map(|cons| [cons.car, cons.cdr]));
+            pending.extend(self.objects.survivors(Tag::Object));
+            pending.extend(self.closures.survivors(Tag::Closure));
+            pending.extend(self.symbols.survivors(Tag::Symbol));
+        }
+        self.changed_conses.clear();
         self.objects.clear_marks();
         self.closures.clear_marks();
         self.symbols.clear_marks();
@@ -27,11 +52,16 @@ impl Heap {
         let other_bytes = self.mark(pending);
         self.sweep();
 
-        self.live_bytes = other_bytes + self.cons_marks.count() * size_of::<Cons>();
+        let cons_bytes = self.cons_marks.count() * size_of::<Cons>();
+        self.live_bytes = other_bytes + cons_bytes;
         self.lifetime_bytes += std::mem::take(&mut self.allocated_bytes);
-        // Doubling keeps the time spent marking in proportion to the allocation.
+        // Each kind waits for allocation in proportion to what it has to visit.
         let headroom = self.limit.saturating_sub(self.live_bytes).max(self.limit / 8);
-        self.budget = self.live_bytes.max(MINIMUM_BUDGET).min(headroom);
+        self.budget = (other_bytes + cons_bytes / 16).max(MINIMUM_BUDGET).min(headroom);
+        if kind == Collection::Full {
+            self.full_threshold =
+                self.live_bytes + self.live_bytes.max(4 * MINIMUM_BUDGET).min(headroom);
+        }
     }
 
     /// Marks all that `pending` reaches, and returns the size of what is not a cons.
@@ -106,6 +136,7 @@ impl Heap {
 
     fn sweep(&mut self) {
         self.free_conses = 0..0;
+        self.settled_conses.copy_from(&self.cons_marks);
         self.origins.retain(|&slot, _| self.cons_marks.get(slot as usize));
         self.objects.sweep(|| Object::Vacant, Object::is_small_data);
         let no_name: Rc<str> = Rc::from("");
@@ -129,17 +160,28 @@ mod tests {
     fn a_cycle_is_freed_and_its_conses_are_reused() {
         let mut heap = Heap::new(64 << 20);
         let kept = heap.list(&[Value::fixnum(1), Value::fixnum(2)]);
-        heap.collect(vec![kept]);
+        heap.collect(Collection::Full, vec![kept]);
         let baseline = heap.live_bytes();
 
         let cycle = heap.cons(NIL, NIL);
         heap.set_cdr(cycle, cycle).unwrap();
-        heap.collect(vec![kept, cycle]);
+        heap.collect(Collection::Full, vec![kept, cycle]);
         assert_eq!(heap.live_bytes(), baseline + size_of::<Cons>());
-        heap.collect(vec![kept]);
+        heap.collect(Collection::Full, vec![kept]);
         assert_eq!(heap.live_bytes(), baseline);
 
         assert_eq!(heap.cons(NIL, NIL), cycle);
         assert_eq!(heap.to_vec(kept).unwrap(), [Value::fixnum(1), Value::fixnum(2)]);
+    }
+
+    #[test]
+    fn a_partial_collection_keeps_what_an_old_cons_has_come_to_hold() {
+        let mut heap = Heap::new(64 << 20);
+        let old = heap.cons(NIL, NIL);
+        heap.collect(Collection::Full, vec![old]);
+        let (young, garbage) = (heap.cons(NIL, NIL), heap.cons(NIL, NIL));
+        heap.set_cdr(old, young).unwrap();
+        heap.collect(Collection::Partial, vec![old]);
+        assert_eq!(heap.cons(NIL, NIL), garbage);
     }
 }

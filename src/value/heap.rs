@@ -14,7 +14,7 @@ use super::{
 
 pub(super) const MIB: usize = 1 << 20;
 /// The least allocation between two collections. It fits in a processor's cache.
-pub(super) const MINIMUM_BUDGET: usize = 4 * MIB;
+pub(super) const MINIMUM_BUDGET: usize = MIB;
 /// How many conses are handed out between two looks at the budget.
 const CONS_CHUNK: usize = 2048;
 
@@ -46,6 +46,10 @@ impl Closure {
 pub(crate) struct Heap {
     pub(super) conses: Vec<Cons>,
     pub(super) cons_marks: Marks,
+    /// The conses that the last collection kept, and that have not been changed since.
+    pub(super) settled_conses: Marks,
+    /// Those that it kept and that have, so that they may hold something newer.
+    pub(super) changed_conses: Vec<u32>,
     /// The run of free conses that is being handed out.
     pub(super) free_conses: std::ops::Range<usize>,
     pub(super) objects: Arena<Object>,
@@ -59,6 +63,8 @@ pub(crate) struct Heap {
     /// Values that Rust code holds while Lisp code runs.
     pub(super) roots: Vec<Value>,
     pub(super) live_bytes: usize,
+    /// The value of `live_bytes` at which a full collection is due.
+    pub(super) full_threshold: usize,
     pub(super) allocated_bytes: usize,
     pub(super) budget: usize,
     pub(super) lifetime_bytes: usize,
@@ -74,8 +80,10 @@ impl Heap {
     pub fn new(limit: usize) -> Heap {
         let mut heap = Heap {
             // Untouched capacity costs nothing, and saves copying as the heap first grows.
-            conses: Vec::with_capacity(2 * MINIMUM_BUDGET / size_of::<Cons>()),
+            conses: Vec::with_capacity(8 * MINIMUM_BUDGET / size_of::<Cons>()),
             cons_marks: Marks::default(),
+            settled_conses: Marks::default(),
+            changed_conses: Vec::new(),
             free_conses: 0..0,
             objects: Arena::with_capacity(1 << 14),
             closures: Arena::with_capacity(1 << 12),
@@ -86,8 +94,9 @@ impl Heap {
             origins: HashMap::default(),
             roots: Vec::new(),
             live_bytes: 0,
+            full_threshold: 0,
             allocated_bytes: 0,
-            budget: MINIMUM_BUDGET.min(limit / 4),
+            budget: (2 * MINIMUM_BUDGET).min(limit / 4),
             lifetime_bytes: 0,
             nesting: 0,
             // A level takes under 1 KiB of Rust stack, which counts towards the process's size.
@@ -135,7 +144,20 @@ impl Heap {
 
     #[inline(always)]
     fn cons_mut(&mut self, value: Value) -> Option<&mut Cons> {
-        self.conses.get_mut(value.slot()).filter(|_| value.is_cons())
+        if !value.is_cons() {
+            return None;
+        }
+        if self.settled_conses.get(value.slot()) {
+            self.note_change(value);
+        }
+        self.conses.get_mut(value.slot())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn note_change(&mut self, cons: Value) {
+        self.settled_conses.clear(cons.slot());
+        self.changed_conses.push(cons.payload());
     }
 
     /// Sets the car of a cons, or says that it is not one.
@@ -267,7 +289,7 @@ impl Heap {
         self.roots.truncate(mark);
     }
 
-    /// The bytes that were live at the last collection.
+    /// The bytes that the last collection kept.
     pub fn live_bytes(&self) -> usize {
         self.live_bytes
     }

@@ -87,7 +87,7 @@ impl ListBuilder {
         if self.last.is_nil() {
             self.head = heap.root(cons);
         } else {
-            heap.conses[self.last.slot()].cdr = cons;
+            heap.try_set_cdr(self.last, cons);
         }
         self.last = cons;
     }
@@ -101,7 +101,7 @@ impl ListBuilder {
         if self.last.is_nil() {
             return tail;
         }
-        heap.conses[self.last.slot()].cdr = tail;
+        heap.try_set_cdr(self.last, tail);
         self.head
     }
 }

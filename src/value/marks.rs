@@ -2,6 +2,8 @@
 
 use std::ops::{Index, IndexMut, Range};
 
+use super::{Tag, Value};
+
 #[derive(Default)]
 pub(super) struct Marks(Vec<u64>);
 
@@ -9,7 +11,19 @@ impl Marks {
     /// Clears every mark, and makes room for `count` of them.
     pub fn reset(&mut self, count: usize) {
         self.0.clear();
+        self.grow(count);
+    }
+
+    pub fn grow(&mut self, count: usize) {
         self.0.resize(count.div_ceil(64), 0);
+    }
+
+    pub fn copy_from(&mut self, other: &Marks) {
+        self.0.clone_from(&other.0);
+    }
+
+    pub fn clear(&mut self, index: usize) {
+        self.0[index / 64] &= !(1 << (index % 64));
     }
 
     /// Sets a mark, and says whether it was clear.
@@ -21,6 +35,7 @@ impl Marks {
         was_clear
     }
 
+    #[inline(always)]
     pub fn get(&self, index: usize) -> bool {
         self.0.get(index / 64).is_some_and(|word| word >> (index % 64) & 1 == 1)
     }
@@ -71,6 +86,13 @@ impl<Item> Arena<Item> {
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Item> {
         self.items.iter_mut()
+    }
+
+    /// The items that the last collection kept, as values with `tag`.
+    pub fn survivors(&self, tag: Tag) -> impl Iterator<Item = Value> {
+        let slots =
+            (0..self.items.len().min(self.marks.0.len() * 64)).filter(|&slot| self.marks.get(slot));
+        slots.map(move |slot| Value::tagged(tag, slot as u32))
     }
 
     pub fn clear_marks(&mut self) {

@@ -21,6 +21,7 @@ mod word;
 
 pub(crate) use array::{Array, ElementType};
 pub(crate) use attention::{Attention, Request};
+pub(crate) use collector::Collection;
 pub(crate) use equality::Equality;
 pub(crate) use error::{Error, ErrorKind, Fault, Halt, Result};
 pub(crate) use heap::{Closure, Heap};

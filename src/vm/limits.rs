@@ -1,7 +1,7 @@
 //! Safe points, and the limits on the stack and the heap.
 
 use super::Vm;
-use crate::value::{Error, Heap, Request, Result, Value};
+use crate::value::{Collection, Error, Heap, Request, Result, Value};
 
 /// No frame has more registers than this.
 const LARGEST_FRAME: usize = 1 << 16;
@@ -12,12 +12,13 @@ const SPARE_NESTING: usize = 400;
 pub(super) struct Limits {
     stack_words: usize,
     is_using_spare_room: bool,
+    is_odd_collection: bool,
 }
 
 impl Limits {
     pub fn new(heap: &Heap) -> Limits {
         let stack_words = (heap.limit / 4 / size_of::<Value>()).max(2 * LARGEST_FRAME);
-        Limits { stack_words, is_using_spare_room: false }
+        Limits { stack_words, is_using_spare_room: false, is_odd_collection: false }
     }
 }
 
@@ -66,12 +67,22 @@ impl Vm {
     fn attend(&mut self) -> Result<()> {
         self.heap.check_for_stop()?;
         self.protect_frame();
-        self.collect_garbage();
+        // Under stress the two kinds take turns, since each hides faults that the other shows.
+        self.limits.is_odd_collection ^= true;
+        let is_forced = self.settings.stress_collector && self.limits.is_odd_collection;
+        self.collect(if is_forced { Collection::Full } else { self.collection_due() });
+        if self.live_bytes() > self.heap.limit {
+            self.collect_garbage();
+        }
         if self.live_bytes() > self.heap.limit { Err(self.exhausted()) } else { Ok(()) }
     }
 
     /// Collects now. A builtin that calls this must have rooted what it holds.
     pub fn collect_garbage(&mut self) {
+        self.collect(Collection::Full);
+    }
+
+    fn collect(&mut self, kind: Collection) {
         self.heap.attention.take(Request::Collect);
         if self.stack.len() > 2 * (self.top + LARGEST_FRAME) {
             self.stack.truncate(self.top + LARGEST_FRAME);
@@ -85,7 +96,7 @@ impl Vm {
         roots.extend(&self.values);
         roots.extend(self.signals.held());
         roots.extend(&self.heap.builtin_symbols);
-        self.heap.collect(roots);
+        self.heap.collect(kind, roots);
         self.keep_stress();
     }
 
