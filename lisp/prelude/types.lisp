@@ -60,6 +60,13 @@ DEPTH limits how far a recursive type is followed."
           ((eq type 'integer) `(integerp ,variable))
           ((eq type 'number) `(numberp ,variable))
           ((eq type 'function) `(functionp ,variable))
+          ((eq type 'string) `(stringp ,variable))
+          ((eq type 'float) `(floatp ,variable))
+          ((eq type 'real) `(realp ,variable))
+          ((eq type 'vector) `(vectorp ,variable))
+          ((eq type 'keyword) `(keywordp ,variable))
+          ((and (symbolp type) (eq (%class-kind (%info type 'class)) :structure))
+           `(%structurep ,variable ',type))
           ((and (consp type) (> depth 0) (null (rest (last type))))
            (open-compound-test variable (first type) (rest type) (- depth 1))))))
 

@@ -55,7 +55,8 @@
 (check (inlined-differences t nil atom list null fixnum integer number symbol character function
                             small (small 255) (integer * 1) (integer 2) (integer (1) (10))
                             (and) (or) (not list) (or string (eql 1/2) (member :key 1d0))
-                            (and number (not bit)))
+                            (and number (not bit)) string float real vector keyword animal dog
+                            structure-object)
        nil)
 
 ;;; SUBTYPEP
