@@ -3,7 +3,7 @@
 use super::held::{Held, holding};
 use super::recognition::{as_comparison, as_path};
 use super::shortcut::{Comparison, Path, Relation, Term};
-use crate::value::{Equality, Error, Heap, Result, Value, sym};
+use crate::value::{Equality, Error, Heap, NIL, Result, Value, sym};
 use crate::vm::Vm;
 
 /// The function that a designator stands for. It outlives a redefinition by a callback.
@@ -28,7 +28,10 @@ impl Key {
 
     #[inline(always)]
     pub fn new(vm: &mut Vm, key: Option<Value>) -> Result<Key> {
-        key.and_then(Value::non_nil).map_or(Ok(Key::WHOLE), |key| Key::calling(vm, key))
+        match key {
+            None | Some(NIL) => Ok(Key::WHOLE),
+            Some(designator) => Key::calling(vm, designator),
+        }
     }
 
     fn calling(vm: &mut Vm, designator: Value) -> Result<Key> {
@@ -39,16 +42,23 @@ impl Key {
     /// The key of an element. `held` is rooted while any Lisp code runs.
     #[inline(always)]
     pub fn of<const N: usize>(&self, vm: &mut Vm, element: Value, held: [Value; N]) -> Result {
-        match self.path.and_then(|path| path.follow(vm, element)) {
-            Some(key) => Ok(key),
-            None => holding(vm, held, |vm| vm.call(self.function, &[element])),
+        if let Some(path) = self.path
+            && let Some(key) = path.follow(vm, element)
+        {
+            return Ok(key);
         }
+        holding(vm, held, |vm| vm.call(self.function, &[element]))
+    }
+
+    #[inline(always)]
+    pub fn is_whole(&self) -> bool {
+        self.path == Some(Path::WHOLE)
     }
 
     /// The key of each element, computed once.
-    #[inline]
+    #[inline(always)]
     pub fn of_each(&self, vm: &mut Vm, elements: Held) -> Result<Held> {
-        if self.path == Some(Path::WHOLE) {
+        if self.is_whole() {
             return Ok(elements);
         }
         let mut keys = Held::new(vm);
@@ -111,13 +121,17 @@ impl Test {
 
     #[inline(always)]
     pub fn holds(&self, vm: &mut Vm, a: Value, b: Value) -> Result<bool> {
-        self.decide(vm, a, b)?.map_or_else(|| self.call(vm, &[a, b], []), Ok)
+        match self.decide(vm, a, b)? {
+            Some(answer) => Ok(answer),
+            None => self.call(vm, &[a, b], []),
+        }
     }
 
     /// The answer, if it can be had without calling the function.
     #[inline(always)]
     pub(super) fn decide(&self, heap: &Heap, first: Value, last: Value) -> Result<Option<bool>> {
-        self.shortcut.as_ref().map_or(Ok(None), |shortcut| shortcut.decide(heap, first, last))
+        let Some(shortcut) = &self.shortcut else { return Ok(None) };
+        shortcut.decide(heap, first, last)
     }
 
     /// `held` is rooted during the call.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::bounds::Region;
 use super::callbacks::{Key, Test};
 use super::kind::{element, indexable};
+use super::matcher::Matcher;
 use crate::value::{NIL, Result, Value};
 use crate::vm::{Vm, builtins};
 
@@ -27,12 +28,19 @@ impl Pairing {
         Ok((Pairing { vectors, key, test }, ranges))
     }
 
+    /// The word that a match has to start with, if the test of that index comes down to one.
+    fn first_word(&self, vm: &Vm, index: usize) -> Option<Value> {
+        let first = element(vm, self.vectors[0], index).ok()?;
+        Matcher::new(vm, Some(first), self.key, self.test).only_match()
+    }
+
     /// How many pairs of indices match before one does not.
     fn agreement(&self, vm: &mut Vm, pairs: impl Iterator<Item = (usize, usize)>) -> Result<usize> {
         let mut count = 0;
         for (i, j) in pairs {
-            let a = element(vm, self.vectors[0], i).and_then(|a| self.key.of(vm, a, []))?;
-            let b = element(vm, self.vectors[1], j).and_then(|b| self.key.of(vm, b, [a]))?;
+            let (a, b) = (element(vm, self.vectors[0], i)?, element(vm, self.vectors[1], j)?);
+            let a = self.key.of(vm, a, [b])?;
+            let b = self.key.of(vm, b, [a])?;
             if !self.test.holds(vm, a, b)? {
                 break;
             }
@@ -49,7 +57,11 @@ builtins! {
         let parts = [(pattern, Region::new(start1, end1, None)), (sequence, region)];
         let (pairing, [wanted, within]) = Pairing::new(vm, parts, [key, test, test_not])?;
         let mut starts = within.start..(within.end + 1).saturating_sub(wanted.len());
+        let first_word = wanted.clone().next().and_then(|index| pairing.first_word(vm, index));
         while let Some(start) = region.next(&mut starts) {
+            if first_word.is_some() && first_word != element(vm, pairing.vectors[1], start).ok() {
+                continue;
+            }
             if pairing.agreement(vm, wanted.clone().zip(start..))? == wanted.len() {
                 return Ok(start.into());
             }

@@ -113,8 +113,8 @@ impl Comparison {
 
     #[inline(always)]
     pub fn decide(&self, heap: &Heap, first: Value, last: Value) -> Result<Option<bool>> {
-        let side = |index: usize| self.terms[index].value(heap, first, last);
-        let (Some(a), Some(b)) = (side(0), side(1)) else { return Ok(None) };
+        let Some(a) = self.terms[0].value(heap, first, last) else { return Ok(None) };
+        let Some(b) = self.terms[1].value(heap, first, last) else { return Ok(None) };
         let answer = match self.relation {
             Relation::Same(equality) => heap.same(equality, a, b)?,
             Relation::NumberEqual if a.are_fixnums(b) => a == b,

@@ -1,7 +1,7 @@
 //! `sort`, `stable-sort` and `merge`.
 
 use super::callbacks::{Key, Test};
-use super::held::{Held, holding};
+use super::held::Held;
 use super::kind::{items, overwrite};
 use super::ordering::{heap_sort, merge_sort};
 use super::result_type::ResultType;
@@ -167,17 +167,14 @@ impl Run {
         self.cursor.next(heap).map(|_| taken)
     }
 
-    fn held(&self) -> [Value; 3] {
-        [self.cell, self.cursor.rest, self.key.into()]
-    }
-
-    /// The key of the first element, which is computed once and rooted.
-    fn key(&mut self, vm: &mut Vm, key: Key) -> Result {
+    /// The key of the first element, which is computed once.
+    #[inline(always)]
+    fn key(&mut self, vm: &mut Vm, key: &Key, held: [Value; 7]) -> Result {
         if let Some(known) = self.key {
             return Ok(known);
         }
-        let computed = vm.car(self.cell).and_then(|element| key.of(vm, element, []))?;
-        Ok(*self.key.insert(vm.root(computed)))
+        let element = vm.car(self.cell)?;
+        Ok(*self.key.insert(key.of(vm, element, held)?))
     }
 }
 
@@ -187,11 +184,15 @@ fn merge(vm: &mut Vm, mut left: Run, mut right: Run, key: Key, test: Test) -> Re
     let header = vm.cons(NIL, NIL);
     let mut last = vm.root(header);
     while left.cell.is_cons() && right.cell.is_cons() {
-        let takes_right = holding(vm, [last], |vm| {
-            vm.root_all([left.held(), right.held()].as_flattened());
-            let (earlier, later) = (left.key(vm, key)?, right.key(vm, key)?);
-            test.holds(vm, later, earlier)
-        })?;
+        let held = |a: &Run, b: &Run| {
+            [last, a.cell, a.cursor.rest, a.key.into(), b.cell, b.cursor.rest, b.key.into()]
+        };
+        let earlier = left.key(vm, &key, held(&left, &right))?;
+        let later = right.key(vm, &key, held(&left, &right))?;
+        let takes_right = match test.decide(vm, later, earlier)? {
+            Some(answer) => answer,
+            None => test.call(vm, &[later, earlier], held(&left, &right))?,
+        };
         let cell = if takes_right { right.advance(vm)? } else { left.advance(vm)? };
         vm.set_cdr(last, cell)?;
         last = cell;
