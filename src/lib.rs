@@ -15,7 +15,6 @@
 //! # Ok::<(), rlisp::Error>(())
 //! ```
 
-#![allow(dead_code, unused_imports)]
 #![warn(missing_docs)]
 
 mod builtins;

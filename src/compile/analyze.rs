@@ -6,7 +6,7 @@ use super::special::is_compiled_specially;
 use super::toplevel::Context;
 use super::tree::{Expression, Function, FunctionId, Node, NodeId, Tree, Variable, VariableId};
 use crate::value::{
-    Error, ErrorKind, Host, NIL, Namespace, Result, Value, VariableKind, nested, sym, too_deep,
+    Error, ErrorKind, Host, NIL, Namespace, Package, Result, Value, VariableKind, nested, sym, too_deep,
 };
 
 /// Deeper than any program; what goes further is a macro that expands into itself.
@@ -179,12 +179,20 @@ impl<'a> Analyzer<'a> {
         Ok(assignment)
     }
 
+    /// A user's `(defvar list ...)` does not reach the variables of that name in our own code.
+    pub fn variable_kind(&self, name: Value) -> VariableKind {
+        let cells = self.host.symbol(name);
+        let is_plain_word = cells.name.starts_with(|first: char| first.is_ascii_alphabetic());
+        let is_shared = cells.package == Package::COMMON_LISP && is_plain_word;
+        if self.context.is_library && is_shared { VariableKind::Undeclared } else { cells.kind }
+    }
+
     pub fn check_variable_name(&mut self, name: Value) -> Result<()> {
         if !name.is_symbol() {
             return Err(Error::program("~S cannot be the name of a variable.", &[name]));
         }
         self.host.autoload(name, Namespace::Variable)?;
-        if self.host.symbol(name).kind == VariableKind::Constant {
+        if self.variable_kind(name) == VariableKind::Constant {
             let error = Error::program("~S is a constant, so it cannot be bound or set.", &[name]);
             return Err(error.with_help("choose another name for the variable"));
         }

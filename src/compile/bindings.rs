@@ -58,7 +58,7 @@ impl Analyzer<'_> {
     fn declare(&mut self, name: Value, body: &Body) -> Result<Target> {
         self.check_variable_name(name)?;
         let is_special =
-            self.symbol(name).kind == VariableKind::Special || body.specials.contains(&name);
+            self.variable_kind(name) == VariableKind::Special || body.specials.contains(&name);
         let (target, meaning) = if is_special {
             (Target::Special(name), VariableMeaning::Special)
         } else {

@@ -22,7 +22,7 @@ mod signal;
 use std::any::Any;
 use std::ops::{Deref, DerefMut};
 
-pub(crate) use arguments::{Definition, match_keywords, wrong_count};
+pub(crate) use arguments::{Definition, match_keywords};
 pub(crate) use backtrace::Call;
 pub(crate) use builtin::{Arguments, Builtin, builtins};
 pub(crate) use report::{Report, Severity};

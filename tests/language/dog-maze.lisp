@@ -54,4 +54,5 @@
 (check-error (setup nil) simple-error)
 (check-error (find-path *rows* 0 0) type-error)
 (check-error (load-dog-maze-problem "no-such-maze.txt") file-error)
+(setf (get 'other 'start-state) '(0 0))
 (check (and (search "is not a dog-maze problem" (complaint #'bfs 'other)) t) t)

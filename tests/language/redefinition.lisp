@@ -19,3 +19,8 @@
 (defun uses-later-macro (n) (later-twice (incf n)))
 (defmacro later-twice (form) `(progn ,form ,form))
 #-sbcl (check (uses-later-macro 1) 3)
+
+;; Our own code has variables called LIST, FUNCTION and REST too.
+#+rlisp (progn (defvar list '(:mine)) (defconstant function 1) (defvar rest 2))
+#+rlisp (check (let ((seen '())) (mapl (lambda (tail) (push (list tail list rest) seen)) '(a)) seen)
+               (((a) (:mine) 2)))

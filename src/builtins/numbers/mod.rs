@@ -16,7 +16,7 @@ mod rounding;
 mod tests;
 mod traps;
 
-pub(crate) use arithmetic::{add, multiply, subtract};
+pub(crate) use arithmetic::add;
 pub(crate) use comparison::compare;
 pub(crate) use real::{Precision, Real, expect_natural};
 

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::characters::{Case, downcase, is_alphanumeric, upcase};
 use super::sequences::bounds;
-use crate::value::{ElementType, Error, Heap, NIL, Object, Result, Value};
+use crate::value::{ElementType, Error, Heap, Object, Result, Value};
 use crate::vm::{Vm, builtins};
 
 pub(super) fn install(vm: &mut Vm) {

@@ -8,7 +8,6 @@ pub(crate) use membership::is_of_type;
 pub(crate) use specifier::{expand_type, upgraded_element_type};
 pub(crate) use subtypes::is_subtype;
 
-use crate::value::{ElementType, T, sym};
 use crate::vm::{Vm, builtins};
 
 pub(super) fn install(vm: &mut Vm) {

@@ -8,7 +8,6 @@ mod transcript;
 
 use std::io::IsTerminal;
 
-use super::diagnostics;
 use super::run::Input;
 use super::session::Session;
 use crate::builtins::streams;
