@@ -1,16 +1,14 @@
 //! The command line, and the library's interface.
 
-mod common;
+pub mod common;
 
-use std::fs;
-
-use common::{Run, rlisp_in};
+use common::{Folder, Run, rlisp_in};
 use rlisp::{Error, Interpreter, Value};
 
 /// Runs `rlisp` in a new folder that holds `files`.
 fn run_with(files: &[(&str, &str)], arguments: &[&str], input: &str) -> Run {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    let folder = Folder::new();
+    files.iter().for_each(|(name, text)| folder.write(name, text));
     rlisp_in(folder.path(), arguments, input)
 }
 

@@ -5,7 +5,7 @@
 //! a folder, which starts with a copy of `examples/`; a block that is opened as `lisp NAME` or
 //! `text NAME` is saved there under that name.
 
-mod common;
+pub mod common;
 
 use std::fs;
 use std::path::Path;

@@ -1,19 +1,17 @@
 //! What a user sees of each well-known mistake: from running it, and from `rlisp check`.
 
-mod common;
+pub mod common;
 
 use std::fs;
 use std::path::Path;
 
-use common::{Run, rlisp_in};
+use common::{Folder, Run, rlisp_in};
 
 /// Runs `rlisp` in a folder that holds `files`.
 fn run(files: &[(&str, &str)], arguments: &[&str]) -> Run {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, text) in files {
-        fs::write(folder.path().join(name), text.trim_start_matches('\n')).unwrap();
-    }
-    rlisp_in(folder.path(), arguments, "")
+    let folder = Folder::new();
+    files.iter().for_each(|(name, text)| folder.write(name, text.trim_start_matches('\n')));
+    folder.rlisp(arguments)
 }
 
 /// What each program prints, all of which must fail.
@@ -216,15 +214,15 @@ fn check_passes_with_only_an_unused_variable() {
 
 #[test]
 fn check_neither_runs_the_program_nor_lets_a_macro_out() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Folder::new();
     let program = "(defvar *x* (loop))
 (defmacro noisy () (print 1) (open \"made\" :direction :output) 1)
 (defmacro leave () (quit))
 (defun f () (noisy))
 (leave)
 (loop (print 2))";
-    fs::write(folder.path().join("a.lisp"), program).unwrap();
-    let run = rlisp_in(folder.path(), &["check", "a.lisp"], "");
+    folder.write("a.lisp", program);
+    let run = folder.rlisp(&["check", "a.lisp"]);
     assert_eq!((run.status, &*run.stdout), (Some(0), ""), "{run}");
     assert!(!folder.path().join("made").exists());
 }

@@ -1,12 +1,13 @@
 //! `rlisp grade`, end to end. Each fault is planted in a copy of a correct submission.
 
+pub mod common;
+
 use std::fs;
 use std::io::{Cursor, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::path::Path;
 
+use common::{Folder, Run};
 use serde_json::Value;
-use tempfile::TempDir;
 
 const STYLES: [&str; 4] = ["clisp", "lists", "objects", "structures"];
 const SEARCHES: [&str; 4] = ["bfs", "ucs", "gbfs", "a*"];
@@ -58,20 +59,15 @@ impl Work {
     }
 }
 
-struct Class(TempDir);
+struct Class(Folder);
 
 impl Class {
     fn new() -> Class {
-        Class(TempDir::new().unwrap())
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        Class(Folder::new())
     }
 
     fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), contents).unwrap();
+        self.0.write(name, contents);
     }
 
     fn hand_in(&self, name: &str, work: &Work) {
@@ -79,26 +75,25 @@ impl Class {
         self.write(&format!("{name}/search.lisp"), &work.search);
     }
 
-    fn grade(&self, arguments: &[&str]) -> Output {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_rlisp"));
-        command.arg("grade").args(arguments).current_dir(&self.0).output().unwrap()
+    fn grade(&self, arguments: &[&str]) -> Run {
+        self.0.rlisp(&[&["grade"], arguments].concat())
     }
 
     /// A generous time limit, unless `arguments` have one, lets the tests pass on a busy machine.
     fn marks(&self, arguments: &[&str]) -> Vec<Mark> {
         let limit: &[_] = if arguments.contains(&"--timeout") { &[] } else { &["--timeout=200"] };
         let output = self.grade(&[arguments, limit, &["--json"]].concat());
-        let marks: Vec<Value> = serde_json::from_slice(&output.stdout).unwrap();
+        let marks: Vec<Value> = serde_json::from_str(&output.stdout).unwrap();
         let marks: Vec<_> = marks.into_iter().map(Mark).collect();
         let any_failed = marks.iter().any(|mark| !mark.failed().is_empty());
-        assert_eq!(output.status.code(), Some(any_failed.into()));
+        assert_eq!(output.status, Some(any_failed.into()));
         marks
     }
 
     fn refusal(&self, arguments: &[&str]) -> String {
         let output = self.grade(arguments);
-        assert_eq!((output.status.code(), &*output.stdout), (Some(2), &[][..]));
-        String::from_utf8(output.stderr).unwrap()
+        assert_eq!((output.status, &*output.stdout), (Some(2), ""));
+        output.stderr
     }
 }
 
@@ -384,8 +379,8 @@ fn reports() {
         "--csv=marks.csv",
         "--gradescope=results.json",
     ]);
-    let saved = |name| fs::read_to_string(class.path(name)).unwrap();
-    insta::assert_snapshot!("table", String::from_utf8(output.stdout).unwrap());
+    let saved = |name| class.0.read(name);
+    insta::assert_snapshot!("table", output.stdout);
     insta::assert_snapshot!("gradescope", saved("results.json"));
     assert_eq!(
         saved("marks.csv"),
@@ -415,7 +410,7 @@ fn wrong_usage() {
 #[test]
 fn the_manual_gives_the_rubric() {
     let printed = Class::new().grade(&["--print-rubric"]).stdout;
-    let rubric: serde_json::Map<String, Value> = serde_json::from_slice(&printed).unwrap();
+    let rubric: serde_json::Map<String, Value> = serde_json::from_str(&printed).unwrap();
     let manual = project_file("docs/instructors.md");
     for (name, points) in rubric {
         let row = name.split_once(": ").map_or(name.clone(), |(_, test)| format!("SEARCH: {test}"));

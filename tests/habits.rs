@@ -1,64 +1,33 @@
 //! What students' programs do that SBCL or CLISP lets them, and how programs meet the world:
 //! encodings, pipes, full disks and the sandbox.
 
+pub mod common;
+
 use std::fs;
 use std::io::{Read, Write};
-use std::process::{Command, Output, Stdio};
 
-use tempfile::TempDir;
+use common::{Folder, Run, command_in};
 
-/// A folder of files to run rlisp in.
-struct Project(TempDir);
-
-impl Project {
-    fn new() -> Project {
-        Project(TempDir::new().unwrap())
-    }
-
-    fn with(self, name: &str, contents: impl AsRef<[u8]>) -> Project {
-        let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, contents).unwrap();
-        self
-    }
-
-    fn command(&self, folder: &str, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_rlisp"));
-        command.args(arguments).current_dir(self.0.path().join(folder));
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        command
-    }
-
-    fn run_with_input(&self, arguments: &[&str], input: &[u8]) -> Output {
-        let mut child = self.command("", arguments).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input).unwrap();
-        child.wait_with_output().unwrap()
-    }
-
-    fn run(&self, arguments: &[&str]) -> Output {
-        self.command("", arguments).output().unwrap()
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
+/// Runs `rlisp` with `input` coming down a pipe.
+fn piped(folder: &Folder, arguments: &[&str], input: &[u8]) -> Run {
+    let mut child = folder.command(arguments).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input).unwrap();
+    child.wait_with_output().unwrap().into()
 }
 
-fn program(text: impl AsRef<[u8]>) -> Project {
-    Project::new().with("main.lisp", text)
+fn program(text: impl AsRef<[u8]>) -> Folder {
+    Folder::new().with("main.lisp", text)
 }
 
 #[track_caller]
-fn assert_prints(output: Output, expected: &str) {
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    assert_eq!(String::from_utf8_lossy(&output.stdout), expected);
+fn assert_prints(run: Run, expected: &str) {
+    assert_eq!((run.status, &*run.stdout), (Some(0), expected), "{run}");
 }
 
 #[track_caller]
-fn assert_fails(output: Output, printed: &str, message: &str) {
-    let errors = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(1) && errors.contains(message), "{errors}");
-    assert_eq!(String::from_utf8_lossy(&output.stdout).trim_end(), printed);
+fn assert_fails(run: Run, printed: &str, message: &str) {
+    assert!(run.status == Some(1) && run.stderr.contains(message), "{run}");
+    assert_eq!(run.stdout.trim_end(), printed);
 }
 
 /// Declares tests that each run a program, perhaps with flags, and compare what it prints.
@@ -66,7 +35,7 @@ macro_rules! habits {
     ($($name:ident $([$($flag:literal),*])?: $program:literal => $expected:literal;)*) => {$(
         #[test]
         fn $name() {
-            assert_prints(program($program).run(&[$($($flag,)*)? "main.lisp"]), $expected);
+            assert_prints(program($program).rlisp(&[$($($flag,)*)? "main.lisp"]), $expected);
         }
     )*};
 }
@@ -172,8 +141,8 @@ habits! {
 
 #[test]
 fn the_forms_before_an_unbalanced_parenthesis_run() {
-    assert_fails(program("(princ 1)) (princ 2)").run(&["main.lisp"]), "1", "main.lisp:1:10");
-    assert_fails(program("(princ 1)\n(princ 2").run(&["main.lisp"]), "1", "main.lisp:2:1");
+    assert_fails(program("(princ 1)) (princ 2)").rlisp(&["main.lisp"]), "1", "main.lisp:1:10");
+    assert_fails(program("(princ 1)\n(princ 2").rlisp(&["main.lisp"]), "1", "main.lisp:2:1");
 }
 
 #[test]
@@ -181,13 +150,13 @@ fn arguments_are_found_under_every_name() {
     let project =
         program("(prin1 (list *args* ext:*args* (rest *posix-argv*) (rest sb-ext:*posix-argv*)))");
     let expected = r#"(("a" "b") ("a" "b") ("a" "b") ("a" "b"))"#;
-    assert_prints(project.run(&["--script", "main.lisp", "a", "b"]), expected);
+    assert_prints(project.rlisp(&["--script", "main.lisp", "a", "b"]), expected);
 }
 
 #[test]
 fn every_way_to_exit_gives_its_status() {
     for form in ["(quit 3)", "(bye 3)", "(sb-ext:exit :code 3)", "(ext:quit :unix-status 3)"] {
-        assert_eq!(Project::new().run(&["-e", form]).status.code(), Some(3), "{form}");
+        assert_eq!(Folder::new().rlisp(&["-e", form]).status, Some(3), "{form}");
     }
 }
 
@@ -209,35 +178,35 @@ fn load_finds_a_file_however_it_is_named() {
         r#"(compile-file "util.lsp") (load "util.fasl")"#,
     ];
     for way in ways {
-        let project = Project::new().with("util.lsp", "(princ 1)").with("src/main.lisp", way);
-        assert_prints(project.with("src/sibling.lisp", "(princ 1)").run(&["src/main.lisp"]), "1");
+        let project = Folder::new().with("util.lsp", "(princ 1)").with("src/main.lisp", way);
+        assert_prints(project.with("src/sibling.lisp", "(princ 1)").rlisp(&["src/main.lisp"]), "1");
     }
 }
 
 #[test]
 fn a_missing_file_is_named_with_its_likely_spelling() {
     let project = program(r#"(load "mazes.lisp")"#).with("maze.lisp", "");
-    assert_fails(project.run(&["main.lisp"]), "", "did you mean maze.lisp?");
+    assert_fails(project.rlisp(&["main.lisp"]), "", "did you mean maze.lisp?");
 }
 
 #[test]
 fn a_file_that_cannot_be_loaded_is_explained() {
     let project = program(r#"(load "main")"#).with("a.fasl", b"FASL\0\x01").with("src/b", "");
     for (file, reason) in [("main", "from itself"), ("a.fasl", "not a text"), ("src", "a folder")] {
-        assert_fails(project.run(&["-e", &format!("(load {file:?})")]), "", reason);
+        assert_fails(project.rlisp(&["-e", &format!("(load {file:?})")]), "", reason);
     }
 }
 
 #[test]
 fn a_piped_program_reads_its_answers_from_the_pipe() {
     let input = b"(prin1 (list (read) (y-or-n-p)))\n12\ny\n(princ :next)";
-    assert_prints(Project::new().run_with_input(&[], input), "(y or n) (12 T)NEXT");
+    assert_prints(piped(&Folder::new(), &[], input), "(y or n) (12 T)NEXT");
 }
 
 #[test]
 fn dribble_records_a_session() {
-    let project = Project::new();
-    project.run_with_input(&["-i"], b"(dribble \"log\")\n(princ 1)\n(dribble)\n2\n");
+    let project = Folder::new();
+    piped(&project, &["-i"], b"(dribble \"log\")\n(princ 1)\n(dribble)\n2\n");
     assert_eq!(project.read("log"), "> (princ 1)\n1\n1\n> (dribble)\n");
 }
 
@@ -245,7 +214,7 @@ fn dribble_records_a_session() {
 fn only_the_last_file_is_the_main_one() {
     let project = program(r#"(princ (rlisp:main-file-p)) (load "other")"#);
     let project = project.with("other.lisp", "(princ (rlisp:main-file-p))");
-    assert_prints(project.run(&["other.lisp", "main.lisp"]), "NILTNIL");
+    assert_prints(project.rlisp(&["other.lisp", "main.lisp"]), "NILTNIL");
 }
 
 fn savings(text: &str) -> [Vec<u8>; 5] {
@@ -266,7 +235,7 @@ fn source_and_data_read_alike_in_every_encoding() {
         (with-open-file (in "maze.lay")
           (prin1 (list "é" (read in) (read in) (read-line in) (read-char in) (read-line in))))"#;
     for (source, maze) in savings(source).into_iter().zip(savings("3 2\n%ñ%\nS G")) {
-        let output = program(source).with("maze.lay", maze).run(&["main.lisp"]);
+        let output = program(source).with("maze.lay", maze).rlisp(&["main.lisp"]);
         assert_prints(output, r#"("é" 3 2 "%ñ%" #\S " G")"#);
     }
 }
@@ -274,26 +243,26 @@ fn source_and_data_read_alike_in_every_encoding() {
 #[test]
 fn standard_input_answers_prompts() {
     let project = program("(prin1 (list (read) (read-line) (y-or-n-p) (read-line nil nil :end)))");
-    let output = project.run_with_input(&["main.lisp"], b"12\r\ncaf\xe9\r\ny");
+    let output = piped(&project, &["main.lisp"], b"12\r\ncaf\xe9\r\ny");
     assert_prints(output, r#"(y or n) (12 "café" T :END)"#);
 }
 
 #[test]
 fn a_prompt_shows_before_the_program_waits() {
     let project = program(r#"(princ "Name? ") (princ (read-line))"#);
-    let mut child = project.command("", &["--timeout", "60", "main.lisp"]).spawn().unwrap();
+    let mut child = project.command(&["--timeout", "60", "main.lisp"]).spawn().unwrap();
     let mut prompt = [0; 6];
     child.stdout.as_mut().unwrap().read_exact(&mut prompt).unwrap();
     assert_eq!(&prompt, b"Name? ");
     child.stdin.take().unwrap().write_all(b"Ada\n").unwrap();
-    assert_prints(child.wait_with_output().unwrap(), "Ada");
+    assert_prints(child.wait_with_output().unwrap().into(), "Ada");
 }
 
 #[test]
 fn output_and_errors_keep_their_order() {
     let project = program("(princ 1) (princ 2 *error-output*) (princ 3)");
-    let log = fs::File::create(project.0.path().join("log")).unwrap();
-    let mut command = project.command("", &["main.lisp"]);
+    let log = fs::File::create(project.path().join("log")).unwrap();
+    let mut command = project.command(&["main.lisp"]);
     command.stdout(log.try_clone().unwrap()).stderr(log).status().unwrap();
     assert_eq!(project.read("log"), "123");
 }
@@ -301,7 +270,7 @@ fn output_and_errors_keep_their_order() {
 #[test]
 fn a_closed_pipe_ends_the_run_quietly() {
     let project = program("(loop (ignore-errors (print :more)))");
-    let mut child = project.command("", &["--timeout", "60", "main.lisp"]).spawn().unwrap();
+    let mut child = project.command(&["--timeout", "60", "main.lisp"]).spawn().unwrap();
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
@@ -309,9 +278,9 @@ fn a_closed_pipe_ends_the_run_quietly() {
 
 #[test]
 fn the_time_limit_reaches_a_waiting_program() {
-    let project = Project::new();
+    let project = Folder::new();
     for form in ["(sleep 1000)", "(read-line)"] {
-        let mut child = project.command("", &["--timeout", "0.2", "-e", form]).spawn().unwrap();
+        let mut child = project.command(&["--timeout", "0.2", "-e", form]).spawn().unwrap();
         let _open_input = child.stdin.take();
         assert_eq!(child.wait().unwrap().code(), Some(124), "{form}");
     }
@@ -322,7 +291,7 @@ fn the_time_limit_reaches_a_waiting_program() {
 #[test]
 fn output_survives_the_watchdog() {
     let project = program(r#"(princ :before) (open "/dev/stdin")"#);
-    let mut child = project.command("", &["--timeout", "1", "main.lisp"]).spawn().unwrap();
+    let mut child = project.command(&["--timeout", "1", "main.lisp"]).spawn().unwrap();
     let _open_input = child.stdin.take();
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stdout), (Some(124), b"BEFORE".to_vec()));
@@ -332,7 +301,7 @@ fn output_survives_the_watchdog() {
 fn a_file_that_is_never_closed_is_complete() {
     let project = program(r#"(princ "new" (open "out" :direction :output :if-exists :supersede))"#);
     let project = project.with("out", "old");
-    assert_prints(project.run(&["main.lisp"]), "");
+    assert_prints(project.rlisp(&["main.lisp"]), "");
     assert_eq!(project.read("out"), "new");
 }
 
@@ -343,9 +312,9 @@ fn an_error_while_superseding_leaves_the_old_file() {
              (princ "new" out) (finish-output out) (princ :started) (error "Stop."))"#,
     );
     let project = project.with("out", "old");
-    assert_fails(project.run(&["main.lisp"]), "STARTED", "Stop.");
+    assert_fails(project.rlisp(&["main.lisp"]), "STARTED", "Stop.");
     assert_eq!(project.read("out"), "old");
-    assert_eq!(fs::read_dir(project.0.path()).unwrap().count(), 2);
+    assert_eq!(fs::read_dir(project.path()).unwrap().count(), 2);
 }
 
 #[cfg(target_os = "linux")]
@@ -357,22 +326,22 @@ fn a_full_disk_is_a_stream_error() {
              (stream-error (error) (princ error)))"#,
     );
     let expected = "Could not write to /dev/full: no space left on device.";
-    assert_prints(project.run(&["main.lisp"]), expected);
+    assert_prints(project.rlisp(&["main.lisp"]), expected);
     let full = fs::File::options().write(true).open("/dev/full").unwrap();
-    let output = project.command("", &["-e", "1"]).stdout(full).output().unwrap();
-    assert_fails(output, "", "no space left on device");
+    let output = project.command(&["-e", "1"]).stdout(full).output().unwrap();
+    assert_fails(output.into(), "", "no space left on device");
 }
 
 /// Runs `form` in the folder `work`, after a file of the folder `code`. `secret` is beside them.
-fn sandboxed(form: &str) -> Output {
-    let project = Project::new().with("secret/key.lisp", "1").with("work-2/key.lisp", "1");
+fn sandboxed(form: &str) -> Run {
+    let project = Folder::new().with("secret/key.lisp", "1").with("work-2/key.lisp", "1");
     let project = project.with("work/data", "2").with("code/main.lisp", "").with("code/data", "3");
     #[cfg(unix)]
     for (target, link) in [("../secret", "door"), ("../secret/key.lisp", "link.lisp")] {
-        std::os::unix::fs::symlink(target, project.0.path().join("work").join(link)).unwrap();
+        std::os::unix::fs::symlink(target, project.path().join("work").join(link)).unwrap();
     }
     let arguments = ["--sandbox", "../code/main.lisp", "-e", form];
-    let output = project.command("work", &arguments).output().unwrap();
+    let output = command_in(&project.path().join("work"), &arguments).output().unwrap().into();
     assert_eq!(project.read("work/data"), "2");
     output
 }

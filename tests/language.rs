@@ -1,22 +1,26 @@
 //! Runs each Lisp script in `tests/language/`. A check that fails prints a line that says so.
 
+pub mod common;
+
 use std::path::Path;
-use std::process::Command;
+
+use common::{Folder, Run, rlisp_in};
+
+const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/language");
 
 fn assert_scripts_pass(environment: &[(&str, &str)]) {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/language");
+    let folder = Path::new(SCRIPTS);
     let harness = folder.join("harness.lisp");
     let scripts = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let scripts: Vec<_> = scripts.filter(|script| *script != harness && script.is_file()).collect();
     assert!(!scripts.is_empty());
     let failures = scripts.iter().filter_map(|script| {
-        let scratch = tempfile::tempdir().unwrap();
-        let mut command = Command::new(env!("CARGO_BIN_EXE_rlisp"));
-        command.args([&harness, script]).current_dir(&scratch).envs(environment.iter().copied());
-        let output = command.output().unwrap();
-        let [stdout, stderr] = [&output.stdout, &output.stderr].map(|b| String::from_utf8_lossy(b));
-        (!output.status.success() || stdout.contains("FAIL"))
-            .then(|| format!("{}: {}\n{stdout}{stderr}", script.display(), output.status))
+        let scratch = Folder::new();
+        let mut command = scratch.command(&[]);
+        command.args([&harness, script]).envs(environment.iter().copied());
+        let run = Run::from(command.output().unwrap());
+        (run.status != Some(0) || run.stdout.contains("FAIL"))
+            .then(|| format!("{}: {run}", script.display()))
     });
     let failures: Vec<_> = failures.collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
@@ -34,10 +38,7 @@ fn the_scripts_pass_under_collector_stress() {
 
 #[test]
 fn the_harness_reports_a_wrong_value_and_a_missing_error() {
-    let output = Command::new(env!("CARGO_BIN_EXE_rlisp"))
-        .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/language/harness.lisp"))
-        .args(["-e", "(check (+ 1 1) 3)", "-e", "(check-error (+ 1 1) error)"])
-        .output()
-        .unwrap();
-    assert_eq!(String::from_utf8_lossy(&output.stdout).matches("FAIL").count(), 2);
+    let arguments =
+        ["harness.lisp", "-e", "(check (+ 1 1) 3)", "-e", "(check-error (+ 1 1) error)"];
+    assert_eq!(rlisp_in(Path::new(SCRIPTS), &arguments, "").stdout.matches("FAIL").count(), 2);
 }

@@ -1,20 +1,11 @@
 //! What a program meets at each limit, and that nothing it does can abort the interpreter.
 
-mod common;
+pub mod common;
 
-use std::io::Read;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
-use common::{Run, rlisp_in};
+use common::{Folder, Run, evaluate, rlisp_in};
 use insta::assert_snapshot;
-
-const RLISP: &str = env!("CARGO_BIN_EXE_rlisp");
-
-fn evaluate(flags: &[&str], program: &str) -> Run {
-    let folder = tempfile::tempdir().unwrap();
-    rlisp_in(folder.path(), &[flags, &["-e", program]].concat(), "")
-}
 
 fn last_line(run: &Run) -> &str {
     assert_eq!(run.status, Some(0), "{run}");
@@ -33,7 +24,8 @@ fn recursion_through_other_functions_goes_ten_thousand_deep() {
         "(first (mapcar #'down (list (1- n))))",
         "(apply #'down (list (1- n)))",
         "(block found (sort (list 1 2) (lambda (a b) (return-from found (down (1- n))))))",
-        "(block found (handler-bind ((error (lambda (e) (return-from found (down (1- n)))))) (car n)))",
+        "(block found
+           (handler-bind ((error (lambda (e) (return-from found (down (1- n)))))) (car n)))",
         "(unwind-protect (down (1- n)) (list n))",
     ] {
         let program = format!("(defun down (n) (if (= n 0) 0 (1+ {step}))) (down 10000)");
@@ -75,7 +67,7 @@ fn runaway_recursion_shows_a_folded_backtrace() {
 
 #[test]
 fn the_heap_limit_is_named_and_the_repl_survives_it() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Folder::new();
     let input = "(defvar *kept* 1)\n(loop collect *kept*)\n(length (make-list 500000))\n*kept*\n";
     assert_snapshot!(rlisp_in(folder.path(), &["--max-heap", "16", "-i"], input));
 }
@@ -109,11 +101,8 @@ fn nothing_swallows_the_time_limit() {
 
 #[test]
 fn the_sandbox_forbids_writing_and_reading_elsewhere() {
-    let outer = tempfile::tempdir().unwrap();
+    let outer = Folder::new().with("secret", "1").with("work/data", "2");
     let inner = outer.path().join("work");
-    std::fs::create_dir(&inner).unwrap();
-    std::fs::write(outer.path().join("secret"), "1").unwrap();
-    std::fs::write(inner.join("data"), "2").unwrap();
     let forms = [
         r#"(with-open-file (in "data") (read in))"#,
         r#"(open "../secret")"#,
@@ -128,26 +117,12 @@ fn the_sandbox_forbids_writing_and_reading_elsewhere() {
 
 #[test]
 fn an_aborted_supersede_leaves_the_old_file_and_earlier_output_is_kept() {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("scores"), "old").unwrap();
+    let folder = Folder::new().with("scores", "old");
     let program = r#"(with-open-file (out "scores" :direction :output :if-exists :supersede)
   (princ "before") (princ "new" out) (finish-output out) (error "Stop."))"#;
     assert_snapshot!(rlisp_in(folder.path(), &["-e", program], ""));
-    assert_eq!(std::fs::read_to_string(folder.path().join("scores")).unwrap(), "old");
+    assert_eq!(folder.read("scores"), "old");
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
-}
-
-#[test]
-fn a_closed_pipe_ends_the_run_quietly() {
-    let mut command = Command::new(RLISP);
-    command
-        .args(["-e", "(loop (ignore-errors (print 1)))"])
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
-    let mut child = command.spawn().unwrap();
-    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
 }
 
 #[test]

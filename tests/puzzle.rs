@@ -1,17 +1,13 @@
 //! The dog maze, the sliding puzzle and the game, from the command line.
 
-mod common;
+pub mod common;
 
-use std::fs;
-
-use common::{Run, rlisp_in};
+use common::{Folder, Run};
 use insta::assert_snapshot;
 
 /// Runs `rlisp` in a folder that holds only `maze.txt`.
 fn with_maze(text: impl AsRef<[u8]>, arguments: &[&str]) -> Run {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("maze.txt"), text).unwrap();
-    rlisp_in(folder.path(), arguments, "")
+    Folder::new().with("maze.txt", text).rlisp(arguments)
 }
 
 fn rlisp(arguments: &[&str]) -> Run {
@@ -96,7 +92,7 @@ fn every_ending_of_a_game_restores_the_terminal() {
         let script = r#"before=$(stty -g); "$0" play --board "1 2 3 4 5 6 0 7 8"
                         [ "$before" = "$(stty -g)" ] && echo restored"#;
         let mut shell = std::process::Command::new("sh");
-        shell.args(["-c", script, env!("CARGO_BIN_EXE_rlisp")]);
+        shell.args(["-c", script, common::RLISP]);
         let mut game = rexpect::session::spawn_command(shell, Some(60_000)).unwrap();
         game.exp_string("q quit").unwrap();
         game.send(&keys).unwrap();

@@ -1,14 +1,11 @@
 //! The REPL: on piped input, and on a pseudo-terminal.
 
-mod common;
+pub mod common;
 
-use std::fs;
-
-use common::rlisp_in;
+use common::{Folder, rlisp_in};
 
 fn transcript(input: &str) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("a.lisp"), "(defvar *loads* 0)\n(incf *loads*)").unwrap();
+    let folder = Folder::new().with("a.lisp", "(defvar *loads* 0)\n(incf *loads*)");
     rlisp_in(folder.path(), &["-i"], input).to_string()
 }
 
@@ -49,6 +46,8 @@ mod terminal {
 
     use rexpect::session::{PtySession, spawn_command};
 
+    use crate::common::{Folder, RLISP};
+
     const PATIENCE_MILLISECONDS: u64 = 60_000;
     /// The editor asks for bracketed paste when it is ready for keys.
     const READY: &str = "\x1b[?2004h";
@@ -60,7 +59,7 @@ mod terminal {
 
     impl Terminal {
         fn open(folder: &Path, no_color: &str) -> Terminal {
-            let mut command = Command::new(env!("CARGO_BIN_EXE_rlisp"));
+            let mut command = Command::new(RLISP);
             command.current_dir(folder).env("RLISP_HISTORY", folder.join("history"));
             command.env("TERM", "xterm").env("NO_COLOR", no_color);
             let mut terminal =
@@ -90,8 +89,7 @@ mod terminal {
     }
 
     fn with_terminal(test: impl FnOnce(&mut Terminal)) {
-        let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("labyrinth.lisp"), "(print (* 11 11))").unwrap();
+        let folder = Folder::new().with("labyrinth.lisp", "(print (* 11 11))");
         test(&mut Terminal::open(folder.path(), ""));
     }
 
@@ -109,7 +107,7 @@ mod terminal {
 
     #[test]
     fn history_survives_a_restart_and_recalls_whole_forms() {
-        let folder = tempfile::tempdir().unwrap();
+        let folder = Folder::new();
         let mut first = Terminal::open(folder.path(), "");
         first.expect("(* 6\r7)\r", "\n42\r\n");
         first.press(CONTROL_D).0.exp_eof().unwrap();
@@ -172,7 +170,7 @@ mod terminal {
 
     #[test]
     fn errors_are_coloured_unless_no_color_is_set() {
-        let folder = tempfile::tempdir().unwrap();
+        let folder = Folder::new();
         Terminal::open(folder.path(), "").expect("(car 1)\r", "\x1b[91merror");
         Terminal::open(folder.path(), "1").expect("(car 1)\r", "\nerror: The value 1");
     }

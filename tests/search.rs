@@ -1,6 +1,6 @@
 //! The search library, the example problems, `rlisp solve` and `rlisp new`.
 
-mod common;
+pub mod common;
 
 mod search {
     mod algorithms;
@@ -11,9 +11,7 @@ mod search {
 
     use std::path::Path;
 
-    use tempfile::TempDir;
-
-    use crate::common::{Run, rlisp_in};
+    use crate::common::{Folder, Run, rlisp_in};
 
     const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -33,27 +31,5 @@ mod search {
     fn assert_fails(run: &Run, status: i32, message: &str) {
         assert_eq!(run.status, Some(status), "{run}");
         assert!(run.stderr.contains(message), "expected {message:?} in\n{run}");
-    }
-
-    /// A temporary folder to work in.
-    struct Folder(TempDir);
-
-    impl Folder {
-        fn new() -> Folder {
-            Folder(TempDir::new().unwrap())
-        }
-
-        fn with(self, name: &str, content: impl AsRef<[u8]>) -> Folder {
-            std::fs::write(self.0.path().join(name), content).unwrap();
-            self
-        }
-
-        fn read(&self, name: &str) -> String {
-            std::fs::read_to_string(self.0.path().join(name)).unwrap()
-        }
-
-        fn rlisp(&self, arguments: &[&str]) -> Run {
-            rlisp_in(self.0.path(), arguments, "")
-        }
     }
 }

@@ -1,14 +1,8 @@
 //! What the scripts in `tests/language/` cannot check of lists and arrays: the dialect, and hints.
 
-mod common;
+pub mod common;
 
-use std::path::Path;
-
-use common::{Run, rlisp_in};
-
-fn evaluate(options: &[&str], expression: &str) -> Run {
-    rlisp_in(Path::new("."), &[options, &["-e", expression]].concat(), "")
-}
+use common::evaluate;
 
 /// The expected values are CLISP's.
 #[test]

@@ -42,7 +42,7 @@ fn a_file_a_pipe_and_an_argument_are_told_apart_by_content() {
     for (text, cost) in [(BEND, 4), (DOG, 6), (board, 2)] {
         let folder = Folder::new().with("input.lay", text);
         for input in ["input.lay", "-"] {
-            let run = rlisp_in(folder.0.path(), &["solve", input, "--json"], text);
+            let run = rlisp_in(folder.path(), &["solve", input, "--json"], text);
             assert_eq!(objects(&output(run))[0]["cost"], cost, "{text}");
         }
     }

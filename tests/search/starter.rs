@@ -22,7 +22,7 @@ fn nothing_is_overwritten() {
     assert_fails(&folder.rlisp(&["new", "."]), 2, "first.lay already exists");
     assert_fails(&folder.rlisp(&["new", "first.lay"]), 2, "is a file, not a folder");
     assert_eq!(folder.read("first.lay"), "mine");
-    assert!(!folder.0.path().join("maze.lisp").exists());
+    assert!(!folder.path().join("maze.lisp").exists());
 
     output(folder.rlisp(&["new", "a/b"]));
     assert!(folder.read("a/b/maze.lisp").contains(";;;; Name:"));
