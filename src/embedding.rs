@@ -120,13 +120,12 @@ impl Default for Interpreter {
 }
 
 fn export(vm: &mut Vm, value: value::Value, depth: usize) -> value::Result<Value> {
-    let (integer, float) = match vm.object(value) {
-        Some(Object::Bignum(n)) => (i64::try_from(&**n).ok(), None),
-        Some(Object::Double(x)) => (None, Some(*x)),
-        _ => (value.as_fixnum(), value.as_single().map(f64::from)),
+    let integer = match vm.object(value) {
+        Some(Object::Bignum(n)) => i64::try_from(&**n).ok(),
+        _ => value.as_fixnum(),
     };
     let atom = (integer.map(Value::Integer))
-        .or(float.map(Value::Float))
+        .or(vm.as_float(value).map(Value::Float))
         .or(value.as_char().map(Value::Character))
         .or_else(|| vm.text(value).map(Value::String));
     vm.root(value);

@@ -121,7 +121,8 @@ builtins! {
             return Ok(vm.closure(function).map(|closure| closure.code.lambda_list).into());
         };
         let words = builtin.lambda_list();
-        let symbols: Vec<_> = words.iter().map(|word| vm.system_symbol(&word.to_uppercase())).collect();
+        let symbols: Vec<_> =
+            words.iter().map(|word| vm.system_symbol(&word.to_uppercase())).collect();
         Ok(vm.list(&symbols))
     }
 

@@ -51,7 +51,9 @@ builtins! {
     }
 
     /// Reads one form from `string`. The second value is the index where reading stopped.
-    "read-from-string" (string &optional eof_error_p eof_value &key start end preserve_whitespace) |vm| {
+    "read-from-string" (
+        string &optional eof_error_p eof_value &key start end preserve_whitespace
+    ) |vm| {
         let text: Vec<_> = vm.expect_text(string)?.chars().collect();
         let start = start.map_or(Ok(0), Value::expect_index)?;
         let end = end.and_then(Value::non_nil).map_or(Ok(text.len()), Value::expect_index)?;
@@ -70,7 +72,8 @@ builtins! {
     /// Does what `character` does in the standard syntax.
     "%read-standard-macro" (stream character) |vm| {
         let stream = input_stream(vm, Some(stream))?;
-        let form = Reader::new(vm, stream).recursive().read_standard_macro(character.expect_char()?)?;
+        let character = character.expect_char()?;
+        let form = Reader::new(vm, stream).recursive().read_standard_macro(character)?;
         vm.values(form.as_slice())
     }
 
@@ -136,7 +139,9 @@ builtins! {
     }
 
     /// Makes `to-character` mean what `from-character` does, by default in the standard syntax.
-    "set-syntax-from-char" (to_character from_character &optional to_readtable from_readtable) |vm| {
+    "set-syntax-from-char" (
+        to_character from_character &optional to_readtable from_readtable
+    ) |vm| {
         let from = readtable_or_standard(vm, Some(from_readtable.into()))?;
         let syntax = from.syntax(from_character.expect_char()?);
         readtable_mut(vm, to_readtable)?.changed.insert(to_character.expect_char()?, syntax);

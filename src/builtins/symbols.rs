@@ -1,10 +1,11 @@
 //! Symbols: their names, values and property lists.
 
-use num_bigint::{BigInt, Sign};
+use std::borrow::Cow;
 
-use crate::value::{
-    Error, Heap, NIL, Namespace, Object, Result, UNBOUND, Value, VariableKind, sym,
-};
+use num_bigint::BigInt;
+
+use super::numbers::expect_natural;
+use crate::value::{Error, Heap, NIL, Namespace, Result, UNBOUND, Value, VariableKind, sym};
 use crate::vm::{Vm, builtins};
 
 pub(super) fn install(vm: &mut Vm) {
@@ -41,7 +42,8 @@ builtins! {
 
     /// A new symbol in no package, named from a prefix (or a number) and a counter.
     "gensym" (&optional prefix_or_number) |vm| {
-        let given = prefix_or_number.map(|given| (natural(vm, given), vm.text(given), given));
+        let natural = |given| expect_natural(vm, given).ok().map(Cow::into_owned);
+        let given = prefix_or_number.map(|given| (natural(given), vm.text(given), given));
         let name = match given {
             Some((Some(number), ..)) => format!("G{number}"),
             Some((_, Some(prefix), _)) => format!("{prefix}{}", next_gensym_number(vm)?),
@@ -139,17 +141,9 @@ fn set(vm: &mut Vm, symbol: Value, value: Value) -> Result {
     Ok(value)
 }
 
-fn natural(heap: &Heap, value: Value) -> Option<BigInt> {
-    match heap.object(value) {
-        Some(Object::Bignum(n)) => (n.sign() == Sign::Plus).then(|| (**n).clone()),
-        _ => value.as_index().map(BigInt::from),
-    }
-}
-
 fn next_gensym_number(heap: &mut Heap) -> Result<BigInt> {
     let counter = heap.special(sym::GENSYM_COUNTER);
-    let number =
-        natural(heap, counter).ok_or_else(|| Error::wrong_type(counter, "unsigned-byte"))?;
+    let number = expect_natural(heap, counter)?.into_owned();
     heap.symbol_mut(sym::GENSYM_COUNTER).value = heap.integer(&number + 1);
     Ok(number)
 }

@@ -22,7 +22,8 @@ Exit status:
 /// With no file and no -e it opens the REPL, or runs its piped input as a program.
 /// Try `rlisp search.lisp`.
 #[derive(Parser)]
-#[command(name = "rlisp", version, args_conflicts_with_subcommands = true, after_help = EXIT_STATUSES)]
+#[command(name = "rlisp", version, after_help = EXIT_STATUSES)]
+#[command(args_conflicts_with_subcommands = true)]
 pub(super) struct CommandLine {
     #[command(subcommand)]
     pub command: Option<Command>,

@@ -4,6 +4,7 @@ use super::analyze::Analyzer;
 use super::lambda_list::{LambdaList, Parameter};
 use super::primitive::{Primitive, Test};
 use super::scope::{OperatorMeaning, VariableMeaning};
+use super::special::malformed;
 use super::toplevel::eval;
 use super::tree::{FunctionId, Node, NodeId, Target, Variable, VariableId};
 use crate::syntax::brief;
@@ -269,7 +270,7 @@ impl Analyzer<'_> {
         let definitions = self.items(list, "The definitions")?.into_iter().map(|definition| {
             let parts = self.to_vec(definition).ok().filter(|parts| parts.len() >= 2);
             let symbol = parts.as_ref().and_then(|parts| self.host.function_symbol(parts[0]));
-            symbol.zip(parts).ok_or_else(|| self.malformed(operator))
+            symbol.zip(parts).ok_or_else(|| malformed(operator))
         });
         definitions.collect()
     }
@@ -333,7 +334,7 @@ impl Analyzer<'_> {
             (sym::SYMBOL_MACROLET, [list, forms @ ..]) => {
                 for definition in self.items(*list, "The definitions")? {
                     let Ok(&[name, expansion]) = self.to_vec(definition).as_deref() else {
-                        return Err(self.malformed(operator));
+                        return Err(malformed(operator));
                     };
                     self.check_variable_name(name)?;
                     let is_declared = self.body(forms).specials.contains(&name);
@@ -348,7 +349,7 @@ impl Analyzer<'_> {
                 }
                 forms
             }
-            _ => return Err(self.malformed(operator)),
+            _ => return Err(malformed(operator)),
         };
         let body = self.body(forms);
         self.declare_specials(&body);

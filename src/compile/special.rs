@@ -43,6 +43,12 @@ const FORMS: [(Value, &str); 32] = [
     (sym::DECLARE, "declaration..."),
 ];
 
+/// The error for a special form of the wrong shape, which says how it is written.
+pub(super) fn malformed(operator: Value) -> Error {
+    let usage = special_usage(operator).unwrap_or_default();
+    Error::program(format!("This ~S is malformed: it is written (~:*~(~S~) {usage})."), &[operator])
+}
+
 pub(crate) fn special_operators() -> impl Iterator<Item = Value> {
     FORMS[..25].iter().map(|&(operator, _)| operator)
 }
@@ -161,19 +167,11 @@ impl Analyzer<'_> {
             (sym::IF, [_, _, _, _, ..]) => {
                 let help =
                     "to do several things in one branch, wrap them in `progn`, or use `cond`";
-                return Err(self.malformed(operator).with_help(help));
+                return Err(malformed(operator).with_help(help));
             }
-            _ => return Err(self.malformed(operator)),
+            _ => return Err(malformed(operator)),
         };
         Ok(self.add(node))
-    }
-
-    pub fn malformed(&self, operator: Value) -> Error {
-        let usage = special_usage(operator).unwrap_or_default();
-        Error::program(
-            format!("This ~S is malformed: it is written (~:*~(~S~) {usage})."),
-            &[operator],
-        )
     }
 
     /// A call of one of our own functions.

@@ -12,12 +12,14 @@ mod reader;
 mod readtable;
 mod sharing;
 mod sharpsign;
+mod spelling;
 mod token;
 
-pub(crate) use characters::{character_name, named_character};
+pub(crate) use characters::{character_name, downcase, named_character, sole_character, upcase};
 pub(crate) use indentation::{Disagreement, disagreement, missing_closer};
 pub(crate) use input::TextInput;
 pub(crate) use outline::{Outline, Part, Shape};
 pub(crate) use printer::{brief, prin1, princ, write};
 pub(crate) use reader::{Reader, read};
 pub(crate) use readtable::{Case, Macro, Readtable, Syntax};
+pub(crate) use spelling::nearest_name;

@@ -134,7 +134,7 @@ impl<'a> Part<'a> {
         &self.outline.text[self.item().start..self.body()]
     }
 
-    /// The name that a token spells, in lower case and without a package. A keyword keeps its colon.
+    /// The name that a token spells, in lower case, with no package. A keyword keeps its colon.
     pub fn name(self) -> Option<String> {
         let word = (self.shape() == Shape::Token).then(|| &self.text()[self.prefix().len()..])?;
         let name = if word.starts_with(':') { word } else { word.rsplit(':').next()? };

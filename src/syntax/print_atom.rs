@@ -4,9 +4,9 @@ use std::fmt::LowerExp;
 
 use num_bigint::BigInt;
 
+use super::characters::{downcase, upcase};
 use super::number::{Numeral, doubles_are_default};
 use super::printer::{LetterCase, Style};
-use super::token::{downcase, upcase};
 use super::{Case, Readtable, Syntax, character_name};
 use crate::value::{ClassKind, Equality, Heap, Object, Package, Value, Visibility, sym};
 

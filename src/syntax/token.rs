@@ -1,7 +1,7 @@
 //! Reading tokens, and making symbols and numbers of them.
 
 use super::number::{Numeral, radix_in};
-use super::{Case, Reader, Readtable, Syntax};
+use super::{Case, Reader, Readtable, Syntax, downcase, nearest_name, upcase};
 use crate::value::{NIL, Package, Result, Value, Visibility, sym};
 
 #[derive(Default)]
@@ -97,10 +97,10 @@ impl Reader<'_> {
             None if package == Package::EXT => Ok(self.host.intern_external(package, name)),
             None => {
                 let error = self.error(format!("The package {prefix} has no {name}."), start);
-                let names = self.host.package(package).present.keys();
-                let near = names.map(|near| (strsim::osa_distance(near, name), near)).min();
-                Err(match near.filter(|&(distance, _)| distance <= 2) {
-                    Some((_, near)) => {
+                let mut names: Vec<_> = self.host.package(package).present.keys().collect();
+                names.sort_unstable();
+                Err(match nearest_name(name, names) {
+                    Some(near) => {
                         error.with_help(format!("did you mean `{prefix}:{near}`?").to_lowercase())
                     }
                     None => error,
@@ -132,16 +132,4 @@ impl Token {
         }
         token
     }
-}
-
-/// Only a letter with exactly one partner has a case in Lisp.
-pub(super) fn upcase(letter: char) -> char {
-    if letter.is_ascii() {
-        return letter.to_ascii_uppercase();
-    }
-    letter.to_uppercase().next().filter(|upper| upper.to_lowercase().eq([letter])).unwrap_or(letter)
-}
-
-pub(super) fn downcase(letter: char) -> char {
-    letter.to_lowercase().next().filter(|lower| lower.to_uppercase().eq([letter])).unwrap_or(letter)
 }

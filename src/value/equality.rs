@@ -185,10 +185,9 @@ impl Heap {
 
     /// The nearest double. Reals that are `=` have the same one.
     fn approximate(&self, real: Value) -> f64 {
-        match (real.as_fixnum(), real.as_single(), self.object(real)) {
-            (Some(n), ..) => n as f64,
-            (_, Some(x), _) => x.into(),
-            (.., Some(Object::Double(x))) => *x,
+        match (real.as_fixnum(), self.as_float(real)) {
+            (Some(n), _) => n as f64,
+            (_, Some(x)) => x,
             _ => self.exact(real).and_then(|exact| exact.to_f64()).unwrap_or(0.0),
         }
     }

@@ -48,7 +48,8 @@ fn improper(end: Value, elements_before: usize) -> Error {
         return error;
     }
     error.with_help(
-        "it ends a dotted list, which `cons` and `append` make if their last argument is not a list",
+        "it ends a dotted list, which `cons` and `append` make if their last argument \
+         is not a list",
     )
 }
 

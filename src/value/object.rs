@@ -190,16 +190,24 @@ impl Heap {
         self.allocate(Object::Double(n))
     }
 
+    /// The value of a float of either format. A single is widened, which is exact.
+    #[inline]
+    pub fn as_float(&self, value: Value) -> Option<f64> {
+        match self.object(value) {
+            Some(&Object::Double(double)) => Some(double),
+            _ => value.as_single().map(f64::from),
+        }
+    }
+
     /// The exact value of a real number. An infinity or NaN has none.
     pub fn exact(&self, value: Value) -> Option<BigRational> {
         if let Some(n) = value.as_fixnum() {
             return Some(BigRational::from_integer(n.into()));
         }
         match self.object(value) {
-            Some(Object::Double(x)) => BigRational::from_float(*x),
             Some(Object::Bignum(n)) => Some(BigRational::from_integer((**n).clone())),
             Some(Object::Ratio(ratio)) => Some((**ratio).clone()),
-            _ => BigRational::from_float(value.as_single()?),
+            _ => BigRational::from_float(self.as_float(value)?),
         }
     }
 

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Vm;
-use crate::syntax::brief;
+use crate::syntax::{brief, nearest_name};
 use crate::value::bytecode::{Code, Signature};
 use crate::value::{Error, Heap, Result, Span, UNBOUND, Value, sym};
 
@@ -118,10 +118,9 @@ fn unknown_keyword(heap: &Heap, function: Value, keyword: Value, known: &[Value]
     let names = known.iter().map(|&known| format!(":{}", heap.name(known).to_lowercase()));
     let names: Vec<_> = names.collect();
     let given = heap.keyword_name(keyword).map(|name| format!(":{}", name.to_lowercase()));
-    let distance = |name: &&String| strsim::osa_distance(name, given.as_deref().unwrap_or(""));
-    match names.iter().min_by_key(distance) {
-        Some(near) if distance(&near) <= 2 => error.with_help(format!("did you mean `{near}`?")),
-        Some(_) => error.with_help(format!("its keywords are {}", names.join(" "))),
-        None => error,
+    match nearest_name(&given.unwrap_or_default(), &names) {
+        Some(near) => error.with_help(format!("did you mean `{near}`?")),
+        None if names.is_empty() => error,
+        None => error.with_help(format!("its keywords are {}", names.join(" "))),
     }
 }

@@ -4,7 +4,8 @@ use super::indices::{index_out_of_range, not_an_index};
 use super::properties::{
     dimension_list, displaced_too_far, element_type, is_simple_vector, total_size, with_dimensions,
 };
-use crate::value::{ElementType, Error, Heap, Object, Result, Value};
+use crate::builtins::numbers::Real;
+use crate::value::{ElementType, Error, Heap, Result, Value};
 use crate::vm::builtins;
 
 /// The row-major index of the subscripts, if they are valid.
@@ -180,8 +181,7 @@ builtins! {
         if rank != subscripts.len() {
             return Err(bad_subscripts(vm, array, subscripts));
         }
-        let is_integer =
-            |n: Value| n.is_fixnum() || matches!(vm.object(n), Some(Object::Bignum(_)));
+        let is_integer = |value| Real::of(vm, value).is_some_and(Real::is_integer);
         match subscripts.iter().find(|&&subscript| !is_integer(subscript)) {
             Some(&subscript) => Err(not_an_index(vm, subscript)),
             None => Ok(false.into()),

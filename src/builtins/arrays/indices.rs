@@ -30,8 +30,7 @@ pub(in crate::builtins) fn not_an_index(heap: &Heap, value: Value) -> Error {
     }
     let error = Error::wrong_type(value, "(integer 0 *)")
         .saying("~S cannot be an index: it is not an integer from 0 up.", &[value]);
-    let is_float =
-        value.as_single().is_some() || matches!(heap.object(value), Some(Object::Double(_)));
+    let is_float = heap.as_float(value).is_some();
     match heap.exact(value) {
         Some(number) if is_float && number.is_integer() => error.with_help(
             "if it came from `sqrt`, use `isqrt`, or run with `--dialect clisp`, where (sqrt 9) \

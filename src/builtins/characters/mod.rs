@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::syntax::{character_name, named_character};
+use crate::syntax::{character_name, downcase, named_character, sole_character, upcase};
 use crate::value::{Error, NIL, Result, Value};
 use crate::vm::{Vm, builtins};
 
@@ -11,28 +11,6 @@ const CODE_LIMIT: usize = char::MAX as usize + 1;
 pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(BUILTINS);
     vm.define_constant("char-code-limit", CODE_LIMIT.into());
-}
-
-fn only(mut characters: impl Iterator<Item = char>) -> Option<char> {
-    characters.next().filter(|_| characters.next().is_none())
-}
-
-/// The upper-case partner of a character. Only letters that map one to one have a case.
-#[inline]
-pub(crate) fn upcase(c: char) -> char {
-    if c.is_ascii() {
-        return c.to_ascii_uppercase();
-    }
-    let is_partner = |upper: &char| upper.is_uppercase() && only(upper.to_lowercase()) == Some(c);
-    only(c.to_uppercase()).filter(is_partner).unwrap_or(c)
-}
-
-#[inline]
-pub(crate) fn downcase(c: char) -> char {
-    if c.is_ascii() {
-        return c.to_ascii_lowercase();
-    }
-    only(c.to_lowercase()).filter(|&lower| upcase(lower) == c).unwrap_or(c)
 }
 
 pub(crate) fn is_alphanumeric(c: char) -> bool {
@@ -151,7 +129,7 @@ builtins! {
 
     /// The character that DESIGNATOR stands for: itself, or the one in a string or symbol's name.
     "character" (designator) |vm| {
-        let character = vm.designated_text(designator).ok().and_then(|text| only(text.chars()));
+        let character = vm.designated_text(designator).ok().and_then(|text| sole_character(text.chars()));
         character.map(Value::from).ok_or_else(|| {
             Error::wrong_type(designator, "(or character (string 1))")
                 .saying("~S does not stand for exactly one character.", &[designator])

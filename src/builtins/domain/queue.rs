@@ -1,7 +1,7 @@
 //! The priority queue as a Lisp object.
 
 use crate::domain::queue::{Priority, PriorityQueue};
-use crate::value::{Error, Heap, NIL, NativeObject, Object, Result, Value};
+use crate::value::{Error, Heap, NIL, NativeObject, Result, Value};
 use crate::vm::{Vm, builtins};
 
 /// Each item is kept with its priority as it was given, to hand both back.
@@ -40,10 +40,9 @@ fn key(heap: &Heap, number: Value) -> Result<Priority> {
 }
 
 fn other_key(heap: &Heap, number: Value) -> Result<Priority> {
-    let key = match (number.as_single(), heap.object(number)) {
-        (Some(single), _) => Priority::float(single.into()),
-        (_, Some(&Object::Double(double))) => Priority::float(double),
-        _ => heap.exact(number).map(Priority::rational),
+    let key = match heap.as_float(number) {
+        Some(float) => Priority::float(float),
+        None => heap.exact(number).map(Priority::rational),
     };
     key.ok_or_else(|| {
         Error::wrong_type(number, "real")

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::names::relative_to;
 use super::pathname::{Directory, Pathname};
 use crate::bundled;
+use crate::syntax::nearest_name;
 use crate::value::{Error, Result};
 use crate::vm::Vm;
 
@@ -181,12 +182,11 @@ pub(super) fn missing(vm: &mut Vm, pathname: &Pathname) -> Error {
         .with_slot("PATHNAME", vm.new_native(pathname.clone()));
     let file = pathname.file().to_string();
     let neighbours = Location::readable(vm, &pathname.folder()).map(|folder| folder.entries());
-    let distance = |name: &String| strsim::osa_distance(&name.to_lowercase(), &file.to_lowercase());
-    let near = neighbours.unwrap_or_default().into_iter().min_by_key(distance);
+    let near = nearest_name(&file, neighbours.unwrap_or_default());
     let is_namesake = |name: &str| name.rsplit('/').next() == Some(&file);
     let ours = [file.clone(), format!("mazes/{file}")].into_iter();
     let mut ours = ours.filter(|name| is_namesake(name) && bundled::text(name).is_some());
-    match (near.filter(|near| distance(near) <= 2 && *near != file), ours.next()) {
+    match (near.filter(|near| *near != file), ours.next()) {
         (Some(near), _) => error.with_help(format!("did you mean {near}?")),
         (None, Some(name)) => error
             .with_help(format!("the bundled file of that name is (rlisp:library-file {name:?})")),

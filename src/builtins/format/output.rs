@@ -1,5 +1,6 @@
 //! The text that a call of `format` has made so far.
 
+use crate::builtins::streams::column_after;
 use crate::builtins::strings::Conversion;
 use crate::value::{Heap, Result};
 
@@ -51,11 +52,7 @@ impl Output {
     }
 
     pub fn column(&mut self) -> usize {
-        let new = &self.text[self.counted..];
-        self.column = match new.rsplit_once('\n') {
-            Some((_, last_line)) => last_line.chars().count(),
-            None => self.column + new.chars().count(),
-        };
+        self.column = column_after(self.column, &self.text[self.counted..]);
         self.counted = self.text.len();
         self.column
     }

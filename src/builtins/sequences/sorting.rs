@@ -6,7 +6,7 @@ use super::kind::{items, overwrite};
 use super::ordering::{heap_sort, merge_sort};
 use super::result_type::ResultType;
 use super::shortcut::{Comparison, Relation, Term};
-use crate::value::{Heap, ListCursor, NIL, Object, Result, Value};
+use crate::value::{Heap, ListCursor, NIL, Result, Value};
 use crate::vm::{Vm, builtins};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,10 +21,9 @@ type Entry = (i64, usize);
 
 /// An integer that is in the same order as a float, or as a fixnum that is compared with one.
 fn float_rank(heap: &Heap, number: Value) -> Option<i64> {
-    let exact: f64 = match (number.as_fixnum(), heap.object(number)) {
-        (Some(n), _) => i32::try_from(n).ok()?.into(),
-        (_, Some(Object::Double(x))) => *x,
-        _ => number.as_single()?.into(),
+    let exact: f64 = match number.as_fixnum() {
+        Some(n) => i32::try_from(n).ok()?.into(),
+        None => heap.as_float(number)?,
     };
     // The bits of floats that are not negative are in the order of their values.
     let magnitude = exact.abs().to_bits().cast_signed();

@@ -12,6 +12,7 @@ pub(crate) use console::PendingOutput;
 pub(crate) use file::{Element, FileStream, Rollback};
 pub(crate) use input::input_stream;
 pub(crate) use output::{ESCAPED, PLAIN, column, printed, write_str};
+pub(crate) use stream::column_after;
 
 use crate::value::{NIL, Result, Value, sym};
 use crate::vm::Vm;

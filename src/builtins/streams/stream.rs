@@ -122,7 +122,8 @@ pub(super) fn io_error(stream: Value, action: &str, error: &io::Error) -> Error 
         .with_slot("STREAM", stream)
 }
 
-pub(super) fn column_after(column: usize, text: &str) -> usize {
+/// The column that writing `text` at `column` leads to.
+pub(crate) fn column_after(column: usize, text: &str) -> usize {
     match text.rfind('\n') {
         Some(newline) => text[newline + 1..].chars().count(),
         None => column + text.chars().count(),

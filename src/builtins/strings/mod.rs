@@ -5,8 +5,9 @@ use std::ops::{Deref, Range};
 
 use smallvec::SmallVec;
 
-use super::characters::{Case, downcase, is_alphanumeric, upcase};
+use super::characters::{Case, is_alphanumeric};
 use super::sequences::bounds;
+use crate::syntax::{downcase, upcase};
 use crate::value::{ElementType, Error, Heap, Object, Result, Value};
 use crate::vm::{Vm, builtins};
 

@@ -140,7 +140,8 @@ builtins! {
             Some("SBCL") => Some(Dialect::Sbcl),
             _ => None,
         };
-        let names = vm.elements(names).map(|name| vm.expect_text(name)).collect::<Result<Vec<_>>>()?;
+        let names = vm.elements(names).map(|name| vm.expect_text(name));
+        let names = names.collect::<Result<Vec<_>>>()?;
         let shared = examination(vm)?;
         let mut examination = shared.0.borrow_mut();
         examination.trial = None;

@@ -1,5 +1,6 @@
 //! Breaking long results into lines, and indenting what is being typed.
 
+use crate::builtins::streams::column_after;
 use crate::syntax::{Outline, Part};
 
 /// Forms whose body is indented by two columns, besides those that begin with `def` or `with-`.
@@ -63,13 +64,6 @@ pub(super) fn wrapped(text: &str, width: usize) -> String {
 
 fn is_keyword(part: Part) -> bool {
     part.text().starts_with(':')
-}
-
-fn column_after(column: usize, text: &str) -> usize {
-    match text.rsplit_once('\n') {
-        Some((_, last_line)) => last_line.chars().count(),
-        None => column + text.chars().count(),
-    }
 }
 
 /// The column for a new line after `text`, if a list is open there and a string is not.

@@ -67,7 +67,10 @@ pub(crate) enum MazeError {
     Empty,
     #[error("cell {cell} is {text:?}, but a cell is four binary digits, such as \"1010\"")]
     BadCell { cell: Cell, text: String },
-    #[error("cell {cell} is missing: row {} is shorter than row 0, which ends at column {last}", .cell.row)]
+    #[error(
+        "cell {cell} is missing: row {} is shorter than row 0, which ends at column {last}",
+        .cell.row
+    )]
     ShortRow { cell: Cell, last: usize },
     #[error("cell {cell} is one too many: row {} is longer than row 0", .cell.row)]
     LongRow { cell: Cell },

@@ -1,3 +1,5 @@
+//! Reading dog mazes, and the moves that they allow.
+
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
@@ -23,7 +25,8 @@ fn every_spelling_reads_like_the_clean_file() {
         "[[0001, 1100, 1011], [0110, 0010, 1010]]",
         "((\"0001\" \"1100\" \"1011\")\n (\"0110\" \"0010\" \"1010\"))",
         "String [] array = {{\"0001\", \"1100\", \"1011\"},\n{\"0110\", \"0010\", \"1010\"}};",
-        "String[][] m = new String[][] {\n {“0001”,\n “1100”, “1011”}, // top\n {\"0110\",\"0010\",\"1010\",},\n};",
+        "String[][] m = new String[][] {\n {“0001”,\n “1100”, “1011”}, // top\n \
+         {\"0110\",\"0010\",\"1010\",},\n};",
         "{\"0001\", \"1100\", \"1011\"}, \"0110\", \"0010\", \"1010\"}",
     ] {
         assert_eq!(maze(text).to_string(), CLEAN, "{text:?}");

@@ -1,3 +1,5 @@
+//! Boards, games and the solvers of the sliding puzzle.
+
 use std::collections::{HashMap, VecDeque};
 use std::convert::Infallible;
 
