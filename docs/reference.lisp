@@ -13,11 +13,13 @@
          (parameters (rlisp.system::%function-lambda-list function)))
     (format t "~%### `(~(~S~{ ~A~}~))`~%~%~A~%" name parameters (documentation name 'function))))
 
-(format t "# Reference~%~%`docs/reference.lisp` writes this page from the functions' own declarations.~@
+(format t "# Reference~%~%`docs/reference.lisp` writes this page from the functions' own ~
+           declarations.~@
            In the REPL, `(describe 'rlisp:pq-push)` shows the same.~%")
 
 (format t "~%## RLISP~%~%`CL-USER` does not use this package, so write the prefix.~%")
 (mapc #'print-entry (public-names "RLISP"))
 
-(format t "~%## EXT~%~%These are for programs written for CLISP or SBCL. `SB-EXT` is the same package.~%")
+(format t "~%## EXT~%~%These are for programs written for CLISP or SBCL. ~
+           `SB-EXT` is the same package.~%")
 (mapc #'print-entry (public-names "EXT"))

@@ -9,10 +9,21 @@
 KIND is NIL for a problem that can't be drawn.  START and GOAL are cells, or NIL."
   title kind grid start goal)
 
-(defun scene-width (scene) (array-dimension (scene-grid scene) 1))
-(defun scene-height (scene) (array-dimension (scene-grid scene) 0))
-(defun scene-cells (scene) (array-total-size (scene-grid scene)))
-(defun scene-ref (scene cell) (row-major-aref (scene-grid scene) cell))
+(defun scene-width (scene)
+  "The number of columns of SCENE."
+  (array-dimension (scene-grid scene) 1))
+
+(defun scene-height (scene)
+  "The number of rows of SCENE."
+  (array-dimension (scene-grid scene) 0))
+
+(defun scene-cells (scene)
+  "The number of cells of SCENE."
+  (array-total-size (scene-grid scene)))
+
+(defun scene-ref (scene cell)
+  "What SCENE has at CELL, which counts along the rows."
+  (row-major-aref (scene-grid scene) cell))
 
 (defun require-picture (scene)
   "Signal an error unless SCENE can be drawn."

@@ -43,7 +43,7 @@
   "The options for RESTART-BIND that a clause of RESTART-CASE has, and the clause's body."
   (unless (and (consp clause) (symbolp (first clause))
                (consp (rest clause)) (listp (second clause)))
-    (malformed clause "A clause of RESTART-CASE is (NAME LAMBDA-LIST FORM...), not ~S." clause))
+    (malformed "A clause of RESTART-CASE is (NAME LAMBDA-LIST FORM...), not ~S." clause))
   (do ((body (cddr clause) (cddr body))
        (options '()))
       ((not (and (member (first body) '(:report :interactive :test)) (rest body)))

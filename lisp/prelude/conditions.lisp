@@ -122,7 +122,7 @@
   "Run BODY. Each binding (TYPE FUNCTION) handles conditions of its type, without unwinding."
   (flet ((handler (binding)
            (unless (and (consp binding) (consp (rest binding)) (null (cddr binding)))
-             (malformed binding "A binding of HANDLER-BIND is (TYPE FUNCTION), not ~S." binding))
+             (malformed "A binding of HANDLER-BIND is (TYPE FUNCTION), not ~S." binding))
            `(cons ',(first binding) ,(second binding))))
     `(let ((*handler-clusters* (cons (list ,@(mapcar #'handler bindings)) *handler-clusters*)))
        ,@body)))
@@ -133,8 +133,8 @@ for its type. A clause (:NO-ERROR LAMBDA-LIST FORM...) gets the values of a FORM
   (dolist (clause clauses)
     (unless (and (consp clause) (consp (rest clause)) (listp (second clause))
                  (or (eq (first clause) :no-error) (null (rest (second clause)))))
-      (malformed clause "A clause of HANDLER-CASE is (TYPE (VARIABLE) FORM...) or ~
-                         (TYPE () FORM...), not ~S."
+      (malformed "A clause of HANDLER-CASE is (TYPE (VARIABLE) FORM...) or ~
+                  (TYPE () FORM...), not ~S."
                  clause)))
   (with-gensyms (done caught)
     (let* ((no-error (assoc :no-error clauses))
@@ -167,8 +167,7 @@ for its type. A clause (:NO-ERROR LAMBDA-LIST FORM...) gets the values of a FORM
   "Signal an error unless TEST is true. DATUM and ARGUMENTS are as for ERROR.
 The CONTINUE restart tries TEST again."
   (unless (listp places)
-    (malformed `(assert ,test ,places)
-               "ASSERT takes a list of places before its message, as in (assert test () ~S)."
+    (malformed "ASSERT takes a list of places before its message, as in (assert test () ~S)."
                places))
   (with-gensyms (again)
     `(tagbody

@@ -38,8 +38,7 @@
   (if clauses
       (let ((clause (first clauses)))
         (if (atom clause)
-            (malformed (cons 'cond clauses)
-                       "The COND clause ~S is not a list: write (test form...)." clause)
+            (malformed "The COND clause ~S is not a list: write (test form...)." clause)
             (if (rest clause)
                 `(if ,(first clause) (progn ,@(rest clause)) ,(expand-cond (rest clauses)))
                 `(or ,(first clause) ,(expand-cond (rest clauses))))))))
@@ -48,9 +47,8 @@
   "Leaves the innermost loop, or block named NIL, with VALUE."
   `(return-from nil ,value))
 
-(defun malformed (form control &rest arguments)
-  "Signals that the macro call FORM is wrongly written."
-  (declare (ignore form))
+(defun malformed (control &rest arguments)
+  "Signals that the macro call being expanded is wrongly written."
   (apply #'signal-program-error control arguments))
 
 (defmacro with-gensyms (names &body body)
@@ -80,7 +78,7 @@
   `(progn ,first (prog1 ,second ,@others)))
 
 (defun case-expansion (key clauses has-default failure)
-  "The form for a CASE. If no clause applies, FAILURE is called for a form, with the key's variable."
+  "The form for a CASE. If no clause applies, FAILURE makes a form from the key's variable."
   (let ((value (gensym)))
     (labels ((test (keys is-last)
                (cond ((and has-default (or (eq keys t) (eq keys 'otherwise))
@@ -91,7 +89,7 @@
              (expand (clauses)
                (cond ((null clauses) (and failure (funcall failure value)))
                      ((atom (first clauses))
-                      (malformed clauses "The CASE clause ~S is not a list: write (keys form...)."
+                      (malformed "The CASE clause ~S is not a list: write (keys form...)."
                                  (first clauses)))
                      (t `(if ,(test (caar clauses) (null (rest clauses)))
                              (progn ,@(cdar clauses))
@@ -160,12 +158,12 @@
 (defun do-expansion (binder setter variables end body)
   "The form for a DO or DO*, which differ in their BINDER and SETTER."
   (unless (and (listp variables) (listp end))
-    (malformed end "DO is written (do ((variable start step)...) (end-test result...) form...)."))
+    (malformed "DO is written (do ((variable start step)...) (end-test result...) form...)."))
   (multiple-value-bind (forms declarations) (parse-body body)
     (let ((bindings '()) (steps '()))
       (dolist (variable (reverse variables))
         (when (and (consp variable) (cdddr variable))
-          (malformed variable "~S has more than a variable, a start and a step." variable))
+          (malformed "~S has more than a variable, a start and a step." variable))
         (let ((has-step (and (consp variable) (cddr variable))))
           (setq bindings (cons (if has-step (butlast variable) variable) bindings))
           (when has-step
@@ -194,7 +192,7 @@
 (defmacro psetq (&rest pairs &environment environment)
   "Evaluates all the forms, and only then assigns each to its variable."
   (labels ((expand (pairs)
-             (cond ((null (rest pairs)) (malformed pairs "PSETQ needs a value for each variable."))
+             (cond ((null (rest pairs)) (malformed "PSETQ needs a value for each variable."))
                    ((null (cddr pairs)) `(setq ,@pairs))
                    (t `(setq ,(first pairs) (prog1 ,(second pairs) ,(expand (cddr pairs)))))))
            (has-symbol-macro (pairs)

@@ -4,8 +4,8 @@
   "Defines the global function NAME."
   (if (or (symbolp name) (and (consp name) (eq (first name) 'setf)))
       `(%defun ',name (named-lambda ,name ,lambda-list ,@body))
-      (malformed name "~S cannot be the name of a function: write (defun name (parameter...) ~
-                       form...)." name)))
+      (malformed "~S cannot be the name of a function: write (defun name (parameter...) ~
+                  form...)." name)))
 
 (defmacro defmacro (name lambda-list &body body)
   "Defines the macro NAME."
@@ -20,7 +20,7 @@
 (defmacro define-symbol-macro (symbol expansion)
   "Makes SYMBOL stand for the form EXPANSION."
   (when (or (%special-p symbol) (constantp symbol))
-    (malformed symbol "~S is a global variable, so it cannot be a symbol macro." symbol))
+    (malformed "~S is a global variable, so it cannot be a symbol macro." symbol))
   `(progn (setf (%info ',symbol 'symbol-macro) '(,expansion)) ',symbol))
 
 (defun declare-variable (name documentation)

@@ -2,7 +2,7 @@
 
 (defun loop-error (control &rest arguments)
   "Signal that the LOOP being expanded is malformed."
-  (apply #'malformed *loop-form* control arguments))
+  (apply #'malformed control arguments))
 
 (defun within-edits-p (a b edits)
   "True if at most EDITS insertions, deletions, changes or swaps turn the list A into B."

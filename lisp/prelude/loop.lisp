@@ -2,8 +2,7 @@
 ;;;;
 ;;;; Nearly every program compiles this at start-up, so whatever is rare has a function of its own.
 
-(defvar *loop-form* nil "The LOOP form that is being expanded.")
-(defvar *loop-tokens* nil "The part of it that has not been parsed.")
+(defvar *loop-tokens* nil "The part of the LOOP form that has not been parsed.")
 (defvar *loop-name* nil "The name of its block.")
 (defvar *loop-variables* nil "The user's variables that it binds.")
 (defvar *loop-wrappers* nil "Forms that lack only a body, the innermost first.")
@@ -19,18 +18,18 @@
     :as :doing :collecting :summing :counting :appending :nconcing :maximizing :minimizing)
   "The words that begin a clause, or a part of a conditional.")
 
-(defmacro loop (&whole form &rest clauses)
+(defmacro loop (&rest clauses)
   "Iterate as the CLAUSES say, as in (loop for x in list when (plusp x) collect x).
 With only compound forms, repeat them until one calls RETURN."
   (if (and clauses (symbolp (car clauses)))
-      (expand-loop form clauses)
+      (expand-loop clauses)
       `(block nil (tagbody %next-pass (progn ,@clauses) (go %next-pass)))))
 
 (defmacro loop-finish ()
   "End the innermost LOOP with clauses as if it had run out: run FINALLY and return its value."
   `(go %end-of-loop))
 
-(defun expand-loop (*loop-form* *loop-tokens*)
+(defun expand-loop (*loop-tokens*)
   "The expansion of a LOOP with clauses."
   (let ((*loop-name* (if (loop-accept :named) (loop-symbol :named)))
         *loop-variables* *loop-wrappers* *loop-scope* *loop-first* *loop-later*

@@ -37,9 +37,11 @@ STEP is given the form of that call, and returns the form that uses its value."
   (error (wrong-type atom 'list "~S is not a list, so nothing can be joined after it." atom)))
 
 (define-compiler-macro mapcar (&whole form function list &rest more)
+  "A call with one list becomes a loop."
   (if more form (collecting-form function list nil)))
 
 (define-compiler-macro mapcan (&whole form function list &rest more)
+  "A call with one list becomes a loop."
   (if more form (collecting-form function list t)))
 
 (defun map-together (function lists accessor)
@@ -99,9 +101,11 @@ STEP is given the form of that call, and returns the form that uses its value."
        ,is-every)))
 
 (define-compiler-macro every (&whole form predicate sequence &rest more)
+  "A call with one sequence becomes a loop."
   (if more form (quantifier-form predicate sequence t)))
 
 (define-compiler-macro some (&whole form predicate sequence &rest more)
+  "A call with one sequence becomes a loop."
   (if more form (quantifier-form predicate sequence nil)))
 
 (defun some (predicate sequence &rest more)

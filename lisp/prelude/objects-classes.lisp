@@ -18,28 +18,26 @@
   "Define a class. Each slot is NAME or (NAME OPTION...), with the options :INITARG, :INITFORM,
 :READER, :WRITER, :ACCESSOR, :ALLOCATION, :TYPE and :DOCUMENTATION."
   (unless has-slots
-    (malformed `(defclass ,name ,superclasses)
-               "DEFCLASS needs a list of superclasses and then a list of slots, as in ~
+    (malformed "DEFCLASS needs a list of superclasses and then a list of slots, as in ~
                 (defclass ~S () (x y))."
                name))
   (let ((metaclass (assoc :metaclass options)))
     (class-definition-form (case (second metaclass)
                              ((nil standard-class) :standard)
                              (built-in-class :built-in)
-                             (t (malformed metaclass "rlisp's only metaclass is STANDARD-CLASS.")))
+                             (t (malformed "rlisp's only metaclass is STANDARD-CLASS.")))
                            name superclasses slots (remove metaclass options))))
 
 (defun class-definition-form (kind name superclasses slots options)
   "A form that defines a class of KIND and the accessors of its slots, and returns the class."
   (unless (and name (symbolp name)
                (listp superclasses) (every #'symbolp superclasses) (listp slots))
-    (malformed (list name superclasses slots)
-               "A class has a name, a list of the names of its superclasses, and a list of slots."))
+    (malformed "A class has a name, a list of the names of its superclasses, and a list of slots."))
   (check-class-options options)
   (let ((slots (mapcar (lambda (slot) (if (consp slot) slot (list slot))) slots)))
     (when (assoc-if (lambda (name) (member name '(:initarg :initform :reader :accessor))) slots)
-      (malformed slots "A slot with options has parentheses of its own, inside the list of slots, ~
-                        as in ((x :initarg :x))."))
+      (malformed "A slot with options has parentheses of its own, inside the list of slots, ~
+                  as in ((x :initarg :x))."))
     (check-unrepeated (mapcar #'car slots) "slot")
     `(progn
        (define-class ',name ,kind ',superclasses
@@ -53,15 +51,15 @@
   "Complain if one of NAMES, each of which is a WHAT, occurs twice."
   (mapl (lambda (rest)
           (when (member (first rest) (rest rest))
-            (malformed names "The ~A ~S is given twice." what (first rest))))
+            (malformed "The ~A ~S is given twice." what (first rest))))
         names))
 
 (defun check-class-options (options)
   "Complain about an option that a class cannot have."
   (dolist (option options)
     (unless (and (consp option) (member (first option) '(:default-initargs :documentation)))
-      (malformed option "~S is not an option of a class. Its slots all go in one list, as in ~
-                         (defclass point () ((x :initarg :x) (y :initarg :y)))."
+      (malformed "~S is not an option of a class. Its slots all go in one list, as in ~
+                  (defclass point () ((x :initarg :x) (y :initarg :y)))."
                  option)))
   (check-unrepeated (mapcar #'car options) "option"))
 
@@ -84,17 +82,17 @@
   "A form that makes the description of SLOT, which is (NAME OPTION...)."
   (let ((options (rest slot)))
     (unless (and (symbolp (first slot)) (evenp (length options)))
-      (malformed slot "A slot is a name and then options in pairs, as in ~
-                       (x :initarg :x :initform 0). ~S is not."
+      (malformed "A slot is a name and then options in pairs, as in ~
+                  (x :initarg :x :initform 0). ~S is not."
                  slot))
     (dolist (key (plist-keys options))
       (cond ((member key '(:initarg :reader :writer :accessor)))
             ((not (member key '(:initform :allocation :type :documentation)))
-             (malformed slot "~S is not an option of a slot. The options are :INITARG, :INITFORM, ~
-                              :READER, :WRITER, :ACCESSOR, :ALLOCATION, :TYPE and :DOCUMENTATION."
+             (malformed "~S is not an option of a slot. The options are :INITARG, :INITFORM, ~
+                         :READER, :WRITER, :ACCESSOR, :ALLOCATION, :TYPE and :DOCUMENTATION."
                         key))
             ((rest (plist-values options key))
-             (malformed slot "The option ~S is given twice." key))))
+             (malformed "The option ~S is given twice." key))))
     `(list ',(first slot)
            :initargs ',(plist-values options :initarg)
            :initializer ,(cond ((null (plist-values options :initform)) nil)
@@ -104,7 +102,7 @@
            :cell ,(case (getf options :allocation :instance)
                     (:instance nil)
                     (:class `(list '%unbound))
-                    (t (malformed slot "A slot's :ALLOCATION is :INSTANCE or :CLASS."))))))
+                    (t (malformed "A slot's :ALLOCATION is :INSTANCE or :CLASS."))))))
 
 (defun slot-method-forms (class-name slot)
   "The forms that define the readers and writers of SLOT."

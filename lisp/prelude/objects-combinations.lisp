@@ -43,7 +43,7 @@
 (defmacro call-method (method &optional next-methods)
   "In an effective method, call METHOD with NEXT-METHODS. Each may be (MAKE-METHOD FORM)."
   (unless *combined-record*
-    (malformed `(call-method ,method) "CALL-METHOD belongs in the form of an effective method."))
+    (malformed "CALL-METHOD belongs in the form of an effective method."))
   (let ((function (reduce (lambda (method next)
                             (if (consp method)
                                 (form-function *combined-record* (second method))

@@ -162,7 +162,7 @@
 (defmacro defgeneric (name lambda-list &rest options)
   "Define a generic function. The options are :DOCUMENTATION, :METHOD (as in DEFMETHOD, without
 the name), :METHOD-COMBINATION and :ARGUMENT-PRECEDENCE-ORDER."
-  (check-generic-syntax name lambda-list options)
+  (check-generic-syntax lambda-list options)
   `(define-generic ',name
      (list :lambda-list ',lambda-list
            :documentation ,(second (assoc :documentation options))
@@ -172,27 +172,25 @@ the name), :METHOD-COMBINATION and :ARGUMENT-PRECEDENCE-ORDER."
                        (and (eq (first option) :method) (list (method-form name (rest option)))))
                      options))))
 
-(defun check-generic-syntax (name lambda-list options)
+(defun check-generic-syntax (lambda-list options)
   "Complain if the parts of a DEFGENERIC are not well formed."
-  (flet ((complain (control &rest arguments)
-           (apply #'malformed `(defgeneric ,name ,lambda-list ,@options) control arguments)))
-    (unless (and (listp lambda-list) (every #'symbolp (required-parameters lambda-list)))
-      (complain "The parameters of DEFGENERIC are plain names. Classes go in DEFMETHOD."))
-    (when (some (lambda (parameter) (and (consp parameter) (rest parameter))) lambda-list)
-      (complain "The parameters of DEFGENERIC have no defaults. Those go in DEFMETHOD."))
-    (dolist (option options)
-      (unless (and (consp option)
-                   (member (first option) '(:documentation :method :method-combination declare
-                                            :argument-precedence-order :generic-function-class
-                                            :method-class)))
-        (complain "~S is not an option of DEFGENERIC, which has no body. Write a string as ~
-                   (:documentation \"...\"), and code in DEFMETHOD."
-                  option)))
-    (check-unrepeated (remove :method (remove 'declare (mapcar #'car options))) "option")
-    (let ((order (rest (assoc :argument-precedence-order options)))
-          (required (required-parameters lambda-list)))
-      (when (and order (not (and (= (length order) (length required)) (subsetp required order))))
-        (complain ":ARGUMENT-PRECEDENCE-ORDER must list each required parameter once.")))))
+  (unless (and (listp lambda-list) (every #'symbolp (required-parameters lambda-list)))
+    (malformed "The parameters of DEFGENERIC are plain names. Classes go in DEFMETHOD."))
+  (when (some (lambda (parameter) (and (consp parameter) (rest parameter))) lambda-list)
+    (malformed "The parameters of DEFGENERIC have no defaults. Those go in DEFMETHOD."))
+  (dolist (option options)
+    (unless (and (consp option)
+                 (member (first option) '(:documentation :method :method-combination declare
+                                          :argument-precedence-order :generic-function-class
+                                          :method-class)))
+      (malformed "~S is not an option of DEFGENERIC, which has no body. Write a string as ~
+                  (:documentation \"...\"), and code in DEFMETHOD."
+                 option)))
+  (check-unrepeated (remove :method (remove 'declare (mapcar #'car options))) "option")
+  (let ((order (rest (assoc :argument-precedence-order options)))
+        (required (required-parameters lambda-list)))
+    (when (and order (not (and (= (length order) (length required)) (subsetp required order))))
+      (malformed ":ARGUMENT-PRECEDENCE-ORDER must list each required parameter once."))))
 
 (defun define-generic (name options initial-methods)
   "What DEFGENERIC does. INITIAL-METHODS replace those of its last definition."
@@ -217,7 +215,7 @@ be (VARIABLE CLASS) or (VARIABLE (EQL FORM))."
 (defun method-form (name description)
   "A form that makes a method of NAME. DESCRIPTION is what follows the name in DEFMETHOD."
   (let* ((tail (or (member-if #'listp description)
-                   (malformed `(defmethod ,name ,@description) "The method has no lambda list.")))
+                   (malformed "The method has no lambda list.")))
          (required (required-parameters (first tail)))
          (lambda-list (append (mapcar #'parameter-name required)
                               (nthcdr (length required) (first tail)))))
@@ -231,13 +229,12 @@ be (VARIABLE CLASS) or (VARIABLE (EQL FORM))."
   "A form for the specializer of a required PARAMETER of a method."
   (let ((specializer (if (and (consp parameter) (rest parameter)) (second parameter) t)))
     (cond ((and (consp parameter) (cddr parameter))
-           (malformed parameter "A method's parameter is VARIABLE or (VARIABLE CLASS), not ~S."
-                      parameter))
+           (malformed "A method's parameter is VARIABLE or (VARIABLE CLASS), not ~S." parameter))
           ((or (symbolp specializer) (%class-kind specializer)) `',specializer)
           ((and (consp specializer) (eq (first specializer) 'eql) (= (length specializer) 2))
            `(list 'eql ,(second specializer)))
-          (t (malformed parameter "A method specializes on the name of a class, with no quote, or ~
-                                   on (EQL FORM). ~S is neither."
+          (t (malformed "A method specializes on the name of a class, with no quote, or ~
+                         on (EQL FORM). ~S is neither."
                         specializer)))))
 
 (defun tolerant-lambda-list (lambda-list)

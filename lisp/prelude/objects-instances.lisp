@@ -110,6 +110,7 @@
 ;;; in the car of an entry of *CONSTRUCTORS*. The first call puts it there.
 
 (define-compiler-macro make-instance (&whole form &rest arguments)
+  "A call whose keys are literal goes through a cached constructor."
   (let ((class (first arguments))
         (keys (plist-keys (rest arguments))))
     (if (and (oddp (length arguments)) (every #'keywordp keys))

@@ -16,14 +16,14 @@
       (when (eq (first option) key)
         (setq found (append found (nthcdr start option)))))))
 
-(defun check-disjoint-names (options &rest groups)
-  "Signal an error if any name is in two of GROUPS, which come from OPTIONS."
+(defun check-disjoint-names (&rest groups)
+  "Signal an error if any name is in two of GROUPS, which come from the options of DEFPACKAGE."
   (do ((rest groups (rest rest)))
       ((null rest))
     (dolist (name (first rest))
       (dolist (other (rest rest))
         (when (member name other :test #'string=)
-          (malformed options "DEFPACKAGE has the name ~a in two options that conflict." name))))))
+          (malformed "DEFPACKAGE has the name ~a in two options that conflict." name))))))
 
 (defun check-package-options (options)
   "Signal an error if OPTIONS are not fit for DEFPACKAGE."
@@ -31,11 +31,11 @@
     (let ((key (and (consp option) (first option))))
       (unless (member key '(:use :export :import-from :shadow :shadowing-import-from :intern
                             :nicknames :documentation :size :lock))
-        (malformed option "~s is not an option of DEFPACKAGE." option))
+        (malformed "~s is not an option of DEFPACKAGE." option))
       (when (and (member key '(:documentation :size)) (rest (option-values key options)))
-        (malformed option "DEFPACKAGE takes only one ~s." key))))
-  (check-disjoint-names options (option-values :intern options) (option-values :export options))
-  (check-disjoint-names options (option-values :intern options) (option-values :shadow options)
+        (malformed "DEFPACKAGE takes only one ~s." key))))
+  (check-disjoint-names (option-values :intern options) (option-values :export options))
+  (check-disjoint-names (option-values :intern options) (option-values :shadow options)
                         (option-values :import-from options 2)
                         (option-values :shadowing-import-from options 2)))
 
@@ -121,11 +121,11 @@
         (dolist (symbol (%package-symbols package (list status)))
           (push (list t symbol status (find-package package)) entries))))))
 
-(defmacro with-package-iterator (&whole form (name packages &rest statuses) &body body)
+(defmacro with-package-iterator ((name packages &rest statuses) &body body)
   "Run BODY with a local macro NAME. Each (NAME) returns T, the next symbol of PACKAGES that has
 one of STATUSES, its status and its package; or NIL when there are no more."
   (unless (and statuses (subsetp statuses '(:internal :external :inherited)))
-    (malformed form "WITH-PACKAGE-ITERATOR needs some of :internal, :external and :inherited."))
+    (malformed "WITH-PACKAGE-ITERATOR needs some of :internal, :external and :inherited."))
   (with-gensyms (entries)
     `(let ((,entries (package-entries ,packages ',statuses)))
        (macrolet ((,name () '(values-list (or (pop ,entries) '(nil)))))

@@ -19,7 +19,7 @@
                                  (lambda (new arguments)
                                    `(funcall ,(%form-like `#'(setf ,(first place)) place)
                                              ,new ,@arguments))))
-                (t (malformed place "~S is not a place, so it cannot be set." place)))))))
+                (t (malformed "~S is not a place, so it cannot be set." place)))))))
 
 (defun argument-temporaries (forms)
   "Temporaries for those of FORMS that are not constants, those forms, and the new arguments."
@@ -42,7 +42,8 @@
 
 (defun pair-up (variables forms)
   "The bindings of VARIABLES to FORMS."
-  (and variables (cons (list (first variables) (first forms)) (pair-up (rest variables) (rest forms)))))
+  (and variables
+       (cons (list (first variables) (first forms)) (pair-up (rest variables) (rest forms)))))
 
 (defun store-form (stores form &rest body)
   "A form that binds STORES to the values of FORM around BODY."
@@ -66,7 +67,7 @@
 (defmacro setf (&rest pairs &environment environment)
   "Stores each value in the place before it, and returns the last."
   (cond ((null pairs) nil)
-        ((null (rest pairs)) (malformed pairs "SETF has no value for the place ~S." (first pairs)))
+        ((null (rest pairs)) (malformed "SETF has no value for the place ~S." (first pairs)))
         ((cddr pairs) `(progn (setf ,(first pairs) ,(second pairs)) (setf ,@(cddr pairs))))
         (t (update-form (first pairs) environment
                         (lambda (reader) (declare (ignore reader)) (second pairs))))))
@@ -152,7 +153,7 @@
   (labels ((expand (pairs writers)
              (cond ((null pairs) `(progn ,@(reverse writers) nil))
                    ((null (rest pairs))
-                    (malformed pairs "PSETF has no value for the place ~S." (first pairs)))
+                    (malformed "PSETF has no value for the place ~S." (first pairs)))
                    (t (multiple-value-bind (temporaries forms stores writer)
                           (get-setf-expansion (first pairs) environment)
                         `(let* ,(pair-up temporaries forms)
@@ -217,10 +218,12 @@
                    `(let* ,(pair-up temporaries forms) (,function ,reader ,@arguments))))))
 
 (define-setf-expander the (type place &environment environment)
+  "Sets PLACE. The type is not checked."
   (declare (ignore type))
   (get-setf-expansion place environment))
 
 (define-setf-expander values (&rest places &environment environment)
+  "Sets each of PLACES to one of the values."
   (let* ((expansions (setf-expansions places environment))
          (bindings (append (all-bindings expansions)
                            (mapcan (lambda (expansion) (mapcar #'list (rest (second expansion))))
@@ -231,9 +234,10 @@
             `(values ,@(mapcar #'third expansions))
             `(values ,@(mapcar #'fourth expansions)))))
 
-(define-setf-expander apply (&whole place function &rest arguments)
+(define-setf-expander apply (function &rest arguments)
+  "Applies the SETF function of FUNCTION, which is written as #'name."
   (unless (and (consp function) (member (first function) '(function quote)))
-    (malformed place "SETF of APPLY needs a function written as #'name."))
+    (malformed "SETF of APPLY needs a function written as #'name."))
   (multiple-value-bind (temporaries forms arguments) (argument-temporaries arguments)
     (let ((new (gensym)))
       (values temporaries forms (list new)

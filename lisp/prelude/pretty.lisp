@@ -87,15 +87,14 @@ does not fit (:linear), if the next part does not (:fill), or if room is very sh
          nil)
         (t t)))
 
-(defmacro pprint-logical-block (&whole form
-                                (stream-symbol object &key (prefix "" prefix-p)
+(defmacro pprint-logical-block ((stream-symbol object &key (prefix "" prefix-p)
                                                            (per-line-prefix nil per-line-p)
                                                            (suffix ""))
                                 &body body)
   "Run BODY, whose output to STREAM-SYMBOL forms a block that is indented and broken as a unit.
 PPRINT-POP takes the elements of the list OBJECT one by one."
   (when (and prefix-p per-line-p)
-    (malformed form "A logical block cannot have both a :prefix and a :per-line-prefix."))
+    (malformed "A logical block cannot have both a :prefix and a :per-line-prefix."))
   (let ((stream (case stream-symbol ((nil) '*standard-output*) ((t) '*terminal-io*)
                   (otherwise stream-symbol))))
     (with-gensyms (rest count name)
@@ -117,13 +116,13 @@ PPRINT-POP takes the elements of the list OBJECT one by one."
                   ,@forms)))
             ,prefix ,per-line-prefix ,suffix))))))
 
-(defmacro pprint-pop (&whole form)
+(defmacro pprint-pop ()
   "The next element of the list that PPRINT-LOGICAL-BLOCK is printing."
-  (malformed form "PPRINT-POP can be used only inside PPRINT-LOGICAL-BLOCK."))
+  (malformed "PPRINT-POP can be used only inside PPRINT-LOGICAL-BLOCK."))
 
-(defmacro pprint-exit-if-list-exhausted (&whole form)
+(defmacro pprint-exit-if-list-exhausted ()
   "End the PPRINT-LOGICAL-BLOCK if its list has no more elements."
-  (malformed form "PPRINT-EXIT-IF-LIST-EXHAUSTED can be used only inside PPRINT-LOGICAL-BLOCK."))
+  (malformed "PPRINT-EXIT-IF-LIST-EXHAUSTED can be used only inside PPRINT-LOGICAL-BLOCK."))
 
 ;;; Layout
 

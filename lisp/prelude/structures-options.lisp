@@ -7,8 +7,7 @@
               (unless (member (first option) '(:conc-name :constructor :copier :predicate :include
                                                :type :named :initial-offset :print-function
                                                :print-object))
-                (malformed name-and-options
-                           "~S is not an option of DEFSTRUCT. Slots go after the name, ~
+                (malformed "~S is not an option of DEFSTRUCT. Slots go after the name, ~
                             as in (defstruct point x y)."
                            (first option)))
               (if (equal option '(:conc-name)) '(:conc-name nil) option)))
@@ -19,8 +18,8 @@
   (do ((options (cddr slot) (cddr options)))
       ((null options))
     (unless (and (member (first options) '(:type :read-only)) (rest options))
-      (malformed slot "A slot is NAME or (NAME DEFAULT), perhaps with :TYPE and :READ-ONLY after ~
-                       the default. ~S is neither."
+      (malformed "A slot is NAME or (NAME DEFAULT), perhaps with :TYPE and :READ-ONLY after ~
+                  the default. ~S is neither."
                  slot))))
 
 (defun included-slots (options prefix)
@@ -31,11 +30,10 @@
          (slots (cond ((not (assoc :type options))
                        (if (eq (%class-kind class) :structure)
                            (%class-get class :structure-slots)
-                           (malformed option "There is no structure named ~S to include." parent)))
+                           (malformed "There is no structure named ~S to include." parent)))
                       ((and (symbolp parent) (%info parent 'typed-structure))
                        (rest (%info parent 'typed-structure)))
-                      (t (malformed option "There is no structure ~S with a :TYPE to include."
-                                    parent))))
+                      (t (malformed "There is no structure ~S with a :TYPE to include." parent))))
          (changes (mapcar (lambda (change) (if (consp change) change (list change)))
                           (cddr option))))
     (flet ((same-name-p (a b)
@@ -43,7 +41,7 @@
       (dolist (change changes)
         (check-slot-options change)
         (unless (assoc (first change) slots :test #'same-name-p)
-          (malformed option "The structure ~S has no slot named ~S." parent (first change))))
+          (malformed "The structure ~S has no slot named ~S." parent (first change))))
       (mapcar (lambda (slot)
                 (if (symbolp (first slot))
                     (inherited-slot slot (assoc (first slot) changes :test #'same-name-p) prefix)
@@ -112,8 +110,7 @@
          (maker (cond ((eq type 'list) `(list))
                       ((eq type 'vector) `(vector))
                       ((typep type '(cons (eql vector))) `(typed-vector ',(second type)))
-                      (t (malformed (assoc :type options)
-                                    "A structure's :TYPE is LIST or a kind of VECTOR, not ~S."
+                      (t (malformed "A structure's :TYPE is LIST or a kind of VECTOR, not ~S."
                                     type))))
          (index -1))
     `((setf (%info ',name 'typed-structure) '(,type ,@slots))

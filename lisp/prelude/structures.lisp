@@ -9,7 +9,7 @@
          (options (and (consp name-and-options) (structure-options name-and-options)))
          (documentation (and (stringp (first slots)) (pop slots))))
     (unless (and name (symbolp name))
-      (malformed `(defstruct ,name-and-options) "A structure's name is a symbol, not ~S." name))
+      (malformed "A structure's name is a symbol, not ~S." name))
     (let* ((prefix (structure-option options :conc-name (joined-name name "-")))
            (slots (append (and (assoc :include options) (included-slots options prefix))
                           (and (assoc :type options) (leading-fillers name options))
@@ -47,7 +47,7 @@
   (let ((name (if (consp slot) (first slot) slot))
         (options (and (consp slot) (cddr slot))))
     (unless (symbolp name)
-      (malformed slot "A slot's name is a symbol, not ~S." name))
+      (malformed "A slot's name is a symbol, not ~S." name))
     (when options
       (check-slot-options slot))
     (list name
@@ -62,8 +62,7 @@
     (dolist (slot slots)
       (when (symbolp (first slot))
         (when (member (symbol-name (first slot)) seen :test #'equal)
-          (malformed `(defstruct ,name)
-                     "The structure ~S has two slots named ~S." name (first slot)))
+          (malformed "The structure ~S has two slots named ~S." name (first slot)))
         (setq seen (cons (symbol-name (first slot)) seen))))))
 
 (defun structure-forms (name options slots)

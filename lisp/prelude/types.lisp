@@ -3,7 +3,7 @@
 (defmacro deftype (name lambda-list &body body)
   "Define NAME as an abbreviation for the type specifier that BODY returns."
   (unless (and (symbolp name) (listp lambda-list))
-    (malformed `(deftype ,name ,lambda-list) "DEFTYPE needs a name and a lambda list."))
+    (malformed "DEFTYPE needs a name and a lambda list."))
   `(define-type ',name
      (macro-lambda ,name ,(default-to-star lambda-list) ,@body)
      ,(nth-value 2 (parse-body body :documentation t))))
@@ -39,6 +39,7 @@
     (error "~S is a standard type, which cannot be redefined. Choose another name." name)))
 
 (define-compiler-macro typep (&whole form object &optional type environment)
+  "A test against a quoted type is open-coded where it can be."
   (or (and (consp type) (eq (first type) 'quote) (null environment)
            (let* ((variable (make-symbol "OBJECT"))
                   (test (open-type-test variable (second type) 8)))
@@ -128,8 +129,7 @@ the types tested to the form to run when no clause applies."
     (flet ((cond-clause (remaining)
              (let ((clause (first remaining)))
                (when (atom clause)
-                 (malformed `(,operator ,form ,@clauses)
-                            "Each clause of ~S is a list that begins with a type, but ~S is not."
+                 (malformed "Each clause of ~S is a list that begins with a type, but ~S is not."
                             operator clause))
                `(,(if (and (eq (first clause) 'otherwise) (null (rest remaining)))
                       t

@@ -43,6 +43,7 @@
     (dotimes (round *rounds*)
       (dolist (function (remove nil (list name setter)))
         (let ((samples (samples)))
-          (apply #'try function (loop repeat (one-of '(0 1 1 2 2 2 3 3 4 6)) collect (one-of samples))))))))
+          (apply #'try function
+                 (loop repeat (one-of '(0 1 1 2 2 2 3 3 4 6)) collect (one-of samples))))))))
 
 (finish)

@@ -58,7 +58,8 @@
 
 #+rlisp
 (check (complaint (lambda () (aref (grid) 0 3)))
-       "The index 3 is out of range for axis 1: the subscripts are (0 3), and the array's dimensions are (2 3).")
+       #.(format nil "The index 3 is out of range for axis 1: the subscripts are (0 3), and the ~
+                      array's dimensions are (2 3)."))
 #+rlisp
 (check (complaint (lambda () (char "abc" 3)))
        "The index 3 is out of range for a string of length 3.")

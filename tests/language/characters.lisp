@@ -2,7 +2,8 @@
 
 (check (list (char= #\a #\a #\a) (char= #\a #\A) (char-equal #\a #\A) (char< #\a #\b #\b))
        (T NIL T NIL))
-(check (list (char/= #\a #\b #\a) (char-not-equal #\a #\b #\C) (char-lessp #\a #\B) (char>= #\b #\a))
+(check (list (char/= #\a #\b #\a) (char-not-equal #\a #\b #\C)
+             (char-lessp #\a #\B) (char>= #\b #\a))
        (NIL T T T))
 (check (mapcar #'alpha-char-p (list #\a #\1 #\_ (code-char 233))) (T NIL NIL T))
 (check (mapcar #'graphic-char-p '(#\a #\Space #\Newline #\Rubout)) (T T NIL NIL))

@@ -62,7 +62,8 @@
 (check (values))
 
 ;; Exits through closures and cleanup forms.
-(check (let ((n 0)) (tagbody again (mapc (lambda (x) (when (< (incf n x) 3) (go again))) '(1))) n) 3)
+(check (let ((n 0)) (tagbody again (mapc (lambda (x) (when (< (incf n x) 3) (go again))) '(1))) n)
+       3)
 (check (let ((log '()))
          (catch 'out (unwind-protect (unwind-protect (throw 'out 1) (push 'a log)) (push 'b log)))
          log)
@@ -71,7 +72,8 @@
 (check-error (throw 'nobody 1) control-error)
 
 ;; The open-coded arithmetic at the edges of its common cases.
-(check (let ((n most-positive-fixnum)) (list (- (1+ n) n) (= (* n 2) (+ n n)) (> (ash n 1) n))) (1 t t))
+(check (let ((n most-positive-fixnum)) (list (- (1+ n) n) (= (* n 2) (+ n n)) (> (ash n 1) n)))
+       (1 t t))
 (check (let ((n most-negative-fixnum)) (list (- n (1- n)) (= (abs n) (- n)) (/ n n))) (1 t 1))
 (check (let ((x 0.1) (y 0.1d0)) (list (+ x 1) (* y 3) (< x y) (/ 6 4) (mod -7 3) (rem -7 3)))
        (1.1 0.30000000000000004d0 nil 3/2 2 -1))
@@ -98,14 +100,16 @@
 (check (let ((l (list 1 2 3))) (rotatef (first l) (second l) (third l)) l) (2 3 1))
 (check (let ((a 1) (b 2)) (list (shiftf a b 3) a b)) (1 2 3))
 (check (let (a b) (setf (values a b) (floor 7 2)) (list a b)) (3 1))
-(check (let ((h (make-hash-table))) (push 1 (gethash 'k h)) (incf (gethash 'n h 5)) (gethash 'n h)) 6 t)
+(check (let ((h (make-hash-table)))
+         (push 1 (gethash 'k h)) (incf (gethash 'n h 5)) (gethash 'n h)) 6 t)
 (defun middle (list) (second list))
 (defsetf middle (list) (new) `(setf (second ,list) ,new))
 (define-modify-macro scalef (&optional (factor 2)) *)
 (check (let ((l (list 1 2 3))) (scalef (middle l)) (scalef (middle l) 5) l) (1 20 3))
 
 ;; Hash tables.
-(check (let ((h (make-hash-table :test 'equalp))) (setf (gethash #("a" 1) h) 1) (gethash #("A" 1.0) h)) 1 t)
+(check (let ((h (make-hash-table :test 'equalp)))
+         (setf (gethash #("a" 1) h) 1) (gethash #("A" 1.0) h)) 1 t)
 (check (let ((h (make-hash-table)) (seen '()))
          (dotimes (i 6) (setf (gethash i h) i))
          (maphash (lambda (k v) (push v seen) (remhash k h)) h)

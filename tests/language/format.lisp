@@ -69,7 +69,8 @@
 (check (format nil (formatter "~a-~a") 1 2) "1-2")
 (check (funcall (formatter "~a") (make-broadcast-stream) 1 2 3) (2 3))
 (check (text "~{~}" (formatter "<~a>") '(1 2)) "<1><2>")
-(check (let ((s (make-array 0 :element-type 'character :fill-pointer 0 :adjustable t))) (format s "~a" 1) s)
+(check (let ((s (make-array 0 :element-type 'character :fill-pointer 0 :adjustable t)))
+         (format s "~a" 1) s)
        "1")
 
 ;;; Faults
@@ -88,4 +89,5 @@
 #+rlisp (check-error (text "~999999999999a" 1) storage-condition)
 #+rlisp (check-error (text "~,999999999999f" 1.0) storage-condition)
 #+rlisp (check-error (text "~999999999999%") storage-condition)
-#+rlisp (check (handler-case (text "~a and ~5d." 1) (error (c) (text "~a" c))) "FORMAT: No argument is left for this directive./  ~a and ~5d./         ^^^")
+#+rlisp (check (handler-case (text "~a and ~5d." 1) (error (c) (text "~a" c)))
+               "FORMAT: No argument is left for this directive./  ~a and ~5d./         ^^^")

@@ -43,7 +43,8 @@
 (check-error (/ 0.0 0.0) floating-point-invalid-operation)
 (check-error (* 1e38 10) floating-point-overflow)
 (check-error (exp 1000) floating-point-overflow)
-(check (handler-case (/ 3 (read-from-string "0")) (division-by-zero (c) (arithmetic-error-operands c)))
+(check (handler-case (/ 3 (read-from-string "0"))
+         (division-by-zero (c) (arithmetic-error-operands c)))
        (3 0))
 (check (list (> sb-ext:single-float-positive-infinity (expt 10 99))) (T))
 

@@ -20,7 +20,8 @@
 (check (laid-out 80 (write '#1=(a . #1#) :circle t)) "#1=(A . #1#)")
 
 (defstruct node state cost)
-(check (laid-out 20 (prin1 (make-node :state '(1 2) :cost 3))) "#S(NODE|   :STATE (1 2)|   :COST 3)")
+(check (laid-out 20 (prin1 (make-node :state '(1 2) :cost 3)))
+       "#S(NODE|   :STATE (1 2)|   :COST 3)")
 (check (laid-out 80 (prin1 '(loop for x in xs do (setf a 1 b 2))))
        "(LOOP FOR X IN XS|      DO (SETF A 1|               B 2))")
 (check (laid-out 10 (princ (prin1-to-string '(aaa bbb ccc)))) "(AAA BBB| CCC)")

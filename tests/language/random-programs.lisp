@@ -51,7 +51,8 @@
       ((let let*) (let ((inner variables))
                     (dolist (binding (second form) (walk (third form) inner))
                       (push (cons (first binding)
-                                  (walk (second binding) (if (eq (first form) 'let) variables inner)))
+                                  (walk (second binding)
+                                        (if (eq (first form) 'let) variables inner)))
                             inner))))
       (block (catch 'out (part 2)))
       (return-from (throw 'out (part 2)))
@@ -61,7 +62,8 @@
 
 (defun miscompiled-programs (count)
   (loop repeat count
-        for form = `(let ((a 1) (b 2)) (let ((*c* 3) (d 0)) (list (block out ,(random-form 4)) a b *c* d)))
+        for form = `(let ((a 1) (b 2))
+                      (let ((*c* 3) (d 0)) (list (block out ,(random-form 4)) a b *c* d)))
         unless (equal (eval form) (walk form '()))
           collect form))
 

@@ -9,7 +9,8 @@
   (defun go (place) (list :to place))
   (defmacro unless (&rest forms) (declare (ignore forms)) :my-macro))
 
-#+rlisp (check (list (endp 1) (length '(a b)) (time 2) (go 'school) (unless t)) (:mine 20 :done (:to school) :my-macro))
+#+rlisp (check (list (endp 1) (length '(a b)) (time 2) (go 'school) (unless t))
+               (:mine 20 :done (:to school) :my-macro))
 #+rlisp (check (let ((sum 0)) (dolist (x '(1 2) sum) (incf sum x))) 3)
 #+rlisp (check (loop for x in '(1 2) unless (= x 1) collect x) (2))
 #+rlisp (check (flet ((cons (a b) (+ a b))) (let ((l '())) (push (cons 1 2) l) `(,@l 4))) (3 4))

@@ -9,7 +9,8 @@
 (check (list (string-upcase "abcd" :start 1 :end 3) (string-downcase 'abc)) ("aBCd" "abc"))
 (check (string-capitalize "it's 2nd o'clock, x-RAY") "It'S 2nd O'Clock, X-Ray")
 (check (let ((text (copy-seq "abc"))) (list (eq text (nstring-upcase text :end 1)) text)) (T "Abc"))
-(check (list (string-trim " x" " xax ") (string-left-trim '(#\a) "aba") (string-right-trim #(#\A) 'aba))
+(check (list (string-trim " x" " xax ") (string-left-trim '(#\a) "aba")
+             (string-right-trim #(#\A) 'aba))
        ("a" "ba" "AB"))
 (check (string-trim "a" "aaa") "")
 

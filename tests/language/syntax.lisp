@@ -5,14 +5,17 @@
 
 (check-round-trip "(a . (b . c))" "(A B . C)")
 (check-round-trip "(+1 -0 1. 6/4 #b101 #x-F #3r12)" "(1 0 1 3/2 5 -15 5)")
-(check-round-trip "(1e3 .5 1.5d0 1e7 1.0e-4 123456.7 -0.0)" "(1000.0 0.5 1.5d0 1.0e7 1.0e-4 123456.7 -0.0)")
+(check-round-trip "(1e3 .5 1.5d0 1e7 1.0e-4 123456.7 -0.0)"
+                  "(1000.0 0.5 1.5d0 1.0e7 1.0e-4 123456.7 -0.0)")
 (check-round-trip "(1+ 8-puzzle - |a b| \\a |1| ||)" "(1+ 8-PUZZLE - |a b| |a| |1| ||)")
 (check-round-trip "(:k #:g cl:car)" "(:K #:G CAR)")
 (check-round-trip "(#\\a #\\( #\\newline #\\Tab)" "(#\\a #\\( #\\Newline #\\Tab)")
 (check-round-trip "\"a\\\"b\\\\\"")
-(check-round-trip "(#(1 2) #3(a) #*101 #2A((1 2) (3 4)) #0A5 #C(1 2))" "(#(1 2) #(A A A) #*101 #2A((1 2) (3 4)) #0A5 #C(1 2))")
+(check-round-trip "(#(1 2) #3(a) #*101 #2A((1 2) (3 4)) #0A5 #C(1 2))"
+                  "(#(1 2) #(A A A) #*101 #2A((1 2) (3 4)) #0A5 #C(1 2))")
 (check-round-trip "(a #| b #| c |# |# d ; e
-                   #+(or) (no:such #.(error \"\")) #-(and) f #+common-lisp g #.(+ 1 2))" "(A D G 3)")
+                   #+(or) (no:such #.(error \"\")) #-(and) f #+common-lisp g #.(+ 1 2))"
+                  "(A D G 3)")
 (check (read-from-string "abc def") abc 4)
 (check (read-from-string "abc def" t nil :preserve-whitespace t) abc 3)
 (check (read-from-string " " nil :end) :end 1)
@@ -32,14 +35,16 @@
 (check (let ((*readtable* (copy-readtable)))
          (set-macro-character #\] (get-macro-character #\)))
          (set-macro-character #\[ (lambda (stream c) (cons c (read-delimited-list #\] stream t))))
-         (set-dispatch-macro-character #\# #\? (lambda (stream c n) (list c n (read stream t nil t))))
+         (set-dispatch-macro-character #\# #\?
+                                       (lambda (stream c n) (list c n (read stream t nil t))))
          (values (read-from-string "(a [b [c]] #2?d)")))
        (a (#\[ b (#\[ c)) (#\? 2 d)))
 
 (check (let ((*print-circle* t)) (prin1-to-string (read-from-string "#1=(a #2=(b) #2# . #1#)")))
        "#1=(A #2=(B) #2# . #1#)")
 (check (write-to-string '(1 (2 (3)) 4 5) :level 2 :length 3) "(1 (2 #) 4 ...)")
-(check (write-to-string '(big-cat 255 1/2) :case :capitalize :base 16 :radix t) "(Big-Cat #xFF #x1/2)")
+(check (write-to-string '(big-cat 255 1/2) :case :capitalize :base 16 :radix t)
+       "(Big-Cat #xFF #x1/2)")
 (check (princ-to-string '("a" #\b :c)) "(a b C)")
 (check (prin1-to-string #\Space) "#\\ ")
 #+rlisp (check (prin1-to-string (read-from-string "#1=(a . #1#)")) "#1=(A . #1#)")

@@ -10,7 +10,8 @@
 
 (defparameter *samples*
   (list 0 1 2 -1 9 10 255 256 (expt 2 70) 1/2 -7/2 0.0 0.5 1.5 1d0 #c(1 2) #\a #\Tab nil t :key
-        'word '(1 . 2) '(a) "ab" #*10 (vector 1 2) (make-array '(2 3)) (make-array 2 :fill-pointer 1)
+        'word '(1 . 2) '(a) "ab" #*10 (vector 1 2) (make-array '(2 3))
+        (make-array 2 :fill-pointer 1)
         #'car (make-hash-table) (make-animal) (make-dog)
         (make-instance 'left) (make-instance 'both)))
 
