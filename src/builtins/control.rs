@@ -1,5 +1,7 @@
 //! Calling, comparing, and the run-time halves of the special operators.
 
+use smallvec::SmallVec;
+
 use crate::value::{
     Equality, Error, ListCursor, NIL, Namespace, Result, Span, UNBOUND, Value, sym,
 };
@@ -22,7 +24,8 @@ builtins! {
 
     /// Returns each element of `list`, as multiple values.
     "values-list" (list) |vm| {
-        let values = vm.to_vec(list)?;
+        vm.list_length(list)?;
+        let values: SmallVec<[Value; 4]> = vm.elements(list).collect();
         vm.values(&values)
     }
 

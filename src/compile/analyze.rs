@@ -6,7 +6,8 @@ use super::special::is_compiled_specially;
 use super::toplevel::Context;
 use super::tree::{Expression, Function, FunctionId, Node, NodeId, Tree, Variable, VariableId};
 use crate::value::{
-    Error, ErrorKind, Host, NIL, Namespace, Package, Result, Value, VariableKind, nested, sym, too_deep,
+    Error, ErrorKind, Host, NIL, Namespace, Package, Result, Value, VariableKind, nested, sym,
+    too_deep,
 };
 
 /// Deeper than any program; what goes further is a macro that expands into itself.

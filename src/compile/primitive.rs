@@ -80,6 +80,8 @@ pub(crate) enum Binary {
     Logxor,
     Cons,
     Nth,
+    Assoc,
+    Member,
     Get,
 }
 
@@ -136,6 +138,8 @@ fn primitive(name: &str, count: usize) -> Option<Primitive> {
         ("LOGXOR", 2) => P::Binary(B::Logxor),
         ("CONS", 2) => P::Binary(B::Cons),
         ("NTH", 2) => P::Binary(B::Nth),
+        ("ASSOC", 2) => P::Binary(B::Assoc),
+        ("MEMBER", 2) => P::Binary(B::Member),
         ("GET", 2) => P::Binary(B::Get),
         ("GETHASH", 2) => P::Gethash,
         ("LIST", 1..=255) => P::List,
@@ -143,6 +147,8 @@ fn primitive(name: &str, count: usize) -> Option<Primitive> {
         ("SVREF", 2) => P::Element(Accessor::Svref),
         ("CHAR", 2) => P::Element(Accessor::Char),
         ("ELT", 2) => P::Element(Accessor::Elt),
+        ("ROW-MAJOR-AREF", 2) => P::Element(Accessor::RowMajor),
+        ("(SETF ROW-MAJOR-AREF)", 3) => P::SetElement(Accessor::RowMajor),
         ("AREF", 3) => P::Cell,
         ("(SETF AREF)", 3) => P::SetElement(Accessor::Aref),
         ("(SETF SVREF)", 3) => P::SetElement(Accessor::Svref),
@@ -190,6 +196,7 @@ impl Analyzer<'_> {
         };
         match (name, arguments) {
             ("1+", &[n]) => with_number("+", n, 1),
+            ("-", &[n]) => with_number("*", n, -1),
             ("1-", &[n]) => with_number("-", n, 1),
             ("ZEROP", &[n]) => with_number("=", n, 0),
             ("PLUSP", &[n]) => with_number(">", n, 0),

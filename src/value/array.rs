@@ -130,22 +130,25 @@ impl Heap {
     }
 
     /// The elements of any one-dimensional array, up to its fill pointer.
-    #[inline]
+    #[inline(always)]
     pub fn vector_items(&self, vector: Value) -> Option<&[Value]> {
         match self.object(vector)? {
             Object::Vector(_, items) => Some(items),
-            Object::Array(array) if array.dimensions.len() == 1 => {
-                let items = match array.displaced_to {
-                    None => &array.items,
-                    Some(_) => self.array_items(vector)?,
-                };
-                Some(&items[..array.fill_pointer.map_or(items.len(), |n| n.min(items.len()))])
-            }
+            Object::Array(array) if array.dimensions.len() == 1 => self.active_items(vector, array),
             _ => None,
         }
     }
 
+    fn active_items<'a>(&'a self, vector: Value, header: &'a Array) -> Option<&'a [Value]> {
+        let items = match header.displaced_to {
+            None => &header.items,
+            Some(_) => self.array_items(vector)?,
+        };
+        Some(&items[..header.fill_pointer.map_or(items.len(), |n| n.min(items.len()))])
+    }
+
     /// The characters of a string, up to its fill pointer.
+    #[inline]
     pub fn string_items(&self, string: Value) -> Option<&[Value]> {
         let is_text = self.element_type(string)? == ElementType::Character;
         if is_text { self.vector_items(string) } else { None }

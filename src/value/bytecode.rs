@@ -128,6 +128,8 @@ pub(crate) enum Op {
     Caddr { dst: Register, src: Register },
     Nth { dst: Register, a: Register, b: Register },
     Length { dst: Register, src: Register },
+    Assoc { dst: Register, a: Register, b: Register },
+    Member { dst: Register, a: Register, b: Register },
     Get { dst: Register, a: Register, b: Register },
     /// If `both`, it leaves its second value too.
     Gethash { dst: Register, key: Register, table: Register, both: bool },
@@ -225,6 +227,7 @@ pub(crate) enum Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Accessor {
     Aref,
+    RowMajor,
     Svref,
     Char,
     Elt,

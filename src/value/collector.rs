@@ -1,8 +1,8 @@
 //! A tracing, non-moving collector with an explicit work list.
 //!
-//! Most collections are partial: they keep whatever the last one kept. Its conses stay marked and
-//! are not visited again unless they were changed. Its other objects are, since nothing notes a
-//! change to those.
+//! Most collections are partial: they keep whatever the last one kept. Its closures, which never
+//! change, are not visited again, nor are its conses unless they were changed. Its symbols and
+//! other objects are, since nothing notes a change to those.
 
 use std::rc::Rc;
 
@@ -10,7 +10,8 @@ use smallvec::SmallVec;
 
 use super::bytecode::Code;
 use super::heap::{Cons, MINIMUM_BUDGET};
-use super::{Closure, Heap, Object, Symbol, Tag, Value, sym};
+use super::marks::Marks;
+use super::{Closure, Heap, Object, Request, Symbol, Tag, Value, sym};
 
 /// How many conses are fetched together.
 const BATCH: usize = 32;
@@ -29,27 +30,40 @@ impl Heap {
         if self.live_bytes >= self.full_threshold { Collection::Full } else { Collection::Partial }
     }
 
+    /// For after a refusal: what the program has dropped must not count against its next request.
+    pub fn request_full_collection(&mut self) {
+        self.full_threshold = 0;
+        self.attention.request(Request::Collect);
+    }
+
     /// Frees what neither the heap's own roots nor `pending` can reach.
     pub fn collect(&mut self, kind: Collection, mut pending: Vec<Value>) {
         if kind == Collection::Full {
             self.cons_marks.reset(self.conses.len());
+            self.closures.clear_marks();
+            self.symbols.clear_marks();
+            self.settled_bytes = 0;
         } else {
             self.cons_marks.grow(self.conses.len());
+            self.closures.keep_marks();
+            self.symbols.keep_marks();
             let changed = self.changed_conses.iter().map(|&slot| self.conses[slot as usize]);
             pending.extend(changed.flat_map(|cons| [cons.car, cons.cdr]));
             pending.extend(self.objects.survivors(Tag::Object));
-            pending.extend(self.closures.survivors(Tag::Closure));
-            pending.extend(self.symbols.survivors(Tag::Symbol));
+            for symbol in self.symbols.survivors(Tag::Symbol) {
+                pending
+                    .extend(self.symbol(symbol).held().into_iter().filter(|&v| self.may_be_new(v)));
+            }
         }
         self.changed_conses.clear();
         self.objects.clear_marks();
-        self.closures.clear_marks();
-        self.symbols.clear_marks();
 
         pending.extend(&self.roots);
-        pending.extend((0..sym::KNOWN.len()).map(|slot| Value::tagged(Tag::Symbol, slot as u32)));
-        pending.extend(self.packages.iter().flat_map(|package| package.symbols()).map(|(s, _)| s));
-        let other_bytes = self.mark(pending);
+        let known = (0..sym::KNOWN.len()).map(|slot| Value::tagged(Tag::Symbol, slot as u32));
+        let interned = self.packages.iter().flat_map(|package| package.symbols()).map(|(s, _)| s);
+        pending
+            .extend(known.chain(interned).filter(|symbol| !self.symbols.marks.get(symbol.slot())));
+        let other_bytes = self.mark(pending) + self.settled_bytes;
         self.sweep();
 
         let cons_bytes = self.cons_marks.count() * size_of::<Cons>();
@@ -64,7 +78,16 @@ impl Heap {
         }
     }
 
-    /// Marks all that `pending` reaches, and returns the size of what is not a cons.
+    #[inline(always)]
+    fn may_be_new(&self, value: Value) -> bool {
+        let is_marked = |tag, marks: &Marks| value.has_tag(tag) && marks.get(value.slot());
+        may_be_freed(&value)
+            && !is_marked(Tag::Cons, &self.cons_marks)
+            && !is_marked(Tag::Symbol, &self.symbols.marks)
+            && !is_marked(Tag::Closure, &self.closures.marks)
+    }
+
+    /// Marks all that `pending` reaches, and returns the size of the objects among it.
     fn mark(&mut self, mut pending: Vec<Value>) -> usize {
         let mut bytes = 0;
         let mut traced_code = foldhash::HashSet::default();
@@ -82,15 +105,16 @@ impl Heap {
                     self.objects[slot].trace(&mut pending);
                 }
                 Some(Tag::Symbol) if self.symbols.marks.set(slot) => {
-                    bytes += Symbol::bytes(&self.symbols[slot].name);
+                    self.settled_bytes += Symbol::bytes(&self.symbols[slot].name);
                     pending.extend(self.symbols[slot].held().into_iter().filter(may_be_freed));
                 }
                 Some(Tag::Closure) if self.closures.marks.set(slot) => {
                     let Closure { code, captured, .. } = &self.closures[slot];
-                    bytes += size_of::<Closure>() + captured.len() * size_of::<Value>();
+                    self.settled_bytes +=
+                        size_of::<Closure>() + captured.len() * size_of::<Value>();
                     pending.extend(captured);
                     if traced_code.insert(Rc::as_ptr(code)) {
-                        bytes += code.bytes();
+                        self.settled_bytes += code.bytes();
                         pending.extend(code.held());
                     }
                 }

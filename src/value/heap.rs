@@ -63,6 +63,8 @@ pub(crate) struct Heap {
     /// Values that Rust code holds while Lisp code runs.
     pub(super) roots: Vec<Value>,
     pub(super) live_bytes: usize,
+    /// The part of `live_bytes` that is symbols, closures and their code.
+    pub(super) settled_bytes: usize,
     /// The value of `live_bytes` at which a full collection is due.
     pub(super) full_threshold: usize,
     pub(super) allocated_bytes: usize,
@@ -94,6 +96,7 @@ impl Heap {
             origins: HashMap::default(),
             roots: Vec::new(),
             live_bytes: 0,
+            settled_bytes: 0,
             full_threshold: 0,
             allocated_bytes: 0,
             budget: (2 * MINIMUM_BUDGET).min(limit / 4),

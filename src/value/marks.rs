@@ -95,6 +95,10 @@ impl<Item> Arena<Item> {
         slots.map(move |slot| Value::tagged(tag, slot as u32))
     }
 
+    pub fn keep_marks(&mut self) {
+        self.marks.grow(self.items.len());
+    }
+
     pub fn clear_marks(&mut self) {
         self.marks.reset(self.items.len());
     }

@@ -212,10 +212,13 @@ impl Heap {
     }
 
     pub fn is_number(&self, value: Value) -> bool {
+        value.is_fixnum() || value.as_single().is_some() || self.is_boxed_number(value)
+    }
+
+    #[inline(always)]
+    pub fn is_boxed_number(&self, value: Value) -> bool {
         use Object::{Bignum, Complex, Double, Ratio};
-        value.is_fixnum()
-            || value.as_single().is_some()
-            || matches!(self.object(value), Some(Double(_) | Bignum(_) | Ratio(_) | Complex(..)))
+        matches!(self.object(value), Some(Double(_) | Bignum(_) | Ratio(_) | Complex(..)))
     }
 }
 

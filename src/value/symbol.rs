@@ -115,9 +115,19 @@ impl Heap {
     }
 
     /// One of rlisp's own properties of a symbol, or NIL.
+    #[inline]
     pub fn info(&self, symbol: Value, indicator: Value) -> Value {
-        let cell = self.find_property(self.symbol(symbol).info, indicator).ok().flatten();
-        cell.and_then(|cell| self.uncons(cell)).map_or(NIL, |(value, _)| value)
+        // Lisp code cannot reach this list, so it is well formed.
+        let mut rest = self.symbol(symbol).info;
+        while let Some((key, cell)) = self.uncons(rest)
+            && let Some((value, more)) = self.uncons(cell)
+        {
+            if key == indicator {
+                return value;
+            }
+            rest = more;
+        }
+        NIL
     }
 
     pub fn set_info(&mut self, symbol: Value, indicator: Value, value: Value) {

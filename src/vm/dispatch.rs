@@ -63,6 +63,7 @@ impl Vm {
                     let (a, b): (Value, Value) = ($a, $b);
                     put!($dst, fast::on_bits(a, b, $exact));
                     std::hint::cold_path();
+                    put!($dst, fast::on_singles(a, b, $float));
                     put!($dst, fast::on_floats(&mut self.heap, a, b, $float));
                 }};
             }
@@ -110,6 +111,10 @@ impl Vm {
                 }
                 Op::Load { dst, tag, payload } => put!(dst, Some(Value::tagged(tag, payload))),
                 Op::LoadInteger { dst, value } => put!(dst, Some(Value::fixnum(value.into()))),
+                Op::LoadConstant { dst, index } => {
+                    let running = self.heap.closure(at.get(0_u16));
+                    put!(dst, running.map(|closure| closure.code.constants[index as usize]));
+                }
                 Op::GetCaptured { dst, index } => put!(dst, self.captured(at.get(0_u16), index)),
                 Op::GetCapturedCell { dst, index } => {
                     put!(
@@ -325,6 +330,8 @@ impl Vm {
                         put!(cdr, Some(rest));
                     }
                 }
+                Op::Assoc { dst, a, b } => put!(dst, fast::assoc(self, at.get(a), at.get(b))),
+                Op::Member { dst, a, b } => put!(dst, fast::member(self, at.get(a), at.get(b))),
                 Op::Get { dst, a, b } => put!(dst, fast::get(self, at.get(a), at.get(b))),
                 Op::Gethash { dst, key, table, both } => {
                     if let Some(Object::Table(_)) = self.object(at.get(table)) {
@@ -409,7 +416,6 @@ impl Vm {
                 // With no wildcard here, the jump through the table needs no range check.
                 Op::SetCar { .. }
                 | Op::SetCdr { .. }
-                | Op::LoadConstant { .. }
                 | Op::Apply { .. }
                 | Op::ListValues { .. }
                 | Op::Catch { .. }

@@ -63,6 +63,17 @@ fn as_float(heap: &Heap, number: Value) -> Option<(f64, Precision)> {
     }
 }
 
+#[inline(always)]
+pub(super) fn on_singles(
+    a: Value,
+    b: Value,
+    operation: impl FnOnce(f32, f32) -> f32,
+) -> Option<Value> {
+    Some(operation(a.as_single()?, b.as_single()?))
+        .filter(|result| result.is_finite())
+        .map(Value::from)
+}
+
 /// `+`, `-`, `*` or `/` with a float. In double precision they round to the right single, too.
 #[inline(never)]
 pub(super) fn on_floats(
@@ -133,6 +144,35 @@ pub(super) fn length(heap: &Heap, sequence: Value) -> Option<Value> {
     if rest.is_nil() { Some(count.into()) } else { Some(heap.vector_items(sequence)?.len().into()) }
 }
 
+/// The first tail of `list` whose element passes `test`, which gives `None` for a wrong element.
+#[inline(always)]
+fn find_tail(heap: &Heap, mut list: Value, test: impl Fn(Value) -> Option<bool>) -> Option<Value> {
+    for _ in 0..LONGEST_WALK {
+        let Some((element, rest)) = heap.uncons(list) else { return list.is_nil().then_some(NIL) };
+        if test(element)? {
+            return Some(list);
+        }
+        list = rest;
+    }
+    None
+}
+
+/// For an item that is `eql` only to itself.
+#[inline(always)]
+pub(super) fn member(heap: &Heap, item: Value, list: Value) -> Option<Value> {
+    if heap.is_boxed_number(item) {
+        None
+    } else {
+        find_tail(heap, list, |other| Some(other == item))
+    }
+}
+
+#[inline(always)]
+pub(super) fn assoc(heap: &Heap, key: Value, alist: Value) -> Option<Value> {
+    let has_key = |entry| heap.uncons(entry).map(|(other, _)| other == key);
+    if heap.is_boxed_number(key) { None } else { car(heap, find_tail(heap, alist, has_key)?) }
+}
+
 #[inline(always)]
 pub(super) fn get(heap: &Heap, symbol: Value, indicator: Value) -> Option<Value> {
     let mut plist = symbol.is_symbol().then(|| heap.symbol(symbol).plist)?;
@@ -150,7 +190,7 @@ pub(super) fn get(heap: &Heap, symbol: Value, indicator: Value) -> Option<Value>
 #[inline(always)]
 fn serves(accessor: Accessor, element: ElementType) -> bool {
     match accessor {
-        Accessor::Aref | Accessor::Elt => true,
+        Accessor::Aref | Accessor::RowMajor | Accessor::Elt => true,
         Accessor::Svref => element == ElementType::Any,
         Accessor::Char => element == ElementType::Character,
     }
@@ -169,7 +209,10 @@ pub(super) fn element(
         Object::Vector(element, items) if serves(accessor, *element) => {
             Some((items.get_mut(index)?, *element))
         }
-        Object::Array(array) if accessor == Accessor::Aref && array.dimensions.len() == 1 => {
+        Object::Array(array)
+            if accessor == Accessor::RowMajor
+                || (accessor == Accessor::Aref && array.dimensions.len() == 1) =>
+        {
             Some((array.items.get_mut(index)?, array.element))
         }
         _ => None,

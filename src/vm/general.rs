@@ -11,9 +11,6 @@ impl Vm {
         let symbol = |payload| Value::tagged(Tag::Symbol, payload);
         self.protect_frame();
         let (dst, value) = match op {
-            Op::LoadConstant { dst, index } => {
-                (dst, self.running_code().map(|code| code.constants[index as usize]).into())
-            }
             Op::GetGlobal { dst, symbol: name } => (dst, self.symbol_value(symbol(name))?),
             Op::GetFunction { dst, symbol: name } => (dst, self.function(symbol(name))?),
             Op::ListValues { dst } if self.value_count == 1 => {
@@ -113,6 +110,8 @@ impl Vm {
             Op::Car { dst, src } => self.compute(dst, sym::CAR, &[r(src)]),
             Op::Cdr { dst, src } => self.compute(dst, sym::CDR, &[r(src)]),
             Op::Uncons { car, src, .. } => self.compute(car, sym::CAR, &[r(src)]),
+            Op::Assoc { dst, a, b } => self.compute(dst, sym::ASSOC, &[r(a), r(b)]),
+            Op::Member { dst, a, b } => self.compute(dst, sym::MEMBER, &[r(a), r(b)]),
             Op::Get { dst, a, b } => self.compute(dst, sym::GET, &[r(a), r(b)]),
             Op::Gethash { dst, key, table, .. } => {
                 self.compute(dst, sym::GETHASH, &[r(key), r(table)])
@@ -203,6 +202,7 @@ impl Vm {
 fn accessor_name(accessor: Accessor) -> Value {
     match accessor {
         Accessor::Aref => sym::AREF,
+        Accessor::RowMajor => sym::ROW_MAJOR_AREF,
         Accessor::Svref => sym::SVREF,
         Accessor::Char => sym::CHAR,
         Accessor::Elt => sym::ELT,

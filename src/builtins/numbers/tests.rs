@@ -3,7 +3,7 @@
 use num_bigint::{BigInt, Sign};
 use num_integer::Integer;
 use num_rational::BigRational;
-use num_traits::{Zero};
+use num_traits::Zero;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
