@@ -23,6 +23,8 @@ mod cli;
 mod compile;
 mod domain;
 mod embedding;
+#[cfg(test)]
+mod seeded;
 mod syntax;
 mod value;
 mod vm;

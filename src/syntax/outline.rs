@@ -286,7 +286,6 @@ fn end_of_token(text: &str, mut at: usize) -> usize {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -301,7 +300,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::seeded::config())]
 
         #[test]
         fn each_part_of_any_text_lies_inside_its_parent(text in "[()\"'`,@#|;\\\\aé \n]{0,40}") {

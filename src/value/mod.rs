@@ -7,6 +7,7 @@ mod class;
 mod collector;
 mod equality;
 mod error;
+mod hashing;
 mod heap;
 mod host;
 mod list;

@@ -45,7 +45,7 @@ fn leading_name(text: &str) -> &str {
     &text[..end.unwrap_or(text.len())]
 }
 
-fn bit(namespace: Namespace) -> u8 {
+fn waiting_bit(namespace: Namespace) -> u8 {
     1 << namespace as u8
 }
 
@@ -70,7 +70,7 @@ impl Vm {
         let mut note = |name: &str, namespace| {
             let symbol = self.heap.library_symbol(name);
             let cells = self.heap.symbol_mut(symbol);
-            cells.waiting |= bit(namespace);
+            cells.waiting |= waiting_bit(namespace);
             cells.is_standard |= matches!(namespace, Namespace::Function | Namespace::Macro);
             if matches!(definer, "defvar" | "defparameter") {
                 cells.kind = VariableKind::Special;
@@ -93,7 +93,7 @@ impl Vm {
     /// Whether the prelude has a definition of `symbol` that is not loaded yet.
     #[inline]
     pub fn is_waiting(&self, symbol: Value, namespace: Namespace) -> bool {
-        self.symbol(symbol).waiting & bit(namespace) != 0
+        self.symbol(symbol).waiting & waiting_bit(namespace) != 0
     }
 
     pub(super) fn is_loading_prelude(&self) -> bool {
@@ -133,9 +133,9 @@ impl Vm {
             .collect();
         settled.extend(&wanted);
 
-        settled
-            .iter()
-            .for_each(|found| self.heap.symbol_mut(found.symbol).waiting &= !bit(found.namespace));
+        settled.iter().for_each(|found| {
+            self.heap.symbol_mut(found.symbol).waiting &= !waiting_bit(found.namespace)
+        });
         self.prelude.loading += 1;
         let (roots, counter) = (self.root_count(), (sym::GENSYM_COUNTER, Value::fixnum(0)));
         let outcome = self.with_spare_room(|vm| {
@@ -148,7 +148,7 @@ impl Vm {
         self.value_count = 1;
         if outcome.is_err() {
             settled.iter().for_each(|found| {
-                self.heap.symbol_mut(found.symbol).waiting |= bit(found.namespace)
+                self.heap.symbol_mut(found.symbol).waiting |= waiting_bit(found.namespace)
             });
         }
         outcome

@@ -51,10 +51,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::seeded::config())]
 
         #[test]
         fn every_way_of_saving_a_text_reads_the_same(

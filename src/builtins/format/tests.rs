@@ -1,7 +1,6 @@
 //! Seeded tests of `format`: against Rust's own formatting, and on control strings of noise.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::format_to_string;
 use crate::builtins::new_vm;
@@ -32,12 +31,7 @@ fn controls() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 128,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(ProptestConfig { cases: 128, ..crate::seeded::config() })]
 
     #[test]
     fn integers_are_written_as_rust_writes_them(n: u32, width in 0..14_usize) {

@@ -61,7 +61,7 @@ pub(super) fn define_constants(vm: &mut Vm) {
 
 impl Boole {
     #[inline(always)]
-    fn on<N>(self, a: N, b: N) -> N
+    fn combine<N>(self, a: N, b: N) -> N
     where
         N: Zero + Not<Output = N> + BitAnd<Output = N> + BitOr<Output = N> + BitXor<Output = N>,
     {
@@ -88,14 +88,14 @@ impl Boole {
     #[inline(always)]
     fn apply(self, heap: &mut Heap, a: Value, b: Value) -> Result {
         match (a.as_fixnum(), b.as_fixnum()) {
-            (Some(m), Some(n)) => Ok(Value::fixnum(self.on(m, n))),
+            (Some(m), Some(n)) => Ok(Value::fixnum(self.combine(m, n))),
             _ => self.on_bignums(heap, a, b),
         }
     }
 
     fn on_bignums(self, heap: &mut Heap, a: Value, b: Value) -> Result {
         let (m, n) = (expect_integer(heap, a)?.into_owned(), expect_integer(heap, b)?.into_owned());
-        exact::integer(heap, self.on(m, n))
+        exact::integer(heap, self.combine(m, n))
     }
 
     #[inline(always)]

@@ -5,7 +5,6 @@ use num_integer::Integer;
 use num_rational::BigRational;
 use num_traits::Zero;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::exact;
 use crate::builtins::new_vm;
@@ -64,11 +63,7 @@ fn the_clisp_dialect_keeps_exact_results_exact() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded::config())]
 
     #[test]
     fn rational_arithmetic_is_exact(a in rationals(), b in rationals()) {

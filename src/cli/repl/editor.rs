@@ -16,7 +16,7 @@ use rustyline::{
 };
 
 use super::commands::Command;
-use super::{Repl, completion, layout};
+use super::{Repl, completion, indent};
 use crate::cli::diagnostics;
 use crate::syntax::{Outline, Readtable};
 use crate::value::Halt;
@@ -132,8 +132,8 @@ struct Indenter {
 impl ConditionalEventHandler for Indenter {
     fn handle(&self, _: &Event, _: RepeatCount, _: bool, context: &EventContext) -> Option<Cmd> {
         let line = context.line();
-        layout::indentation(line).filter(|_| Command::parse(line).is_none())?;
-        let column = layout::indentation(&format!("{}{}", self.prompt, &line[..context.pos()]))?;
+        indent::indentation(line).filter(|_| Command::parse(line).is_none())?;
+        let column = indent::indentation(&format!("{}{}", self.prompt, &line[..context.pos()]))?;
         Some(Cmd::Insert(1, format!("\n{:column$}", "")))
     }
 }

@@ -3,8 +3,9 @@
 mod commands;
 mod completion;
 mod editor;
-mod layout;
+mod indent;
 mod transcript;
+mod wrap;
 
 use std::io::IsTerminal;
 
@@ -111,7 +112,7 @@ fn evaluate(vm: &mut Vm, text: &str, width: usize) -> Result<()> {
         remember(vm, &["/", "//", "///"], all)?;
         remember(vm, &["*", "**", "***"], values.first().copied().into())?;
         for value in values {
-            let text = layout::wrapped(&syntax::prin1(vm, value)?, width);
+            let text = wrap::wrapped(&syntax::prin1(vm, value)?, width);
             streams::add_to_transcript(vm, &text)?;
             streams::end_console_line(vm)?;
             streams::write_str(vm, T, &(text + "\n"))?;

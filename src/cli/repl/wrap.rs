@@ -1,29 +1,7 @@
-//! Breaking long results into lines, and indenting what is being typed.
+//! Breaking long results into lines.
 
 use crate::builtins::streams::column_after;
 use crate::syntax::{Outline, Part};
-
-/// Forms whose body is indented by two columns, besides those that begin with `def` or `with-`.
-const BODY_FORMS: &[&str] = &[
-    "let",
-    "let*",
-    "flet",
-    "labels",
-    "lambda",
-    "when",
-    "unless",
-    "case",
-    "do",
-    "do*",
-    "dolist",
-    "dotimes",
-    "progn",
-    "block",
-    "multiple-value-bind",
-    "destructuring-bind",
-    "handler-case",
-    "unwind-protect",
-];
 
 /// Breaks a printed value between its items, so that its lines fit in `width` columns.
 ///
@@ -66,26 +44,9 @@ fn is_keyword(part: Part) -> bool {
     part.text().starts_with(':')
 }
 
-/// The column for a new line after `text`, if a list is open there and a string is not.
-pub(super) fn indentation(text: &str) -> Option<usize> {
-    let outline = Outline::new(text);
-    let list = outline.list_around(text.len())?;
-    if outline.parts().next_back().is_some_and(|last| !last.is_list() && !last.is_closed()) {
-        return None;
-    }
-    let inside = list.column(8) + list.prefix().len() + 1;
-    let Some(operator) = list.operator().filter(|_| !list.is_data()) else { return Some(inside) };
-    let has_body = BODY_FORMS.contains(&operator.as_str())
-        || operator.starts_with("def")
-        || operator.starts_with("with-");
-    let first_argument = list.child(1).filter(|_| !has_body);
-    Some(first_argument.map_or(inside + 1, |argument| argument.column(8)))
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -102,17 +63,8 @@ mod tests {
         assert_eq!(wrapped(text, 22), lines.join("\n"));
     }
 
-    #[test]
-    fn new_lines_are_indented_as_an_editor_would() {
-        assert_eq!(indentation("(defun f (x)"), Some(2));
-        assert_eq!(indentation("(defun f (x)\n  (let ((a 1)"), Some(8));
-        assert_eq!(indentation("(cond ((null x) 0)"), Some(6));
-        assert_eq!(indentation("(print \"one"), None);
-        assert_eq!(indentation("(print 1)"), None);
-    }
-
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::seeded::config())]
 
         #[test]
         fn wrapping_changes_only_spaces_and_fits_the_width(
