@@ -84,17 +84,26 @@ so does a cost that no path could have, as in (NIL -1)."
             (run-note run) (and result (not optimal) "this solution may not be optimal"))
       run)))
 
+(defun follow (problem actions)
+  "The states that ACTIONS pass through while they are legal, and whether they reach the goal."
+  (let* ((states (list (property problem 'start-state)))
+         (arrived (and (loop for action in actions
+                             for move = (find action (successors problem (first states))
+                                              :key #'second :test #'equal)
+                             always move
+                             do (push (first move) states))
+                       (goal-test problem (first states)))))
+    (values (nreverse states) arrived)))
+
 (defun replay (problem run)
   "The states that the actions of RUN pass through.  If they miss the goal, note that in RUN."
-  (let ((states (list (property problem 'start-state))))
-    (unless (and (loop for action in (run-actions run)
-                       for move = (find action (successors problem (first states))
-                                        :key #'second :test #'equal)
-                       always move
-                       do (push (first move) states))
-                 (goal-test problem (first states)))
-      (setf (run-note run) "its actions do not lead from the start to the goal"))
-    (nreverse states)))
+  (multiple-value-bind (states arrived) (follow problem (run-actions run))
+    (unless arrived
+      (setf (run-note run)
+            (if (nth-value 1 (follow problem (reverse (run-actions run))))
+                "its path is reversed: the actions reach the goal only if read backwards"
+                "its actions do not lead from the start to the goal")))
+    states))
 
 (defun cost-text (run)
   "The cost of RUN, for a person to read."

@@ -195,6 +195,8 @@ the types tested to the form to run when no clause applies."
                    (float object (if (subtypep type 'double-float) 1d0 1f0)))
                   ((and (typep object 'sequence) (subtypep type 'sequence))
                    (concatenate type object))
+                  ((and (listp object) (member type '(array simple-array))) ; as CLISP allows
+                   (concatenate 'vector object))
                   ((and (typep object '(or symbol string)) (subtypep type 'character)
                         (= (length (string object)) 1))
                    (char (string object) 0))

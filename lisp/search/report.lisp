@@ -42,17 +42,15 @@
                 (count-if #'identity (mapcar #'optimal-p runs optima))
                 (count-if #'identity optima))))))
 
-(defun report (cases)
-  "Print how the four searches do on CASES, a list of (name problem)."
-  (unless (and (consp cases)
-               (every (lambda (entry) (typep entry '(cons t (cons symbol null)))) cases))
-    (error "SAMPLE-PROBLEMS returned ~s, but the report needs ((name problem) ...)." cases))
+(defun report (cases pose)
+  "Print how the four searches do on CASES, a list of (name source).  POSE makes a problem of a
+source only when its turn comes, since many loaders keep every maze on the same symbol."
   (let ((width (loop for (name) in (cons '("problem") cases)
                      maximize (length (princ-to-string name)))))
     (format t "~&~va  ~6a ~9@a ~10@a ~10@a ~10@a~%"
             width "problem" "search" "cost" "entered" "expanded" "maintained")
-    (report-averages (loop for (name problem) in cases
-                           collect (report-case name problem width)))))
+    (report-averages (loop for (name source) in cases
+                           collect (report-case name (funcall pose source) width)))))
 
 (defun find-maze (name)
   "The file called NAME or, if there is none, the bundled maze of that name."
@@ -64,23 +62,32 @@
       (format *error-output* "note: there is no ~a here, so this uses the bundled maze~%" name))
     (if bundled (namestring bundled) name)))
 
-(defun cases-to-report (names)
-  "The (name problem) lists for the maze files in NAMES, or else the problem's own samples."
+(defun checked-samples ()
+  "The value of SAMPLE-PROBLEMS, which must be a list of (name problem)."
+  (let ((cases (sample-problems)))
+    (unless (and (consp cases)
+                 (every (lambda (entry) (typep entry '(cons t (cons symbol null)))) cases))
+      (error "SAMPLE-PROBLEMS returned ~s, but the report needs ((name problem) ...)." cases))
+    cases))
+
+(defun report-on (names)
+  "Report on the maze files in NAMES, or else on the problem's own samples."
   (cond ((and (null names) (fboundp 'sample-problems))
-         (sample-problems))
+         (report (checked-samples) #'identity))
         ((not (fboundp 'load-maze-problem))
          (error (if names
                     "To report on the files after --, define (load-maze-problem filename)."
                     "There is nothing to report on.  Define (sample-problems) to return ~
                      ((name problem) ...),~%or (load-maze-problem filename) to read a maze.")))
         (names
-         (loop for name in names collect (list name (load-maze-problem (find-maze name)))))
+         (report (loop for name in names collect (list name (find-maze name))) 'load-maze-problem))
         (t
-         (loop for file in (sort (directory (rlisp:library-file "mazes/*.lay"))
-                                 #'string< :key #'pathname-name)
-               collect (list (pathname-name file) (load-maze-problem (namestring file)))))))
+         (report (loop for file in (sort (directory (rlisp:library-file "mazes/*.lay"))
+                                         #'string< :key #'pathname-name)
+                       collect (list (pathname-name file) (namestring file)))
+                 'load-maze-problem))))
 
 (let ((*package* (find-package '#:cl-user)))
   (unless (fboundp 'successors)
     (load (if (probe-file "maze.lisp") "maze.lisp" (rlisp:library-file "maze.lisp"))))
-  (report (cases-to-report (rlisp:command-line-arguments))))
+  (report-on (rlisp:command-line-arguments)))

@@ -29,6 +29,17 @@ fn the_report_takes_mazes_and_the_working_folders_problem_file() {
 }
 
 #[test]
+fn the_report_suits_a_loader_that_keeps_every_maze_on_one_symbol() {
+    let fresh = include_str!("student-maze.lisp");
+    assert!(fresh.contains("(gensym)"));
+    let folder = Folder::new().with("fresh", fresh).with("shared", fresh.replace("(gensym)", "nil"));
+    for mazes in [&[][..], &["--", "tiny", "small"]] {
+        let report = |file| output(folder.rlisp(&[&[file, "search.lisp"], mazes].concat()));
+        assert_eq!(report("shared"), report("fresh"));
+    }
+}
+
+#[test]
 fn the_report_says_what_to_define() {
     let run = rlisp(&["tests/search/graphs.lisp", SEARCH]);
     assert_fails(&run, 1, "Define (sample-problems)");

@@ -107,13 +107,15 @@ fn bad_input_exits_with_2() {
 #[test]
 fn the_users_own_problem_and_search_are_drawn() {
     let search = "(defun backwards (problem) (list (reverse (first (bfs problem))) 8.0))
-                  (defun broken (problem) (car 1))";
+                  (defun broken (problem) (car 1))
+                  (defun lost (problem) '((s) 1))";
     let folder =
         Folder::new().with("mine.lisp", include_str!("student-maze.lisp")).with("s.lisp", search);
     let solve = |name| {
         folder.rlisp(&["solve", "tiny", "--load", "mine.lisp", "--load", "s.lisp", "-a", name])
     };
     assert_snapshot!("students_search", output(solve("a*,backwards")));
+    assert!(output(solve("lost")).contains("do not lead from the start to the goal"));
     assert_fails(&solve("broken"), 1, "s.lisp:2");
 }
 
