@@ -247,6 +247,13 @@ fn check_raises_no_false_alarm() {
   (let ((y x))
     (print y)
   (print y))))
+(defun flat (x y)
+(+ (abs x)
+(abs y))
+)
+(defun half-flat (x)
+(when x
+  (print x)))
 (defclass shape () ((sides :initarg :sides :accessor sides)))
 (defmethod grow ((shape shape) &key by) (incf (sides shape) by))
 (defun main (keyword)

@@ -165,6 +165,14 @@ fn harmless_habits_cost_nothing() {
 }
 
 #[test]
+fn a_demonstration_may_take_a_missing_maze_for_nil() {
+    let demonstration = "(read (open \"tinyMaze.lay\" :if-does-not-exist nil))";
+    Work::correct().adding(demonstration).mark(&[]).assert_full();
+    let mark = Work::correct().adding(&demonstration.replace(".lay", ".txt")).mark(&[]);
+    assert_eq!(mark.failures().map(|(name, _)| name).collect::<Vec<_>>(), ["files load"]);
+}
+
+#[test]
 fn actions_and_failure_may_look_like_anything() {
     let moves = "((n 0 -1) (s 0 1) (e 1 0) (w -1 0))";
     let letters = r"((#\N 0 -1) (#\S 0 1) (#\E 1 0) (#\W -1 0))";

@@ -99,6 +99,12 @@ habits! {
     the_package_user_exists: "(in-package :user) (princ (package-name *package*))"
         => "COMMON-LISP-USER";
     a_standard_name_is_assigned: "(setq list '(1)) (princ (list list))" => "((1))";
+    a_standard_function_is_redefined_below_its_caller:
+        "(defun f (l) (list (second l) (max l)))\n(princ (second '(1 2)))
+         (DEFUN Second(l) :mine)\n(defun max (l) (car l))\n(princ (f '(1 2)))" => "2(MINE 1)";
+    an_element_type_may_be_any_name:
+        "(princ (make-array 1 :element-type 'char :initial-element 1))" => "#(1)";
+    a_list_is_coerced_to_an_array: "(princ (coerce '(1 2) 'array))" => "#(1 2)";
     a_standard_function_is_redefined:
         "(defun find (x) (list :found x)) (princ (find 1)) (princ (loop for x in '(1) collect x))"
         => "(FOUND 1)(1)";

@@ -48,6 +48,9 @@ pub(crate) enum Disagreement<'a> {
 
 /// The first disagreement in a top-level form that is unlikely to be a matter of style.
 pub(crate) fn disagreement(toplevel: Part) -> Option<Disagreement> {
+    if is_unindented_function(toplevel) {
+        return None;
+    }
     toplevel.and_descendants().filter(|form| form.begins_line()).find_map(|form| {
         let still_open = outdented_from(form).filter(|&list| is_meant_to_end(list, form));
         let ended_early = indented_under(form).filter(|&list| is_meant_to_go_on(list, form));
@@ -83,6 +86,14 @@ pub(crate) fn missing_closer(toplevel: Part) -> Option<(Part, Part)> {
     best.or_else(|| next_toplevel.and_then(|form| Some((form.parent()?, form))))
 }
 
+/// Whether no line of a `defun` is indented, not even its body's first, so that none says anything.
+fn is_unindented_function(toplevel: Part) -> bool {
+    let mut lines = toplevel.and_descendants().skip(1).filter(|form| form.begins_line());
+    toplevel.is_form_of(&["defun"])
+        && toplevel.child(3).is_some_and(Part::begins_line)
+        && lines.all(|form| form.column(1) == toplevel.column(1) && !form.is_form_of(&["defun"]))
+}
+
 fn always(holds: impl Fn(usize) -> bool) -> bool {
     TAB_WIDTHS.into_iter().all(holds)
 }
@@ -106,7 +117,8 @@ fn is_meant_to_end(list: Part, form: Part) -> bool {
     let wraps_definitions = list.is_form_of(WRAPPERS) || list.is_form_of(BINDERS);
     // A body that is never indented is a style, however poor.
     let is_flat = (before.begins_line() && outdented_from(before).is_some())
-        || (list.is_form_of(HEADED_FORMS) && list.child(2) == Some(form));
+        || (list.is_form_of(HEADED_FORMS) && list.child(2) == Some(form))
+        || (list.is_form_of(&["defun"]) && list.child(3) == Some(form));
     form.is_list()
         && (list.begins_line() || is_bodiless_binder)
         && !(is_flat

@@ -32,11 +32,18 @@ fn the_report_takes_mazes_and_the_working_folders_problem_file() {
 fn the_report_suits_a_loader_that_keeps_every_maze_on_one_symbol() {
     let fresh = include_str!("student-maze.lisp");
     assert!(fresh.contains("(gensym)"));
-    let folder = Folder::new().with("fresh", fresh).with("shared", fresh.replace("(gensym)", "nil"));
+    let folder =
+        Folder::new().with("fresh", fresh).with("shared", fresh.replace("(gensym)", "nil"));
     for mazes in [&[][..], &["--", "tiny", "small"]] {
         let report = |file| output(folder.rlisp(&[&[file, "search.lisp"], mazes].concat()));
         assert_eq!(report("shared"), report("fresh"));
     }
+}
+
+#[test]
+fn the_report_names_a_missing_maze() {
+    let run = Folder::new().rlisp(&["search.lisp", "--", "lost.lay"]);
+    assert_fails(&run, 1, "lost.lay does not exist.\n = help");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::UNIX_EPOCH;
 
-use super::location::{Location, file_error, missing};
+use super::location::{Location, file_error, look_for, missing};
 use super::names::completed;
 use super::pathname::{Pathname, is_wild, text_matches};
 use crate::builtins::environment::UNIX_EPOCH_AS_UNIVERSAL_TIME;
@@ -15,7 +15,7 @@ fn probe(vm: &mut Vm, pathname: &Pathname) -> Result<Option<Pathname>> {
         let error = file_error(vm, pathname, "look for", "its name has a wildcard");
         return Err(error.with_help("`directory` lists the files that fit a pattern"));
     }
-    Ok(Location::readable(vm, pathname)?.truename())
+    look_for(vm, pathname)
 }
 
 fn truename(vm: &mut Vm, designator: Value) -> Result<Pathname> {

@@ -5,6 +5,8 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
+
 use super::names::relative_to;
 use super::pathname::{Directory, Pathname};
 use crate::bundled;
@@ -19,6 +21,24 @@ pub(super) enum Location {
     Disk(PathBuf),
     /// A file, or a folder without its final slash.
     Bundled(String),
+}
+
+/// The extensions, in lower case, of the files that the program looked for and did not find.
+#[derive(Default)]
+struct Missed(HashSet<String>);
+
+/// The one name of the file, if it exists and may be read.
+pub(super) fn look_for(vm: &mut Vm, pathname: &Pathname) -> Result<Option<Pathname>> {
+    let found = Location::readable(vm, pathname).map(|location| location.truename());
+    if !matches!(found, Ok(Some(_))) {
+        vm.state::<Missed>().0.extend(pathname.extension.as_deref().map(str::to_lowercase));
+    }
+    found
+}
+
+/// Whether the program has tried in vain to open or probe a file with this extension.
+pub(crate) fn has_missed_file(vm: &mut Vm, extension: &str) -> bool {
+    vm.state::<Missed>().0.contains(extension)
 }
 
 /// The folders that a sandboxed program may read besides the working one, with links resolved.

@@ -10,7 +10,7 @@ mod pathname;
 
 pub(crate) use decode::decode;
 pub(crate) use load::{load_bundled, load_file, set_main_file};
-pub(crate) use location::{cause, permit_siblings};
+pub(crate) use location::{cause, has_missed_file, permit_siblings};
 
 use crate::value::NIL;
 use crate::vm::Vm;

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use super::location::{Location, cause, file_error, missing, read_all, shown, writable};
+use super::location::{Location, cause, file_error, look_for, missing, read_all, shown, writable};
 use super::names::{completed, designated};
 use super::pathname::Pathname;
 use crate::builtins::streams::{Element, FileStream, Rollback, new_file_stream};
@@ -126,8 +126,7 @@ impl Request {
         if writes {
             writable(vm, &self.pathname, "write to")?;
         }
-        let location = Location::readable(vm, &self.pathname)?;
-        let exists = location.truename().is_some();
+        let exists = look_for(vm, &self.pathname)?.is_some();
         match (exists, self.if_exists, self.if_missing) {
             (false, _, IfMissing::Fail) => Err(missing(vm, &self.pathname)),
             (false, _, IfMissing::ReturnNil) => Ok(NIL),
@@ -142,7 +141,7 @@ impl Request {
                 "add `:if-exists :supersede` to replace it, or `:if-exists :append` to add to it",
             )),
             _ if writes => self.open_output(vm, exists),
-            _ => self.open_input(vm, &location, exists),
+            _ => self.open_input(vm, exists),
         }
     }
 
@@ -151,12 +150,13 @@ impl Request {
         FileStream::reading(pathname, shown(&self.pathname), self.element, bytes)
     }
 
-    fn open_input(&self, vm: &mut Vm, location: &Location, exists: bool) -> Result {
+    fn open_input(&self, vm: &mut Vm, exists: bool) -> Result {
+        let location = Location::readable(vm, &self.pathname)?;
         if !exists {
             change(vm, &self.pathname, "create", create)?;
         }
         let is_probe = self.direction == Direction::Probe;
-        let bytes = if is_probe { Vec::new() } else { read_all(vm, &self.pathname, location)? };
+        let bytes = if is_probe { Vec::new() } else { read_all(vm, &self.pathname, &location)? };
         let file = self.stream(vm, bytes);
         let stream = new_file_stream(vm, file);
         if is_probe {

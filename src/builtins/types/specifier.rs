@@ -105,9 +105,10 @@ fn is_named_class(vm: &Vm, specifier: Value) -> bool {
 
 fn is_undefined(vm: &mut Vm, name: Value) -> Result<bool> {
     Ok(name.is_symbol()
-        && vm.symbol(name).package != Package::COMMON_LISP
         && vm.info(name, sym::DEFTYPE).is_nil()
-        && find_class(vm, name)?.is_none())
+        && find_class(vm, name)?.is_none()
+        && (vm.symbol(name).package != Package::COMMON_LISP
+            || Specifier { whole: name, rest: NIL, count: 0 }.parse_standard(vm, name).is_err()))
 }
 
 #[inline]

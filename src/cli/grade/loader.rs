@@ -78,13 +78,14 @@ impl Loader {
             Ok(Some(read)) => read,
             Ok(None) => return false,
             Err(trouble) => {
-                self.note(name, &trouble);
+                self.note(name, &trouble, false);
                 subject.restart_clock();
                 let fault = trouble.report.and_then(|report| report.span);
                 let input = subject.vm.native_mut(input);
                 return input.is_some_and(|input| skip_to_next_form(input, fault));
             }
         };
+        let is_definition = subject.vm.uncons(form).is_some_and(|(first, _)| first == sym::DEFUN);
         let key = (name.to_string(), span.map_or(0, |span| span.start));
         let outcome = self.exhausted.get(&key).cloned().map_or_else(
             || {
@@ -97,7 +98,12 @@ impl Loader {
         );
         if let Err(mut trouble) = outcome {
             trouble.place = trouble.place.or_else(|| Some(place(&subject.vm, span?)));
-            self.note(name, &trouble);
+            // A loader may take a missing file for NIL, so the error can be of any kind, and later.
+            let is_excused = trouble.report.is_some()
+                && !trouble.is_exhausted
+                && !is_definition
+                && files::has_missed_file(&mut subject.vm, "lay");
+            self.note(name, &trouble, is_excused);
             if trouble.is_exhausted {
                 self.exhausted.insert(key, trouble);
                 subject.restart_clock();
@@ -106,11 +112,7 @@ impl Loader {
         true
     }
 
-    fn note(&mut self, name: &str, trouble: &Trouble) {
-        let is_excused = trouble.report.as_ref().is_some_and(|report| match &*report.class {
-            "UNBOUND-VARIABLE" => self.faults.iter().any(|fault| fault.is_excused),
-            class => class.contains("FILE") && report.message.to_lowercase().contains(".lay"),
-        });
+    fn note(&mut self, name: &str, trouble: &Trouble, is_excused: bool) {
         self.faults.push(LoadFault { reason: format!("Loading {name} {trouble}"), is_excused });
     }
 }
