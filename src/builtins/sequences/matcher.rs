@@ -1,7 +1,7 @@
 //! Choosing elements: by an item and a test, or by a predicate.
 
 use super::callbacks::{Key, Test};
-use super::shortcut::{Path, Relation, Term, differ_at_a_glance, is_identity_for};
+use super::shortcut::{Path, Relation, Term, glance_at, is_identity_for};
 use crate::value::{Heap, ListCursor, NIL, Result, Value};
 use crate::vm::Vm;
 
@@ -102,15 +102,17 @@ impl Matcher {
             Some(Sieve::Identical(Path::WHOLE, item)) => {
                 skip_while(heap, cursor, |it| part(heap, it).is_some_and(|it| it != item))
             }
-            Some(Sieve::Alike(Path::WHOLE, item)) => skip_while(heap, cursor, |it| {
-                part(heap, it).is_some_and(|it| differ_at_a_glance(heap, item, it))
-            }),
+            Some(Sieve::Alike(Path::WHOLE, item)) => {
+                let differs = glance_at(heap, item);
+                skip_while(heap, cursor, |it| part(heap, it).is_some_and(&differs))
+            }
             Some(Sieve::Identical(path, item)) => {
                 skip_while(heap, cursor, |it| key(path, it).is_some_and(|it| it != item))
             }
-            Some(Sieve::Alike(path, item)) => skip_while(heap, cursor, |it| {
-                key(path, it).is_some_and(|it| differ_at_a_glance(heap, item, it))
-            }),
+            Some(Sieve::Alike(path, item)) => {
+                let differs = glance_at(heap, item);
+                skip_while(heap, cursor, |it| key(path, it).is_some_and(&differs))
+            }
         }
     }
 

@@ -159,3 +159,18 @@ pub(super) fn differ_at_a_glance(heap: &Heap, mut a: Value, mut b: Value) -> boo
     }
     a != b && is_plain(a) && is_plain(b)
 }
+
+/// [`differ_at_a_glance`] from one `item`, whose first element is fetched only once.
+#[inline(always)]
+pub(super) fn glance_at(heap: &Heap, item: Value) -> impl Fn(Value) -> bool {
+    let first = heap.uncons(item).map_or(item, |(first, _)| first);
+    let is_numbered = item.is_cons() && first.is_fixnum();
+    move |other| {
+        if is_numbered && heap.uncons(other).is_some_and(|(own, _)| own != first && own.is_fixnum())
+        {
+            return true;
+        }
+        std::hint::cold_path();
+        differ_at_a_glance(heap, item, other)
+    }
+}
