@@ -129,7 +129,8 @@ builtins! {
 
     /// The character that DESIGNATOR stands for: itself, or the one in a string or symbol's name.
     "character" (designator) |vm| {
-        let character = vm.designated_text(designator).ok().and_then(|text| sole_character(text.chars()));
+        let character =
+            vm.designated_text(designator).ok().and_then(|text| sole_character(text.chars()));
         character.map(Value::from).ok_or_else(|| {
             Error::wrong_type(designator, "(or character (string 1))")
                 .saying("~S does not stand for exactly one character.", &[designator])

@@ -123,9 +123,12 @@
 
 ;; More open-coded functions, at the edges of their common cases.
 (check (let ((x 0.0) (n most-negative-fixnum)) (list (- x) (+ (- n) n) (- 1/2))) (-0.0 0 -1/2))
-(check (let ((l (list 'a 1d0 nil (expt 2 70)))) (list (member 1d0 l) (member 'b l) (length (member (expt 2 70) l))))
+(check (let ((l (list 'a 1d0 nil (expt 2 70))))
+         (list (member 1d0 l) (member 'b l) (length (member (expt 2 70) l))))
        ((1d0 nil 1180591620717411303424) nil 1))
-(check (let ((l '((a . 1) nil (1/2 . 2) (nil . 3)))) (list (assoc 'a l) (assoc (/ 2 4) l) (assoc nil l)))
+(check (let ((l '((a . 1) nil (1/2 . 2) (nil . 3))))
+         (list (assoc 'a l) (assoc (/ 2 4) l) (assoc nil l)))
        ((a . 1) (1/2 . 2) (nil . 3)))
 (check-error (let ((l (list 1))) (assoc 'a l)) type-error)
-(check (let ((a (make-array '(2 2) :initial-element 0))) (incf (row-major-aref a 2)) a) #2A((0 0) (1 0)))
+(check (let ((a (make-array '(2 2) :initial-element 0))) (incf (row-major-aref a 2)) a)
+       #2A((0 0) (1 0)))
