@@ -247,6 +247,7 @@ fn check_raises_no_false_alarm() {
   (let ((y x))
     (print y)
   (print y))))
+(defun command-line () (list *args* *posix-argv*))
 (defun flat (x y)
 (+ (abs x)
 (abs y))

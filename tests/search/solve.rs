@@ -120,6 +120,18 @@ fn the_users_own_problem_and_search_are_drawn() {
 }
 
 #[test]
+fn what_the_users_code_prints_stays_out_of_the_result() {
+    let folder = Folder::new()
+        .with("quiet", "(defun h (node goal) 0)")
+        .with("noisy", "(princ :loaded) (defun h (node goal) (princ :h) 0)");
+    let json = |file| folder.rlisp(&["solve", "tiny", "--json", "--load", file]);
+    assert!(json("noisy").stderr.contains("LOADEDH"));
+    assert_eq!(output(json("noisy")), output(json("quiet")));
+    let drawn = |file| output(folder.rlisp(&["solve", "tiny", "--load", file]));
+    assert_eq!(drawn("noisy").split_once('\n').unwrap().1, drawn("quiet"));
+}
+
+#[test]
 fn definitions_that_are_not_used_get_a_note() {
     let aside = "(defpackage :mine (:use :cl)) (in-package :mine) (defun h (node goal) 0)";
     let folder = Folder::new().with("m", BEND).with("aside.lisp", aside);

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use super::facts::{Called, FunctionUse, VariableUse};
 use super::reading::{Outcome, Survey, attempt};
+use crate::builtins::environment::is_borrowed_name;
 use crate::syntax::brief;
 use crate::value::{Error, Package, Result, Span, T, UNBOUND, Value, VariableKind};
 use crate::vm::{Definition, Report, Severity, Vm, match_keywords};
@@ -59,6 +60,7 @@ impl Survey {
             let ours = [Package::COMMON_LISP, Package::RLISP, Package::SYSTEM, Package::EXT];
             let is_ours = ours.contains(&cells.package) && cells.kind == VariableKind::Special;
             !is_ours
+                && !is_borrowed_variable(vm, name)
                 && cells.kind != VariableKind::Constant
                 && !self.facts.constants.contains(&name)
         };
@@ -96,6 +98,7 @@ impl Survey {
 
     fn is_declared_variable(&self, vm: &Vm, name: Value) -> bool {
         vm.symbol(name).kind != VariableKind::Undeclared
+            || is_borrowed_variable(vm, name)
             || self.facts.declared_variables.contains(&name)
     }
 
@@ -141,6 +144,11 @@ impl Survey {
         let mismatches = definitions.iter().map(|definition| mismatch(vm, definition, arguments));
         Ok(mismatches.collect::<Option<Vec<_>>>().and_then(|errors| errors.into_iter().next()))
     }
+}
+
+/// Whether `name` is such as `*args*`, which programs use with neither prefix nor declaration.
+fn is_borrowed_variable(vm: &Vm, name: Value) -> bool {
+    vm.symbol(name).value != UNBOUND && is_borrowed_name(vm, name)
 }
 
 fn worded(vm: &mut Vm, error: Error, span: Span) -> Result<Report> {

@@ -14,7 +14,7 @@ use super::run::{Input, Unreadable};
 use super::session::{Session, WRONG_USAGE};
 use crate::builtins::{files, streams};
 use crate::domain::puzzle::BoardError;
-use crate::value::{Halt, NIL, Result, Value};
+use crate::value::{Halt, Result, Value};
 use crate::vm::Vm;
 use input::Puzzle;
 use library::draw;
@@ -102,12 +102,21 @@ pub(super) fn run(arguments: SolveArgs) -> ExitCode {
     let outcome = arguments.inputs().map_err(UsageError::tell).and_then(|(puzzle, programs)| {
         let mut is_reading_input = false;
         let outcome = session.attempt(|vm| {
-            let searches = arguments.load_searches(vm, &puzzle, &programs)?;
-            is_reading_input = true;
-            let problem = library::make_problem(vm, &puzzle, arguments.entrance)?;
-            is_reading_input = false;
-            let runs = arguments.search(vm, &puzzle, problem, &searches)?;
-            arguments.present(vm, problem, &runs)
+            let [standard, trace, errors] =
+                ["*STANDARD-OUTPUT*", "*TRACE-OUTPUT*", "*ERROR-OUTPUT*"]
+                    .map(|name| vm.system_symbol(name));
+            let output = vm.special(standard);
+            // What the user's own code prints must not get into the JSON.
+            let chatter = if arguments.json { vm.special(errors) } else { output };
+            vm.root(output);
+            vm.with_bindings(&[(standard, chatter), (trace, chatter)], |vm| {
+                let searches = arguments.load_searches(vm, &puzzle, &programs)?;
+                is_reading_input = true;
+                let problem = library::make_problem(vm, &puzzle, arguments.entrance)?;
+                is_reading_input = false;
+                let runs = arguments.search(vm, &puzzle, problem, &searches)?;
+                arguments.present(vm, problem, &runs, output)
+            })
         });
         match outcome {
             Err(Halt::Unhandled) if is_reading_input => Err(BAD_INPUT),
@@ -199,7 +208,7 @@ impl SolveArgs {
             .collect()
     }
 
-    fn present(&self, vm: &mut Vm, problem: Value, runs: &[Value]) -> Result<()> {
+    fn present(&self, vm: &mut Vm, problem: Value, runs: &[Value], output: Value) -> Result<()> {
         let (list, title) = (vm.list(runs), vm.new_string(&self.input.to_string_lossy()));
         vm.root(list);
         let scene = draw(vm, "MAKE-SCENE-OF", &[problem, list, title])?;
@@ -208,12 +217,13 @@ impl SolveArgs {
         if self.json {
             for outcome in &outcomes {
                 let line = serde_json::to_string(outcome).expect("an outcome is plain data");
-                streams::write_str(vm, NIL, &(line + "\n"))?;
+                streams::write_str(vm, output, &(line + "\n"))?;
                 if let Some(note) = &outcome.note {
                     diagnostics::note(&format!("{}: {note}", outcome.algorithm));
                 }
             }
         } else {
+            vm.call_named("FRESH-LINE", &[])?;
             draw(vm, "WRITE-TEXT", &[scene, list])?;
         }
         streams::flush(vm)?;
