@@ -256,6 +256,7 @@ fn binary_op(binary: Binary, dst: Register, a: Register, b: Register) -> Op {
         Binary::Logior => Op::Logior { dst, a, b },
         Binary::Logxor => Op::Logxor { dst, a, b },
         Binary::Cons => Op::Cons { dst, a, b },
+        Binary::Dimension => Op::Dimension { dst, a, b },
         Binary::Assoc => Op::Assoc { dst, a, b },
         Binary::Member => Op::Member { dst, a, b },
         Binary::Get => Op::Get { dst, a, b },

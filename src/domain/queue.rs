@@ -4,7 +4,7 @@
 //! plain words. The first priority that no `f64` can hold converts it to exact keys.
 
 use std::cmp::Ordering;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, VecDeque};
 
 use num_rational::BigRational;
 use num_traits::ToPrimitive;
@@ -125,15 +125,22 @@ impl<K: Ord, T> Eq for Entry<K, T> {}
 
 /// Gives items back by lowest priority, then lowest tie-breaker, then first in.
 pub(crate) struct PriorityQueue<T> {
-    // At most one of the two heaps has entries.
+    /// Entries that arrived in order, as all of a breadth-first search's do, need no heap.
+    in_order: VecDeque<Entry<OrderedBits, T>>,
     floats: BinaryHeap<Entry<OrderedBits, T>>,
+    /// If this has any entries, it has them all.
     exact: BinaryHeap<Entry<Priority, T>>,
     arrivals: u64,
 }
 
 impl<T> Default for PriorityQueue<T> {
     fn default() -> Self {
-        Self { floats: BinaryHeap::new(), exact: BinaryHeap::new(), arrivals: 0 }
+        Self {
+            in_order: VecDeque::new(),
+            floats: BinaryHeap::new(),
+            exact: BinaryHeap::new(),
+            arrivals: 0,
+        }
     }
 }
 
@@ -143,7 +150,12 @@ impl<T> PriorityQueue<T> {
         let arrival = self.arrivals;
         self.arrivals += 1;
         if priority.exact.is_none() && tie.exact.is_none() && self.exact.is_empty() {
-            self.floats.push(Entry { priority: priority.nearest, tie: tie.nearest, arrival, item });
+            let entry = Entry { priority: priority.nearest, tie: tie.nearest, arrival, item };
+            if self.in_order.back().is_none_or(|last| *last > entry) {
+                self.in_order.push_back(entry);
+            } else {
+                self.floats.push(entry);
+            }
         } else {
             self.push_exact(Entry { priority, tie, arrival, item });
         }
@@ -151,33 +163,35 @@ impl<T> PriorityQueue<T> {
 
     #[cold]
     fn push_exact(&mut self, entry: Entry<Priority, T>) {
-        self.exact.extend(self.floats.drain().map(|Entry { priority, tie, arrival, item }| {
-            Entry {
-                priority: Priority::of_bits(priority),
-                tie: Priority::of_bits(tie),
-                arrival,
-                item,
-            }
+        let entries = self.in_order.drain(..).chain(self.floats.drain());
+        self.exact.extend(entries.map(|Entry { priority, tie, arrival, item }| Entry {
+            priority: Priority::of_bits(priority),
+            tie: Priority::of_bits(tie),
+            arrival,
+            item,
         }));
         self.exact.push(entry);
     }
 
     #[inline]
     pub(crate) fn pop(&mut self) -> Option<T> {
-        self.floats.pop().map(|entry| entry.item).or_else(|| Some(self.exact.pop()?.item))
+        let is_in_order = self.in_order.front() > self.floats.peek();
+        let first = if is_in_order { self.in_order.pop_front() } else { self.floats.pop() };
+        first.map(|entry| entry.item).or_else(|| Some(self.exact.pop()?.item))
     }
 
     pub(crate) fn peek(&self) -> Option<&T> {
-        self.floats.peek().map(|entry| &entry.item).or_else(|| Some(&self.exact.peek()?.item))
+        let first = self.in_order.front().max(self.floats.peek());
+        first.map(|entry| &entry.item).or_else(|| Some(&self.exact.peek()?.item))
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.floats.len() + self.exact.len()
+        self.in_order.len() + self.floats.len() + self.exact.len()
     }
 
     /// Every item, in no particular order.
     pub(crate) fn items(&self) -> impl Iterator<Item = &T> {
-        let floats = self.floats.iter().map(|entry| &entry.item);
+        let floats = self.in_order.iter().chain(&self.floats).map(|entry| &entry.item);
         floats.chain(self.exact.iter().map(|entry| &entry.item))
     }
 }

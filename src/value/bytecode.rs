@@ -128,6 +128,7 @@ pub(crate) enum Op {
     Caddr { dst: Register, src: Register },
     Nth { dst: Register, a: Register, b: Register },
     Length { dst: Register, src: Register },
+    Dimension { dst: Register, a: Register, b: Register },
     Assoc { dst: Register, a: Register, b: Register },
     Member { dst: Register, a: Register, b: Register },
     Get { dst: Register, a: Register, b: Register },

@@ -330,6 +330,9 @@ impl Vm {
                         put!(cdr, Some(rest));
                     }
                 }
+                Op::Dimension { dst, a, b } => {
+                    put!(dst, fast::dimension(self, at.get(a), at.get(b)))
+                }
                 Op::Assoc { dst, a, b } => put!(dst, fast::assoc(self, at.get(a), at.get(b))),
                 Op::Member { dst, a, b } => put!(dst, fast::member(self, at.get(a), at.get(b))),
                 Op::Get { dst, a, b } => put!(dst, fast::get(self, at.get(a), at.get(b))),

@@ -238,6 +238,11 @@ pub(super) fn cell(
 }
 
 #[inline(always)]
+pub(super) fn dimension(heap: &Heap, array: Value, axis: Value) -> Option<Value> {
+    heap.array(array)?.dimensions.get(axis.as_index()?).map(|&size| size.into())
+}
+
+#[inline(always)]
 pub(super) fn slot(
     heap: &mut Heap,
     structure: Value,

@@ -110,6 +110,7 @@ impl Vm {
             Op::Car { dst, src } => self.compute(dst, sym::CAR, &[r(src)]),
             Op::Cdr { dst, src } => self.compute(dst, sym::CDR, &[r(src)]),
             Op::Uncons { car, src, .. } => self.compute(car, sym::CAR, &[r(src)]),
+            Op::Dimension { dst, a, b } => self.compute(dst, sym::ARRAY_DIMENSION, &[r(a), r(b)]),
             Op::Assoc { dst, a, b } => self.compute(dst, sym::ASSOC, &[r(a), r(b)]),
             Op::Member { dst, a, b } => self.compute(dst, sym::MEMBER, &[r(a), r(b)]),
             Op::Get { dst, a, b } => self.compute(dst, sym::GET, &[r(a), r(b)]),
