@@ -234,6 +234,8 @@ fn check_raises_no_false_alarm() {
 (defpackage :maze (:use :cl) (:export #:size))
 (defun maze:size (x) (successors x (helper x)))
 (setq count-so-far 0)
+(defclass tally () ((count :accessor count)))
+(defun bump (tally) (incf (count tally)))
 (defvar *table* (make-hash-table))
 (defun remember (name) (setf (gethash name *table*) t) name)
 (defmacro define-rule (name &body body) `(defun ,(remember name) () ,@body))

@@ -8,8 +8,9 @@
             do (let ((line (read-line in)))
                  (loop for x from 0 below width
                        do (setf (aref maze y x) (char line x))
-                          (cond ((eql (char line x) #\S) (setf (get problem 'start-state) (list x y)))
-                                ((eql (char line x) #\G) (setf (get problem 'goal-state) (list x y)))))))
+                          (case (char line x)
+                            (#\S (setf (get problem 'start-state) (list x y)))
+                            (#\G (setf (get problem 'goal-state) (list x y)))))))
       (setf (get problem 'maze) maze)
       problem)))
 

@@ -17,7 +17,8 @@
   (unless (< 0 (y body) 100) (setf (dy body) (- (dy body)))))
 (defmethod advance ((ball ball) time) (call-next-method ball (* 2 time)))
 (let ((bodies (loop for i from 1 to 50
-                    collect (make-instance (if (evenp i) 'ball 'box) :x (float i) :y 50.0 :dx (/ i 8.0))))
+                    collect (make-instance (if (evenp i) 'ball 'box)
+                                           :x (float i) :y 50.0 :dx (/ i 8.0))))
       (total 0d0))
   (dotimes (tick 20000)
     (dolist (body bodies)

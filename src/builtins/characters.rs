@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use crate::syntax::{character_name, downcase, named_character, sole_character, upcase};
-use crate::value::{Error, NIL, Result, Value};
+use crate::syntax::{character_name, named_character};
+use crate::value::{Error, NIL, Result, Value, downcase, sole_character, upcase};
 use crate::vm::{Vm, builtins};
 
 const CODE_LIMIT: usize = char::MAX as usize + 1;

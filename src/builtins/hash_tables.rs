@@ -14,10 +14,18 @@ const TESTS: [(Value, Equality); 4] = [
 
 builtins! {
     /// A new hash table, whose `test` is `eq`, `eql`, `equal` or `equalp`. It grows by itself, and
-    /// keeps its entries in the order they were added.
-    "make-hash-table" (&key test _size _rehash_size _rehash_threshold _synchronized) |vm| {
+    /// keeps its entries in the order they were added. As on CLISP, `initial-contents` is an
+    /// association list.
+    "make-hash-table" (
+        &key test _size _rehash_size _rehash_threshold initial_contents _synchronized _weakness
+    ) |vm| {
         let test = test.map_or(Ok(Equality::Eql), |test| equality(vm, test))?;
-        Ok(new_table(vm, test))
+        let table = new_table(vm, test);
+        for pair in vm.to_vec(initial_contents.into())? {
+            let (key, value) = (vm.car(pair)?, vm.cdr(pair)?);
+            vm.table_put(table, key, value)?;
+        }
+        Ok(table)
     }
 
     /// A new hash table for the states of a search. It compares lists, strings, arrays, structures

@@ -7,8 +7,7 @@ use smallvec::SmallVec;
 
 use super::characters::{Case, is_alphanumeric};
 use super::sequences::bounds;
-use crate::syntax::{downcase, upcase};
-use crate::value::{ElementType, Error, Heap, Object, Result, Value};
+use crate::value::{ElementType, Error, Heap, Object, Result, Value, downcase, upcase};
 use crate::vm::{Vm, builtins};
 
 pub(super) fn install(vm: &mut Vm) {

@@ -87,6 +87,16 @@ impl<'a> Analyzer<'a> {
         }
     }
 
+    /// A function whose parameters are malformed is still defined, and signals when it is called.
+    pub fn failing_function(&mut self, name: Value, error: Error) -> Result<FunctionId> {
+        let id = self.begin_function(name, NIL);
+        let (parameters, body) = (vec![self.new_variable(NIL)], self.failure(error)?);
+        let function = &mut self.tree.functions[id];
+        (function.signature.has_rest, function.parameters, function.body) =
+            (true, parameters, body);
+        Ok(id)
+    }
+
     pub fn expressions(&mut self, forms: &[Value]) -> Result<Vec<NodeId>> {
         forms.iter().map(|&form| self.expression(form)).collect()
     }

@@ -98,7 +98,10 @@ impl Analyzer<'_> {
             (sym::FUNCTION, &[name]) => return self.function_reference(name, form),
             (sym::NAMED_LAMBDA, [name, lambda_list, body @ ..]) => {
                 self.note_definition(*name);
-                Node::Lambda(self.function(*name, *lambda_list, body)?)
+                let (outer, function) = (self.function, self.function(*name, *lambda_list, body));
+                let function = function.or_else(|error| self.failing_function(*name, error))?;
+                self.function = outer;
+                Node::Lambda(function)
             }
             (sym::MACRO_LAMBDA, [name, lambda_list, body @ ..]) => {
                 Node::Lambda(self.macro_lambda(*name, *lambda_list, body)?)

@@ -15,7 +15,7 @@ mod sharpsign;
 mod spelling;
 mod token;
 
-pub(crate) use characters::{character_name, downcase, named_character, sole_character, upcase};
+pub(crate) use characters::{character_name, named_character};
 pub(crate) use indentation::{Disagreement, disagreement, missing_closer};
 pub(crate) use input::TextInput;
 pub(crate) use outline::{Outline, Part, Shape};

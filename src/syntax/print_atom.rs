@@ -4,11 +4,12 @@ use std::fmt::LowerExp;
 
 use num_bigint::BigInt;
 
-use super::characters::{downcase, upcase};
 use super::number::{Numeral, doubles_are_default};
 use super::printer::{LetterCase, Style};
 use super::{Case, Readtable, Syntax, character_name};
-use crate::value::{ClassKind, Equality, Heap, Object, Package, Value, Visibility, sym};
+use crate::value::{
+    ClassKind, Equality, Heap, Object, Package, Value, Visibility, downcase, sym, upcase,
+};
 
 pub(super) fn symbol(out: &mut String, heap: &Heap, style: &Style, symbol: Value) {
     let (name, home) = (heap.name(symbol), heap.symbol(symbol).package);

@@ -1,8 +1,8 @@
 //! Reading tokens, and making symbols and numbers of them.
 
 use super::number::{Numeral, radix_in};
-use super::{Case, Reader, Readtable, Syntax, downcase, nearest_name, upcase};
-use crate::value::{NIL, Package, Result, Value, Visibility, sym};
+use super::{Case, Reader, Readtable, Syntax, nearest_name};
+use crate::value::{NIL, Package, Result, Value, Visibility, downcase, sym, upcase};
 
 #[derive(Default)]
 pub(super) struct Token {

@@ -4,7 +4,7 @@ use num_traits::ToPrimitive;
 
 use super::host::{too_deep, with_stack_room};
 use super::list::circular;
-use super::{ClassKind, ElementType, Heap, Object, Result, Tag, Value};
+use super::{ClassKind, ElementType, Heap, Object, Result, Tag, Value, downcase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Equality {
@@ -104,7 +104,7 @@ impl Heap {
     fn same_atoms(&self, test: Equality, a: Value, b: Value, depth: usize) -> Result<bool> {
         if test == Equality::Equalp {
             if let (Some(x), Some(y)) = (a.as_char(), b.as_char()) {
-                return Ok(fold_case(x) == fold_case(y));
+                return Ok(downcase(x) == downcase(y));
             }
             if self.is_number(a) && self.is_number(b) {
                 let ([p, q], [r, s]) = (self.number_parts(a), self.number_parts(b));
@@ -190,12 +190,4 @@ impl Heap {
 #[inline(always)]
 fn are_plainly_unlike(a: Value, b: Value) -> bool {
     a.are_fixnums(b) || a.is_symbol()
-}
-
-pub(super) fn fold_case(character: char) -> char {
-    if character.is_ascii() {
-        return character.to_ascii_lowercase();
-    }
-    let mut lower = character.to_lowercase();
-    if lower.len() == 1 { lower.next().unwrap_or(character) } else { character }
 }

@@ -4,8 +4,7 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::FixedState;
 
-use super::equality::fold_case;
-use super::{ElementType, Equality, Heap, Object, Tag, Value};
+use super::{ElementType, Equality, Heap, Object, Tag, Value, downcase};
 
 /// How many parts of a key are hashed: enough for any board, yet a circular key ends.
 const HASHED_PARTS: usize = 20_000;
@@ -86,7 +85,7 @@ impl KeyHasher<'_> {
         let heap = self.heap;
         if self.test == Equality::Equalp {
             if let Some(character) = atom.as_char() {
-                return self.mix(fold_case(character).into());
+                return self.mix(downcase(character).into());
             }
             if heap.is_number(atom) {
                 let real = heap.approximate(heap.number_parts(atom)[0]);

@@ -3,6 +3,7 @@
 mod array;
 mod attention;
 pub(crate) mod bytecode;
+mod case;
 mod class;
 mod collector;
 mod equality;
@@ -22,6 +23,7 @@ mod word;
 
 pub(crate) use array::{Array, ElementType};
 pub(crate) use attention::{Attention, Request};
+pub(crate) use case::{downcase, sole_character, upcase};
 pub(crate) use collector::Collection;
 pub(crate) use equality::Equality;
 pub(crate) use error::{Error, ErrorKind, Fault, Halt, Result};

@@ -132,3 +132,8 @@
 (check-error (let ((l (list 1))) (assoc 'a l)) type-error)
 (check (let ((a (make-array '(2 2) :initial-element 0))) (incf (row-major-aref a 2)) a)
        #2A((0 0) (1 0)))
+
+(check (equalp (string (code-char #x212A)) "k") nil)
+#+rlisp (check (gethash 'a (make-hash-table :initial-contents '((a . 1)))) 1 t)
+#+rlisp (check (defun bad-parameters (t) 1) bad-parameters)
+#+rlisp (check-error (bad-parameters 1) program-error)

@@ -133,9 +133,11 @@ impl Survey {
             Called::Global(name) => {
                 let mut definitions =
                     self.facts.definitions.get(&name).cloned().unwrap_or_default();
-                let holder = if vm.symbol(name).is_redefined { vm.original(name) } else { name };
-                if let Some(function) = vm.global_function(holder)? {
-                    definitions.extend(existing_definition(vm, function)?);
+                let original = vm.symbol(name).is_redefined.then(|| vm.original(name));
+                for holder in [name].into_iter().chain(original) {
+                    if let Some(function) = vm.global_function(holder)? {
+                        definitions.extend(existing_definition(vm, function)?);
+                    }
                 }
                 definitions
             }
