@@ -155,13 +155,24 @@ struct Printer<'a> {
     /// The objects that need a label, each with its number once it has been printed.
     labels: HashMap<Value, Option<usize>>,
     label_count: usize,
+    /// How many compound values are open. Unlike the printed depth, it never skips a number.
+    nesting: usize,
     has_looked_for_cycles: bool,
 }
 
 impl<'a> Printer<'a> {
     fn new(context: Context<'a>, style: Style, root: Value) -> Printer<'a> {
         let (out, labels) = Default::default();
-        Printer { context, style, root, out, labels, label_count: 0, has_looked_for_cycles: false }
+        Printer {
+            context,
+            style,
+            root,
+            out,
+            labels,
+            label_count: 0,
+            nesting: 0,
+            has_looked_for_cycles: false,
+        }
     }
 
     fn run(mut self) -> Result<String> {
@@ -214,10 +225,12 @@ impl<'a> Printer<'a> {
             None => {}
         }
         if self.atom(value) {
-            Ok(())
-        } else {
-            with_stack_room(depth, || self.compound(value, depth))
+            return Ok(());
         }
+        self.nesting += 1;
+        let printed = with_stack_room(self.nesting, || self.compound(value, depth));
+        self.nesting -= 1;
+        printed
     }
 
     /// Prints a value that has no parts to print, or says that it is not one.

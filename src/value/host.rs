@@ -55,7 +55,8 @@ where
     result
 }
 
-/// Runs the level `depth` of a recursion. Looking at the stack takes time, so only some levels do.
+/// Runs the level `depth` of a recursion. Looking at the stack takes time, so only some levels do:
+/// `depth` must go up in ones.
 #[inline(always)]
 pub(crate) fn with_stack_room<V>(depth: usize, body: impl FnOnce() -> V) -> V {
     const RED_ZONE: usize = 512 << 10;

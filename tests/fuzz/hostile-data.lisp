@@ -5,6 +5,8 @@
         (let ((deep '())) (dotimes (level 100000 deep) (setf deep (list deep))))
         (let ((deep 1)) (dotimes (level 100000 deep) (setf deep (list '1+ deep))))
         (let ((deep 1)) (dotimes (level 100000 deep) (setf deep (vector deep))))
+        (let ((deep 1))
+          (dotimes (level 100000 (list deep)) (setf deep (make-array '(1 1) :initial-element deep))))
         (let ((ring (list 1 2))) (nconc ring ring))
         (let ((nest (list 1))) (setf (car nest) nest))))
 
