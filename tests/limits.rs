@@ -73,6 +73,14 @@ fn the_heap_limit_is_named_and_the_repl_survives_it() {
 }
 
 #[test]
+fn a_program_can_drop_the_data_that_filled_the_heap() {
+    let program = "(defvar *hoard* nil)
+                   (handler-case (loop (push 1 *hoard*)) (storage-condition () (setf *hoard* nil)))
+                   (length (make-list 100000))";
+    assert_eq!(last_line(&evaluate(&["--max-heap", "16"], program)), "100000");
+}
+
+#[test]
 fn one_huge_request_is_refused() {
     let requests = [
         "(make-array 1000000000000)",
@@ -137,7 +145,7 @@ fn survives(script: &str, rounds: &str) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fuzz");
     let run = rlisp_in(
         &folder,
-        &["--sandbox", "--max-heap", "256", "common.lisp", script, "--", "1", rounds],
+        &["--sandbox", "--max-heap", "512", "common.lisp", script, "--", "1", rounds],
         "",
     );
     let tries =

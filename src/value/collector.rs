@@ -30,7 +30,6 @@ impl Heap {
         if self.live_bytes >= self.full_threshold { Collection::Full } else { Collection::Partial }
     }
 
-    /// For after a refusal: what the program has dropped must not count against its next request.
     pub fn request_full_collection(&mut self) {
         self.full_threshold = 0;
         self.attention.request(Request::Collect);

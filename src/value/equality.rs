@@ -77,7 +77,13 @@ impl Heap {
     }
 
     #[inline(never)]
-    fn same_inner(&self, test: Equality, a: Value, b: Value, depth: usize) -> Result<bool> {
+    pub(super) fn same_inner(
+        &self,
+        test: Equality,
+        a: Value,
+        b: Value,
+        depth: usize,
+    ) -> Result<bool> {
         if depth < 16 {
             return self.same_part(test, a, b, depth + 1);
         }
@@ -146,7 +152,7 @@ impl Heap {
                     return Ok(false);
                 }
                 for (key, value) in p.iter() {
-                    match self.table_get(b, key)? {
+                    match self.table_get_within(q, key, depth)? {
                         Some(other) if self.same_inner(test, value, other, depth)? => {}
                         _ => return Ok(false),
                     }

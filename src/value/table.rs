@@ -110,11 +110,21 @@ impl Heap {
     /// The hash of `key`, and the position of its entry if it has one.
     #[inline]
     fn locate(&self, table: &Table, key: Value) -> Result<(u64, Option<usize>)> {
+        self.locate_by(table, key, |other| self.same(table.test, key, other))
+    }
+
+    #[inline(always)]
+    fn locate_by(
+        &self,
+        table: &Table,
+        key: Value,
+        is_key: impl Fn(Value) -> Result<bool>,
+    ) -> Result<(u64, Option<usize>)> {
         let hash = self.hash(table.test, key);
         let mut failure = None;
         let position = table.entries.raw_entry_v1().index_from_hash(hash, |other| {
             other.hash == hash
-                && self.same(table.test, key, other.value).unwrap_or_else(|error| {
+                && is_key(other.value).unwrap_or_else(|error| {
                     failure = Some(error);
                     true
                 })
@@ -125,6 +135,20 @@ impl Heap {
     pub fn table_get(&self, table: Value, key: Value) -> Result<Option<Value>> {
         let table = self.table(table)?;
         Ok(self.locate(table, key)?.1.map(|position| table.entries[position]))
+    }
+
+    /// A look-up that is part of a comparison, `depth` levels in: a key may itself be a table.
+    pub(super) fn table_get_within(
+        &self,
+        table: &Table,
+        key: Value,
+        depth: usize,
+    ) -> Result<Option<Value>> {
+        let is_key = |other| match table.test {
+            Equality::Eq | Equality::Eql => self.same(table.test, key, other),
+            test => self.same_inner(test, key, other, depth),
+        };
+        Ok(self.locate_by(table, key, is_key)?.1.map(|position| table.entries[position]))
     }
 
     pub fn table_put(&mut self, table: Value, key: Value, value: Value) -> Result<()> {

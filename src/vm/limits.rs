@@ -13,12 +13,19 @@ pub(super) struct Limits {
     stack_words: usize,
     is_using_spare_room: bool,
     is_odd_collection: bool,
+    /// The next collection follows a refusal, so it lets some excess pass.
+    is_forgiving: bool,
 }
 
 impl Limits {
     pub fn new(heap: &Heap) -> Limits {
         let stack_words = (heap.limit / 4 / size_of::<Value>()).max(2 * LARGEST_FRAME);
-        Limits { stack_words, is_using_spare_room: false, is_odd_collection: false }
+        Limits {
+            stack_words,
+            is_using_spare_room: false,
+            is_odd_collection: false,
+            is_forgiving: false,
+        }
     }
 }
 
@@ -74,7 +81,16 @@ impl Vm {
         if self.live_bytes() > self.heap.limit {
             self.collect_garbage();
         }
-        if self.live_bytes() > self.heap.limit { Err(self.exhausted()) } else { Ok(()) }
+        let is_forgiving = std::mem::take(&mut self.limits.is_forgiving);
+        let allowed = self.heap.limit + if is_forgiving { self.heap.limit / 2 } else { 0 };
+        if self.live_bytes() > allowed { Err(self.exhausted()) } else { Ok(()) }
+    }
+
+    /// What a refused program has dropped must not count against its next request, and it must
+    /// get the chance to drop the rest.
+    pub(super) fn collect_after_refusal(&mut self) {
+        self.limits.is_forgiving = true;
+        self.request_full_collection();
     }
 
     /// Collects now. A builtin that calls this must have rooted what it holds.

@@ -81,7 +81,7 @@ impl Vm {
                 self.signals.is_out_of_room = true;
                 let error = self.with_spare_room(|vm| vm.signal(fault));
                 self.signals.is_out_of_room = false;
-                self.request_full_collection();
+                self.collect_after_refusal();
                 error
             }
             ErrorKind::Stopping(halt) => {

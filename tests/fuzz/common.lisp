@@ -28,7 +28,8 @@
          (*package* *package*))
     (with-simple-restart (abort "Give up this try.")
       (handler-case (apply function arguments)
-        (serious-condition (condition) (ignore-errors (princ-to-string condition)))))))
+        (serious-condition (condition)
+          (handler-case (princ-to-string condition) (serious-condition () nil)))))))
 
 (defun finish ()
   (format t "survived ~D~%" *tries*))

@@ -7,6 +7,10 @@
         (let ((deep 1)) (dotimes (level 100000 deep) (setf deep (vector deep))))
         (let ((deep 1))
           (dotimes (level 100000 (list deep)) (setf deep (make-array '(1 1) :initial-element deep))))
+        (let ((deep 1))
+          (dotimes (level 100000 deep)
+            (let ((table (make-hash-table :test 'equalp)))
+              (setf (gethash deep table) t deep table))))
         (let ((ring (list 1 2))) (nconc ring ring))
         (let ((nest (list 1))) (setf (car nest) nest))))
 
