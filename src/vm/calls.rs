@@ -19,6 +19,11 @@ impl Vm {
     /// Calls the prelude's or the builtins' function `name`, given in upper case.
     pub fn call_named(&mut self, name: &str, arguments: &[Value]) -> Result {
         let symbol = self.system_symbol(name);
+        self.call_original(symbol, arguments)
+    }
+
+    /// Calls our own definition of `symbol`, whatever the user has defined.
+    pub(super) fn call_original(&mut self, symbol: Value, arguments: &[Value]) -> Result {
         let holder = if self.symbol(symbol).is_redefined { self.original(symbol) } else { symbol };
         self.call(holder, arguments)
     }

@@ -165,11 +165,6 @@ impl Vm {
         self.stack[self.position.base + usize::from(register)] = value;
     }
 
-    fn call_original(&mut self, name: Value, arguments: &[Value]) -> Result {
-        let holder = if self.symbol(name).is_redefined { self.original(name) } else { name };
-        self.call(holder, arguments)
-    }
-
     fn compute(&mut self, dst: Register, name: Value, arguments: &[Value]) -> Result<()> {
         self.call_original(name, arguments).map(|value| self.set_register(dst, value))
     }

@@ -77,8 +77,9 @@ impl Vm {
         // Under stress the two kinds take turns, since each hides faults that the other shows.
         self.limits.is_odd_collection ^= true;
         let is_forced = self.settings.stress_collector && self.limits.is_odd_collection;
-        self.collect(if is_forced { Collection::Full } else { self.collection_due() });
-        if self.live_bytes() > self.heap.limit {
+        let kind = if is_forced { Collection::Full } else { self.collection_due() };
+        self.collect(kind);
+        if kind == Collection::Partial && self.live_bytes() > self.heap.limit {
             self.collect_garbage();
         }
         let is_forgiving = std::mem::take(&mut self.limits.is_forgiving);

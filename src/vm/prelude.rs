@@ -112,26 +112,14 @@ impl Vm {
 
     #[cold]
     fn load_definitions(&mut self, symbol: Value, namespace: Namespace) -> Result<()> {
-        let all = &mut self.prelude.definitions;
-        let is_wanted =
-            |found: &&Definition| found.symbol == symbol && found.namespace == namespace;
-        let wanted: Vec<_> = all.iter().filter(is_wanted).copied().collect();
-        // A class defines its readers too, and must not be loaded again for each of them.
-        let is_class = |found: &Definition| {
-            found.namespace == Namespace::Type
-                && wanted.iter().any(|w| (w.source, w.offset) == (found.source, found.offset))
+        let all = self.prelude.definitions.iter().copied();
+        let is_wanted = |found: &Definition| found.symbol == symbol && found.namespace == namespace;
+        let wanted: Vec<_> = all.clone().filter(is_wanted).collect();
+        // A class's form defines its readers too, and must not be loaded again for each of them.
+        let is_in_wanted_form = |found: &Definition| {
+            wanted.iter().any(|form| (form.source, form.offset) == (found.source, found.offset))
         };
-        let places: Vec<_> = all
-            .iter()
-            .filter(|found| is_class(found))
-            .map(|found| (found.source, found.offset))
-            .collect();
-        let mut settled: Vec<_> = all
-            .iter()
-            .filter(|found| places.contains(&(found.source, found.offset)))
-            .copied()
-            .collect();
-        settled.extend(&wanted);
+        let settled: Vec<_> = all.filter(is_in_wanted_form).collect();
 
         settled.iter().for_each(|found| {
             self.heap.symbol_mut(found.symbol).waiting &= !waiting_bit(found.namespace)
