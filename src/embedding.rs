@@ -70,7 +70,7 @@ impl Interpreter {
             let input = vm.open_source(Source { name, text, is_library: false });
             let mut last = NIL;
             while let Some(values) = vm.eval_next(input)? {
-                last = vm.root(values.first().copied().into());
+                last = vm.heap.root(values.first().copied().into());
             }
             export(vm, last, 0)
         })
@@ -106,7 +106,7 @@ impl Interpreter {
                 line: report
                     .as_ref()
                     .and_then(|report| report.span)
-                    .map(|span| self.vm.source(span.source).line_and_column(span.start as usize).0),
+                    .map(|span| self.vm.heap.source(span.source).line_and_column(span.start as usize).0),
                 message: report.map(|report| report.message).unwrap_or_default(),
             },
         })
@@ -120,16 +120,16 @@ impl Default for Interpreter {
 }
 
 fn export(vm: &mut Vm, value: value::Value, depth: usize) -> value::Result<Value> {
-    let integer = match vm.object(value) {
+    let integer = match vm.heap.object(value) {
         Some(Object::Bignum(n)) => i64::try_from(&**n).ok(),
         _ => value.as_fixnum(),
     };
     let atom = (integer.map(Value::Integer))
-        .or(vm.as_float(value).map(Value::Float))
+        .or(vm.heap.as_float(value).map(Value::Float))
         .or(value.as_char().map(Value::Character))
-        .or_else(|| vm.text(value).map(Value::String));
-    vm.root(value);
-    Ok(match (value, atom, vm.to_vec(value)) {
+        .or_else(|| vm.heap.text(value).map(Value::String));
+    vm.heap.root(value);
+    Ok(match (value, atom, vm.heap.to_vec(value)) {
         (NIL, ..) => Value::Nil,
         (T, ..) => Value::True,
         (_, Some(atom), _) => atom,
@@ -147,22 +147,22 @@ fn import(vm: &mut Vm, value: &Value) -> value::Result {
     let imported = match value {
         Value::Nil => NIL,
         Value::True => T,
-        Value::Integer(n) => vm.integer(*n),
-        Value::Float(x) => vm.double(*x),
+        Value::Integer(n) => vm.heap.integer(*n),
+        Value::Float(x) => vm.heap.double(*x),
         Value::Character(character) => (*character).into(),
-        Value::String(text) => vm.new_string(text),
+        Value::String(text) => vm.heap.new_string(text),
         Value::Symbol(text) | Value::Other(text) => read(vm, text)?,
         Value::List(items) => {
             let items = items.iter().map(|item| nested(vm, |vm| import(vm, item)));
             let items = items.collect::<value::Result<Vec<_>>>()?;
-            vm.list(&items)
+            vm.heap.list(&items)
         }
     };
-    Ok(vm.root(imported))
+    Ok(vm.heap.root(imported))
 }
 
 fn read(vm: &mut Vm, text: &str) -> value::Result {
-    let input = vm.new_native(TextInput::new(text.into()));
-    vm.root(input);
+    let input = vm.heap.new_native(TextInput::new(text.into()));
+    vm.heap.root(input);
     syntax::read(vm, input)?.ok_or_else(|| value::Error::plain("END-OF-FILE", "The text is empty."))
 }

@@ -15,7 +15,7 @@ builtins! {
     "apply" (function argument &rest more) |vm| {
         let mut arguments = [&[argument], more].concat();
         let list = arguments.pop().into();
-        arguments.extend(vm.to_vec(list)?);
+        arguments.extend(vm.heap.to_vec(list)?);
         vm.call_for_values(function, &arguments)
     }
 
@@ -24,8 +24,8 @@ builtins! {
 
     /// Returns each element of `list`, as multiple values.
     "values-list" (list) |vm| {
-        vm.list_length(list)?;
-        let values: SmallVec<[Value; 4]> = vm.elements(list).collect();
+        vm.heap.list_length(list)?;
+        let values: SmallVec<[Value; 4]> = vm.heap.elements(list).collect();
         vm.values(&values)
     }
 
@@ -51,14 +51,14 @@ builtins! {
     "eq" (x y) |_| { Ok((x == y).into()) }
 
     /// True if `x` and `y` are the same object, or numbers of the same type and value.
-    "eql" (x y) |vm| { Ok(vm.eql(x, y).into()) }
+    "eql" (x y) |vm| { Ok(vm.heap.eql(x, y).into()) }
 
     /// True if `x` and `y` are `eql`, or are lists, strings or bit vectors with equal contents.
-    "equal" (x y) |vm| { Ok(vm.same(Equality::Equal, x, y)?.into()) }
+    "equal" (x y) |vm| { Ok(vm.heap.same(Equality::Equal, x, y)?.into()) }
 
     /// Like `equal`, but it ignores case and the types of numbers, and looks inside arrays,
     /// structures and hash tables.
-    "equalp" (x y) |vm| { Ok(vm.same(Equality::Equalp, x, y)?.into()) }
+    "equalp" (x y) |vm| { Ok(vm.heap.same(Equality::Equalp, x, y)?.into()) }
 
     /// Throws the list of values to the catcher of `tag`.
     "%throw" (tag values) |vm| {
@@ -77,10 +77,10 @@ builtins! {
 
     /// Calls `body` with each of the symbols bound to its value.
     "%progv" (symbols values body) |vm| {
-        let values = vm.to_vec(values)?.into_iter().chain(std::iter::repeat(UNBOUND));
-        let bindings: Vec<_> = vm.to_vec(symbols)?.into_iter().zip(values).collect();
+        let values = vm.heap.to_vec(values)?.into_iter().chain(std::iter::repeat(UNBOUND));
+        let bindings: Vec<_> = vm.heap.to_vec(symbols)?.into_iter().zip(values).collect();
         for &(symbol, _) in &bindings {
-            super::symbols::check_assignable(vm, symbol)?;
+            super::symbols::check_assignable(&vm.heap, symbol)?;
             vm.autoload(symbol, Namespace::Variable)?;
         }
         vm.with_bindings(&bindings, |vm| vm.call_for_values(body, &[]))
@@ -91,20 +91,20 @@ builtins! {
 
     /// Marks `form` as ours, so that its operator keeps its standard meaning.
     "%library-form" (form) |vm| {
-        vm.set_origin(form, Span::LIBRARY_TEMPLATE);
+        vm.heap.set_origin(form, Span::LIBRARY_TEMPLATE);
         Ok(form)
     }
 
     /// Makes `form` count as written where `model` was.
     "%form-like" (form model) |vm| {
-        vm.origin(model).into_iter().for_each(|span| vm.set_origin(form, span));
+        vm.heap.origin(model).into_iter().for_each(|span| vm.heap.set_origin(form, span));
         Ok(form)
     }
 
     /// The operands of a macro call. A compiler macro may be given `(funcall #'name ...)`.
     "%macro-operands" (form) |vm| {
-        let operands = vm.cdr(form)?;
-        if vm.car(form)? == sym::FUNCALL { vm.cdr(operands) } else { Ok(operands) }
+        let operands = vm.heap.cdr(form)?;
+        if vm.heap.car(form)? == sym::FUNCALL { vm.heap.cdr(operands) } else { Ok(operands) }
     }
 
     /// Returns `list`, if it has from `least` to `most` elements. NIL is no limit.
@@ -118,19 +118,19 @@ builtins! {
 
     /// Checks that `plist` has only the known keywords.
     "%check-keywords" (plist known allows_others owner) |vm| {
-        let (given, known) = (vm.to_vec(plist)?, vm.to_vec(known)?);
+        let (given, known) = (vm.heap.to_vec(plist)?, vm.heap.to_vec(known)?);
         known.iter().try_for_each(|keyword| keyword.expect_symbol().map(drop))?;
         let mut found = vec![UNBOUND; known.len()];
-        match_keywords(vm, owner, &known, allows_others.is_true(), &given, &mut found).map(|()| NIL)
+        match_keywords(&vm.heap, owner, &known, allows_others.is_true(), &given, &mut found).map(|()| NIL)
     }
 
     /// The cons of `plist` that holds the value of `indicator`, or NIL.
-    "%find-property" (plist indicator) |vm| { Ok(vm.find_property(plist, indicator)?.into()) }
+    "%find-property" (plist indicator) |vm| { Ok(vm.heap.find_property(plist, indicator)?.into()) }
 }
 
 fn has_shape(vm: &Vm, list: Value, least: usize, most: Option<usize>) -> Result<bool> {
     let (mut cursor, mut count) = (ListCursor::new(list), 0);
-    while count < most.unwrap_or(least) && cursor.next_of_dotted(vm)?.is_some() {
+    while count < most.unwrap_or(least) && cursor.next_of_dotted(&vm.heap)?.is_some() {
         count += 1;
     }
     Ok(count >= least && (most.is_none() || cursor.rest.is_nil()))

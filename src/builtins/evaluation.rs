@@ -29,14 +29,14 @@ builtins! {
     "compiler-macro-function" (name &optional environment) |vm| {
         let symbol = holder(vm, name)?;
         vm.autoload(symbol, Namespace::CompilerMacro)?;
-        let is_hidden = scope(environment).binds_operator(vm, symbol);
-        Ok(if is_hidden { NIL } else { vm.info(symbol, sym::COMPILER_MACRO_FUNCTION) })
+        let is_hidden = scope(environment).binds_operator(&vm.heap, symbol);
+        Ok(if is_hidden { NIL } else { vm.heap.info(symbol, sym::COMPILER_MACRO_FUNCTION) })
     }
 
     /// Gives the function `name` a compiler macro, or with NIL takes it away.
     "(setf compiler-macro-function)" (expander name &optional _environment) |vm| {
         let symbol = holder(vm, name)?;
-        vm.set_info(symbol, sym::COMPILER_MACRO_FUNCTION, expander);
+        vm.heap.set_info(symbol, sym::COMPILER_MACRO_FUNCTION, expander);
         Ok(expander)
     }
 
@@ -49,9 +49,9 @@ builtins! {
     "constantp" (form &optional _environment) |vm| {
         if form.is_symbol() {
             vm.autoload(form, Namespace::Variable)?;
-            return Ok((vm.symbol(form).kind == VariableKind::Constant).into());
+            return Ok((vm.heap.symbol(form).kind == VariableKind::Constant).into());
         }
-        Ok(vm.uncons(form).is_none_or(|(operator, _)| operator == sym::QUOTE).into())
+        Ok(vm.heap.uncons(form).is_none_or(|(operator, _)| operator == sym::QUOTE).into())
     }
 
     /// True if `name` is the name of a function, macro or special operator.
@@ -77,8 +77,8 @@ builtins! {
     /// Defines the global function `name`, and returns the name.
     "%defun" (name function) |vm| {
         define(vm, name, function)?;
-        let (symbol, traced) = (holder(vm, name)?, vm.system_symbol("TRACED"));
-        if vm.info(symbol, traced).is_true() {
+        let (symbol, traced) = (holder(vm, name)?, vm.heap.system_symbol("TRACED"));
+        if vm.heap.info(symbol, traced).is_true() {
             vm.call_named("START-TRACING", &[name])?;
         }
         Ok(name)
@@ -92,12 +92,12 @@ builtins! {
 
     /// True if `flet`, `labels` or `macrolet` binds `symbol` in the environment.
     "%locally-bound-p" (symbol environment) |vm| {
-        Ok(Scope(environment).binds_operator(vm, symbol).into())
+        Ok(Scope(environment).binds_operator(&vm.heap, symbol).into())
     }
 
     /// Loads the prelude's definition of `symbol` in a namespace, which a keyword names.
     "%autoload" (symbol namespace) |vm| {
-        let namespace = match vm.keyword_name(namespace) {
+        let namespace = match vm.heap.keyword_name(namespace) {
             Some("FUNCTION") => Namespace::Function,
             Some("MACRO") => Namespace::Macro,
             Some("VARIABLE") => Namespace::Variable,
@@ -109,28 +109,28 @@ builtins! {
 
     /// The name that `function` was defined with, or `lambda`.
     "%function-name" (function) |vm| {
-        Ok(match vm.closure(expect_function(function)?) {
+        Ok(match vm.heap.closure(expect_function(function)?) {
             Some(closure) => closure.code.name,
-            None => vm.builtin_name(function),
+            None => vm.heap.builtin_name(function),
         })
     }
 
     /// The lambda list of `function`.
     "%function-lambda-list" (function) |vm| {
         let Some(builtin) = vm.builtin(function) else {
-            return Ok(vm.closure(function).map(|closure| closure.code.lambda_list).into());
+            return Ok(vm.heap.closure(function).map(|closure| closure.code.lambda_list).into());
         };
         let words = builtin.lambda_list();
         let symbols: Vec<_> =
-            words.iter().map(|word| vm.system_symbol(&word.to_uppercase())).collect();
-        Ok(vm.list(&symbols))
+            words.iter().map(|word| vm.heap.system_symbol(&word.to_uppercase())).collect();
+        Ok(vm.heap.list(&symbols))
     }
 
     /// The documentation that `function` was defined with, or NIL.
     "%function-documentation" (function) |vm| {
         Ok(match vm.builtin(function) {
-            Some(builtin) => vm.new_string(&builtin.docstring()),
-            None => vm.closure(function).map(|closure| closure.code.documentation).into(),
+            Some(builtin) => vm.heap.new_string(&builtin.docstring()),
+            None => vm.heap.closure(function).map(|closure| closure.code.documentation).into(),
         })
     }
 }
@@ -145,7 +145,7 @@ fn expect_function(value: Value) -> Result {
 
 /// The symbol whose cell holds the function `name`.
 fn holder(vm: &mut Vm, name: Value) -> Result {
-    vm.function_symbol(name).ok_or_else(|| {
+    vm.heap.function_symbol(name).ok_or_else(|| {
         Error::wrong_type(name, "(or symbol (cons (eql setf) (cons symbol null)))")
             .saying("~S cannot be the name of a function.", &[name])
     })

@@ -17,16 +17,16 @@ impl NativeObject for Foreign {
 
 /// Makes `body` the global function `name`.
 pub(crate) fn define(vm: &mut Vm, name: Value, body: Rc<Body>) -> Result<()> {
-    let foreign = vm.new_native(Foreign(body));
+    let foreign = vm.heap.new_native(Foreign(body));
     vm.call_named("%DEFINE-FOREIGN", &[name, foreign]).map(drop)
 }
 
 builtins! {
     /// Calls a function of the embedding program with the list of `arguments`.
     "%call-foreign" (foreign arguments) |vm| {
-        let body = vm.native::<Foreign>(foreign).map(|foreign| foreign.0.clone());
+        let body = vm.heap.native::<Foreign>(foreign).map(|foreign| foreign.0.clone());
         let body = body.ok_or_else(|| Error::wrong_type(foreign, "function"))?;
-        let arguments = vm.to_vec(arguments)?;
+        let arguments = vm.heap.to_vec(arguments)?;
         body(vm, &arguments)
     }
 }

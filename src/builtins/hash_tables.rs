@@ -21,9 +21,9 @@ builtins! {
     ) |vm| {
         let test = test.map_or(Ok(Equality::Eql), |test| equality(vm, test))?;
         let table = new_table(vm, test);
-        for pair in vm.to_vec(initial_contents.into())? {
-            let (key, value) = (vm.car(pair)?, vm.cdr(pair)?);
-            vm.table_put(table, key, value)?;
+        for pair in vm.heap.to_vec(initial_contents.into())? {
+            let (key, value) = (vm.heap.car(pair)?, vm.heap.cdr(pair)?);
+            vm.heap.table_put(table, key, value)?;
         }
         Ok(table)
     }
@@ -33,11 +33,11 @@ builtins! {
     "rlisp:make-state-table" () |vm| { Ok(new_table(vm, Equality::Content)) }
 
     /// True if `object` is a hash table.
-    "hash-table-p" (object) |vm| { Ok(matches!(vm.object(object), Some(Object::Table(_))).into()) }
+    "hash-table-p" (object) |vm| { Ok(matches!(vm.heap.object(object), Some(Object::Table(_))).into()) }
 
     /// The value of `key` in `table`, or `default`. The second value says whether it was there.
     "gethash" (key table &optional default) |vm| {
-        match vm.table_get(table, key)? {
+        match vm.heap.table_get(table, key)? {
             Some(value) => vm.values(&[value, T]),
             None => vm.values(&[default.into(), NIL]),
         }
@@ -45,39 +45,39 @@ builtins! {
 
     /// Sets the value of `key` in `table`.
     "(setf gethash)" (value key table &optional _default) |vm| {
-        vm.table_put(table, key, value).map(|()| value)
+        vm.heap.table_put(table, key, value).map(|()| value)
     }
 
     /// Removes `key` from `table`, and says whether it was there.
-    "remhash" (key table) |vm| { Ok(vm.table_remove(table, key)?.into()) }
+    "remhash" (key table) |vm| { Ok(vm.heap.table_remove(table, key)?.into()) }
 
     /// Removes every entry of `table`.
     "clrhash" (table) |vm| {
-        vm.table_mut(table)?.clear();
+        vm.heap.table_mut(table)?.clear();
         Ok(table)
     }
 
     /// The number of entries in `table`.
-    "hash-table-count" (table) |vm| { Ok(vm.table(table)?.count().into()) }
+    "hash-table-count" (table) |vm| { Ok(vm.heap.table(table)?.count().into()) }
 
     /// The number of entries that `table` has room for.
-    "hash-table-size" (table) |vm| { Ok(vm.table(table)?.capacity().into()) }
+    "hash-table-size" (table) |vm| { Ok(vm.heap.table(table)?.capacity().into()) }
 
     /// The factor by which `table` grows.
-    "hash-table-rehash-size" (table) |vm| { vm.table(table).map(|_| 2.0.into()) }
+    "hash-table-rehash-size" (table) |vm| { vm.heap.table(table).map(|_| 2.0.into()) }
 
     /// How full `table` is when it grows.
-    "hash-table-rehash-threshold" (table) |vm| { vm.table(table).map(|_| 1.0.into()) }
+    "hash-table-rehash-threshold" (table) |vm| { vm.heap.table(table).map(|_| 1.0.into()) }
 
     /// The name of the function that compares the keys of `table`.
     "hash-table-test" (table) |vm| {
-        let test = vm.table(table)?.test;
+        let test = vm.heap.table(table)?.test;
         Ok(TESTS.iter().find(|&&(_, known)| known >= test).map(|&(name, _)| name).into())
     }
 
     /// The position after the first entry at or past `position`, its key and its value; or NIL.
     "%next-entry" (table position) |vm| {
-        match vm.table(table)?.entry_from(position.expect_index()?) {
+        match vm.heap.table(table)?.entry_from(position.expect_index()?) {
             Some((found, key, value)) => vm.values(&[(found + 1).into(), key, value]),
             None => Ok(NIL),
         }
@@ -86,15 +86,15 @@ builtins! {
     /// A hash code, which is the same for objects that are `equal`.
     "sxhash" (object) |vm| {
         let hash = match object.is_symbol() {
-            true => foldhash::fast::FixedState::default().hash_one(vm.name(object)),
-            false => vm.hash(Equality::Equal, object),
+            true => foldhash::fast::FixedState::default().hash_one(vm.heap.name(object)),
+            false => vm.heap.hash(Equality::Equal, object),
         };
         Ok(Value::fixnum((hash >> 2) as i64))
     }
 }
 
 fn new_table(vm: &mut Vm, test: Equality) -> Value {
-    vm.allocate(Object::Table(Box::new(Table::new(test))))
+    vm.heap.allocate(Object::Table(Box::new(Table::new(test))))
 }
 
 fn equality(vm: &Vm, test: Value) -> Result<Equality> {

@@ -9,7 +9,7 @@ pub(super) fn install(vm: &mut Vm) {
     let variables = [
         ("*print-array*", T),
         ("*print-base*", Value::fixnum(10)),
-        ("*print-case*", vm.keyword("UPCASE")),
+        ("*print-case*", vm.heap.keyword("UPCASE")),
         ("*print-circle*", NIL),
         ("*print-escape*", T),
         ("*print-gensym*", T),
@@ -27,11 +27,11 @@ pub(super) fn install(vm: &mut Vm) {
 builtins! {
     /// The text that `prin1` would print for `object`.
     "prin1-to-string" (object) |vm| {
-        printed(vm, ESCAPED, object, 0).map(|text| vm.new_string(&text))
+        printed(vm, ESCAPED, object, 0).map(|text| vm.heap.new_string(&text))
     }
 
     /// The text that `princ` would print for `object`.
     "princ-to-string" (object) |vm| {
-        printed(vm, PLAIN, object, 0).map(|text| vm.new_string(&text))
+        printed(vm, PLAIN, object, 0).map(|text| vm.heap.new_string(&text))
     }
 }

@@ -15,7 +15,7 @@ const CASES: [(&str, Case); 4] = [
 pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(BUILTINS);
     let variables = [
-        ("*readtable*", vm.new_native(Readtable::default())),
+        ("*readtable*", vm.heap.new_native(Readtable::default())),
         ("*read-base*", Value::fixnum(10)),
         ("*read-default-float-format*", sym::SINGLE_FLOAT),
         ("*read-eval*", T),
@@ -54,18 +54,18 @@ builtins! {
     "read-from-string" (
         string &optional eof_error_p eof_value &key start end preserve_whitespace
     ) |vm| {
-        let text: Vec<_> = vm.expect_text(string)?.chars().collect();
+        let text: Vec<_> = vm.heap.expect_text(string)?.chars().collect();
         let start = start.map_or(Ok(0), Value::expect_index)?;
         let end = end.and_then(Value::non_nil).map_or(Ok(text.len()), Value::expect_index)?;
         let part = text.get(start..end).ok_or_else(|| {
             Error::simple("The range ~D to ~D is outside ~S.", &[start.into(), end.into(), string])
         })?;
-        let stream = vm.new_native(TextInput::new(part.iter().collect()));
-        vm.root(stream);
+        let stream = vm.heap.new_native(TextInput::new(part.iter().collect()));
+        vm.heap.root(stream);
         let mut reader = Reader::new(vm, stream);
         reader.preserves_whitespace = preserve_whitespace.is_some_and(Value::is_true);
         let form = form_or_end(reader.read()?, stream, eof_error_p, eof_value)?;
-        let unread = vm.native::<TextInput>(stream).map_or(0, |input| input.rest().chars().count());
+        let unread = vm.heap.native::<TextInput>(stream).map_or(0, |input| input.rest().chars().count());
         vm.values(&[form, (end - unread).into()])
     }
 
@@ -78,44 +78,44 @@ builtins! {
     }
 
     /// True if `object` is a readtable.
-    "readtablep" (object) |vm| { Ok(vm.native::<Readtable>(object).is_some().into()) }
+    "readtablep" (object) |vm| { Ok(vm.heap.native::<Readtable>(object).is_some().into()) }
 
     /// Copies the readtable `from`, where NIL is the standard one, into `to` or a new one.
     "copy-readtable" (&optional from to) |vm| {
-        let copy = readtable_or_standard(vm, from)?;
+        let copy = readtable_or_standard(&mut vm.heap, from)?;
         match to.and_then(Value::non_nil) {
-            Some(to) => readtable_mut(vm, Some(to)).map(|table| *table = copy).map(|()| to),
-            None => Ok(vm.new_native(copy)),
+            Some(to) => readtable_mut(&mut vm.heap, Some(to)).map(|table| *table = copy).map(|()| to),
+            None => Ok(vm.heap.new_native(copy)),
         }
     }
 
     /// How `readtable` treats letters: `:upcase`, `:downcase`, `:preserve` or `:invert`.
     "readtable-case" (readtable) |vm| {
-        let case = readtable_mut(vm, Some(readtable))?.case;
-        Ok(CASES.iter().find(|&&(_, known)| known == case).map(|(name, _)| vm.keyword(name)).into())
+        let case = readtable_mut(&mut vm.heap, Some(readtable))?.case;
+        Ok(CASES.iter().find(|&&(_, known)| known == case).map(|(name, _)| vm.heap.keyword(name)).into())
     }
 
     /// Sets how `readtable` treats letters.
     "(setf readtable-case)" (mode readtable) |vm| {
-        let case = CASES.iter().find(|&&(name, _)| vm.keyword_name(mode) == Some(name));
+        let case = CASES.iter().find(|&&(name, _)| vm.heap.keyword_name(mode) == Some(name));
         let wrong = || Error::wrong_type(mode, "(member :upcase :downcase :preserve :invert)");
-        readtable_mut(vm, Some(readtable))?.case = case.ok_or_else(wrong)?.1;
+        readtable_mut(&mut vm.heap, Some(readtable))?.case = case.ok_or_else(wrong)?.1;
         Ok(mode)
     }
 
     /// Makes the reader call `function`, with the stream and the character, at each `character`.
     "set-macro-character" (character function &optional non_terminating_p readtable) |vm| {
-        set_macro(vm, character, Macro::Function(function), non_terminating_p, readtable)
+        set_macro(&mut vm.heap, character, Macro::Function(function), non_terminating_p, readtable)
     }
 
     /// Makes `character` one that dispatches on the next, as `#` does.
     "make-dispatch-macro-character" (character &optional non_terminating_p readtable) |vm| {
-        set_macro(vm, character, Macro::Dispatch, non_terminating_p, readtable)
+        set_macro(&mut vm.heap, character, Macro::Dispatch, non_terminating_p, readtable)
     }
 
     /// The function of a macro character, or NIL, and whether it may stand inside a token.
     "get-macro-character" (character &optional readtable) |vm| {
-        let syntax = readtable_or_standard(vm, readtable)?.syntax(character.expect_char()?);
+        let syntax = readtable_or_standard(&mut vm.heap, readtable)?.syntax(character.expect_char()?);
         let Syntax::Macro { action, terminates } = syntax else { return vm.values(&[NIL, NIL]) };
         let function = match action {
             Macro::Function(function) => function,
@@ -127,14 +127,14 @@ builtins! {
 
     /// Makes the reader call `function`, with the stream, `sub-character` and a number or NIL.
     "set-dispatch-macro-character" (character sub_character function &optional readtable) |vm| {
-        let table = readtable_mut(vm, readtable)?;
+        let table = readtable_mut(&mut vm.heap, readtable)?;
         table.dispatch.insert(dispatch_key(table, character, sub_character)?, function);
         Ok(T)
     }
 
     /// The function that `set-dispatch-macro-character` gave these characters, or NIL.
     "get-dispatch-macro-character" (character sub_character &optional readtable) |vm| {
-        let table = readtable_or_standard(vm, readtable)?;
+        let table = readtable_or_standard(&mut vm.heap, readtable)?;
         Ok(table.dispatch.get(&dispatch_key(&table, character, sub_character)?).copied().into())
     }
 
@@ -142,9 +142,9 @@ builtins! {
     "set-syntax-from-char" (
         to_character from_character &optional to_readtable from_readtable
     ) |vm| {
-        let from = readtable_or_standard(vm, Some(from_readtable.into()))?;
+        let from = readtable_or_standard(&mut vm.heap, Some(from_readtable.into()))?;
         let syntax = from.syntax(from_character.expect_char()?);
-        readtable_mut(vm, to_readtable)?.changed.insert(to_character.expect_char()?, syntax);
+        readtable_mut(&mut vm.heap, to_readtable)?.changed.insert(to_character.expect_char()?, syntax);
         Ok(T)
     }
 }

@@ -18,45 +18,45 @@ builtins! {
     "symbolp" (object) |_| { Ok(object.is_symbol().into()) }
 
     /// True if `object` is a keyword.
-    "keywordp" (object) |vm| { Ok(vm.is_keyword(object).into()) }
+    "keywordp" (object) |vm| { Ok(vm.heap.is_keyword(object).into()) }
 
     /// The name of `symbol`, as a string.
     "symbol-name" (symbol) |vm| {
         // It is kept, because pattern matchers ask for the first letter of every symbol they meet.
-        Ok(vm.info(symbol.expect_symbol()?, sym::NAME_STRING).non_nil().unwrap_or_else(|| {
-            let name = vm.symbol(symbol).name.clone();
-            let string = vm.new_string(&name);
-            vm.set_info(symbol, sym::NAME_STRING, string);
+        Ok(vm.heap.info(symbol.expect_symbol()?, sym::NAME_STRING).non_nil().unwrap_or_else(|| {
+            let name = vm.heap.symbol(symbol).name.clone();
+            let string = vm.heap.new_string(&name);
+            vm.heap.set_info(symbol, sym::NAME_STRING, string);
             string
         }))
     }
 
     /// The home package of `symbol`, or NIL.
-    "symbol-package" (symbol) |vm| { Ok(vm.symbol(symbol.expect_symbol()?).package) }
+    "symbol-package" (symbol) |vm| { Ok(vm.heap.symbol(symbol.expect_symbol()?).package) }
 
     /// A new symbol called `name`, in no package.
     "make-symbol" (name) |vm| {
-        let name = vm.expect_text(name)?;
-        Ok(vm.new_symbol(&name))
+        let name = vm.heap.expect_text(name)?;
+        Ok(vm.heap.new_symbol(&name))
     }
 
     /// A new symbol in no package, named from a prefix (or a number) and a counter.
     "gensym" (&optional prefix_or_number) |vm| {
-        let natural = |given| expect_natural(vm, given).ok().map(Cow::into_owned);
-        let given = prefix_or_number.map(|given| (natural(given), vm.text(given), given));
+        let natural = |given| expect_natural(&vm.heap, given).ok().map(Cow::into_owned);
+        let given = prefix_or_number.map(|given| (natural(given), vm.heap.text(given), given));
         let name = match given {
             Some((Some(number), ..)) => format!("G{number}"),
-            Some((_, Some(prefix), _)) => format!("{prefix}{}", next_gensym_number(vm)?),
+            Some((_, Some(prefix), _)) => format!("{prefix}{}", next_gensym_number(&mut vm.heap)?),
             Some((.., other)) => return Err(Error::wrong_type(other, "(or string unsigned-byte)")),
-            None => format!("G{}", next_gensym_number(vm)?),
+            None => format!("G{}", next_gensym_number(&mut vm.heap)?),
         };
-        Ok(vm.new_symbol(&name))
+        Ok(vm.heap.new_symbol(&name))
     }
 
     /// True if the variable `symbol` has a global or special value.
     "boundp" (symbol) |vm| {
         vm.autoload(symbol.expect_symbol()?, Namespace::Variable)?;
-        Ok((vm.symbol(symbol).value != UNBOUND).into())
+        Ok((vm.heap.symbol(symbol).value != UNBOUND).into())
     }
 
     /// The global or special value of `symbol`.
@@ -73,56 +73,56 @@ builtins! {
 
     /// Makes every binding of `symbol` special.
     "%proclaim-special" (symbol) |vm| {
-        let is_builtin_constant = [NIL, true.into()].contains(&symbol) || vm.is_keyword(symbol);
+        let is_builtin_constant = [NIL, true.into()].contains(&symbol) || vm.heap.is_keyword(symbol);
         if is_builtin_constant || !symbol.is_symbol() {
             return Err(Error::program("~S cannot be the name of a variable.", &[symbol]));
         }
         vm.autoload(symbol, Namespace::Variable)?;
-        vm.symbol_mut(symbol).kind = VariableKind::Special;
+        vm.heap.symbol_mut(symbol).kind = VariableKind::Special;
         Ok(symbol)
     }
 
     /// True if every binding of `symbol` is special.
     "%special-p" (symbol) |vm| {
-        Ok((vm.symbol(symbol.expect_symbol()?).kind == VariableKind::Special).into())
+        Ok((vm.heap.symbol(symbol.expect_symbol()?).kind == VariableKind::Special).into())
     }
 
     /// Forbids binding or setting `symbol`.
     "%proclaim-constant" (symbol) |vm| {
-        vm.symbol_mut(symbol.expect_symbol()?).kind = VariableKind::Constant;
+        vm.heap.symbol_mut(symbol.expect_symbol()?).kind = VariableKind::Constant;
         Ok(symbol)
     }
 
     /// The property list of `symbol`.
-    "symbol-plist" (symbol) |vm| { Ok(vm.symbol(symbol.expect_symbol()?).plist) }
+    "symbol-plist" (symbol) |vm| { Ok(vm.heap.symbol(symbol.expect_symbol()?).plist) }
 
     /// Replaces the property list of `symbol`.
     "(setf symbol-plist)" (plist symbol) |vm| {
-        vm.symbol_mut(symbol.expect_symbol()?).plist = plist.expect_list()?;
+        vm.heap.symbol_mut(symbol.expect_symbol()?).plist = plist.expect_list()?;
         Ok(plist)
     }
 
     /// The property `indicator` of `symbol`, or `default` if it has none.
     "get" (symbol indicator &optional default) |vm| {
-        match vm.find_property(vm.symbol(symbol.expect_symbol()?).plist, indicator)? {
-            Some(cell) => vm.car(cell),
+        match vm.heap.find_property(vm.heap.symbol(symbol.expect_symbol()?).plist, indicator)? {
+            Some(cell) => vm.heap.car(cell),
             None => Ok(default.into()),
         }
     }
 
     /// Sets the property `indicator` of `symbol`.
     "(setf get)" (value symbol indicator &optional _default) |vm| {
-        let plist = vm.symbol(symbol.expect_symbol()?).plist;
-        vm.symbol_mut(symbol).plist = vm.put_property(plist, indicator, value)?;
+        let plist = vm.heap.symbol(symbol.expect_symbol()?).plist;
+        vm.heap.symbol_mut(symbol).plist = vm.heap.put_property(plist, indicator, value)?;
         Ok(value)
     }
 
     /// One of rlisp's own properties of `symbol`.
-    "%info" (symbol indicator) |vm| { Ok(vm.info(symbol.expect_symbol()?, indicator)) }
+    "%info" (symbol indicator) |vm| { Ok(vm.heap.info(symbol.expect_symbol()?, indicator)) }
 
     /// Sets one of rlisp's own properties of `symbol`.
     "(setf %info)" (value symbol indicator) |vm| {
-        vm.set_info(symbol.expect_symbol()?, indicator, value);
+        vm.heap.set_info(symbol.expect_symbol()?, indicator, value);
         Ok(value)
     }
 }
@@ -136,8 +136,8 @@ pub(super) fn check_assignable(heap: &Heap, symbol: Value) -> Result<()> {
 
 fn set(vm: &mut Vm, symbol: Value, value: Value) -> Result {
     vm.autoload(symbol.expect_symbol()?, Namespace::Variable)?;
-    check_assignable(vm, symbol)?;
-    vm.symbol_mut(symbol).value = value;
+    check_assignable(&vm.heap, symbol)?;
+    vm.heap.symbol_mut(symbol).value = value;
     Ok(value)
 }
 

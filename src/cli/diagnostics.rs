@@ -39,14 +39,14 @@ pub(super) fn show(vm: &mut Vm, report: &Report) {
     _ = streams::flush(vm);
     let renderer =
         if has_colour(&std::io::stderr()) { Renderer::styled() } else { Renderer::plain() };
-    let mut text = renderer.render(&[excerpt(vm, report)]) + "\n";
+    let mut text = renderer.render(&[excerpt(&vm.heap, report)]) + "\n";
     if report.span.is_none() && report.labels.is_empty() {
         // With no excerpt, the margin's bar would stand alone on a line.
         let is_bar = |line: &&str| line.contains('|') && !line.contains(char::is_whitespace);
         text = text.split_inclusive('\n').filter(|line| !is_bar(&line.trim())).collect();
     }
     if report.calls.iter().any(|call| !matches!(call, Call::Toplevel(_))) {
-        text += &backtrace(vm, &shortened(&report.calls));
+        text += &backtrace(&vm.heap, &shortened(&report.calls));
     }
     write(&text);
 }

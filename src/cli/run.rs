@@ -91,10 +91,10 @@ fn evaluate_and_print(vm: &mut Vm, text: &str) -> Result<()> {
         is_library: false,
     });
     while let Some(values) = vm.eval_next(input)? {
-        vm.root_all(&values);
+        vm.heap.root_all(&values);
         for value in values {
             let text = syntax::prin1(vm, value)?;
-            let output = vm.special(sym::STANDARD_OUTPUT);
+            let output = vm.heap.special(sym::STANDARD_OUTPUT);
             let line_break = if streams::column(vm, output)? == 0 { "" } else { "\n" };
             streams::write_str(vm, output, &format!("{line_break}{text}\n"))?;
         }

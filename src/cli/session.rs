@@ -27,9 +27,9 @@ impl Session {
         let mut vm = new_vm(options.settings(arguments));
         vm.show_warning = diagnostics::show;
         let output = streams::pending_output(&mut vm);
-        catch_interrupts(vm.attention.clone(), output.clone());
+        catch_interrupts(vm.heap.attention.clone(), output.clone());
         if let Some(limit) = options.timeout {
-            enforce_time_limit(vm.attention.clone(), output, limit);
+            enforce_time_limit(vm.heap.attention.clone(), output, limit);
         }
         Session { vm }
     }

@@ -6,7 +6,7 @@ use super::special::is_compiled_specially;
 use super::toplevel::Context;
 use super::tree::{Expression, Function, FunctionId, Node, NodeId, Tree, Variable, VariableId};
 use crate::value::{
-    Error, ErrorKind, Host, NIL, Namespace, Package, Result, Value, VariableKind, nested, sym,
+    Error, ErrorKind, Heap, HeapOwner, Host, NIL, Namespace, Package, Result, Value, VariableKind, nested, sym,
     too_deep,
 };
 
@@ -55,7 +55,7 @@ impl<'a> Analyzer<'a> {
     /// Analyses one form. Whatever it binds is forgotten afterwards.
     pub fn expression(&mut self, form: Value) -> Result<NodeId> {
         let outer = (self.context, self.function, self.form, self.defining);
-        (self.context, self.form) = (self.context.entering(self.host, form), form);
+        (self.context, self.form) = (self.context.entering(self, form), form);
         self.depth += 1;
         let analysed = if self.depth > DEEPEST_FORM {
             Err(too_deep().with_help("look for a macro that expands into a call of itself"))
@@ -77,7 +77,7 @@ impl<'a> Analyzer<'a> {
     fn failure(&mut self, error: Error) -> Result<NodeId> {
         match error.at(self.context.span).into_kind() {
             ErrorKind::Fault(fault) if fault.class != "STORAGE-CONDITION" => {
-                fault.values().for_each(|value| _ = self.host.root(value));
+                fault.values().for_each(|value| _ = self.root(value));
                 if self.function != 0 {
                     self.host.warn(&fault)?;
                 }
@@ -160,14 +160,14 @@ impl<'a> Analyzer<'a> {
     }
 
     fn variable(&mut self, name: Value) -> Result<NodeId> {
-        if let Some(expansion) = symbol_macro(self.host, name, self.context.scope) {
+        if let Some(expansion) = symbol_macro(self, name, self.context.scope) {
             return nested(self, |analyzer| analyzer.expression(expansion));
         }
-        if let Some(VariableMeaning::Lexical(id)) = self.context.scope.variable(self.host, name) {
+        if let Some(VariableMeaning::Lexical(id)) = self.context.scope.variable(self, name) {
             return Ok(self.local(id));
         }
         self.host.autoload(name, Namespace::Variable)?;
-        let cells = self.host.symbol(name);
+        let cells = self.symbol(name);
         // Other constants are looked up, so that a reload with a new value takes effect.
         let is_folded = cells.kind == VariableKind::Constant
             && (cells.value == name || cells.value.is_fixnum());
@@ -175,13 +175,13 @@ impl<'a> Analyzer<'a> {
     }
 
     pub fn assignment(&mut self, name: Value, form: Value) -> Result<NodeId> {
-        if name.is_symbol() && symbol_macro(self.host, name, self.context.scope).is_some() {
+        if name.is_symbol() && symbol_macro(self, name, self.context.scope).is_some() {
             let setf = self.library_form(sym::SETF, &[name, form]);
             return self.expression(setf);
         }
         self.check_variable_name(name)?;
         let value = self.expression(form)?;
-        let Some(VariableMeaning::Lexical(id)) = self.context.scope.variable(self.host, name)
+        let Some(VariableMeaning::Lexical(id)) = self.context.scope.variable(self, name)
         else {
             return Ok(self.add(Node::SetGlobal(name, value)));
         };
@@ -192,7 +192,7 @@ impl<'a> Analyzer<'a> {
 
     /// A user's `(defvar list ...)` does not reach the variables of that name in our own code.
     pub fn variable_kind(&self, name: Value) -> VariableKind {
-        let cells = self.host.symbol(name);
+        let cells = self.symbol(name);
         let is_plain_word = cells.name.starts_with(|first: char| first.is_ascii_alphabetic());
         let is_shared = cells.package == Package::COMMON_LISP && is_plain_word;
         if self.context.is_library && is_shared { VariableKind::Undeclared } else { cells.kind }
@@ -211,7 +211,7 @@ impl<'a> Analyzer<'a> {
     }
 
     fn compound(&mut self, form: Value) -> Result<NodeId> {
-        let operator = self.host.car(form)?;
+        let operator = self.car(form)?;
         if !operator.is_symbol() {
             return self.lambda_call(operator, form);
         }
@@ -228,7 +228,7 @@ impl<'a> Analyzer<'a> {
     }
 
     pub fn is_library(&self, form: Value) -> bool {
-        self.context.is_library || self.host.is_library_form(form)
+        self.context.is_library || self.is_library_form(form)
     }
 
     pub fn is_special_form(&self, form: Value, operator: Value) -> bool {
@@ -237,8 +237,8 @@ impl<'a> Analyzer<'a> {
     }
 
     pub fn has_standard_meaning(&self, name: Value, is_library: bool) -> bool {
-        (is_library || !self.host.symbol(name).is_redefined)
-            && self.context.scope.operator(self.host, name, is_library).is_none()
+        (is_library || !self.symbol(name).is_redefined)
+            && self.context.scope.operator(self, name, is_library).is_none()
     }
 
     /// The expansion of `form`, if it is a macro call.
@@ -246,7 +246,7 @@ impl<'a> Analyzer<'a> {
         let (scope, is_library) = (self.context.scope, self.is_library(form));
         if self.defining == Some(operator)
             && !is_library
-            && !scope.binds_operator(self.host, operator)
+            && !scope.binds_operator(self, operator)
         {
             return Ok(None);
         }
@@ -255,41 +255,52 @@ impl<'a> Analyzer<'a> {
         };
         self.operands(form)?;
         let expansion = (self.host.call_macro(expander, form, scope.0))
-            .map_err(|error| blame_call(self.host, error, expander, self.context.span))?;
-        Ok(Some(self.host.root(expansion)))
+            .map_err(|error| blame_call(self, error, expander, self.context.span))?;
+        Ok(Some(self.root(expansion)))
     }
 
     /// What follows the operator.
     pub fn operands(&self, form: Value) -> Result<Vec<Value>> {
-        self.items(self.host.cdr(form)?, "A form")
+        self.items(self.cdr(form)?, "A form")
     }
 
     /// The items of a part of a form that must be a proper list.
     pub fn items(&self, list: Value, what: &str) -> Result<Vec<Value>> {
-        self.host.to_vec(list).map_err(|_| {
+        self.to_vec(list).map_err(|_| {
             Error::program(format!("{what} must be a list with no dot in it, unlike ~S."), &[list])
         })
     }
 
     /// A rooted form whose operator keeps its standard meaning.
     pub fn library_form(&mut self, operator: Value, operands: &[Value]) -> Value {
-        let operands = self.host.list(operands);
-        let form = self.host.cons(operator, operands);
-        self.host.set_origin(form, crate::value::Span::LIBRARY_TEMPLATE);
-        self.host.root(form)
+        let operands = self.list(operands);
+        let form = self.cons(operator, operands);
+        self.set_origin(form, crate::value::Span::LIBRARY_TEMPLATE);
+        self.root(form)
     }
 }
 
-impl std::ops::Deref for Analyzer<'_> {
-    type Target = crate::value::Heap;
+impl HeapOwner for Analyzer<'_> {
+    fn heap(&self) -> &Heap {
+        self.host.heap()
+    }
 
-    fn deref(&self) -> &Self::Target {
-        self.host
+    fn heap_mut(&mut self) -> &mut Heap {
+        self.host.heap_mut()
+    }
+}
+
+/// All that an analysis holds stays rooted until it ends, so it need not tell what may collect.
+impl std::ops::Deref for Analyzer<'_> {
+    type Target = Heap;
+
+    fn deref(&self) -> &Heap {
+        self.host.heap()
     }
 }
 
 impl std::ops::DerefMut for Analyzer<'_> {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        self.host
+    fn deref_mut(&mut self) -> &mut Heap {
+        self.host.heap_mut()
     }
 }

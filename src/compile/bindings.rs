@@ -67,7 +67,7 @@ impl Analyzer<'_> {
             self.tree.variables[id].is_used = body.ignored.contains(&name);
             (Target::Lexical(id), VariableMeaning::Lexical(id))
         };
-        self.context.scope = self.context.scope.with_variable(self.host, name, meaning);
+        self.context.scope = self.context.scope.with_variable(self, name, meaning);
         Ok(target)
     }
 
@@ -86,7 +86,7 @@ impl Analyzer<'_> {
     fn declare_specials(&mut self, body: &Body) {
         for &name in &body.specials {
             self.context.scope =
-                self.context.scope.with_variable(self.host, name, VariableMeaning::Special);
+                self.context.scope.with_variable(self, name, VariableMeaning::Special);
         }
     }
 
@@ -196,7 +196,7 @@ impl Analyzer<'_> {
         lambda_list: Value,
         body: &[Value],
     ) -> Result<FunctionId> {
-        let (parsed, body) = (LambdaList::ordinary(self.host, lambda_list)?, self.body(body));
+        let (parsed, body) = (LambdaList::ordinary(self, lambda_list)?, self.body(body));
         let outer = (self.context, self.function);
         let id = self.begin_function(name, lambda_list);
         let (mut parameters, mut bindings) = (Vec::new(), Vec::new());
@@ -269,7 +269,7 @@ impl Analyzer<'_> {
         let operator = self.car(form)?;
         let definitions = self.items(list, "The definitions")?.into_iter().map(|definition| {
             let parts = self.to_vec(definition).ok().filter(|parts| parts.len() >= 2);
-            let symbol = parts.as_ref().and_then(|parts| self.host.function_symbol(parts[0]));
+            let symbol = parts.as_ref().and_then(|parts| self.function_symbol(parts[0]));
             symbol.zip(parts).ok_or_else(|| malformed(operator))
         });
         definitions.collect()
@@ -283,7 +283,7 @@ impl Analyzer<'_> {
             let id = self.new_variable(symbol);
             self.tree.variables[id].is_function = true;
             inner =
-                inner.with_operator(self.host, symbol, OperatorMeaning::Function(id), is_library);
+                inner.with_operator(self, symbol, OperatorMeaning::Function(id), is_library);
             variables.push(id);
         }
         if is_recursive {
@@ -321,13 +321,13 @@ impl Analyzer<'_> {
                 return Ok(if situations.iter().any(is_now) { forms.to_vec() } else { Vec::new() });
             }
             (sym::MACROLET, [list, forms @ ..]) => {
-                let outer = self.context.with_scope(self.context.scope.macros_only(self.host));
+                let outer = self.context.with_scope(self.context.scope.macros_only(self));
                 for (symbol, parts) in self.definitions(form, *list)? {
                     let lambda = self.library_form(sym::MACRO_LAMBDA, &parts);
                     let meaning = OperatorMeaning::Macro(eval(self.host, lambda, outer)?);
                     let (scope, is_library) = (self.context.scope, self.is_library(form));
                     self.context.scope =
-                        scope.with_operator(self.host, symbol, meaning, is_library);
+                        scope.with_operator(self, symbol, meaning, is_library);
                 }
                 forms
             }
@@ -345,7 +345,7 @@ impl Analyzer<'_> {
                         ));
                     }
                     let meaning = VariableMeaning::Macro(expansion);
-                    self.context.scope = self.context.scope.with_variable(self.host, name, meaning);
+                    self.context.scope = self.context.scope.with_variable(self, name, meaning);
                 }
                 forms
             }

@@ -17,7 +17,7 @@ impl Analyzer<'_> {
     ) -> Result<NodeId> {
         let is_library = self.is_library(source);
         if let Some(OperatorMeaning::Function(id)) =
-            self.context.scope.operator(self.host, name, is_library)
+            self.context.scope.operator(self, name, is_library)
         {
             let callee = Callee::Computed(self.local(id));
             return self.call(callee, arguments);
@@ -46,7 +46,7 @@ impl Analyzer<'_> {
 
     /// The symbol whose function cell a call goes through.
     fn holder(&mut self, name: Value, is_library: bool) -> Value {
-        if is_library { self.host.original(name) } else { name }
+        if is_library { self.original(name) } else { name }
     }
 
     fn call(&mut self, callee: Callee, arguments: &[Value]) -> Result<NodeId> {
@@ -84,7 +84,7 @@ impl Analyzer<'_> {
                 return self.call(callee, arguments);
             }
         };
-        match self.host.function_symbol(named) {
+        match self.function_symbol(named) {
             Some(name) => self.named_call(name, arguments, function),
             None => self.apply_lambda(named, arguments),
         }
@@ -115,7 +115,7 @@ impl Analyzer<'_> {
     /// A lambda expression that is called where it stands needs no closure.
     fn apply_lambda(&mut self, lambda: Value, arguments: &[Value]) -> Result<NodeId> {
         if let [sym::LAMBDA, list, ref body @ ..] = self.items(lambda, "A function")?[..]
-            && let parsed = LambdaList::ordinary(self.host, list)?
+            && let parsed = LambdaList::ordinary(self, list)?
             && parsed.required.len() == arguments.len()
             && self.list_length(list)? == arguments.len()
         {
@@ -129,9 +129,9 @@ impl Analyzer<'_> {
 
     /// Analyses `(function name)`, which is the form `source`.
     pub fn function_reference(&mut self, name: Value, source: Value) -> Result<NodeId> {
-        if let Some(symbol) = self.host.function_symbol(name) {
+        if let Some(symbol) = self.function_symbol(name) {
             let is_library = self.is_library(source);
-            return match self.context.scope.operator(self.host, symbol, is_library) {
+            return match self.context.scope.operator(self, symbol, is_library) {
                 Some(OperatorMeaning::Function(id)) => Ok(self.local(id)),
                 Some(_) => Err(Error::program("~S is a macro, not a function.", &[name])),
                 None => {

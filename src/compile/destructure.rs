@@ -31,7 +31,7 @@ impl Analyzer<'_> {
         pattern: Value,
         body: &[Value],
     ) -> Result<FunctionId> {
-        let (parsed, body) = (LambdaList::destructuring(self.host, pattern)?, self.body(body));
+        let (parsed, body) = (LambdaList::destructuring(self, pattern)?, self.body(body));
         let (form, environment) = (self.temporary(), self.temporary());
         let mut plan = Destructuring { owner: name, pairs: Vec::new() };
         plan.pairs.extend(parsed.environment.map(|name| (name, environment)));
@@ -83,7 +83,7 @@ impl Analyzer<'_> {
             return Ok(());
         }
         let (parsed, list) =
-            (LambdaList::destructuring(self.host, pattern)?, self.bind_temporary(plan, value));
+            (LambdaList::destructuring(self, pattern)?, self.bind_temporary(plan, value));
         nested(self, |analyzer| {
             if let Some(whole) = parsed.whole {
                 analyzer.bind_pattern(plan, whole, list)?;

@@ -30,14 +30,14 @@ pub(crate) fn macro_function(
     scope: Scope,
     is_library: bool,
 ) -> Result<Option<Value>> {
-    match scope.operator(host, name, is_library) {
+    match scope.operator(host.heap(), name, is_library) {
         Some(OperatorMeaning::Macro(expander)) => Ok(Some(expander)),
         Some(OperatorMeaning::Function(_)) => Ok(None),
         None => {
             host.autoload(name, Namespace::Macro)?;
-            let is_hidden = is_library && host.symbol(name).is_redefined;
-            let holder = if is_hidden { host.original(name) } else { name };
-            Ok(host.info(holder, sym::MACRO_FUNCTION).non_nil())
+            let is_hidden = is_library && host.heap().symbol(name).is_redefined;
+            let holder = if is_hidden { host.heap_mut().original(name) } else { name };
+            Ok(host.heap().info(holder, sym::MACRO_FUNCTION).non_nil())
         }
     }
 }
@@ -52,13 +52,13 @@ pub(super) fn symbol_macro(heap: &Heap, name: Value, scope: Scope) -> Option<Val
 
 /// What `macroexpand-1` does; `None` if `form` is not a macro call.
 pub(crate) fn expand_once(host: &mut dyn Host, form: Value, scope: Scope) -> Result<Option<Value>> {
-    match host.uncons(form) {
+    match host.heap().uncons(form) {
         Some((operator, _)) if operator.is_symbol() => {
-            let is_library = host.is_library_form(form);
+            let is_library = host.heap().is_library_form(form);
             let expander = macro_function(host, operator, scope, is_library)?;
             expander.map(|expander| host.call(expander, &[form, scope.0])).transpose()
         }
-        _ if form.is_symbol() => Ok(symbol_macro(host, form, scope)),
+        _ if form.is_symbol() => Ok(symbol_macro(host.heap(), form, scope)),
         _ => Ok(None),
     }
 }

@@ -116,7 +116,7 @@ impl Analyzer<'_> {
             (sym::TAGBODY, statements) => self.tagbody(statements)?,
             (sym::GO, &[tag]) => {
                 let missing = || Error::program("There is no tag ~S to go to.", &[tag]);
-                let (exit, number) = self.context.scope.tag(self.host, tag).ok_or_else(missing)?;
+                let (exit, number) = self.context.scope.tag(self, tag).ok_or_else(missing)?;
                 self.leave_through(exit);
                 Node::Go(exit, number)
             }
@@ -139,7 +139,7 @@ impl Analyzer<'_> {
             (sym::LOAD_TIME_VALUE, &[value] | &[value, _]) => {
                 let value =
                     eval(self.host, value, Context { scope: Scope::GLOBAL, ..self.context })?;
-                Node::Constant(self.host.root(value))
+                Node::Constant(self.root(value))
             }
             (sym::MULTIPLE_VALUE_LIST, &[producer]) => return self.list_values(producer),
             (sym::MULTIPLE_VALUE_BIND, [names, producer, body @ ..]) => {
@@ -179,8 +179,8 @@ impl Analyzer<'_> {
 
     /// A call of one of our own functions.
     pub fn system_call(&mut self, name: &str, arguments: Vec<NodeId>) -> Node {
-        let symbol = self.host.system_symbol(name);
-        Node::Call { callee: Callee::Global(self.host.original(symbol)), arguments }
+        let symbol = self.system_symbol(name);
+        Node::Call { callee: Callee::Global(self.original(symbol)), arguments }
     }
 
     fn list_values(&mut self, producer: Value) -> Result<NodeId> {
@@ -214,13 +214,13 @@ impl Analyzer<'_> {
 
     pub fn block(&mut self, name: Value, body: &[Value]) -> Result<NodeId> {
         let exit = self.new_exit();
-        self.context.scope = self.context.scope.with_block(self.host, name, exit);
+        self.context.scope = self.context.scope.with_block(self, name, exit);
         let body = self.progn(body)?;
         Ok(self.add(Node::Block(exit, body)))
     }
 
     fn return_from(&mut self, name: Value, value: Value) -> Result<Node> {
-        let Some(exit) = self.context.scope.block(self.host, name) else {
+        let Some(exit) = self.context.scope.block(self, name) else {
             return Err(if name.is_nil() {
                 Error::program("There is no loop around this RETURN for it to leave.", &[])
                     .with_help("to leave a function, write `(return-from function-name value)`")
@@ -235,7 +235,7 @@ impl Analyzer<'_> {
     fn tagbody(&mut self, forms: &[Value]) -> Result<Node> {
         let exit = self.new_exit();
         for (number, &tag) in forms.iter().filter(|form| !form.is_cons()).enumerate() {
-            self.context.scope = self.context.scope.with_tag(self.host, tag, exit, number);
+            self.context.scope = self.context.scope.with_tag(self, tag, exit, number);
         }
         let mut statements = Vec::with_capacity(forms.len());
         for &form in forms {

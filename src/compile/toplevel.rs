@@ -37,17 +37,17 @@ impl Context {
 
 /// The tree of `form`. The values in it are rooted; the caller releases them.
 pub(crate) fn analyze(host: &mut dyn Host, form: Value, context: Context) -> Result<Tree> {
-    host.root(form);
+    host.heap_mut().root(form);
     Analyzer::new(host, context).finish(form)
 }
 
 /// Evaluates `form`, and leaves all its values.
 pub(crate) fn eval(host: &mut dyn Host, form: Value, context: Context) -> Result {
-    let roots = host.root_count();
-    host.root(form);
-    let context = context.entering(host, form);
+    let roots = host.heap().root_count();
+    host.heap_mut().root(form);
+    let context = context.entering(host.heap(), form);
     let result = nested(host, |host| eval_rooted(host, form, context));
-    host.release_roots(roots);
+    host.heap_mut().release_roots(roots);
     result.map_err(|error| error.at(context.span))
 }
 
@@ -62,9 +62,9 @@ fn eval_rooted(host: &mut dyn Host, form: Value, context: Context) -> Result {
     }
     let tree = analyze(host, form, context)?;
     if context.scope.0.is_nil() && !context.is_library {
-        note_early_calls(host, &tree, form);
+        note_early_calls(host.heap_mut(), &tree, form);
     }
-    let function = emit(host, &tree)?;
+    let function = emit(host.heap_mut(), &tree)?;
     drop(tree);
     host.call_for_values(function, &[])
 }
@@ -92,15 +92,15 @@ fn note_early_calls(heap: &mut Heap, tree: &Tree, form: Value) {
 
 /// Defines again the functions that took the new macro `name` for a function.
 pub(crate) fn recompile_early_callers(host: &mut dyn Host, name: Value) -> Result<()> {
-    let callers = host.info(name, sym::EARLY_CALLERS);
-    host.root(callers);
-    host.set_info(name, sym::EARLY_CALLERS, NIL);
-    for caller in host.to_vec(callers)? {
-        if let Some(closure) = host.closure(host.symbol(caller).function())
+    let callers = host.heap().info(name, sym::EARLY_CALLERS);
+    host.heap_mut().root(callers);
+    host.heap_mut().set_info(name, sym::EARLY_CALLERS, NIL);
+    for caller in host.heap().to_vec(callers)? {
+        if let Some(closure) = host.heap().closure(host.heap().symbol(caller).function())
             && closure.code.name == caller
         {
-            let context = Context::global(host, closure.code.span);
-            let definition = host.info(caller, sym::DEFINITION);
+            let context = Context::global(host.heap(), closure.code.span);
+            let definition = host.heap().info(caller, sym::DEFINITION);
             eval(host, definition, context)?;
         }
     }
@@ -110,7 +110,7 @@ pub(crate) fn recompile_early_callers(host: &mut dyn Host, name: Value) -> Resul
 impl Analyzer<'_> {
     /// The forms that `form` comes to, if they too are at top level.
     pub fn toplevel_parts(&mut self, form: Value) -> Result<Option<(Vec<Value>, Context)>> {
-        let Some((operator, _)) = self.host.uncons(form).filter(|(o, _)| o.is_symbol()) else {
+        let Some((operator, _)) = self.uncons(form).filter(|(o, _)| o.is_symbol()) else {
             return Ok(None);
         };
         if !self.is_special_form(form, operator) {

@@ -31,12 +31,12 @@ impl Template<'_> {
             None if template.is_cons() => {
                 nested(self.host, |host| Template { host, is_library }.list(template))
             }
-            None if self.host.is_string(template) => Ok(Piece::Constant),
+            None if self.host.heap().is_string(template) => Ok(Piece::Constant),
             None => {
-                let Some(items) = self.host.vector_items(template).map(<[_]>::to_vec) else {
+                let Some(items) = self.host.heap().vector_items(template).map(<[_]>::to_vec) else {
                     return Ok(Piece::Constant);
                 };
-                let list = self.host.list(&items);
+                let list = self.host.heap_mut().list(&items);
                 Ok(
                     match nested(self.host, |host| Template { host, is_library: false }.list(list))?
                     {
@@ -52,8 +52,8 @@ impl Template<'_> {
     }
 
     fn comma(&self, template: Value) -> Option<Piece> {
-        let (marker, rest) = self.host.uncons(template)?;
-        match (marker, self.host.uncons(rest)?) {
+        let (marker, rest) = self.host.heap().uncons(template)?;
+        match (marker, self.host.heap().uncons(rest)?) {
             (sym::UNQUOTE, (form, NIL)) => Some(Piece::Form(form)),
             (sym::UNQUOTE_SPLICING, (form, NIL)) => Some(Piece::Splice(form)),
             _ => None,
@@ -73,7 +73,7 @@ impl Template<'_> {
         let mut pieces = Vec::new();
         let mut cursor = ListCursor::new(template);
         while self.comma(cursor.rest).is_none()
-            && let Some(item) = cursor.next_of_dotted(self.host)?
+            && let Some(item) = cursor.next_of_dotted(self.host.heap())?
         {
             pieces.push((item, self.piece(item)?));
         }
@@ -115,13 +115,13 @@ impl Template<'_> {
     }
 
     fn quoted(&mut self, constant: Value) -> Value {
-        self.host.list(&[sym::QUOTE, constant])
+        self.host.heap_mut().list(&[sym::QUOTE, constant])
     }
 
     fn operation(&mut self, operator: Value, operands: &[Value]) -> Value {
-        let operands = self.host.list(operands);
-        let form = self.host.cons(operator, operands);
-        self.host.set_origin(form, Span::LIBRARY_TEMPLATE);
+        let operands = self.host.heap_mut().list(operands);
+        let form = self.host.heap_mut().cons(operator, operands);
+        self.host.heap_mut().set_origin(form, Span::LIBRARY_TEMPLATE);
         form
     }
 }

@@ -14,12 +14,12 @@ use crate::value::{
 
 /// The text of `value` under the printer variables.
 pub(crate) fn write(host: &mut dyn Host, value: Value) -> Result<String> {
-    let style = Style::current(host);
+    let style = Style::current(host.heap());
     Printer::new(Context::Running(host), style, value).run()
 }
 
 pub(crate) fn prin1(host: &mut dyn Host, value: Value) -> Result<String> {
-    let readably = host.special(sym::PRINT_READABLY).is_true();
+    let readably = host.heap().special(sym::PRINT_READABLY).is_true();
     write_with(host, value, [true, readably])
 }
 
@@ -34,9 +34,9 @@ fn write_with(host: &mut dyn Host, value: Value, settings: [bool; 2]) -> Result<
         std::mem::swap(&mut heap.symbol_mut(sym::PRINT_ESCAPE).value, &mut settings[0]);
         std::mem::swap(&mut heap.symbol_mut(sym::PRINT_READABLY).value, &mut settings[1]);
     };
-    swap(host);
+    swap(host.heap_mut());
     let text = write(host, value);
-    swap(host);
+    swap(host.heap_mut());
     text
 }
 
@@ -126,7 +126,7 @@ enum Context<'a> {
 impl Context<'_> {
     fn heap(&self) -> &Heap {
         match self {
-            Context::Running(host) => host,
+            Context::Running(host) => host.heap(),
             Context::Inspecting(heap) => heap,
         }
     }
@@ -197,9 +197,9 @@ impl<'a> Printer<'a> {
     /// Looking for cycles is slow, so it waits until the text is suspiciously long or deep.
     fn check_progress(&mut self, depth: usize) -> Printed {
         let Context::Running(heap) = &self.context else { return Ok(()) };
-        heap.poll()?;
-        heap.reserve(self.out.len())?;
-        if depth > heap.nesting_limit {
+        heap.heap().poll()?;
+        heap.heap().reserve(self.out.len())?;
+        if depth > heap.heap().nesting_limit {
             return Err(too_deep().into());
         }
         if !self.has_looked_for_cycles && (depth > 200 || self.out.len() > 100_000) {
@@ -390,11 +390,11 @@ impl<'a> Printer<'a> {
 
     fn instance(&mut self, instance: Value, depth: usize) -> Printed {
         if let Context::Running(host) = &mut self.context {
-            let roots = host.root_count();
-            host.root(self.root);
+            let roots = host.heap().root_count();
+            host.heap_mut().root(self.root);
             let text = host.call_named("%PRINT-INSTANCE", &[instance]);
-            host.release_roots(roots);
-            if let Some(text) = host.text(text?) {
+            host.heap_mut().release_roots(roots);
+            if let Some(text) = host.heap().text(text?) {
                 self.out.push_str(&text);
                 return Ok(());
             }

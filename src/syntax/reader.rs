@@ -62,8 +62,8 @@ pub(super) enum Step {
 impl<'a> Reader<'a> {
     pub fn new(host: &'a mut dyn Host, stream: Value) -> Reader<'a> {
         Reader {
-            text: host.native::<TextInput>(stream).cloned(),
-            has_standard_syntax: Readtable::current(host).is_none(),
+            text: host.heap().native::<TextInput>(stream).cloned(),
+            has_standard_syntax: Readtable::current(host.heap()).is_none(),
             host,
             stream,
             open: Vec::new(),
@@ -114,12 +114,12 @@ impl<'a> Reader<'a> {
         &mut self,
         first: impl FnOnce(&mut Self) -> Result<Step>,
     ) -> Result<Option<(Value, Option<Span>)>> {
-        let roots = self.host.root_count();
-        self.labels = self.host.cons(NIL, NIL);
-        self.host.root(self.labels);
+        let roots = self.host.heap().root_count();
+        self.labels = self.host.heap_mut().cons(NIL, NIL);
+        self.host.heap_mut().root(self.labels);
         let result = first(self).and_then(|step| self.finish_form(step));
         self.write_back();
-        self.host.release_roots(roots);
+        self.host.heap_mut().release_roots(roots);
         result.map_err(|error| match error.as_fault().map(|fault| fault.class) {
             Some("READER-ERROR" | "END-OF-FILE") => error.with_slot("STREAM", self.stream),
             _ => error,
@@ -142,7 +142,7 @@ impl<'a> Reader<'a> {
                 Step::Form(form) => match self.open.pop() {
                     Some(open @ Open { kind: Waiting::Items { .. }, .. }) => {
                         self.open.push(open);
-                        self.host.root(form);
+                        self.host.heap_mut().root(form);
                         Step::Nothing
                     }
                     Some(open) => {
@@ -151,7 +151,7 @@ impl<'a> Reader<'a> {
                     }
                     None => {
                         let span = self.span(start);
-                        self.host.root(form);
+                        self.host.heap_mut().root(form);
                         self.skip_final_whitespace()?;
                         return Ok(Some((if self.is_suppressed() { NIL } else { form }, span)));
                     }
@@ -225,12 +225,12 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn begin_items(&mut self, closer: char) -> Step {
-        Step::Begin(Waiting::Items { first: self.host.root_count(), closer, dot: None })
+        Step::Begin(Waiting::Items { first: self.host.heap().root_count(), closer, dot: None })
     }
 
     /// Notes the dot of a dotted list, if one may stand here.
     fn take_dot(&mut self) -> bool {
-        let count = self.host.root_count();
+        let count = self.host.heap().root_count();
         match self.open.last_mut() {
             Some(Open { kind: Waiting::Items { first, dot: dot @ None, .. }, .. }) => {
                 *dot = (count > *first).then_some(count - *first);
@@ -241,16 +241,16 @@ impl<'a> Reader<'a> {
     }
 
     fn close_items(&mut self, first: usize, dot: Option<usize>, start: usize) -> Result {
-        let items = smallvec::SmallVec::<[_; 8]>::from_slice(self.host.roots_since(first));
-        self.host.release_roots(first);
+        let items = smallvec::SmallVec::<[_; 8]>::from_slice(self.host.heap().roots_since(first));
+        self.host.heap_mut().release_roots(first);
         let list = match dot.map(|dot| items.split_at(dot)) {
-            Some((items, &[tail])) => self.host.list_with_tail(items, tail),
+            Some((items, &[tail])) => self.host.heap_mut().list_with_tail(items, tail),
             Some(_) if !self.is_suppressed() => {
                 return Err(
                     self.error("A dot in a list must have exactly one item after it.", start)
                 );
             }
-            _ => self.host.list(&items),
+            _ => self.host.heap_mut().list(&items),
         };
         Ok(self.placed(list, start))
     }
@@ -267,7 +267,7 @@ impl<'a> Reader<'a> {
         }
         Ok(Step::Form(match waiting {
             Waiting::Wrap(operator) | Waiting::Comma(operator) => {
-                let list = self.host.list(&[operator, form]);
+                let list = self.host.heap_mut().list(&[operator, form]);
                 self.placed(list, start)
             }
             _ if self.is_suppressed() => NIL,
@@ -280,7 +280,7 @@ impl<'a> Reader<'a> {
 
     fn placed(&mut self, list: Value, start: usize) -> Value {
         if let Some(span) = self.span(start) {
-            self.host.set_origin(list, span);
+            self.host.heap_mut().set_origin(list, span);
         }
         list
     }
@@ -289,7 +289,7 @@ impl<'a> Reader<'a> {
         let mut text = String::new();
         loop {
             match self.next_within("a string", start)? {
-                character if character == closer => return Ok(self.host.new_string(&text)),
+                character if character == closer => return Ok(self.host.heap_mut().new_string(&text)),
                 character if self.syntax(character) == Syntax::SingleEscape => {
                     text.push(self.next_within("a string", start)?);
                 }
@@ -330,25 +330,25 @@ impl<'a> Reader<'a> {
     pub(super) fn user_macro(&mut self, function: Value, after_stream: &[Value]) -> Result<Step> {
         let arguments = [&[function, self.stream], after_stream].concat();
         let values = self.call("%CALL-READER-MACRO", &arguments)?;
-        Ok(self.host.uncons(values).map_or(Step::Nothing, |(form, _)| Step::Form(form)))
+        Ok(self.host.heap().uncons(values).map_or(Step::Nothing, |(form, _)| Step::Form(form)))
     }
 
     /// Calls a function of the prelude, which may itself use the stream.
     pub(super) fn call(&mut self, name: &str, arguments: &[Value]) -> Result {
         self.write_back();
-        let (roots, suppress) = (self.host.root_count(), self.host.special(sym::READ_SUPPRESS));
-        self.host.symbol_mut(sym::READ_SUPPRESS).value = self.is_suppressed().into();
+        let (roots, suppress) = (self.host.heap().root_count(), self.host.heap().special(sym::READ_SUPPRESS));
+        self.host.heap_mut().symbol_mut(sym::READ_SUPPRESS).value = self.is_suppressed().into();
         let result = self.host.call_named(name, arguments);
-        self.host.symbol_mut(sym::READ_SUPPRESS).value = suppress;
-        self.host.release_roots(roots);
-        self.text = self.host.native::<TextInput>(self.stream).cloned();
-        self.has_standard_syntax = Readtable::current(self.host).is_none();
+        self.host.heap_mut().symbol_mut(sym::READ_SUPPRESS).value = suppress;
+        self.host.heap_mut().release_roots(roots);
+        self.text = self.host.heap().native::<TextInput>(self.stream).cloned();
+        self.has_standard_syntax = Readtable::current(self.host.heap()).is_none();
         result
     }
 
     fn write_back(&mut self) {
         if let (Some(copy), Some(text)) =
-            (&self.text, self.host.native_mut::<TextInput>(self.stream))
+            (&self.text, self.host.heap_mut().native_mut::<TextInput>(self.stream))
         {
             text.position = copy.position;
         }
@@ -377,17 +377,17 @@ impl<'a> Reader<'a> {
 
     #[inline]
     pub(super) fn syntax(&self, character: char) -> Syntax {
-        let table = if self.has_standard_syntax { None } else { Readtable::current(self.host) };
+        let table = if self.has_standard_syntax { None } else { Readtable::current(self.host.heap()) };
         table.map_or_else(|| Syntax::standard(character), |table| table.syntax(character))
     }
 
     pub(super) fn package(&self) -> Value {
-        if self.in_features > 0 { Package::KEYWORD } else { self.host.current_package() }
+        if self.in_features > 0 { Package::KEYWORD } else { self.host.heap().current_package() }
     }
 
     pub(super) fn is_suppressed(&self) -> bool {
         self.in_features == 0
-            && (self.skipping > 0 || self.host.special(sym::READ_SUPPRESS).is_true())
+            && (self.skipping > 0 || self.host.heap().special(sym::READ_SUPPRESS).is_true())
     }
 
     pub(super) fn position(&self) -> usize {

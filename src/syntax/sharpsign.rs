@@ -43,7 +43,7 @@ impl Reader<'_> {
             number = Some(tens.saturating_add(digit as usize).min(usize::MAX >> 2));
         };
         let key = (first, letter.to_ascii_uppercase());
-        match Readtable::current(self.host).and_then(|table| table.dispatch.get(&key)) {
+        match Readtable::current(self.host.heap()).and_then(|table| table.dispatch.get(&key)) {
             Some(&function) => self.user_macro(function, &[letter.into(), number.into()]),
             None if is_standard => self.sharpsign(key.1, number, start),
             None => Err(self.error(format!("{first}{letter} has no meaning in Lisp."), start)),
@@ -78,11 +78,11 @@ impl Reader<'_> {
             ('P', _) => Sharpsign::Pathname,
             ('A', Some(rank)) => Sharpsign::Array { rank },
             ('=', Some(label)) if self.labelled(label).is_none() => {
-                let placeholder = self.host.new_symbol("LABEL");
-                let entry = self.host.cons(label.into(), placeholder);
-                let others = self.host.cdr(self.labels)?;
-                let entries = self.host.cons(entry, others);
-                self.host.set_cdr(self.labels, entries)?;
+                let placeholder = self.host.heap_mut().new_symbol("LABEL");
+                let entry = self.host.heap_mut().cons(label.into(), placeholder);
+                let others = self.host.heap().cdr(self.labels)?;
+                let entries = self.host.heap_mut().cons(entry, others);
+                self.host.heap_mut().set_cdr(self.labels, entries)?;
                 Sharpsign::Label { entry }
             }
             ('=', Some(label)) => {
@@ -104,7 +104,7 @@ impl Reader<'_> {
 
     fn labelled(&self, label: usize) -> Option<Value> {
         let mut entries =
-            self.host.elements(self.labels).filter_map(|entry| self.host.uncons(entry));
+            self.host.heap().elements(self.labels).filter_map(|entry| self.host.heap().uncons(entry));
         entries.find(|&(number, _)| number == label.into()).map(|(_, object)| object)
     }
 
@@ -133,7 +133,7 @@ impl Reader<'_> {
             _ if self.is_suppressed() => return Ok(NIL),
             '\\' if text.chars().count() == 1 => return Ok(first.into()),
             '\\' => (named_character(text).map(Value::from), "the name of a character"),
-            ':' => (token.colons.is_empty().then(|| self.host.new_symbol(text)), "a plain name"),
+            ':' => (token.colons.is_empty().then(|| self.host.heap_mut().new_symbol(text)), "a plain name"),
             '*' => {
                 let bits = text.chars().map(|bit| Some(Value::fixnum(bit.to_digit(2)?.into())));
                 let bits = bits.collect::<Option<_>>().filter(|_| !token.has_escapes);
@@ -167,9 +167,9 @@ impl Reader<'_> {
             let message = format!("A vector of length {length} cannot have {} items.", items.len());
             return Err(self.error(message, start));
         }
-        self.host.reserve(length)?;
+        self.host.heap().reserve(length)?;
         items.resize(length, items.last().copied().into());
-        Ok(self.host.new_vector(element, items))
+        Ok(self.host.heap_mut().new_vector(element, items))
     }
 
     pub(super) fn complete_sharpsign(
@@ -181,7 +181,7 @@ impl Reader<'_> {
         Ok(Step::Form(match sharpsign {
             Sharpsign::Feature { wanted } => {
                 self.in_features -= 1;
-                let is_kept = has_feature(self.host, form, 0)? == wanted;
+                let is_kept = has_feature(self.host.heap(), form, 0)? == wanted;
                 self.skipping += usize::from(!is_kept);
                 let next = if is_kept { Sharpsign::Keep } else { Sharpsign::Skip };
                 return Ok(Step::Begin(Waiting::Sharpsign(next)));
@@ -193,31 +193,31 @@ impl Reader<'_> {
             _ if self.is_suppressed() => NIL,
             Sharpsign::Keep => form,
             Sharpsign::Vector { length } => {
-                let items = self.host.to_vec(form);
+                let items = self.host.heap().to_vec(form);
                 let items = items.map_err(|_| self.error("A vector cannot hold a dot.", start))?;
                 self.vector(ElementType::Any, items, length, start)?
             }
             Sharpsign::Array { rank } => self.call("%READ-ARRAY", &[rank.into(), form])?,
-            Sharpsign::Evaluate if self.host.special(sym::READ_EVAL).is_nil() => {
+            Sharpsign::Evaluate if self.host.heap().special(sym::READ_EVAL).is_nil() => {
                 return Err(self.error("#. is not allowed while *READ-EVAL* is false.", start));
             }
             Sharpsign::Evaluate => self.call("EVAL", &[form])?,
             Sharpsign::Pathname => self.call("PARSE-NAMESTRING", &[form])?,
-            Sharpsign::Complex => match self.host.to_vec(form) {
+            Sharpsign::Complex => match self.host.heap().to_vec(form) {
                 Ok(parts) if parts.len() == 2 => self.call("COMPLEX", &parts)?,
                 _ => return Err(self.error("#C needs a list of two numbers.", start)),
             },
-            Sharpsign::Structure => match self.host.uncons(form) {
+            Sharpsign::Structure => match self.host.heap().uncons(form) {
                 Some((name, slots)) => self.call("%READ-STRUCTURE", &[name, slots])?,
                 None => return Err(self.error("#S needs a list of a name and slots.", start)),
             },
             Sharpsign::Label { entry } => {
-                let placeholder = self.host.cdr(entry)?;
+                let placeholder = self.host.heap().cdr(entry)?;
                 if form == placeholder {
                     return Err(self.error("A label cannot stand for itself.", start));
                 }
-                self.host.set_cdr(entry, form)?;
-                replace_placeholder(self.host, placeholder, form)?;
+                self.host.heap_mut().set_cdr(entry, form)?;
+                replace_placeholder(self.host.heap_mut(), placeholder, form)?;
                 form
             }
         }))

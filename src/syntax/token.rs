@@ -41,7 +41,7 @@ impl Reader<'_> {
         if in_bars {
             return Err(self.unclosed("a symbol between bars", start.saturating_sub(1)));
         }
-        let case = Readtable::current(self.host).map_or(Case::Upcase, |table| table.case);
+        let case = Readtable::current(self.host.heap()).map_or(Case::Upcase, |table| table.case);
         Ok(Token::new(&letters, has_escapes, case))
     }
 
@@ -51,7 +51,7 @@ impl Reader<'_> {
         }
         let text = &token.text[..];
         if !token.has_escapes {
-            if let Some(number) = self.number(text, radix_in(self.host, sym::READ_BASE), start)? {
+            if let Some(number) = self.number(text, radix_in(self.host.heap(), sym::READ_BASE), start)? {
                 return Ok(number);
             }
             if text.bytes().all(|byte| byte == b'.') {
@@ -63,7 +63,7 @@ impl Reader<'_> {
         match token.colons[..] {
             [] => {
                 let package = self.package();
-                Ok(self.host.intern(package, text))
+                Ok(self.host.heap_mut().intern(package, text))
             }
             [at] => self.qualified(&text[..at], &text[at + 1..], Visibility::External, start),
             [at, next] if next == at + 1 => {
@@ -74,30 +74,30 @@ impl Reader<'_> {
     }
 
     pub(super) fn number(&mut self, text: &str, radix: u32, start: usize) -> Result<Option<Value>> {
-        let value = Numeral::parse(text, radix).map(|numeral| numeral.value(self.host));
+        let value = Numeral::parse(text, radix).map(|numeral| numeral.value(self.host.heap_mut()));
         value.transpose().map_err(|cause| self.error(format!("{text:.40} {cause}."), start))
     }
 
     fn qualified(&mut self, prefix: &str, name: &str, asked: Visibility, start: usize) -> Result {
         let found =
-            if prefix.is_empty() { Some(Package::KEYWORD) } else { self.host.find_package(prefix) };
+            if prefix.is_empty() { Some(Package::KEYWORD) } else { self.host.heap().find_package(prefix) };
         let Some(package) = found else {
             let error = self.error(format!("There is no package named {prefix}."), start);
             return Err(error.with_help("a colon in a name ends the name of a package"));
         };
         if asked == Visibility::Internal || package == Package::KEYWORD {
-            return Ok(self.host.intern(package, name));
+            return Ok(self.host.heap_mut().intern(package, name));
         }
-        match self.host.find_symbol(package, name) {
+        match self.host.heap().find_symbol(package, name) {
             Some((symbol, Visibility::External)) => Ok(symbol),
             Some(_) => Err(self
                 .error(format!("The package {prefix} does not export {name}."), start)
                 .with_help(format!("write {prefix}::{name}, or export the name"))),
             // A name that only SBCL or CLISP has must not stop the rest of a file from loading.
-            None if package == Package::EXT => Ok(self.host.intern_external(package, name)),
+            None if package == Package::EXT => Ok(self.host.heap_mut().intern_external(package, name)),
             None => {
                 let error = self.error(format!("The package {prefix} has no {name}."), start);
-                let mut names: Vec<_> = self.host.package(package).present.keys().collect();
+                let mut names: Vec<_> = self.host.heap().package(package).present.keys().collect();
                 names.sort_unstable();
                 Err(match nearest_name(name, names) {
                     Some(near) => {

@@ -1,7 +1,5 @@
 //! What the reader, printer and compiler need from the VM above them.
 
-use std::ops::DerefMut;
-
 use super::{Error, Fault, Heap, Result, Value};
 
 /// The kinds of definition that the prelude can hold for a symbol.
@@ -17,8 +15,14 @@ pub(crate) enum Namespace {
     Type,
 }
 
-/// A heap together with a way to run Lisp code. Every method may collect garbage.
-pub(crate) trait Host: DerefMut<Target = Heap> {
+/// Whatever holds a heap.
+pub(crate) trait HeapOwner {
+    fn heap(&self) -> &Heap;
+    fn heap_mut(&mut self) -> &mut Heap;
+}
+
+/// A way to run Lisp code. Like `&mut Vm`, and unlike `&mut Heap`, it may collect garbage.
+pub(crate) trait Host: HeapOwner {
     /// Calls a function designator, and returns its first value.
     fn call(&mut self, function: Value, arguments: &[Value]) -> Result;
 
@@ -43,15 +47,16 @@ pub(crate) trait Host: DerefMut<Target = Heap> {
 #[inline(always)]
 pub(crate) fn nested<H, V>(host: &mut H, body: impl FnOnce(&mut H) -> Result<V>) -> Result<V>
 where
-    H: DerefMut<Target = Heap> + ?Sized,
+    H: HeapOwner + ?Sized,
 {
-    if host.nesting >= host.nesting_limit {
+    let heap = host.heap_mut();
+    if heap.nesting >= heap.nesting_limit {
         return Err(too_deep());
     }
-    host.poll()?;
-    host.nesting += 1;
-    let result = with_stack_room(host.nesting, || body(host));
-    host.nesting -= 1;
+    heap.poll()?;
+    heap.nesting += 1;
+    let result = with_stack_room(heap.nesting, || body(host));
+    host.heap_mut().nesting -= 1;
     result
 }
 

@@ -28,7 +28,7 @@ pub(crate) use collector::Collection;
 pub(crate) use equality::Equality;
 pub(crate) use error::{Error, ErrorKind, Fault, Halt, Result};
 pub(crate) use heap::{Closure, Heap};
-pub(crate) use host::{Host, Namespace, nested, too_deep, with_stack_room};
+pub(crate) use host::{HeapOwner, Host, Namespace, nested, too_deep, with_stack_room};
 pub(crate) use list::{ListBuilder, ListCursor};
 pub(crate) use object::{Class, ClassKind, NativeObject, Object};
 pub(crate) use package::{Package, Visibility};

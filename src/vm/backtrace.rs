@@ -48,7 +48,7 @@ impl Frame<'_> {
 
 impl Vm {
     fn users_frames(&self) -> impl Iterator<Item = Frame<'_>> {
-        self.frames().filter(|frame| frame.code.span.is_some_and(|at| !self.is_library_span(at)))
+        self.frames().filter(|frame| frame.code.span.is_some_and(|at| !self.heap.is_library_span(at)))
     }
 
     /// The innermost of the user's expressions that is being evaluated.
@@ -99,7 +99,7 @@ impl Vm {
         if let Some(Call::Folded { count, names }) = calls.last_mut() {
             *count += 1;
             if tally.named_in.replace(line) != Some(line) && names.len() < MOST_NAMES {
-                names.push(brief(self, name));
+                names.push(brief(&self.heap, name));
             }
         }
     }
@@ -107,8 +107,8 @@ impl Vm {
     fn call_text(&self, frame: &Frame) -> String {
         let signature = &frame.code.signature;
         // A parameter that a closure shares is kept in a cons, with the running function.
-        let is_running = |tail| self.closure(tail).is_some_and(|c| Rc::ptr_eq(&c.code, frame.code));
-        let unshared = |&register| match self.uncons(register) {
+        let is_running = |tail| self.heap.closure(tail).is_some_and(|c| Rc::ptr_eq(&c.code, frame.code));
+        let unshared = |&register| match self.heap.uncons(register) {
             Some((value, tail)) if is_running(tail) => value,
             _ => register,
         };
@@ -116,15 +116,15 @@ impl Vm {
         let (positional, others) = registers.split_at(signature.required + signature.optional);
         let mut arguments: Vec<_> = positional.iter().filter_map(|value| value.bound()).collect();
         if signature.has_rest {
-            arguments.extend(self.elements(others[0]).take(MOST_ARGUMENTS + 1));
+            arguments.extend(self.heap.elements(others[0]).take(MOST_ARGUMENTS + 1));
         } else {
             let pairs = signature.keywords.iter().flatten().zip(others);
             let given = pairs.filter_map(|(&keyword, value)| Some([keyword, value.bound()?]));
             arguments.extend(given.flatten());
         }
         let shown = arguments.iter().take(MOST_ARGUMENTS);
-        let words: String = shown.map(|&value| format!(" {}", brief(self, value))).collect();
+        let words: String = shown.map(|&value| format!(" {}", brief(&self.heap, value))).collect();
         let more = if arguments.len() > MOST_ARGUMENTS { " ..." } else { "" };
-        format!("({}{words}{more})", brief(self, frame.code.name))
+        format!("({}{words}{more})", brief(&self.heap, frame.code.name))
     }
 }

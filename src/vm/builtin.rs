@@ -20,6 +20,8 @@ use crate::value::{Heap, Package, Result, Tag, UNBOUND, Value, VariableKind};
 /// A required parameter is a `Value`, an optional or keyword one an `Option<Value>`, and the
 /// rest parameter a `&[Value]`. The body gives a `Result`. The name may be `"(setf name)"`, and may
 /// begin with `rlisp:` or `ext:`; any other name that is not standard belongs to the prelude.
+///
+/// A body that asks for `|heap|` cannot run Lisp code or collect, so it needs no roots.
 macro_rules! builtins {
     ($(
         $(#[doc = $documentation:literal])+
@@ -28,7 +30,7 @@ macro_rules! builtins {
             $(&optional $($optional:ident)+)?
             $(&rest $rest:ident)?
             $(&key $($keyword:ident)+)?
-        ) |$vm:pat_param| $body:block
+        ) |$receiver:tt| $body:block
     )*) => {
         pub(crate) const BUILTINS: &[$crate::vm::Builtin] = &[$($crate::vm::Builtin {
             name: $name,
@@ -37,18 +39,28 @@ macro_rules! builtins {
             optional: &[$($(stringify!($optional)),+)?],
             rest: &[$(stringify!($rest))?],
             keywords: &[$($(stringify!($keyword)),+)?],
+            may_collect: matches!(stringify!($receiver).as_bytes(), b"vm"),
             run: |_vm, mut _arguments| {
                 $(let $required = _arguments.required(_vm);)*
                 $($(let $optional = _arguments.optional(_vm);)+)?
                 $(let $rest = &_arguments.rest(_vm)[..];)?
                 $(let [$($keyword),+] = _arguments.keywords(_vm)?;)?
-                let $vm = _vm;
+                let $receiver = $crate::vm::receiver!($receiver, _vm);
                 $body
             },
         }),*];
     };
 }
-pub(crate) use builtins;
+
+macro_rules! receiver {
+    (vm, $vm:ident) => {
+        $vm
+    };
+    ($heap:tt, $vm:ident) => {
+        &mut $vm.heap
+    };
+}
+pub(crate) use {builtins, receiver};
 
 /// What [`builtins!`] makes of a declaration. Parameters have their Rust names.
 pub(crate) struct Builtin {
@@ -58,6 +70,9 @@ pub(crate) struct Builtin {
     pub optional: &'static [&'static str],
     pub rest: &'static [&'static str],
     pub keywords: &'static [&'static str],
+    /// Its body is given the VM, and not only the heap.
+    #[expect(dead_code)]
+    pub may_collect: bool,
     pub run: fn(&mut Vm, Arguments) -> Result,
 }
 

@@ -21,29 +21,29 @@ impl Vm {
 
     /// The function in a symbol's cell, which the prelude may have yet to fill.
     pub fn global_function(&mut self, symbol: Value) -> Result<Option<Value>> {
-        if self.symbol(symbol).function() == UNBOUND {
-            let owner = self.info(symbol, sym::ORIGINAL_OF).non_nil().unwrap_or(symbol);
+        if self.heap.symbol(symbol).function() == UNBOUND {
+            let owner = self.heap.info(symbol, sym::ORIGINAL_OF).non_nil().unwrap_or(symbol);
             self.autoload(owner, Namespace::Function)?;
         }
-        Ok(self.symbol(symbol).function().bound())
+        Ok(self.heap.symbol(symbol).function().bound())
     }
 
     /// Whether a symbol names a function, macro or special operator. Nothing is loaded.
     pub fn is_operator(&self, symbol: Value) -> bool {
-        self.symbol(symbol).function() != UNBOUND
+        self.heap.symbol(symbol).function() != UNBOUND
             || self.is_waiting(symbol, Namespace::Function)
             || self.is_macro_or_special(symbol)
     }
 
     pub fn is_macro_or_special(&self, symbol: Value) -> bool {
         self.is_waiting(symbol, Namespace::Macro)
-            || self.info(symbol, sym::MACRO_FUNCTION).is_true()
+            || self.heap.info(symbol, sym::MACRO_FUNCTION).is_true()
             || is_special_operator(symbol)
     }
 
     #[cold]
     pub fn undefined_function(&self, symbol: Value) -> Error {
-        let name = self.function_name(symbol);
+        let name = self.heap.function_name(symbol);
         let error =
             |control| Error::new("UNDEFINED-FUNCTION", control, &[name]).with_slot("NAME", name);
         if self.is_macro_or_special(symbol) {
@@ -56,7 +56,7 @@ impl Vm {
     /// The value of a global or special variable.
     pub fn symbol_value(&mut self, symbol: Value) -> Result {
         self.autoload(symbol, Namespace::Variable)?;
-        self.symbol(symbol).value.bound().ok_or_else(|| {
+        self.heap.symbol(symbol).value.bound().ok_or_else(|| {
             Error::new("UNBOUND-VARIABLE", "The variable ~S has no value.", &[symbol])
                 .with_slot("NAME", symbol)
         })
@@ -65,8 +65,8 @@ impl Vm {
     /// Sets a global function, or with `UNBOUND` removes it. Any macro of that name goes.
     pub fn set_function(&mut self, symbol: Value, function: Value) -> Result<()> {
         // What was inlined for an old definition, such as a structure's accessor, is now wrong.
-        if !self.symbol(symbol).is_standard && self.symbol(symbol).function() != UNBOUND {
-            self.set_info(symbol, sym::COMPILER_MACRO_FUNCTION, NIL);
+        if !self.heap.symbol(symbol).is_standard && self.heap.symbol(symbol).function() != UNBOUND {
+            self.heap.set_info(symbol, sym::COMPILER_MACRO_FUNCTION, NIL);
         }
         self.set_operator(symbol, function, NIL)
     }
@@ -78,16 +78,16 @@ impl Vm {
     fn set_operator(&mut self, symbol: Value, function: Value, expander: Value) -> Result<()> {
         let mut twin = NIL;
         if self.is_loading_prelude() {
-            twin = self.info(symbol, sym::ORIGINAL);
-        } else if self.symbol(symbol).is_standard {
+            twin = self.heap.info(symbol, sym::ORIGINAL);
+        } else if self.heap.symbol(symbol).is_standard {
             self.autoload(symbol, Namespace::Function)?;
             self.autoload(symbol, Namespace::Macro)?;
-            self.original(symbol);
-            self.symbol_mut(symbol).is_redefined = true;
+            self.heap.original(symbol);
+            self.heap.symbol_mut(symbol).is_redefined = true;
         }
         for holder in [symbol].into_iter().chain(twin.non_nil()) {
-            self.set_function_cell(holder, function);
-            self.set_info(holder, sym::MACRO_FUNCTION, expander);
+            self.heap.set_function_cell(holder, function);
+            self.heap.set_info(holder, sym::MACRO_FUNCTION, expander);
         }
         Ok(())
     }

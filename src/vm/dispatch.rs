@@ -119,7 +119,7 @@ impl Vm {
                 Op::GetCapturedCell { dst, index } => {
                     put!(
                         dst,
-                        self.captured(at.get(0_u16), index).and_then(|cell| fast::car(self, cell))
+                        self.captured(at.get(0_u16), index).and_then(|cell| fast::car(&self.heap, cell))
                     );
                 }
                 Op::SetCapturedCell { src, index } => {
@@ -129,21 +129,21 @@ impl Vm {
                         continue;
                     }
                 }
-                Op::GetGlobal { dst, symbol: s } => put!(dst, self.symbol(symbol(s)).value.bound()),
+                Op::GetGlobal { dst, symbol: s } => put!(dst, self.heap.symbol(symbol(s)).value.bound()),
                 Op::SetGlobal { src, symbol: s } => {
-                    self.symbol_mut(symbol(s)).value = at.get(src);
+                    self.heap.symbol_mut(symbol(s)).value = at.get(src);
                     continue;
                 }
                 Op::GetFunction { dst, symbol: s } => {
-                    put!(dst, self.symbol(symbol(s)).function().bound())
+                    put!(dst, self.heap.symbol(symbol(s)).function().bound())
                 }
 
                 Op::CallGlobal { window, count, symbol: s } => {
-                    let cells = self.symbol(symbol(s));
+                    let cells = self.heap.symbol(symbol(s));
                     call!(cells.function(), cells.entry(), window, count, false);
                 }
                 Op::TailCallGlobal { window, count, symbol: s } => {
-                    let cells = self.symbol(symbol(s));
+                    let cells = self.heap.symbol(symbol(s));
                     call!(cells.function(), cells.entry(), window, count, true);
                 }
                 Op::Call { window, count } => {
@@ -199,10 +199,10 @@ impl Vm {
                 Op::JumpIfNil { src, to } => branch!(at.get(src).is_nil(), to),
                 Op::JumpIfTrue { src, to } => branch!(at.get(src).is_true(), to),
                 Op::Eq { a, b, when, to } => branch!((at.get(a) == at.get(b)) == when, to),
-                Op::Eql { a, b, when, to } => branch!(self.eql(at.get(a), at.get(b)) == when, to),
+                Op::Eql { a, b, when, to } => branch!(self.heap.eql(at.get(a), at.get(b)) == when, to),
                 Op::Equal { a, b, when, to } => {
                     self.save(at);
-                    branch!(self.same(Equality::Equal, at.get(a), at.get(b))? == when, to);
+                    branch!(self.heap.same(Equality::Equal, at.get(a), at.get(b))? == when, to);
                 }
                 Op::EqInteger { a, b, when, to } => branch!((at.get(a) == integer(b)) == when, to),
                 Op::EqSymbol { a, b, when, to } => {
@@ -213,7 +213,7 @@ impl Vm {
                 }
                 Op::HasTag { src, tag, when, to } => branch!(at.get(src).has_tag(tag) == when, to),
                 Op::Is { src, kind, when, to } => {
-                    branch!(fast::is(self, at.get(src), kind) == when, to)
+                    branch!(fast::is(&self.heap, at.get(src), kind) == when, to)
                 }
                 Op::Endp { src, when, to } => {
                     if at.get(src).is_cons() {
@@ -313,33 +313,33 @@ impl Vm {
                     put!(dst, fast::on_bits(at.get(a), at.get(b), |x, y| Some(x ^ y)))
                 }
 
-                Op::Cons { dst, a, b } => put!(dst, Some(self.cons(at.get(a), at.get(b)))),
+                Op::Cons { dst, a, b } => put!(dst, Some(self.heap.cons(at.get(a), at.get(b)))),
                 Op::List { dst, first, count } => {
                     let list = (first..first + count)
-                        .rfold(NIL, |rest, item| self.cons(at.get(item), rest));
+                        .rfold(NIL, |rest, item| self.heap.cons(at.get(item), rest));
                     put!(dst, Some(list));
                 }
-                Op::Car { dst, src } => put!(dst, fast::car(self, at.get(src))),
-                Op::Cdr { dst, src } => put!(dst, fast::cdr(self, at.get(src))),
+                Op::Car { dst, src } => put!(dst, fast::car(&self.heap, at.get(src))),
+                Op::Cdr { dst, src } => put!(dst, fast::cdr(&self.heap, at.get(src))),
                 Op::Uncons { car, cdr, src } => {
                     let list = at.get(src);
                     if let Some((first, rest)) =
-                        self.uncons(list).or(list.is_nil().then_some((NIL, NIL)))
+                        self.heap.uncons(list).or(list.is_nil().then_some((NIL, NIL)))
                     {
                         at.set(car, first);
                         put!(cdr, Some(rest));
                     }
                 }
                 Op::Dimension { dst, a, b } => {
-                    put!(dst, fast::dimension(self, at.get(a), at.get(b)))
+                    put!(dst, fast::dimension(&self.heap, at.get(a), at.get(b)))
                 }
-                Op::Assoc { dst, a, b } => put!(dst, fast::assoc(self, at.get(a), at.get(b))),
-                Op::Member { dst, a, b } => put!(dst, fast::member(self, at.get(a), at.get(b))),
-                Op::Get { dst, a, b } => put!(dst, fast::get(self, at.get(a), at.get(b))),
+                Op::Assoc { dst, a, b } => put!(dst, fast::assoc(&self.heap, at.get(a), at.get(b))),
+                Op::Member { dst, a, b } => put!(dst, fast::member(&self.heap, at.get(a), at.get(b))),
+                Op::Get { dst, a, b } => put!(dst, fast::get(&self.heap, at.get(a), at.get(b))),
                 Op::Gethash { dst, key, table, both } => {
-                    if let Some(Object::Table(_)) = self.object(at.get(table)) {
+                    if let Some(Object::Table(_)) = self.heap.object(at.get(table)) {
                         self.save(at);
-                        let found = self.table_get(at.get(table), at.get(key))?;
+                        let found = self.heap.table_get(at.get(table), at.get(key))?;
                         if both {
                             self.values(&[found.into(), found.is_some().into()])?;
                         }
@@ -347,14 +347,14 @@ impl Vm {
                     }
                 }
                 Op::Cadr { dst, src } => {
-                    put!(dst, fast::cdr(self, at.get(src)).and_then(|rest| fast::car(self, rest)))
+                    put!(dst, fast::cdr(&self.heap, at.get(src)).and_then(|rest| fast::car(&self.heap, rest)))
                 }
                 Op::Cddr { dst, src } => {
-                    put!(dst, fast::cdr(self, at.get(src)).and_then(|rest| fast::cdr(self, rest)))
+                    put!(dst, fast::cdr(&self.heap, at.get(src)).and_then(|rest| fast::cdr(&self.heap, rest)))
                 }
-                Op::Caddr { dst, src } => put!(dst, fast::nth(self, integer(2), at.get(src))),
-                Op::Nth { dst, a, b } => put!(dst, fast::nth(self, at.get(a), at.get(b))),
-                Op::Length { dst, src } => put!(dst, fast::length(self, at.get(src))),
+                Op::Caddr { dst, src } => put!(dst, fast::nth(&self.heap, integer(2), at.get(src))),
+                Op::Nth { dst, a, b } => put!(dst, fast::nth(&self.heap, at.get(a), at.get(b))),
+                Op::Length { dst, src } => put!(dst, fast::length(&self.heap, at.get(src))),
                 Op::SetCar { cons, src } if self.heap.try_set_car(at.get(cons), at.get(src)) => {
                     continue;
                 }
@@ -364,16 +364,16 @@ impl Vm {
                 Op::Element { dst, vector, index, accessor } => {
                     put!(
                         dst,
-                        fast::element(self, at.get(vector), at.get(index), accessor)
+                        fast::element(&mut self.heap, at.get(vector), at.get(index), accessor)
                             .map(|(item, _)| *item)
                     );
                 }
                 Op::SetElement { src, vector, index, accessor } => {
-                    store!(src, fast::element(self, at.get(vector), at.get(index), accessor), 0);
+                    store!(src, fast::element(&mut self.heap, at.get(vector), at.get(index), accessor), 0);
                 }
                 Op::Cell { dst, array, row } => {
                     let column = at.get(at.operand() as usize);
-                    if let Some((item, _)) = fast::cell(self, at.get(array), at.get(row), column) {
+                    if let Some((item, _)) = fast::cell(&mut self.heap, at.get(array), at.get(row), column) {
                         at.jump(1);
                         put!(dst, Some(*item));
                     }
@@ -381,13 +381,13 @@ impl Vm {
                 Op::SetCell { src, array, row } => {
                     store!(
                         src,
-                        fast::cell(self, at.get(array), at.get(row), at.get(at.operand() as usize)),
+                        fast::cell(&mut self.heap, at.get(array), at.get(row), at.get(at.operand() as usize)),
                         1
                     );
                 }
                 Op::Slot { dst, object, index } => {
                     let class = Value::tagged(Tag::Object, at.operand());
-                    if let Some(&mut value) = fast::slot(self, at.get(object), class, index)
+                    if let Some(&mut value) = fast::slot(&mut self.heap, at.get(object), class, index)
                         && value != UNBOUND
                     {
                         at.jump(1);
@@ -396,7 +396,7 @@ impl Vm {
                 }
                 Op::SetSlot { src, object, index } => {
                     let class = Value::tagged(Tag::Object, at.operand());
-                    if let Some(place) = fast::slot(self, at.get(object), class, index) {
+                    if let Some(place) = fast::slot(&mut self.heap, at.get(object), class, index) {
                         *place = at.get(src);
                         at.jump(1);
                         continue;
@@ -436,13 +436,13 @@ impl Vm {
 
     #[inline(never)]
     fn make_closure(&mut self, template: Value, at: Cursor) -> Option<Value> {
-        let (code, running) = (&self.closure(template)?.code, self.closure(at.get(0_u16))?);
+        let (code, running) = (&self.heap.closure(template)?.code, self.heap.closure(at.get(0_u16))?);
         let captured = code.captures.iter().map(|capture| match *capture {
             Capture::Register(register) => at.get(register),
             Capture::Captured(index) => running.captured[usize::from(index)],
         });
         let closure = Closure::new(code.clone(), captured.collect());
-        Some(self.new_closure(closure))
+        Some(self.heap.new_closure(closure))
     }
 
     #[inline(always)]

@@ -30,7 +30,7 @@ impl Entry {
 impl Vm {
     #[inline]
     pub(super) fn bind(&mut self, symbol: Value, value: Value) {
-        let hidden = std::mem::replace(&mut self.symbol_mut(symbol).value, value);
+        let hidden = std::mem::replace(&mut self.heap.symbol_mut(symbol).value, value);
         self.dynamic.push(Entry::Binding { symbol, hidden });
     }
 
@@ -38,7 +38,7 @@ impl Vm {
     pub(super) fn unwind_to(&mut self, height: usize) {
         while self.dynamic.len() > height {
             if let Some(Entry::Binding { symbol, hidden }) = self.dynamic.pop() {
-                self.symbol_mut(symbol).value = hidden;
+                self.heap.symbol_mut(symbol).value = hidden;
             }
         }
     }
@@ -61,7 +61,7 @@ impl Vm {
         let is_catcher =
             |entry: &Entry| matches!(*entry, Entry::Catch { tag: own, .. } if own == tag);
         let target = self.dynamic.iter().rposition(is_catcher)?;
-        Some(ErrorKind::Transfer { target, values: self.elements(values).collect() }.into())
+        Some(ErrorKind::Transfer { target, values: self.heap.elements(values).collect() }.into())
     }
 
     /// Goes on from the catcher at `target`.
@@ -79,7 +79,7 @@ impl Vm {
         let outcome = self.call_for_values(protected, &[]).map(|first| self.take_values(first));
         let outcome = outcome.map_err(|error| self.raise(error));
         match outcome.as_ref().map_err(Error::kind) {
-            Ok(values) | Err(ErrorKind::Transfer { values, .. }) => self.root_all(values),
+            Ok(values) | Err(ErrorKind::Transfer { values, .. }) => self.heap.root_all(values),
             // Nothing may outlast the time limit.
             Err(ErrorKind::Halt(Halt::Timeout)) => return Err(Halt::Timeout.into()),
             // The program is ending for the first reason, whatever the cleanup does.

@@ -170,7 +170,7 @@ impl Vm {
     }
 
     fn store(&mut self, accessor: Value, arguments: &[Value]) -> Result<()> {
-        let setter = self.setf_symbol(accessor);
+        let setter = self.heap.setf_symbol(accessor);
         self.call_original(setter, arguments).map(drop)
     }
 
@@ -185,7 +185,7 @@ impl Vm {
     fn spread_last_argument(&mut self, window: Register, count: usize) -> Result<usize> {
         let last = self.position.base + usize::from(window) + FRAME_HEADER + count - 1;
         let list = self.stack[last];
-        let length = self.list_length(list)?;
+        let length = self.heap.list_length(list)?;
         self.make_room(last + length)?;
         for (place, item) in self.stack[last..].iter_mut().zip(self.heap.elements(list)) {
             *place = item;

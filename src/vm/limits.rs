@@ -77,21 +77,21 @@ impl Vm {
         // Under stress the two kinds take turns, since each hides faults that the other shows.
         self.limits.is_odd_collection ^= true;
         let is_forced = self.settings.stress_collector && self.limits.is_odd_collection;
-        let kind = if is_forced { Collection::Full } else { self.collection_due() };
+        let kind = if is_forced { Collection::Full } else { self.heap.collection_due() };
         self.collect(kind);
-        if kind == Collection::Partial && self.live_bytes() > self.heap.limit {
+        if kind == Collection::Partial && self.heap.live_bytes() > self.heap.limit {
             self.collect_garbage();
         }
         let is_forgiving = std::mem::take(&mut self.limits.is_forgiving);
         let allowed = self.heap.limit + if is_forgiving { self.heap.limit / 2 } else { 0 };
-        if self.live_bytes() > allowed { Err(self.exhausted()) } else { Ok(()) }
+        if self.heap.live_bytes() > allowed { Err(self.heap.exhausted()) } else { Ok(()) }
     }
 
     /// What a refused program has dropped must not count against its next request, and it must
     /// get the chance to drop the rest.
     pub(super) fn collect_after_refusal(&mut self) {
         self.limits.is_forgiving = true;
-        self.request_full_collection();
+        self.heap.request_full_collection();
     }
 
     /// Collects now. A builtin that calls this must have rooted what it holds.

@@ -20,15 +20,14 @@ mod settings;
 mod signal;
 
 use std::any::Any;
-use std::ops::{Deref, DerefMut};
 
 pub(crate) use arguments::{Definition, match_keywords};
 pub(crate) use backtrace::Call;
-pub(crate) use builtin::{Arguments, Builtin, builtins};
+pub(crate) use builtin::{Arguments, Builtin, builtins, receiver};
 pub(crate) use report::{Report, Severity};
 pub(crate) use settings::{Dialect, Settings};
 
-use crate::value::{Fault, Heap, Host, NIL, Namespace, Result, Value};
+use crate::value::{Fault, Heap, HeapOwner, Host, NIL, Namespace, Result, Value};
 
 pub(crate) struct Vm {
     pub heap: Heap,
@@ -78,7 +77,7 @@ impl Vm {
             signals: Default::default(),
             states: Vec::new(),
         };
-        crate::compile::special_operators().for_each(|name| vm.symbol_mut(name).is_standard = true);
+        crate::compile::special_operators().for_each(|name| vm.heap.symbol_mut(name).is_standard = true);
         vm.index_prelude();
         vm.keep_stress();
         vm
@@ -139,18 +138,14 @@ impl Host for Vm {
     }
 }
 
-impl Deref for Vm {
-    type Target = Heap;
-
+impl HeapOwner for Vm {
     #[inline(always)]
-    fn deref(&self) -> &Heap {
+    fn heap(&self) -> &Heap {
         &self.heap
     }
-}
 
-impl DerefMut for Vm {
     #[inline(always)]
-    fn deref_mut(&mut self) -> &mut Heap {
+    fn heap_mut(&mut self) -> &mut Heap {
         &mut self.heap
     }
 }

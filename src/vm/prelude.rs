@@ -54,8 +54,8 @@ impl Vm {
         let finder = memmem::Finder::new("\n(");
         for name in bundled::names().into_iter().filter(|name| name.starts_with("prelude/")) {
             let text = bundled::text(&name).unwrap_or_default();
-            let source = self.add_source(Source { name: name.into(), text, is_library: true });
-            let file = self.source(source).clone();
+            let source = self.heap.add_source(Source { name: name.into(), text, is_library: true });
+            let file = self.heap.source(source).clone();
             let mut starts = finder.find_iter(file.text.as_bytes()).map(|at| at + 1).peekable();
             while let Some(offset) = starts.next() {
                 let end = starts.peek().copied().unwrap_or(file.text.len());
@@ -93,7 +93,7 @@ impl Vm {
     /// Whether the prelude has a definition of `symbol` that is not loaded yet.
     #[inline]
     pub fn is_waiting(&self, symbol: Value, namespace: Namespace) -> bool {
-        self.symbol(symbol).waiting & waiting_bit(namespace) != 0
+        self.heap.symbol(symbol).waiting & waiting_bit(namespace) != 0
     }
 
     pub(super) fn is_loading_prelude(&self) -> bool {
@@ -125,13 +125,13 @@ impl Vm {
             self.heap.symbol_mut(found.symbol).waiting &= !waiting_bit(found.namespace)
         });
         self.prelude.loading += 1;
-        let (roots, counter) = (self.root_count(), (sym::GENSYM_COUNTER, Value::fixnum(0)));
+        let (roots, counter) = (self.heap.root_count(), (sym::GENSYM_COUNTER, Value::fixnum(0)));
         let outcome = self.with_spare_room(|vm| {
             vm.with_bindings(&[counter], |vm| {
                 wanted.iter().try_for_each(|found| vm.load_definition(found))
             })
         });
-        self.release_roots(roots);
+        self.heap.release_roots(roots);
         self.prelude.loading -= 1;
         self.value_count = 1;
         if outcome.is_err() {
@@ -146,12 +146,12 @@ impl Vm {
         let input = self.open_source_at(definition.source, definition.offset);
         let read = self.reading_our_own(|vm| Reader::new(vm, input).read_with_span())?;
         let Some((form, span)) = read else { return Ok(()) };
-        let context = Context::global(self, span);
+        let context = Context::global(&self.heap, span);
         // These two are defined in the prelude themselves.
-        match self.car(form)? {
+        match self.heap.car(form)? {
             definer @ (sym::DEFUN | sym::DEFMACRO) => {
                 let is_macro = definer == sym::DEFMACRO;
-                self.set_car(form, if is_macro { sym::MACRO_LAMBDA } else { sym::NAMED_LAMBDA })?;
+                self.heap.set_car(form, if is_macro { sym::MACRO_LAMBDA } else { sym::NAMED_LAMBDA })?;
                 let function = compile::eval(self, form, context)?;
                 let set = if is_macro { Vm::set_macro } else { Vm::set_function };
                 set(self, definition.symbol, function)

@@ -38,11 +38,11 @@ impl Vm {
     pub fn halt_unhandled(&mut self, condition: Value) -> Result {
         let last = self.signals.last.as_ref().filter(|last| last.condition == condition);
         let fault = last.map(|last| last.fault.clone()).unwrap_or_default();
-        let subject = last.and_then(|last| last.faulty_operand(self));
-        let class = self.instance(condition).and_then(|(class, _)| self.class(class));
-        let class = class.map_or("ERROR", |class| self.name(class.name)).to_string();
-        let subject = subject.unwrap_or(Subject::of(self, &fault));
-        self.root_all(&subject.values());
+        let subject = last.and_then(|last| last.faulty_operand(&self.heap));
+        let class = self.heap.instance(condition).and_then(|(class, _)| self.heap.class(class));
+        let class = class.map_or("ERROR", |class| self.heap.name(class.name)).to_string();
+        let subject = subject.unwrap_or(Subject::of(&self.heap, &fault));
+        self.heap.root_all(&subject.values());
         let mut report =
             Report { class, message: self.message(condition)?, ..self.report_here(&fault) };
         self.advise(&mut report, subject);
@@ -52,19 +52,19 @@ impl Vm {
 
     /// The report of a fault that was found without running the faulty code.
     pub fn report_warning(&mut self, fault: &Fault) -> Result<Report> {
-        let roots = self.root_count();
-        fault.values().for_each(|value| _ = self.root(value));
+        let roots = self.heap.root_count();
+        fault.values().for_each(|value| _ = self.heap.root(value));
         let message = self.condition_for(fault).and_then(|condition| self.message(condition));
-        self.release_roots(roots);
+        self.heap.release_roots(roots);
         let mut report = Report { severity: Severity::Warning, message: message?, ..fault.into() };
-        self.advise(&mut report, Subject::of(self, fault));
+        self.advise(&mut report, Subject::of(&self.heap, fault));
         Ok(report)
     }
 
     /// For when no Lisp code can be run to word the message.
     pub(super) fn report_fault(&self, fault: &Fault) -> Report {
         let mut words = vec![fault.control.replace("~~", "~")];
-        words.extend(fault.values().map(|value| brief(self, value)));
+        words.extend(fault.values().map(|value| brief(&self.heap, value)));
         Report { message: words.join(" "), ..self.report_here(fault) }
     }
 
@@ -80,7 +80,7 @@ impl Vm {
 
     /// An error inside our own library is blamed on the user's call of it.
     fn report_here(&self, fault: &Fault) -> Report {
-        let span = fault.span.filter(|&span| !self.is_library_span(span));
+        let span = fault.span.filter(|&span| !self.heap.is_library_span(span));
         Report {
             span: span.or_else(|| self.users_place()),
             calls: self.backtrace(),
@@ -95,7 +95,7 @@ impl Vm {
             (sym::PRINT_LEVEL, Value::fixnum(5)),
             (sym::PRINT_PRETTY, NIL),
         ];
-        self.root(condition);
+        self.heap.root(condition);
         let text = self.with_bindings(&style, |vm| princ(vm, condition))?;
         Ok(match text.char_indices().nth(LONGEST_MESSAGE) {
             Some((cut, _)) => format!("{}...", &text[..cut]),

@@ -44,10 +44,10 @@ impl Vm {
         &mut self,
         body: impl FnOnce(&mut Vm) -> Result<V>,
     ) -> std::result::Result<V, Halt> {
-        let roots = self.root_count();
+        let roots = self.heap.root_count();
         self.report = None;
         let result = body(self).map_err(|error| self.raise(error));
-        self.release_roots(roots);
+        self.heap.release_roots(roots);
         self.signals.last = None;
         result.map_err(|error| match error.into_kind() {
             ErrorKind::Halt(halt) => halt,
@@ -65,7 +65,7 @@ impl Vm {
         if error.as_fault().is_some() {
             let arguments = self.stack[arguments].to_vec();
             let site = self.frames().next().and_then(|frame| frame.code.site(frame.pc));
-            let site = site.filter(|site| site.span.is_some_and(|at| !self.is_library_span(at)));
+            let site = site.filter(|site| site.span.is_some_and(|at| !self.heap.is_library_span(at)));
             let operands = site.map(|site| site.operands.to_vec()).unwrap_or_default();
             self.signals.failed_call = Some(FailedCall { function, arguments, operands });
         }
@@ -96,8 +96,8 @@ impl Vm {
         if self.signals.is_making_condition {
             return self.give_up(&fault);
         }
-        let (roots, call) = (self.root_count(), self.signals.failed_call.take());
-        self.root_all(
+        let (roots, call) = (self.heap.root_count(), self.signals.failed_call.take());
+        self.heap.root_all(
             &fault
                 .values()
                 .chain(call.iter().flat_map(|c| c.arguments.clone()))
@@ -114,7 +114,7 @@ impl Vm {
             Some(error) => self.raise(error),
             None => self.give_up(&fault),
         };
-        self.release_roots(roots);
+        self.heap.release_roots(roots);
         error
     }
 
@@ -135,18 +135,18 @@ impl Vm {
     fn make_condition(&mut self, fault: &Fault) -> Result {
         let mut slots = fault.slots.clone();
         if let Some(expected) = &fault.expected_type {
-            let text = self.new_native(TextInput::new(expected.to_string()));
-            self.root(text);
+            let text = self.heap.new_native(TextInput::new(expected.to_string()));
+            self.heap.root(text);
             slots.push(("EXPECTED-TYPE", self.reading_our_own(|vm| read(vm, text))?.into()));
         }
         let initargs: Vec<_> =
-            slots.iter().flat_map(|&(name, value)| [self.keyword(name), value]).collect();
-        let control = if fault.control.is_empty() { NIL } else { self.new_string(&fault.control) };
+            slots.iter().flat_map(|&(name, value)| [self.heap.keyword(name), value]).collect();
+        let control = if fault.control.is_empty() { NIL } else { self.heap.new_string(&fault.control) };
         let arguments = [
-            self.system_symbol(fault.class),
+            self.heap.system_symbol(fault.class),
             control,
-            self.list(&fault.arguments),
-            self.list(&initargs),
+            self.heap.list(&fault.arguments),
+            self.heap.list(&initargs),
         ];
         self.call_named("%MAKE-FAULT", &arguments)
     }

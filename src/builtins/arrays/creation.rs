@@ -69,12 +69,12 @@ impl Contents {
             }
             Contents::Nested(nested) => {
                 let mut items = Vec::with_capacity(size);
-                flatten(vm, nested, &dimensions, 0, &mut items)?;
+                flatten(&mut vm.heap, nested, &dimensions, 0, &mut items)?;
                 items.iter().try_for_each(|&item| element.check(item).map(drop))?;
                 (items, None)
             }
             Contents::Displaced { target, offset } => {
-                check_displacement(vm, element, size, target, offset)?;
+                check_displacement(&vm.heap, element, size, target, offset)?;
                 (Vec::new(), Some((target, offset)))
             }
         };
@@ -192,48 +192,48 @@ fn replace_header(heap: &mut Heap, old: Value, new: Array) -> Result {
 
 builtins! {
     /// A new simple vector of the objects.
-    "vector" (&rest objects) |vm| { Ok(vm.new_vector(ElementType::Any, objects)) }
+    "vector" (&rest objects) |vm| { Ok(vm.heap.new_vector(ElementType::Any, objects)) }
 
     /// A new array. `dimensions` is a length, or a list such as (rows columns).
     "make-array" (dimensions &key element_type initial_element initial_contents adjustable
                   fill_pointer displaced_to displaced_index_offset) |vm| {
         let upgrade = element_type.map_or(Ok(Upgrade::ANY), |it| Upgrade::of(vm, it))?;
-        let dimensions = parse_dimensions(vm, dimensions)?;
+        let dimensions = parse_dimensions(&vm.heap, dimensions)?;
         let sources = [initial_element, initial_contents, displaced_to, displaced_index_offset];
-        let mut array = Contents::new(vm, sources)?.into_array(vm, upgrade, dimensions)?;
+        let mut array = Contents::new(&vm.heap, sources)?.into_array(vm, upgrade, dimensions)?;
         array.adjustable |= adjustable.is_some_and(Value::is_true);
         if let Some(given) = fill_pointer.and_then(Value::non_nil) {
-            set_fill_pointer(vm, &mut array, given)?;
+            set_fill_pointer(&vm.heap, &mut array, given)?;
         }
-        Ok(allocate(vm, array))
+        Ok(allocate(&mut vm.heap, array))
     }
 
     /// An array with the elements of `array` and new dimensions. It is `array` itself only if
     /// that is adjustable.
     "adjust-array" (array dimensions &key element_type initial_element initial_contents
                     fill_pointer displaced_to displaced_index_offset) |vm| {
-        let element = properties::element_type(vm, array)?;
+        let element = properties::element_type(&vm.heap, array)?;
         let upgrade = element_type.map_or(Ok(Upgrade::Stored(element)), |it| Upgrade::of(vm, it))?;
         if upgrade.stored() != element {
             let control = "ADJUST-ARRAY cannot change the element type, which is ~S.";
             return Err(Error::simple(control, &[type_name(element)]));
         }
-        let old_shape = properties::dimensions(vm, array)?;
-        let shape = parse_dimensions(vm, dimensions)?;
+        let old_shape = properties::dimensions(&vm.heap, array)?;
+        let shape = parse_dimensions(&vm.heap, dimensions)?;
         if old_shape.len() != shape.len() {
             let control = "ADJUST-ARRAY cannot change the number of dimensions: ~:S became ~S.";
-            return Err(Error::simple(control, &[dimension_list(vm, &old_shape), dimensions]));
+            return Err(Error::simple(control, &[dimension_list(&mut vm.heap, &old_shape), dimensions]));
         }
         let sources = [initial_element, initial_contents, displaced_to, displaced_index_offset];
-        let contents = Contents::new(vm, sources)?;
+        let contents = Contents::new(&vm.heap, sources)?;
         let mut new = contents.into_array(vm, upgrade, shape)?;
         if let Contents::Each(_) = contents {
-            copy_overlap(all_items(vm, array)?, &old_shape, &mut new.items, &new.dimensions);
+            copy_overlap(all_items(&vm.heap, array)?, &old_shape, &mut new.items, &new.dimensions);
         }
-        carry_fill_pointer(vm, array, &mut new, fill_pointer)?;
-        if is_adjustable(vm, array) {
-            return replace_header(vm, array, new);
+        carry_fill_pointer(&vm.heap, array, &mut new, fill_pointer)?;
+        if is_adjustable(&vm.heap, array) {
+            return replace_header(&mut vm.heap, array, new);
         }
-        Ok(allocate(vm, new))
+        Ok(allocate(&mut vm.heap, new))
     }
 }

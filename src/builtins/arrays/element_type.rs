@@ -21,7 +21,7 @@ impl Upgrade {
     /// May collect garbage.
     pub fn of(vm: &mut Vm, specifier: Value) -> Result<Upgrade> {
         let expansion = expand_type(vm, specifier)?;
-        Ok(match vm.uncons(expansion).map_or(expansion, |(name, _)| name) {
+        Ok(match vm.heap.uncons(expansion).map_or(expansion, |(name, _)| name) {
             T | sym::TIMES => Upgrade::ANY,
             sym::SINGLE_FLOAT | sym::SHORT_FLOAT => Upgrade::Single,
             sym::DOUBLE_FLOAT | sym::LONG_FLOAT => Upgrade::Double,
@@ -41,7 +41,7 @@ impl Upgrade {
             _ if vm.settings.follows_clisp() => NIL,
             Upgrade::Stored(_) => Value::fixnum(0),
             Upgrade::Single => 0.0_f32.into(),
-            Upgrade::Double => vm.double(0.0),
+            Upgrade::Double => vm.heap.double(0.0),
         }
     }
 }
@@ -56,7 +56,7 @@ pub(super) fn type_name(element: ElementType) -> Value {
 
 builtins! {
     /// The type that the elements of `array` may have: T, CHARACTER or BIT.
-    "array-element-type" (array) |vm| { element_type(vm, array).map(type_name) }
+    "array-element-type" (array) |vm| { element_type(&vm.heap, array).map(type_name) }
 
     /// The element type of an array that is made to hold objects of `type`.
     "upgraded-array-element-type" (r#type &optional _environment) |vm| {

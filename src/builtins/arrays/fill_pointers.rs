@@ -50,13 +50,13 @@ fn push(heap: &mut Heap, vector: Value, item: Value) -> Result<Option<usize>> {
 /// Makes room in a full vector. Its storage at least doubles, however small the extension.
 #[cold]
 fn grow(vm: &mut Vm, vector: Value, extension: Option<usize>) -> Result<()> {
-    let (array, size) = header(vm, vector)?;
+    let (array, size) = header(&mut vm.heap, vector)?;
     let (element, is_displaced) = (array.element, array.displaced_to.is_some());
     let new_size = size.saturating_add(extension.unwrap_or(size).max(1));
-    vm.reserve(new_size)?;
+    vm.heap.reserve(new_size)?;
     let filler = Upgrade::Stored(element).filler(vm);
-    let own_items = if is_displaced { Some(all_items(vm, vector)?.to_vec()) } else { None };
-    let (array, _) = header(vm, vector)?;
+    let own_items = if is_displaced { Some(all_items(&vm.heap, vector)?.to_vec()) } else { None };
+    let (array, _) = header(&mut vm.heap, vector)?;
     let old_capacity = array.items.capacity();
     if let Some(items) = own_items {
         (array.items, array.displaced_to) = (items, None);
@@ -64,43 +64,43 @@ fn grow(vm: &mut Vm, vector: Value, extension: Option<usize>) -> Result<()> {
     array.items.resize(new_size, filler);
     array.dimensions[0] = new_size;
     let growth = array.items.capacity().saturating_sub(old_capacity);
-    vm.charge(growth * size_of::<Value>());
+    vm.heap.charge(growth * size_of::<Value>());
     Ok(())
 }
 
 builtins! {
     /// How many elements of `vector` are in use.
-    "fill-pointer" (vector) |vm| { Ok(header(vm, vector)?.1.into()) }
+    "fill-pointer" (vector) |vm| { Ok(header(&mut vm.heap, vector)?.1.into()) }
 
     /// Makes `position` the number of elements of `vector` that are in use.
     "(setf fill-pointer)" (position vector) |vm| {
-        let size = header(vm, vector)?.0.total_size();
-        let checked = fill_pointer_within(vm, position, size)?;
-        header(vm, vector)?.0.fill_pointer = Some(checked);
+        let size = header(&mut vm.heap, vector)?.0.total_size();
+        let checked = fill_pointer_within(&vm.heap, position, size)?;
+        header(&mut vm.heap, vector)?.0.fill_pointer = Some(checked);
         Ok(position)
     }
 
     /// Adds `item` at the fill pointer of `vector`. Returns its index, or NIL if there is no room.
-    "vector-push" (item vector) |vm| { push(vm, vector, item).map(Value::from) }
+    "vector-push" (item vector) |vm| { push(&mut vm.heap, vector, item).map(Value::from) }
 
     /// Adds `item` at the fill pointer of `vector`, which grows if it is full. Returns its index.
     "vector-push-extend" (item vector &optional extension) |vm| {
-        let extension = extension.filter(|&it| it != NIL).map(|it| natural_number(vm, it));
+        let extension = extension.filter(|&it| it != NIL).map(|it| natural_number(&vm.heap, it));
         let extension = extension.transpose()?;
-        if let Some(index) = push(vm, vector, item)? {
+        if let Some(index) = push(&mut vm.heap, vector, item)? {
             return Ok(index.into());
         }
         grow(vm, vector, extension)?;
-        push(vm, vector, item).map(Value::from)
+        push(&mut vm.heap, vector, item).map(Value::from)
     }
 
     /// Removes the element before the fill pointer of `vector`, and returns it.
     "vector-pop" (vector) |vm| {
-        let (array, position) = header(vm, vector)?;
+        let (array, position) = header(&mut vm.heap, vector)?;
         let Some(last) = position.checked_sub(1) else {
             return Err(Error::simple("The vector is empty, so there is nothing to pop.", &[]));
         };
         array.fill_pointer = Some(last);
-        read_at(vm, vector, last)
+        read_at(&vm.heap, vector, last)
     }
 }

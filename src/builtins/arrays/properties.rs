@@ -83,58 +83,58 @@ fn no_such_axis(heap: &mut Heap, array: Value, axis: Value) -> Error {
 
 builtins! {
     /// True if `object` is an array of any rank; vectors and strings are.
-    "arrayp" (object) |vm| { Ok(vm.element_type(object).is_some().into()) }
+    "arrayp" (object) |vm| { Ok(vm.heap.element_type(object).is_some().into()) }
 
     /// True if `object` is a one-dimensional array.
-    "vectorp" (object) |vm| { Ok(vm.vector_items(object).is_some().into()) }
+    "vectorp" (object) |vm| { Ok(vm.heap.vector_items(object).is_some().into()) }
 
     /// True if `object` is a vector for any objects that has a fixed length.
-    "simple-vector-p" (object) |vm| { Ok(is_simple_vector(vm, object, ElementType::Any).into()) }
+    "simple-vector-p" (object) |vm| { Ok(is_simple_vector(&vm.heap, object, ElementType::Any).into()) }
 
     /// True if `object` is a vector of bits.
     "bit-vector-p" (object) |vm| {
-        let holds_bits = vm.element_type(object) == Some(ElementType::Bit);
-        Ok((holds_bits && vm.vector_items(object).is_some()).into())
+        let holds_bits = vm.heap.element_type(object) == Some(ElementType::Bit);
+        Ok((holds_bits && vm.heap.vector_items(object).is_some()).into())
     }
 
     /// True if `object` is a vector of bits that has a fixed length.
     "simple-bit-vector-p" (object) |vm| {
-        Ok(is_simple_vector(vm, object, ElementType::Bit).into())
+        Ok(is_simple_vector(&vm.heap, object, ElementType::Bit).into())
     }
 
     /// How many dimensions `array` has.
-    "array-rank" (array) |vm| { with_dimensions(vm, array, |dimensions| dimensions.len().into()) }
+    "array-rank" (array) |vm| { with_dimensions(&vm.heap, array, |dimensions| dimensions.len().into()) }
 
     /// A list of the size of `array` along each axis.
     "array-dimensions" (array) |vm| {
-        let dimensions = dimensions(vm, array)?;
-        Ok(dimension_list(vm, &dimensions))
+        let dimensions = dimensions(&vm.heap, array)?;
+        Ok(dimension_list(&mut vm.heap, &dimensions))
     }
 
     /// The size of `array` along `axis`: 0 for its rows, 1 for its columns.
     "array-dimension" (array axis) |vm| {
-        let size = with_dimensions(vm, array, |sizes| sizes.get(axis.as_index()?).copied())?;
-        size.map_or_else(|| Err(no_such_axis(vm, array, axis)), |size| Ok(size.into()))
+        let size = with_dimensions(&vm.heap, array, |sizes| sizes.get(axis.as_index()?).copied())?;
+        size.map_or_else(|| Err(no_such_axis(&mut vm.heap, array, axis)), |size| Ok(size.into()))
     }
 
     /// How many elements `array` has, whatever its fill pointer.
-    "array-total-size" (array) |vm| { total_size(vm, array).map(Value::from) }
+    "array-total-size" (array) |vm| { total_size(&vm.heap, array).map(Value::from) }
 
     /// True if `adjust-array` changes `array` itself, and does not make a new one.
     "adjustable-array-p" (array) |vm| {
-        element_type(vm, array).map(|_| is_adjustable(vm, array).into())
+        element_type(&vm.heap, array).map(|_| is_adjustable(&vm.heap, array).into())
     }
 
     /// True if `array` has a fill pointer.
     "array-has-fill-pointer-p" (array) |vm| {
-        element_type(vm, array)?;
-        Ok(vm.array(array).is_some_and(|header| header.fill_pointer.is_some()).into())
+        element_type(&vm.heap, array)?;
+        Ok(vm.heap.array(array).is_some_and(|header| header.fill_pointer.is_some()).into())
     }
 
     /// The array that `array` is displaced to and the offset into it, or NIL and 0.
     "array-displacement" (array) |vm| {
-        element_type(vm, array)?;
-        let displacement = vm.array(array).and_then(|header| header.displaced_to);
+        element_type(&vm.heap, array)?;
+        let displacement = vm.heap.array(array).and_then(|header| header.displaced_to);
         let (target, offset) = displacement.unwrap_or((NIL, 0));
         vm.values(&[target, offset.into()])
     }

@@ -26,7 +26,8 @@ macro_rules! accessors {
                 optional: &[],
                 rest: &[],
                 keywords: &[],
-                run: |vm, mut arguments| follow(vm, arguments.required(vm), $path.as_bytes()),
+                may_collect: false,
+                run: |vm, mut arguments| follow(&vm.heap, arguments.required(vm), $path.as_bytes()),
             },
             Builtin {
                 name: concat!("(setf ", $name, ")"),
@@ -35,9 +36,10 @@ macro_rules! accessors {
                 optional: &[],
                 rest: &[],
                 keywords: &[],
+                may_collect: false,
                 run: |vm, mut arguments| {
                     let (value, list) = (arguments.required(vm), arguments.required(vm));
-                    store(vm, value, list, $path.as_bytes())
+                    store(&mut vm.heap, value, list, $path.as_bytes())
                 },
             },
         )*];
@@ -127,37 +129,37 @@ builtins! {
     "endp" (list) |_| { Ok(list.expect_list()?.is_nil().into()) }
 
     /// Makes `object` the car of `cons`, and returns the cons.
-    "rplaca" (cons object) |vm| { vm.set_car(cons, object).map(|()| cons) }
+    "rplaca" (cons object) |vm| { vm.heap.set_car(cons, object).map(|()| cons) }
 
     /// Makes `object` the cdr of `cons`, and returns the cons.
-    "rplacd" (cons object) |vm| { vm.set_cdr(cons, object).map(|()| cons) }
+    "rplacd" (cons object) |vm| { vm.heap.set_cdr(cons, object).map(|()| cons) }
 
     /// Element `n` of `list`, counting from 0, or NIL if the list is too short.
-    "nth" (n list) |vm| { vm.car(tail_after(vm, list, natural_number(vm, n)?)?) }
+    "nth" (n list) |vm| { vm.heap.car(tail_after(&vm.heap, list, natural_number(&vm.heap, n)?)?) }
 
     /// Makes `value` element `n` of `list`.
     "(setf nth)" (value n list) |vm| {
-        let cons = tail_after(vm, list, natural_number(vm, n)?)?;
+        let cons = tail_after(&vm.heap, list, natural_number(&vm.heap, n)?)?;
         if cons.is_nil() {
             let control = "The index ~D is past the end of the list ~S.";
             return Err(no_such_place(list).saying(control, &[n, list]));
         }
-        vm.set_car(cons, value).map(|()| value)
+        vm.heap.set_car(cons, value).map(|()| value)
     }
 
     /// What is left of `list` after its first `n` conses.
-    "nthcdr" (n list) |vm| { tail_after(vm, list.expect_list()?, natural_number(vm, n)?) }
+    "nthcdr" (n list) |vm| { tail_after(&vm.heap, list.expect_list()?, natural_number(&vm.heap, n)?) }
 
     /// The last `n` conses of `list`; by default a list of its last element.
     "last" (list &optional n) |vm| {
-        let Some(n) = n else { return last_cons(vm, list) };
-        tail_after(vm, list, count_conses(vm, list)?.saturating_sub(natural_number(vm, n)?))
+        let Some(n) = n else { return last_cons(&vm.heap, list) };
+        tail_after(&vm.heap, list, count_conses(&vm.heap, list)?.saturating_sub(natural_number(&vm.heap, n)?))
     }
 
     /// The length of `list`, or NIL if it is circular.
     "list-length" (list) |vm| {
-        match count_conses(vm, list.expect_list()?) {
-            Ok(_) => vm.list_length(list).map(Value::from),
+        match count_conses(&vm.heap, list.expect_list()?) {
+            Ok(_) => vm.heap.list_length(list).map(Value::from),
             Err(_circular) => Ok(NIL),
         }
     }
@@ -165,7 +167,7 @@ builtins! {
     /// True if `object` is `list` or one of its tails.
     "tailp" (object list) |vm| {
         let mut cursor = ListCursor::new(list.expect_list()?);
-        while cursor.rest != object && cursor.next_of_dotted(vm)?.is_some() {}
-        Ok(vm.eql(cursor.rest, object).into())
+        while cursor.rest != object && cursor.next_of_dotted(&vm.heap)?.is_some() {}
+        Ok(vm.heap.eql(cursor.rest, object).into())
     }
 }

@@ -63,24 +63,24 @@ fn cannot_be_joined(argument: Value) -> Error {
 
 builtins! {
     /// A new cons of `car` and `cdr`.
-    "cons" (car cdr) |vm| { Ok(vm.cons(car, cdr)) }
+    "cons" (car cdr) |vm| { Ok(vm.heap.cons(car, cdr)) }
 
     /// A new list of the objects.
-    "list" (&rest objects) |vm| { Ok(vm.list(objects)) }
+    "list" (&rest objects) |vm| { Ok(vm.heap.list(objects)) }
 
     /// Like `list`, but the last argument is the tail of the result.
     "list*" (object &rest more) |vm| {
         let Some((&tail, middle)) = more.split_last() else { return Ok(object) };
-        let rest = vm.list_with_tail(middle, tail);
-        Ok(vm.cons(object, rest))
+        let rest = vm.heap.list_with_tail(middle, tail);
+        Ok(vm.heap.cons(object, rest))
     }
 
     /// A new list of `size` elements, each `initial-element`.
     "make-list" (size &key initial_element) |vm| {
-        let size = size_argument(vm, size)?;
-        vm.reserve(size.saturating_mul(2))?;
+        let size = size_argument(&vm.heap, size)?;
+        vm.heap.reserve(size.saturating_mul(2))?;
         let element = initial_element.into();
-        Ok((0..size).fold(NIL, |list, _| vm.cons(element, list)))
+        Ok((0..size).fold(NIL, |list, _| vm.heap.cons(element, list)))
     }
 
     /// The elements of all the lists, in one list. The last is shared and the others are copied.
@@ -92,12 +92,12 @@ builtins! {
                 return Err(cannot_be_joined(list));
             }
             let mut cursor = ListCursor::new(list);
-            while let Some(item) = cursor.next(vm)? {
-                joined.push(vm, item);
+            while let Some(item) = cursor.next(&vm.heap)? {
+                joined.push(&mut vm.heap, item);
             }
-            vm.poll()?;
+            vm.heap.poll()?;
         }
-        Ok(joined.finish_with(vm, tail))
+        Ok(joined.finish_with(&mut vm.heap, tail))
     }
 
     /// Joins the lists by changing the last cdr of each.
@@ -106,63 +106,63 @@ builtins! {
         changed.iter().try_rfold(tail, |joined, &list| match list {
             NIL => Ok(joined),
             _ if list.is_cons() => {
-                let last = last_cons(vm, list)?;
-                vm.set_cdr(last, joined).map(|()| list)
+                let last = last_cons(&vm.heap, list)?;
+                vm.heap.set_cdr(last, joined).map(|()| list)
             }
             _ => Err(cannot_be_joined(list)),
         })
     }
 
     /// The elements of `list` in reverse, followed by `tail`.
-    "revappend" (list tail) |vm| { reverse_onto(vm, list, tail) }
+    "revappend" (list tail) |vm| { reverse_onto(&mut vm.heap, list, tail) }
 
     /// Like `revappend`, but it reuses the conses of `list`.
-    "nreconc" (list tail) |vm| { relink_onto(vm, list, tail) }
+    "nreconc" (list tail) |vm| { relink_onto(&mut vm.heap, list, tail) }
 
     /// A new list with the same elements as `list`.
-    "copy-list" (list) |vm| { copy_until(vm, list, NIL) }
+    "copy-list" (list) |vm| { copy_until(&mut vm.heap, list, NIL) }
 
     /// A copy of the part of `list` that comes before its tail `object`.
-    "ldiff" (list object) |vm| { copy_until(vm, list, object) }
+    "ldiff" (list object) |vm| { copy_until(&mut vm.heap, list, object) }
 
     /// A copy of `list` without its last `n` elements; by default one.
     "butlast" (list &optional n) |vm| {
-        let kept = count_kept(vm, list, n)?;
-        Ok(copy_front(vm, list, kept))
+        let kept = count_kept(&vm.heap, list, n)?;
+        Ok(copy_front(&mut vm.heap, list, kept))
     }
 
     /// Like `butlast`, but it cuts `list` itself.
     "nbutlast" (list &optional n) |vm| {
-        let Some(before_last) = count_kept(vm, list, n)?.checked_sub(1) else { return Ok(NIL) };
-        let last = tail_after(vm, list, before_last)?;
-        vm.set_cdr(last, NIL).map(|()| list)
+        let Some(before_last) = count_kept(&vm.heap, list, n)?.checked_sub(1) else { return Ok(NIL) };
+        let last = tail_after(&vm.heap, list, before_last)?;
+        vm.heap.set_cdr(last, NIL).map(|()| list)
     }
 
     /// `alist` with the pair of `key` and `datum` in front.
     "acons" (key datum alist) |vm| {
-        let pair = vm.cons(key, datum);
-        Ok(vm.cons(pair, alist))
+        let pair = vm.heap.cons(key, datum);
+        Ok(vm.heap.cons(pair, alist))
     }
 
     /// `alist` with a pair in front for each of `keys` and `data`, the last pair first.
     "pairlis" (keys data &optional alist) |vm| {
-        let (key_items, data_items) = (vm.to_vec(keys)?, vm.to_vec(data)?);
+        let (key_items, data_items) = (vm.heap.to_vec(keys)?, vm.heap.to_vec(data)?);
         if key_items.len() != data_items.len() {
             let control = "The keys ~S and the data ~S are not of the same length.";
             return Err(Error::simple(control, &[keys, data]));
         }
         Ok(key_items.into_iter().zip(data_items).fold(alist.into(), |alist, (key, datum)| {
-            let pair = vm.cons(key, datum);
-            vm.cons(pair, alist)
+            let pair = vm.heap.cons(key, datum);
+            vm.heap.cons(pair, alist)
         }))
     }
 
     /// A copy of `alist` and of each of its pairs.
     "copy-alist" (alist) |vm| {
         let mut copy = ListBuilder::new();
-        for item in vm.to_vec(alist)? {
-            let item = vm.uncons(item).map_or(item, |(key, datum)| vm.cons(key, datum));
-            copy.push(vm, item);
+        for item in vm.heap.to_vec(alist)? {
+            let item = vm.heap.uncons(item).map_or(item, |(key, datum)| vm.heap.cons(key, datum));
+            copy.push(&mut vm.heap, item);
         }
         Ok(copy.finish())
     }

@@ -15,10 +15,10 @@ fn find_tail(
 ) -> Result {
     let mut cursor = ListCursor::new(list);
     loop {
-        matcher.skip_misses(vm, &mut cursor, &part)?;
+        matcher.skip_misses(&vm.heap, &mut cursor, &part)?;
         let tail = cursor.rest;
-        let Some(element) = cursor.next(vm)? else { return Ok(NIL) };
-        match part(vm, element) {
+        let Some(element) = cursor.next(&vm.heap)? else { return Ok(NIL) };
+        match part(&vm.heap, element) {
             Some(part) if matcher.matches(vm, part, [tail, cursor.rest])? => return Ok(tail),
             None if element.is_true() => return Err(not_a_pair(element, list)),
             _ => {}
@@ -32,12 +32,12 @@ fn member(vm: &mut Vm, list: Value, matcher: &Matcher) -> Result {
 
 pub(super) fn assoc(vm: &mut Vm, alist: Value, matcher: &Matcher) -> Result {
     let tail = find_tail(vm, alist, matcher, |heap, pair| Some(heap.uncons(pair)?.0))?;
-    vm.car(tail)
+    vm.heap.car(tail)
 }
 
 fn rassoc(vm: &mut Vm, alist: Value, matcher: &Matcher) -> Result {
     let tail = find_tail(vm, alist, matcher, |heap, pair| Some(heap.uncons(pair)?.1))?;
-    vm.car(tail)
+    vm.heap.car(tail)
 }
 
 #[cold]
@@ -69,9 +69,9 @@ builtins! {
     "adjoin" (item list &key key test test_not) |vm| {
         let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
         let wanted = key.of(vm, item, [])?;
-        vm.root(wanted);
-        let matcher = Matcher::new(vm, Some(wanted), key, test);
-        Ok(if member(vm, list, &matcher)?.is_nil() { vm.cons(item, list) } else { list })
+        vm.heap.root(wanted);
+        let matcher = Matcher::new(&vm.heap, Some(wanted), key, test);
+        Ok(if member(vm, list, &matcher)?.is_nil() { vm.heap.cons(item, list) } else { list })
     }
 
     /// The first pair of `alist` whose car is `item`, or NIL.

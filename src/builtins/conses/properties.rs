@@ -8,9 +8,9 @@ fn find_tail(vm: &Vm, plist: Value, wanted: &[Value]) -> Result<(Value, Value)> 
     let (mut cursor, mut before) = (ListCursor::new(plist), NIL);
     loop {
         let tail = cursor.rest;
-        let Some(indicator) = cursor.next(vm)? else { return Ok((NIL, before)) };
+        let Some(indicator) = cursor.next(&vm.heap)? else { return Ok((NIL, before)) };
         let value_cell = cursor.rest;
-        if cursor.next(vm)?.is_none() {
+        if cursor.next(&vm.heap)?.is_none() {
             return Err(Error::wrong_type(value_cell, "cons")
                 .saying("The property list ~S has an odd number of elements.", &[plist]));
         }
@@ -24,18 +24,18 @@ fn find_tail(vm: &Vm, plist: Value, wanted: &[Value]) -> Result<(Value, Value)> 
 builtins! {
     /// The value that follows `indicator` in `plist`, or else `default`.
     "getf" (plist indicator &optional default) |vm| {
-        vm.find_property(plist, indicator)?.map_or(Ok(default.into()), |cell| vm.car(cell))
+        vm.heap.find_property(plist, indicator)?.map_or(Ok(default.into()), |cell| vm.heap.car(cell))
     }
 
     /// The first of `indicators` that `plist` has, its value, and the tail that starts with it.
     "get-properties" (plist indicators) |vm| {
-        let (tail, _) = find_tail(vm, plist, &vm.to_vec(indicators)?)?;
-        let found = [vm.car(tail)?, vm.car(vm.cdr(tail)?)?, tail];
+        let (tail, _) = find_tail(vm, plist, &vm.heap.to_vec(indicators)?)?;
+        let found = [vm.heap.car(tail)?, vm.heap.car(vm.heap.cdr(tail)?)?, tail];
         vm.values(&found)
     }
 
     /// Gives `indicator` a value in `plist`, and returns the list, which may have a new head.
-    "%plist-with" (plist indicator value) |vm| { vm.put_property(plist, indicator, value) }
+    "%plist-with" (plist indicator value) |vm| { vm.heap.put_property(plist, indicator, value) }
 
     /// Cuts `indicator` out of `plist`. Returns the list, and whether it had that property.
     "%plist-without" (plist indicator) |vm| {
@@ -43,9 +43,9 @@ builtins! {
         if tail.is_nil() {
             return vm.values(&[plist, NIL]);
         }
-        let after = vm.cdr(vm.cdr(tail)?)?;
+        let after = vm.heap.cdr(vm.heap.cdr(tail)?)?;
         let shortened =
-            if before.is_nil() { after } else { vm.set_cdr(before, after).map(|()| plist)? };
+            if before.is_nil() { after } else { vm.heap.set_cdr(before, after).map(|()| plist)? };
         vm.values(&[shortened, true.into()])
     }
 }

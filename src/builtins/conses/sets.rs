@@ -19,14 +19,14 @@ struct Set<'a> {
 impl<'a> Set<'a> {
     #[inline(always)]
     fn new(vm: &mut Vm, list: Value, side: Side, key: &Key, test: &'a Test) -> Result<Set<'a>> {
-        let elements = Held::elements(vm, list.expect_list()?)?;
+        let elements = Held::elements(&mut vm.heap, list.expect_list()?)?;
         Ok(Set { list, elements, keys: key.of_each(vm, elements)?, side, test })
     }
 
     /// The keys of this set, ready for each key of `other` to be looked up.
     #[inline(always)]
     fn pool(&self, vm: &mut Vm, other: &Set) -> Result<Pool<'a>> {
-        Pool::new(vm, self.test, self.side, self.keys, [self.keys.length, other.keys.length])
+        Pool::new(&mut vm.heap, self.test, self.side, self.keys, [self.keys.length, other.keys.length])
     }
 
     /// Adds to `selected` the elements that are in `other`, or else those that are not.
@@ -39,16 +39,16 @@ impl<'a> Set<'a> {
     ) -> Result<Held> {
         let pool = other.pool(vm, self)?;
         for index in 0..self.keys.length {
-            if pool.contains(vm, self.keys.get(vm, index))? == are_in_other {
-                let element = self.elements.get(vm, index);
-                selected.push(vm, element);
+            if pool.contains(vm, self.keys.get(&vm.heap, index))? == are_in_other {
+                let element = self.elements.get(&vm.heap, index);
+                selected.push(&mut vm.heap, element);
             }
         }
         Ok(selected)
     }
 
     fn without(&self, vm: &mut Vm, other: &Set) -> Result<Held> {
-        self.select(vm, other, false, Held::new(vm))
+        self.select(vm, other, false, Held::new(&vm.heap))
     }
 }
 
@@ -69,7 +69,7 @@ fn on_sets(
 /// A list of `items` before `tail`. SBCL pushes them one by one, so there they come out reversed.
 fn result(vm: &mut Vm, items: Held, tail: Value) -> Value {
     if vm.settings.follows_clisp() {
-        return items.to_list(vm, tail);
+        return items.to_list(&mut vm.heap, tail);
     }
     (0..items.length).fold(tail, |list, index| vm.heap.cons(items.get(&vm.heap, index), list))
 }
@@ -86,7 +86,7 @@ fn union(vm: &mut Vm, first: &Set, second: &Set) -> Result {
 }
 
 fn intersection(vm: &mut Vm, first: &Set, second: &Set) -> Result {
-    first.select(vm, second, true, Held::new(vm)).map(|shared| result(vm, shared, NIL))
+    first.select(vm, second, true, Held::new(&vm.heap)).map(|shared| result(vm, shared, NIL))
 }
 
 fn difference(vm: &mut Vm, first: &Set, second: &Set) -> Result {
@@ -104,7 +104,7 @@ fn unshared(vm: &mut Vm, first: &Set, second: &Set) -> Result<Held> {
 fn is_subset(vm: &mut Vm, first: &Set, second: &Set) -> Result {
     let pool = second.pool(vm, first)?;
     for index in 0..first.keys.length {
-        if !pool.contains(vm, first.keys.get(vm, index))? {
+        if !pool.contains(vm, first.keys.get(&vm.heap, index))? {
             return Ok(NIL);
         }
     }
@@ -152,7 +152,7 @@ builtins! {
     /// Like `set-exclusive-or`, but it is allowed to take the lists apart.
     "nset-exclusive-or" (first second &key key test test_not) |vm| {
         on_sets(vm, [first, second], [key, test, test_not], |vm, first, second| {
-            unshared(vm, first, second).map(|items| items.to_list(vm, NIL))
+            unshared(vm, first, second).map(|items| items.to_list(&mut vm.heap, NIL))
         })
     }
 

@@ -8,21 +8,21 @@ use crate::value::{ListBuilder, ListCursor, NIL, Result, Value, nested};
 use crate::vm::{Vm, builtins};
 
 fn copy_tree(vm: &mut Vm, tree: Value) -> Result {
-    let (mark, mut cursor, mut copy) = (vm.root_count(), ListCursor::new(tree), ListBuilder::new());
-    while let Some(mut branch) = cursor.next_of_dotted(vm)? {
+    let (mark, mut cursor, mut copy) = (vm.heap.root_count(), ListCursor::new(tree), ListBuilder::new());
+    while let Some(mut branch) = cursor.next_of_dotted(&vm.heap)? {
         if branch.is_cons() {
             branch = nested(vm, |vm| copy_tree(vm, branch))?;
         }
-        copy.push(vm, branch);
+        copy.push(&mut vm.heap, branch);
     }
-    vm.release_roots(mark);
-    Ok(copy.finish_with(vm, cursor.rest))
+    vm.heap.release_roots(mark);
+    Ok(copy.finish_with(&mut vm.heap, cursor.rest))
 }
 
 fn are_equal_trees(vm: &mut Vm, a: Value, b: Value, test: &Test) -> Result<bool> {
     let (mut a, mut b) = (ListCursor::new(a), ListCursor::new(b));
     while a.rest.is_cons() && b.rest.is_cons() {
-        let (x, y) = (a.next_of_dotted(vm)?.into(), b.next_of_dotted(vm)?.into());
+        let (x, y) = (a.next_of_dotted(&vm.heap)?.into(), b.next_of_dotted(&vm.heap)?.into());
         let compare = |vm: &mut Vm| nested(vm, |vm| are_equal_trees(vm, x, y, test));
         if !holding(vm, [a.rest, b.rest], compare)? {
             return Ok(false);
@@ -50,10 +50,10 @@ impl Rule {
             }
             Rule::Table { alist, key, test } => holding(vm, [subtree], |vm| {
                 let wanted = key.of(vm, subtree, [])?;
-                vm.root(wanted);
-                let matcher = Matcher::new(vm, Some(wanted), Key::WHOLE, test);
+                vm.heap.root(wanted);
+                let matcher = Matcher::new(&vm.heap, Some(wanted), Key::WHOLE, test);
                 let pair = assoc(vm, alist, &matcher)?;
-                Ok(vm.uncons(pair).map(|(_, new)| new))
+                Ok(vm.heap.uncons(pair).map(|(_, new)| new))
             }),
         }
     }
@@ -67,30 +67,30 @@ enum Change {
 }
 
 fn rewrite(vm: &mut Vm, tree: Value, rule: &Rule, change: Change) -> Result {
-    let (mark, mut cursor) = (vm.root_count(), ListCursor::new(tree));
+    let (mark, mut cursor) = (vm.heap.root_count(), ListCursor::new(tree));
     let mut spine = SmallVec::<[(Value, Value); 8]>::new();
     let mut tail = loop {
-        let cell = vm.root(cursor.rest);
+        let cell = vm.heap.root(cursor.rest);
         if let Some(new) = rule.replacement(vm, cell)? {
             break new;
         }
-        let Some(branch) = cursor.next_of_dotted(vm)? else { break cell };
-        vm.root(cursor.rest);
+        let Some(branch) = cursor.next_of_dotted(&vm.heap)? else { break cell };
+        vm.heap.root(cursor.rest);
         let branch = if branch.is_cons() {
             nested(vm, |vm| rewrite(vm, branch, rule, change))?
         } else {
             rule.replacement(vm, branch)?.unwrap_or(branch)
         };
-        spine.push((cell, vm.root(branch)));
+        spine.push((cell, vm.heap.root(branch)));
     };
     for &(cell, branch) in spine.iter().rev() {
         if change == Change::InPlace {
-            vm.set_car(cell, branch)?;
-            vm.set_cdr(cell, tail)?;
+            vm.heap.set_car(cell, branch)?;
+            vm.heap.set_cdr(cell, tail)?;
         }
-        tail = if vm.uncons(cell) == Some((branch, tail)) { cell } else { vm.cons(branch, tail) };
+        tail = if vm.heap.uncons(cell) == Some((branch, tail)) { cell } else { vm.heap.cons(branch, tail) };
     }
-    vm.release_roots(mark);
+    vm.heap.release_roots(mark);
     Ok(tail)
 }
 

@@ -80,13 +80,13 @@ fn new_maze(vm: &mut Vm, maze: DogMaze) -> Result {
     let first_wall = maze.one_sided_walls().next();
     if let Some((a, b)) = first_wall {
         let others = maze.one_sided_walls().count() - 1;
-        let control = vm.new_string(&format!(
+        let control = vm.heap.new_string(&format!(
             "The wall between cells {a} and {b} is on one side only, and blocks both ways.\
              ~[~; There is 1 more like it.~:; There are ~:*~D more like it.~]"
         ));
         vm.call_named("WARN", &[control, others.into()])?;
     }
-    Ok(vm.new_native(maze))
+    Ok(vm.heap.new_native(maze))
 }
 
 fn side_name(heap: &mut Heap, side: Side) -> Value {
@@ -112,66 +112,66 @@ builtins! {
     /// A dog maze. ROWS is a list or array of rows of wall strings such as "1010" (top, left,
     /// bottom, right; 1 is a wall), or one string with the text of a maze file.
     "rlisp:make-dog-maze" (rows) |vm| {
-        let maze = match vm.text(rows) {
+        let maze = match vm.heap.text(rows) {
             Some(text) => text.parse().map_err(refusal)?,
-            None => from_rows(vm, rows)?,
+            None => from_rows(&vm.heap, rows)?,
         };
         new_maze(vm, maze)
     }
 
     /// The dog maze in TEXT, which came from the file NAME.
     "%parse-dog-maze" (text name) |vm| {
-        let name = vm.expect_text(name)?;
-        let maze = vm.expect_text(text)?.parse();
+        let name = vm.heap.expect_text(name)?;
+        let maze = vm.heap.expect_text(text)?.parse();
         let in_file = |cause| Error::plain("SIMPLE-ERROR", format!("{name}: {cause}."));
         new_maze(vm, maze.map_err(in_file)?)
     }
 
     /// The number of rows in MAZE.
-    "rlisp:dog-maze-rows" (maze) |vm| { Ok(dog_maze(vm, maze)?.rows().into()) }
+    "rlisp:dog-maze-rows" (maze) |vm| { Ok(dog_maze(&vm.heap, maze)?.rows().into()) }
 
     /// The number of columns in MAZE.
-    "rlisp:dog-maze-columns" (maze) |vm| { Ok(dog_maze(vm, maze)?.columns().into()) }
+    "rlisp:dog-maze-columns" (maze) |vm| { Ok(dog_maze(&vm.heap, maze)?.columns().into()) }
 
     /// A fresh string of the four digits of a cell. ROW and COLUMN count from 0 at the top left.
     "rlisp:dog-maze-cell" (maze row column) |vm| {
-        let (maze, cell) = place(vm, maze, row, column)?;
+        let (maze, cell) = place(&vm.heap, maze, row, column)?;
         let digits = maze.walls(cell).to_string();
-        Ok(vm.new_string(&digits))
+        Ok(vm.heap.new_string(&digits))
     }
 
     /// The sides of a cell that its own digits leave open: some of :TOP, :LEFT, :BOTTOM and :RIGHT.
     "rlisp:dog-maze-open-sides" (maze row column) |vm| {
-        let (maze, cell) = place(vm, maze, row, column)?;
+        let (maze, cell) = place(&vm.heap, maze, row, column)?;
         let sides: Vec<_> = maze.open_sides(cell).collect();
-        let names: Vec<_> = sides.into_iter().map(|side| side_name(vm, side)).collect();
-        Ok(vm.list(&names))
+        let names: Vec<_> = sides.into_iter().map(|side| side_name(&mut vm.heap, side)).collect();
+        Ok(vm.heap.list(&names))
     }
 
     /// A (row column side) for each step from a cell: where it leads, and the side it leaves by.
     /// A step needs both facing sides open.
     "rlisp:dog-maze-moves" (maze row column) |vm| {
-        let (maze, cell) = place(vm, maze, row, column)?;
+        let (maze, cell) = place(&vm.heap, maze, row, column)?;
         let moves: Vec<_> = maze.moves(cell).map(|(side, next)| (next, side)).collect();
-        Ok(passages(vm, &moves))
+        Ok(passages(&mut vm.heap, &moves))
     }
 
     /// A (row column side) for each open outer side of MAZE in row order, or of one cell of it.
     "rlisp:dog-maze-gates" (maze &optional row column) |vm| {
         let gates: Vec<_> = match row {
-            None => dog_maze(vm, maze)?.gates().collect(),
+            None => dog_maze(&vm.heap, maze)?.gates().collect(),
             Some(row) => {
-                let (maze, cell) = place(vm, maze, row, column.into())?;
+                let (maze, cell) = place(&vm.heap, maze, row, column.into())?;
                 maze.gates_of(cell).map(|side| (cell, side)).collect()
             }
         };
-        Ok(passages(vm, &gates))
+        Ok(passages(&mut vm.heap, &gates))
     }
 
     /// MAZE as text: a row a line, such as [1110 1010 1011], with no final newline.
     "rlisp:dog-maze-text" (maze) |vm| {
-        let text = dog_maze(vm, maze)?.to_string();
-        vm.reserve(text.len())?;
-        Ok(vm.new_string(&text))
+        let text = dog_maze(&vm.heap, maze)?.to_string();
+        vm.heap.reserve(text.len())?;
+        Ok(vm.heap.new_string(&text))
     }
 }

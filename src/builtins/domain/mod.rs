@@ -14,7 +14,7 @@ pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(puzzle::BUILTINS);
     vm.define_builtins(queue::BUILTINS);
     for type_name in ["DOG-MAZE", "PRIORITY-QUEUE"] {
-        vm.intern_external(Package::RLISP, type_name);
+        vm.heap.intern_external(Package::RLISP, type_name);
     }
 }
 

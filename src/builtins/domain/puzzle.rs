@@ -129,12 +129,12 @@ fn solve(vm: &mut Vm, board: &Board, goal: &Goal) -> Result {
     let mut bar = None;
     let outcome = solver.solve(board, goal, |progress| {
         show(&mut bar, progress);
-        vm.check_for_stop()
+        vm.heap.check_for_stop()
     });
     *vm.state() = solver;
     match outcome {
         Ok(found) => {
-            let values = [solution(vm, &found.moves), vm.integer(found.nodes)];
+            let values = [solution(&mut vm.heap, &found.moves), vm.heap.integer(found.nodes)];
             vm.values(&values)
         }
         Err(SolveError::Unsolvable) => vm.values(&[NIL, Value::fixnum(0)]),
@@ -148,33 +148,33 @@ builtins! {
     /// A fresh list of the tiles of BOARD in row order. A board is a list or vector of tiles in
     /// row order, or of rows, or a square array, from 2x2 to 5x5, with 0 as the blank.
     "rlisp:puzzle-tiles" (board) |vm| {
-        let tiles = tile_values(&read_board(vm, board)?);
-        Ok(vm.list(&tiles))
+        let tiles = tile_values(&read_board(&vm.heap, board)?);
+        Ok(vm.heap.list(&tiles))
     }
 
     /// True if sliding can turn BOARD into GOAL, by default the tiles in order with the blank last.
     "rlisp:puzzle-solvable-p" (board &optional goal) |vm| {
-        let (board, goal) = board_and_goal(vm, board, goal)?;
+        let (board, goal) = board_and_goal(&vm.heap, board, goal)?;
         Ok(goal.is_reachable_from(&board).into())
     }
 
     /// True if BOARD is GOAL, by default the tiles in order with the blank last.
     "rlisp:puzzle-complete-p" (board &optional goal) |vm| {
-        let (board, goal) = board_and_goal(vm, board, goal)?;
+        let (board, goal) = board_and_goal(&vm.heap, board, goal)?;
         Ok((board == *goal.board()).into())
     }
 
     /// The place of TILE on BOARD, counting from 0 in row order, or NIL if there is no such tile.
     "rlisp:puzzle-find-piece" (board tile) |vm| {
-        let board = read_board(vm, board)?;
+        let board = read_board(&vm.heap, board)?;
         Ok(small_tile(tile)?.and_then(|tile| board.find(tile)).into())
     }
 
     /// A fresh board like BOARD with TILE slid into the blank, or NIL if it is not beside it.
     "rlisp:puzzle-slide" (board tile) |vm| {
-        let before = read_board(vm, board)?;
+        let before = read_board(&vm.heap, board)?;
         let after = small_tile(tile)?.and_then(|tile| before.moved(before.direction_of(tile)?));
-        after.map_or(Ok(NIL), |after| shaped_like(vm, &after, board))
+        after.map_or(Ok(NIL), |after| shaped_like(&mut vm.heap, &after, board))
     }
 
     /// A list of tiles drawn uniformly from the solvable, unsolved boards that are WIDTH wide (4 by
@@ -183,32 +183,32 @@ builtins! {
         let width = width.and_then(Value::non_nil).map_or(Ok(4), Value::expect_index)?;
         let seed = seed.and_then(Value::non_nil).map(Value::expect_index).transpose()?;
         let goal = Goal::new(Board::solved(width).map_err(refusal)?);
-        Ok(vm.list(&tile_values(&Board::shuffled(&goal, seed.map(|seed| seed as u64)))))
+        Ok(vm.heap.list(&tile_values(&Board::shuffled(&goal, seed.map(|seed| seed as u64)))))
     }
 
     /// The sum of the distances of the tiles on BOARD from their places in GOAL.
     "rlisp:puzzle-manhattan" (board &optional goal) |vm| {
-        let (board, goal) = board_and_goal(vm, board, goal)?;
+        let (board, goal) = board_and_goal(&vm.heap, board, goal)?;
         Ok(Value::fixnum(goal.manhattan(&board).into()))
     }
 
     /// PUZZLE-MANHATTAN, plus two for each tile that must leave its row or column to let others
     /// pass. It never exceeds the moves needed.
     "rlisp:puzzle-linear-conflict" (board &optional goal) |vm| {
-        let (board, goal) = board_and_goal(vm, board, goal)?;
+        let (board, goal) = board_and_goal(&vm.heap, board, goal)?;
         Ok(Value::fixnum(goal.linear_conflict(&board).into()))
     }
 
     /// A shortest (actions cost) from BOARD, up to 4x4, to GOAL, or NIL if there is none. An action
     /// is the way the blank moves. The second value is the number of boards generated.
     "rlisp:puzzle-solve" (board &optional goal) |vm| {
-        let (board, goal) = board_and_goal(vm, board, goal)?;
+        let (board, goal) = board_and_goal(&vm.heap, board, goal)?;
         solve(vm, &board, &goal)
     }
 
     /// Like PUZZLE-SOLVE for any board up to 5x5, but the solution may not be the shortest.
     "rlisp:puzzle-solve-quickly" (board &optional goal) |vm| {
-        let (board, goal) = board_and_goal(vm, board, goal)?;
-        Ok(solve_quickly(&board, &goal).map(|moves| solution(vm, &moves)).into())
+        let (board, goal) = board_and_goal(&vm.heap, board, goal)?;
+        Ok(solve_quickly(&board, &goal).map(|moves| solution(&mut vm.heap, &moves)).into())
     }
 }

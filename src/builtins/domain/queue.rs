@@ -57,33 +57,33 @@ fn item_and_priority(vm: &mut Vm, entry: Option<[Value; 2]>) -> Result {
 
 builtins! {
     /// A new, empty priority queue.
-    "rlisp:make-pq" () |vm| { Ok(vm.new_native(Queue::default())) }
+    "rlisp:make-pq" () |vm| { Ok(vm.heap.new_native(Queue::default())) }
 
     /// Adds ITEM to PQ and returns ITEM. Items leave by lowest PRIORITY, then lowest TIE (0 by
     /// default), then first in.
     "rlisp:pq-push" (pq item priority &optional tie) |vm| {
-        let first_key = key(vm, priority)?;
-        let second_key = tie.map_or(Ok(Priority::ZERO), |tie| key(vm, tie))?;
-        queue(vm, pq)?.push([item, priority], first_key, second_key);
-        vm.charge(ENTRY_BYTES);
+        let first_key = key(&vm.heap, priority)?;
+        let second_key = tie.map_or(Ok(Priority::ZERO), |tie| key(&vm.heap, tie))?;
+        queue(&mut vm.heap, pq)?.push([item, priority], first_key, second_key);
+        vm.heap.charge(ENTRY_BYTES);
         Ok(item)
     }
 
     /// Removes the first item of PQ, and returns it and its priority. Both are NIL if PQ is empty.
     "rlisp:pq-pop" (pq) |vm| {
-        let entry = queue(vm, pq)?.pop();
+        let entry = queue(&mut vm.heap, pq)?.pop();
         item_and_priority(vm, entry)
     }
 
     /// The item and priority that PQ-POP would return. They stay in PQ.
     "rlisp:pq-peek" (pq) |vm| {
-        let entry = queue(vm, pq)?.peek().copied();
+        let entry = queue(&mut vm.heap, pq)?.peek().copied();
         item_and_priority(vm, entry)
     }
 
     /// The number of items in PQ.
-    "rlisp:pq-size" (pq) |vm| { Ok(queue(vm, pq)?.len().into()) }
+    "rlisp:pq-size" (pq) |vm| { Ok(queue(&mut vm.heap, pq)?.len().into()) }
 
     /// True if PQ has no items.
-    "rlisp:pq-empty-p" (pq) |vm| { Ok((queue(vm, pq)?.len() == 0).into()) }
+    "rlisp:pq-empty-p" (pq) |vm| { Ok((queue(&mut vm.heap, pq)?.len() == 0).into()) }
 }

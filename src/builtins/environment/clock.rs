@@ -55,13 +55,13 @@ builtins! {
 
     /// Waits for `seconds`, which may have a fraction.
     "sleep" (seconds) |vm| {
-        let length = vm.exact(seconds).and_then(|exact| exact.to_f64()).filter(|&n| n >= 0.0);
+        let length = vm.heap.exact(seconds).and_then(|exact| exact.to_f64()).filter(|&n| n >= 0.0);
         let length = length.ok_or_else(|| Error::wrong_type(seconds, "(real 0)"))?;
         let length = Duration::try_from_secs_f64(length).unwrap_or(Duration::MAX);
         streams::flush(vm)?;
         let start = Instant::now();
         while let Some(left) = length.checked_sub(start.elapsed()) {
-            vm.poll()?;
+            vm.heap.poll()?;
             std::thread::sleep(left.min(NAP));
         }
         Ok(NIL)

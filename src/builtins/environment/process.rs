@@ -5,13 +5,13 @@ use crate::vm::{Vm, builtins};
 
 pub(super) fn arguments(vm: &mut Vm) -> Value {
     let texts = vm.settings.arguments.clone();
-    let strings: Vec<_> = texts.iter().map(|text| vm.new_string(text)).collect();
-    vm.list(&strings)
+    let strings: Vec<_> = texts.iter().map(|text| vm.heap.new_string(text)).collect();
+    vm.heap.list(&strings)
 }
 
 /// Ends the program. CLISP takes the status by position, and SBCL after a keyword.
 fn exit(vm: &Vm, arguments: &[Value]) -> Result {
-    let is_status_key = |key| matches!(vm.keyword_name(key), Some("CODE" | "UNIX-STATUS"));
+    let is_status_key = |key| matches!(vm.heap.keyword_name(key), Some("CODE" | "UNIX-STATUS"));
     let status = match *arguments {
         [status] => status,
         _ => arguments
@@ -32,10 +32,10 @@ fn exit(vm: &Vm, arguments: &[Value]) -> Result {
 }
 
 fn environment_variable(vm: &mut Vm, name: Value) -> Result {
-    let name = vm.expect_text(name)?;
+    let name = vm.heap.expect_text(name)?;
     // The environment may hold secrets, which are no more a sandboxed program's than other files.
     let value = std::env::var(name).ok().filter(|_| !vm.settings.sandbox);
-    Ok(value.map(|value| vm.new_string(&value)).into())
+    Ok(value.map(|value| vm.heap.new_string(&value)).into())
 }
 
 builtins! {
@@ -54,7 +54,7 @@ builtins! {
     /// Whether `defvar` should set `symbol`: it has no value, or only the one that `*args*` and
     /// its like start with.
     "%needs-value-p" (symbol) |vm| {
-        let is_unbound = vm.symbol(symbol.expect_symbol()?).value.bound().is_none();
+        let is_unbound = vm.heap.symbol(symbol.expect_symbol()?).value.bound().is_none();
         Ok((is_unbound || super::is_borrowed_name(vm, symbol)).into())
     }
 
@@ -66,25 +66,25 @@ builtins! {
 
     /// Asks for a garbage collection.
     "ext:gc" (&key _full) |vm| {
-        vm.attention.request(Request::Collect);
+        vm.heap.attention.request(Request::Collect);
         Ok(NIL)
     }
 
     /// How many bytes have been allocated since rlisp started.
-    "ext:get-bytes-consed" () |vm| { Ok(vm.lifetime_bytes().into()) }
+    "ext:get-bytes-consed" () |vm| { Ok(vm.heap.lifetime_bytes().into()) }
 
     /// The bytes that were live at the last collection, and the most that may be.
     "%heap-usage" () |vm| {
-        let usage = [vm.live_bytes().into(), vm.limit.into()];
+        let usage = [vm.heap.live_bytes().into(), vm.heap.limit.into()];
         vm.values(&usage)
     }
 
     /// The version of rlisp, as a string.
-    "lisp-implementation-version" () |vm| { Ok(vm.new_string(env!("CARGO_PKG_VERSION"))) }
+    "lisp-implementation-version" () |vm| { Ok(vm.heap.new_string(env!("CARGO_PKG_VERSION"))) }
 
     /// The processor's architecture, as a string.
-    "machine-type" () |vm| { Ok(vm.new_string(std::env::consts::ARCH)) }
+    "machine-type" () |vm| { Ok(vm.heap.new_string(std::env::consts::ARCH)) }
 
     /// The operating system, as a string.
-    "software-type" () |vm| { Ok(vm.new_string(std::env::consts::OS)) }
+    "software-type" () |vm| { Ok(vm.heap.new_string(std::env::consts::OS)) }
 }

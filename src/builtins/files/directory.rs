@@ -43,7 +43,7 @@ fn matching_folders(vm: &mut Vm, pattern: &Pathname) -> Result<Vec<Pathname>> {
     // Links can lead back to a folder that has been seen.
     let (mut seen, mut found) = (BTreeSet::new(), Vec::new());
     while let Some((folder, depth)) = pending.pop() {
-        vm.poll()?;
+        vm.heap.poll()?;
         if folder.name.is_some() || !seen.insert((folder.to_string(), depth)) {
             continue;
         }
@@ -84,13 +84,13 @@ builtins! {
     /// The truename of the file or folder `pathspec`, or NIL if there is none.
     "probe-file" (pathspec) |vm| {
         let pathname = completed(vm, pathspec)?;
-        Ok(probe(vm, &pathname)?.map(|truename| vm.new_native(truename)).into())
+        Ok(probe(vm, &pathname)?.map(|truename| vm.heap.new_native(truename)).into())
     }
 
     /// The full name of the existing file `filespec`, with links resolved.
     "truename" (filespec) |vm| {
         let truename = truename(vm, filespec)?;
-        Ok(vm.new_native(truename))
+        Ok(vm.heap.new_native(truename))
     }
 
     /// The truenames of the files that fit the pattern `pathspec`, such as "mazes/*.lay", in order.
@@ -98,8 +98,8 @@ builtins! {
         let pattern = completed(vm, pathspec)?;
         let found = matching_files(vm, &pattern)?.into_iter().map(|file| (file.to_string(), file));
         let sorted = found.collect::<BTreeMap<_, _>>().into_values();
-        let files: Vec<_> = sorted.map(|file| vm.new_native(file)).collect();
-        Ok(vm.list(&files))
+        let files: Vec<_> = sorted.map(|file| vm.heap.new_native(file)).collect();
+        Ok(vm.heap.list(&files))
     }
 
     /// The universal time at which a file was last written, or NIL if that is not known.
@@ -108,7 +108,7 @@ builtins! {
         let Location::Disk(path) = Location::readable(vm, &truename)? else { return Ok(NIL) };
         let written = path.metadata().and_then(|file| file.modified()).ok();
         let age = written.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-        Ok(age.map(|age| vm.integer(age.as_secs() as i64 + UNIX_EPOCH_AS_UNIVERSAL_TIME)).into())
+        Ok(age.map(|age| vm.heap.integer(age.as_secs() as i64 + UNIX_EPOCH_AS_UNIVERSAL_TIME)).into())
     }
 
     /// NIL, for any file that exists: rlisp does not know who wrote it.

@@ -60,9 +60,9 @@ fn load(vm: &mut Vm, pathname: &Pathname, location: &Location, name: String) -> 
         || bundled::text(&pathname.file().to_string()).is_some_and(|ours| ours == text);
     let truename = location.truename().unwrap_or_else(|| pathname.clone());
     let bindings = [
-        (vm.system_symbol("*LOAD-PATHNAME*"), vm.new_native(pathname.clone())),
-        (vm.system_symbol("*LOAD-TRUENAME*"), vm.new_native(truename)),
-        (vm.system_symbol(MAIN_FILE), is_main.into()),
+        (vm.heap.system_symbol("*LOAD-PATHNAME*"), vm.heap.new_native(pathname.clone())),
+        (vm.heap.system_symbol("*LOAD-TRUENAME*"), vm.heap.new_native(truename)),
+        (vm.heap.system_symbol(MAIN_FILE), is_main.into()),
     ];
     let source = Source { name, text: text.into(), is_library };
     vm.state::<Loading>().depth += 1;
@@ -104,8 +104,8 @@ fn recased(vm: &mut Vm, pathname: &Pathname) -> Pathname {
 fn find_source(vm: &mut Vm, filespec: Value) -> Result<Option<Pathname>> {
     let usual = completed(vm, filespec)?;
     let mut candidates = spellings(&usual);
-    let variable = vm.system_symbol("*LOAD-TRUENAME*");
-    if let Some(loading) = vm.native::<Pathname>(vm.special(variable)) {
+    let variable = vm.heap.system_symbol("*LOAD-TRUENAME*");
+    if let Some(loading) = vm.heap.native::<Pathname>(vm.heap.special(variable)) {
         candidates.extend(spellings(&designated(vm, filespec)?.merged(&loading.folder())));
     }
     let is_file = |vm: &mut Vm, candidate: &Pathname| {
@@ -137,14 +137,14 @@ fn load_found(vm: &mut Vm, pathname: &Pathname) -> Result<()> {
 }
 
 fn modules(vm: &mut Vm) -> (Value, Value) {
-    let variable = vm.system_symbol("*MODULES*");
-    (variable, vm.special(variable))
+    let variable = vm.heap.system_symbol("*MODULES*");
+    (variable, vm.heap.special(variable))
 }
 
 /// Case is ignored, so that `(require :search)` knows about `(provide "search")`.
 fn is_provided(vm: &mut Vm, name: &str) -> bool {
     let (_, modules) = modules(vm);
-    vm.elements(modules).filter_map(|m| vm.text(m)).any(|known| known.eq_ignore_ascii_case(name))
+    vm.heap.elements(modules).filter_map(|m| vm.heap.text(m)).any(|known| known.eq_ignore_ascii_case(name))
 }
 
 fn load_module(vm: &mut Vm, module: Value, name: &str) -> Result<()> {
@@ -166,8 +166,8 @@ builtins! {
     /// it has to be, and a file beside the one that is loading is found too.
     "load" (filespec &key verbose print if_does_not_exist _external_format) |vm| {
         let setting = |vm: &mut Vm, given: Option<Value>, name| {
-            let variable = vm.system_symbol(name);
-            given.unwrap_or(vm.special(variable))
+            let variable = vm.heap.system_symbol(name);
+            given.unwrap_or(vm.heap.special(variable))
         };
         let verbose = setting(vm, verbose, "*LOAD-VERBOSE*");
         let print = setting(vm, print, "*LOAD-PRINT*");
@@ -179,7 +179,7 @@ builtins! {
             return if is_optional { Ok(NIL) } else { Err(missing_source(vm, filespec)?) };
         };
         if print.is_true() {
-            let pathname = vm.new_native(pathname);
+            let pathname = vm.heap.new_native(pathname);
             return vm.call_named("%LOAD-PRINTING", &[pathname, verbose]);
         }
         if verbose.is_true() {
@@ -191,17 +191,17 @@ builtins! {
     /// The pathname of the file that `load` would read.
     "%find-source" (filespec) |vm| {
         match find_source(vm, filespec)? {
-            Some(pathname) => Ok(vm.new_native(pathname)),
+            Some(pathname) => Ok(vm.heap.new_native(pathname)),
             None => Err(missing_source(vm, filespec)?),
         }
     }
 
     /// Records in `*modules*` that a module is loaded, so that `require` will not load it again.
     "provide" (module_name) |vm| {
-        let name = vm.designated_text(module_name)?;
+        let name = vm.heap.designated_text(module_name)?;
         if !is_provided(vm, &name) {
-            let ((variable, modules), name) = (modules(vm), vm.new_string(&name));
-            vm.symbol_mut(variable).value = vm.cons(name, modules);
+            let ((variable, modules), name) = (modules(vm), vm.heap.new_string(&name));
+            vm.heap.symbol_mut(variable).value = vm.heap.cons(name, modules);
         }
         Ok(T)
     }
@@ -209,37 +209,37 @@ builtins! {
     /// Loads a module unless it has been provided: from `pathnames`, if given, or else from the
     /// bundled library, as in (require "search"), or else from the file of that name.
     "require" (module_name &optional pathnames) |vm| {
-        let name = vm.designated_text(module_name)?;
+        let name = vm.heap.designated_text(module_name)?;
         if is_provided(vm, &name) {
             return Ok(NIL);
         }
         let files = match pathnames.unwrap_or(NIL) {
             NIL => return load_module(vm, module_name, &name).map(|()| T),
-            list if list.is_cons() => vm.to_vec(list)?,
+            list if list.is_cons() => vm.heap.to_vec(list)?,
             file => vec![file],
         };
-        vm.root_all(&files);
+        vm.heap.root_all(&files);
         files.into_iter().try_fold(T, |_, file| vm.call_named("LOAD", &[file]))
     }
 
     /// LispWorks's name for the file being loaded, or for `relative-pathname` beside that file.
     "ext:current-pathname" (&optional relative_pathname) |vm| {
-        let variable = vm.system_symbol("*LOAD-TRUENAME*");
-        let Some(relative) = relative_pathname else { return Ok(vm.special(variable)) };
-        let folder = vm.native::<Pathname>(vm.special(variable)).map(Pathname::folder);
+        let variable = vm.heap.system_symbol("*LOAD-TRUENAME*");
+        let Some(relative) = relative_pathname else { return Ok(vm.heap.special(variable)) };
+        let folder = vm.heap.native::<Pathname>(vm.heap.special(variable)).map(Pathname::folder);
         let pathname = designated(vm, relative)?.merged(&folder.unwrap_or_default());
-        Ok(vm.new_native(pathname))
+        Ok(vm.heap.new_native(pathname))
     }
 
     /// The pathname of a file in the read-only bundled folder, such as "mazes/tiny.lay".
     "rlisp:library-file" (name) |vm| {
         let pathname = bundled_pathname(&designated(vm, name)?.to_string());
-        Ok(vm.new_native(pathname))
+        Ok(vm.heap.new_native(pathname))
     }
 
     /// Whether the file being loaded is the program: the last on a command line with no -e or -i.
     "rlisp:main-file-p" () |vm| {
-        let variable = vm.system_symbol(MAIN_FILE);
-        Ok(vm.special(variable))
+        let variable = vm.heap.system_symbol(MAIN_FILE);
+        Ok(vm.heap.special(variable))
     }
 }

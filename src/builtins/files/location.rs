@@ -161,7 +161,7 @@ impl Location {
 /// The bytes of the file at `location`, which `pathname` led to.
 pub(super) fn read_all(vm: &mut Vm, pathname: &Pathname, location: &Location) -> Result<Vec<u8>> {
     // Decoding makes a copy or two.
-    location.read(vm.limit / 4).map_err(|error| match error.kind() {
+    location.read(vm.heap.limit / 4).map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => missing(vm, pathname),
         _ => file_error(vm, pathname, "read", &cause(&error)),
     })
@@ -193,13 +193,13 @@ pub(crate) fn cause(error: &io::Error) -> String {
 
 pub(super) fn file_error(vm: &mut Vm, pathname: &Pathname, action: &str, reason: &str) -> Error {
     let message = format!("Could not {action} {}: {reason}.", shown(pathname));
-    Error::plain("FILE-ERROR", message).with_slot("PATHNAME", vm.new_native(pathname.clone()))
+    Error::plain("FILE-ERROR", message).with_slot("PATHNAME", vm.heap.new_native(pathname.clone()))
 }
 
 /// The error for a file that does not exist, with the likeliest reason.
 pub(super) fn missing(vm: &mut Vm, pathname: &Pathname) -> Error {
     let error = Error::plain("FILE-ERROR", format!("The file {} does not exist.", shown(pathname)))
-        .with_slot("PATHNAME", vm.new_native(pathname.clone()));
+        .with_slot("PATHNAME", vm.heap.new_native(pathname.clone()));
     let file = pathname.file().to_string();
     let neighbours = Location::readable(vm, &pathname.folder()).map(|folder| folder.entries());
     let near = nearest_name(&file, neighbours.unwrap_or_default());

@@ -23,7 +23,7 @@ pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(open::BUILTINS);
 
     let here = std::env::current_dir().map(|folder| Pathname::of_folder(&folder));
-    let here = vm.new_native(here.unwrap_or_default());
+    let here = vm.heap.new_native(here.unwrap_or_default());
     vm.define_variable("*default-pathname-defaults*", here);
     for name in [
         "*load-pathname*",

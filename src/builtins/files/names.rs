@@ -9,18 +9,18 @@ use crate::vm::{Vm, builtins};
 /// stands for its name in lower case.
 pub(super) fn designated(vm: &Vm, designator: Value) -> Result<Pathname> {
     let designator = stream_pathname(vm, designator).unwrap_or(designator);
-    if let Some(pathname) = vm.native::<Pathname>(designator) {
+    if let Some(pathname) = vm.heap.native::<Pathname>(designator) {
         return Ok(pathname.clone());
     }
     let is_name = designator.is_symbol() && designator.is_true();
-    let text = vm.text(designator).or_else(|| is_name.then(|| vm.name(designator).to_lowercase()));
+    let text = vm.heap.text(designator).or_else(|| is_name.then(|| vm.heap.name(designator).to_lowercase()));
     let wrong = || Error::wrong_type(designator, "(or string pathname file-stream)");
     text.map(|text| Pathname::parse(&text)).ok_or_else(wrong)
 }
 
 fn defaults(vm: &mut Vm, given: Option<Value>) -> Result<Pathname> {
-    let variable = vm.system_symbol("*DEFAULT-PATHNAME-DEFAULTS*");
-    designated(vm, given.unwrap_or(vm.special(variable)))
+    let variable = vm.heap.system_symbol("*DEFAULT-PATHNAME-DEFAULTS*");
+    designated(vm, given.unwrap_or(vm.heap.special(variable)))
 }
 
 /// A designator's pathname, completed from `*default-pathname-defaults*`.
@@ -46,56 +46,56 @@ const SPECIAL_PARTS: [(&str, &str); 4] =
 fn part_value(vm: &mut Vm, part: Option<&String>) -> Value {
     let Some(part) = part else { return NIL };
     match SPECIAL_PARTS.iter().find(|(_, text)| text == part) {
-        Some((keyword, _)) => vm.keyword(keyword),
-        None => vm.new_string(part),
+        Some((keyword, _)) => vm.heap.keyword(keyword),
+        None => vm.heap.new_string(part),
     }
 }
 
 fn part_text(vm: &Vm, part: Value) -> Result<Option<String>> {
-    let keyword = vm.keyword_name(part);
+    let keyword = vm.heap.keyword_name(part);
     if part.is_nil() || keyword == Some("UNSPECIFIC") {
         return Ok(None);
     }
     let special = SPECIAL_PARTS.iter().find(|(name, _)| Some(*name) == keyword);
-    special.map_or_else(|| vm.expect_text(part), |(_, text)| Ok(text.to_string())).map(Some)
+    special.map_or_else(|| vm.heap.expect_text(part), |(_, text)| Ok(text.to_string())).map(Some)
 }
 
 fn parse_directory(vm: &Vm, directory: Value) -> Result<Option<Directory>> {
-    let Some((start, folders)) = vm.uncons(directory) else {
+    let Some((start, folders)) = vm.heap.uncons(directory) else {
         let folder = part_text(vm, directory)?;
         let path =
             folder.map(|folder| if folder == "*" { "/**/".into() } else { format!("/{folder}/") });
         return Ok(path.and_then(|path: String| Pathname::parse(&path).directory));
     };
-    let is_absolute = match vm.keyword_name(start) {
+    let is_absolute = match vm.heap.keyword_name(start) {
         Some("ABSOLUTE") => true,
         Some("RELATIVE") => false,
         _ => return Err(Error::wrong_type(start, "(member :absolute :relative)")),
     };
-    let folders = vm.to_vec(folders)?.into_iter().filter_map(|f| part_text(vm, f).transpose());
+    let folders = vm.heap.to_vec(folders)?.into_iter().filter_map(|f| part_text(vm, f).transpose());
     Ok(Some(Directory { is_absolute, folders: folders.collect::<Result<_>>()? }))
 }
 
 fn parse_version(vm: &Vm, version: Value) -> Option<&'static str> {
-    ["NEWEST", "WILD"].into_iter().find(|&name| vm.keyword_name(version) == Some(name))
+    ["NEWEST", "WILD"].into_iter().find(|&name| vm.heap.keyword_name(version) == Some(name))
 }
 
 fn namestring(vm: &mut Vm, pathname: &Pathname) -> Result {
-    Ok(vm.new_string(&pathname.to_string()))
+    Ok(vm.heap.new_string(&pathname.to_string()))
 }
 
 builtins! {
     /// The pathname that a string, a pathname or a file stream stands for.
     "pathname" (pathspec) |vm| {
-        if vm.native::<Pathname>(pathspec).is_some() {
+        if vm.heap.native::<Pathname>(pathspec).is_some() {
             return Ok(pathspec);
         }
         let pathname = designated(vm, pathspec)?;
-        Ok(vm.new_native(pathname))
+        Ok(vm.heap.new_native(pathname))
     }
 
     /// Whether `object` is a pathname.
-    "pathnamep" (object) |vm| { Ok(vm.native::<Pathname>(object).is_some().into()) }
+    "pathnamep" (object) |vm| { Ok(vm.heap.native::<Pathname>(object).is_some().into()) }
 
     /// A pathname with the given parts, and the others from `defaults`.
     "make-pathname" (&key _host _device directory name r#type version defaults _case) |vm| {
@@ -107,7 +107,7 @@ builtins! {
             extension: r#type.map_or(Ok(base.extension), |extension| part_text(vm, extension))?,
             version: version.map_or(base.version, |version| parse_version(vm, version)),
         };
-        Ok(vm.new_native(pathname))
+        Ok(vm.heap.new_native(pathname))
     }
 
     /// `pathname` with its missing parts taken from `default-pathname`.
@@ -115,7 +115,7 @@ builtins! {
         let mut merged = designated(vm, pathname)?.merged(&defaults(vm, default_pathname)?);
         let version = default_version.map_or(Some("NEWEST"), |given| parse_version(vm, given));
         merged.version = merged.version.or(version);
-        Ok(vm.new_native(merged))
+        Ok(vm.heap.new_native(merged))
     }
 
     /// NIL: pathnames have no host.
@@ -128,9 +128,9 @@ builtins! {
     "pathname-directory" (pathname &key _case) |vm| {
         let Some(directory) = designated(vm, pathname)?.directory else { return Ok(NIL) };
         let start = if directory.is_absolute { "ABSOLUTE" } else { "RELATIVE" };
-        let mut parts = vec![vm.keyword(start)];
+        let mut parts = vec![vm.heap.keyword(start)];
         parts.extend(directory.folders.iter().map(|folder| part_value(vm, Some(folder))));
-        Ok(vm.list(&parts))
+        Ok(vm.heap.list(&parts))
     }
 
     /// The file's name, without its folders and extension.
@@ -147,7 +147,7 @@ builtins! {
 
     /// NIL, :newest or :wild.
     "pathname-version" (pathname) |vm| {
-        Ok(designated(vm, pathname)?.version.map(|version| vm.keyword(version)).into())
+        Ok(designated(vm, pathname)?.version.map(|version| vm.heap.keyword(version)).into())
     }
 
     /// `pathname` as a string.
@@ -160,7 +160,7 @@ builtins! {
     "directory-namestring" (pathname) |vm| { namestring(vm, &designated(vm, pathname)?.folder()) }
 
     /// The empty string: pathnames have no host.
-    "host-namestring" (pathname) |vm| { designated(vm, pathname).map(|_| vm.new_string("")) }
+    "host-namestring" (pathname) |vm| { designated(vm, pathname).map(|_| vm.heap.new_string("")) }
 
     /// `pathname` as a string, without the folders that `default-pathname` would supply.
     "enough-namestring" (pathname &optional default_pathname) |vm| {
@@ -179,7 +179,7 @@ builtins! {
             ("TYPE", pathname.extension.as_deref().is_some_and(is_wild)),
             ("VERSION", pathname.version == Some("WILD")),
         ];
-        let is_asked = |name| field.is_nil() || vm.keyword_name(field) == Some(name);
+        let is_asked = |name| field.is_nil() || vm.heap.keyword_name(field) == Some(name);
         if !wild_fields.iter().any(|&(name, _)| is_asked(name)) {
             let fields = "(member nil :host :device :directory :name :type :version)";
             return Err(Error::wrong_type(field, fields));
@@ -194,6 +194,6 @@ builtins! {
 
     /// The user's home folder.
     "user-homedir-pathname" (&optional _host) |vm| {
-        Ok(std::env::home_dir().map(|home| vm.new_native(Pathname::of_folder(&home))).into())
+        Ok(std::env::home_dir().map(|home| vm.heap.new_native(Pathname::of_folder(&home))).into())
     }
 }

@@ -60,7 +60,7 @@ fn choice<C: Copy>(vm: &Vm, given: Option<Value>, choices: &[(&str, C)]) -> Resu
     let Some(given) = given else { return Ok(None) };
     let is_given = |name: &str| match name.strip_prefix(':') {
         None => given.is_nil(),
-        keyword => vm.keyword_name(given) == keyword,
+        keyword => vm.heap.keyword_name(given) == keyword,
     };
     let found = choices.iter().find(|(name, _)| is_given(name));
     found.map(|&(_, meaning)| Some(meaning)).ok_or_else(|| {
@@ -70,7 +70,7 @@ fn choice<C: Copy>(vm: &Vm, given: Option<Value>, choices: &[(&str, C)]) -> Resu
 }
 
 fn element(vm: &mut Vm, specifier: Option<Value>) -> Result<Element> {
-    let character = vm.system_symbol("CHARACTER");
+    let character = vm.heap.system_symbol("CHARACTER");
     let Some(specifier) = specifier.filter(|&given| given != character) else {
         return Ok(Element::Character);
     };
@@ -146,7 +146,7 @@ impl Request {
     }
 
     fn stream(&self, vm: &mut Vm, bytes: Vec<u8>) -> FileStream {
-        let pathname = vm.new_native(self.pathname.clone());
+        let pathname = vm.heap.new_native(self.pathname.clone());
         FileStream::reading(pathname, shown(&self.pathname), self.element, bytes)
     }
 
@@ -223,7 +223,7 @@ builtins! {
         change(vm, &old, "rename", |path| fs::rename(path, target))?;
         let new_truename = Location::readable(vm, &new)?.truename();
         let names = [Some(new), old_truename, new_truename];
-        let names = names.map(|name| name.map(|name| vm.new_native(name)).into());
+        let names = names.map(|name| name.map(|name| vm.heap.new_native(name)).into());
         vm.values(&names)
     }
 

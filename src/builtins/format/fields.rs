@@ -37,7 +37,7 @@ impl Formatter<'_> {
 
     fn padded_object(&mut self, used: &Use, argument: Value) -> Result<()> {
         if used.values.is_empty() && self.is_pretty() && argument.is_true() {
-            let function = self.system_symbol("%FORMAT-PRETTILY");
+            let function = self.vm.heap.system_symbol("%FORMAT-PRETTILY");
             return self
                 .call_with_stream(function, &[argument, (used.letter == 'S').into()])
                 .map(|_| ());
@@ -73,7 +73,7 @@ impl Formatter<'_> {
         let bindings = [(sym::PRINT_BASE, Value::fixnum(radix.into())), (sym::PRINT_RADIX, NIL)];
         let text = self.vm.with_bindings(&bindings, |vm| syntax::princ(vm, argument))?;
         if self.vm.settings.follows_clisp() {
-            return self.output.push_right(self.vm, &text, width, ' ');
+            return self.output.push_right(&self.vm.heap, &text, width, ' ');
         }
         self.output.push(&text);
         self.repeat(' ', sbcl_width.saturating_sub(text.chars().count()))
@@ -82,7 +82,7 @@ impl Formatter<'_> {
     /// The parameters for the field begin at index `first`.
     fn integer(&mut self, used: &Use, argument: Value, radix: u32, first: usize) -> Result<()> {
         let (width, pad) = (used.count(first)?.unwrap_or(0), used.pad(first + 1)?);
-        let plain = match Real::of(self, argument) {
+        let plain = match Real::of(&self.vm.heap, argument) {
             Some(Real::Fixnum(n)) if radix == 10 => Some(n.to_string()),
             real => real.and_then(Real::to_integer).map(|n| n.to_str_radix(radix).to_uppercase()),
         };
@@ -104,11 +104,11 @@ impl Formatter<'_> {
                 text
             }
         };
-        self.output.push_right(self.vm, &text, width, pad)
+        self.output.push_right(&self.vm.heap, &text, width, pad)
     }
 
     fn numeral(&mut self, used: &Use, argument: Value) -> Result<()> {
-        let n = Real::of(self, argument).and_then(Real::to_integer);
+        let n = Real::of(&self.vm.heap, argument).and_then(Real::to_integer);
         let n = n.ok_or_else(|| used.wrong_type(argument, "integer", "an integer"))?;
         let too_big = "This number is too big to have a name in English.";
         let text = match (used.at_sign, used.colon) {
@@ -137,7 +137,7 @@ impl Formatter<'_> {
 
     /// `~W`
     fn write(&mut self, used: &Use, argument: Value) -> Result<()> {
-        let function = self.system_symbol("%FORMAT-WRITE");
+        let function = self.vm.heap.system_symbol("%FORMAT-WRITE");
         let arguments = [argument, used.colon.into(), used.at_sign.into()];
         self.call_with_stream(function, &arguments).map(|_| ())
     }
@@ -149,11 +149,11 @@ impl Formatter<'_> {
             None => (Package::USER, &*full_name),
             Some((prefix, name)) => {
                 let refuse = || used.error(&format!("There is no package named {prefix}."));
-                let package = self.find_package(prefix).ok_or_else(refuse)?;
+                let package = self.vm.heap.find_package(prefix).ok_or_else(refuse)?;
                 (package, name.strip_prefix(':').unwrap_or(name))
             }
         };
-        let function = self.intern(package, name);
+        let function = self.vm.heap.intern(package, name);
         let arguments = [&[argument, used.colon.into(), used.at_sign.into()], &used.values[..]];
         self.call_with_stream(function, &arguments.concat()).map(|_| ())
     }

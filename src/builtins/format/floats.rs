@@ -40,7 +40,7 @@ struct Exponent {
 
 impl Formatter<'_> {
     pub fn float(&mut self, used: &Use, argument: Value) -> Result<()> {
-        let Some((x, precision)) = Real::of(self, argument).and_then(finite_float) else {
+        let Some((x, precision)) = Real::of(&self.vm.heap, argument).and_then(finite_float) else {
             let width = used.count(if used.letter == '$' { 2 } else { 0 })?.unwrap_or(0);
             return self.unexpected(
                 argument,
@@ -60,7 +60,7 @@ impl Formatter<'_> {
         let field =
             Field { sign, width, overflow: used.character(last + 1)?, pad: used.pad(last + 2)? };
         let scale = used.integer(last)?;
-        self.reserve(scale.unwrap_or(0).unsigned_abs() as usize)?;
+        self.vm.heap.reserve(scale.unwrap_or(0).unsigned_abs() as usize)?;
         let marker = used.character(6)?.unwrap_or_else(|| self.exponent_marker(precision));
         if used.letter != 'F' {
             let exponent =
@@ -73,11 +73,11 @@ impl Formatter<'_> {
 
     /// A parameter that says how many characters to write, if the heap could hold as many.
     fn size(&self, used: &Use, index: usize) -> Result<Option<i64>> {
-        used.count(index)?.map(|count| self.reserve(count).map(|()| count as i64)).transpose()
+        used.count(index)?.map(|count| self.vm.heap.reserve(count).map(|()| count as i64)).transpose()
     }
 
     fn exponent_marker(&self, precision: Precision) -> char {
-        let default = self.special(sym::READ_DEFAULT_FLOAT_FORMAT);
+        let default = self.vm.heap.special(sym::READ_DEFAULT_FLOAT_FORMAT);
         match (precision, matches!(default, sym::DOUBLE_FLOAT | sym::LONG_FLOAT)) {
             (Precision::Single, true) => 'f',
             (Precision::Double, false) => 'd',
@@ -100,7 +100,7 @@ impl Formatter<'_> {
             return self.repeat(overflow, width);
         }
         let text = [field.sign, if has_zero { "0" } else { &whole }, ".", &fraction, suffix];
-        self.output.push_right(self.vm, &text.concat(), width, field.pad)
+        self.output.push_right(&self.vm.heap, &text.concat(), width, field.pad)
     }
 
     fn fixed(&mut self, number: Decimal, field: Field, places: Option<i64>) -> Result<()> {
@@ -174,7 +174,7 @@ impl Formatter<'_> {
         let text = [after_padding, &"0".repeat(zeros), &whole, ".", &fraction].concat();
         let width = used.count(2)?.unwrap_or(0).saturating_sub(before_padding.len());
         self.output.push(before_padding);
-        self.output.push_right(self.vm, &text, width, used.pad(3)?)
+        self.output.push_right(&self.vm.heap, &text, width, used.pad(3)?)
     }
 }
 

@@ -19,8 +19,8 @@ enum Body<'p> {
 
 impl Formatter<'_> {
     pub fn group(&mut self, group: &Group, arguments: &mut Arguments) -> Result<Flow> {
-        let used = &arguments.resolve(self, &group.opener)?;
-        let mark = self.root_count();
+        let used = &arguments.resolve(&self.vm.heap, &group.opener)?;
+        let mark = self.vm.heap.root_count();
         let flow = match used.letter {
             '(' => {
                 let (column, body) = (self.output.column(), &group.clauses[0].pieces);
@@ -35,21 +35,21 @@ impl Formatter<'_> {
             }
             _ => self.justify(used, group, arguments),
         }?;
-        self.release_roots(mark);
+        self.vm.heap.release_roots(mark);
         Ok(flow)
     }
 
     /// The elements of a list that a directive takes as arguments. They are rooted.
     fn list_items(&mut self, directive: &Directive, list: Value) -> Result<Vec<Value>> {
-        let items = self.to_vec(list).map_err(|_| {
-            let end = self.elements(list).fold(list, |rest, _| self.cdr(rest).unwrap_or(rest));
+        let items = self.vm.heap.to_vec(list).map_err(|_| {
+            let end = self.vm.heap.elements(list).fold(list, |rest, _| self.vm.heap.cdr(rest).unwrap_or(rest));
             match list.is_cons() {
                 true if end.is_cons() => directive.error("This directive got a circular list."),
                 true => directive.wrong_type(end, "list", "a list that ends in NIL"),
                 false => directive.wrong_type(list, "list", "a list"),
             }
         })?;
-        self.root_all(&items);
+        self.vm.heap.root_all(&items);
         Ok(items)
     }
 
@@ -64,7 +64,7 @@ impl Formatter<'_> {
     /// `~?`
     pub fn indirect(&mut self, used: &Use, arguments: &mut Arguments) -> Result<()> {
         let control = arguments.take(used)?;
-        if !control.is_function() && !self.is_string(control) {
+        if !control.is_function() && !self.vm.heap.is_string(control) {
             return Err(used.wrong_type(control, "(or string function)", "a control string"));
         }
         if used.at_sign {
@@ -81,12 +81,12 @@ impl Formatter<'_> {
         }
         let in_order = |a: Value, b: Value| match (a.as_char(), b.as_char()) {
             (Some(a), Some(b)) => Ok(a <= b),
-            _ => compare(self, a, b).map(|order| order.is_some_and(Ordering::is_le)),
+            _ => compare(&self.vm.heap, a, b).map(|order| order.is_some_and(Ordering::is_le)),
         };
         let given: Vec<_> = used.values.iter().filter_map(|value| value.non_nil()).collect();
         let escapes = match given[..] {
             [a] => a == Value::fixnum(0),
-            [a, b] => self.eql(a, b),
+            [a, b] => self.vm.heap.eql(a, b),
             [a, b, c] => in_order(a, b)? && in_order(b, c)?,
             _ if used.colon => arguments.is_last_sublist == Some(true),
             _ => arguments.is_exhausted(),
@@ -107,7 +107,7 @@ impl Formatter<'_> {
         } else if used.at_sign {
             arguments.next -= usize::from(selector.is_true() && used.value(0).is_none());
             clauses.first().filter(|_| selector.is_true())
-        } else if Real::of(self, selector).is_some_and(Real::is_integer) {
+        } else if Real::of(&self.vm.heap, selector).is_some_and(Real::is_integer) {
             let has_default = matches!(&clauses[..], [.., before, _] if before.ending.colon);
             let numbered = selector.as_index().and_then(|index| clauses.get(index));
             numbered.or(clauses.last().filter(|_| has_default))
@@ -128,7 +128,7 @@ impl Formatter<'_> {
             body = Body::Function(given);
             if !given.is_function() {
                 let refuse = || used.wrong_type(given, "(or string function)", "a control string");
-                control = Control::new(self.text(given).ok_or_else(refuse)?);
+                control = Control::new(self.vm.heap.text(given).ok_or_else(refuse)?);
                 parsed = parse(&control)?;
                 body = Body::Pieces(&parsed);
             }
@@ -139,8 +139,8 @@ impl Formatter<'_> {
             &match arguments.take(used)? {
                 // With a count, the list need not end.
                 list if list.is_cons() && used.value(0).is_some() => {
-                    let items: Vec<_> = self.elements(list).collect();
-                    self.root_all(&items);
+                    let items: Vec<_> = self.vm.heap.elements(list).collect();
+                    self.vm.heap.root_all(&items);
                     items
                 }
                 list => self.list_items(used, list)?,
@@ -172,8 +172,8 @@ impl Formatter<'_> {
             if limit.is_none() && round > arguments.items.len() {
                 return Err(used.error("This would repeat for ever: it uses up no arguments."));
             }
-            self.poll()?;
-            self.reserve(self.output.len())?;
+            self.vm.heap.poll()?;
+            self.vm.heap.reserve(self.output.len())?;
             let flow = if used.colon {
                 let items = if is_exhausted {
                     vec![]

@@ -36,7 +36,7 @@ impl Formatter<'_> {
                 break;
             }
             if clause.ending.colon {
-                let limits = arguments.resolve(self, &clause.ending)?;
+                let limits = arguments.resolve(&self.vm.heap, &clause.ending)?;
                 let width = limits.count(1)?.unwrap_or(LINE_WIDTH);
                 overflow = Some((text, width.saturating_sub(limits.count(0)?.unwrap_or(0))));
             } else {
@@ -56,7 +56,7 @@ impl Formatter<'_> {
         let gaps = segments.len() - 1;
         let length: usize = segments.iter().map(|segment| segment.chars().count()).sum();
         let least = used.count(2)?.unwrap_or(0).saturating_mul(spaced_gaps);
-        self.reserve(least)?;
+        self.vm.heap.reserve(least)?;
         let minimum = used.count(0)?.unwrap_or(0);
         let excess = (length + least).saturating_sub(minimum);
         let width = minimum + excess.next_multiple_of(used.step(1, 1)?);

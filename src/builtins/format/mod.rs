@@ -27,12 +27,12 @@ pub(super) fn install(vm: &mut Vm) {
 }
 
 pub(crate) fn format_to_string(vm: &mut Vm, control: Value, arguments: &[Value]) -> Result<String> {
-    let mark = vm.root_count();
-    vm.root(control);
-    vm.root_all(arguments);
+    let mark = vm.heap.root_count();
+    vm.heap.root(control);
+    vm.heap.root_all(arguments);
     let mut formatter = Formatter::new(vm, None)?;
     let result = formatter.run_control(control, &mut Arguments::new(arguments));
-    formatter.release_roots(mark);
+    formatter.vm.heap.release_roots(mark);
     result.map(|()| formatter.output.into_text())
 }
 
@@ -47,8 +47,8 @@ builtins! {
     /// DESTINATION is T for standard output, NIL to return a string, a stream, or a string with a
     /// fill pointer.
     "format" (destination &optional control &rest arguments) |vm| {
-        let is_string = vm.is_string(destination)
-            && vm.array(destination).is_some_and(|array| array.fill_pointer.is_some());
+        let is_string = vm.heap.is_string(destination)
+            && vm.heap.array(destination).is_some_and(|array| array.fill_pointer.is_some());
         if !(matches!(destination, NIL | T) || is_string || is_stream(vm, destination)) {
             return Err(bad_destination(destination));
         }
@@ -57,10 +57,10 @@ builtins! {
         })?;
         if destination.is_nil() {
             let text = format_to_string(vm, control, arguments)?;
-            return Ok(vm.new_string(&text));
+            return Ok(vm.heap.new_string(&text));
         }
         if is_string {
-            let arguments = vm.list(arguments);
+            let arguments = vm.heap.list(arguments);
             return vm.call_named("%FORMAT-ONTO-STRING", &[destination, control, arguments]);
         }
         let stream = if destination == T { NIL } else { destination };
@@ -70,11 +70,11 @@ builtins! {
 
     /// Like FORMAT to a stream designator, but returns the arguments that were not used.
     "%format" (stream control arguments) |vm| {
-        let items = vm.to_vec(arguments)?;
-        vm.root_all(&items);
+        let items = vm.heap.to_vec(arguments)?;
+        vm.heap.root_all(&items);
         let mut arguments = Arguments::new(&items);
         Formatter::new(vm, Some(stream))?.run_and_flush(control, &mut arguments)?;
-        Ok(vm.list(arguments.remaining()))
+        Ok(vm.heap.list(arguments.remaining()))
     }
 
     /// Runs CONTROL, the body of a logical block, on the elements of LIST.
@@ -87,6 +87,6 @@ builtins! {
 
     /// Signals an error if the string CONTROL is malformed.
     "%check-format" (control) |vm| {
-        parse::parse(&Control::new(vm.expect_text(control)?)).map(|_| control)
+        parse::parse(&Control::new(vm.heap.expect_text(control)?)).map(|_| control)
     }
 }

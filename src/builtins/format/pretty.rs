@@ -8,7 +8,7 @@ use crate::vm::Vm;
 
 impl Formatter<'_> {
     pub fn is_pretty(&self) -> bool {
-        self.special(sym::PRINT_PRETTY).is_true()
+        self.vm.heap.special(sym::PRINT_PRETTY).is_true()
     }
 
     /// `~_`, `~I` and `~:T`, which do nothing outside a logical block.
@@ -31,7 +31,7 @@ impl Formatter<'_> {
         if self.is_pretty()
             && let Some(stream) = self.flush()?
         {
-            let arguments = [&[self.keyword(kind)], &numbers[..], &[stream]].concat();
+            let arguments = [&[self.vm.heap.keyword(kind)], &numbers[..], &[stream]].concat();
             self.vm.call_named(function, &arguments)?;
         }
         Ok(())
@@ -47,7 +47,7 @@ impl Formatter<'_> {
         let list = if used.at_sign {
             let rest = arguments.remaining();
             arguments.next = arguments.items.len();
-            self.list(rest)
+            self.vm.heap.list(rest)
         } else {
             arguments.take(used)?
         };
@@ -61,8 +61,8 @@ impl Formatter<'_> {
             None => if used.colon { default } else { "" }.to_string(),
         };
         let texts = [source(body, group.closer().at_sign), affix(prefix, "("), affix(suffix, ")")];
-        let [body, prefix, suffix] = texts.map(|text| self.new_string(&text));
-        let function = self.system_symbol("%FORMAT-LOGICAL-BLOCK");
+        let [body, prefix, suffix] = texts.map(|text| self.vm.heap.new_string(&text));
+        let function = self.vm.heap.system_symbol("%FORMAT-LOGICAL-BLOCK");
         let details = [list, body, prefix, is_per_line.into(), suffix];
         self.call_with_stream(function, &details).map(|_| ())
     }
@@ -92,13 +92,13 @@ fn source(clause: &Clause, fills: bool) -> String {
 /// The arguments of a logical block's body, and the text that stands for any more of the list:
 /// the end of a dotted one, or what is beyond `*print-length*`.
 pub(super) fn block_arguments(vm: &mut Vm, list: Value) -> Result<(Vec<Value>, Option<String>)> {
-    let limit = vm.special(sym::PRINT_LENGTH).as_index().unwrap_or(usize::MAX);
+    let limit = vm.heap.special(sym::PRINT_LENGTH).as_index().unwrap_or(usize::MAX);
     let (mut cursor, mut items) = (ListCursor::new(list), Vec::new());
-    while let Some(item) = cursor.next_of_dotted(vm)? {
+    while let Some(item) = cursor.next_of_dotted(&vm.heap)? {
         if items.len() == limit {
             return Ok((items, Some("...".to_string())));
         }
-        items.push(vm.root(item));
+        items.push(vm.heap.root(item));
     }
     let ending = match cursor.rest {
         NIL => None,

@@ -5,7 +5,7 @@ use super::directive::{Directive, Parameter, Piece, Use, nearest_fixnum};
 use super::output::Output;
 use super::parse::parse;
 use crate::builtins::streams;
-use crate::value::{Error, Heap, Object, Result, Value, nested};
+use crate::value::{Error, Heap, HeapOwner, Object, Result, Value, nested};
 use crate::vm::Vm;
 
 /// The arguments that directives are taking. They are all rooted.
@@ -81,17 +81,13 @@ pub(super) struct Formatter<'vm> {
     pub is_in_block: bool,
 }
 
-impl std::ops::Deref for Formatter<'_> {
-    type Target = Heap;
-
-    fn deref(&self) -> &Self::Target {
-        self.vm
+impl HeapOwner for Formatter<'_> {
+    fn heap(&self) -> &Heap {
+        &self.vm.heap
     }
-}
 
-impl std::ops::DerefMut for Formatter<'_> {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        self.vm
+    fn heap_mut(&mut self) -> &mut Heap {
+        &mut self.vm.heap
     }
 }
 
@@ -121,7 +117,7 @@ impl<'vm> Formatter<'vm> {
         if control.is_function() {
             return self.run_function(control, arguments);
         }
-        let text = self.text(control).ok_or_else(|| {
+        let text = self.vm.heap.text(control).ok_or_else(|| {
             Error::wrong_type(control, "(or string function)")
                 .saying("FORMAT needs a control string, but it got ~S.", &[control])
                 .with_help("to print any value, write (format t \"~a\" value)")
@@ -132,7 +128,7 @@ impl<'vm> Formatter<'vm> {
     /// Calls a control function, which returns the arguments that it did not use.
     pub fn run_function(&mut self, function: Value, arguments: &mut Arguments) -> Result<()> {
         let unused = self.call_with_stream(function, arguments.remaining())?;
-        let unused = self.elements(unused).take(arguments.remaining().len()).count();
+        let unused = self.vm.heap.elements(unused).take(arguments.remaining().len()).count();
         arguments.next = arguments.items.len() - unused;
         Ok(())
     }
@@ -145,11 +141,11 @@ impl<'vm> Formatter<'vm> {
             self.output = Output::starting_at(streams::column(self.vm, stream)?);
             return Ok(result);
         }
-        let (column, arguments) = (self.output.column().into(), self.list(arguments));
+        let (column, arguments) = (self.output.column().into(), self.vm.heap.list(arguments));
         let result = self.vm.call_named("%CALL-WITH-STREAM", &[function, column, arguments])?;
-        let text = self.expect_text(self.car(result)?)?;
+        let text = self.vm.heap.expect_text(self.vm.heap.car(result)?)?;
         self.output.push(&text);
-        self.cdr(result)
+        self.vm.heap.cdr(result)
     }
 
     pub fn run(&mut self, pieces: &[Piece], arguments: &mut Arguments) -> Result<Flow> {
@@ -162,7 +158,7 @@ impl<'vm> Formatter<'vm> {
                 Piece::Directive(directive) => self.directive(directive, arguments)?,
                 Piece::Group(group) => nested(self, |this| this.group(group, arguments))?,
             };
-            self.reserve(self.output.len())?;
+            self.vm.heap.reserve(self.output.len())?;
             if flow != Flow::Finished {
                 return Ok(flow);
             }
@@ -180,11 +176,11 @@ impl<'vm> Formatter<'vm> {
     }
 
     pub fn repeat(&mut self, character: char, count: usize) -> Result<()> {
-        self.output.repeat(self.vm, character, count)
+        self.output.repeat(&self.vm.heap, character, count)
     }
 
     fn directive(&mut self, directive: &Directive, arguments: &mut Arguments) -> Result<Flow> {
-        let used = &arguments.resolve(self, directive)?;
+        let used = &arguments.resolve(&self.vm.heap, directive)?;
         match used.letter {
             '^' => return self.escape(used, arguments),
             '%' | '|' | '~' => {

@@ -12,7 +12,7 @@ fn small_vm() -> Vm {
 }
 
 fn format(vm: &mut Vm, control: &str, arguments: &[Value]) -> Result<String> {
-    let control = vm.new_string(control);
+    let control = vm.heap.new_string(control);
     format_to_string(vm, control, arguments)
 }
 
@@ -43,7 +43,7 @@ proptest! {
     #[test]
     fn doubles_are_rounded_as_rust_rounds_them(x in -1e6..1e6_f64, places in 1..8_usize) {
         let vm = &mut small_vm();
-        let arguments = [places.into(), vm.double(x)].repeat(3);
+        let arguments = [places.into(), vm.heap.double(x)].repeat(3);
         let text = format(vm, "~20,vF ~v$ ~,v,,,,,'eE", &arguments).unwrap();
         assert_eq!(text.replace('+', ""), format!("{x:20.places$} {x:.places$} {x:.places$e}"));
     }
@@ -56,13 +56,13 @@ proptest! {
         let vm = &mut small_vm();
         let mut arguments = vec![NIL, 'x'.into(), (-0.5_f32).into()];
         arguments.extend([2, -7].map(Value::fixnum));
-        arguments.extend([vm.double(1e300), vm.new_string("~A~@?"), vm.integer(u128::MAX)]);
-        arguments.push(vm.list(&arguments));
+        arguments.extend([vm.heap.double(1e300), vm.heap.new_string("~A~@?"), vm.heap.integer(u128::MAX)]);
+        arguments.push(vm.heap.list(&arguments));
         arguments.rotate_left(first);
-        let controls: Vec<_> = controls.iter().map(|text| vm.new_string(text)).collect();
-        let lists = [vm.list(&controls), vm.list(&arguments)];
-        vm.root_all(&lists);
-        let source = vm.new_string(
+        let controls: Vec<_> = controls.iter().map(|text| vm.heap.new_string(text)).collect();
+        let lists = [vm.heap.list(&controls), vm.heap.list(&arguments)];
+        vm.heap.root_all(&lists);
+        let source = vm.heap.new_string(
             "(lambda (controls arguments)
                (dolist (control controls t)
                  (handler-case (apply #'format nil control arguments)

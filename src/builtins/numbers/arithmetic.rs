@@ -53,7 +53,7 @@ impl Operator {
 
     #[inline(always)]
     pub fn apply(self, vm: &mut Vm, a: Value, b: Value) -> Result {
-        match (Real::of(vm, a), Real::of(vm, b)) {
+        match (Real::of(&vm.heap, a), Real::of(&vm.heap, b)) {
             (Some(Real::Fixnum(m)), Some(Real::Fixnum(n))) => {
                 if let Some(result) = self.on_fixnums(m, n) {
                     return Ok(result);
@@ -64,7 +64,7 @@ impl Operator {
                     let (x, y) = (x.to_float(precision), y.to_float(precision));
                     let result = precision.round(self.on_floats(x, y));
                     if result.is_finite() && y.is_finite() {
-                        return Ok(precision.value(vm, result));
+                        return Ok(precision.value(&mut vm.heap, result));
                     }
                 }
             }
@@ -75,11 +75,11 @@ impl Operator {
 
     #[inline(never)]
     fn apply_in_general(self, vm: &mut Vm, a: Value, b: Value) -> Result {
-        let operands = [expect_number(vm, a)?, expect_number(vm, b)?];
+        let operands = [expect_number(&vm.heap, a)?, expect_number(&vm.heap, b)?];
         let call = Call::new(self.name(), &operands);
-        if self == Operator::Divide && complex::is_zero(vm, b)? {
-            let is_undefined = complex::is_zero(vm, a)? && (a != ZERO || b != ZERO);
-            return Err(if is_undefined { call.invalid(vm) } else { call.division_by_zero(vm) });
+        if self == Operator::Divide && complex::is_zero(&vm.heap, b)? {
+            let is_undefined = complex::is_zero(&vm.heap, a)? && (a != ZERO || b != ZERO);
+            return Err(if is_undefined { call.invalid(&mut vm.heap) } else { call.division_by_zero(&mut vm.heap) });
         }
         let is_exactly_zero = match self {
             Operator::Multiply => a == ZERO || b == ZERO,
@@ -88,12 +88,12 @@ impl Operator {
         if is_exactly_zero && vm.settings.follows_clisp() {
             return Ok(ZERO);
         }
-        let (Some(x), Some(y)) = (Real::of(vm, a), Real::of(vm, b)) else {
+        let (Some(x), Some(y)) = (Real::of(&vm.heap, a), Real::of(&vm.heap, b)) else {
             return complex::apply(vm, self, a, b);
         };
         match contagion(x, y) {
-            Some(precision) => self.on_inexact(vm, call, precision),
-            None => self.on_rationals(vm, a, b),
+            Some(precision) => self.on_inexact(&mut vm.heap, call, precision),
+            None => self.on_rationals(&mut vm.heap, a, b),
         }
     }
 
@@ -137,7 +137,7 @@ impl Operator {
     #[inline(always)]
     fn fold(self, vm: &mut Vm, first: Value, rest: &[Value]) -> Result {
         if rest.is_empty() {
-            return expect_number(vm, first);
+            return expect_number(&vm.heap, first);
         }
         rest.iter().try_fold(first, |result, &next| self.apply(vm, result, next))
     }
@@ -161,19 +161,19 @@ pub(super) fn divide(vm: &mut Vm, a: Value, b: Value) -> Result {
 
 /// Unlike subtraction from zero, this changes the sign of a float zero.
 pub(super) fn negate(vm: &mut Vm, number: Value) -> Result {
-    if let Some((real, imaginary)) = complex::as_complex(vm, number) {
+    if let Some((real, imaginary)) = complex::as_complex(&vm.heap, number) {
         let (real, imaginary) = (negate(vm, real)?, negate(vm, imaginary)?);
-        return complex::new(vm, real, imaginary);
+        return complex::new(&mut vm.heap, real, imaginary);
     }
-    match Real::of(vm, number) {
-        Some(Real::Float(x, precision)) => Ok(precision.value(vm, -x)),
+    match Real::of(&vm.heap, number) {
+        Some(Real::Float(x, precision)) => Ok(precision.value(&mut vm.heap, -x)),
         _ => subtract(vm, ZERO, number),
     }
 }
 
 pub(super) fn abs(vm: &mut Vm, number: Value) -> Result {
-    match Real::of(vm, number) {
-        Some(Real::Float(x, precision)) => Ok(precision.value(vm, x.abs())),
+    match Real::of(&vm.heap, number) {
+        Some(Real::Float(x, precision)) => Ok(precision.value(&mut vm.heap, x.abs())),
         Some(real) if real.is_negative() => negate(vm, number),
         Some(_) => Ok(number),
         None => complex::magnitude(vm, number),
@@ -217,9 +217,9 @@ builtins! {
 
     /// -1, 0 or 1 by the sign of NUMBER, in its own type; for a complex, its direction.
     "signum" (number) |vm| {
-        match Real::of(vm, number) {
-            _ if complex::is_zero(vm, number)? => Ok(number),
-            Some(Real::Float(x, precision)) => Ok(precision.value(vm, x.signum())),
+        match Real::of(&vm.heap, number) {
+            _ if complex::is_zero(&vm.heap, number)? => Ok(number),
+            Some(Real::Float(x, precision)) => Ok(precision.value(&mut vm.heap, x.signum())),
             Some(real) => Ok(Value::fixnum(real.sign().unwrap_or(Ordering::Equal) as i64)),
             None => {
                 let magnitude = abs(vm, number)?;

@@ -196,53 +196,53 @@ fn without_sign(heap: &Heap, integer: Value) -> Result<BigInt> {
 
 builtins! {
     /// The bits that are set in all the integers.
-    "logand" (&rest integers) |vm| { Boole::And.fold(vm, ALL_ONES, integers) }
+    "logand" (&rest integers) |vm| { Boole::And.fold(&mut vm.heap, ALL_ONES, integers) }
 
     /// The bits that are set in any of the integers.
-    "logior" (&rest integers) |vm| { Boole::Or.fold(vm, ZERO, integers) }
+    "logior" (&rest integers) |vm| { Boole::Or.fold(&mut vm.heap, ZERO, integers) }
 
     /// The bits that are set in an odd number of the integers.
-    "logxor" (&rest integers) |vm| { Boole::Xor.fold(vm, ZERO, integers) }
+    "logxor" (&rest integers) |vm| { Boole::Xor.fold(&mut vm.heap, ZERO, integers) }
 
     /// The bits that are clear in an even number of the integers.
-    "logeqv" (&rest integers) |vm| { Boole::Equivalence.fold(vm, ALL_ONES, integers) }
+    "logeqv" (&rest integers) |vm| { Boole::Equivalence.fold(&mut vm.heap, ALL_ONES, integers) }
 
     /// The bits that are clear in A or in B.
-    "lognand" (a b) |vm| { Boole::Nand.apply(vm, a, b) }
+    "lognand" (a b) |vm| { Boole::Nand.apply(&mut vm.heap, a, b) }
 
     /// The bits that are clear in both A and B.
-    "lognor" (a b) |vm| { Boole::Nor.apply(vm, a, b) }
+    "lognor" (a b) |vm| { Boole::Nor.apply(&mut vm.heap, a, b) }
 
     /// The bits that are clear in A and set in B.
-    "logandc1" (a b) |vm| { Boole::AndNotFirst.apply(vm, a, b) }
+    "logandc1" (a b) |vm| { Boole::AndNotFirst.apply(&mut vm.heap, a, b) }
 
     /// The bits that are set in A and clear in B.
-    "logandc2" (a b) |vm| { Boole::AndNotSecond.apply(vm, a, b) }
+    "logandc2" (a b) |vm| { Boole::AndNotSecond.apply(&mut vm.heap, a, b) }
 
     /// The bits that are clear in A or set in B.
-    "logorc1" (a b) |vm| { Boole::OrNotFirst.apply(vm, a, b) }
+    "logorc1" (a b) |vm| { Boole::OrNotFirst.apply(&mut vm.heap, a, b) }
 
     /// The bits that are set in A or clear in B.
-    "logorc2" (a b) |vm| { Boole::OrNotSecond.apply(vm, a, b) }
+    "logorc2" (a b) |vm| { Boole::OrNotSecond.apply(&mut vm.heap, a, b) }
 
     /// INTEGER with every bit flipped.
-    "lognot" (integer) |vm| { Boole::NotFirst.apply(vm, integer, ZERO) }
+    "lognot" (integer) |vm| { Boole::NotFirst.apply(&mut vm.heap, integer, ZERO) }
 
     /// Combines the bits of A and B by OPERATION, a constant such as BOOLE-AND.
     "boole" (operation a b) |vm| {
         let constant = operation.as_index().and_then(|code| BOOLE_CONSTANTS.get(code));
-        constant.ok_or_else(|| Error::wrong_type(operation, "(integer 0 15)"))?.1.apply(vm, a, b)
+        constant.ok_or_else(|| Error::wrong_type(operation, "(integer 0 15)"))?.1.apply(&mut vm.heap, a, b)
     }
 
     /// Whether some bit is set in both A and B.
-    "logtest" (a b) |vm| { Ok((Boole::And.apply(vm, a, b)? != ZERO).into()) }
+    "logtest" (a b) |vm| { Ok((Boole::And.apply(&mut vm.heap, a, b)? != ZERO).into()) }
 
     /// Whether the bit of INTEGER at INDEX, counting from the lowest, is set.
     "logbitp" (index integer) |vm| {
-        let index = bit_count(vm, index)?;
+        let index = bit_count(&vm.heap, index)?;
         Ok(Value::from(match integer.as_fixnum() {
             Some(n) => n >> index.min(63) & 1 == 1,
-            None => expect_integer(vm, integer)?.bit(index.min(2 * exact::MAXIMUM_BITS)),
+            None => expect_integer(&vm.heap, integer)?.bit(index.min(2 * exact::MAXIMUM_BITS)),
         }))
     }
 
@@ -250,7 +250,7 @@ builtins! {
     "logcount" (integer) |vm| {
         Ok(Value::from(match integer.as_fixnum() {
             Some(n) => (n ^ (n >> 63)).count_ones() as usize,
-            None => without_sign(vm, integer)?.magnitude().count_ones() as usize,
+            None => without_sign(&vm.heap, integer)?.magnitude().count_ones() as usize,
         }))
     }
 
@@ -258,7 +258,7 @@ builtins! {
     "integer-length" (integer) |vm| {
         Ok(Value::from(match integer.as_fixnum() {
             Some(n) => (i64::BITS - (n ^ (n >> 63)).leading_zeros()) as usize,
-            None => without_sign(vm, integer)?.bits() as usize,
+            None => without_sign(&vm.heap, integer)?.bits() as usize,
         }))
     }
 
@@ -266,46 +266,46 @@ builtins! {
     "ash" (integer count) |vm| {
         let count = match count.as_fixnum() {
             Some(count) => count,
-            None if expect_integer(vm, count)?.is_negative() => i64::MIN,
+            None if expect_integer(&vm.heap, count)?.is_negative() => i64::MIN,
             None => i64::MAX,
         };
         let shift = if count < 0 { shift_right } else { shift_left };
-        shift(vm, integer, count.unsigned_abs())
+        shift(&mut vm.heap, integer, count.unsigned_abs())
     }
 
     /// A specifier of SIZE bits, the lowest of them at POSITION.
     "byte" (size position) |vm| {
-        bit_count(vm, size)?;
-        bit_count(vm, position)?;
-        Ok(vm.cons(size, position))
+        bit_count(&vm.heap, size)?;
+        bit_count(&vm.heap, position)?;
+        Ok(vm.heap.cons(size, position))
     }
 
     /// How many bits BYTESPEC covers.
-    "byte-size" (bytespec) |vm| { Ok(Byte::parts(vm, bytespec)?.0) }
+    "byte-size" (bytespec) |vm| { Ok(Byte::parts(&vm.heap, bytespec)?.0) }
 
     /// The lowest bit that BYTESPEC covers.
-    "byte-position" (bytespec) |vm| { Ok(Byte::parts(vm, bytespec)?.1) }
+    "byte-position" (bytespec) |vm| { Ok(Byte::parts(&vm.heap, bytespec)?.1) }
 
     /// The bits of INTEGER that BYTESPEC covers, moved down to the lowest places.
-    "ldb" (bytespec integer) |vm| { Byte::of(vm, bytespec)?.load(vm, integer) }
+    "ldb" (bytespec integer) |vm| { Byte::of(&vm.heap, bytespec)?.load(&mut vm.heap, integer) }
 
     /// Whether any bit of INTEGER that BYTESPEC covers is set.
     "ldb-test" (bytespec integer) |vm| {
-        Ok((Byte::of(vm, bytespec)?.load(vm, integer)? != ZERO).into())
+        Ok((Byte::of(&vm.heap, bytespec)?.load(&mut vm.heap, integer)? != ZERO).into())
     }
 
     /// The bits of INTEGER that BYTESPEC covers, left in their places.
-    "mask-field" (bytespec integer) |vm| { Byte::of(vm, bytespec)?.mask(vm, integer) }
+    "mask-field" (bytespec integer) |vm| { Byte::of(&vm.heap, bytespec)?.mask(&mut vm.heap, integer) }
 
     /// INTEGER, with the bits that BYTESPEC covers replaced by the lowest bits of NEWBYTE.
     "dpb" (newbyte bytespec integer) |vm| {
-        let byte = Byte::of(vm, bytespec)?;
-        let source = shift_left(vm, newbyte, byte.position)?;
-        byte.deposit(vm, source, integer)
+        let byte = Byte::of(&vm.heap, bytespec)?;
+        let source = shift_left(&mut vm.heap, newbyte, byte.position)?;
+        byte.deposit(&mut vm.heap, source, integer)
     }
 
     /// INTEGER, with the bits that BYTESPEC covers replaced by the same bits of NEWBYTE.
     "deposit-field" (newbyte bytespec integer) |vm| {
-        Byte::of(vm, bytespec)?.deposit(vm, newbyte, integer)
+        Byte::of(&vm.heap, bytespec)?.deposit(&mut vm.heap, newbyte, integer)
     }
 }

@@ -57,7 +57,7 @@ pub(super) fn from_floats(heap: &mut Heap, call: Call, z: Complex64, format: Pre
 
 /// One of the four operations, where an operand is complex. A divisor is not zero.
 pub(super) fn apply(vm: &mut Vm, operator: Operator, x: Value, y: Value) -> Result {
-    let ((a, b), (c, d)) = (parts(vm, x)?, parts(vm, y)?);
+    let ((a, b), (c, d)) = (parts(&vm.heap, x)?, parts(&vm.heap, y)?);
     let (real, imaginary) = match operator {
         Operator::Add | Operator::Subtract if d == ZERO => (operator.apply(vm, a, c)?, b),
         Operator::Add if b == ZERO => (add(vm, a, c)?, d),
@@ -73,13 +73,13 @@ pub(super) fn apply(vm: &mut Vm, operator: Operator, x: Value, y: Value) -> Resu
         }
         Operator::Divide => quotient(vm, (a, b), (c, d))?,
     };
-    new(vm, real, imaginary)
+    new(&mut vm.heap, real, imaginary)
 }
 
 /// Smith's method, which scales by the divisor's bigger part so that no square overflows.
 fn quotient(vm: &mut Vm, (a, b): (Value, Value), (c, d): (Value, Value)) -> Result<(Value, Value)> {
     let sizes = (abs(vm, c)?, abs(vm, d)?);
-    let is_real_bigger = compare(vm, sizes.0, sizes.1)?.is_some_and(|order| order.is_gt());
+    let is_real_bigger = compare(&vm.heap, sizes.0, sizes.1)?.is_some_and(|order| order.is_gt());
     // Multiplying both numbers by -i swaps their parts.
     let (a, b, c, d) =
         if is_real_bigger { (a, b, c, d) } else { (b, negate(vm, a)?, d, negate(vm, c)?) };
@@ -90,7 +90,7 @@ fn quotient(vm: &mut Vm, (a, b): (Value, Value), (c, d): (Value, Value)) -> Resu
 }
 
 pub(super) fn magnitude(vm: &mut Vm, number: Value) -> Result {
-    let precision = precision(vm, number)?;
+    let precision = precision(&vm.heap, number)?;
     if precision.is_none() && vm.settings.follows_clisp() {
         let conjugate = conjugate(vm, number)?;
         let square = multiply(vm, number, conjugate)?;
@@ -98,29 +98,29 @@ pub(super) fn magnitude(vm: &mut Vm, number: Value) -> Result {
     }
     let operands = [number];
     let call = Call::new("ABS", &operands);
-    let norm = to_floats(vm, call, number)?.norm();
-    call.float(vm, norm, precision.unwrap_or(Precision::Single))
+    let norm = to_floats(&mut vm.heap, call, number)?.norm();
+    call.float(&mut vm.heap, norm, precision.unwrap_or(Precision::Single))
 }
 
 fn conjugate(vm: &mut Vm, number: Value) -> Result {
-    let Some((real, imaginary)) = as_complex(vm, number) else { return expect_number(vm, number) };
+    let Some((real, imaginary)) = as_complex(&vm.heap, number) else { return expect_number(&vm.heap, number) };
     let imaginary = negate(vm, imaginary)?;
-    new(vm, real, imaginary)
+    new(&mut vm.heap, real, imaginary)
 }
 
 builtins! {
     /// The number with these parts. With an exact zero as IMAGPART, a rational stays real.
-    "complex" (realpart &optional imagpart) |vm| { new(vm, realpart, imagpart.unwrap_or(ZERO)) }
+    "complex" (realpart &optional imagpart) |vm| { new(&mut vm.heap, realpart, imagpart.unwrap_or(ZERO)) }
 
     /// Whether OBJECT is a complex number.
-    "complexp" (object) |vm| { Ok(as_complex(vm, object).is_some().into()) }
+    "complexp" (object) |vm| { Ok(as_complex(&vm.heap, object).is_some().into()) }
 
     /// The real part of NUMBER.
-    "realpart" (number) |vm| { Ok(parts(vm, number)?.0) }
+    "realpart" (number) |vm| { Ok(parts(&vm.heap, number)?.0) }
 
     /// The imaginary part of NUMBER; for a real, a zero of its type.
     "imagpart" (number) |vm| {
-        match as_complex(vm, number) {
+        match as_complex(&vm.heap, number) {
             Some((_, imaginary)) => Ok(imaginary),
             None => multiply(vm, ZERO, number),
         }

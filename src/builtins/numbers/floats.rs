@@ -17,7 +17,7 @@ fn least_exponent(precision: Precision) -> i32 {
 }
 
 pub(super) fn define_constants(vm: &mut Vm) {
-    let pi = vm.double(std::f64::consts::PI);
+    let pi = vm.heap.double(std::f64::consts::PI);
     vm.define_constant("pi", pi);
     for (precision, most, names) in [
         (Precision::Single, f32::MAX.into(), ["short-float", "single-float"]),
@@ -39,7 +39,7 @@ pub(super) fn define_constants(vm: &mut Vm) {
             ("ext:", "-positive-infinity", f64::INFINITY),
             ("ext:", "-negative-infinity", f64::NEG_INFINITY),
         ] {
-            let value = precision.value(vm, x);
+            let value = precision.value(&mut vm.heap, x);
             for name in names {
                 vm.define_constant(&[prefix, name, suffix].concat(), value);
             }
@@ -105,67 +105,67 @@ builtins! {
     /// a rational becomes a single float.
     "float" (number &optional prototype) |vm| {
         let precision = match prototype {
-            Some(prototype) => expect_float(vm, prototype)?.1,
-            None => Real::expect(vm, number)?.precision().unwrap_or(Precision::Single),
+            Some(prototype) => expect_float(&vm.heap, prototype)?.1,
+            None => Real::expect(&vm.heap, number)?.precision().unwrap_or(Precision::Single),
         };
-        let x = Call::new("FLOAT", &[number]).coerce(vm, number, precision)?;
-        Ok(precision.value(vm, x))
+        let x = Call::new("FLOAT", &[number]).coerce(&mut vm.heap, number, precision)?;
+        Ok(precision.value(&mut vm.heap, x))
     }
 
     /// The rational that is exactly equal to NUMBER.
     "rational" (number) |vm| {
-        let exact = expect_exact(vm, number)?.into_owned();
-        Ok(vm.rational(exact))
+        let exact = expect_exact(&vm.heap, number)?.into_owned();
+        Ok(vm.heap.rational(exact))
     }
 
     /// The simplest rational that NUMBER stands for, given the precision of its format.
     "rationalize" (number) |vm| {
-        if Real::expect(vm, number)?.precision().is_none() {
+        if Real::expect(&vm.heap, number)?.precision().is_none() {
             return Ok(number);
         }
-        let simplest = Decoded::of(vm, number)?.simplest_rational();
-        Ok(vm.rational(simplest))
+        let simplest = Decoded::of(&vm.heap, number)?.simplest_rational();
+        Ok(vm.heap.rational(simplest))
     }
 
     /// The significand of FLOAT (from 1/2 up to 1), its exponent of two, and its sign.
     "decode-float" (float) |vm| {
-        let Decoded { sign, precision, .. } = Decoded::of(vm, float)?;
-        let (fraction, exponent) = libm::frexp(expect_float(vm, float)?.0.abs());
-        let (fraction, sign) = (precision.value(vm, fraction), precision.value(vm, sign));
+        let Decoded { sign, precision, .. } = Decoded::of(&vm.heap, float)?;
+        let (fraction, exponent) = libm::frexp(expect_float(&vm.heap, float)?.0.abs());
+        let (fraction, sign) = (precision.value(&mut vm.heap, fraction), precision.value(&mut vm.heap, sign));
         vm.values(&[fraction, Value::fixnum(exponent.into()), sign])
     }
 
     /// The significand of FLOAT, its exponent of two, and its sign, all as integers.
     "integer-decode-float" (float) |vm| {
-        let Decoded { sign, significand, exponent, .. } = Decoded::of(vm, float)?;
+        let Decoded { sign, significand, exponent, .. } = Decoded::of(&vm.heap, float)?;
         vm.values(&[significand, exponent.into(), sign as i64].map(Value::fixnum))
     }
 
     /// FLOAT times two to the power INTEGER.
     "scale-float" (float integer) |vm| {
-        let (x, precision) = expect_float(vm, float)?;
-        let power = expect_integer(vm, integer)?;
+        let (x, precision) = expect_float(&vm.heap, float)?;
+        let power = expect_integer(&vm.heap, integer)?;
         let beyond_range = if power.is_negative() { i32::MIN } else { i32::MAX };
         let power = i32::try_from(&*power).unwrap_or(beyond_range);
-        Call::new("SCALE-FLOAT", &[float, integer]).float(vm, libm::ldexp(x, power), precision)
+        Call::new("SCALE-FLOAT", &[float, integer]).float(&mut vm.heap, libm::ldexp(x, power), precision)
     }
 
     /// The base of the representation of FLOAT, which is 2.
-    "float-radix" (float) |vm| { expect_float(vm, float).map(|_| Value::fixnum(2)) }
+    "float-radix" (float) |vm| { expect_float(&vm.heap, float).map(|_| Value::fixnum(2)) }
 
     /// MAGNITUDE, which defaults to one, with the sign of FLOAT.
     "float-sign" (float &optional magnitude) |vm| {
-        let (x, precision) = expect_float(vm, float)?;
-        let (size, format) = magnitude.map_or(Ok((1.0, precision)), |y| expect_float(vm, y))?;
-        Ok(precision.max(format).value(vm, size.copysign(x)))
+        let (x, precision) = expect_float(&vm.heap, float)?;
+        let (size, format) = magnitude.map_or(Ok((1.0, precision)), |y| expect_float(&vm.heap, y))?;
+        Ok(precision.max(format).value(&mut vm.heap, size.copysign(x)))
     }
 
     /// How many bits the significand has in the format of FLOAT.
-    "float-digits" (float) |vm| { Ok(Value::fixnum(expect_float(vm, float)?.1.digits().into())) }
+    "float-digits" (float) |vm| { Ok(Value::fixnum(expect_float(&vm.heap, float)?.1.digits().into())) }
 
     /// How many significant bits FLOAT has: 0 for a zero, and fewer than usual for a tiny one.
     "float-precision" (float) |vm| {
-        let significand = Decoded::of(vm, float)?.significand;
+        let significand = Decoded::of(&vm.heap, float)?.significand;
         Ok(Value::fixnum((i64::BITS - significand.leading_zeros()).into()))
     }
 }

@@ -33,7 +33,7 @@ fn gcd(heap: &mut Heap, a: Value, b: Value) -> Result {
 }
 
 fn lcm(vm: &mut Vm, a: Value, b: Value) -> Result {
-    let common = gcd(vm, a, b)?;
+    let common = gcd(&mut vm.heap, a, b)?;
     if common == ZERO {
         return Ok(ZERO);
     }
@@ -66,13 +66,13 @@ fn from_digits(heap: &mut Heap, digits: &[u8], radix: u32, sign: i64) -> Result 
 
 builtins! {
     /// Whether INTEGER is divisible by two.
-    "evenp" (integer) |vm| { Ok(is_even(vm, integer)?.into()) }
+    "evenp" (integer) |vm| { Ok(is_even(&vm.heap, integer)?.into()) }
 
     /// Whether INTEGER is not divisible by two.
-    "oddp" (integer) |vm| { Ok((!is_even(vm, integer)?).into()) }
+    "oddp" (integer) |vm| { Ok((!is_even(&vm.heap, integer)?).into()) }
 
     /// The greatest common divisor of the integers; 0 if there are none.
-    "gcd" (&rest integers) |vm| { integers.iter().try_fold(ZERO, |a, &b| gcd(vm, a, b)) }
+    "gcd" (&rest integers) |vm| { integers.iter().try_fold(ZERO, |a, &b| gcd(&mut vm.heap, a, b)) }
 
     /// The least common multiple of the integers; 1 if there are none.
     "lcm" (&rest integers) |vm| { integers.iter().try_fold(ONE, |a, &b| lcm(vm, a, b)) }
@@ -82,27 +82,27 @@ builtins! {
         if let Some(n) = natural.as_index() {
             return Ok(n.isqrt().into());
         }
-        let root = expect_natural(vm, natural)?.sqrt();
-        Ok(vm.integer(root))
+        let root = expect_natural(&vm.heap, natural)?.sqrt();
+        Ok(vm.heap.integer(root))
     }
 
     /// The numerator of RATIONAL in lowest terms.
     "numerator" (rational) |vm| {
-        let top = ratio_parts(vm, rational)?.map(|(top, _)| top.clone());
-        Ok(top.map_or(rational, |top| vm.integer(top)))
+        let top = ratio_parts(&vm.heap, rational)?.map(|(top, _)| top.clone());
+        Ok(top.map_or(rational, |top| vm.heap.integer(top)))
     }
 
     /// The denominator of RATIONAL in lowest terms, which is positive.
     "denominator" (rational) |vm| {
-        let bottom = ratio_parts(vm, rational)?.map(|(_, bottom)| bottom.clone());
-        Ok(bottom.map_or(ONE, |bottom| vm.integer(bottom)))
+        let bottom = ratio_parts(&vm.heap, rational)?.map(|(_, bottom)| bottom.clone());
+        Ok(bottom.map_or(ONE, |bottom| vm.heap.integer(bottom)))
     }
 
     /// The integer written in STRING, and the index where reading stopped.
     /// With JUNK-ALLOWED, other text ends the number, and no digits at all give NIL.
     "parse-integer" (string &key start end radix junk_allowed) |vm| {
-        let items = vm.string_items(string).ok_or_else(|| Error::wrong_type(string, "string"))?;
-        let (range, radix) = (bounds(vm, string, start, end)?, expect_radix(radix)?);
+        let items = vm.heap.string_items(string).ok_or_else(|| Error::wrong_type(string, "string"))?;
+        let (range, radix) = (bounds(&vm.heap, string, start, end)?, expect_radix(radix)?);
         let at = |index: usize| items[..range.end].get(index).and_then(|item| item.as_char());
         let after_blanks = |from: usize| {
             let is_blank = |index: &usize| at(*index).is_some_and(|c| c.is_ascii_whitespace());
@@ -125,7 +125,7 @@ builtins! {
                 return Err(Error::new("PARSE-ERROR", control, &[string]));
             }
         }
-        let integer = if digits.is_empty() { NIL } else { from_digits(vm, &digits, radix, sign)? };
+        let integer = if digits.is_empty() { NIL } else { from_digits(&mut vm.heap, &digits, radix, sign)? };
         vm.values(&[integer, index.into()])
     }
 }

@@ -69,22 +69,22 @@ fn apply(
     complex: impl Fn(Complex64) -> Complex64,
 ) -> Result {
     let operands = [number];
-    let (call, precision) = (Call::new(name, &operands), result_precision(vm, &operands)?);
-    let z = complex::to_floats(vm, call, number)?;
-    if Real::of(vm, number).is_some() {
+    let (call, precision) = (Call::new(name, &operands), result_precision(&vm.heap, &operands)?);
+    let z = complex::to_floats(&mut vm.heap, call, number)?;
+    if Real::of(&vm.heap, number).is_some() {
         let result = real(z.re);
         if (number == ZERO || number == ONE) && result.fract() == 0.0 && vm.settings.follows_clisp()
         {
             return Ok(Value::fixnum(result as i64));
         }
         if result.is_infinite() && z.re.abs() == 1.0 {
-            return Err(call.division_by_zero(vm));
+            return Err(call.division_by_zero(&mut vm.heap));
         }
         if !result.is_nan() || !z.re.is_finite() {
-            return call.float(vm, result, precision);
+            return call.float(&mut vm.heap, result, precision);
         }
     }
-    complex::from_floats(vm, call, complex(z), precision)
+    complex::from_floats(&mut vm.heap, call, complex(z), precision)
 }
 
 /// Like `apply`, for a function that the standard makes continuous from below beyond 1.
@@ -95,7 +95,7 @@ fn apply_circular_inverse(
     real: fn(f64) -> f64,
     complex: fn(Complex64) -> Complex64,
 ) -> Result {
-    let is_real = Real::of(vm, number).is_some();
+    let is_real = Real::of(&vm.heap, number).is_some();
     apply(vm, name, number, real, |z| complex(if is_real && z.re > 1.0 { z.conj() } else { z }))
 }
 
@@ -103,13 +103,13 @@ fn apply_circular_inverse(
 fn angle(vm: &mut Vm, y: Value, x: Value) -> Result {
     let operands = [y, x];
     let call = Call::new("ATAN", &operands);
-    let rise = call.coerce(vm, y, Precision::Double)?;
-    let result = rise.atan2(call.coerce(vm, x, Precision::Double)?);
+    let rise = call.coerce(&mut vm.heap, y, Precision::Double)?;
+    let result = rise.atan2(call.coerce(&mut vm.heap, x, Precision::Double)?);
     if y == ZERO && result == 0.0 && vm.settings.follows_clisp() {
         return Ok(ZERO);
     }
-    let precision = result_precision(vm, &operands)?;
-    call.float(vm, result, precision)
+    let precision = result_precision(&vm.heap, &operands)?;
+    call.float(&mut vm.heap, result, precision)
 }
 
 builtins! {
@@ -162,7 +162,7 @@ builtins! {
 
     /// The angle of NUMBER in the complex plane, from -pi to pi.
     "phase" (number) |vm| {
-        let (x, y) = complex::parts(vm, number)?;
+        let (x, y) = complex::parts(&vm.heap, number)?;
         angle(vm, y, x)
     }
 
@@ -170,11 +170,11 @@ builtins! {
     "cis" (radians) |vm| {
         let operands = [radians];
         let call = Call::new("CIS", &operands);
-        let point = Complex64::cis(call.coerce(vm, radians, Precision::Double)?);
+        let point = Complex64::cis(call.coerce(&mut vm.heap, radians, Precision::Double)?);
         if radians == ZERO && vm.settings.follows_clisp() {
             return Ok(ONE);
         }
-        let precision = result_precision(vm, &operands)?;
-        complex::from_floats(vm, call, point, precision)
+        let precision = result_precision(&vm.heap, &operands)?;
+        complex::from_floats(&mut vm.heap, call, point, precision)
     }
 }

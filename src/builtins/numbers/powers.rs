@@ -25,11 +25,11 @@ pub(super) fn result_precision(heap: &Heap, operands: &[Value]) -> Result<Precis
 
 /// The rational that CLISP gives as a root of a rational, where there is one.
 fn clisp_root(vm: &mut Vm, number: Value, degree: u32) -> Result<Option<Value>> {
-    let real = Real::of(vm, number).filter(|_| vm.settings.follows_clisp());
+    let real = Real::of(&vm.heap, number).filter(|_| vm.settings.follows_clisp());
     let Some(real) = real.filter(|real| real.precision().is_none()) else { return Ok(None) };
     let is_negative = real.is_negative();
-    match exact::root(&expect_exact(vm, number)?.abs(), degree).map(|root| vm.rational(root)) {
-        Some(root) if is_negative && degree == 2 => complex::new(vm, ZERO, root).map(Some),
+    match exact::root(&expect_exact(&vm.heap, number)?.abs(), degree).map(|root| vm.heap.rational(root)) {
+        Some(root) if is_negative && degree == 2 => complex::new(&mut vm.heap, ZERO, root).map(Some),
         root => Ok(root.filter(|_| !is_negative)),
     }
 }
@@ -57,20 +57,20 @@ pub(super) fn sqrt(vm: &mut Vm, number: Value) -> Result {
         return Ok(root);
     }
     let operands = [number];
-    let (call, precision) = (Call::new("SQRT", &operands), result_precision(vm, &operands)?);
-    let root = match Real::of(vm, number) {
-        Some(Real::Float(x, _)) if x >= 0.0 => return call.float(vm, x.sqrt(), precision),
+    let (call, precision) = (Call::new("SQRT", &operands), result_precision(&vm.heap, &operands)?);
+    let root = match Real::of(&vm.heap, number) {
+        Some(Real::Float(x, _)) if x >= 0.0 => return call.float(&mut vm.heap, x.sqrt(), precision),
         Some(real) => {
             let (x, scale) = scaled_magnitude(real);
             let root = if scale == 0 { x.sqrt() } else { libm::ldexp(x.sqrt(), scale / 2) };
             if !real.is_negative() {
-                return call.float(vm, root, precision);
+                return call.float(&mut vm.heap, root, precision);
             }
             Complex64::new(0.0, root)
         }
-        None => complex_sqrt(complex::to_floats(vm, call, number)?),
+        None => complex_sqrt(complex::to_floats(&mut vm.heap, call, number)?),
     };
-    complex::from_floats(vm, call, root, precision)
+    complex::from_floats(&mut vm.heap, call, root, precision)
 }
 
 /// The natural logarithm, and whether it is real.
@@ -100,20 +100,20 @@ fn clisp_logarithm(
     let Some(root) = clisp_root(vm, base, bottom)? else { return Ok(None) };
     let top = (estimate * f64::from(bottom)).round() as i64;
     let power = integer_power(vm, root, &top.into());
-    let is_exact = power.is_ok_and(|power| vm.eql(power, number));
-    Ok(is_exact.then(|| exact::small_fraction(vm, top.into(), bottom.into())))
+    let is_exact = power.is_ok_and(|power| vm.heap.eql(power, number));
+    Ok(is_exact.then(|| exact::small_fraction(&mut vm.heap, top.into(), bottom.into())))
 }
 
 fn log(vm: &mut Vm, operands: &[Value]) -> Result {
-    let (call, precision) = (Call::new("LOG", operands), result_precision(vm, operands)?);
-    let (mut result, mut is_real) = logarithm(vm, call, operands[0])?;
+    let (call, precision) = (Call::new("LOG", operands), result_precision(&vm.heap, operands)?);
+    let (mut result, mut is_real) = logarithm(&mut vm.heap, call, operands[0])?;
     if let &[number, base] = operands {
-        if complex::is_zero(vm, base)? {
-            return call.float(vm, 0.0, precision);
+        if complex::is_zero(&vm.heap, base)? {
+            return call.float(&mut vm.heap, 0.0, precision);
         }
-        let (divisor, is_real_base) = logarithm(vm, call, base)?;
+        let (divisor, is_real_base) = logarithm(&mut vm.heap, call, base)?;
         if divisor == Complex64::ZERO {
-            return Err(call.division_by_zero(vm));
+            return Err(call.division_by_zero(&mut vm.heap));
         }
         is_real &= is_real_base;
         if is_real && let Some(exact) = clisp_logarithm(vm, number, base, result.re / divisor.re)? {
@@ -126,9 +126,9 @@ fn log(vm: &mut Vm, operands: &[Value]) -> Result {
     if operands[0] == ONE && vm.settings.follows_clisp() {
         Ok(ZERO)
     } else if is_real {
-        call.float(vm, result.re, precision)
+        call.float(&mut vm.heap, result.re, precision)
     } else {
-        complex::from_floats(vm, call, result, precision)
+        complex::from_floats(&mut vm.heap, call, result, precision)
     }
 }
 
@@ -151,12 +151,12 @@ fn rational_power(heap: &mut Heap, base: Value, power: &BigInt) -> Result {
 /// Any number to a power that is not zero, by repeated squaring.
 fn integer_power(vm: &mut Vm, base: Value, power: &BigInt) -> Result {
     let count = power.abs();
-    let result = if Real::of(vm, base).is_some_and(|real| real.precision().is_none()) {
-        rational_power(vm, base, &count)?
+    let result = if Real::of(&vm.heap, base).is_some_and(|real| real.precision().is_none()) {
+        rational_power(&mut vm.heap, base, &count)?
     } else {
         let (mut result, mut square) = (ONE, base);
         for bit in 0..count.bits() {
-            vm.poll()?;
+            vm.heap.poll()?;
             if bit > 0 {
                 square = multiply(vm, square, square)?;
             }
@@ -171,35 +171,35 @@ fn integer_power(vm: &mut Vm, base: Value, power: &BigInt) -> Result {
 
 fn expt(vm: &mut Vm, base: Value, power: Value) -> Result {
     let operands = [base, power];
-    let (call, precision) = (Call::new("EXPT", &operands), result_precision(vm, &operands)?);
-    if complex::is_zero(vm, power)? {
+    let (call, precision) = (Call::new("EXPT", &operands), result_precision(&vm.heap, &operands)?);
+    if complex::is_zero(&vm.heap, power)? {
         if power == ZERO && vm.settings.follows_clisp() {
             return Ok(ONE);
         }
-        if power != ZERO && complex::is_zero(vm, base)? {
-            return Err(call.invalid(vm));
+        if power != ZERO && complex::is_zero(&vm.heap, base)? {
+            return Err(call.invalid(&mut vm.heap));
         }
         let zero = multiply(vm, base, power)?;
         return super::add(vm, ONE, zero);
     }
-    if complex::is_zero(vm, base)? {
-        let real_power = Real::expect(vm, complex::parts(vm, power)?.0)?;
+    if complex::is_zero(&vm.heap, base)? {
+        let real_power = Real::expect(&vm.heap, complex::parts(&vm.heap, power)?.0)?;
         if real_power.is_negative() || real_power.is_zero() {
-            return Err(call.division_by_zero(vm));
+            return Err(call.division_by_zero(&mut vm.heap));
         }
-        if Real::of(vm, power).and(Real::of(vm, base)).is_none() {
+        if Real::of(&vm.heap, power).and(Real::of(&vm.heap, base)).is_none() {
             return multiply(vm, base, power);
         }
     }
-    match (Real::of(vm, base), Real::of(vm, power)) {
+    match (Real::of(&vm.heap, base), Real::of(&vm.heap, power)) {
         (Some(Real::Float(x, _)), Some(whole)) if whole.is_integer() => {
             let magnitude = x.abs().powf(whole.to_float(Precision::Double));
-            let is_odd = expect_integer(vm, power)?.is_odd();
-            let result = call.float(vm, magnitude, precision)?;
+            let is_odd = expect_integer(&vm.heap, power)?.is_odd();
+            let result = call.float(&mut vm.heap, magnitude, precision)?;
             return if is_odd && x.is_sign_negative() { negate(vm, result) } else { Ok(result) };
         }
         (_, Some(whole)) if whole.is_integer() => {
-            let power = expect_integer(vm, power)?.into_owned();
+            let power = expect_integer(&vm.heap, power)?.into_owned();
             return integer_power(vm, base, &power);
         }
         (_, Some(Real::Ratio(ratio))) if vm.settings.follows_clisp() => {
@@ -210,18 +210,18 @@ fn expt(vm: &mut Vm, base: Value, power: Value) -> Result {
         }
         _ => {}
     }
-    let exponent = complex::to_floats(vm, call, power)?;
-    if let (Some(real), Some(_)) = (Real::of(vm, base), Real::of(vm, power))
+    let exponent = complex::to_floats(&mut vm.heap, call, power)?;
+    if let (Some(real), Some(_)) = (Real::of(&vm.heap, base), Real::of(&vm.heap, power))
         && (!real.is_negative() || exponent.re.fract() == 0.0)
     {
         let (x, scale) = scaled_magnitude(real);
         let x = if real.is_negative() { -x } else { x };
         let result = x.powf(exponent.re)
             * if scale == 0 { 1.0 } else { (f64::from(scale) * exponent.re).exp2() };
-        return call.float(vm, result, precision);
+        return call.float(&mut vm.heap, result, precision);
     }
-    let result = (logarithm(vm, call, base)?.0 * exponent).exp();
-    complex::from_floats(vm, call, result, precision)
+    let result = (logarithm(&mut vm.heap, call, base)?.0 * exponent).exp();
+    complex::from_floats(&mut vm.heap, call, result, precision)
 }
 
 builtins! {

@@ -92,7 +92,7 @@ impl RandomState {
 }
 
 pub(super) fn define_state(vm: &mut Vm) {
-    let state = vm.new_native(RandomState::new(None));
+    let state = vm.heap.new_native(RandomState::new(None));
     vm.define_variable("*random-state*", state);
 }
 
@@ -118,18 +118,18 @@ builtins! {
     /// A random number from zero up to, but not including, LIMIT, and of the same type.
     /// Every run draws the same numbers, until (setf *random-state* (make-random-state t)).
     "random" (limit &optional state) |vm| {
-        match Real::of(vm, limit).filter(|real| !real.is_negative() && !real.is_zero()) {
+        match Real::of(&vm.heap, limit).filter(|real| !real.is_negative() && !real.is_zero()) {
             Some(Real::Fixnum(n)) => {
-                Ok(Value::fixnum(state_of(vm, state)?.fixnum_below(n as u64) as i64))
+                Ok(Value::fixnum(state_of(&mut vm.heap, state)?.fixnum_below(n as u64) as i64))
             }
             Some(Real::Bignum(n)) => {
                 let limit = n.magnitude().clone();
-                let result = state_of(vm, state)?.bignum_below(&limit);
-                Ok(vm.integer(BigInt::from(result)))
+                let result = state_of(&mut vm.heap, state)?.bignum_below(&limit);
+                Ok(vm.heap.integer(BigInt::from(result)))
             }
             Some(Real::Float(x, precision)) if x.is_finite() => {
-                let result = state_of(vm, state)?.float_below(x, precision);
-                Ok(precision.value(vm, result))
+                let result = state_of(&mut vm.heap, state)?.float_below(x, precision);
+                Ok(precision.value(&mut vm.heap, result))
             }
             _ => Err(Error::wrong_type(limit, "(or (integer 1) (float (0.0)))")
                 .saying("RANDOM's limit must be a positive integer or float, not ~S.", &[limit])),
@@ -137,29 +137,29 @@ builtins! {
     }
 
     /// A copy of STATE, or of the current state. Given T, a state that differs on every run.
-    "make-random-state" (&optional state) |vm| { make_state(vm, state.unwrap_or(NIL)) }
+    "make-random-state" (&optional state) |vm| { make_state(&mut vm.heap, state.unwrap_or(NIL)) }
 
     /// Like MAKE-RANDOM-STATE, but SEED may also be a natural number, which fixes the sequence.
     "ext:seed-random-state" (&optional seed) |vm| {
         let seed = seed.unwrap_or(NIL);
-        if !vm.is_number(seed) {
-            return make_state(vm, seed);
+        if !vm.heap.is_number(seed) {
+            return make_state(&mut vm.heap, seed);
         }
-        let state = RandomState::new(Some(expect_natural(vm, seed)?.magnitude().clone()));
-        Ok(vm.new_native(state))
+        let state = RandomState::new(Some(expect_natural(&vm.heap, seed)?.magnitude().clone()));
+        Ok(vm.heap.new_native(state))
     }
 
     /// Whether OBJECT is a random state.
-    "random-state-p" (object) |vm| { Ok(vm.native::<RandomState>(object).is_some().into()) }
+    "random-state-p" (object) |vm| { Ok(vm.heap.native::<RandomState>(object).is_some().into()) }
 
     /// The state that SEED, or the first seed if it is NIL, reaches after DRAWN words.
     "%random-state" (seed drawn) |vm| {
-        let seed = seed.non_nil().map(|seed| expect_natural(vm, seed)).transpose()?;
+        let seed = seed.non_nil().map(|seed| expect_natural(&vm.heap, seed)).transpose()?;
         let mut state = RandomState::new(seed.map(|seed| seed.magnitude().clone()));
         for _ in 0..drawn.expect_index()? {
-            vm.poll()?;
+            vm.heap.poll()?;
             state.word();
         }
-        Ok(vm.new_native(state))
+        Ok(vm.heap.new_native(state))
     }
 }

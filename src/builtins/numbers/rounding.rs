@@ -125,21 +125,21 @@ impl Rounding {
 
     #[inline(always)]
     fn to_integer(self, vm: &mut Vm, number: Value, divisor: Option<Value>) -> Result {
-        let results = self.divide(vm, number, divisor.unwrap_or(ONE))?;
+        let results = self.divide(&mut vm.heap, number, divisor.unwrap_or(ONE))?;
         vm.values(&results)
     }
 
     fn to_float(self, vm: &mut Vm, number: Value, divisor: Option<Value>) -> Result {
         let operands = [number, divisor.unwrap_or(ONE)];
-        let [quotient, remainder] = self.divide(vm, number, operands[1])?;
-        let precision = Real::expect(vm, remainder)?.precision().unwrap_or(Precision::Single);
-        let mut whole = Call::new(self.name(), &operands).coerce(vm, quotient, precision)?;
+        let [quotient, remainder] = self.divide(&mut vm.heap, number, operands[1])?;
+        let precision = Real::expect(&vm.heap, remainder)?.precision().unwrap_or(Precision::Single);
+        let mut whole = Call::new(self.name(), &operands).coerce(&mut vm.heap, quotient, precision)?;
         if quotient == ZERO && !matches!(self, Rounding::Round) {
-            let sign = |operand| Real::expect(vm, operand).map(|x| x.to_float(precision).signum());
-            let is_exact = Real::expect(vm, remainder)?.precision().is_none();
+            let sign = |operand| Real::expect(&vm.heap, operand).map(|x| x.to_float(precision).signum());
+            let is_exact = Real::expect(&vm.heap, remainder)?.precision().is_none();
             whole = if is_exact { 0.0 } else { 0.0 * sign(number)? * sign(operands[1])? };
         }
-        let quotient = precision.value(vm, whole);
+        let quotient = precision.value(&mut vm.heap, whole);
         vm.values(&[quotient, remainder])
     }
 }
@@ -172,8 +172,8 @@ builtins! {
     "fround" (number &optional divisor) |vm| { Rounding::Round.to_float(vm, number, divisor) }
 
     /// The remainder of FLOOR, which has the sign of DIVISOR.
-    "mod" (number divisor) |vm| { Ok(Rounding::Floor.divide(vm, number, divisor)?[1]) }
+    "mod" (number divisor) |vm| { Ok(Rounding::Floor.divide(&mut vm.heap, number, divisor)?[1]) }
 
     /// The remainder of TRUNCATE, which has the sign of NUMBER.
-    "rem" (number divisor) |vm| { Ok(Rounding::Truncate.divide(vm, number, divisor)?[1]) }
+    "rem" (number divisor) |vm| { Ok(Rounding::Truncate.divide(&mut vm.heap, number, divisor)?[1]) }
 }

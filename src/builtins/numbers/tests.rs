@@ -31,16 +31,16 @@ fn rationals() -> impl Strategy<Value = BigRational> {
 }
 
 fn call(vm: &mut Vm, name: &str, operands: &[&BigRational]) -> Value {
-    let operands: Vec<_> = operands.iter().map(|&operand| vm.rational(operand.clone())).collect();
+    let operands: Vec<_> = operands.iter().map(|&operand| vm.heap.rational(operand.clone())).collect();
     vm.call_named(name, &operands).unwrap()
 }
 
 /// Compares with `eql`, so a result must also be in lowest terms and of the smallest type.
 fn assert_gives(vm: &mut Vm, name: &str, operands: &[&BigRational], expected: BigRational) {
     let result = call(vm, name, operands);
-    assert_eq!(vm.exact(result).map(BigRational::into_raw), Some(expected.clone().into_raw()));
-    let expected = vm.rational(expected);
-    assert!(vm.eql(result, expected), "{name} of {operands:?}");
+    assert_eq!(vm.heap.exact(result).map(BigRational::into_raw), Some(expected.clone().into_raw()));
+    let expected = vm.heap.rational(expected);
+    assert!(vm.heap.eql(result, expected), "{name} of {operands:?}");
 }
 
 /// The expected texts are what CLISP 2.49 prints.
@@ -55,7 +55,7 @@ fn the_clisp_dialect_keeps_exact_results_exact() {
         ("(exp 0) (sin 0) (cos 0) (acos 1) (atan 0 1) (abs #c(3 4))", "(1 0 1 0 0 5)"),
         ("(format nil \"~5D|~5F\" 1.5 nil)", "(\"  1.5|  NIL\")"),
     ] {
-        let text = vm.new_string(&format!("(list {forms})"));
+        let text = vm.heap.new_string(&format!("(list {forms})"));
         let form = vm.call_named("READ-FROM-STRING", &[text]).unwrap();
         let results = vm.eval(form).unwrap();
         assert_eq!(syntax::prin1(vm, results).unwrap(), expected);
@@ -86,7 +86,7 @@ proptest! {
     fn lehmer_agrees_with_the_binary_gcd(a in integers(), b in integers(), common in integers()) {
         let vm = new_vm(Settings::default());
         let (a, b) = (a * &common, b * common);
-        assert_eq!(exact::gcd(&vm, &a, &b).unwrap(), a.gcd(&b));
+        assert_eq!(exact::gcd(&vm.heap, &a, &b).unwrap(), a.gcd(&b));
     }
 
     #[test]

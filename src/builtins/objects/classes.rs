@@ -7,11 +7,11 @@ use crate::vm::{Vm, builtins};
 /// The class called `name`, loaded from the prelude if need be.
 #[inline]
 pub(crate) fn find_class(vm: &mut Vm, name: Value) -> Result<Option<Value>> {
-    if let Some(class) = vm.info(name, sym::CLASS).non_nil() {
+    if let Some(class) = vm.heap.info(name, sym::CLASS).non_nil() {
         return Ok(Some(class));
     }
     vm.autoload(name, Namespace::Type)?;
-    Ok(vm.info(name, sym::CLASS).non_nil().or_else(|| predefined::define(vm, name)))
+    Ok(vm.heap.info(name, sym::CLASS).non_nil().or_else(|| predefined::define(&mut vm.heap, name)))
 }
 
 #[inline]
@@ -69,71 +69,71 @@ builtins! {
     }
 
     /// The most specific class that `object` belongs to.
-    "class-of" (object) |vm| { Ok(class_of(vm, object)) }
+    "class-of" (object) |vm| { Ok(class_of(&mut vm.heap, object)) }
 
     /// The name of a class.
-    "class-name" (class) |vm| { Ok(expect_class(vm, class)?.name) }
+    "class-name" (class) |vm| { Ok(expect_class(&vm.heap, class)?.name) }
 
     /// Renames a class.
     "(setf class-name)" (name class) |vm| {
-        expect_class_mut(vm, class)?.name = name.expect_symbol()?;
+        expect_class_mut(&mut vm.heap, class)?.name = name.expect_symbol()?;
         Ok(name)
     }
 
     /// A class with no name yet in `find-class`, no superclasses and no slots.
     "%make-class" (name kind) |vm| {
-        let found = KINDS.iter().find(|(text, _)| vm.keyword_name(kind) == Some(text));
+        let found = KINDS.iter().find(|(text, _)| vm.heap.keyword_name(kind) == Some(text));
         let expected = "(member :built-in :structure :standard :condition)";
         let &(_, kind) = found.ok_or_else(|| Error::wrong_type(kind, expected))?;
-        Ok(new_class(vm, name.expect_symbol()?, kind, &[]))
+        Ok(new_class(&mut vm.heap, name.expect_symbol()?, kind, &[]))
     }
 
     /// One of :built-in, :structure, :standard and :condition; NIL if `object` is not a class.
     "%class-kind" (object) |vm| {
-        let kind = vm.class(object).map(|class| class.kind);
+        let kind = vm.heap.class(object).map(|class| class.kind);
         let found = KINDS.iter().find(|&&(_, candidate)| Some(candidate) == kind);
-        Ok(found.map(|(text, _)| vm.keyword(text)).into())
+        Ok(found.map(|(text, _)| vm.heap.keyword(text)).into())
     }
 
     /// A list of `class` and its superclasses, from the most specific.
     "%class-precedence" (class) |vm| {
-        let precedence = expect_class(vm, class)?.precedence.clone();
-        Ok(vm.list(&precedence))
+        let precedence = expect_class(&vm.heap, class)?.precedence.clone();
+        Ok(vm.heap.list(&precedence))
     }
 
     /// The names of the slots that an instance of `class` stores, in order.
     "%class-slot-names" (class) |vm| {
-        let names = expect_class(vm, class)?.slot_names.clone();
-        Ok(vm.list(&names))
+        let names = expect_class(&vm.heap, class)?.slot_names.clone();
+        Ok(vm.heap.list(&names))
     }
 
     /// Gives `class` a precedence list and the names of its instances' slots.
     "%set-class-layout" (class precedence slot_names) |vm| {
-        let (precedence, slot_names) = (vm.to_vec(precedence)?, vm.to_vec(slot_names)?);
-        precedence.iter().try_for_each(|&ancestor| expect_class(vm, ancestor).map(drop))?;
+        let (precedence, slot_names) = (vm.heap.to_vec(precedence)?, vm.heap.to_vec(slot_names)?);
+        precedence.iter().try_for_each(|&ancestor| expect_class(&vm.heap, ancestor).map(drop))?;
         slot_names.iter().try_for_each(|name| name.expect_symbol().map(drop))?;
-        let contents = expect_class_mut(vm, class)?;
+        let contents = expect_class_mut(&mut vm.heap, class)?;
         (contents.precedence, contents.slot_names) = (precedence, slot_names);
         Ok(class)
     }
 
     /// One of the properties that the prelude keeps about a class, or NIL.
     "%class-get" (class indicator) |vm| {
-        let cell = vm.find_property(expect_class(vm, class)?.properties, indicator)?;
-        vm.car(cell.into())
+        let cell = vm.heap.find_property(expect_class(&vm.heap, class)?.properties, indicator)?;
+        vm.heap.car(cell.into())
     }
 
     /// Sets a property of a class.
     "%class-put" (class indicator value) |vm| {
-        let properties = expect_class(vm, class)?.properties;
-        expect_class_mut(vm, class)?.properties = vm.put_property(properties, indicator, value)?;
+        let properties = expect_class(&vm.heap, class)?.properties;
+        expect_class_mut(&mut vm.heap, class)?.properties = vm.heap.put_property(properties, indicator, value)?;
         Ok(value)
     }
 
     /// Makes every instance of `class` an instance of `replacement`.
     "%move-instances" (class replacement) |vm| {
-        expect_class(vm, replacement)?;
-        for object in vm.all_objects_mut() {
+        expect_class(&vm.heap, replacement)?;
+        for object in vm.heap.all_objects_mut() {
             match object {
                 Object::Instance { class: old, .. } if *old == class => *old = replacement,
                 _ => {}

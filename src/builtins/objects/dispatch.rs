@@ -7,8 +7,8 @@ use crate::vm::builtins;
 builtins! {
     /// What the branch `cache` of a generic function holds for the required arguments, or NIL.
     "%cached-method" (cache &rest arguments) |vm| {
-        let root = vm.cdr(cache)?;
-        Ok(arguments.iter().try_fold(root, |level, &next| vm.cache_branch(level, next)).into())
+        let root = vm.heap.cdr(cache)?;
+        Ok(arguments.iter().try_fold(root, |level, &next| vm.heap.cache_branch(level, next)).into())
     }
 
     /// As the first form of a generic function with a fixed number of arguments, goes straight to
@@ -16,11 +16,11 @@ builtins! {
     "%dispatch" (cache) |_| { Ok(cache) }
 
     /// The key under which a cache files the class of `object`.
-    "%class-key" (object) |vm| { Ok(vm.class_key(object)) }
+    "%class-key" (object) |vm| { Ok(vm.heap.class_key(object)) }
 
     /// Evaluates `form` as code of our own, which backtraces leave out.
     "%eval-internally" (form) |vm| {
-        let context = Context::global(vm, Some(Span::LIBRARY_TEMPLATE));
+        let context = Context::global(&vm.heap, Some(Span::LIBRARY_TEMPLATE));
         compile::eval(vm, form, context)
     }
 }

@@ -15,41 +15,41 @@ builtins! {
     /// symbol `%unbound`, are unbound.
     "%make-instance" (class &rest values) |vm| {
         let class = if class.is_symbol() { find_class(vm, class)?.into() } else { class };
-        let size = expect_class(vm, class)?.slot_names.len();
+        let size = expect_class(&vm.heap, class)?.slot_names.len();
         let slots = (0..size).map(|index| values.get(index).map_or(UNBOUND, |&v| stored(v)));
         let slots = slots.collect();
-        Ok(vm.allocate(Object::Instance { class, slots }))
+        Ok(vm.heap.allocate(Object::Instance { class, slots }))
     }
 
     /// Whether `object` is a structure, a standard object or a condition.
-    "%instancep" (object) |vm| { Ok(vm.instance(object).is_some().into()) }
+    "%instancep" (object) |vm| { Ok(vm.heap.instance(object).is_some().into()) }
 
     /// A text that tells `object` from others of its type, as the printer shows it.
-    "%identity-text" (object) |vm| { Ok(vm.new_string(&format!("{{{:X}}}", object.payload()))) }
+    "%identity-text" (object) |vm| { Ok(vm.heap.new_string(&format!("{{{:X}}}", object.payload()))) }
 
     /// The old layout of an instance whose class has been redefined; NIL for any other object.
     "%obsolete-layout" (object) |vm| {
-        let class = vm.instance(object).map(|(class, _)| class);
-        Ok(class.filter(|&class| current(vm, class) != class).into())
+        let class = vm.heap.instance(object).map(|(class, _)| class);
+        Ok(class.filter(|&class| current(&vm.heap, class) != class).into())
     }
 
     /// A list of what an instance stores, with `%unbound` for an unbound slot.
     "%stored-values" (instance) |vm| {
-        let slots = vm.instance(instance).map_or(&[][..], |(_, slots)| slots).iter();
+        let slots = vm.heap.instance(instance).map_or(&[][..], |(_, slots)| slots).iter();
         let values = slots.map(|slot| slot.bound().unwrap_or(sym::UNBOUND_SLOT_MARK));
         let values: Vec<_> = values.collect();
-        Ok(vm.list(&values))
+        Ok(vm.heap.list(&values))
     }
 
     /// Exchanges the classes and slots of two instances.
     "%swap-instances" (a b) |vm| {
         let contents = |value| {
             let (class, slots) =
-                vm.instance(value).ok_or_else(|| Error::wrong_type(value, "standard-object"))?;
+                vm.heap.instance(value).ok_or_else(|| Error::wrong_type(value, "standard-object"))?;
             Result::Ok(Object::Instance { class, slots: slots.into() })
         };
         for (target, replacement) in [(a, contents(b)?), (b, contents(a)?)] {
-            if let Some(object) = vm.object_mut(target) {
+            if let Some(object) = vm.heap.object_mut(target) {
                 *object = replacement;
             }
         }
@@ -58,7 +58,7 @@ builtins! {
 
     /// The value of the slot called `slot-name` in `object`.
     "slot-value" (object slot_name) |vm| {
-        match vm.named_slot(object, slot_name).and_then(|slot| slot.bound()) {
+        match vm.heap.named_slot(object, slot_name).and_then(|slot| slot.bound()) {
             Some(value) => Ok(value),
             None => vm.call_named("READ-SLOT-SLOWLY", &[object, slot_name]),
         }
@@ -66,7 +66,7 @@ builtins! {
 
     /// Stores `value` in the slot called `slot-name` in `object`.
     "(setf slot-value)" (value object slot_name) |vm| {
-        match vm.named_slot(object, slot_name) {
+        match vm.heap.named_slot(object, slot_name) {
             Some(slot) => *slot = value,
             None => return vm.call_named("WRITE-SLOT-SLOWLY", &[value, object, slot_name]),
         }
@@ -75,13 +75,13 @@ builtins! {
 
     /// Unbinds a slot that `object` itself stores. Whether it has that slot.
     "%unbind-slot" (object slot_name) |vm| {
-        Ok(vm.named_slot(object, slot_name).map(|slot| *slot = UNBOUND).is_some().into())
+        Ok(vm.heap.named_slot(object, slot_name).map(|slot| *slot = UNBOUND).is_some().into())
     }
 
     /// What `object` itself stores in a slot, `%unbound` if nothing; `default` if it has no
     /// such slot or its class has been redefined.
     "%local-slot" (object slot_name default) |vm| {
-        let slot = vm.named_slot(object, slot_name);
+        let slot = vm.heap.named_slot(object, slot_name);
         Ok(slot.map_or(default, |slot| slot.bound().unwrap_or(sym::UNBOUND_SLOT_MARK)))
     }
 }

@@ -14,21 +14,21 @@ fn designated_class(heap: &Heap, designator: Value) -> Value {
 
 /// The slot of `object` that is at `index` in the structures of `class`.
 fn slot(vm: &mut Vm, object: Value, class: Value, index: Value) -> Result<&mut Value> {
-    let (class, index) = (designated_class(vm, class), index.expect_index()?);
-    let position = match vm.instance(object) {
-        Some((given, _)) if vm.is_subclass(given, class) => index,
+    let (class, index) = (designated_class(&vm.heap, class), index.expect_index()?);
+    let position = match vm.heap.instance(object) {
+        Some((given, _)) if vm.heap.is_subclass(given, class) => index,
         _ => position_by_name(vm, object, class, index)?,
     };
-    let slot = vm.slots_mut(object).and_then(|slots| slots.get_mut(position));
+    let slot = vm.heap.slots_mut(object).and_then(|slots| slots.get_mut(position));
     slot.ok_or_else(|| Error::wrong_type(object, "structure-object"))
 }
 
 #[cold]
 fn position_by_name(vm: &mut Vm, object: Value, class: Value, index: usize) -> Result<usize> {
-    let accessors = vm.keyword("ACCESSORS");
-    let wanted = expect_class(vm, class)?;
-    let accessors = vm.car(vm.find_property(wanted.properties, accessors)?.into())?;
-    let accessor = vm.elements(accessors).nth(index).into();
+    let accessors = vm.heap.keyword("ACCESSORS");
+    let wanted = expect_class(&vm.heap, class)?;
+    let accessors = vm.heap.car(vm.heap.find_property(wanted.properties, accessors)?.into())?;
+    let accessor = vm.heap.elements(accessors).nth(index).into();
     let slot_name = wanted.slot_names.get(index).copied().into();
     let error = |control, arguments: &[Value]| {
         let error = Error::new("TYPE-ERROR", control, arguments);
@@ -36,8 +36,8 @@ fn position_by_name(vm: &mut Vm, object: Value, class: Value, index: usize) -> R
     };
 
     let has_that_name =
-        |&ancestor: &Value| vm.class(ancestor).is_some_and(|c| c.name == wanted.name);
-    let given = vm.instance(object).and_then(|(given, _)| vm.class(given));
+        |&ancestor: &Value| vm.heap.class(ancestor).is_some_and(|c| c.name == wanted.name);
+    let given = vm.heap.instance(object).and_then(|(given, _)| vm.heap.class(given));
     let Some(given) = given.filter(|given| given.precedence.iter().any(has_that_name)) else {
         let control = "~S needs a structure of type ~S, but got ~S.";
         return Err(error(control, &[accessor, wanted.name, object]));
@@ -52,29 +52,29 @@ fn position_by_name(vm: &mut Vm, object: Value, class: Value, index: usize) -> R
 builtins! {
     /// A structure of a class, or of the class with that name, with a value for each slot.
     "%make-structure" (designator &rest values) |vm| {
-        let class = designated_class(vm, designator);
-        let contents = expect_class(vm, class)?;
-        let is_current = vm.info(contents.name, sym::CLASS) == class;
+        let class = designated_class(&vm.heap, designator);
+        let contents = expect_class(&vm.heap, class)?;
+        let is_current = vm.heap.info(contents.name, sym::CLASS) == class;
         if is_current && contents.slot_names.len() == values.len() {
-            return Ok(vm.allocate(Object::Instance { class, slots: values.into() }));
+            return Ok(vm.heap.allocate(Object::Instance { class, slots: values.into() }));
         }
-        let values = vm.list(values);
+        let values = vm.heap.list(values);
         vm.call_named("MAKE-REDEFINED-STRUCTURE", &[class, values])
     }
 
     /// A new structure with the same slot values as `structure`.
     "copy-structure" (structure) |vm| {
-        let is_structure = |class| vm.class(class).is_some_and(|c| c.kind == ClassKind::Structure);
-        let (class, slots) = (vm.instance(structure).filter(|&(class, _)| is_structure(class)))
+        let is_structure = |class| vm.heap.class(class).is_some_and(|c| c.kind == ClassKind::Structure);
+        let (class, slots) = (vm.heap.instance(structure).filter(|&(class, _)| is_structure(class)))
             .ok_or_else(|| Error::wrong_type(structure, "structure-object"))?;
         let copy = Object::Instance { class, slots: slots.into() };
-        Ok(vm.allocate(copy))
+        Ok(vm.heap.allocate(copy))
     }
 
     /// Whether `object` is a structure of a class, or of the class with that name.
     "%structurep" (object class) |vm| {
-        let class = designated_class(vm, class);
-        Ok(vm.instance(object).is_some_and(|(given, _)| vm.is_subclass(given, class)).into())
+        let class = designated_class(&vm.heap, class);
+        Ok(vm.heap.instance(object).is_some_and(|(given, _)| vm.heap.is_subclass(given, class)).into())
     }
 
     /// The slot at `index` of a structure of a class, or of the class with that name.

@@ -5,7 +5,7 @@ use crate::value::{Error, NIL, Package, Result, T, Value, Visibility};
 use crate::vm::{Vm, builtins};
 
 fn status(vm: &mut Vm, visibility: Visibility) -> Value {
-    vm.keyword(match visibility {
+    vm.heap.keyword(match visibility {
         Visibility::Internal => "INTERNAL",
         Visibility::External => "EXTERNAL",
         Visibility::Inherited => "INHERITED",
@@ -17,13 +17,13 @@ fn symbol_list(vm: &Vm, designator: Value) -> Result<Vec<Value>> {
 }
 
 fn externals(vm: &Vm, package: Value) -> Vec<Value> {
-    let exported = vm.package(package).symbols().filter(|&(_, seen)| seen == Visibility::External);
+    let exported = vm.heap.package(package).symbols().filter(|&(_, seen)| seen == Visibility::External);
     exported.map(|(symbol, _)| symbol).collect()
 }
 
 /// The other symbol that has the name of `symbol` in `package`.
 fn rival(vm: &Vm, package: Value, symbol: Value) -> Option<Value> {
-    vm.find_symbol(package, vm.name(symbol)).map(|(found, _)| found).filter(|&f| f != symbol)
+    vm.heap.find_symbol(package, vm.heap.name(symbol)).map(|(found, _)| found).filter(|&f| f != symbol)
 }
 
 fn conflict(package: Value, symbol: Value, rival: Value) -> Error {
@@ -34,7 +34,7 @@ fn conflict(package: Value, symbol: Value, rival: Value) -> Error {
 /// Checks that `package` can inherit `symbol`. An unchanged bare `quit` or the like gives way.
 fn make_way(vm: &mut Vm, package: Value, symbol: Value) -> Result<()> {
     let Some(rival) = rival(vm, package, symbol) else { return Ok(()) };
-    if vm.package(package).shadowing.contains(&rival) {
+    if vm.heap.package(package).shadowing.contains(&rival) {
         return Ok(());
     }
     if !crate::builtins::environment::is_borrowed_name(vm, rival) {
@@ -45,28 +45,28 @@ fn make_way(vm: &mut Vm, package: Value, symbol: Value) -> Result<()> {
 }
 
 fn make_present(vm: &mut Vm, package: Value, symbol: Value, visibility: Visibility) {
-    let cells = vm.symbol_mut(symbol);
+    let cells = vm.heap.symbol_mut(symbol);
     cells.package = cells.package.non_nil().unwrap_or(package);
     let name = cells.name.clone();
-    vm.package_mut(package).present.insert(name, (symbol, visibility));
+    vm.heap.package_mut(package).present.insert(name, (symbol, visibility));
 }
 
 fn present(vm: &Vm, package: Value, name: &str) -> Option<Value> {
-    vm.package(package).present.get(name).map(|&(symbol, _)| symbol)
+    vm.heap.package(package).present.get(name).map(|&(symbol, _)| symbol)
 }
 
 fn remove(vm: &mut Vm, package: Value, symbol: Value) {
-    let cells = vm.symbol_mut(symbol);
+    let cells = vm.heap.symbol_mut(symbol);
     if cells.package == package {
         cells.package = NIL;
     }
     let name = cells.name.clone();
-    vm.package_mut(package).present.remove(&name);
-    vm.package_mut(package).shadowing.retain(|&shadowing| shadowing != symbol);
+    vm.heap.package_mut(package).present.remove(&name);
+    vm.heap.package_mut(package).shadowing.retain(|&shadowing| shadowing != symbol);
 }
 
 fn add_shadowing(vm: &mut Vm, package: Value, symbol: Value) {
-    let shadowing = &mut vm.package_mut(package).shadowing;
+    let shadowing = &mut vm.heap.package_mut(package).shadowing;
     if !shadowing.contains(&symbol) {
         shadowing.push(symbol);
     }
@@ -74,7 +74,7 @@ fn add_shadowing(vm: &mut Vm, package: Value, symbol: Value) {
 
 /// How `symbol` is accessible in `package`, as it has to be.
 fn accessible(vm: &Vm, package: Value, symbol: Value) -> Result<Visibility> {
-    match vm.find_symbol(package, vm.name(symbol)) {
+    match vm.heap.find_symbol(package, vm.heap.name(symbol)) {
         Some((found, visibility)) if found == symbol => Ok(visibility),
         _ => Err(package_error(package, "~S is not accessible in ~A.", &[symbol, package])),
     }
@@ -86,14 +86,14 @@ pub(super) fn use_packages(vm: &mut Vm, designators: Value, package: Value) -> R
         if used == Package::KEYWORD || package == Package::KEYWORD {
             return Err(package_error(package, "KEYWORD can neither use nor be used.", &[]));
         }
-        let contents = vm.package(package);
+        let contents = vm.heap.package(package);
         if used == package || contents.uses.contains(&used) {
             continue;
         }
         if !(contents.uses.is_empty() && contents.present.is_empty()) {
             externals(vm, used).into_iter().try_for_each(|symbol| make_way(vm, package, symbol))?;
         }
-        vm.package_mut(package).uses.push(used);
+        vm.heap.package_mut(package).uses.push(used);
     }
     Ok(())
 }
@@ -101,30 +101,30 @@ pub(super) fn use_packages(vm: &mut Vm, designators: Value, package: Value) -> R
 builtins! {
     /// The symbol called `string` in `package`, made if need be, and how it was accessible before.
     "intern" (string &optional package) |vm| {
-        let (name, package) = (vm.expect_text(string)?, living(vm, package)?);
-        let found = match vm.find_symbol(package, &name) {
+        let (name, package) = (vm.heap.expect_text(string)?, living(vm, package)?);
+        let found = match vm.heap.find_symbol(package, &name) {
             Some((symbol, visibility)) => [symbol, status(vm, visibility)],
-            None => [vm.add_symbol(package, &name), NIL],
+            None => [vm.heap.add_symbol(package, &name), NIL],
         };
         vm.values(&found)
     }
 
     /// The symbol called `string` in `package`, and :internal, :external or :inherited; or NIL.
     "find-symbol" (string &optional package) |vm| {
-        let found = vm.find_symbol(living(vm, package)?, &vm.expect_text(string)?);
+        let found = vm.heap.find_symbol(living(vm, package)?, &vm.heap.expect_text(string)?);
         let found = found.map_or([NIL, NIL], |(symbol, seen)| [symbol, status(vm, seen)]);
         vm.values(&found)
     }
 
     /// Removes `symbol` from `package`, and says whether it was there.
     "unintern" (symbol &optional package) |vm| {
-        let (package, name) = (living(vm, package)?, vm.name(symbol.expect_symbol()?));
+        let (package, name) = (living(vm, package)?, vm.heap.name(symbol.expect_symbol()?));
         if present(vm, package, name) != Some(symbol) {
             return Ok(NIL);
         }
         refuse_if_built_in(package)?;
-        let offered = |&used: &Value| vm.package(used).present.get(name).copied();
-        let mut uncovered = (vm.package(package).uses.iter().filter_map(offered))
+        let offered = |&used: &Value| vm.heap.package(used).present.get(name).copied();
+        let mut uncovered = (vm.heap.package(package).uses.iter().filter_map(offered))
             .filter_map(|(found, seen)| (seen == Visibility::External).then_some(found));
         if let Some(first) = uncovered.next()
             && let Some(other) = uncovered.find(|&other| other != first)
@@ -166,7 +166,7 @@ builtins! {
             if let Some(rival) = rival(vm, package, symbol) {
                 return Err(conflict(package, symbol, rival));
             }
-            if present(vm, package, vm.name(symbol)).is_none() {
+            if present(vm, package, vm.heap.name(symbol)).is_none() {
                 let is_keyword = package == Package::KEYWORD;
                 let visibility =
                     if is_keyword { Visibility::External } else { Visibility::Internal };
@@ -180,7 +180,7 @@ builtins! {
     "shadowing-import" (symbols &optional package) |vm| {
         let package = living(vm, package)?;
         for symbol in symbol_list(vm, symbols)? {
-            let old = present(vm, package, vm.name(symbol));
+            let old = present(vm, package, vm.heap.name(symbol));
             if old != Some(symbol) {
                 refuse_if_built_in(package)?;
                 old.into_iter().for_each(|old| remove(vm, package, old));
@@ -195,9 +195,9 @@ builtins! {
     "shadow" (names &optional package) |vm| {
         let package = living(vm, package)?;
         for name in one_or_many(vm, names)? {
-            let name = vm.designated_text(name)?;
+            let name = vm.heap.designated_text(name)?;
             let symbol =
-                present(vm, package, &name).unwrap_or_else(|| vm.add_symbol(package, &name));
+                present(vm, package, &name).unwrap_or_else(|| vm.heap.add_symbol(package, &name));
             add_shadowing(vm, package, symbol);
         }
         Ok(T)
@@ -214,21 +214,21 @@ builtins! {
         refuse_if_built_in(package)?;
         for designator in one_or_many(vm, packages_to_unuse)? {
             let unused = living(vm, Some(designator))?;
-            vm.package_mut(package).uses.retain(|&used| used != unused);
+            vm.heap.package_mut(package).uses.retain(|&used| used != unused);
         }
         Ok(T)
     }
 
     /// The symbols, in order of name, whose status in `package` is among the keywords `statuses`.
     "%package-symbols" (package statuses) |vm| {
-        let (package, statuses) = (living(vm, Some(package))?, vm.to_vec(statuses)?);
-        let mut found: Vec<_> = vm.package(package).symbols().map(|(symbol, _)| symbol).collect();
-        found.extend(vm.package(package).uses.iter().flat_map(|&used| externals(vm, used)));
+        let (package, statuses) = (living(vm, Some(package))?, vm.heap.to_vec(statuses)?);
+        let mut found: Vec<_> = vm.heap.package(package).symbols().map(|(symbol, _)| symbol).collect();
+        found.extend(vm.heap.package(package).uses.iter().flat_map(|&used| externals(vm, used)));
         found.retain(|&symbol| {
             accessible(vm, package, symbol).is_ok_and(|seen| statuses.contains(&status(vm, seen)))
         });
-        found.sort_by_key(|&symbol| vm.name(symbol));
+        found.sort_by_key(|&symbol| vm.heap.name(symbol));
         found.dedup();
-        Ok(vm.list(&found))
+        Ok(vm.heap.list(&found))
     }
 }

@@ -19,7 +19,7 @@ fn find(vm: &Vm, designator: Value) -> Result<Option<Value>> {
     if designator.is_package() {
         return Ok(Some(designator));
     }
-    Ok(vm.find_package(&vm.designated_text(designator)?))
+    Ok(vm.heap.find_package(&vm.heap.designated_text(designator)?))
 }
 
 /// The package that a designator stands for, which may have been deleted.
@@ -32,8 +32,8 @@ fn existing(vm: &Vm, designator: Value) -> Result {
 
 /// The package that a designator stands for; with none, the current one.
 fn living(vm: &Vm, designator: Option<Value>) -> Result {
-    let package = designator.map_or(Ok(vm.current_package()), |given| existing(vm, given))?;
-    if vm.package(package).names.is_empty() {
+    let package = designator.map_or(Ok(vm.heap.current_package()), |given| existing(vm, given))?;
+    if vm.heap.package(package).names.is_empty() {
         return Err(package_error(package, "The package has been deleted.", &[]));
     }
     Ok(package)
@@ -41,11 +41,11 @@ fn living(vm: &Vm, designator: Option<Value>) -> Result {
 
 /// The elements of a list, or a single object that stands for a list of itself.
 fn one_or_many(vm: &Vm, designator: Value) -> Result<Vec<Value>> {
-    if designator.is_list() { vm.to_vec(designator) } else { Ok(vec![designator]) }
+    if designator.is_list() { vm.heap.to_vec(designator) } else { Ok(vec![designator]) }
 }
 
 fn users(vm: &Vm, package: Value) -> Vec<Value> {
-    vm.all_packages().filter(|&user| vm.package(user).uses.contains(&package)).collect()
+    vm.heap.all_packages().filter(|&user| vm.heap.package(user).uses.contains(&package)).collect()
 }
 
 /// The prelude is read as it is needed, so its packages must keep their names and symbols.

@@ -50,70 +50,70 @@ struct Part {
 
 builtins! {
     /// The number of elements in `sequence`, up to its fill pointer if it has one.
-    "length" (sequence) |vm| { length(vm, sequence).map(Value::from) }
+    "length" (sequence) |vm| { length(&vm.heap, sequence).map(Value::from) }
 
     /// The element of `sequence` at `index`, counting from 0.
     "elt" (sequence index) |vm| {
         if sequence.is_list() {
-            return vm.car(cell_at(vm, sequence, index)?);
+            return vm.heap.car(cell_at(&vm.heap, sequence, index)?);
         }
-        Ok(vector_items(vm, sequence)?[active_index(vm, sequence, index)?])
+        Ok(vector_items(&vm.heap, sequence)?[active_index(&vm.heap, sequence, index)?])
     }
 
     /// Makes `value` the element of `sequence` at `index`.
     "(setf elt)" (value sequence index) |vm| {
         if sequence.is_list() {
-            let cell = cell_at(vm, sequence, index)?;
-            return vm.set_car(cell, value).map(|()| value);
+            let cell = cell_at(&vm.heap, sequence, index)?;
+            return vm.heap.set_car(cell, value).map(|()| value);
         }
-        let index = active_index(vm, sequence, index)?;
-        overwrite(vm, sequence, index, &[value]).map(|()| value)
+        let index = active_index(&vm.heap, sequence, index)?;
+        overwrite(&mut vm.heap, sequence, index, &[value]).map(|()| value)
     }
 
     /// A new sequence with the same elements as `sequence`.
-    "copy-seq" (sequence) |vm| { copy(vm, sequence) }
+    "copy-seq" (sequence) |vm| { copy(&mut vm.heap, sequence) }
 
     /// A copy of the elements of `sequence` from `start` up to, but not including, `end`.
     "subseq" (sequence start &optional end) |vm| {
-        let range = bounds(vm, sequence, Some(start), end)?;
-        copy_part(vm, sequence, range)
+        let range = bounds(&vm.heap, sequence, Some(start), end)?;
+        copy_part(&mut vm.heap, sequence, range)
     }
 
     /// Copies `elements` into `sequence` from `start`, as far as `end` at most.
     "(setf subseq)" (elements sequence start &optional end) |vm| {
         let source = Part { sequence: elements, start: None, end: None };
-        replace(vm, Part { sequence, start: Some(start), end }, source).map(|()| elements)
+        replace(&mut vm.heap, Part { sequence, start: Some(start), end }, source).map(|()| elements)
     }
 
     /// Copies elements of `source` into `target`, as many as both have room for.
     "replace" (target source &key start1 end1 start2 end2) |vm| {
         let source = Part { sequence: source, start: start2, end: end2 };
-        replace(vm, Part { sequence: target, start: start1, end: end1 }, source).map(|()| target)
+        replace(&mut vm.heap, Part { sequence: target, start: start1, end: end1 }, source).map(|()| target)
     }
 
     /// Makes `item` every element of `sequence`.
     "fill" (sequence item &key start end) |vm| {
-        let range = bounds(vm, sequence, start, end)?;
-        overwrite(vm, sequence, range.start, &vec![item; range.len()]).map(|()| sequence)
+        let range = bounds(&vm.heap, sequence, start, end)?;
+        overwrite(&mut vm.heap, sequence, range.start, &vec![item; range.len()]).map(|()| sequence)
     }
 
     /// A new sequence with the elements of `sequence` in the opposite order.
     "reverse" (sequence) |vm| {
         if sequence.is_list() {
-            return reverse_onto(vm, sequence, NIL);
+            return reverse_onto(&mut vm.heap, sequence, NIL);
         }
-        let mut items = items(vm, sequence)?;
+        let mut items = items(&vm.heap, sequence)?;
         items.reverse();
-        Kind::of(vm, sequence)?.build(vm, items)
+        Kind::of(&vm.heap, sequence)?.build(&mut vm.heap, items)
     }
 
     /// Like `reverse`, but it takes `sequence` apart to do so. Use the result.
     "nreverse" (sequence) |vm| {
         if sequence.is_list() && !vm.settings.follows_clisp() {
-            return relink_onto(vm, sequence, NIL);
+            return relink_onto(&mut vm.heap, sequence, NIL);
         }
-        let mut items = items(vm, sequence)?;
+        let mut items = items(&vm.heap, sequence)?;
         items.reverse();
-        overwrite(vm, sequence, 0, &items).map(|()| sequence)
+        overwrite(&mut vm.heap, sequence, 0, &items).map(|()| sequence)
     }
 }

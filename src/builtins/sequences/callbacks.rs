@@ -13,7 +13,7 @@ pub(super) fn callback(vm: &mut Vm, designator: Value) -> Result {
         return Ok(designator);
     }
     let function = vm.function(designator)?;
-    Ok(vm.root(function))
+    Ok(vm.heap.root(function))
 }
 
 /// The part of an element that a function looks at.
@@ -43,7 +43,7 @@ impl Key {
     #[inline(always)]
     pub fn of<const N: usize>(&self, vm: &mut Vm, element: Value, held: [Value; N]) -> Result {
         if let Some(path) = self.path
-            && let Some(key) = path.follow(vm, element)
+            && let Some(key) = path.follow(&vm.heap, element)
         {
             return Ok(key);
         }
@@ -61,10 +61,10 @@ impl Key {
         if self.is_whole() {
             return Ok(elements);
         }
-        let mut keys = Held::new(vm);
+        let mut keys = Held::new(&vm.heap);
         for index in 0..elements.length {
-            let key = self.of(vm, elements.get(vm, index), [])?;
-            keys.push(vm, key);
+            let key = self.of(vm, elements.get(&vm.heap, index), [])?;
+            keys.push(&mut vm.heap, key);
         }
         Ok(keys)
     }
@@ -121,7 +121,7 @@ impl Test {
 
     #[inline(always)]
     pub fn holds(&self, vm: &mut Vm, a: Value, b: Value) -> Result<bool> {
-        match self.decide(vm, a, b)? {
+        match self.decide(&vm.heap, a, b)? {
             Some(answer) => Ok(answer),
             None => self.call(vm, &[a, b], []),
         }

@@ -33,16 +33,16 @@ impl Columns {
     #[inline]
     fn call(&self, vm: &mut Vm, function: Value, row: usize) -> Result {
         if let [only] = &self.columns[..] {
-            return vm.call(function, &[only.get(vm, row)]);
+            return vm.call(function, &[only.get(&vm.heap, row)]);
         }
         let arguments: SmallVec<[Value; 4]> =
-            self.columns.iter().map(|it| it.get(vm, row)).collect();
+            self.columns.iter().map(|it| it.get(&vm.heap, row)).collect();
         vm.call(function, &arguments)
     }
 
     /// The rooted results of calling `function` on each row.
     fn map(&self, vm: &mut Vm, function: Value) -> Result<Vec<Value>> {
-        (0..self.length).map(|row| self.call(vm, function, row).map(|it| vm.root(it))).collect()
+        (0..self.length).map(|row| self.call(vm, function, row).map(|it| vm.heap.root(it))).collect()
     }
 }
 
@@ -69,7 +69,7 @@ fn reduce(
 ) -> Result {
     let (operator, mut indices) = (vm.builtin_symbol(function), 0..items.length);
     while let Some(index) = region.next(&mut indices) {
-        let item = key.of(vm, items.get(vm, index), [total.into()])?;
+        let item = key.of(vm, items.get(&vm.heap, index), [total.into()])?;
         total = Some(match total {
             None => item,
             Some(total) => match on_fixnums(operator, total, item) {
@@ -85,8 +85,8 @@ fn reduce(
 builtins! {
     /// A new sequence of `type` with `size` elements, each `initial-element`.
     "make-sequence" (r#type size &key initial_element) |vm| {
-        let (result_type, size) = (ResultType::new(vm, r#type)?, size_argument(vm, size)?);
-        vm.reserve(size.saturating_mul(2))?;
+        let (result_type, size) = (ResultType::new(vm, r#type)?, size_argument(&vm.heap, size)?);
+        vm.heap.reserve(size.saturating_mul(2))?;
         let element = initial_element.unwrap_or_else(|| result_type.filler(vm));
         result_type.build(vm, vec![element; size])
     }
@@ -94,13 +94,13 @@ builtins! {
     /// A new sequence of `type`, such as 'string or 'list, with the elements of all the sequences.
     "concatenate" (r#type &rest sequences) |vm| {
         let result_type = ResultType::new(vm, r#type)?;
-        let total: usize = sequences.iter().map(|&it| length(vm, it)).sum::<Result<_>>()?;
-        vm.reserve(total.saturating_mul(2))?;
+        let total: usize = sequences.iter().map(|&it| length(&vm.heap, it)).sum::<Result<_>>()?;
+        vm.heap.reserve(total.saturating_mul(2))?;
         let mut joined = Vec::with_capacity(total);
         for &sequence in sequences {
-            match vm.vector_items(sequence) {
+            match vm.heap.vector_items(sequence) {
                 Some(items) => joined.extend_from_slice(items),
-                None => joined.extend(vm.elements(sequence)),
+                None => joined.extend(vm.heap.elements(sequence)),
             }
         }
         result_type.build(vm, joined)
@@ -113,7 +113,7 @@ builtins! {
         let function = callback(vm, function)?;
         let mut sequences = SmallVec::<[Value; 4]>::from_slice(more);
         sequences.insert(0, sequence);
-        let columns = Columns::new(vm, &sequences, None)?;
+        let columns = Columns::new(&mut vm.heap, &sequences, None)?;
         if let Some(result_type) = result_type {
             let results = columns.map(vm, function)?;
             return result_type.build(vm, results);
@@ -123,12 +123,12 @@ builtins! {
 
     /// Like `map`, but it stores the results in `target`, as many as there is room for.
     "map-into" (target function &rest sequences) |vm| {
-        Kind::of(vm, target)?;
+        Kind::of(&vm.heap, target)?;
         let function = callback(vm, function)?;
-        let room = vm.array_items(target).map_or_else(|| length(vm, target), |it| Ok(it.len()))?;
-        let results = Columns::new(vm, sequences, Some(room))?.map(vm, function)?;
-        overwrite(vm, target, 0, &results)?;
-        if let Some(Object::Array(array)) = vm.object_mut(target) {
+        let room = vm.heap.array_items(target).map_or_else(|| length(&vm.heap, target), |it| Ok(it.len()))?;
+        let results = Columns::new(&mut vm.heap, sequences, Some(room))?.map(vm, function)?;
+        overwrite(&mut vm.heap, target, 0, &results)?;
+        if let Some(Object::Array(array)) = vm.heap.object_mut(target) {
             array.fill_pointer = array.fill_pointer.map(|_| results.len());
         }
         Ok(target)
@@ -139,9 +139,9 @@ builtins! {
         let (function, key) = (callback(vm, function)?, Key::new(vm, key)?);
         let region = Region::new(start, end, from_end);
         let items = if region.is_plain() {
-            Held::elements(vm, sequence)?
+            Held::elements(&mut vm.heap, sequence)?
         } else {
-            region.range(vm, sequence).and_then(|range| Held::part(vm, sequence, range))?
+            region.range(&vm.heap, sequence).and_then(|range| Held::part(&mut vm.heap, sequence, range))?
         };
         reduce(vm, function, items, key, region, initial_value)
     }

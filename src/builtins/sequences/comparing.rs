@@ -23,22 +23,22 @@ impl Pairing {
         [key, test, test_not]: [Option<Value>; 3],
     ) -> Result<(Pairing, [Range<usize>; 2])> {
         let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
-        let ranges = [first_region.range(vm, first)?, second_region.range(vm, second)?];
-        let vectors = [indexable(vm, first)?, indexable(vm, second)?];
+        let ranges = [first_region.range(&vm.heap, first)?, second_region.range(&vm.heap, second)?];
+        let vectors = [indexable(&mut vm.heap, first)?, indexable(&mut vm.heap, second)?];
         Ok((Pairing { vectors, key, test }, ranges))
     }
 
     /// The word that a match has to start with, if the test of that index comes down to one.
     fn first_word(&self, vm: &Vm, index: usize) -> Option<Value> {
-        let first = element(vm, self.vectors[0], index).ok()?;
-        Matcher::new(vm, Some(first), self.key, self.test).only_match()
+        let first = element(&vm.heap, self.vectors[0], index).ok()?;
+        Matcher::new(&vm.heap, Some(first), self.key, self.test).only_match()
     }
 
     /// How many pairs of indices match before one does not.
     fn agreement(&self, vm: &mut Vm, pairs: impl Iterator<Item = (usize, usize)>) -> Result<usize> {
         let mut count = 0;
         for (i, j) in pairs {
-            let (a, b) = (element(vm, self.vectors[0], i)?, element(vm, self.vectors[1], j)?);
+            let (a, b) = (element(&vm.heap, self.vectors[0], i)?, element(&vm.heap, self.vectors[1], j)?);
             let a = self.key.of(vm, a, [b])?;
             let b = self.key.of(vm, b, [a])?;
             if !self.test.holds(vm, a, b)? {
@@ -59,13 +59,13 @@ builtins! {
         let mut starts = within.start..(within.end + 1).saturating_sub(wanted.len());
         let first_word = wanted.clone().next().and_then(|index| pairing.first_word(vm, index));
         while let Some(start) = region.next(&mut starts) {
-            if first_word.is_some() && first_word != element(vm, pairing.vectors[1], start).ok() {
+            if first_word.is_some() && first_word != element(&vm.heap, pairing.vectors[1], start).ok() {
                 continue;
             }
             if pairing.agreement(vm, wanted.clone().zip(start..))? == wanted.len() {
                 return Ok(start.into());
             }
-            vm.poll()?;
+            vm.heap.poll()?;
         }
         Ok(NIL)
     }

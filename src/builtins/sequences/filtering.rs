@@ -39,9 +39,9 @@ fn matches(
     region: Region,
     count: Option<Value>,
 ) -> Result<Indices> {
-    let (limit, mut indices) = (limit(vm, count)?, Indices::new());
+    let (limit, mut indices) = (limit(&vm.heap, count)?, Indices::new());
     if limit == 0 {
-        return region.range(vm, sequence).map(|_| indices);
+        return region.range(&vm.heap, sequence).map(|_| indices);
     }
     scan(vm, sequence, matcher, region, |index, _| {
         indices.push(index);
@@ -61,21 +61,21 @@ fn duplicates(
     test: Test,
     region: Region,
 ) -> Result<Indices> {
-    let range = region.range(vm, sequence)?;
-    let keys = Held::part(vm, sequence, range.clone()).and_then(|it| key.of_each(vm, it))?;
-    let (none_yet, mut indices) = (Held::new(vm), Indices::new());
-    let mut seen = Pool::new(vm, &test, Side::Second, none_yet, [keys.length; 2])?;
+    let range = region.range(&vm.heap, sequence)?;
+    let keys = Held::part(&mut vm.heap, sequence, range.clone()).and_then(|it| key.of_each(vm, it))?;
+    let (none_yet, mut indices) = (Held::new(&vm.heap), Indices::new());
+    let mut seen = Pool::new(&mut vm.heap, &test, Side::Second, none_yet, [keys.length; 2])?;
     // A test of the user's need not be transitive, so a removed element may still remove others.
     let keeps_all = test.equality().is_none() && !region.is_backward;
     for step in 0..keys.length {
         let offset = if region.is_backward { step } else { keys.length - 1 - step };
-        let key = keys.get(vm, offset);
+        let key = keys.get(&vm.heap, offset);
         let is_repeat = seen.contains(vm, key)?;
         if is_repeat {
             indices.push(range.start + offset);
         }
         if keeps_all || !is_repeat {
-            seen.add(vm, key)?;
+            seen.add(&mut vm.heap, key)?;
         }
     }
     if !region.is_backward {
@@ -161,8 +161,8 @@ fn remove(
 ) -> Result {
     let dropped = matches(vm, sequence, matcher, region, count)?;
     // Programs sort what `remove` returns, so it shares no more than SBCL's does.
-    let shares = !region.is_backward && dropped.len() == limit(vm, count)?;
-    copy_without(vm, sequence, &dropped, shares)
+    let shares = !region.is_backward && dropped.len() == limit(&vm.heap, count)?;
+    copy_without(&mut vm.heap, sequence, &dropped, shares)
 }
 
 fn delete(
@@ -173,7 +173,7 @@ fn delete(
     count: Option<Value>,
 ) -> Result {
     let dropped = matches(vm, sequence, matcher, region, count)?;
-    cut_out(vm, sequence, &dropped)
+    cut_out(&mut vm.heap, sequence, &dropped)
 }
 
 fn substitute(
@@ -185,8 +185,8 @@ fn substitute(
     new: Value,
 ) -> Result {
     let indices = matches(vm, sequence, matcher, region, count)?;
-    let copy = copy(vm, sequence)?;
-    store_at(vm, copy, &indices, new)
+    let copy = copy(&mut vm.heap, sequence)?;
+    store_at(&mut vm.heap, copy, &indices, new)
 }
 
 fn nsubstitute(
@@ -198,7 +198,7 @@ fn nsubstitute(
     new: Value,
 ) -> Result {
     let indices = matches(vm, sequence, matcher, region, count)?;
-    store_at(vm, sequence, &indices, new)
+    store_at(&mut vm.heap, sequence, &indices, new)
 }
 
 builtins! {
@@ -279,13 +279,13 @@ builtins! {
     "remove-duplicates" (sequence &key from_end start end key test test_not) |vm| {
         let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
         let dropped = duplicates(vm, sequence, key, test, Region::new(start, end, from_end))?;
-        copy_without(vm, sequence, &dropped, false)
+        copy_without(&mut vm.heap, sequence, &dropped, false)
     }
 
     /// Like `remove-duplicates`, but it takes `sequence` apart to do so. Use the result.
     "delete-duplicates" (sequence &key from_end start end key test test_not) |vm| {
         let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
         let dropped = duplicates(vm, sequence, key, test, Region::new(start, end, from_end))?;
-        cut_out(vm, sequence, &dropped)
+        cut_out(&mut vm.heap, sequence, &dropped)
     }
 }

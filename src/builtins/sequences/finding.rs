@@ -20,8 +20,8 @@ pub(super) fn scan(
     if sequence.is_list() && region.is_plain() {
         let (mut cursor, mut index) = (ListCursor::new(sequence), 0);
         loop {
-            index += matcher.skip_misses(vm, &mut cursor, |_, element| Some(element))?;
-            let Some(element) = cursor.next(vm)? else { return Ok(()) };
+            index += matcher.skip_misses(&vm.heap, &mut cursor, |_, element| Some(element))?;
+            let Some(element) = cursor.next(&vm.heap)? else { return Ok(()) };
             if matcher.matches(vm, element, [cursor.rest, NIL])? && visit(index, element).is_break()
             {
                 return Ok(());
@@ -29,10 +29,10 @@ pub(super) fn scan(
             index += 1;
         }
     }
-    let mut indices = region.range(vm, sequence)?;
-    let vector = indexable(vm, sequence)?;
+    let mut indices = region.range(&vm.heap, sequence)?;
+    let vector = indexable(&mut vm.heap, sequence)?;
     if let Some(wanted) = matcher.only_match() {
-        let items = vector_items(vm, vector)?;
+        let items = vector_items(&vm.heap, vector)?;
         while let Some(index) = region.next(&mut indices) {
             if items[index] == wanted && visit(index, wanted).is_break() {
                 break;
@@ -41,7 +41,7 @@ pub(super) fn scan(
         return Ok(());
     }
     while let Some(index) = region.next(&mut indices) {
-        let element = element(vm, vector, index)?;
+        let element = element(&vm.heap, vector, index)?;
         if matcher.matches(vm, element, [NIL; 2])? && visit(index, element).is_break() {
             break;
         }

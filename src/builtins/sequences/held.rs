@@ -15,10 +15,10 @@ pub(in crate::builtins) fn holding<V, const N: usize>(
     values: [Value; N],
     body: impl FnOnce(&mut Vm) -> V,
 ) -> V {
-    let mark = vm.root_count();
-    vm.root_all(&values);
+    let mark = vm.heap.root_count();
+    vm.heap.root_all(&values);
     let result = body(vm);
-    vm.release_roots(mark);
+    vm.heap.release_roots(mark);
     result
 }
 

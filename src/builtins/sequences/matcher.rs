@@ -68,17 +68,17 @@ impl Matcher {
         test_not: Option<Value>,
     ) -> Result<Matcher> {
         let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
-        Ok(Matcher::new(vm, Some(item), key, test))
+        Ok(Matcher::new(&vm.heap, Some(item), key, test))
     }
 
     pub fn when(vm: &mut Vm, predicate: Value, key: Option<Value>) -> Result<Matcher> {
         let (test, key) = (Test::calling(vm, predicate, 1)?, Key::new(vm, key)?);
-        Ok(Matcher::new(vm, None, key, test))
+        Ok(Matcher::new(&vm.heap, None, key, test))
     }
 
     pub fn unless(vm: &mut Vm, predicate: Value, key: Option<Value>) -> Result<Matcher> {
         let (test, key) = (Test::calling(vm, predicate, 1)?, Key::new(vm, key)?);
-        Ok(Matcher::new(vm, None, key, test.negated()))
+        Ok(Matcher::new(&vm.heap, None, key, test.negated()))
     }
 
     /// The one word that matches, if that is all there is to it.
@@ -124,7 +124,7 @@ impl Matcher {
         }
         let held = [element, held[0], held[1]];
         let key = self.key.of(vm, element, held)?;
-        match (self.test.decide(vm, self.item.into(), key)?, self.item) {
+        match (self.test.decide(&vm.heap, self.item.into(), key)?, self.item) {
             (Some(answer), _) => Ok(answer),
             (None, Some(item)) => self.test.call(vm, &[item, key], held),
             (None, None) => self.test.call(vm, &[key], held),

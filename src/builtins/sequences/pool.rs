@@ -53,20 +53,20 @@ impl Pool<'_> {
     pub fn contains(&self, vm: &mut Vm, key: Value) -> Result<bool> {
         match (self.table, self.equality) {
             (None, Some(equality)) if is_identity_for(equality, key) => {
-                Ok(self.keys.values(vm).contains(&key))
+                Ok(self.keys.values(&vm.heap).contains(&key))
             }
-            (Some(table), _) => Ok(vm.table_get(table, key)?.is_some()),
+            (Some(table), _) => Ok(vm.heap.table_get(table, key)?.is_some()),
             _ => self.compare_with_each(vm, key),
         }
     }
 
     fn compare_with_each(&self, vm: &mut Vm, key: Value) -> Result<bool> {
-        vm.poll()?;
+        vm.heap.poll()?;
         for index in 0..self.keys.length {
-            let other = self.keys.get(vm, index);
+            let other = self.keys.get(&vm.heap, index);
             let holds = match (self.equality, self.side) {
                 (Some(equality), _) => {
-                    !differ_at_a_glance(vm, key, other) && vm.same(equality, key, other)?
+                    !differ_at_a_glance(&vm.heap, key, other) && vm.heap.same(equality, key, other)?
                 }
                 (None, Side::First) => self.test.holds(vm, other, key)?,
                 (None, Side::Second) => self.test.holds(vm, key, other)?,

@@ -40,7 +40,7 @@ pub(super) fn as_comparison(vm: &Vm, function: Value, arity: usize) -> Option<Co
 #[inline]
 fn meaning(vm: &Vm, function: Value, arguments: &[Term], depth: u8) -> Option<Meaning> {
     match (vm.builtin_symbol(function), arguments) {
-        (Some(name), &[argument]) => argument.then(vm, builtin_path(name)?).map(Meaning::Term),
+        (Some(name), &[argument]) => argument.then(&vm.heap, builtin_path(name)?).map(Meaning::Term),
         (Some(name), &[a, b]) => builtin_comparison(name, a, b).map(Meaning::Comparison),
         _ => closure_meaning(vm, function, arguments, depth),
     }
@@ -92,7 +92,7 @@ impl Registers {
         (window, count, symbol): (Register, u8, Payload),
         depth: u8,
     ) -> Option<Meaning> {
-        let function = vm.symbol(Value::tagged(Tag::Symbol, symbol)).function();
+        let function = vm.heap.symbol(Value::tagged(Tag::Symbol, symbol)).function();
         let argument = |index| self.get(window + FRAME_HEADER as Register + index);
         match count {
             1 => meaning(vm, function, &[argument(0)?], depth.checked_sub(1)?),
@@ -138,7 +138,7 @@ fn returned_truth(ops: &[Op]) -> Option<bool> {
 }
 
 fn closure_meaning(vm: &Vm, function: Value, arguments: &[Term], depth: u8) -> Option<Meaning> {
-    let closure = vm.closure(function)?;
+    let closure = vm.heap.closure(function)?;
     let mut ops = &closure.code.ops[..];
     if closure.entry().fixed_count as usize != arguments.len() || ops.len() > SMALL {
         return None;
@@ -149,7 +149,7 @@ fn closure_meaning(vm: &Vm, function: Value, arguments: &[Term], depth: u8) -> O
     }
     loop {
         let part =
-            |src, cdrs, takes_car| registers.get(src)?.then(vm, Path::along_list(cdrs, takes_car));
+            |src, cdrs, takes_car| registers.get(src)?.then(&vm.heap, Path::along_list(cdrs, takes_car));
         let (dst, term) = match *ops.split_off_first()? {
             Op::Move { dst, src } => (dst, registers.get(src)?),
             Op::Load { dst, tag, payload } => (dst, Term::Known(Value::tagged(tag, payload))),
@@ -168,7 +168,7 @@ fn closure_meaning(vm: &Vm, function: Value, arguments: &[Term], depth: u8) -> O
             }
             Op::Slot { dst, object, index } => {
                 let &Op::Operand { payload } = ops.split_off_first()? else { return None };
-                (dst, registers.get(object)?.then(vm, Path::slot(payload, index))?)
+                (dst, registers.get(object)?.then(&vm.heap, Path::slot(payload, index))?)
             }
             Op::CallGlobal { window, count, symbol } => {
                 let Meaning::Term(term) = registers.call(vm, (window, count, symbol), depth)?
@@ -203,8 +203,8 @@ mod tests {
         );
         let source = Source { name: "probe".into(), text: text.into(), is_library: false };
         vm.load_source(source).unwrap();
-        let probe = vm.system_symbol("PROBE");
-        let function = vm.special(probe);
+        let probe = vm.heap.system_symbol("PROBE");
+        let function = vm.heap.special(probe);
         (as_path(&vm, function).is_some(), as_comparison(&vm, function, arity).is_some())
     }
 

@@ -11,25 +11,25 @@ const STRING: Option<Upgrade> = Some(Upgrade::CHARACTER);
 /// What the elements of a sequence of this type are stored as; `None` for a list.
 fn elements_of(vm: &mut Vm, specifier: Value) -> Result<Option<Upgrade>> {
     let expansion = expand_type(vm, specifier)?;
-    let (name, parameters) = vm.uncons(expansion).unwrap_or((expansion, NIL));
-    match vm.class(name).map_or(name, |class| class.name) {
+    let (name, parameters) = vm.heap.uncons(expansion).unwrap_or((expansion, NIL));
+    match vm.heap.class(name).map_or(name, |class| class.name) {
         sym::LIST | sym::CONS => return Ok(None),
         sym::STRING | sym::SIMPLE_STRING => return Ok(STRING),
         sym::BIT_VECTOR => return Ok(Some(Upgrade::BIT)),
         sym::SIMPLE_VECTOR => return Ok(Some(Upgrade::ANY)),
         sym::VECTOR | sym::ARRAY | sym::SIMPLE_ARRAY => {
-            let element = vm.elements(parameters).next().unwrap_or(T);
+            let element = vm.heap.elements(parameters).next().unwrap_or(T);
             return Upgrade::of(vm, element).map(Some);
         }
         name if !name.is_symbol() => return Err(not_a_sequence_type(specifier)),
         _ => {}
     }
-    let general_vector = vm.list(&[sym::VECTOR, T]);
+    let general_vector = vm.heap.list(&[sym::VECTOR, T]);
     for (supertype, elements) in [
         (sym::LIST, None),
         (sym::STRING, STRING),
         (sym::BIT_VECTOR, Some(Upgrade::BIT)),
-        (vm.root(general_vector), Some(Upgrade::ANY)),
+        (vm.heap.root(general_vector), Some(Upgrade::ANY)),
     ] {
         if is_subtype(vm, specifier, supertype)? == Some(true) {
             return Ok(elements);
@@ -76,9 +76,9 @@ impl ResultType {
     /// A new sequence of this type. May collect garbage once the items are stored.
     pub fn build(&self, vm: &mut Vm, items: Vec<Value>) -> Result {
         let kind = self.elements.map_or(Kind::List, |upgrade| Kind::Vector(upgrade.stored()));
-        let (length, sequence) = (items.len(), kind.build(vm, items)?);
+        let (length, sequence) = (items.len(), kind.build(&mut vm.heap, items)?);
         let Some(specifier) = self.constraint else { return Ok(sequence) };
-        vm.root(sequence);
+        vm.heap.root(sequence);
         if is_of_type(vm, sequence, specifier)? {
             return Ok(sequence);
         }

@@ -73,11 +73,11 @@ fn order_by_rank(
 /// An entry for each item, in sorted order. Each key is computed once.
 fn sorted_order(vm: &mut Vm, items: Held, test: &Test, key: Key, ties: Ties) -> Result<Vec<Entry>> {
     let keys = key.of_each(vm, items)?;
-    if let Some(order) = test.shortcut.and_then(|it| order_by_rank(vm, it, items, keys, ties)) {
+    if let Some(order) = test.shortcut.and_then(|it| order_by_rank(&vm.heap, it, items, keys, ties)) {
         return Ok(order);
     }
     let mut order: Vec<Entry> = (0..keys.length).map(|index| (0, index)).collect();
-    let mut precedes = |(_, a), (_, b)| test.holds(vm, keys.get(vm, a), keys.get(vm, b));
+    let mut precedes = |(_, a), (_, b)| test.holds(vm, keys.get(&vm.heap, a), keys.get(&vm.heap, b));
     match ties {
         Ties::KeepOrder => merge_sort(&mut order, &mut precedes)?,
         Ties::AsHeapsort => heap_sort(&mut order, &mut precedes)?,
@@ -122,22 +122,22 @@ fn relink(heap: &mut Heap, cells: Held, items: Held, order: &[Entry]) -> Result 
 }
 
 fn sort(vm: &mut Vm, sequence: Value, predicate: Value, key: Option<Value>, ties: Ties) -> Result {
-    let items = Held::elements(vm, sequence)?;
+    let items = Held::elements(&mut vm.heap, sequence)?;
     let (test, key) = (Test::calling(vm, predicate, 2)?, Key::new(vm, key)?);
     if items.length < 2 {
         return Ok(sequence);
     }
-    let (mut cells, mut rest) = (Held::new(vm), sequence);
-    while let Some((_, next)) = vm.uncons(rest) {
-        cells.push(vm, rest);
+    let (mut cells, mut rest) = (Held::new(&vm.heap), sequence);
+    while let Some((_, next)) = vm.heap.uncons(rest) {
+        cells.push(&mut vm.heap, rest);
         rest = next;
     }
     let order = sorted_order(vm, items, &test, key, ties)?;
     if sequence.is_list() && !vm.settings.follows_clisp() {
-        return relink(vm, cells, items, &order);
+        return relink(&mut vm.heap, cells, items, &order);
     }
-    let sorted: Vec<_> = order.iter().map(|&(_, index)| items.get(vm, index)).collect();
-    overwrite(vm, sequence, 0, &sorted).map(|()| sequence)
+    let sorted: Vec<_> = order.iter().map(|&(_, index)| items.get(&vm.heap, index)).collect();
+    overwrite(&mut vm.heap, sequence, 0, &sorted).map(|()| sequence)
 }
 
 /// One of the two lists of a merge.
@@ -172,7 +172,7 @@ impl Run {
         if let Some(known) = self.key {
             return Ok(known);
         }
-        let element = vm.car(self.cell)?;
+        let element = vm.heap.car(self.cell)?;
         Ok(*self.key.insert(key.of(vm, element, held)?))
     }
 }
@@ -180,24 +180,24 @@ impl Run {
 /// Merges by relinking, and stops when either run runs out: putting one node in a long sorted
 /// list looks only at those before it.
 fn merge(vm: &mut Vm, mut left: Run, mut right: Run, key: Key, test: Test) -> Result {
-    let header = vm.cons(NIL, NIL);
-    let mut last = vm.root(header);
+    let header = vm.heap.cons(NIL, NIL);
+    let mut last = vm.heap.root(header);
     while left.cell.is_cons() && right.cell.is_cons() {
         let held = |a: &Run, b: &Run| {
             [last, a.cell, a.cursor.rest, a.key.into(), b.cell, b.cursor.rest, b.key.into()]
         };
         let earlier = left.key(vm, &key, held(&left, &right))?;
         let later = right.key(vm, &key, held(&left, &right))?;
-        let takes_right = match test.decide(vm, later, earlier)? {
+        let takes_right = match test.decide(&vm.heap, later, earlier)? {
             Some(answer) => answer,
             None => test.call(vm, &[later, earlier], held(&left, &right))?,
         };
-        let cell = if takes_right { right.advance(vm)? } else { left.advance(vm)? };
-        vm.set_cdr(last, cell)?;
+        let cell = if takes_right { right.advance(&vm.heap)? } else { left.advance(&vm.heap)? };
+        vm.heap.set_cdr(last, cell)?;
         last = cell;
     }
-    vm.set_cdr(last, left.cell.non_nil().unwrap_or(right.cell))?;
-    vm.cdr(header)
+    vm.heap.set_cdr(last, left.cell.non_nil().unwrap_or(right.cell))?;
+    vm.heap.cdr(header)
 }
 
 builtins! {
@@ -219,12 +219,12 @@ builtins! {
     "merge" (r#type first second predicate &key key) |vm| {
         let result_type = ResultType::new(vm, r#type)?;
         let (key, test) = (Key::new(vm, key)?, Test::calling(vm, predicate, 2)?);
-        let (left, right) = (Run::new(vm, first)?, Run::new(vm, second)?);
+        let (left, right) = (Run::new(&mut vm.heap, first)?, Run::new(&mut vm.heap, second)?);
         let merged = merge(vm, left, right, key, test)?;
         if result_type.is_any_list() {
             return Ok(merged);
         }
-        let items = items(vm, merged)?;
+        let items = items(&vm.heap, merged)?;
         result_type.build(vm, items)
     }
 }

@@ -108,7 +108,7 @@ pub(super) fn flush(vm: &mut Vm) -> Result<()> {
     vm.state::<Console>().unwritten.flush().map_err(|error| match error.kind() {
         // The reader, such as `head`, has all that it wants.
         io::ErrorKind::BrokenPipe => Halt::Exit(0).into(),
-        _ => io_error(vm.special(sym::STANDARD_OUTPUT), "write to standard output", &error),
+        _ => io_error(vm.heap.special(sym::STANDARD_OUTPUT), "write to standard output", &error),
     })
 }
 
@@ -116,7 +116,7 @@ pub(super) fn flush(vm: &mut Vm) -> Result<()> {
 pub(super) fn read_char(vm: &mut Vm) -> Result<Option<char>> {
     while vm.state::<Console>().typed.is_empty() {
         flush(vm)?;
-        vm.poll()?;
+        vm.heap.poll()?;
         if input_arrives(WAIT_MILLISECONDS) && !receive(vm)? {
             break;
         }
@@ -131,10 +131,10 @@ pub(super) fn is_ready(vm: &mut Vm) -> bool {
 
 fn receive(vm: &mut Vm) -> Result<bool> {
     let waiting = vm.state::<Console>().partial_line.len();
-    vm.reserve(waiting)?;
+    vm.heap.reserve(waiting)?;
     let received = vm.state::<Console>().receive();
     received
-        .map_err(|error| io_error(vm.special(sym::STANDARD_INPUT), "read standard input", &error))
+        .map_err(|error| io_error(vm.heap.special(sym::STANDARD_INPUT), "read standard input", &error))
 }
 
 #[cfg(unix)]

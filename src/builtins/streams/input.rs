@@ -17,7 +17,7 @@ enum Unit {
 /// The stream that an optional input stream designator stands for.
 pub(crate) fn input_stream(vm: &mut Vm, designator: Option<Value>) -> Result {
     let stream = match designator.unwrap_or(NIL) {
-        NIL => vm.special(sym::STANDARD_INPUT),
+        NIL => vm.heap.special(sym::STANDARD_INPUT),
         T => terminal(vm),
         stream => stream,
     };
@@ -25,13 +25,13 @@ pub(crate) fn input_stream(vm: &mut Vm, designator: Option<Value>) -> Result {
 }
 
 pub(super) fn terminal(vm: &mut Vm) -> Value {
-    let variable = vm.system_symbol("*TERMINAL-IO*");
-    vm.special(variable)
+    let variable = vm.heap.system_symbol("*TERMINAL-IO*");
+    vm.heap.special(variable)
 }
 
 fn not_a_stream(vm: &Vm, value: Value) -> Error {
     let error = Error::wrong_type(value, "stream");
-    if vm.is_string(value) {
+    if vm.heap.is_string(value) {
         return error.with_help("open a file by its name first, with `with-open-file`");
     }
     error
@@ -43,25 +43,25 @@ fn next(vm: &mut Vm, stream: Value, unit: Unit, peeked: bool) -> Result<Option<V
         Unit::Character => unsuited(stream, "a character input"),
         Unit::Byte => unsuited(stream, "a binary input"),
     };
-    if let Some(text) = vm.native_mut::<TextInput>(stream) {
+    if let Some(text) = vm.heap.native_mut::<TextInput>(stream) {
         let is_text = unit == Unit::Character;
         return if is_text { Ok(text.read_char().map(Value::from)) } else { Err(unsuited()) };
     }
     let inner = |vm: &mut Vm, part| nested(vm, |vm| next(vm, part, unit, peeked));
     let failed = |error| io_error(stream, "read the file", &error);
-    match &mut expect_open(vm, stream)?.kind {
+    match &mut expect_open(&mut vm.heap, stream)?.kind {
         Kind::Keyboard if unit == Unit::Character => Ok(console::read_char(vm)?.map(Value::from)),
         Kind::File(file) if file.is_input => match (unit, file.element) {
             (Unit::Character, Element::Character) => {
                 Ok(file.read_char().map_err(failed)?.map(Value::from))
             }
             (Unit::Byte, Element::Integer { .. }) => {
-                Ok(file.read_integer().map_err(failed)?.map(|integer| vm.integer(integer)))
+                Ok(file.read_integer().map_err(failed)?.map(|integer| vm.heap.integer(integer)))
             }
             _ => Err(unsuited()),
         },
         &mut Kind::TwoWay { input, .. } => inner(vm, input),
-        &mut Kind::Synonym(variable) => inner(vm, vm.special(variable)),
+        &mut Kind::Synonym(variable) => inner(vm, vm.heap.special(variable)),
         Kind::Echo { input, output, is_rereading } => {
             let (input, output) = (*input, *output);
             let is_silent = peeked || std::mem::take(is_rereading);
@@ -78,7 +78,7 @@ fn next(vm: &mut Vm, stream: Value, unit: Unit, peeked: bool) -> Result<Option<V
                 if let Some(element) = inner(vm, part)? {
                     return Ok(Some(element));
                 }
-                if let Kind::Concatenated(parts) = &mut expect_open(vm, stream)?.kind {
+                if let Kind::Concatenated(parts) = &mut expect_open(&mut vm.heap, stream)?.kind {
                     parts.drain(..parts.len().min(1));
                 }
             }
@@ -93,11 +93,11 @@ fn read_char(vm: &mut Vm, stream: Value) -> Result<Option<char>> {
 }
 
 fn unread_char(vm: &mut Vm, stream: Value, character: char, peeked: bool) -> Result<()> {
-    if let Some(text) = vm.native_mut::<TextInput>(stream) {
+    if let Some(text) = vm.heap.native_mut::<TextInput>(stream) {
         text.unread_char();
         return Ok(());
     }
-    let source = match &mut expect_open(vm, stream)?.kind {
+    let source = match &mut expect_open(&mut vm.heap, stream)?.kind {
         Kind::Keyboard => {
             vm.state::<Console>().typed.push_front(character);
             return Ok(());
@@ -111,7 +111,7 @@ fn unread_char(vm: &mut Vm, stream: Value, character: char, peeked: bool) -> Res
         }
         Kind::TwoWay { input, .. } => *input,
         Kind::Concatenated(parts) if !parts.is_empty() => parts[0],
-        &mut Kind::Synonym(variable) => vm.special(variable),
+        &mut Kind::Synonym(variable) => vm.heap.special(variable),
         _ => return Err(unsuited(stream, "a character input")),
     };
     nested(vm, |vm| unread_char(vm, source, character, peeked))
@@ -132,10 +132,10 @@ enum Readiness {
 
 fn readiness(vm: &mut Vm, stream: Value) -> Result<Readiness> {
     let unless_ended = |is_ended| if is_ended { Readiness::Ended } else { Readiness::Ready };
-    if let Some(text) = vm.native::<TextInput>(stream) {
+    if let Some(text) = vm.heap.native::<TextInput>(stream) {
         return Ok(unless_ended(text.rest().is_empty()));
     }
-    let sources = match &mut expect_open(vm, stream)?.kind {
+    let sources = match &mut expect_open(&mut vm.heap, stream)?.kind {
         Kind::Keyboard => {
             if !console::is_ready(vm) {
                 return Ok(Readiness::WouldWait);
@@ -148,7 +148,7 @@ fn readiness(vm: &mut Vm, stream: Value) -> Result<Readiness> {
         }
         Kind::TwoWay { input, .. } | Kind::Echo { input, .. } => vec![*input],
         Kind::Concatenated(parts) => parts.clone(),
-        &mut Kind::Synonym(variable) => vec![vm.special(variable)],
+        &mut Kind::Synonym(variable) => vec![vm.heap.special(variable)],
         _ => return Err(unsuited(stream, "an input")),
     };
     for source in sources {
@@ -227,10 +227,10 @@ builtins! {
                 None => break true,
             }
         };
-        vm.reserve(line.len())?;
+        vm.heap.reserve(line.len())?;
         let line = match line.as_str() {
             "" if is_unfinished => at_end(stream, eof_error_p, eof_value)?,
-            line => vm.new_string(line),
+            line => vm.heap.new_string(line),
         };
         vm.values(&[line, is_unfinished.into()])
     }

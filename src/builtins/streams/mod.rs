@@ -44,7 +44,7 @@ pub(super) fn install(vm: &mut Vm) {
 }
 
 fn new_stream(vm: &mut Vm, kind: Kind) -> Value {
-    vm.new_native(Stream { kind, is_open: true, column: 0 })
+    vm.heap.new_native(Stream { kind, is_open: true, column: 0 })
 }
 
 pub(crate) fn new_file_stream(vm: &mut Vm, file: FileStream) -> Value {
@@ -60,9 +60,9 @@ pub(crate) fn new_file_stream(vm: &mut Vm, file: FileStream) -> Value {
 
 /// The pathname that a file stream, or a synonym for one, was opened with.
 pub(crate) fn stream_pathname(vm: &Vm, stream: Value) -> Option<Value> {
-    match &vm.native::<Stream>(stream)?.kind {
+    match &vm.heap.native::<Stream>(stream)?.kind {
         Kind::File(file) => Some(file.pathname),
-        Kind::Synonym(variable) => match &vm.native::<Stream>(vm.special(*variable))?.kind {
+        Kind::Synonym(variable) => match &vm.heap.native::<Stream>(vm.heap.special(*variable))?.kind {
             Kind::File(file) => Some(file.pathname),
             _ => None,
         },
@@ -71,17 +71,17 @@ pub(crate) fn stream_pathname(vm: &Vm, stream: Value) -> Option<Value> {
 }
 
 pub(crate) fn is_stream(vm: &Vm, value: Value) -> bool {
-    vm.native::<Stream>(value).is_some() || vm.native::<crate::syntax::TextInput>(value).is_some()
+    vm.heap.native::<Stream>(value).is_some() || vm.heap.native::<crate::syntax::TextInput>(value).is_some()
 }
 
 fn open_files(vm: &mut Vm) -> Vec<Value> {
-    let variable = vm.system_symbol(OPEN_FILES);
-    vm.elements(vm.special(variable)).collect()
+    let variable = vm.heap.system_symbol(OPEN_FILES);
+    vm.heap.elements(vm.heap.special(variable)).collect()
 }
 
 fn set_open_files(vm: &mut Vm, files: &[Value]) {
-    let (variable, files) = (vm.system_symbol(OPEN_FILES), vm.list(files));
-    vm.symbol_mut(variable).value = files;
+    let (variable, files) = (vm.heap.system_symbol(OPEN_FILES), vm.heap.list(files));
+    vm.heap.symbol_mut(variable).value = files;
 }
 
 /// Runs `body` with `input` in the place of standard input.
@@ -90,9 +90,9 @@ pub(crate) fn with_console_input(
     input: Value,
     body: impl FnOnce(&mut Vm) -> Result<()>,
 ) -> Result<()> {
-    let output = vm.special(sym::STANDARD_OUTPUT);
+    let output = vm.heap.special(sym::STANDARD_OUTPUT);
     let terminal = new_stream(vm, Kind::TwoWay { input, output });
-    let bindings = [(sym::STANDARD_INPUT, input), (vm.system_symbol("*TERMINAL-IO*"), terminal)];
+    let bindings = [(sym::STANDARD_INPUT, input), (vm.heap.system_symbol("*TERMINAL-IO*"), terminal)];
     vm.with_bindings(&bindings, body)
 }
 
@@ -117,8 +117,8 @@ pub(crate) fn finish(vm: &mut Vm) -> Result<()> {
 
 /// Adds a line that the REPL has shown to the file of `dribble`, if that is recording.
 pub(crate) fn add_to_transcript(vm: &mut Vm, line: &str) -> Result<()> {
-    let variable = vm.system_symbol("*DRIBBLE*");
-    let Some((file, _)) = vm.uncons(vm.special(variable)) else { return Ok(()) };
+    let variable = vm.heap.system_symbol("*DRIBBLE*");
+    let Some((file, _)) = vm.heap.uncons(vm.heap.special(variable)) else { return Ok(()) };
     let line_break = if column(vm, file)? == 0 { "" } else { "\n" };
     write_str(vm, file, &format!("{line_break}{line}\n"))
 }

@@ -10,11 +10,11 @@ use crate::vm::{Vm, builtins};
 
 fn output_stream(vm: &mut Vm, designator: Value) -> Result {
     let stream = match designator {
-        NIL => vm.special(sym::STANDARD_OUTPUT),
+        NIL => vm.heap.special(sym::STANDARD_OUTPUT),
         T => terminal(vm),
         stream => stream,
     };
-    if vm.native::<TextInput>(stream).is_some() {
+    if vm.heap.native::<TextInput>(stream).is_some() {
         return Err(unsuited(stream, "an output"));
     }
     if !super::is_stream(vm, stream) {
@@ -39,24 +39,24 @@ fn forward(
     what: &str,
     mut action: impl FnMut(&mut Vm, Value) -> Result<()>,
 ) -> Result<()> {
-    let targets = match &expect_open(vm, stream)?.kind {
+    let targets = match &expect_open(&mut vm.heap, stream)?.kind {
         Kind::Broadcast(parts) => parts.clone(),
         Kind::TwoWay { output, .. } | Kind::Echo { output, .. } => vec![*output],
-        &Kind::Synonym(variable) => vec![vm.special(variable)],
+        &Kind::Synonym(variable) => vec![vm.heap.special(variable)],
         _ => return Err(unsuited(stream, what)),
     };
     targets.into_iter().try_for_each(|target| nested(vm, |vm| action(vm, target)))
 }
 
 pub(super) fn write_text(vm: &mut Vm, stream: Value, text: &str) -> Result<()> {
-    let open = expect_open(vm, stream)?;
+    let open = expect_open(&mut vm.heap, stream)?;
     open.column = column_after(open.column, text);
     match &mut open.kind {
         Kind::Screen => console::write_screen(vm, text),
         Kind::Errors => console::write_errors(vm, text),
         Kind::StringOutput(collected) => {
             collected.push_str(text);
-            vm.charge(text.len());
+            vm.heap.charge(text.len());
             Ok(())
         }
         &mut Kind::StringExtension(string) => extend_string(vm, string, text),
@@ -69,11 +69,11 @@ pub(super) fn write_text(vm: &mut Vm, stream: Value, text: &str) -> Result<()> {
 }
 
 fn extend_string(vm: &mut Vm, string: Value, text: &str) -> Result<()> {
-    let start = vm.vector_items(string).map_or(0, <[Value]>::len);
+    let start = vm.heap.vector_items(string).map_or(0, <[Value]>::len);
     let end = start + text.chars().count();
-    let room = vm.array_items(string).map_or(0, <[Value]>::len);
-    vm.charge(end.saturating_sub(room) * size_of::<Value>());
-    if let Some(Object::Array(array)) = vm.object_mut(string) {
+    let room = vm.heap.array_items(string).map_or(0, <[Value]>::len);
+    vm.heap.charge(end.saturating_sub(room) * size_of::<Value>());
+    if let Some(Object::Array(array)) = vm.heap.object_mut(string) {
         if end > room {
             if array.displaced_to.is_some() {
                 return Err(Error::simple("The displaced string ~S is full.", &[string]));
@@ -83,15 +83,15 @@ fn extend_string(vm: &mut Vm, string: Value, text: &str) -> Result<()> {
         }
         array.fill_pointer = Some(end);
     }
-    let places = vm.array_items_mut(string).unwrap_or_default().iter_mut().skip(start);
+    let places = vm.heap.array_items_mut(string).unwrap_or_default().iter_mut().skip(start);
     places.zip(text.chars()).for_each(|(place, character)| *place = character.into());
     Ok(())
 }
 
 pub(super) fn write_byte(vm: &mut Vm, stream: Value, byte: Value) -> Result<()> {
-    let integer = vm.exact(byte).filter(|n| n.is_integer() && byte.as_single().is_none());
+    let integer = vm.heap.exact(byte).filter(|n| n.is_integer() && byte.as_single().is_none());
     let integer = integer.ok_or_else(|| Error::wrong_type(byte, "integer"))?.to_integer();
-    match &mut expect_open(vm, stream)?.kind {
+    match &mut expect_open(&mut vm.heap, stream)?.kind {
         Kind::File(file) if file.is_output && file.element != Element::Character => {
             let expected = || Error::wrong_type(byte, super::properties::type_text(file.element));
             let bytes = file.encode(&integer).ok_or_else(expected)?;
@@ -105,7 +105,7 @@ pub(super) fn write_byte(vm: &mut Vm, stream: Value, byte: Value) -> Result<()> 
 /// How many characters are on the current line of an output stream designator.
 pub(crate) fn column(vm: &mut Vm, designator: Value) -> Result<usize> {
     let stream = output_stream(vm, designator)?;
-    let open = expect_open(vm, stream)?;
+    let open = expect_open(&mut vm.heap, stream)?;
     match open.kind {
         Kind::Screen => Ok(vm.state::<Console>().screen_column),
         Kind::Errors => Ok(vm.state::<Console>().error_column),
@@ -119,7 +119,7 @@ pub(crate) fn column(vm: &mut Vm, designator: Value) -> Result<usize> {
 }
 
 pub(super) fn finish_output(vm: &mut Vm, stream: Value) -> Result<()> {
-    match &mut expect_open(vm, stream)?.kind {
+    match &mut expect_open(&mut vm.heap, stream)?.kind {
         Kind::Screen => console::flush(vm),
         Kind::Errors | Kind::StringOutput(_) | Kind::StringExtension(_) => Ok(()),
         Kind::File(file) => {
@@ -137,7 +137,7 @@ fn flush_designator(vm: &mut Vm, designator: Option<Value>) -> Result {
 
 /// Prints `object` as the printer variables say.
 fn write_object(vm: &mut Vm, object: Value, stream: Value) -> Result {
-    if vm.special(sym::PRINT_PRETTY).is_true() {
+    if vm.heap.special(sym::PRINT_PRETTY).is_true() {
         vm.call_named("%WRITE-PRETTILY", &[object, stream])?;
     } else {
         let text = syntax::write(vm, object)?;
@@ -169,11 +169,11 @@ pub(crate) fn printed(
     column: usize,
 ) -> Result<String> {
     vm.with_bindings(bindings, |vm| {
-        if vm.special(sym::PRINT_PRETTY).is_nil() {
+        if vm.heap.special(sym::PRINT_PRETTY).is_nil() {
             return syntax::write(vm, object);
         }
         let text = vm.call_named("%PRETTY-TEXT", &[object, column.into()])?;
-        vm.expect_text(text)
+        vm.heap.expect_text(text)
     })
 }
 
@@ -186,13 +186,13 @@ builtins! {
 
     /// Writes the characters of `string` to `stream`.
     "write-string" (string &optional stream &key start end) |vm| {
-        let text = substring(vm, string, start, end)?;
+        let text = substring(&vm.heap, string, start, end)?;
         write_str(vm, stream.into(), &text).map(|()| string)
     }
 
     /// Writes the characters of `string` to `stream`, and then a newline.
     "write-line" (string &optional stream &key start end) |vm| {
-        let text = substring(vm, string, start, end)? + "\n";
+        let text = substring(&vm.heap, string, start, end)? + "\n";
         write_str(vm, stream.into(), &text).map(|()| string)
     }
 
@@ -258,7 +258,7 @@ builtins! {
             ("*PRINT-RIGHT-MARGIN*", right_margin),
         ];
         let bindings: Vec<_> = (settings.into_iter())
-            .filter_map(|(name, value)| value.map(|value| (vm.system_symbol(name), value)))
+            .filter_map(|(name, value)| value.map(|value| (vm.heap.system_symbol(name), value)))
             .collect();
         write_with(vm, &bindings, object, stream)
     }

@@ -15,7 +15,7 @@ pub(super) enum Direction {
 }
 
 fn is_text_input(vm: &Vm, stream: Value) -> bool {
-    vm.native::<TextInput>(stream).is_some()
+    vm.heap.native::<TextInput>(stream).is_some()
 }
 
 pub(super) fn goes(vm: &mut Vm, stream: Value, direction: Direction) -> Result<bool> {
@@ -23,12 +23,12 @@ pub(super) fn goes(vm: &mut Vm, stream: Value, direction: Direction) -> Result<b
     if is_text_input(vm, stream) {
         return Ok(is_input);
     }
-    Ok(match &expect_stream(vm, stream)?.kind {
+    Ok(match &expect_stream(&mut vm.heap, stream)?.kind {
         Kind::Keyboard | Kind::SpentString | Kind::Concatenated(_) => is_input,
         Kind::TwoWay { .. } | Kind::Echo { .. } => true,
         Kind::File(file) if is_input => file.is_input,
         Kind::File(file) => file.is_output,
-        &Kind::Synonym(variable) => nested(vm, |vm| goes(vm, vm.special(variable), direction))?,
+        &Kind::Synonym(variable) => nested(vm, |vm| goes(vm, vm.heap.special(variable), direction))?,
         _ => !is_input,
     })
 }
@@ -38,18 +38,18 @@ fn innermost(vm: &mut Vm, stream: Value) -> Result {
     if is_text_input(vm, stream) {
         return Ok(stream);
     }
-    let part = match &expect_stream(vm, stream)?.kind {
+    let part = match &expect_stream(&mut vm.heap, stream)?.kind {
         Kind::Broadcast(parts) => parts.last().copied(),
         Kind::Concatenated(parts) => parts.first().copied(),
         Kind::TwoWay { input, .. } | Kind::Echo { input, .. } => Some(*input),
-        &Kind::Synonym(variable) => Some(vm.special(variable)),
+        &Kind::Synonym(variable) => Some(vm.heap.special(variable)),
         _ => None,
     };
     part.map_or(Ok(stream), |part| nested(vm, |vm| innermost(vm, part)))
 }
 
 fn kind(vm: &Vm, stream: Value) -> Option<&Kind> {
-    vm.native::<Stream>(stream).map(|stream| &stream.kind)
+    vm.heap.native::<Stream>(stream).map(|stream| &stream.kind)
 }
 
 pub(super) fn is_interactive(vm: &mut Vm, stream: Value) -> Result<bool> {
@@ -67,11 +67,11 @@ pub(super) fn type_text(element: Element) -> String {
 
 pub(super) fn close(vm: &mut Vm, stream: Value, abort: bool) -> Result<()> {
     if is_text_input(vm, stream)
-        && let Some(Object::Native(text)) = vm.object_mut(stream)
+        && let Some(Object::Native(text)) = vm.heap.object_mut(stream)
     {
         *text = Box::new(Stream { kind: Kind::SpentString, is_open: false, column: 0 });
     }
-    let closing = expect_stream(vm, stream)?;
+    let closing = expect_stream(&mut vm.heap, stream)?;
     // The console stays open, since errors must be reported somewhere.
     closing.is_open = matches!(closing.kind, Kind::Keyboard | Kind::Screen | Kind::Errors);
     let Kind::File(file) = &mut closing.kind else { return Ok(()) };
@@ -89,10 +89,10 @@ fn measure(stream: Value, measured: io::Result<u64>) -> Result {
 }
 
 fn position(vm: &mut Vm, stream: Value) -> Result {
-    if let Some(text) = vm.native::<TextInput>(stream) {
+    if let Some(text) = vm.heap.native::<TextInput>(stream) {
         return Ok(text.source.text[..text.position].chars().count().into());
     }
-    match &mut expect_open(vm, stream)?.kind {
+    match &mut expect_open(&mut vm.heap, stream)?.kind {
         Kind::File(file) => measure(stream, file.position()),
         Kind::StringOutput(text) => Ok(text.chars().count().into()),
         Kind::Broadcast(_) => Ok(Value::fixnum(0)),
@@ -102,14 +102,14 @@ fn position(vm: &mut Vm, stream: Value) -> Result {
 
 /// Moves to an element, or to the end if none is given, and says whether that was possible.
 fn set_position(vm: &mut Vm, stream: Value, position: Option<usize>) -> Result<bool> {
-    if let Some(input) = vm.native_mut::<TextInput>(stream) {
+    if let Some(input) = vm.heap.native_mut::<TextInput>(stream) {
         let text = &input.source.text;
         let mut offsets = text.char_indices().map(|(offset, _)| offset).chain([text.len()]);
         let offset = position.map_or(Some(text.len()), |position| offsets.nth(position));
         return Ok(offset.map(|offset| input.position = offset).is_some());
     }
     let move_in = |file: &mut FileStream| file.set_position(position.map(|n| n as u64)).is_ok();
-    Ok(match &mut expect_open(vm, stream)?.kind {
+    Ok(match &mut expect_open(&mut vm.heap, stream)?.kind {
         Kind::File(file) => move_in(file),
         _ => false,
     })
@@ -130,7 +130,7 @@ builtins! {
 
     /// Whether `stream` has not been closed.
     "open-stream-p" (stream) |vm| {
-        Ok((is_text_input(vm, stream) || expect_stream(vm, stream)?.is_open).into())
+        Ok((is_text_input(vm, stream) || expect_stream(&mut vm.heap, stream)?.is_open).into())
     }
 
     /// The type of what `stream` reads or writes.
@@ -140,10 +140,10 @@ builtins! {
             Some(Kind::Broadcast(_)) => Ok(T),
             Some(Kind::File(file)) if let Element::Integer { bytes, is_signed } = file.element => {
                 let name =
-                    vm.system_symbol(if is_signed { "SIGNED-BYTE" } else { "UNSIGNED-BYTE" });
-                Ok(vm.list(&[name, (bytes * 8).into()]))
+                    vm.heap.system_symbol(if is_signed { "SIGNED-BYTE" } else { "UNSIGNED-BYTE" });
+                Ok(vm.heap.list(&[name, (bytes * 8).into()]))
             }
-            _ => Ok(vm.system_symbol("CHARACTER")),
+            _ => Ok(vm.heap.system_symbol("CHARACTER")),
         }
     }
 
@@ -151,7 +151,7 @@ builtins! {
     "stream-external-format" (stream) |vm| {
         let stream = innermost(vm, stream)?;
         let is_empty = matches!(kind(vm, stream), Some(Kind::Broadcast(_)));
-        Ok(vm.keyword(if is_empty { "DEFAULT" } else { "UTF-8" }))
+        Ok(vm.heap.keyword(if is_empty { "DEFAULT" } else { "UTF-8" }))
     }
 
     /// Closes `stream`. With `abort`, a file that it was creating or superseding is left as it was.
@@ -166,7 +166,7 @@ builtins! {
         let Some(place) = new_position.and_then(Value::non_nil) else {
             return position(vm, stream);
         };
-        let index = match (vm.keyword_name(place), place.as_index()) {
+        let index = match (vm.heap.keyword_name(place), place.as_index()) {
             (Some("START"), _) => Some(0),
             (Some("END"), _) => None,
             (_, Some(index)) => Some(index),
@@ -183,7 +183,7 @@ builtins! {
             return Err(not_a_file());
         }
         let inner = innermost(vm, stream)?;
-        match &mut expect_open(vm, inner)?.kind {
+        match &mut expect_open(&mut vm.heap, inner)?.kind {
             Kind::File(file) => measure(stream, file.length()),
             Kind::Broadcast(_) => Ok(Value::fixnum(0)),
             _ => Err(not_a_file()),
@@ -193,7 +193,7 @@ builtins! {
     /// How far writing `object`, a character or a string, would move the position in `stream`.
     "file-string-length" (stream object) |vm| {
         let stream = innermost(vm, stream)?;
-        let length = vm.designated_text(object)?.len();
+        let length = vm.heap.designated_text(object)?.len();
         Ok(if let Some(Kind::Broadcast(_)) = kind(vm, stream) { 1 } else { length }.into())
     }
 }

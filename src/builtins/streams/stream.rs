@@ -168,19 +168,19 @@ fn check_all(vm: &mut Vm, streams: &[Value], direction: Direction) -> Result<()>
 }
 
 fn take_output(vm: &mut Vm, stream: Value) -> Result {
-    let Kind::StringOutput(text) = &mut expect_stream(vm, stream)?.kind else {
+    let Kind::StringOutput(text) = &mut expect_stream(&mut vm.heap, stream)?.kind else {
         return Err(unsuited(stream, "a string output"));
     };
     let text = std::mem::take(text);
-    vm.reserve(text.len())?;
-    Ok(vm.new_string(&text))
+    vm.heap.reserve(text.len())?;
+    Ok(vm.heap.new_string(&text))
 }
 
 builtins! {
     /// A stream that reads the characters of `string`.
     "make-string-input-stream" (string &optional start end) |vm| {
-        let text = substring(vm, string, start, end)?;
-        Ok(vm.new_native(TextInput::new(text)))
+        let text = substring(&vm.heap, string, start, end)?;
+        Ok(vm.heap.new_native(TextInput::new(text)))
     }
 
     /// A stream that collects its output, for `get-output-stream-string`.
@@ -190,19 +190,19 @@ builtins! {
 
     /// A stream that adds its output to `string`, which has a fill pointer.
     "%make-string-extension-stream" (string) |vm| {
-        let has_fill_pointer = vm.array(string).is_some_and(|array| array.fill_pointer.is_some());
-        let Some(text) = vm.text(string).filter(|_| has_fill_pointer) else {
+        let has_fill_pointer = vm.heap.array(string).is_some_and(|array| array.fill_pointer.is_some());
+        let Some(text) = vm.heap.text(string).filter(|_| has_fill_pointer) else {
             let expected = "(and string (satisfies array-has-fill-pointer-p))";
             return Err(Error::wrong_type(string, expected));
         };
         let (kind, column) = (Kind::StringExtension(string), column_after(0, &text));
-        Ok(vm.new_native(Stream { kind, is_open: true, column }))
+        Ok(vm.heap.new_native(Stream { kind, is_open: true, column }))
     }
 
     /// What has been written to a string output stream since the last call.
     "get-output-stream-string" (stream) |vm| {
         let text = take_output(vm, stream)?;
-        expect_stream(vm, stream)?.column = 0;
+        expect_stream(&mut vm.heap, stream)?.column = 0;
         Ok(text)
     }
 
@@ -242,9 +242,9 @@ builtins! {
 
     /// A list of what `stream`, whose class must be the one named `class`, was made from.
     "%stream-parts" (stream class) |vm| {
-        let class = vm.name(class.expect_symbol()?);
-        let found = vm.native::<Stream>(stream).filter(|found| found.type_name() == class);
+        let class = vm.heap.name(class.expect_symbol()?);
+        let found = vm.heap.native::<Stream>(stream).filter(|found| found.type_name() == class);
         let parts = found.ok_or_else(|| Error::wrong_type(stream, class.to_string()))?.kind.parts();
-        Ok(vm.list(&parts))
+        Ok(vm.heap.list(&parts))
     }
 }

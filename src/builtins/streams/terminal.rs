@@ -23,7 +23,7 @@ struct Progress {
 builtins! {
     /// The width of the terminal that STREAM writes to, or NIL if it is not one.
     "%terminal-columns" (stream) |vm| {
-        let is_screen = vm.native::<Stream>(stream).is_some_and(|s| matches!(s.kind, Kind::Screen));
+        let is_screen = vm.heap.native::<Stream>(stream).is_some_and(|s| matches!(s.kind, Kind::Screen));
         if !is_screen || !std::io::stdout().is_terminal() {
             return Ok(NIL);
         }
@@ -33,7 +33,7 @@ builtins! {
 
     /// Shows MESSAGE beside a spinner, if standard error is a terminal. NIL ends the work.
     "%show-progress" (message) |vm| {
-        let (message, progress) = (vm.text(message), vm.state::<Progress>());
+        let (message, progress) = (vm.heap.text(message), vm.state::<Progress>());
         match message {
             // Dropping a spinner clears it.
             None => *progress = Progress::default(),

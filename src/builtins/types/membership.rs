@@ -31,11 +31,11 @@ pub(super) fn test(vm: &mut Vm, value: Value, specifier: Value, mode: Predicates
 fn test_parsed(vm: &mut Vm, value: Value, parsed: Type, mode: Predicates) -> Result<bool> {
     Ok(match parsed {
         Type::Class(class) => is_instance(vm, value, class),
-        Type::Keyword => vm.is_keyword(value),
+        Type::Keyword => vm.heap.is_keyword(value),
         Type::StandardChar => matches!(value.as_char(), Some('\n' | ' '..='~')),
         Type::And(parts) => !any_gives(vm, value, parts, mode, false)?,
         Type::Or(parts) => any_gives(vm, value, parts, mode, true)?,
-        Type::Member(members) => vm.elements(members).any(|member| vm.eql(member, value)),
+        Type::Member(members) => vm.heap.elements(members).any(|member| vm.heap.eql(member, value)),
         Type::Not(part) => !match mode {
             Predicates::Call => test(vm, value, part, mode)?,
             Predicates::Assume(answer) => test(vm, value, part, Predicates::Assume(!answer))?,
@@ -49,15 +49,15 @@ fn test_parsed(vm: &mut Vm, value: Value, parsed: Type, mode: Predicates) -> Res
                 && is_inside(vm, value, low, Ordering::Greater)?
                 && is_inside(vm, value, high, Ordering::Less)?
         }
-        Type::Complex(part) => match vm.object(value) {
+        Type::Complex(part) => match vm.heap.object(value) {
             Some(&Object::Complex(real, imaginary)) => {
                 test(vm, real, part, mode)? && test(vm, imaginary, part, mode)?
             }
             _ => false,
         },
-        Type::Cons(car_type, cdr_type) => match vm.uncons(value) {
+        Type::Cons(car_type, cdr_type) => match vm.heap.uncons(value) {
             Some((car, cdr)) => {
-                vm.root(cdr);
+                vm.heap.root(cdr);
                 test(vm, car, car_type, mode)? && test(vm, cdr, cdr_type, mode)?
             }
             None => false,
@@ -65,16 +65,16 @@ fn test_parsed(vm: &mut Vm, value: Value, parsed: Type, mode: Predicates) -> Res
         Type::Array { is_simple, element, shape } => {
             let class = find_class(vm, if is_simple { sym::SIMPLE_ARRAY } else { sym::ARRAY })?;
             is_instance(vm, value, class.into())
-                && (element.is_none() || vm.element_type(value) == element)
-                && vm.dimensions(value).is_some_and(|sizes| has_shape(vm, &sizes, shape))
+                && (element.is_none() || vm.heap.element_type(value) == element)
+                && vm.heap.dimensions(value).is_some_and(|sizes| has_shape(vm, &sizes, shape))
         }
     })
 }
 
 #[inline]
 fn is_instance(vm: &mut Vm, value: Value, class: Value) -> bool {
-    let own = class_of(vm, value);
-    vm.is_subclass(own, class)
+    let own = class_of(&mut vm.heap, value);
+    vm.heap.is_subclass(own, class)
 }
 
 /// Whether testing `value` against one of `parts` gives `answer`.
@@ -86,7 +86,7 @@ fn any_gives(
     answer: bool,
 ) -> Result<bool> {
     let mut cursor = ListCursor::new(parts);
-    while let Some(part) = cursor.next(vm)? {
+    while let Some(part) = cursor.next(&vm.heap)? {
         if test(vm, value, part, mode)? == answer {
             return Ok(true);
         }
@@ -96,7 +96,7 @@ fn any_gives(
 
 fn is_inside(vm: &Vm, value: Value, bound: Option<Bound>, side: Ordering) -> Result<bool> {
     let Some(Bound { limit, is_inclusive }) = bound else { return Ok(true) };
-    let order = compare(vm, value, limit)?;
+    let order = compare(&vm.heap, value, limit)?;
     Ok(order == Some(side) || (is_inclusive && order == Some(Ordering::Equal)))
 }
 
@@ -107,7 +107,7 @@ fn has_shape(vm: &Vm, sizes: &[usize], shape: Shape) -> bool {
         Shape::Length(length) => sizes == [length],
         Shape::Dimensions(list) => {
             let fits = |(wanted, &size)| wanted == sym::TIMES || wanted == Value::from(size);
-            vm.elements(list).count() == sizes.len() && vm.elements(list).zip(sizes).all(fits)
+            vm.heap.elements(list).count() == sizes.len() && vm.heap.elements(list).zip(sizes).all(fits)
         }
     }
 }

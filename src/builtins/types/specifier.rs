@@ -58,14 +58,14 @@ const SIZE_LIMIT: usize = 1 << 16;
 pub(crate) fn expand_type(vm: &mut Vm, specifier: Value) -> Result {
     let mut expansion = specifier;
     for _ in 0..EXPANSION_LIMIT {
-        let name = vm.uncons(expansion).map_or(expansion, |(name, _)| name);
-        let expander = if name.is_symbol() { vm.info(name, sym::DEFTYPE) } else { NIL };
+        let name = vm.heap.uncons(expansion).map_or(expansion, |(name, _)| name);
+        let expander = if name.is_symbol() { vm.heap.info(name, sym::DEFTYPE) } else { NIL };
         if expander.is_nil() {
             return Ok(expansion);
         }
-        let form = if expansion.is_cons() { expansion } else { vm.list(&[name]) };
+        let form = if expansion.is_cons() { expansion } else { vm.heap.list(&[name]) };
         expansion = vm.call(expander, &[form, NIL])?;
-        vm.root(expansion);
+        vm.heap.root(expansion);
     }
     Err(Error::simple("The type ~S is defined in terms of itself.", &[specifier]))
 }
@@ -79,10 +79,10 @@ pub(crate) fn upgraded_element_type(vm: &mut Vm, specifier: Value) -> Result<Ele
     let holds = |vm: &mut Vm, n| test(vm, Value::fixnum(n), specifier, Predicates::Assume(true));
     Ok(match parse(vm, specifier)? {
         Type::StandardChar => ElementType::Character,
-        Type::Class(class) if class == vm.info(sym::CHARACTER, sym::CLASS) => {
+        Type::Class(class) if class == vm.heap.info(sym::CHARACTER, sym::CLASS) => {
             ElementType::Character
         }
-        Type::Range { class, .. } if class == vm.info(sym::INTEGER, sym::CLASS) => {
+        Type::Range { class, .. } if class == vm.heap.info(sym::INTEGER, sym::CLASS) => {
             let is_bit = (holds(vm, 0)? || holds(vm, 1)?) && !holds(vm, -1)? && !holds(vm, 2)?;
             if is_bit { ElementType::Bit } else { ElementType::Any }
         }
@@ -100,27 +100,27 @@ pub(crate) fn upgraded_element_type(vm: &mut Vm, specifier: Value) -> Result<Ele
 }
 
 fn is_named_class(vm: &Vm, specifier: Value) -> bool {
-    specifier.is_symbol() && vm.info(specifier, sym::CLASS).is_true()
+    specifier.is_symbol() && vm.heap.info(specifier, sym::CLASS).is_true()
 }
 
 fn is_undefined(vm: &mut Vm, name: Value) -> Result<bool> {
     Ok(name.is_symbol()
-        && vm.info(name, sym::DEFTYPE).is_nil()
+        && vm.heap.info(name, sym::DEFTYPE).is_nil()
         && find_class(vm, name)?.is_none()
-        && (vm.symbol(name).package != Package::COMMON_LISP
+        && (vm.heap.symbol(name).package != Package::COMMON_LISP
             || Specifier { whole: name, rest: NIL, count: 0 }.parse_standard(vm, name).is_err()))
 }
 
 #[inline]
 pub(super) fn parse(vm: &mut Vm, specifier: Value) -> Result<Type> {
     if is_named_class(vm, specifier) {
-        return Ok(Type::Class(vm.info(specifier, sym::CLASS)));
+        return Ok(Type::Class(vm.heap.info(specifier, sym::CLASS)));
     }
     let specifier = expand_type(vm, specifier)?;
-    if vm.class(specifier).is_some() {
+    if vm.heap.class(specifier).is_some() {
         return Ok(Type::Class(specifier));
     }
-    let (name, rest) = vm.uncons(specifier).unwrap_or((specifier, NIL));
+    let (name, rest) = vm.heap.uncons(specifier).unwrap_or((specifier, NIL));
     if !name.is_symbol() {
         return Err(malformed(specifier));
     }
@@ -129,10 +129,10 @@ pub(super) fn parse(vm: &mut Vm, specifier: Value) -> Result<Type> {
     {
         return Ok(Type::Class(class));
     }
-    if vm.symbol(name).package != Package::COMMON_LISP {
+    if vm.heap.symbol(name).package != Package::COMMON_LISP {
         return Err(unknown(vm, specifier));
     }
-    let count = vm.list_length(rest).map_err(|_| malformed(specifier))?;
+    let count = vm.heap.list_length(rest).map_err(|_| malformed(specifier))?;
     Specifier { whole: specifier, rest, count }.parse_standard(vm, name)
 }
 
@@ -144,7 +144,7 @@ fn malformed(specifier: Value) -> Error {
 #[cold]
 fn unknown(vm: &Vm, specifier: Value) -> Error {
     let error = Error::simple("There is no type named ~S.", &[specifier]);
-    match vm.uncons(specifier) {
+    match vm.heap.uncons(specifier) {
         Some((sym::QUOTE, _)) => error.with_help("a type is not evaluated here: remove the quote"),
         Some(_) => malformed(specifier),
         None => error,
@@ -162,14 +162,14 @@ impl Specifier {
     fn parse_standard(&self, vm: &mut Vm, name: Value) -> Result<Type> {
         use ElementType::{Any, Bit, Character};
         let is_compound = self.whole.is_cons();
-        let name_text = vm.symbol(name).name.clone();
+        let name_text = vm.heap.symbol(name).name.clone();
         let (parsed, most_arguments) = match &*name_text {
             "AND" if is_compound => (Type::And(self.rest), usize::MAX),
             "OR" if is_compound => (Type::Or(self.rest), usize::MAX),
             "MEMBER" if is_compound => (Type::Member(self.rest), usize::MAX),
             "EQL" if self.count > 0 => (Type::Member(self.rest), 1),
-            "NOT" if self.count > 0 => (Type::Not(vm.car(self.rest)?), 1),
-            "SATISFIES" if self.count > 0 => (Type::Satisfies(vm.car(self.rest)?), 1),
+            "NOT" if self.count > 0 => (Type::Not(vm.heap.car(self.rest)?), 1),
+            "SATISFIES" if self.count > 0 => (Type::Satisfies(vm.heap.car(self.rest)?), 1),
             "NIL" | "EXTENDED-CHAR" => (Type::Or(NIL), 0),
             "ATOM" => (Type::Not(sym::CONS), 0),
             "BOOLEAN" => (Type::Member(rooted_list(vm, &[T, NIL])), 0),
@@ -204,7 +204,7 @@ impl Specifier {
 
     /// `None` if the argument is missing or `*`.
     fn argument(&self, vm: &Vm, index: usize) -> Option<Value> {
-        vm.elements(self.rest).nth(index).filter(|&argument| argument != sym::TIMES)
+        vm.heap.elements(self.rest).nth(index).filter(|&argument| argument != sym::TIMES)
     }
 
     fn part(&self, vm: &Vm, index: usize) -> Value {
@@ -217,8 +217,8 @@ impl Specifier {
 
     fn range(&self, vm: &mut Vm, name: Value) -> Result<Type> {
         let bound = |written: Value| {
-            let limit = vm.uncons(written).map_or(written, |(limit, _)| limit);
-            let is_real = vm.is_number(limit) && !is_complex(vm, limit);
+            let limit = vm.heap.uncons(written).map_or(written, |(limit, _)| limit);
+            let is_real = vm.heap.is_number(limit) && !is_complex(vm, limit);
             let bound = Bound { limit, is_inclusive: !written.is_cons() };
             if is_real { Ok(bound) } else { Err(malformed(self.whole)) }
         };
@@ -229,7 +229,7 @@ impl Specifier {
 
     fn modulus(&self, vm: &mut Vm) -> Result<Type> {
         let limit = self.part(vm, 0);
-        if !vm.is_number(limit) || is_complex(vm, limit) {
+        if !vm.heap.is_number(limit) || is_complex(vm, limit) {
             return Err(malformed(self.whole));
         }
         integers(vm, Some(Value::fixnum(0)), Some(limit))
@@ -244,10 +244,10 @@ impl Specifier {
         };
         let mut power = |sign: i64| match width {
             ..62 => Value::fixnum(sign << width),
-            _ => vm.integer(BigInt::from(sign) << width),
+            _ => vm.heap.integer(BigInt::from(sign) << width),
         };
         let (low, end) = (zero.unwrap_or_else(|| power(-1)), power(1));
-        vm.root_all(&[low, end]);
+        vm.heap.root_all(&[low, end]);
         integers(vm, Some(low), Some(end))
     }
 
@@ -269,7 +269,7 @@ impl Specifier {
         let shape = match self.argument(vm, 1) {
             None => Shape::Any,
             Some(list) if list.is_list() => {
-                for size in vm.to_vec(list)?.into_iter().filter(|&size| size != sym::TIMES) {
+                for size in vm.heap.to_vec(list)?.into_iter().filter(|&size| size != sym::TIMES) {
                     self.size(size, usize::MAX)?;
                 }
                 Shape::Dimensions(list)
@@ -290,10 +290,10 @@ fn integers(vm: &mut Vm, low: Option<Value>, end: Option<Value>) -> Result<Type>
 }
 
 fn rooted_list(vm: &mut Vm, items: &[Value]) -> Value {
-    let list = vm.list(items);
-    vm.root(list)
+    let list = vm.heap.list(items);
+    vm.heap.root(list)
 }
 
 fn is_complex(vm: &Vm, value: Value) -> bool {
-    matches!(vm.object(value), Some(Object::Complex(..)))
+    matches!(vm.heap.object(value), Some(Object::Complex(..)))
 }

@@ -18,7 +18,7 @@ use crate::vm::Vm;
 /// `None` if the answer depends on a `satisfies` predicate.
 pub(crate) fn is_subtype(vm: &mut Vm, subtype: Value, r#type: Value) -> Result<Option<bool>> {
     if let (Type::Class(class), Type::Class(ancestor)) = (parse(vm, subtype)?, parse(vm, r#type)?) {
-        return Ok(Some(vm.is_subclass(class, ancestor)));
+        return Ok(Some(vm.heap.is_subclass(class, ancestor)));
     }
     let mut answer = Some(true);
     for specimen in specimens(vm, &[subtype, r#type], 0)? {
@@ -35,7 +35,7 @@ pub(crate) fn is_subtype(vm: &mut Vm, subtype: Value, r#type: Value) -> Result<O
             answer = None;
         }
     }
-    Ok(answer.or(vm.same(Equality::Equal, subtype, r#type)?.then_some(true)))
+    Ok(answer.or(vm.heap.same(Equality::Equal, subtype, r#type)?.then_some(true)))
 }
 
 /// The primitive types that some specifiers are made of.
@@ -60,12 +60,12 @@ impl Mentions {
             Type::Class(class) => self.classes.push(class),
             Type::Keyword | Type::StandardChar | Type::Satisfies(_) => {}
             Type::And(parts) | Type::Or(parts) => {
-                for part in vm.to_vec(parts)? {
+                for part in vm.heap.to_vec(parts)? {
                     nested(vm, |vm| self.add(vm, part))?;
                 }
             }
             Type::Not(part) => nested(vm, |vm| self.add(vm, part))?,
-            Type::Member(members) => self.members.extend(vm.elements(members)),
+            Type::Member(members) => self.members.extend(vm.heap.elements(members)),
             Type::Range { low, high, .. } => {
                 self.limits.extend([low, high].into_iter().flatten().map(|bound| bound.limit));
             }
@@ -99,18 +99,18 @@ fn specimens(vm: &mut Vm, specifiers: &[Value], depth: usize) -> Result<Vec<Valu
     // From here until they are rooted, no Lisp code runs.
     let mut all = mentions.members.clone();
     for &car in &cars {
-        all.extend(cdrs.iter().map(|&cdr| vm.cons(car, cdr)));
+        all.extend(cdrs.iter().map(|&cdr| vm.heap.cons(car, cdr)));
     }
     for part in complex_parts {
-        if vm.exact(part).is_some() {
-            all.push(vm.allocate(Object::Complex(part, part)));
+        if vm.heap.exact(part).is_some() {
+            all.push(vm.heap.allocate(Object::Complex(part, part)));
         }
     }
     add_atoms(vm, &mentions, &mut all);
     add_reals(vm, &mentions, &mut all);
     add_arrays(vm, &mentions.shapes, &mut all);
     add_instances(vm, &mentions.classes, &mut all)?;
-    vm.root_all(&all);
+    vm.heap.root_all(&all);
     Ok(all)
 }
 
@@ -126,7 +126,7 @@ fn distinct_specimens(vm: &mut Vm, specifiers: &[Value], depth: usize) -> Result
             }
         }
         // The parts of a complex need a real specimen, where there is one.
-        answers.push(vm.exact(specimen).is_some());
+        answers.push(vm.heap.exact(specimen).is_some());
         if seen.insert(answers) {
             distinct.push(specimen);
         }
@@ -137,9 +137,9 @@ fn distinct_specimens(vm: &mut Vm, specifiers: &[Value], depth: usize) -> Result
 /// Symbols and characters, among them one of each kind that no `member` type lists.
 fn add_atoms(vm: &mut Vm, mentions: &Mentions, all: &mut Vec<Value>) {
     let is_unlisted = |value: &Value| !mentions.members.contains(value);
-    all.extend([NIL, T, vm.new_symbol("SPECIMEN")]);
-    let keyword = vm.new_symbol("SPECIMEN");
-    vm.symbol_mut(keyword).package = Package::KEYWORD;
+    all.extend([NIL, T, vm.heap.new_symbol("SPECIMEN")]);
+    let keyword = vm.heap.new_symbol("SPECIMEN");
+    vm.heap.symbol_mut(keyword).package = Package::KEYWORD;
     all.push(keyword);
     all.extend((' '..='~').chain(['\n']).map(Value::from).find(is_unlisted));
     all.extend(('\u{7f}'..).map(Value::from).find(is_unlisted));
@@ -147,20 +147,20 @@ fn add_atoms(vm: &mut Vm, mentions: &Mentions, all: &mut Vec<Value>) {
 
 /// Every kind of real at, and on both sides of, each number that matters.
 fn add_reals(vm: &mut Vm, mentions: &Mentions, all: &mut Vec<Value>) {
-    if mentions.limits.is_empty() && !mentions.members.iter().any(|&member| vm.is_number(member)) {
-        let (bignum, half) = (vm.integer(u64::MAX), vm.rational(half()));
-        all.extend([Value::fixnum(0), bignum, half, 0.0_f32.into(), vm.double(0.0)]);
+    if mentions.limits.is_empty() && !mentions.members.iter().any(|&member| vm.heap.is_number(member)) {
+        let (bignum, half) = (vm.heap.integer(u64::MAX), vm.heap.rational(half()));
+        all.extend([Value::fixnum(0), bignum, half, 0.0_f32.into(), vm.heap.double(0.0)]);
         return;
     }
     let edges = [Value::MOST_NEGATIVE_FIXNUM, Value::MOST_POSITIVE_FIXNUM].map(Value::fixnum);
     let numbers = edges.iter().chain(&mentions.limits).chain(&mentions.members);
     let one = BigRational::from_integer(1.into());
     let mut points = Vec::new();
-    for point in numbers.filter_map(|&number| vm.exact(number)).collect::<Vec<_>>() {
+    for point in numbers.filter_map(|&number| vm.heap.exact(number)).collect::<Vec<_>>() {
         let double = point.to_f64().unwrap_or(0.0);
         let single = double as f32;
         let doubles = [double.next_down(), double, double.next_up(), -0.0];
-        all.extend(doubles.into_iter().filter(|x| x.is_finite()).map(|x| vm.double(x)));
+        all.extend(doubles.into_iter().filter(|x| x.is_finite()).map(|x| vm.heap.double(x)));
         let singles = [single.next_down(), single, single.next_up(), -0.0];
         all.extend(singles.into_iter().filter(|x| x.is_finite()).map(Value::from));
         points.extend([point.ceil() - &one, point.floor() + &one, point]);
@@ -172,7 +172,7 @@ fn add_reals(vm: &mut Vm, mentions: &Mentions, all: &mut Vec<Value>) {
         [&pair[0] + &step, &pair[1] - &step]
     });
     for point in between.collect::<Vec<_>>().into_iter().chain(points) {
-        all.push(vm.rational(point));
+        all.push(vm.heap.rational(point));
     }
 }
 
@@ -189,7 +189,7 @@ fn add_arrays(vm: &mut Vm, shapes: &[Shape], all: &mut Vec<Value>) {
         Shape::Any => SmallVec::new(),
         Shape::Rank(rank) => SmallVec::from_elem(OTHER, rank),
         Shape::Length(length) => SmallVec::from_elem(length, 1),
-        Shape::Dimensions(list) => vm.elements(list).map(size).collect(),
+        Shape::Dimensions(list) => vm.heap.elements(list).map(size).collect(),
     });
     let mentioned: Vec<SmallVec<[usize; 2]>> = mentioned.collect();
     let unmentioned_rank = mentioned.iter().map(SmallVec::len).max().unwrap_or(0).max(1) + 1;
@@ -212,7 +212,7 @@ fn add_arrays(vm: &mut Vm, shapes: &[Shape], all: &mut Vec<Value>) {
                 let (fill_pointer, displaced_to) = (None, None);
                 let array =
                     Array { element, dimensions, fill_pointer, adjustable, items, displaced_to };
-                vm.allocate(Object::Array(Box::new(array)))
+                vm.heap.allocate(Object::Array(Box::new(array)))
             }));
         }
     }
@@ -223,16 +223,16 @@ fn add_arrays(vm: &mut Vm, shapes: &[Shape], all: &mut Vec<Value>) {
 fn add_instances(vm: &mut Vm, classes: &[Value], all: &mut Vec<Value>) -> Result<()> {
     let mut covered = Vec::new();
     for name in ["NUMBER", "SEQUENCE", "ARRAY", "SYMBOL", "CHARACTER"] {
-        let name = vm.system_symbol(name);
+        let name = vm.heap.system_symbol(name);
         covered.extend(find_class(vm, name)?);
     }
-    let is_open = |&class: &Value| !covered.iter().any(|&root| vm.is_subclass(class, root));
+    let is_open = |&class: &Value| !covered.iter().any(|&root| vm.heap.is_subclass(class, root));
     let mut open: Vec<_> = classes.iter().copied().filter(is_open).collect();
     open.extend(find_class(vm, T)?);
     for (index, &first) in open.iter().enumerate() {
         for &second in &open[index..] {
-            if let Some(class) = common_subclass(vm, first, second) {
-                all.push(vm.allocate(Object::Instance { class, slots: Box::new([]) }));
+            if let Some(class) = common_subclass(&mut vm.heap, first, second) {
+                all.push(vm.heap.allocate(Object::Instance { class, slots: Box::new([]) }));
             }
         }
     }

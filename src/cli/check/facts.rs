@@ -59,10 +59,10 @@ impl Facts {
     }
 
     fn gather_declarations(&mut self, vm: &Vm, form: Value) {
-        for part in subforms(vm, form) {
-            let operands = || vm.elements(part).skip(1);
-            let named = operands().next().and_then(|operand| quoted(vm, operand));
-            match standard_operator(vm, part) {
+        for part in subforms(&vm.heap, form) {
+            let operands = || vm.heap.elements(part).skip(1);
+            let named = operands().next().and_then(|operand| quoted(&vm.heap, operand));
+            match standard_operator(&vm.heap, part) {
                 Some("SPECIAL") => self.declared_variables.extend(operands()),
                 Some("FTYPE") => self.declared_functions.extend(operands().skip(1)),
                 Some("BOUNDP" | "SET") => self.declared_variables.extend(named),
@@ -96,7 +96,7 @@ impl Facts {
             let (function, arguments) = match *used {
                 Node::GlobalFunction(holder) => (Called::Global(public_name(vm, holder)), None),
                 Node::Call { callee: Callee::Global(holder), ref arguments } => {
-                    match (vm.name(holder), &arguments[..]) {
+                    match (vm.heap.name(holder), &arguments[..]) {
                         ("%DEFUN", [name, function])
                         | ("(SETF SYMBOL-FUNCTION)" | "(SETF FDEFINITION)", [function, name]) => {
                             // `setf` passes its operands through variables.
@@ -107,7 +107,7 @@ impl Facts {
                                 _ => id,
                             };
                             let name =
-                                constant(&source(*name)).and_then(|name| vm.function_symbol(name));
+                                constant(&source(*name)).and_then(|name| vm.heap.function_symbol(name));
                             match (name, lambda(source(*function))) {
                                 (Some(name), Some(known)) => {
                                     self.definitions.entry(name).or_default().push(known)
@@ -155,7 +155,7 @@ impl Facts {
             let (Node::Global(name) | Node::SetGlobal(name, _)) = expression.node else { continue };
             let is_bound =
                 |(bound, scope): &(_, std::ops::Range<_>)| *bound == name && scope.contains(&id);
-            if special_scopes.iter().any(is_bound) || vm.symbol(name).package.is_nil() {
+            if special_scopes.iter().any(is_bound) || vm.heap.symbol(name).package.is_nil() {
                 continue;
             }
             let around =
@@ -179,7 +179,7 @@ impl Facts {
             variables.clone().filter(|v| v.is_used).map(|v| (v.name, v.span)).collect();
         let unused = variables.filter(|v| !used.contains(&(v.name, v.span)));
         let unused = unused
-            .filter(|v| vm.symbol(v.name).package.is_true() && !is_placeholder(vm.name(v.name)));
+            .filter(|v| vm.heap.symbol(v.name).package.is_true() && !is_placeholder(vm.heap.name(v.name)));
         self.unused_variables.extend(unused.filter_map(|v| Some((v.name, v.span?))));
     }
 }
@@ -201,5 +201,5 @@ fn definition(tree: &Tree, function: FunctionId) -> Definition {
 
 /// Our macros call a standard function through a hidden twin of its name.
 fn public_name(vm: &Vm, holder: Value) -> Value {
-    vm.info(holder, sym::ORIGINAL_OF).non_nil().unwrap_or(holder)
+    vm.heap.info(holder, sym::ORIGINAL_OF).non_nil().unwrap_or(holder)
 }

@@ -56,7 +56,7 @@ impl Survey {
 
     pub fn global_uses(&self, vm: &Vm) -> Vec<Report> {
         let is_users_variable = |name: Value| {
-            let cells = vm.symbol(name);
+            let cells = vm.heap.symbol(name);
             let ours = [Package::COMMON_LISP, Package::RLISP, Package::SYSTEM, Package::EXT];
             let is_ours = ours.contains(&cells.package) && cells.kind == VariableKind::Special;
             !is_ours
@@ -77,7 +77,7 @@ impl Survey {
                 && seen.insert((used.function, used.name, used.is_assignment))
         });
         let report = |used: &VariableUse| {
-            let (function, name) = (brief(vm, used.function?), brief(vm, used.name));
+            let (function, name) = (brief(&vm.heap, used.function?), brief(&vm.heap, used.name));
             let (verb, help) = if used.is_assignment {
                 ("sets", "bind it with `let` inside the function, and return what the caller needs")
             } else {
@@ -97,7 +97,7 @@ impl Survey {
     }
 
     fn is_declared_variable(&self, vm: &Vm, name: Value) -> bool {
-        vm.symbol(name).kind != VariableKind::Undeclared
+        vm.heap.symbol(name).kind != VariableKind::Undeclared
             || is_borrowed_variable(vm, name)
             || self.facts.declared_variables.contains(&name)
     }
@@ -120,7 +120,7 @@ impl Survey {
         (!vm.is_operator(name) || vm.is_macro_or_special(name))
             && !self.facts.definitions.contains_key(&name)
             && !self.facts.declared_functions.contains(&name)
-            && !PROBLEM_FUNCTIONS.contains(&vm.name(name))
+            && !PROBLEM_FUNCTIONS.contains(&vm.heap.name(name))
     }
 
     /// A call is wrong only if it fits none of the function's definitions.
@@ -133,7 +133,7 @@ impl Survey {
             Called::Global(name) => {
                 let mut definitions =
                     self.facts.definitions.get(&name).cloned().unwrap_or_default();
-                let original = vm.symbol(name).is_redefined.then(|| vm.original(name));
+                let original = vm.heap.symbol(name).is_redefined.then(|| vm.heap.original(name));
                 for holder in [name].into_iter().chain(original) {
                     if let Some(function) = vm.global_function(holder)? {
                         definitions.extend(existing_definition(vm, function)?);
@@ -150,7 +150,7 @@ impl Survey {
 
 /// Whether `name` is such as `*args*`, which programs use with neither prefix nor declaration.
 fn is_borrowed_variable(vm: &Vm, name: Value) -> bool {
-    vm.symbol(name).value != UNBOUND && is_borrowed_name(vm, name)
+    vm.heap.symbol(name).value != UNBOUND && is_borrowed_name(vm, name)
 }
 
 fn worded(vm: &mut Vm, error: Error, span: Span) -> Result<Report> {
@@ -159,20 +159,20 @@ fn worded(vm: &mut Vm, error: Error, span: Span) -> Result<Report> {
 }
 
 fn existing_definition(vm: &mut Vm, function: Value) -> Result<Option<Definition>> {
-    if let Some(closure) = vm.closure(function) {
+    if let Some(closure) = vm.heap.closure(function) {
         return Ok(Some(Definition::of(&closure.code)));
     }
     let lambda_list = vm.call_named("%FUNCTION-LAMBDA-LIST", &[function])?;
-    vm.root(lambda_list);
-    let signature = crate::compile::signature(vm, lambda_list).ok();
-    let name = vm.builtin_name(function);
+    vm.heap.root(lambda_list);
+    let signature = crate::compile::signature(&mut vm.heap, lambda_list).ok();
+    let name = vm.heap.builtin_name(function);
     Ok(signature.map(|signature| Definition { name, signature, lambda_list, span: None }))
 }
 
 fn mismatch(vm: &Vm, definition: &Definition, arguments: &[Option<Value>]) -> Option<Error> {
     let signature = &definition.signature;
     if !signature.accepts(arguments.len()) {
-        return Some(definition.wrong_count(vm, arguments.len()));
+        return Some(definition.wrong_count(&vm.heap, arguments.len()));
     }
     let keywords = signature.keywords.as_ref()?;
     let pairs = arguments.get(signature.required + signature.optional..)?.iter().enumerate();
@@ -180,15 +180,15 @@ fn mismatch(vm: &Vm, definition: &Definition, arguments: &[Option<Value>]) -> Op
     let given = pairs.map(|(place, &value)| if place % 2 == 0 { value } else { value.or(Some(T)) });
     let given: Vec<_> = given.collect::<Option<_>>()?;
     let (allows_others, found) = (signature.allows_other_keys, &mut vec![UNBOUND; keywords.len()]);
-    match_keywords(vm, definition.name, keywords, allows_others, &given, found).err()
+    match_keywords(&vm.heap, definition.name, keywords, allows_others, &given, found).err()
 }
 
 /// `None` if the user did not write the name: then a macro has bound it.
 fn unused_variable(vm: &Vm, name: Value, form: Span) -> Option<Report> {
-    let spelling = vm.name(name).to_lowercase();
+    let spelling = vm.heap.name(name).to_lowercase();
     Some(Report {
         severity: Severity::Warning,
-        message: format!("The variable {} is never used.", vm.name(name)),
+        message: format!("The variable {} is never used.", vm.heap.name(name)),
         span: Some(vm.place_of_binding(name, form)?),
         help: Some(format!(
             "if that is meant, begin the body with `(declare (ignore {spelling}))`"

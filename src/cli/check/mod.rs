@@ -68,7 +68,7 @@ pub(super) fn global_uses(vm: &mut Vm, files: &[PathBuf]) -> Result<Vec<String>,
     let inputs: Vec<_> = files.iter().cloned().map(Input::Disk).collect();
     let reports = Survey::of(vm, &inputs)?.global_uses(vm);
     let line = |report: Report| {
-        Some(format!("{}: {}", diagnostics::place(vm, report.span?), report.message))
+        Some(format!("{}: {}", diagnostics::place(&vm.heap, report.span?), report.message))
     };
     Ok(reports.into_iter().filter_map(line).collect())
 }

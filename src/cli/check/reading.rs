@@ -75,11 +75,11 @@ impl Survey {
         vm.show_warning = |vm, report| vm.state::<Warnings>().0.push(report.clone());
         let nowhere = vm.toplevel(|vm| {
             let input = vm.call_named("MAKE-CONCATENATED-STREAM", &[])?;
-            vm.root(input);
+            vm.heap.root(input);
             let output = vm.call_named("MAKE-BROADCAST-STREAM", &[])?;
             vm.call_named("MAKE-TWO-WAY-STREAM", &[input, output])
         })?;
-        let silence = STREAMS.map(|name| (vm.system_symbol(name), nowhere));
+        let silence = STREAMS.map(|name| (vm.heap.system_symbol(name), nowhere));
         let mut survey = Survey::default();
         with_bindings(vm, &silence, |vm| {
             for input in inputs {
@@ -107,29 +107,29 @@ impl Survey {
 
     /// Returns the number of the source.
     fn file(&mut self, vm: &mut Vm, source: Source) -> Outcome<u32> {
-        let package = if source.is_library { Package::SYSTEM } else { vm.current_package() };
-        let name = vm.new_string(&source.name);
+        let package = if source.is_library { Package::SYSTEM } else { vm.heap.current_package() };
+        let name = vm.heap.new_string(&source.name);
         let truename = attempt(vm, |vm| vm.call_named("TRUENAME", &[name]))?;
         let bindings = [
             (sym::PACKAGE_VAR, package),
-            (sym::READTABLE, vm.special(sym::READTABLE)),
-            (vm.system_symbol("*LOAD-TRUENAME*"), truename.into()),
+            (sym::READTABLE, vm.heap.special(sym::READTABLE)),
+            (vm.heap.system_symbol("*LOAD-TRUENAME*"), truename.into()),
         ];
-        let number = vm.add_source(source);
-        self.seen.push(vm.source(number).clone());
+        let number = vm.heap.add_source(source);
+        self.seen.push(vm.heap.source(number).clone());
         with_bindings(vm, &bindings, |vm| self.forms(vm, number)).map(|()| number)
     }
 
     fn forms(&mut self, vm: &mut Vm, number: u32) -> Outcome {
-        let (source, mut position) = (vm.source(number).clone(), 0);
+        let (source, mut position) = (vm.heap.source(number).clone(), 0);
         let outline = Outline::new(&source.text);
         loop {
             let input = TextInput { source: source.clone(), number: Some(number), position };
-            let input = vm.new_native(input);
-            vm.root(input);
+            let input = vm.heap.new_native(input);
+            vm.heap.root(input);
             match attempt(vm, |vm| Reader::new(vm, input).read_with_span())? {
                 Some(Some((form, Some(span)))) => {
-                    vm.root(form);
+                    vm.heap.root(form);
                     let part = outline.part_at(span.start as usize);
                     // After an unclosed form, the outline takes every other to be inside it.
                     let found = part.filter(|part| part.parent().is_none()).and_then(disagreement);
@@ -148,8 +148,8 @@ impl Survey {
                     };
                     // It is reported once, and not again at each use of what it would define.
                     if let Some(name) = broken.child(1).and_then(|name| name.name()) {
-                        let package = vm.current_package();
-                        self.facts.excuse(vm.intern(package, &name.to_uppercase()));
+                        let package = vm.heap.current_package();
+                        self.facts.excuse(vm.heap.intern(package, &name.to_uppercase()));
                     }
                     let start = broken.range().start;
                     let Some(next) = source.text[start..].find("\n(def") else { return Ok(()) };
@@ -161,12 +161,12 @@ impl Survey {
 
     /// `form` is rooted.
     fn toplevel(&mut self, vm: &mut Vm, form: Value, outer: Span, depth: usize) -> Outcome {
-        let span = vm.origin(form).filter(|&span| outer.holds(span)).unwrap_or(outer);
-        let context = Context::global(vm, Some(span));
+        let span = vm.heap.origin(form).filter(|&span| outer.holds(span)).unwrap_or(outer);
+        let context = Context::global(&vm.heap, Some(span));
         if depth < DEEPEST_TOPLEVEL
             && let Some(parts) = toplevel_parts(vm, form)?
         {
-            vm.root_all(&parts);
+            vm.heap.root_all(&parts);
             return parts.into_iter().try_for_each(|part| self.toplevel(vm, part, span, depth + 1));
         }
         let Some(tree) = attempt(vm, |vm| compile::analyze(vm, form, context))? else {
@@ -174,7 +174,7 @@ impl Survey {
             return Ok(());
         };
         // Making the definitions runs Lisp code, and so may collect garbage.
-        tree.values().for_each(|value| _ = vm.root(value));
+        tree.values().for_each(|value| _ = vm.heap.root(value));
         self.facts.gather(vm, form, &tree);
         for expression in &tree.expressions {
             // The compiler has warned of those that are inside a function.
@@ -185,7 +185,7 @@ impl Survey {
         if context.is_library {
             return Ok(());
         }
-        if lists(SETTINGS, standard_operator(vm, form)) {
+        if lists(SETTINGS, standard_operator(&vm.heap, form)) {
             attempt(vm, |vm| compile::eval(vm, form, context))?;
         }
         for (inner, span, function) in evaluated_forms(vm, form, &tree) {
@@ -202,11 +202,11 @@ impl Survey {
     }
 
     fn define(&mut self, vm: &mut Vm, form: Value, context: Context) -> Outcome {
-        let operator = standard_operator(vm, form);
+        let operator = standard_operator(&vm.heap, form);
         if lists(DEFINERS, operator) {
             attempt(vm, |vm| compile::eval(vm, form, context))?;
         } else if lists("DEFVAR DEFPARAMETER DEFCONSTANT", operator)
-            && let Ok([_, name, rest @ ..]) = vm.to_vec(form).as_deref()
+            && let Ok([_, name, rest @ ..]) = vm.heap.to_vec(form).as_deref()
             && name.is_symbol()
         {
             if operator == Some("DEFCONSTANT") {
@@ -228,20 +228,20 @@ impl Survey {
     /// If `call` is one of `load`, of `require`, or of a function with such a name, this reads the
     /// files that are named in `form`. It gives false for a `load` of a file that cannot be known.
     fn follow_load(&mut self, vm: &mut Vm, call: Value, form: Value) -> Outcome<bool> {
-        let operator = vm.uncons(call).map(|(operator, _)| operator).filter(|o| o.is_symbol());
-        let name = operator.map_or("", |operator| vm.name(operator));
+        let operator = vm.heap.uncons(call).map(|(operator, _)| operator).filter(|o| o.is_symbol());
+        let name = operator.map_or("", |operator| vm.heap.name(operator));
         let (is_load, is_module) = (name == "LOAD", name == "REQUIRE");
         if !name.starts_with("LOAD") && !name.starts_with("REQUIRE") {
             return Ok(true);
         }
         let literal = |part: Value| {
-            let name = quoted(vm, part).unwrap_or(part);
+            let name = quoted(&vm.heap, part).unwrap_or(part);
             let is_name =
-                (is_load || is_module) && name.is_symbol() && (name != part || vm.is_keyword(name));
-            if is_name { Some(vm.name(name).to_lowercase()) } else { vm.text(name) }
+                (is_load || is_module) && name.is_symbol() && (name != part || vm.heap.is_keyword(name));
+            if is_name { Some(vm.heap.name(name).to_lowercase()) } else { vm.heap.text(name) }
         };
-        let mut is_known = !is_load || vm.elements(call).nth(1).and_then(literal).is_some();
-        let names: Vec<_> = subforms(vm, form).filter_map(literal).collect();
+        let mut is_known = !is_load || vm.heap.elements(call).nth(1).and_then(literal).is_some();
+        let names: Vec<_> = subforms(&vm.heap, form).filter_map(literal).collect();
         for name in names {
             let ours = |file: String| {
                 Some(Source { text: bundled::text(&file)?, name: file, is_library: false })
@@ -264,7 +264,7 @@ impl Survey {
 fn evaluated_forms(vm: &Vm, form: Value, tree: &Tree) -> Vec<(Value, Span, FunctionId)> {
     // An expression keeps only the outermost of the forms that came to it, but the innermost place.
     let written: HashMap<_, _> =
-        subforms(vm, form).filter_map(|part| Some((vm.origin(part)?, part))).collect();
+        subforms(&vm.heap, form).filter_map(|part| Some((vm.heap.origin(part)?, part))).collect();
     let (mut forms, mut seen) = (Vec::new(), HashSet::default());
     for expression in &tree.expressions {
         let Some(span) = expression.span else { continue };
@@ -278,8 +278,8 @@ fn evaluated_forms(vm: &Vm, form: Value, tree: &Tree) -> Vec<(Value, Span, Funct
 /// The forms that `form` comes to, if they too are at top level.
 fn toplevel_parts(vm: &mut Vm, form: Value) -> Outcome<Option<Vec<Value>>> {
     let parts_after =
-        |count| vm.to_vec(form).ok().and_then(|parts| Some(parts.get(count..)?.into()));
-    Ok(match standard_operator(vm, form) {
+        |count| vm.heap.to_vec(form).ok().and_then(|parts| Some(parts.get(count..)?.into()));
+    Ok(match standard_operator(&vm.heap, form) {
         Some("PROGN") => parts_after(1),
         Some("EVAL-WHEN") => parts_after(2),
         Some(_) => None,
@@ -292,15 +292,15 @@ fn toplevel_parts(vm: &mut Vm, form: Value) -> Outcome<Option<Vec<Value>>> {
 
 /// A definition inside another form may never be reached, so it must not replace one that was.
 fn would_redefine(vm: &Vm, form: Value) -> bool {
-    let name = vm.elements(form).nth(1).filter(|name| name.is_symbol());
-    lists("DEFUN DEFMACRO", standard_operator(vm, form))
+    let name = vm.heap.elements(form).nth(1).filter(|name| name.is_symbol());
+    lists("DEFUN DEFMACRO", standard_operator(&vm.heap, form))
         && name.is_some_and(|name| vm.is_operator(name))
 }
 
 fn is_mere_data(vm: &Vm, tree: &Tree) -> bool {
     let mut toplevel = tree.expressions.iter().filter(|expression| expression.function == 0);
     toplevel.all(|expression| match expression.node {
-        Node::Call { callee: Callee::Global(name), .. } => lists(CONSTRUCTORS, Some(vm.name(name))),
+        Node::Call { callee: Callee::Global(name), .. } => lists(CONSTRUCTORS, Some(vm.heap.name(name))),
         Node::Call { .. } | Node::Go(..) => false,
         _ => true,
     })
@@ -308,7 +308,7 @@ fn is_mere_data(vm: &Vm, tree: &Tree) -> bool {
 
 /// The Lisp file that `(load name)` would read.
 fn source_on_disk(vm: &mut Vm, name: &str) -> Outcome<Option<Source>> {
-    let name = vm.new_string(name);
+    let name = vm.heap.new_string(name);
     let found = attempt(vm, |vm| {
         let pathname = vm.call_named("%FIND-SOURCE", &[name])?;
         vm.call_named("NAMESTRING", &[pathname])
@@ -316,7 +316,7 @@ fn source_on_disk(vm: &mut Vm, name: &str) -> Outcome<Option<Source>> {
     let is_lisp = |name: &String| {
         [".lisp", ".lsp", ".cl"].iter().any(|end| name.to_lowercase().ends_with(end))
     };
-    Ok(found.and_then(|name| vm.text(name)).filter(is_lisp).and_then(|name| {
+    Ok(found.and_then(|name| vm.heap.text(name)).filter(is_lisp).and_then(|name| {
         let text = files::decode(&std::fs::read(&name).ok()?).into();
         Some(Source { name, text, is_library: false })
     }))

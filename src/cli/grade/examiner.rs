@@ -32,8 +32,8 @@ fn trusting<V>(
 }
 
 fn call_in(vm: &mut Vm, package: &str, name: &str, arguments: &[Value]) -> Result {
-    let package = vm.find_package(package).unwrap_or(Package::USER);
-    let function = vm.intern(package, name);
+    let package = vm.heap.find_package(package).unwrap_or(Package::USER);
+    let function = vm.heap.intern(package, name);
     vm.call(function, arguments)
 }
 
@@ -44,12 +44,12 @@ pub(super) fn survey_mazes(extra: &[PathBuf]) -> std::result::Result<String, Gra
             files::load_bundled(vm, file)?;
         }
         let names: Vec<_> =
-            extra.iter().map(|path| vm.new_string(&path.to_string_lossy())).collect();
-        let names = vm.list(&names);
+            extra.iter().map(|path| vm.heap.new_string(&path.to_string_lossy())).collect();
+        let names = vm.heap.list(&names);
         let survey = call_in(vm, "CL-USER", "SURVEY-MAZES", &[names])?;
-        Ok(match vm.uncons(survey) {
-            Some((reason, _)) => Err(GradeError::Maze(vm.expect_text(reason)?)),
-            None => Ok(vm.expect_text(survey)?),
+        Ok(match vm.heap.uncons(survey) {
+            Some((reason, _)) => Err(GradeError::Maze(vm.heap.expect_text(reason)?)),
+            None => Ok(vm.heap.expect_text(survey)?),
         })
     })?
 }
@@ -62,13 +62,13 @@ impl Examiner {
         vm.define_builtins(BUILTINS);
         let watchdog = Watchdog::start();
         let examination = Examination { limits, watchdog, loader: Loader::default(), trial: None };
-        let shared = vm.new_native(Shared(Rc::new(RefCell::new(examination))));
+        let shared = vm.heap.new_native(Shared(Rc::new(RefCell::new(examination))));
         vm.define_variable(EXAMINATION, shared);
         trusting(&mut vm, |vm| {
             for name in TEST_FILES {
                 files::load_bundled(vm, &format!("grade/{name}.lisp"))?;
             }
-            let mazes = vm.new_string(mazes);
+            let mazes = vm.heap.new_string(mazes);
             call_in(vm, "RLISP/GRADE", "BEGIN", &[mazes])
         })?;
         Ok(Examiner(vm))
@@ -76,9 +76,9 @@ impl Examiner {
 
     pub fn run_test(&mut self, name: &str) -> std::result::Result<Verdict, GradeError> {
         trusting(&mut self.0, |vm| {
-            let name = vm.new_string(name);
+            let name = vm.heap.new_string(name);
             let reason = call_in(vm, "RLISP/GRADE", "RUN-TEST", &[name])?;
-            reason.non_nil().map(|reason| vm.expect_text(reason)).transpose()
+            reason.non_nil().map(|reason| vm.heap.expect_text(reason)).transpose()
         })
     }
 }
@@ -113,8 +113,8 @@ impl NativeObject for Shared {
 }
 
 fn examination(vm: &mut Vm) -> Result<Shared> {
-    let variable = vm.system_symbol(EXAMINATION);
-    vm.native(vm.special(variable)).cloned().ok_or_else(no_subject)
+    let variable = vm.heap.system_symbol(EXAMINATION);
+    vm.heap.native(vm.heap.special(variable)).cloned().ok_or_else(no_subject)
 }
 
 fn with_trial(vm: &mut Vm, body: impl FnOnce(&mut Vm, &mut Trial) -> Result) -> Result {
@@ -129,18 +129,18 @@ fn no_subject() -> Error {
 builtins! {
     /// The text of the submitted file that stands for `name`, or NIL.
     "%submitted-file" (name) |vm| {
-        Ok(submitted_file(&vm.expect_text(name)?).map_or(NIL, |(_, text)| vm.new_string(&text)))
+        Ok(submitted_file(&vm.heap.expect_text(name)?).map_or(NIL, |(_, text)| vm.heap.new_string(&text)))
     }
 
     /// Replaces the subject by a new one that has loaded the files `names`. Returns a
     /// (reason excused) list for each form that went wrong.
     "%start-subject" (dialect names) |vm| {
-        let dialect = match vm.keyword_name(dialect) {
+        let dialect = match vm.heap.keyword_name(dialect) {
             Some("CLISP") => Some(Dialect::Clisp),
             Some("SBCL") => Some(Dialect::Sbcl),
             _ => None,
         };
-        let names = vm.elements(names).map(|name| vm.expect_text(name));
+        let names = vm.heap.elements(names).map(|name| vm.heap.expect_text(name));
         let names = names.collect::<Result<Vec<_>>>()?;
         let shared = examination(vm)?;
         let mut examination = shared.0.borrow_mut();
@@ -149,14 +149,14 @@ builtins! {
         trusting(&mut subject.vm, |vm| files::load_bundled(vm, "grade/stand-in.lisp"))
             .map_err(|error| Error::plain("PROGRAM-ERROR", error))?;
         let faults = examination.loader.load(&mut subject, &names);
-        let globals = Globals::of(&subject.vm);
+        let globals = Globals::of(&subject.vm.heap);
         examination.trial = Some(Trial { subject, bridge: Bridge::default(), globals });
         let faults = faults.iter().map(|fault| {
-            let reason = vm.new_string(&fault.reason);
-            vm.list(&[reason, fault.is_excused.into()])
+            let reason = vm.heap.new_string(&fault.reason);
+            vm.heap.list(&[reason, fault.is_excused.into()])
         });
         let faults: Vec<_> = faults.collect();
-        Ok(vm.list(&faults))
+        Ok(vm.heap.list(&faults))
     }
 
     /// Gives the subject the time for another test.
@@ -174,18 +174,18 @@ builtins! {
             let limits = subject.limits;
             let longest = if small.is_true() { limits.small_time() } else { limits.time };
             let outcome = subject.attempt(longest, |inner| {
-                let sent = vm.elements(arguments).map(|value| bridge.send(vm, inner, value));
+                let sent = vm.heap.elements(arguments).map(|value| bridge.send(&vm.heap, &mut inner.heap, value));
                 let sent: Vec<_> = sent.collect();
-                if let Some(helper) = vm.text(name) {
+                if let Some(helper) = vm.heap.text(name) {
                     return call_in(inner, STAND_IN, &helper, &sent);
                 }
-                let function = bridge.send(vm, inner, name);
+                let function = bridge.send(&vm.heap, &mut inner.heap, name);
                 inner.call(function, &sent)
             });
             match outcome {
-                Ok(value) => Ok(bridge.fetch(vm, &mut subject.vm, value)),
+                Ok(value) => Ok(bridge.fetch(&mut vm.heap, &mut subject.vm.heap, value)),
                 Err(trouble) => {
-                    let text = vm.new_string(&trouble.to_string());
+                    let text = vm.heap.new_string(&trouble.to_string());
                     vm.values(&[NIL, text, trouble.is_exhausted.into()])
                 }
             }
@@ -198,16 +198,16 @@ builtins! {
         let count = count.expect_index()?;
         with_trial(vm, |vm, trial| {
             let inner = &mut trial.subject.vm;
-            let symbol = submitted_symbol(inner, vm.name(name.expect_symbol()?));
-            let function = inner.symbol(symbol).function();
-            let (text, fits) = match inner.closure(function).map(|closure| &closure.code) {
+            let symbol = submitted_symbol(&mut inner.heap, vm.heap.name(name.expect_symbol()?));
+            let function = inner.heap.symbol(symbol).function();
+            let (text, fits) = match inner.heap.closure(function).map(|closure| &closure.code) {
                 Some(code) if code.lambda_list.is_nil() => ("()".into(), count == 0),
-                Some(code) => (brief(inner, code.lambda_list), code.signature.accepts(count)),
+                Some(code) => (brief(&inner.heap, code.lambda_list), code.signature.accepts(count)),
                 None if function == UNBOUND => return Ok(NIL),
                 None => (String::new(), true),
             };
-            let text = vm.new_string(&text.to_lowercase());
-            Ok(vm.list(&[text, fits.into()]))
+            let text = vm.heap.new_string(&text.to_lowercase());
+            Ok(vm.heap.list(&[text, fits.into()]))
         })
     }
 
@@ -215,8 +215,8 @@ builtins! {
     "%subject-globals" () |vm| {
         with_trial(vm, |vm, trial| {
             let findings = trial.globals.breaches(&trial.subject);
-            let findings: Vec<_> = findings.iter().map(|text| vm.new_string(text)).collect();
-            Ok(vm.list(&findings))
+            let findings: Vec<_> = findings.iter().map(|text| vm.heap.new_string(text)).collect();
+            Ok(vm.heap.list(&findings))
         })
     }
 }

@@ -31,13 +31,13 @@ impl Globals {
     /// A sentence for each use of a global variable in the text of the files that `subject` has
     /// loaded or, failing that, for each one that it has made or changed since.
     pub fn breaches(&self, subject: &Subject) -> Vec<String> {
-        let sources = subject.vm.sources().filter(|source| !source.is_library);
+        let sources = subject.vm.heap.sources().filter(|source| !source.is_library);
         let files = sources.map(|source| PathBuf::from(&source.name)).filter(|file| file.is_file());
         let files: Vec<_> = files.collect();
         // The check defines the program again, which must not disturb the subject.
         let mut reader = subject.empty_twin();
         match reader.attempt(subject.limits.time, |vm| Ok(global_uses(vm, &files)?)) {
-            Ok(uses) if uses.is_empty() => self.litter(&subject.vm),
+            Ok(uses) if uses.is_empty() => self.litter(&subject.vm.heap),
             Ok(uses) => uses,
             Err(trouble) => vec![format!("Expanding the submission's macros {trouble}")],
         }

@@ -54,19 +54,19 @@ impl Loader {
     fn load_file(&mut self, subject: &mut Subject, name: &str, text: String) {
         let vm = &mut subject.vm;
         let [pathname, truename] =
-            ["*LOAD-PATHNAME*", "*LOAD-TRUENAME*"].map(|n| vm.system_symbol(n));
+            ["*LOAD-PATHNAME*", "*LOAD-TRUENAME*"].map(|n| vm.heap.system_symbol(n));
         let saved = [sym::PACKAGE_VAR, sym::READTABLE, pathname, truename]
             .map(|variable| (variable, vm.heap.root(vm.heap.special(variable))));
-        let file = vm.new_string(name);
+        let file = vm.heap.new_string(name);
         if let Ok(path) = vm.toplevel(|vm| vm.call_named("TRUENAME", &[file])) {
-            (vm.symbol_mut(pathname).value, vm.symbol_mut(truename).value) = (path, path);
+            (vm.heap.symbol_mut(pathname).value, vm.heap.symbol_mut(truename).value) = (path, path);
         }
         let input =
             vm.open_source(Source { name: name.into(), text: text.into(), is_library: false });
         let most = self.faults.len() + MOST_FAULTS;
         while self.faults.len() < most && self.load_form(subject, name, input) {}
         for (variable, value) in saved {
-            subject.vm.symbol_mut(variable).value = value;
+            subject.vm.heap.symbol_mut(variable).value = value;
         }
     }
 
@@ -81,23 +81,23 @@ impl Loader {
                 self.note(name, &trouble, false);
                 subject.restart_clock();
                 let fault = trouble.report.and_then(|report| report.span);
-                let input = subject.vm.native_mut(input);
+                let input = subject.vm.heap.native_mut(input);
                 return input.is_some_and(|input| skip_to_next_form(input, fault));
             }
         };
-        let is_definition = subject.vm.uncons(form).is_some_and(|(first, _)| first == sym::DEFUN);
+        let is_definition = subject.vm.heap.uncons(form).is_some_and(|(first, _)| first == sym::DEFUN);
         let key = (name.to_string(), span.map_or(0, |span| span.start));
         let outcome = self.exhausted.get(&key).cloned().map_or_else(
             || {
                 subject.attempt(time, |vm| {
-                    let context = Context::global(vm, span);
+                    let context = Context::global(&vm.heap, span);
                     compile::eval(vm, form, context)
                 })
             },
             Err,
         );
         if let Err(mut trouble) = outcome {
-            trouble.place = trouble.place.or_else(|| Some(place(&subject.vm, span?)));
+            trouble.place = trouble.place.or_else(|| Some(place(&subject.vm.heap, span?)));
             // A loader may take a missing file for NIL, so the error can be of any kind, and later.
             let is_excused = trouble.report.is_some()
                 && !trouble.is_exhausted

@@ -80,7 +80,7 @@ impl Subject {
         body: impl FnOnce(&mut Vm) -> Result<V>,
     ) -> std::result::Result<V, Box<Trouble>> {
         let allowed = longest.min(self.limits.time.saturating_sub(self.started.elapsed()));
-        let attention = self.vm.attention.clone();
+        let attention = self.vm.heap.attention.clone();
         let outcome = match allowed {
             Duration::ZERO => Err(Halt::Timeout),
             _ => self.watchdog.guard(attention, allowed, || self.vm.toplevel(body)),
@@ -102,6 +102,6 @@ impl Subject {
         };
         let span = report.as_ref().and_then(|report| report.span);
         let is_exhausted = halt == Halt::Timeout || storage.is_some();
-        Trouble { what, place: span.map(|span| place(&self.vm, span)), is_exhausted, report }
+        Trouble { what, place: span.map(|span| place(&self.vm.heap, span)), is_exhausted, report }
     }
 }

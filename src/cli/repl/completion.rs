@@ -11,23 +11,23 @@ use super::commands::COMMANDS;
 pub(super) fn names(vm: &Vm, typed: &str, is_whole_input: bool) -> Vec<String> {
     let (prefix, start) = typed.split_at(typed.rfind(':').map_or(0, |colon| colon + 1));
     let package = match prefix.trim_end_matches(':') {
-        _ if prefix.is_empty() => Some(vm.current_package()),
+        _ if prefix.is_empty() => Some(vm.heap.current_package()),
         "" => Some(Package::KEYWORD),
-        name => vm.find_package(&name.to_uppercase()),
+        name => vm.heap.find_package(&name.to_uppercase()),
     };
     let Some(package) = package else { return Vec::new() };
     let exported = |package| {
-        vm.package(package).symbols().filter(|&(_, visibility)| visibility == Visibility::External)
+        vm.heap.package(package).symbols().filter(|&(_, visibility)| visibility == Visibility::External)
     };
     let mut symbols: Vec<_> = exported(package).collect();
     if prefix.is_empty() || prefix.ends_with("::") {
         // Every typo is interned too, so a name of the user's must have some meaning.
         symbols
-            .extend(vm.package(package).symbols().filter(|&(symbol, _)| has_meaning(vm, symbol)));
-        symbols.extend(vm.package(package).uses.iter().copied().flat_map(exported));
+            .extend(vm.heap.package(package).symbols().filter(|&(symbol, _)| has_meaning(vm, symbol)));
+        symbols.extend(vm.heap.package(package).uses.iter().copied().flat_map(exported));
     }
     let mut names: Vec<_> =
-        symbols.iter().map(|&(symbol, _)| vm.name(symbol).to_lowercase()).collect();
+        symbols.iter().map(|&(symbol, _)| vm.heap.name(symbol).to_lowercase()).collect();
     if prefix.is_empty() {
         names.push("rlisp:".into());
     } else if prefix == ":" && is_whole_input {
@@ -42,7 +42,7 @@ pub(super) fn names(vm: &Vm, typed: &str, is_whole_input: bool) -> Vec<String> {
 }
 
 fn has_meaning(vm: &Vm, symbol: Value) -> bool {
-    let cells = vm.symbol(symbol);
+    let cells = vm.heap.symbol(symbol);
     vm.is_operator(symbol)
         || cells.value != UNBOUND
         || cells.kind != VariableKind::Undeclared
@@ -69,10 +69,10 @@ pub(super) fn usage(vm: &mut Vm, text: &str, position: usize) -> Result<Option<S
     for operator in operators.filter(|operator| operator.range().end < position) {
         let typed = operator.text().to_uppercase();
         let (package, name) = match typed.split_once(':') {
-            Some((package, name)) => (vm.find_package(package), name.trim_start_matches(':')),
-            None => (Some(vm.current_package()), &*typed),
+            Some((package, name)) => (vm.heap.find_package(package), name.trim_start_matches(':')),
+            None => (Some(vm.heap.current_package()), &*typed),
         };
-        if let Some((symbol, _)) = package.and_then(|package| vm.find_symbol(package, name))
+        if let Some((symbol, _)) = package.and_then(|package| vm.heap.find_symbol(package, name))
             && let Some(parameters) = parameters(vm, symbol)?
         {
             return Ok(Some(
@@ -90,7 +90,7 @@ fn parameters(vm: &mut Vm, symbol: Value) -> Result<Option<String>> {
     let expander = compile::macro_function(vm, symbol, compile::Scope::GLOBAL, false)?;
     let Some(function) = expander.or(vm.global_function(symbol)?) else { return Ok(None) };
     let list = vm.call_named("%FUNCTION-LAMBDA-LIST", &[function])?;
-    let mut words = vm.elements(list).map(|item| brief(vm, item).replace("RLISP.SYSTEM::", ""));
+    let mut words = vm.heap.elements(list).map(|item| brief(&vm.heap, item).replace("RLISP.SYSTEM::", ""));
     let mut shown = Vec::new();
     while let Some(word) = words.next() {
         // A macro's caller does not supply these.

@@ -64,7 +64,7 @@ fn converse(repl: Repl) -> rustyline::Result<Result<(), Halt>> {
     loop {
         let repl = repl_of(&mut editor);
         let (prompt, has_own_syntax) =
-            (repl.prompt(), Readtable::current(&repl.session.vm).is_some());
+            (repl.prompt(), Readtable::current(&repl.session.vm.heap).is_some());
         if has_own_syntax {
             editor.unbind_sequence(ENTER);
         } else {

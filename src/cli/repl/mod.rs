@@ -44,7 +44,7 @@ impl Repl<'_> {
     /// Runs a command, or the forms of one input. It fails only when the REPL must end.
     fn respond(&mut self, input: &str) -> std::result::Result<(), Halt> {
         // A Ctrl-C that came too late for the last input is not meant for this one.
-        self.session.vm.attention.take(Request::Interrupt);
+        self.session.vm.heap.attention.take(Request::Interrupt);
         let width = self.width;
         let outcome = match Command::parse(input) {
             Some((command, argument)) => self.obey(command, argument),
@@ -65,8 +65,8 @@ impl Repl<'_> {
 
     /// It names the package, unless that is the usual one.
     fn prompt(&self) -> String {
-        let (vm, package) = (&self.session.vm, self.session.vm.current_package());
-        let names = vm.package(package).names.iter().filter(|_| package != Package::USER);
+        let (vm, package) = (&self.session.vm, self.session.vm.heap.current_package());
+        let names = vm.heap.package(package).names.iter().filter(|_| package != Package::USER);
         format!("{}> ", names.min_by_key(|name| name.len()).map_or("", String::as_str))
     }
 
@@ -76,8 +76,8 @@ impl Repl<'_> {
         let quiet = [(sym::READ_SUPPRESS, T), (sym::DEBUGGER_HOOK, NIL)];
         let vm = &mut self.session.vm;
         let class = vm.toplevel(|vm| {
-            let stream = vm.new_native(TextInput::new(input.into()));
-            vm.root(stream);
+            let stream = vm.heap.new_native(TextInput::new(input.into()));
+            vm.heap.root(stream);
             let outcome = vm.with_bindings(&quiet, |vm| {
                 while syntax::read(vm, stream)?.is_some() {}
                 Ok(())
@@ -103,11 +103,11 @@ fn evaluate(vm: &mut Vm, text: &str, width: usize) -> Result<()> {
         let all = if form.is_cons() {
             vm.call_named("%EVALUATE-AT-PROMPT", &[form])?
         } else {
-            let context = Context::global(vm, span);
-            compile::eval(vm, form, context).map(|value| vm.list(&[value]))?
+            let context = Context::global(&vm.heap, span);
+            compile::eval(vm, form, context).map(|value| vm.heap.list(&[value]))?
         };
-        let values = vm.to_vec(all)?;
-        vm.root_all(&[form, all]);
+        let values = vm.heap.to_vec(all)?;
+        vm.heap.root_all(&[form, all]);
         remember(vm, &["+", "++", "+++"], form)?;
         remember(vm, &["/", "//", "///"], all)?;
         remember(vm, &["*", "**", "***"], values.first().copied().into())?;
@@ -124,10 +124,10 @@ fn evaluate(vm: &mut Vm, text: &str, width: usize) -> Result<()> {
 /// Puts `value` in the first of `variables`, and moves what they held along.
 fn remember(vm: &mut Vm, variables: &[&str], mut value: Value) -> Result<()> {
     for name in variables {
-        let variable = vm.root(value);
-        let symbol = vm.system_symbol(name);
+        let variable = vm.heap.root(value);
+        let symbol = vm.heap.system_symbol(name);
         value = vm.symbol_value(symbol).unwrap_or(NIL);
-        vm.symbol_mut(symbol).value = variable;
+        vm.heap.symbol_mut(symbol).value = variable;
     }
     Ok(())
 }

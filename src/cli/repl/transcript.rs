@@ -9,7 +9,7 @@ pub(super) fn run(mut repl: Repl) -> Result<(), Halt> {
     // The program's own stream is used, so that its `read-line` gets the lines that follow.
     while let Some(line) = repl
         .session
-        .attempt(|vm| vm.call_named("READ-LINE", &[T, NIL]).map(|line| vm.text(line)))?
+        .attempt(|vm| vm.call_named("READ-LINE", &[T, NIL]).map(|line| vm.heap.text(line)))?
     {
         if input.is_empty() && line.trim().is_empty() {
             continue;

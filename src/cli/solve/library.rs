@@ -38,14 +38,14 @@ pub(super) struct Outcome {
 
 /// Calls the function `name` of `package`, and keeps the result from the collector.
 fn call(vm: &mut Vm, package: Value, name: &str, arguments: &[Value]) -> Result {
-    let function = vm.intern(package, name);
+    let function = vm.heap.intern(package, name);
     let result = vm.call(function, arguments)?;
-    Ok(vm.root(result))
+    Ok(vm.heap.root(result))
 }
 
 /// Calls a function of draw.lisp.
 pub(super) fn draw(vm: &mut Vm, name: &str, arguments: &[Value]) -> Result {
-    let package = vm.find_package("RLISP/DRAW").unwrap_or(Package::USER);
+    let package = vm.heap.find_package("RLISP/DRAW").unwrap_or(Package::USER);
     call(vm, package, name, arguments)
 }
 
@@ -65,13 +65,13 @@ fn filename(vm: &mut Vm, origin: &Origin) -> Result {
         Origin::Disk(path) => path,
         Origin::Piped(file) => file.path(),
         Origin::Bundled(name) => {
-            let name = vm.new_string(name);
+            let name = vm.heap.new_string(name);
             let pathname = vm.call_named("LIBRARY-FILE", &[name])?;
             return vm.call_named("NAMESTRING", &[pathname]);
         }
     };
     files::permit_siblings(vm, path);
-    Ok(vm.new_string(&path.to_string_lossy()))
+    Ok(vm.heap.new_string(&path.to_string_lossy()))
 }
 
 pub(super) fn make_problem(vm: &mut Vm, puzzle: &Puzzle, entrance: Option<[u32; 2]>) -> Result {
@@ -81,7 +81,7 @@ pub(super) fn make_problem(vm: &mut Vm, puzzle: &Puzzle, entrance: Option<[u32; 
         Puzzle::DogMaze(origin) => ("LOAD-DOG-MAZE-PROBLEM", filename(vm, origin)?),
         Puzzle::Board(board) => {
             let tiles: Vec<_> = board.tiles().iter().map(|&tile| integer(tile.into())).collect();
-            ("MAKE-PUZZLE-PROBLEM", vm.list(&tiles))
+            ("MAKE-PUZZLE-PROBLEM", vm.heap.list(&tiles))
         }
     };
     let cell = entrance.into_iter().flatten().map(integer);
@@ -90,8 +90,8 @@ pub(super) fn make_problem(vm: &mut Vm, puzzle: &Puzzle, entrance: Option<[u32; 
 
 /// The user's symbol called `name`, if it names a function.
 pub(super) fn find_function(vm: &mut Vm, name: &str) -> Option<Value> {
-    let (symbol, _) = vm.find_symbol(Package::USER, &name.to_uppercase())?;
-    let cells = vm.symbol(symbol);
+    let (symbol, _) = vm.heap.find_symbol(Package::USER, &name.to_uppercase())?;
+    let cells = vm.heap.symbol(symbol);
     (cells.package == Package::USER && cells.function().bound().is_some()).then_some(symbol)
 }
 
@@ -99,8 +99,8 @@ pub(super) fn find_function(vm: &mut Vm, name: &str) -> Option<Value> {
 pub(super) fn definitions(vm: &mut Vm, searches: &[String]) -> Vec<Value> {
     let names = PROBLEM_FUNCTIONS.into_iter().chain(searches.iter().map(String::as_str));
     let function = |name| {
-        let function = find_function(vm, name).map(|symbol| vm.symbol(symbol).function());
-        vm.root(function.into())
+        let function = find_function(vm, name).map(|symbol| vm.heap.symbol(symbol).function());
+        vm.heap.root(function.into())
     };
     names.map(function).collect()
 }
@@ -111,20 +111,20 @@ pub(super) fn outcome(vm: &mut Vm, run: Value) -> Result<Outcome> {
         (field("NAME")?, field("COST")?, field("ACTIONS")?, field("NOTE")?);
     let (entered, expanded, maintained) =
         (field("ENTERED")?, field("EXPANDED")?, field("MAINTAINED")?);
-    let actions = vm.to_vec(actions)?.into_iter().map(|action| match action.is_symbol() {
-        true => Ok(vm.name(action).to_lowercase()),
+    let actions = vm.heap.to_vec(actions)?.into_iter().map(|action| match action.is_symbol() {
+        true => Ok(vm.heap.name(action).to_lowercase()),
         false => princ(vm, action),
     });
     let actions = actions.collect::<Result<_>>()?;
     Ok(Outcome {
-        algorithm: vm.expect_text(name)?,
+        algorithm: vm.heap.expect_text(name)?,
         solved: cost != NIL,
         cost: json_number(vm, cost),
         actions: (cost != NIL).then_some(actions),
         entered: entered.as_fixnum(),
         expanded: expanded.as_fixnum(),
         maintained: maintained.as_fixnum(),
-        note: vm.text(note),
+        note: vm.heap.text(note),
     })
 }
 
@@ -133,6 +133,6 @@ fn json_number(vm: &Vm, number: Value) -> Option<Number> {
         (Some(integer), _) => Some(integer.into()),
         // By way of its digits, or 0.1 would become 0.10000000149011612.
         (_, Some(single)) => Number::from_f64(single.to_string().parse().ok()?),
-        _ => Number::from_f64(numbers::Real::of(vm, number)?.to_float(numbers::Precision::Double)),
+        _ => Number::from_f64(numbers::Real::of(&vm.heap, number)?.to_float(numbers::Precision::Double)),
     }
 }

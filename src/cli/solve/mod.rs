@@ -104,11 +104,11 @@ pub(super) fn run(arguments: SolveArgs) -> ExitCode {
         let outcome = session.attempt(|vm| {
             let [standard, trace, errors] =
                 ["*STANDARD-OUTPUT*", "*TRACE-OUTPUT*", "*ERROR-OUTPUT*"]
-                    .map(|name| vm.system_symbol(name));
-            let output = vm.special(standard);
+                    .map(|name| vm.heap.system_symbol(name));
+            let output = vm.heap.special(standard);
             // What the user's own code prints must not get into the JSON.
-            let chatter = if arguments.json { vm.special(errors) } else { output };
-            vm.root(output);
+            let chatter = if arguments.json { vm.heap.special(errors) } else { output };
+            vm.heap.root(output);
             vm.with_bindings(&[(standard, chatter), (trace, chatter)], |vm| {
                 let searches = arguments.load_searches(vm, &puzzle, &programs)?;
                 is_reading_input = true;
@@ -209,8 +209,8 @@ impl SolveArgs {
     }
 
     fn present(&self, vm: &mut Vm, problem: Value, runs: &[Value], output: Value) -> Result<()> {
-        let (list, title) = (vm.list(runs), vm.new_string(&self.input.to_string_lossy()));
-        vm.root(list);
+        let (list, title) = (vm.heap.list(runs), vm.heap.new_string(&self.input.to_string_lossy()));
+        vm.heap.root(list);
         let scene = draw(vm, "MAKE-SCENE-OF", &[problem, list, title])?;
         let outcomes = runs.iter().map(|&run| library::outcome(vm, run));
         let outcomes = outcomes.collect::<Result<Vec<_>>>()?;
@@ -229,10 +229,10 @@ impl SolveArgs {
         streams::flush(vm)?;
         for (path, writer) in self.pictures() {
             let stream = vm.call_named("MAKE-STRING-OUTPUT-STREAM", &[])?;
-            vm.root(stream);
+            vm.heap.root(stream);
             draw(vm, writer, &[scene, list, stream])?;
             let text = vm.call_named("GET-OUTPUT-STREAM-STRING", &[stream])?;
-            std::fs::write(path, vm.expect_text(text)?).map_err(|error| {
+            std::fs::write(path, vm.heap.expect_text(text)?).map_err(|error| {
                 UsageError::Unwritable(path.into(), files::cause(&error)).tell()
             })?;
         }

@@ -63,7 +63,7 @@ impl Vm {
     /// Narrows the report to the faulty token, and adds what to write instead.
     pub(super) fn advise(&self, report: &mut Report, subject: Subject) {
         let source = report.span.map_or(0, |span| span.source);
-        let outline = Outline::new(&self.source(source).text);
+        let outline = Outline::new(&self.heap.source(source).text);
         let place = report.span.and_then(|span| outline.part_at(span.start as usize));
         let mut adviser = Adviser { vm: self, report, source, outline: &outline };
         // `+` and its kin are variables of the REPL, so the slip shows only where one is used.
@@ -133,8 +133,8 @@ impl Vm {
         form: Span,
         find: for<'a> fn(&str, Part<'a>) -> Option<Part<'a>>,
     ) -> Option<Span> {
-        let outline = Outline::new(self.source(form.source).text.get(form.range())?);
-        let found = find(&self.name(symbol).to_lowercase(), outline.part_at(0)?)?.range();
+        let outline = Outline::new(self.heap.source(form.source).text.get(form.range())?);
+        let found = find(&self.heap.name(symbol).to_lowercase(), outline.part_at(0)?)?.range();
         let start = form.start as usize;
         Some(Span::new(form.source, start + found.start..start + found.end))
     }
@@ -155,8 +155,8 @@ impl Adviser<'_> {
 
     /// A symbol as [`Part::name`] gives it.
     fn spelling(&self, symbol: Value) -> String {
-        let colon = if self.vm.is_keyword(symbol) { ":" } else { "" };
-        format!("{colon}{}", self.vm.name(symbol).to_lowercase())
+        let colon = if self.vm.heap.is_keyword(symbol) { ":" } else { "" };
+        format!("{colon}{}", self.vm.heap.name(symbol).to_lowercase())
     }
 }
 

@@ -15,8 +15,8 @@ const SEARCHES: &[&str] = &["bfs", "ucs", "gbfs", "a*"];
 type IsDefined = fn(&Vm, Value) -> bool;
 
 fn is_variable(vm: &Vm, symbol: Value) -> bool {
-    vm.symbol(symbol).value != UNBOUND
-        || vm.symbol(symbol).kind != VariableKind::Undeclared
+    vm.heap.symbol(symbol).value != UNBOUND
+        || vm.heap.symbol(symbol).kind != VariableKind::Undeclared
         || vm.is_waiting(symbol, Namespace::Variable)
 }
 
@@ -101,7 +101,7 @@ impl<'a> Adviser<'a> {
     ) -> Option<String> {
         let locals = token.into_iter().flat_map(visible_at).filter_map(Part::name).collect();
         let near = self.near_name(symbol, locals, is_variable);
-        if self.vm.symbol(symbol).kind == VariableKind::Special {
+        if self.vm.heap.symbol(symbol).kind == VariableKind::Special {
             return Some(format!("it is declared, but never set: write `(defvar {name} value)`"));
         }
         if self.vm.is_macro_or_special(symbol) && near.is_none() {
@@ -165,8 +165,8 @@ impl<'a> Adviser<'a> {
     }
 
     fn function_meant(&self, symbol: Value, name: &str) -> Option<String> {
-        if self.vm.symbol(symbol).package == Package::COMMON_LISP && !is_variable(self.vm, symbol) {
-            let is_type = self.vm.info(symbol, sym::CLASS).is_true()
+        if self.vm.heap.symbol(symbol).package == Package::COMMON_LISP && !is_variable(self.vm, symbol) {
+            let is_type = self.vm.heap.info(symbol, sym::CLASS).is_true()
                 || self.vm.is_waiting(symbol, Namespace::Type);
             return Some(if is_type {
                 format!("`{name}` is the name of a type, not of a function")
@@ -189,7 +189,7 @@ impl<'a> Adviser<'a> {
     fn scheme_predicate(&self, name: &str) -> Option<String> {
         let stem = name.strip_suffix('?')?;
         let is_standard = |ours: &String| {
-            let found = self.vm.find_symbol(Package::COMMON_LISP, &ours.to_uppercase());
+            let found = self.vm.heap.find_symbol(Package::COMMON_LISP, &ours.to_uppercase());
             found.is_some_and(|(symbol, _)| self.vm.is_operator(symbol))
         };
         let spellings = if stem.starts_with("eq") { ["", "p"] } else { ["p", ""] };
@@ -221,12 +221,12 @@ impl<'a> Adviser<'a> {
 
     fn in_another_package(&self, name: &str, is_defined: IsDefined) -> Option<String> {
         let vm = self.vm;
-        vm.all_packages().filter(|&package| package != Package::SYSTEM).find_map(|package| {
-            let (symbol, visibility) = vm.find_symbol(package, &name.to_uppercase())?;
+        vm.heap.all_packages().filter(|&package| package != Package::SYSTEM).find_map(|package| {
+            let (symbol, visibility) = vm.heap.find_symbol(package, &name.to_uppercase())?;
             let colons = if visibility == Visibility::External { ":" } else { "::" };
-            let home = vm.package(package).names[0].to_lowercase();
+            let home = vm.heap.package(package).names[0].to_lowercase();
             let is_ours = home.starts_with("rlisp") && visibility != Visibility::External;
-            (vm.symbol(symbol).package == package && is_defined(vm, symbol) && !is_ours)
+            (vm.heap.symbol(symbol).package == package && is_defined(vm, symbol) && !is_ours)
                 .then(|| format!("it is in the package {home}: write `{home}{colons}{name}`"))
         })
     }
@@ -239,11 +239,11 @@ impl<'a> Adviser<'a> {
         is_defined: IsDefined,
     ) -> Option<String> {
         let (vm, typed) = (self.vm, self.spelling(symbol));
-        let home = vm.symbol(symbol).package.non_nil().unwrap_or(vm.current_package());
-        let packages = vm.package(home).uses.iter().chain([&home]);
-        let symbols = packages.flat_map(|&package| vm.package(package).symbols());
+        let home = vm.heap.symbol(symbol).package.non_nil().unwrap_or(vm.heap.current_package());
+        let packages = vm.heap.package(home).uses.iter().chain([&home]);
+        let symbols = packages.flat_map(|&package| vm.heap.package(package).symbols());
         let globals = symbols.filter(|&(known, _)| is_defined(vm, known)).map(|(known, _)| {
-            (if vm.symbol(known).package == home { 1 } else { 2 }, self.spelling(known))
+            (if vm.heap.symbol(known).package == home { 1 } else { 2 }, self.spelling(known))
         });
         let candidates = locals.into_iter().map(|local| (0, local)).chain(globals);
         let ranked =
@@ -253,7 +253,7 @@ impl<'a> Adviser<'a> {
 
     fn names_operator(&self, token: Part) -> bool {
         let name = token.name().unwrap_or_default().to_uppercase();
-        let found = self.vm.find_symbol(self.vm.current_package(), &name);
+        let found = self.vm.heap.find_symbol(self.vm.heap.current_package(), &name);
         found.is_some_and(|(symbol, _)| self.vm.is_operator(symbol))
     }
 }

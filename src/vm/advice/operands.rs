@@ -40,13 +40,13 @@ impl Signalled {
 
 impl<'a> Adviser<'a> {
     pub(super) fn operand(&mut self, form: Value, value: Value, call: Part<'a>) {
-        let shown = brief(self.vm, value);
+        let shown = brief(&self.vm.heap, value);
         let (operand, words) = match self.written_operand(form, call) {
             _ if form == value => return,
             Some(operand) if operand.is_list() => (operand, format!("this gave {shown}")),
             Some(operand) => (operand, format!("this is {shown}")),
             None => {
-                let is_hidden = form.is_symbol() && self.vm.symbol(form).package.is_nil();
+                let is_hidden = form.is_symbol() && self.vm.heap.symbol(form).package.is_nil();
                 let Some(input) = only_input(call, value).filter(|_| is_hidden) else { return };
                 (input, format!("the {shown} came from this"))
             }
@@ -67,7 +67,7 @@ impl<'a> Adviser<'a> {
                 call.and_descendants().filter(|part| part.is_named(&name) && !part.is_first());
             uses.take(100).min_by_key(|token| token.and_ancestors().count())
         } else {
-            let origin = self.vm.origin(form).filter(|span| span.source == self.source);
+            let origin = self.vm.heap.origin(form).filter(|span| span.source == self.source);
             origin.and_then(|span| self.outline.part_at(span.start as usize))
         };
         // These rebuild their place, so the form that they read is not the one that was written.
