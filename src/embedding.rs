@@ -103,10 +103,9 @@ impl Interpreter {
         outcome.map_err(|halt| match (halt, self.vm.report.take()) {
             (Halt::Exit(status), _) => Error::Exit(status),
             (_, report) => Error::Unhandled {
-                line: report
-                    .as_ref()
-                    .and_then(|report| report.span)
-                    .map(|span| self.vm.heap.source(span.source).line_and_column(span.start as usize).0),
+                line: report.as_ref().and_then(|report| report.span).map(|span| {
+                    self.vm.heap.source(span.source).line_and_column(span.start as usize).0
+                }),
                 message: report.map(|report| report.message).unwrap_or_default(),
             },
         })

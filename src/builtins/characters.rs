@@ -128,9 +128,9 @@ builtins! {
     "characterp" (object) |_| { Ok(object.is_char().into()) }
 
     /// The character that DESIGNATOR stands for: itself, or the one in a string or symbol's name.
-    "character" (designator) |vm| {
+    "character" (designator) |heap| {
         let character =
-            vm.heap.designated_text(designator).ok().and_then(|text| sole_character(text.chars()));
+            heap.designated_text(designator).ok().and_then(|text| sole_character(text.chars()));
         character.map(Value::from).ok_or_else(|| {
             Error::wrong_type(designator, "(or character (string 1))")
                 .saying("~S does not stand for exactly one character.", &[designator])
@@ -171,9 +171,9 @@ builtins! {
     }
 
     /// The digit whose value is WEIGHT in RADIX, or NIL if there is none.
-    "digit-char" (weight &optional radix) |vm| {
+    "digit-char" (weight &optional radix) |heap| {
         let radix = expect_radix(radix)?;
-        let weight = super::numbers::expect_natural(&vm.heap, weight)?;
+        let weight = super::numbers::expect_natural(heap, weight)?;
         let digit = u32::try_from(&*weight).ok().and_then(|n| char::from_digit(n, radix));
         Ok(digit.map(upcase).into())
     }
@@ -193,10 +193,10 @@ builtins! {
     }
 
     /// The name of CHARACTER, such as "Space", or NIL if it has none.
-    "char-name" (character) |vm| {
-        Ok(character_name(character.expect_char()?).map_or(NIL, |name| vm.heap.new_string(&name)))
+    "char-name" (character) |heap| {
+        Ok(character_name(character.expect_char()?).map_or(NIL, |name| heap.new_string(&name)))
     }
 
     /// The character called NAME in any case, or NIL.
-    "name-char" (name) |vm| { Ok(named_character(&vm.heap.designated_text(name)?).into()) }
+    "name-char" (name) |heap| { Ok(named_character(&heap.designated_text(name)?).into()) }
 }

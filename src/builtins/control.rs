@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use crate::value::{
-    Equality, Error, ListCursor, NIL, Namespace, Result, Span, UNBOUND, Value, sym,
+    Equality, Error, Heap, ListCursor, NIL, Namespace, Result, Span, UNBOUND, Value, sym,
 };
-use crate::vm::{Vm, builtins, match_keywords};
+use crate::vm::{builtins, match_keywords};
 
 builtins! {
     /// Calls `function` with the arguments.
@@ -51,14 +51,14 @@ builtins! {
     "eq" (x y) |_| { Ok((x == y).into()) }
 
     /// True if `x` and `y` are the same object, or numbers of the same type and value.
-    "eql" (x y) |vm| { Ok(vm.heap.eql(x, y).into()) }
+    "eql" (x y) |heap| { Ok(heap.eql(x, y).into()) }
 
     /// True if `x` and `y` are `eql`, or are lists, strings or bit vectors with equal contents.
-    "equal" (x y) |vm| { Ok(vm.heap.same(Equality::Equal, x, y)?.into()) }
+    "equal" (x y) |heap| { Ok(heap.same(Equality::Equal, x, y)?.into()) }
 
     /// Like `equal`, but it ignores case and the types of numbers, and looks inside arrays,
     /// structures and hash tables.
-    "equalp" (x y) |vm| { Ok(vm.heap.same(Equality::Equalp, x, y)?.into()) }
+    "equalp" (x y) |heap| { Ok(heap.same(Equality::Equalp, x, y)?.into()) }
 
     /// Throws the list of values to the catcher of `tag`.
     "%throw" (tag values) |vm| {
@@ -90,26 +90,26 @@ builtins! {
     "%report-unhandled" (condition) |vm| { vm.halt_unhandled(condition) }
 
     /// Marks `form` as ours, so that its operator keeps its standard meaning.
-    "%library-form" (form) |vm| {
-        vm.heap.set_origin(form, Span::LIBRARY_TEMPLATE);
+    "%library-form" (form) |heap| {
+        heap.set_origin(form, Span::LIBRARY_TEMPLATE);
         Ok(form)
     }
 
     /// Makes `form` count as written where `model` was.
-    "%form-like" (form model) |vm| {
-        vm.heap.origin(model).into_iter().for_each(|span| vm.heap.set_origin(form, span));
+    "%form-like" (form model) |heap| {
+        heap.origin(model).into_iter().for_each(|span| heap.set_origin(form, span));
         Ok(form)
     }
 
     /// The operands of a macro call. A compiler macro may be given `(funcall #'name ...)`.
-    "%macro-operands" (form) |vm| {
-        let operands = vm.heap.cdr(form)?;
-        if vm.heap.car(form)? == sym::FUNCALL { vm.heap.cdr(operands) } else { Ok(operands) }
+    "%macro-operands" (form) |heap| {
+        let operands = heap.cdr(form)?;
+        if heap.car(form)? == sym::FUNCALL { heap.cdr(operands) } else { Ok(operands) }
     }
 
     /// Returns `list`, if it has from `least` to `most` elements. NIL is no limit.
-    "%check-shape" (list least most owner pattern) |vm| {
-        if has_shape(vm, list, least.expect_index()?, most.as_index())? {
+    "%check-shape" (list least most owner pattern) |heap| {
+        if has_shape(heap, list, least.expect_index()?, most.as_index())? {
             return Ok(list);
         }
         let control = "~S expects ~(~:A~), but was given ~:S.";
@@ -117,20 +117,20 @@ builtins! {
     }
 
     /// Checks that `plist` has only the known keywords.
-    "%check-keywords" (plist known allows_others owner) |vm| {
-        let (given, known) = (vm.heap.to_vec(plist)?, vm.heap.to_vec(known)?);
+    "%check-keywords" (plist known allows_others owner) |heap| {
+        let (given, known) = (heap.to_vec(plist)?, heap.to_vec(known)?);
         known.iter().try_for_each(|keyword| keyword.expect_symbol().map(drop))?;
         let mut found = vec![UNBOUND; known.len()];
-        match_keywords(&vm.heap, owner, &known, allows_others.is_true(), &given, &mut found).map(|()| NIL)
+        match_keywords(heap, owner, &known, allows_others.is_true(), &given, &mut found).map(|()| NIL)
     }
 
     /// The cons of `plist` that holds the value of `indicator`, or NIL.
-    "%find-property" (plist indicator) |vm| { Ok(vm.heap.find_property(plist, indicator)?.into()) }
+    "%find-property" (plist indicator) |heap| { Ok(heap.find_property(plist, indicator)?.into()) }
 }
 
-fn has_shape(vm: &Vm, list: Value, least: usize, most: Option<usize>) -> Result<bool> {
+fn has_shape(heap: &Heap, list: Value, least: usize, most: Option<usize>) -> Result<bool> {
     let (mut cursor, mut count) = (ListCursor::new(list), 0);
-    while count < most.unwrap_or(least) && cursor.next_of_dotted(&vm.heap)?.is_some() {
+    while count < most.unwrap_or(least) && cursor.next_of_dotted(heap)?.is_some() {
         count += 1;
     }
     Ok(count >= least && (most.is_none() || cursor.rest.is_nil()))

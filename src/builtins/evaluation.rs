@@ -1,7 +1,7 @@
 //! Evaluation, macros and the global function namespace.
 
 use crate::compile::{self, Scope};
-use crate::value::{Error, NIL, Namespace, Result, T, UNBOUND, Value, VariableKind, sym};
+use crate::value::{Error, Heap, NIL, Namespace, Result, T, UNBOUND, Value, VariableKind, sym};
 use crate::vm::{Vm, builtins};
 
 builtins! {
@@ -27,16 +27,16 @@ builtins! {
 
     /// The compiler macro of the function `name`, or NIL.
     "compiler-macro-function" (name &optional environment) |vm| {
-        let symbol = holder(vm, name)?;
+        let symbol = holder(&mut vm.heap, name)?;
         vm.autoload(symbol, Namespace::CompilerMacro)?;
         let is_hidden = scope(environment).binds_operator(&vm.heap, symbol);
         Ok(if is_hidden { NIL } else { vm.heap.info(symbol, sym::COMPILER_MACRO_FUNCTION) })
     }
 
     /// Gives the function `name` a compiler macro, or with NIL takes it away.
-    "(setf compiler-macro-function)" (expander name &optional _environment) |vm| {
-        let symbol = holder(vm, name)?;
-        vm.heap.set_info(symbol, sym::COMPILER_MACRO_FUNCTION, expander);
+    "(setf compiler-macro-function)" (expander name &optional _environment) |heap| {
+        let symbol = holder(heap, name)?;
+        heap.set_info(symbol, sym::COMPILER_MACRO_FUNCTION, expander);
         Ok(expander)
     }
 
@@ -56,7 +56,7 @@ builtins! {
 
     /// True if `name` is the name of a function, macro or special operator.
     "fboundp" (name) |vm| {
-        let symbol = holder(vm, name)?;
+        let symbol = holder(&mut vm.heap, name)?;
         Ok(vm.is_operator(symbol).into())
     }
 
@@ -77,7 +77,7 @@ builtins! {
     /// Defines the global function `name`, and returns the name.
     "%defun" (name function) |vm| {
         define(vm, name, function)?;
-        let (symbol, traced) = (holder(vm, name)?, vm.heap.system_symbol("TRACED"));
+        let (symbol, traced) = (holder(&mut vm.heap, name)?, vm.heap.system_symbol("TRACED"));
         if vm.heap.info(symbol, traced).is_true() {
             vm.call_named("START-TRACING", &[name])?;
         }
@@ -86,13 +86,13 @@ builtins! {
 
     /// Removes the global function or macro called `name`.
     "fmakunbound" (name) |vm| {
-        let symbol = holder(vm, name)?;
+        let symbol = holder(&mut vm.heap, name)?;
         vm.set_function(symbol, UNBOUND).map(|()| name)
     }
 
     /// True if `flet`, `labels` or `macrolet` binds `symbol` in the environment.
-    "%locally-bound-p" (symbol environment) |vm| {
-        Ok(Scope(environment).binds_operator(&vm.heap, symbol).into())
+    "%locally-bound-p" (symbol environment) |heap| {
+        Ok(Scope(environment).binds_operator(heap, symbol).into())
     }
 
     /// Loads the prelude's definition of `symbol` in a namespace, which a keyword names.
@@ -108,10 +108,10 @@ builtins! {
     }
 
     /// The name that `function` was defined with, or `lambda`.
-    "%function-name" (function) |vm| {
-        Ok(match vm.heap.closure(expect_function(function)?) {
+    "%function-name" (function) |heap| {
+        Ok(match heap.closure(expect_function(function)?) {
             Some(closure) => closure.code.name,
-            None => vm.heap.builtin_name(function),
+            None => heap.builtin_name(function),
         })
     }
 
@@ -144,15 +144,15 @@ fn expect_function(value: Value) -> Result {
 }
 
 /// The symbol whose cell holds the function `name`.
-fn holder(vm: &mut Vm, name: Value) -> Result {
-    vm.heap.function_symbol(name).ok_or_else(|| {
+fn holder(heap: &mut Heap, name: Value) -> Result {
+    heap.function_symbol(name).ok_or_else(|| {
         Error::wrong_type(name, "(or symbol (cons (eql setf) (cons symbol null)))")
             .saying("~S cannot be the name of a function.", &[name])
     })
 }
 
 fn definition(vm: &mut Vm, name: Value) -> Result {
-    let symbol = holder(vm, name)?;
+    let symbol = holder(&mut vm.heap, name)?;
     match vm.global_function(symbol)? {
         Some(function) => Ok(function),
         None if vm.is_macro_or_special(symbol) => vm.call_named("%MACRO-STAND-IN", &[symbol]),
@@ -161,6 +161,6 @@ fn definition(vm: &mut Vm, name: Value) -> Result {
 }
 
 fn define(vm: &mut Vm, name: Value, function: Value) -> Result {
-    let symbol = holder(vm, name)?;
+    let symbol = holder(&mut vm.heap, name)?;
     vm.set_function(symbol, expect_function(function)?).map(|()| name)
 }

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use crate::value::{Equality, Error, NIL, Object, Result, T, Table, Value, sym};
+use crate::value::{Equality, Error, Heap, NIL, Object, Result, T, Table, Value, sym};
 use crate::vm::{Vm, builtins};
 
 const TESTS: [(Value, Equality); 4] = [
@@ -20,7 +20,7 @@ builtins! {
         &key test _size _rehash_size _rehash_threshold initial_contents _synchronized _weakness
     ) |vm| {
         let test = test.map_or(Ok(Equality::Eql), |test| equality(vm, test))?;
-        let table = new_table(vm, test);
+        let table = new_table(&mut vm.heap, test);
         for pair in vm.heap.to_vec(initial_contents.into())? {
             let (key, value) = (vm.heap.car(pair)?, vm.heap.cdr(pair)?);
             vm.heap.table_put(table, key, value)?;
@@ -30,10 +30,10 @@ builtins! {
 
     /// A new hash table for the states of a search. It compares lists, strings, arrays, structures
     /// and hash tables by their contents, and tells upper case from lower.
-    "rlisp:make-state-table" () |vm| { Ok(new_table(vm, Equality::Content)) }
+    "rlisp:make-state-table" () |heap| { Ok(new_table(heap, Equality::Content)) }
 
     /// True if `object` is a hash table.
-    "hash-table-p" (object) |vm| { Ok(matches!(vm.heap.object(object), Some(Object::Table(_))).into()) }
+    "hash-table-p" (object) |heap| { Ok(matches!(heap.object(object), Some(Object::Table(_))).into()) }
 
     /// The value of `key` in `table`, or `default`. The second value says whether it was there.
     "gethash" (key table &optional default) |vm| {
@@ -44,34 +44,34 @@ builtins! {
     }
 
     /// Sets the value of `key` in `table`.
-    "(setf gethash)" (value key table &optional _default) |vm| {
-        vm.heap.table_put(table, key, value).map(|()| value)
+    "(setf gethash)" (value key table &optional _default) |heap| {
+        heap.table_put(table, key, value).map(|()| value)
     }
 
     /// Removes `key` from `table`, and says whether it was there.
-    "remhash" (key table) |vm| { Ok(vm.heap.table_remove(table, key)?.into()) }
+    "remhash" (key table) |heap| { Ok(heap.table_remove(table, key)?.into()) }
 
     /// Removes every entry of `table`.
-    "clrhash" (table) |vm| {
-        vm.heap.table_mut(table)?.clear();
+    "clrhash" (table) |heap| {
+        heap.table_mut(table)?.clear();
         Ok(table)
     }
 
     /// The number of entries in `table`.
-    "hash-table-count" (table) |vm| { Ok(vm.heap.table(table)?.count().into()) }
+    "hash-table-count" (table) |heap| { Ok(heap.table(table)?.count().into()) }
 
     /// The number of entries that `table` has room for.
-    "hash-table-size" (table) |vm| { Ok(vm.heap.table(table)?.capacity().into()) }
+    "hash-table-size" (table) |heap| { Ok(heap.table(table)?.capacity().into()) }
 
     /// The factor by which `table` grows.
-    "hash-table-rehash-size" (table) |vm| { vm.heap.table(table).map(|_| 2.0.into()) }
+    "hash-table-rehash-size" (table) |heap| { heap.table(table).map(|_| 2.0.into()) }
 
     /// How full `table` is when it grows.
-    "hash-table-rehash-threshold" (table) |vm| { vm.heap.table(table).map(|_| 1.0.into()) }
+    "hash-table-rehash-threshold" (table) |heap| { heap.table(table).map(|_| 1.0.into()) }
 
     /// The name of the function that compares the keys of `table`.
-    "hash-table-test" (table) |vm| {
-        let test = vm.heap.table(table)?.test;
+    "hash-table-test" (table) |heap| {
+        let test = heap.table(table)?.test;
         Ok(TESTS.iter().find(|&&(_, known)| known >= test).map(|&(name, _)| name).into())
     }
 
@@ -84,17 +84,17 @@ builtins! {
     }
 
     /// A hash code, which is the same for objects that are `equal`.
-    "sxhash" (object) |vm| {
+    "sxhash" (object) |heap| {
         let hash = match object.is_symbol() {
-            true => foldhash::fast::FixedState::default().hash_one(vm.heap.name(object)),
-            false => vm.heap.hash(Equality::Equal, object),
+            true => foldhash::fast::FixedState::default().hash_one(heap.name(object)),
+            false => heap.hash(Equality::Equal, object),
         };
         Ok(Value::fixnum((hash >> 2) as i64))
     }
 }
 
-fn new_table(vm: &mut Vm, test: Equality) -> Value {
-    vm.heap.allocate(Object::Table(Box::new(Table::new(test))))
+fn new_table(heap: &mut Heap, test: Equality) -> Value {
+    heap.allocate(Object::Table(Box::new(Table::new(test))))
 }
 
 fn equality(vm: &Vm, test: Value) -> Result<Equality> {

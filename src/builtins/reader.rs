@@ -29,7 +29,7 @@ pub(super) fn install(vm: &mut Vm) {
 builtins! {
     /// Reads one form from `stream`, and the one whitespace character after it.
     "read" (&optional stream eof_error_p eof_value recursive_p) |vm| {
-        let stream = input_stream(vm, stream)?;
+        let stream = input_stream(&mut vm.heap, stream)?;
         let follows_clisp = vm.settings.follows_clisp();
         let mut reader = reader(vm, stream, recursive_p);
         reader.trims_any_form = !follows_clisp;
@@ -38,7 +38,7 @@ builtins! {
 
     /// Like `read`, but it leaves the whitespace that ends a token.
     "read-preserving-whitespace" (&optional stream eof_error_p eof_value recursive_p) |vm| {
-        let stream = input_stream(vm, stream)?;
+        let stream = input_stream(&mut vm.heap, stream)?;
         let mut reader = reader(vm, stream, recursive_p);
         reader.preserves_whitespace = true;
         form_or_end(reader.read()?, stream, eof_error_p, eof_value)
@@ -46,7 +46,7 @@ builtins! {
 
     /// The list of the forms in `stream` up to `character`.
     "read-delimited-list" (character &optional stream recursive_p) |vm| {
-        let stream = input_stream(vm, stream)?;
+        let stream = input_stream(&mut vm.heap, stream)?;
         reader(vm, stream, recursive_p).read_delimited(character.expect_char()?)
     }
 
@@ -71,46 +71,46 @@ builtins! {
 
     /// Does what `character` does in the standard syntax.
     "%read-standard-macro" (stream character) |vm| {
-        let stream = input_stream(vm, Some(stream))?;
+        let stream = input_stream(&mut vm.heap, Some(stream))?;
         let character = character.expect_char()?;
         let form = Reader::new(vm, stream).recursive().read_standard_macro(character)?;
         vm.values(form.as_slice())
     }
 
     /// True if `object` is a readtable.
-    "readtablep" (object) |vm| { Ok(vm.heap.native::<Readtable>(object).is_some().into()) }
+    "readtablep" (object) |heap| { Ok(heap.native::<Readtable>(object).is_some().into()) }
 
     /// Copies the readtable `from`, where NIL is the standard one, into `to` or a new one.
-    "copy-readtable" (&optional from to) |vm| {
-        let copy = readtable_or_standard(&mut vm.heap, from)?;
+    "copy-readtable" (&optional from to) |heap| {
+        let copy = readtable_or_standard(heap, from)?;
         match to.and_then(Value::non_nil) {
-            Some(to) => readtable_mut(&mut vm.heap, Some(to)).map(|table| *table = copy).map(|()| to),
-            None => Ok(vm.heap.new_native(copy)),
+            Some(to) => readtable_mut(heap, Some(to)).map(|table| *table = copy).map(|()| to),
+            None => Ok(heap.new_native(copy)),
         }
     }
 
     /// How `readtable` treats letters: `:upcase`, `:downcase`, `:preserve` or `:invert`.
-    "readtable-case" (readtable) |vm| {
-        let case = readtable_mut(&mut vm.heap, Some(readtable))?.case;
-        Ok(CASES.iter().find(|&&(_, known)| known == case).map(|(name, _)| vm.heap.keyword(name)).into())
+    "readtable-case" (readtable) |heap| {
+        let case = readtable_mut(heap, Some(readtable))?.case;
+        Ok(CASES.iter().find(|&&(_, known)| known == case).map(|(name, _)| heap.keyword(name)).into())
     }
 
     /// Sets how `readtable` treats letters.
-    "(setf readtable-case)" (mode readtable) |vm| {
-        let case = CASES.iter().find(|&&(name, _)| vm.heap.keyword_name(mode) == Some(name));
+    "(setf readtable-case)" (mode readtable) |heap| {
+        let case = CASES.iter().find(|&&(name, _)| heap.keyword_name(mode) == Some(name));
         let wrong = || Error::wrong_type(mode, "(member :upcase :downcase :preserve :invert)");
-        readtable_mut(&mut vm.heap, Some(readtable))?.case = case.ok_or_else(wrong)?.1;
+        readtable_mut(heap, Some(readtable))?.case = case.ok_or_else(wrong)?.1;
         Ok(mode)
     }
 
     /// Makes the reader call `function`, with the stream and the character, at each `character`.
-    "set-macro-character" (character function &optional non_terminating_p readtable) |vm| {
-        set_macro(&mut vm.heap, character, Macro::Function(function), non_terminating_p, readtable)
+    "set-macro-character" (character function &optional non_terminating_p readtable) |heap| {
+        set_macro(heap, character, Macro::Function(function), non_terminating_p, readtable)
     }
 
     /// Makes `character` one that dispatches on the next, as `#` does.
-    "make-dispatch-macro-character" (character &optional non_terminating_p readtable) |vm| {
-        set_macro(&mut vm.heap, character, Macro::Dispatch, non_terminating_p, readtable)
+    "make-dispatch-macro-character" (character &optional non_terminating_p readtable) |heap| {
+        set_macro(heap, character, Macro::Dispatch, non_terminating_p, readtable)
     }
 
     /// The function of a macro character, or NIL, and whether it may stand inside a token.
@@ -126,25 +126,25 @@ builtins! {
     }
 
     /// Makes the reader call `function`, with the stream, `sub-character` and a number or NIL.
-    "set-dispatch-macro-character" (character sub_character function &optional readtable) |vm| {
-        let table = readtable_mut(&mut vm.heap, readtable)?;
+    "set-dispatch-macro-character" (character sub_character function &optional readtable) |heap| {
+        let table = readtable_mut(heap, readtable)?;
         table.dispatch.insert(dispatch_key(table, character, sub_character)?, function);
         Ok(T)
     }
 
     /// The function that `set-dispatch-macro-character` gave these characters, or NIL.
-    "get-dispatch-macro-character" (character sub_character &optional readtable) |vm| {
-        let table = readtable_or_standard(&mut vm.heap, readtable)?;
+    "get-dispatch-macro-character" (character sub_character &optional readtable) |heap| {
+        let table = readtable_or_standard(heap, readtable)?;
         Ok(table.dispatch.get(&dispatch_key(&table, character, sub_character)?).copied().into())
     }
 
     /// Makes `to-character` mean what `from-character` does, by default in the standard syntax.
     "set-syntax-from-char" (
         to_character from_character &optional to_readtable from_readtable
-    ) |vm| {
-        let from = readtable_or_standard(&mut vm.heap, Some(from_readtable.into()))?;
+    ) |heap| {
+        let from = readtable_or_standard(heap, Some(from_readtable.into()))?;
         let syntax = from.syntax(from_character.expect_char()?);
-        readtable_mut(&mut vm.heap, to_readtable)?.changed.insert(to_character.expect_char()?, syntax);
+        readtable_mut(heap, to_readtable)?.changed.insert(to_character.expect_char()?, syntax);
         Ok(T)
     }
 }

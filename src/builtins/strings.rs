@@ -176,121 +176,121 @@ fn trim(heap: &mut Heap, bag: Value, string: Value, ends: Ends) -> Result {
 
 builtins! {
     /// Whether OBJECT is a string.
-    "stringp" (object) |vm| { Ok(vm.heap.is_string(object).into()) }
+    "stringp" (object) |heap| { Ok(heap.is_string(object).into()) }
 
     /// Whether OBJECT is a string that has no fill pointer and is neither adjustable nor displaced.
-    "simple-string-p" (object) |vm| {
-        Ok(matches!(vm.heap.object(object), Some(Object::Vector(ElementType::Character, _))).into())
+    "simple-string-p" (object) |heap| {
+        Ok(matches!(heap.object(object), Some(Object::Vector(ElementType::Character, _))).into())
     }
 
     /// A string itself, the name of a symbol, or a string of one character.
-    "string" (designator) |vm| { designated_string(&mut vm.heap, designator) }
+    "string" (designator) |heap| { designated_string(heap, designator) }
 
     /// A new string of SIZE copies of INITIAL-ELEMENT.
-    "make-string" (size &key initial_element _element_type) |vm| {
+    "make-string" (size &key initial_element _element_type) |heap| {
         let (size, filler) = (size.expect_index()?, initial_element.unwrap_or('\0'.into()));
-        vm.heap.reserve(size)?;
-        Ok(vm.heap.new_vector(ElementType::Character, vec![ElementType::Character.check(filler)?; size]))
+        heap.reserve(size)?;
+        Ok(heap.new_vector(ElementType::Character, vec![ElementType::Character.check(filler)?; size]))
     }
 
     /// A copy of STRING in upper case.
-    "string-upcase" (string &key start end) |vm| {
-        Conversion::Upcase.copy(&mut vm.heap, string, [start, end])
+    "string-upcase" (string &key start end) |heap| {
+        Conversion::Upcase.copy(heap, string, [start, end])
     }
 
     /// A copy of STRING in lower case.
-    "string-downcase" (string &key start end) |vm| {
-        Conversion::Downcase.copy(&mut vm.heap, string, [start, end])
+    "string-downcase" (string &key start end) |heap| {
+        Conversion::Downcase.copy(heap, string, [start, end])
     }
 
     /// A copy of STRING with the first letter of each word in upper case, and the rest in lower.
-    "string-capitalize" (string &key start end) |vm| {
-        Conversion::Capitalize.copy(&mut vm.heap, string, [start, end])
+    "string-capitalize" (string &key start end) |heap| {
+        Conversion::Capitalize.copy(heap, string, [start, end])
     }
 
     /// Like STRING-UPCASE, but changes STRING itself.
-    "nstring-upcase" (string &key start end) |vm| {
-        Conversion::Upcase.in_place(&mut vm.heap, string, [start, end])
+    "nstring-upcase" (string &key start end) |heap| {
+        Conversion::Upcase.in_place(heap, string, [start, end])
     }
 
     /// Like STRING-DOWNCASE, but changes STRING itself.
-    "nstring-downcase" (string &key start end) |vm| {
-        Conversion::Downcase.in_place(&mut vm.heap, string, [start, end])
+    "nstring-downcase" (string &key start end) |heap| {
+        Conversion::Downcase.in_place(heap, string, [start, end])
     }
 
     /// Like STRING-CAPITALIZE, but changes STRING itself.
-    "nstring-capitalize" (string &key start end) |vm| {
-        Conversion::Capitalize.in_place(&mut vm.heap, string, [start, end])
+    "nstring-capitalize" (string &key start end) |heap| {
+        Conversion::Capitalize.in_place(heap, string, [start, end])
     }
 
     /// STRING without the characters of CHARACTER-BAG, a sequence, at either end.
-    "string-trim" (character_bag string) |vm| { trim(&mut vm.heap, character_bag, string, Ends::Both) }
+    "string-trim" (character_bag string) |heap| { trim(heap, character_bag, string, Ends::Both) }
 
     /// STRING without the characters of CHARACTER-BAG, a sequence, at its start.
-    "string-left-trim" (character_bag string) |vm| { trim(&mut vm.heap, character_bag, string, Ends::Left) }
+    "string-left-trim" (character_bag string) |heap| { trim(heap, character_bag, string, Ends::Left) }
 
     /// STRING without the characters of CHARACTER-BAG, a sequence, at its end.
-    "string-right-trim" (character_bag string) |vm| { trim(&mut vm.heap, character_bag, string, Ends::Right) }
+    "string-right-trim" (character_bag string) |heap| { trim(heap, character_bag, string, Ends::Right) }
 
     /// Whether A and B, which may be strings, symbols or characters, have the same text.
-    "string=" (a b &key start1 end1 start2 end2) |vm| {
-        mismatch(&mut vm.heap, (a, b), [start1, end1, start2, end2], Case::Exact, Ordering::is_eq)
+    "string=" (a b &key start1 end1 start2 end2) |heap| {
+        mismatch(heap, (a, b), [start1, end1, start2, end2], Case::Exact, Ordering::is_eq)
             .map(|index| index.is_true().into())
     }
 
     /// The index in A where it first differs from B, or NIL if they are the same.
-    "string/=" (a b &key start1 end1 start2 end2) |vm| {
-        mismatch(&mut vm.heap, (a, b), [start1, end1, start2, end2], Case::Exact, Ordering::is_ne)
+    "string/=" (a b &key start1 end1 start2 end2) |heap| {
+        mismatch(heap, (a, b), [start1, end1, start2, end2], Case::Exact, Ordering::is_ne)
     }
 
     /// If A comes before B, the index in A where they first differ; otherwise NIL.
-    "string<" (a b &key start1 end1 start2 end2) |vm| {
-        mismatch(&mut vm.heap, (a, b), [start1, end1, start2, end2], Case::Exact, Ordering::is_lt)
+    "string<" (a b &key start1 end1 start2 end2) |heap| {
+        mismatch(heap, (a, b), [start1, end1, start2, end2], Case::Exact, Ordering::is_lt)
     }
 
     /// If A comes after B, the index in A where they first differ; otherwise NIL.
-    "string>" (a b &key start1 end1 start2 end2) |vm| {
-        mismatch(&mut vm.heap, (a, b), [start1, end1, start2, end2], Case::Exact, Ordering::is_gt)
+    "string>" (a b &key start1 end1 start2 end2) |heap| {
+        mismatch(heap, (a, b), [start1, end1, start2, end2], Case::Exact, Ordering::is_gt)
     }
 
     /// NIL if A comes after B; otherwise the index in A where they stop agreeing.
-    "string<=" (a b &key start1 end1 start2 end2) |vm| {
-        mismatch(&mut vm.heap, (a, b), [start1, end1, start2, end2], Case::Exact, Ordering::is_le)
+    "string<=" (a b &key start1 end1 start2 end2) |heap| {
+        mismatch(heap, (a, b), [start1, end1, start2, end2], Case::Exact, Ordering::is_le)
     }
 
     /// NIL if A comes before B; otherwise the index in A where they stop agreeing.
-    "string>=" (a b &key start1 end1 start2 end2) |vm| {
-        mismatch(&mut vm.heap, (a, b), [start1, end1, start2, end2], Case::Exact, Ordering::is_ge)
+    "string>=" (a b &key start1 end1 start2 end2) |heap| {
+        mismatch(heap, (a, b), [start1, end1, start2, end2], Case::Exact, Ordering::is_ge)
     }
 
     /// Like STRING=, but ignores case.
-    "string-equal" (a b &key start1 end1 start2 end2) |vm| {
-        mismatch(&mut vm.heap, (a, b), [start1, end1, start2, end2], Case::Ignored, Ordering::is_eq)
+    "string-equal" (a b &key start1 end1 start2 end2) |heap| {
+        mismatch(heap, (a, b), [start1, end1, start2, end2], Case::Ignored, Ordering::is_eq)
             .map(|index| index.is_true().into())
     }
 
     /// Like STRING/=, but ignores case.
-    "string-not-equal" (a b &key start1 end1 start2 end2) |vm| {
-        mismatch(&mut vm.heap, (a, b), [start1, end1, start2, end2], Case::Ignored, Ordering::is_ne)
+    "string-not-equal" (a b &key start1 end1 start2 end2) |heap| {
+        mismatch(heap, (a, b), [start1, end1, start2, end2], Case::Ignored, Ordering::is_ne)
     }
 
     /// Like STRING<, but ignores case.
-    "string-lessp" (a b &key start1 end1 start2 end2) |vm| {
-        mismatch(&mut vm.heap, (a, b), [start1, end1, start2, end2], Case::Ignored, Ordering::is_lt)
+    "string-lessp" (a b &key start1 end1 start2 end2) |heap| {
+        mismatch(heap, (a, b), [start1, end1, start2, end2], Case::Ignored, Ordering::is_lt)
     }
 
     /// Like STRING>, but ignores case.
-    "string-greaterp" (a b &key start1 end1 start2 end2) |vm| {
-        mismatch(&mut vm.heap, (a, b), [start1, end1, start2, end2], Case::Ignored, Ordering::is_gt)
+    "string-greaterp" (a b &key start1 end1 start2 end2) |heap| {
+        mismatch(heap, (a, b), [start1, end1, start2, end2], Case::Ignored, Ordering::is_gt)
     }
 
     /// Like STRING<=, but ignores case.
-    "string-not-greaterp" (a b &key start1 end1 start2 end2) |vm| {
-        mismatch(&mut vm.heap, (a, b), [start1, end1, start2, end2], Case::Ignored, Ordering::is_le)
+    "string-not-greaterp" (a b &key start1 end1 start2 end2) |heap| {
+        mismatch(heap, (a, b), [start1, end1, start2, end2], Case::Ignored, Ordering::is_le)
     }
 
     /// Like STRING>=, but ignores case.
-    "string-not-lessp" (a b &key start1 end1 start2 end2) |vm| {
-        mismatch(&mut vm.heap, (a, b), [start1, end1, start2, end2], Case::Ignored, Ordering::is_ge)
+    "string-not-lessp" (a b &key start1 end1 start2 end2) |heap| {
+        mismatch(heap, (a, b), [start1, end1, start2, end2], Case::Ignored, Ordering::is_ge)
     }
 }

@@ -18,39 +18,39 @@ builtins! {
     "symbolp" (object) |_| { Ok(object.is_symbol().into()) }
 
     /// True if `object` is a keyword.
-    "keywordp" (object) |vm| { Ok(vm.heap.is_keyword(object).into()) }
+    "keywordp" (object) |heap| { Ok(heap.is_keyword(object).into()) }
 
     /// The name of `symbol`, as a string.
-    "symbol-name" (symbol) |vm| {
+    "symbol-name" (symbol) |heap| {
         // It is kept, because pattern matchers ask for the first letter of every symbol they meet.
-        Ok(vm.heap.info(symbol.expect_symbol()?, sym::NAME_STRING).non_nil().unwrap_or_else(|| {
-            let name = vm.heap.symbol(symbol).name.clone();
-            let string = vm.heap.new_string(&name);
-            vm.heap.set_info(symbol, sym::NAME_STRING, string);
+        Ok(heap.info(symbol.expect_symbol()?, sym::NAME_STRING).non_nil().unwrap_or_else(|| {
+            let name = heap.symbol(symbol).name.clone();
+            let string = heap.new_string(&name);
+            heap.set_info(symbol, sym::NAME_STRING, string);
             string
         }))
     }
 
     /// The home package of `symbol`, or NIL.
-    "symbol-package" (symbol) |vm| { Ok(vm.heap.symbol(symbol.expect_symbol()?).package) }
+    "symbol-package" (symbol) |heap| { Ok(heap.symbol(symbol.expect_symbol()?).package) }
 
     /// A new symbol called `name`, in no package.
-    "make-symbol" (name) |vm| {
-        let name = vm.heap.expect_text(name)?;
-        Ok(vm.heap.new_symbol(&name))
+    "make-symbol" (name) |heap| {
+        let name = heap.expect_text(name)?;
+        Ok(heap.new_symbol(&name))
     }
 
     /// A new symbol in no package, named from a prefix (or a number) and a counter.
-    "gensym" (&optional prefix_or_number) |vm| {
-        let natural = |given| expect_natural(&vm.heap, given).ok().map(Cow::into_owned);
-        let given = prefix_or_number.map(|given| (natural(given), vm.heap.text(given), given));
+    "gensym" (&optional prefix_or_number) |heap| {
+        let natural = |given| expect_natural(heap, given).ok().map(Cow::into_owned);
+        let given = prefix_or_number.map(|given| (natural(given), heap.text(given), given));
         let name = match given {
             Some((Some(number), ..)) => format!("G{number}"),
-            Some((_, Some(prefix), _)) => format!("{prefix}{}", next_gensym_number(&mut vm.heap)?),
+            Some((_, Some(prefix), _)) => format!("{prefix}{}", next_gensym_number(heap)?),
             Some((.., other)) => return Err(Error::wrong_type(other, "(or string unsigned-byte)")),
-            None => format!("G{}", next_gensym_number(&mut vm.heap)?),
+            None => format!("G{}", next_gensym_number(heap)?),
         };
-        Ok(vm.heap.new_symbol(&name))
+        Ok(heap.new_symbol(&name))
     }
 
     /// True if the variable `symbol` has a global or special value.
@@ -83,46 +83,46 @@ builtins! {
     }
 
     /// True if every binding of `symbol` is special.
-    "%special-p" (symbol) |vm| {
-        Ok((vm.heap.symbol(symbol.expect_symbol()?).kind == VariableKind::Special).into())
+    "%special-p" (symbol) |heap| {
+        Ok((heap.symbol(symbol.expect_symbol()?).kind == VariableKind::Special).into())
     }
 
     /// Forbids binding or setting `symbol`.
-    "%proclaim-constant" (symbol) |vm| {
-        vm.heap.symbol_mut(symbol.expect_symbol()?).kind = VariableKind::Constant;
+    "%proclaim-constant" (symbol) |heap| {
+        heap.symbol_mut(symbol.expect_symbol()?).kind = VariableKind::Constant;
         Ok(symbol)
     }
 
     /// The property list of `symbol`.
-    "symbol-plist" (symbol) |vm| { Ok(vm.heap.symbol(symbol.expect_symbol()?).plist) }
+    "symbol-plist" (symbol) |heap| { Ok(heap.symbol(symbol.expect_symbol()?).plist) }
 
     /// Replaces the property list of `symbol`.
-    "(setf symbol-plist)" (plist symbol) |vm| {
-        vm.heap.symbol_mut(symbol.expect_symbol()?).plist = plist.expect_list()?;
+    "(setf symbol-plist)" (plist symbol) |heap| {
+        heap.symbol_mut(symbol.expect_symbol()?).plist = plist.expect_list()?;
         Ok(plist)
     }
 
     /// The property `indicator` of `symbol`, or `default` if it has none.
-    "get" (symbol indicator &optional default) |vm| {
-        match vm.heap.find_property(vm.heap.symbol(symbol.expect_symbol()?).plist, indicator)? {
-            Some(cell) => vm.heap.car(cell),
+    "get" (symbol indicator &optional default) |heap| {
+        match heap.find_property(heap.symbol(symbol.expect_symbol()?).plist, indicator)? {
+            Some(cell) => heap.car(cell),
             None => Ok(default.into()),
         }
     }
 
     /// Sets the property `indicator` of `symbol`.
-    "(setf get)" (value symbol indicator &optional _default) |vm| {
-        let plist = vm.heap.symbol(symbol.expect_symbol()?).plist;
-        vm.heap.symbol_mut(symbol).plist = vm.heap.put_property(plist, indicator, value)?;
+    "(setf get)" (value symbol indicator &optional _default) |heap| {
+        let plist = heap.symbol(symbol.expect_symbol()?).plist;
+        heap.symbol_mut(symbol).plist = heap.put_property(plist, indicator, value)?;
         Ok(value)
     }
 
     /// One of rlisp's own properties of `symbol`.
-    "%info" (symbol indicator) |vm| { Ok(vm.heap.info(symbol.expect_symbol()?, indicator)) }
+    "%info" (symbol indicator) |heap| { Ok(heap.info(symbol.expect_symbol()?, indicator)) }
 
     /// Sets one of rlisp's own properties of `symbol`.
-    "(setf %info)" (value symbol indicator) |vm| {
-        vm.heap.set_info(symbol.expect_symbol()?, indicator, value);
+    "(setf %info)" (value symbol indicator) |heap| {
+        heap.set_info(symbol.expect_symbol()?, indicator, value);
         Ok(value)
     }
 }

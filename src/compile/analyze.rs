@@ -6,8 +6,8 @@ use super::special::is_compiled_specially;
 use super::toplevel::Context;
 use super::tree::{Expression, Function, FunctionId, Node, NodeId, Tree, Variable, VariableId};
 use crate::value::{
-    Error, ErrorKind, Heap, HeapOwner, Host, NIL, Namespace, Package, Result, Value, VariableKind, nested, sym,
-    too_deep,
+    Error, ErrorKind, Heap, HeapOwner, Host, NIL, Namespace, Package, Result, Value, VariableKind,
+    nested, sym, too_deep,
 };
 
 /// Deeper than any program; what goes further is a macro that expands into itself.
@@ -181,8 +181,7 @@ impl<'a> Analyzer<'a> {
         }
         self.check_variable_name(name)?;
         let value = self.expression(form)?;
-        let Some(VariableMeaning::Lexical(id)) = self.context.scope.variable(self, name)
-        else {
+        let Some(VariableMeaning::Lexical(id)) = self.context.scope.variable(self, name) else {
             return Ok(self.add(Node::SetGlobal(name, value)));
         };
         let assignment = self.add(Node::SetLocal(id, value));
@@ -244,10 +243,7 @@ impl<'a> Analyzer<'a> {
     /// The expansion of `form`, if it is a macro call.
     pub fn expand(&mut self, form: Value, operator: Value) -> Result<Option<Value>> {
         let (scope, is_library) = (self.context.scope, self.is_library(form));
-        if self.defining == Some(operator)
-            && !is_library
-            && !scope.binds_operator(self, operator)
-        {
+        if self.defining == Some(operator) && !is_library && !scope.binds_operator(self, operator) {
             return Ok(None);
         }
         let Some(expander) = macro_function(self.host, operator, scope, is_library)? else {

@@ -282,8 +282,7 @@ impl Analyzer<'_> {
         for &(symbol, _) in &definitions {
             let id = self.new_variable(symbol);
             self.tree.variables[id].is_function = true;
-            inner =
-                inner.with_operator(self, symbol, OperatorMeaning::Function(id), is_library);
+            inner = inner.with_operator(self, symbol, OperatorMeaning::Function(id), is_library);
             variables.push(id);
         }
         if is_recursive {
@@ -326,8 +325,7 @@ impl Analyzer<'_> {
                     let lambda = self.library_form(sym::MACRO_LAMBDA, &parts);
                     let meaning = OperatorMeaning::Macro(eval(self.host, lambda, outer)?);
                     let (scope, is_library) = (self.context.scope, self.is_library(form));
-                    self.context.scope =
-                        scope.with_operator(self, symbol, meaning, is_library);
+                    self.context.scope = scope.with_operator(self, symbol, meaning, is_library);
                 }
                 forms
             }

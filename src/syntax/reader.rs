@@ -289,7 +289,9 @@ impl<'a> Reader<'a> {
         let mut text = String::new();
         loop {
             match self.next_within("a string", start)? {
-                character if character == closer => return Ok(self.host.heap_mut().new_string(&text)),
+                character if character == closer => {
+                    return Ok(self.host.heap_mut().new_string(&text));
+                }
                 character if self.syntax(character) == Syntax::SingleEscape => {
                     text.push(self.next_within("a string", start)?);
                 }
@@ -336,7 +338,8 @@ impl<'a> Reader<'a> {
     /// Calls a function of the prelude, which may itself use the stream.
     pub(super) fn call(&mut self, name: &str, arguments: &[Value]) -> Result {
         self.write_back();
-        let (roots, suppress) = (self.host.heap().root_count(), self.host.heap().special(sym::READ_SUPPRESS));
+        let (roots, suppress) =
+            (self.host.heap().root_count(), self.host.heap().special(sym::READ_SUPPRESS));
         self.host.heap_mut().symbol_mut(sym::READ_SUPPRESS).value = self.is_suppressed().into();
         let result = self.host.call_named(name, arguments);
         self.host.heap_mut().symbol_mut(sym::READ_SUPPRESS).value = suppress;
@@ -377,7 +380,8 @@ impl<'a> Reader<'a> {
 
     #[inline]
     pub(super) fn syntax(&self, character: char) -> Syntax {
-        let table = if self.has_standard_syntax { None } else { Readtable::current(self.host.heap()) };
+        let table =
+            if self.has_standard_syntax { None } else { Readtable::current(self.host.heap()) };
         table.map_or_else(|| Syntax::standard(character), |table| table.syntax(character))
     }
 

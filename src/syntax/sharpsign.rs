@@ -103,8 +103,11 @@ impl Reader<'_> {
     }
 
     fn labelled(&self, label: usize) -> Option<Value> {
-        let mut entries =
-            self.host.heap().elements(self.labels).filter_map(|entry| self.host.heap().uncons(entry));
+        let mut entries = self
+            .host
+            .heap()
+            .elements(self.labels)
+            .filter_map(|entry| self.host.heap().uncons(entry));
         entries.find(|&(number, _)| number == label.into()).map(|(_, object)| object)
     }
 
@@ -133,7 +136,10 @@ impl Reader<'_> {
             _ if self.is_suppressed() => return Ok(NIL),
             '\\' if text.chars().count() == 1 => return Ok(first.into()),
             '\\' => (named_character(text).map(Value::from), "the name of a character"),
-            ':' => (token.colons.is_empty().then(|| self.host.heap_mut().new_symbol(text)), "a plain name"),
+            ':' => (
+                token.colons.is_empty().then(|| self.host.heap_mut().new_symbol(text)),
+                "a plain name",
+            ),
             '*' => {
                 let bits = text.chars().map(|bit| Some(Value::fixnum(bit.to_digit(2)?.into())));
                 let bits = bits.collect::<Option<_>>().filter(|_| !token.has_escapes);

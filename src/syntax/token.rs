@@ -51,7 +51,9 @@ impl Reader<'_> {
         }
         let text = &token.text[..];
         if !token.has_escapes {
-            if let Some(number) = self.number(text, radix_in(self.host.heap(), sym::READ_BASE), start)? {
+            if let Some(number) =
+                self.number(text, radix_in(self.host.heap(), sym::READ_BASE), start)?
+            {
                 return Ok(number);
             }
             if text.bytes().all(|byte| byte == b'.') {
@@ -79,8 +81,11 @@ impl Reader<'_> {
     }
 
     fn qualified(&mut self, prefix: &str, name: &str, asked: Visibility, start: usize) -> Result {
-        let found =
-            if prefix.is_empty() { Some(Package::KEYWORD) } else { self.host.heap().find_package(prefix) };
+        let found = if prefix.is_empty() {
+            Some(Package::KEYWORD)
+        } else {
+            self.host.heap().find_package(prefix)
+        };
         let Some(package) = found else {
             let error = self.error(format!("There is no package named {prefix}."), start);
             return Err(error.with_help("a colon in a name ends the name of a package"));
@@ -94,7 +99,9 @@ impl Reader<'_> {
                 .error(format!("The package {prefix} does not export {name}."), start)
                 .with_help(format!("write {prefix}::{name}, or export the name"))),
             // A name that only SBCL or CLISP has must not stop the rest of a file from loading.
-            None if package == Package::EXT => Ok(self.host.heap_mut().intern_external(package, name)),
+            None if package == Package::EXT => {
+                Ok(self.host.heap_mut().intern_external(package, name))
+            }
             None => {
                 let error = self.error(format!("The package {prefix} has no {name}."), start);
                 let mut names: Vec<_> = self.host.heap().package(package).present.keys().collect();

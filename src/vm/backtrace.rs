@@ -48,7 +48,8 @@ impl Frame<'_> {
 
 impl Vm {
     fn users_frames(&self) -> impl Iterator<Item = Frame<'_>> {
-        self.frames().filter(|frame| frame.code.span.is_some_and(|at| !self.heap.is_library_span(at)))
+        self.frames()
+            .filter(|frame| frame.code.span.is_some_and(|at| !self.heap.is_library_span(at)))
     }
 
     /// The innermost of the user's expressions that is being evaluated.
@@ -107,7 +108,8 @@ impl Vm {
     fn call_text(&self, frame: &Frame) -> String {
         let signature = &frame.code.signature;
         // A parameter that a closure shares is kept in a cons, with the running function.
-        let is_running = |tail| self.heap.closure(tail).is_some_and(|c| Rc::ptr_eq(&c.code, frame.code));
+        let is_running =
+            |tail| self.heap.closure(tail).is_some_and(|c| Rc::ptr_eq(&c.code, frame.code));
         let unshared = |&register| match self.heap.uncons(register) {
             Some((value, tail)) if is_running(tail) => value,
             _ => register,

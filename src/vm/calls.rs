@@ -24,7 +24,8 @@ impl Vm {
 
     /// Calls our own definition of `symbol`, whatever the user has defined.
     pub(super) fn call_original(&mut self, symbol: Value, arguments: &[Value]) -> Result {
-        let holder = if self.heap.symbol(symbol).is_redefined { self.heap.original(symbol) } else { symbol };
+        let holder =
+            if self.heap.symbol(symbol).is_redefined { self.heap.original(symbol) } else { symbol };
         self.call(holder, arguments)
     }
 
@@ -93,7 +94,8 @@ impl Vm {
     /// Makes the frame of a closure whose arguments are in place, all but its return link.
     #[inline]
     fn open_frame(&mut self, closure: Value, window: usize, count: usize) -> Result<Position> {
-        let found = self.heap.closure(closure).ok_or_else(|| Error::wrong_type(closure, "function"))?;
+        let found =
+            self.heap.closure(closure).ok_or_else(|| Error::wrong_type(closure, "function"))?;
         let (start, end) = (Position::start(window, found.entry()), window + found.code.frame_size);
         let irregular = (found.entry().fixed_count as usize != count).then(|| found.code.clone());
         self.make_room(end)?;
@@ -120,7 +122,8 @@ impl Vm {
         }
         let mut start = self.open_frame(function, window, count)?;
         if is_tail && (function == self.stack[base] || base > SHALLOW) {
-            let registers = self.heap.closure(function).map_or(0, |c| c.code.signature.register_count());
+            let registers =
+                self.heap.closure(function).map_or(0, |c| c.code.signature.register_count());
             let first = window + FRAME_HEADER;
             self.stack.copy_within(first..first + registers, base + FRAME_HEADER);
             (self.stack[base], start.base) = (function, base);

@@ -119,7 +119,8 @@ impl Vm {
                 Op::GetCapturedCell { dst, index } => {
                     put!(
                         dst,
-                        self.captured(at.get(0_u16), index).and_then(|cell| fast::car(&self.heap, cell))
+                        self.captured(at.get(0_u16), index)
+                            .and_then(|cell| fast::car(&self.heap, cell))
                     );
                 }
                 Op::SetCapturedCell { src, index } => {
@@ -129,7 +130,9 @@ impl Vm {
                         continue;
                     }
                 }
-                Op::GetGlobal { dst, symbol: s } => put!(dst, self.heap.symbol(symbol(s)).value.bound()),
+                Op::GetGlobal { dst, symbol: s } => {
+                    put!(dst, self.heap.symbol(symbol(s)).value.bound())
+                }
                 Op::SetGlobal { src, symbol: s } => {
                     self.heap.symbol_mut(symbol(s)).value = at.get(src);
                     continue;
@@ -199,7 +202,9 @@ impl Vm {
                 Op::JumpIfNil { src, to } => branch!(at.get(src).is_nil(), to),
                 Op::JumpIfTrue { src, to } => branch!(at.get(src).is_true(), to),
                 Op::Eq { a, b, when, to } => branch!((at.get(a) == at.get(b)) == when, to),
-                Op::Eql { a, b, when, to } => branch!(self.heap.eql(at.get(a), at.get(b)) == when, to),
+                Op::Eql { a, b, when, to } => {
+                    branch!(self.heap.eql(at.get(a), at.get(b)) == when, to)
+                }
                 Op::Equal { a, b, when, to } => {
                     self.save(at);
                     branch!(self.heap.same(Equality::Equal, at.get(a), at.get(b))? == when, to);
@@ -334,7 +339,9 @@ impl Vm {
                     put!(dst, fast::dimension(&self.heap, at.get(a), at.get(b)))
                 }
                 Op::Assoc { dst, a, b } => put!(dst, fast::assoc(&self.heap, at.get(a), at.get(b))),
-                Op::Member { dst, a, b } => put!(dst, fast::member(&self.heap, at.get(a), at.get(b))),
+                Op::Member { dst, a, b } => {
+                    put!(dst, fast::member(&self.heap, at.get(a), at.get(b)))
+                }
                 Op::Get { dst, a, b } => put!(dst, fast::get(&self.heap, at.get(a), at.get(b))),
                 Op::Gethash { dst, key, table, both } => {
                     if let Some(Object::Table(_)) = self.heap.object(at.get(table)) {
@@ -347,10 +354,18 @@ impl Vm {
                     }
                 }
                 Op::Cadr { dst, src } => {
-                    put!(dst, fast::cdr(&self.heap, at.get(src)).and_then(|rest| fast::car(&self.heap, rest)))
+                    put!(
+                        dst,
+                        fast::cdr(&self.heap, at.get(src))
+                            .and_then(|rest| fast::car(&self.heap, rest))
+                    )
                 }
                 Op::Cddr { dst, src } => {
-                    put!(dst, fast::cdr(&self.heap, at.get(src)).and_then(|rest| fast::cdr(&self.heap, rest)))
+                    put!(
+                        dst,
+                        fast::cdr(&self.heap, at.get(src))
+                            .and_then(|rest| fast::cdr(&self.heap, rest))
+                    )
                 }
                 Op::Caddr { dst, src } => put!(dst, fast::nth(&self.heap, integer(2), at.get(src))),
                 Op::Nth { dst, a, b } => put!(dst, fast::nth(&self.heap, at.get(a), at.get(b))),
@@ -369,11 +384,17 @@ impl Vm {
                     );
                 }
                 Op::SetElement { src, vector, index, accessor } => {
-                    store!(src, fast::element(&mut self.heap, at.get(vector), at.get(index), accessor), 0);
+                    store!(
+                        src,
+                        fast::element(&mut self.heap, at.get(vector), at.get(index), accessor),
+                        0
+                    );
                 }
                 Op::Cell { dst, array, row } => {
                     let column = at.get(at.operand() as usize);
-                    if let Some((item, _)) = fast::cell(&mut self.heap, at.get(array), at.get(row), column) {
+                    if let Some((item, _)) =
+                        fast::cell(&mut self.heap, at.get(array), at.get(row), column)
+                    {
                         at.jump(1);
                         put!(dst, Some(*item));
                     }
@@ -381,13 +402,19 @@ impl Vm {
                 Op::SetCell { src, array, row } => {
                     store!(
                         src,
-                        fast::cell(&mut self.heap, at.get(array), at.get(row), at.get(at.operand() as usize)),
+                        fast::cell(
+                            &mut self.heap,
+                            at.get(array),
+                            at.get(row),
+                            at.get(at.operand() as usize)
+                        ),
                         1
                     );
                 }
                 Op::Slot { dst, object, index } => {
                     let class = Value::tagged(Tag::Object, at.operand());
-                    if let Some(&mut value) = fast::slot(&mut self.heap, at.get(object), class, index)
+                    if let Some(&mut value) =
+                        fast::slot(&mut self.heap, at.get(object), class, index)
                         && value != UNBOUND
                     {
                         at.jump(1);
@@ -436,7 +463,8 @@ impl Vm {
 
     #[inline(never)]
     fn make_closure(&mut self, template: Value, at: Cursor) -> Option<Value> {
-        let (code, running) = (&self.heap.closure(template)?.code, self.heap.closure(at.get(0_u16))?);
+        let (code, running) =
+            (&self.heap.closure(template)?.code, self.heap.closure(at.get(0_u16))?);
         let captured = code.captures.iter().map(|capture| match *capture {
             Capture::Register(register) => at.get(register),
             Capture::Captured(index) => running.captured[usize::from(index)],

@@ -26,7 +26,8 @@ impl Vm {
 
     /// Reads and evaluates each form of a text, with `*package*` and `*readtable*` bound.
     pub fn load_source(&mut self, source: Source) -> Result<()> {
-        let bindings = [sym::PACKAGE_VAR, sym::READTABLE].map(|name| (name, self.heap.special(name)));
+        let bindings =
+            [sym::PACKAGE_VAR, sym::READTABLE].map(|name| (name, self.heap.special(name)));
         self.with_bindings(&bindings, |vm| {
             let input = vm.open_source(source);
             while vm.eval_next(input)?.is_some() {}
@@ -47,7 +48,8 @@ impl Vm {
     /// must not be open-coded. A wrong guess costs only speed.
     fn foresee_redefinitions(&mut self, text: &str) {
         for name in text.lines().filter_map(defined_name) {
-            if let Some((symbol, _)) = self.heap.find_symbol(Package::COMMON_LISP, &name.to_uppercase())
+            if let Some((symbol, _)) =
+                self.heap.find_symbol(Package::COMMON_LISP, &name.to_uppercase())
                 && self.heap.symbol(symbol).is_standard
                 && !self.is_macro_or_special(symbol)
             {

@@ -77,7 +77,8 @@ impl Vm {
             signals: Default::default(),
             states: Vec::new(),
         };
-        crate::compile::special_operators().for_each(|name| vm.heap.symbol_mut(name).is_standard = true);
+        crate::compile::special_operators()
+            .for_each(|name| vm.heap.symbol_mut(name).is_standard = true);
         vm.index_prelude();
         vm.keep_stress();
         vm

@@ -151,7 +151,8 @@ impl Vm {
         match self.heap.car(form)? {
             definer @ (sym::DEFUN | sym::DEFMACRO) => {
                 let is_macro = definer == sym::DEFMACRO;
-                self.heap.set_car(form, if is_macro { sym::MACRO_LAMBDA } else { sym::NAMED_LAMBDA })?;
+                self.heap
+                    .set_car(form, if is_macro { sym::MACRO_LAMBDA } else { sym::NAMED_LAMBDA })?;
                 let function = compile::eval(self, form, context)?;
                 let set = if is_macro { Vm::set_macro } else { Vm::set_function };
                 set(self, definition.symbol, function)

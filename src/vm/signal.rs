@@ -65,7 +65,8 @@ impl Vm {
         if error.as_fault().is_some() {
             let arguments = self.stack[arguments].to_vec();
             let site = self.frames().next().and_then(|frame| frame.code.site(frame.pc));
-            let site = site.filter(|site| site.span.is_some_and(|at| !self.heap.is_library_span(at)));
+            let site =
+                site.filter(|site| site.span.is_some_and(|at| !self.heap.is_library_span(at)));
             let operands = site.map(|site| site.operands.to_vec()).unwrap_or_default();
             self.signals.failed_call = Some(FailedCall { function, arguments, operands });
         }
@@ -141,7 +142,8 @@ impl Vm {
         }
         let initargs: Vec<_> =
             slots.iter().flat_map(|&(name, value)| [self.heap.keyword(name), value]).collect();
-        let control = if fault.control.is_empty() { NIL } else { self.heap.new_string(&fault.control) };
+        let control =
+            if fault.control.is_empty() { NIL } else { self.heap.new_string(&fault.control) };
         let arguments = [
             self.heap.system_symbol(fault.class),
             control,

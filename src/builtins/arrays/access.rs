@@ -109,81 +109,81 @@ pub(super) fn bit_array(heap: &Heap, object: Value) -> Result {
 
 builtins! {
     /// The element of `array` at the subscripts, which count from 0.
-    "aref" (array &rest subscripts) |vm| { read(&mut vm.heap, array, subscripts) }
+    "aref" (array &rest subscripts) |heap| { read(heap, array, subscripts) }
 
     /// Makes `value` the element of `array` at the subscripts.
-    "(setf aref)" (value array &rest subscripts) |vm| { write(&mut vm.heap, array, subscripts, value) }
+    "(setf aref)" (value array &rest subscripts) |heap| { write(heap, array, subscripts, value) }
 
     /// The element of a simple vector at `index`.
-    "svref" (vector index) |vm| { simple_vector(&vm.heap, vector).and_then(|it| read(&mut vm.heap, it, &[index])) }
+    "svref" (vector index) |heap| { simple_vector(heap, vector).and_then(|it| read(heap, it, &[index])) }
 
     /// Makes `value` the element of a simple vector at `index`.
-    "(setf svref)" (value vector index) |vm| {
-        simple_vector(&vm.heap, vector).and_then(|it| write(&mut vm.heap, it, &[index], value))
+    "(setf svref)" (value vector index) |heap| {
+        simple_vector(heap, vector).and_then(|it| write(heap, it, &[index], value))
     }
 
     /// The character of `text` at `index`, counting from 0.
-    "char" (text index) |vm| { string(&vm.heap, text).and_then(|it| read(&mut vm.heap, it, &[index])) }
+    "char" (text index) |heap| { string(heap, text).and_then(|it| read(heap, it, &[index])) }
 
     /// Makes `character` the character of `text` at `index`.
-    "(setf char)" (character text index) |vm| {
-        string(&vm.heap, text).and_then(|it| write(&mut vm.heap, it, &[index], character))
+    "(setf char)" (character text index) |heap| {
+        string(heap, text).and_then(|it| write(heap, it, &[index], character))
     }
 
     /// Like `char`, for a simple string.
-    "schar" (text index) |vm| { string(&vm.heap, text).and_then(|it| read(&mut vm.heap, it, &[index])) }
+    "schar" (text index) |heap| { string(heap, text).and_then(|it| read(heap, it, &[index])) }
 
     /// Makes `character` the character of a simple string at `index`.
-    "(setf schar)" (character text index) |vm| {
-        string(&vm.heap, text).and_then(|it| write(&mut vm.heap, it, &[index], character))
+    "(setf schar)" (character text index) |heap| {
+        string(heap, text).and_then(|it| write(heap, it, &[index], character))
     }
 
     /// The bit of a bit array at the subscripts.
-    "bit" (array &rest subscripts) |vm| {
-        bit_array(&vm.heap, array).and_then(|it| read(&mut vm.heap, it, subscripts))
+    "bit" (array &rest subscripts) |heap| {
+        bit_array(heap, array).and_then(|it| read(heap, it, subscripts))
     }
 
     /// Makes `bit` the element of a bit array at the subscripts.
-    "(setf bit)" (bit array &rest subscripts) |vm| {
-        bit_array(&vm.heap, array).and_then(|it| write(&mut vm.heap, it, subscripts, bit))
+    "(setf bit)" (bit array &rest subscripts) |heap| {
+        bit_array(heap, array).and_then(|it| write(heap, it, subscripts, bit))
     }
 
     /// Like `bit`, for a simple bit array.
-    "sbit" (array &rest subscripts) |vm| {
-        bit_array(&vm.heap, array).and_then(|it| read(&mut vm.heap, it, subscripts))
+    "sbit" (array &rest subscripts) |heap| {
+        bit_array(heap, array).and_then(|it| read(heap, it, subscripts))
     }
 
     /// Makes `bit` the element of a simple bit array at the subscripts.
-    "(setf sbit)" (bit array &rest subscripts) |vm| {
-        bit_array(&vm.heap, array).and_then(|it| write(&mut vm.heap, it, subscripts, bit))
+    "(setf sbit)" (bit array &rest subscripts) |heap| {
+        bit_array(heap, array).and_then(|it| write(heap, it, subscripts, bit))
     }
 
     /// The element of `array` at `index`, with its rows laid end to end.
-    "row-major-aref" (array index) |vm| { read_at(&vm.heap, array, locate_row_major(&vm.heap, array, index)?) }
+    "row-major-aref" (array index) |heap| { read_at(heap, array, locate_row_major(heap, array, index)?) }
 
     /// Makes `value` the element of `array` at `index`, with its rows laid end to end.
-    "(setf row-major-aref)" (value array index) |vm| {
-        let offset = locate_row_major(&vm.heap, array, index)?;
-        write_at(&mut vm.heap, array, offset, value)
+    "(setf row-major-aref)" (value array index) |heap| {
+        let offset = locate_row_major(heap, array, index)?;
+        write_at(heap, array, offset, value)
     }
 
     /// The index for `row-major-aref` of the element at the subscripts.
-    "array-row-major-index" (array &rest subscripts) |vm| {
-        locate(&mut vm.heap, array, subscripts).map(Value::from)
+    "array-row-major-index" (array &rest subscripts) |heap| {
+        locate(heap, array, subscripts).map(Value::from)
     }
 
     /// True if `array` has an element at the subscripts.
-    "array-in-bounds-p" (array &rest subscripts) |vm| {
-        let (rank, found) = with_dimensions(&vm.heap, array, |it| (it.len(), offset(it, subscripts)))?;
+    "array-in-bounds-p" (array &rest subscripts) |heap| {
+        let (rank, found) = with_dimensions(heap, array, |it| (it.len(), offset(it, subscripts)))?;
         if found.is_some() {
             return Ok(true.into());
         }
         if rank != subscripts.len() {
-            return Err(bad_subscripts(&mut vm.heap, array, subscripts));
+            return Err(bad_subscripts(heap, array, subscripts));
         }
-        let is_integer = |value| Real::of(&vm.heap, value).is_some_and(Real::is_integer);
+        let is_integer = |value| Real::of(heap, value).is_some_and(Real::is_integer);
         match subscripts.iter().find(|&&subscript| !is_integer(subscript)) {
-            Some(&subscript) => Err(not_an_index(&vm.heap, subscript)),
+            Some(&subscript) => Err(not_an_index(heap, subscript)),
             None => Ok(false.into()),
         }
     }

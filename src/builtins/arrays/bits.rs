@@ -53,35 +53,35 @@ fn combine(
 
 builtins! {
     /// The bits set in both `a` and `b`. They go in `result` if it is an array, or in `a` for T.
-    "bit-and" (a b &optional result) |vm| { combine(&mut vm.heap, [a, b], result, |a, b| a & b) }
+    "bit-and" (a b &optional result) |heap| { combine(heap, [a, b], result, |a, b| a & b) }
 
     /// The bits set in `a` or `b`. `result` is as for `bit-and`.
-    "bit-ior" (a b &optional result) |vm| { combine(&mut vm.heap, [a, b], result, |a, b| a | b) }
+    "bit-ior" (a b &optional result) |heap| { combine(heap, [a, b], result, |a, b| a | b) }
 
     /// The bits that differ between `a` and `b`. `result` is as for `bit-and`.
-    "bit-xor" (a b &optional result) |vm| { combine(&mut vm.heap, [a, b], result, |a, b| a != b) }
+    "bit-xor" (a b &optional result) |heap| { combine(heap, [a, b], result, |a, b| a != b) }
 
     /// The bits that agree between `a` and `b`. `result` is as for `bit-and`.
-    "bit-eqv" (a b &optional result) |vm| { combine(&mut vm.heap, [a, b], result, |a, b| a == b) }
+    "bit-eqv" (a b &optional result) |heap| { combine(heap, [a, b], result, |a, b| a == b) }
 
     /// The bits clear in `a` or `b`. `result` is as for `bit-and`.
-    "bit-nand" (a b &optional result) |vm| { combine(&mut vm.heap, [a, b], result, |a, b| !(a & b)) }
+    "bit-nand" (a b &optional result) |heap| { combine(heap, [a, b], result, |a, b| !(a & b)) }
 
     /// The bits clear in both `a` and `b`. `result` is as for `bit-and`.
-    "bit-nor" (a b &optional result) |vm| { combine(&mut vm.heap, [a, b], result, |a, b| !(a | b)) }
+    "bit-nor" (a b &optional result) |heap| { combine(heap, [a, b], result, |a, b| !(a | b)) }
 
     /// The bits clear in `a` and set in `b`. `result` is as for `bit-and`.
-    "bit-andc1" (a b &optional result) |vm| { combine(&mut vm.heap, [a, b], result, |a, b| !a & b) }
+    "bit-andc1" (a b &optional result) |heap| { combine(heap, [a, b], result, |a, b| !a & b) }
 
     /// The bits set in `a` and clear in `b`. `result` is as for `bit-and`.
-    "bit-andc2" (a b &optional result) |vm| { combine(&mut vm.heap, [a, b], result, |a, b| a & !b) }
+    "bit-andc2" (a b &optional result) |heap| { combine(heap, [a, b], result, |a, b| a & !b) }
 
     /// The bits clear in `a` or set in `b`. `result` is as for `bit-and`.
-    "bit-orc1" (a b &optional result) |vm| { combine(&mut vm.heap, [a, b], result, |a, b| !a | b) }
+    "bit-orc1" (a b &optional result) |heap| { combine(heap, [a, b], result, |a, b| !a | b) }
 
     /// The bits set in `a` or clear in `b`. `result` is as for `bit-and`.
-    "bit-orc2" (a b &optional result) |vm| { combine(&mut vm.heap, [a, b], result, |a, b| a | !b) }
+    "bit-orc2" (a b &optional result) |heap| { combine(heap, [a, b], result, |a, b| a | !b) }
 
     /// The bits clear in `a`. `result` is as for `bit-and`.
-    "bit-not" (a &optional result) |vm| { combine(&mut vm.heap, [a, a], result, |a, _| !a) }
+    "bit-not" (a &optional result) |heap| { combine(heap, [a, a], result, |a, _| !a) }
 }

@@ -192,7 +192,7 @@ fn replace_header(heap: &mut Heap, old: Value, new: Array) -> Result {
 
 builtins! {
     /// A new simple vector of the objects.
-    "vector" (&rest objects) |vm| { Ok(vm.heap.new_vector(ElementType::Any, objects)) }
+    "vector" (&rest objects) |heap| { Ok(heap.new_vector(ElementType::Any, objects)) }
 
     /// A new array. `dimensions` is a length, or a list such as (rows columns).
     "make-array" (dimensions &key element_type initial_element initial_contents adjustable

@@ -56,7 +56,7 @@ pub(super) fn type_name(element: ElementType) -> Value {
 
 builtins! {
     /// The type that the elements of `array` may have: T, CHARACTER or BIT.
-    "array-element-type" (array) |vm| { element_type(&vm.heap, array).map(type_name) }
+    "array-element-type" (array) |heap| { element_type(heap, array).map(type_name) }
 
     /// The element type of an array that is made to hold objects of `type`.
     "upgraded-array-element-type" (r#type &optional _environment) |vm| {

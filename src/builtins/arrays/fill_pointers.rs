@@ -70,18 +70,18 @@ fn grow(vm: &mut Vm, vector: Value, extension: Option<usize>) -> Result<()> {
 
 builtins! {
     /// How many elements of `vector` are in use.
-    "fill-pointer" (vector) |vm| { Ok(header(&mut vm.heap, vector)?.1.into()) }
+    "fill-pointer" (vector) |heap| { Ok(header(heap, vector)?.1.into()) }
 
     /// Makes `position` the number of elements of `vector` that are in use.
-    "(setf fill-pointer)" (position vector) |vm| {
-        let size = header(&mut vm.heap, vector)?.0.total_size();
-        let checked = fill_pointer_within(&vm.heap, position, size)?;
-        header(&mut vm.heap, vector)?.0.fill_pointer = Some(checked);
+    "(setf fill-pointer)" (position vector) |heap| {
+        let size = header(heap, vector)?.0.total_size();
+        let checked = fill_pointer_within(heap, position, size)?;
+        header(heap, vector)?.0.fill_pointer = Some(checked);
         Ok(position)
     }
 
     /// Adds `item` at the fill pointer of `vector`. Returns its index, or NIL if there is no room.
-    "vector-push" (item vector) |vm| { push(&mut vm.heap, vector, item).map(Value::from) }
+    "vector-push" (item vector) |heap| { push(heap, vector, item).map(Value::from) }
 
     /// Adds `item` at the fill pointer of `vector`, which grows if it is full. Returns its index.
     "vector-push-extend" (item vector &optional extension) |vm| {
@@ -95,12 +95,12 @@ builtins! {
     }
 
     /// Removes the element before the fill pointer of `vector`, and returns it.
-    "vector-pop" (vector) |vm| {
-        let (array, position) = header(&mut vm.heap, vector)?;
+    "vector-pop" (vector) |heap| {
+        let (array, position) = header(heap, vector)?;
         let Some(last) = position.checked_sub(1) else {
             return Err(Error::simple("The vector is empty, so there is nothing to pop.", &[]));
         };
         array.fill_pointer = Some(last);
-        read_at(&vm.heap, vector, last)
+        read_at(heap, vector, last)
     }
 }

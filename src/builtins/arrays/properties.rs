@@ -83,52 +83,52 @@ fn no_such_axis(heap: &mut Heap, array: Value, axis: Value) -> Error {
 
 builtins! {
     /// True if `object` is an array of any rank; vectors and strings are.
-    "arrayp" (object) |vm| { Ok(vm.heap.element_type(object).is_some().into()) }
+    "arrayp" (object) |heap| { Ok(heap.element_type(object).is_some().into()) }
 
     /// True if `object` is a one-dimensional array.
-    "vectorp" (object) |vm| { Ok(vm.heap.vector_items(object).is_some().into()) }
+    "vectorp" (object) |heap| { Ok(heap.vector_items(object).is_some().into()) }
 
     /// True if `object` is a vector for any objects that has a fixed length.
-    "simple-vector-p" (object) |vm| { Ok(is_simple_vector(&vm.heap, object, ElementType::Any).into()) }
+    "simple-vector-p" (object) |heap| { Ok(is_simple_vector(heap, object, ElementType::Any).into()) }
 
     /// True if `object` is a vector of bits.
-    "bit-vector-p" (object) |vm| {
-        let holds_bits = vm.heap.element_type(object) == Some(ElementType::Bit);
-        Ok((holds_bits && vm.heap.vector_items(object).is_some()).into())
+    "bit-vector-p" (object) |heap| {
+        let holds_bits = heap.element_type(object) == Some(ElementType::Bit);
+        Ok((holds_bits && heap.vector_items(object).is_some()).into())
     }
 
     /// True if `object` is a vector of bits that has a fixed length.
-    "simple-bit-vector-p" (object) |vm| {
-        Ok(is_simple_vector(&vm.heap, object, ElementType::Bit).into())
+    "simple-bit-vector-p" (object) |heap| {
+        Ok(is_simple_vector(heap, object, ElementType::Bit).into())
     }
 
     /// How many dimensions `array` has.
-    "array-rank" (array) |vm| { with_dimensions(&vm.heap, array, |dimensions| dimensions.len().into()) }
+    "array-rank" (array) |heap| { with_dimensions(heap, array, |dimensions| dimensions.len().into()) }
 
     /// A list of the size of `array` along each axis.
-    "array-dimensions" (array) |vm| {
-        let dimensions = dimensions(&vm.heap, array)?;
-        Ok(dimension_list(&mut vm.heap, &dimensions))
+    "array-dimensions" (array) |heap| {
+        let dimensions = dimensions(heap, array)?;
+        Ok(dimension_list(heap, &dimensions))
     }
 
     /// The size of `array` along `axis`: 0 for its rows, 1 for its columns.
-    "array-dimension" (array axis) |vm| {
-        let size = with_dimensions(&vm.heap, array, |sizes| sizes.get(axis.as_index()?).copied())?;
-        size.map_or_else(|| Err(no_such_axis(&mut vm.heap, array, axis)), |size| Ok(size.into()))
+    "array-dimension" (array axis) |heap| {
+        let size = with_dimensions(heap, array, |sizes| sizes.get(axis.as_index()?).copied())?;
+        size.map_or_else(|| Err(no_such_axis(heap, array, axis)), |size| Ok(size.into()))
     }
 
     /// How many elements `array` has, whatever its fill pointer.
-    "array-total-size" (array) |vm| { total_size(&vm.heap, array).map(Value::from) }
+    "array-total-size" (array) |heap| { total_size(heap, array).map(Value::from) }
 
     /// True if `adjust-array` changes `array` itself, and does not make a new one.
-    "adjustable-array-p" (array) |vm| {
-        element_type(&vm.heap, array).map(|_| is_adjustable(&vm.heap, array).into())
+    "adjustable-array-p" (array) |heap| {
+        element_type(heap, array).map(|_| is_adjustable(heap, array).into())
     }
 
     /// True if `array` has a fill pointer.
-    "array-has-fill-pointer-p" (array) |vm| {
-        element_type(&vm.heap, array)?;
-        Ok(vm.heap.array(array).is_some_and(|header| header.fill_pointer.is_some()).into())
+    "array-has-fill-pointer-p" (array) |heap| {
+        element_type(heap, array)?;
+        Ok(heap.array(array).is_some_and(|header| header.fill_pointer.is_some()).into())
     }
 
     /// The array that `array` is displaced to and the offset into it, or NIL and 0.

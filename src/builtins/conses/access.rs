@@ -129,45 +129,45 @@ builtins! {
     "endp" (list) |_| { Ok(list.expect_list()?.is_nil().into()) }
 
     /// Makes `object` the car of `cons`, and returns the cons.
-    "rplaca" (cons object) |vm| { vm.heap.set_car(cons, object).map(|()| cons) }
+    "rplaca" (cons object) |heap| { heap.set_car(cons, object).map(|()| cons) }
 
     /// Makes `object` the cdr of `cons`, and returns the cons.
-    "rplacd" (cons object) |vm| { vm.heap.set_cdr(cons, object).map(|()| cons) }
+    "rplacd" (cons object) |heap| { heap.set_cdr(cons, object).map(|()| cons) }
 
     /// Element `n` of `list`, counting from 0, or NIL if the list is too short.
-    "nth" (n list) |vm| { vm.heap.car(tail_after(&vm.heap, list, natural_number(&vm.heap, n)?)?) }
+    "nth" (n list) |heap| { heap.car(tail_after(heap, list, natural_number(heap, n)?)?) }
 
     /// Makes `value` element `n` of `list`.
-    "(setf nth)" (value n list) |vm| {
-        let cons = tail_after(&vm.heap, list, natural_number(&vm.heap, n)?)?;
+    "(setf nth)" (value n list) |heap| {
+        let cons = tail_after(heap, list, natural_number(heap, n)?)?;
         if cons.is_nil() {
             let control = "The index ~D is past the end of the list ~S.";
             return Err(no_such_place(list).saying(control, &[n, list]));
         }
-        vm.heap.set_car(cons, value).map(|()| value)
+        heap.set_car(cons, value).map(|()| value)
     }
 
     /// What is left of `list` after its first `n` conses.
-    "nthcdr" (n list) |vm| { tail_after(&vm.heap, list.expect_list()?, natural_number(&vm.heap, n)?) }
+    "nthcdr" (n list) |heap| { tail_after(heap, list.expect_list()?, natural_number(heap, n)?) }
 
     /// The last `n` conses of `list`; by default a list of its last element.
-    "last" (list &optional n) |vm| {
-        let Some(n) = n else { return last_cons(&vm.heap, list) };
-        tail_after(&vm.heap, list, count_conses(&vm.heap, list)?.saturating_sub(natural_number(&vm.heap, n)?))
+    "last" (list &optional n) |heap| {
+        let Some(n) = n else { return last_cons(heap, list) };
+        tail_after(heap, list, count_conses(heap, list)?.saturating_sub(natural_number(heap, n)?))
     }
 
     /// The length of `list`, or NIL if it is circular.
-    "list-length" (list) |vm| {
-        match count_conses(&vm.heap, list.expect_list()?) {
-            Ok(_) => vm.heap.list_length(list).map(Value::from),
+    "list-length" (list) |heap| {
+        match count_conses(heap, list.expect_list()?) {
+            Ok(_) => heap.list_length(list).map(Value::from),
             Err(_circular) => Ok(NIL),
         }
     }
 
     /// True if `object` is `list` or one of its tails.
-    "tailp" (object list) |vm| {
+    "tailp" (object list) |heap| {
         let mut cursor = ListCursor::new(list.expect_list()?);
-        while cursor.rest != object && cursor.next_of_dotted(&vm.heap)?.is_some() {}
-        Ok(vm.heap.eql(cursor.rest, object).into())
+        while cursor.rest != object && cursor.next_of_dotted(heap)?.is_some() {}
+        Ok(heap.eql(cursor.rest, object).into())
     }
 }

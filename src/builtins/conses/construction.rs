@@ -63,28 +63,28 @@ fn cannot_be_joined(argument: Value) -> Error {
 
 builtins! {
     /// A new cons of `car` and `cdr`.
-    "cons" (car cdr) |vm| { Ok(vm.heap.cons(car, cdr)) }
+    "cons" (car cdr) |heap| { Ok(heap.cons(car, cdr)) }
 
     /// A new list of the objects.
-    "list" (&rest objects) |vm| { Ok(vm.heap.list(objects)) }
+    "list" (&rest objects) |heap| { Ok(heap.list(objects)) }
 
     /// Like `list`, but the last argument is the tail of the result.
-    "list*" (object &rest more) |vm| {
+    "list*" (object &rest more) |heap| {
         let Some((&tail, middle)) = more.split_last() else { return Ok(object) };
-        let rest = vm.heap.list_with_tail(middle, tail);
-        Ok(vm.heap.cons(object, rest))
+        let rest = heap.list_with_tail(middle, tail);
+        Ok(heap.cons(object, rest))
     }
 
     /// A new list of `size` elements, each `initial-element`.
-    "make-list" (size &key initial_element) |vm| {
-        let size = size_argument(&vm.heap, size)?;
-        vm.heap.reserve(size.saturating_mul(2))?;
+    "make-list" (size &key initial_element) |heap| {
+        let size = size_argument(heap, size)?;
+        heap.reserve(size.saturating_mul(2))?;
         let element = initial_element.into();
-        Ok((0..size).fold(NIL, |list, _| vm.heap.cons(element, list)))
+        Ok((0..size).fold(NIL, |list, _| heap.cons(element, list)))
     }
 
     /// The elements of all the lists, in one list. The last is shared and the others are copied.
-    "append" (&rest lists) |vm| {
+    "append" (&rest lists) |heap| {
         let Some((&tail, copied)) = lists.split_last() else { return Ok(NIL) };
         let mut joined = ListBuilder::new();
         for &list in copied {
@@ -92,77 +92,77 @@ builtins! {
                 return Err(cannot_be_joined(list));
             }
             let mut cursor = ListCursor::new(list);
-            while let Some(item) = cursor.next(&vm.heap)? {
-                joined.push(&mut vm.heap, item);
+            while let Some(item) = cursor.next(heap)? {
+                joined.push(heap, item);
             }
-            vm.heap.poll()?;
+            heap.poll()?;
         }
-        Ok(joined.finish_with(&mut vm.heap, tail))
+        Ok(joined.finish_with(heap, tail))
     }
 
     /// Joins the lists by changing the last cdr of each.
-    "nconc" (&rest lists) |vm| {
+    "nconc" (&rest lists) |heap| {
         let Some((&tail, changed)) = lists.split_last() else { return Ok(NIL) };
         changed.iter().try_rfold(tail, |joined, &list| match list {
             NIL => Ok(joined),
             _ if list.is_cons() => {
-                let last = last_cons(&vm.heap, list)?;
-                vm.heap.set_cdr(last, joined).map(|()| list)
+                let last = last_cons(heap, list)?;
+                heap.set_cdr(last, joined).map(|()| list)
             }
             _ => Err(cannot_be_joined(list)),
         })
     }
 
     /// The elements of `list` in reverse, followed by `tail`.
-    "revappend" (list tail) |vm| { reverse_onto(&mut vm.heap, list, tail) }
+    "revappend" (list tail) |heap| { reverse_onto(heap, list, tail) }
 
     /// Like `revappend`, but it reuses the conses of `list`.
-    "nreconc" (list tail) |vm| { relink_onto(&mut vm.heap, list, tail) }
+    "nreconc" (list tail) |heap| { relink_onto(heap, list, tail) }
 
     /// A new list with the same elements as `list`.
-    "copy-list" (list) |vm| { copy_until(&mut vm.heap, list, NIL) }
+    "copy-list" (list) |heap| { copy_until(heap, list, NIL) }
 
     /// A copy of the part of `list` that comes before its tail `object`.
-    "ldiff" (list object) |vm| { copy_until(&mut vm.heap, list, object) }
+    "ldiff" (list object) |heap| { copy_until(heap, list, object) }
 
     /// A copy of `list` without its last `n` elements; by default one.
-    "butlast" (list &optional n) |vm| {
-        let kept = count_kept(&vm.heap, list, n)?;
-        Ok(copy_front(&mut vm.heap, list, kept))
+    "butlast" (list &optional n) |heap| {
+        let kept = count_kept(heap, list, n)?;
+        Ok(copy_front(heap, list, kept))
     }
 
     /// Like `butlast`, but it cuts `list` itself.
-    "nbutlast" (list &optional n) |vm| {
-        let Some(before_last) = count_kept(&vm.heap, list, n)?.checked_sub(1) else { return Ok(NIL) };
-        let last = tail_after(&vm.heap, list, before_last)?;
-        vm.heap.set_cdr(last, NIL).map(|()| list)
+    "nbutlast" (list &optional n) |heap| {
+        let Some(before_last) = count_kept(heap, list, n)?.checked_sub(1) else { return Ok(NIL) };
+        let last = tail_after(heap, list, before_last)?;
+        heap.set_cdr(last, NIL).map(|()| list)
     }
 
     /// `alist` with the pair of `key` and `datum` in front.
-    "acons" (key datum alist) |vm| {
-        let pair = vm.heap.cons(key, datum);
-        Ok(vm.heap.cons(pair, alist))
+    "acons" (key datum alist) |heap| {
+        let pair = heap.cons(key, datum);
+        Ok(heap.cons(pair, alist))
     }
 
     /// `alist` with a pair in front for each of `keys` and `data`, the last pair first.
-    "pairlis" (keys data &optional alist) |vm| {
-        let (key_items, data_items) = (vm.heap.to_vec(keys)?, vm.heap.to_vec(data)?);
+    "pairlis" (keys data &optional alist) |heap| {
+        let (key_items, data_items) = (heap.to_vec(keys)?, heap.to_vec(data)?);
         if key_items.len() != data_items.len() {
             let control = "The keys ~S and the data ~S are not of the same length.";
             return Err(Error::simple(control, &[keys, data]));
         }
         Ok(key_items.into_iter().zip(data_items).fold(alist.into(), |alist, (key, datum)| {
-            let pair = vm.heap.cons(key, datum);
-            vm.heap.cons(pair, alist)
+            let pair = heap.cons(key, datum);
+            heap.cons(pair, alist)
         }))
     }
 
     /// A copy of `alist` and of each of its pairs.
-    "copy-alist" (alist) |vm| {
+    "copy-alist" (alist) |heap| {
         let mut copy = ListBuilder::new();
-        for item in vm.heap.to_vec(alist)? {
-            let item = vm.heap.uncons(item).map_or(item, |(key, datum)| vm.heap.cons(key, datum));
-            copy.push(&mut vm.heap, item);
+        for item in heap.to_vec(alist)? {
+            let item = heap.uncons(item).map_or(item, |(key, datum)| heap.cons(key, datum));
+            copy.push(heap, item);
         }
         Ok(copy.finish())
     }

@@ -1,7 +1,7 @@
 //! Lists as sets. The standard leaves the order of a result open; here it is the dialect's.
 
 use crate::builtins::sequences::{Held, Key, Pool, Side, Test};
-use crate::value::{NIL, Result, Value};
+use crate::value::{Heap, NIL, Result, Value};
 use crate::vm::{Vm, builtins};
 
 /// From this length on, SBCL's `union` keeps all of the longer list and not all of the shorter.
@@ -25,8 +25,8 @@ impl<'a> Set<'a> {
 
     /// The keys of this set, ready for each key of `other` to be looked up.
     #[inline(always)]
-    fn pool(&self, vm: &mut Vm, other: &Set) -> Result<Pool<'a>> {
-        Pool::new(&mut vm.heap, self.test, self.side, self.keys, [self.keys.length, other.keys.length])
+    fn pool(&self, heap: &mut Heap, other: &Set) -> Result<Pool<'a>> {
+        Pool::new(heap, self.test, self.side, self.keys, [self.keys.length, other.keys.length])
     }
 
     /// Adds to `selected` the elements that are in `other`, or else those that are not.
@@ -37,7 +37,7 @@ impl<'a> Set<'a> {
         are_in_other: bool,
         mut selected: Held,
     ) -> Result<Held> {
-        let pool = other.pool(vm, self)?;
+        let pool = other.pool(&mut vm.heap, self)?;
         for index in 0..self.keys.length {
             if pool.contains(vm, self.keys.get(&vm.heap, index))? == are_in_other {
                 let element = self.elements.get(&vm.heap, index);
@@ -102,7 +102,7 @@ fn unshared(vm: &mut Vm, first: &Set, second: &Set) -> Result<Held> {
 }
 
 fn is_subset(vm: &mut Vm, first: &Set, second: &Set) -> Result {
-    let pool = second.pool(vm, first)?;
+    let pool = second.pool(&mut vm.heap, first)?;
     for index in 0..first.keys.length {
         if !pool.contains(vm, first.keys.get(&vm.heap, index))? {
             return Ok(NIL);

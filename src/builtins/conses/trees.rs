@@ -8,7 +8,8 @@ use crate::value::{ListBuilder, ListCursor, NIL, Result, Value, nested};
 use crate::vm::{Vm, builtins};
 
 fn copy_tree(vm: &mut Vm, tree: Value) -> Result {
-    let (mark, mut cursor, mut copy) = (vm.heap.root_count(), ListCursor::new(tree), ListBuilder::new());
+    let (mark, mut cursor, mut copy) =
+        (vm.heap.root_count(), ListCursor::new(tree), ListBuilder::new());
     while let Some(mut branch) = cursor.next_of_dotted(&vm.heap)? {
         if branch.is_cons() {
             branch = nested(vm, |vm| copy_tree(vm, branch))?;
@@ -88,7 +89,11 @@ fn rewrite(vm: &mut Vm, tree: Value, rule: &Rule, change: Change) -> Result {
             vm.heap.set_car(cell, branch)?;
             vm.heap.set_cdr(cell, tail)?;
         }
-        tail = if vm.heap.uncons(cell) == Some((branch, tail)) { cell } else { vm.heap.cons(branch, tail) };
+        tail = if vm.heap.uncons(cell) == Some((branch, tail)) {
+            cell
+        } else {
+            vm.heap.cons(branch, tail)
+        };
     }
     vm.heap.release_roots(mark);
     Ok(tail)

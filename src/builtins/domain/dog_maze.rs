@@ -128,50 +128,50 @@ builtins! {
     }
 
     /// The number of rows in MAZE.
-    "rlisp:dog-maze-rows" (maze) |vm| { Ok(dog_maze(&vm.heap, maze)?.rows().into()) }
+    "rlisp:dog-maze-rows" (maze) |heap| { Ok(dog_maze(heap, maze)?.rows().into()) }
 
     /// The number of columns in MAZE.
-    "rlisp:dog-maze-columns" (maze) |vm| { Ok(dog_maze(&vm.heap, maze)?.columns().into()) }
+    "rlisp:dog-maze-columns" (maze) |heap| { Ok(dog_maze(heap, maze)?.columns().into()) }
 
     /// A fresh string of the four digits of a cell. ROW and COLUMN count from 0 at the top left.
-    "rlisp:dog-maze-cell" (maze row column) |vm| {
-        let (maze, cell) = place(&vm.heap, maze, row, column)?;
+    "rlisp:dog-maze-cell" (maze row column) |heap| {
+        let (maze, cell) = place(heap, maze, row, column)?;
         let digits = maze.walls(cell).to_string();
-        Ok(vm.heap.new_string(&digits))
+        Ok(heap.new_string(&digits))
     }
 
     /// The sides of a cell that its own digits leave open: some of :TOP, :LEFT, :BOTTOM and :RIGHT.
-    "rlisp:dog-maze-open-sides" (maze row column) |vm| {
-        let (maze, cell) = place(&vm.heap, maze, row, column)?;
+    "rlisp:dog-maze-open-sides" (maze row column) |heap| {
+        let (maze, cell) = place(heap, maze, row, column)?;
         let sides: Vec<_> = maze.open_sides(cell).collect();
-        let names: Vec<_> = sides.into_iter().map(|side| side_name(&mut vm.heap, side)).collect();
-        Ok(vm.heap.list(&names))
+        let names: Vec<_> = sides.into_iter().map(|side| side_name(heap, side)).collect();
+        Ok(heap.list(&names))
     }
 
     /// A (row column side) for each step from a cell: where it leads, and the side it leaves by.
     /// A step needs both facing sides open.
-    "rlisp:dog-maze-moves" (maze row column) |vm| {
-        let (maze, cell) = place(&vm.heap, maze, row, column)?;
+    "rlisp:dog-maze-moves" (maze row column) |heap| {
+        let (maze, cell) = place(heap, maze, row, column)?;
         let moves: Vec<_> = maze.moves(cell).map(|(side, next)| (next, side)).collect();
-        Ok(passages(&mut vm.heap, &moves))
+        Ok(passages(heap, &moves))
     }
 
     /// A (row column side) for each open outer side of MAZE in row order, or of one cell of it.
-    "rlisp:dog-maze-gates" (maze &optional row column) |vm| {
+    "rlisp:dog-maze-gates" (maze &optional row column) |heap| {
         let gates: Vec<_> = match row {
-            None => dog_maze(&vm.heap, maze)?.gates().collect(),
+            None => dog_maze(heap, maze)?.gates().collect(),
             Some(row) => {
-                let (maze, cell) = place(&vm.heap, maze, row, column.into())?;
+                let (maze, cell) = place(heap, maze, row, column.into())?;
                 maze.gates_of(cell).map(|side| (cell, side)).collect()
             }
         };
-        Ok(passages(&mut vm.heap, &gates))
+        Ok(passages(heap, &gates))
     }
 
     /// MAZE as text: a row a line, such as [1110 1010 1011], with no final newline.
-    "rlisp:dog-maze-text" (maze) |vm| {
-        let text = dog_maze(&vm.heap, maze)?.to_string();
-        vm.heap.reserve(text.len())?;
-        Ok(vm.heap.new_string(&text))
+    "rlisp:dog-maze-text" (maze) |heap| {
+        let text = dog_maze(heap, maze)?.to_string();
+        heap.reserve(text.len())?;
+        Ok(heap.new_string(&text))
     }
 }

@@ -147,55 +147,55 @@ fn solve(vm: &mut Vm, board: &Board, goal: &Goal) -> Result {
 builtins! {
     /// A fresh list of the tiles of BOARD in row order. A board is a list or vector of tiles in
     /// row order, or of rows, or a square array, from 2x2 to 5x5, with 0 as the blank.
-    "rlisp:puzzle-tiles" (board) |vm| {
-        let tiles = tile_values(&read_board(&vm.heap, board)?);
-        Ok(vm.heap.list(&tiles))
+    "rlisp:puzzle-tiles" (board) |heap| {
+        let tiles = tile_values(&read_board(heap, board)?);
+        Ok(heap.list(&tiles))
     }
 
     /// True if sliding can turn BOARD into GOAL, by default the tiles in order with the blank last.
-    "rlisp:puzzle-solvable-p" (board &optional goal) |vm| {
-        let (board, goal) = board_and_goal(&vm.heap, board, goal)?;
+    "rlisp:puzzle-solvable-p" (board &optional goal) |heap| {
+        let (board, goal) = board_and_goal(heap, board, goal)?;
         Ok(goal.is_reachable_from(&board).into())
     }
 
     /// True if BOARD is GOAL, by default the tiles in order with the blank last.
-    "rlisp:puzzle-complete-p" (board &optional goal) |vm| {
-        let (board, goal) = board_and_goal(&vm.heap, board, goal)?;
+    "rlisp:puzzle-complete-p" (board &optional goal) |heap| {
+        let (board, goal) = board_and_goal(heap, board, goal)?;
         Ok((board == *goal.board()).into())
     }
 
     /// The place of TILE on BOARD, counting from 0 in row order, or NIL if there is no such tile.
-    "rlisp:puzzle-find-piece" (board tile) |vm| {
-        let board = read_board(&vm.heap, board)?;
+    "rlisp:puzzle-find-piece" (board tile) |heap| {
+        let board = read_board(heap, board)?;
         Ok(small_tile(tile)?.and_then(|tile| board.find(tile)).into())
     }
 
     /// A fresh board like BOARD with TILE slid into the blank, or NIL if it is not beside it.
-    "rlisp:puzzle-slide" (board tile) |vm| {
-        let before = read_board(&vm.heap, board)?;
+    "rlisp:puzzle-slide" (board tile) |heap| {
+        let before = read_board(heap, board)?;
         let after = small_tile(tile)?.and_then(|tile| before.moved(before.direction_of(tile)?));
-        after.map_or(Ok(NIL), |after| shaped_like(&mut vm.heap, &after, board))
+        after.map_or(Ok(NIL), |after| shaped_like(heap, &after, board))
     }
 
     /// A list of tiles drawn uniformly from the solvable, unsolved boards that are WIDTH wide (4 by
     /// default). The same SEED, a whole number, gives the same board.
-    "rlisp:puzzle-shuffle" (&optional width seed) |vm| {
+    "rlisp:puzzle-shuffle" (&optional width seed) |heap| {
         let width = width.and_then(Value::non_nil).map_or(Ok(4), Value::expect_index)?;
         let seed = seed.and_then(Value::non_nil).map(Value::expect_index).transpose()?;
         let goal = Goal::new(Board::solved(width).map_err(refusal)?);
-        Ok(vm.heap.list(&tile_values(&Board::shuffled(&goal, seed.map(|seed| seed as u64)))))
+        Ok(heap.list(&tile_values(&Board::shuffled(&goal, seed.map(|seed| seed as u64)))))
     }
 
     /// The sum of the distances of the tiles on BOARD from their places in GOAL.
-    "rlisp:puzzle-manhattan" (board &optional goal) |vm| {
-        let (board, goal) = board_and_goal(&vm.heap, board, goal)?;
+    "rlisp:puzzle-manhattan" (board &optional goal) |heap| {
+        let (board, goal) = board_and_goal(heap, board, goal)?;
         Ok(Value::fixnum(goal.manhattan(&board).into()))
     }
 
     /// PUZZLE-MANHATTAN, plus two for each tile that must leave its row or column to let others
     /// pass. It never exceeds the moves needed.
-    "rlisp:puzzle-linear-conflict" (board &optional goal) |vm| {
-        let (board, goal) = board_and_goal(&vm.heap, board, goal)?;
+    "rlisp:puzzle-linear-conflict" (board &optional goal) |heap| {
+        let (board, goal) = board_and_goal(heap, board, goal)?;
         Ok(Value::fixnum(goal.linear_conflict(&board).into()))
     }
 
@@ -207,8 +207,8 @@ builtins! {
     }
 
     /// Like PUZZLE-SOLVE for any board up to 5x5, but the solution may not be the shortest.
-    "rlisp:puzzle-solve-quickly" (board &optional goal) |vm| {
-        let (board, goal) = board_and_goal(&vm.heap, board, goal)?;
-        Ok(solve_quickly(&board, &goal).map(|moves| solution(&mut vm.heap, &moves)).into())
+    "rlisp:puzzle-solve-quickly" (board &optional goal) |heap| {
+        let (board, goal) = board_and_goal(heap, board, goal)?;
+        Ok(solve_quickly(&board, &goal).map(|moves| solution(heap, &moves)).into())
     }
 }

@@ -57,15 +57,15 @@ fn item_and_priority(vm: &mut Vm, entry: Option<[Value; 2]>) -> Result {
 
 builtins! {
     /// A new, empty priority queue.
-    "rlisp:make-pq" () |vm| { Ok(vm.heap.new_native(Queue::default())) }
+    "rlisp:make-pq" () |heap| { Ok(heap.new_native(Queue::default())) }
 
     /// Adds ITEM to PQ and returns ITEM. Items leave by lowest PRIORITY, then lowest TIE (0 by
     /// default), then first in.
-    "rlisp:pq-push" (pq item priority &optional tie) |vm| {
-        let first_key = key(&vm.heap, priority)?;
-        let second_key = tie.map_or(Ok(Priority::ZERO), |tie| key(&vm.heap, tie))?;
-        queue(&mut vm.heap, pq)?.push([item, priority], first_key, second_key);
-        vm.heap.charge(ENTRY_BYTES);
+    "rlisp:pq-push" (pq item priority &optional tie) |heap| {
+        let first_key = key(heap, priority)?;
+        let second_key = tie.map_or(Ok(Priority::ZERO), |tie| key(heap, tie))?;
+        queue(heap, pq)?.push([item, priority], first_key, second_key);
+        heap.charge(ENTRY_BYTES);
         Ok(item)
     }
 
@@ -82,8 +82,8 @@ builtins! {
     }
 
     /// The number of items in PQ.
-    "rlisp:pq-size" (pq) |vm| { Ok(queue(&mut vm.heap, pq)?.len().into()) }
+    "rlisp:pq-size" (pq) |heap| { Ok(queue(heap, pq)?.len().into()) }
 
     /// True if PQ has no items.
-    "rlisp:pq-empty-p" (pq) |vm| { Ok((queue(&mut vm.heap, pq)?.len() == 0).into()) }
+    "rlisp:pq-empty-p" (pq) |heap| { Ok((queue(heap, pq)?.len() == 0).into()) }
 }

@@ -5,7 +5,7 @@ mod process;
 
 pub(crate) use clock::UNIX_EPOCH_AS_UNIVERSAL_TIME;
 
-use crate::value::{Package, Value};
+use crate::value::{Heap, Package, Value};
 use crate::vm::{Dialect, Vm};
 
 /// The names of `EXT` that programs use without a prefix.
@@ -27,7 +27,8 @@ pub(super) fn install(vm: &mut Vm) {
 
     // `CL-USER` gets symbols of its own, so that a user's definition leaves ours as it is.
     for name in BARE_NAMES {
-        let (ours, bare) = (vm.heap.intern(Package::EXT, name), vm.heap.intern(Package::USER, name));
+        let (ours, bare) =
+            (vm.heap.intern(Package::EXT, name), vm.heap.intern(Package::USER, name));
         let (value, function) = (vm.heap.symbol(ours).value, vm.heap.symbol(ours).function());
         vm.heap.symbol_mut(bare).value = value;
         vm.heap.set_function_cell(bare, function);
@@ -35,9 +36,9 @@ pub(super) fn install(vm: &mut Vm) {
 }
 
 /// Whether `symbol` is one of those bare names, and still means only what its `EXT` twin does.
-pub(crate) fn is_borrowed_name(vm: &Vm, symbol: Value) -> bool {
-    let bare = vm.heap.symbol(symbol);
-    let twin = vm.heap.find_symbol(Package::EXT, &bare.name).map(|(twin, _)| vm.heap.symbol(twin));
+pub(crate) fn is_borrowed_name(heap: &Heap, symbol: Value) -> bool {
+    let bare = heap.symbol(symbol);
+    let twin = heap.find_symbol(Package::EXT, &bare.name).map(|(twin, _)| heap.symbol(twin));
     bare.package == Package::USER
         && BARE_NAMES.contains(&&*bare.name)
         && twin.is_some_and(|twin| (twin.value, twin.function()) == (bare.value, bare.function()))
@@ -50,6 +51,7 @@ fn features(vm: &mut Vm) -> Value {
     });
     let system = if cfg!(windows) { "WIN32" } else { "UNIX" };
     let names = ["RLISP", "COMMON-LISP", "ANSI-CL", "IEEE-FLOATING-POINT", "UNICODE", system];
-    let features: Vec<_> = names.into_iter().chain(dialect).map(|name| vm.heap.keyword(name)).collect();
+    let features: Vec<_> =
+        names.into_iter().chain(dialect).map(|name| vm.heap.keyword(name)).collect();
     vm.heap.list(&features)
 }

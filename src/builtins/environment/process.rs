@@ -1,6 +1,6 @@
 //! The running process: its arguments, its memory and its end.
 
-use crate::value::{Error, Halt, NIL, Request, Result, Value};
+use crate::value::{Error, Halt, Heap, NIL, Request, Result, Value};
 use crate::vm::{Vm, builtins};
 
 pub(super) fn arguments(vm: &mut Vm) -> Value {
@@ -10,8 +10,8 @@ pub(super) fn arguments(vm: &mut Vm) -> Value {
 }
 
 /// Ends the program. CLISP takes the status by position, and SBCL after a keyword.
-fn exit(vm: &Vm, arguments: &[Value]) -> Result {
-    let is_status_key = |key| matches!(vm.heap.keyword_name(key), Some("CODE" | "UNIX-STATUS"));
+fn exit(heap: &Heap, arguments: &[Value]) -> Result {
+    let is_status_key = |key| matches!(heap.keyword_name(key), Some("CODE" | "UNIX-STATUS"));
     let status = match *arguments {
         [status] => status,
         _ => arguments
@@ -40,22 +40,22 @@ fn environment_variable(vm: &mut Vm, name: Value) -> Result {
 
 builtins! {
     /// Ends the program, after its cleanup forms: (exit), (exit 1) or (exit :code 1).
-    "ext:exit" (&rest status) |vm| { exit(vm, status) }
+    "ext:exit" (&rest status) |heap| { exit(heap, status) }
 
     /// Ends the program, after its cleanup forms: (quit), (quit 1) or (quit :unix-status 1).
-    "ext:quit" (&rest status) |vm| { exit(vm, status) }
+    "ext:quit" (&rest status) |heap| { exit(heap, status) }
 
     /// Ends the program, as `exit` does.
-    "ext:bye" (&rest status) |vm| { exit(vm, status) }
+    "ext:bye" (&rest status) |heap| { exit(heap, status) }
 
     /// The program's own arguments, as a list of strings.
     "rlisp:command-line-arguments" () |vm| { Ok(arguments(vm)) }
 
     /// Whether `defvar` should set `symbol`: it has no value, or only the one that `*args*` and
     /// its like start with.
-    "%needs-value-p" (symbol) |vm| {
-        let is_unbound = vm.heap.symbol(symbol.expect_symbol()?).value.bound().is_none();
-        Ok((is_unbound || super::is_borrowed_name(vm, symbol)).into())
+    "%needs-value-p" (symbol) |heap| {
+        let is_unbound = heap.symbol(symbol.expect_symbol()?).value.bound().is_none();
+        Ok((is_unbound || super::is_borrowed_name(heap, symbol)).into())
     }
 
     /// The value of the environment variable `name`, or NIL. Under --sandbox it is always NIL.
@@ -65,13 +65,13 @@ builtins! {
     "ext:posix-getenv" (name) |vm| { environment_variable(vm, name) }
 
     /// Asks for a garbage collection.
-    "ext:gc" (&key _full) |vm| {
-        vm.heap.attention.request(Request::Collect);
+    "ext:gc" (&key _full) |heap| {
+        heap.attention.request(Request::Collect);
         Ok(NIL)
     }
 
     /// How many bytes have been allocated since rlisp started.
-    "ext:get-bytes-consed" () |vm| { Ok(vm.heap.lifetime_bytes().into()) }
+    "ext:get-bytes-consed" () |heap| { Ok(heap.lifetime_bytes().into()) }
 
     /// The bytes that were live at the last collection, and the most that may be.
     "%heap-usage" () |vm| {
@@ -80,11 +80,11 @@ builtins! {
     }
 
     /// The version of rlisp, as a string.
-    "lisp-implementation-version" () |vm| { Ok(vm.heap.new_string(env!("CARGO_PKG_VERSION"))) }
+    "lisp-implementation-version" () |heap| { Ok(heap.new_string(env!("CARGO_PKG_VERSION"))) }
 
     /// The processor's architecture, as a string.
-    "machine-type" () |vm| { Ok(vm.heap.new_string(std::env::consts::ARCH)) }
+    "machine-type" () |heap| { Ok(heap.new_string(std::env::consts::ARCH)) }
 
     /// The operating system, as a string.
-    "software-type" () |vm| { Ok(vm.heap.new_string(std::env::consts::OS)) }
+    "software-type" () |heap| { Ok(heap.new_string(std::env::consts::OS)) }
 }

@@ -12,14 +12,14 @@ use crate::vm::{Vm, builtins};
 
 fn probe(vm: &mut Vm, pathname: &Pathname) -> Result<Option<Pathname>> {
     if pathname.is_plainly_wild() {
-        let error = file_error(vm, pathname, "look for", "its name has a wildcard");
+        let error = file_error(&mut vm.heap, pathname, "look for", "its name has a wildcard");
         return Err(error.with_help("`directory` lists the files that fit a pattern"));
     }
     look_for(vm, pathname)
 }
 
 fn truename(vm: &mut Vm, designator: Value) -> Result<Pathname> {
-    let pathname = completed(vm, designator)?;
+    let pathname = completed(&mut vm.heap, designator)?;
     probe(vm, &pathname)?.ok_or_else(|| missing(vm, &pathname))
 }
 
@@ -33,7 +33,12 @@ fn matching_folders(vm: &mut Vm, pattern: &Pathname) -> Result<Vec<Pathname>> {
     let is_absolute = pattern.directory.as_ref().is_some_and(|directory| directory.is_absolute);
     let leaves_root = is_absolute && pattern.folders().first().is_some_and(|top| top == "..");
     if leaves_root || pattern.folders().windows(2).any(|pair| pair == ["**", ".."]) {
-        return Err(file_error(vm, pattern, "list", "`..` cannot follow the root or `**`"));
+        return Err(file_error(
+            &mut vm.heap,
+            pattern,
+            "list",
+            "`..` cannot follow the root or `**`",
+        ));
     }
     let mut start = pattern.folder();
     let fixed = pattern.folders().iter().take_while(|folder| !is_wild(folder)).count();
@@ -83,7 +88,7 @@ fn matching_files(vm: &mut Vm, pattern: &Pathname) -> Result<Vec<Pathname>> {
 builtins! {
     /// The truename of the file or folder `pathspec`, or NIL if there is none.
     "probe-file" (pathspec) |vm| {
-        let pathname = completed(vm, pathspec)?;
+        let pathname = completed(&mut vm.heap, pathspec)?;
         Ok(probe(vm, &pathname)?.map(|truename| vm.heap.new_native(truename)).into())
     }
 
@@ -95,7 +100,7 @@ builtins! {
 
     /// The truenames of the files that fit the pattern `pathspec`, such as "mazes/*.lay", in order.
     "directory" (pathspec &key _resolve_symlinks) |vm| {
-        let pattern = completed(vm, pathspec)?;
+        let pattern = completed(&mut vm.heap, pathspec)?;
         let found = matching_files(vm, &pattern)?.into_iter().map(|file| (file.to_string(), file));
         let sorted = found.collect::<BTreeMap<_, _>>().into_values();
         let files: Vec<_> = sorted.map(|file| vm.heap.new_native(file)).collect();

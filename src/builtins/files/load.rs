@@ -10,7 +10,7 @@ use super::names::{completed, designated};
 use super::pathname::Pathname;
 use crate::builtins::streams::{is_stream, write_str};
 use crate::bundled;
-use crate::value::{Error, NIL, Result, Source, T, Value};
+use crate::value::{Error, Heap, NIL, Result, Source, T, Value};
 use crate::vm::{Vm, builtins};
 
 pub(super) const MAIN_FILE: &str = "*MAIN-FILE-P*";
@@ -49,11 +49,12 @@ fn load(vm: &mut Vm, pathname: &Pathname, location: &Location, name: String) -> 
     let is_main = std::mem::take(&mut vm.state::<Loading>().next_is_main);
     let text = decode(&read_all(vm, pathname, location)?);
     if text.contains('\0') {
-        let error = file_error(vm, pathname, "load", "it is not a text file");
+        let error = file_error(&mut vm.heap, pathname, "load", "it is not a text file");
         return Err(error.with_help("rlisp loads source files only, and compiles them itself"));
     }
     if vm.state::<Loading>().depth == MOST_NESTED_LOADS {
-        let error = file_error(vm, pathname, "load", "it is loaded from itself, without end");
+        let error =
+            file_error(&mut vm.heap, pathname, "load", "it is loaded from itself, without end");
         return Err(error.with_help("if two files need each other, use `provide` and `require`"));
     }
     let is_library = matches!(location, Location::Bundled(_))
@@ -102,11 +103,11 @@ fn recased(vm: &mut Vm, pathname: &Pathname) -> Pathname {
 
 /// The source file that `filespec` means: in the default folder, or else beside the loading file.
 fn find_source(vm: &mut Vm, filespec: Value) -> Result<Option<Pathname>> {
-    let usual = completed(vm, filespec)?;
+    let usual = completed(&mut vm.heap, filespec)?;
     let mut candidates = spellings(&usual);
     let variable = vm.heap.system_symbol("*LOAD-TRUENAME*");
     if let Some(loading) = vm.heap.native::<Pathname>(vm.heap.special(variable)) {
-        candidates.extend(spellings(&designated(vm, filespec)?.merged(&loading.folder())));
+        candidates.extend(spellings(&designated(&vm.heap, filespec)?.merged(&loading.folder())));
     }
     let is_file = |vm: &mut Vm, candidate: &Pathname| {
         Location::readable(vm, candidate).is_ok_and(|location| location.is_file())
@@ -123,9 +124,9 @@ fn find_source(vm: &mut Vm, filespec: Value) -> Result<Option<Pathname>> {
 }
 
 fn missing_source(vm: &mut Vm, filespec: Value) -> Result<Error> {
-    let mut pathname = completed(vm, filespec)?;
+    let mut pathname = completed(&mut vm.heap, filespec)?;
     if Location::readable(vm, &pathname)?.truename().is_some() {
-        return Ok(file_error(vm, &pathname, "load", "it is a folder"));
+        return Ok(file_error(&mut vm.heap, &pathname, "load", "it is a folder"));
     }
     pathname.extension.get_or_insert_with(|| SOURCE_EXTENSIONS[0].into());
     Ok(missing(vm, &pathname))
@@ -136,15 +137,17 @@ fn load_found(vm: &mut Vm, pathname: &Pathname) -> Result<()> {
     load(vm, pathname, &location, shown(pathname))
 }
 
-fn modules(vm: &mut Vm) -> (Value, Value) {
-    let variable = vm.heap.system_symbol("*MODULES*");
-    (variable, vm.heap.special(variable))
+fn modules(heap: &mut Heap) -> (Value, Value) {
+    let variable = heap.system_symbol("*MODULES*");
+    (variable, heap.special(variable))
 }
 
 /// Case is ignored, so that `(require :search)` knows about `(provide "search")`.
-fn is_provided(vm: &mut Vm, name: &str) -> bool {
-    let (_, modules) = modules(vm);
-    vm.heap.elements(modules).filter_map(|m| vm.heap.text(m)).any(|known| known.eq_ignore_ascii_case(name))
+fn is_provided(heap: &mut Heap, name: &str) -> bool {
+    let (_, modules) = modules(heap);
+    heap.elements(modules)
+        .filter_map(|m| heap.text(m))
+        .any(|known| known.eq_ignore_ascii_case(name))
 }
 
 fn load_module(vm: &mut Vm, module: Value, name: &str) -> Result<()> {
@@ -171,7 +174,7 @@ builtins! {
         };
         let verbose = setting(vm, verbose, "*LOAD-VERBOSE*");
         let print = setting(vm, print, "*LOAD-PRINT*");
-        if is_stream(vm, filespec) {
+        if is_stream(&vm.heap, filespec) {
             return vm.call_named("%LOAD-STREAM", &[filespec, verbose, print]);
         }
         let Some(pathname) = find_source(vm, filespec)? else {
@@ -197,11 +200,11 @@ builtins! {
     }
 
     /// Records in `*modules*` that a module is loaded, so that `require` will not load it again.
-    "provide" (module_name) |vm| {
-        let name = vm.heap.designated_text(module_name)?;
-        if !is_provided(vm, &name) {
-            let ((variable, modules), name) = (modules(vm), vm.heap.new_string(&name));
-            vm.heap.symbol_mut(variable).value = vm.heap.cons(name, modules);
+    "provide" (module_name) |heap| {
+        let name = heap.designated_text(module_name)?;
+        if !is_provided(heap, &name) {
+            let ((variable, modules), name) = (modules(heap), heap.new_string(&name));
+            heap.symbol_mut(variable).value = heap.cons(name, modules);
         }
         Ok(T)
     }
@@ -210,7 +213,7 @@ builtins! {
     /// bundled library, as in (require "search"), or else from the file of that name.
     "require" (module_name &optional pathnames) |vm| {
         let name = vm.heap.designated_text(module_name)?;
-        if is_provided(vm, &name) {
+        if is_provided(&mut vm.heap, &name) {
             return Ok(NIL);
         }
         let files = match pathnames.unwrap_or(NIL) {
@@ -223,23 +226,23 @@ builtins! {
     }
 
     /// LispWorks's name for the file being loaded, or for `relative-pathname` beside that file.
-    "ext:current-pathname" (&optional relative_pathname) |vm| {
-        let variable = vm.heap.system_symbol("*LOAD-TRUENAME*");
-        let Some(relative) = relative_pathname else { return Ok(vm.heap.special(variable)) };
-        let folder = vm.heap.native::<Pathname>(vm.heap.special(variable)).map(Pathname::folder);
-        let pathname = designated(vm, relative)?.merged(&folder.unwrap_or_default());
-        Ok(vm.heap.new_native(pathname))
+    "ext:current-pathname" (&optional relative_pathname) |heap| {
+        let variable = heap.system_symbol("*LOAD-TRUENAME*");
+        let Some(relative) = relative_pathname else { return Ok(heap.special(variable)) };
+        let folder = heap.native::<Pathname>(heap.special(variable)).map(Pathname::folder);
+        let pathname = designated(heap, relative)?.merged(&folder.unwrap_or_default());
+        Ok(heap.new_native(pathname))
     }
 
     /// The pathname of a file in the read-only bundled folder, such as "mazes/tiny.lay".
-    "rlisp:library-file" (name) |vm| {
-        let pathname = bundled_pathname(&designated(vm, name)?.to_string());
-        Ok(vm.heap.new_native(pathname))
+    "rlisp:library-file" (name) |heap| {
+        let pathname = bundled_pathname(&designated(heap, name)?.to_string());
+        Ok(heap.new_native(pathname))
     }
 
     /// Whether the file being loaded is the program: the last on a command line with no -e or -i.
-    "rlisp:main-file-p" () |vm| {
-        let variable = vm.heap.system_symbol(MAIN_FILE);
-        Ok(vm.heap.special(variable))
+    "rlisp:main-file-p" () |heap| {
+        let variable = heap.system_symbol(MAIN_FILE);
+        Ok(heap.special(variable))
     }
 }

@@ -11,7 +11,7 @@ use super::names::relative_to;
 use super::pathname::{Directory, Pathname};
 use crate::bundled;
 use crate::syntax::nearest_name;
-use crate::value::{Error, Result};
+use crate::value::{Error, Heap, Result};
 use crate::vm::Vm;
 
 /// The top-level folder in which the bundled files appear.
@@ -92,7 +92,7 @@ impl Location {
         match Location::of(pathname) {
             Location::Disk(path) if vm.settings.sandbox && !is_permitted(vm, &path) => {
                 let reason = "--sandbox allows reading only in the program's own folders";
-                Err(file_error(vm, pathname, "read", reason))
+                Err(file_error(&mut vm.heap, pathname, "read", reason))
             }
             location => Ok(location),
         }
@@ -163,7 +163,7 @@ pub(super) fn read_all(vm: &mut Vm, pathname: &Pathname, location: &Location) ->
     // Decoding makes a copy or two.
     location.read(vm.heap.limit / 4).map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => missing(vm, pathname),
-        _ => file_error(vm, pathname, "read", &cause(&error)),
+        _ => file_error(&mut vm.heap, pathname, "read", &cause(&error)),
     })
 }
 
@@ -175,7 +175,7 @@ pub(super) fn writable(vm: &mut Vm, pathname: &Pathname, action: &str) -> Result
         Location::Disk(_) if pathname.is_plainly_wild() => "its name has a wildcard",
         Location::Disk(path) => return Ok(path),
     };
-    Err(file_error(vm, pathname, action, reason))
+    Err(file_error(&mut vm.heap, pathname, action, reason))
 }
 
 /// A file's name for messages: relative to the working folder, if it is in there.
@@ -191,9 +191,14 @@ pub(crate) fn cause(error: &io::Error) -> String {
     text.split(" (os error").next().unwrap_or_default().to_lowercase()
 }
 
-pub(super) fn file_error(vm: &mut Vm, pathname: &Pathname, action: &str, reason: &str) -> Error {
+pub(super) fn file_error(
+    heap: &mut Heap,
+    pathname: &Pathname,
+    action: &str,
+    reason: &str,
+) -> Error {
     let message = format!("Could not {action} {}: {reason}.", shown(pathname));
-    Error::plain("FILE-ERROR", message).with_slot("PATHNAME", vm.heap.new_native(pathname.clone()))
+    Error::plain("FILE-ERROR", message).with_slot("PATHNAME", heap.new_native(pathname.clone()))
 }
 
 /// The error for a file that does not exist, with the likeliest reason.

@@ -2,30 +2,31 @@
 
 use super::pathname::{Directory, Pathname, is_wild};
 use crate::builtins::streams::stream_pathname;
-use crate::value::{Error, NIL, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::value::{Error, Heap, NIL, Result, Value};
+use crate::vm::builtins;
 
 /// The pathname that a string, a pathname or a file stream stands for. As in CLISP, a symbol
 /// stands for its name in lower case.
-pub(super) fn designated(vm: &Vm, designator: Value) -> Result<Pathname> {
-    let designator = stream_pathname(vm, designator).unwrap_or(designator);
-    if let Some(pathname) = vm.heap.native::<Pathname>(designator) {
+pub(super) fn designated(heap: &Heap, designator: Value) -> Result<Pathname> {
+    let designator = stream_pathname(heap, designator).unwrap_or(designator);
+    if let Some(pathname) = heap.native::<Pathname>(designator) {
         return Ok(pathname.clone());
     }
     let is_name = designator.is_symbol() && designator.is_true();
-    let text = vm.heap.text(designator).or_else(|| is_name.then(|| vm.heap.name(designator).to_lowercase()));
+    let text =
+        heap.text(designator).or_else(|| is_name.then(|| heap.name(designator).to_lowercase()));
     let wrong = || Error::wrong_type(designator, "(or string pathname file-stream)");
     text.map(|text| Pathname::parse(&text)).ok_or_else(wrong)
 }
 
-fn defaults(vm: &mut Vm, given: Option<Value>) -> Result<Pathname> {
-    let variable = vm.heap.system_symbol("*DEFAULT-PATHNAME-DEFAULTS*");
-    designated(vm, given.unwrap_or(vm.heap.special(variable)))
+fn defaults(heap: &mut Heap, given: Option<Value>) -> Result<Pathname> {
+    let variable = heap.system_symbol("*DEFAULT-PATHNAME-DEFAULTS*");
+    designated(heap, given.unwrap_or(heap.special(variable)))
 }
 
 /// A designator's pathname, completed from `*default-pathname-defaults*`.
-pub(super) fn completed(vm: &mut Vm, designator: Value) -> Result<Pathname> {
-    Ok(designated(vm, designator)?.merged(&defaults(vm, None)?))
+pub(super) fn completed(heap: &mut Heap, designator: Value) -> Result<Pathname> {
+    Ok(designated(heap, designator)?.merged(&defaults(heap, None)?))
 }
 
 /// What is left of `pathname` without the parts that `base` would supply.
@@ -43,134 +44,134 @@ pub(super) fn relative_to(mut pathname: Pathname, base: &Pathname) -> Pathname {
 const SPECIAL_PARTS: [(&str, &str); 4] =
     [("WILD", "*"), ("WILD-INFERIORS", "**"), ("UP", ".."), ("BACK", "..")];
 
-fn part_value(vm: &mut Vm, part: Option<&String>) -> Value {
+fn part_value(heap: &mut Heap, part: Option<&String>) -> Value {
     let Some(part) = part else { return NIL };
     match SPECIAL_PARTS.iter().find(|(_, text)| text == part) {
-        Some((keyword, _)) => vm.heap.keyword(keyword),
-        None => vm.heap.new_string(part),
+        Some((keyword, _)) => heap.keyword(keyword),
+        None => heap.new_string(part),
     }
 }
 
-fn part_text(vm: &Vm, part: Value) -> Result<Option<String>> {
-    let keyword = vm.heap.keyword_name(part);
+fn part_text(heap: &Heap, part: Value) -> Result<Option<String>> {
+    let keyword = heap.keyword_name(part);
     if part.is_nil() || keyword == Some("UNSPECIFIC") {
         return Ok(None);
     }
     let special = SPECIAL_PARTS.iter().find(|(name, _)| Some(*name) == keyword);
-    special.map_or_else(|| vm.heap.expect_text(part), |(_, text)| Ok(text.to_string())).map(Some)
+    special.map_or_else(|| heap.expect_text(part), |(_, text)| Ok(text.to_string())).map(Some)
 }
 
-fn parse_directory(vm: &Vm, directory: Value) -> Result<Option<Directory>> {
-    let Some((start, folders)) = vm.heap.uncons(directory) else {
-        let folder = part_text(vm, directory)?;
+fn parse_directory(heap: &Heap, directory: Value) -> Result<Option<Directory>> {
+    let Some((start, folders)) = heap.uncons(directory) else {
+        let folder = part_text(heap, directory)?;
         let path =
             folder.map(|folder| if folder == "*" { "/**/".into() } else { format!("/{folder}/") });
         return Ok(path.and_then(|path: String| Pathname::parse(&path).directory));
     };
-    let is_absolute = match vm.heap.keyword_name(start) {
+    let is_absolute = match heap.keyword_name(start) {
         Some("ABSOLUTE") => true,
         Some("RELATIVE") => false,
         _ => return Err(Error::wrong_type(start, "(member :absolute :relative)")),
     };
-    let folders = vm.heap.to_vec(folders)?.into_iter().filter_map(|f| part_text(vm, f).transpose());
+    let folders = heap.to_vec(folders)?.into_iter().filter_map(|f| part_text(heap, f).transpose());
     Ok(Some(Directory { is_absolute, folders: folders.collect::<Result<_>>()? }))
 }
 
-fn parse_version(vm: &Vm, version: Value) -> Option<&'static str> {
-    ["NEWEST", "WILD"].into_iter().find(|&name| vm.heap.keyword_name(version) == Some(name))
+fn parse_version(heap: &Heap, version: Value) -> Option<&'static str> {
+    ["NEWEST", "WILD"].into_iter().find(|&name| heap.keyword_name(version) == Some(name))
 }
 
-fn namestring(vm: &mut Vm, pathname: &Pathname) -> Result {
-    Ok(vm.heap.new_string(&pathname.to_string()))
+fn namestring(heap: &mut Heap, pathname: &Pathname) -> Result {
+    Ok(heap.new_string(&pathname.to_string()))
 }
 
 builtins! {
     /// The pathname that a string, a pathname or a file stream stands for.
-    "pathname" (pathspec) |vm| {
-        if vm.heap.native::<Pathname>(pathspec).is_some() {
+    "pathname" (pathspec) |heap| {
+        if heap.native::<Pathname>(pathspec).is_some() {
             return Ok(pathspec);
         }
-        let pathname = designated(vm, pathspec)?;
-        Ok(vm.heap.new_native(pathname))
+        let pathname = designated(heap, pathspec)?;
+        Ok(heap.new_native(pathname))
     }
 
     /// Whether `object` is a pathname.
-    "pathnamep" (object) |vm| { Ok(vm.heap.native::<Pathname>(object).is_some().into()) }
+    "pathnamep" (object) |heap| { Ok(heap.native::<Pathname>(object).is_some().into()) }
 
     /// A pathname with the given parts, and the others from `defaults`.
-    "make-pathname" (&key _host _device directory name r#type version defaults _case) |vm| {
-        let base = defaults.and_then(Value::non_nil).map(|base| designated(vm, base));
+    "make-pathname" (&key _host _device directory name r#type version defaults _case) |heap| {
+        let base = defaults.and_then(Value::non_nil).map(|base| designated(heap, base));
         let base = base.transpose()?.unwrap_or_default();
         let pathname = Pathname {
-            directory: directory.map_or(Ok(base.directory), |list| parse_directory(vm, list))?,
-            name: name.map_or(Ok(base.name), |name| part_text(vm, name))?,
-            extension: r#type.map_or(Ok(base.extension), |extension| part_text(vm, extension))?,
-            version: version.map_or(base.version, |version| parse_version(vm, version)),
+            directory: directory.map_or(Ok(base.directory), |list| parse_directory(heap, list))?,
+            name: name.map_or(Ok(base.name), |name| part_text(heap, name))?,
+            extension: r#type.map_or(Ok(base.extension), |extension| part_text(heap, extension))?,
+            version: version.map_or(base.version, |version| parse_version(heap, version)),
         };
-        Ok(vm.heap.new_native(pathname))
+        Ok(heap.new_native(pathname))
     }
 
     /// `pathname` with its missing parts taken from `default-pathname`.
-    "merge-pathnames" (pathname &optional default_pathname default_version) |vm| {
-        let mut merged = designated(vm, pathname)?.merged(&defaults(vm, default_pathname)?);
-        let version = default_version.map_or(Some("NEWEST"), |given| parse_version(vm, given));
+    "merge-pathnames" (pathname &optional default_pathname default_version) |heap| {
+        let mut merged = designated(heap, pathname)?.merged(&defaults(heap, default_pathname)?);
+        let version = default_version.map_or(Some("NEWEST"), |given| parse_version(heap, given));
         merged.version = merged.version.or(version);
-        Ok(vm.heap.new_native(merged))
+        Ok(heap.new_native(merged))
     }
 
     /// NIL: pathnames have no host.
-    "pathname-host" (pathname &key _case) |vm| { designated(vm, pathname).map(|_| NIL) }
+    "pathname-host" (pathname &key _case) |heap| { designated(heap, pathname).map(|_| NIL) }
 
     /// NIL: pathnames have no device.
-    "pathname-device" (pathname &key _case) |vm| { designated(vm, pathname).map(|_| NIL) }
+    "pathname-device" (pathname &key _case) |heap| { designated(heap, pathname).map(|_| NIL) }
 
     /// The folders of `pathname`, in a list that begins with :absolute or :relative.
-    "pathname-directory" (pathname &key _case) |vm| {
-        let Some(directory) = designated(vm, pathname)?.directory else { return Ok(NIL) };
+    "pathname-directory" (pathname &key _case) |heap| {
+        let Some(directory) = designated(heap, pathname)?.directory else { return Ok(NIL) };
         let start = if directory.is_absolute { "ABSOLUTE" } else { "RELATIVE" };
-        let mut parts = vec![vm.heap.keyword(start)];
-        parts.extend(directory.folders.iter().map(|folder| part_value(vm, Some(folder))));
-        Ok(vm.heap.list(&parts))
+        let mut parts = vec![heap.keyword(start)];
+        parts.extend(directory.folders.iter().map(|folder| part_value(heap, Some(folder))));
+        Ok(heap.list(&parts))
     }
 
     /// The file's name, without its folders and extension.
-    "pathname-name" (pathname &key _case) |vm| {
-        let name = designated(vm, pathname)?.name;
-        Ok(part_value(vm, name.as_ref()))
+    "pathname-name" (pathname &key _case) |heap| {
+        let name = designated(heap, pathname)?.name;
+        Ok(part_value(heap, name.as_ref()))
     }
 
     /// The file's extension, without the dot.
-    "pathname-type" (pathname &key _case) |vm| {
-        let extension = designated(vm, pathname)?.extension;
-        Ok(part_value(vm, extension.as_ref()))
+    "pathname-type" (pathname &key _case) |heap| {
+        let extension = designated(heap, pathname)?.extension;
+        Ok(part_value(heap, extension.as_ref()))
     }
 
     /// NIL, :newest or :wild.
-    "pathname-version" (pathname) |vm| {
-        Ok(designated(vm, pathname)?.version.map(|version| vm.heap.keyword(version)).into())
+    "pathname-version" (pathname) |heap| {
+        Ok(designated(heap, pathname)?.version.map(|version| heap.keyword(version)).into())
     }
 
     /// `pathname` as a string.
-    "namestring" (pathname) |vm| { namestring(vm, &designated(vm, pathname)?) }
+    "namestring" (pathname) |heap| { namestring(heap, &designated(heap, pathname)?) }
 
     /// The name and extension of `pathname`, as a string.
-    "file-namestring" (pathname) |vm| { namestring(vm, &designated(vm, pathname)?.file()) }
+    "file-namestring" (pathname) |heap| { namestring(heap, &designated(heap, pathname)?.file()) }
 
     /// The folders of `pathname`, as a string.
-    "directory-namestring" (pathname) |vm| { namestring(vm, &designated(vm, pathname)?.folder()) }
+    "directory-namestring" (pathname) |heap| { namestring(heap, &designated(heap, pathname)?.folder()) }
 
     /// The empty string: pathnames have no host.
-    "host-namestring" (pathname) |vm| { designated(vm, pathname).map(|_| vm.heap.new_string("")) }
+    "host-namestring" (pathname) |heap| { designated(heap, pathname).map(|_| heap.new_string("")) }
 
     /// `pathname` as a string, without the folders that `default-pathname` would supply.
-    "enough-namestring" (pathname &optional default_pathname) |vm| {
-        let short = relative_to(designated(vm, pathname)?, &defaults(vm, default_pathname)?);
-        namestring(vm, &short)
+    "enough-namestring" (pathname &optional default_pathname) |heap| {
+        let short = relative_to(designated(heap, pathname)?, &defaults(heap, default_pathname)?);
+        namestring(heap, &short)
     }
 
     /// Whether `pathname`, or the part of it that `field-key` names, has a wildcard.
-    "wild-pathname-p" (pathname &optional field_key) |vm| {
-        let (pathname, field) = (designated(vm, pathname)?, field_key.unwrap_or(NIL));
+    "wild-pathname-p" (pathname &optional field_key) |heap| {
+        let (pathname, field) = (designated(heap, pathname)?, field_key.unwrap_or(NIL));
         let wild_fields = [
             ("HOST", false),
             ("DEVICE", false),
@@ -179,7 +180,7 @@ builtins! {
             ("TYPE", pathname.extension.as_deref().is_some_and(is_wild)),
             ("VERSION", pathname.version == Some("WILD")),
         ];
-        let is_asked = |name| field.is_nil() || vm.heap.keyword_name(field) == Some(name);
+        let is_asked = |name| field.is_nil() || heap.keyword_name(field) == Some(name);
         if !wild_fields.iter().any(|&(name, _)| is_asked(name)) {
             let fields = "(member nil :host :device :directory :name :type :version)";
             return Err(Error::wrong_type(field, fields));
@@ -188,12 +189,12 @@ builtins! {
     }
 
     /// Whether `pathname` fits the pattern `wildcard`.
-    "pathname-match-p" (pathname wildcard) |vm| {
-        Ok(designated(vm, pathname)?.matches(&designated(vm, wildcard)?).into())
+    "pathname-match-p" (pathname wildcard) |heap| {
+        Ok(designated(heap, pathname)?.matches(&designated(heap, wildcard)?).into())
     }
 
     /// The user's home folder.
-    "user-homedir-pathname" (&optional _host) |vm| {
-        Ok(std::env::home_dir().map(|home| vm.heap.new_native(Pathname::of_folder(&home))).into())
+    "user-homedir-pathname" (&optional _host) |heap| {
+        Ok(std::env::home_dir().map(|home| heap.new_native(Pathname::of_folder(&home))).into())
     }
 }

@@ -8,7 +8,7 @@ use super::location::{Location, cause, file_error, look_for, missing, read_all, 
 use super::names::{completed, designated};
 use super::pathname::Pathname;
 use crate::builtins::streams::{Element, FileStream, Rollback, new_file_stream};
-use crate::value::{Error, NIL, Result, T, Value};
+use crate::value::{Error, Heap, NIL, Result, T, Value};
 use crate::vm::{Vm, builtins};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,11 +56,11 @@ const IF_MISSING: &[(&str, IfMissing)] =
     &[(":ERROR", IfMissing::Fail), (":CREATE", IfMissing::Create), ("NIL", IfMissing::ReturnNil)];
 
 /// The meaning of an option, if one was given.
-fn choice<C: Copy>(vm: &Vm, given: Option<Value>, choices: &[(&str, C)]) -> Result<Option<C>> {
+fn choice<C: Copy>(heap: &Heap, given: Option<Value>, choices: &[(&str, C)]) -> Result<Option<C>> {
     let Some(given) = given else { return Ok(None) };
     let is_given = |name: &str| match name.strip_prefix(':') {
         None => given.is_nil(),
-        keyword => vm.heap.keyword_name(given) == keyword,
+        keyword => heap.keyword_name(given) == keyword,
     };
     let found = choices.iter().find(|(name, _)| is_given(name));
     found.map(|&(_, meaning)| Some(meaning)).ok_or_else(|| {
@@ -132,7 +132,7 @@ impl Request {
             (false, _, IfMissing::ReturnNil) => Ok(NIL),
             (true, IfExists::ReturnNil, _) if writes => Ok(NIL),
             (true, IfExists::Fail, _) if writes => Err(file_error(
-                vm,
+                &mut vm.heap,
                 &self.pathname,
                 "create",
                 "it exists already",
@@ -145,8 +145,8 @@ impl Request {
         }
     }
 
-    fn stream(&self, vm: &mut Vm, bytes: Vec<u8>) -> FileStream {
-        let pathname = vm.heap.new_native(self.pathname.clone());
+    fn stream(&self, heap: &mut Heap, bytes: Vec<u8>) -> FileStream {
+        let pathname = heap.new_native(self.pathname.clone());
         FileStream::reading(pathname, shown(&self.pathname), self.element, bytes)
     }
 
@@ -157,8 +157,8 @@ impl Request {
         }
         let is_probe = self.direction == Direction::Probe;
         let bytes = if is_probe { Vec::new() } else { read_all(vm, &self.pathname, &location)? };
-        let file = self.stream(vm, bytes);
-        let stream = new_file_stream(vm, file);
+        let file = self.stream(&mut vm.heap, bytes);
+        let stream = new_file_stream(&mut vm.heap, file);
         if is_probe {
             vm.call_named("CLOSE", &[stream])?;
         }
@@ -167,15 +167,16 @@ impl Request {
 
     fn open_output(&self, vm: &mut Vm, exists: bool) -> Result {
         if Location::readable(vm, &self.pathname.folder())?.truename().is_none() {
-            let error = file_error(vm, &self.pathname, "create", "its folder does not exist");
+            let error =
+                file_error(&mut vm.heap, &self.pathname, "create", "its folder does not exist");
             return Err(error.with_help("`ensure-directories-exist` makes a file's folders"));
         }
         let is_input = self.direction == Direction::Both;
         let (file, rollback) = change(vm, &self.pathname, "write to", |path| {
             if exists { reopen(path, self.if_exists, is_input) } else { create(path) }
         })?;
-        let file = self.stream(vm, Vec::new()).writing(file, rollback, is_input);
-        Ok(new_file_stream(vm, file))
+        let file = self.stream(&mut vm.heap, Vec::new()).writing(file, rollback, is_input);
+        Ok(new_file_stream(&mut vm.heap, file))
     }
 }
 
@@ -187,7 +188,7 @@ fn change<V>(
     operation: impl FnOnce(PathBuf) -> io::Result<V>,
 ) -> Result<V> {
     let path = writable(vm, pathname, action)?;
-    operation(path).map_err(|error| file_error(vm, pathname, action, &cause(&error)))
+    operation(path).map_err(|error| file_error(&mut vm.heap, pathname, action, &cause(&error)))
 }
 
 builtins! {
@@ -195,29 +196,29 @@ builtins! {
     /// in whatever encoding it has, and written as UTF-8. Prefer `with-open-file`, which closes it.
     "open" (filespec &key direction element_type if_exists if_does_not_exist
             _external_format) |vm| {
-        let direction = choice(vm, direction, DIRECTIONS)?.unwrap_or(Direction::Input);
+        let direction = choice(&vm.heap, direction, DIRECTIONS)?.unwrap_or(Direction::Input);
         let usual = if vm.settings.follows_clisp() { IfExists::Supersede } else { IfExists::Fail };
-        let if_exists = choice(vm, if_exists, IF_EXISTS)?.unwrap_or(usual);
-        let if_missing = choice(vm, if_does_not_exist, IF_MISSING)?;
+        let if_exists = choice(&vm.heap, if_exists, IF_EXISTS)?.unwrap_or(usual);
+        let if_missing = choice(&vm.heap, if_does_not_exist, IF_MISSING)?;
         let if_missing = if_missing.unwrap_or(match (direction, if_exists) {
             (Direction::Probe, _) => IfMissing::ReturnNil,
             (Direction::Input, _) | (_, IfExists::Overwrite | IfExists::Append) => IfMissing::Fail,
             _ => IfMissing::Create,
         });
-        let (pathname, element) = (completed(vm, filespec)?, element(vm, element_type)?);
+        let (pathname, element) = (completed(&mut vm.heap, filespec)?, element(vm, element_type)?);
         Request { pathname, direction, element, if_exists, if_missing }.open(vm)
     }
 
     /// Deletes the file `filespec`.
     "delete-file" (filespec) |vm| {
-        let pathname = completed(vm, filespec)?;
+        let pathname = completed(&mut vm.heap, filespec)?;
         change(vm, &pathname, "delete", fs::remove_file).map(|()| T)
     }
 
     /// Renames a file. Returns the new name, completed from the old, and both truenames.
     "rename-file" (filespec new_name) |vm| {
-        let old = completed(vm, filespec)?;
-        let new = designated(vm, new_name)?.merged(&old);
+        let old = completed(&mut vm.heap, filespec)?;
+        let new = designated(&vm.heap, new_name)?.merged(&old);
         let target = writable(vm, &new, "rename a file to")?;
         let old_truename = Location::readable(vm, &old)?.truename();
         change(vm, &old, "rename", |path| fs::rename(path, target))?;
@@ -229,7 +230,7 @@ builtins! {
 
     /// Creates the folders of `pathspec`. Returns `pathspec`, and whether any was created.
     "ensure-directories-exist" (pathspec &key _verbose) |vm| {
-        let folder = completed(vm, pathspec)?.folder();
+        let folder = completed(&mut vm.heap, pathspec)?.folder();
         let is_new = Location::readable(vm, &folder)?.truename().is_none();
         if is_new {
             change(vm, &folder, "create", fs::create_dir_all)?;
@@ -239,7 +240,7 @@ builtins! {
 
     /// Deletes the empty folder `pathspec`.
     "ext:delete-directory" (pathspec) |vm| {
-        let folder = completed(vm, pathspec)?;
+        let folder = completed(&mut vm.heap, pathspec)?;
         change(vm, &folder, "delete", fs::remove_dir).map(|()| pathspec)
     }
 }

@@ -73,7 +73,9 @@ impl Formatter<'_> {
 
     /// A parameter that says how many characters to write, if the heap could hold as many.
     fn size(&self, used: &Use, index: usize) -> Result<Option<i64>> {
-        used.count(index)?.map(|count| self.vm.heap.reserve(count).map(|()| count as i64)).transpose()
+        used.count(index)?
+            .map(|count| self.vm.heap.reserve(count).map(|()| count as i64))
+            .transpose()
     }
 
     fn exponent_marker(&self, precision: Precision) -> char {

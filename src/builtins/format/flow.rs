@@ -42,7 +42,11 @@ impl Formatter<'_> {
     /// The elements of a list that a directive takes as arguments. They are rooted.
     fn list_items(&mut self, directive: &Directive, list: Value) -> Result<Vec<Value>> {
         let items = self.vm.heap.to_vec(list).map_err(|_| {
-            let end = self.vm.heap.elements(list).fold(list, |rest, _| self.vm.heap.cdr(rest).unwrap_or(rest));
+            let end = self
+                .vm
+                .heap
+                .elements(list)
+                .fold(list, |rest, _| self.vm.heap.cdr(rest).unwrap_or(rest));
             match list.is_cons() {
                 true if end.is_cons() => directive.error("This directive got a circular list."),
                 true => directive.wrong_type(end, "list", "a list that ends in NIL"),

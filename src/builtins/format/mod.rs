@@ -49,7 +49,7 @@ builtins! {
     "format" (destination &optional control &rest arguments) |vm| {
         let is_string = vm.heap.is_string(destination)
             && vm.heap.array(destination).is_some_and(|array| array.fill_pointer.is_some());
-        if !(matches!(destination, NIL | T) || is_string || is_stream(vm, destination)) {
+        if !(matches!(destination, NIL | T) || is_string || is_stream(&vm.heap, destination)) {
             return Err(bad_destination(destination));
         }
         let control = control.ok_or_else(|| {
@@ -86,7 +86,7 @@ builtins! {
     }
 
     /// Signals an error if the string CONTROL is malformed.
-    "%check-format" (control) |vm| {
-        parse::parse(&Control::new(vm.heap.expect_text(control)?)).map(|_| control)
+    "%check-format" (control) |heap| {
+        parse::parse(&Control::new(heap.expect_text(control)?)).map(|_| control)
     }
 }

@@ -79,7 +79,11 @@ impl Operator {
         let call = Call::new(self.name(), &operands);
         if self == Operator::Divide && complex::is_zero(&vm.heap, b)? {
             let is_undefined = complex::is_zero(&vm.heap, a)? && (a != ZERO || b != ZERO);
-            return Err(if is_undefined { call.invalid(&mut vm.heap) } else { call.division_by_zero(&mut vm.heap) });
+            return Err(if is_undefined {
+                call.invalid(&mut vm.heap)
+            } else {
+                call.division_by_zero(&mut vm.heap)
+            });
         }
         let is_exactly_zero = match self {
             Operator::Multiply => a == ZERO || b == ZERO,

@@ -196,116 +196,116 @@ fn without_sign(heap: &Heap, integer: Value) -> Result<BigInt> {
 
 builtins! {
     /// The bits that are set in all the integers.
-    "logand" (&rest integers) |vm| { Boole::And.fold(&mut vm.heap, ALL_ONES, integers) }
+    "logand" (&rest integers) |heap| { Boole::And.fold(heap, ALL_ONES, integers) }
 
     /// The bits that are set in any of the integers.
-    "logior" (&rest integers) |vm| { Boole::Or.fold(&mut vm.heap, ZERO, integers) }
+    "logior" (&rest integers) |heap| { Boole::Or.fold(heap, ZERO, integers) }
 
     /// The bits that are set in an odd number of the integers.
-    "logxor" (&rest integers) |vm| { Boole::Xor.fold(&mut vm.heap, ZERO, integers) }
+    "logxor" (&rest integers) |heap| { Boole::Xor.fold(heap, ZERO, integers) }
 
     /// The bits that are clear in an even number of the integers.
-    "logeqv" (&rest integers) |vm| { Boole::Equivalence.fold(&mut vm.heap, ALL_ONES, integers) }
+    "logeqv" (&rest integers) |heap| { Boole::Equivalence.fold(heap, ALL_ONES, integers) }
 
     /// The bits that are clear in A or in B.
-    "lognand" (a b) |vm| { Boole::Nand.apply(&mut vm.heap, a, b) }
+    "lognand" (a b) |heap| { Boole::Nand.apply(heap, a, b) }
 
     /// The bits that are clear in both A and B.
-    "lognor" (a b) |vm| { Boole::Nor.apply(&mut vm.heap, a, b) }
+    "lognor" (a b) |heap| { Boole::Nor.apply(heap, a, b) }
 
     /// The bits that are clear in A and set in B.
-    "logandc1" (a b) |vm| { Boole::AndNotFirst.apply(&mut vm.heap, a, b) }
+    "logandc1" (a b) |heap| { Boole::AndNotFirst.apply(heap, a, b) }
 
     /// The bits that are set in A and clear in B.
-    "logandc2" (a b) |vm| { Boole::AndNotSecond.apply(&mut vm.heap, a, b) }
+    "logandc2" (a b) |heap| { Boole::AndNotSecond.apply(heap, a, b) }
 
     /// The bits that are clear in A or set in B.
-    "logorc1" (a b) |vm| { Boole::OrNotFirst.apply(&mut vm.heap, a, b) }
+    "logorc1" (a b) |heap| { Boole::OrNotFirst.apply(heap, a, b) }
 
     /// The bits that are set in A or clear in B.
-    "logorc2" (a b) |vm| { Boole::OrNotSecond.apply(&mut vm.heap, a, b) }
+    "logorc2" (a b) |heap| { Boole::OrNotSecond.apply(heap, a, b) }
 
     /// INTEGER with every bit flipped.
-    "lognot" (integer) |vm| { Boole::NotFirst.apply(&mut vm.heap, integer, ZERO) }
+    "lognot" (integer) |heap| { Boole::NotFirst.apply(heap, integer, ZERO) }
 
     /// Combines the bits of A and B by OPERATION, a constant such as BOOLE-AND.
-    "boole" (operation a b) |vm| {
+    "boole" (operation a b) |heap| {
         let constant = operation.as_index().and_then(|code| BOOLE_CONSTANTS.get(code));
-        constant.ok_or_else(|| Error::wrong_type(operation, "(integer 0 15)"))?.1.apply(&mut vm.heap, a, b)
+        constant.ok_or_else(|| Error::wrong_type(operation, "(integer 0 15)"))?.1.apply(heap, a, b)
     }
 
     /// Whether some bit is set in both A and B.
-    "logtest" (a b) |vm| { Ok((Boole::And.apply(&mut vm.heap, a, b)? != ZERO).into()) }
+    "logtest" (a b) |heap| { Ok((Boole::And.apply(heap, a, b)? != ZERO).into()) }
 
     /// Whether the bit of INTEGER at INDEX, counting from the lowest, is set.
-    "logbitp" (index integer) |vm| {
-        let index = bit_count(&vm.heap, index)?;
+    "logbitp" (index integer) |heap| {
+        let index = bit_count(heap, index)?;
         Ok(Value::from(match integer.as_fixnum() {
             Some(n) => n >> index.min(63) & 1 == 1,
-            None => expect_integer(&vm.heap, integer)?.bit(index.min(2 * exact::MAXIMUM_BITS)),
+            None => expect_integer(heap, integer)?.bit(index.min(2 * exact::MAXIMUM_BITS)),
         }))
     }
 
     /// How many bits of INTEGER are set; of a negative one, how many are clear.
-    "logcount" (integer) |vm| {
+    "logcount" (integer) |heap| {
         Ok(Value::from(match integer.as_fixnum() {
             Some(n) => (n ^ (n >> 63)).count_ones() as usize,
-            None => without_sign(&vm.heap, integer)?.magnitude().count_ones() as usize,
+            None => without_sign(heap, integer)?.magnitude().count_ones() as usize,
         }))
     }
 
     /// How many bits INTEGER needs, besides its sign.
-    "integer-length" (integer) |vm| {
+    "integer-length" (integer) |heap| {
         Ok(Value::from(match integer.as_fixnum() {
             Some(n) => (i64::BITS - (n ^ (n >> 63)).leading_zeros()) as usize,
-            None => without_sign(&vm.heap, integer)?.bits() as usize,
+            None => without_sign(heap, integer)?.bits() as usize,
         }))
     }
 
     /// INTEGER shifted left by COUNT bits, or right if COUNT is negative.
-    "ash" (integer count) |vm| {
+    "ash" (integer count) |heap| {
         let count = match count.as_fixnum() {
             Some(count) => count,
-            None if expect_integer(&vm.heap, count)?.is_negative() => i64::MIN,
+            None if expect_integer(heap, count)?.is_negative() => i64::MIN,
             None => i64::MAX,
         };
         let shift = if count < 0 { shift_right } else { shift_left };
-        shift(&mut vm.heap, integer, count.unsigned_abs())
+        shift(heap, integer, count.unsigned_abs())
     }
 
     /// A specifier of SIZE bits, the lowest of them at POSITION.
-    "byte" (size position) |vm| {
-        bit_count(&vm.heap, size)?;
-        bit_count(&vm.heap, position)?;
-        Ok(vm.heap.cons(size, position))
+    "byte" (size position) |heap| {
+        bit_count(heap, size)?;
+        bit_count(heap, position)?;
+        Ok(heap.cons(size, position))
     }
 
     /// How many bits BYTESPEC covers.
-    "byte-size" (bytespec) |vm| { Ok(Byte::parts(&vm.heap, bytespec)?.0) }
+    "byte-size" (bytespec) |heap| { Ok(Byte::parts(heap, bytespec)?.0) }
 
     /// The lowest bit that BYTESPEC covers.
-    "byte-position" (bytespec) |vm| { Ok(Byte::parts(&vm.heap, bytespec)?.1) }
+    "byte-position" (bytespec) |heap| { Ok(Byte::parts(heap, bytespec)?.1) }
 
     /// The bits of INTEGER that BYTESPEC covers, moved down to the lowest places.
-    "ldb" (bytespec integer) |vm| { Byte::of(&vm.heap, bytespec)?.load(&mut vm.heap, integer) }
+    "ldb" (bytespec integer) |heap| { Byte::of(heap, bytespec)?.load(heap, integer) }
 
     /// Whether any bit of INTEGER that BYTESPEC covers is set.
-    "ldb-test" (bytespec integer) |vm| {
-        Ok((Byte::of(&vm.heap, bytespec)?.load(&mut vm.heap, integer)? != ZERO).into())
+    "ldb-test" (bytespec integer) |heap| {
+        Ok((Byte::of(heap, bytespec)?.load(heap, integer)? != ZERO).into())
     }
 
     /// The bits of INTEGER that BYTESPEC covers, left in their places.
-    "mask-field" (bytespec integer) |vm| { Byte::of(&vm.heap, bytespec)?.mask(&mut vm.heap, integer) }
+    "mask-field" (bytespec integer) |heap| { Byte::of(heap, bytespec)?.mask(heap, integer) }
 
     /// INTEGER, with the bits that BYTESPEC covers replaced by the lowest bits of NEWBYTE.
-    "dpb" (newbyte bytespec integer) |vm| {
-        let byte = Byte::of(&vm.heap, bytespec)?;
-        let source = shift_left(&mut vm.heap, newbyte, byte.position)?;
-        byte.deposit(&mut vm.heap, source, integer)
+    "dpb" (newbyte bytespec integer) |heap| {
+        let byte = Byte::of(heap, bytespec)?;
+        let source = shift_left(heap, newbyte, byte.position)?;
+        byte.deposit(heap, source, integer)
     }
 
     /// INTEGER, with the bits that BYTESPEC covers replaced by the same bits of NEWBYTE.
-    "deposit-field" (newbyte bytespec integer) |vm| {
-        Byte::of(&vm.heap, bytespec)?.deposit(&mut vm.heap, newbyte, integer)
+    "deposit-field" (newbyte bytespec integer) |heap| {
+        Byte::of(heap, bytespec)?.deposit(heap, newbyte, integer)
     }
 }

@@ -75,72 +75,72 @@ fn extreme(heap: &Heap, first: Value, rest: &[Value], better: Ordering) -> Resul
 
 builtins! {
     /// Whether all the numbers have the same value, whatever their types.
-    "=" (number &rest more) |vm| {
-        expect_number(&vm.heap, number)?;
+    "=" (number &rest more) |heap| {
+        expect_number(heap, number)?;
         let mut all_equal = true;
         for &other in more {
-            all_equal &= are_equal(&vm.heap, number, other)?;
+            all_equal &= are_equal(heap, number, other)?;
         }
         Ok(all_equal.into())
     }
 
     /// Whether no two of the numbers have the same value.
-    "/=" (number &rest more) |vm| {
-        expect_number(&vm.heap, number)?;
+    "/=" (number &rest more) |heap| {
+        expect_number(heap, number)?;
         let mut all_differ = true;
         for (index, &later) in more.iter().enumerate() {
-            all_differ &= !are_equal(&vm.heap, number, later)?;
+            all_differ &= !are_equal(heap, number, later)?;
             for &earlier in &more[..index] {
-                all_differ &= !are_equal(&vm.heap, earlier, later)?;
+                all_differ &= !are_equal(heap, earlier, later)?;
             }
-            vm.heap.poll()?;
+            heap.poll()?;
         }
         Ok(all_differ.into())
     }
 
     /// Whether each number is less than the next.
-    "<" (number &rest more) |vm| { is_chain(&vm.heap, number, more, Ordering::is_lt) }
+    "<" (number &rest more) |heap| { is_chain(heap, number, more, Ordering::is_lt) }
 
     /// Whether each number is greater than the next.
-    ">" (number &rest more) |vm| { is_chain(&vm.heap, number, more, Ordering::is_gt) }
+    ">" (number &rest more) |heap| { is_chain(heap, number, more, Ordering::is_gt) }
 
     /// Whether no number is greater than the next.
-    "<=" (number &rest more) |vm| { is_chain(&vm.heap, number, more, Ordering::is_le) }
+    "<=" (number &rest more) |heap| { is_chain(heap, number, more, Ordering::is_le) }
 
     /// Whether no number is less than the next.
-    ">=" (number &rest more) |vm| { is_chain(&vm.heap, number, more, Ordering::is_ge) }
+    ">=" (number &rest more) |heap| { is_chain(heap, number, more, Ordering::is_ge) }
 
     /// The greatest of the numbers.
-    "max" (number &rest more) |vm| { extreme(&vm.heap, number, more, Ordering::Greater) }
+    "max" (number &rest more) |heap| { extreme(heap, number, more, Ordering::Greater) }
 
     /// The least of the numbers.
-    "min" (number &rest more) |vm| { extreme(&vm.heap, number, more, Ordering::Less) }
+    "min" (number &rest more) |heap| { extreme(heap, number, more, Ordering::Less) }
 
     /// Whether NUMBER is zero.
-    "zerop" (number) |vm| { Ok(complex::is_zero(&vm.heap, number)?.into()) }
+    "zerop" (number) |heap| { Ok(complex::is_zero(heap, number)?.into()) }
 
     /// Whether NUMBER is greater than zero.
-    "plusp" (number) |vm| {
-        Ok((Real::expect(&vm.heap, number)?.sign() == Some(Ordering::Greater)).into())
+    "plusp" (number) |heap| {
+        Ok((Real::expect(heap, number)?.sign() == Some(Ordering::Greater)).into())
     }
 
     /// Whether NUMBER is less than zero.
-    "minusp" (number) |vm| { Ok(Real::expect(&vm.heap, number)?.is_negative().into()) }
+    "minusp" (number) |heap| { Ok(Real::expect(heap, number)?.is_negative().into()) }
 
     /// Whether OBJECT is a number.
-    "numberp" (object) |vm| { Ok(vm.heap.is_number(object).into()) }
+    "numberp" (object) |heap| { Ok(heap.is_number(object).into()) }
 
     /// Whether OBJECT is a number that is not complex.
-    "realp" (object) |vm| { Ok(Real::of(&vm.heap, object).is_some().into()) }
+    "realp" (object) |heap| { Ok(Real::of(heap, object).is_some().into()) }
 
     /// Whether OBJECT is an integer or a ratio.
-    "rationalp" (object) |vm| {
-        Ok(Real::of(&vm.heap, object).is_some_and(|real| real.precision().is_none()).into())
+    "rationalp" (object) |heap| {
+        Ok(Real::of(heap, object).is_some_and(|real| real.precision().is_none()).into())
     }
 
     /// Whether OBJECT is an integer.
-    "integerp" (object) |vm| { Ok(Real::of(&vm.heap, object).is_some_and(Real::is_integer).into()) }
+    "integerp" (object) |heap| { Ok(Real::of(heap, object).is_some_and(Real::is_integer).into()) }
 
     /// Whether OBJECT is a float.
-    "floatp" (object) |vm| { Ok(Real::of(&vm.heap, object).and_then(Real::precision).is_some().into()) }
+    "floatp" (object) |heap| { Ok(Real::of(heap, object).and_then(Real::precision).is_some().into()) }
 }

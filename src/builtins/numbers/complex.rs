@@ -103,20 +103,22 @@ pub(super) fn magnitude(vm: &mut Vm, number: Value) -> Result {
 }
 
 fn conjugate(vm: &mut Vm, number: Value) -> Result {
-    let Some((real, imaginary)) = as_complex(&vm.heap, number) else { return expect_number(&vm.heap, number) };
+    let Some((real, imaginary)) = as_complex(&vm.heap, number) else {
+        return expect_number(&vm.heap, number);
+    };
     let imaginary = negate(vm, imaginary)?;
     new(&mut vm.heap, real, imaginary)
 }
 
 builtins! {
     /// The number with these parts. With an exact zero as IMAGPART, a rational stays real.
-    "complex" (realpart &optional imagpart) |vm| { new(&mut vm.heap, realpart, imagpart.unwrap_or(ZERO)) }
+    "complex" (realpart &optional imagpart) |heap| { new(heap, realpart, imagpart.unwrap_or(ZERO)) }
 
     /// Whether OBJECT is a complex number.
-    "complexp" (object) |vm| { Ok(as_complex(&vm.heap, object).is_some().into()) }
+    "complexp" (object) |heap| { Ok(as_complex(heap, object).is_some().into()) }
 
     /// The real part of NUMBER.
-    "realpart" (number) |vm| { Ok(parts(&vm.heap, number)?.0) }
+    "realpart" (number) |heap| { Ok(parts(heap, number)?.0) }
 
     /// The imaginary part of NUMBER; for a real, a zero of its type.
     "imagpart" (number) |vm| {

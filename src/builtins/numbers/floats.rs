@@ -103,28 +103,28 @@ fn simplest_between(mut low: Fraction, mut high: Fraction) -> Fraction {
 builtins! {
     /// NUMBER as a float of the same format as PROTOTYPE. Without one, a float stays as it is and
     /// a rational becomes a single float.
-    "float" (number &optional prototype) |vm| {
+    "float" (number &optional prototype) |heap| {
         let precision = match prototype {
-            Some(prototype) => expect_float(&vm.heap, prototype)?.1,
-            None => Real::expect(&vm.heap, number)?.precision().unwrap_or(Precision::Single),
+            Some(prototype) => expect_float(heap, prototype)?.1,
+            None => Real::expect(heap, number)?.precision().unwrap_or(Precision::Single),
         };
-        let x = Call::new("FLOAT", &[number]).coerce(&mut vm.heap, number, precision)?;
-        Ok(precision.value(&mut vm.heap, x))
+        let x = Call::new("FLOAT", &[number]).coerce(heap, number, precision)?;
+        Ok(precision.value(heap, x))
     }
 
     /// The rational that is exactly equal to NUMBER.
-    "rational" (number) |vm| {
-        let exact = expect_exact(&vm.heap, number)?.into_owned();
-        Ok(vm.heap.rational(exact))
+    "rational" (number) |heap| {
+        let exact = expect_exact(heap, number)?.into_owned();
+        Ok(heap.rational(exact))
     }
 
     /// The simplest rational that NUMBER stands for, given the precision of its format.
-    "rationalize" (number) |vm| {
-        if Real::expect(&vm.heap, number)?.precision().is_none() {
+    "rationalize" (number) |heap| {
+        if Real::expect(heap, number)?.precision().is_none() {
             return Ok(number);
         }
-        let simplest = Decoded::of(&vm.heap, number)?.simplest_rational();
-        Ok(vm.heap.rational(simplest))
+        let simplest = Decoded::of(heap, number)?.simplest_rational();
+        Ok(heap.rational(simplest))
     }
 
     /// The significand of FLOAT (from 1/2 up to 1), its exponent of two, and its sign.
@@ -142,30 +142,30 @@ builtins! {
     }
 
     /// FLOAT times two to the power INTEGER.
-    "scale-float" (float integer) |vm| {
-        let (x, precision) = expect_float(&vm.heap, float)?;
-        let power = expect_integer(&vm.heap, integer)?;
+    "scale-float" (float integer) |heap| {
+        let (x, precision) = expect_float(heap, float)?;
+        let power = expect_integer(heap, integer)?;
         let beyond_range = if power.is_negative() { i32::MIN } else { i32::MAX };
         let power = i32::try_from(&*power).unwrap_or(beyond_range);
-        Call::new("SCALE-FLOAT", &[float, integer]).float(&mut vm.heap, libm::ldexp(x, power), precision)
+        Call::new("SCALE-FLOAT", &[float, integer]).float(heap, libm::ldexp(x, power), precision)
     }
 
     /// The base of the representation of FLOAT, which is 2.
-    "float-radix" (float) |vm| { expect_float(&vm.heap, float).map(|_| Value::fixnum(2)) }
+    "float-radix" (float) |heap| { expect_float(heap, float).map(|_| Value::fixnum(2)) }
 
     /// MAGNITUDE, which defaults to one, with the sign of FLOAT.
-    "float-sign" (float &optional magnitude) |vm| {
-        let (x, precision) = expect_float(&vm.heap, float)?;
-        let (size, format) = magnitude.map_or(Ok((1.0, precision)), |y| expect_float(&vm.heap, y))?;
-        Ok(precision.max(format).value(&mut vm.heap, size.copysign(x)))
+    "float-sign" (float &optional magnitude) |heap| {
+        let (x, precision) = expect_float(heap, float)?;
+        let (size, format) = magnitude.map_or(Ok((1.0, precision)), |y| expect_float(heap, y))?;
+        Ok(precision.max(format).value(heap, size.copysign(x)))
     }
 
     /// How many bits the significand has in the format of FLOAT.
-    "float-digits" (float) |vm| { Ok(Value::fixnum(expect_float(&vm.heap, float)?.1.digits().into())) }
+    "float-digits" (float) |heap| { Ok(Value::fixnum(expect_float(heap, float)?.1.digits().into())) }
 
     /// How many significant bits FLOAT has: 0 for a zero, and fewer than usual for a tiny one.
-    "float-precision" (float) |vm| {
-        let significand = Decoded::of(&vm.heap, float)?.significand;
+    "float-precision" (float) |heap| {
+        let significand = Decoded::of(heap, float)?.significand;
         Ok(Value::fixnum((i64::BITS - significand.leading_zeros()).into()))
     }
 }

@@ -66,36 +66,36 @@ fn from_digits(heap: &mut Heap, digits: &[u8], radix: u32, sign: i64) -> Result 
 
 builtins! {
     /// Whether INTEGER is divisible by two.
-    "evenp" (integer) |vm| { Ok(is_even(&vm.heap, integer)?.into()) }
+    "evenp" (integer) |heap| { Ok(is_even(heap, integer)?.into()) }
 
     /// Whether INTEGER is not divisible by two.
-    "oddp" (integer) |vm| { Ok((!is_even(&vm.heap, integer)?).into()) }
+    "oddp" (integer) |heap| { Ok((!is_even(heap, integer)?).into()) }
 
     /// The greatest common divisor of the integers; 0 if there are none.
-    "gcd" (&rest integers) |vm| { integers.iter().try_fold(ZERO, |a, &b| gcd(&mut vm.heap, a, b)) }
+    "gcd" (&rest integers) |heap| { integers.iter().try_fold(ZERO, |a, &b| gcd(heap, a, b)) }
 
     /// The least common multiple of the integers; 1 if there are none.
     "lcm" (&rest integers) |vm| { integers.iter().try_fold(ONE, |a, &b| lcm(vm, a, b)) }
 
     /// The greatest integer whose square is at most NATURAL.
-    "isqrt" (natural) |vm| {
+    "isqrt" (natural) |heap| {
         if let Some(n) = natural.as_index() {
             return Ok(n.isqrt().into());
         }
-        let root = expect_natural(&vm.heap, natural)?.sqrt();
-        Ok(vm.heap.integer(root))
+        let root = expect_natural(heap, natural)?.sqrt();
+        Ok(heap.integer(root))
     }
 
     /// The numerator of RATIONAL in lowest terms.
-    "numerator" (rational) |vm| {
-        let top = ratio_parts(&vm.heap, rational)?.map(|(top, _)| top.clone());
-        Ok(top.map_or(rational, |top| vm.heap.integer(top)))
+    "numerator" (rational) |heap| {
+        let top = ratio_parts(heap, rational)?.map(|(top, _)| top.clone());
+        Ok(top.map_or(rational, |top| heap.integer(top)))
     }
 
     /// The denominator of RATIONAL in lowest terms, which is positive.
-    "denominator" (rational) |vm| {
-        let bottom = ratio_parts(&vm.heap, rational)?.map(|(_, bottom)| bottom.clone());
-        Ok(bottom.map_or(ONE, |bottom| vm.heap.integer(bottom)))
+    "denominator" (rational) |heap| {
+        let bottom = ratio_parts(heap, rational)?.map(|(_, bottom)| bottom.clone());
+        Ok(bottom.map_or(ONE, |bottom| heap.integer(bottom)))
     }
 
     /// The integer written in STRING, and the index where reading stopped.

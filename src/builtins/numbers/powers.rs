@@ -28,8 +28,12 @@ fn clisp_root(vm: &mut Vm, number: Value, degree: u32) -> Result<Option<Value>> 
     let real = Real::of(&vm.heap, number).filter(|_| vm.settings.follows_clisp());
     let Some(real) = real.filter(|real| real.precision().is_none()) else { return Ok(None) };
     let is_negative = real.is_negative();
-    match exact::root(&expect_exact(&vm.heap, number)?.abs(), degree).map(|root| vm.heap.rational(root)) {
-        Some(root) if is_negative && degree == 2 => complex::new(&mut vm.heap, ZERO, root).map(Some),
+    match exact::root(&expect_exact(&vm.heap, number)?.abs(), degree)
+        .map(|root| vm.heap.rational(root))
+    {
+        Some(root) if is_negative && degree == 2 => {
+            complex::new(&mut vm.heap, ZERO, root).map(Some)
+        }
         root => Ok(root.filter(|_| !is_negative)),
     }
 }
@@ -59,7 +63,9 @@ pub(super) fn sqrt(vm: &mut Vm, number: Value) -> Result {
     let operands = [number];
     let (call, precision) = (Call::new("SQRT", &operands), result_precision(&vm.heap, &operands)?);
     let root = match Real::of(&vm.heap, number) {
-        Some(Real::Float(x, _)) if x >= 0.0 => return call.float(&mut vm.heap, x.sqrt(), precision),
+        Some(Real::Float(x, _)) if x >= 0.0 => {
+            return call.float(&mut vm.heap, x.sqrt(), precision);
+        }
         Some(real) => {
             let (x, scale) = scaled_magnitude(real);
             let root = if scale == 0 { x.sqrt() } else { libm::ldexp(x.sqrt(), scale / 2) };

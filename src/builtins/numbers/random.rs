@@ -117,19 +117,19 @@ fn make_state(heap: &mut Heap, source: Value) -> Result {
 builtins! {
     /// A random number from zero up to, but not including, LIMIT, and of the same type.
     /// Every run draws the same numbers, until (setf *random-state* (make-random-state t)).
-    "random" (limit &optional state) |vm| {
-        match Real::of(&vm.heap, limit).filter(|real| !real.is_negative() && !real.is_zero()) {
+    "random" (limit &optional state) |heap| {
+        match Real::of(heap, limit).filter(|real| !real.is_negative() && !real.is_zero()) {
             Some(Real::Fixnum(n)) => {
-                Ok(Value::fixnum(state_of(&mut vm.heap, state)?.fixnum_below(n as u64) as i64))
+                Ok(Value::fixnum(state_of(heap, state)?.fixnum_below(n as u64) as i64))
             }
             Some(Real::Bignum(n)) => {
                 let limit = n.magnitude().clone();
-                let result = state_of(&mut vm.heap, state)?.bignum_below(&limit);
-                Ok(vm.heap.integer(BigInt::from(result)))
+                let result = state_of(heap, state)?.bignum_below(&limit);
+                Ok(heap.integer(BigInt::from(result)))
             }
             Some(Real::Float(x, precision)) if x.is_finite() => {
-                let result = state_of(&mut vm.heap, state)?.float_below(x, precision);
-                Ok(precision.value(&mut vm.heap, result))
+                let result = state_of(heap, state)?.float_below(x, precision);
+                Ok(precision.value(heap, result))
             }
             _ => Err(Error::wrong_type(limit, "(or (integer 1) (float (0.0)))")
                 .saying("RANDOM's limit must be a positive integer or float, not ~S.", &[limit])),
@@ -137,29 +137,29 @@ builtins! {
     }
 
     /// A copy of STATE, or of the current state. Given T, a state that differs on every run.
-    "make-random-state" (&optional state) |vm| { make_state(&mut vm.heap, state.unwrap_or(NIL)) }
+    "make-random-state" (&optional state) |heap| { make_state(heap, state.unwrap_or(NIL)) }
 
     /// Like MAKE-RANDOM-STATE, but SEED may also be a natural number, which fixes the sequence.
-    "ext:seed-random-state" (&optional seed) |vm| {
+    "ext:seed-random-state" (&optional seed) |heap| {
         let seed = seed.unwrap_or(NIL);
-        if !vm.heap.is_number(seed) {
-            return make_state(&mut vm.heap, seed);
+        if !heap.is_number(seed) {
+            return make_state(heap, seed);
         }
-        let state = RandomState::new(Some(expect_natural(&vm.heap, seed)?.magnitude().clone()));
-        Ok(vm.heap.new_native(state))
+        let state = RandomState::new(Some(expect_natural(heap, seed)?.magnitude().clone()));
+        Ok(heap.new_native(state))
     }
 
     /// Whether OBJECT is a random state.
-    "random-state-p" (object) |vm| { Ok(vm.heap.native::<RandomState>(object).is_some().into()) }
+    "random-state-p" (object) |heap| { Ok(heap.native::<RandomState>(object).is_some().into()) }
 
     /// The state that SEED, or the first seed if it is NIL, reaches after DRAWN words.
-    "%random-state" (seed drawn) |vm| {
-        let seed = seed.non_nil().map(|seed| expect_natural(&vm.heap, seed)).transpose()?;
+    "%random-state" (seed drawn) |heap| {
+        let seed = seed.non_nil().map(|seed| expect_natural(heap, seed)).transpose()?;
         let mut state = RandomState::new(seed.map(|seed| seed.magnitude().clone()));
         for _ in 0..drawn.expect_index()? {
-            vm.heap.poll()?;
+            heap.poll()?;
             state.word();
         }
-        Ok(vm.heap.new_native(state))
+        Ok(heap.new_native(state))
     }
 }

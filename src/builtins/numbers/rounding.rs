@@ -133,9 +133,11 @@ impl Rounding {
         let operands = [number, divisor.unwrap_or(ONE)];
         let [quotient, remainder] = self.divide(&mut vm.heap, number, operands[1])?;
         let precision = Real::expect(&vm.heap, remainder)?.precision().unwrap_or(Precision::Single);
-        let mut whole = Call::new(self.name(), &operands).coerce(&mut vm.heap, quotient, precision)?;
+        let mut whole =
+            Call::new(self.name(), &operands).coerce(&mut vm.heap, quotient, precision)?;
         if quotient == ZERO && !matches!(self, Rounding::Round) {
-            let sign = |operand| Real::expect(&vm.heap, operand).map(|x| x.to_float(precision).signum());
+            let sign =
+                |operand| Real::expect(&vm.heap, operand).map(|x| x.to_float(precision).signum());
             let is_exact = Real::expect(&vm.heap, remainder)?.precision().is_none();
             whole = if is_exact { 0.0 } else { 0.0 * sign(number)? * sign(operands[1])? };
         }
@@ -172,8 +174,8 @@ builtins! {
     "fround" (number &optional divisor) |vm| { Rounding::Round.to_float(vm, number, divisor) }
 
     /// The remainder of FLOOR, which has the sign of DIVISOR.
-    "mod" (number divisor) |vm| { Ok(Rounding::Floor.divide(&mut vm.heap, number, divisor)?[1]) }
+    "mod" (number divisor) |heap| { Ok(Rounding::Floor.divide(heap, number, divisor)?[1]) }
 
     /// The remainder of TRUNCATE, which has the sign of NUMBER.
-    "rem" (number divisor) |vm| { Ok(Rounding::Truncate.divide(&mut vm.heap, number, divisor)?[1]) }
+    "rem" (number divisor) |heap| { Ok(Rounding::Truncate.divide(heap, number, divisor)?[1]) }
 }

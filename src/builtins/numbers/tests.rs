@@ -31,7 +31,8 @@ fn rationals() -> impl Strategy<Value = BigRational> {
 }
 
 fn call(vm: &mut Vm, name: &str, operands: &[&BigRational]) -> Value {
-    let operands: Vec<_> = operands.iter().map(|&operand| vm.heap.rational(operand.clone())).collect();
+    let operands: Vec<_> =
+        operands.iter().map(|&operand| vm.heap.rational(operand.clone())).collect();
     vm.call_named(name, &operands).unwrap()
 }
 

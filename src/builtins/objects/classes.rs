@@ -69,71 +69,71 @@ builtins! {
     }
 
     /// The most specific class that `object` belongs to.
-    "class-of" (object) |vm| { Ok(class_of(&mut vm.heap, object)) }
+    "class-of" (object) |heap| { Ok(class_of(heap, object)) }
 
     /// The name of a class.
-    "class-name" (class) |vm| { Ok(expect_class(&vm.heap, class)?.name) }
+    "class-name" (class) |heap| { Ok(expect_class(heap, class)?.name) }
 
     /// Renames a class.
-    "(setf class-name)" (name class) |vm| {
-        expect_class_mut(&mut vm.heap, class)?.name = name.expect_symbol()?;
+    "(setf class-name)" (name class) |heap| {
+        expect_class_mut(heap, class)?.name = name.expect_symbol()?;
         Ok(name)
     }
 
     /// A class with no name yet in `find-class`, no superclasses and no slots.
-    "%make-class" (name kind) |vm| {
-        let found = KINDS.iter().find(|(text, _)| vm.heap.keyword_name(kind) == Some(text));
+    "%make-class" (name kind) |heap| {
+        let found = KINDS.iter().find(|(text, _)| heap.keyword_name(kind) == Some(text));
         let expected = "(member :built-in :structure :standard :condition)";
         let &(_, kind) = found.ok_or_else(|| Error::wrong_type(kind, expected))?;
-        Ok(new_class(&mut vm.heap, name.expect_symbol()?, kind, &[]))
+        Ok(new_class(heap, name.expect_symbol()?, kind, &[]))
     }
 
     /// One of :built-in, :structure, :standard and :condition; NIL if `object` is not a class.
-    "%class-kind" (object) |vm| {
-        let kind = vm.heap.class(object).map(|class| class.kind);
+    "%class-kind" (object) |heap| {
+        let kind = heap.class(object).map(|class| class.kind);
         let found = KINDS.iter().find(|&&(_, candidate)| Some(candidate) == kind);
-        Ok(found.map(|(text, _)| vm.heap.keyword(text)).into())
+        Ok(found.map(|(text, _)| heap.keyword(text)).into())
     }
 
     /// A list of `class` and its superclasses, from the most specific.
-    "%class-precedence" (class) |vm| {
-        let precedence = expect_class(&vm.heap, class)?.precedence.clone();
-        Ok(vm.heap.list(&precedence))
+    "%class-precedence" (class) |heap| {
+        let precedence = expect_class(heap, class)?.precedence.clone();
+        Ok(heap.list(&precedence))
     }
 
     /// The names of the slots that an instance of `class` stores, in order.
-    "%class-slot-names" (class) |vm| {
-        let names = expect_class(&vm.heap, class)?.slot_names.clone();
-        Ok(vm.heap.list(&names))
+    "%class-slot-names" (class) |heap| {
+        let names = expect_class(heap, class)?.slot_names.clone();
+        Ok(heap.list(&names))
     }
 
     /// Gives `class` a precedence list and the names of its instances' slots.
-    "%set-class-layout" (class precedence slot_names) |vm| {
-        let (precedence, slot_names) = (vm.heap.to_vec(precedence)?, vm.heap.to_vec(slot_names)?);
-        precedence.iter().try_for_each(|&ancestor| expect_class(&vm.heap, ancestor).map(drop))?;
+    "%set-class-layout" (class precedence slot_names) |heap| {
+        let (precedence, slot_names) = (heap.to_vec(precedence)?, heap.to_vec(slot_names)?);
+        precedence.iter().try_for_each(|&ancestor| expect_class(heap, ancestor).map(drop))?;
         slot_names.iter().try_for_each(|name| name.expect_symbol().map(drop))?;
-        let contents = expect_class_mut(&mut vm.heap, class)?;
+        let contents = expect_class_mut(heap, class)?;
         (contents.precedence, contents.slot_names) = (precedence, slot_names);
         Ok(class)
     }
 
     /// One of the properties that the prelude keeps about a class, or NIL.
-    "%class-get" (class indicator) |vm| {
-        let cell = vm.heap.find_property(expect_class(&vm.heap, class)?.properties, indicator)?;
-        vm.heap.car(cell.into())
+    "%class-get" (class indicator) |heap| {
+        let cell = heap.find_property(expect_class(heap, class)?.properties, indicator)?;
+        heap.car(cell.into())
     }
 
     /// Sets a property of a class.
-    "%class-put" (class indicator value) |vm| {
-        let properties = expect_class(&vm.heap, class)?.properties;
-        expect_class_mut(&mut vm.heap, class)?.properties = vm.heap.put_property(properties, indicator, value)?;
+    "%class-put" (class indicator value) |heap| {
+        let properties = expect_class(heap, class)?.properties;
+        expect_class_mut(heap, class)?.properties = heap.put_property(properties, indicator, value)?;
         Ok(value)
     }
 
     /// Makes every instance of `class` an instance of `replacement`.
-    "%move-instances" (class replacement) |vm| {
-        expect_class(&vm.heap, replacement)?;
-        for object in vm.heap.all_objects_mut() {
+    "%move-instances" (class replacement) |heap| {
+        expect_class(heap, replacement)?;
+        for object in heap.all_objects_mut() {
             match object {
                 Object::Instance { class: old, .. } if *old == class => *old = replacement,
                 _ => {}

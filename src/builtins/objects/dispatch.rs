@@ -6,9 +6,9 @@ use crate::vm::builtins;
 
 builtins! {
     /// What the branch `cache` of a generic function holds for the required arguments, or NIL.
-    "%cached-method" (cache &rest arguments) |vm| {
-        let root = vm.heap.cdr(cache)?;
-        Ok(arguments.iter().try_fold(root, |level, &next| vm.heap.cache_branch(level, next)).into())
+    "%cached-method" (cache &rest arguments) |heap| {
+        let root = heap.cdr(cache)?;
+        Ok(arguments.iter().try_fold(root, |level, &next| heap.cache_branch(level, next)).into())
     }
 
     /// As the first form of a generic function with a fixed number of arguments, goes straight to
@@ -16,7 +16,7 @@ builtins! {
     "%dispatch" (cache) |_| { Ok(cache) }
 
     /// The key under which a cache files the class of `object`.
-    "%class-key" (object) |vm| { Ok(vm.heap.class_key(object)) }
+    "%class-key" (object) |heap| { Ok(heap.class_key(object)) }
 
     /// Evaluates `form` as code of our own, which backtraces leave out.
     "%eval-internally" (form) |vm| {

@@ -22,34 +22,34 @@ builtins! {
     }
 
     /// Whether `object` is a structure, a standard object or a condition.
-    "%instancep" (object) |vm| { Ok(vm.heap.instance(object).is_some().into()) }
+    "%instancep" (object) |heap| { Ok(heap.instance(object).is_some().into()) }
 
     /// A text that tells `object` from others of its type, as the printer shows it.
-    "%identity-text" (object) |vm| { Ok(vm.heap.new_string(&format!("{{{:X}}}", object.payload()))) }
+    "%identity-text" (object) |heap| { Ok(heap.new_string(&format!("{{{:X}}}", object.payload()))) }
 
     /// The old layout of an instance whose class has been redefined; NIL for any other object.
-    "%obsolete-layout" (object) |vm| {
-        let class = vm.heap.instance(object).map(|(class, _)| class);
-        Ok(class.filter(|&class| current(&vm.heap, class) != class).into())
+    "%obsolete-layout" (object) |heap| {
+        let class = heap.instance(object).map(|(class, _)| class);
+        Ok(class.filter(|&class| current(heap, class) != class).into())
     }
 
     /// A list of what an instance stores, with `%unbound` for an unbound slot.
-    "%stored-values" (instance) |vm| {
-        let slots = vm.heap.instance(instance).map_or(&[][..], |(_, slots)| slots).iter();
+    "%stored-values" (instance) |heap| {
+        let slots = heap.instance(instance).map_or(&[][..], |(_, slots)| slots).iter();
         let values = slots.map(|slot| slot.bound().unwrap_or(sym::UNBOUND_SLOT_MARK));
         let values: Vec<_> = values.collect();
-        Ok(vm.heap.list(&values))
+        Ok(heap.list(&values))
     }
 
     /// Exchanges the classes and slots of two instances.
-    "%swap-instances" (a b) |vm| {
+    "%swap-instances" (a b) |heap| {
         let contents = |value| {
             let (class, slots) =
-                vm.heap.instance(value).ok_or_else(|| Error::wrong_type(value, "standard-object"))?;
+                heap.instance(value).ok_or_else(|| Error::wrong_type(value, "standard-object"))?;
             Result::Ok(Object::Instance { class, slots: slots.into() })
         };
         for (target, replacement) in [(a, contents(b)?), (b, contents(a)?)] {
-            if let Some(object) = vm.heap.object_mut(target) {
+            if let Some(object) = heap.object_mut(target) {
                 *object = replacement;
             }
         }
@@ -74,14 +74,14 @@ builtins! {
     }
 
     /// Unbinds a slot that `object` itself stores. Whether it has that slot.
-    "%unbind-slot" (object slot_name) |vm| {
-        Ok(vm.heap.named_slot(object, slot_name).map(|slot| *slot = UNBOUND).is_some().into())
+    "%unbind-slot" (object slot_name) |heap| {
+        Ok(heap.named_slot(object, slot_name).map(|slot| *slot = UNBOUND).is_some().into())
     }
 
     /// What `object` itself stores in a slot, `%unbound` if nothing; `default` if it has no
     /// such slot or its class has been redefined.
-    "%local-slot" (object slot_name default) |vm| {
-        let slot = vm.heap.named_slot(object, slot_name);
+    "%local-slot" (object slot_name default) |heap| {
+        let slot = heap.named_slot(object, slot_name);
         Ok(slot.map_or(default, |slot| slot.bound().unwrap_or(sym::UNBOUND_SLOT_MARK)))
     }
 }

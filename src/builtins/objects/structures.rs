@@ -5,7 +5,7 @@
 
 use super::classes::expect_class;
 use crate::value::{ClassKind, Error, Heap, Object, Result, Value, sym};
-use crate::vm::{Vm, builtins};
+use crate::vm::builtins;
 
 #[inline]
 fn designated_class(heap: &Heap, designator: Value) -> Value {
@@ -13,22 +13,22 @@ fn designated_class(heap: &Heap, designator: Value) -> Value {
 }
 
 /// The slot of `object` that is at `index` in the structures of `class`.
-fn slot(vm: &mut Vm, object: Value, class: Value, index: Value) -> Result<&mut Value> {
-    let (class, index) = (designated_class(&vm.heap, class), index.expect_index()?);
-    let position = match vm.heap.instance(object) {
-        Some((given, _)) if vm.heap.is_subclass(given, class) => index,
-        _ => position_by_name(vm, object, class, index)?,
+fn slot(heap: &mut Heap, object: Value, class: Value, index: Value) -> Result<&mut Value> {
+    let (class, index) = (designated_class(heap, class), index.expect_index()?);
+    let position = match heap.instance(object) {
+        Some((given, _)) if heap.is_subclass(given, class) => index,
+        _ => position_by_name(heap, object, class, index)?,
     };
-    let slot = vm.heap.slots_mut(object).and_then(|slots| slots.get_mut(position));
+    let slot = heap.slots_mut(object).and_then(|slots| slots.get_mut(position));
     slot.ok_or_else(|| Error::wrong_type(object, "structure-object"))
 }
 
 #[cold]
-fn position_by_name(vm: &mut Vm, object: Value, class: Value, index: usize) -> Result<usize> {
-    let accessors = vm.heap.keyword("ACCESSORS");
-    let wanted = expect_class(&vm.heap, class)?;
-    let accessors = vm.heap.car(vm.heap.find_property(wanted.properties, accessors)?.into())?;
-    let accessor = vm.heap.elements(accessors).nth(index).into();
+fn position_by_name(heap: &mut Heap, object: Value, class: Value, index: usize) -> Result<usize> {
+    let accessors = heap.keyword("ACCESSORS");
+    let wanted = expect_class(heap, class)?;
+    let accessors = heap.car(heap.find_property(wanted.properties, accessors)?.into())?;
+    let accessor = heap.elements(accessors).nth(index).into();
     let slot_name = wanted.slot_names.get(index).copied().into();
     let error = |control, arguments: &[Value]| {
         let error = Error::new("TYPE-ERROR", control, arguments);
@@ -36,8 +36,8 @@ fn position_by_name(vm: &mut Vm, object: Value, class: Value, index: usize) -> R
     };
 
     let has_that_name =
-        |&ancestor: &Value| vm.heap.class(ancestor).is_some_and(|c| c.name == wanted.name);
-    let given = vm.heap.instance(object).and_then(|(given, _)| vm.heap.class(given));
+        |&ancestor: &Value| heap.class(ancestor).is_some_and(|c| c.name == wanted.name);
+    let given = heap.instance(object).and_then(|(given, _)| heap.class(given));
     let Some(given) = given.filter(|given| given.precedence.iter().any(has_that_name)) else {
         let control = "~S needs a structure of type ~S, but got ~S.";
         return Err(error(control, &[accessor, wanted.name, object]));
@@ -63,28 +63,28 @@ builtins! {
     }
 
     /// A new structure with the same slot values as `structure`.
-    "copy-structure" (structure) |vm| {
-        let is_structure = |class| vm.heap.class(class).is_some_and(|c| c.kind == ClassKind::Structure);
-        let (class, slots) = (vm.heap.instance(structure).filter(|&(class, _)| is_structure(class)))
+    "copy-structure" (structure) |heap| {
+        let is_structure = |class| heap.class(class).is_some_and(|c| c.kind == ClassKind::Structure);
+        let (class, slots) = (heap.instance(structure).filter(|&(class, _)| is_structure(class)))
             .ok_or_else(|| Error::wrong_type(structure, "structure-object"))?;
         let copy = Object::Instance { class, slots: slots.into() };
-        Ok(vm.heap.allocate(copy))
+        Ok(heap.allocate(copy))
     }
 
     /// Whether `object` is a structure of a class, or of the class with that name.
-    "%structurep" (object class) |vm| {
-        let class = designated_class(&vm.heap, class);
-        Ok(vm.heap.instance(object).is_some_and(|(given, _)| vm.heap.is_subclass(given, class)).into())
+    "%structurep" (object class) |heap| {
+        let class = designated_class(heap, class);
+        Ok(heap.instance(object).is_some_and(|(given, _)| heap.is_subclass(given, class)).into())
     }
 
     /// The slot at `index` of a structure of a class, or of the class with that name.
-    "%structure-ref" (object class index) |vm| {
-        Ok(slot(vm, object, class, index)?.bound().into())
+    "%structure-ref" (object class index) |heap| {
+        Ok(slot(heap, object, class, index)?.bound().into())
     }
 
     /// Stores `value` in the slot that `%structure-ref` reads.
-    "%structure-set" (object class index value) |vm| {
-        *slot(vm, object, class, index)? = value;
+    "%structure-set" (object class index value) |heap| {
+        *slot(heap, object, class, index)? = value;
         Ok(value)
     }
 }

@@ -1,29 +1,30 @@
 //! Which symbols a package has, exports and inherits.
 
 use super::{living, one_or_many, package_error, refuse_if_built_in, users};
-use crate::value::{Error, NIL, Package, Result, T, Value, Visibility};
-use crate::vm::{Vm, builtins};
+use crate::value::{Error, Heap, NIL, Package, Result, T, Value, Visibility};
+use crate::vm::builtins;
 
-fn status(vm: &mut Vm, visibility: Visibility) -> Value {
-    vm.heap.keyword(match visibility {
+fn status(heap: &mut Heap, visibility: Visibility) -> Value {
+    heap.keyword(match visibility {
         Visibility::Internal => "INTERNAL",
         Visibility::External => "EXTERNAL",
         Visibility::Inherited => "INHERITED",
     })
 }
 
-fn symbol_list(vm: &Vm, designator: Value) -> Result<Vec<Value>> {
-    one_or_many(vm, designator)?.into_iter().map(Value::expect_symbol).collect()
+fn symbol_list(heap: &Heap, designator: Value) -> Result<Vec<Value>> {
+    one_or_many(heap, designator)?.into_iter().map(Value::expect_symbol).collect()
 }
 
-fn externals(vm: &Vm, package: Value) -> Vec<Value> {
-    let exported = vm.heap.package(package).symbols().filter(|&(_, seen)| seen == Visibility::External);
+fn externals(heap: &Heap, package: Value) -> Vec<Value> {
+    let exported =
+        heap.package(package).symbols().filter(|&(_, seen)| seen == Visibility::External);
     exported.map(|(symbol, _)| symbol).collect()
 }
 
 /// The other symbol that has the name of `symbol` in `package`.
-fn rival(vm: &Vm, package: Value, symbol: Value) -> Option<Value> {
-    vm.heap.find_symbol(package, vm.heap.name(symbol)).map(|(found, _)| found).filter(|&f| f != symbol)
+fn rival(heap: &Heap, package: Value, symbol: Value) -> Option<Value> {
+    heap.find_symbol(package, heap.name(symbol)).map(|(found, _)| found).filter(|&f| f != symbol)
 }
 
 fn conflict(package: Value, symbol: Value, rival: Value) -> Error {
@@ -32,68 +33,70 @@ fn conflict(package: Value, symbol: Value, rival: Value) -> Error {
 }
 
 /// Checks that `package` can inherit `symbol`. An unchanged bare `quit` or the like gives way.
-fn make_way(vm: &mut Vm, package: Value, symbol: Value) -> Result<()> {
-    let Some(rival) = rival(vm, package, symbol) else { return Ok(()) };
-    if vm.heap.package(package).shadowing.contains(&rival) {
+fn make_way(heap: &mut Heap, package: Value, symbol: Value) -> Result<()> {
+    let Some(rival) = rival(heap, package, symbol) else { return Ok(()) };
+    if heap.package(package).shadowing.contains(&rival) {
         return Ok(());
     }
-    if !crate::builtins::environment::is_borrowed_name(vm, rival) {
+    if !crate::builtins::environment::is_borrowed_name(heap, rival) {
         return Err(conflict(package, symbol, rival));
     }
-    remove(vm, package, rival);
+    remove(heap, package, rival);
     Ok(())
 }
 
-fn make_present(vm: &mut Vm, package: Value, symbol: Value, visibility: Visibility) {
-    let cells = vm.heap.symbol_mut(symbol);
+fn make_present(heap: &mut Heap, package: Value, symbol: Value, visibility: Visibility) {
+    let cells = heap.symbol_mut(symbol);
     cells.package = cells.package.non_nil().unwrap_or(package);
     let name = cells.name.clone();
-    vm.heap.package_mut(package).present.insert(name, (symbol, visibility));
+    heap.package_mut(package).present.insert(name, (symbol, visibility));
 }
 
-fn present(vm: &Vm, package: Value, name: &str) -> Option<Value> {
-    vm.heap.package(package).present.get(name).map(|&(symbol, _)| symbol)
+fn present(heap: &Heap, package: Value, name: &str) -> Option<Value> {
+    heap.package(package).present.get(name).map(|&(symbol, _)| symbol)
 }
 
-fn remove(vm: &mut Vm, package: Value, symbol: Value) {
-    let cells = vm.heap.symbol_mut(symbol);
+fn remove(heap: &mut Heap, package: Value, symbol: Value) {
+    let cells = heap.symbol_mut(symbol);
     if cells.package == package {
         cells.package = NIL;
     }
     let name = cells.name.clone();
-    vm.heap.package_mut(package).present.remove(&name);
-    vm.heap.package_mut(package).shadowing.retain(|&shadowing| shadowing != symbol);
+    heap.package_mut(package).present.remove(&name);
+    heap.package_mut(package).shadowing.retain(|&shadowing| shadowing != symbol);
 }
 
-fn add_shadowing(vm: &mut Vm, package: Value, symbol: Value) {
-    let shadowing = &mut vm.heap.package_mut(package).shadowing;
+fn add_shadowing(heap: &mut Heap, package: Value, symbol: Value) {
+    let shadowing = &mut heap.package_mut(package).shadowing;
     if !shadowing.contains(&symbol) {
         shadowing.push(symbol);
     }
 }
 
 /// How `symbol` is accessible in `package`, as it has to be.
-fn accessible(vm: &Vm, package: Value, symbol: Value) -> Result<Visibility> {
-    match vm.heap.find_symbol(package, vm.heap.name(symbol)) {
+fn accessible(heap: &Heap, package: Value, symbol: Value) -> Result<Visibility> {
+    match heap.find_symbol(package, heap.name(symbol)) {
         Some((found, visibility)) if found == symbol => Ok(visibility),
         _ => Err(package_error(package, "~S is not accessible in ~A.", &[symbol, package])),
     }
 }
 
-pub(super) fn use_packages(vm: &mut Vm, designators: Value, package: Value) -> Result<()> {
-    for designator in one_or_many(vm, designators)? {
-        let used = living(vm, Some(designator))?;
+pub(super) fn use_packages(heap: &mut Heap, designators: Value, package: Value) -> Result<()> {
+    for designator in one_or_many(heap, designators)? {
+        let used = living(heap, Some(designator))?;
         if used == Package::KEYWORD || package == Package::KEYWORD {
             return Err(package_error(package, "KEYWORD can neither use nor be used.", &[]));
         }
-        let contents = vm.heap.package(package);
+        let contents = heap.package(package);
         if used == package || contents.uses.contains(&used) {
             continue;
         }
         if !(contents.uses.is_empty() && contents.present.is_empty()) {
-            externals(vm, used).into_iter().try_for_each(|symbol| make_way(vm, package, symbol))?;
+            externals(heap, used)
+                .into_iter()
+                .try_for_each(|symbol| make_way(heap, package, symbol))?;
         }
-        vm.heap.package_mut(package).uses.push(used);
+        heap.package_mut(package).uses.push(used);
     }
     Ok(())
 }
@@ -101,9 +104,9 @@ pub(super) fn use_packages(vm: &mut Vm, designators: Value, package: Value) -> R
 builtins! {
     /// The symbol called `string` in `package`, made if need be, and how it was accessible before.
     "intern" (string &optional package) |vm| {
-        let (name, package) = (vm.heap.expect_text(string)?, living(vm, package)?);
+        let (name, package) = (vm.heap.expect_text(string)?, living(&vm.heap, package)?);
         let found = match vm.heap.find_symbol(package, &name) {
-            Some((symbol, visibility)) => [symbol, status(vm, visibility)],
+            Some((symbol, visibility)) => [symbol, status(&mut vm.heap, visibility)],
             None => [vm.heap.add_symbol(package, &name), NIL],
         };
         vm.values(&found)
@@ -111,124 +114,124 @@ builtins! {
 
     /// The symbol called `string` in `package`, and :internal, :external or :inherited; or NIL.
     "find-symbol" (string &optional package) |vm| {
-        let found = vm.heap.find_symbol(living(vm, package)?, &vm.heap.expect_text(string)?);
-        let found = found.map_or([NIL, NIL], |(symbol, seen)| [symbol, status(vm, seen)]);
+        let found = vm.heap.find_symbol(living(&vm.heap, package)?, &vm.heap.expect_text(string)?);
+        let found = found.map_or([NIL, NIL], |(symbol, seen)| [symbol, status(&mut vm.heap, seen)]);
         vm.values(&found)
     }
 
     /// Removes `symbol` from `package`, and says whether it was there.
-    "unintern" (symbol &optional package) |vm| {
-        let (package, name) = (living(vm, package)?, vm.heap.name(symbol.expect_symbol()?));
-        if present(vm, package, name) != Some(symbol) {
+    "unintern" (symbol &optional package) |heap| {
+        let (package, name) = (living(heap, package)?, heap.name(symbol.expect_symbol()?));
+        if present(heap, package, name) != Some(symbol) {
             return Ok(NIL);
         }
         refuse_if_built_in(package)?;
-        let offered = |&used: &Value| vm.heap.package(used).present.get(name).copied();
-        let mut uncovered = (vm.heap.package(package).uses.iter().filter_map(offered))
+        let offered = |&used: &Value| heap.package(used).present.get(name).copied();
+        let mut uncovered = (heap.package(package).uses.iter().filter_map(offered))
             .filter_map(|(found, seen)| (seen == Visibility::External).then_some(found));
         if let Some(first) = uncovered.next()
             && let Some(other) = uncovered.find(|&other| other != first)
         {
             return Err(conflict(package, first, other));
         }
-        remove(vm, package, symbol);
+        remove(heap, package, symbol);
         Ok(T)
     }
 
     /// Makes `symbols` external in `package`, so that the packages that use it inherit them.
-    "export" (symbols &optional package) |vm| {
-        let package = living(vm, package)?;
-        for symbol in symbol_list(vm, symbols)? {
-            accessible(vm, package, symbol)?;
-            users(vm, package).into_iter().try_for_each(|user| make_way(vm, user, symbol))?;
-            make_present(vm, package, symbol, Visibility::External);
+    "export" (symbols &optional package) |heap| {
+        let package = living(heap, package)?;
+        for symbol in symbol_list(heap, symbols)? {
+            accessible(heap, package, symbol)?;
+            users(heap, package).into_iter().try_for_each(|user| make_way(heap, user, symbol))?;
+            make_present(heap, package, symbol, Visibility::External);
         }
         Ok(T)
     }
 
     /// Makes `symbols` internal in `package` again.
-    "unexport" (symbols &optional package) |vm| {
-        let package = living(vm, package)?;
-        for symbol in symbol_list(vm, symbols)? {
-            if accessible(vm, package, symbol)? == Visibility::External {
+    "unexport" (symbols &optional package) |heap| {
+        let package = living(heap, package)?;
+        for symbol in symbol_list(heap, symbols)? {
+            if accessible(heap, package, symbol)? == Visibility::External {
                 refuse_if_built_in(package)?;
-                make_present(vm, package, symbol, Visibility::Internal);
+                make_present(heap, package, symbol, Visibility::Internal);
             }
         }
         Ok(T)
     }
 
     /// Makes `symbols` present in `package`, so that they need no prefix there.
-    "import" (symbols &optional package) |vm| {
-        let package = living(vm, package)?;
-        for symbol in symbol_list(vm, symbols)? {
-            make_way(vm, package, symbol)?;
-            if let Some(rival) = rival(vm, package, symbol) {
+    "import" (symbols &optional package) |heap| {
+        let package = living(heap, package)?;
+        for symbol in symbol_list(heap, symbols)? {
+            make_way(heap, package, symbol)?;
+            if let Some(rival) = rival(heap, package, symbol) {
                 return Err(conflict(package, symbol, rival));
             }
-            if present(vm, package, vm.heap.name(symbol)).is_none() {
+            if present(heap, package, heap.name(symbol)).is_none() {
                 let is_keyword = package == Package::KEYWORD;
                 let visibility =
                     if is_keyword { Visibility::External } else { Visibility::Internal };
-                make_present(vm, package, symbol, visibility);
+                make_present(heap, package, symbol, visibility);
             }
         }
         Ok(T)
     }
 
     /// Imports `symbols` into `package`, in place of any others with their names.
-    "shadowing-import" (symbols &optional package) |vm| {
-        let package = living(vm, package)?;
-        for symbol in symbol_list(vm, symbols)? {
-            let old = present(vm, package, vm.heap.name(symbol));
+    "shadowing-import" (symbols &optional package) |heap| {
+        let package = living(heap, package)?;
+        for symbol in symbol_list(heap, symbols)? {
+            let old = present(heap, package, heap.name(symbol));
             if old != Some(symbol) {
                 refuse_if_built_in(package)?;
-                old.into_iter().for_each(|old| remove(vm, package, old));
-                make_present(vm, package, symbol, Visibility::Internal);
+                old.into_iter().for_each(|old| remove(heap, package, old));
+                make_present(heap, package, symbol, Visibility::Internal);
             }
-            add_shadowing(vm, package, symbol);
+            add_shadowing(heap, package, symbol);
         }
         Ok(T)
     }
 
     /// Gives `package` its own symbol for each of `names`, which hides any that it would inherit.
-    "shadow" (names &optional package) |vm| {
-        let package = living(vm, package)?;
-        for name in one_or_many(vm, names)? {
-            let name = vm.heap.designated_text(name)?;
+    "shadow" (names &optional package) |heap| {
+        let package = living(heap, package)?;
+        for name in one_or_many(heap, names)? {
+            let name = heap.designated_text(name)?;
             let symbol =
-                present(vm, package, &name).unwrap_or_else(|| vm.heap.add_symbol(package, &name));
-            add_shadowing(vm, package, symbol);
+                present(heap, package, &name).unwrap_or_else(|| heap.add_symbol(package, &name));
+            add_shadowing(heap, package, symbol);
         }
         Ok(T)
     }
 
     /// Makes `package` inherit the external symbols of `packages-to-use`.
-    "use-package" (packages_to_use &optional package) |vm| {
-        use_packages(vm, packages_to_use, living(vm, package)?).map(|()| T)
+    "use-package" (packages_to_use &optional package) |heap| {
+        use_packages(heap, packages_to_use, living(heap, package)?).map(|()| T)
     }
 
     /// Undoes `use-package`.
-    "unuse-package" (packages_to_unuse &optional package) |vm| {
-        let package = living(vm, package)?;
+    "unuse-package" (packages_to_unuse &optional package) |heap| {
+        let package = living(heap, package)?;
         refuse_if_built_in(package)?;
-        for designator in one_or_many(vm, packages_to_unuse)? {
-            let unused = living(vm, Some(designator))?;
-            vm.heap.package_mut(package).uses.retain(|&used| used != unused);
+        for designator in one_or_many(heap, packages_to_unuse)? {
+            let unused = living(heap, Some(designator))?;
+            heap.package_mut(package).uses.retain(|&used| used != unused);
         }
         Ok(T)
     }
 
     /// The symbols, in order of name, whose status in `package` is among the keywords `statuses`.
-    "%package-symbols" (package statuses) |vm| {
-        let (package, statuses) = (living(vm, Some(package))?, vm.heap.to_vec(statuses)?);
-        let mut found: Vec<_> = vm.heap.package(package).symbols().map(|(symbol, _)| symbol).collect();
-        found.extend(vm.heap.package(package).uses.iter().flat_map(|&used| externals(vm, used)));
+    "%package-symbols" (package statuses) |heap| {
+        let (package, statuses) = (living(heap, Some(package))?, heap.to_vec(statuses)?);
+        let mut found: Vec<_> = heap.package(package).symbols().map(|(symbol, _)| symbol).collect();
+        found.extend(heap.package(package).uses.iter().flat_map(|&used| externals(heap, used)));
         found.retain(|&symbol| {
-            accessible(vm, package, symbol).is_ok_and(|seen| statuses.contains(&status(vm, seen)))
+            accessible(heap, package, symbol).is_ok_and(|seen| statuses.contains(&status(heap, seen)))
         });
-        found.sort_by_key(|&symbol| vm.heap.name(symbol));
+        found.sort_by_key(|&symbol| heap.name(symbol));
         found.dedup();
-        Ok(vm.heap.list(&found))
+        Ok(heap.list(&found))
     }
 }

@@ -3,7 +3,7 @@
 mod membership;
 mod registry;
 
-use crate::value::{Error, Package, Result, Value};
+use crate::value::{Error, Heap, Package, Result, Value};
 use crate::vm::Vm;
 
 pub(super) fn install(vm: &mut Vm) {
@@ -15,37 +15,37 @@ fn package_error(package: Value, control: &'static str, arguments: &[Value]) -> 
     Error::new("PACKAGE-ERROR", control, arguments).with_slot("PACKAGE", package)
 }
 
-fn find(vm: &Vm, designator: Value) -> Result<Option<Value>> {
+fn find(heap: &Heap, designator: Value) -> Result<Option<Value>> {
     if designator.is_package() {
         return Ok(Some(designator));
     }
-    Ok(vm.heap.find_package(&vm.heap.designated_text(designator)?))
+    Ok(heap.find_package(&heap.designated_text(designator)?))
 }
 
 /// The package that a designator stands for, which may have been deleted.
-fn existing(vm: &Vm, designator: Value) -> Result {
-    find(vm, designator)?.ok_or_else(|| {
+fn existing(heap: &Heap, designator: Value) -> Result {
+    find(heap, designator)?.ok_or_else(|| {
         package_error(designator, "There is no package named ~A.", &[designator])
             .with_help("load the file with its `defpackage` first")
     })
 }
 
 /// The package that a designator stands for; with none, the current one.
-fn living(vm: &Vm, designator: Option<Value>) -> Result {
-    let package = designator.map_or(Ok(vm.heap.current_package()), |given| existing(vm, given))?;
-    if vm.heap.package(package).names.is_empty() {
+fn living(heap: &Heap, designator: Option<Value>) -> Result {
+    let package = designator.map_or(Ok(heap.current_package()), |given| existing(heap, given))?;
+    if heap.package(package).names.is_empty() {
         return Err(package_error(package, "The package has been deleted.", &[]));
     }
     Ok(package)
 }
 
 /// The elements of a list, or a single object that stands for a list of itself.
-fn one_or_many(vm: &Vm, designator: Value) -> Result<Vec<Value>> {
-    if designator.is_list() { vm.heap.to_vec(designator) } else { Ok(vec![designator]) }
+fn one_or_many(heap: &Heap, designator: Value) -> Result<Vec<Value>> {
+    if designator.is_list() { heap.to_vec(designator) } else { Ok(vec![designator]) }
 }
 
-fn users(vm: &Vm, package: Value) -> Vec<Value> {
-    vm.heap.all_packages().filter(|&user| vm.heap.package(user).uses.contains(&package)).collect()
+fn users(heap: &Heap, package: Value) -> Vec<Value> {
+    heap.all_packages().filter(|&user| heap.package(user).uses.contains(&package)).collect()
 }
 
 /// The prelude is read as it is needed, so its packages must keep their names and symbols.

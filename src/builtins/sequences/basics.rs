@@ -50,61 +50,61 @@ struct Part {
 
 builtins! {
     /// The number of elements in `sequence`, up to its fill pointer if it has one.
-    "length" (sequence) |vm| { length(&vm.heap, sequence).map(Value::from) }
+    "length" (sequence) |heap| { length(heap, sequence).map(Value::from) }
 
     /// The element of `sequence` at `index`, counting from 0.
-    "elt" (sequence index) |vm| {
+    "elt" (sequence index) |heap| {
         if sequence.is_list() {
-            return vm.heap.car(cell_at(&vm.heap, sequence, index)?);
+            return heap.car(cell_at(heap, sequence, index)?);
         }
-        Ok(vector_items(&vm.heap, sequence)?[active_index(&vm.heap, sequence, index)?])
+        Ok(vector_items(heap, sequence)?[active_index(heap, sequence, index)?])
     }
 
     /// Makes `value` the element of `sequence` at `index`.
-    "(setf elt)" (value sequence index) |vm| {
+    "(setf elt)" (value sequence index) |heap| {
         if sequence.is_list() {
-            let cell = cell_at(&vm.heap, sequence, index)?;
-            return vm.heap.set_car(cell, value).map(|()| value);
+            let cell = cell_at(heap, sequence, index)?;
+            return heap.set_car(cell, value).map(|()| value);
         }
-        let index = active_index(&vm.heap, sequence, index)?;
-        overwrite(&mut vm.heap, sequence, index, &[value]).map(|()| value)
+        let index = active_index(heap, sequence, index)?;
+        overwrite(heap, sequence, index, &[value]).map(|()| value)
     }
 
     /// A new sequence with the same elements as `sequence`.
-    "copy-seq" (sequence) |vm| { copy(&mut vm.heap, sequence) }
+    "copy-seq" (sequence) |heap| { copy(heap, sequence) }
 
     /// A copy of the elements of `sequence` from `start` up to, but not including, `end`.
-    "subseq" (sequence start &optional end) |vm| {
-        let range = bounds(&vm.heap, sequence, Some(start), end)?;
-        copy_part(&mut vm.heap, sequence, range)
+    "subseq" (sequence start &optional end) |heap| {
+        let range = bounds(heap, sequence, Some(start), end)?;
+        copy_part(heap, sequence, range)
     }
 
     /// Copies `elements` into `sequence` from `start`, as far as `end` at most.
-    "(setf subseq)" (elements sequence start &optional end) |vm| {
+    "(setf subseq)" (elements sequence start &optional end) |heap| {
         let source = Part { sequence: elements, start: None, end: None };
-        replace(&mut vm.heap, Part { sequence, start: Some(start), end }, source).map(|()| elements)
+        replace(heap, Part { sequence, start: Some(start), end }, source).map(|()| elements)
     }
 
     /// Copies elements of `source` into `target`, as many as both have room for.
-    "replace" (target source &key start1 end1 start2 end2) |vm| {
+    "replace" (target source &key start1 end1 start2 end2) |heap| {
         let source = Part { sequence: source, start: start2, end: end2 };
-        replace(&mut vm.heap, Part { sequence: target, start: start1, end: end1 }, source).map(|()| target)
+        replace(heap, Part { sequence: target, start: start1, end: end1 }, source).map(|()| target)
     }
 
     /// Makes `item` every element of `sequence`.
-    "fill" (sequence item &key start end) |vm| {
-        let range = bounds(&vm.heap, sequence, start, end)?;
-        overwrite(&mut vm.heap, sequence, range.start, &vec![item; range.len()]).map(|()| sequence)
+    "fill" (sequence item &key start end) |heap| {
+        let range = bounds(heap, sequence, start, end)?;
+        overwrite(heap, sequence, range.start, &vec![item; range.len()]).map(|()| sequence)
     }
 
     /// A new sequence with the elements of `sequence` in the opposite order.
-    "reverse" (sequence) |vm| {
+    "reverse" (sequence) |heap| {
         if sequence.is_list() {
-            return reverse_onto(&mut vm.heap, sequence, NIL);
+            return reverse_onto(heap, sequence, NIL);
         }
-        let mut items = items(&vm.heap, sequence)?;
+        let mut items = items(heap, sequence)?;
         items.reverse();
-        Kind::of(&vm.heap, sequence)?.build(&mut vm.heap, items)
+        Kind::of(heap, sequence)?.build(heap, items)
     }
 
     /// Like `reverse`, but it takes `sequence` apart to do so. Use the result.

@@ -42,7 +42,9 @@ impl Columns {
 
     /// The rooted results of calling `function` on each row.
     fn map(&self, vm: &mut Vm, function: Value) -> Result<Vec<Value>> {
-        (0..self.length).map(|row| self.call(vm, function, row).map(|it| vm.heap.root(it))).collect()
+        (0..self.length)
+            .map(|row| self.call(vm, function, row).map(|it| vm.heap.root(it)))
+            .collect()
     }
 }
 

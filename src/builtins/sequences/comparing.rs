@@ -6,7 +6,7 @@ use super::bounds::Region;
 use super::callbacks::{Key, Test};
 use super::kind::{element, indexable};
 use super::matcher::Matcher;
-use crate::value::{NIL, Result, Value};
+use crate::value::{Heap, NIL, Result, Value};
 use crate::vm::{Vm, builtins};
 
 struct Pairing {
@@ -29,16 +29,17 @@ impl Pairing {
     }
 
     /// The word that a match has to start with, if the test of that index comes down to one.
-    fn first_word(&self, vm: &Vm, index: usize) -> Option<Value> {
-        let first = element(&vm.heap, self.vectors[0], index).ok()?;
-        Matcher::new(&vm.heap, Some(first), self.key, self.test).only_match()
+    fn first_word(&self, heap: &Heap, index: usize) -> Option<Value> {
+        let first = element(heap, self.vectors[0], index).ok()?;
+        Matcher::new(heap, Some(first), self.key, self.test).only_match()
     }
 
     /// How many pairs of indices match before one does not.
     fn agreement(&self, vm: &mut Vm, pairs: impl Iterator<Item = (usize, usize)>) -> Result<usize> {
         let mut count = 0;
         for (i, j) in pairs {
-            let (a, b) = (element(&vm.heap, self.vectors[0], i)?, element(&vm.heap, self.vectors[1], j)?);
+            let (a, b) =
+                (element(&vm.heap, self.vectors[0], i)?, element(&vm.heap, self.vectors[1], j)?);
             let a = self.key.of(vm, a, [b])?;
             let b = self.key.of(vm, b, [a])?;
             if !self.test.holds(vm, a, b)? {
@@ -57,7 +58,7 @@ builtins! {
         let parts = [(pattern, Region::new(start1, end1, None)), (sequence, region)];
         let (pairing, [wanted, within]) = Pairing::new(vm, parts, [key, test, test_not])?;
         let mut starts = within.start..(within.end + 1).saturating_sub(wanted.len());
-        let first_word = wanted.clone().next().and_then(|index| pairing.first_word(vm, index));
+        let first_word = wanted.clone().next().and_then(|index| pairing.first_word(&vm.heap, index));
         while let Some(start) = region.next(&mut starts) {
             if first_word.is_some() && first_word != element(&vm.heap, pairing.vectors[1], start).ok() {
                 continue;

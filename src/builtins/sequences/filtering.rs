@@ -62,7 +62,8 @@ fn duplicates(
     region: Region,
 ) -> Result<Indices> {
     let range = region.range(&vm.heap, sequence)?;
-    let keys = Held::part(&mut vm.heap, sequence, range.clone()).and_then(|it| key.of_each(vm, it))?;
+    let keys =
+        Held::part(&mut vm.heap, sequence, range.clone()).and_then(|it| key.of_each(vm, it))?;
     let (none_yet, mut indices) = (Held::new(&vm.heap), Indices::new());
     let mut seen = Pool::new(&mut vm.heap, &test, Side::Second, none_yet, [keys.length; 2])?;
     // A test of the user's need not be transitive, so a removed element may still remove others.

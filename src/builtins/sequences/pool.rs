@@ -66,7 +66,8 @@ impl Pool<'_> {
             let other = self.keys.get(&vm.heap, index);
             let holds = match (self.equality, self.side) {
                 (Some(equality), _) => {
-                    !differ_at_a_glance(&vm.heap, key, other) && vm.heap.same(equality, key, other)?
+                    !differ_at_a_glance(&vm.heap, key, other)
+                        && vm.heap.same(equality, key, other)?
                 }
                 (None, Side::First) => self.test.holds(vm, other, key)?,
                 (None, Side::Second) => self.test.holds(vm, key, other)?,

@@ -40,7 +40,9 @@ pub(super) fn as_comparison(vm: &Vm, function: Value, arity: usize) -> Option<Co
 #[inline]
 fn meaning(vm: &Vm, function: Value, arguments: &[Term], depth: u8) -> Option<Meaning> {
     match (vm.builtin_symbol(function), arguments) {
-        (Some(name), &[argument]) => argument.then(&vm.heap, builtin_path(name)?).map(Meaning::Term),
+        (Some(name), &[argument]) => {
+            argument.then(&vm.heap, builtin_path(name)?).map(Meaning::Term)
+        }
         (Some(name), &[a, b]) => builtin_comparison(name, a, b).map(Meaning::Comparison),
         _ => closure_meaning(vm, function, arguments, depth),
     }
@@ -148,8 +150,9 @@ fn closure_meaning(vm: &Vm, function: Value, arguments: &[Term], depth: u8) -> O
         *register = Some(argument);
     }
     loop {
-        let part =
-            |src, cdrs, takes_car| registers.get(src)?.then(&vm.heap, Path::along_list(cdrs, takes_car));
+        let part = |src, cdrs, takes_car| {
+            registers.get(src)?.then(&vm.heap, Path::along_list(cdrs, takes_car))
+        };
         let (dst, term) = match *ops.split_off_first()? {
             Op::Move { dst, src } => (dst, registers.get(src)?),
             Op::Load { dst, tag, payload } => (dst, Term::Known(Value::tagged(tag, payload))),

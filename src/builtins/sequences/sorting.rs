@@ -73,11 +73,13 @@ fn order_by_rank(
 /// An entry for each item, in sorted order. Each key is computed once.
 fn sorted_order(vm: &mut Vm, items: Held, test: &Test, key: Key, ties: Ties) -> Result<Vec<Entry>> {
     let keys = key.of_each(vm, items)?;
-    if let Some(order) = test.shortcut.and_then(|it| order_by_rank(&vm.heap, it, items, keys, ties)) {
+    if let Some(order) = test.shortcut.and_then(|it| order_by_rank(&vm.heap, it, items, keys, ties))
+    {
         return Ok(order);
     }
     let mut order: Vec<Entry> = (0..keys.length).map(|index| (0, index)).collect();
-    let mut precedes = |(_, a), (_, b)| test.holds(vm, keys.get(&vm.heap, a), keys.get(&vm.heap, b));
+    let mut precedes =
+        |(_, a), (_, b)| test.holds(vm, keys.get(&vm.heap, a), keys.get(&vm.heap, b));
     match ties {
         Ties::KeepOrder => merge_sort(&mut order, &mut precedes)?,
         Ties::AsHeapsort => heap_sort(&mut order, &mut precedes)?,

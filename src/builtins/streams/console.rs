@@ -133,8 +133,9 @@ fn receive(vm: &mut Vm) -> Result<bool> {
     let waiting = vm.state::<Console>().partial_line.len();
     vm.heap.reserve(waiting)?;
     let received = vm.state::<Console>().receive();
-    received
-        .map_err(|error| io_error(vm.heap.special(sym::STANDARD_INPUT), "read standard input", &error))
+    received.map_err(|error| {
+        io_error(vm.heap.special(sym::STANDARD_INPUT), "read standard input", &error)
+    })
 }
 
 #[cfg(unix)]

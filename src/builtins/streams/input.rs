@@ -5,7 +5,7 @@ use super::file::Element;
 use super::output::{write_byte, write_text};
 use super::stream::{Kind, expect_open, io_error, unsuited};
 use crate::syntax::TextInput;
-use crate::value::{Error, NIL, Result, T, Value, nested, sym};
+use crate::value::{Error, Heap, NIL, Result, T, Value, nested, sym};
 use crate::vm::{Vm, builtins};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,23 +15,23 @@ enum Unit {
 }
 
 /// The stream that an optional input stream designator stands for.
-pub(crate) fn input_stream(vm: &mut Vm, designator: Option<Value>) -> Result {
+pub(crate) fn input_stream(heap: &mut Heap, designator: Option<Value>) -> Result {
     let stream = match designator.unwrap_or(NIL) {
-        NIL => vm.heap.special(sym::STANDARD_INPUT),
-        T => terminal(vm),
+        NIL => heap.special(sym::STANDARD_INPUT),
+        T => terminal(heap),
         stream => stream,
     };
-    if super::is_stream(vm, stream) { Ok(stream) } else { Err(not_a_stream(vm, stream)) }
+    if super::is_stream(heap, stream) { Ok(stream) } else { Err(not_a_stream(heap, stream)) }
 }
 
-pub(super) fn terminal(vm: &mut Vm) -> Value {
-    let variable = vm.heap.system_symbol("*TERMINAL-IO*");
-    vm.heap.special(variable)
+pub(super) fn terminal(heap: &mut Heap) -> Value {
+    let variable = heap.system_symbol("*TERMINAL-IO*");
+    heap.special(variable)
 }
 
-fn not_a_stream(vm: &Vm, value: Value) -> Error {
+fn not_a_stream(heap: &Heap, value: Value) -> Error {
     let error = Error::wrong_type(value, "stream");
-    if vm.heap.is_string(value) {
+    if heap.is_string(value) {
         return error.with_help("open a file by its name first, with `with-open-file`");
     }
     error
@@ -173,14 +173,14 @@ fn at_end(stream: Value, is_error: Option<Value>, value: Option<Value>) -> Resul
 builtins! {
     /// The next character of `stream`.
     "read-char" (&optional stream eof_error_p eof_value _recursive_p) |vm| {
-        let stream = input_stream(vm, stream)?;
+        let stream = input_stream(&mut vm.heap, stream)?;
         let character = next(vm, stream, Unit::Character, false)?;
         character.map_or_else(|| at_end(stream, eof_error_p, eof_value), Ok)
     }
 
     /// The next character of `stream`, or NIL if none has been typed yet.
     "read-char-no-hang" (&optional stream eof_error_p eof_value _recursive_p) |vm| {
-        let stream = input_stream(vm, stream)?;
+        let stream = input_stream(&mut vm.heap, stream)?;
         match readiness(vm, stream)? {
             Readiness::Ready => Ok(read_char(vm, stream)?.into()),
             Readiness::WouldWait => Ok(NIL),
@@ -190,14 +190,14 @@ builtins! {
 
     /// Puts back `character`, which was the last one read from `stream`.
     "unread-char" (character &optional stream) |vm| {
-        let stream = input_stream(vm, stream)?;
+        let stream = input_stream(&mut vm.heap, stream)?;
         unread_char(vm, stream, character.expect_char()?, false).map(|()| NIL)
     }
 
     /// The next character of `stream`, which is left there. If `peek-type` is T, whitespace is
     /// skipped first; if it is a character, everything before that character is.
     "peek-char" (&optional peek_type stream eof_error_p eof_value _recursive_p) |vm| {
-        let (stream, peek_type) = (input_stream(vm, stream)?, peek_type.unwrap_or(NIL));
+        let (stream, peek_type) = (input_stream(&mut vm.heap, stream)?, peek_type.unwrap_or(NIL));
         if !matches!(peek_type, NIL | T) && !peek_type.is_char() {
             return Err(Error::wrong_type(peek_type, "(or boolean character)")
                 .with_help("the stream comes second: (peek-char nil stream)"));
@@ -218,7 +218,7 @@ builtins! {
 
     /// The next line of `stream`, without its line end, and whether the input ended there instead.
     "read-line" (&optional stream eof_error_p eof_value _recursive_p) |vm| {
-        let stream = input_stream(vm, stream)?;
+        let stream = input_stream(&mut vm.heap, stream)?;
         let mut line = String::new();
         let is_unfinished = loop {
             match read_char(vm, stream)? {
@@ -243,13 +243,13 @@ builtins! {
 
     /// Whether `stream` has input that can be read without waiting.
     "listen" (&optional stream) |vm| {
-        let stream = input_stream(vm, stream)?;
+        let stream = input_stream(&mut vm.heap, stream)?;
         Ok((readiness(vm, stream)? == Readiness::Ready).into())
     }
 
     /// Discards what has been typed at a terminal but not read. Piped input is kept.
     "clear-input" (&optional stream) |vm| {
-        let stream = input_stream(vm, stream)?;
+        let stream = input_stream(&mut vm.heap, stream)?;
         if super::properties::is_interactive(vm, stream)? {
             vm.state::<Console>().typed.clear();
         }

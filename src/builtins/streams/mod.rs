@@ -14,7 +14,7 @@ pub(crate) use input::input_stream;
 pub(crate) use output::{ESCAPED, PLAIN, column, printed, write_str};
 pub(crate) use stream::column_after;
 
-use crate::value::{NIL, Result, Value, sym};
+use crate::value::{Heap, NIL, Result, Value, sym};
 use crate::vm::Vm;
 use console::Console;
 use stream::{Kind, Stream};
@@ -30,39 +30,39 @@ pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(terminal::BUILTINS);
 
     let [input, output, errors] =
-        [Kind::Keyboard, Kind::Screen, Kind::Errors].map(|kind| new_stream(vm, kind));
+        [Kind::Keyboard, Kind::Screen, Kind::Errors].map(|kind| new_stream(&mut vm.heap, kind));
     vm.define_variable("*standard-input*", input);
     vm.define_variable("*standard-output*", output);
     vm.define_variable("*trace-output*", output);
     vm.define_variable("*error-output*", errors);
-    let terminal = new_stream(vm, Kind::TwoWay { input, output });
+    let terminal = new_stream(&mut vm.heap, Kind::TwoWay { input, output });
     let terminal_variable = vm.define_variable("*terminal-io*", terminal);
-    let synonym = new_stream(vm, Kind::Synonym(terminal_variable));
+    let synonym = new_stream(&mut vm.heap, Kind::Synonym(terminal_variable));
     vm.define_variable("*query-io*", synonym);
     vm.define_variable("*debug-io*", synonym);
     vm.define_variable(OPEN_FILES, NIL);
 }
 
-fn new_stream(vm: &mut Vm, kind: Kind) -> Value {
-    vm.heap.new_native(Stream { kind, is_open: true, column: 0 })
+fn new_stream(heap: &mut Heap, kind: Kind) -> Value {
+    heap.new_native(Stream { kind, is_open: true, column: 0 })
 }
 
-pub(crate) fn new_file_stream(vm: &mut Vm, file: FileStream) -> Value {
+pub(crate) fn new_file_stream(heap: &mut Heap, file: FileStream) -> Value {
     let is_output = file.is_output;
-    let stream = new_stream(vm, Kind::File(Box::new(file)));
+    let stream = new_stream(heap, Kind::File(Box::new(file)));
     if is_output {
-        let mut files = open_files(vm);
+        let mut files = open_files(heap);
         files.push(stream);
-        set_open_files(vm, &files);
+        set_open_files(heap, &files);
     }
     stream
 }
 
 /// The pathname that a file stream, or a synonym for one, was opened with.
-pub(crate) fn stream_pathname(vm: &Vm, stream: Value) -> Option<Value> {
-    match &vm.heap.native::<Stream>(stream)?.kind {
+pub(crate) fn stream_pathname(heap: &Heap, stream: Value) -> Option<Value> {
+    match &heap.native::<Stream>(stream)?.kind {
         Kind::File(file) => Some(file.pathname),
-        Kind::Synonym(variable) => match &vm.heap.native::<Stream>(vm.heap.special(*variable))?.kind {
+        Kind::Synonym(variable) => match &heap.native::<Stream>(heap.special(*variable))?.kind {
             Kind::File(file) => Some(file.pathname),
             _ => None,
         },
@@ -70,18 +70,19 @@ pub(crate) fn stream_pathname(vm: &Vm, stream: Value) -> Option<Value> {
     }
 }
 
-pub(crate) fn is_stream(vm: &Vm, value: Value) -> bool {
-    vm.heap.native::<Stream>(value).is_some() || vm.heap.native::<crate::syntax::TextInput>(value).is_some()
+pub(crate) fn is_stream(heap: &Heap, value: Value) -> bool {
+    heap.native::<Stream>(value).is_some()
+        || heap.native::<crate::syntax::TextInput>(value).is_some()
 }
 
-fn open_files(vm: &mut Vm) -> Vec<Value> {
-    let variable = vm.heap.system_symbol(OPEN_FILES);
-    vm.heap.elements(vm.heap.special(variable)).collect()
+fn open_files(heap: &mut Heap) -> Vec<Value> {
+    let variable = heap.system_symbol(OPEN_FILES);
+    heap.elements(heap.special(variable)).collect()
 }
 
-fn set_open_files(vm: &mut Vm, files: &[Value]) {
-    let (variable, files) = (vm.heap.system_symbol(OPEN_FILES), vm.heap.list(files));
-    vm.heap.symbol_mut(variable).value = files;
+fn set_open_files(heap: &mut Heap, files: &[Value]) {
+    let (variable, files) = (heap.system_symbol(OPEN_FILES), heap.list(files));
+    heap.symbol_mut(variable).value = files;
 }
 
 /// Runs `body` with `input` in the place of standard input.
@@ -91,8 +92,9 @@ pub(crate) fn with_console_input(
     body: impl FnOnce(&mut Vm) -> Result<()>,
 ) -> Result<()> {
     let output = vm.heap.special(sym::STANDARD_OUTPUT);
-    let terminal = new_stream(vm, Kind::TwoWay { input, output });
-    let bindings = [(sym::STANDARD_INPUT, input), (vm.heap.system_symbol("*TERMINAL-IO*"), terminal)];
+    let terminal = new_stream(&mut vm.heap, Kind::TwoWay { input, output });
+    let bindings =
+        [(sym::STANDARD_INPUT, input), (vm.heap.system_symbol("*TERMINAL-IO*"), terminal)];
     vm.with_bindings(&bindings, body)
 }
 
@@ -103,7 +105,7 @@ pub(crate) fn pending_output(vm: &mut Vm) -> PendingOutput {
 /// Writes out everything that the console and the open files have buffered.
 pub(crate) fn flush(vm: &mut Vm) -> Result<()> {
     let flushed = console::flush(vm);
-    open_files(vm).into_iter().try_for_each(|file| output::finish_output(vm, file))?;
+    open_files(&mut vm.heap).into_iter().try_for_each(|file| output::finish_output(vm, file))?;
     flushed
 }
 
@@ -111,7 +113,9 @@ pub(crate) fn flush(vm: &mut Vm) -> Result<()> {
 pub(crate) fn finish(vm: &mut Vm) -> Result<()> {
     let ended = if vm.settings.follows_clisp() { end_console_line(vm) } else { Ok(()) };
     let flushed = ended.and_then(|()| console::flush(vm));
-    open_files(vm).into_iter().try_for_each(|file| properties::close(vm, file, false))?;
+    open_files(&mut vm.heap)
+        .into_iter()
+        .try_for_each(|file| properties::close(&mut vm.heap, file, false))?;
     flushed
 }
 

@@ -5,19 +5,19 @@ use super::file::Element;
 use super::input::terminal;
 use super::stream::{Kind, column_after, expect_open, io_error, substring, unsuited};
 use crate::syntax::{self, TextInput};
-use crate::value::{Error, NIL, Object, Result, T, Value, nested, sym};
+use crate::value::{Error, Heap, NIL, Object, Result, T, Value, nested, sym};
 use crate::vm::{Vm, builtins};
 
-fn output_stream(vm: &mut Vm, designator: Value) -> Result {
+fn output_stream(heap: &mut Heap, designator: Value) -> Result {
     let stream = match designator {
-        NIL => vm.heap.special(sym::STANDARD_OUTPUT),
-        T => terminal(vm),
+        NIL => heap.special(sym::STANDARD_OUTPUT),
+        T => terminal(heap),
         stream => stream,
     };
-    if vm.heap.native::<TextInput>(stream).is_some() {
+    if heap.native::<TextInput>(stream).is_some() {
         return Err(unsuited(stream, "an output"));
     }
-    if !super::is_stream(vm, stream) {
+    if !super::is_stream(heap, stream) {
         return Err(Error::wrong_type(stream, "stream").with_help(
             "the argument after the object is a stream; to print several things, use \
              (format t \"~a ~a~%\" x y)",
@@ -28,7 +28,7 @@ fn output_stream(vm: &mut Vm, designator: Value) -> Result {
 
 /// Writes to the stream that an output stream designator stands for. It runs no Lisp code.
 pub(crate) fn write_str(vm: &mut Vm, designator: Value, text: &str) -> Result<()> {
-    let stream = output_stream(vm, designator)?;
+    let stream = output_stream(&mut vm.heap, designator)?;
     write_text(vm, stream, text)
 }
 
@@ -59,7 +59,7 @@ pub(super) fn write_text(vm: &mut Vm, stream: Value, text: &str) -> Result<()> {
             vm.heap.charge(text.len());
             Ok(())
         }
-        &mut Kind::StringExtension(string) => extend_string(vm, string, text),
+        &mut Kind::StringExtension(string) => extend_string(&mut vm.heap, string, text),
         Kind::File(file) if file.is_output && file.element == Element::Character => {
             let written = file.write(text.as_bytes());
             written.map_err(|error| io_error(stream, &format!("write to {}", file.name), &error))
@@ -68,12 +68,12 @@ pub(super) fn write_text(vm: &mut Vm, stream: Value, text: &str) -> Result<()> {
     }
 }
 
-fn extend_string(vm: &mut Vm, string: Value, text: &str) -> Result<()> {
-    let start = vm.heap.vector_items(string).map_or(0, <[Value]>::len);
+fn extend_string(heap: &mut Heap, string: Value, text: &str) -> Result<()> {
+    let start = heap.vector_items(string).map_or(0, <[Value]>::len);
     let end = start + text.chars().count();
-    let room = vm.heap.array_items(string).map_or(0, <[Value]>::len);
-    vm.heap.charge(end.saturating_sub(room) * size_of::<Value>());
-    if let Some(Object::Array(array)) = vm.heap.object_mut(string) {
+    let room = heap.array_items(string).map_or(0, <[Value]>::len);
+    heap.charge(end.saturating_sub(room) * size_of::<Value>());
+    if let Some(Object::Array(array)) = heap.object_mut(string) {
         if end > room {
             if array.displaced_to.is_some() {
                 return Err(Error::simple("The displaced string ~S is full.", &[string]));
@@ -83,7 +83,7 @@ fn extend_string(vm: &mut Vm, string: Value, text: &str) -> Result<()> {
         }
         array.fill_pointer = Some(end);
     }
-    let places = vm.heap.array_items_mut(string).unwrap_or_default().iter_mut().skip(start);
+    let places = heap.array_items_mut(string).unwrap_or_default().iter_mut().skip(start);
     places.zip(text.chars()).for_each(|(place, character)| *place = character.into());
     Ok(())
 }
@@ -104,7 +104,7 @@ pub(super) fn write_byte(vm: &mut Vm, stream: Value, byte: Value) -> Result<()> 
 
 /// How many characters are on the current line of an output stream designator.
 pub(crate) fn column(vm: &mut Vm, designator: Value) -> Result<usize> {
-    let stream = output_stream(vm, designator)?;
+    let stream = output_stream(&mut vm.heap, designator)?;
     let open = expect_open(&mut vm.heap, stream)?;
     match open.kind {
         Kind::Screen => Ok(vm.state::<Console>().screen_column),
@@ -131,7 +131,7 @@ pub(super) fn finish_output(vm: &mut Vm, stream: Value) -> Result<()> {
 }
 
 fn flush_designator(vm: &mut Vm, designator: Option<Value>) -> Result {
-    let stream = output_stream(vm, designator.into())?;
+    let stream = output_stream(&mut vm.heap, designator.into())?;
     finish_output(vm, stream).map(|()| NIL)
 }
 
@@ -152,7 +152,7 @@ fn write_with(
     object: Value,
     designator: Option<Value>,
 ) -> Result {
-    let stream = output_stream(vm, designator.into())?;
+    let stream = output_stream(&mut vm.heap, designator.into())?;
     vm.with_bindings(bindings, |vm| write_object(vm, object, stream))
 }
 
@@ -213,7 +213,7 @@ builtins! {
     "%column" (stream) |vm| { column(vm, stream).map(Value::from) }
 
     /// The stream that an output stream designator stands for.
-    "%output-stream" (designator) |vm| { output_stream(vm, designator) }
+    "%output-stream" (designator) |heap| { output_stream(heap, designator) }
 
     /// Sends on whatever `stream` has buffered.
     "finish-output" (&optional stream) |vm| { flush_designator(vm, stream) }
@@ -222,7 +222,7 @@ builtins! {
     "force-output" (&optional stream) |vm| { flush_designator(vm, stream) }
 
     /// Does nothing: output that has been written is never taken back.
-    "clear-output" (&optional stream) |vm| { output_stream(vm, stream.into()).map(|_| NIL) }
+    "clear-output" (&optional stream) |heap| { output_stream(heap, stream.into()).map(|_| NIL) }
 
     /// Prints `object` so that `read` could read it back: strings get their quotes.
     "prin1" (object &optional stream) |vm| { write_with(vm, ESCAPED, object, stream) }

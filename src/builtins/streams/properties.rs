@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use super::file::{Element, FileStream};
 use super::stream::{Kind, Stream, expect_open, expect_stream, io_error};
 use crate::syntax::TextInput;
-use crate::value::{Error, NIL, Object, Result, T, Value, nested};
+use crate::value::{Error, Heap, NIL, Object, Result, T, Value, nested};
 use crate::vm::{Vm, builtins};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,13 +14,13 @@ pub(super) enum Direction {
     Output,
 }
 
-fn is_text_input(vm: &Vm, stream: Value) -> bool {
-    vm.heap.native::<TextInput>(stream).is_some()
+fn is_text_input(heap: &Heap, stream: Value) -> bool {
+    heap.native::<TextInput>(stream).is_some()
 }
 
 pub(super) fn goes(vm: &mut Vm, stream: Value, direction: Direction) -> Result<bool> {
     let is_input = direction == Direction::Input;
-    if is_text_input(vm, stream) {
+    if is_text_input(&vm.heap, stream) {
         return Ok(is_input);
     }
     Ok(match &expect_stream(&mut vm.heap, stream)?.kind {
@@ -28,14 +28,16 @@ pub(super) fn goes(vm: &mut Vm, stream: Value, direction: Direction) -> Result<b
         Kind::TwoWay { .. } | Kind::Echo { .. } => true,
         Kind::File(file) if is_input => file.is_input,
         Kind::File(file) => file.is_output,
-        &Kind::Synonym(variable) => nested(vm, |vm| goes(vm, vm.heap.special(variable), direction))?,
+        &Kind::Synonym(variable) => {
+            nested(vm, |vm| goes(vm, vm.heap.special(variable), direction))?
+        }
         _ => !is_input,
     })
 }
 
 /// The stream that answers for a composite one.
 fn innermost(vm: &mut Vm, stream: Value) -> Result {
-    if is_text_input(vm, stream) {
+    if is_text_input(&vm.heap, stream) {
         return Ok(stream);
     }
     let part = match &expect_stream(&mut vm.heap, stream)?.kind {
@@ -48,13 +50,13 @@ fn innermost(vm: &mut Vm, stream: Value) -> Result {
     part.map_or(Ok(stream), |part| nested(vm, |vm| innermost(vm, part)))
 }
 
-fn kind(vm: &Vm, stream: Value) -> Option<&Kind> {
-    vm.heap.native::<Stream>(stream).map(|stream| &stream.kind)
+fn kind(heap: &Heap, stream: Value) -> Option<&Kind> {
+    heap.native::<Stream>(stream).map(|stream| &stream.kind)
 }
 
 pub(super) fn is_interactive(vm: &mut Vm, stream: Value) -> Result<bool> {
     let stream = innermost(vm, stream)?;
-    Ok(matches!(kind(vm, stream), Some(Kind::Keyboard)) && io::stdin().is_terminal())
+    Ok(matches!(kind(&vm.heap, stream), Some(Kind::Keyboard)) && io::stdin().is_terminal())
 }
 
 pub(super) fn type_text(element: Element) -> String {
@@ -65,21 +67,21 @@ pub(super) fn type_text(element: Element) -> String {
     }
 }
 
-pub(super) fn close(vm: &mut Vm, stream: Value, abort: bool) -> Result<()> {
-    if is_text_input(vm, stream)
-        && let Some(Object::Native(text)) = vm.heap.object_mut(stream)
+pub(super) fn close(heap: &mut Heap, stream: Value, abort: bool) -> Result<()> {
+    if is_text_input(heap, stream)
+        && let Some(Object::Native(text)) = heap.object_mut(stream)
     {
         *text = Box::new(Stream { kind: Kind::SpentString, is_open: false, column: 0 });
     }
-    let closing = expect_stream(&mut vm.heap, stream)?;
+    let closing = expect_stream(heap, stream)?;
     // The console stays open, since errors must be reported somewhere.
     closing.is_open = matches!(closing.kind, Kind::Keyboard | Kind::Screen | Kind::Errors);
     let Kind::File(file) = &mut closing.kind else { return Ok(()) };
     let closed = file.close(abort);
     let closed = closed.map_err(|e| io_error(stream, &format!("write to {}", file.name), &e));
-    let mut files = super::open_files(vm);
+    let mut files = super::open_files(heap);
     files.retain(|&file| file != stream);
-    super::set_open_files(vm, &files);
+    super::set_open_files(heap, &files);
     closed
 }
 
@@ -88,11 +90,11 @@ fn measure(stream: Value, measured: io::Result<u64>) -> Result {
     Ok((count as usize).into())
 }
 
-fn position(vm: &mut Vm, stream: Value) -> Result {
-    if let Some(text) = vm.heap.native::<TextInput>(stream) {
+fn position(heap: &mut Heap, stream: Value) -> Result {
+    if let Some(text) = heap.native::<TextInput>(stream) {
         return Ok(text.source.text[..text.position].chars().count().into());
     }
-    match &mut expect_open(&mut vm.heap, stream)?.kind {
+    match &mut expect_open(heap, stream)?.kind {
         Kind::File(file) => measure(stream, file.position()),
         Kind::StringOutput(text) => Ok(text.chars().count().into()),
         Kind::Broadcast(_) => Ok(Value::fixnum(0)),
@@ -101,15 +103,15 @@ fn position(vm: &mut Vm, stream: Value) -> Result {
 }
 
 /// Moves to an element, or to the end if none is given, and says whether that was possible.
-fn set_position(vm: &mut Vm, stream: Value, position: Option<usize>) -> Result<bool> {
-    if let Some(input) = vm.heap.native_mut::<TextInput>(stream) {
+fn set_position(heap: &mut Heap, stream: Value, position: Option<usize>) -> Result<bool> {
+    if let Some(input) = heap.native_mut::<TextInput>(stream) {
         let text = &input.source.text;
         let mut offsets = text.char_indices().map(|(offset, _)| offset).chain([text.len()]);
         let offset = position.map_or(Some(text.len()), |position| offsets.nth(position));
         return Ok(offset.map(|offset| input.position = offset).is_some());
     }
     let move_in = |file: &mut FileStream| file.set_position(position.map(|n| n as u64)).is_ok();
-    Ok(match &mut expect_open(&mut vm.heap, stream)?.kind {
+    Ok(match &mut expect_open(heap, stream)?.kind {
         Kind::File(file) => move_in(file),
         _ => false,
     })
@@ -117,7 +119,7 @@ fn set_position(vm: &mut Vm, stream: Value, position: Option<usize>) -> Result<b
 
 builtins! {
     /// Whether `object` is a stream.
-    "streamp" (object) |vm| { Ok(super::is_stream(vm, object).into()) }
+    "streamp" (object) |heap| { Ok(super::is_stream(heap, object).into()) }
 
     /// Whether `stream` can be read from.
     "input-stream-p" (stream) |vm| { goes(vm, stream, Direction::Input).map(Value::from) }
@@ -129,14 +131,14 @@ builtins! {
     "interactive-stream-p" (stream) |vm| { is_interactive(vm, stream).map(Value::from) }
 
     /// Whether `stream` has not been closed.
-    "open-stream-p" (stream) |vm| {
-        Ok((is_text_input(vm, stream) || expect_stream(&mut vm.heap, stream)?.is_open).into())
+    "open-stream-p" (stream) |heap| {
+        Ok((is_text_input(heap, stream) || expect_stream(heap, stream)?.is_open).into())
     }
 
     /// The type of what `stream` reads or writes.
     "stream-element-type" (stream) |vm| {
         let stream = innermost(vm, stream)?;
-        match kind(vm, stream) {
+        match kind(&vm.heap, stream) {
             Some(Kind::Broadcast(_)) => Ok(T),
             Some(Kind::File(file)) if let Element::Integer { bytes, is_signed } = file.element => {
                 let name =
@@ -150,13 +152,13 @@ builtins! {
     /// The encoding that `stream` writes.
     "stream-external-format" (stream) |vm| {
         let stream = innermost(vm, stream)?;
-        let is_empty = matches!(kind(vm, stream), Some(Kind::Broadcast(_)));
+        let is_empty = matches!(kind(&vm.heap, stream), Some(Kind::Broadcast(_)));
         Ok(vm.heap.keyword(if is_empty { "DEFAULT" } else { "UTF-8" }))
     }
 
     /// Closes `stream`. With `abort`, a file that it was creating or superseding is left as it was.
-    "close" (stream &key abort) |vm| {
-        close(vm, stream, abort.is_some_and(Value::is_true)).map(|()| T)
+    "close" (stream &key abort) |heap| {
+        close(heap, stream, abort.is_some_and(Value::is_true)).map(|()| T)
     }
 
     /// The position in `stream`. Given a `new-position` (an index, :start or :end), moves there
@@ -164,7 +166,7 @@ builtins! {
     "file-position" (stream &optional new_position) |vm| {
         let stream = innermost(vm, stream)?;
         let Some(place) = new_position.and_then(Value::non_nil) else {
-            return position(vm, stream);
+            return position(&mut vm.heap, stream);
         };
         let index = match (vm.heap.keyword_name(place), place.as_index()) {
             (Some("START"), _) => Some(0),
@@ -172,13 +174,13 @@ builtins! {
             (_, Some(index)) => Some(index),
             _ => return Err(Error::wrong_type(place, "(or (integer 0) (member :start :end))")),
         };
-        set_position(vm, stream, index).map(Value::from)
+        set_position(&mut vm.heap, stream, index).map(Value::from)
     }
 
     /// The length of the file that `stream` has open. Text counts by its bytes in UTF-8.
     "file-length" (stream) |vm| {
         let not_a_file = || Error::wrong_type(stream, "(or file-stream broadcast-stream)");
-        let outer = kind(vm, stream);
+        let outer = kind(&vm.heap, stream);
         if !matches!(outer, Some(Kind::File(_) | Kind::Broadcast(_) | Kind::Synonym(_))) {
             return Err(not_a_file());
         }
@@ -194,6 +196,6 @@ builtins! {
     "file-string-length" (stream object) |vm| {
         let stream = innermost(vm, stream)?;
         let length = vm.heap.designated_text(object)?.len();
-        Ok(if let Some(Kind::Broadcast(_)) = kind(vm, stream) { 1 } else { length }.into())
+        Ok(if let Some(Kind::Broadcast(_)) = kind(&vm.heap, stream) { 1 } else { length }.into())
     }
 }

@@ -167,84 +167,84 @@ fn check_all(vm: &mut Vm, streams: &[Value], direction: Direction) -> Result<()>
     Ok(())
 }
 
-fn take_output(vm: &mut Vm, stream: Value) -> Result {
-    let Kind::StringOutput(text) = &mut expect_stream(&mut vm.heap, stream)?.kind else {
+fn take_output(heap: &mut Heap, stream: Value) -> Result {
+    let Kind::StringOutput(text) = &mut expect_stream(heap, stream)?.kind else {
         return Err(unsuited(stream, "a string output"));
     };
     let text = std::mem::take(text);
-    vm.heap.reserve(text.len())?;
-    Ok(vm.heap.new_string(&text))
+    heap.reserve(text.len())?;
+    Ok(heap.new_string(&text))
 }
 
 builtins! {
     /// A stream that reads the characters of `string`.
-    "make-string-input-stream" (string &optional start end) |vm| {
-        let text = substring(&vm.heap, string, start, end)?;
-        Ok(vm.heap.new_native(TextInput::new(text)))
+    "make-string-input-stream" (string &optional start end) |heap| {
+        let text = substring(heap, string, start, end)?;
+        Ok(heap.new_native(TextInput::new(text)))
     }
 
     /// A stream that collects its output, for `get-output-stream-string`.
-    "make-string-output-stream" (&key _element_type) |vm| {
-        Ok(new_stream(vm, Kind::StringOutput(String::new())))
+    "make-string-output-stream" (&key _element_type) |heap| {
+        Ok(new_stream(heap, Kind::StringOutput(String::new())))
     }
 
     /// A stream that adds its output to `string`, which has a fill pointer.
-    "%make-string-extension-stream" (string) |vm| {
-        let has_fill_pointer = vm.heap.array(string).is_some_and(|array| array.fill_pointer.is_some());
-        let Some(text) = vm.heap.text(string).filter(|_| has_fill_pointer) else {
+    "%make-string-extension-stream" (string) |heap| {
+        let has_fill_pointer = heap.array(string).is_some_and(|array| array.fill_pointer.is_some());
+        let Some(text) = heap.text(string).filter(|_| has_fill_pointer) else {
             let expected = "(and string (satisfies array-has-fill-pointer-p))";
             return Err(Error::wrong_type(string, expected));
         };
         let (kind, column) = (Kind::StringExtension(string), column_after(0, &text));
-        Ok(vm.heap.new_native(Stream { kind, is_open: true, column }))
+        Ok(heap.new_native(Stream { kind, is_open: true, column }))
     }
 
     /// What has been written to a string output stream since the last call.
-    "get-output-stream-string" (stream) |vm| {
-        let text = take_output(vm, stream)?;
-        expect_stream(&mut vm.heap, stream)?.column = 0;
+    "get-output-stream-string" (stream) |heap| {
+        let text = take_output(heap, stream)?;
+        expect_stream(heap, stream)?.column = 0;
         Ok(text)
     }
 
     /// Like `get-output-stream-string`, but the stream goes on in the same column.
-    "%take-output" (stream) |vm| { take_output(vm, stream) }
+    "%take-output" (stream) |heap| { take_output(heap, stream) }
 
     /// A stream whose output goes to each of `streams`. With none, it discards its output.
     "make-broadcast-stream" (&rest streams) |vm| {
         check_all(vm, streams, Direction::Output)?;
-        Ok(new_stream(vm, Kind::Broadcast(streams.to_vec())))
+        Ok(new_stream(&mut vm.heap, Kind::Broadcast(streams.to_vec())))
     }
 
     /// A stream that reads each of `streams` to its end, in turn.
     "make-concatenated-stream" (&rest streams) |vm| {
         check_all(vm, streams, Direction::Input)?;
-        Ok(new_stream(vm, Kind::Concatenated(streams.to_vec())))
+        Ok(new_stream(&mut vm.heap, Kind::Concatenated(streams.to_vec())))
     }
 
     /// A stream that reads from `input` and writes to `output`.
     "make-two-way-stream" (input output) |vm| {
         check_all(vm, &[input], Direction::Input)?;
         check_all(vm, &[output], Direction::Output)?;
-        Ok(new_stream(vm, Kind::TwoWay { input, output }))
+        Ok(new_stream(&mut vm.heap, Kind::TwoWay { input, output }))
     }
 
     /// A two-way stream that also writes to `output` whatever it reads from `input`.
     "make-echo-stream" (input output) |vm| {
         check_all(vm, &[input], Direction::Input)?;
         check_all(vm, &[output], Direction::Output)?;
-        Ok(new_stream(vm, Kind::Echo { input, output, is_rereading: false }))
+        Ok(new_stream(&mut vm.heap, Kind::Echo { input, output, is_rereading: false }))
     }
 
     /// A stream that stands for whichever stream is the value of the variable `symbol`.
-    "make-synonym-stream" (symbol) |vm| {
-        Ok(new_stream(vm, Kind::Synonym(symbol.expect_symbol()?)))
+    "make-synonym-stream" (symbol) |heap| {
+        Ok(new_stream(heap, Kind::Synonym(symbol.expect_symbol()?)))
     }
 
     /// A list of what `stream`, whose class must be the one named `class`, was made from.
-    "%stream-parts" (stream class) |vm| {
-        let class = vm.heap.name(class.expect_symbol()?);
-        let found = vm.heap.native::<Stream>(stream).filter(|found| found.type_name() == class);
+    "%stream-parts" (stream class) |heap| {
+        let class = heap.name(class.expect_symbol()?);
+        let found = heap.native::<Stream>(stream).filter(|found| found.type_name() == class);
         let parts = found.ok_or_else(|| Error::wrong_type(stream, class.to_string()))?.kind.parts();
-        Ok(vm.heap.list(&parts))
+        Ok(heap.list(&parts))
     }
 }

@@ -22,8 +22,8 @@ struct Progress {
 
 builtins! {
     /// The width of the terminal that STREAM writes to, or NIL if it is not one.
-    "%terminal-columns" (stream) |vm| {
-        let is_screen = vm.heap.native::<Stream>(stream).is_some_and(|s| matches!(s.kind, Kind::Screen));
+    "%terminal-columns" (stream) |heap| {
+        let is_screen = heap.native::<Stream>(stream).is_some_and(|s| matches!(s.kind, Kind::Screen));
         if !is_screen || !std::io::stdout().is_terminal() {
             return Ok(NIL);
         }

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::specifier::{Bound, Shape, Type, parse};
 use crate::builtins::numbers::compare;
 use crate::builtins::objects::{class_of, find_class};
-use crate::value::{ListCursor, Object, Result, Value, nested, sym};
+use crate::value::{Heap, ListCursor, Object, Result, Value, nested, sym};
 use crate::vm::Vm;
 
 /// What to make of a `satisfies` type.
@@ -23,14 +23,14 @@ pub(crate) fn is_of_type(vm: &mut Vm, value: Value, specifier: Value) -> Result<
 #[inline]
 pub(super) fn test(vm: &mut Vm, value: Value, specifier: Value, mode: Predicates) -> Result<bool> {
     match parse(vm, specifier)? {
-        Type::Class(class) => Ok(is_instance(vm, value, class)),
+        Type::Class(class) => Ok(is_instance(&mut vm.heap, value, class)),
         parsed => nested(vm, |vm| test_parsed(vm, value, parsed, mode)),
     }
 }
 
 fn test_parsed(vm: &mut Vm, value: Value, parsed: Type, mode: Predicates) -> Result<bool> {
     Ok(match parsed {
-        Type::Class(class) => is_instance(vm, value, class),
+        Type::Class(class) => is_instance(&mut vm.heap, value, class),
         Type::Keyword => vm.heap.is_keyword(value),
         Type::StandardChar => matches!(value.as_char(), Some('\n' | ' '..='~')),
         Type::And(parts) => !any_gives(vm, value, parts, mode, false)?,
@@ -45,9 +45,9 @@ fn test_parsed(vm: &mut Vm, value: Value, parsed: Type, mode: Predicates) -> Res
             Predicates::Assume(answer) => answer,
         },
         Type::Range { class, low, high } => {
-            is_instance(vm, value, class)
-                && is_inside(vm, value, low, Ordering::Greater)?
-                && is_inside(vm, value, high, Ordering::Less)?
+            is_instance(&mut vm.heap, value, class)
+                && is_inside(&vm.heap, value, low, Ordering::Greater)?
+                && is_inside(&vm.heap, value, high, Ordering::Less)?
         }
         Type::Complex(part) => match vm.heap.object(value) {
             Some(&Object::Complex(real, imaginary)) => {
@@ -64,17 +64,17 @@ fn test_parsed(vm: &mut Vm, value: Value, parsed: Type, mode: Predicates) -> Res
         },
         Type::Array { is_simple, element, shape } => {
             let class = find_class(vm, if is_simple { sym::SIMPLE_ARRAY } else { sym::ARRAY })?;
-            is_instance(vm, value, class.into())
+            is_instance(&mut vm.heap, value, class.into())
                 && (element.is_none() || vm.heap.element_type(value) == element)
-                && vm.heap.dimensions(value).is_some_and(|sizes| has_shape(vm, &sizes, shape))
+                && vm.heap.dimensions(value).is_some_and(|sizes| has_shape(&vm.heap, &sizes, shape))
         }
     })
 }
 
 #[inline]
-fn is_instance(vm: &mut Vm, value: Value, class: Value) -> bool {
-    let own = class_of(&mut vm.heap, value);
-    vm.heap.is_subclass(own, class)
+fn is_instance(heap: &mut Heap, value: Value, class: Value) -> bool {
+    let own = class_of(heap, value);
+    heap.is_subclass(own, class)
 }
 
 /// Whether testing `value` against one of `parts` gives `answer`.
@@ -94,20 +94,20 @@ fn any_gives(
     Ok(false)
 }
 
-fn is_inside(vm: &Vm, value: Value, bound: Option<Bound>, side: Ordering) -> Result<bool> {
+fn is_inside(heap: &Heap, value: Value, bound: Option<Bound>, side: Ordering) -> Result<bool> {
     let Some(Bound { limit, is_inclusive }) = bound else { return Ok(true) };
-    let order = compare(&vm.heap, value, limit)?;
+    let order = compare(heap, value, limit)?;
     Ok(order == Some(side) || (is_inclusive && order == Some(Ordering::Equal)))
 }
 
-fn has_shape(vm: &Vm, sizes: &[usize], shape: Shape) -> bool {
+fn has_shape(heap: &Heap, sizes: &[usize], shape: Shape) -> bool {
     match shape {
         Shape::Any => true,
         Shape::Rank(rank) => sizes.len() == rank,
         Shape::Length(length) => sizes == [length],
         Shape::Dimensions(list) => {
             let fits = |(wanted, &size)| wanted == sym::TIMES || wanted == Value::from(size);
-            vm.heap.elements(list).count() == sizes.len() && vm.heap.elements(list).zip(sizes).all(fits)
+            heap.elements(list).count() == sizes.len() && heap.elements(list).zip(sizes).all(fits)
         }
     }
 }

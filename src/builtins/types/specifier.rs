@@ -5,7 +5,7 @@ use num_bigint::BigInt;
 use super::is_subtype;
 use super::membership::{Predicates, test};
 use crate::builtins::objects::find_class;
-use crate::value::{ElementType, Error, NIL, Object, Package, Result, T, Value, nested, sym};
+use crate::value::{ElementType, Error, Heap, NIL, Object, Package, Result, T, Value, nested, sym};
 use crate::vm::Vm;
 
 /// A type whose parts are still specifiers. `*` has become T or `None`.
@@ -99,8 +99,8 @@ pub(crate) fn upgraded_element_type(vm: &mut Vm, specifier: Value) -> Result<Ele
     })
 }
 
-fn is_named_class(vm: &Vm, specifier: Value) -> bool {
-    specifier.is_symbol() && vm.heap.info(specifier, sym::CLASS).is_true()
+fn is_named_class(heap: &Heap, specifier: Value) -> bool {
+    specifier.is_symbol() && heap.info(specifier, sym::CLASS).is_true()
 }
 
 fn is_undefined(vm: &mut Vm, name: Value) -> Result<bool> {
@@ -113,7 +113,7 @@ fn is_undefined(vm: &mut Vm, name: Value) -> Result<bool> {
 
 #[inline]
 pub(super) fn parse(vm: &mut Vm, specifier: Value) -> Result<Type> {
-    if is_named_class(vm, specifier) {
+    if is_named_class(&vm.heap, specifier) {
         return Ok(Type::Class(vm.heap.info(specifier, sym::CLASS)));
     }
     let specifier = expand_type(vm, specifier)?;
@@ -130,7 +130,7 @@ pub(super) fn parse(vm: &mut Vm, specifier: Value) -> Result<Type> {
         return Ok(Type::Class(class));
     }
     if vm.heap.symbol(name).package != Package::COMMON_LISP {
-        return Err(unknown(vm, specifier));
+        return Err(unknown(&vm.heap, specifier));
     }
     let count = vm.heap.list_length(rest).map_err(|_| malformed(specifier))?;
     Specifier { whole: specifier, rest, count }.parse_standard(vm, name)
@@ -142,9 +142,9 @@ fn malformed(specifier: Value) -> Error {
 }
 
 #[cold]
-fn unknown(vm: &Vm, specifier: Value) -> Error {
+fn unknown(heap: &Heap, specifier: Value) -> Error {
     let error = Error::simple("There is no type named ~S.", &[specifier]);
-    match vm.heap.uncons(specifier) {
+    match heap.uncons(specifier) {
         Some((sym::QUOTE, _)) => error.with_help("a type is not evaluated here: remove the quote"),
         Some(_) => malformed(specifier),
         None => error,
@@ -172,13 +172,13 @@ impl Specifier {
             "SATISFIES" if self.count > 0 => (Type::Satisfies(vm.heap.car(self.rest)?), 1),
             "NIL" | "EXTENDED-CHAR" => (Type::Or(NIL), 0),
             "ATOM" => (Type::Not(sym::CONS), 0),
-            "BOOLEAN" => (Type::Member(rooted_list(vm, &[T, NIL])), 0),
+            "BOOLEAN" => (Type::Member(rooted_list(&mut vm.heap, &[T, NIL])), 0),
             "KEYWORD" => (Type::Keyword, 0),
             "STANDARD-CHAR" => (Type::StandardChar, 0),
             "BASE-CHAR" => (parse(vm, sym::CHARACTER)?, 0),
             "COMPILED-FUNCTION" | "FUNCTION" => (parse(vm, sym::FUNCTION)?, 2),
-            "CONS" => (Type::Cons(self.part(vm, 0), self.part(vm, 1)), 2),
-            "COMPLEX" => (Type::Complex(self.part(vm, 0)), 1),
+            "CONS" => (Type::Cons(self.part(&vm.heap, 0), self.part(&vm.heap, 1)), 2),
+            "COMPLEX" => (Type::Complex(self.part(&vm.heap, 0)), 1),
             "INTEGER" | "RATIONAL" | "REAL" | "FLOAT" => (self.range(vm, name)?, 2),
             "SINGLE-FLOAT" | "SHORT-FLOAT" => (self.range(vm, sym::SINGLE_FLOAT)?, 2),
             "DOUBLE-FLOAT" | "LONG-FLOAT" => (self.range(vm, sym::DOUBLE_FLOAT)?, 2),
@@ -190,25 +190,25 @@ impl Specifier {
             "SIMPLE-ARRAY" => (self.array(vm, true)?, 2),
             "VECTOR" => {
                 let element = self.element(vm)?;
-                (Type::Array { is_simple: false, element, shape: self.length(vm, 1)? }, 2)
+                (Type::Array { is_simple: false, element, shape: self.length(&vm.heap, 1)? }, 2)
             }
-            "SIMPLE-VECTOR" => (self.vector(vm, true, Any)?, 1),
-            "STRING" | "BASE-STRING" => (self.vector(vm, false, Character)?, 1),
-            "SIMPLE-STRING" | "SIMPLE-BASE-STRING" => (self.vector(vm, true, Character)?, 1),
-            "BIT-VECTOR" => (self.vector(vm, false, Bit)?, 1),
-            "SIMPLE-BIT-VECTOR" => (self.vector(vm, true, Bit)?, 1),
-            _ => return Err(unknown(vm, self.whole)),
+            "SIMPLE-VECTOR" => (self.vector(&vm.heap, true, Any)?, 1),
+            "STRING" | "BASE-STRING" => (self.vector(&vm.heap, false, Character)?, 1),
+            "SIMPLE-STRING" | "SIMPLE-BASE-STRING" => (self.vector(&vm.heap, true, Character)?, 1),
+            "BIT-VECTOR" => (self.vector(&vm.heap, false, Bit)?, 1),
+            "SIMPLE-BIT-VECTOR" => (self.vector(&vm.heap, true, Bit)?, 1),
+            _ => return Err(unknown(&vm.heap, self.whole)),
         };
         if self.count > most_arguments { Err(malformed(self.whole)) } else { Ok(parsed) }
     }
 
     /// `None` if the argument is missing or `*`.
-    fn argument(&self, vm: &Vm, index: usize) -> Option<Value> {
-        vm.heap.elements(self.rest).nth(index).filter(|&argument| argument != sym::TIMES)
+    fn argument(&self, heap: &Heap, index: usize) -> Option<Value> {
+        heap.elements(self.rest).nth(index).filter(|&argument| argument != sym::TIMES)
     }
 
-    fn part(&self, vm: &Vm, index: usize) -> Value {
-        self.argument(vm, index).unwrap_or(T)
+    fn part(&self, heap: &Heap, index: usize) -> Value {
+        self.argument(heap, index).unwrap_or(T)
     }
 
     fn size(&self, size: Value, limit: usize) -> Result<usize> {
@@ -218,18 +218,18 @@ impl Specifier {
     fn range(&self, vm: &mut Vm, name: Value) -> Result<Type> {
         let bound = |written: Value| {
             let limit = vm.heap.uncons(written).map_or(written, |(limit, _)| limit);
-            let is_real = vm.heap.is_number(limit) && !is_complex(vm, limit);
+            let is_real = vm.heap.is_number(limit) && !is_complex(&vm.heap, limit);
             let bound = Bound { limit, is_inclusive: !written.is_cons() };
             if is_real { Ok(bound) } else { Err(malformed(self.whole)) }
         };
-        let low = self.argument(vm, 0).map(bound).transpose()?;
-        let high = self.argument(vm, 1).map(bound).transpose()?;
+        let low = self.argument(&vm.heap, 0).map(bound).transpose()?;
+        let high = self.argument(&vm.heap, 1).map(bound).transpose()?;
         Ok(Type::Range { class: find_class(vm, name)?.into(), low, high })
     }
 
     fn modulus(&self, vm: &mut Vm) -> Result<Type> {
-        let limit = self.part(vm, 0);
-        if !vm.heap.is_number(limit) || is_complex(vm, limit) {
+        let limit = self.part(&vm.heap, 0);
+        if !vm.heap.is_number(limit) || is_complex(&vm.heap, limit) {
             return Err(malformed(self.whole));
         }
         integers(vm, Some(Value::fixnum(0)), Some(limit))
@@ -237,7 +237,7 @@ impl Specifier {
 
     fn byte(&self, vm: &mut Vm, is_signed: bool) -> Result<Type> {
         let zero = (!is_signed).then_some(Value::fixnum(0));
-        let Some(width) = self.argument(vm, 0) else { return integers(vm, zero, None) };
+        let Some(width) = self.argument(&vm.heap, 0) else { return integers(vm, zero, None) };
         let width = match self.size(width, SIZE_LIMIT)? {
             0 => return Err(malformed(self.whole)),
             width => width - usize::from(is_signed),
@@ -252,21 +252,21 @@ impl Specifier {
     }
 
     fn element(&self, vm: &mut Vm) -> Result<Option<ElementType>> {
-        let Some(element) = self.argument(vm, 0) else { return Ok(None) };
+        let Some(element) = self.argument(&vm.heap, 0) else { return Ok(None) };
         nested(vm, |vm| upgraded_element_type(vm, element)).map(Some)
     }
 
-    fn length(&self, vm: &Vm, index: usize) -> Result<Shape> {
-        let length = self.argument(vm, index).map(|length| self.size(length, usize::MAX));
+    fn length(&self, heap: &Heap, index: usize) -> Result<Shape> {
+        let length = self.argument(heap, index).map(|length| self.size(length, usize::MAX));
         Ok(length.transpose()?.map_or(Shape::Rank(1), Shape::Length))
     }
 
-    fn vector(&self, vm: &Vm, is_simple: bool, element: ElementType) -> Result<Type> {
-        Ok(Type::Array { is_simple, element: Some(element), shape: self.length(vm, 0)? })
+    fn vector(&self, heap: &Heap, is_simple: bool, element: ElementType) -> Result<Type> {
+        Ok(Type::Array { is_simple, element: Some(element), shape: self.length(heap, 0)? })
     }
 
     fn array(&self, vm: &mut Vm, is_simple: bool) -> Result<Type> {
-        let shape = match self.argument(vm, 1) {
+        let shape = match self.argument(&vm.heap, 1) {
             None => Shape::Any,
             Some(list) if list.is_list() => {
                 for size in vm.heap.to_vec(list)?.into_iter().filter(|&size| size != sym::TIMES) {
@@ -289,11 +289,11 @@ fn integers(vm: &mut Vm, low: Option<Value>, end: Option<Value>) -> Result<Type>
     })
 }
 
-fn rooted_list(vm: &mut Vm, items: &[Value]) -> Value {
-    let list = vm.heap.list(items);
-    vm.heap.root(list)
+fn rooted_list(heap: &mut Heap, items: &[Value]) -> Value {
+    let list = heap.list(items);
+    heap.root(list)
 }
 
-fn is_complex(vm: &Vm, value: Value) -> bool {
-    matches!(vm.heap.object(value), Some(Object::Complex(..)))
+fn is_complex(heap: &Heap, value: Value) -> bool {
+    matches!(heap.object(value), Some(Object::Complex(..)))
 }

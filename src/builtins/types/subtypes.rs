@@ -11,7 +11,7 @@ use super::membership::{Predicates, test};
 use super::specifier::{Shape, Type, parse};
 use crate::builtins::objects::{common_subclass, find_class};
 use crate::value::{
-    Array, ElementType, Equality, Error, NIL, Object, Package, Result, T, Value, nested,
+    Array, ElementType, Equality, Error, Heap, NIL, Object, Package, Result, T, Value, nested,
 };
 use crate::vm::Vm;
 
@@ -106,9 +106,9 @@ fn specimens(vm: &mut Vm, specifiers: &[Value], depth: usize) -> Result<Vec<Valu
             all.push(vm.heap.allocate(Object::Complex(part, part)));
         }
     }
-    add_atoms(vm, &mentions, &mut all);
-    add_reals(vm, &mentions, &mut all);
-    add_arrays(vm, &mentions.shapes, &mut all);
+    add_atoms(&mut vm.heap, &mentions, &mut all);
+    add_reals(&mut vm.heap, &mentions, &mut all);
+    add_arrays(&mut vm.heap, &mentions.shapes, &mut all);
     add_instances(vm, &mentions.classes, &mut all)?;
     vm.heap.root_all(&all);
     Ok(all)
@@ -135,32 +135,33 @@ fn distinct_specimens(vm: &mut Vm, specifiers: &[Value], depth: usize) -> Result
 }
 
 /// Symbols and characters, among them one of each kind that no `member` type lists.
-fn add_atoms(vm: &mut Vm, mentions: &Mentions, all: &mut Vec<Value>) {
+fn add_atoms(heap: &mut Heap, mentions: &Mentions, all: &mut Vec<Value>) {
     let is_unlisted = |value: &Value| !mentions.members.contains(value);
-    all.extend([NIL, T, vm.heap.new_symbol("SPECIMEN")]);
-    let keyword = vm.heap.new_symbol("SPECIMEN");
-    vm.heap.symbol_mut(keyword).package = Package::KEYWORD;
+    all.extend([NIL, T, heap.new_symbol("SPECIMEN")]);
+    let keyword = heap.new_symbol("SPECIMEN");
+    heap.symbol_mut(keyword).package = Package::KEYWORD;
     all.push(keyword);
     all.extend((' '..='~').chain(['\n']).map(Value::from).find(is_unlisted));
     all.extend(('\u{7f}'..).map(Value::from).find(is_unlisted));
 }
 
 /// Every kind of real at, and on both sides of, each number that matters.
-fn add_reals(vm: &mut Vm, mentions: &Mentions, all: &mut Vec<Value>) {
-    if mentions.limits.is_empty() && !mentions.members.iter().any(|&member| vm.heap.is_number(member)) {
-        let (bignum, half) = (vm.heap.integer(u64::MAX), vm.heap.rational(half()));
-        all.extend([Value::fixnum(0), bignum, half, 0.0_f32.into(), vm.heap.double(0.0)]);
+fn add_reals(heap: &mut Heap, mentions: &Mentions, all: &mut Vec<Value>) {
+    if mentions.limits.is_empty() && !mentions.members.iter().any(|&member| heap.is_number(member))
+    {
+        let (bignum, half) = (heap.integer(u64::MAX), heap.rational(half()));
+        all.extend([Value::fixnum(0), bignum, half, 0.0_f32.into(), heap.double(0.0)]);
         return;
     }
     let edges = [Value::MOST_NEGATIVE_FIXNUM, Value::MOST_POSITIVE_FIXNUM].map(Value::fixnum);
     let numbers = edges.iter().chain(&mentions.limits).chain(&mentions.members);
     let one = BigRational::from_integer(1.into());
     let mut points = Vec::new();
-    for point in numbers.filter_map(|&number| vm.heap.exact(number)).collect::<Vec<_>>() {
+    for point in numbers.filter_map(|&number| heap.exact(number)).collect::<Vec<_>>() {
         let double = point.to_f64().unwrap_or(0.0);
         let single = double as f32;
         let doubles = [double.next_down(), double, double.next_up(), -0.0];
-        all.extend(doubles.into_iter().filter(|x| x.is_finite()).map(|x| vm.heap.double(x)));
+        all.extend(doubles.into_iter().filter(|x| x.is_finite()).map(|x| heap.double(x)));
         let singles = [single.next_down(), single, single.next_up(), -0.0];
         all.extend(singles.into_iter().filter(|x| x.is_finite()).map(Value::from));
         points.extend([point.ceil() - &one, point.floor() + &one, point]);
@@ -172,7 +173,7 @@ fn add_reals(vm: &mut Vm, mentions: &Mentions, all: &mut Vec<Value>) {
         [&pair[0] + &step, &pair[1] - &step]
     });
     for point in between.collect::<Vec<_>>().into_iter().chain(points) {
-        all.push(vm.heap.rational(point));
+        all.push(heap.rational(point));
     }
 }
 
@@ -181,7 +182,7 @@ fn half() -> BigRational {
 }
 
 /// Arrays that have dimensions but no elements. They never leave this module.
-fn add_arrays(vm: &mut Vm, shapes: &[Shape], all: &mut Vec<Value>) {
+fn add_arrays(heap: &mut Heap, shapes: &[Shape], all: &mut Vec<Value>) {
     // No specifier can name this size, so it stands for all those that are not mentioned.
     const OTHER: usize = usize::MAX;
     let size = |size: Value| size.as_index().unwrap_or(OTHER);
@@ -189,7 +190,7 @@ fn add_arrays(vm: &mut Vm, shapes: &[Shape], all: &mut Vec<Value>) {
         Shape::Any => SmallVec::new(),
         Shape::Rank(rank) => SmallVec::from_elem(OTHER, rank),
         Shape::Length(length) => SmallVec::from_elem(length, 1),
-        Shape::Dimensions(list) => vm.heap.elements(list).map(size).collect(),
+        Shape::Dimensions(list) => heap.elements(list).map(size).collect(),
     });
     let mentioned: Vec<SmallVec<[usize; 2]>> = mentioned.collect();
     let unmentioned_rank = mentioned.iter().map(SmallVec::len).max().unwrap_or(0).max(1) + 1;
@@ -212,7 +213,7 @@ fn add_arrays(vm: &mut Vm, shapes: &[Shape], all: &mut Vec<Value>) {
                 let (fill_pointer, displaced_to) = (None, None);
                 let array =
                     Array { element, dimensions, fill_pointer, adjustable, items, displaced_to };
-                vm.heap.allocate(Object::Array(Box::new(array)))
+                heap.allocate(Object::Array(Box::new(array)))
             }));
         }
     }

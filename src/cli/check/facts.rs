@@ -106,8 +106,8 @@ impl Facts {
                                 }
                                 _ => id,
                             };
-                            let name =
-                                constant(&source(*name)).and_then(|name| vm.heap.function_symbol(name));
+                            let name = constant(&source(*name))
+                                .and_then(|name| vm.heap.function_symbol(name));
                             match (name, lambda(source(*function))) {
                                 (Some(name), Some(known)) => {
                                     self.definitions.entry(name).or_default().push(known)
@@ -178,8 +178,9 @@ impl Facts {
         let used: HashSet<_> =
             variables.clone().filter(|v| v.is_used).map(|v| (v.name, v.span)).collect();
         let unused = variables.filter(|v| !used.contains(&(v.name, v.span)));
-        let unused = unused
-            .filter(|v| vm.heap.symbol(v.name).package.is_true() && !is_placeholder(vm.heap.name(v.name)));
+        let unused = unused.filter(|v| {
+            vm.heap.symbol(v.name).package.is_true() && !is_placeholder(vm.heap.name(v.name))
+        });
         self.unused_variables.extend(unused.filter_map(|v| Some((v.name, v.span?))));
     }
 }

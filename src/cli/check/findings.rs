@@ -150,7 +150,7 @@ impl Survey {
 
 /// Whether `name` is such as `*args*`, which programs use with neither prefix nor declaration.
 fn is_borrowed_variable(vm: &Vm, name: Value) -> bool {
-    vm.heap.symbol(name).value != UNBOUND && is_borrowed_name(vm, name)
+    vm.heap.symbol(name).value != UNBOUND && is_borrowed_name(&vm.heap, name)
 }
 
 fn worded(vm: &mut Vm, error: Error, span: Span) -> Result<Report> {

@@ -236,8 +236,9 @@ impl Survey {
         }
         let literal = |part: Value| {
             let name = quoted(&vm.heap, part).unwrap_or(part);
-            let is_name =
-                (is_load || is_module) && name.is_symbol() && (name != part || vm.heap.is_keyword(name));
+            let is_name = (is_load || is_module)
+                && name.is_symbol()
+                && (name != part || vm.heap.is_keyword(name));
             if is_name { Some(vm.heap.name(name).to_lowercase()) } else { vm.heap.text(name) }
         };
         let mut is_known = !is_load || vm.heap.elements(call).nth(1).and_then(literal).is_some();
@@ -300,7 +301,9 @@ fn would_redefine(vm: &Vm, form: Value) -> bool {
 fn is_mere_data(vm: &Vm, tree: &Tree) -> bool {
     let mut toplevel = tree.expressions.iter().filter(|expression| expression.function == 0);
     toplevel.all(|expression| match expression.node {
-        Node::Call { callee: Callee::Global(name), .. } => lists(CONSTRUCTORS, Some(vm.heap.name(name))),
+        Node::Call { callee: Callee::Global(name), .. } => {
+            lists(CONSTRUCTORS, Some(vm.heap.name(name)))
+        }
         Node::Call { .. } | Node::Go(..) => false,
         _ => true,
     })

@@ -85,7 +85,8 @@ impl Loader {
                 return input.is_some_and(|input| skip_to_next_form(input, fault));
             }
         };
-        let is_definition = subject.vm.heap.uncons(form).is_some_and(|(first, _)| first == sym::DEFUN);
+        let is_definition =
+            subject.vm.heap.uncons(form).is_some_and(|(first, _)| first == sym::DEFUN);
         let key = (name.to_string(), span.map_or(0, |span| span.start));
         let outcome = self.exhausted.get(&key).cloned().map_or_else(
             || {

@@ -62,7 +62,9 @@ impl Repl<'_> {
             Command::Backtrace if self.calls.is_empty() => {
                 self.say("There is no backtrace to show.\n")
             }
-            Command::Backtrace => self.say(&diagnostics::backtrace(&self.session.vm.heap, &self.calls)),
+            Command::Backtrace => {
+                self.say(&diagnostics::backtrace(&self.session.vm.heap, &self.calls))
+            }
             Command::Load if argument.is_empty() => {
                 self.say("Name a file, as in :load maze.lisp\n")
             }

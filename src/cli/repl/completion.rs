@@ -17,13 +17,17 @@ pub(super) fn names(vm: &Vm, typed: &str, is_whole_input: bool) -> Vec<String> {
     };
     let Some(package) = package else { return Vec::new() };
     let exported = |package| {
-        vm.heap.package(package).symbols().filter(|&(_, visibility)| visibility == Visibility::External)
+        vm.heap
+            .package(package)
+            .symbols()
+            .filter(|&(_, visibility)| visibility == Visibility::External)
     };
     let mut symbols: Vec<_> = exported(package).collect();
     if prefix.is_empty() || prefix.ends_with("::") {
         // Every typo is interned too, so a name of the user's must have some meaning.
-        symbols
-            .extend(vm.heap.package(package).symbols().filter(|&(symbol, _)| has_meaning(vm, symbol)));
+        symbols.extend(
+            vm.heap.package(package).symbols().filter(|&(symbol, _)| has_meaning(vm, symbol)),
+        );
         symbols.extend(vm.heap.package(package).uses.iter().copied().flat_map(exported));
     }
     let mut names: Vec<_> =
@@ -90,7 +94,8 @@ fn parameters(vm: &mut Vm, symbol: Value) -> Result<Option<String>> {
     let expander = compile::macro_function(vm, symbol, compile::Scope::GLOBAL, false)?;
     let Some(function) = expander.or(vm.global_function(symbol)?) else { return Ok(None) };
     let list = vm.call_named("%FUNCTION-LAMBDA-LIST", &[function])?;
-    let mut words = vm.heap.elements(list).map(|item| brief(&vm.heap, item).replace("RLISP.SYSTEM::", ""));
+    let mut words =
+        vm.heap.elements(list).map(|item| brief(&vm.heap, item).replace("RLISP.SYSTEM::", ""));
     let mut shown = Vec::new();
     while let Some(word) = words.next() {
         // A macro's caller does not supply these.

@@ -133,6 +133,8 @@ fn json_number(vm: &Vm, number: Value) -> Option<Number> {
         (Some(integer), _) => Some(integer.into()),
         // By way of its digits, or 0.1 would become 0.10000000149011612.
         (_, Some(single)) => Number::from_f64(single.to_string().parse().ok()?),
-        _ => Number::from_f64(numbers::Real::of(&vm.heap, number)?.to_float(numbers::Precision::Double)),
+        _ => Number::from_f64(
+            numbers::Real::of(&vm.heap, number)?.to_float(numbers::Precision::Double),
+        ),
     }
 }

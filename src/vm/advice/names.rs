@@ -165,7 +165,9 @@ impl<'a> Adviser<'a> {
     }
 
     fn function_meant(&self, symbol: Value, name: &str) -> Option<String> {
-        if self.vm.heap.symbol(symbol).package == Package::COMMON_LISP && !is_variable(self.vm, symbol) {
+        if self.vm.heap.symbol(symbol).package == Package::COMMON_LISP
+            && !is_variable(self.vm, symbol)
+        {
             let is_type = self.vm.heap.info(symbol, sym::CLASS).is_true()
                 || self.vm.is_waiting(symbol, Namespace::Type);
             return Some(if is_type {
