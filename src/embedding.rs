@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use crate::builtins::{foreign, new_vm, streams};
+use crate::builtins::{foreign, streams};
+use crate::course::new_vm;
 use crate::syntax::{self, TextInput};
 use crate::value::{self, Halt, NIL, Object, Source, T, nested};
 use crate::vm::{Settings, Vm};

@@ -21,11 +21,12 @@ mod builtins;
 mod bundled;
 mod cli;
 mod compile;
-mod domain;
+mod course;
 mod embedding;
 #[cfg(test)]
 mod seeded;
 mod syntax;
+mod tools;
 mod value;
 mod vm;
 

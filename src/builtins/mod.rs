@@ -4,7 +4,6 @@ pub(crate) mod arrays;
 pub(crate) mod characters;
 pub(crate) mod conses;
 mod control;
-pub(crate) mod domain;
 pub(crate) mod environment;
 mod evaluation;
 pub(crate) mod files;
@@ -25,8 +24,8 @@ pub(crate) mod types;
 use crate::value::{NIL, Package};
 use crate::vm::{Settings, Vm};
 
-/// An interpreter with every builtin defined.
-pub(crate) fn new_vm(settings: Settings) -> Vm {
+/// An interpreter that has the language alone: no advice on errors, and nothing of the course.
+pub(crate) fn standard_vm(settings: Settings) -> Vm {
     let mut vm = Vm::new(settings);
     vm.define_builtins(control::BUILTINS);
     vm.define_builtins(evaluation::BUILTINS);
@@ -41,7 +40,6 @@ pub(crate) fn new_vm(settings: Settings) -> Vm {
     arrays::install(&mut vm);
     characters::install(&mut vm);
     conses::install(&mut vm);
-    domain::install(&mut vm);
     files::install(&mut vm);
     // This lends `CL-USER` a function that `files` defines.
     environment::install(&mut vm);

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use super::arguments::InterpreterOptions;
 use super::diagnostics;
-use crate::builtins::new_vm;
 use crate::builtins::streams::{self, PendingOutput};
+use crate::course::new_vm;
 use crate::value::{Attention, Halt, Request, Result};
 use crate::vm::Vm;
 

@@ -1,6 +1,5 @@
 //! The virtual machine: the dispatch loop, calls, unwinding and limits.
 
-mod advice;
 mod arguments;
 mod backtrace;
 mod builtin;
@@ -24,7 +23,7 @@ use std::any::Any;
 pub(crate) use arguments::{Definition, match_keywords};
 pub(crate) use backtrace::Call;
 pub(crate) use builtin::{Arguments, Builtin, builtins, receiver};
-pub(crate) use report::{Report, Severity};
+pub(crate) use report::{Report, Severity, Subject};
 pub(crate) use settings::{Dialect, Settings};
 
 use crate::value::{Fault, Heap, HeapOwner, Host, NIL, Namespace, Result, Value};
@@ -34,6 +33,8 @@ pub(crate) struct Vm {
     pub settings: Settings,
     /// Shows a warning about a malformed form.
     pub show_warning: fn(&mut Vm, &Report),
+    /// Improves a report while the values that it is about still exist.
+    pub advise: fn(&Vm, &mut Report, Subject),
     /// Why the program last halted.
     pub report: Option<Report>,
 
@@ -64,6 +65,7 @@ impl Vm {
             heap,
             settings,
             show_warning: |_, _| {},
+            advise: |_, _, _| {},
             report: None,
             stack: Vec::new(),
             top: 0,

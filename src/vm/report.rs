@@ -1,9 +1,9 @@
 //! What the user is told about an error, gathered while its frames still exist.
 
-use super::advice::Subject;
+use super::signal::Signalled;
 use super::{Call, Vm};
 use crate::syntax::{brief, princ};
-use crate::value::{Fault, Halt, NIL, Result, Span, Value, sym};
+use crate::value::{Fault, Halt, Heap, NIL, Result, Span, Value, sym};
 
 /// The characters of a message that are kept.
 const LONGEST_MESSAGE: usize = 2000;
@@ -33,6 +33,57 @@ pub(crate) struct Report {
     pub calls: Vec<Call>,
 }
 
+/// What an error is about.
+#[derive(Clone, Copy)]
+pub(crate) enum Subject {
+    UnboundVariable(Value),
+    UndefinedFunction(Value),
+    /// The form that gave an operator a value of the wrong type.
+    Operand {
+        form: Value,
+        value: Value,
+    },
+    /// A part of a form that is wrongly written, such as an unknown keyword.
+    Token(Value),
+    Other,
+}
+
+impl Subject {
+    fn of(heap: &Heap, fault: &Fault) -> Subject {
+        // Of the name `(setf x)`, only `x` is written.
+        let name = fault.slot("NAME").map(|name| heap.elements(name).last().unwrap_or(name));
+        let name = name.filter(|name| name.is_symbol());
+        match (fault.class, name, &fault.arguments[..]) {
+            ("UNBOUND-VARIABLE", Some(name), _) => Subject::UnboundVariable(name),
+            ("UNDEFINED-FUNCTION", Some(name), _) => Subject::UndefinedFunction(name),
+            ("PROGRAM-ERROR", _, &[_, last]) if last.is_symbol() => Subject::Token(last),
+            _ => Subject::Other,
+        }
+    }
+
+    fn values(self) -> Vec<Value> {
+        match self {
+            Subject::UnboundVariable(name)
+            | Subject::UndefinedFunction(name)
+            | Subject::Token(name) => vec![name],
+            Subject::Operand { form, value } => vec![form, value],
+            Subject::Other => Vec::new(),
+        }
+    }
+}
+
+impl Signalled {
+    /// The argument that a builtin rejected, if the user's own code called it.
+    fn faulty_operand(&self, heap: &Heap) -> Option<Subject> {
+        let (call, value) = (self.call.as_ref()?, self.fault.slot("DATUM")?);
+        // The first argument of a setter is the new value, which is seldom the wrong one.
+        let is_setter = heap.builtin_name(call.function).is_cons();
+        let mut matches = call.operands.iter().zip(&call.arguments).filter(|&(_, &a)| a == value);
+        let (&form, _) = if is_setter { matches.next_back() } else { matches.next() }?;
+        Some(Subject::Operand { form, value })
+    }
+}
+
 impl Vm {
     /// Ends the program because nothing handled `condition`.
     pub fn halt_unhandled(&mut self, condition: Value) -> Result {
@@ -45,7 +96,7 @@ impl Vm {
         self.heap.root_all(&subject.values());
         let mut report =
             Report { class, message: self.message(condition)?, ..self.report_here(&fault) };
-        self.advise(&mut report, subject);
+        (self.advise)(self, &mut report, subject);
         self.report = Some(report);
         Err(Halt::Unhandled.into())
     }
@@ -57,7 +108,7 @@ impl Vm {
         let message = self.condition_for(fault).and_then(|condition| self.message(condition));
         self.heap.release_roots(roots);
         let mut report = Report { severity: Severity::Warning, message: message?, ..fault.into() };
-        self.advise(&mut report, Subject::of(&self.heap, fault));
+        (self.advise)(self, &mut report, Subject::of(&self.heap, fault));
         Ok(report)
     }
 

@@ -3,12 +3,12 @@
 use proptest::prelude::*;
 
 use super::format_to_string;
-use crate::builtins::new_vm;
+use crate::builtins::standard_vm;
 use crate::value::{NIL, Result, Value};
 use crate::vm::{Settings, Vm};
 
 fn small_vm() -> Vm {
-    new_vm(Settings { max_heap_mib: 16, ..Settings::default() })
+    standard_vm(Settings { max_heap_mib: 16, ..Settings::default() })
 }
 
 fn format(vm: &mut Vm, control: &str, arguments: &[Value]) -> Result<String> {

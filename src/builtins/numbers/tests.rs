@@ -7,7 +7,7 @@ use num_traits::Zero;
 use proptest::prelude::*;
 
 use super::exact;
-use crate::builtins::new_vm;
+use crate::builtins::standard_vm;
 use crate::syntax;
 use crate::value::Value;
 use crate::vm::{Dialect, Settings, Vm};
@@ -47,7 +47,7 @@ fn assert_gives(vm: &mut Vm, name: &str, operands: &[&BigRational], expected: Bi
 /// The expected texts are what CLISP 2.49 prints.
 #[test]
 fn the_clisp_dialect_keeps_exact_results_exact() {
-    let vm = &mut new_vm(Settings { dialect: Some(Dialect::Clisp), ..Settings::default() });
+    let vm = &mut standard_vm(Settings { dialect: Some(Dialect::Clisp), ..Settings::default() });
     for (forms, expected) in [
         ("(sqrt 9) (sqrt 1/4) (sqrt -4) (sqrt 2) (sqrt 9.0)", "(3 1/2 #C(0 2) 1.4142135 3.0)"),
         ("(* 0 1.5) (* 1.5 0) (/ 0 1.5) (* 0.0 2) (imagpart 1.5)", "(0 0 0 0.0 0)"),
@@ -68,7 +68,7 @@ proptest! {
 
     #[test]
     fn rational_arithmetic_is_exact(a in rationals(), b in rationals()) {
-        let vm = &mut new_vm(Settings::default());
+        let vm = &mut standard_vm(Settings::default());
         assert_gives(vm, "+", &[&a, &b], &a + &b);
         assert_gives(vm, "-", &[&a, &b], &a - &b);
         assert_gives(vm, "*", &[&a, &b], &a * &b);
@@ -85,14 +85,14 @@ proptest! {
 
     #[test]
     fn lehmer_agrees_with_the_binary_gcd(a in integers(), b in integers(), common in integers()) {
-        let vm = new_vm(Settings::default());
+        let vm = standard_vm(Settings::default());
         let (a, b) = (a * &common, b * common);
         assert_eq!(exact::gcd(&vm.heap, &a, &b).unwrap(), a.gcd(&b));
     }
 
     #[test]
     fn a_ratio_near_a_tie_becomes_the_nearest_single(x in 1e-30..1e30_f32, side in -1..2_i32) {
-        let vm = &mut new_vm(Settings::default());
+        let vm = &mut standard_vm(Settings::default());
         let exact = |x: f32| BigRational::from_float(x).unwrap();
         let tie = (exact(x) + exact(x.next_up())) / BigInt::from(2);
         let ratio = tie + BigRational::new(side.into(), BigInt::from(3) << 200);
@@ -103,7 +103,7 @@ proptest! {
 
     #[test]
     fn a_rationalized_float_converts_back(x in prop::num::f32::NORMAL | prop::num::f32::SUBNORMAL) {
-        let vm = &mut new_vm(Settings::default());
+        let vm = &mut standard_vm(Settings::default());
         let rational = vm.call_named("RATIONALIZE", &[x.into()]).unwrap();
         assert_eq!(vm.call_named("FLOAT", &[rational]).unwrap().as_single(), Some(x));
     }

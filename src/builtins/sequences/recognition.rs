@@ -193,13 +193,13 @@ fn closure_meaning(vm: &Vm, function: Value, arguments: &[Term], depth: u8) -> O
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::builtins::new_vm;
+    use crate::builtins::standard_vm;
     use crate::value::Source;
     use crate::vm::Settings;
 
     /// Whether the function is known as a path, and as a comparison of `arity` arguments.
     fn recognised(function: &str, arity: usize) -> (bool, bool) {
-        let mut vm = new_vm(Settings::default());
+        let mut vm = standard_vm(Settings::default());
         let text = format!(
             "(defstruct node state f) (defun cost (node) (third node))
              (setq rlisp.system::probe (funcall (lambda (goal) {function}) (list 1 2)))"

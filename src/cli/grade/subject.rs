@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::watchdog::Watchdog;
-use crate::builtins::new_vm;
 use crate::cli::diagnostics::place;
+use crate::course::new_vm;
 use crate::value::{Halt, Result};
 use crate::vm::{Dialect, Report, Settings, Vm};
 

@@ -12,7 +12,7 @@ use std::time::Duration;
 use clap::Args;
 use thiserror::Error;
 
-use crate::domain::puzzle::{Board, Game, Goal};
+use crate::course::puzzle::{Board, Game, Goal};
 
 /// The pause between moves while a solution plays out.
 const SOLVING_PACE: Duration = Duration::from_millis(150);

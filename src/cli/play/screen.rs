@@ -2,7 +2,7 @@
 
 use crossterm::style::{StyledContent, Stylize};
 
-use crate::domain::puzzle::{Board, Game};
+use crate::course::puzzle::{Board, Game};
 
 const LEFT_MARGIN: usize = 1;
 const LINES_ABOVE: usize = 2;

@@ -9,7 +9,7 @@ use super::UsageError;
 use crate::builtins::files;
 use crate::bundled;
 use crate::cli::diagnostics;
-use crate::domain::puzzle::Board;
+use crate::course::puzzle::Board;
 
 pub(super) enum Puzzle {
     Maze(Origin),

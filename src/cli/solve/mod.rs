@@ -13,7 +13,7 @@ use super::diagnostics;
 use super::run::{Input, Unreadable};
 use super::session::{Session, WRONG_USAGE};
 use crate::builtins::{files, streams};
-use crate::domain::puzzle::BoardError;
+use crate::course::puzzle::BoardError;
 use crate::value::{Halt, Result, Value};
 use crate::vm::Vm;
 use input::Puzzle;

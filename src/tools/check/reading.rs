@@ -8,7 +8,6 @@ use super::facts::Facts;
 use super::forms::{quoted, standard_operator, subforms};
 use crate::builtins::files;
 use crate::bundled;
-use crate::cli::run::Input;
 use crate::compile::tree::{Callee, FunctionId, Node, Tree};
 use crate::compile::{self, Context, Scope, WHILE_EXPANDING};
 use crate::syntax::{Outline, Reader, TextInput, disagreement};
@@ -37,8 +36,8 @@ fn lists(names: &str, name: Option<&str>) -> bool {
 
 /// What has been learned about a program.
 #[derive(Default)]
-pub(super) struct Survey {
-    pub facts: Facts,
+pub(crate) struct Survey {
+    pub(super) facts: Facts,
     /// The sources that were asked about, unlike those that they load.
     pub checked: Vec<u32>,
     /// Unreadable and malformed forms.
@@ -71,7 +70,7 @@ fn with_bindings(
 }
 
 impl Survey {
-    pub fn of(vm: &mut Vm, inputs: &[Input]) -> Outcome<Survey> {
+    pub fn of(vm: &mut Vm, sources: Vec<Source>) -> Outcome<Survey> {
         vm.show_warning = |vm, report| vm.state::<Warnings>().0.push(report.clone());
         let nowhere = vm.toplevel(|vm| {
             let input = vm.call_named("MAKE-CONCATENATED-STREAM", &[])?;
@@ -82,17 +81,9 @@ impl Survey {
         let silence = STREAMS.map(|name| (vm.heap.system_symbol(name), nowhere));
         let mut survey = Survey::default();
         with_bindings(vm, &silence, |vm| {
-            for input in inputs {
-                let (name, text) = match input {
-                    Input::Disk(path) => {
-                        files::permit_siblings(vm, path);
-                        let bytes = std::fs::read(path).unwrap_or_default();
-                        (path.display().to_string(), files::decode(&bytes).into())
-                    }
-                    Input::Bundled(name) => (name.clone(), bundled::text(name).unwrap_or_default()),
-                };
-                let is_library = is_prelude(&name, &text);
-                let number = survey.file(vm, Source { name, text, is_library })?;
+            for mut source in sources {
+                source.is_library = is_prelude(&source.name, &source.text);
+                let number = survey.file(vm, source)?;
                 survey.checked.push(number);
             }
             Ok(())

@@ -1,10 +1,5 @@
 //! `rlisp check`: finding mistakes without running the program.
 
-mod facts;
-mod findings;
-mod forms;
-mod reading;
-
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -14,9 +9,11 @@ use super::arguments::InterpreterOptions;
 use super::diagnostics;
 use super::run::Input;
 use super::session::{Session, WRONG_USAGE};
-use crate::value::Halt;
+use crate::builtins::files;
+use crate::bundled;
+use crate::tools::check::Survey;
+use crate::value::{Halt, Source};
 use crate::vm::{Report, Severity, Vm};
-use reading::Survey;
 
 /// A macro may never return, so there is a limit even without `--timeout`.
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -46,7 +43,7 @@ pub(super) fn run(mut arguments: Args) -> ExitCode {
     let mut session = Session::start(&arguments.interpreter, Vec::new());
     let vm = &mut session.vm;
     vm.settings.sandbox = true;
-    let findings = Survey::of(vm, &inputs).and_then(|survey| {
+    let findings = survey(vm, &inputs).and_then(|survey| {
         let mut findings = survey.mistakes(vm)?;
         if arguments.no_globals {
             findings.extend(survey.global_uses(vm));
@@ -66,11 +63,27 @@ pub(super) fn run(mut arguments: Args) -> ExitCode {
 /// Each breach of the rule of `--no-globals`, as "file:line:column: sentence".
 pub(super) fn global_uses(vm: &mut Vm, files: &[PathBuf]) -> Result<Vec<String>, Halt> {
     let inputs: Vec<_> = files.iter().cloned().map(Input::Disk).collect();
-    let reports = Survey::of(vm, &inputs)?.global_uses(vm);
+    let reports = survey(vm, &inputs)?.global_uses(vm);
     let line = |report: Report| {
         Some(format!("{}: {}", diagnostics::place(&vm.heap, report.span?), report.message))
     };
     Ok(reports.into_iter().filter_map(line).collect())
+}
+
+fn survey(vm: &mut Vm, inputs: &[Input]) -> Result<Survey, Halt> {
+    let source = |input: &Input| {
+        let (name, text) = match input {
+            Input::Disk(path) => {
+                files::permit_siblings(vm, path);
+                let bytes = std::fs::read(path).unwrap_or_default();
+                (path.display().to_string(), files::decode(&bytes).into())
+            }
+            Input::Bundled(name) => (name.clone(), bundled::text(name).unwrap_or_default()),
+        };
+        Source { name, text, is_library: false }
+    };
+    let sources = inputs.iter().map(source).collect();
+    Survey::of(vm, sources)
 }
 
 fn show(vm: &mut Vm, mut findings: Vec<Report>) -> Result<(), Halt> {

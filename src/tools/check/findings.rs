@@ -6,6 +6,7 @@ use super::facts::{Called, FunctionUse, VariableUse};
 use super::reading::{Outcome, Survey, attempt};
 use crate::builtins::environment::is_borrowed_name;
 use crate::syntax::brief;
+use crate::tools::advice::{place_of_binding, place_of_use};
 use crate::value::{Error, Package, Result, Span, T, UNBOUND, Value, VariableKind};
 use crate::vm::{Definition, Report, Severity, Vm, match_keywords};
 
@@ -88,7 +89,7 @@ impl Survey {
             };
             Some(Report {
                 message: format!("{function} {verb} the global variable {name}."),
-                span: vm.place_of_use(used.name, used.span).or(Some(used.span)),
+                span: place_of_use(vm, used.name, used.span).or(Some(used.span)),
                 help: Some(help.into()),
                 ..Report::default()
             })
@@ -189,7 +190,7 @@ fn unused_variable(vm: &Vm, name: Value, form: Span) -> Option<Report> {
     Some(Report {
         severity: Severity::Warning,
         message: format!("The variable {} is never used.", vm.heap.name(name)),
-        span: Some(vm.place_of_binding(name, form)?),
+        span: Some(place_of_binding(vm, name, form)?),
         help: Some(format!(
             "if that is meant, begin the body with `(declare (ignore {spelling}))`"
         )),

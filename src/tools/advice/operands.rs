@@ -1,10 +1,9 @@
 //! Where a value of the wrong type came from.
 
+use super::Adviser;
 use super::locals::binding_of;
-use super::{Adviser, Subject};
 use crate::syntax::{Part, brief};
-use crate::value::{Heap, Value};
-use crate::vm::signal::Signalled;
+use crate::value::Value;
 
 /// Functions that give NIL to say that they have nothing to give, and when.
 const SOURCES_OF_NIL: &[(&[&str], &str)] = &[
@@ -25,18 +24,6 @@ const SOURCES_OF_NIL: &[(&[&str], &str)] = &[
 /// The words of `loop` that come before a form whose value must be of some type.
 const LOOP_INPUTS: &str = "in across from upfrom downfrom to upto downto below above by repeat of \
     sum summing maximize maximizing minimize minimizing append appending nconc nconcing";
-
-impl Signalled {
-    /// The argument that a builtin rejected, if the user's own code called it.
-    pub fn faulty_operand(&self, heap: &Heap) -> Option<Subject> {
-        let (call, value) = (self.call.as_ref()?, self.fault.slot("DATUM")?);
-        // The first argument of a setter is the new value, which is seldom the wrong one.
-        let is_setter = heap.builtin_name(call.function).is_cons();
-        let mut matches = call.operands.iter().zip(&call.arguments).filter(|&(_, &a)| a == value);
-        let (&form, _) = if is_setter { matches.next_back() } else { matches.next() }?;
-        Some(Subject::Operand { form, value })
-    }
-}
 
 impl<'a> Adviser<'a> {
     pub(super) fn operand(&mut self, form: Value, value: Value, call: Part<'a>) {

@@ -4,7 +4,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use smallvec::SmallVec;
 
 use super::{array_rows, elements, refusal};
-use crate::domain::puzzle::{
+use crate::course::puzzle::{
     Board, Direction, Goal, OptimalSolver, Progress, SolveError, solve_quickly,
 };
 use crate::value::{ElementType, Error, Heap, ListCursor, NIL, Package, Result, Value};

@@ -1,6 +1,6 @@
 //! The priority queue as a Lisp object.
 
-use crate::domain::queue::{Priority, PriorityQueue};
+use crate::course::queue::{Priority, PriorityQueue};
 use crate::value::{Error, Heap, NIL, NativeObject, Result, Value};
 use crate::vm::{Vm, builtins};
 

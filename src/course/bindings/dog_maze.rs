@@ -1,7 +1,7 @@
 //! The dog maze as a Lisp object.
 
 use super::{array_rows, elements, refusal};
-use crate::domain::dog_maze::{Cell, DogMaze, Side};
+use crate::course::dog_maze::{Cell, DogMaze, Side};
 use crate::value::{Error, Heap, NativeObject, Result, Value};
 use crate::vm::{Vm, builtins};
 

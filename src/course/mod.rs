@@ -1,0 +1,19 @@
+//! All that belongs to the course. The priority queue, the dog maze and the sliding puzzle are
+//! plain Rust that knows no Lisp, and `bindings` gives them to Lisp.
+
+mod bindings;
+pub(crate) mod dog_maze;
+pub(crate) mod puzzle;
+pub(crate) mod queue;
+
+use crate::builtins::standard_vm;
+use crate::tools::advice;
+use crate::vm::{Settings, Vm};
+
+/// An interpreter as students get it: the language, the course's library and advice on errors.
+pub(crate) fn new_vm(settings: Settings) -> Vm {
+    let mut vm = standard_vm(settings);
+    bindings::install(&mut vm);
+    vm.advise = advice::advise;
+    vm
+}
