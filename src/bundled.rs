@@ -6,11 +6,20 @@ use std::borrow::Cow;
 #[folder = "lisp"]
 struct Folder;
 
-/// The text of a bundled file, such as `"search.lisp"` or `"mazes/tiny.lay"`.
+/// The text of a bundled file, by its path in the folder.
 pub(crate) fn text(name: &str) -> Option<Cow<'static, str>> {
-    match Folder::get(name)?.data {
-        Cow::Borrowed(bytes) => str::from_utf8(bytes).ok().map(Cow::Borrowed),
-        Cow::Owned(bytes) => String::from_utf8(bytes).ok().map(Cow::Owned),
+    let text = match Folder::get(name)?.data {
+        Cow::Borrowed(bytes) => str::from_utf8(bytes).ok()?.into(),
+        Cow::Owned(bytes) => String::from_utf8(bytes).ok()?.into(),
+    };
+    Some(with_plain_line_ends(text))
+}
+
+/// Git on Windows may check the files out with CRLF, which would show in their strings.
+fn with_plain_line_ends(text: Cow<'_, str>) -> Cow<'_, str> {
+    match memchr::memchr(b'\r', text.as_bytes()) {
+        Some(_) => text.replace("\r\n", "\n").into(),
+        None => text,
     }
 }
 
@@ -19,4 +28,12 @@ pub(crate) fn names() -> Vec<Cow<'static, str>> {
     let mut names: Vec<_> = Folder::iter().collect();
     names.sort();
     names
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_checkout_with_crlf_gives_the_same_text() {
+        assert_eq!(super::with_plain_line_ends("\"a ~\r\n b\"\r\n".into()), "\"a ~\n b\"\n");
+    }
 }

@@ -291,7 +291,6 @@ fn our_own_lisp_is_clean() {
     };
     let alone = ["lisp", "lisp/starter", "examples"].into_iter().flat_map(files_in);
     let mut programs: Vec<_> = alone.map(|file| vec![file]).collect();
-    programs.push(files_in("lisp/prelude"));
     programs.push([vec!["lisp/draw.lisp".into()], files_in("lisp/draw")].concat());
     let grader = ["examiner", "comments", "mazes", "functions", "problems", "stand-in"];
     programs.push(grader.map(|name| format!("lisp/grade/{name}.lisp")).into());

@@ -1,7 +1,9 @@
 //! Evaluation, macros and the global function namespace.
 
 use crate::compile::{self, Scope};
-use crate::value::{Error, Heap, NIL, Namespace, Result, T, UNBOUND, Value, VariableKind, sym};
+use crate::value::{
+    Error, Heap, NIL, Named, Namespace, Result, T, UNBOUND, Value, VariableKind, sym,
+};
 use crate::vm::{Vm, builtins};
 
 builtins! {
@@ -79,7 +81,7 @@ builtins! {
         define(vm, name, function)?;
         let (symbol, traced) = (holder(&mut vm.heap, name)?, vm.heap.system_symbol("TRACED"));
         if vm.heap.info(symbol, traced).is_true() {
-            vm.call_named("START-TRACING", &[name])?;
+            vm.call_named(Named::StartTracing, &[name])?;
         }
         Ok(name)
     }
@@ -155,7 +157,7 @@ fn definition(vm: &mut Vm, name: Value) -> Result {
     let symbol = holder(&mut vm.heap, name)?;
     match vm.global_function(symbol)? {
         Some(function) => Ok(function),
-        None if vm.is_macro_or_special(symbol) => vm.call_named("%MACRO-STAND-IN", &[symbol]),
+        None if vm.is_macro_or_special(symbol) => vm.call_named(Named::MacroStandIn, &[symbol]),
         None => Err(vm.undefined_function(symbol)),
     }
 }

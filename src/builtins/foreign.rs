@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::value::{Error, NativeObject, Result, Value};
+use crate::value::{Error, Named, NativeObject, Result, Value};
 use crate::vm::{Vm, builtins};
 
 type Body = dyn Fn(&mut Vm, &[Value]) -> Result;
@@ -18,7 +18,7 @@ impl NativeObject for Foreign {
 /// Makes `body` the global function `name`.
 pub(crate) fn define(vm: &mut Vm, name: Value, body: Rc<Body>) -> Result<()> {
     let foreign = vm.heap.new_native(Foreign(body));
-    vm.call_named("%DEFINE-FOREIGN", &[name, foreign]).map(drop)
+    vm.call_named(Named::DefineForeign, &[name, foreign]).map(drop)
 }
 
 builtins! {

@@ -53,3 +53,19 @@ pub(crate) fn standard_vm(settings: Settings) -> Vm {
     types::install(&mut vm);
     vm
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::value::{Named, Namespace};
+
+    #[test]
+    fn every_function_that_rust_calls_by_name_is_defined() {
+        let mut vm = standard_vm(Settings::default());
+        for function in Named::ALL {
+            let symbol = vm.heap.system_symbol(function.name());
+            vm.autoload(symbol, Namespace::Function).unwrap();
+            assert!(vm.heap.symbol(symbol).function().is_function(), "{function:?}");
+        }
+    }
+}

@@ -2,7 +2,7 @@
 
 use super::streams::input_stream;
 use crate::syntax::{Case, Macro, Reader, Readtable, Syntax, TextInput};
-use crate::value::{Error, Heap, NIL, Result, T, Value, sym};
+use crate::value::{Error, Heap, NIL, Named, Result, T, Value, sym};
 use crate::vm::{Vm, builtins};
 
 const CASES: [(&str, Case); 4] = [
@@ -119,8 +119,8 @@ builtins! {
         let Syntax::Macro { action, terminates } = syntax else { return vm.values(&[NIL, NIL]) };
         let function = match action {
             Macro::Function(function) => function,
-            Macro::Standard(standard) => vm.call_named("%STANDARD-READER", &[standard.into()])?,
-            Macro::Dispatch => vm.call_named("%STANDARD-READER", &['#'.into()])?,
+            Macro::Standard(standard) => vm.call_named(Named::StandardReader, &[standard.into()])?,
+            Macro::Dispatch => vm.call_named(Named::StandardReader, &['#'.into()])?,
         };
         vm.values(&[function, (!terminates).into()])
     }

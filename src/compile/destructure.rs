@@ -4,7 +4,7 @@ use super::analyze::Analyzer;
 use super::bindings::Order;
 use super::lambda_list::{LambdaList, Parameter};
 use super::tree::{FunctionId, NodeId};
-use crate::value::{NIL, Result, T, Value, nested, sym};
+use crate::value::{NIL, Named, Result, T, Value, nested, sym};
 
 /// The bindings so far, and the name of the form that a mismatch is blamed on.
 struct Destructuring {
@@ -38,7 +38,7 @@ impl Analyzer<'_> {
         if let Some(whole) = parsed.whole {
             self.bind_pattern(&mut plan, whole, form)?;
         }
-        let operands = self.system_form("%MACRO-OPERANDS", &[form]);
+        let operands = self.system_form(Named::MacroOperands, &[form]);
         self.bind_parts(&mut plan, &parsed, pattern, operands)?;
 
         let bindings: Vec<_> =
@@ -61,8 +61,8 @@ impl Analyzer<'_> {
         self.root(symbol)
     }
 
-    fn system_form(&mut self, name: &str, operands: &[Value]) -> Value {
-        let operator = self.system_symbol(name);
+    fn system_form(&mut self, name: Named, operands: &[Value]) -> Value {
+        let operator = self.system_symbol(name.name());
         self.library_form(operator, operands)
     }
 
@@ -104,7 +104,7 @@ impl Analyzer<'_> {
             [plan.owner, pattern].map(|data| self.library_form(sym::QUOTE, &[data]));
         let limits = [signature.required.into(), signature.maximum().into()];
         let checked =
-            self.system_form("%CHECK-SHAPE", &[list, limits[0], limits[1], owner, pattern]);
+            self.system_form(Named::CheckShape, &[list, limits[0], limits[1], owner, pattern]);
         let mut rest = self.bind_temporary(plan, checked);
         for &name in &parsed.required {
             let first = self.library_form(sym::CAR, &[rest]);
@@ -122,14 +122,14 @@ impl Analyzer<'_> {
             let keywords = self.list(keywords);
             let known = self.library_form(sym::QUOTE, &[keywords]);
             let check = self.system_form(
-                "%CHECK-KEYWORDS",
+                Named::CheckKeywords,
                 &[rest, known, parsed.allows_other_keys.into(), owner],
             );
             self.bind_temporary(plan, check);
         }
         for (keyword, parameter) in parsed.keywords.iter().flatten() {
             let keyword = self.library_form(sym::QUOTE, &[*keyword]);
-            let found = self.system_form("%FIND-PROPERTY", &[rest, keyword]);
+            let found = self.system_form(Named::FindProperty, &[rest, keyword]);
             let cell = self.bind_temporary(plan, found);
             self.bind_defaulted(plan, parameter, cell)?;
         }

@@ -5,7 +5,7 @@ use super::emit::{Emitter, Goal, Location};
 use super::primitive::Primitive;
 use super::tree::{ExitId, Node, NodeId, Statement, Target, VariableId};
 use crate::value::bytecode::{FRAME_HEADER, Op, Register};
-use crate::value::{NIL, Value};
+use crate::value::{NIL, Named, Value};
 
 /// A block or tagbody of the function that is being emitted.
 #[derive(Clone, Copy)]
@@ -271,7 +271,7 @@ impl Emitter<'_> {
         let dst = self.registers(1);
         produce(self, dst);
         self.op(Op::ListValues { dst });
-        let symbol = self.heap.system_symbol("%LEAVE").payload();
+        let symbol = self.heap.system_symbol(Named::Leave.name()).payload();
         self.op(Op::CallGlobal { window, count: 2, symbol });
         self.blame(id, &[]);
     }

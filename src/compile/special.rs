@@ -5,7 +5,7 @@ use super::bindings::Order;
 use super::scope::Scope;
 use super::toplevel::{Context, eval};
 use super::tree::{Callee, Exit, ExitId, Node, NodeId, Statement, Target};
-use crate::value::{Error, NIL, Result, Value, sym};
+use crate::value::{Error, NIL, Named, Result, Value, sym};
 
 /// Each form that the compiler knows, with how it is written. The first 25 are the standard's.
 const FORMS: [(Value, &str); 32] = [
@@ -125,16 +125,16 @@ impl Analyzer<'_> {
             }
             (sym::THROW, &[tag, value]) => {
                 let arguments = vec![self.expression(tag)?, self.list_values(value)?];
-                self.system_call("%THROW", arguments)
+                self.system_call(Named::Throw, arguments)
             }
             (sym::UNWIND_PROTECT, [protected, cleanup @ ..]) => {
                 let arguments = vec![self.thunk(&[*protected])?, self.thunk(cleanup)?];
-                self.system_call("%UNWIND-PROTECT", arguments)
+                self.system_call(Named::UnwindProtect, arguments)
             }
             (sym::PROGV, [symbols, values, body @ ..]) => {
                 let mut arguments = self.expressions(&[*symbols, *values])?;
                 arguments.push(self.thunk(body)?);
-                self.system_call("%PROGV", arguments)
+                self.system_call(Named::Progv, arguments)
             }
             (sym::LOAD_TIME_VALUE, &[value] | &[value, _]) => {
                 let value =
@@ -149,14 +149,14 @@ impl Analyzer<'_> {
                 let callee = Callee::Spreading(self.expression(*function)?);
                 let lists = producers.iter().map(|&producer| self.list_values(producer));
                 let lists = lists.collect::<Result<_>>()?;
-                let all = self.system_call("APPEND", lists);
+                let all = self.system_call(Named::Append, lists);
                 Node::Call { callee, arguments: vec![self.add(all)] }
             }
             (sym::MULTIPLE_VALUE_PROG1, [first, others @ ..]) => {
                 let (saved, values) = (self.new_variable(NIL), self.list_values(*first)?);
                 let mut steps = self.expressions(others)?;
                 let list = self.local(saved);
-                let restore = self.system_call("VALUES-LIST", vec![list]);
+                let restore = self.system_call(Named::ValuesList, vec![list]);
                 steps.push(self.add(restore));
                 let body = self.add(Node::Progn(steps));
                 Node::Let { bindings: vec![(Target::Lexical(saved), values)], body }
@@ -178,8 +178,8 @@ impl Analyzer<'_> {
     }
 
     /// A call of one of our own functions.
-    pub fn system_call(&mut self, name: &str, arguments: Vec<NodeId>) -> Node {
-        let symbol = self.system_symbol(name);
+    pub fn system_call(&mut self, name: Named, arguments: Vec<NodeId>) -> Node {
+        let symbol = self.system_symbol(name.name());
         Node::Call { callee: Callee::Global(self.original(symbol)), arguments }
     }
 

@@ -10,10 +10,18 @@ use crate::builtins::standard_vm;
 use crate::tools::advice;
 use crate::vm::{Settings, Vm};
 
+/// The searches that the assignment asks for.
+const FOUR_SEARCHES: [&str; 4] = ["bfs", "ucs", "gbfs", "a*"];
+
 /// An interpreter as students get it: the language, the course's library and advice on errors.
 pub(crate) fn new_vm(settings: Settings) -> Vm {
     let mut vm = standard_vm(settings);
     bindings::install(&mut vm);
-    vm.advise = advice::advise;
+    vm.advise = |vm, report, subject| advice::advise(vm, report, subject, where_to_find);
     vm
+}
+
+fn where_to_find(function: &str) -> Option<String> {
+    let help = "load your search.lisp first, or the bundled one with `(require \"search\")`";
+    FOUR_SEARCHES.contains(&function.trim_end_matches("-stats")).then(|| help.into())
 }

@@ -8,7 +8,7 @@ use super::number::radix_in;
 use super::print_atom;
 use super::sharing::{Labelled, find_labelled};
 use crate::value::{
-    ClassKind, ElementType, Error, Heap, Host, NIL, Object, Result, Value, sym, too_deep,
+    ClassKind, ElementType, Error, Heap, Host, NIL, Named, Object, Result, Value, sym, too_deep,
     with_stack_room,
 };
 
@@ -392,7 +392,7 @@ impl<'a> Printer<'a> {
         if let Context::Running(host) = &mut self.context {
             let roots = host.heap().root_count();
             host.heap_mut().root(self.root);
-            let text = host.call_named("%PRINT-INSTANCE", &[instance]);
+            let text = host.call_named(Named::PrintInstance, &[instance]);
             host.heap_mut().release_roots(roots);
             if let Some(text) = host.heap().text(text?) {
                 self.out.push_str(&text);

@@ -3,7 +3,7 @@
 use super::backquote::Template;
 use super::sharpsign::Sharpsign;
 use super::{Macro, Readtable, Syntax, TextInput};
-use crate::value::{Error, Host, NIL, Package, Result, Span, Value, sym};
+use crate::value::{Error, Host, NIL, Named, Package, Result, Span, Value, sym};
 
 /// The next form of an input stream; `None` at its end.
 pub(crate) fn read(host: &mut dyn Host, stream: Value) -> Result<Option<Value>> {
@@ -331,12 +331,12 @@ impl<'a> Reader<'a> {
 
     pub(super) fn user_macro(&mut self, function: Value, after_stream: &[Value]) -> Result<Step> {
         let arguments = [&[function, self.stream], after_stream].concat();
-        let values = self.call("%CALL-READER-MACRO", &arguments)?;
+        let values = self.call(Named::CallReaderMacro, &arguments)?;
         Ok(self.host.heap().uncons(values).map_or(Step::Nothing, |(form, _)| Step::Form(form)))
     }
 
     /// Calls a function of the prelude, which may itself use the stream.
-    pub(super) fn call(&mut self, name: &str, arguments: &[Value]) -> Result {
+    pub(super) fn call(&mut self, name: Named, arguments: &[Value]) -> Result {
         self.write_back();
         let (roots, suppress) =
             (self.host.heap().root_count(), self.host.heap().special(sym::READ_SUPPRESS));
@@ -361,7 +361,7 @@ impl<'a> Reader<'a> {
     pub(super) fn next(&mut self) -> Result<Option<char>> {
         match &mut self.text {
             Some(text) => Ok(text.read_char()),
-            None => Ok(self.call("READ-CHAR", &[self.stream, NIL, NIL])?.as_char()),
+            None => Ok(self.call(Named::ReadChar, &[self.stream, NIL, NIL])?.as_char()),
         }
     }
 
@@ -373,7 +373,7 @@ impl<'a> Reader<'a> {
     pub(super) fn unread(&mut self, character: char) -> Result<()> {
         match &mut self.text {
             Some(text) => text.unread_char(),
-            None => _ = self.call("UNREAD-CHAR", &[character.into(), self.stream])?,
+            None => _ = self.call(Named::UnreadChar, &[character.into(), self.stream])?,
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use super::reader::{Step, Waiting};
 use super::sharing::replace_placeholder;
 use super::{Reader, Readtable, named_character};
-use crate::value::{ElementType, Error, Heap, NIL, Result, Value, sym, too_deep};
+use crate::value::{ElementType, Error, Heap, NIL, Named, Result, Value, sym, too_deep};
 
 /// A use of `#` that applies to the next form.
 pub(super) enum Sharpsign {
@@ -203,18 +203,18 @@ impl Reader<'_> {
                 let items = items.map_err(|_| self.error("A vector cannot hold a dot.", start))?;
                 self.vector(ElementType::Any, items, length, start)?
             }
-            Sharpsign::Array { rank } => self.call("%READ-ARRAY", &[rank.into(), form])?,
+            Sharpsign::Array { rank } => self.call(Named::ReadArray, &[rank.into(), form])?,
             Sharpsign::Evaluate if self.host.heap().special(sym::READ_EVAL).is_nil() => {
                 return Err(self.error("#. is not allowed while *READ-EVAL* is false.", start));
             }
-            Sharpsign::Evaluate => self.call("EVAL", &[form])?,
-            Sharpsign::Pathname => self.call("PARSE-NAMESTRING", &[form])?,
+            Sharpsign::Evaluate => self.call(Named::Eval, &[form])?,
+            Sharpsign::Pathname => self.call(Named::ParseNamestring, &[form])?,
             Sharpsign::Complex => match self.host.heap().to_vec(form) {
-                Ok(parts) if parts.len() == 2 => self.call("COMPLEX", &parts)?,
+                Ok(parts) if parts.len() == 2 => self.call(Named::Complex, &parts)?,
                 _ => return Err(self.error("#C needs a list of two numbers.", start)),
             },
             Sharpsign::Structure => match self.host.heap().uncons(form) {
-                Some((name, slots)) => self.call("%READ-STRUCTURE", &[name, slots])?,
+                Some((name, slots)) => self.call(Named::ReadStructure, &[name, slots])?,
                 None => return Err(self.error("#S needs a list of a name and slots.", start)),
             },
             Sharpsign::Label { entry } => {

@@ -1,6 +1,6 @@
 //! What the reader, printer and compiler need from the VM above them.
 
-use super::{Error, Fault, Heap, Result, Value};
+use super::{Error, Fault, Heap, Named, Result, Value};
 
 /// The kinds of definition that the prelude can hold for a symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,8 +29,8 @@ pub(crate) trait Host: HeapOwner {
     /// Like `call`, but the callee's other values remain for whoever returns its result.
     fn call_for_values(&mut self, function: Value, arguments: &[Value]) -> Result;
 
-    /// Calls the prelude's or the builtins' function `name`, given in upper case.
-    fn call_named(&mut self, name: &str, arguments: &[Value]) -> Result;
+    /// Calls the prelude's or the builtins' function `name`.
+    fn call_named(&mut self, name: Named, arguments: &[Value]) -> Result;
 
     /// Loads the prelude's definition of `symbol` in `namespace`, if one is still waiting.
     fn autoload(&mut self, symbol: Value, namespace: Namespace) -> Result<()>;

@@ -50,7 +50,7 @@ pub(crate) struct Class {
     pub properties: Value,
 }
 
-/// A kind of object that a builtin module defines, such as a stream or a priority queue.
+/// A kind of object that a builtin module defines, such as a stream or a pathname.
 pub(crate) trait NativeObject: Any {
     /// The name of its Lisp type, in upper case.
     fn type_name(&self) -> &'static str;

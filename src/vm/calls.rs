@@ -5,7 +5,7 @@ use super::dispatch::SHALLOW;
 use super::frame::{Position, SAVED_POSITION};
 use super::{Arguments, Vm};
 use crate::value::bytecode::{FRAME_HEADER, Register};
-use crate::value::{Error, ErrorKind, Result, Tag, Value, nested};
+use crate::value::{Error, ErrorKind, Named, Result, Tag, Value, nested};
 
 impl Vm {
     /// Calls a function designator, and returns its first value.
@@ -16,9 +16,9 @@ impl Vm {
         result
     }
 
-    /// Calls the prelude's or the builtins' function `name`, given in upper case.
-    pub fn call_named(&mut self, name: &str, arguments: &[Value]) -> Result {
-        let symbol = self.heap.system_symbol(name);
+    /// Calls the prelude's or the builtins' function `name`.
+    pub fn call_named(&mut self, name: Named, arguments: &[Value]) -> Result {
+        let symbol = self.heap.system_symbol(name.name());
         self.call_original(symbol, arguments)
     }
 

@@ -26,7 +26,7 @@ pub(crate) use builtin::{Arguments, Builtin, builtins, receiver};
 pub(crate) use report::{Report, Severity, Subject};
 pub(crate) use settings::{Dialect, Settings};
 
-use crate::value::{Fault, Heap, HeapOwner, Host, NIL, Namespace, Result, Value};
+use crate::value::{Fault, Heap, HeapOwner, Host, NIL, Named, Namespace, Result, Value};
 
 pub(crate) struct Vm {
     pub heap: Heap,
@@ -122,7 +122,7 @@ impl Host for Vm {
         self.call_for_values(function, arguments)
     }
 
-    fn call_named(&mut self, name: &str, arguments: &[Value]) -> Result {
+    fn call_named(&mut self, name: Named, arguments: &[Value]) -> Result {
         self.call_named(name, arguments)
     }
 

@@ -1,7 +1,9 @@
 //! The library that is written in Lisp. Start-up only notes where each definition is; one is read
 //! and compiled when its name is first used.
 
-use memchr::memmem;
+mod index;
+
+use std::borrow::Cow;
 
 use super::Vm;
 use crate::bundled;
@@ -24,50 +26,22 @@ struct Definition {
     offset: usize,
 }
 
-fn namespace_of(definer: &str) -> Option<Namespace> {
-    Some(match definer {
-        "defun" | "defgeneric" | "defmethod" => Namespace::Function,
-        "defmacro" | "define-modify-macro" => Namespace::Macro,
-        "define-compiler-macro" => Namespace::CompilerMacro,
-        "defvar" | "defparameter" | "defconstant" => Namespace::Variable,
-        "defsetf" | "define-setf-expander" => Namespace::Place,
-        "deftype" | "defclass" | "define-condition" => Namespace::Type,
-        _ => return None,
-    })
-}
-
-/// The symbol or `(setf symbol)` that `text` begins with.
-fn leading_name(text: &str) -> &str {
-    let end = match text.starts_with('(') {
-        true => text.bytes().position(|byte| byte == b')').map(|end| end + 1),
-        false => text.bytes().position(|byte| byte.is_ascii_whitespace() || byte == b')'),
-    };
-    &text[..end.unwrap_or(text.len())]
-}
-
 fn waiting_bit(namespace: Namespace) -> u8 {
     1 << namespace as u8
 }
 
 impl Vm {
     pub(super) fn index_prelude(&mut self) {
-        let finder = memmem::Finder::new("\n(");
-        for name in bundled::names().into_iter().filter(|name| name.starts_with("prelude/")) {
-            let text = bundled::text(&name).unwrap_or_default();
-            let source = self.heap.add_source(Source { name: name.into(), text, is_library: true });
-            let file = self.heap.source(source).clone();
-            let mut starts = finder.find_iter(file.text.as_bytes()).map(|at| at + 1).peekable();
-            while let Some(offset) = starts.next() {
-                let end = starts.peek().copied().unwrap_or(file.text.len());
-                self.index_form(&file.text[offset + 1..end], source, offset);
-            }
-        }
+        let files = bundled::names().into_iter().filter(|name| name.starts_with("prelude/"));
+        files.for_each(|name| self.add_to_prelude(name));
     }
 
-    fn index_form(&mut self, form: &str, source: u32, offset: usize) {
-        let definer = leading_name(form);
-        let Some(namespace) = namespace_of(definer) else { return };
-        let mut note = |name: &str, namespace| {
+    /// Notes where each definition of a bundled file is.
+    pub fn add_to_prelude(&mut self, name: Cow<str>) {
+        let text = bundled::text(&name).unwrap_or_default();
+        let source = self.heap.add_source(Source { name: name.into(), text, is_library: true });
+        let file = self.heap.source(source).clone();
+        index::scan(&file.text, |index::Entry { name, definer, namespace, offset }| {
             let symbol = self.heap.library_symbol(name);
             let cells = self.heap.symbol_mut(symbol);
             cells.waiting |= waiting_bit(namespace);
@@ -76,18 +50,7 @@ impl Vm {
                 cells.kind = VariableKind::Special;
             }
             self.prelude.definitions.push(Definition { symbol, namespace, source, offset });
-        };
-        note(leading_name(form[definer.len()..].trim_start()), namespace);
-        if matches!(definer, "defclass" | "define-condition") {
-            for option in form.split(':').skip(1) {
-                if let Some((kind @ ("reader" | "accessor"), rest)) = option.split_once(' ') {
-                    note(leading_name(rest), Namespace::Function);
-                    if kind == "accessor" {
-                        note(&format!("(setf {})", leading_name(rest)), Namespace::Function);
-                    }
-                }
-            }
-        }
+        });
     }
 
     /// Whether the prelude has a definition of `symbol` that is not loaded yet.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Report, Vm};
 use crate::syntax::{TextInput, read};
-use crate::value::{Error, ErrorKind, Fault, Halt, NIL, Package, Result, Value, sym};
+use crate::value::{Error, ErrorKind, Fault, Halt, NIL, Named, Package, Result, Value, sym};
 
 #[derive(Default)]
 pub(super) struct Signals {
@@ -107,7 +107,7 @@ impl Vm {
         let error = match self.condition_for(&fault) {
             Ok(condition) => {
                 self.signals.last = Some(Signalled { condition, fault: fault.clone(), call });
-                self.call_named("ERROR", &[condition]).err()
+                self.call_named(Named::Error, &[condition]).err()
             }
             Err(error) => Some(error).filter(|error| error.as_fault().is_none()),
         };
@@ -150,7 +150,7 @@ impl Vm {
             self.heap.list(&fault.arguments),
             self.heap.list(&initargs),
         ];
-        self.call_named("%MAKE-FAULT", &arguments)
+        self.call_named(Named::MakeFault, &arguments)
     }
 
     /// Runs `body` with the reader's variables as our own sources expect them.

@@ -110,7 +110,8 @@ fn a_star_crosses_an_open_grid_without_flooding_it() {
 fn a_broken_contract_is_stated() {
     let break_with = |change: &str| {
         let search = "(a* (load-maze-problem \"lisp/mazes/tiny.lay\"))";
-        rlisp(&[SEARCH, MAZE, "-e", change, "-e", search])
+        let bundled = "(require \"search\") (require \"maze\")";
+        rlisp(&["-e", bundled, "-e", change, "-e", search])
     };
     for (change, cause) in [
         ("(fmakunbound 'successors)", "The search needs SUCCESSORS, which is not defined."),

@@ -98,7 +98,7 @@ builtins! {
         Ok(vm.heap.new_native(truename))
     }
 
-    /// The truenames of the files that fit the pattern `pathspec`, such as "mazes/*.lay", in order.
+    /// The truenames of the files that fit the pattern `pathspec`, such as "data/*.txt", in order.
     "directory" (pathspec &key _resolve_symlinks) |vm| {
         let pattern = completed(&mut vm.heap, pathspec)?;
         let found = matching_files(vm, &pattern)?.into_iter().map(|file| (file.to_string(), file));

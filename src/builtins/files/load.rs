@@ -10,7 +10,7 @@ use super::names::{completed, designated};
 use super::pathname::Pathname;
 use crate::builtins::streams::{is_stream, write_str};
 use crate::bundled;
-use crate::value::{Error, Heap, NIL, Result, Source, T, Value};
+use crate::value::{Error, Heap, NIL, Named, Result, Source, T, Value};
 use crate::vm::{Vm, builtins};
 
 pub(super) const MAIN_FILE: &str = "*MAIN-FILE-P*";
@@ -39,7 +39,7 @@ pub(crate) fn load_file(vm: &mut Vm, path: &Path) -> Result<()> {
     load(vm, &pathname, &Location::Disk(path.into()), path.display().to_string())
 }
 
-/// Loads a file of the bundled library, such as `"search.lisp"`.
+/// Loads a file of the bundled library.
 pub(crate) fn load_bundled(vm: &mut Vm, name: &str) -> Result<()> {
     let pathname = bundled_pathname(name);
     load(vm, &pathname, &Location::Bundled(name.into()), shown(&pathname))
@@ -57,8 +57,7 @@ fn load(vm: &mut Vm, pathname: &Pathname, location: &Location, name: String) -> 
             file_error(&mut vm.heap, pathname, "load", "it is loaded from itself, without end");
         return Err(error.with_help("if two files need each other, use `provide` and `require`"));
     }
-    let is_library = matches!(location, Location::Bundled(_))
-        || bundled::text(&pathname.file().to_string()).is_some_and(|ours| ours == text);
+    let is_library = matches!(location, Location::Bundled(_));
     let truename = location.truename().unwrap_or_else(|| pathname.clone());
     let bindings = [
         (vm.heap.system_symbol("*LOAD-PATHNAME*"), vm.heap.new_native(pathname.clone())),
@@ -142,8 +141,8 @@ fn modules(heap: &mut Heap) -> (Value, Value) {
     (variable, heap.special(variable))
 }
 
-/// Case is ignored, so that `(require :search)` knows about `(provide "search")`.
-fn is_provided(heap: &mut Heap, name: &str) -> bool {
+/// Case is ignored, so that `(require :tools)` knows about `(provide "tools")`.
+pub(crate) fn is_provided(heap: &mut Heap, name: &str) -> bool {
     let (_, modules) = modules(heap);
     heap.elements(modules)
         .filter_map(|m| heap.text(m))
@@ -175,7 +174,7 @@ builtins! {
         let verbose = setting(vm, verbose, "*LOAD-VERBOSE*");
         let print = setting(vm, print, "*LOAD-PRINT*");
         if is_stream(&vm.heap, filespec) {
-            return vm.call_named("%LOAD-STREAM", &[filespec, verbose, print]);
+            return vm.call_named(Named::LoadStream, &[filespec, verbose, print]);
         }
         let Some(pathname) = find_source(vm, filespec)? else {
             let is_optional = if_does_not_exist == Some(NIL);
@@ -183,7 +182,7 @@ builtins! {
         };
         if print.is_true() {
             let pathname = vm.heap.new_native(pathname);
-            return vm.call_named("%LOAD-PRINTING", &[pathname, verbose]);
+            return vm.call_named(Named::LoadPrinting, &[pathname, verbose]);
         }
         if verbose.is_true() {
             write_str(vm, NIL, &format!("; loading {}\n", shown(&pathname)))?;
@@ -210,7 +209,7 @@ builtins! {
     }
 
     /// Loads a module unless it has been provided: from `pathnames`, if given, or else from the
-    /// bundled library, as in (require "search"), or else from the file of that name.
+    /// bundled library, or else from the file of that name.
     "require" (module_name &optional pathnames) |vm| {
         let name = vm.heap.designated_text(module_name)?;
         if is_provided(&mut vm.heap, &name) {
@@ -222,7 +221,7 @@ builtins! {
             file => vec![file],
         };
         vm.heap.root_all(&files);
-        files.into_iter().try_fold(T, |_, file| vm.call_named("LOAD", &[file]))
+        files.into_iter().try_fold(T, |_, file| vm.call_named(Named::Load, &[file]))
     }
 
     /// LispWorks's name for the file being loaded, or for `relative-pathname` beside that file.
@@ -234,7 +233,7 @@ builtins! {
         Ok(heap.new_native(pathname))
     }
 
-    /// The pathname of a file in the read-only bundled folder, such as "mazes/tiny.lay".
+    /// The pathname of the file `name` in the read-only bundled folder.
     "rlisp:library-file" (name) |heap| {
         let pathname = bundled_pathname(&designated(heap, name)?.to_string());
         Ok(heap.new_native(pathname))

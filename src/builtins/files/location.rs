@@ -208,9 +208,12 @@ pub(super) fn missing(vm: &mut Vm, pathname: &Pathname) -> Error {
     let file = pathname.file().to_string();
     let neighbours = Location::readable(vm, &pathname.folder()).map(|folder| folder.entries());
     let near = nearest_name(&file, neighbours.unwrap_or_default());
-    let is_namesake = |name: &str| name.rsplit('/').next() == Some(&file);
-    let ours = [file.clone(), format!("mazes/{file}")].into_iter();
-    let mut ours = ours.filter(|name| is_namesake(name) && bundled::text(name).is_some());
+    // A Lisp file in a folder is a part of some other, and of no use alone.
+    let is_namesake = |name: &str| match name.split_once('/') {
+        Some((_, inner)) => inner == file && !inner.ends_with(".lisp"),
+        None => name == file,
+    };
+    let mut ours = bundled::names().into_iter().filter(|name| is_namesake(name));
     match (near.filter(|near| *near != file), ours.next()) {
         (Some(near), _) => error.with_help(format!("did you mean {near}?")),
         (None, Some(name)) => error

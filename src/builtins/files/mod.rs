@@ -9,10 +9,10 @@ mod open;
 mod pathname;
 
 pub(crate) use decode::decode;
-pub(crate) use load::{load_bundled, load_file, set_main_file};
+pub(crate) use load::{is_provided, load_bundled, load_file, set_main_file};
 pub(crate) use location::{cause, has_missed_file, permit_siblings};
 
-use crate::value::NIL;
+use crate::value::{Heap, NIL, Value};
 use crate::vm::Vm;
 use pathname::Pathname;
 
@@ -39,4 +39,9 @@ pub(super) fn install(vm: &mut Vm) {
     ] {
         vm.define_variable(name, NIL);
     }
+}
+
+/// The text of `value`, if it is a pathname.
+pub(crate) fn namestring(heap: &Heap, value: Value) -> Option<String> {
+    heap.native::<Pathname>(value).map(Pathname::to_string)
 }

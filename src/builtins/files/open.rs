@@ -8,7 +8,7 @@ use super::location::{Location, cause, file_error, look_for, missing, read_all, 
 use super::names::{completed, designated};
 use super::pathname::Pathname;
 use crate::builtins::streams::{Element, FileStream, Rollback, new_file_stream};
-use crate::value::{Error, Heap, NIL, Result, T, Value};
+use crate::value::{Error, Heap, NIL, Named, Result, T, Value};
 use crate::vm::{Vm, builtins};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,7 +74,7 @@ fn element(vm: &mut Vm, specifier: Option<Value>) -> Result<Element> {
     let Some(specifier) = specifier.filter(|&given| given != character) else {
         return Ok(Element::Character);
     };
-    let layout = vm.call_named("%FILE-ELEMENT-BYTES", &[specifier])?.as_fixnum();
+    let layout = vm.call_named(Named::FileElementBytes, &[specifier])?.as_fixnum();
     Ok(layout.map_or(Element::Character, |bytes| Element::Integer {
         bytes: bytes.unsigned_abs() as usize,
         is_signed: bytes < 0,
@@ -160,7 +160,7 @@ impl Request {
         let file = self.stream(&mut vm.heap, bytes);
         let stream = new_file_stream(&mut vm.heap, file);
         if is_probe {
-            vm.call_named("CLOSE", &[stream])?;
+            vm.call_named(Named::Close, &[stream])?;
         }
         Ok(stream)
     }

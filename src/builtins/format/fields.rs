@@ -6,7 +6,7 @@ use super::run::Formatter;
 use crate::builtins::characters::{expect_radix, is_graphic};
 use crate::builtins::numbers::Real;
 use crate::syntax;
-use crate::value::{NIL, Package, Result, Value, sym};
+use crate::value::{NIL, Named, Package, Result, Value, sym};
 
 impl Formatter<'_> {
     pub fn field(&mut self, used: &Use, argument: Value) -> Result<()> {
@@ -37,7 +37,7 @@ impl Formatter<'_> {
 
     fn padded_object(&mut self, used: &Use, argument: Value) -> Result<()> {
         if used.values.is_empty() && self.is_pretty() && argument.is_true() {
-            let function = self.vm.heap.system_symbol("%FORMAT-PRETTILY");
+            let function = self.vm.heap.system_symbol(Named::FormatPrettily.name());
             return self
                 .call_with_stream(function, &[argument, (used.letter == 'S').into()])
                 .map(|_| ());
@@ -137,7 +137,7 @@ impl Formatter<'_> {
 
     /// `~W`
     fn write(&mut self, used: &Use, argument: Value) -> Result<()> {
-        let function = self.vm.heap.system_symbol("%FORMAT-WRITE");
+        let function = self.vm.heap.system_symbol(Named::FormatWrite.name());
         let arguments = [argument, used.colon.into(), used.at_sign.into()];
         self.call_with_stream(function, &arguments).map(|_| ())
     }

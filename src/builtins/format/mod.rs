@@ -19,7 +19,7 @@ mod tests;
 use self::control::Control;
 use self::run::{Arguments, Formatter};
 use super::streams::is_stream;
-use crate::value::{Error, NIL, Result, T, Value};
+use crate::value::{Error, NIL, Named, Result, T, Value};
 use crate::vm::{Vm, builtins};
 
 pub(super) fn install(vm: &mut Vm) {
@@ -61,7 +61,7 @@ builtins! {
         }
         if is_string {
             let arguments = vm.heap.list(arguments);
-            return vm.call_named("%FORMAT-ONTO-STRING", &[destination, control, arguments]);
+            return vm.call_named(Named::FormatOntoString, &[destination, control, arguments]);
         }
         let stream = if destination == T { NIL } else { destination };
         Formatter::new(vm, Some(stream))?.run_and_flush(control, &mut Arguments::new(arguments))?;

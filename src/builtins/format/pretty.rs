@@ -3,7 +3,7 @@
 use super::directive::{Clause, Directive, Group, Piece, Use};
 use super::run::{Arguments, Formatter};
 use crate::syntax;
-use crate::value::{ListCursor, NIL, Result, Value, sym};
+use crate::value::{ListCursor, NIL, Named, Result, Value, sym};
 use crate::vm::Vm;
 
 impl Formatter<'_> {
@@ -16,16 +16,16 @@ impl Formatter<'_> {
         let number =
             |index, default| used.integer(index).map(|n| Value::fixnum(n.unwrap_or(default)));
         let (function, kind, numbers) = match (used.letter, used.colon, used.at_sign) {
-            ('_', false, false) => ("PPRINT-NEWLINE", "LINEAR", vec![]),
-            ('_', false, true) => ("PPRINT-NEWLINE", "MISER", vec![]),
-            ('_', true, false) => ("PPRINT-NEWLINE", "FILL", vec![]),
-            ('_', true, true) => ("PPRINT-NEWLINE", "MANDATORY", vec![]),
-            ('I', false, _) => ("PPRINT-INDENT", "BLOCK", vec![number(0, 0)?]),
-            ('I', true, _) => ("PPRINT-INDENT", "CURRENT", vec![number(0, 0)?]),
+            ('_', false, false) => (Named::PprintNewline, "LINEAR", vec![]),
+            ('_', false, true) => (Named::PprintNewline, "MISER", vec![]),
+            ('_', true, false) => (Named::PprintNewline, "FILL", vec![]),
+            ('_', true, true) => (Named::PprintNewline, "MANDATORY", vec![]),
+            ('I', false, _) => (Named::PprintIndent, "BLOCK", vec![number(0, 0)?]),
+            ('I', true, _) => (Named::PprintIndent, "CURRENT", vec![number(0, 0)?]),
             (_, colon, at_sign) => {
                 let kinds = [["LINE", "LINE-RELATIVE"], ["SECTION", "SECTION-RELATIVE"]];
                 let kind = kinds[usize::from(colon)][usize::from(at_sign)];
-                ("PPRINT-TAB", kind, vec![number(0, 1)?, number(1, 1)?])
+                (Named::PprintTab, kind, vec![number(0, 1)?, number(1, 1)?])
             }
         };
         if self.is_pretty()
@@ -62,7 +62,7 @@ impl Formatter<'_> {
         };
         let texts = [source(body, group.closer().at_sign), affix(prefix, "("), affix(suffix, ")")];
         let [body, prefix, suffix] = texts.map(|text| self.vm.heap.new_string(&text));
-        let function = self.vm.heap.system_symbol("%FORMAT-LOGICAL-BLOCK");
+        let function = self.vm.heap.system_symbol(Named::FormatLogicalBlock.name());
         let details = [list, body, prefix, is_per_line.into(), suffix];
         self.call_with_stream(function, &details).map(|_| ())
     }

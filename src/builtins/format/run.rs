@@ -5,7 +5,7 @@ use super::directive::{Directive, Parameter, Piece, Use, nearest_fixnum};
 use super::output::Output;
 use super::parse::parse;
 use crate::builtins::streams;
-use crate::value::{Error, Heap, HeapOwner, Object, Result, Value, nested};
+use crate::value::{Error, Heap, HeapOwner, Named, Object, Result, Value, nested};
 use crate::vm::Vm;
 
 /// The arguments that directives are taking. They are all rooted.
@@ -136,13 +136,13 @@ impl<'vm> Formatter<'vm> {
     /// Calls `function` with a stream and then `arguments`, and adds what it writes to the output.
     pub fn call_with_stream(&mut self, function: Value, arguments: &[Value]) -> Result {
         if let Some(stream) = self.flush()? {
-            let stream = self.vm.call_named("%OUTPUT-STREAM", &[stream])?;
+            let stream = self.vm.call_named(Named::OutputStream, &[stream])?;
             let result = self.vm.call(function, &[&[stream], arguments].concat())?;
             self.output = Output::starting_at(streams::column(self.vm, stream)?);
             return Ok(result);
         }
         let (column, arguments) = (self.output.column().into(), self.vm.heap.list(arguments));
-        let result = self.vm.call_named("%CALL-WITH-STREAM", &[function, column, arguments])?;
+        let result = self.vm.call_named(Named::CallWithStream, &[function, column, arguments])?;
         let text = self.vm.heap.expect_text(self.vm.heap.car(result)?)?;
         self.output.push(&text);
         self.vm.heap.cdr(result)

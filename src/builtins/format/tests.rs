@@ -68,7 +68,8 @@ proptest! {
                  (handler-case (apply #'format nil control arguments)
                    (serious-condition (condition) (princ-to-string condition)))))",
         );
-        let form = vm.call_named("READ-FROM-STRING", &[source]).unwrap();
+        let function = vm.heap.system_symbol("READ-FROM-STRING");
+        let form = vm.call(function, &[source]).unwrap();
         let try_each = vm.eval(form).unwrap();
         assert!(vm.call(try_each, &lists).unwrap().is_true());
     }

@@ -33,7 +33,8 @@ fn rationals() -> impl Strategy<Value = BigRational> {
 fn call(vm: &mut Vm, name: &str, operands: &[&BigRational]) -> Value {
     let operands: Vec<_> =
         operands.iter().map(|&operand| vm.heap.rational(operand.clone())).collect();
-    vm.call_named(name, &operands).unwrap()
+    let function = vm.heap.system_symbol(name);
+    vm.call(function, &operands).unwrap()
 }
 
 /// Compares with `eql`, so a result must also be in lowest terms and of the smallest type.
@@ -57,7 +58,8 @@ fn the_clisp_dialect_keeps_exact_results_exact() {
         ("(format nil \"~5D|~5F\" 1.5 nil)", "(\"  1.5|  NIL\")"),
     ] {
         let text = vm.heap.new_string(&format!("(list {forms})"));
-        let form = vm.call_named("READ-FROM-STRING", &[text]).unwrap();
+        let function = vm.heap.system_symbol("READ-FROM-STRING");
+        let form = vm.call(function, &[text]).unwrap();
         let results = vm.eval(form).unwrap();
         assert_eq!(syntax::prin1(vm, results).unwrap(), expected);
     }
@@ -104,7 +106,9 @@ proptest! {
     #[test]
     fn a_rationalized_float_converts_back(x in prop::num::f32::NORMAL | prop::num::f32::SUBNORMAL) {
         let vm = &mut standard_vm(Settings::default());
-        let rational = vm.call_named("RATIONALIZE", &[x.into()]).unwrap();
-        assert_eq!(vm.call_named("FLOAT", &[rational]).unwrap().as_single(), Some(x));
+        let function = vm.heap.system_symbol("RATIONALIZE");
+        let rational = vm.call(function, &[x.into()]).unwrap();
+        let function = vm.heap.system_symbol("FLOAT");
+        assert_eq!(vm.call(function, &[rational]).unwrap().as_single(), Some(x));
     }
 }

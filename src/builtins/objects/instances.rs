@@ -1,7 +1,7 @@
 //! Making instances, and reading and writing their slots.
 
 use super::classes::{current, expect_class, find_class};
-use crate::value::{Error, Object, Result, UNBOUND, Value, sym};
+use crate::value::{Error, Named, Object, Result, UNBOUND, Value, sym};
 use crate::vm::builtins;
 
 /// The prelude passes a mark where a slot is to be unbound.
@@ -60,7 +60,7 @@ builtins! {
     "slot-value" (object slot_name) |vm| {
         match vm.heap.named_slot(object, slot_name).and_then(|slot| slot.bound()) {
             Some(value) => Ok(value),
-            None => vm.call_named("READ-SLOT-SLOWLY", &[object, slot_name]),
+            None => vm.call_named(Named::ReadSlotSlowly, &[object, slot_name]),
         }
     }
 
@@ -68,7 +68,7 @@ builtins! {
     "(setf slot-value)" (value object slot_name) |vm| {
         match vm.heap.named_slot(object, slot_name) {
             Some(slot) => *slot = value,
-            None => return vm.call_named("WRITE-SLOT-SLOWLY", &[value, object, slot_name]),
+            None => return vm.call_named(Named::WriteSlotSlowly, &[value, object, slot_name]),
         }
         Ok(value)
     }

@@ -8,6 +8,7 @@ mod predefined;
 mod structures;
 
 pub(crate) use classes::{class_of, common_subclass, find_class};
+pub(crate) use predefined::class_named;
 
 use crate::vm::Vm;
 

@@ -48,8 +48,6 @@ const BUILT_IN: &[&str] = &[
     "SYNONYM-STREAM STREAM",
     "TWO-WAY-STREAM STREAM",
     "METHOD-COMBINATION",
-    "PRIORITY-QUEUE",
-    "DOG-MAZE",
 ];
 
 const STANDARD: &[&str] = &[
@@ -82,7 +80,7 @@ pub(super) fn define(heap: &mut Heap, name: Value) -> Option<Value> {
 
 /// The class of the values that Rust code knows as `name`.
 #[inline]
-pub(super) fn class_named(heap: &mut Heap, name: Value) -> Value {
+pub(crate) fn class_named(heap: &mut Heap, name: Value) -> Value {
     (heap.info(name, sym::CLASS).non_nil())
         .or_else(|| define(heap, name))
         .unwrap_or_else(|| install(heap, name, ClassKind::BuiltIn, &[]))

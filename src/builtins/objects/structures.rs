@@ -4,7 +4,7 @@
 //! before then keep the old one, and meet the new one by the names of their slots.
 
 use super::classes::expect_class;
-use crate::value::{ClassKind, Error, Heap, Object, Result, Value, sym};
+use crate::value::{ClassKind, Error, Heap, Named, Object, Result, Value, sym};
 use crate::vm::builtins;
 
 #[inline]
@@ -59,7 +59,7 @@ builtins! {
             return Ok(vm.heap.allocate(Object::Instance { class, slots: values.into() }));
         }
         let values = vm.heap.list(values);
-        vm.call_named("MAKE-REDEFINED-STRUCTURE", &[class, values])
+        vm.call_named(Named::MakeRedefinedStructure, &[class, values])
     }
 
     /// A new structure with the same slot values as `structure`.

@@ -5,7 +5,7 @@ use super::file::Element;
 use super::input::terminal;
 use super::stream::{Kind, column_after, expect_open, io_error, substring, unsuited};
 use crate::syntax::{self, TextInput};
-use crate::value::{Error, Heap, NIL, Object, Result, T, Value, nested, sym};
+use crate::value::{Error, Heap, NIL, Named, Object, Result, T, Value, nested, sym};
 use crate::vm::{Vm, builtins};
 
 fn output_stream(heap: &mut Heap, designator: Value) -> Result {
@@ -138,7 +138,7 @@ fn flush_designator(vm: &mut Vm, designator: Option<Value>) -> Result {
 /// Prints `object` as the printer variables say.
 fn write_object(vm: &mut Vm, object: Value, stream: Value) -> Result {
     if vm.heap.special(sym::PRINT_PRETTY).is_true() {
-        vm.call_named("%WRITE-PRETTILY", &[object, stream])?;
+        vm.call_named(Named::WritePrettily, &[object, stream])?;
     } else {
         let text = syntax::write(vm, object)?;
         write_text(vm, stream, &text)?;
@@ -172,7 +172,7 @@ pub(crate) fn printed(
         if vm.heap.special(sym::PRINT_PRETTY).is_nil() {
             return syntax::write(vm, object);
         }
-        let text = vm.call_named("%PRETTY-TEXT", &[object, column.into()])?;
+        let text = vm.call_named(Named::PrettyText, &[object, column.into()])?;
         vm.heap.expect_text(text)
     })
 }

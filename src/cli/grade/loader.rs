@@ -11,7 +11,7 @@ use crate::builtins::files;
 use crate::cli::diagnostics::place;
 use crate::compile::{self, Context};
 use crate::syntax::{Reader, TextInput};
-use crate::value::{Source, Span, Value, sym};
+use crate::value::{Named, Source, Span, Value, sym};
 
 /// After this many faults, a file is probably not Lisp at all.
 const MOST_FAULTS: usize = 50;
@@ -58,7 +58,7 @@ impl Loader {
         let saved = [sym::PACKAGE_VAR, sym::READTABLE, pathname, truename]
             .map(|variable| (variable, vm.heap.root(vm.heap.special(variable))));
         let file = vm.heap.new_string(name);
-        if let Ok(path) = vm.toplevel(|vm| vm.call_named("TRUENAME", &[file])) {
+        if let Ok(path) = vm.toplevel(|vm| vm.call_named(Named::Truename, &[file])) {
             (vm.heap.symbol_mut(pathname).value, vm.heap.symbol_mut(truename).value) = (path, path);
         }
         let input =

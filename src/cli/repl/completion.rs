@@ -2,7 +2,7 @@
 
 use crate::compile;
 use crate::syntax::{Outline, Shape, brief};
-use crate::value::{Namespace, Package, Result, UNBOUND, Value, VariableKind, Visibility};
+use crate::value::{Named, Namespace, Package, Result, UNBOUND, Value, VariableKind, Visibility};
 use crate::vm::Vm;
 
 use super::commands::COMMANDS;
@@ -93,7 +93,7 @@ fn parameters(vm: &mut Vm, symbol: Value) -> Result<Option<String>> {
     }
     let expander = compile::macro_function(vm, symbol, compile::Scope::GLOBAL, false)?;
     let Some(function) = expander.or(vm.global_function(symbol)?) else { return Ok(None) };
-    let list = vm.call_named("%FUNCTION-LAMBDA-LIST", &[function])?;
+    let list = vm.call_named(Named::FunctionLambdaList, &[function])?;
     let mut words =
         vm.heap.elements(list).map(|item| brief(&vm.heap, item).replace("RLISP.SYSTEM::", ""));
     let mut shown = Vec::new();

@@ -14,7 +14,7 @@ use super::session::Session;
 use crate::builtins::streams;
 use crate::compile::{self, Context};
 use crate::syntax::{self, Reader, TextInput};
-use crate::value::{Halt, NIL, Package, Request, Result, Source, T, Value, sym};
+use crate::value::{Halt, NIL, Named, Package, Request, Result, Source, T, Value, sym};
 use crate::vm::{Call, Vm};
 use commands::Command;
 
@@ -101,7 +101,7 @@ fn evaluate(vm: &mut Vm, text: &str, width: usize) -> Result<()> {
         remember(vm, &["-"], form)?;
         // `eval` could not tell where an atom stood.
         let all = if form.is_cons() {
-            vm.call_named("%EVALUATE-AT-PROMPT", &[form])?
+            vm.call_named(Named::EvaluateAtPrompt, &[form])?
         } else {
             let context = Context::global(&vm.heap, span);
             compile::eval(vm, form, context).map(|value| vm.heap.list(&[value]))?

@@ -2,14 +2,14 @@
 
 use super::Repl;
 use crate::builtins::streams;
-use crate::value::{Halt, NIL, T};
+use crate::value::{Halt, NIL, Named, T};
 
 pub(super) fn run(mut repl: Repl) -> Result<(), Halt> {
     let mut input = String::new();
     // The program's own stream is used, so that its `read-line` gets the lines that follow.
     while let Some(line) = repl
         .session
-        .attempt(|vm| vm.call_named("READ-LINE", &[T, NIL]).map(|line| vm.heap.text(line)))?
+        .attempt(|vm| vm.call_named(Named::ReadLine, &[T, NIL]).map(|line| vm.heap.text(line)))?
     {
         if input.is_empty() && line.trim().is_empty() {
             continue;

@@ -6,7 +6,7 @@ use serde_json::Number;
 use super::input::{Origin, Puzzle};
 use crate::builtins::{files, numbers};
 use crate::syntax::princ;
-use crate::value::{NIL, Package, Result, Value};
+use crate::value::{NIL, Named, Package, Result, Value};
 use crate::vm::Vm;
 
 const PROBLEM_FUNCTIONS: [&str; 9] = [
@@ -66,8 +66,8 @@ fn filename(vm: &mut Vm, origin: &Origin) -> Result {
         Origin::Piped(file) => file.path(),
         Origin::Bundled(name) => {
             let name = vm.heap.new_string(name);
-            let pathname = vm.call_named("LIBRARY-FILE", &[name])?;
-            return vm.call_named("NAMESTRING", &[pathname]);
+            let pathname = vm.call_named(Named::LibraryFile, &[name])?;
+            return vm.call_named(Named::Namestring, &[pathname]);
         }
     };
     files::permit_siblings(vm, path);

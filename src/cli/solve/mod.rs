@@ -14,7 +14,7 @@ use super::run::{Input, Unreadable};
 use super::session::{Session, WRONG_USAGE};
 use crate::builtins::{files, streams};
 use crate::course::puzzle::BoardError;
-use crate::value::{Halt, Result, Value};
+use crate::value::{Halt, Named, Result, Value};
 use crate::vm::Vm;
 use input::Puzzle;
 use library::draw;
@@ -223,15 +223,15 @@ impl SolveArgs {
                 }
             }
         } else {
-            vm.call_named("FRESH-LINE", &[])?;
+            vm.call_named(Named::FreshLine, &[])?;
             draw(vm, "WRITE-TEXT", &[scene, list])?;
         }
         streams::flush(vm)?;
         for (path, writer) in self.pictures() {
-            let stream = vm.call_named("MAKE-STRING-OUTPUT-STREAM", &[])?;
+            let stream = vm.call_named(Named::MakeStringOutputStream, &[])?;
             vm.heap.root(stream);
             draw(vm, writer, &[scene, list, stream])?;
-            let text = vm.call_named("GET-OUTPUT-STREAM-STRING", &[stream])?;
+            let text = vm.call_named(Named::GetOutputStreamString, &[stream])?;
             std::fs::write(path, vm.heap.expect_text(text)?).map_err(|error| {
                 UsageError::Unwritable(path.into(), files::cause(&error)).tell()
             })?;

@@ -2,7 +2,7 @@
 
 use super::{array_rows, elements, refusal};
 use crate::course::dog_maze::{Cell, DogMaze, Side};
-use crate::value::{Error, Heap, NativeObject, Result, Value};
+use crate::value::{Error, Heap, Named, NativeObject, Result, Value};
 use crate::vm::{Vm, builtins};
 
 impl NativeObject for DogMaze {
@@ -84,7 +84,7 @@ fn new_maze(vm: &mut Vm, maze: DogMaze) -> Result {
             "The wall between cells {a} and {b} is on one side only, and blocks both ways.\
              ~[~; There is 1 more like it.~:; There are ~:*~D more like it.~]"
         ));
-        vm.call_named("WARN", &[control, others.into()])?;
+        vm.call_named(Named::Warn, &[control, others.into()])?;
     }
     Ok(vm.heap.new_native(maze))
 }

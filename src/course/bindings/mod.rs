@@ -6,6 +6,7 @@ mod queue;
 
 use std::fmt::Display;
 
+use crate::builtins::objects::class_named;
 use crate::value::{Error, Heap, Package, Result, Value};
 use crate::vm::Vm;
 
@@ -14,8 +15,10 @@ pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(puzzle::BUILTINS);
     vm.define_builtins(queue::BUILTINS);
     for type_name in ["DOG-MAZE", "PRIORITY-QUEUE"] {
-        vm.heap.intern_external(Package::RLISP, type_name);
+        let name = vm.heap.intern_external(Package::RLISP, type_name);
+        class_named(&mut vm.heap, name);
     }
+    vm.add_to_prelude("course/prelude.lisp".into());
 }
 
 /// An error whose report is `cause`, made into a sentence.

@@ -12,20 +12,24 @@ use crate::syntax::{Outline, Part};
 use crate::value::{NIL, Span, Value};
 use crate::vm::{Report, Subject, Vm};
 
+/// Says how to get a function that is not defined, if it is one of a library that the caller knows.
+pub(crate) type WhereToFind = fn(name: &str) -> Option<String>;
+
 /// A report that is being improved, and the text that it points into.
 struct Adviser<'a> {
     vm: &'a Vm,
     report: &'a mut Report,
+    where_to_find: WhereToFind,
     source: u32,
     outline: &'a Outline<'a>,
 }
 
 /// Narrows the report to the faulty token, and adds what to write instead.
-pub(crate) fn advise(vm: &Vm, report: &mut Report, subject: Subject) {
+pub(crate) fn advise(vm: &Vm, report: &mut Report, subject: Subject, where_to_find: WhereToFind) {
     let source = report.span.map_or(0, |span| span.source);
     let outline = Outline::new(&vm.heap.source(source).text);
     let place = report.span.and_then(|span| outline.part_at(span.start as usize));
-    let mut adviser = Adviser { vm, report, source, outline: &outline };
+    let mut adviser = Adviser { vm, report, where_to_find, source, outline: &outline };
     // `+` and its kin are variables of the REPL, so the slip shows only where one is used.
     let is_arithmetic = |part: &Part| matches!(part.text(), "+" | "-" | "*" | "/");
     let bare_operator = place

@@ -9,7 +9,6 @@ use crate::vm::Vm;
 
 const INFIX: &[&str] =
     &["+", "-", "*", "/", "=", "/=", "<", ">", "<=", ">=", "==", "!=", "and", "or", "mod"];
-const SEARCHES: &[&str] = &["bfs", "ucs", "gbfs", "a*"];
 
 /// Whether a symbol has a meaning in one namespace.
 type IsDefined = fn(&Vm, Value) -> bool;
@@ -176,13 +175,8 @@ impl<'a> Adviser<'a> {
                 format!("`{name}` is a name from the standard, but rlisp has no such function")
             });
         }
-        if SEARCHES.contains(&name.trim_end_matches("-stats")) {
-            return Some(
-                "load your search.lisp first, or the bundled one with `(require \"search\")`"
-                    .into(),
-            );
-        }
-        (self.in_another_package(name, Vm::is_operator))
+        ((self.where_to_find)(name))
+            .or_else(|| self.in_another_package(name, Vm::is_operator))
             .or_else(|| foreign::operator(name))
             .or_else(|| self.scheme_predicate(name))
             .or_else(|| self.near_name(symbol, Vec::new(), Vm::is_operator))

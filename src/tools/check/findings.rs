@@ -7,7 +7,7 @@ use super::reading::{Outcome, Survey, attempt};
 use crate::builtins::environment::is_borrowed_name;
 use crate::syntax::brief;
 use crate::tools::advice::{place_of_binding, place_of_use};
-use crate::value::{Error, Package, Result, Span, T, UNBOUND, Value, VariableKind};
+use crate::value::{Error, Named, Package, Result, Span, T, UNBOUND, Value, VariableKind};
 use crate::vm::{Definition, Report, Severity, Vm, match_keywords};
 
 /// A search may be checked without the problem that defines these.
@@ -163,7 +163,7 @@ fn existing_definition(vm: &mut Vm, function: Value) -> Result<Option<Definition
     if let Some(closure) = vm.heap.closure(function) {
         return Ok(Some(Definition::of(&closure.code)));
     }
-    let lambda_list = vm.call_named("%FUNCTION-LAMBDA-LIST", &[function])?;
+    let lambda_list = vm.call_named(Named::FunctionLambdaList, &[function])?;
     vm.heap.root(lambda_list);
     let signature = crate::compile::signature(&mut vm.heap, lambda_list).ok();
     let name = vm.heap.builtin_name(function);

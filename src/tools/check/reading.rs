@@ -1,7 +1,5 @@
 //! Reading a program. Its definitions are made, since macros may need them; nothing else runs.
 
-use std::rc::Rc;
-
 use foldhash::{HashMap, HashSet};
 
 use super::facts::Facts;
@@ -11,7 +9,7 @@ use crate::bundled;
 use crate::compile::tree::{Callee, FunctionId, Node, Tree};
 use crate::compile::{self, Context, Scope, WHILE_EXPANDING};
 use crate::syntax::{Outline, Reader, TextInput, disagreement};
-use crate::value::{Halt, Package, Source, Span, Value, sym};
+use crate::value::{Halt, Named, Package, Source, Span, Value, sym};
 use crate::vm::{Report, Severity, Vm};
 
 pub(super) type Outcome<V = ()> = Result<V, Halt>;
@@ -19,9 +17,9 @@ pub(super) type Outcome<V = ()> = Result<V, Halt>;
 /// These are evaluated wherever they stand.
 const DEFINERS: &str = "DEFUN DEFMACRO DEFSTRUCT DEFCLASS DEFINE-CONDITION DEFGENERIC DEFMETHOD \
     DEFTYPE DEFSETF DEFINE-SETF-EXPANDER DEFINE-MODIFY-MACRO DEFINE-SYMBOL-MACRO DECLAIM";
-/// These change how the rest is read, and are evaluated at top level.
+/// These change how the rest is read or what it loads, and are evaluated at top level.
 const SETTINGS: &str = "DEFPACKAGE MAKE-PACKAGE IN-PACKAGE EXPORT IMPORT USE-PACKAGE SHADOW \
-    SHADOWING-IMPORT PROCLAIM SET-MACRO-CHARACTER SET-DISPATCH-MACRO-CHARACTER \
+    SHADOWING-IMPORT PROCLAIM PROVIDE SET-MACRO-CHARACTER SET-DISPATCH-MACRO-CHARACTER \
     MAKE-DISPATCH-MACRO-CHARACTER SET-SYNTAX-FROM-CHAR";
 /// A variable gets its first value if that takes no other function.
 const CONSTRUCTORS: &str = "LIST VECTOR MAKE-HASH-TABLE MAKE-LIST APPEND EXPT";
@@ -44,7 +42,8 @@ pub(crate) struct Survey {
     pub reports: Vec<Report>,
     /// The program loads a file whose name is computed, and which may define anything.
     pub unknown_load: Option<Span>,
-    seen: Vec<Rc<Source>>,
+    /// The full names of the files that have been read.
+    seen: HashSet<String>,
 }
 
 #[derive(Default)]
@@ -73,16 +72,15 @@ impl Survey {
     pub fn of(vm: &mut Vm, sources: Vec<Source>) -> Outcome<Survey> {
         vm.show_warning = |vm, report| vm.state::<Warnings>().0.push(report.clone());
         let nowhere = vm.toplevel(|vm| {
-            let input = vm.call_named("MAKE-CONCATENATED-STREAM", &[])?;
+            let input = vm.call_named(Named::MakeConcatenatedStream, &[])?;
             vm.heap.root(input);
-            let output = vm.call_named("MAKE-BROADCAST-STREAM", &[])?;
-            vm.call_named("MAKE-TWO-WAY-STREAM", &[input, output])
+            let output = vm.call_named(Named::MakeBroadcastStream, &[])?;
+            vm.call_named(Named::MakeTwoWayStream, &[input, output])
         })?;
         let silence = STREAMS.map(|name| (vm.heap.system_symbol(name), nowhere));
         let mut survey = Survey::default();
         with_bindings(vm, &silence, |vm| {
-            for mut source in sources {
-                source.is_library = is_prelude(&source.name, &source.text);
+            for source in sources {
                 let number = survey.file(vm, source)?;
                 survey.checked.push(number);
             }
@@ -98,16 +96,16 @@ impl Survey {
 
     /// Returns the number of the source.
     fn file(&mut self, vm: &mut Vm, source: Source) -> Outcome<u32> {
+        // A file of the prelude is read in its own package.
         let package = if source.is_library { Package::SYSTEM } else { vm.heap.current_package() };
-        let name = vm.heap.new_string(&source.name);
-        let truename = attempt(vm, |vm| vm.call_named("TRUENAME", &[name]))?;
+        let truename = truename(vm, &source)?;
+        self.seen.insert(full_name(vm, &source, truename));
         let bindings = [
             (sym::PACKAGE_VAR, package),
             (sym::READTABLE, vm.heap.special(sym::READTABLE)),
             (vm.heap.system_symbol("*LOAD-TRUENAME*"), truename.into()),
         ];
         let number = vm.heap.add_source(source);
-        self.seen.push(vm.heap.source(number).clone());
         with_bindings(vm, &bindings, |vm| self.forms(vm, number)).map(|()| number)
     }
 
@@ -204,7 +202,7 @@ impl Survey {
                 self.facts.constants.push(*name);
             }
             attempt(vm, |vm| {
-                vm.call_named("%PROCLAIM-SPECIAL", &[*name])?;
+                vm.call_named(Named::ProclaimSpecial, &[*name])?;
                 let first_value = compile::analyze(vm, rest.first().copied().into(), context)?;
                 if is_mere_data(vm, &first_value) {
                     compile::eval(vm, form, context)
@@ -235,6 +233,9 @@ impl Survey {
         let mut is_known = !is_load || vm.heap.elements(call).nth(1).and_then(literal).is_some();
         let names: Vec<_> = subforms(&vm.heap, form).filter_map(literal).collect();
         for name in names {
+            if is_module && files::is_provided(&mut vm.heap, &name) {
+                continue;
+            }
             let ours = |file: String| {
                 Some(Source { text: bundled::text(&file)?, name: file, is_library: false })
             };
@@ -243,13 +244,25 @@ impl Survey {
                 module => module,
             };
             is_known |= source.is_some();
-            let is_new = |new: &Source| self.seen.iter().all(|old| old.text != new.text);
-            if let Some(source) = source.filter(is_new) {
+            let Some(source) = source else { continue };
+            let truename = truename(vm, &source)?;
+            if !self.seen.contains(&full_name(vm, &source, truename)) {
                 self.file(vm, source)?;
             }
         }
         Ok(is_known)
     }
+}
+
+fn truename(vm: &mut Vm, source: &Source) -> Outcome<Option<Value>> {
+    let name = vm.heap.new_string(&source.name);
+    attempt(vm, |vm| vm.call_named(Named::Truename, &[name]))
+}
+
+/// The same text for every path to one file.
+fn full_name(vm: &Vm, source: &Source, truename: Option<Value>) -> String {
+    let name = truename.and_then(|truename| files::namestring(&vm.heap, truename));
+    name.unwrap_or_else(|| source.name.clone())
 }
 
 /// The lists in `form` and its expansions that are code, each with its place and its function.
@@ -304,8 +317,8 @@ fn is_mere_data(vm: &Vm, tree: &Tree) -> bool {
 fn source_on_disk(vm: &mut Vm, name: &str) -> Outcome<Option<Source>> {
     let name = vm.heap.new_string(name);
     let found = attempt(vm, |vm| {
-        let pathname = vm.call_named("%FIND-SOURCE", &[name])?;
-        vm.call_named("NAMESTRING", &[pathname])
+        let pathname = vm.call_named(Named::FindSource, &[name])?;
+        vm.call_named(Named::Namestring, &[pathname])
     })?;
     let is_lisp = |name: &String| {
         [".lisp", ".lsp", ".cl"].iter().any(|end| name.to_lowercase().ends_with(end))
@@ -314,10 +327,4 @@ fn source_on_disk(vm: &mut Vm, name: &str) -> Outcome<Option<Source>> {
         let text = files::decode(&std::fs::read(&name).ok()?).into();
         Some(Source { name, text, is_library: false })
     }))
-}
-
-/// A file of the prelude is read in its own package, and is defined already.
-fn is_prelude(path: &str, text: &str) -> bool {
-    let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    bundled::text(&format!("prelude/{file}")).is_some_and(|ours| ours == text)
 }

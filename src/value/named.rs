@@ -1,0 +1,84 @@
+//! The Lisp functions that Rust calls by name. A test in `builtins` finds the definition of each.
+
+/// Declares an enum of Lisp functions, each with its name in upper case.
+macro_rules! function_table {
+    ($(#[$doc:meta])* $table:ident { $($function:ident = $name:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum $table { $($function),* }
+
+        impl $table {
+            #[cfg(test)]
+            pub const ALL: &[$table] = &[$($table::$function),*];
+
+            pub const fn name(self) -> &'static str {
+                match self { $($table::$function => $name),* }
+            }
+        }
+    };
+}
+
+function_table! {
+    /// A builtin, or a function of the prelude.
+    Named {
+        Append = "APPEND",
+        CallReaderMacro = "%CALL-READER-MACRO",
+        CallWithStream = "%CALL-WITH-STREAM",
+        CheckKeywords = "%CHECK-KEYWORDS",
+        CheckShape = "%CHECK-SHAPE",
+        Close = "CLOSE",
+        Complex = "COMPLEX",
+        DefineForeign = "%DEFINE-FOREIGN",
+        Error = "ERROR",
+        Eval = "EVAL",
+        EvaluateAtPrompt = "%EVALUATE-AT-PROMPT",
+        FileElementBytes = "%FILE-ELEMENT-BYTES",
+        FindProperty = "%FIND-PROPERTY",
+        FindSource = "%FIND-SOURCE",
+        FormatLogicalBlock = "%FORMAT-LOGICAL-BLOCK",
+        FormatOntoString = "%FORMAT-ONTO-STRING",
+        FormatPrettily = "%FORMAT-PRETTILY",
+        FormatWrite = "%FORMAT-WRITE",
+        FreshLine = "FRESH-LINE",
+        FunctionLambdaList = "%FUNCTION-LAMBDA-LIST",
+        GetOutputStreamString = "GET-OUTPUT-STREAM-STRING",
+        Leave = "%LEAVE",
+        LibraryFile = "LIBRARY-FILE",
+        Load = "LOAD",
+        LoadPrinting = "%LOAD-PRINTING",
+        LoadStream = "%LOAD-STREAM",
+        MacroOperands = "%MACRO-OPERANDS",
+        MacroStandIn = "%MACRO-STAND-IN",
+        MakeBroadcastStream = "MAKE-BROADCAST-STREAM",
+        MakeConcatenatedStream = "MAKE-CONCATENATED-STREAM",
+        MakeFault = "%MAKE-FAULT",
+        MakeRedefinedStructure = "MAKE-REDEFINED-STRUCTURE",
+        MakeStringOutputStream = "MAKE-STRING-OUTPUT-STREAM",
+        MakeTwoWayStream = "MAKE-TWO-WAY-STREAM",
+        Namestring = "NAMESTRING",
+        OutputStream = "%OUTPUT-STREAM",
+        ParseNamestring = "PARSE-NAMESTRING",
+        PprintIndent = "PPRINT-INDENT",
+        PprintNewline = "PPRINT-NEWLINE",
+        PprintTab = "PPRINT-TAB",
+        PrettyText = "%PRETTY-TEXT",
+        PrintInstance = "%PRINT-INSTANCE",
+        ProclaimSpecial = "%PROCLAIM-SPECIAL",
+        Progv = "%PROGV",
+        ReadArray = "%READ-ARRAY",
+        ReadChar = "READ-CHAR",
+        ReadLine = "READ-LINE",
+        ReadSlotSlowly = "READ-SLOT-SLOWLY",
+        ReadStructure = "%READ-STRUCTURE",
+        StandardReader = "%STANDARD-READER",
+        StartTracing = "START-TRACING",
+        Throw = "%THROW",
+        Truename = "TRUENAME",
+        UnreadChar = "UNREAD-CHAR",
+        UnwindProtect = "%UNWIND-PROTECT",
+        ValuesList = "VALUES-LIST",
+        Warn = "WARN",
+        WritePrettily = "%WRITE-PRETTILY",
+        WriteSlotSlowly = "WRITE-SLOT-SLOWLY",
+    }
+}
