@@ -4,6 +4,7 @@ pub mod common;
 
 mod search {
     mod algorithms;
+    mod copies;
     mod graphs;
     mod maze_files;
     mod solve;
