@@ -16,9 +16,10 @@
 ;;; The machinery is in the folder support/.  rlisp has its own, if there is none here.
 (eval-when (:compile-toplevel :load-toplevel :execute)
   (dolist (file '("support/maze-package.lisp" "support/maze-reader.lisp"))
-    (load (or (probe-file (merge-pathnames file #.(or *compile-file-truename* *load-truename* "")))
-              #+rlisp (rlisp:library-file file)
-              #-rlisp (error "maze.lisp needs ~a beside it, from rlisp's lisp/." file)))))
+    (let ((here #+rlisp *load-pathname* #-rlisp #.(or *compile-file-truename* *load-truename*)))
+      (load (or (probe-file (merge-pathnames file (or here "")))
+                #+rlisp (rlisp:library-file file)
+                #-rlisp (error "maze.lisp needs ~a beside it, from rlisp's lisp/." file))))))
 
 (in-package #:rlisp/maze)
 

@@ -19,9 +19,10 @@
 (eval-when (:compile-toplevel :load-toplevel :execute)
   (dolist (file '("support/search-package.lisp" "support/search-contract.lisp"
                   #-rlisp "support/search-portability.lisp"))
-    (load (or (probe-file (merge-pathnames file #.(or *compile-file-truename* *load-truename* "")))
-              #+rlisp (rlisp:library-file file)
-              #-rlisp (error "search.lisp needs ~a beside it, from rlisp's lisp/." file)))))
+    (let ((here #+rlisp *load-pathname* #-rlisp #.(or *compile-file-truename* *load-truename*)))
+      (load (or (probe-file (merge-pathnames file (or here "")))
+                #+rlisp (rlisp:library-file file)
+                #-rlisp (error "search.lisp needs ~a beside it, from rlisp's lisp/." file))))))
 
 (in-package #:rlisp/search)
 

@@ -89,3 +89,18 @@ fn a_support_file_beside_a_copy_replaces_the_bundled_one() {
         .with("mine/support/maze-reader.lisp", reader);
     assert_fails(&folder.rlisp(&["mine/maze.lisp", "search.lisp"]), 1, "my own reader");
 }
+
+#[test]
+fn the_files_load_with_read_eval_off() {
+    let program = "(let ((*read-eval* nil)) (require \"search\") (require \"maze\") (g '(a b 7)))";
+    assert_eq!(output(rlisp(&["-e", program])), "7\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_copy_runs_in_the_sandbox() {
+    let (elsewhere, folder) = (copies(&[(TODAY, "search.lisp")]), Folder::new());
+    let [copy, link] = [&elsewhere, &folder].map(|folder| folder.path().join("search.lisp"));
+    std::os::unix::fs::symlink(copy, link).unwrap();
+    assert!(output(folder.rlisp(&["--sandbox", "search.lisp"])).ends_with("7 of 7\n"));
+}
