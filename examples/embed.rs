@@ -1,5 +1,7 @@
 //! Runs a search whose heuristic is written in Rust: `cargo run --example embed`.
 
+use std::io::Write;
+
 use rlisp::{Interpreter, Value};
 
 /// The number of steps between two `(x y)` states, if nothing is in the way.
@@ -13,7 +15,7 @@ fn distance(states: &[Value]) -> Result<Value, String> {
     Err(format!("DISTANCE takes two states, not {states:?}."))
 }
 
-fn main() -> Result<(), rlisp::Error> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut lisp = Interpreter::new();
     lisp.register("distance", distance)?;
     let cost = lisp.eval(
@@ -22,6 +24,6 @@ fn main() -> Result<(), rlisp::Error> {
            (defun h (node goal) (distance (first node) goal))
            (second (a* (load-maze-problem (rlisp:library-file "mazes/medium.lay"))))"#,
     )?;
-    println!("The shortest path costs {cost:?}.");
+    writeln!(std::io::stdout(), "The shortest path costs {cost:?}.")?;
     Ok(())
 }

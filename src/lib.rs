@@ -14,11 +14,16 @@
 //! assert_eq!(lisp.eval("(reduce #'+ (mapcar #'double '(1 2 3)))")?, Value::Integer(12));
 //! # Ok::<(), rlisp::Error>(())
 //! ```
+//!
+//! Without the default feature `cli` it needs no terminal crate, and builds for WebAssembly.
 
 #![warn(missing_docs)]
+// Some of the library serves only the command line.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod builtins;
 mod bundled;
+#[cfg(feature = "cli")]
 mod cli;
 mod compile;
 mod course;
@@ -26,9 +31,11 @@ mod embedding;
 #[cfg(test)]
 mod seeded;
 mod syntax;
+mod system;
 mod tools;
 mod value;
 mod vm;
 
+#[cfg(feature = "cli")]
 pub use cli::run as run_command_line;
 pub use embedding::{Error, Interpreter, Value};

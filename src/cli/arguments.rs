@@ -117,6 +117,7 @@ impl InterpreterOptions {
             max_heap_mib: self.max_heap as usize,
             arguments,
             stress_collector: std::env::var_os("RLISP_GC_STRESS").is_some(),
+            ..Settings::default()
         }
     }
 }

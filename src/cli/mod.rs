@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod diagnostics;
+mod ending;
 mod grade;
 mod new;
 mod play;

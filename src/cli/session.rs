@@ -2,21 +2,16 @@
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
-use std::time::Duration;
 
 use super::arguments::InterpreterOptions;
 use super::diagnostics;
-use crate::builtins::streams::{self, PendingOutput};
+use super::ending::{INTERRUPTED, Stopper, TIMED_OUT};
+use crate::builtins::streams;
 use crate::course::new_vm;
-use crate::value::{Attention, Halt, Request, Result};
+use crate::value::{Halt, Result};
 use crate::vm::Vm;
 
 pub(super) const WRONG_USAGE: u8 = 2;
-const TIMED_OUT: u8 = 124;
-const INTERRUPTED: u8 = 130;
-
-/// How long a program may take to notice the time limit. Arithmetic on huge numbers cannot look.
-const WATCHDOG_DELAY: Duration = Duration::from_millis(700);
 
 pub(super) struct Session {
     pub vm: Vm,
@@ -26,10 +21,9 @@ impl Session {
     pub fn start(options: &InterpreterOptions, arguments: Vec<String>) -> Session {
         let mut vm = new_vm(options.settings(arguments));
         vm.show_warning = diagnostics::show;
-        let output = streams::pending_output(&mut vm);
-        catch_interrupts(vm.heap.attention.clone(), output.clone());
+        Stopper::of(&mut vm).catch_signals();
         if let Some(limit) = options.timeout {
-            enforce_time_limit(vm.heap.attention.clone(), output, limit);
+            Stopper::of(&mut vm).enforce_time_limit(limit);
         }
         Session { vm }
     }
@@ -73,33 +67,4 @@ impl Session {
             },
         )
     }
-}
-
-/// Writes out what a program that is about to be ended has printed, unless nobody is reading.
-fn rescue(output: PendingOutput) {
-    let (done, wait) = std::sync::mpsc::channel();
-    std::thread::spawn(move || done.send(output.flush()));
-    _ = wait.recv_timeout(WATCHDOG_DELAY);
-}
-
-/// A second Ctrl-C, while the first has not been noticed, ends the process.
-fn catch_interrupts(attention: Attention, output: PendingOutput) {
-    _ = ctrlc::set_handler(move || {
-        if attention.has(Request::Interrupt) {
-            rescue(output.clone());
-            std::process::exit(INTERRUPTED.into());
-        }
-        attention.request(Request::Interrupt);
-    });
-}
-
-fn enforce_time_limit(attention: Attention, output: PendingOutput, limit: Duration) {
-    std::thread::spawn(move || {
-        std::thread::sleep(limit);
-        attention.request(Request::Timeout);
-        std::thread::sleep(WATCHDOG_DELAY);
-        rescue(output);
-        diagnostics::note("The time limit ran out (--timeout).");
-        std::process::exit(TIMED_OUT.into());
-    });
 }

@@ -5,6 +5,7 @@ mod bindings;
 pub(crate) mod dog_maze;
 pub(crate) mod puzzle;
 pub(crate) mod queue;
+pub(crate) mod solve;
 
 use crate::builtins::standard_vm;
 use crate::tools::advice;

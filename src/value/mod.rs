@@ -31,7 +31,7 @@ pub(crate) use error::{Error, ErrorKind, Fault, Halt, Result};
 pub(crate) use heap::{Closure, Heap};
 pub(crate) use host::{HeapOwner, Host, Namespace, nested, too_deep, with_stack_room};
 pub(crate) use list::{ListBuilder, ListCursor};
-pub(crate) use named::Named;
+pub(crate) use named::{Named, function_table};
 pub(crate) use object::{Class, ClassKind, NativeObject, Object};
 pub(crate) use package::{Package, Visibility};
 pub(crate) use source::{Source, Span};

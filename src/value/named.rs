@@ -17,6 +17,7 @@ macro_rules! function_table {
         }
     };
 }
+pub(crate) use function_table;
 
 function_table! {
     /// A builtin, or a function of the prelude.

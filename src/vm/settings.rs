@@ -1,5 +1,9 @@
 //! The choices that an interpreter is started with.
 
+use std::sync::Arc;
+
+use crate::system::{self, System};
+
 /// The implementation to follow where SBCL and CLISP conflict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dialect {
@@ -11,6 +15,8 @@ pub(crate) enum Dialect {
 pub(crate) struct Settings {
     /// `None` behaves as SBCL does, but adds no name to `*features*`.
     pub dialect: Option<Dialect>,
+    /// Files, the console and the clocks. Builtins get it from `environment::system`.
+    pub system: Arc<dyn System>,
     /// Forbids changing files, and reading outside the program's own folders.
     pub sandbox: bool,
     pub max_heap_mib: usize,
@@ -32,6 +38,7 @@ impl Default for Settings {
     fn default() -> Settings {
         Settings {
             dialect: None,
+            system: system::usual(),
             sandbox: false,
             max_heap_mib: Settings::DEFAULT_MAX_HEAP_MIB,
             arguments: Vec::new(),

@@ -1,12 +1,13 @@
 //! Clocks, and waiting.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use chrono::{Local, TimeZone, Utc};
 use num_traits::ToPrimitive;
 
+use super::access::{lacking, system};
 use crate::builtins::streams;
-use crate::value::{Error, NIL, Value};
+use crate::system::Clock;
+use crate::value::{Error, NIL, Result, Value};
 use crate::vm::{Vm, builtins};
 
 /// The seconds from 1900 to 1970.
@@ -14,17 +15,21 @@ pub(crate) const UNIX_EPOCH_AS_UNIVERSAL_TIME: i64 = 2_208_988_800;
 /// How long `sleep` goes without looking for Ctrl-C or the time limit.
 const NAP: Duration = Duration::from_millis(20);
 
-struct Started(Instant);
-
-impl Default for Started {
-    fn default() -> Started {
-        Started(Instant::now())
-    }
-}
+#[derive(Default)]
+struct Started(Duration);
 
 pub(super) fn start(vm: &mut Vm) {
-    vm.state::<Started>();
+    vm.state::<Started>().0 = time(vm, Clock::Steady).unwrap_or_default();
     vm.define_constant("internal-time-units-per-second", Value::fixnum(1_000_000));
+}
+
+fn time(vm: &mut Vm, clock: Clock) -> Result<Duration> {
+    system(vm).time(clock).map_err(|error| lacking("the time from a clock", &error))
+}
+
+/// The time since the interpreter started.
+pub(crate) fn uptime(vm: &mut Vm) -> Result<Duration> {
+    Ok(time(vm, Clock::Steady)?.saturating_sub(vm.state::<Started>().0))
 }
 
 fn internal_time(duration: Duration) -> Value {
@@ -33,24 +38,23 @@ fn internal_time(duration: Duration) -> Value {
 
 builtins! {
     /// The time since rlisp started, in `internal-time-units-per-second`.
-    "get-internal-real-time" () |vm| { Ok(internal_time(vm.state::<Started>().0.elapsed())) }
+    "get-internal-real-time" () |vm| { uptime(vm).map(internal_time) }
 
     /// The processor time that rlisp has used, in `internal-time-units-per-second`.
     "get-internal-run-time" () |vm| {
-        let used = cpu_time::ProcessTime::try_now().map(|time| time.as_duration());
-        Ok(internal_time(used.unwrap_or_else(|_| vm.state::<Started>().0.elapsed())))
+        time(vm, Clock::Processor).or_else(|_| uptime(vm)).map(internal_time)
     }
 
     /// The seconds since the start of 1900, in Greenwich.
-    "get-universal-time" () |_| {
-        Ok(Value::fixnum(Utc::now().timestamp() + UNIX_EPOCH_AS_UNIVERSAL_TIME))
+    "get-universal-time" () |vm| {
+        let seconds = time(vm, Clock::Calendar)?.as_secs() as i64;
+        Ok(vm.heap.integer(seconds + UNIX_EPOCH_AS_UNIVERSAL_TIME))
     }
 
     /// How many seconds the local clock is behind Greenwich at `universal-time`.
-    "%seconds-west" (universal_time) |_| {
+    "%seconds-west" (universal_time) |vm| {
         let seconds = universal_time.as_fixnum().unwrap_or(0) - UNIX_EPOCH_AS_UNIVERSAL_TIME;
-        let local = Local.timestamp_opt(seconds, 0).single();
-        Ok(Value::fixnum(local.map_or(0, |local| local.offset().utc_minus_local().into())))
+        Ok(Value::fixnum(system(vm).seconds_west(seconds).into()))
     }
 
     /// Waits for `seconds`, which may have a fraction.
@@ -59,10 +63,10 @@ builtins! {
         let length = length.ok_or_else(|| Error::wrong_type(seconds, "(real 0)"))?;
         let length = Duration::try_from_secs_f64(length).unwrap_or(Duration::MAX);
         streams::flush(vm)?;
-        let start = Instant::now();
-        while let Some(left) = length.checked_sub(start.elapsed()) {
+        let start = uptime(vm)?;
+        while let Some(left) = length.checked_sub(uptime(vm)? - start) {
             vm.heap.poll()?;
-            std::thread::sleep(left.min(NAP));
+            system(vm).sleep(left.min(NAP));
         }
         Ok(NIL)
     }

@@ -1,9 +1,11 @@
 //! The environment chapter: the process, its clocks, and the names other implementations give them.
 
+mod access;
 mod clock;
 mod process;
 
-pub(crate) use clock::UNIX_EPOCH_AS_UNIVERSAL_TIME;
+pub(crate) use access::{permit_siblings, random_seed, system};
+pub(crate) use clock::{UNIX_EPOCH_AS_UNIVERSAL_TIME, uptime};
 
 use crate::value::{Heap, Package, Value};
 use crate::vm::{Dialect, Vm};

@@ -33,8 +33,7 @@ fn exit(heap: &Heap, arguments: &[Value]) -> Result {
 
 fn environment_variable(vm: &mut Vm, name: Value) -> Result {
     let name = vm.heap.expect_text(name)?;
-    // The environment may hold secrets, which are no more a sandboxed program's than other files.
-    let value = std::env::var(name).ok().filter(|_| !vm.settings.sandbox);
+    let value = super::system(vm).environment_variable(&name);
     Ok(value.map(|value| vm.heap.new_string(&value)).into())
 }
 

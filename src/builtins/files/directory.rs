@@ -1,7 +1,6 @@
 //! Finding out which files exist.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::UNIX_EPOCH;
 
 use super::location::{Location, file_error, look_for, missing};
 use super::names::completed;
@@ -12,7 +11,7 @@ use crate::vm::{Vm, builtins};
 
 fn probe(vm: &mut Vm, pathname: &Pathname) -> Result<Option<Pathname>> {
     if pathname.is_plainly_wild() {
-        let error = file_error(&mut vm.heap, pathname, "look for", "its name has a wildcard");
+        let error = file_error(vm, pathname, "look for", "its name has a wildcard");
         return Err(error.with_help("`directory` lists the files that fit a pattern"));
     }
     look_for(vm, pathname)
@@ -33,12 +32,7 @@ fn matching_folders(vm: &mut Vm, pattern: &Pathname) -> Result<Vec<Pathname>> {
     let is_absolute = pattern.directory.as_ref().is_some_and(|directory| directory.is_absolute);
     let leaves_root = is_absolute && pattern.folders().first().is_some_and(|top| top == "..");
     if leaves_root || pattern.folders().windows(2).any(|pair| pair == ["**", ".."]) {
-        return Err(file_error(
-            &mut vm.heap,
-            pattern,
-            "list",
-            "`..` cannot follow the root or `**`",
-        ));
+        return Err(file_error(vm, pattern, "list", "`..` cannot follow the root or `**`"));
     }
     let mut start = pattern.folder();
     let fixed = pattern.folders().iter().take_while(|folder| !is_wild(folder)).count();
@@ -110,9 +104,10 @@ builtins! {
     /// The universal time at which a file was last written, or NIL if that is not known.
     "file-write-date" (pathspec) |vm| {
         let truename = truename(vm, pathspec)?;
-        let Location::Disk(path) = Location::readable(vm, &truename)? else { return Ok(NIL) };
-        let written = path.metadata().and_then(|file| file.modified()).ok();
-        let age = written.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        let Location::Disk(system, path) = Location::readable(vm, &truename)? else {
+            return Ok(NIL);
+        };
+        let age = system.inspect(&path).ok().and_then(|file| file.written);
         Ok(age.map(|age| vm.heap.integer(age.as_secs() as i64 + UNIX_EPOCH_AS_UNIVERSAL_TIME)).into())
     }
 

@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
-use super::decode;
-use super::location::{
-    Location, bundled_pathname, file_error, missing, permit_siblings, read_all, shown,
-};
+use super::location::{Location, bundled_pathname, file_error, missing, read_all, shown};
 use super::names::{completed, designated};
 use super::pathname::Pathname;
+use super::{decode, permit_siblings};
 use crate::builtins::streams::{is_stream, write_str};
 use crate::bundled;
+use crate::system::absolute;
 use crate::value::{Error, Heap, NIL, Named, Result, Source, T, Value};
 use crate::vm::{Vm, builtins};
 
@@ -35,26 +34,32 @@ pub(crate) fn set_main_file(vm: &mut Vm, is_main: bool) {
 /// Loads a file that the user named to rlisp itself. The sandbox lets it read its own folder.
 pub(crate) fn load_file(vm: &mut Vm, path: &Path) -> Result<()> {
     permit_siblings(vm, path);
-    let pathname = Pathname::of_file(&std::path::absolute(path).unwrap_or_else(|_| path.into()));
-    load(vm, &pathname, &Location::Disk(path.into()), path.display().to_string())
+    let outside = vm.settings.system.clone();
+    let pathname = Pathname::of_file(&absolute(&*outside, path));
+    load(vm, &pathname, &Location::Disk(outside, path.into()), path.display().to_string())
 }
 
 /// Loads a file of the bundled library.
 pub(crate) fn load_bundled(vm: &mut Vm, name: &str) -> Result<()> {
-    let pathname = bundled_pathname(name);
-    load(vm, &pathname, &Location::Bundled(name.into()), shown(&pathname))
+    load_found(vm, &bundled_pathname(name))
+}
+
+/// The text of the source file `name`, if the program may read it.
+pub(crate) fn source_text(vm: &mut Vm, name: &str) -> Result<String> {
+    let pathname = Pathname::parse(name);
+    let location = Location::readable(vm, &pathname)?;
+    read_all(vm, &pathname, &location).map(|bytes| decode(&bytes))
 }
 
 fn load(vm: &mut Vm, pathname: &Pathname, location: &Location, name: String) -> Result<()> {
     let is_main = std::mem::take(&mut vm.state::<Loading>().next_is_main);
     let text = decode(&read_all(vm, pathname, location)?);
     if text.contains('\0') {
-        let error = file_error(&mut vm.heap, pathname, "load", "it is not a text file");
+        let error = file_error(vm, pathname, "load", "it is not a text file");
         return Err(error.with_help("rlisp loads source files only, and compiles them itself"));
     }
     if vm.state::<Loading>().depth == MOST_NESTED_LOADS {
-        let error =
-            file_error(&mut vm.heap, pathname, "load", "it is loaded from itself, without end");
+        let error = file_error(vm, pathname, "load", "it is loaded from itself, without end");
         return Err(error.with_help("if two files need each other, use `provide` and `require`"));
     }
     let is_library = matches!(location, Location::Bundled(_));
@@ -125,7 +130,7 @@ fn find_source(vm: &mut Vm, filespec: Value) -> Result<Option<Pathname>> {
 fn missing_source(vm: &mut Vm, filespec: Value) -> Result<Error> {
     let mut pathname = completed(&mut vm.heap, filespec)?;
     if Location::readable(vm, &pathname)?.truename().is_some() {
-        return Ok(file_error(&mut vm.heap, &pathname, "load", "it is a folder"));
+        return Ok(file_error(vm, &pathname, "load", "it is a folder"));
     }
     pathname.extension.get_or_insert_with(|| SOURCE_EXTENSIONS[0].into());
     Ok(missing(vm, &pathname))
@@ -133,7 +138,8 @@ fn missing_source(vm: &mut Vm, filespec: Value) -> Result<Error> {
 
 fn load_found(vm: &mut Vm, pathname: &Pathname) -> Result<()> {
     let location = Location::readable(vm, pathname)?;
-    load(vm, pathname, &location, shown(pathname))
+    let name = shown(vm, pathname);
+    load(vm, pathname, &location, name)
 }
 
 fn modules(heap: &mut Heap) -> (Value, Value) {
@@ -185,7 +191,8 @@ builtins! {
             return vm.call_named(Named::LoadPrinting, &[pathname, verbose]);
         }
         if verbose.is_true() {
-            write_str(vm, NIL, &format!("; loading {}\n", shown(&pathname)))?;
+            let name = shown(vm, &pathname);
+            write_str(vm, NIL, &format!("; loading {name}\n"))?;
         }
         load_found(vm, &pathname).map(|()| T)
     }

@@ -1,24 +1,26 @@
 //! Where a pathname leads, on disk or in the bundled folder, and what the sandbox allows there.
 //! Every look at a file goes through [`Location::readable`] or [`writable`].
 
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use foldhash::HashSet;
 
 use super::names::relative_to;
 use super::pathname::{Directory, Pathname};
+use crate::builtins::environment::system;
 use crate::bundled;
 use crate::syntax::nearest_name;
-use crate::value::{Error, Heap, Result};
+use crate::system::{Access, EntryKind, Folder, System};
+use crate::value::{Error, Result};
 use crate::vm::Vm;
 
 /// The top-level folder in which the bundled files appear.
 const BUNDLED_FOLDER: &str = "<rlisp>";
 
 pub(super) enum Location {
-    Disk(PathBuf),
+    Disk(Arc<dyn System>, PathBuf),
     /// A file, or a folder without its final slash.
     Bundled(String),
 }
@@ -41,34 +43,12 @@ pub(crate) fn has_missed_file(vm: &mut Vm, extension: &str) -> bool {
     vm.state::<Missed>().0.contains(extension)
 }
 
-/// The folders that a sandboxed program may read besides the working one, with links resolved.
-#[derive(Default)]
-struct PermittedFolders(Vec<PathBuf>);
-
-/// Lets a sandboxed program read what is beside the file at `path`.
-pub(crate) fn permit_siblings(vm: &mut Vm, path: &Path) {
-    let folder = std::path::absolute(path).ok().and_then(|path| resolved(path.parent()?));
-    vm.state::<PermittedFolders>().0.extend(folder);
-}
-
-/// `path` without links and `..`. Of a missing file, as much as exists is resolved.
-fn resolved(path: &Path) -> Option<PathBuf> {
-    let path = std::path::absolute(path).ok()?;
-    path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok())?.canonicalize().ok()
-}
-
-fn is_permitted(vm: &mut Vm, path: &Path) -> bool {
-    let here = resolved(Path::new("."));
-    let mut folders = vm.state::<PermittedFolders>().0.iter().chain(&here);
-    resolved(path).is_some_and(|path| folders.any(|folder| path.starts_with(folder)))
-}
-
 pub(super) fn bundled_pathname(name: &str) -> Pathname {
     Pathname::parse(&format!("/{BUNDLED_FOLDER}/{name}"))
 }
 
 impl Location {
-    fn of(pathname: &Pathname) -> Location {
+    fn of(vm: &mut Vm, pathname: &Pathname) -> Location {
         let text = pathname.to_string();
         let is_absolute = matches!(pathname.directory, Some(Directory { is_absolute: true, .. }));
         match pathname.folders() {
@@ -83,32 +63,31 @@ impl Location {
                 }
                 Location::Bundled(parts.join("/"))
             }
-            _ => Location::Disk(Path::new(".").join(text)),
+            _ => Location::Disk(system(vm), Path::new(".").join(text)),
         }
     }
 
     /// Where `pathname` leads, if the program may read there.
     pub fn readable(vm: &mut Vm, pathname: &Pathname) -> Result<Location> {
-        match Location::of(pathname) {
-            Location::Disk(path) if vm.settings.sandbox && !is_permitted(vm, &path) => {
-                let reason = "--sandbox allows reading only in the program's own folders";
-                Err(file_error(&mut vm.heap, pathname, "read", reason))
-            }
-            location => Ok(location),
+        let location = Location::of(vm, pathname);
+        if let Location::Disk(system, path) = &location {
+            let permission = system.permit(path, Access::Read);
+            permission.map_err(|error| file_error(vm, pathname, "read", &cause(&error)))?;
         }
+        Ok(location)
     }
 
     /// The one name of the file or folder, if it exists.
     pub fn truename(&self) -> Option<Pathname> {
         match self {
-            Location::Disk(path) => {
-                // A pipe, such as /dev/stdin, has no canonical name.
-                let path = path.canonicalize().ok().or(path.exists().then(|| path.clone()))?;
-                Some(if path.is_dir() {
-                    Pathname::of_folder(&path)
-                } else {
-                    Pathname::of_file(&path)
-                })
+            Location::Disk(system, path) => {
+                let entry = system.inspect(path).ok()?;
+                let path = entry.real_path.as_ref().unwrap_or(path);
+                match entry.kind {
+                    EntryKind::File => Some(Pathname::of_file(path)),
+                    EntryKind::Folder => Some(Pathname::of_folder(path)),
+                    EntryKind::BrokenLink => None,
+                }
             }
             Location::Bundled(name) if self.is_file() => Some(bundled_pathname(name)),
             Location::Bundled(name) => {
@@ -119,7 +98,9 @@ impl Location {
 
     pub fn is_file(&self) -> bool {
         match self {
-            Location::Disk(path) => path.metadata().is_ok_and(|found| !found.is_dir()),
+            Location::Disk(system, path) => {
+                system.inspect(path).is_ok_and(|found| found.kind == EntryKind::File)
+            }
             Location::Bundled(name) => bundled::text(name).is_some(),
         }
     }
@@ -127,9 +108,7 @@ impl Location {
     /// The names of what a folder holds, in order.
     pub fn entries(&self) -> Vec<String> {
         let mut names: Vec<String> = match self {
-            Location::Disk(path) => (fs::read_dir(path).into_iter().flatten().flatten())
-                .map(|entry| entry.file_name().to_string_lossy().into())
-                .collect(),
+            Location::Disk(system, path) => system.list(path).unwrap_or_default(),
             Location::Bundled(folder) => (bundled::names().iter())
                 .filter_map(|name| {
                     Path::new(name.as_ref()).strip_prefix(folder).ok()?.iter().next()
@@ -148,9 +127,8 @@ impl Location {
             Location::Bundled(name) => bundled::text(name)
                 .map(|text| text.into_owned().into_bytes())
                 .ok_or(io::ErrorKind::NotFound.into()),
-            Location::Disk(path) => {
-                let mut bytes = Vec::new();
-                File::open(path)?.take(limit as u64).read_to_end(&mut bytes)?;
+            Location::Disk(system, path) => {
+                let bytes = system.read(path, limit)?;
                 let too_large = || io::Error::other("it is too large for the heap (--max-heap)");
                 if bytes.len() < limit { Ok(bytes) } else { Err(too_large()) }
             }
@@ -163,25 +141,30 @@ pub(super) fn read_all(vm: &mut Vm, pathname: &Pathname, location: &Location) ->
     // Decoding makes a copy or two.
     location.read(vm.heap.limit / 4).map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => missing(vm, pathname),
-        _ => file_error(&mut vm.heap, pathname, "read", &cause(&error)),
+        _ => file_error(vm, pathname, "read", &cause(&error)),
     })
 }
 
 /// The path of a file that the program is about to change in the way that `action` names.
 pub(super) fn writable(vm: &mut Vm, pathname: &Pathname, action: &str) -> Result<PathBuf> {
-    let reason = match Location::of(pathname) {
-        Location::Bundled(_) => "the bundled library is read-only",
-        Location::Disk(_) if vm.settings.sandbox => "--sandbox forbids changing files",
-        Location::Disk(_) if pathname.is_plainly_wild() => "its name has a wildcard",
-        Location::Disk(path) => return Ok(path),
+    let reason = match Location::of(vm, pathname) {
+        Location::Bundled(_) => "the bundled library is read-only".into(),
+        Location::Disk(system, path) => match system.permit(&path, Access::Change) {
+            Err(refusal) => cause(&refusal),
+            Ok(()) if pathname.is_plainly_wild() => "its name has a wildcard".into(),
+            Ok(()) => return Ok(path),
+        },
     };
-    Err(file_error(&mut vm.heap, pathname, action, reason))
+    Err(file_error(vm, pathname, action, &reason))
+}
+
+pub(super) fn working_folder(vm: &mut Vm) -> Pathname {
+    system(vm).folder(Folder::Working).map(|here| Pathname::of_folder(&here)).unwrap_or_default()
 }
 
 /// A file's name for messages: relative to the working folder, if it is in there.
-pub(super) fn shown(pathname: &Pathname) -> String {
-    let here = std::env::current_dir().map(|here| Pathname::of_folder(&here)).unwrap_or_default();
-    let short = relative_to(pathname.clone(), &here).to_string();
+pub(super) fn shown(vm: &mut Vm, pathname: &Pathname) -> String {
+    let short = relative_to(pathname.clone(), &working_folder(vm)).to_string();
     if short.is_empty() { pathname.to_string() } else { short }
 }
 
@@ -191,20 +174,16 @@ pub(crate) fn cause(error: &io::Error) -> String {
     text.split(" (os error").next().unwrap_or_default().to_lowercase()
 }
 
-pub(super) fn file_error(
-    heap: &mut Heap,
-    pathname: &Pathname,
-    action: &str,
-    reason: &str,
-) -> Error {
-    let message = format!("Could not {action} {}: {reason}.", shown(pathname));
-    Error::plain("FILE-ERROR", message).with_slot("PATHNAME", heap.new_native(pathname.clone()))
+pub(super) fn file_error(vm: &mut Vm, pathname: &Pathname, action: &str, reason: &str) -> Error {
+    let message = format!("Could not {action} {}: {reason}.", shown(vm, pathname));
+    Error::plain("FILE-ERROR", message).with_slot("PATHNAME", vm.heap.new_native(pathname.clone()))
 }
 
 /// The error for a file that does not exist, with the likeliest reason.
 pub(super) fn missing(vm: &mut Vm, pathname: &Pathname) -> Error {
-    let error = Error::plain("FILE-ERROR", format!("The file {} does not exist.", shown(pathname)))
-        .with_slot("PATHNAME", vm.heap.new_native(pathname.clone()));
+    let error =
+        Error::plain("FILE-ERROR", format!("The file {} does not exist.", shown(vm, pathname)))
+            .with_slot("PATHNAME", vm.heap.new_native(pathname.clone()));
     let file = pathname.file().to_string();
     let neighbours = Location::readable(vm, &pathname.folder()).map(|folder| folder.entries());
     let near = nearest_name(&file, neighbours.unwrap_or_default());

@@ -8,9 +8,10 @@ mod names;
 mod open;
 mod pathname;
 
+pub(crate) use super::environment::permit_siblings;
 pub(crate) use decode::decode;
-pub(crate) use load::{is_provided, load_bundled, load_file, set_main_file};
-pub(crate) use location::{cause, has_missed_file, permit_siblings};
+pub(crate) use load::{is_provided, load_bundled, load_file, set_main_file, source_text};
+pub(crate) use location::{cause, has_missed_file};
 
 use crate::value::{Heap, NIL, Value};
 use crate::vm::Vm;
@@ -22,8 +23,8 @@ pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(names::BUILTINS);
     vm.define_builtins(open::BUILTINS);
 
-    let here = std::env::current_dir().map(|folder| Pathname::of_folder(&folder));
-    let here = vm.heap.new_native(here.unwrap_or_default());
+    let here = location::working_folder(vm);
+    let here = vm.heap.new_native(here);
     vm.define_variable("*default-pathname-defaults*", here);
     for name in [
         "*load-pathname*",

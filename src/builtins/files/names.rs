@@ -1,7 +1,9 @@
 //! The functions that make pathnames and take them apart. None of them looks at a file.
 
 use super::pathname::{Directory, Pathname, is_wild};
+use crate::builtins::environment::system;
 use crate::builtins::streams::stream_pathname;
+use crate::system::Folder;
 use crate::value::{Error, Heap, NIL, Result, Value};
 use crate::vm::builtins;
 
@@ -194,7 +196,8 @@ builtins! {
     }
 
     /// The user's home folder.
-    "user-homedir-pathname" (&optional _host) |heap| {
-        Ok(std::env::home_dir().map(|home| heap.new_native(Pathname::of_folder(&home))).into())
+    "user-homedir-pathname" (&optional _host) |vm| {
+        let home = system(vm).folder(Folder::Home);
+        Ok(home.map(|home| vm.heap.new_native(Pathname::of_folder(&home))).into())
     }
 }

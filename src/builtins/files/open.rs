@@ -1,13 +1,14 @@
 //! Opening, renaming and deleting files.
 
-use std::fs::{self, File};
-use std::io::{self, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 
 use super::location::{Location, cause, file_error, look_for, missing, read_all, shown, writable};
 use super::names::{completed, designated};
 use super::pathname::Pathname;
-use crate::builtins::streams::{Element, FileStream, Rollback, new_file_stream};
+use crate::builtins::environment::system;
+use crate::builtins::streams::{Element, FileStream, new_file_stream};
+use crate::system::{Change, Opening, System};
 use crate::value::{Error, Heap, NIL, Named, Result, T, Value};
 use crate::vm::{Vm, builtins};
 
@@ -23,10 +24,7 @@ enum Direction {
 enum IfExists {
     Fail,
     ReturnNil,
-    Supersede,
-    Rename,
-    Overwrite,
-    Append,
+    Open(Opening),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,12 +42,12 @@ const DIRECTIONS: &[(&str, Direction)] = &[
 ];
 const IF_EXISTS: &[(&str, IfExists)] = &[
     (":ERROR", IfExists::Fail),
-    (":SUPERSEDE", IfExists::Supersede),
-    (":APPEND", IfExists::Append),
-    (":OVERWRITE", IfExists::Overwrite),
-    (":RENAME", IfExists::Rename),
-    (":RENAME-AND-DELETE", IfExists::Supersede),
-    (":NEW-VERSION", IfExists::Supersede),
+    (":SUPERSEDE", IfExists::Open(Opening::Supersede)),
+    (":APPEND", IfExists::Open(Opening::Append)),
+    (":OVERWRITE", IfExists::Open(Opening::Overwrite)),
+    (":RENAME", IfExists::Open(Opening::Rename)),
+    (":RENAME-AND-DELETE", IfExists::Open(Opening::Supersede)),
+    (":NEW-VERSION", IfExists::Open(Opening::Supersede)),
     ("NIL", IfExists::ReturnNil),
 ];
 const IF_MISSING: &[(&str, IfMissing)] =
@@ -81,37 +79,6 @@ fn element(vm: &mut Vm, specifier: Option<Value>) -> Result<Element> {
     }))
 }
 
-fn create(path: PathBuf) -> io::Result<(File, Rollback)> {
-    let file = File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
-    Ok((file, Rollback::Delete(path)))
-}
-
-fn reopen(path: PathBuf, if_exists: IfExists, is_input: bool) -> io::Result<(File, Rollback)> {
-    let appends = if_exists == IfExists::Append;
-    let mut options = File::options();
-    let mut file = options.read(is_input).write(true).append(appends && !is_input).open(&path)?;
-    let old = file.metadata()?;
-    match if_exists {
-        // A device, such as /dev/null, is written as it is.
-        _ if !old.is_file() => {}
-        IfExists::Supersede => {
-            let target = path.canonicalize()?;
-            let folder = target.parent().unwrap_or(Path::new("."));
-            let (file, draft) = tempfile::NamedTempFile::new_in(folder)?.into_parts();
-            file.set_permissions(old.permissions())?;
-            return Ok((file, Rollback::Discard { draft, target }));
-        }
-        IfExists::Rename => {
-            drop(file);
-            fs::rename(&path, path.with_added_extension("bak"))?;
-            return create(path);
-        }
-        IfExists::Append => drop(file.seek(SeekFrom::End(0))?),
-        _ => {}
-    }
-    Ok((file, Rollback::Impossible))
-}
-
 struct Request {
     pathname: Pathname,
     direction: Direction,
@@ -132,7 +99,7 @@ impl Request {
             (false, _, IfMissing::ReturnNil) => Ok(NIL),
             (true, IfExists::ReturnNil, _) if writes => Ok(NIL),
             (true, IfExists::Fail, _) if writes => Err(file_error(
-                &mut vm.heap,
+                vm,
                 &self.pathname,
                 "create",
                 "it exists already",
@@ -140,24 +107,27 @@ impl Request {
             .with_help(
                 "add `:if-exists :supersede` to replace it, or `:if-exists :append` to add to it",
             )),
-            _ if writes => self.open_output(vm, exists),
+            (true, IfExists::Open(how), _) if writes => self.open_output(vm, how),
+            _ if writes => self.open_output(vm, Opening::Create),
             _ => self.open_input(vm, exists),
         }
     }
 
-    fn stream(&self, heap: &mut Heap, bytes: Vec<u8>) -> FileStream {
-        let pathname = heap.new_native(self.pathname.clone());
-        FileStream::reading(pathname, shown(&self.pathname), self.element, bytes)
+    fn stream(&self, vm: &mut Vm, bytes: Vec<u8>) -> FileStream {
+        let pathname = vm.heap.new_native(self.pathname.clone());
+        FileStream::reading(pathname, shown(vm, &self.pathname), self.element, bytes)
     }
 
     fn open_input(&self, vm: &mut Vm, exists: bool) -> Result {
         let location = Location::readable(vm, &self.pathname)?;
         if !exists {
-            change(vm, &self.pathname, "create", create)?;
+            attempt(vm, &self.pathname, "create", |system, path| {
+                system.open(path, Opening::Create, false)
+            })?;
         }
         let is_probe = self.direction == Direction::Probe;
         let bytes = if is_probe { Vec::new() } else { read_all(vm, &self.pathname, &location)? };
-        let file = self.stream(&mut vm.heap, bytes);
+        let file = self.stream(vm, bytes);
         let stream = new_file_stream(&mut vm.heap, file);
         if is_probe {
             vm.call_named(Named::Close, &[stream])?;
@@ -165,30 +135,33 @@ impl Request {
         Ok(stream)
     }
 
-    fn open_output(&self, vm: &mut Vm, exists: bool) -> Result {
+    fn open_output(&self, vm: &mut Vm, how: Opening) -> Result {
         if Location::readable(vm, &self.pathname.folder())?.truename().is_none() {
-            let error =
-                file_error(&mut vm.heap, &self.pathname, "create", "its folder does not exist");
+            let error = file_error(vm, &self.pathname, "create", "its folder does not exist");
             return Err(error.with_help("`ensure-directories-exist` makes a file's folders"));
         }
         let is_input = self.direction == Direction::Both;
-        let (file, rollback) = change(vm, &self.pathname, "write to", |path| {
-            if exists { reopen(path, self.if_exists, is_input) } else { create(path) }
+        let file = attempt(vm, &self.pathname, "write to", |system, path| {
+            system.open(path, how, is_input)
         })?;
-        let file = self.stream(&mut vm.heap, Vec::new()).writing(file, rollback, is_input);
+        let file = self.stream(vm, Vec::new()).writing(file, is_input);
         Ok(new_file_stream(&mut vm.heap, file))
     }
 }
 
 /// Does `operation`, which `action` names, to a file that the program may change.
-fn change<V>(
+fn attempt<V>(
     vm: &mut Vm,
     pathname: &Pathname,
     action: &str,
-    operation: impl FnOnce(PathBuf) -> io::Result<V>,
+    operation: impl FnOnce(&dyn System, &Path) -> io::Result<V>,
 ) -> Result<V> {
     let path = writable(vm, pathname, action)?;
-    operation(path).map_err(|error| file_error(&mut vm.heap, pathname, action, &cause(&error)))
+    operation(&*system(vm), &path).map_err(|error| file_error(vm, pathname, action, &cause(&error)))
+}
+
+fn change(vm: &mut Vm, pathname: &Pathname, action: &str, change: Change) -> Result<()> {
+    attempt(vm, pathname, action, |system, path| system.change(path, change))
 }
 
 builtins! {
@@ -197,12 +170,14 @@ builtins! {
     "open" (filespec &key direction element_type if_exists if_does_not_exist
             _external_format) |vm| {
         let direction = choice(&vm.heap, direction, DIRECTIONS)?.unwrap_or(Direction::Input);
-        let usual = if vm.settings.follows_clisp() { IfExists::Supersede } else { IfExists::Fail };
+        let replace = IfExists::Open(Opening::Supersede);
+        let usual = if vm.settings.follows_clisp() { replace } else { IfExists::Fail };
         let if_exists = choice(&vm.heap, if_exists, IF_EXISTS)?.unwrap_or(usual);
         let if_missing = choice(&vm.heap, if_does_not_exist, IF_MISSING)?;
         let if_missing = if_missing.unwrap_or(match (direction, if_exists) {
             (Direction::Probe, _) => IfMissing::ReturnNil,
-            (Direction::Input, _) | (_, IfExists::Overwrite | IfExists::Append) => IfMissing::Fail,
+            (Direction::Input, _) => IfMissing::Fail,
+            (_, IfExists::Open(Opening::Overwrite | Opening::Append)) => IfMissing::Fail,
             _ => IfMissing::Create,
         });
         let (pathname, element) = (completed(&mut vm.heap, filespec)?, element(vm, element_type)?);
@@ -212,7 +187,7 @@ builtins! {
     /// Deletes the file `filespec`.
     "delete-file" (filespec) |vm| {
         let pathname = completed(&mut vm.heap, filespec)?;
-        change(vm, &pathname, "delete", fs::remove_file).map(|()| T)
+        change(vm, &pathname, "delete", Change::Delete).map(|()| T)
     }
 
     /// Renames a file. Returns the new name, completed from the old, and both truenames.
@@ -221,7 +196,7 @@ builtins! {
         let new = designated(&vm.heap, new_name)?.merged(&old);
         let target = writable(vm, &new, "rename a file to")?;
         let old_truename = Location::readable(vm, &old)?.truename();
-        change(vm, &old, "rename", |path| fs::rename(path, target))?;
+        change(vm, &old, "rename", Change::RenameTo(&target))?;
         let new_truename = Location::readable(vm, &new)?.truename();
         let names = [Some(new), old_truename, new_truename];
         let names = names.map(|name| name.map(|name| vm.heap.new_native(name)).into());
@@ -233,7 +208,7 @@ builtins! {
         let folder = completed(&mut vm.heap, pathspec)?.folder();
         let is_new = Location::readable(vm, &folder)?.truename().is_none();
         if is_new {
-            change(vm, &folder, "create", fs::create_dir_all)?;
+            change(vm, &folder, "create", Change::CreateFolder)?;
         }
         vm.values(&[pathspec, is_new.into()])
     }
@@ -241,6 +216,6 @@ builtins! {
     /// Deletes the empty folder `pathspec`.
     "ext:delete-directory" (pathspec) |vm| {
         let folder = completed(&mut vm.heap, pathspec)?;
-        change(vm, &folder, "delete", fs::remove_dir).map(|()| pathspec)
+        change(vm, &folder, "delete", Change::DeleteFolder).map(|()| pathspec)
     }
 }

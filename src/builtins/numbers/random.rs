@@ -5,6 +5,7 @@ use num_bigint::{BigInt, BigUint};
 use rand_mt::Mt;
 
 use super::real::{Precision, Real, expect_natural};
+use crate::builtins::environment::random_seed;
 use crate::value::{Error, Heap, NIL, NativeObject, Result, T, Value, sym};
 use crate::vm::{Vm, builtins};
 
@@ -102,16 +103,17 @@ fn state_of(heap: &mut Heap, state: Option<Value>) -> Result<&mut RandomState> {
     heap.native_mut(state).ok_or_else(|| Error::wrong_type(state, "random-state"))
 }
 
-fn make_state(heap: &mut Heap, source: Value) -> Result {
+fn make_state(vm: &mut Vm, source: Value) -> Result {
     let state = match source {
-        NIL => state_of(heap, None)?.clone(),
-        T => RandomState::new(Some(rand::random::<u64>().into())),
-        _ => heap
+        NIL => state_of(&mut vm.heap, None)?.clone(),
+        T => RandomState::new(Some(random_seed(vm)?.into())),
+        _ => vm
+            .heap
             .native::<RandomState>(source)
             .cloned()
             .ok_or_else(|| Error::wrong_type(source, "(or random-state (member nil t))"))?,
     };
-    Ok(heap.new_native(state))
+    Ok(vm.heap.new_native(state))
 }
 
 builtins! {
@@ -137,16 +139,16 @@ builtins! {
     }
 
     /// A copy of STATE, or of the current state. Given T, a state that differs on every run.
-    "make-random-state" (&optional state) |heap| { make_state(heap, state.unwrap_or(NIL)) }
+    "make-random-state" (&optional state) |vm| { make_state(vm, state.unwrap_or(NIL)) }
 
     /// Like MAKE-RANDOM-STATE, but SEED may also be a natural number, which fixes the sequence.
-    "ext:seed-random-state" (&optional seed) |heap| {
+    "ext:seed-random-state" (&optional seed) |vm| {
         let seed = seed.unwrap_or(NIL);
-        if !heap.is_number(seed) {
-            return make_state(heap, seed);
+        if !vm.heap.is_number(seed) {
+            return make_state(vm, seed);
         }
-        let state = RandomState::new(Some(expect_natural(heap, seed)?.magnitude().clone()));
-        Ok(heap.new_native(state))
+        let seed = expect_natural(&vm.heap, seed)?.magnitude().clone();
+        Ok(vm.heap.new_native(RandomState::new(Some(seed))))
     }
 
     /// Whether OBJECT is a random state.

@@ -1,17 +1,20 @@
-//! The process's own input, output and error streams.
+//! The system's own input, output and error streams.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, IsTerminal, Write};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::io;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use super::stream::{column_after, io_error};
+use crate::builtins::environment::system;
 use crate::builtins::files::decode;
+use crate::system::{Output, Side, System, locked};
 use crate::value::{Halt, Result, sym};
 use crate::vm::Vm;
 
 const BUFFER_BYTES: usize = 16 << 10;
 /// How long a wait for input goes without looking for Ctrl-C or the time limit.
-const WAIT_MILLISECONDS: u8 = 50;
+const WAIT: Duration = Duration::from_millis(50);
 
 /// What standard output has buffered. A clone shares it, so a thread that has to end the process
 /// can write it out first.
@@ -19,22 +22,19 @@ const WAIT_MILLISECONDS: u8 = 50;
 pub(crate) struct PendingOutput(Arc<Mutex<String>>);
 
 impl PendingOutput {
-    fn text(&self) -> MutexGuard<'_, String> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn flush(&self) -> io::Result<()> {
-        let mut text = self.text();
+    pub fn flush(&self, system: &dyn System) -> io::Result<()> {
+        let mut text = locked(&self.0);
         if text.is_empty() {
             return Ok(());
         }
-        let mut screen = io::stdout().lock();
-        let written = screen.write_all(text.as_bytes()).and_then(|()| screen.flush());
+        let written = system.print(Output::Standard, &text);
         text.clear();
+        text.shrink_to(2 * BUFFER_BYTES);
         written
     }
 }
 
+#[derive(Default)]
 pub(super) struct Console {
     pub screen_column: usize,
     pub error_column: usize,
@@ -45,37 +45,26 @@ pub(super) struct Console {
     pub typed: VecDeque<char>,
 }
 
-impl Default for Console {
-    fn default() -> Console {
-        Console {
-            screen_column: 0,
-            error_column: 0,
-            unwritten: PendingOutput::default(),
-            screen_is_terminal: io::stdout().is_terminal(),
-            partial_line: Vec::new(),
-            typed: VecDeque::new(),
-        }
-    }
+pub(super) fn attach(vm: &mut Vm) {
+    vm.state::<Console>().screen_is_terminal = system(vm).is_terminal(Side::Screen);
 }
 
 impl Console {
     /// Takes what standard input has, and says whether there may be more.
-    fn receive(&mut self) -> io::Result<bool> {
-        let mut keyboard = io::stdin().lock();
-        let bytes = match keyboard.fill_buf() {
+    fn receive(&mut self, system: &dyn System) -> io::Result<bool> {
+        let bytes = match system.input() {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(true),
             bytes => bytes?,
         };
         let (count, before) = (bytes.len(), self.partial_line.len());
-        self.partial_line.extend_from_slice(bytes);
-        let whole = match memchr::memrchr(b'\n', bytes) {
+        self.partial_line.extend_from_slice(&bytes);
+        let whole = match memchr::memrchr(b'\n', &bytes) {
             Some(newline) => before + newline + 1,
             None if count == 0 => before,
             None => 0,
         };
-        keyboard.consume(count);
         self.typed.extend(decode(self.partial_line.drain(..whole).as_slice()).chars());
-        if whole > 0 && self.screen_is_terminal && keyboard.is_terminal() {
+        if whole > 0 && self.screen_is_terminal && system.is_terminal(Side::Keyboard) {
             // The terminal has echoed the user's Enter.
             self.screen_column = 0;
         }
@@ -87,7 +76,7 @@ pub(super) fn write_screen(vm: &mut Vm, text: &str) -> Result<()> {
     let console = vm.state::<Console>();
     console.screen_column = column_after(console.screen_column, text);
     let is_full = {
-        let mut unwritten = console.unwritten.text();
+        let mut unwritten = locked(&console.unwritten.0);
         unwritten.push_str(text);
         unwritten.len() >= BUFFER_BYTES
     };
@@ -100,12 +89,13 @@ pub(super) fn write_errors(vm: &mut Vm, text: &str) -> Result<()> {
     let console = vm.state::<Console>();
     console.error_column = column_after(console.error_column, text);
     // There is nowhere left to report that standard error has failed.
-    let _ = io::stderr().write_all(text.as_bytes());
+    _ = system(vm).print(Output::Errors, text);
     Ok(())
 }
 
 pub(super) fn flush(vm: &mut Vm) -> Result<()> {
-    vm.state::<Console>().unwritten.flush().map_err(|error| match error.kind() {
+    let system = system(vm);
+    vm.state::<Console>().unwritten.flush(&*system).map_err(|error| match error.kind() {
         // The reader, such as `head`, has all that it wants.
         io::ErrorKind::BrokenPipe => Halt::Exit(0).into(),
         _ => io_error(vm.heap.special(sym::STANDARD_OUTPUT), "write to standard output", &error),
@@ -117,7 +107,7 @@ pub(super) fn read_char(vm: &mut Vm) -> Result<Option<char>> {
     while vm.state::<Console>().typed.is_empty() {
         flush(vm)?;
         vm.heap.poll()?;
-        if input_arrives(WAIT_MILLISECONDS) && !receive(vm)? {
+        if system(vm).has_input(WAIT) && !receive(vm)? {
             break;
         }
     }
@@ -126,30 +116,15 @@ pub(super) fn read_char(vm: &mut Vm) -> Result<Option<char>> {
 
 /// Whether `read_char` would return at once, with a character or at the end of the input.
 pub(super) fn is_ready(vm: &mut Vm) -> bool {
-    !vm.state::<Console>().typed.is_empty() || input_arrives(0)
+    !vm.state::<Console>().typed.is_empty() || system(vm).has_input(Duration::ZERO)
 }
 
 fn receive(vm: &mut Vm) -> Result<bool> {
     let waiting = vm.state::<Console>().partial_line.len();
     vm.heap.reserve(waiting)?;
-    let received = vm.state::<Console>().receive();
+    let system = system(vm);
+    let received = vm.state::<Console>().receive(&*system);
     received.map_err(|error| {
         io_error(vm.heap.special(sym::STANDARD_INPUT), "read standard input", &error)
     })
-}
-
-#[cfg(unix)]
-fn input_arrives(within_milliseconds: u8) -> bool {
-    use nix::poll::{PollFd, PollFlags, poll};
-    use std::os::fd::AsFd;
-
-    let keyboard = io::stdin();
-    let mut wanted = [PollFd::new(keyboard.as_fd(), PollFlags::POLLIN)];
-    !matches!(poll(&mut wanted, within_milliseconds), Ok(0) | Err(nix::errno::Errno::EINTR))
-}
-
-/// Without a way to wait, the read itself blocks, and Ctrl-C is noticed after it.
-#[cfg(not(unix))]
-fn input_arrives(within_milliseconds: u8) -> bool {
-    within_milliseconds > 0 || !io::stdin().is_terminal()
 }

@@ -1,13 +1,14 @@
 //! An open file: its bytes, its position, and what closing it does.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Cursor, Read, Seek, SeekFrom, Write};
-use std::path::PathBuf;
+use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 
 use num_bigint::{BigInt, Sign};
-use tempfile::TempPath;
 
+use crate::system::OpenFile;
 use crate::value::Value;
+
+/// What a file that is being written is taken to keep in memory.
+const BUFFER_BYTES: usize = 8 << 10;
 
 /// What a file is a sequence of.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,22 +21,10 @@ pub(crate) enum Element {
     },
 }
 
-/// How a file's old state comes back if its stream is aborted.
-pub(crate) enum Rollback {
-    Impossible,
-    /// The file is new.
-    Delete(PathBuf),
-    /// The output goes to `draft`, which replaces `target` only once it is complete.
-    Discard {
-        draft: TempPath,
-        target: PathBuf,
-    },
-}
-
 enum Channel {
     /// An input file is read whole, because its encoding shows only then.
     Memory(Cursor<Vec<u8>>),
-    Disk(BufWriter<File>),
+    Disk(Box<dyn OpenFile>),
 }
 
 pub(crate) struct FileStream {
@@ -46,7 +35,6 @@ pub(crate) struct FileStream {
     pub(super) is_input: bool,
     pub(super) is_output: bool,
     channel: Channel,
-    rollback: Rollback,
 }
 
 impl FileStream {
@@ -62,21 +50,20 @@ impl FileStream {
             is_input: true,
             is_output: false,
             channel: Channel::Memory(Cursor::new(bytes)),
-            rollback: Rollback::Impossible,
         }
     }
 
     /// Turns the stream to writing `file`, and to reading it too if `is_input`.
-    pub fn writing(self, file: File, rollback: Rollback, is_input: bool) -> FileStream {
-        let channel = Channel::Disk(BufWriter::new(file));
-        FileStream { channel, rollback, is_input, is_output: true, ..self }
+    pub fn writing(self, file: Box<dyn OpenFile>, is_input: bool) -> FileStream {
+        FileStream { channel: Channel::Disk(file), is_input, is_output: true, ..self }
     }
 
     pub(super) fn owned_bytes(&self) -> usize {
-        match &self.channel {
-            Channel::Memory(bytes) => bytes.get_ref().len(),
-            Channel::Disk(file) => file.capacity(),
-        }
+        let contents = match &self.channel {
+            Channel::Memory(bytes) => bytes.get_ref().capacity(),
+            Channel::Disk(_) => BUFFER_BYTES,
+        };
+        size_of::<FileStream>() + self.name.len() + contents
     }
 
     fn element_bytes(&self) -> u64 {
@@ -90,7 +77,7 @@ impl FileStream {
     fn fill(&mut self, buffer: &mut [u8]) -> io::Result<bool> {
         let read = match &mut self.channel {
             Channel::Memory(bytes) => bytes.read_exact(buffer),
-            Channel::Disk(file) => file.flush().and_then(|()| file.get_mut().read_exact(buffer)),
+            Channel::Disk(file) => file.read_exact(buffer),
         };
         match read {
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok(false),
@@ -169,10 +156,9 @@ impl FileStream {
     }
 
     pub(super) fn length(&mut self) -> io::Result<u64> {
-        self.flush()?;
-        let bytes = match &self.channel {
+        let bytes = match &mut self.channel {
             Channel::Memory(bytes) => bytes.get_ref().len() as u64,
-            Channel::Disk(file) => file.get_ref().metadata()?.len(),
+            Channel::Disk(file) => file.length()?,
         };
         Ok(bytes / self.element_bytes())
     }
@@ -180,12 +166,9 @@ impl FileStream {
     /// A file that cannot be written out in full is treated as aborted.
     pub(super) fn close(&mut self, abort: bool) -> io::Result<()> {
         let flushed = self.flush();
-        self.channel = Channel::Memory(Cursor::default());
-        let is_complete = !abort && flushed.is_ok();
-        match std::mem::replace(&mut self.rollback, Rollback::Impossible) {
-            Rollback::Delete(path) if !is_complete && path.exists() => fs::remove_file(path)?,
-            Rollback::Discard { draft, target } if is_complete => draft.persist(target)?,
-            _ => {}
+        let channel = std::mem::replace(&mut self.channel, Channel::Memory(Cursor::default()));
+        if let Channel::Disk(file) = channel {
+            file.close(!abort && flushed.is_ok())?;
         }
         if abort { Ok(()) } else { flushed }
     }

@@ -9,7 +9,7 @@ mod stream;
 mod terminal;
 
 pub(crate) use console::PendingOutput;
-pub(crate) use file::{Element, FileStream, Rollback};
+pub(crate) use file::{Element, FileStream};
 pub(crate) use input::input_stream;
 pub(crate) use output::{ESCAPED, PLAIN, column, printed, write_str};
 pub(crate) use stream::column_after;
@@ -29,6 +29,7 @@ pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(stream::BUILTINS);
     vm.define_builtins(terminal::BUILTINS);
 
+    console::attach(vm);
     let [input, output, errors] =
         [Kind::Keyboard, Kind::Screen, Kind::Errors].map(|kind| new_stream(&mut vm.heap, kind));
     vm.define_variable("*standard-input*", input);

@@ -1,10 +1,12 @@
 //! Asking about a stream, moving in it, and closing it.
 
-use std::io::{self, IsTerminal};
+use std::io;
 
 use super::file::{Element, FileStream};
 use super::stream::{Kind, Stream, expect_open, expect_stream, io_error};
+use crate::builtins::environment::system;
 use crate::syntax::TextInput;
+use crate::system::Side;
 use crate::value::{Error, Heap, NIL, Object, Result, T, Value, nested};
 use crate::vm::{Vm, builtins};
 
@@ -56,7 +58,8 @@ fn kind(heap: &Heap, stream: Value) -> Option<&Kind> {
 
 pub(super) fn is_interactive(vm: &mut Vm, stream: Value) -> Result<bool> {
     let stream = innermost(vm, stream)?;
-    Ok(matches!(kind(&vm.heap, stream), Some(Kind::Keyboard)) && io::stdin().is_terminal())
+    Ok(matches!(kind(&vm.heap, stream), Some(Kind::Keyboard))
+        && system(vm).is_terminal(Side::Keyboard))
 }
 
 pub(super) fn type_text(element: Element) -> String {

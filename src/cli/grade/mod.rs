@@ -91,7 +91,7 @@ pub(crate) fn run(arguments: &Args) -> ExitCode {
     match outcome {
         Ok(all_passed) => ExitCode::from(u8::from(!all_passed)),
         Err(error) => {
-            eprintln!("error: {error}");
+            super::diagnostics::fail(&error.to_string());
             ExitCode::from(2)
         }
     }

@@ -73,8 +73,9 @@ pub fn run(args: PlayArgs) -> ExitCode {
 
 /// Plays one game, and returns what to say about it.
 fn play(args: PlayArgs) -> Result<String, PlayError> {
-    let board = args.board.unwrap_or_else(|| Board::shuffled(&Goal::fifteen(), args.seed));
-    let mut game = Game::new(board).ok_or(PlayError::Unsolvable)?;
+    let seed = args.seed.unwrap_or_else(rand::random);
+    let board = args.board.unwrap_or_else(|| Board::shuffled(&Goal::fifteen(), seed));
+    let mut game = Game::new(board, crate::system::usual()).ok_or(PlayError::Unsolvable)?;
     if game.is_complete() {
         return Ok("That board is already solved.".into());
     }

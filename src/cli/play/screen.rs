@@ -84,7 +84,8 @@ mod tests {
     }
 
     fn game() -> Game {
-        Game::new("1 2 3 4 5 6 7 8 9 10 0 11 13 14 15 12".parse().unwrap()).unwrap()
+        Game::new("1 2 3 4 5 6 7 8 9 10 0 11 13 14 15 12".parse().unwrap(), crate::system::usual())
+            .unwrap()
     }
 
     #[test]

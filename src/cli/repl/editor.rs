@@ -17,7 +17,7 @@ use rustyline::{
 
 use super::commands::Command;
 use super::{Repl, completion, indent};
-use crate::cli::diagnostics;
+use crate::cli::{diagnostics, ending};
 use crate::syntax::{Outline, Readtable};
 use crate::value::Halt;
 
@@ -43,6 +43,7 @@ pub(super) fn run(mut repl: Repl) -> Result<(), Halt> {
         ". Type :help for help, Ctrl-D to leave.\n"
     ))?;
     repl.recover(Ok(()))?;
+    ending::terminal::remember();
     converse(repl).unwrap_or_else(|error| {
         diagnostics::fail(&format!("cannot use the terminal: {error}"));
         Err(Halt::Unhandled)

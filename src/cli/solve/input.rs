@@ -1,64 +1,40 @@
-//! What `rlisp solve` is given: a maze, a dog maze or a board, told apart by content.
+//! Reading what `rlisp solve` is given.
 
 use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
-
-use tempfile::NamedTempFile;
+use std::path::Path;
 
 use super::UsageError;
 use crate::builtins::files;
-use crate::bundled;
 use crate::cli::diagnostics;
-use crate::course::puzzle::Board;
+use crate::course::solve::{Origin, Puzzle};
+use crate::system::native::unfinished::Temporary;
 
-pub(super) enum Puzzle {
-    Maze(Origin),
-    DogMaze(Origin),
-    Board(Board),
-}
-
-/// Where a Lisp loader finds the text.
-pub(super) enum Origin {
-    Disk(PathBuf),
-    Bundled(String),
-    /// A pipe can be read only once, so its text is kept in a file.
-    Piped(NamedTempFile),
-}
-
-#[derive(Debug, PartialEq, Eq)]
-enum Kind {
-    Maze,
-    DogMaze,
-    Board,
-}
-
-impl Puzzle {
-    /// `input` is a file, `-` for standard input, the name of a bundled maze, or a board.
-    pub fn find(input: &Path) -> Result<Puzzle, UsageError> {
-        let name = input.to_string_lossy();
-        let unreadable = |error| UsageError::Unreadable(input.into(), files::cause(&error));
-        let bytes = match read(input) {
-            Ok(bytes) => bytes,
-            Err(_) if !input.exists() && is_written_board(&name) => {
-                return Ok(Puzzle::Board(name.parse().map_err(UsageError::Board)?));
+/// `input` is a file, `-` for standard input, the name of a bundled maze, or a board. A pipe can
+/// be read only once, so its text is kept in a file, which comes with the puzzle.
+pub(super) fn find(input: &Path) -> Result<(Puzzle, Option<Temporary>), UsageError> {
+    let name = input.to_string_lossy();
+    let unreadable = |error| UsageError::Unreadable(input.into(), files::cause(&error));
+    let bytes = match read(input) {
+        Ok(bytes) => bytes,
+        Err(error) if input.exists() => return Err(unreadable(error)),
+        Err(error) => {
+            let puzzle = Puzzle::named(&name).map_err(UsageError::Board)?;
+            if let Some(Puzzle::Maze(_)) = puzzle {
+                diagnostics::note(&format!(
+                    "there is no {name} here, so this uses the bundled maze"
+                ));
             }
-            Err(error) if input.exists() => return Err(unreadable(error)),
-            Err(error) => return bundled_maze(&name).ok_or_else(|| unreadable(error)),
-        };
-        let origin = || match input.is_file() {
-            true => Ok(Origin::Disk(input.into())),
-            false => keep(&bytes).map(Origin::Piped).map_err(unreadable),
-        };
-        let text = files::decode(&bytes);
-        Ok(match kind_of(&text) {
-            Kind::Maze => Puzzle::Maze(origin()?),
-            Kind::DogMaze => Puzzle::DogMaze(origin()?),
-            Kind::Board => Puzzle::Board(
-                (without_titles(&text).parse())
-                    .map_err(|cause| UsageError::BoardFile(input.into(), cause))?,
-            ),
-        })
+            return Ok((puzzle.ok_or_else(|| unreadable(error))?, None));
+        }
+    };
+    let mut puzzle = Puzzle::in_file(input, &files::decode(&bytes))
+        .map_err(|cause| UsageError::BoardFile(input.into(), cause))?;
+    let mut copy = None;
+    if let (Puzzle::Maze(origin) | Puzzle::DogMaze(origin), false) = (&mut puzzle, input.is_file())
+    {
+        *origin = Origin::Disk(copy.insert(keep(&bytes).map_err(unreadable)?).path().into());
     }
+    Ok((puzzle, copy))
 }
 
 fn read(input: &Path) -> io::Result<Vec<u8>> {
@@ -73,83 +49,7 @@ fn read(input: &Path) -> io::Result<Vec<u8>> {
     if count as u64 == MOST_BYTES { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(bytes) }
 }
 
-fn keep(bytes: &[u8]) -> io::Result<NamedTempFile> {
-    let mut file = NamedTempFile::with_prefix("piped-")?;
-    file.write_all(bytes)?;
-    Ok(file)
-}
-
-fn bundled_maze(name: &str) -> Option<Puzzle> {
-    let stem = name.trim_start_matches("mazes/").trim_end_matches(".lay");
-    let file = format!("mazes/{stem}.lay");
-    bundled::names().contains(&file.as_str().into()).then(|| {
-        diagnostics::note(&format!("there is no {name} here, so this uses the bundled maze"));
-        Puzzle::Maze(Origin::Bundled(file))
-    })
-}
-
-fn numbers(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty())
-}
-
-fn letters(text: &str) -> usize {
-    text.chars().filter(|c| c.is_alphabetic()).count()
-}
-
-/// Whether an argument that names no file is meant as a board, even a spoilt one.
-fn is_written_board(argument: &str) -> bool {
-    numbers(argument).count() > letters(argument).max(1)
-}
-
-/// Whether most of what shows on `line` belongs in a maze. `#` alone may be a comment.
-fn is_maze_row(line: &str) -> bool {
-    let count = |marks: &str| line.chars().filter(|&c| marks.contains(c)).count();
-    let shown = line.chars().filter(|c| !c.is_whitespace()).count();
-    2 * count("%#SsGgPp.") > shown && count("%SsGgPp") > 0
-}
-
-/// A spoilt file still counts as what it most resembles, so that the right reader explains it.
-fn kind_of(text: &str) -> Kind {
-    if text.lines().any(is_maze_row) {
-        return Kind::Maze;
-    }
-    let cells = numbers(text).filter(|number| number.len() > 2).count();
-    if 2 * cells > numbers(text).count() {
-        Kind::DogMaze
-    } else if numbers(&without_titles(text)).count() > 2 {
-        Kind::Board
-    } else {
-        Kind::Maze
-    }
-}
-
-/// `text` without its comments, and the lines of words above the numbers.
-fn without_titles(text: &str) -> String {
-    let is_comment = |line: &&str| ["#", ";", "//"].iter().any(|mark| line.starts_with(mark));
-    let is_title = |line: &&str| letters(line) >= 4 * numbers(line).count();
-    let lines = text.lines().map(str::trim).filter(|line| !is_comment(line));
-    lines.skip_while(is_title).collect::<Vec<_>>().join("\n")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn files_are_told_apart_by_content() {
-        for (text, kind) in [
-            ("4 3\n%%%%\n%SG%\n%%%%", Kind::Maze),
-            ("1000 1000\n####\n#SG#\n####", Kind::Maze),
-            ("3\n1\nS G", Kind::Maze),
-            ("22 10", Kind::Maze),
-            ("", Kind::Maze),
-            ("[0100 1001]\n[0110 0011]", Kind::DogMaze),
-            ("#####\n# Maze 2\n0100 1001\n0110 011", Kind::DogMaze),
-            ("String[][] maze = {{\"0100\", \"1001\"},\n{\"0110\", \"0011\"}};", Kind::DogMaze),
-            ("1 2\n3 0", Kind::Board),
-            ("Puzzle 1\n1,2,3\n4,5,6\n7,100,_", Kind::Board),
-        ] {
-            assert_eq!(kind_of(text), kind, "{text:?}");
-        }
-    }
+fn keep(bytes: &[u8]) -> io::Result<Temporary> {
+    let (mut file, copy) = Temporary::new(&std::env::temp_dir(), "piped-")?;
+    file.write_all(bytes).map(|()| copy)
 }

@@ -1,7 +1,6 @@
 //! `rlisp solve`: searching one maze or puzzle, and showing what the search did.
 
 mod input;
-mod library;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -14,13 +13,10 @@ use super::run::{Input, Unreadable};
 use super::session::{Session, WRONG_USAGE};
 use crate::builtins::{files, streams};
 use crate::course::puzzle::BoardError;
-use crate::value::{Halt, Named, Result, Value};
+use crate::course::solve::{Picture, Puzzle, Record, Searches, UnknownAlgorithm, make_problem};
+use crate::value::{Halt, Result, Value};
 use crate::vm::Vm;
-use input::Puzzle;
-use library::draw;
 
-const FOUR_SEARCHES: [&str; 4] = ["bfs", "ucs", "gbfs", "a*"];
-const MORE_SEARCHES: [&str; 3] = ["dfs", "ids", "ida*"];
 const NO_SOLUTION: Halt = Halt::Exit(1);
 const BAD_INPUT: Halt = Halt::Exit(WRONG_USAGE as i32);
 
@@ -77,11 +73,8 @@ enum UsageError {
     BoardFile(PathBuf, BoardError),
     #[error("--entrance is for a dog maze, and this input is not one")]
     NeedlessEntrance,
-    #[error(
-        "there is no algorithm {0:?}; choose bfs, ucs, gbfs, a*, dfs, ids, ida* or all, \
-         or define it in a file for --load"
-    )]
-    UnknownAlgorithm(String),
+    #[error("{0}, or define it in a file for --load")]
+    UnknownAlgorithm(UnknownAlgorithm),
 }
 
 impl UsageError {
@@ -99,7 +92,9 @@ fn cell(text: &str) -> std::result::Result<[u32; 2], &'static str> {
 
 pub(super) fn run(arguments: SolveArgs) -> ExitCode {
     let mut session = Session::start(&arguments.interpreter, Vec::new());
-    let outcome = arguments.inputs().map_err(UsageError::tell).and_then(|(puzzle, programs)| {
+    let found = input::find(&arguments.input).map_err(UsageError::tell);
+    let outcome = found.and_then(|(puzzle, _copy)| {
+        let programs = arguments.programs(&puzzle).map_err(UsageError::tell)?;
         let mut is_reading_input = false;
         let outcome = session.attempt(|vm| {
             let [standard, trace, errors] =
@@ -112,10 +107,12 @@ pub(super) fn run(arguments: SolveArgs) -> ExitCode {
             vm.with_bindings(&[(standard, chatter), (trace, chatter)], |vm| {
                 let searches = arguments.load_searches(vm, &puzzle, &programs)?;
                 is_reading_input = true;
-                let problem = library::make_problem(vm, &puzzle, arguments.entrance)?;
+                let problem = make_problem(vm, &puzzle, arguments.entrance)?;
                 is_reading_input = false;
-                let runs = arguments.search(vm, &puzzle, problem, &searches)?;
-                arguments.present(vm, problem, &runs, output)
+                let title = arguments.input.to_string_lossy();
+                let is_drawn = !arguments.json || arguments.pictures().next().is_some();
+                let record = Record::of(vm, problem, &searches, &title, is_drawn)?;
+                arguments.present(vm, &record, output)
             })
         });
         match outcome {
@@ -127,9 +124,8 @@ pub(super) fn run(arguments: SolveArgs) -> ExitCode {
 }
 
 impl SolveArgs {
-    /// The puzzle and the user's Lisp files, provided that the options suit them.
-    fn inputs(&self) -> std::result::Result<(Puzzle, Vec<Input>), UsageError> {
-        let puzzle = Puzzle::find(&self.input)?;
+    /// The user's Lisp files, provided that the options suit them and the puzzle.
+    fn programs(&self, puzzle: &Puzzle) -> std::result::Result<Vec<Input>, UsageError> {
         if self.entrance.is_some() && !matches!(puzzle, Puzzle::DogMaze(_)) {
             return Err(UsageError::NeedlessEntrance);
         }
@@ -140,24 +136,12 @@ impl SolveArgs {
             }
         }
         let programs = self.load.iter().map(|path| Input::find(path));
-        Ok((puzzle, programs.collect::<std::result::Result<_, _>>()?))
+        Ok(programs.collect::<std::result::Result<_, _>>()?)
     }
 
-    /// Each file to write, with the Lisp function that gives its text.
-    fn pictures(&self) -> impl Iterator<Item = (&Path, &str)> {
-        let wanted = [(&self.svg, "WRITE-SVG"), (&self.html, "WRITE-HTML")];
-        wanted.into_iter().filter_map(|(path, writer)| Some((path.as_deref()?, writer)))
-    }
-
-    /// The names that were asked for. `*` is awkward in a shell, so `star` will do.
-    fn algorithm_names(&self) -> Vec<String> {
-        let expand = |name: &String| match name.trim().to_lowercase().as_str() {
-            "all" => FOUR_SEARCHES.map(String::from).to_vec(),
-            "astar" | "a-star" => vec!["a*".into()],
-            "idastar" | "ida-star" => vec!["ida*".into()],
-            name => vec![name.into()],
-        };
-        self.algorithms.iter().flat_map(expand).collect()
+    fn pictures(&self) -> impl Iterator<Item = (&Path, Picture)> {
+        let wanted = [(&self.svg, Picture::Svg), (&self.html, Picture::Html)];
+        wanted.into_iter().filter_map(|(path, kind)| Some((path.as_deref()?, kind)))
     }
 
     /// Loads the library and then `programs`. Returns the symbols of the searches to run.
@@ -167,55 +151,20 @@ impl SolveArgs {
         puzzle: &Puzzle,
         programs: &[Input],
     ) -> Result<Vec<Value>> {
-        let mut names = self.algorithm_names();
-        let is_large_board = matches!(puzzle, Puzzle::Board(board) if board.width() > 3);
-        if names.is_empty() && !(is_large_board && programs.is_empty()) {
-            names.push("a*".into());
-        }
-        library::load(vm, puzzle, names.iter().any(|name| MORE_SEARCHES.contains(&name.as_str())))?;
-        let ours = library::definitions(vm, &names);
+        let searches = Searches::load(vm, puzzle, &self.algorithms, !programs.is_empty())?;
         programs.iter().try_for_each(|program| program.load(vm))?;
-        if !programs.is_empty() && library::definitions(vm, &names) == ours {
+        if searches.ignores_users_code(vm) {
             diagnostics::note(
                 "--load defined neither the search nor a problem function in CL-USER, \
                  so the library's are used",
             );
         }
-        let find = |name: String| {
-            let is_ours = FOUR_SEARCHES.iter().chain(&MORE_SEARCHES).any(|ours| *ours == name);
-            let search =
-                library::find_function(vm, &name).filter(|_| is_ours || !programs.is_empty());
-            search.ok_or_else(|| UsageError::UnknownAlgorithm(name).tell().into())
-        };
-        names.into_iter().map(find).collect()
+        searches.symbols(vm).map_err(|unknown| UsageError::UnknownAlgorithm(unknown).tell().into())
     }
 
-    /// A record of each of `searches` or, if there are none, of the native solver.
-    fn search(
-        &self,
-        vm: &mut Vm,
-        puzzle: &Puzzle,
-        problem: Value,
-        searches: &[Value],
-    ) -> Result<Vec<Value>> {
-        if let (Puzzle::Board(_), []) = (puzzle, searches) {
-            return Ok(vec![draw(vm, "RECORD-NATIVE-RUN", &[problem])?]);
-        }
-        let is_drawn = Value::from(!self.json || self.pictures().next().is_some());
-        searches
-            .iter()
-            .map(|&search| draw(vm, "RECORD-RUN", &[problem, search, is_drawn]))
-            .collect()
-    }
-
-    fn present(&self, vm: &mut Vm, problem: Value, runs: &[Value], output: Value) -> Result<()> {
-        let (list, title) = (vm.heap.list(runs), vm.heap.new_string(&self.input.to_string_lossy()));
-        vm.heap.root(list);
-        let scene = draw(vm, "MAKE-SCENE-OF", &[problem, list, title])?;
-        let outcomes = runs.iter().map(|&run| library::outcome(vm, run));
-        let outcomes = outcomes.collect::<Result<Vec<_>>>()?;
+    fn present(&self, vm: &mut Vm, record: &Record, output: Value) -> Result<()> {
         if self.json {
-            for outcome in &outcomes {
+            for outcome in &record.outcomes {
                 let line = serde_json::to_string(outcome).expect("an outcome is plain data");
                 streams::write_str(vm, output, &(line + "\n"))?;
                 if let Some(note) = &outcome.note {
@@ -223,19 +172,15 @@ impl SolveArgs {
                 }
             }
         } else {
-            vm.call_named(Named::FreshLine, &[])?;
-            draw(vm, "WRITE-TEXT", &[scene, list])?;
+            record.draw_as_text(vm)?;
         }
         streams::flush(vm)?;
-        for (path, writer) in self.pictures() {
-            let stream = vm.call_named(Named::MakeStringOutputStream, &[])?;
-            vm.heap.root(stream);
-            draw(vm, writer, &[scene, list, stream])?;
-            let text = vm.call_named(Named::GetOutputStreamString, &[stream])?;
-            std::fs::write(path, vm.heap.expect_text(text)?).map_err(|error| {
+        for (path, kind) in self.pictures() {
+            std::fs::write(path, record.picture(vm, kind)?).map_err(|error| {
                 UsageError::Unwritable(path.into(), files::cause(&error)).tell()
             })?;
         }
-        if outcomes.iter().all(|outcome| outcome.solved) { Ok(()) } else { Err(NO_SOLUTION.into()) }
+        let is_solved = record.outcomes.iter().all(|outcome| outcome.solved);
+        if is_solved { Ok(()) } else { Err(NO_SOLUTION.into()) }
     }
 }

@@ -1,12 +1,13 @@
 //! The sliding puzzle on Lisp data. A board is a list or vector of tiles in row order, or of rows.
 
-use indicatif::{ProgressBar, ProgressStyle};
 use smallvec::SmallVec;
 
 use super::{array_rows, elements, refusal};
+use crate::builtins::environment::{random_seed, system};
 use crate::course::puzzle::{
     Board, Direction, Goal, OptimalSolver, Progress, SolveError, solve_quickly,
 };
+use crate::system::Progress as Shown;
 use crate::value::{ElementType, Error, Heap, ListCursor, NIL, Package, Result, Value};
 use crate::vm::{Vm, builtins};
 
@@ -108,29 +109,25 @@ fn solution(heap: &mut Heap, moves: &[Direction]) -> Value {
     heap.list(&[actions, moves.len().into()])
 }
 
-/// Shows the building of big tables on standard error, if that is a terminal.
-fn show(bar: &mut Option<ProgressBar>, progress: Progress) {
+/// Only the building of big tables is worth showing.
+fn shown(progress: Progress) -> Option<Shown<'static>> {
     const INSTANT_PLACEMENTS: u64 = 1_000_000;
     match progress {
         Progress::Building { done, total } if total > INSTANT_PLACEMENTS => {
-            let new = || {
-                let style = ProgressStyle::with_template("Building tables {bar:30} {percent:>3}%");
-                ProgressBar::new(total).with_style(style.expect("the template is well formed"))
-            };
-            bar.get_or_insert_with(new).set_position(done);
+            Some(Shown::Fraction { work: "Building tables", done, total })
         }
-        // Dropping a bar clears it.
-        _ => *bar = None,
+        _ => None,
     }
 }
 
 fn solve(vm: &mut Vm, board: &Board, goal: &Goal) -> Result {
     let mut solver = std::mem::take(vm.state::<OptimalSolver>());
-    let mut bar = None;
+    let system = system(vm);
     let outcome = solver.solve(board, goal, |progress| {
-        show(&mut bar, progress);
+        system.show_progress(shown(progress));
         vm.heap.check_for_stop()
     });
+    system.show_progress(None);
     *vm.state() = solver;
     match outcome {
         Ok(found) => {
@@ -179,11 +176,12 @@ builtins! {
 
     /// A list of tiles drawn uniformly from the solvable, unsolved boards that are WIDTH wide (4 by
     /// default). The same SEED, a whole number, gives the same board.
-    "rlisp:puzzle-shuffle" (&optional width seed) |heap| {
+    "rlisp:puzzle-shuffle" (&optional width seed) |vm| {
         let width = width.and_then(Value::non_nil).map_or(Ok(4), Value::expect_index)?;
         let seed = seed.and_then(Value::non_nil).map(Value::expect_index).transpose()?;
         let goal = Goal::new(Board::solved(width).map_err(refusal)?);
-        Ok(heap.list(&tile_values(&Board::shuffled(&goal, seed.map(|seed| seed as u64)))))
+        let seed = seed.map_or_else(|| random_seed(vm), |seed| Ok(seed as u64))?;
+        Ok(vm.heap.list(&tile_values(&Board::shuffled(&goal, seed))))
     }
 
     /// The sum of the distances of the tiles on BOARD from their places in GOAL.

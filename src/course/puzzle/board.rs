@@ -127,8 +127,8 @@ impl Board {
 
     /// A board drawn uniformly from those that can reach `goal` and are not already there.
     /// The same seed gives the same board.
-    pub(crate) fn shuffled(goal: &Goal, seed: Option<u64>) -> Self {
-        let mut rng = Pcg64::seed_from_u64(seed.unwrap_or_else(rand::random));
+    pub(crate) fn shuffled(goal: &Goal, seed: u64) -> Self {
+        let mut rng = Pcg64::seed_from_u64(seed);
         let mut board = *goal.board();
         let cells = board.tiles().len();
         loop {

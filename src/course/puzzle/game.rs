@@ -1,9 +1,11 @@
 //! A game in progress, shared by the terminal and the window.
 
 use std::convert::Infallible;
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
 use super::{Board, Direction, Goal, OptimalSolver, solve_quickly};
+use crate::system::{Clock, System};
 
 /// The computer's part in a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,13 +24,18 @@ pub(crate) struct Game {
     plan: Vec<Direction>,
     solver: OptimalSolver,
     help: Help,
-    started: Instant,
+    system: Arc<dyn System>,
+    started: Duration,
     finished_after: Option<Duration>,
+}
+
+fn now(system: &dyn System) -> Duration {
+    system.time(Clock::Steady).unwrap_or_default()
 }
 
 impl Game {
     /// A game that starts from `board`, unless that cannot be put in order.
-    pub(crate) fn new(board: Board) -> Option<Self> {
+    pub(crate) fn new(board: Board, system: Arc<dyn System>) -> Option<Self> {
         let goal = Goal::usual(&board);
         goal.is_reachable_from(&board).then(|| Self {
             board,
@@ -37,7 +44,8 @@ impl Game {
             plan: Vec::new(),
             solver: OptimalSolver::default(),
             help: Help::Off,
-            started: Instant::now(),
+            started: now(&*system),
+            system,
             finished_after: None,
         })
     }
@@ -52,7 +60,7 @@ impl Game {
     }
 
     pub(crate) fn elapsed(&self) -> Duration {
-        self.finished_after.unwrap_or_else(|| self.started.elapsed())
+        self.finished_after.unwrap_or_else(|| now(&*self.system) - self.started)
     }
 
     pub(crate) fn is_complete(&self) -> bool {
@@ -131,7 +139,7 @@ impl Game {
             self.plan.clear();
         }
         if self.is_complete() {
-            self.finished_after = Some(self.started.elapsed());
+            self.finished_after = Some(now(&*self.system) - self.started);
         }
         true
     }

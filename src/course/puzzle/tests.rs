@@ -152,7 +152,7 @@ fn hopeless_boards_are_refused_before_any_work() {
     assert_eq!(refusal(swapped), SolveError::Unsolvable);
     assert_eq!(refusal(Board::solved(5).unwrap()), SolveError::TooLarge);
     assert_eq!(solve_quickly(&swapped, &Goal::usual(&swapped)), None);
-    assert!(Game::new(swapped).is_none());
+    assert!(Game::new(swapped, crate::system::usual()).is_none());
 }
 
 #[test]
@@ -160,7 +160,7 @@ fn the_quick_solver_reaches_any_goal() {
     let mut rng = Pcg64::seed_from_u64(3);
     for width in [2, 3, 4, 5, 5, 5] {
         let goal = random_goal(width, &mut rng);
-        let start = Board::shuffled(&goal, Some(rng.random()));
+        let start = Board::shuffled(&goal, rng.random());
         assert_eq!(play(start, &solve_quickly(&start, &goal).unwrap()), *goal.board());
         assert_eq!(solve_quickly(goal.board(), &goal), Some(vec![]));
     }
@@ -173,7 +173,7 @@ fn shuffling_is_uniform_over_the_solvable_unsolved_boards() {
     let mut rng = Pcg64::seed_from_u64(4);
     let mut counts = HashMap::new();
     for _ in 0..11_000 {
-        *counts.entry(Board::shuffled(&goal, Some(rng.random()))).or_insert(0) += 1;
+        *counts.entry(Board::shuffled(&goal, rng.random())).or_insert(0) += 1;
     }
     assert_eq!(counts.len(), 11);
     for (board, count) in counts {
@@ -199,7 +199,7 @@ fn a_bad_board_is_refused_with_the_reason() {
 #[test]
 fn a_game_counts_legal_moves_and_takes_them_back() {
     let start = board("1 2 3 4 5 6 0 7 8");
-    let mut game = Game::new(start).unwrap();
+    let mut game = Game::new(start, crate::system::usual()).unwrap();
     game.undo();
     game.slide_tile(8);
     game.move_blank(Direction::Left);
@@ -219,7 +219,8 @@ fn following_the_hints_wins_even_after_a_detour() {
     let mut rng = Pcg64::seed_from_u64(5);
     for width in [3, 5] {
         let goal = Goal::new(Board::solved(width).unwrap());
-        let mut game = Game::new(Board::shuffled(&goal, Some(rng.random()))).unwrap();
+        let mut game =
+            Game::new(Board::shuffled(&goal, rng.random()), crate::system::usual()).unwrap();
         game.hint();
         for direction in Direction::ALL {
             game.move_blank(direction);
@@ -234,7 +235,7 @@ fn following_the_hints_wins_even_after_a_detour() {
 
 #[test]
 fn a_solution_plays_out_and_can_be_paused() {
-    let mut game = Game::new(board("8 6 7 2 5 4 3 0 1")).unwrap();
+    let mut game = Game::new(board("8 6 7 2 5 4 3 0 1"), crate::system::usual()).unwrap();
     game.toggle_solving();
     game.advance();
     game.toggle_solving();

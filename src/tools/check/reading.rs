@@ -323,8 +323,9 @@ fn source_on_disk(vm: &mut Vm, name: &str) -> Outcome<Option<Source>> {
     let is_lisp = |name: &String| {
         [".lisp", ".lsp", ".cl"].iter().any(|end| name.to_lowercase().ends_with(end))
     };
-    Ok(found.and_then(|name| vm.heap.text(name)).filter(is_lisp).and_then(|name| {
-        let text = files::decode(&std::fs::read(&name).ok()?).into();
-        Some(Source { name, text, is_library: false })
-    }))
+    let Some(name) = found.and_then(|name| vm.heap.text(name)).filter(is_lisp) else {
+        return Ok(None);
+    };
+    let text = attempt(vm, |vm| files::source_text(vm, &name))?;
+    Ok(text.map(|text| Source { name, text: text.into(), is_library: false }))
 }

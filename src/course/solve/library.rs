@@ -6,7 +6,7 @@ use serde_json::Number;
 use super::input::{Origin, Puzzle};
 use crate::builtins::{files, numbers};
 use crate::syntax::princ;
-use crate::value::{NIL, Named, Package, Result, Value};
+use crate::value::{NIL, Named, Package, Result, Value, function_table};
 use crate::vm::Vm;
 
 const PROBLEM_FUNCTIONS: [&str; 9] = [
@@ -21,9 +21,37 @@ const PROBLEM_FUNCTIONS: [&str; 9] = [
     "make-puzzle-problem",
 ];
 
+function_table! {
+    /// A function of draw.lisp.
+    Draw {
+        MakeSceneOf = "MAKE-SCENE-OF",
+        RecordNativeRun = "RECORD-NATIVE-RUN",
+        RecordRun = "RECORD-RUN",
+        RunActions = "RUN-ACTIONS",
+        RunCost = "RUN-COST",
+        RunEntered = "RUN-ENTERED",
+        RunExpanded = "RUN-EXPANDED",
+        RunMaintained = "RUN-MAINTAINED",
+        RunName = "RUN-NAME",
+        RunNote = "RUN-NOTE",
+        WriteHtml = "WRITE-HTML",
+        WriteSvg = "WRITE-SVG",
+        WriteText = "WRITE-TEXT",
+    }
+}
+
+function_table! {
+    /// A function of `CL-USER` that makes a problem.
+    Maker {
+        Maze = "LOAD-MAZE-PROBLEM",
+        DogMaze = "LOAD-DOG-MAZE-PROBLEM",
+        Board = "MAKE-PUZZLE-PROBLEM",
+    }
+}
+
 /// A line of `--json`.
 #[derive(Serialize)]
-pub(super) struct Outcome {
+pub(crate) struct Outcome {
     pub algorithm: String,
     pub solved: bool,
     cost: Option<Number>,
@@ -43,10 +71,12 @@ fn call(vm: &mut Vm, package: Value, name: &str, arguments: &[Value]) -> Result 
     Ok(vm.heap.root(result))
 }
 
-/// Calls a function of draw.lisp.
-pub(super) fn draw(vm: &mut Vm, name: &str, arguments: &[Value]) -> Result {
-    let package = vm.heap.find_package("RLISP/DRAW").unwrap_or(Package::USER);
-    call(vm, package, name, arguments)
+fn drawing_package(vm: &Vm) -> Value {
+    vm.heap.find_package("RLISP/DRAW").unwrap_or(Package::USER)
+}
+
+pub(super) fn draw(vm: &mut Vm, function: Draw, arguments: &[Value]) -> Result {
+    call(vm, drawing_package(vm), function.name(), arguments)
 }
 
 /// Loads the searches, the drawing, and the problem functions for `puzzle`.
@@ -63,7 +93,6 @@ pub(super) fn load(vm: &mut Vm, puzzle: &Puzzle, needs_more_searches: bool) -> R
 fn filename(vm: &mut Vm, origin: &Origin) -> Result {
     let path = match origin {
         Origin::Disk(path) => path,
-        Origin::Piped(file) => file.path(),
         Origin::Bundled(name) => {
             let name = vm.heap.new_string(name);
             let pathname = vm.call_named(Named::LibraryFile, &[name])?;
@@ -74,18 +103,18 @@ fn filename(vm: &mut Vm, origin: &Origin) -> Result {
     Ok(vm.heap.new_string(&path.to_string_lossy()))
 }
 
-pub(super) fn make_problem(vm: &mut Vm, puzzle: &Puzzle, entrance: Option<[u32; 2]>) -> Result {
+pub(crate) fn make_problem(vm: &mut Vm, puzzle: &Puzzle, entrance: Option<[u32; 2]>) -> Result {
     let integer = |n: u32| Value::fixnum(n.into());
     let (maker, first) = match puzzle {
-        Puzzle::Maze(origin) => ("LOAD-MAZE-PROBLEM", filename(vm, origin)?),
-        Puzzle::DogMaze(origin) => ("LOAD-DOG-MAZE-PROBLEM", filename(vm, origin)?),
+        Puzzle::Maze(origin) => (Maker::Maze, filename(vm, origin)?),
+        Puzzle::DogMaze(origin) => (Maker::DogMaze, filename(vm, origin)?),
         Puzzle::Board(board) => {
             let tiles: Vec<_> = board.tiles().iter().map(|&tile| integer(tile.into())).collect();
-            ("MAKE-PUZZLE-PROBLEM", vm.heap.list(&tiles))
+            (Maker::Board, vm.heap.list(&tiles))
         }
     };
     let cell = entrance.into_iter().flatten().map(integer);
-    call(vm, Package::USER, maker, &[first].into_iter().chain(cell).collect::<Vec<_>>())
+    call(vm, Package::USER, maker.name(), &[first].into_iter().chain(cell).collect::<Vec<_>>())
 }
 
 /// The user's symbol called `name`, if it names a function.
@@ -106,11 +135,15 @@ pub(super) fn definitions(vm: &mut Vm, searches: &[String]) -> Vec<Value> {
 }
 
 pub(super) fn outcome(vm: &mut Vm, run: Value) -> Result<Outcome> {
-    let mut field = |name: &str| draw(vm, &format!("RUN-{name}"), &[run]);
-    let (name, cost, actions, note) =
-        (field("NAME")?, field("COST")?, field("ACTIONS")?, field("NOTE")?);
+    let mut field = |reader| draw(vm, reader, &[run]);
+    let (name, cost, actions, note) = (
+        field(Draw::RunName)?,
+        field(Draw::RunCost)?,
+        field(Draw::RunActions)?,
+        field(Draw::RunNote)?,
+    );
     let (entered, expanded, maintained) =
-        (field("ENTERED")?, field("EXPANDED")?, field("MAINTAINED")?);
+        (field(Draw::RunEntered)?, field(Draw::RunExpanded)?, field(Draw::RunMaintained)?);
     let actions = vm.heap.to_vec(actions)?.into_iter().map(|action| match action.is_symbol() {
         true => Ok(vm.heap.name(action).to_lowercase()),
         false => princ(vm, action),
@@ -136,5 +169,27 @@ fn json_number(vm: &Vm, number: Value) -> Option<Number> {
         _ => Number::from_f64(
             numbers::Real::of(&vm.heap, number)?.to_float(numbers::Precision::Double),
         ),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::course::new_vm;
+    use crate::vm::Settings;
+
+    #[test]
+    fn every_function_that_is_called_by_name_is_defined() {
+        let vm = &mut new_vm(Settings::default());
+        for file in ["search", "maze", "dog-maze", "puzzle", "draw"] {
+            files::load_bundled(vm, &format!("{file}.lisp")).unwrap();
+        }
+        for maker in Maker::ALL {
+            assert!(find_function(vm, maker.name()).is_some(), "{maker:?}");
+        }
+        for function in Draw::ALL {
+            let symbol = vm.heap.intern(drawing_package(vm), function.name());
+            assert!(vm.heap.symbol(symbol).function().is_function(), "{function:?}");
+        }
     }
 }

@@ -1,0 +1,133 @@
+//! Ending the process from outside the program, for a signal or the time limit.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::diagnostics;
+use crate::builtins::environment::system;
+use crate::builtins::streams::{self, PendingOutput};
+use crate::system::System;
+use crate::system::native::unfinished;
+use crate::value::{Attention, Request};
+use crate::vm::Vm;
+
+pub(super) const TIMED_OUT: u8 = 124;
+pub(super) const INTERRUPTED: u8 = 130;
+
+/// How long a program may take to notice the time limit. Arithmetic on huge numbers cannot look.
+const WATCHDOG_DELAY: Duration = Duration::from_millis(700);
+
+/// What another thread needs in order to stop a program.
+#[derive(Clone)]
+pub(super) struct Stopper {
+    attention: Attention,
+    output: PendingOutput,
+    system: Arc<dyn System>,
+}
+
+impl Stopper {
+    pub fn of(vm: &mut Vm) -> Stopper {
+        let attention = vm.heap.attention.clone();
+        Stopper { attention, output: streams::pending_output(vm), system: system(vm) }
+    }
+
+    pub fn enforce_time_limit(self, limit: Duration) {
+        std::thread::spawn(move || {
+            std::thread::sleep(limit);
+            self.attention.request(Request::Timeout);
+            std::thread::sleep(WATCHDOG_DELAY);
+            self.tidy_up();
+            diagnostics::note("The time limit ran out (--timeout).");
+            std::process::exit(TIMED_OUT.into());
+        });
+    }
+
+    #[cfg(unix)]
+    pub fn catch_signals(self) {
+        use signal_hook::consts::{SIGINT, SIGTERM};
+
+        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else {
+            return;
+        };
+        std::thread::spawn(move || {
+            while signals.forever().next() == Some(SIGINT) {
+                self.interrupt();
+            }
+            self.tidy_up();
+            // Whoever sent the signal sees that it ended the process.
+            _ = signal_hook::low_level::emulate_default_handler(SIGTERM);
+        });
+    }
+
+    #[cfg(not(unix))]
+    pub fn catch_signals(self) {
+        _ = ctrlc::set_handler(move || self.interrupt());
+    }
+
+    /// A second Ctrl-C, while the first has not been noticed, ends the process.
+    fn interrupt(&self) {
+        if self.attention.has(Request::Interrupt) {
+            self.tidy_up();
+            std::process::exit(INTERRUPTED.into());
+        }
+        self.attention.request(Request::Interrupt);
+    }
+
+    /// Keeps what the program has written, and leaves the terminal and the folders as they were.
+    fn tidy_up(&self) {
+        let Stopper { output, system, .. } = self.clone();
+        unless_stuck(move || {
+            system.show_progress(None);
+            terminal::restore();
+            _ = output.flush(&*system);
+        });
+        unless_stuck(unfinished::flush_files);
+        unfinished::remove_temporary_files();
+    }
+}
+
+/// Writing waits for good if nobody is reading.
+fn unless_stuck(write: impl FnOnce() + Send + 'static) {
+    let (done, wait) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        write();
+        done.send(())
+    });
+    _ = wait.recv_timeout(WATCHDOG_DELAY);
+}
+
+/// The line editor changes the terminal's modes while it waits at the prompt.
+pub(super) mod terminal {
+    #[cfg(unix)]
+    use nix::sys::termios::{SetArg, Termios, tcgetattr, tcsetattr};
+
+    #[cfg(unix)]
+    static MODES: std::sync::Mutex<Option<Termios>> = std::sync::Mutex::new(None);
+
+    /// Notes the modes that the terminal must be left in.
+    pub fn remember() {
+        #[cfg(unix)]
+        {
+            *crate::system::locked(&MODES) = tcgetattr(std::io::stdin()).ok();
+        }
+    }
+
+    #[cfg(unix)]
+    pub(super) fn restore() {
+        use crossterm::{event::DisableBracketedPaste, style::Print};
+
+        let keyboard = std::io::stdin();
+        if let Some(modes) = &*crate::system::locked(&MODES)
+            && tcgetattr(&keyboard).is_ok_and(|now| now != *modes)
+        {
+            _ = tcsetattr(&keyboard, SetArg::TCSANOW, modes);
+            _ = crossterm::execute!(std::io::stdout(), DisableBracketedPaste, Print("\n"));
+        }
+    }
+
+    /// On Windows this sets the usual modes, whoever changed them.
+    #[cfg(not(unix))]
+    pub(super) fn restore() {
+        _ = crossterm::terminal::disable_raw_mode();
+    }
+}

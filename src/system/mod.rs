@@ -1,0 +1,190 @@
+//! Everything outside the interpreter: files, the console, clocks and random seeds.
+
+#[cfg(not(target_family = "wasm"))]
+pub(crate) mod native;
+mod sandbox;
+
+use std::fmt::Debug;
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+pub(crate) use sandbox::{Sandbox, resolved};
+
+/// The machine that a program runs on. By default it has nothing, and says so when it is asked.
+pub(crate) trait System: Debug + Send + Sync {
+    /// Fails, with the reason, if the program may not do this. It need not be possible.
+    fn permit(&self, _path: &Path, _access: Access) -> io::Result<()> {
+        Ok(())
+    }
+    fn folder(&self, _which: Folder) -> Option<PathBuf> {
+        None
+    }
+    fn inspect(&self, _path: &Path) -> io::Result<Entry> {
+        unsupported()
+    }
+    /// The names of what a folder holds.
+    fn list(&self, _folder: &Path) -> io::Result<Vec<String>> {
+        unsupported()
+    }
+    /// The bytes of a file, or as many as `limit` of them.
+    fn read(&self, _path: &Path, _limit: usize) -> io::Result<Vec<u8>> {
+        unsupported()
+    }
+    /// Opens a file to write, and to read too if `is_input`.
+    fn open(&self, _path: &Path, _how: Opening, _is_input: bool) -> io::Result<Box<dyn OpenFile>> {
+        unsupported()
+    }
+    fn change(&self, _path: &Path, _change: Change) -> io::Result<()> {
+        unsupported()
+    }
+    fn environment_variable(&self, _name: &str) -> Option<String> {
+        None
+    }
+
+    /// Writes `text` out at once.
+    fn print(&self, _to: Output, _text: &str) -> io::Result<()> {
+        unsupported()
+    }
+    /// Whether `input` would return at once. It waits no longer than `patience` for that.
+    fn has_input(&self, _patience: Duration) -> bool {
+        true
+    }
+    /// Some bytes of standard input; none at its end.
+    fn input(&self) -> io::Result<Vec<u8>> {
+        Ok(Vec::new())
+    }
+    fn is_terminal(&self, _side: Side) -> bool {
+        false
+    }
+    fn terminal_columns(&self) -> Option<u16> {
+        None
+    }
+    /// Shows how some long work is going, if anyone is watching. `None` clears that.
+    fn show_progress(&self, _progress: Option<Progress>) {}
+
+    fn time(&self, _clock: Clock) -> io::Result<Duration> {
+        unsupported()
+    }
+    /// How many seconds the local clock is behind Greenwich, at so many seconds after 1970.
+    fn seconds_west(&self, _at: i64) -> i32 {
+        0
+    }
+    fn sleep(&self, _length: Duration) {}
+    /// A number that differs from run to run.
+    fn seed(&self) -> io::Result<u64> {
+        unsupported()
+    }
+}
+
+/// A file that is being written. What is written may wait in a buffer.
+pub(crate) trait OpenFile: Read + Write + Seek {
+    fn length(&mut self) -> io::Result<u64>;
+    /// Unless `is_complete`, this brings back the old state of the file, if it can.
+    fn close(self: Box<Self>, is_complete: bool) -> io::Result<()>;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Access {
+    Read,
+    Change,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Folder {
+    Working,
+    Home,
+}
+
+/// What a path leads to.
+pub(crate) struct Entry {
+    pub kind: EntryKind,
+    /// The path without links and `..`. A pipe, such as /dev/stdin, has none.
+    pub real_path: Option<PathBuf>,
+    /// By [`Clock::Calendar`].
+    pub written: Option<Duration>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum EntryKind {
+    File,
+    Folder,
+    BrokenLink,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Opening {
+    Create,
+    /// The old file is replaced only once the new one is complete.
+    Supersede,
+    /// The old file is kept, with `.bak` added to its name.
+    Rename,
+    Overwrite,
+    Append,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Change<'a> {
+    Delete,
+    RenameTo(&'a Path),
+    /// With any folders that lead to it.
+    CreateFolder,
+    DeleteFolder,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Output {
+    Standard,
+    Errors,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Side {
+    Keyboard,
+    Screen,
+}
+
+pub(crate) enum Progress<'a> {
+    Message(&'a str),
+    Fraction { work: &'a str, done: u64, total: u64 },
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Clock {
+    /// It never goes back, and starts anywhere.
+    Steady,
+    /// The processor time that this process has used.
+    Processor,
+    /// Since the start of 1970, in Greenwich.
+    Calendar,
+}
+
+fn unsupported<V>() -> io::Result<V> {
+    Err(io::Error::new(io::ErrorKind::Unsupported, "this system has none"))
+}
+
+/// The system that this process runs on.
+#[cfg(not(target_family = "wasm"))]
+pub(crate) fn usual() -> Arc<dyn System> {
+    Arc::new(native::Native)
+}
+
+/// WebAssembly by itself has no files, console or clocks.
+#[cfg(target_family = "wasm")]
+pub(crate) fn usual() -> Arc<dyn System> {
+    #[derive(Debug)]
+    struct Bare;
+    impl System for Bare {}
+    Arc::new(Bare)
+}
+
+/// `path` from the root, with no `.` in it.
+pub(crate) fn absolute(system: &dyn System, path: &Path) -> PathBuf {
+    system.folder(Folder::Working).unwrap_or_default().join(path).components().collect()
+}
+
+/// What is shared with a thread that ends the process must be usable even after a panic.
+pub(crate) fn locked<V>(shared: &Mutex<V>) -> MutexGuard<'_, V> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
