@@ -121,7 +121,7 @@ impl Default for Interpreter {
 
 fn export(vm: &mut Vm, value: value::Value, depth: usize) -> value::Result<Value> {
     let integer = match vm.heap.object(value) {
-        Some(Object::Bignum(n)) => i64::try_from(&**n).ok(),
+        Some(Object::Bignum(n)) => i64::try_from(n.to_big()).ok(),
         _ => value.as_fixnum(),
     };
     let atom = (integer.map(Value::Integer))

@@ -1,6 +1,8 @@
 ;;;; Making, signalling and handling conditions. None of this needs a generic function.
 ;;;;
-;;;; *HANDLER-CLUSTERS* has, for each HANDLER-BIND in effect, a list of (TYPE . FUNCTION).
+;;;; (%HANDLING KEY FUNCTION FORM...) puts a handler on the VM's dynamic stack. The constant KEY is
+;;;; (TYPE DEPTH CLAUSE): DEPTH counts the handlers of the same form that lie under it, and CLAUSE
+;;;; numbers those of a HANDLER-CASE, whose catcher lies under them all. The key (NIL) hides handlers.
 
 (defvar *break-on-signals* nil
   "Signalling a condition of this type calls BREAK first.")
@@ -67,15 +69,19 @@
 (defun signal (datum &rest arguments)
   "Offer a condition to each handler for it, from the innermost. Return NIL if all decline."
   (let ((condition (designated-condition datum arguments 'simple-condition))
-        (*handler-clusters* *handler-clusters*))
+        (next (%innermost-handler)))
     (when (and *break-on-signals* (typep condition *break-on-signals*))
       (let ((*break-on-signals* nil))
         (break "~A~%BREAK was called because of *BREAK-ON-SIGNALS*." condition)))
-    (dolist (cluster *handler-clusters*)
-      (setq *handler-clusters* (rest *handler-clusters*))
-      (dolist (handler cluster)
-        (when (typep condition (car handler))
-          (funcall (cdr handler) condition))))))
+    (do () ((null next))
+      (multiple-value-bind (key function outer) (%handler next)
+        (when (and (rest key) (typep condition (first key)))
+          (let ((lowest (- next (second key))))
+            (if (third key)
+                (%unwind-to (- lowest 1) (third key) condition)
+                (%handling (nil) (nth-value 2 (%handler lowest))
+                  (funcall function condition)))))
+        (setq next outer)))))
 
 (defun error (datum &rest arguments)
   "Signal an error: a FORMAT string, or a type of condition, with its arguments. Never returns."
@@ -120,12 +126,23 @@
 
 (defmacro handler-bind (bindings &body body)
   "Run BODY. Each binding (TYPE FUNCTION) handles conditions of its type, without unwinding."
-  (flet ((handler (binding)
-           (unless (and (consp binding) (consp (rest binding)) (null (cddr binding)))
-             (malformed "A binding of HANDLER-BIND is (TYPE FUNCTION), not ~S." binding))
-           `(cons ',(first binding) ,(second binding))))
-    `(let ((*handler-clusters* (cons (list ,@(mapcar #'handler bindings)) *handler-clusters*)))
-       ,@body)))
+  (let ((variables (mapcar (lambda (binding)
+                             (unless (and (consp binding) (consp (rest binding))
+                                          (null (cddr binding)))
+                               (malformed "A binding of HANDLER-BIND is (TYPE FUNCTION), not ~S."
+                                          binding))
+                             (gensym))
+                           bindings)))
+    `(let ,(mapcar (lambda (variable binding) (list variable (second binding))) variables bindings)
+       ,(handling-form (mapcar #'first bindings) variables `(locally ,@body)))))
+
+(defun handling-form (types functions form)
+  "FORM inside a handler for each of TYPES. Without FUNCTIONS, they are those of a HANDLER-CASE."
+  (let ((depth (length types)))
+    (dolist (type types form)
+      (setq depth (- depth 1)
+            form `(%handling (,type ,depth ,(if functions nil depth)) ,(first functions) ,form)
+            functions (rest functions)))))
 
 (defmacro handler-case (form &rest clauses)
   "Evaluate FORM. If it signals a condition, unwind to the first clause (TYPE ([VARIABLE]) FORM...)
@@ -136,27 +153,26 @@ for its type. A clause (:NO-ERROR LAMBDA-LIST FORM...) gets the values of a FORM
       (malformed "A clause of HANDLER-CASE is (TYPE (VARIABLE) FORM...) or ~
                   (TYPE () FORM...), not ~S."
                  clause)))
-  (with-gensyms (done caught)
+  (with-gensyms (done number caught)
     (let* ((no-error (assoc :no-error clauses))
            (clauses (remove no-error clauses))
-           (tags (mapcar (lambda (clause) (declare (ignore clause)) (gensym)) clauses))
-           (guarded `(handler-bind ,(mapcar (lambda (clause tag)
-                                              `(,(first clause)
-                                                (lambda (signalled)
-                                                  (setq ,caught signalled)
-                                                  (go ,tag))))
-                                            clauses tags)
-                       ,form)))
-      `(block ,done
-         (let ((,caught nil))
-           (tagbody
-              (return-from ,done
-                ,(if no-error `(multiple-value-call (lambda ,@(rest no-error)) ,guarded) guarded))
-              ,@(mapcan (lambda (clause tag)
-                          `(,tag (return-from ,done
-                                   (let ,(and (second clause) `((,(first (second clause)) ,caught)))
-                                     ,@(cddr clause)))))
-                        clauses tags)))))))
+           (depth (length clauses))
+           (guarded `(catch '%handler-case
+                       ,(handling-form (mapcar #'first clauses) '()
+                                       `(return-from ,done ,form))))
+           (handled `(multiple-value-bind (,number ,caught) ,guarded
+                       (cond ,@(mapcar (lambda (clause)
+                                         `((eq ,number ,(setq depth (- depth 1)))
+                                           (let ,(and (second clause)
+                                                      `((,(first (second clause)) ,caught)))
+                                             ,@(cddr clause))))
+                                       clauses)))))
+      (if no-error
+          (with-gensyms (failed)
+            `(block ,failed
+               (multiple-value-call (lambda ,@(rest no-error))
+                 (block ,done (return-from ,failed ,handled)))))
+          `(block ,done ,handled)))))
 
 (defmacro ignore-errors (&body body)
   "The values of BODY; or, if it signals an error, NIL and the condition."

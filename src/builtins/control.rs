@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::value::{
-    Equality, Error, Heap, ListCursor, NIL, Namespace, Result, Span, UNBOUND, Value, sym,
+    Equality, Error, ErrorKind, Heap, ListCursor, NIL, Result, Span, UNBOUND, Value, sym,
 };
 use crate::vm::{builtins, match_keywords};
 
@@ -60,30 +60,20 @@ builtins! {
     /// structures and hash tables.
     "equalp" (x y) |heap| { Ok(heap.same(Equality::Equalp, x, y)?.into()) }
 
-    /// Throws the list of values to the catcher of `tag`.
-    "%throw" (tag values) |vm| {
-        let missing = || Error::new("CONTROL-ERROR", "There is no CATCH for the tag ~S.", &[tag]);
-        Err(vm.throw(tag, values).unwrap_or_else(missing))
+    /// The place of the innermost handler on the dynamic stack, or NIL.
+    "%innermost-handler" () |vm| { Ok(vm.innermost_handler().into()) }
+
+    /// The key and the function of the handler at `place`, and the place of the next or NIL.
+    "%handler" (place) |vm| {
+        let (key, function, outer) = vm.handler(place.expect_index()?).unwrap_or((NIL, NIL, None));
+        vm.values(&[key, function, outer.into()])
     }
 
-    /// Leaves a closure through a block or tagbody around it.
-    "%leave" (tag values) |vm| {
-        let message = "The block or tagbody that this leaves has already ended.";
-        Err(vm.throw(tag, values).unwrap_or_else(|| Error::plain("CONTROL-ERROR", message)))
-    }
-
-    /// Calls `protected`, and then `cleanup` however that ended.
-    "%unwind-protect" (protected cleanup) |vm| { vm.unwind_protect(protected, cleanup) }
-
-    /// Calls `body` with each of the symbols bound to its value.
-    "%progv" (symbols values body) |vm| {
-        let values = vm.heap.to_vec(values)?.into_iter().chain(std::iter::repeat(UNBOUND));
-        let bindings: Vec<_> = vm.heap.to_vec(symbols)?.into_iter().zip(values).collect();
-        for &(symbol, _) in &bindings {
-            super::symbols::check_assignable(&vm.heap, symbol)?;
-            vm.autoload(symbol, Namespace::Variable)?;
-        }
-        vm.with_bindings(&bindings, |vm| vm.call_for_values(body, &[]))
+    /// Throws the values to the catcher that lies under the handler at `place` + 1.
+    "%unwind-to" (place &rest values) |vm| {
+        let target = place.expect_index()?;
+        vm.handler(target + 1).ok_or_else(|| Error::wrong_type(place, "null"))?;
+        Err(ErrorKind::Transfer { target, values: values.to_vec() }.into())
     }
 
     /// Ends the program with a report of `condition`.

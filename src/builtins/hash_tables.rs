@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use crate::value::{Equality, Error, Heap, NIL, Object, Result, T, Table, Value, sym};
+use crate::value::{Equality, Error, NIL, Object, Result, T, Value, sym};
 use crate::vm::{Vm, builtins};
 
 const TESTS: [(Value, Equality); 4] = [
@@ -20,7 +20,7 @@ builtins! {
         &key test _size _rehash_size _rehash_threshold initial_contents _synchronized _weakness
     ) |vm| {
         let test = test.map_or(Ok(Equality::Eql), |test| equality(vm, test))?;
-        let table = new_table(&mut vm.heap, test);
+        let table = vm.heap.new_table(test);
         for pair in vm.heap.to_vec(initial_contents.into())? {
             let (key, value) = (vm.heap.car(pair)?, vm.heap.cdr(pair)?);
             vm.heap.table_put(table, key, value)?;
@@ -30,7 +30,7 @@ builtins! {
 
     /// A new hash table for the states of a search. It compares lists, strings, arrays, structures
     /// and hash tables by their contents, and tells upper case from lower.
-    "rlisp:make-state-table" () |heap| { Ok(new_table(heap, Equality::Content)) }
+    "rlisp:make-state-table" () |heap| { Ok(heap.new_table(Equality::Content)) }
 
     /// True if `object` is a hash table.
     "hash-table-p" (object) |heap| { Ok(matches!(heap.object(object), Some(Object::Table(_))).into()) }
@@ -91,10 +91,6 @@ builtins! {
         };
         Ok(Value::fixnum((hash >> 2) as i64))
     }
-}
-
-fn new_table(heap: &mut Heap, test: Equality) -> Value {
-    heap.allocate(Object::Table(Box::new(Table::new(test))))
 }
 
 fn equality(vm: &Vm, test: Value) -> Result<Equality> {

@@ -32,7 +32,6 @@ pub(crate) fn standard_vm(settings: Settings) -> Vm {
     vm.define_builtins(foreign::BUILTINS);
     vm.define_builtins(hash_tables::BUILTINS);
     vm.define_variable("*package*", Package::USER);
-    vm.define_variable("*handler-clusters*", NIL);
     vm.define_variable("*debugger-hook*", NIL);
     printer::install(&mut vm);
     reader::install(&mut vm);

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::characters::{Case, is_alphanumeric};
 use super::sequences::bounds;
-use crate::value::{ElementType, Error, Heap, Object, Result, Value, downcase, upcase};
+use crate::value::{CodePoint, ElementType, Error, Heap, Items, Result, Value, downcase, upcase};
 use crate::vm::{Vm, builtins};
 
 pub(super) fn install(vm: &mut Vm) {
@@ -16,17 +16,19 @@ pub(super) fn install(vm: &mut Vm) {
 
 /// The characters of a string designator. Only a symbol's or a character's are copied.
 enum Characters<'heap> {
-    Borrowed(&'heap [Value]),
-    Copied(SmallVec<[Value; 16]>),
+    Borrowed(&'heap [CodePoint]),
+    Copied(SmallVec<[CodePoint; 16]>),
 }
 
 impl Characters<'_> {
     #[inline]
     fn of(heap: &Heap, designator: Value) -> Result<Characters<'_>> {
         if designator.is_symbol() {
-            Ok(Characters::Copied(heap.name(designator).chars().map(Value::from).collect()))
+            Ok(Characters::Copied(
+                heap.name(designator).chars().map(|c| CodePoint(c.into())).collect(),
+            ))
         } else if designator.is_char() {
-            Ok(Characters::Copied(SmallVec::from_slice(&[designator])))
+            Ok(Characters::Copied(SmallVec::from_slice(&[CodePoint(designator.payload())])))
         } else {
             let items = heap.string_items(designator).map(Characters::Borrowed);
             items.ok_or_else(|| not_a_designator(heap, designator))
@@ -45,9 +47,9 @@ fn not_a_designator(heap: &Heap, value: Value) -> Error {
 }
 
 impl Deref for Characters<'_> {
-    type Target = [Value];
+    type Target = [CodePoint];
 
-    fn deref(&self) -> &[Value] {
+    fn deref(&self) -> &[CodePoint] {
         match self {
             Characters::Borrowed(items) => items,
             Characters::Copied(items) => items,
@@ -55,16 +57,12 @@ impl Deref for Characters<'_> {
     }
 }
 
-fn as_char(item: Value) -> char {
-    item.as_char().unwrap_or_default()
-}
-
 fn designated_string(heap: &mut Heap, designator: Value) -> Result {
     if heap.is_string(designator) {
         return Ok(designator);
     }
     let items = Characters::of(heap, designator)?.to_vec();
-    Ok(heap.new_vector(ElementType::Character, items))
+    Ok(heap.new_text(&items))
 }
 
 /// The part of a designator's text that `:start` and `:end` select; `None` if neither is given.
@@ -95,7 +93,7 @@ fn mismatch(
     let (left, right) = (Characters::of(heap, a)?, Characters::of(heap, b)?);
     let range = parts.0.unwrap_or(0..left.len());
     let (left, right) = (&left[range.clone()], &right[parts.1.unwrap_or(0..right.len())]);
-    let key = |item: &Value| case.key(as_char(*item));
+    let key = |item: &CodePoint| case.key(item.to_char());
     let common = left.iter().zip(right).take_while(|(x, y)| x == y || key(x) == key(y)).count();
     let order = left.get(common).map(key).cmp(&right.get(common).map(key));
     Ok(holds(order).then_some(range.start + common).into())
@@ -125,16 +123,15 @@ impl Conversion {
     fn in_place(self, heap: &mut Heap, string: Value, [start, end]: [Option<Value>; 2]) -> Result {
         heap.string_items(string).ok_or_else(|| Error::wrong_type(string, "string"))?;
         let (range, mut convert) = (bounds(heap, string, start, end)?, self.converter());
-        for item in heap.array_items_mut(string).into_iter().flat_map(|all| &mut all[range.clone()])
-        {
-            *item = convert(as_char(*item)).into();
+        for item in heap.text_mut(string).into_iter().flat_map(|all| &mut all[range.clone()]) {
+            *item = CodePoint(convert(item.to_char()).into());
         }
         Ok(string)
     }
 
     fn copy(self, heap: &mut Heap, designator: Value, part: [Option<Value>; 2]) -> Result {
         let items = Characters::of(heap, designator)?.to_vec();
-        let copy = heap.new_vector(ElementType::Character, items);
+        let copy = heap.new_text(&items);
         self.in_place(heap, copy, part)
     }
 }
@@ -157,21 +154,21 @@ fn trim(heap: &mut Heap, bag: Value, string: Value, ends: Ends) -> Result {
         let mut kept = &*characters;
         while let [first, rest @ ..] = kept
             && ends != Ends::Right
-            && bag.contains(first)
+            && bag.contains(&first.to_char().into())
         {
             heap.poll()?;
             kept = rest;
         }
         while let [rest @ .., last] = kept
             && ends != Ends::Left
-            && bag.contains(last)
+            && bag.contains(&last.to_char().into())
         {
             heap.poll()?;
             kept = rest;
         }
         kept.to_vec()
     };
-    Ok(heap.new_vector(ElementType::Character, kept))
+    Ok(heap.new_text(&kept))
 }
 
 builtins! {
@@ -180,7 +177,7 @@ builtins! {
 
     /// Whether OBJECT is a string that has no fill pointer and is neither adjustable nor displaced.
     "simple-string-p" (object) |heap| {
-        Ok(matches!(heap.object(object), Some(Object::Vector(ElementType::Character, _))).into())
+        Ok(matches!(heap.simple_items(object), Some(Items::Text(_))).into())
     }
 
     /// A string itself, the name of a symbol, or a string of one character.
@@ -189,8 +186,8 @@ builtins! {
     /// A new string of SIZE copies of INITIAL-ELEMENT.
     "make-string" (size &key initial_element _element_type) |heap| {
         let (size, filler) = (size.expect_index()?, initial_element.unwrap_or('\0'.into()));
-        heap.reserve(size)?;
-        Ok(heap.new_vector(ElementType::Character, vec![ElementType::Character.check(filler)?; size]))
+        heap.reserve_vector(ElementType::Character, size)?;
+        Ok(heap.filled_vector(ElementType::Character, size, ElementType::Character.check(filler)?))
     }
 
     /// A copy of STRING in upper case.

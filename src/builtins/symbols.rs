@@ -127,16 +127,9 @@ builtins! {
     }
 }
 
-pub(super) fn check_assignable(heap: &Heap, symbol: Value) -> Result<()> {
-    if heap.symbol(symbol.expect_symbol()?).kind == VariableKind::Constant {
-        return Err(Error::program("~S is a constant, so it cannot be bound or set.", &[symbol]));
-    }
-    Ok(())
-}
-
 fn set(vm: &mut Vm, symbol: Value, value: Value) -> Result {
     vm.autoload(symbol.expect_symbol()?, Namespace::Variable)?;
-    check_assignable(&vm.heap, symbol)?;
+    vm.heap.check_assignable(symbol)?;
     vm.heap.symbol_mut(symbol).value = value;
     Ok(value)
 }

@@ -22,13 +22,24 @@ pub(super) struct Analyzer<'a> {
     pub form: Value,
     /// The function being defined, whose name is no longer that of a macro.
     pub defining: Option<Value>,
+    /// How many `unwind-protect` forms are around the one that is being analysed.
+    pub protections: usize,
     depth: usize,
 }
 
 impl<'a> Analyzer<'a> {
     pub fn new(host: &'a mut dyn Host, context: Context) -> Analyzer<'a> {
         let tree = Tree::default();
-        Analyzer { host, tree, context, function: 0, form: NIL, defining: None, depth: 0 }
+        Analyzer {
+            host,
+            tree,
+            context,
+            function: 0,
+            form: NIL,
+            defining: None,
+            protections: 0,
+            depth: 0,
+        }
     }
 
     pub fn finish(mut self, form: Value) -> Result<Tree> {

@@ -1,5 +1,7 @@
 //! Tidies the jumps of a function, and turns their labels into distances.
 
+use std::cell::Cell;
+
 use crate::value::bytecode::{Op, Site};
 
 pub(super) type Label = usize;
@@ -29,8 +31,7 @@ impl Assembly {
         self.labels[label] = self.instructions.len();
     }
 
-    /// `None` if a jump is too long for its instruction.
-    pub fn finish(mut self) -> Option<(Box<[Op]>, Vec<Site>)> {
+    pub fn finish(mut self) -> (Box<[Cell<Op>]>, Vec<Site>) {
         // Every label then has an instruction, and the VM cannot run off the end.
         self.instructions.push(Instruction { op: Op::Return { src: 0 }, target: None, site: None });
         for instruction in &mut self.instructions {
@@ -44,17 +45,49 @@ impl Assembly {
         self.fuse_pairs();
         self.remove_needless();
         self.test_at_end_of_loops();
+        if self.instructions.len() > i16::MAX as usize {
+            self.bridge_long_jumps();
+        }
 
         let (mut ops, mut sites) = (Vec::with_capacity(self.instructions.len()), Vec::new());
         for (pc, Instruction { mut op, target, site }) in self.instructions.into_iter().enumerate()
         {
             if let Some(target) = target {
-                op.aim(target as isize - pc as isize - 1)?;
+                op.aim(target as isize - pc as isize - 1).expect("long jumps have been bridged");
             }
-            ops.push(op);
+            ops.push(Cell::new(op));
             sites.extend(site.map(|site| Site { pc: pc as u32, ..site }));
         }
-        Some((ops.into(), sites))
+        (ops.into(), sites)
+    }
+
+    /// Puts the instructions that `added` gives, if any, after each. They have old targets.
+    fn expand(&mut self, mut added: impl FnMut(usize, &mut Instruction) -> Vec<Instruction>) {
+        let mut new_indices = Vec::new();
+        for (index, mut instruction) in
+            std::mem::take(&mut self.instructions).into_iter().enumerate()
+        {
+            new_indices.push(self.instructions.len());
+            let more = added(index, &mut instruction);
+            self.instructions.extend([instruction].into_iter().chain(more));
+        }
+        for instruction in &mut self.instructions {
+            instruction.target = instruction.target.map(|target| new_indices[target]);
+        }
+    }
+
+    /// Only a plain jump can go far, so any other instruction that has to goes by way of one.
+    fn bridge_long_jumps(&mut self) {
+        let jump = |target| Instruction { op: Op::Jump { to: 0 }, target, site: None };
+        self.expand(|index, Instruction { op, target, .. }| {
+            let is_far = |target: &mut usize| target.abs_diff(index) > i16::MAX as usize / 4;
+            let is_plain = matches!(op, Op::Jump { .. });
+            let Some(far) = target.take_if(|target| !is_plain && is_far(target)) else {
+                return Vec::new();
+            };
+            op.aim(1);
+            vec![jump(Some(index + 1)), jump(Some(far))]
+        });
     }
 
     /// Where the instruction at `index` goes, if it is a plain jump.

@@ -1,14 +1,12 @@
 //! From a tree to bytecode: registers, variables, closures and calls.
 
-use std::rc::Rc;
-
 use foldhash::HashMap;
 
 use super::assemble::{Assembly, Instruction, Label};
 use super::emit_control::OpenExit;
 use super::tree::{Callee, ExitId, FunctionId, Node, NodeId, Tree, VariableId};
 use crate::value::bytecode::{Capture, Code, FRAME_HEADER, Op, Register, Site};
-use crate::value::{Closure, Error, Fault, Heap, NIL, Result, Value, sym, with_stack_room};
+use crate::value::{Error, Fault, Heap, NIL, Result, Value, sym, with_stack_room};
 
 /// The function of no arguments that evaluates the tree.
 pub(super) fn emit(heap: &mut Heap, tree: &Tree) -> Result {
@@ -66,6 +64,8 @@ pub(super) struct Unit {
     frame_size: usize,
     /// How many entries the function has on the dynamic stack at this point.
     pub dynamic_depth: usize,
+    /// How many `unwind-protect` forms it is inside.
+    pub protections: usize,
     pub locations: HashMap<VariableId, Location>,
     pub exits: HashMap<ExitId, OpenExit>,
     captures: Vec<Capture>,
@@ -97,9 +97,7 @@ impl<'a> Emitter<'a> {
         self.expression(function.body, Goal::Return);
 
         let unit = std::mem::replace(&mut self.unit, self.outer.pop().unwrap_or_default());
-        let assembled = unit.assembly.finish();
-        self.is_too_large |= assembled.is_none();
-        let ((ops, sites), signature) = (assembled.unwrap_or_default(), function.signature.clone());
+        let ((ops, sites), signature) = (unit.assembly.finish(), function.signature.clone());
         let is_template = !unit.captures.is_empty();
         let code = Code {
             frame_size: unit.frame_size,
@@ -113,10 +111,12 @@ impl<'a> Emitter<'a> {
             lambda_list: function.lambda_list,
             documentation: function.documentation,
             span: function.span,
+            liveness: Default::default(),
         };
-        self.heap.charge(code.bytes());
-        let closure = Closure::new(Rc::new(code), Default::default());
-        (self.heap.new_closure(closure), is_template)
+        let closure = self.heap.new_function(code);
+        debug_assert!(closure.is_some() || self.is_too_large, "the compiler made unsound code");
+        self.is_too_large |= closure.is_none();
+        (closure.into(), is_template)
     }
 
     pub fn node(&self, id: NodeId) -> &'a Node {
@@ -240,7 +240,17 @@ impl<'a> Emitter<'a> {
             Node::Go(exit, tag) => self.go(id, exit, tag),
             Node::Catch { tag, body } => {
                 let tag = self.operand(tag);
-                self.catching(tag, goal, |emitter, goal| emitter.expression(body, goal));
+                self.catching(tag, false, goal, |emitter, goal| emitter.expression(body, goal));
+            }
+            Node::Throw { tag, value } => {
+                let tag = self.fresh_operand(tag);
+                self.throw(id, tag, false, |emitter, goal| emitter.expression(value, goal));
+            }
+            Node::FirstValues { first, then, protects } => {
+                self.first_values(first, then, protects, goal)
+            }
+            Node::Progv { symbols, values, body } => {
+                self.bind_all(id, [symbols, values], body, goal)
             }
             Node::Fail(ref fault) => {
                 self.unit.faults.push((**fault).clone());
@@ -330,8 +340,8 @@ impl<'a> Emitter<'a> {
                 let dst = self.destination(goal);
                 let op = match (value.tag(), i32::try_from(value.bits() >> 1)) {
                     (Some(tag), _) => Op::Load { dst, tag, payload: self.keep(value) },
-                    (None, Ok(value)) => Op::LoadInteger { dst, value },
-                    (None, Err(_)) => {
+                    (None, Ok(small)) if value.is_fixnum() => Op::LoadInteger { dst, value: small },
+                    (None, _) => {
                         self.keep(value);
                         Op::LoadConstant { dst, index: self.unit.constants.len() as u32 - 1 }
                     }

@@ -1,11 +1,11 @@
 //! Bytecode for conditionals, bindings, multiple values and exits.
 
 use super::assemble::Label;
-use super::emit::{Emitter, Goal, Location};
+use super::emit::{Emitter, Goal, Location, Unit};
 use super::primitive::Primitive;
 use super::tree::{ExitId, Node, NodeId, Statement, Target, VariableId};
-use crate::value::bytecode::{FRAME_HEADER, Op, Register};
-use crate::value::{NIL, Named, Value};
+use crate::value::NIL;
+use crate::value::bytecode::{Op, Register};
 
 /// A block or tagbody of the function that is being emitted.
 #[derive(Clone, Copy)]
@@ -14,6 +14,7 @@ pub(super) struct OpenExit {
     /// The end of a block, or the first of a tagbody's labels, which are numbered in a row.
     label: Label,
     dynamic_depth: usize,
+    protections: usize,
 }
 
 impl Emitter<'_> {
@@ -80,10 +81,45 @@ impl Emitter<'_> {
                     self.op(Op::Bind { src, symbol });
                     self.unit.dynamic_depth += 1;
                 }
+                Target::Handler(key) => {
+                    let (src, key) = (self.operand(value), self.keep(key));
+                    self.op(Op::Handle { src, key });
+                    self.unit.dynamic_depth += 1;
+                }
             }
         }
         self.leaving(depth, goal, |emitter, goal| emitter.expression(body, goal));
         self.unit.dynamic_depth = depth;
+    }
+
+    pub fn bind_all(&mut self, id: NodeId, lists: [NodeId; 2], body: NodeId, goal: Goal) {
+        let [a, b] = lists.map(|list| self.operand(list));
+        self.op(Op::BindAll { a, b });
+        self.blame(id, &lists);
+        self.unit.dynamic_depth += 1;
+        self.leaving(self.unit.dynamic_depth - 1, goal, |emitter, goal| {
+            emitter.expression(body, goal)
+        });
+        self.unit.dynamic_depth -= 1;
+    }
+
+    pub fn first_values(&mut self, first: NodeId, then: NodeId, protects: bool, goal: Goal) {
+        let (result, cleanup) = (self.registers(1), self.new_label());
+        if protects {
+            self.jump(Op::Protect { to: 0 }, cleanup);
+        }
+        self.unit.protections += usize::from(protects);
+        self.unit.dynamic_depth += usize::from(protects);
+        self.expression(first, Goal::Values(result));
+        self.unwind_to(self.unit.dynamic_depth - usize::from(protects));
+        self.op(Op::Save { src: result });
+        self.unit.dynamic_depth += usize::from(!protects);
+        self.place(cleanup);
+        self.expression(then, Goal::Effect);
+        self.op(Op::Restore { dst: result });
+        self.unit.dynamic_depth -= 1;
+        self.unit.protections -= usize::from(protects);
+        self.deliver_values(result, goal);
     }
 
     /// A variable that never changes needs no register if its value already has a place.
@@ -182,9 +218,15 @@ impl Emitter<'_> {
         self.expression(body, goal);
     }
 
-    pub fn catching(&mut self, tag: Register, goal: Goal, body: impl FnOnce(&mut Self, Goal)) {
+    pub fn catching(
+        &mut self,
+        tag: Register,
+        is_block: bool,
+        goal: Goal,
+        body: impl FnOnce(&mut Self, Goal),
+    ) {
         let (dst, caught) = (self.registers(1), self.new_label());
-        self.jump(Op::Catch { tag, dst, to: 0 }, caught);
+        self.jump(Op::Catch { tag, dst, to: 0, is_block }, caught);
         self.unit.dynamic_depth += 1;
         body(self, Goal::holding(dst, goal));
         self.unit.dynamic_depth -= 1;
@@ -193,31 +235,40 @@ impl Emitter<'_> {
         self.deliver_values(dst, goal);
     }
 
-    /// Makes the catch tag of an exit that closures use: a cons, which is unlike any other.
+    /// Makes the catch tag of an exit, if it is ever left by a throw.
     fn new_catch_tag(&mut self, exit: ExitId) -> Option<Register> {
         let (variable, tag) = (self.tree.exits[exit].catch_tag?, self.registers(1));
-        self.op(Op::Cons { dst: tag, a: 0, b: 0 });
+        self.op(Op::NewTag { dst: tag });
         self.name_register(variable, tag);
         Some(tag)
     }
 
+    fn open(&mut self, exit: ExitId, goal: Goal, label: Label) {
+        let Unit { dynamic_depth, protections, .. } = self.unit;
+        self.unit.exits.insert(exit, OpenExit { goal, label, dynamic_depth, protections });
+    }
+
+    /// The exit, if a jump can reach it: it is this function's, with no cleanup on the way.
+    fn near(&self, exit: ExitId) -> Option<OpenExit> {
+        self.unit.exits.get(&exit).copied().filter(|open| open.protections == self.unit.protections)
+    }
+
     pub fn block(&mut self, exit: ExitId, body: NodeId, goal: Goal) {
         let plain = |emitter: &mut Self, goal| {
-            let (label, dynamic_depth) = (emitter.new_label(), emitter.unit.dynamic_depth);
-            emitter.unit.exits.insert(exit, OpenExit { goal, label, dynamic_depth });
+            let label = emitter.new_label();
+            emitter.open(exit, goal, label);
             emitter.expression(body, goal);
             emitter.place(label);
         };
         match self.new_catch_tag(exit) {
-            Some(tag) => self.catching(tag, goal, plain),
+            Some(tag) => self.catching(tag, true, goal, plain),
             None => plain(self, goal),
         }
     }
 
     pub fn return_from(&mut self, id: NodeId, exit: ExitId, value: NodeId) {
-        let Some(&OpenExit { goal, label, dynamic_depth }) = self.unit.exits.get(&exit) else {
-            return self
-                .throw(id, exit, |emitter, dst| emitter.expression(value, Goal::Values(dst)));
+        let Some(OpenExit { goal, label, dynamic_depth, .. }) = self.near(exit) else {
+            return self.leave(id, exit, |emitter, goal| emitter.expression(value, goal));
         };
         self.leaving(dynamic_depth, goal, |emitter, goal| emitter.expression(value, goal));
         self.go_to(label);
@@ -232,15 +283,14 @@ impl Emitter<'_> {
             let (dst, caught) = (self.registers(1), self.new_label());
             self.constant(NIL, Goal::Value(dst));
             self.place(caught);
-            self.jump(Op::Catch { tag, dst, to: 0 }, caught);
+            self.jump(Op::Catch { tag, dst, to: 0, is_block: true }, caught);
             self.unit.dynamic_depth += 1;
             for number in 0..tag_count {
                 let b = self.narrow(2 * number) as i16 / 2;
                 self.jump(Op::EqInteger { a: dst, b, when: true, to: 0 }, start + 1 + number);
             }
         }
-        let dynamic_depth = self.unit.dynamic_depth;
-        self.unit.exits.insert(exit, OpenExit { goal, label: start + 1, dynamic_depth });
+        self.open(exit, goal, start + 1);
         for statement in statements {
             match *statement {
                 Statement::Tag(number) => self.place(start + 1 + number),
@@ -253,26 +303,31 @@ impl Emitter<'_> {
     }
 
     pub fn go(&mut self, id: NodeId, exit: ExitId, tag: usize) {
-        let Some(&OpenExit { label, dynamic_depth, .. }) = self.unit.exits.get(&exit) else {
-            return self.throw(id, exit, |emitter, dst| {
-                emitter.constant(Value::from(tag), Goal::Values(dst))
-            });
+        let Some(OpenExit { label, dynamic_depth, .. }) = self.near(exit) else {
+            return self.leave(id, exit, |emitter, goal| emitter.constant(tag.into(), goal));
         };
         self.unwind_to(dynamic_depth);
         self.go_to(label + tag);
         self.blame(id, &[]);
     }
 
-    /// Leaves through an exit of an outer function, with the values that `produce` leaves.
-    fn throw(&mut self, id: NodeId, exit: ExitId, produce: impl FnOnce(&mut Self, Register)) {
-        let window = self.registers(FRAME_HEADER);
+    /// Leaves through an exit by a throw.
+    fn leave(&mut self, id: NodeId, exit: ExitId, produce: impl FnOnce(&mut Self, Goal)) {
         let tag = self.registers(1);
         self.read(self.tree.exits[exit].catch_tag.unwrap_or_default(), Goal::Value(tag));
-        let dst = self.registers(1);
-        produce(self, dst);
-        self.op(Op::ListValues { dst });
-        let symbol = self.heap.system_symbol(Named::Leave.name()).payload();
-        self.op(Op::CallGlobal { window, count: 2, symbol });
+        self.throw(id, tag, true, produce);
+    }
+
+    pub fn throw(
+        &mut self,
+        id: NodeId,
+        tag: Register,
+        is_block: bool,
+        produce: impl FnOnce(&mut Self, Goal),
+    ) {
+        let src = self.registers(1);
+        produce(self, Goal::Values(src));
+        self.op(Op::Throw { tag, src, is_block });
         self.blame(id, &[]);
     }
 }

@@ -5,7 +5,7 @@ use super::emit::{Emitter, Goal};
 use super::primitive::{Binary, Primitive, Test, Unary};
 use super::tree::NodeId;
 use crate::value::bytecode::{Op, Register};
-use crate::value::{NIL, T, Tag, Value};
+use crate::value::{NIL, T, Value};
 
 impl Emitter<'_> {
     pub fn primitive(&mut self, id: NodeId, primitive: Primitive, operands: &[NodeId], goal: Goal) {
@@ -168,7 +168,7 @@ impl Emitter<'_> {
             test = mirrored(test);
         }
         let known = self.known(operands[1]);
-        let is_plain = |value: Value| !value.is_cons() && !value.has_tag(Tag::Object);
+        let is_plain = |value: Value| !value.is_cons() && !value.is_object();
         if matches!(test, Test::Eql | Test::Equal) && known.is_some_and(is_plain) {
             test = Test::Eq;
         }

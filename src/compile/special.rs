@@ -8,7 +8,7 @@ use super::tree::{Callee, Exit, ExitId, Node, NodeId, Statement, Target};
 use crate::value::{Error, NIL, Named, Result, Value, sym};
 
 /// Each form that the compiler knows, with how it is written. The first 25 are the standard's.
-const FORMS: [(Value, &str); 32] = [
+const FORMS: [(Value, &str); 33] = [
     (sym::QUOTE, "object"),
     (sym::IF, "test then [else]"),
     (sym::LET, "((variable value)...) form..."),
@@ -40,6 +40,7 @@ const FORMS: [(Value, &str); 32] = [
     (sym::DESTRUCTURING_BIND, "pattern list form..."),
     (sym::NAMED_LAMBDA, "name (parameter...) form..."),
     (sym::MACRO_LAMBDA, "name (parameter...) form..."),
+    (sym::HANDLING, "key function form..."),
     (sym::DECLARE, "declaration..."),
 ];
 
@@ -124,17 +125,22 @@ impl Analyzer<'_> {
                 Node::Catch { tag: self.expression(*tag)?, body: self.progn(body)? }
             }
             (sym::THROW, &[tag, value]) => {
-                let arguments = vec![self.expression(tag)?, self.list_values(value)?];
-                self.system_call(Named::Throw, arguments)
+                Node::Throw { tag: self.expression(tag)?, value: self.expression(value)? }
             }
-            (sym::UNWIND_PROTECT, [protected, cleanup @ ..]) => {
-                let arguments = vec![self.thunk(&[*protected])?, self.thunk(cleanup)?];
-                self.system_call(Named::UnwindProtect, arguments)
+            (sym::UNWIND_PROTECT | sym::MULTIPLE_VALUE_PROG1, [first, others @ ..]) => {
+                let protects = operator == sym::UNWIND_PROTECT;
+                self.protections += usize::from(protects);
+                let (first, then) = (self.expression(*first)?, self.progn(others)?);
+                self.protections -= usize::from(protects);
+                Node::FirstValues { first, then, protects }
             }
             (sym::PROGV, [symbols, values, body @ ..]) => {
-                let mut arguments = self.expressions(&[*symbols, *values])?;
-                arguments.push(self.thunk(body)?);
-                self.system_call(Named::Progv, arguments)
+                let (symbols, values) = (self.expression(*symbols)?, self.expression(*values)?);
+                Node::Progv { symbols: self.protect(symbols), values, body: self.progn(body)? }
+            }
+            (sym::HANDLING, [key, function, body @ ..]) if key.is_cons() => {
+                let bindings = vec![(Target::Handler(*key), self.expression(*function)?)];
+                Node::Let { bindings, body: self.progn(body)? }
             }
             (sym::LOAD_TIME_VALUE, &[value] | &[value, _]) => {
                 let value =
@@ -151,15 +157,6 @@ impl Analyzer<'_> {
                 let lists = lists.collect::<Result<_>>()?;
                 let all = self.system_call(Named::Append, lists);
                 Node::Call { callee, arguments: vec![self.add(all)] }
-            }
-            (sym::MULTIPLE_VALUE_PROG1, [first, others @ ..]) => {
-                let (saved, values) = (self.new_variable(NIL), self.list_values(*first)?);
-                let mut steps = self.expressions(others)?;
-                let list = self.local(saved);
-                let restore = self.system_call(Named::ValuesList, vec![list]);
-                steps.push(self.add(restore));
-                let body = self.add(Node::Progn(steps));
-                Node::Let { bindings: vec![(Target::Lexical(saved), values)], body }
             }
             (sym::DECLARE, _) => {
                 return Err(Error::program(
@@ -188,24 +185,20 @@ impl Analyzer<'_> {
         Ok(self.add(Node::ListValues(producer)))
     }
 
-    /// A function of no arguments that backtraces count as part of the one around it.
-    fn thunk(&mut self, body: &[Value]) -> Result<NodeId> {
-        let outer = self.function;
-        let function = self.begin_function(NIL, NIL);
-        self.tree.functions[function].body = self.progn(body)?;
-        self.function = outer;
-        Ok(self.add(Node::Lambda(function)))
-    }
-
     fn new_exit(&mut self) -> ExitId {
-        self.tree.exits.push(Exit { owner: self.function, catch_tag: None, tag_count: 0 });
+        self.tree.exits.push(Exit {
+            owner: self.function,
+            protections: self.protections,
+            catch_tag: None,
+            tag_count: 0,
+        });
         self.tree.exits.len() - 1
     }
 
-    /// Only an exit that a closure uses costs anything at run time.
+    /// Only an exit that a closure or a protected form uses costs anything at run time.
     fn leave_through(&mut self, exit: ExitId) {
-        let Exit { owner, catch_tag, .. } = self.tree.exits[exit];
-        if owner != self.function && catch_tag.is_none() {
+        let Exit { owner, protections, catch_tag, .. } = self.tree.exits[exit];
+        if (owner, protections) != (self.function, self.protections) && catch_tag.is_none() {
             let tag = self.new_variable(NIL);
             self.tree.variables[tag].owner = owner;
             self.tree.exits[exit].catch_tag = Some(tag);

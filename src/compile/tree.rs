@@ -91,6 +91,21 @@ pub(crate) enum Node {
         tag: NodeId,
         body: NodeId,
     },
+    Throw {
+        tag: NodeId,
+        value: NodeId,
+    },
+    /// The values of `first`, after `then`. If it protects, `then` runs however `first` ends.
+    FirstValues {
+        first: NodeId,
+        then: NodeId,
+        protects: bool,
+    },
+    Progv {
+        symbols: NodeId,
+        values: NodeId,
+        body: NodeId,
+    },
     /// A malformed form, which signals if it is reached.
     Fail(Box<Fault>),
 }
@@ -99,6 +114,8 @@ pub(crate) enum Node {
 pub(crate) enum Target {
     Lexical(VariableId),
     Special(Value),
+    /// A handler, with the list that describes it.
+    Handler(Value),
 }
 
 #[derive(Clone, Copy)]
@@ -138,7 +155,9 @@ impl Variable {
 /// A block or a tagbody.
 pub(crate) struct Exit {
     pub owner: FunctionId,
-    /// If a closure leaves through it: the variable that holds its catch tag.
+    /// How many `unwind-protect` forms are around it.
+    pub protections: usize,
+    /// If a closure or a protected form leaves through it: the variable that holds its catch tag.
     pub catch_tag: Option<VariableId>,
     pub tag_count: usize,
 }

@@ -33,7 +33,9 @@ impl Template<'_> {
             }
             None if self.host.heap().is_string(template) => Ok(Piece::Constant),
             None => {
-                let Some(items) = self.host.heap().vector_items(template).map(<[_]>::to_vec) else {
+                let Some(items) =
+                    self.host.heap().vector_items(template).map(|items| items.to_vec())
+                else {
                     return Ok(Piece::Constant);
                 };
                 let list = self.host.heap_mut().list(&items);

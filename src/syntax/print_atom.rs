@@ -157,7 +157,7 @@ pub(super) fn unreadable(heap: &Heap, value: Value, nested: impl Fn(Value) -> St
             format!("HASH-TABLE :TEST {test} :COUNT {} {id}", table.count())
         }
         Some(Object::Instance { class, .. }) => {
-            format!("{} {id}", nested(heap.class(*class).map(|class| class.name).into()))
+            format!("{} {id}", nested(heap.class(class).map(|class| class.name).into()))
         }
         Some(Object::Class(class)) => {
             let kind = match class.kind {

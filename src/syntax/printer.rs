@@ -248,13 +248,14 @@ impl<'a> Printer<'a> {
         } else if let Some(single) = value.as_single() {
             print_atom::float(out, heap, single);
         } else if let Some(items) = heap.string_items(value) {
-            let text = items.iter().filter_map(|item| item.as_char());
+            let text = items.iter().map(|item| item.to_char());
             if style.escape { print_atom::delimited(out, '"', text) } else { out.extend(text) }
         } else {
             match heap.object(value) {
-                Some(Object::Double(double)) => print_atom::float(out, heap, *double),
-                Some(Object::Bignum(n)) => print_atom::rational(out, style, n, None),
+                Some(Object::Double(double)) => print_atom::float(out, heap, double),
+                Some(Object::Bignum(n)) => print_atom::rational(out, style, &n.to_big(), None),
                 Some(Object::Ratio(r)) => {
+                    let r = r.to_big();
                     print_atom::rational(out, style, r.numer(), Some(r.denom()))
                 }
                 Some(Object::Native(native)) => {
@@ -269,7 +270,7 @@ impl<'a> Printer<'a> {
 
     fn compound(&mut self, value: Value, depth: usize) -> Printed {
         match self.context.heap().object(value) {
-            Some(&Object::Complex(real, imaginary)) => {
+            Some(Object::Complex(real, imaginary)) => {
                 self.out.push_str("#C(");
                 self.atom(real);
                 self.out.push(' ');
@@ -349,7 +350,7 @@ impl<'a> Printer<'a> {
         if let Some(items) = heap.vector_items(array) {
             if heap.element_type(array) == Some(ElementType::Bit) {
                 self.out.push_str("#*");
-                let bits = items.iter().map(|&bit| if bit == Value::fixnum(0) { '0' } else { '1' });
+                let bits = items.iter().map(|bit| if bit == Value::fixnum(0) { '0' } else { '1' });
                 self.out.extend(bits);
                 return Ok(());
             }
@@ -370,7 +371,7 @@ impl<'a> Printer<'a> {
     fn rows(&mut self, array: Value, dimensions: &[usize], start: usize, depth: usize) -> Printed {
         let Some((&count, inner)) = dimensions.split_first() else {
             let item = self.context.heap().array_items(array).and_then(|items| items.get(start));
-            return self.print(item.copied().into(), depth);
+            return self.print(item.into(), depth);
         };
         if self.is_cut_off(depth) {
             return Ok(());

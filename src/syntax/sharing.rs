@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::value::{ClassKind, ElementType, Heap, Object, Result, Value};
+use crate::value::{ClassKind, ElementType, Heap, Items, Result, Value};
 
 /// The values that are printed inside `value`.
 fn push_parts(heap: &Heap, value: Value, mut push: impl FnMut(Value)) {
@@ -10,7 +10,7 @@ fn push_parts(heap: &Heap, value: Value, mut push: impl FnMut(Value)) {
         push(cdr);
         push(car);
     } else if heap.element_type(value) == Some(ElementType::Any) {
-        heap.array_items(value).unwrap_or_default().iter().copied().for_each(push);
+        heap.array_items(value).into_iter().flat_map(Items::iter).for_each(push);
     } else if let Some((class, slots)) = heap.instance(value)
         && heap.class(class).is_some_and(|class| class.kind == ClassKind::Structure)
     {
@@ -72,10 +72,14 @@ pub(super) fn replace_placeholder(
         if let Some((car, cdr)) = heap.uncons(value) {
             heap.set_car(value, replaced(car))?;
             heap.set_cdr(value, replaced(cdr))?;
-        } else if let Some(Object::Instance { slots, .. }) = heap.object_mut(value) {
-            slots.iter_mut().for_each(|slot| *slot = replaced(*slot));
-        } else if let Some(items) = heap.array_items_mut(value) {
-            items.iter_mut().for_each(|item| *item = replaced(*item));
+        } else if let Some(parts) =
+            heap.instance(value).map(|(_, slots)| Items::Any(slots)).or(heap.array_items(value))
+        {
+            let places: Vec<_> =
+                (0..parts.len()).filter(|&i| parts.get(i) == Some(placeholder)).collect();
+            for index in places {
+                heap.set_slot(value, index, object).or_else(|| heap.set_item(value, index, object));
+            }
         }
     }
     Ok(())

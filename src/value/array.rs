@@ -1,157 +1,333 @@
-//! Arrays. Strings and bit vectors hold whole words like any other, so one code path serves all.
+//! Arrays. The elements of each are those of a simple vector, or a part of them.
 
+use std::ops::Range;
+
+use bytemuck::{cast_slice, cast_slice_mut};
 use smallvec::SmallVec;
 
-use super::{Error, Heap, Object, Result, Value};
-
-/// An upgraded array element type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum ElementType {
-    Any,
-    Character,
-    Bit,
-}
-
-impl ElementType {
-    #[inline(always)]
-    pub fn admits(self, value: Value) -> bool {
-        match self {
-            ElementType::Any => true,
-            ElementType::Character => value.is_char(),
-            ElementType::Bit => value == Value::fixnum(0) || value == Value::fixnum(1),
-        }
-    }
-
-    /// The value, if an array of this type may hold it. Every store must pass this check, since
-    /// the collector does not look inside strings and bit vectors.
-    pub fn check(self, value: Value) -> Result {
-        match self {
-            _ if self.admits(value) => Ok(value),
-            ElementType::Bit => Err(Error::wrong_type(value, "bit")),
-            _ => Err(Error::wrong_type(value, "character")),
-        }
-    }
-}
+use super::marks::masks;
+use super::{CodePoint, ElementType, Error, Header, Heap, Items, Result, Shape, Tag, Value};
 
 /// An array that is not a simple vector.
-pub(crate) struct Array {
+#[derive(Clone, Copy)]
+pub(crate) struct Array<'a> {
     pub element: ElementType,
-    pub dimensions: SmallVec<[usize; 2]>,
+    pub dimensions: &'a [usize],
     pub fill_pointer: Option<usize>,
     pub adjustable: bool,
-    /// The elements in row-major order. A displaced array has none of its own.
-    pub items: Vec<Value>,
-    /// The array that holds the elements, and the offset into it.
-    pub displaced_to: Option<(Value, usize)>,
+    /// A simple vector of its own, perhaps with room to spare; or the array it is displaced to.
+    pub storage: Value,
+    /// The offset into `storage`, if the array is displaced.
+    pub displacement: Option<usize>,
 }
 
-impl Array {
+const ADJUSTABLE: usize = 4;
+const DISPLACED: usize = 8;
+
+impl Array<'_> {
+    #[inline(always)]
     pub fn total_size(&self) -> usize {
-        self.dimensions.iter().product()
+        self.dimensions.iter().fold(1, |total, &size| total.saturating_mul(size))
+    }
+
+    fn header(&self) -> Header {
+        let (adjustable, displaced) =
+            (self.adjustable as usize, self.displacement.is_some() as usize);
+        let flags = self.element as usize + adjustable * ADJUSTABLE + displaced * DISPLACED;
+        Header::new(Shape::Array, self.dimensions.len(), flags)
     }
 }
 
 impl Heap {
-    pub fn new_vector(&mut self, element: ElementType, items: impl Into<Box<[Value]>>) -> Value {
-        self.allocate(Object::Vector(element, items.into()))
+    /// Refuses a vector of `length` elements, if the heap could not hold it.
+    pub fn reserve_vector(&self, element: ElementType, length: usize) -> Result<()> {
+        u32::try_from(length).map_err(|_| self.exhausted())?;
+        self.reserve(Header::new(element.shape(), 0, length).size())
+    }
+
+    /// A new simple vector, each of whose elements is `filler`.
+    pub fn filled_vector(&mut self, element: ElementType, length: usize, filler: Value) -> Value {
+        let (place, words) = self.allocate(Header::new(element.shape(), 0, length));
+        match element {
+            ElementType::Any => words.fill(filler),
+            ElementType::Character => cast_slice_mut(words).fill(filler.payload()),
+            ElementType::Bit => cast_slice_mut(words).fill(-(filler.bits() >> 1)),
+        }
+        Value::tagged(Tag::Object, place)
+    }
+
+    /// The items must all be of the type `element`.
+    #[inline]
+    pub fn new_vector(&mut self, element: ElementType, items: impl AsRef<[Value]>) -> Value {
+        let items = items.as_ref();
+        if element == ElementType::Any {
+            return self.new_object(Header::new(Shape::Vector, 0, items.len()), items);
+        }
+        let vector = self.filled_vector(element, items.len(), Value::fixnum(0));
+        self.set_items(vector, 0, items);
+        vector
     }
 
     pub fn new_string(&mut self, text: &str) -> Value {
-        let mut items = Vec::with_capacity(text.len());
-        items.extend(text.chars().map(Value::from));
-        self.new_vector(ElementType::Character, items)
+        let (place, words) = self.allocate(Header::new(Shape::String, 0, text.chars().count()));
+        cast_slice_mut::<_, u32>(words)
+            .iter_mut()
+            .zip(text.chars())
+            .for_each(|(p, c)| *p = c.into());
+        Value::tagged(Tag::Object, place)
     }
 
-    /// The header of an array that is not a simple vector.
-    pub fn array(&self, value: Value) -> Option<&Array> {
-        if let Object::Array(array) = self.object(value)? { Some(array) } else { None }
+    pub fn new_text(&mut self, text: &[CodePoint]) -> Value {
+        let (place, words) = self.allocate(Header::new(Shape::String, 0, text.len()));
+        cast_slice_mut(words)[..text.len()].copy_from_slice(text);
+        Value::tagged(Tag::Object, place)
+    }
+
+    /// A new simple vector with a part of the elements of `array`, which it must have.
+    #[inline]
+    pub fn copy_vector(&mut self, array: Value, range: Range<usize>) -> Option<Value> {
+        let element = self.array_items(array)?.part(range.clone())?.element();
+        let (place, _) = self.allocate(Header::new(element.shape(), 0, range.len()));
+        let copy = Value::tagged(Tag::Object, place);
+        self.copy_items(array, range, copy, 0).map(|()| copy)
+    }
+
+    /// The array that `array` describes. It is just its storage, if that will do.
+    pub fn new_array(&mut self, array: Array) -> Value {
+        if array.dimensions.len() == 1
+            && !array.adjustable
+            && self
+                .simple_items(array.storage)
+                .is_some_and(|items| items.len() == array.dimensions[0])
+        {
+            return array.storage;
+        }
+        let value = Value::tagged(Tag::Object, self.allocate(array.header()).0);
+        self.set_array(value, array);
+        value
+    }
+
+    /// Makes `value`, which is not a simple vector, another array of the same rank.
+    pub fn set_array(&mut self, value: Value, array: Array) {
+        let words = &mut self.space.words[value.slot()..][..4 + array.dimensions.len()];
+        words[0] = array.header().0;
+        (words[2], words[3]) = (array.fill_pointer.into(), array.displacement.unwrap_or(0).into());
+        cast_slice_mut(&mut words[4..])[..array.dimensions.len()].copy_from_slice(array.dimensions);
+        self.space.store(value.slot() + 1, array.storage);
+    }
+
+    /// Moves the fill pointer of a vector that has one.
+    #[inline]
+    pub fn set_fill_pointer(&mut self, vector: Value, position: usize) {
+        if self.array(vector).is_some_and(|array| array.fill_pointer.is_some()) {
+            self.space.words[vector.slot() + 2] = position.into();
+        }
+    }
+
+    /// An array that is not a simple vector.
+    #[inline(always)]
+    pub fn array(&self, value: Value) -> Option<Array<'_>> {
+        let header = self.header(value).filter(|header| header.is(Shape::Array))?;
+        let (fields, dimensions) = self.body(value, 3 + header.count()).split_at(3);
+        Some(Array {
+            element: [ElementType::Any, ElementType::Character, ElementType::Bit]
+                [header.extra() & 3],
+            dimensions: &cast_slice(dimensions)[..header.count()],
+            fill_pointer: fields[1].as_index(),
+            adjustable: header.extra() & ADJUSTABLE != 0,
+            storage: fields[0],
+            displacement: fields[2].as_index().filter(|_| header.extra() & DISPLACED != 0),
+        })
+    }
+
+    /// The elements of a simple vector.
+    #[inline(always)]
+    pub fn simple_items(&self, vector: Value) -> Option<Items<'_>> {
+        let header = self.header(vector)?;
+        let length = header.extra();
+        if header.is(Shape::Vector) {
+            Some(Items::Any(self.body(vector, length)))
+        } else if header.is(Shape::String) {
+            Some(Items::Text(&cast_slice(self.body(vector, length.div_ceil(2)))[..length]))
+        } else if header.is(Shape::Bits) {
+            let words = cast_slice(self.body(vector, length.div_ceil(64)));
+            Some(Items::Bits { words, start: 0, length: length as u32 })
+        } else {
+            None
+        }
     }
 
     /// The element type of any array.
+    #[inline]
     pub fn element_type(&self, value: Value) -> Option<ElementType> {
-        match self.object(value)? {
-            Object::Vector(element, _) => Some(*element),
-            Object::Array(array) => Some(array.element),
-            _ => None,
-        }
+        self.simple_items(value).map(Items::element).or_else(|| Some(self.array(value)?.element))
     }
 
     /// The dimensions of any array.
     pub fn dimensions(&self, value: Value) -> Option<SmallVec<[usize; 2]>> {
-        match self.object(value)? {
-            Object::Vector(_, items) => Some(SmallVec::from_slice(&[items.len()])),
-            Object::Array(array) => Some(array.dimensions.iter().copied().collect()),
-            _ => None,
+        match self.simple_items(value) {
+            Some(items) => Some(SmallVec::from_slice(&[items.len()])),
+            None => Some(self.array(value)?.dimensions.into()),
         }
     }
 
-    /// The array that owns the elements of `array`, and their range in it. If that array has
-    /// since shrunk, the range is cut to fit.
-    #[inline]
-    fn storage(&self, array: Value) -> Option<(Value, std::ops::Range<usize>)> {
-        let (mut owner, mut start, mut size) = (array, 0, None);
-        let available = loop {
-            match self.object(owner)? {
-                Object::Vector(_, items) => break items.len(),
-                Object::Array(header) => {
-                    let Some((target, offset)) = header.displaced_to else {
-                        break header.items.len();
-                    };
-                    size = size.or(Some(header.total_size()));
-                    (owner, start) = (target, start + offset);
-                }
-                _ => return None,
-            }
-        };
-        let end = size.map_or(available, |size| available.min(start + size));
-        Some((owner, start.min(end)..end))
+    /// The simple vector that has the elements of `array`, and their range in it. If that vector
+    /// has since shrunk, the range is cut to fit.
+    #[inline(always)]
+    fn storage(&self, mut array: Value) -> Option<(Value, Range<usize>)> {
+        let (mut start, mut end) = (0, usize::MAX);
+        while let Some(header) = self.array(array) {
+            let offset = header.displacement.unwrap_or(0);
+            (start, end) = (start + offset, end.min(header.total_size()).saturating_add(offset));
+            array = header.storage;
+        }
+        let end = end.min(self.simple_items(array)?.len());
+        Some((array, start.min(end)..end))
     }
 
     /// Every element of any array in row-major order, whatever its fill pointer.
-    #[inline]
-    pub fn array_items(&self, array: Value) -> Option<&[Value]> {
-        let (owner, range) = self.storage(array)?;
-        match self.object(owner)? {
-            Object::Vector(_, items) => items.get(range),
-            Object::Array(header) => header.items.get(range),
-            _ => None,
-        }
+    #[inline(always)]
+    pub fn array_items(&self, array: Value) -> Option<Items<'_>> {
+        self.simple_items(array).or_else(|| self.indirect_items(array))
     }
 
-    /// What is stored here must pass [`ElementType::check`].
-    #[inline]
-    pub fn array_items_mut(&mut self, array: Value) -> Option<&mut [Value]> {
-        let (owner, range) = self.storage(array)?;
-        match self.object_mut(owner)? {
-            Object::Vector(_, items) => items.get_mut(range),
-            Object::Array(header) => header.items.get_mut(range),
-            _ => None,
-        }
+    fn indirect_items(&self, array: Value) -> Option<Items<'_>> {
+        self.storage(array).and_then(|(vector, range)| self.simple_items(vector)?.part(range))
     }
 
     /// The elements of any one-dimensional array, up to its fill pointer.
     #[inline(always)]
-    pub fn vector_items(&self, vector: Value) -> Option<&[Value]> {
-        match self.object(vector)? {
-            Object::Vector(_, items) => Some(items),
-            Object::Array(array) if array.dimensions.len() == 1 => self.active_items(vector, array),
-            _ => None,
+    pub fn vector_items(&self, vector: Value) -> Option<Items<'_>> {
+        self.simple_items(vector).or_else(|| {
+            let array = self.array(vector).filter(|array| array.dimensions.len() == 1)?;
+            let items = self.indirect_items(vector)?;
+            items.part(0..array.fill_pointer.unwrap_or(usize::MAX).min(items.len()))
+        })
+    }
+
+    /// The place of the first word of the storage of `array`, its type, and where `range` is in it.
+    #[inline]
+    fn locate_items(
+        &self,
+        array: Value,
+        range: Range<usize>,
+    ) -> Option<(usize, ElementType, Range<usize>)> {
+        let (vector, all) = self.storage(array).filter(|(_, all)| range.end <= all.len())?;
+        let element = self.simple_items(vector)?.element();
+        Some((vector.slot() + 1, element, all.start + range.start..all.start + range.end))
+    }
+
+    /// Writes an element by its row-major index, if the array has one there that may be `value`.
+    #[inline(always)]
+    pub fn set_item(&mut self, array: Value, index: usize, value: Value) -> Option<()> {
+        let (first, element, index) = match self.simple_items(array) {
+            Some(items) => {
+                (array.slot() + 1, items.element(), (index < items.len()).then_some(index)?)
+            }
+            None => self
+                .locate_items(array, index..index.checked_add(1)?)
+                .map(|(a, b, at)| (a, b, at.start))?,
+        };
+        element.admits(value).then(|| self.store_item(first, element, index, value))
+    }
+
+    #[inline(always)]
+    fn store_item(&mut self, first: usize, element: ElementType, index: usize, value: Value) {
+        let words = &mut self.space.words[first..];
+        match element {
+            ElementType::Any => self.space.store(first + index, value),
+            ElementType::Character => cast_slice_mut(words)[index] = value.payload(),
+            ElementType::Bit => {
+                let word = &mut cast_slice_mut::<_, i64>(words)[index / 64];
+                *word = *word & !(1 << (index % 64)) | (value.bits() >> 1 & 1) << (index % 64);
+            }
         }
     }
 
-    fn active_items<'a>(&'a self, vector: Value, header: &'a Array) -> Option<&'a [Value]> {
-        let items = match header.displaced_to {
-            None => &header.items,
-            Some(_) => self.array_items(vector)?,
-        };
-        Some(&items[..header.fill_pointer.map_or(items.len(), |n| n.min(items.len()))])
+    /// Writes `items`, which must be of the array's type, if there is room for them from `start`.
+    pub fn set_items(&mut self, array: Value, start: usize, items: &[Value]) -> Option<()> {
+        let (first, element, at) = self.locate_items(array, start..start + items.len())?;
+        at.zip(items).for_each(|(index, &item)| self.store_item(first, element, index, item));
+        Some(())
+    }
+
+    /// Writes `value`, which must be of the array's type, all over `range`.
+    pub fn fill_items(&mut self, array: Value, range: Range<usize>, value: Value) -> Option<()> {
+        let (first, element, at) = self.locate_items(array, range.clone())?;
+        let words = &mut self.space.words[first..];
+        match element {
+            ElementType::Any => {
+                words[at.clone()].fill(value);
+                if !value.is_fixnum() {
+                    self.space.note_changes(first + at.start..first + at.end);
+                }
+            }
+            ElementType::Character => cast_slice_mut(words)[at].fill(value.payload()),
+            ElementType::Bit => {
+                self.set_bits(array, range, std::iter::repeat(-(value.bits() >> 1) as u64))?;
+            }
+        }
+        Some(())
+    }
+
+    /// Writes a range of a bit array from words like those of [`Items::bit_words`].
+    pub fn set_bits(
+        &mut self,
+        array: Value,
+        range: Range<usize>,
+        mut bits: impl Iterator<Item = u64>,
+    ) -> Option<()> {
+        let (first, _, at) =
+            self.locate_items(array, range).filter(|it| it.1 == ElementType::Bit)?;
+        let (words, mut window) =
+            (cast_slice_mut::<_, u64>(&mut self.space.words[first..]), 0_u128);
+        for (index, mask) in masks(at.clone()) {
+            window = window >> 64 | u128::from(bits.next().unwrap_or(0)) << (at.start % 64);
+            words[index] = words[index] & !mask | window as u64 & mask;
+        }
+        Some(())
+    }
+
+    /// Copies between arrays of one type that have the room. The two parts may overlap.
+    #[inline]
+    pub fn copy_items(
+        &mut self,
+        from: Value,
+        range: Range<usize>,
+        to: Value,
+        start: usize,
+    ) -> Option<()> {
+        let (source, element, old) = self.locate_items(from, range.clone())?;
+        let (target, _, new) =
+            self.locate_items(to, start..start + range.len()).filter(|it| it.1 == element)?;
+        match element {
+            ElementType::Any => {
+                self.space
+                    .words
+                    .copy_within(source + old.start..source + old.end, target + new.start);
+                self.space.note_changes(target + new.start..target + new.end);
+            }
+            ElementType::Character => cast_slice_mut::<_, u32>(&mut self.space.words)
+                .copy_within(2 * source + old.start..2 * source + old.end, 2 * target + new.start),
+            ElementType::Bit => {
+                let bits: Vec<_> = self.array_items(from)?.part(range)?.bit_words().collect();
+                self.set_bits(to, start..start + old.len(), bits.into_iter())?;
+            }
+        }
+        Some(())
     }
 
     /// The characters of a string, up to its fill pointer.
     #[inline]
-    pub fn string_items(&self, string: Value) -> Option<&[Value]> {
-        let is_text = self.element_type(string)? == ElementType::Character;
-        if is_text { self.vector_items(string) } else { None }
+    pub fn string_items(&self, string: Value) -> Option<&[CodePoint]> {
+        if let Items::Text(text) = self.vector_items(string)? { Some(text) } else { None }
+    }
+
+    /// All the characters of an array of them, whatever its fill pointer.
+    pub fn text_mut(&mut self, string: Value) -> Option<&mut [CodePoint]> {
+        let (vector, range) = self.storage(string)?;
+        self.header(vector).filter(|header| header.is(Shape::String))?;
+        cast_slice_mut(&mut self.space.words[vector.slot() + 1..]).get_mut(range)
     }
 
     pub fn is_string(&self, value: Value) -> bool {
@@ -160,7 +336,7 @@ impl Heap {
 
     /// A copy of a Lisp string.
     pub fn text(&self, string: Value) -> Option<String> {
-        Some(self.string_items(string)?.iter().filter_map(|item| item.as_char()).collect())
+        Some(self.string_items(string)?.iter().map(|item| item.to_char()).collect())
     }
 
     pub fn expect_text(&self, string: Value) -> Result<String> {

@@ -1,12 +1,12 @@
-//! Compiled functions and their instructions.
+//! The VM's instructions.
 //!
 //! A frame is a window of registers on the VM's stack. Register 0 holds the running closure, and
 //! then its result; 1 and 2 say where to return to; the arguments follow. A call opens the
 //! callee's window at one of the caller's registers, so arguments are never copied.
 
-use smallvec::SmallVec;
+use super::Tag;
 
-use super::{Fault, NIL, Span, Tag, Value};
+pub(crate) use super::code::{Capture, Code, Entry, Routine, Signature, Site};
 
 pub(crate) type Register = u16;
 /// A distance in instructions, from the one after the jump.
@@ -28,7 +28,7 @@ pub(crate) enum Op {
     MovePair { dst: Register, a: Register, b: Register },
     Load { dst: Register, tag: Tag, payload: Payload },
     LoadInteger { dst: Register, value: i32 },
-    /// Loads a fixnum too wide for `LoadInteger`, from the code's constants.
+    /// Loads a double, or a fixnum too wide for `LoadInteger`, from the code's constants.
     LoadConstant { dst: Register, index: u32 },
     GetCaptured { dst: Register, index: u16 },
     /// Reads a captured variable that is shared through a cons.
@@ -65,13 +65,30 @@ pub(crate) enum Op {
 
     /// Binds a special variable, on the dynamic stack.
     Bind { src: Register, symbol: Payload },
+    /// Binds each symbol of the list `a` to its value in `b`, as one entry.
+    BindAll { a: Register, b: Register },
+    /// Pushes the handler `src`, which the list `key` describes to `signal`.
+    Handle { src: Register, key: Payload },
+    /// Makes a tag for a block or tagbody, which is unlike any other's.
+    NewTag { dst: Register },
     /// Pushes a catcher for the tag in `tag`. A throw leaves its value in `dst` and jumps.
-    Catch { tag: Register, dst: Register, to: Offset },
+    Catch { tag: Register, dst: Register, to: Offset, is_block: bool },
+    /// Throws the last form's values, the first of which is in `src`.
+    Throw { tag: Register, src: Register, is_block: bool },
+    /// Pushes a cleanup. A transfer that passes it saves its values, as `Save` does, and jumps.
+    Protect { to: Offset },
+    /// Pushes the last form's values, the first of which is in `src`.
+    Save { src: Register },
+    /// Pops them again, and goes on with the transfer if there was one.
+    Restore { dst: Register },
     /// Pops entries off the dynamic stack.
     Unwind { count: u16 },
     /// Signals one of the code's faults: a malformed form has been reached.
     Fail { index: u32 },
 
+    /// Begins a function or a loop, and counts down to calling on the native tier.
+    #[expect(dead_code)]
+    Heat { countdown: u16 },
     /// Every jump that is taken is a safe point, as is every call of a closure.
     Jump { to: i32 },
     JumpIfNil { src: Register, to: Offset },
@@ -159,12 +176,22 @@ impl Op {
     pub fn aim(&mut self, distance: isize) -> Option<()> {
         match self {
             Op::Jump { to } => *to = distance.try_into().ok()?,
-            Op::Catch { to, .. } | Op::JumpIfNil { to, .. } | Op::JumpIfTrue { to, .. } => {
-                *to = distance.try_into().ok()?;
-            }
-            test => *test.test_fields()?.1 = distance.try_into().ok()?,
+            near => *near.offset()? = distance.try_into().ok()?,
         }
         Some(())
+    }
+
+    /// How far it may jump.
+    pub fn distance(mut self) -> Option<isize> {
+        if let Op::Jump { to } = self { Some(to as isize) } else { Some((*self.offset()?).into()) }
+    }
+
+    fn offset(&mut self) -> Option<&mut Offset> {
+        match self {
+            Op::Catch { to, .. } | Op::Protect { to } => Some(to),
+            Op::JumpIfNil { to, .. } | Op::JumpIfTrue { to, .. } => Some(to),
+            test => Some(test.test_fields()?.1),
+        }
     }
 
     /// The test that jumps exactly when this one does not.
@@ -208,7 +235,11 @@ impl Op {
     pub fn ends_flow(self) -> bool {
         matches!(
             self,
-            Op::Jump { .. } | Op::Return { .. } | Op::ReturnValues { .. } | Op::Fail { .. }
+            Op::Jump { .. }
+                | Op::Return { .. }
+                | Op::ReturnValues { .. }
+                | Op::Fail { .. }
+                | Op::Throw { .. }
         )
     }
 }
@@ -232,128 +263,4 @@ pub(crate) enum Accessor {
     Svref,
     Char,
     Elt,
-}
-
-/// Where a new closure finds one of its captured variables.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Capture {
-    Register(Register),
-    Captured(u16),
-}
-
-/// The arguments a function takes. A call lays them out in this order, one register each, with
-/// `UNBOUND` for those that were not supplied.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Signature {
-    pub required: usize,
-    pub optional: usize,
-    pub has_rest: bool,
-    /// `None` if there is no `&key`.
-    pub keywords: Option<Vec<Value>>,
-    pub allows_other_keys: bool,
-}
-
-impl Signature {
-    pub fn register_count(&self) -> usize {
-        let keywords = self.keywords.as_ref().map_or(0, Vec::len);
-        self.required + self.optional + usize::from(self.has_rest) + keywords
-    }
-
-    /// The most arguments it takes, if there is a limit.
-    pub fn maximum(&self) -> Option<usize> {
-        (!self.has_rest && self.keywords.is_none()).then_some(self.required + self.optional)
-    }
-
-    pub fn accepts(&self, count: usize) -> bool {
-        count >= self.required && self.maximum().is_none_or(|maximum| count <= maximum)
-    }
-}
-
-/// The source of an instruction that can fail.
-#[derive(Clone, Debug)]
-pub(crate) struct Site {
-    pub pc: u32,
-    pub span: Option<Span>,
-    /// The forms that gave the instruction its operands or arguments.
-    pub operands: SmallVec<[Value; 2]>,
-}
-
-/// All that a call needs to know about a [`Code`]. Closures and symbols keep a copy, because a
-/// call must wait for each pointer that it follows.
-#[derive(Clone, Copy)]
-pub(crate) struct Entry {
-    pub start: *const Op,
-    /// The number of arguments, if it is fixed; otherwise a number that no call has.
-    pub fixed_count: u32,
-    pub frame_size: u32,
-}
-
-impl Entry {
-    /// No call matches it.
-    pub const CLOSED: Entry =
-        Entry { start: std::ptr::null(), fixed_count: u32::MAX, frame_size: 0 };
-}
-
-#[derive(Debug)]
-pub(crate) struct Code {
-    /// How many registers the frame has. No instruction names one beyond them.
-    pub frame_size: usize,
-    pub ops: Box<[Op]>,
-    pub signature: Signature,
-    pub captures: Vec<Capture>,
-    /// Every value that an instruction refers to.
-    pub constants: Vec<Value>,
-    pub faults: Vec<Fault>,
-    /// In order of `pc`.
-    pub sites: Vec<Site>,
-    /// A function name, `lambda` if it has none, or NIL for a top-level form.
-    pub name: Value,
-    pub lambda_list: Value,
-    pub documentation: Value,
-    pub span: Option<Span>,
-}
-
-impl Code {
-    /// What a freed closure is left holding.
-    pub(super) fn vacant() -> Code {
-        Code {
-            frame_size: FRAME_HEADER,
-            ops: Box::new([Op::Return { src: 0 }]),
-            signature: Signature::default(),
-            captures: Vec::new(),
-            constants: Vec::new(),
-            faults: Vec::new(),
-            sites: Vec::new(),
-            name: NIL,
-            lambda_list: NIL,
-            documentation: NIL,
-            span: None,
-        }
-    }
-
-    #[inline]
-    pub(super) fn entry(&self) -> Entry {
-        let Signature { required, .. } = self.signature;
-        let is_fixed = self.signature.maximum() == Some(required);
-        let fixed_count = if is_fixed { required as u32 } else { Entry::CLOSED.fixed_count };
-        Entry { start: self.ops.as_ptr(), fixed_count, frame_size: self.frame_size as u32 }
-    }
-
-    /// The site of the instruction at `pc`, or of the nearest one before it, or else the first.
-    pub fn site(&self, pc: usize) -> Option<&Site> {
-        let later = self.sites.partition_point(|site| site.pc as usize <= pc);
-        self.sites.get(later.saturating_sub(1))
-    }
-
-    pub(crate) fn bytes(&self) -> usize {
-        size_of::<Code>() + size_of_val(&*self.ops) + size_of_val(&*self.sites)
-    }
-
-    pub(super) fn held(&self) -> impl Iterator<Item = Value> {
-        let keywords = self.signature.keywords.iter().flatten();
-        let operands = self.sites.iter().flat_map(|site| &site.operands);
-        (self.constants.iter().chain(keywords).chain(operands).copied())
-            .chain(self.faults.iter().flat_map(Fault::values))
-            .chain([self.name, self.lambda_list, self.documentation])
-    }
 }

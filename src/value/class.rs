@@ -14,19 +14,22 @@ impl Heap {
         self.instance(value).map(|(class, _)| class).unwrap_or_else(|| class_name(self, value))
     }
 
-    #[inline(always)]
-    pub fn slots_mut(&mut self, instance: Value) -> Option<&mut [Value]> {
-        let Object::Instance { slots, .. } = self.object_mut(instance)? else { return None };
-        Some(slots)
-    }
-
-    /// The slot `name`, if `object` stores it and its class has not been redefined since.
+    /// Where `object` stores the slot `name`, if it does and its class has not been redefined.
     #[inline]
-    pub fn named_slot(&mut self, object: Value, name: Value) -> Option<&mut Value> {
+    pub fn slot_index(&self, object: Value, name: Value) -> Option<usize> {
         let (layout, _) = self.instance(object)?;
         let class = self.class(layout).filter(|class| class.precedence.first() == Some(&layout))?;
-        let index = class.slot_names.iter().position(|&candidate| candidate == name)?;
-        self.slots_mut(object)?.get_mut(index)
+        class.slot_names.iter().position(|&candidate| candidate == name)
+    }
+
+    #[inline]
+    pub fn named_slot(&self, object: Value, name: Value) -> Option<Value> {
+        self.instance(object)?.1.get(self.slot_index(object, name)?).copied()
+    }
+
+    #[inline]
+    pub fn set_named_slot(&mut self, object: Value, name: Value, value: Value) -> Option<()> {
+        self.set_slot(object, self.slot_index(object, name)?, value)
     }
 
     /// The subtree of one level of a generic function's cache that `argument` leads to.
@@ -48,7 +51,7 @@ impl Heap {
     #[inline(always)]
     fn find_branch(&self, mut branches: Value, matches: impl Fn(Value) -> bool) -> Option<Value> {
         // No list has more conses than the heap, unless it is circular.
-        for _ in 0..self.conses.len() {
+        for _ in 0..self.most_conses() {
             let (branch, rest) = self.uncons(branches)?;
             let (key, subtree) = self.uncons(branch)?;
             if matches(key) {
@@ -62,8 +65,8 @@ impl Heap {
 
 fn class_name(heap: &mut Heap, value: Value) -> Value {
     match value.tag() {
-        None => sym::FIXNUM,
-        Some(Tag::Object) => object_class_name(heap, value),
+        None if value.is_fixnum() => sym::FIXNUM,
+        None | Some(Tag::Object | Tag::Owned) => object_class_name(heap, value),
         Some(Tag::Cons) => sym::CONS,
         Some(Tag::Symbol) if value.is_true() => sym::SYMBOL,
         Some(Tag::Symbol | Tag::Unbound) => sym::NULL,
@@ -87,10 +90,10 @@ fn object_class_name(heap: &mut Heap, value: Value) -> Value {
         Some(Object::Ratio(_)) => return sym::RATIO,
         Some(Object::Complex(..)) => return sym::COMPLEX,
         Some(Object::Table(_)) => return sym::HASH_TABLE,
-        Some(&Object::Vector(element, _)) => return array_class_name(element, 1, true),
+        Some(Object::Vector(items)) => return array_class_name(items.element(), 1, true),
         Some(Object::Array(array)) => {
             let is_simple =
-                !array.adjustable && array.fill_pointer.is_none() && array.displaced_to.is_none();
+                !array.adjustable && array.fill_pointer.is_none() && array.displacement.is_none();
             return array_class_name(array.element, array.dimensions.len(), is_simple);
         }
         Some(Object::Native(native)) => native.type_name(),
@@ -100,7 +103,7 @@ fn object_class_name(heap: &mut Heap, value: Value) -> Value {
             ClassKind::Standard => "STANDARD-CLASS",
             ClassKind::Condition => "CONDITION-CLASS",
         },
-        Some(Object::Vacant | Object::Instance { .. }) | None => "T",
+        Some(Object::Instance { .. }) | None => "T",
     };
     heap.system_symbol(name)
 }

@@ -1,27 +1,31 @@
-//! A tracing, non-moving collector with an explicit work list.
+//! A tracing collector that moves nothing, with an explicit work list.
 //!
-//! Most collections are partial: they keep whatever the last one kept. Its closures, which never
-//! change, are not visited again, nor are its conses unless they were changed. Its symbols and
-//! other objects are, since nothing notes a change to those.
+//! Most collections are partial: they keep whatever the last one kept without visiting it, apart
+//! from the places where the write barrier has seen a change.
 
-use std::rc::Rc;
+use super::heap::MINIMUM_BUDGET;
+use super::space::GRANULE;
+use super::{Header, Heap, POISON, Request, Shape, Tag, Value, sym};
 
-use smallvec::SmallVec;
-
-use super::bytecode::Code;
-use super::heap::{Cons, MINIMUM_BUDGET};
-use super::marks::Marks;
-use super::{Closure, Heap, Object, Request, Symbol, Tag, Value, sym};
-
-/// How many conses are fetched together.
+/// How many objects are fetched together.
 const BATCH: usize = 32;
-/// A cons that is this few slots from the one in hand is likely to be in the cache.
-const NEAR: usize = 8;
+/// A cons that is this few words from the one in hand is likely to be in the cache.
+const NEAR: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Collection {
     Partial,
     Full,
+}
+
+/// What a collection starts from.
+#[derive(Default)]
+pub(crate) struct Roots {
+    pub values: Vec<Value>,
+    /// The numbers of the code that is running.
+    pub routines: Vec<u32>,
+    /// Every instance of the first class is to become one of the second.
+    pub reclassing: Option<(Value, Value)>,
 }
 
 impl Heap {
@@ -35,162 +39,194 @@ impl Heap {
         self.attention.request(Request::Collect);
     }
 
-    /// Frees what neither the heap's own roots nor `pending` can reach.
-    pub fn collect(&mut self, kind: Collection, mut pending: Vec<Value>) {
+    /// Frees what neither the heap's own roots nor `work` can reach.
+    pub fn collect(&mut self, kind: Collection, mut work: Roots) {
+        self.lifetime_bytes = self.lifetime_bytes();
         if kind == Collection::Full {
-            self.cons_marks.reset(self.conses.len());
-            self.closures.clear_marks();
-            self.symbols.clear_marks();
-            self.settled_bytes = 0;
+            self.forget_ages();
+            let known = (0..sym::KNOWN.len()).map(|slot| Value::tagged(Tag::Symbol, slot as u32));
+            work.values.extend(known);
         } else {
-            self.cons_marks.grow(self.conses.len());
-            self.closures.keep_marks();
-            self.symbols.keep_marks();
-            let changed = self.changed_conses.iter().map(|&slot| self.conses[slot as usize]);
-            pending.extend(changed.flat_map(|cons| [cons.car, cons.cdr]));
-            pending.extend(self.objects.survivors(Tag::Object));
-            for symbol in self.symbols.survivors(Tag::Symbol) {
-                pending
-                    .extend(self.symbol(symbol).held().into_iter().filter(|&v| self.may_be_new(v)));
-            }
+            self.revisit_changes(&mut work);
         }
-        self.changed_conses.clear();
-        self.objects.clear_marks();
+        if std::mem::take(&mut self.are_packages_changed) {
+            work.values.extend(self.packages.iter().flat_map(|p| p.symbols()).map(|(s, _)| s));
+        }
+        work.values.extend(self.roots.unsettled(kind));
+        work.values.extend(&self.builtin_symbols);
+        self.mark(&mut work);
 
-        pending.extend(&self.roots);
-        let known = (0..sym::KNOWN.len()).map(|slot| Value::tagged(Tag::Symbol, slot as u32));
-        let interned = self.packages.iter().flat_map(|package| package.symbols()).map(|(s, _)| s);
-        pending
-            .extend(known.chain(interned).filter(|symbol| !self.symbols.marks.get(symbol.slot())));
-        let other_bytes = self.mark(pending) + self.settled_bytes;
-        self.sweep();
+        self.origins.sweep(kind, |cons| self.space.settled.get(cons / 2));
+        self.space.sweep(kind);
+        self.symbols.sweep(!self.space.is_stressed);
+        self.routines.sweep(!self.space.is_stressed);
+        self.owned.sweep(!self.space.is_stressed);
 
-        let cons_bytes = self.cons_marks.count() * size_of::<Cons>();
-        self.live_bytes = other_bytes + cons_bytes;
-        self.lifetime_bytes += std::mem::take(&mut self.allocated_bytes);
-        // Each kind waits for allocation in proportion to what it has to visit.
+        // A larger nursery gives a large program's objects more time to die young.
         let headroom = self.limit.saturating_sub(self.live_bytes).max(self.limit / 8);
-        self.budget = (other_bytes + cons_bytes / 16).max(MINIMUM_BUDGET).min(headroom);
+        self.allocated_bytes = 0;
+        self.budget = (self.live_bytes / 16).max(MINIMUM_BUDGET).min(headroom);
         if kind == Collection::Full {
             self.full_threshold =
                 self.live_bytes + self.live_bytes.max(4 * MINIMUM_BUDGET).min(headroom);
         }
     }
 
-    #[inline(always)]
-    fn may_be_new(&self, value: Value) -> bool {
-        let is_marked = |tag, marks: &Marks| value.has_tag(tag) && marks.get(value.slot());
-        may_be_freed(&value)
-            && !is_marked(Tag::Cons, &self.cons_marks)
-            && !is_marked(Tag::Symbol, &self.symbols.marks)
-            && !is_marked(Tag::Closure, &self.closures.marks)
+    fn forget_ages(&mut self) {
+        self.space.settled.words_mut().fill(0);
+        self.space.changed.clear();
+        self.remembered.clear();
+        self.symbols.make_all_young();
+        self.routines.make_all_young();
+        self.owned.make_all_young();
+        (self.live_bytes, self.are_packages_changed) = (0, true);
     }
 
-    /// Marks all that `pending` reaches, and returns the size of the objects among it.
-    fn mark(&mut self, mut pending: Vec<Value>) -> usize {
-        let mut bytes = 0;
-        let mut traced_code = foldhash::HashSet::default();
-        let mut unread = Vec::new();
-        while !(pending.is_empty() && unread.is_empty()) {
-            let Some(value) = pending.pop_if(|_| unread.len() < BATCH) else {
-                self.read_conses(&mut unread, &mut pending);
-                continue;
-            };
-            let slot = value.slot();
-            match value.tag() {
-                Some(Tag::Cons) if self.cons_marks.set(slot) => unread.push(slot),
-                Some(Tag::Object) if self.objects.marks.set(slot) => {
-                    bytes += self.objects[slot].bytes();
-                    self.objects[slot].trace(&mut pending);
+    /// Finds what old objects have come to hold.
+    fn revisit_changes(&mut self, work: &mut Roots) {
+        for granule in self.space.changed.drain(..) {
+            self.space.settled.set(granule as usize);
+            work.values.extend(&self.space.words[granule as usize * 2..][..2]);
+        }
+        work.values.append(&mut self.remembered);
+        let young = self.symbols.young.iter().map(|&slot| Value::tagged(Tag::Symbol, slot));
+        work.values.extend(young.filter(|&symbol| self.symbol(symbol).package.is_true()));
+        for number in std::mem::take(&mut self.symbols.changed) {
+            self.keep_symbol(number as usize, work);
+        }
+        for number in std::mem::take(&mut self.routines.changed) {
+            self.keep_routine(number as usize, work);
+        }
+        for number in std::mem::take(&mut self.owned.changed) {
+            let owned = &self.owned[number as usize];
+            if !owned.remembers_stores() {
+                owned.trace(&mut work.values);
+            }
+            self.live_bytes += self.owned.settle(number as usize, owned.bytes());
+        }
+    }
+
+    /// Whether `value` is an object that no collection has kept yet.
+    #[inline(always)]
+    pub fn is_unmarked(&self, value: Value) -> bool {
+        match value.bits() as u32 {
+            _ if value.is_in_region() => !self.space.settled.get(value.slot() / 2),
+            tag if tag == Tag::Symbol as u32 => self.symbols.is_young(value.slot()),
+            tag => tag == Tag::Owned as u32 && self.owned.is_young(value.slot()),
+        }
+    }
+
+    /// In a large heap nearly every object misses the cache, so a batch is fetched before any of
+    /// it is looked at. That lets the processor wait for all at once.
+    fn mark(&mut self, work: &mut Roots) {
+        let mut batch = [(POISON, POISON); BATCH];
+        while !(work.values.is_empty() && work.routines.is_empty()) {
+            while let Some(number) = work.routines.pop() {
+                if self.routines.is_young(number as usize) {
+                    self.keep_routine(number as usize, work);
                 }
-                Some(Tag::Symbol) if self.symbols.marks.set(slot) => {
-                    self.settled_bytes += Symbol::bytes(&self.symbols[slot].name);
-                    pending.extend(self.symbols[slot].held().into_iter().filter(may_be_freed));
-                }
-                Some(Tag::Closure) if self.closures.marks.set(slot) => {
-                    let Closure { code, captured, .. } = &self.closures[slot];
-                    self.settled_bytes +=
-                        size_of::<Closure>() + captured.len() * size_of::<Value>();
-                    pending.extend(captured);
-                    if traced_code.insert(Rc::as_ptr(code)) {
-                        self.settled_bytes += code.bytes();
-                        pending.extend(code.held());
+            }
+            let mut count = 0;
+            while let Some(value) = work.values.pop_if(|_| count < BATCH) {
+                if value.is_in_region() {
+                    if self.space.settled.set(value.slot() / 2) {
+                        batch[count] = (value, self.space.words[value.slot()]);
+                        count += 1;
                     }
+                } else if self.is_unmarked(value) {
+                    self.keep_outside(value, work);
                 }
-                _ => {}
             }
-        }
-        bytes
-    }
-
-    /// Marks what some of the `unread` conses hold. In a large heap nearly every cons misses the
-    /// cache, and fetching a batch before looking at any lets the processor wait for all at once.
-    #[inline(always)]
-    fn read_conses(&mut self, unread: &mut Vec<usize>, pending: &mut Vec<Value>) {
-        let first = unread.len().saturating_sub(BATCH);
-        let mut batch = SmallVec::<[(usize, Cons); BATCH]>::new();
-        batch.extend(unread.drain(first..).map(|slot| (slot, self.conses[slot])));
-        for &(mut slot, Cons { mut car, mut cdr }) in &batch {
-            loop {
-                self.reach(car, unread, pending);
-                if !cdr.is_cons() || cdr.slot().abs_diff(slot) > NEAR {
-                    break self.reach(cdr, unread, pending);
+            for &(value, first) in &batch[..count] {
+                assert!(first != POISON, "a freed object was still in use");
+                match value.is_cons() {
+                    true => self.keep_conses(value.slot(), &mut work.values),
+                    false => self.keep_object(value.slot(), Header(first), work),
                 }
-                slot = cdr.slot();
-                if !self.cons_marks.set(slot) {
-                    break;
-                }
-                Cons { car, cdr } = self.conses[slot];
             }
         }
     }
 
     #[inline(always)]
-    fn reach(&mut self, value: Value, unread: &mut Vec<usize>, pending: &mut Vec<Value>) {
-        let slot = value.slot();
-        if value.is_cons() {
-            if self.cons_marks.set(slot) {
-                unread.push(slot);
+    fn keep_conses(&mut self, mut place: usize, pending: &mut Vec<Value>) {
+        loop {
+            self.live_bytes += GRANULE;
+            let (car, cdr) = (self.space.words[place], self.space.words[place + 1]);
+            if car.may_be_freed() {
+                pending.push(car);
             }
-        } else if may_be_freed(&value) && !(value.is_symbol() && self.symbols.marks.get(slot)) {
-            pending.push(value);
+            if !cdr.is_cons() || cdr.slot().abs_diff(place) > NEAR || self.space.is_stressed {
+                return pending.extend(cdr.may_be_freed().then_some(cdr));
+            }
+            place = cdr.slot();
+            if !self.space.settled.set(place / 2) {
+                return;
+            }
         }
     }
 
-    fn sweep(&mut self) {
-        self.free_conses = 0..0;
-        self.settled_conses.copy_from(&self.cons_marks);
-        self.origins.retain(|&slot, _| self.cons_marks.get(slot as usize));
-        self.objects.sweep(|| Object::Vacant, Object::is_small_data);
-        let no_name: Rc<str> = Rc::from("");
-        self.symbols.sweep(|| Symbol::new(no_name.clone()), |_| false);
-        let no_code = Rc::new(Code::vacant());
-        self.closures.sweep(|| Closure::new(no_code.clone(), Default::default()), |_| true);
+    #[inline(always)]
+    fn keep_object(&mut self, place: usize, header: Header, work: &mut Roots) {
+        self.space.settled.set_all(place / 2..(place + header.size()) / 2);
+        self.live_bytes += header.size() * size_of::<Value>();
+        let held = &self.space.words[place + 1..][..header.body().1];
+        work.values.extend(held.iter().filter(|&&value| self.is_unmarked(value)));
+        if header.is(Shape::Closure) {
+            work.routines.push(header.extra() as u32);
+        } else if header.is(Shape::Instance) {
+            let mut class = Value::tagged(Tag::Owned, header.extra() as u32);
+            if let Some((_, new)) = work.reclassing.filter(|&(old, _)| old == class) {
+                self.space.words[place] =
+                    Header::new(Shape::Instance, header.count(), new.slot()).0;
+                class = new;
+            }
+            work.values.extend(self.is_unmarked(class).then_some(class));
+        }
     }
-}
 
-#[inline(always)]
-fn may_be_freed(value: &Value) -> bool {
-    !value.is_fixnum() && !value.is_nil() && value.bits() as u32 <= Tag::Closure as u32
+    fn keep_outside(&mut self, value: Value, work: &mut Roots) {
+        if value.is_symbol() {
+            return self.keep_symbol(value.slot(), work);
+        }
+        self.live_bytes += self.owned.settle(value.slot(), self.owned[value.slot()].bytes());
+        self.owned[value.slot()].trace(&mut work.values);
+    }
+
+    fn keep_symbol(&mut self, number: usize, work: &mut Roots) {
+        let symbol = &self.symbols[number];
+        work.values.extend(symbol.held().into_iter().filter(|value| value.may_be_freed()));
+        work.routines.extend(symbol.entry().routine());
+        self.live_bytes += self.symbols.settle(number, symbol.bytes());
+    }
+
+    fn keep_routine(&mut self, number: usize, work: &mut Roots) {
+        let routine = &self.routines[number];
+        routine.trace(work);
+        self.live_bytes += self.routines.settle(number, routine.bytes());
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::value::NIL;
+    use crate::value::{ElementType, NIL};
+
+    fn collect(heap: &mut Heap, kind: Collection, values: &[Value]) {
+        heap.collect(kind, Roots { values: values.to_vec(), ..Roots::default() });
+    }
 
     #[test]
     fn a_cycle_is_freed_and_its_conses_are_reused() {
-        let mut heap = Heap::new(64 << 20);
+        let mut heap = Heap::new(64 << 20, false);
         let kept = heap.list(&[Value::fixnum(1), Value::fixnum(2)]);
-        heap.collect(Collection::Full, vec![kept]);
+        collect(&mut heap, Collection::Full, &[kept]);
         let baseline = heap.live_bytes();
 
         let cycle = heap.cons(NIL, NIL);
         heap.set_cdr(cycle, cycle).unwrap();
-        heap.collect(Collection::Full, vec![kept, cycle]);
-        assert_eq!(heap.live_bytes(), baseline + size_of::<Cons>());
-        heap.collect(Collection::Full, vec![kept]);
+        collect(&mut heap, Collection::Full, &[kept, cycle]);
+        assert_eq!(heap.live_bytes(), baseline + GRANULE);
+        collect(&mut heap, Collection::Full, &[kept]);
         assert_eq!(heap.live_bytes(), baseline);
 
         assert_eq!(heap.cons(NIL, NIL), cycle);
@@ -198,13 +234,15 @@ mod tests {
     }
 
     #[test]
-    fn a_partial_collection_keeps_what_an_old_cons_has_come_to_hold() {
-        let mut heap = Heap::new(64 << 20);
-        let old = heap.cons(NIL, NIL);
-        heap.collect(Collection::Full, vec![old]);
-        let (young, garbage) = (heap.cons(NIL, NIL), heap.cons(NIL, NIL));
-        heap.set_cdr(old, young).unwrap();
-        heap.collect(Collection::Partial, vec![old]);
-        assert_eq!(heap.cons(NIL, NIL), garbage);
+    #[should_panic = "a freed object was still in use"]
+    fn stress_keeps_what_an_old_vector_has_come_to_hold_and_poisons_the_rest() {
+        let mut heap = Heap::new(64 << 20, true);
+        let old = heap.new_vector(ElementType::Any, [NIL; 300]);
+        collect(&mut heap, Collection::Full, &[old]);
+        let (young, garbage) = (heap.new_string("young"), heap.cons(NIL, NIL));
+        heap.set_item(old, 299, young).unwrap();
+        collect(&mut heap, Collection::Partial, &[]);
+        assert_eq!(heap.text(young).unwrap(), "young");
+        collect(&mut heap, Collection::Partial, &[garbage]);
     }
 }

@@ -4,7 +4,7 @@ use num_traits::ToPrimitive;
 
 use super::host::{too_deep, with_stack_room};
 use super::list::circular;
-use super::{ClassKind, ElementType, Heap, Object, Result, Tag, Value, downcase};
+use super::{ClassKind, ElementType, Heap, Items, Object, Result, Value, downcase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Equality {
@@ -19,15 +19,17 @@ pub(crate) enum Equality {
 impl Heap {
     #[inline(always)]
     pub fn eql(&self, a: Value, b: Value) -> bool {
-        a == b || (a.has_tag(Tag::Object) && self.are_same_boxed_number(a, b))
+        a == b || (self.is_boxed_number(a) && self.are_same_boxed_number(a, b))
     }
 
     fn are_same_boxed_number(&self, a: Value, b: Value) -> bool {
         match (self.object(a), self.object(b)) {
             (Some(Object::Double(x)), Some(Object::Double(y))) => x.to_bits() == y.to_bits(),
             (Some(Object::Bignum(x)), Some(Object::Bignum(y))) => x == y,
-            (Some(Object::Ratio(x)), Some(Object::Ratio(y))) => x == y,
-            (Some(&Object::Complex(a, b)), Some(&Object::Complex(c, d))) => {
+            (Some(Object::Ratio(x)), Some(Object::Ratio(y))) => {
+                self.eql(x.parts[0], y.parts[0]) && self.eql(x.parts[1], y.parts[1])
+            }
+            (Some(Object::Complex(a, b)), Some(Object::Complex(c, d))) => {
                 self.eql(a, c) && self.eql(b, d)
             }
             _ => false,
@@ -53,7 +55,7 @@ impl Heap {
             // Most lists that differ do so at once.
             let may_match = |(y, _)| x == y || !are_plainly_unlike(x, y);
             Ok(self.uncons(b).is_some_and(may_match) && self.same_lists(test, a, b, depth)?)
-        } else if a.has_tag(Tag::Object) || (test == Equality::Equalp && !a.are_fixnums(b)) {
+        } else if a.is_object() || (test == Equality::Equalp && !a.are_fixnums(b)) {
             self.same_atoms(test, a, b, depth)
         } else {
             Ok(false)
@@ -61,7 +63,7 @@ impl Heap {
     }
 
     fn same_lists(&self, test: Equality, mut a: Value, mut b: Value, depth: usize) -> Result<bool> {
-        for _ in 0..=self.conses.len() {
+        for _ in 0..=self.most_conses() {
             let (Some((x, a_rest)), Some((y, b_rest))) = (self.uncons(a), self.uncons(b)) else {
                 return Ok(!a.is_cons() && self.same_part(test, a, b, depth)?);
             };
@@ -94,11 +96,11 @@ impl Heap {
         with_stack_room(depth, || self.same_part(test, a, b, depth + 1))
     }
 
-    fn same_items(&self, test: Equality, a: &[Value], b: &[Value], depth: usize) -> Result<bool> {
-        if a.len() != b.len() {
-            return Ok(false);
+    fn same_items(&self, test: Equality, a: Items, b: Items, depth: usize) -> Result<bool> {
+        if a.len() != b.len() || a == b {
+            return Ok(a.len() == b.len());
         }
-        for (&x, &y) in a.iter().zip(b) {
+        for (x, y) in a.iter().zip(b.iter()) {
             if x != y && (are_plainly_unlike(x, y) || !self.same_inner(test, x, y, depth)?) {
                 return Ok(false);
             }
@@ -117,35 +119,24 @@ impl Heap {
                 return Ok(self.same_reals(p, r) && self.same_reals(q, s));
             }
         }
-        let (Some(x), Some(y)) = (self.object(a), self.object(b)) else { return Ok(false) };
         let looks_inside = test >= Equality::Content;
-        if let (
-            Object::Vector(ElementType::Character, p),
-            Object::Vector(ElementType::Character, q),
-        ) = (x, y)
-            && test != Equality::Equalp
-        {
-            return Ok(p == q);
-        }
         if let (Some(p), Some(q)) = (self.vector_items(a), self.vector_items(b)) {
-            if looks_inside {
-                return self.same_items(test, p, q, depth);
-            }
-            let element = self.element_type(a);
-            return Ok(element != Some(ElementType::Any)
-                && element == self.element_type(b)
-                && p == q);
+            return match looks_inside {
+                true => self.same_items(test, p, q, depth),
+                false => Ok(p.element() != ElementType::Any && p == q),
+            };
         }
+        let (Some(x), Some(y)) = (self.object(a), self.object(b)) else { return Ok(false) };
         match (x, y) {
             (Object::Array(p), Object::Array(q))
                 if looks_inside && p.dimensions == q.dimensions =>
             {
-                let items = |array| self.array_items(array).unwrap_or_default();
+                let items = |array| self.array_items(array).unwrap_or(Items::Any(&[]));
                 self.same_items(test, items(a), items(b), depth)
             }
             (Object::Instance { class, slots: p }, Object::Instance { class: other, slots: q }) => {
-                let comparable = class == other && self.compares_slots(test, *class);
-                Ok(comparable && self.same_items(test, p, q, depth)?)
+                let comparable = class == other && self.compares_slots(test, class);
+                Ok(comparable && self.same_items(test, Items::Any(p), Items::Any(q), depth)?)
             }
             (Object::Table(p), Object::Table(q)) if looks_inside => {
                 if p.test != q.test || p.count() != q.count() {
@@ -172,7 +163,7 @@ impl Heap {
 
     pub(super) fn number_parts(&self, number: Value) -> [Value; 2] {
         match self.object(number) {
-            Some(&Object::Complex(real, imaginary)) => [real, imaginary],
+            Some(Object::Complex(real, imaginary)) => [real, imaginary],
             _ => [number, Value::fixnum(0)],
         }
     }

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::FixedState;
 
-use super::{ElementType, Equality, Heap, Object, Tag, Value, downcase};
+use super::{Equality, Heap, Items, Object, Tag, Value, downcase};
 
 /// How many parts of a key are hashed: enough for any board, yet a circular key ends.
 const HASHED_PARTS: usize = 20_000;
@@ -17,7 +17,7 @@ impl Heap {
         let mut hasher = KeyHasher { heap: self, test, state: 0, parts_left: HASHED_PARTS };
         match test {
             Equality::Eq => hasher.mix(key.bits() as u64),
-            Equality::Eql if !self.is_number(key) => hasher.mix(key.bits() as u64),
+            Equality::Eql if !self.is_boxed_number(key) => hasher.mix(key.bits() as u64),
             _ => hasher.add(key, 0),
         }
         hasher.state
@@ -48,16 +48,24 @@ impl KeyHasher<'_> {
         let is_plain = match self.test {
             // A small integer stands for itself, and larger ones for the doubles they may equal.
             Equality::Equalp => part.is_symbol() || part.as_fixnum().is_some_and(is_small),
-            _ => !part.is_cons() && !part.has_tag(Tag::Object),
+            _ => !part.is_cons() && !part.is_object(),
         };
         if is_plain { self.mix(part.bits() as u64) } else { self.add_compound(part, depth) }
     }
 
-    fn add_all(&mut self, items: &[Value], depth: usize) {
+    fn add_all(&mut self, items: Items, depth: usize) {
         self.mix(items.len() as u64);
         let taken = items.len().min(self.parts_left);
         self.parts_left -= taken;
-        items[..taken].iter().for_each(|&item| self.add(item, depth + 1));
+        match items {
+            Items::Any(values) => values[..taken].iter().for_each(|&it| self.add(it, depth + 1)),
+            // Under these tests it can match only another array of its own type.
+            Items::Text(text) if self.test < Equality::Content => {
+                self.mix_hashable(bytemuck::cast_slice::<_, u8>(text))
+            }
+            _ if self.test < Equality::Content => items.bit_words().for_each(|word| self.mix(word)),
+            _ => items.iter().take(taken).for_each(|item| self.add(item, depth + 1)),
+        }
     }
 
     fn add_compound(&mut self, mut part: Value, depth: usize) {
@@ -94,20 +102,20 @@ impl KeyHasher<'_> {
             }
         }
         let looks_inside = self.test >= Equality::Content;
-        let is_packed = heap.element_type(atom) != Some(ElementType::Any);
-        if let Some(items) = heap.vector_items(atom).filter(|_| looks_inside || is_packed) {
+        let is_compared = |items: &Items| looks_inside || !matches!(items, Items::Any(_));
+        if let Some(items) = heap.vector_items(atom).filter(is_compared) {
             return self.add_all(items, depth);
         }
         match heap.object(atom) {
-            Some(Object::Double(x)) => self.mix(x.to_bits()),
             Some(Object::Bignum(n)) => self.mix_hashable(n),
-            Some(Object::Ratio(ratio)) => self.mix_hashable((ratio.numer(), ratio.denom())),
-            Some(&Object::Complex(real, imaginary)) => self.add_all(&[real, imaginary], depth),
+            Some(Object::Ratio(ratio)) => self.add_all(Items::Any(&ratio.parts), depth),
+            Some(Object::Double(x)) if atom.is_object() => self.mix(x.to_bits()),
+            Some(Object::Complex(x, y)) => self.add_all(Items::Any(&[x, y]), depth),
             Some(Object::Array(_)) if looks_inside => {
-                self.add_all(heap.array_items(atom).unwrap_or_default(), depth);
+                heap.array_items(atom).into_iter().for_each(|items| self.add_all(items, depth));
             }
-            Some(Object::Instance { class, slots }) if heap.compares_slots(self.test, *class) => {
-                self.add_all(slots, depth);
+            Some(Object::Instance { class, slots }) if heap.compares_slots(self.test, class) => {
+                self.add_all(Items::Any(slots), depth);
             }
             Some(Object::Table(table)) if looks_inside => {
                 // A sum, because equal tables may have been filled in different orders.

@@ -1,75 +1,43 @@
-//! The arenas, and allocation from them. Allocation never collects: it only asks for a collection.
+//! The heap, and allocation from it. Allocation never collects: it only asks for a collection.
 
 use std::rc::Rc;
 
-use foldhash::HashMap;
-use smallvec::SmallVec;
-
-use super::bytecode::{Code, Entry};
-use super::marks::{Arena, Marks};
+use super::arena::{Arena, RootStack};
+use super::bytecode::Routine;
+use super::source::Origins;
+use super::space::{LARGEST_SMALL, Run, Space};
 use super::{
-    Attention, Error, ErrorKind, Halt, NIL, Object, Package, Request, Result, Source, Span, Symbol,
-    Tag, Value,
+    Attention, Error, ErrorKind, Halt, Header, Owned, POISON, Package, Request, Result, Source,
+    Symbol, Tag, Value,
 };
 
 pub(super) const MIB: usize = 1 << 20;
 /// The least allocation between two collections. It fits in a processor's cache.
 pub(super) const MINIMUM_BUDGET: usize = MIB;
-/// How many conses are handed out between two looks at the budget.
-const CONS_CHUNK: usize = 2048;
-
-#[derive(Clone, Copy)]
-pub(super) struct Cons {
-    pub car: Value,
-    pub cdr: Value,
-}
-
-pub(crate) struct Closure {
-    pub code: Rc<Code>,
-    /// Copies of the variables it closes over. One that is ever assigned is shared through a cons.
-    pub captured: SmallVec<[Value; 2]>,
-    entry: Entry,
-}
-
-impl Closure {
-    #[inline]
-    pub fn new(code: Rc<Code>, captured: SmallVec<[Value; 2]>) -> Closure {
-        Closure { entry: code.entry(), code, captured }
-    }
-
-    #[inline(always)]
-    pub fn entry(&self) -> Entry {
-        self.entry
-    }
-}
 
 pub(crate) struct Heap {
-    pub(super) conses: Vec<Cons>,
-    pub(super) cons_marks: Marks,
-    /// The conses that the last collection kept, and that have not been changed since.
-    pub(super) settled_conses: Marks,
-    /// Those that it kept and that have, so that they may hold something newer.
-    pub(super) changed_conses: Vec<u32>,
-    /// The run of free conses that is being handed out.
-    pub(super) free_conses: std::ops::Range<usize>,
-    pub(super) objects: Arena<Object>,
-    pub(super) closures: Arena<Closure>,
-    pub(super) symbols: Arena<Symbol>,
+    pub space: Space,
+    pub symbols: Arena<Symbol>,
+    pub routines: Arena<Routine>,
+    pub(super) owned: Arena<Owned>,
     pub(super) packages: Vec<Package>,
+    pub(super) are_packages_changed: bool,
     /// The symbol that each builtin was declared under.
     pub builtin_symbols: Vec<Value>,
     pub(super) sources: Vec<Rc<Source>>,
-    pub(super) origins: HashMap<u32, Span>,
+    pub(super) origins: Origins,
     /// Values that Rust code holds while Lisp code runs.
-    pub(super) roots: Vec<Value>,
+    pub(super) roots: RootStack<Value>,
+    /// What has been put in old tables and queues, which are too large to look through each time.
+    pub(super) remembered: Vec<Value>,
     pub(super) live_bytes: usize,
-    /// The part of `live_bytes` that is symbols, closures and their code.
-    pub(super) settled_bytes: usize,
     /// The value of `live_bytes` at which a full collection is due.
     pub(super) full_threshold: usize,
     pub(super) allocated_bytes: usize,
     pub(super) budget: usize,
     pub(super) lifetime_bytes: usize,
+    /// The region has been filled, though perhaps with gaps.
+    pub is_crowded: bool,
     pub(super) nesting: usize,
     /// How deep Rust code may recurse, through calls back into Lisp or over nested data.
     pub nesting_limit: usize,
@@ -79,34 +47,36 @@ pub(crate) struct Heap {
 }
 
 impl Heap {
-    pub fn new(limit: usize) -> Heap {
+    /// Under stress, whatever is freed is poisoned, so that any use of it fails.
+    pub fn new(limit: usize, is_stressed: bool) -> Heap {
+        let (mut space, limit) = Space::new(limit);
+        space.is_stressed = is_stressed;
         let mut heap = Heap {
-            // Untouched capacity costs nothing, and saves copying as the heap first grows.
-            conses: Vec::with_capacity(8 * MINIMUM_BUDGET / size_of::<Cons>()),
-            cons_marks: Marks::default(),
-            settled_conses: Marks::default(),
-            changed_conses: Vec::new(),
-            free_conses: 0..0,
-            objects: Arena::with_capacity(1 << 14),
-            closures: Arena::with_capacity(1 << 12),
-            symbols: Arena::with_capacity(1 << 13),
+            space,
+            symbols: Arena::default(),
+            routines: Arena::default(),
+            owned: Arena::default(),
             packages: Vec::new(),
+            are_packages_changed: true,
             builtin_symbols: Vec::new(),
             sources: Vec::new(),
-            origins: HashMap::default(),
-            roots: Vec::new(),
+            origins: Origins::default(),
+            roots: RootStack::new(),
+            remembered: Vec::new(),
             live_bytes: 0,
-            settled_bytes: 0,
             full_threshold: 0,
             allocated_bytes: 0,
             budget: (2 * MINIMUM_BUDGET).min(limit / 4),
             lifetime_bytes: 0,
+            is_crowded: false,
             nesting: 0,
             // A level takes under 1 KiB of Rust stack, which counts towards the process's size.
             nesting_limit: (limit / 2048).clamp(2_000, 250_000),
             limit,
             attention: Attention::default(),
         };
+        // Untouched capacity costs nothing, and saves copying as start-up goes on.
+        heap.symbols.slots.reserve(1 << 13);
         heap.add_source(Source { name: "prelude".into(), text: "".into(), is_library: true });
         heap.create_standard_packages();
         heap
@@ -114,26 +84,64 @@ impl Heap {
 
     #[inline(always)]
     pub fn cons(&mut self, car: Value, cdr: Value) -> Value {
-        if self.free_conses.start == self.free_conses.end {
-            self.find_free_conses();
+        if self.space.conses.next == self.space.conses.end {
+            self.space.conses = self.claim(2);
         }
-        let slot = self.free_conses.start;
-        self.free_conses.start += 1;
-        self.conses[slot] = Cons { car, cdr };
-        Value::tagged(Tag::Cons, slot as u32)
+        let place = self.space.conses.next;
+        self.space.conses.next += 2;
+        self.space.words[place..place + 2].copy_from_slice(&[car, cdr]);
+        Value::tagged(Tag::Cons, place as u32)
     }
 
-    /// Conses are never swept: the unmarked runs are simply handed out again.
+    /// The place of a new object, and its words after the header, which the caller must fill.
+    #[inline(always)]
+    pub(super) fn allocate(&mut self, header: Header) -> (u32, &mut [Value]) {
+        let (size, mut place) = (header.size(), self.space.objects.next);
+        if place + size <= self.space.objects.end {
+            self.space.objects.next += size;
+        } else {
+            let run = self.claim(size);
+            place = run.next;
+            if size <= LARGEST_SMALL {
+                self.space.objects = Run { next: place + size, ..run };
+            }
+        }
+        let words = &mut self.space.words[place..place + size];
+        (words[size - 1], words[0]) = (Value::fixnum(0), header.0);
+        (place as u32, &mut words[1..=header.body().0])
+    }
+
+    /// A new object whose words after the header are `body`.
+    #[inline(always)]
+    pub(super) fn new_object(&mut self, header: Header, body: &[Value]) -> Value {
+        let (place, words) = self.allocate(header);
+        words.copy_from_slice(body);
+        Value::tagged(Tag::Object, place)
+    }
+
+    /// A fresh run of at least `size` words.
     #[cold]
     #[inline(never)]
-    fn find_free_conses(&mut self) {
-        let reusable = self.cons_marks.next_clear_run(self.free_conses.end, CONS_CHUNK);
-        self.free_conses = reusable.unwrap_or_else(|| {
-            let start = self.conses.len();
-            self.conses.resize(start + CONS_CHUNK, Cons { car: NIL, cdr: NIL });
-            start..start + CONS_CHUNK
-        });
-        self.charge(self.free_conses.len() * size_of::<Cons>());
+    pub fn claim(&mut self, size: usize) -> Run {
+        let run = self.space.claim(size);
+        self.charge((run.end - run.next) * size_of::<Value>());
+        if run.end > self.space.usable() {
+            self.is_crowded = true;
+            self.request_full_collection();
+        }
+        run
+    }
+
+    /// The header of a value that has one, other than a closure.
+    #[inline(always)]
+    pub fn header(&self, value: Value) -> Option<Header> {
+        value.has_tag(Tag::Object).then(|| self.space.words.get(value.slot()))?.copied().map(Header)
+    }
+
+    /// The `count` words after an object's header.
+    #[inline(always)]
+    pub(super) fn body(&self, object: Value, count: usize) -> &[Value] {
+        &self.space.words[object.slot() + 1..object.slot() + 1 + count]
     }
 
     /// The car and cdr of a cons; `None` for anything else, NIL too.
@@ -142,36 +150,28 @@ impl Heap {
         if !value.is_cons() {
             return None;
         }
-        self.conses.get(value.slot()).map(|cons| (cons.car, cons.cdr))
-    }
-
-    #[inline(always)]
-    fn cons_mut(&mut self, value: Value) -> Option<&mut Cons> {
-        if !value.is_cons() {
+        let &[car, cdr] = self.space.words.get(value.slot()..value.slot() + 2)? else {
             return None;
-        }
-        if self.settled_conses.get(value.slot()) {
-            self.note_change(value);
-        }
-        self.conses.get_mut(value.slot())
+        };
+        debug_assert!(car != POISON, "a freed cons was used");
+        Some((car, cdr))
     }
 
-    #[cold]
-    #[inline(never)]
-    fn note_change(&mut self, cons: Value) {
-        self.settled_conses.clear(cons.slot());
-        self.changed_conses.push(cons.payload());
+    /// A list with more conses than this is circular.
+    #[inline(always)]
+    pub(super) fn most_conses(&self) -> usize {
+        self.space.words.len() / 2
     }
 
     /// Sets the car of a cons, or says that it is not one.
     #[inline(always)]
     pub fn try_set_car(&mut self, cons: Value, car: Value) -> bool {
-        self.cons_mut(cons).map(|cons| cons.car = car).is_some()
+        self.uncons(cons).map(|_| self.space.store(cons.slot(), car)).is_some()
     }
 
     #[inline(always)]
     pub fn try_set_cdr(&mut self, cons: Value, cdr: Value) -> bool {
-        self.cons_mut(cons).map(|cons| cons.cdr = cdr).is_some()
+        self.uncons(cons).map(|_| self.space.store(cons.slot() + 1, cdr)).is_some()
     }
 
     #[inline(always)]
@@ -182,33 +182,6 @@ impl Heap {
     #[inline(always)]
     pub fn set_cdr(&mut self, cons: Value, cdr: Value) -> Result<()> {
         if self.try_set_cdr(cons, cdr) { Ok(()) } else { Err(Error::wrong_type(cons, "cons")) }
-    }
-
-    #[inline]
-    pub fn allocate(&mut self, object: Object) -> Value {
-        self.charge(object.bytes());
-        Value::tagged(Tag::Object, self.objects.insert(object))
-    }
-
-    #[inline(always)]
-    pub fn object(&self, value: Value) -> Option<&Object> {
-        value.has_tag(Tag::Object).then(|| &self.objects[value.slot()])
-    }
-
-    #[inline(always)]
-    pub fn object_mut(&mut self, value: Value) -> Option<&mut Object> {
-        value.has_tag(Tag::Object).then(|| &mut self.objects[value.slot()])
-    }
-
-    #[inline]
-    pub fn new_closure(&mut self, closure: Closure) -> Value {
-        self.charge(size_of::<Closure>() + closure.captured.len() * size_of::<Value>());
-        Value::tagged(Tag::Closure, self.closures.insert(closure))
-    }
-
-    #[inline(always)]
-    pub fn closure(&self, value: Value) -> Option<&Closure> {
-        value.has_tag(Tag::Closure).then(|| &self.closures[value.slot()])
     }
 
     /// Counts memory that an object has just taken, towards the next collection.
@@ -225,7 +198,8 @@ impl Heap {
         let bytes = count.saturating_mul(size_of::<Value>());
         let in_use = self.live_bytes + self.allocated_bytes;
         // Some of what is in use may be garbage, so only a clear excess is refused here.
-        if bytes > self.limit || in_use + bytes > self.limit + self.limit / 2 {
+        let is_excess = bytes > self.limit || in_use + bytes > self.limit + self.limit / 2;
+        if is_excess || self.is_crowded || (count > LARGEST_SMALL && !self.space.has_room(count)) {
             return Err(self.exhausted());
         }
         Ok(())
@@ -267,7 +241,7 @@ impl Heap {
     }
 
     pub fn root_all(&mut self, values: &[Value]) {
-        self.roots.extend_from_slice(values);
+        self.roots.push_all(values);
     }
 
     #[inline(always)]
@@ -299,6 +273,7 @@ impl Heap {
 
     /// The bytes allocated since the heap was made.
     pub fn lifetime_bytes(&self) -> usize {
-        self.lifetime_bytes + self.allocated_bytes
+        let unused = [self.space.conses, self.space.objects].map(|run| run.end - run.next);
+        self.lifetime_bytes + self.allocated_bytes - (unused[0] + unused[1]) * size_of::<Value>()
     }
 }

@@ -58,10 +58,10 @@ fn improper(end: Value, elements_before: usize) -> Error {
 #[cold]
 fn next_checkpoint(heap: &Heap, rest: Value, steps: usize) -> Result<usize> {
     let mut tails = std::iter::successors(Some(rest), |&tail| Some(heap.uncons(tail)?.1));
-    if steps > FIRST_CHECKPOINT && tails.nth(heap.conses.len() + 1).is_some() {
+    if steps > FIRST_CHECKPOINT && tails.nth(heap.most_conses() + 1).is_some() {
         return Err(circular(rest));
     }
-    Ok(steps + heap.conses.len())
+    Ok(steps + heap.most_conses())
 }
 
 #[cold]

@@ -1,142 +1,71 @@
-//! The collector's mark bits, and the arena that reuses the slots they leave clear.
+//! A bit for each granule of the heap.
 
-use std::ops::{Index, IndexMut, Range};
+use std::ops::Range;
 
-use super::{Tag, Value};
+use super::Region;
 
-#[derive(Default)]
-pub(super) struct Marks(Vec<u64>);
+pub(crate) struct Marks(pub Region);
+
+/// Each word that has bits of `range`, with those bits.
+#[inline(always)]
+pub(super) fn masks(Range { start, end }: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
+    (start / 64..end.div_ceil(64)).map(move |word| {
+        let (below, above) =
+            (start.saturating_sub(word * 64), (word * 64 + 64).saturating_sub(end));
+        (word, u64::MAX << below & u64::MAX >> above)
+    })
+}
 
 impl Marks {
-    /// Clears every mark, and makes room for `count` of them.
-    pub fn reset(&mut self, count: usize) {
-        self.0.clear();
-        self.grow(count);
+    #[inline(always)]
+    pub fn words(&self) -> &[u64] {
+        bytemuck::cast_slice(&self.0)
     }
 
-    pub fn grow(&mut self, count: usize) {
-        self.0.resize(count.div_ceil(64), 0);
+    #[inline(always)]
+    pub fn words_mut(&mut self) -> &mut [u64] {
+        bytemuck::cast_slice_mut(&mut self.0)
     }
 
-    pub fn copy_from(&mut self, other: &Marks) {
-        self.0.clone_from(&other.0);
-    }
-
-    pub fn clear(&mut self, index: usize) {
-        self.0[index / 64] &= !(1 << (index % 64));
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> bool {
+        self.words().get(index / 64).is_some_and(|word| word >> (index % 64) & 1 == 1)
     }
 
     /// Sets a mark, and says whether it was clear.
     #[inline(always)]
     pub fn set(&mut self, index: usize) -> bool {
-        let (word, bit) = (&mut self.0[index / 64], 1 << (index % 64));
-        let was_clear = *word & bit == 0;
-        *word |= bit;
-        was_clear
+        let (word, bit) = (&mut self.words_mut()[index / 64], 1 << (index % 64));
+        std::mem::replace(word, *word | bit) & bit == 0
+    }
+
+    pub fn clear(&mut self, index: usize) {
+        self.words_mut()[index / 64] &= !(1 << (index % 64));
     }
 
     #[inline(always)]
-    pub fn get(&self, index: usize) -> bool {
-        self.0.get(index / 64).is_some_and(|word| word >> (index % 64) & 1 == 1)
+    pub fn set_all(&mut self, range: Range<usize>) {
+        masks(range).for_each(|(word, mask)| self.words_mut()[word] |= mask);
     }
 
-    pub fn count(&self) -> usize {
-        self.0.iter().map(|word| word.count_ones() as usize).sum()
-    }
-
-    /// The next run of clear marks at or after `from`, cut to about `longest`.
-    pub fn next_clear_run(&self, from: usize, longest: usize) -> Option<Range<usize>> {
-        let mut word = from / 64;
-        let mut clear = !*self.0.get(word)? & (u64::MAX << (from % 64));
-        while clear == 0 {
-            word += 1;
-            clear = !*self.0.get(word)?;
-        }
-        let offset = clear.trailing_zeros() as usize;
-        let start = word * 64 + offset;
-        let mut end = start + (clear >> offset).trailing_ones() as usize;
-        while end.is_multiple_of(64) && end - start < longest && self.0.get(end / 64) == Some(&0) {
-            end += 64;
-        }
-        Some(start..end)
-    }
-}
-
-/// Slots for one kind of object, with a list of the free ones.
-pub(super) struct Arena<Item> {
-    items: Vec<Item>,
-    free: Vec<u32>,
-    pub marks: Marks,
-}
-
-impl<Item> Arena<Item> {
-    pub fn with_capacity(capacity: usize) -> Self {
-        Arena { items: Vec::with_capacity(capacity), free: Vec::new(), marks: Marks::default() }
-    }
-
-    #[inline]
-    pub fn insert(&mut self, item: Item) -> u32 {
-        if let Some(slot) = self.free.pop() {
-            self.items[slot as usize] = item;
-            return slot;
-        }
-        self.items.push(item);
-        self.items.len() as u32 - 1
-    }
-
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Item> {
-        self.items.iter_mut()
-    }
-
-    /// The items that the last collection kept, as values with `tag`.
-    pub fn survivors(&self, tag: Tag) -> impl Iterator<Item = Value> {
-        let slots =
-            (0..self.items.len().min(self.marks.0.len() * 64)).filter(|&slot| self.marks.get(slot));
-        slots.map(move |slot| Value::tagged(tag, slot as u32))
-    }
-
-    pub fn keep_marks(&mut self) {
-        self.marks.grow(self.items.len());
-    }
-
-    pub fn clear_marks(&mut self) {
-        self.marks.reset(self.items.len());
-    }
-
-    /// Frees the slot of every unmarked item, and leaves `vacant()` in it.
-    ///
-    /// An item that `may_linger` is dropped only when its slot is reused, or by the next sweep.
-    /// Freeing and allocating then take turns, which suits the system's allocator far better than
-    /// thousands of frees in a row.
-    pub fn sweep(&mut self, vacant: impl Fn() -> Item, may_linger: impl Fn(&Item) -> bool) {
-        // Free slots are handed out from the lowest up.
-        let lately_used = self.free.last().map_or(self.items.len(), |&slot| slot as usize);
-        self.free.drain(..).for_each(|slot| self.items[slot as usize] = vacant());
-        let in_use = (0..self.items.len()).rfind(|&slot| self.marks.get(slot));
-        self.items.truncate(in_use.map_or(0, |last| last + 1).max(lately_used));
-        for (slot, item) in self.items.iter_mut().enumerate().rev() {
-            if !self.marks.get(slot) {
-                if !may_linger(item) {
-                    *item = vacant();
-                }
-                self.free.push(slot as u32);
+    /// The first run of at least `least` clear marks at or after `from`, cut to `most`.
+    /// All beyond the end count as clear.
+    pub fn clear_run(&self, mut from: usize, least: usize, most: usize) -> Range<usize> {
+        let known = self.words().len() * 64;
+        loop {
+            let start = self.first(from..known, false).unwrap_or(known.max(from));
+            from = self.first(start..known.min(start + most), true).unwrap_or(start + most);
+            if from - start >= least {
+                return start..from;
             }
         }
     }
-}
 
-impl<Item> Index<usize> for Arena<Item> {
-    type Output = Item;
-
-    #[inline(always)]
-    fn index(&self, slot: usize) -> &Item {
-        &self.items[slot]
-    }
-}
-
-impl<Item> IndexMut<usize> for Arena<Item> {
-    #[inline(always)]
-    fn index_mut(&mut self, slot: usize) -> &mut Item {
-        &mut self.items[slot]
+    #[inline]
+    fn first(&self, range: Range<usize>, is_set: bool) -> Option<usize> {
+        masks(range).find_map(|(word, mask)| {
+            let found = if is_set { self.words()[word] } else { !self.words()[word] } & mask;
+            (found != 0).then(|| word * 64 + found.trailing_zeros() as usize)
+        })
     }
 }

@@ -1,33 +1,39 @@
-//! The values that are neither immediate nor a cons, symbol or function.
+//! A view of the values that are neither a fixnum, a character, a cons, a symbol nor a function.
 
 use std::any::Any;
 
-use num_bigint::BigInt;
-use num_rational::BigRational;
+use super::{Array, Bignum, Error, Header, Heap, Items, Ratio, Result, Shape, Table, Tag, Value};
 
-use super::{Array, ElementType, Error, Heap, Result, Table, Value};
-
-pub(crate) enum Object {
-    /// A slot that the collector has freed.
-    Vacant,
+#[derive(Clone, Copy)]
+pub(crate) enum Object<'a> {
     Double(f64),
     /// An integer outside the range of fixnums.
-    Bignum(Box<BigInt>),
+    Bignum(Bignum<'a>),
     /// A rational in lowest terms that is not an integer.
-    Ratio(Box<BigRational>),
+    Ratio(Ratio<'a>),
     /// The real and imaginary parts.
     Complex(Value, Value),
     /// A simple one-dimensional array: a simple vector, string or bit vector.
-    Vector(ElementType, Box<[Value]>),
+    Vector(Items<'a>),
     /// Any other array.
-    Array(Box<Array>),
-    Table(Box<Table>),
+    Array(Array<'a>),
+    Table(&'a Table),
     /// A structure, standard object or condition.
     Instance {
         class: Value,
-        slots: Box<[Value]>,
+        slots: &'a [Value],
     },
-    Class(Box<Class>),
+    Class(&'a Class),
+    Native(&'a dyn NativeObject),
+}
+
+/// An object that owns Rust memory, and so lives outside the region.
+#[derive(Default)]
+pub(crate) enum Owned {
+    #[default]
+    Freed,
+    Table(Table),
+    Class(Class),
     Native(Box<dyn NativeObject>),
 }
 
@@ -58,6 +64,12 @@ pub(crate) trait NativeObject: Any {
     /// Pushes every Lisp value that it holds.
     fn trace(&self, _held: &mut Vec<Value>) {}
 
+    /// Whether all that is put in it goes through [`Heap::remember`], which spares it being traced
+    /// again after each change.
+    fn remembers_stores(&self) -> bool {
+        false
+    }
+
     /// The bytes that it owns beyond its own size.
     fn owned_bytes(&self) -> usize {
         0
@@ -74,151 +86,147 @@ pub(crate) trait NativeObject: Any {
     }
 }
 
-impl Object {
-    /// An estimate of the memory it takes, which paces the collector.
-    #[inline]
+impl Owned {
+    /// An estimate of the memory it takes.
     pub(super) fn bytes(&self) -> usize {
-        const WORD: usize = size_of::<Value>();
-        size_of::<Object>()
+        size_of::<Owned>()
             + match self {
-                Object::Vacant | Object::Double(_) | Object::Complex(..) => 0,
-                Object::Bignum(n) => 48 + n.bits() as usize / 8,
-                Object::Ratio(r) => 96 + (r.numer().bits() + r.denom().bits()) as usize / 8,
-                Object::Vector(_, items) | Object::Instance { slots: items, .. } => {
-                    (items.len() + 1) * WORD
-                }
-                Object::Array(array) => size_of::<Array>() + array.items.capacity() * WORD,
-                Object::Table(table) => table.bytes(),
-                Object::Class(_) => size_of::<Class>(),
-                Object::Native(native) => size_of_val(&**native) + native.owned_bytes(),
+                Owned::Freed => 0,
+                Owned::Table(table) => table.bytes(),
+                Owned::Class(c) => size_of_val(&c.precedence[..]) + size_of_val(&c.slot_names[..]),
+                Owned::Native(native) => size_of_val(&**native) + native.owned_bytes(),
             }
     }
 
-    /// Whether nothing is lost by dropping it late: it is not large, and not an open file.
-    pub(super) fn is_small_data(&self) -> bool {
-        const SMALL: usize = 128;
-        match self {
-            Object::Vector(_, items) | Object::Instance { slots: items, .. } => items.len() < SMALL,
-            Object::Array(array) => array.items.capacity() < SMALL,
-            Object::Vacant | Object::Double(_) | Object::Complex(..) => true,
-            _ => false,
-        }
+    pub(super) fn remembers_stores(&self) -> bool {
+        matches!(self, Owned::Table(_)) || matches!(self, Owned::Native(n) if n.remembers_stores())
     }
 
     pub(super) fn trace(&self, held: &mut Vec<Value>) {
-        let mut hold = |values: &[Value]| held.extend(values.iter().filter(|v| !v.is_fixnum()));
         match self {
-            Object::Vacant | Object::Double(_) | Object::Bignum(_) | Object::Ratio(_) => {}
-            Object::Complex(real, imaginary) => hold(&[*real, *imaginary]),
-            Object::Vector(ElementType::Any, items) => hold(items),
-            Object::Vector(..) => {}
-            Object::Array(array) => {
-                if array.element == ElementType::Any {
-                    hold(&array.items);
-                }
-                held.extend(array.displaced_to.map(|(target, _)| target));
+            Owned::Freed => {}
+            Owned::Table(table) => {
+                let parts = table.iter().flat_map(|(key, value)| [key, value]);
+                parts.filter(|part| part.may_be_freed()).for_each(|part| held.push(part));
             }
-            Object::Table(table) => table.iter().for_each(|(key, value)| hold(&[key, value])),
-            Object::Instance { class, slots } => {
-                hold(&[*class]);
-                hold(slots);
+            Owned::Class(class) => {
+                held.extend([class.name, class.properties]);
+                held.extend(class.precedence.iter().chain(&class.slot_names));
             }
-            Object::Class(class) => {
-                hold(&[class.name, class.properties]);
-                hold(&class.precedence);
-                hold(&class.slot_names);
-            }
-            Object::Native(native) => native.trace(held),
+            Owned::Native(native) => native.trace(held),
         }
     }
 }
 
 impl Heap {
+    #[inline(always)]
+    pub fn object(&self, value: Value) -> Option<Object<'_>> {
+        let Some(header) = self.header(value) else {
+            return match self.owned(value) {
+                Some(Owned::Table(table)) => Some(Object::Table(table)),
+                Some(Owned::Class(class)) => Some(Object::Class(class)),
+                Some(Owned::Native(native)) => Some(Object::Native(&**native)),
+                _ => value.as_small_double().map(Object::Double),
+            };
+        };
+        let word = |index: usize| self.body(value, index + 1)[index];
+        Some(match header.shape() {
+            Shape::Vector | Shape::String | Shape::Bits => {
+                Object::Vector(self.simple_items(value)?)
+            }
+            Shape::Instance | Shape::Moved | Shape::Closure => {
+                self.instance(value).map(|(class, slots)| Object::Instance { class, slots })?
+            }
+            Shape::Array => Object::Array(self.array(value)?),
+            Shape::Double => Object::Double(f64::from_bits(word(0).bits() as u64)),
+            Shape::Bignum => Object::Bignum(self.bignum(value)?),
+            Shape::Ratio => Object::Ratio(Ratio { heap: self, parts: [word(0), word(1)] }),
+            Shape::Complex => Object::Complex(word(0), word(1)),
+        })
+    }
+
+    pub fn new_owned(&mut self, owned: Owned) -> Value {
+        self.charge(owned.bytes());
+        Value::tagged(Tag::Owned, self.owned.insert(owned))
+    }
+
+    #[inline(always)]
+    pub(super) fn owned(&self, value: Value) -> Option<&Owned> {
+        value.has_tag(Tag::Owned).then(|| &self.owned[value.slot()])
+    }
+
+    #[inline(always)]
+    pub fn owned_mut(&mut self, value: Value) -> Option<&mut Owned> {
+        value.has_tag(Tag::Owned).then(|| self.owned.change(value.slot()))
+    }
+
+    /// The write barrier for a table or a queue, in which `stored` has been put.
+    #[inline(always)]
+    pub fn remember(&mut self, owner: Value, stored: Value) {
+        if self.is_unmarked(stored) && !self.is_unmarked(owner) {
+            self.remembered.push(stored);
+            self.charge(size_of::<Value>());
+        }
+    }
+
     pub fn new_native(&mut self, native: impl NativeObject) -> Value {
-        self.allocate(Object::Native(Box::new(native)))
+        self.new_owned(Owned::Native(Box::new(native)))
     }
 
     pub fn native<N: NativeObject>(&self, value: Value) -> Option<&N> {
-        let Object::Native(native) = self.object(value)? else { return None };
+        let Owned::Native(native) = self.owned(value)? else { return None };
         (&**native as &dyn Any).downcast_ref()
     }
 
     pub fn native_mut<N: NativeObject>(&mut self, value: Value) -> Option<&mut N> {
-        let Object::Native(native) = self.object_mut(value)? else { return None };
+        let Owned::Native(native) = self.owned_mut(value)? else { return None };
         (&mut **native as &mut dyn Any).downcast_mut()
     }
 
-    pub fn class(&self, value: Value) -> Option<&Class> {
-        if let Object::Class(class) = self.object(value)? { Some(class) } else { None }
-    }
-
-    /// The class and slots of a structure, standard object or condition.
     #[inline]
-    pub fn instance(&self, value: Value) -> Option<(Value, &[Value])> {
-        let Object::Instance { class, slots } = self.object(value)? else { return None };
-        Some((*class, slots))
-    }
-
-    /// Every object, even those that are garbage but have not been collected.
-    pub fn all_objects_mut(&mut self) -> impl Iterator<Item = &mut Object> {
-        self.objects.iter_mut()
+    pub fn class(&self, value: Value) -> Option<&Class> {
+        if let Owned::Class(class) = self.owned(value)? { Some(class) } else { None }
     }
 
     pub fn is_subclass(&self, class: Value, ancestor: Value) -> bool {
         class == ancestor || self.class(class).is_some_and(|c| c.precedence.contains(&ancestor))
     }
 
-    /// An integer of any size, as a fixnum if it fits.
-    pub fn integer(&mut self, n: impl Into<BigInt>) -> Value {
-        let n = n.into();
-        match i64::try_from(&n).ok().and_then(Value::try_fixnum) {
-            Some(fixnum) => fixnum,
-            None => self.allocate(Object::Bignum(Box::new(n))),
-        }
-    }
-
-    /// A rational in lowest terms, as an integer if it is one.
-    pub fn rational(&mut self, n: BigRational) -> Value {
-        if n.is_integer() {
-            self.integer(n.to_integer())
-        } else {
-            self.allocate(Object::Ratio(Box::new(n)))
-        }
-    }
-
-    pub fn double(&mut self, n: f64) -> Value {
-        self.allocate(Object::Double(n))
-    }
-
-    /// The value of a float of either format. A single is widened, which is exact.
     #[inline]
-    pub fn as_float(&self, value: Value) -> Option<f64> {
-        match self.object(value) {
-            Some(&Object::Double(double)) => Some(double),
-            _ => value.as_single().map(f64::from),
-        }
+    pub fn new_instance(&mut self, class: Value, slots: &[Value]) -> Value {
+        self.new_object(Header::new(Shape::Instance, slots.len(), class.slot()), slots)
     }
 
-    /// The exact value of a real number. An infinity or NaN has none.
-    pub fn exact(&self, value: Value) -> Option<BigRational> {
-        if let Some(n) = value.as_fixnum() {
-            return Some(BigRational::from_integer(n.into()));
-        }
-        match self.object(value) {
-            Some(Object::Bignum(n)) => Some(BigRational::from_integer((**n).clone())),
-            Some(Object::Ratio(ratio)) => Some((**ratio).clone()),
-            _ => BigRational::from_float(self.as_float(value)?),
-        }
-    }
-
-    pub fn is_number(&self, value: Value) -> bool {
-        value.is_fixnum() || value.as_single().is_some() || self.is_boxed_number(value)
-    }
-
+    /// The object that has an instance's slots now, and its header.
     #[inline(always)]
-    pub fn is_boxed_number(&self, value: Value) -> bool {
-        use Object::{Bignum, Complex, Double, Ratio};
-        matches!(self.object(value), Some(Double(_) | Bignum(_) | Ratio(_) | Complex(..)))
+    fn current_instance(&self, mut value: Value) -> Option<(Value, Header)> {
+        if self.header(value)?.is(Shape::Moved) {
+            std::hint::cold_path();
+            value = self.body(value, 1)[0];
+        }
+        self.header(value).filter(|header| header.is(Shape::Instance)).map(|header| (value, header))
+    }
+
+    /// The class and slots of a structure, standard object or condition.
+    #[inline(always)]
+    pub fn instance(&self, value: Value) -> Option<(Value, &[Value])> {
+        let (value, header) = self.current_instance(value)?;
+        Some((Value::tagged(Tag::Owned, header.extra() as u32), self.body(value, header.count())))
+    }
+
+    /// Writes a slot of an instance, if it has that many.
+    #[inline(always)]
+    pub fn set_slot(&mut self, instance: Value, index: usize, value: Value) -> Option<()> {
+        let (instance, header) = self.current_instance(instance)?;
+        (index < header.count()).then(|| self.space.store(instance.slot() + 1 + index, value))
+    }
+
+    /// Gives an instance another class and other slots, of any number.
+    pub fn replace_instance(&mut self, instance: Value, class: Value, slots: &[Value]) {
+        let Some(header) = self.header(instance) else { return };
+        let successor = self.new_instance(class, slots);
+        self.space.words[instance.slot()] = Header::new(Shape::Moved, header.count(), 0).0;
+        self.space.store(instance.slot() + 1, successor);
     }
 }
 

@@ -83,6 +83,7 @@ impl Heap {
     }
 
     pub fn package_mut(&mut self, package: Value) -> &mut Package {
+        self.are_packages_changed = true;
         &mut self.packages[package.slot()]
     }
 
@@ -150,7 +151,8 @@ impl Heap {
             _ => Visibility::Internal,
         };
         let name = cells.name.clone();
-        self.package_mut(package).present.insert(name, (symbol, visibility));
+        // A collection knows a new symbol by its home, so it need not look through the package.
+        self.packages[package.slot()].present.insert(name, (symbol, visibility));
         symbol
     }
 }

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Heap, Value};
+use foldhash::HashMap;
+
+use super::{Collection, Heap, Value};
 
 /// A text that code was read from.
 #[derive(Debug)]
@@ -49,6 +51,23 @@ impl Source {
     }
 }
 
+/// Where lists were read, by the places of their conses. It keeps none of them alive.
+#[derive(Default)]
+pub(super) struct Origins {
+    spans: HashMap<u32, Span>,
+    young: Vec<u32>,
+}
+
+impl Origins {
+    pub fn sweep(&mut self, kind: Collection, is_kept: impl Fn(usize) -> bool) {
+        if kind == Collection::Full {
+            self.spans.retain(|&cons, _| is_kept(cons as usize));
+        }
+        let freed = self.young.drain(..).filter(|&cons| !is_kept(cons as usize));
+        freed.for_each(|cons| _ = self.spans.remove(&cons));
+    }
+}
+
 impl Heap {
     /// Registers a text, and returns the number that spans know it by.
     pub fn add_source(&mut self, source: Source) -> u32 {
@@ -66,12 +85,14 @@ impl Heap {
 
     /// Where the list `form` was read.
     pub fn origin(&self, form: Value) -> Option<Span> {
-        if form.is_cons() { self.origins.get(&form.payload()).copied() } else { None }
+        if form.is_cons() { self.origins.spans.get(&form.payload()).copied() } else { None }
     }
 
     pub fn set_origin(&mut self, form: Value, span: Span) {
         if form.is_cons() {
-            self.origins.insert(form.payload(), span);
+            self.origins.spans.insert(form.payload(), span);
+            self.origins.young.push(form.payload());
+            self.charge(2 * size_of::<Span>());
         }
     }
 

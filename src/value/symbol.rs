@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::bytecode::Entry;
-use super::{Heap, NIL, Package, Tag, UNBOUND, Value, sym};
+use super::{Error, Heap, NIL, Package, Result, Tag, UNBOUND, Value, sym};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum VariableKind {
@@ -31,6 +31,12 @@ pub(crate) struct Symbol {
     pub is_redefined: bool,
     /// A bit for each namespace in which the prelude has a definition that is not loaded yet.
     pub waiting: u8,
+}
+
+impl Default for Symbol {
+    fn default() -> Symbol {
+        Symbol::new(Rc::default())
+    }
 }
 
 impl Symbol {
@@ -61,8 +67,8 @@ impl Symbol {
     }
 
     /// An estimate of the memory it takes, with its name and its entry in a growing package.
-    pub(super) fn bytes(name: &str) -> usize {
-        size_of::<Symbol>() + name.len() + 128
+    pub(super) fn bytes(&self) -> usize {
+        size_of::<Symbol>() + self.name.len() + 128
     }
 
     pub(super) fn held(&self) -> [Value; 4] {
@@ -73,8 +79,9 @@ impl Symbol {
 impl Heap {
     /// A new uninterned symbol.
     pub fn new_symbol(&mut self, name: &str) -> Value {
-        self.charge(Symbol::bytes(name));
-        Value::tagged(Tag::Symbol, self.symbols.insert(Symbol::new(name.into())))
+        let symbol = Symbol::new(name.into());
+        self.charge(symbol.bytes());
+        Value::tagged(Tag::Symbol, self.symbols.insert(symbol))
     }
 
     /// The cells of a value that is known to be a symbol.
@@ -87,13 +94,23 @@ impl Heap {
     #[inline(always)]
     pub fn symbol_mut(&mut self, symbol: Value) -> &mut Symbol {
         debug_assert!(symbol.is_symbol());
-        &mut self.symbols[symbol.slot()]
+        self.symbols.change(symbol.slot())
     }
 
     pub fn set_function_cell(&mut self, symbol: Value, function: Value) {
-        let entry = self.closure(function).map_or(Entry::CLOSED, |closure| closure.entry());
+        let entry = self.entry(function);
         let cells = self.symbol_mut(symbol);
         (cells.function, cells.entry) = (function, entry);
+    }
+
+    pub fn check_assignable(&self, symbol: Value) -> Result<()> {
+        if self.symbol(symbol.expect_symbol()?).kind == VariableKind::Constant {
+            return Err(Error::program(
+                "~S is a constant, so it cannot be bound or set.",
+                &[symbol],
+            ));
+        }
+        Ok(())
     }
 
     pub fn name(&self, symbol: Value) -> &str {

@@ -4,7 +4,7 @@ use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 use indexmap::map::raw_entry_v1::{RawEntryApiV1, RawEntryMut};
 
-use super::{Equality, Error, Heap, NIL, Object, Result, UNBOUND, Value};
+use super::{Equality, Error, Heap, NIL, Owned, Result, UNBOUND, Value};
 
 /// Hashing and comparing keys needs the heap, so the map is used only through its raw entries.
 #[derive(Clone)]
@@ -22,10 +22,6 @@ struct Key {
 }
 
 impl Table {
-    pub fn new(test: Equality) -> Table {
-        Table { test, entries: IndexMap::default(), gaps: 0 }
-    }
-
     pub fn count(&self) -> usize {
         self.entries.len() - self.gaps
     }
@@ -60,7 +56,7 @@ impl Table {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        size_of::<Table>() + self.capacity() * 42
+        self.capacity() * 42
     }
 
     fn append(&mut self, key: Key, value: Value) {
@@ -91,18 +87,22 @@ impl Table {
 }
 
 impl Heap {
+    pub fn new_table(&mut self, test: Equality) -> Value {
+        self.new_owned(Owned::Table(Table { test, entries: IndexMap::default(), gaps: 0 }))
+    }
+
     #[inline]
     pub fn table(&self, value: Value) -> Result<&Table> {
-        match self.object(value) {
-            Some(Object::Table(table)) => Ok(table),
+        match self.owned(value) {
+            Some(Owned::Table(table)) => Ok(table),
             _ => Err(Error::wrong_type(value, "hash-table")),
         }
     }
 
     #[inline]
     pub fn table_mut(&mut self, value: Value) -> Result<&mut Table> {
-        match self.object_mut(value) {
-            Some(Object::Table(table)) => Ok(table),
+        match self.owned_mut(value) {
+            Some(Owned::Table(table)) => Ok(table),
             _ => Err(Error::wrong_type(value, "hash-table")),
         }
     }
@@ -153,13 +153,18 @@ impl Heap {
 
     pub fn table_put(&mut self, table: Value, key: Value, value: Value) -> Result<()> {
         let (hash, position) = self.locate(self.table(table)?, key)?;
-        let table = self.table_mut(table)?;
+        self.remember(table, value);
         if let Some(position) = position {
-            table.entries[position] = value;
+            self.table_mut(table)?.entries[position] = value;
             return Ok(());
         }
+        self.remember(table, key);
+        let table = self.table_mut(table)?;
         table.close_gaps_if_many();
         let before = table.bytes();
+        if table.entries.try_reserve(1).is_err() {
+            return Err(self.exhausted());
+        }
         table.append(Key { value: key, hash }, value);
         let growth = table.bytes().saturating_sub(before);
         self.charge(growth);

@@ -4,32 +4,38 @@ use std::fmt;
 
 /// A Lisp value in one word.
 ///
-/// An even word is a fixnum, shifted left by one. An odd word has a [`Tag`] in its low half and
-/// a payload in its high half: a character, the bits of a single float, or an index into an arena.
+/// An even word is a fixnum, shifted left by one. One that ends in two set bits is a double of
+/// ordinary size. Any other has a [`Tag`] in its low half and a payload in its high half.
 /// Comparing two words with `==` is Lisp's `eq`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Value(u64);
 
-/// What the payload of a word that is not a fixnum means.
+/// What the payload of a word means. Those that a collection may free come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub(crate) enum Tag {
+    /// For these three it is a place in the heap's region.
     Cons = 1,
-    Symbol = 3,
-    Object = 5,
-    Closure = 7,
-    Builtin = 9,
-    Character = 11,
-    Single = 13,
-    Package = 15,
-    Unbound = 17,
+    Closure = 5,
+    Object = 9,
+    /// For these it is a number in an arena or a list.
+    Owned = 13,
+    Symbol = 17,
+    Builtin = 21,
+    Package = 25,
+    Character = 29,
+    /// The bits of a single float.
+    Single = 33,
+    Unbound = 37,
 }
 
 pub(crate) const NIL: Value = Value::tagged(Tag::Symbol, 0);
 pub(crate) const T: Value = Value::tagged(Tag::Symbol, 1);
 /// Fills an unbound variable, function or slot, and an argument that was not supplied.
 pub(crate) const UNBOUND: Value = Value::tagged(Tag::Unbound, 0);
+/// Fills freed memory, under stress.
+pub(crate) const POISON: Value = Value::tagged(Tag::Unbound, 1);
 
 impl Value {
     pub const MOST_POSITIVE_FIXNUM: i64 = i64::MAX >> 1;
@@ -66,27 +72,60 @@ impl Value {
         self.0 as u32 == tag as u32
     }
 
-    /// `None` for a fixnum.
+    /// `None` for a fixnum or a small double.
     pub const fn tag(self) -> Option<Tag> {
         Some(match self.0 as u32 {
             1 => Tag::Cons,
-            3 => Tag::Symbol,
-            5 => Tag::Object,
-            7 => Tag::Closure,
-            9 => Tag::Builtin,
-            11 => Tag::Character,
-            13 => Tag::Single,
-            15 => Tag::Package,
-            17 => Tag::Unbound,
+            5 => Tag::Closure,
+            9 => Tag::Object,
+            13 => Tag::Owned,
+            17 => Tag::Symbol,
+            21 => Tag::Builtin,
+            25 => Tag::Package,
+            29 => Tag::Character,
+            33 => Tag::Single,
+            37 => Tag::Unbound,
             _ => return None,
         })
+    }
+
+    /// Whether it has `last` or an earlier tag.
+    const fn has_tag_up_to(self, last: Tag) -> bool {
+        (self.0 as u32 ^ 1).rotate_right(2) <= last as u32 >> 2
+    }
+
+    pub const fn is_in_region(self) -> bool {
+        self.has_tag_up_to(Tag::Object)
+    }
+
+    pub const fn may_be_freed(self) -> bool {
+        self.has_tag_up_to(Tag::Symbol) && !self.is_nil()
+    }
+
+    /// Whether [`super::Heap::object`] has a view of it, other than as a small double.
+    pub const fn is_object(self) -> bool {
+        self.has_tag(Tag::Object) || self.has_tag(Tag::Owned)
+    }
+
+    /// Added to a double's bits, it sets two of the exponent's if the double is zero or lies
+    /// between about 1e-38 and 1e38. A rotation by four then makes those two the tag.
+    pub const DOUBLE_BIAS: u64 = 7 << 59;
+
+    pub const fn small_double(double: f64) -> Option<Value> {
+        let word = double.to_bits().wrapping_add(Value::DOUBLE_BIAS).rotate_left(4);
+        if word & 3 == 3 { Some(Value(word)) } else { None }
+    }
+
+    pub fn as_small_double(self) -> Option<f64> {
+        let bits = self.0.rotate_right(4).wrapping_sub(Value::DOUBLE_BIAS);
+        (self.0 & 3 == 3).then(|| f64::from_bits(bits))
     }
 
     pub const fn payload(self) -> u32 {
         (self.0 >> 32) as u32
     }
 
-    /// The place of this value in its arena.
+    /// The payload, as a place or a number.
     pub const fn slot(self) -> usize {
         self.payload() as usize
     }
@@ -194,6 +233,7 @@ impl fmt::Debug for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.tag() {
             Some(tag) => write!(f, "{tag:?}#{}", self.payload()),
+            None if let Some(double) = self.as_small_double() => write!(f, "{double:?}"),
             None => write!(f, "{}", self.bits() >> 1),
         }
     }

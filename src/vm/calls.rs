@@ -2,10 +2,11 @@
 
 use super::arguments::wrong_count;
 use super::dispatch::SHALLOW;
-use super::frame::{Position, SAVED_POSITION};
+use super::dynamic::Destination;
+use super::frame::{Position, Suspension, exit_link, link, relinked};
 use super::{Arguments, Vm};
-use crate::value::bytecode::{FRAME_HEADER, Register};
-use crate::value::{Error, ErrorKind, Named, Result, Tag, Value, nested};
+use crate::value::bytecode::{Entry, FRAME_HEADER, Register};
+use crate::value::{Error, ErrorKind, Halt, Named, Result, Tag, Value, nested};
 
 impl Vm {
     /// Calls a function designator, and returns its first value.
@@ -31,15 +32,17 @@ impl Vm {
 
     /// Like `call`, but a builtin that returns the result returns all the callee's values.
     pub fn call_for_values(&mut self, function: Value, arguments: &[Value]) -> Result {
-        let (top, position, entry) = (self.top, self.position, self.entry(function));
-        let (window, count) = (top + SAVED_POSITION, arguments.len());
+        let (Vm { position, first, top, .. }, entry) = (&*self, self.heap.entry(function));
+        let suspension = Suspension { position: *position, first: *first, top: *top };
+        let (window, count) = (self.top, arguments.len());
         let end = window + FRAME_HEADER + count;
         self.make_room(end.max(window + entry.frame_size as usize))?;
-        let ([saved, link], words) = (position.exit_link(), &mut self.stack[top..end]);
-        let (header, rest) = words.split_at_mut(SAVED_POSITION + FRAME_HEADER);
-        header.copy_from_slice(&[saved[0], saved[1], function, link[0], link[1]]);
+        let ([next, link], words) = (exit_link(entry), &mut self.stack[window..end]);
+        let (header, rest) = words.split_at_mut(FRAME_HEADER);
+        header.copy_from_slice(&[function, next, link]);
         copy_few(rest, arguments);
-        self.top = end;
+        self.suspensions.push(suspension);
+        (self.first, self.top) = (window + FRAME_HEADER, end);
         let result = nested(self, |vm| {
             if entry.fixed_count as usize != count {
                 return vm.call_irregular(window, count);
@@ -47,7 +50,8 @@ impl Vm {
             vm.position = Position::start(window, entry);
             vm.run()
         });
-        (self.top, self.position) = (top, position);
+        self.suspensions.pop();
+        Suspension { position: self.position, first: self.first, top: self.top } = suspension;
         result
     }
 
@@ -58,52 +62,53 @@ impl Vm {
         if function.has_tag(Tag::Builtin) {
             return self.call_builtin(function, window + FRAME_HEADER, count);
         }
-        self.position = self.open_frame(function, window, count)?;
+        let entry = self.open_frame(function, window, count)?;
+        self.stack[window + 2] = exit_link(entry)[1];
+        self.position = Position::start(window, entry);
         self.run()
     }
 
     /// Runs the frame that has just been opened until it returns.
     #[inline(always)]
     fn run(&mut self) -> Result {
-        let floor = self.dynamic.len();
-        self.safe_point().and_then(|()| self.dispatch()).or_else(|error| self.recover(error, floor))
+        let outer = std::mem::replace(&mut self.floor, self.dynamic.len());
+        let result = self.safe_point().and_then(|()| self.dispatch());
+        let result = result.or_else(|error| self.recover(error));
+        self.floor = outer;
+        result
     }
 
-    /// Goes on after each transfer to a catcher at or above `floor`, and passes on anything else.
+    /// Goes on after each transfer that ends in this dispatch loop, and passes on anything else.
     #[cold]
-    fn recover(&mut self, mut error: Error, floor: usize) -> Result {
+    fn recover(&mut self, mut error: Error) -> Result {
         loop {
             self.protect_frame();
-            error = self.raise(error);
-            match *error.kind() {
-                ErrorKind::Transfer { target, ref values } if target >= floor => {
-                    self.land(target, values)
-                }
-                _ => {
-                    self.unwind_to(floor);
-                    return Err(error);
-                }
-            }
-            match self.safe_point().and_then(|()| self.dispatch()) {
+            let (destination, values) = match self.raise(error).into_kind() {
+                ErrorKind::Transfer { target, values } => (Destination::Catcher(target), values),
+                ErrorKind::Halt(halt) => (Destination::Halt(halt), Vec::new()),
+                _ => (Destination::Halt(Halt::Unhandled), Vec::new()),
+            };
+            let first = self.values(&values)?;
+            self.transfer(destination, first)?;
+            match self.dispatch() {
                 Ok(value) => return Ok(value),
                 Err(next) => error = next,
             }
         }
     }
 
-    /// Makes the frame of a closure whose arguments are in place, all but its return link.
+    /// Makes the frame of a closure whose arguments are in place, all but its links.
     #[inline]
-    fn open_frame(&mut self, closure: Value, window: usize, count: usize) -> Result<Position> {
-        let found =
-            self.heap.closure(closure).ok_or_else(|| Error::wrong_type(closure, "function"))?;
-        let (start, end) = (Position::start(window, found.entry()), window + found.code.frame_size);
-        let irregular = (found.entry().fixed_count as usize != count).then(|| found.code.clone());
-        self.make_room(end)?;
+    fn open_frame(&mut self, closure: Value, window: usize, count: usize) -> Result<Entry> {
+        let entry = self.heap.entry(closure);
+        let routine = entry.routine().ok_or_else(|| Error::wrong_type(closure, "function"))?;
+        self.make_room(window + entry.frame_size as usize)?;
         self.stack[window] = closure;
-        if let Some(code) = irregular {
+        if entry.fixed_count as usize != count {
+            let code = self.heap.routines[routine as usize].code().clone();
             self.arrange_arguments(&code, window + FRAME_HEADER, count)?;
         }
-        Ok(start)
+        Ok(entry)
     }
 
     /// Calls the function designator at `window` of the running frame.
@@ -120,18 +125,19 @@ impl Vm {
             self.stack[window] = self.call_builtin(function, window + FRAME_HEADER, count)?;
             return Ok(());
         }
-        let mut start = self.open_frame(function, window, count)?;
+        let entry = self.open_frame(function, window, count)?;
         if is_tail && (function == self.stack[base] || base > SHALLOW) {
-            let registers =
-                self.heap.closure(function).map_or(0, |c| c.code.signature.register_count());
-            let first = window + FRAME_HEADER;
-            self.stack.copy_within(first..first + registers, base + FRAME_HEADER);
-            (self.stack[base], start.base) = (function, base);
+            let parameters = self.heap.closure(function).map_or(0..0, |it| it.code.parameters());
+            let arguments = window + parameters.start..window + parameters.end;
+            self.stack.copy_within(arguments, base + FRAME_HEADER);
+            (self.stack[base], self.stack[base + 2]) =
+                (function, relinked(self.stack[base + 2], entry));
+            self.position = Position::start(base, entry);
         } else {
-            let link = self.position.return_link(window);
-            self.stack[window + 1..window + FRAME_HEADER].copy_from_slice(&link);
+            let links = link(self.position.next, (window - base) as Register, entry);
+            self.stack[window + 1..window + FRAME_HEADER].copy_from_slice(&links);
+            self.position = Position::start(window, entry);
         }
-        self.position = start;
         self.safe_point()
     }
 
@@ -142,7 +148,8 @@ impl Vm {
             return Err(self.wrong_count_for_builtin(function, count));
         }
         let (run, roots) = (builtin.run, self.heap.root_count());
-        (self.top, self.value_count, self.running_builtin) = (first + count, 1, function.slot());
+        (self.first, self.top) = (first, first + count);
+        (self.value_count, self.running_builtin) = (1, function.slot());
         let result = run(self, Arguments { next: first, end: first + count });
         self.heap.release_roots(roots);
         if let Err(error) = &result {
@@ -167,6 +174,7 @@ impl Vm {
     pub(super) fn protect_frame(&mut self) {
         if let Some(code) = self.running_code() {
             self.top = self.position.base + code.frame_size;
+            self.first = self.top;
         }
     }
 }

@@ -2,10 +2,12 @@
 
 use std::cmp::Ordering;
 
+use smallvec::SmallVec;
+
 use super::frame::Cursor;
 use super::{Vm, fast};
 use crate::value::bytecode::{Capture, Entry, FRAME_HEADER, Op};
-use crate::value::{Closure, Equality, NIL, Object, Result, Tag, UNBOUND, Value};
+use crate::value::{Equality, NIL, Result, Tag, Value};
 
 /// Under this height of the stack a tail call keeps its caller's frame, for the backtrace.
 pub(super) const SHALLOW: usize = 8192;
@@ -38,10 +40,10 @@ impl Vm {
             macro_rules! branch {
                 ($is_taken:expr, $to:expr) => {{
                     if $is_taken {
-                        at.jump($to);
                         if self.heap.attention.is_wanted() {
                             outside!(self.safe_point());
                         }
+                        at.jump($to);
                     }
                     continue 'next;
                 }};
@@ -68,15 +70,19 @@ impl Vm {
                 }};
             }
             macro_rules! store {
-                ($src:expr, $place:expr, $skipped:expr) => {
-                    if let Some((place, element)) = $place
-                        && element.admits(at.get($src))
-                    {
-                        *place = at.get($src);
+                ($outcome:expr, $skipped:expr) => {
+                    if $outcome.is_some() {
                         at.jump($skipped);
                         continue 'next;
                     }
                 };
+            }
+            /// For an instruction that has no other case.
+            macro_rules! just {
+                ($effect:expr) => {{
+                    $effect;
+                    continue 'next;
+                }};
             }
             macro_rules! call {
                 ($function:expr, $entry:expr, $window:expr, $count:expr, $is_tail:expr) => {{
@@ -112,19 +118,22 @@ impl Vm {
                 Op::Load { dst, tag, payload } => put!(dst, Some(Value::tagged(tag, payload))),
                 Op::LoadInteger { dst, value } => put!(dst, Some(Value::fixnum(value.into()))),
                 Op::LoadConstant { dst, index } => {
-                    let running = self.heap.closure(at.get(0_u16));
-                    put!(dst, running.map(|closure| closure.code.constants[index as usize]));
+                    let constants = &self.heap.routines[at.routine()].code().constants;
+                    put!(dst, constants.get(index as usize).copied());
                 }
-                Op::GetCaptured { dst, index } => put!(dst, self.captured(at.get(0_u16), index)),
+                Op::GetCaptured { dst, index } => {
+                    put!(dst, self.heap.captured(at.get(0_u16), index))
+                }
                 Op::GetCapturedCell { dst, index } => {
                     put!(
                         dst,
-                        self.captured(at.get(0_u16), index)
+                        self.heap
+                            .captured(at.get(0_u16), index)
                             .and_then(|cell| fast::car(&self.heap, cell))
                     );
                 }
                 Op::SetCapturedCell { src, index } => {
-                    if let Some(cell) = self.captured(at.get(0_u16), index)
+                    if let Some(cell) = self.heap.captured(at.get(0_u16), index)
                         && self.heap.try_set_car(cell, at.get(src))
                     {
                         continue;
@@ -134,8 +143,7 @@ impl Vm {
                     put!(dst, self.heap.symbol(symbol(s)).value.bound())
                 }
                 Op::SetGlobal { src, symbol: s } => {
-                    self.heap.symbol_mut(symbol(s)).value = at.get(src);
-                    continue;
+                    just!(self.heap.symbol_mut(symbol(s)).value = at.get(src))
                 }
                 Op::GetFunction { dst, symbol: s } => {
                     put!(dst, self.heap.symbol(symbol(s)).function().bound())
@@ -150,10 +158,10 @@ impl Vm {
                     call!(cells.function(), cells.entry(), window, count, true);
                 }
                 Op::Call { window, count } => {
-                    call!(at.get(window), self.entry(at.get(window)), window, count, false)
+                    call!(at.get(window), self.heap.entry(at.get(window)), window, count, false)
                 }
                 Op::TailCall { window, count } => {
-                    call!(at.get(window), self.entry(at.get(window)), window, count, true)
+                    call!(at.get(window), self.heap.entry(at.get(window)), window, count, true)
                 }
                 Op::Return { src } => {
                     self.value_count = 1;
@@ -165,10 +173,7 @@ impl Vm {
                     continue;
                 }
                 Op::Exit => return Ok(at.get(0_u16)),
-                Op::OneValue => {
-                    self.value_count = 1;
-                    continue;
-                }
+                Op::OneValue => just!(self.value_count = 1),
                 Op::SetValues { first, count } => {
                     self.value_count = count.into();
                     self.values.clear();
@@ -186,14 +191,29 @@ impl Vm {
                     continue;
                 }
 
-                Op::Bind { src, symbol: s } => {
-                    self.bind(symbol(s), at.get(src));
+                Op::Bind { src, symbol: s } => just!(self.bind(symbol(s), at.get(src))),
+                Op::Unwind { count } => just!(self.unwind(count.into())),
+                Op::Handle { src, key } => {
+                    just!(self.push_handler(Value::tagged(Tag::Cons, key), at.get(src)))
+                }
+                Op::NewTag { dst } => put!(dst, Some(self.new_tag())),
+                Op::Catch { tag, dst, to, is_block } => {
+                    self.save(at);
+                    just!(self.push_catcher(at.get(tag), self.position.jumped(to), dst, is_block));
+                }
+                Op::Protect { to } => {
+                    self.save(at);
+                    just!(self.push_cleanup(self.position.jumped(to)));
+                }
+                Op::Throw { tag, src, is_block } => {
+                    just!(outside!(self.throw(at.get(tag), at.get(src), is_block)))
+                }
+                Op::Save { src } => just!(self.save_values(at.get(src))),
+                Op::Restore { dst } => {
+                    put!(dst, outside!(self.restore_values()));
                     continue;
                 }
-                Op::Unwind { count } => {
-                    self.unwind_to(self.dynamic.len() - usize::from(count));
-                    continue;
-                }
+                Op::Heat { .. } => continue,
                 Op::MakeClosure { dst, template } => {
                     put!(dst, self.make_closure(Value::tagged(Tag::Closure, template), at));
                 }
@@ -344,7 +364,7 @@ impl Vm {
                 }
                 Op::Get { dst, a, b } => put!(dst, fast::get(&self.heap, at.get(a), at.get(b))),
                 Op::Gethash { dst, key, table, both } => {
-                    if let Some(Object::Table(_)) = self.heap.object(at.get(table)) {
+                    if self.heap.table(at.get(table)).is_ok() {
                         self.save(at);
                         let found = self.heap.table_get(at.get(table), at.get(key))?;
                         if both {
@@ -377,67 +397,52 @@ impl Vm {
                     continue;
                 }
                 Op::Element { dst, vector, index, accessor } => {
-                    put!(
-                        dst,
-                        fast::element(&mut self.heap, at.get(vector), at.get(index), accessor)
-                            .map(|(item, _)| *item)
-                    );
+                    put!(dst, fast::element(&self.heap, at.get(vector), at.get(index), accessor));
                 }
                 Op::SetElement { src, vector, index, accessor } => {
+                    let (vector, index) = (at.get(vector), at.get(index));
                     store!(
-                        src,
-                        fast::element(&mut self.heap, at.get(vector), at.get(index), accessor),
+                        fast::set_element(&mut self.heap, vector, index, accessor, at.get(src)),
                         0
                     );
                 }
                 Op::Cell { dst, array, row } => {
-                    let column = at.get(at.operand() as usize);
-                    if let Some((item, _)) =
-                        fast::cell(&mut self.heap, at.get(array), at.get(row), column)
-                    {
-                        at.jump(1);
-                        put!(dst, Some(*item));
-                    }
+                    let subscripts = [at.get(row), at.get(at.operand() as usize)];
+                    let cell = fast::cell(&self.heap, at.get(array), subscripts);
+                    let item =
+                        cell.and_then(|(vector, index)| self.heap.simple_items(vector)?.get(index));
+                    store!(item.map(|item| at.set(dst, item)), 1);
                 }
                 Op::SetCell { src, array, row } => {
+                    let subscripts = [at.get(row), at.get(at.operand() as usize)];
+                    let cell = fast::cell(&self.heap, at.get(array), subscripts);
                     store!(
-                        src,
-                        fast::cell(
-                            &mut self.heap,
-                            at.get(array),
-                            at.get(row),
-                            at.get(at.operand() as usize)
-                        ),
+                        cell.and_then(|(vector, index)| self.heap.set_item(
+                            vector,
+                            index,
+                            at.get(src)
+                        )),
                         1
                     );
                 }
                 Op::Slot { dst, object, index } => {
-                    let class = Value::tagged(Tag::Object, at.operand());
-                    if let Some(&mut value) =
-                        fast::slot(&mut self.heap, at.get(object), class, index)
-                        && value != UNBOUND
-                    {
-                        at.jump(1);
-                        put!(dst, Some(value));
-                    }
+                    let slots = fast::slots(&self.heap, at.get(object), at.operand());
+                    let value = slots.and_then(|slots| slots.get(usize::from(index))?.bound());
+                    store!(value.map(|value| at.set(dst, value)), 1);
                 }
                 Op::SetSlot { src, object, index } => {
-                    let class = Value::tagged(Tag::Object, at.operand());
-                    if let Some(place) = fast::slot(&mut self.heap, at.get(object), class, index) {
-                        *place = at.get(src);
-                        at.jump(1);
-                        continue;
+                    if fast::slots(&self.heap, at.get(object), at.operand()).is_some() {
+                        store!(self.heap.set_slot(at.get(object), index.into(), at.get(src)), 1);
                     }
                 }
                 Op::NamedSlot { dst, object, name } => {
-                    let slot = self.heap.named_slot(at.get(object), at.get(name));
-                    put!(dst, slot.and_then(|value| value.bound()));
+                    put!(
+                        dst,
+                        self.heap.named_slot(at.get(object), at.get(name)).and_then(Value::bound)
+                    );
                 }
                 Op::SetNamedSlot { src, object, name } => {
-                    if let Some(place) = self.heap.named_slot(at.get(object), at.get(name)) {
-                        *place = at.get(src);
-                        continue;
-                    }
+                    store!(self.heap.set_named_slot(at.get(object), at.get(name), at.get(src)), 0);
                 }
                 Op::Dispatch { cache } => {
                     at = self.enter_method(at, at.get(cache));
@@ -448,7 +453,7 @@ impl Vm {
                 | Op::SetCdr { .. }
                 | Op::Apply { .. }
                 | Op::ListValues { .. }
-                | Op::Catch { .. }
+                | Op::BindAll { .. }
                 | Op::Fail { .. }
                 | Op::Operand { .. } => {}
             }
@@ -456,25 +461,16 @@ impl Vm {
         }
     }
 
-    #[inline(always)]
-    pub(super) fn entry(&self, function: Value) -> Entry {
-        self.heap.closure(function).map_or(Entry::CLOSED, Closure::entry)
-    }
-
     #[inline(never)]
     fn make_closure(&mut self, template: Value, at: Cursor) -> Option<Value> {
-        let (code, running) =
-            (&self.heap.closure(template)?.code, self.heap.closure(at.get(0_u16))?);
-        let captured = code.captures.iter().map(|capture| match *capture {
-            Capture::Register(register) => at.get(register),
-            Capture::Captured(index) => running.captured[usize::from(index)],
-        });
-        let closure = Closure::new(code.clone(), captured.collect());
-        Some(self.heap.new_closure(closure))
-    }
-
-    #[inline(always)]
-    fn captured(&self, closure: Value, index: u16) -> Option<Value> {
-        self.heap.closure(closure)?.captured.get(usize::from(index)).copied()
+        let routine = self.heap.closure_header(template)?.extra();
+        let registers = &self.stack[at.base(&self.stack)..];
+        let captured =
+            self.heap.routines[routine].code().captures.iter().map(|capture| match *capture {
+                Capture::Register(register) => registers[usize::from(register)],
+                Capture::Captured(index) => self.heap.captured(at.get(0_u16), index).into(),
+            });
+        let captured: SmallVec<[Value; 8]> = captured.collect();
+        Some(self.heap.new_closure(routine, &captured))
     }
 }

@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use crate::value::bytecode::{Accessor, Kind};
-use crate::value::{ElementType, Heap, NIL, Object, Value};
+use crate::value::bytecode::{Accessor, Kind, Payload};
+use crate::value::{Heap, NIL, Object, Shape, Tag, Value};
 
 #[inline(always)]
 pub(super) fn fixnums(a: Value, b: Value) -> Option<(i64, i64)> {
@@ -54,12 +54,9 @@ fn as_float(heap: &Heap, number: Value) -> Option<(f64, Precision)> {
     if let Some(single) = number.as_single() {
         return Some((single.into(), Precision::Single));
     }
-    match (number.as_fixnum(), heap.object(number)) {
-        (Some(n), _) => {
-            (n != 0 && n.unsigned_abs() < 1 << 24).then_some((n as f64, Precision::Exact))
-        }
-        (_, Some(&Object::Double(double))) => Some((double, Precision::Double)),
-        _ => None,
+    match number.as_fixnum() {
+        Some(n) => (n != 0 && n.unsigned_abs() < 1 << 24).then_some((n as f64, Precision::Exact)),
+        None => Some((heap.as_double(number)?, Precision::Double)),
     }
 }
 
@@ -187,54 +184,49 @@ pub(super) fn get(heap: &Heap, symbol: Value, indicator: Value) -> Option<Value>
     None
 }
 
+/// Whether `accessor` takes `array` and one index, with no need to look at a fill pointer.
 #[inline(always)]
-fn serves(accessor: Accessor, element: ElementType) -> bool {
-    match accessor {
-        Accessor::Aref | Accessor::RowMajor | Accessor::Elt => true,
-        Accessor::Svref => element == ElementType::Any,
-        Accessor::Char => element == ElementType::Character,
-    }
+fn serves(heap: &Heap, array: Value, accessor: Accessor) -> Option<()> {
+    let header = heap.header(array)?;
+    let is_served = match accessor {
+        Accessor::Svref => header.is(Shape::Vector),
+        Accessor::Char => header.is(Shape::String),
+        Accessor::Elt => !header.is(Shape::Array),
+        Accessor::Aref => !header.is(Shape::Array) || header.count() == 1,
+        Accessor::RowMajor => true,
+    };
+    is_served.then_some(())
 }
 
-/// The place of a vector's element, and what it may hold.
 #[inline(always)]
 pub(super) fn element(
-    heap: &mut Heap,
-    vector: Value,
+    heap: &Heap,
+    array: Value,
     index: Value,
     accessor: Accessor,
-) -> Option<(&mut Value, ElementType)> {
-    let index = index.as_fixnum()? as usize;
-    match heap.object_mut(vector)? {
-        Object::Vector(element, items) if serves(accessor, *element) => {
-            Some((items.get_mut(index)?, *element))
-        }
-        Object::Array(array)
-            if accessor == Accessor::RowMajor
-                || (accessor == Accessor::Aref && array.dimensions.len() == 1) =>
-        {
-            Some((array.items.get_mut(index)?, array.element))
-        }
-        _ => None,
-    }
+) -> Option<Value> {
+    serves(heap, array, accessor)?;
+    heap.array_items(array)?.get(index.as_index()?)
 }
 
 #[inline(always)]
-pub(super) fn cell(
+pub(super) fn set_element(
     heap: &mut Heap,
     array: Value,
-    row: Value,
-    column: Value,
-) -> Option<(&mut Value, ElementType)> {
-    let (row, column) =
-        fixnums(row, column).map(|(row, column)| (row as usize, column as usize))?;
-    let Object::Array(array) = heap.object_mut(array)? else { return None };
-    match array.dimensions[..] {
-        [rows, columns] if row < rows && column < columns => {
-            Some((array.items.get_mut(row * columns + column)?, array.element))
-        }
-        _ => None,
-    }
+    index: Value,
+    accessor: Accessor,
+    value: Value,
+) -> Option<()> {
+    serves(heap, array, accessor)?;
+    heap.set_item(array, index.as_index()?, value)
+}
+
+/// The storage of a two-dimensional array, and an element's index in it.
+#[inline(always)]
+pub(super) fn cell(heap: &Heap, array: Value, [row, column]: [Value; 2]) -> Option<(Value, usize)> {
+    let (row, column, array) = (row.as_index()?, column.as_index()?, heap.array(array)?);
+    let (&[rows, columns], None) = (array.dimensions, array.displacement) else { return None };
+    (row < rows && column < columns).then(|| (array.storage, row * columns + column))
 }
 
 #[inline(always)]
@@ -243,17 +235,11 @@ pub(super) fn dimension(heap: &Heap, array: Value, axis: Value) -> Option<Value>
 }
 
 #[inline(always)]
-pub(super) fn slot(
-    heap: &mut Heap,
-    structure: Value,
-    class: Value,
-    index: u16,
-) -> Option<&mut Value> {
-    let (own, _) = heap.instance(structure)?;
-    if own != class {
+pub(super) fn slots(heap: &Heap, structure: Value, class: Payload) -> Option<&[Value]> {
+    let (own, slots) = heap.instance(structure)?;
+    if own.payload() != class {
         std::hint::cold_path();
-        heap.is_subclass(own, class).then_some(())?;
+        heap.is_subclass(own, Value::tagged(Tag::Owned, class)).then_some(())?;
     }
-    let Object::Instance { slots, .. } = heap.object_mut(structure)? else { return None };
-    slots.get_mut(usize::from(index))
+    Some(slots)
 }

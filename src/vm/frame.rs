@@ -1,10 +1,12 @@
-//! Frames, and the only unchecked access in the crate: to instructions and registers.
+//! Frames, and the VM's unchecked access to instructions and registers.
 //!
-//! It is sound because of three things that the compiler and this module's callers keep true:
-//! - every jump stays inside its code, whose last instruction does not go on;
-//! - no instruction names a register beyond `frame_size`, and the stack is at least that long
-//!   for every frame on it. A [`Cursor`] is made anew after anything that may move the stack;
-//! - register 0 of each frame holds its closure, so the collector keeps its code.
+//! It is sound because of three things:
+//! - code is verified before it gets an [`Entry`]: every jump stays inside it, and no instruction
+//!   names a register beyond `frame_size`;
+//! - the stack is at least that long for every frame on it. A [`Cursor`] is made anew after
+//!   anything that may move the stack;
+//! - register 2 of each frame has the number of its code, and the collector keeps that code
+//!   whatever becomes of the closure. Only a call writes registers 1 and 2.
 
 use std::ptr;
 use std::rc::Rc;
@@ -16,14 +18,22 @@ use crate::value::bytecode::{Code, Entry, FRAME_HEADER, Op, Register};
 /// What a frame that Rust code called returns to.
 static EXIT: Op = Op::Exit;
 
-/// The words under such a frame, which hold the position that was left.
-pub(super) const SAVED_POSITION: usize = 2;
+/// Set in register 2 by a collection. While it stays set, the caller has not run again.
+pub(super) const SCANNED: u64 = 1 << 16;
 
 /// A frame and its next instruction.
-#[derive(Clone, Copy)]
-pub(super) struct Position {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Position {
     pub base: usize,
-    next: *const Op,
+    pub next: *const Op,
+}
+
+/// Where the VM was when Rust code called Lisp, and the arguments of the builtin that did.
+#[derive(Clone, Copy)]
+pub(super) struct Suspension {
+    pub position: Position,
+    pub first: usize,
+    pub top: usize,
 }
 
 /// A [`Position`] in the form that the dispatch loop keeps in machine registers.
@@ -38,13 +48,27 @@ pub(crate) struct Frame<'a> {
     pub code: &'a Rc<Code>,
     /// The instruction that it is running.
     pub pc: usize,
+    /// Where its registers begin on the stack.
+    pub base: usize,
     pub arguments: &'a [Value],
 }
 
-/// An address is even, so the collector takes it for a fixnum.
+/// Registers 1 and 2 of a frame that is `window` registers above one that goes on at `next`.
 #[inline(always)]
-fn disguised(address: *const Op) -> Value {
-    Value::from_fixnum_bits(address.expose_provenance() as i64)
+pub(crate) fn link(next: *const Op, window: Register, entry: Entry) -> [Value; 2] {
+    bytemuck::cast([next.expose_provenance() as u64, entry.link | u64::from(window)])
+}
+
+/// Those of a frame that returns to Rust code.
+#[inline(always)]
+pub(super) fn exit_link(entry: Entry) -> [Value; 2] {
+    link(&EXIT, 0, entry)
+}
+
+/// Register 2 of a frame that is taken over by `entry`.
+#[inline(always)]
+pub(crate) fn relinked(old: Value, entry: Entry) -> Value {
+    bytemuck::cast(entry.link | u64::from(old.bits() as u32))
 }
 
 #[inline(always)]
@@ -62,19 +86,6 @@ impl Position {
     /// The position `distance` instructions on.
     pub fn jumped(self, distance: impl Into<i32>) -> Position {
         Position { next: self.next.wrapping_offset(distance.into() as isize), ..self }
-    }
-
-    /// Registers 1 and 2 of a frame at `window` that returns here.
-    pub fn return_link(self, window: usize) -> [Value; 2] {
-        [
-            disguised(self.next),
-            Value::from_fixnum_bits(((window - self.base) * size_of::<Value>()) as i64),
-        ]
-    }
-
-    /// The [`SAVED_POSITION`] words, and registers 1 and 2, of a frame that returns to Rust code.
-    pub fn exit_link(self) -> [[Value; 2]; 2] {
-        [[self.base.into(), disguised(self.next)], [disguised(&EXIT), Value::fixnum(0)]]
     }
 }
 
@@ -111,6 +122,12 @@ impl Cursor {
         unsafe { *self.registers.add(register.into()) = value }
     }
 
+    /// The number of the running code.
+    #[inline(always)]
+    pub fn routine(self) -> usize {
+        self.get(2_u16).slot()
+    }
+
     /// Whether a frame for `entry` at `window` fits in `stack`.
     #[inline(always)]
     pub fn has_room(self, stack: &[Value], window: Register, entry: Entry) -> bool {
@@ -128,9 +145,10 @@ impl Cursor {
     pub fn enter(&mut self, window: Register, closure: Value, entry: Entry) {
         let callee =
             Cursor { registers: self.registers.wrapping_add(window.into()), next: entry.start };
+        let [next, distance] = link(self.next, window, entry);
         callee.set(0_u16, closure);
-        callee.set(1_u16, disguised(self.next));
-        callee.set(2_u16, Value::from_fixnum_bits(i64::from(window) * size_of::<Value>() as i64));
+        callee.set(1_u16, next);
+        callee.set(2_u16, distance);
         *self = callee;
     }
 
@@ -141,6 +159,7 @@ impl Cursor {
             self.set(argument, self.get(usize::from(window) + argument));
         }
         self.set(0_u16, closure);
+        self.set(2_u16, relinked(self.get(2_u16), entry));
         self.next = entry.start;
     }
 
@@ -148,15 +167,22 @@ impl Cursor {
     pub fn leave(&mut self, result: Value) {
         self.set(0_u16, result);
         self.next = revealed(self.get(1_u16));
-        self.registers = self.registers.wrapping_byte_sub(self.get(2_u16).bits() as usize);
+        self.registers = self.registers.wrapping_sub((self.get(2_u16).bits() as u16).into());
     }
 }
 
 impl Vm {
     #[inline(always)]
     pub(super) fn cursor(&mut self) -> Cursor {
+        debug_assert!(
+            self.is_at_exit()
+                || self.frame_at(self.position).is_some_and(|frame| {
+                    frame.pc < frame.code.ops.len()
+                        && frame.base + frame.code.frame_size <= self.stack.len()
+                })
+        );
         Cursor {
-            registers: self.stack.as_mut_ptr().wrapping_add(self.position.base),
+            registers: self.stack.start().wrapping_add(self.position.base),
             next: self.position.next,
         }
     }
@@ -166,39 +192,50 @@ impl Vm {
         self.position = Position { base: cursor.base(&self.stack), next: cursor.next };
     }
 
+    /// Whether the frame that Rust code called has returned.
+    pub fn is_at_exit(&self) -> bool {
+        ptr::eq(self.position.next, &EXIT)
+    }
+
     /// The code of the innermost frame.
+    #[inline]
     pub(super) fn running_code(&self) -> Option<&Rc<Code>> {
         self.frame_at(self.position).map(|frame| frame.code)
     }
 
     /// The calls that have not returned, the innermost first.
     pub fn frames(&self) -> impl Iterator<Item = Frame<'_>> {
-        let positions = std::iter::successors(Some(self.position), |&inner| self.caller(inner));
-        positions.map_while(|position| self.frame_at(position))
+        let mut suspensions = &self.suspensions[..];
+        let caller = move |inner: &Position| self.caller(*inner, &mut suspensions);
+        std::iter::successors(Some(self.position), caller).map_while(|at| self.frame_at(at))
     }
 
-    fn caller(&self, Position { base, next }: Position) -> Option<Position> {
-        let link = self.stack.get(base + 1..base + FRAME_HEADER).filter(|_| !next.is_null())?;
-        Some(if ptr::eq(revealed(link[0]), &EXIT) {
-            Position {
-                base: self.stack[base - 2].as_index()?,
-                next: revealed(self.stack[base - 1]),
-            }
-        } else {
-            Position {
-                base: base - link[1].bits() as usize / size_of::<Value>(),
-                next: revealed(link[0]),
-            }
-        })
+    /// `suspensions` are those that may lie under the frame.
+    #[inline(always)]
+    pub(super) fn caller(
+        &self,
+        inner: Position,
+        suspensions: &mut &[Suspension],
+    ) -> Option<Position> {
+        let link = self
+            .stack
+            .get(inner.base..inner.base + FRAME_HEADER)
+            .filter(|_| !inner.next.is_null())?;
+        if !ptr::eq(revealed(link[1]), &EXIT) {
+            let base = inner.base - usize::from(link[2].bits() as u16);
+            return Some(Position { base, next: revealed(link[1]) });
+        }
+        let found =
+            std::iter::from_fn(|| suspensions.split_off_last()).find(|it| it.top == inner.base);
+        found.map(|suspension| suspension.position)
     }
 
-    #[inline]
-    fn frame_at(&self, Position { base, next }: Position) -> Option<Frame<'_>> {
-        let code = &self.heap.closure(*self.stack.get(base).filter(|_| !next.is_null())?)?.code;
+    #[inline(always)]
+    pub fn frame_at(&self, Position { base, next }: Position) -> Option<Frame<'_>> {
+        let code =
+            self.heap.routines[self.stack.get(base + 2).filter(|_| !next.is_null())?.slot()].code();
         let pc = (next.addr().wrapping_sub(code.ops.as_ptr().addr()) / size_of::<Op>())
             .saturating_sub(1);
-        let arguments =
-            self.stack.get(base + FRAME_HEADER..)?.get(..code.signature.register_count())?;
-        Some(Frame { code, pc, arguments })
+        Some(Frame { code, pc, base, arguments: self.stack[base..].get(code.parameters())? })
     }
 }

@@ -1,7 +1,6 @@
 //! Every case of an instruction that the dispatch loop does not handle itself.
 
 use super::Vm;
-use super::dynamic::Entry;
 use crate::value::bytecode::{Accessor, FRAME_HEADER, Offset, Op, Register};
 use crate::value::{Error, ErrorKind, Result, Tag, Value, sym};
 
@@ -36,11 +35,7 @@ impl Vm {
                 return self.call_from_frame(window, count, is_tail);
             }
 
-            Op::Catch { tag, dst, to } => {
-                let (tag, landing) = (self.register(tag), self.position.jumped(to));
-                self.dynamic.push(Entry::Catch { tag, landing, dst });
-                return Ok(());
-            }
+            Op::BindAll { a, b } => return self.bind_all(self.register(a), self.register(b)),
             Op::Fail { index } => {
                 let fault = self.running_code().map(|code| code.faults[index as usize].clone());
                 return Err(ErrorKind::Fault(fault.unwrap_or_default()).into());
@@ -57,7 +52,7 @@ impl Vm {
         let (r, integer) =
             (|register: Register| cursor.get(register), |n: i16| Value::fixnum(n.into()));
         let column = || cursor.get(cursor.operand() as usize);
-        let class = || Value::tagged(Tag::Object, cursor.operand());
+        let class = || Value::tagged(Tag::Owned, cursor.operand());
         match op {
             Op::Endp { src, when, to } => self.test(sym::ENDP, &[r(src)], when, to),
             Op::Evenp { src, when, to } => self.test(sym::EVENP, &[r(src)], when, to),
@@ -176,9 +171,10 @@ impl Vm {
 
     fn test(&mut self, name: Value, arguments: &[Value], when: bool, to: Offset) -> Result<()> {
         if self.call_original(name, arguments)?.is_true() == when {
+            self.safe_point()?;
             self.position = self.position.jumped(to);
         }
-        self.safe_point()
+        Ok(())
     }
 
     /// Replaces the last of `count` arguments by its elements, and returns the new count.
@@ -190,7 +186,7 @@ impl Vm {
         for (place, item) in self.stack[last..].iter_mut().zip(self.heap.elements(list)) {
             *place = item;
         }
-        self.top = self.top.max(last + length);
+        (self.first, self.top) = (last, last + length);
         Ok(count - 1 + length)
     }
 }

@@ -14,7 +14,7 @@ impl Vm {
 
     #[inline(always)]
     fn enter_cached(&mut self, mut at: Cursor, cache: Value) -> Option<Cursor> {
-        let own = self.entry(at.get(0_u16));
+        let own = self.heap.routines[at.routine()].entry;
         let count = (own.fixed_count < own.frame_size).then_some(own.fixed_count as usize)?;
         let (_, mut subtree) = self.heap.uncons(cache)?;
         for argument in FRAME_HEADER..FRAME_HEADER + count {
@@ -23,15 +23,15 @@ impl Vm {
         let (slot_index, method) = self.heap.uncons(subtree)?;
         if let Some(index) = slot_index.as_index() {
             // A reader takes the instance; a writer, the new value and then the instance.
-            let slot = self.heap.slots_mut(at.get(FRAME_HEADER + count - 1))?.get_mut(index)?;
+            let instance = at.get(FRAME_HEADER + count - 1);
             if count == 2 {
-                *slot = at.get(FRAME_HEADER);
+                self.heap.set_slot(instance, index, at.get(FRAME_HEADER))?;
             }
-            at.leave(slot.bound()?);
+            at.leave(self.heap.instance(instance)?.1.get(index)?.bound()?);
             self.value_count = 1;
             return Some(at);
         }
-        let entry = self.entry(method);
+        let entry = self.heap.entry(method);
         (entry.fixed_count == own.fixed_count && at.has_room(&self.stack, 0, entry)).then(|| {
             at.replace(0, method, entry);
             at

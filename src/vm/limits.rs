@@ -1,7 +1,7 @@
 //! Safe points, and the limits on the stack and the heap.
 
 use super::Vm;
-use crate::value::{Collection, Error, Heap, Request, Result, Value};
+use crate::value::{Collection, Error, Heap, Region, Result, Roots, Value};
 
 /// No frame has more registers than this.
 const LARGEST_FRAME: usize = 1 << 16;
@@ -9,23 +9,24 @@ const LARGEST_FRAME: usize = 1 << 16;
 const SPARE_WORDS: usize = 1 << 17;
 const SPARE_NESTING: usize = 400;
 
+#[derive(Default)]
 pub(super) struct Limits {
     stack_words: usize,
     is_using_spare_room: bool,
+    /// A cleanup form is running, perhaps just where the stack ran out.
+    pub is_cleaning_up: bool,
     is_odd_collection: bool,
     /// The next collection follows a refusal, so it lets some excess pass.
     is_forgiving: bool,
 }
 
 impl Limits {
-    pub fn new(heap: &Heap) -> Limits {
-        let stack_words = (heap.limit / 4 / size_of::<Value>()).max(2 * LARGEST_FRAME);
-        Limits {
-            stack_words,
-            is_using_spare_room: false,
-            is_odd_collection: false,
-            is_forgiving: false,
-        }
+    /// The limits that go with the heap's, and a stack to suit.
+    pub fn new(heap: &Heap) -> (Limits, Region) {
+        let wanted = (heap.limit / 4 / size_of::<Value>()).max(2 * LARGEST_FRAME);
+        let stack = Region::reserve_up_to(wanted + 2 * SPARE_WORDS);
+        let stack_words = stack.capacity().saturating_sub(2 * SPARE_WORDS);
+        (Limits { stack_words, ..Limits::default() }, stack)
     }
 }
 
@@ -38,13 +39,23 @@ impl Vm {
 
     #[cold]
     fn grow_stack(&mut self, height: usize) -> Result<()> {
-        if height > self.limits.stack_words {
+        let most =
+            self.limits.stack_words + if self.limits.is_cleaning_up { SPARE_WORDS } else { 0 };
+        if height > most {
             let error = Error::storage("The stack is exhausted: calls are nested too deeply.");
             return Err(error.with_help("look for a recursion that never reaches its base case"));
         }
-        let length = (height + height / 4 + 1024).min(self.limits.stack_words);
-        self.stack.resize(length, Value::fixnum(0));
+        self.stack
+            .set_length((height + height / 4 + 1024).min(self.limits.stack_words).max(height));
         Ok(())
+    }
+
+    /// Takes back the room that cleanup forms had, when no frame is left.
+    pub(super) fn reset_stack(&mut self) {
+        if self.position.next.is_null() && self.suspensions.is_empty() {
+            self.limits.is_cleaning_up = false;
+            self.stack.set_length(0);
+        }
     }
 
     /// Runs `body` with higher limits, so that it can work at the point where they ran out.
@@ -52,6 +63,7 @@ impl Vm {
         if self.limits.is_using_spare_room {
             return body(self);
         }
+        let length = self.stack.len();
         let usual = (self.limits.stack_words, self.heap.nesting_limit);
         (self.limits.stack_words, self.heap.nesting_limit) =
             (usual.0 + SPARE_WORDS, usual.1 + SPARE_NESTING);
@@ -59,8 +71,8 @@ impl Vm {
         let result = body(self);
         self.limits.is_using_spare_room = false;
         (self.limits.stack_words, self.heap.nesting_limit) = usual;
-        // Every frame that remains was made under the usual limit.
-        self.stack.truncate(usual.0);
+        // Every frame that remains fitted before.
+        self.stack.set_length(self.stack.len().min(usual.0).max(length));
         result
     }
 
@@ -78,48 +90,24 @@ impl Vm {
         self.limits.is_odd_collection ^= true;
         let is_forced = self.settings.stress_collector && self.limits.is_odd_collection;
         let kind = if is_forced { Collection::Full } else { self.heap.collection_due() };
-        self.collect(kind);
+        self.collect(kind, Roots::default());
         if kind == Collection::Partial && self.heap.live_bytes() > self.heap.limit {
             self.collect_garbage();
         }
         let is_forgiving = std::mem::take(&mut self.limits.is_forgiving);
         let allowed = self.heap.limit + if is_forgiving { self.heap.limit / 2 } else { 0 };
-        if self.heap.live_bytes() > allowed { Err(self.heap.exhausted()) } else { Ok(()) }
+        let is_crowded = std::mem::take(&mut self.heap.is_crowded) && !is_forgiving;
+        if is_crowded || self.heap.live_bytes() > allowed {
+            Err(self.heap.exhausted())
+        } else {
+            Ok(())
+        }
     }
 
     /// What a refused program has dropped must not count against its next request, and it must
     /// get the chance to drop the rest.
     pub(super) fn collect_after_refusal(&mut self) {
-        self.limits.is_forgiving = true;
+        (self.limits.is_forgiving, self.heap.is_crowded) = (true, false);
         self.heap.request_full_collection();
-    }
-
-    /// Collects now. A builtin that calls this must have rooted what it holds.
-    pub fn collect_garbage(&mut self) {
-        self.collect(Collection::Full);
-    }
-
-    fn collect(&mut self, kind: Collection) {
-        self.heap.attention.take(Request::Collect);
-        if self.stack.len() > 2 * (self.top + LARGEST_FRAME) {
-            self.stack.truncate(self.top + LARGEST_FRAME);
-            self.stack.shrink_to_fit();
-        }
-        // What is above the top is about to be freed, and must not be seen by a later frame.
-        let (in_use, unused) = self.stack.split_at_mut(self.top);
-        unused.fill(Value::fixnum(0));
-        let mut roots: Vec<_> = in_use.iter().copied().filter(|value| !value.is_fixnum()).collect();
-        roots.extend(self.dynamic.iter().flat_map(|entry| entry.held()));
-        roots.extend(&self.values);
-        roots.extend(self.signals.held());
-        roots.extend(&self.heap.builtin_symbols);
-        self.heap.collect(kind, roots);
-        self.keep_stress();
-    }
-
-    pub(super) fn keep_stress(&self) {
-        if self.settings.stress_collector {
-            self.heap.attention.request(Request::Collect);
-        }
     }
 }

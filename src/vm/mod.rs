@@ -15,6 +15,7 @@ mod limits;
 mod load;
 mod prelude;
 mod report;
+mod roots;
 mod settings;
 mod signal;
 
@@ -26,7 +27,9 @@ pub(crate) use builtin::{Arguments, Builtin, builtins, receiver};
 pub(crate) use report::{Report, Severity, Subject};
 pub(crate) use settings::{Dialect, Settings};
 
-use crate::value::{Fault, Heap, HeapOwner, Host, NIL, Named, Namespace, Result, Value};
+use crate::value::{
+    Fault, Heap, HeapOwner, Host, NIL, Named, Namespace, Region, Result, RootStack, Value,
+};
 
 pub(crate) struct Vm {
     pub heap: Heap,
@@ -38,12 +41,24 @@ pub(crate) struct Vm {
     /// Why the program last halted.
     pub report: Option<Report>,
 
-    /// The registers of every frame. All of it is initialised, but only up to `top` is in use.
-    stack: Vec<Value>,
+    /// The reports of halts that wait for cleanup forms.
+    waiting_reports: Vec<Option<Report>>,
+
+    /// The registers of every frame. Only those that are live hold anything that can be used.
+    stack: Region,
+    /// The running builtin's arguments go from `first` to `top`, and nothing above is in use.
+    first: usize,
     top: usize,
     /// The innermost frame, as it was when the dispatch loop last called out.
     position: frame::Position,
-    dynamic: Vec<dynamic::Entry>,
+    suspensions: RootStack<frame::Suspension>,
+    dynamic: RootStack<dynamic::Entry>,
+    /// How much of the dynamic stack belongs to the Rust code under the running dispatch loop.
+    floor: usize,
+    /// The places of the handlers on the dynamic stack.
+    handlers: Vec<usize>,
+    saved: RootStack<Value>,
+    tags_made: i64,
     /// How many values the last form had. Unless that is one, they are all in `values`.
     value_count: usize,
     values: Vec<Value>,
@@ -59,18 +74,27 @@ pub(crate) struct Vm {
 impl Vm {
     /// An interpreter that has the prelude's definitions waiting, but no builtins.
     pub fn new(settings: Settings) -> Vm {
-        let heap = Heap::new(settings.max_heap_mib.saturating_mul(1 << 20).min(usize::MAX / 4));
+        let limit = settings.max_heap_mib.saturating_mul(1 << 20).min(usize::MAX / 4);
+        let heap = Heap::new(limit, settings.stress_collector);
+        let (limits, stack) = limits::Limits::new(&heap);
         let mut vm = Vm {
-            limits: limits::Limits::new(&heap),
+            limits,
             heap,
             settings,
             show_warning: |_, _| {},
             advise: |_, _, _| {},
             report: None,
-            stack: Vec::new(),
+            waiting_reports: Vec::new(),
+            stack,
+            first: 0,
             top: 0,
             position: frame::Position::OUTSIDE,
-            dynamic: Vec::new(),
+            suspensions: RootStack::new(),
+            dynamic: RootStack::new(),
+            floor: 0,
+            handlers: Vec::new(),
+            saved: RootStack::new(),
+            tags_made: 0,
             value_count: 1,
             values: Vec::new(),
             builtins: Vec::with_capacity(1024),

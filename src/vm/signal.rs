@@ -49,6 +49,7 @@ impl Vm {
         let result = body(self).map_err(|error| self.raise(error));
         self.heap.release_roots(roots);
         self.signals.last = None;
+        self.reset_stack();
         result.map_err(|error| match error.into_kind() {
             ErrorKind::Halt(halt) => halt,
             _ => Halt::Unhandled,
@@ -171,8 +172,11 @@ impl Vm {
 
     /// Calls a function where the program's handlers cannot see it. An error comes back as a fault.
     pub(super) fn call_in_isolation(&mut self, function: Value, arguments: &[Value]) -> Result {
-        let unhandled = [(sym::HANDLER_CLUSTERS, NIL), (sym::DEBUGGER_HOOK, NIL)];
-        let result = self.with_bindings(&unhandled, |vm| vm.call(function, arguments));
+        let unhandled = [(sym::DEBUGGER_HOOK, NIL)];
+        let result = self.with_bindings(&unhandled, |vm| {
+            vm.push_handler(NIL, NIL);
+            vm.call(function, arguments)
+        });
         result.map_err(|error| match (error.kind(), self.report.take()) {
             (ErrorKind::Halt(Halt::Unhandled), Some(Report { class, message, help, span, .. })) => {
                 let class = if class == "STORAGE-CONDITION" {

@@ -66,15 +66,13 @@ fn locate_row_major(heap: &Heap, array: Value, index: Value) -> Result<usize> {
 #[inline]
 pub(super) fn read_at(heap: &Heap, array: Value, offset: usize) -> Result {
     let item = heap.array_items(array).and_then(|items| items.get(offset));
-    item.copied().ok_or_else(displaced_too_far)
+    item.ok_or_else(displaced_too_far)
 }
 
 #[inline]
 pub(super) fn write_at(heap: &mut Heap, array: Value, offset: usize, value: Value) -> Result {
     element_type(heap, array)?.check(value)?;
-    let place = heap.array_items_mut(array).and_then(|items| items.get_mut(offset));
-    *place.ok_or_else(displaced_too_far)? = value;
-    Ok(value)
+    heap.set_item(array, offset, value).map(|()| value).ok_or_else(displaced_too_far)
 }
 
 #[inline]

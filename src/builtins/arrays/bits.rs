@@ -1,19 +1,17 @@
 //! Logical operations on whole bit arrays.
 
 use super::access::bit_array;
-use super::creation::allocate;
+use super::creation::plain_array;
 use super::properties::{all_items, dimension_list, dimensions};
-use crate::value::{Array, ElementType, Error, Heap, NIL, Result, T, Value};
+use crate::value::{ElementType, Error, Heap, NIL, Result, T, Value};
 use crate::vm::builtins;
-
-const ONE: Value = Value::fixnum(1);
 
 /// Combines two bit arrays. The result goes in a new array for NIL, and in `first` for T.
 fn combine(
     heap: &mut Heap,
     [first, second]: [Value; 2],
     result: Option<Value>,
-    operation: fn(bool, bool) -> bool,
+    operation: impl Fn(u64, u64) -> u64,
 ) -> Result {
     let target = match result {
         None | Some(NIL) => None,
@@ -32,22 +30,14 @@ fn combine(
         }
         all_items(heap, other)?;
     }
-    let pairs = all_items(heap, first)?.iter().zip(all_items(heap, second)?);
-    let bits = pairs.map(|(&a, &b)| Value::fixnum(operation(a == ONE, b == ONE).into())).collect();
-    let Some(target) = target else {
-        return Ok(allocate(
-            heap,
-            Array {
-                element: ElementType::Bit,
-                dimensions: shape,
-                fill_pointer: None,
-                adjustable: false,
-                items: bits,
-                displaced_to: None,
-            },
-        ));
-    };
-    heap.array_items_mut(target).unwrap_or_default().copy_from_slice(&bits);
+    let (a, b) = (all_items(heap, first)?, all_items(heap, second)?);
+    let (size, pairs) = (a.len(), a.bit_words().zip(b.bit_words()));
+    let words: Vec<_> = pairs.map(|(a, b)| operation(a, b)).collect();
+    let target = target.unwrap_or_else(|| {
+        let storage = heap.filled_vector(ElementType::Bit, size, Value::fixnum(0));
+        heap.new_array(plain_array(ElementType::Bit, &shape, storage))
+    });
+    heap.set_bits(target, 0..size, words.into_iter());
     Ok(target)
 }
 
@@ -59,10 +49,10 @@ builtins! {
     "bit-ior" (a b &optional result) |heap| { combine(heap, [a, b], result, |a, b| a | b) }
 
     /// The bits that differ between `a` and `b`. `result` is as for `bit-and`.
-    "bit-xor" (a b &optional result) |heap| { combine(heap, [a, b], result, |a, b| a != b) }
+    "bit-xor" (a b &optional result) |heap| { combine(heap, [a, b], result, |a, b| a ^ b) }
 
     /// The bits that agree between `a` and `b`. `result` is as for `bit-and`.
-    "bit-eqv" (a b &optional result) |heap| { combine(heap, [a, b], result, |a, b| a == b) }
+    "bit-eqv" (a b &optional result) |heap| { combine(heap, [a, b], result, |a, b| !(a ^ b)) }
 
     /// The bits clear in `a` or `b`. `result` is as for `bit-and`.
     "bit-nand" (a b &optional result) |heap| { combine(heap, [a, b], result, |a, b| !(a & b)) }

@@ -6,10 +6,10 @@ use super::fill_pointers::fill_pointer_within;
 use super::indices::{natural_number, size_argument};
 use super::properties::{self, Dimensions, all_items, dimension_list, is_adjustable};
 use crate::builtins::sequences::items;
-use crate::value::{Array, ElementType, Error, Heap, ListCursor, Object, Result, T, Value};
+use crate::value::{Array, ElementType, Error, Heap, ListCursor, Result, T, Value};
 use crate::vm::{Vm, builtins};
 
-fn parse_dimensions(heap: &Heap, designator: Value) -> Result<Dimensions> {
+fn parse_dimensions(heap: &Heap, designator: Value, element: ElementType) -> Result<Dimensions> {
     let (mut dimensions, mut cursor) = (Dimensions::new(), ListCursor::new(designator));
     if !designator.is_list() {
         dimensions.push(size_argument(heap, designator)?);
@@ -29,7 +29,8 @@ fn parse_dimensions(heap: &Heap, designator: Value) -> Result<Dimensions> {
         })?);
     }
     // An empty axis does not excuse the others, which a printer or a loop would still go through.
-    heap.reserve(dimensions.iter().fold(1, |total, &size| total.saturating_mul(size.max(1))))?;
+    let size = dimensions.iter().fold(1, |total: usize, &size| total.saturating_mul(size.max(1)));
+    heap.reserve_vector(element, size)?;
     Ok(dimensions)
 }
 
@@ -59,27 +60,48 @@ impl Contents {
     }
 
     /// An array with these contents and no fill pointer.
-    fn into_array(self, vm: &mut Vm, upgrade: Upgrade, dimensions: Dimensions) -> Result<Array> {
+    fn into_array<'a>(
+        self,
+        vm: &mut Vm,
+        upgrade: Upgrade,
+        dimensions: &'a [usize],
+    ) -> Result<Array<'a>> {
         let (element, size) = (upgrade.stored(), dimensions.iter().product());
-        let (items, displaced_to) = match self {
+        let storage = match self {
             Contents::Each(given) => {
                 let filler =
                     given.map_or_else(|| Ok(upgrade.filler(vm)), |it| element.check(it))?;
-                (vec![filler; size], None)
+                vm.heap.filled_vector(element, size, filler)
             }
             Contents::Nested(nested) => {
-                let mut items = Vec::with_capacity(size);
-                flatten(&mut vm.heap, nested, &dimensions, 0, &mut items)?;
+                let mut items = Vec::new();
+                flatten(&mut vm.heap, nested, dimensions, 0, &mut items)?;
                 items.iter().try_for_each(|&item| element.check(item).map(drop))?;
-                (items, None)
+                vm.heap.new_vector(element, items)
             }
             Contents::Displaced { target, offset } => {
                 check_displacement(&vm.heap, element, size, target, offset)?;
-                (Vec::new(), Some((target, offset)))
+                let plain = plain_array(element, dimensions, target);
+                return Ok(Array { adjustable: true, displacement: Some(offset), ..plain });
             }
         };
-        let adjustable = displaced_to.is_some();
-        Ok(Array { element, dimensions, fill_pointer: None, adjustable, items, displaced_to })
+        Ok(plain_array(element, dimensions, storage))
+    }
+}
+
+/// A simple array whose elements are those of the simple vector `storage`.
+pub(in crate::builtins) fn plain_array(
+    element: ElementType,
+    dimensions: &[usize],
+    storage: Value,
+) -> Array<'_> {
+    Array {
+        element,
+        dimensions,
+        fill_pointer: None,
+        adjustable: false,
+        storage,
+        displacement: None,
     }
 }
 
@@ -132,7 +154,7 @@ fn check_displacement(
 }
 
 fn set_fill_pointer(heap: &Heap, array: &mut Array, given: Value) -> Result<()> {
-    let &[size] = &array.dimensions[..] else {
+    let &[size] = array.dimensions else {
         return Err(Error::simple("Only a one-dimensional array can have a fill pointer.", &[]));
     };
     let position = if given == T { size } else { fill_pointer_within(heap, given, size)? };
@@ -140,23 +162,20 @@ fn set_fill_pointer(heap: &Heap, array: &mut Array, given: Value) -> Result<()> 
     Ok(())
 }
 
-pub(super) fn allocate(heap: &mut Heap, array: Array) -> Value {
-    if array.dimensions.len() == 1 && !array.adjustable {
-        heap.new_vector(array.element, array.items)
-    } else {
-        heap.allocate(Object::Array(Box::new(array)))
-    }
-}
+/// An array, a row-major index, and the dimensions of the part that begins there.
+type Part<'a> = (Value, usize, &'a [usize]);
 
-/// Copies the elements whose subscripts are valid in both arrays.
-fn copy_overlap(old: &[Value], old_shape: &[usize], new: &mut [Value], new_shape: &[usize]) {
-    if old_shape.len() <= 1 || old.is_empty() || new.is_empty() {
-        let count = old.len().min(new.len());
-        return new[..count].copy_from_slice(&old[..count]);
+/// Copies the elements whose subscripts are valid in both parts.
+fn copy_overlap(heap: &mut Heap, (old, from, old_shape): Part, (new, to, new_shape): Part) {
+    let [old_size, new_size] = [old_shape, new_shape].map(|shape| shape.iter().product::<usize>());
+    if old_shape.len() <= 1 || old_size == 0 || new_size == 0 {
+        heap.copy_items(old, from..from + old_size.min(new_size), new, to);
+        return;
     }
-    let (old_row, new_row) = (old.len() / old_shape[0], new.len() / new_shape[0]);
-    for (old, new) in old.chunks(old_row).zip(new.chunks_mut(new_row)) {
-        copy_overlap(old, &old_shape[1..], new, &new_shape[1..]);
+    let (old_row, new_row) = (old_size / old_shape[0], new_size / new_shape[0]);
+    for row in 0..old_shape[0].min(new_shape[0]) {
+        let source = (old, from + row * old_row, &old_shape[1..]);
+        copy_overlap(heap, source, (new, to + row * new_row, &new_shape[1..]));
     }
 }
 
@@ -178,15 +197,11 @@ fn carry_fill_pointer(
 
 /// Makes the adjustable array `old` become `new`.
 fn replace_header(heap: &mut Heap, old: Value, new: Array) -> Result {
-    let target_of = |array: &Array| array.displaced_to.map(|(target, _)| target);
-    let mut chain = std::iter::successors(target_of(&new), |&it| target_of(heap.array(it)?));
+    let mut chain = std::iter::successors(Some(new.storage), |&it| Some(heap.array(it)?.storage));
     if chain.any(|target| target == old) {
         return Err(Error::simple("An array cannot be displaced to itself, even indirectly.", &[]));
     }
-    heap.charge(size_of_val(&new.items[..]));
-    if let Some(Object::Array(header)) = heap.object_mut(old) {
-        **header = Array { adjustable: true, ..new };
-    }
+    heap.set_array(old, Array { adjustable: true, ..new });
     Ok(old)
 }
 
@@ -198,14 +213,14 @@ builtins! {
     "make-array" (dimensions &key element_type initial_element initial_contents adjustable
                   fill_pointer displaced_to displaced_index_offset) |vm| {
         let upgrade = element_type.map_or(Ok(Upgrade::ANY), |it| Upgrade::of(vm, it))?;
-        let dimensions = parse_dimensions(&vm.heap, dimensions)?;
+        let dimensions = parse_dimensions(&vm.heap, dimensions, upgrade.stored())?;
         let sources = [initial_element, initial_contents, displaced_to, displaced_index_offset];
-        let mut array = Contents::new(&vm.heap, sources)?.into_array(vm, upgrade, dimensions)?;
+        let mut array = Contents::new(&vm.heap, sources)?.into_array(vm, upgrade, &dimensions)?;
         array.adjustable |= adjustable.is_some_and(Value::is_true);
         if let Some(given) = fill_pointer.and_then(Value::non_nil) {
             set_fill_pointer(&vm.heap, &mut array, given)?;
         }
-        Ok(allocate(&mut vm.heap, array))
+        Ok(vm.heap.new_array(array))
     }
 
     /// An array with the elements of `array` and new dimensions. It is `array` itself only if
@@ -219,21 +234,22 @@ builtins! {
             return Err(Error::simple(control, &[type_name(element)]));
         }
         let old_shape = properties::dimensions(&vm.heap, array)?;
-        let shape = parse_dimensions(&vm.heap, dimensions)?;
+        let shape = parse_dimensions(&vm.heap, dimensions, element)?;
         if old_shape.len() != shape.len() {
             let control = "ADJUST-ARRAY cannot change the number of dimensions: ~:S became ~S.";
             return Err(Error::simple(control, &[dimension_list(&mut vm.heap, &old_shape), dimensions]));
         }
         let sources = [initial_element, initial_contents, displaced_to, displaced_index_offset];
         let contents = Contents::new(&vm.heap, sources)?;
-        let mut new = contents.into_array(vm, upgrade, shape)?;
+        let mut new = contents.into_array(vm, upgrade, &shape)?;
         if let Contents::Each(_) = contents {
-            copy_overlap(all_items(&vm.heap, array)?, &old_shape, &mut new.items, &new.dimensions);
+            all_items(&vm.heap, array)?;
+            copy_overlap(&mut vm.heap, (array, 0, &old_shape), (new.storage, 0, &shape));
         }
         carry_fill_pointer(&vm.heap, array, &mut new, fill_pointer)?;
         if is_adjustable(&vm.heap, array) {
             return replace_header(&mut vm.heap, array, new);
         }
-        Ok(allocate(&mut vm.heap, new))
+        Ok(vm.heap.new_array(new))
     }
 }

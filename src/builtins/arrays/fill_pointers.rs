@@ -1,19 +1,20 @@
 //! Vectors that grow and shrink at their end.
 
 use super::access::{read_at, write_at};
+use super::creation::plain_array;
 use super::element_type::Upgrade;
 use super::indices::{natural_number, not_an_index};
-use super::properties::all_items;
-use crate::value::{Array, Error, Heap, NIL, Object, Result, Value};
-use crate::vm::{Vm, builtins};
+use super::properties::{all_items, element_type};
+use crate::value::{Array, Error, Heap, NIL, Result, Value};
+use crate::vm::builtins;
 
-/// The header of a vector that has a fill pointer, and that fill pointer.
+/// The size and the fill pointer of a vector that has one.
 #[inline]
-fn header(heap: &mut Heap, vector: Value) -> Result<(&mut Array, usize)> {
-    if let Some(Object::Array(header)) = heap.object_mut(vector)
-        && let Some(position) = header.fill_pointer
+fn extent(heap: &Heap, vector: Value) -> Result<(usize, usize)> {
+    if let Some(Array { dimensions: &[size], fill_pointer: Some(position), .. }) =
+        heap.array(vector)
     {
-        return Ok((header, position));
+        return Ok((size, position));
     }
     Err(Error::wrong_type(vector, "(and vector (satisfies array-has-fill-pointer-p))")
         .saying("~S is not a vector with a fill pointer.", &[vector])
@@ -34,49 +35,51 @@ pub(super) fn fill_pointer_within(heap: &Heap, given: Value, size: usize) -> Res
 /// Adds an element if there is room, and returns its index.
 #[inline]
 fn push(heap: &mut Heap, vector: Value, item: Value) -> Result<Option<usize>> {
-    let (array, position) = header(heap, vector)?;
-    if let Some(place) = array.items.get_mut(position) {
-        *place = array.element.check(item)?;
-        array.fill_pointer = Some(position + 1);
-    } else if position < array.total_size() {
-        write_at(heap, vector, position, item)?;
-        header(heap, vector)?.0.fill_pointer = Some(position + 1);
-    } else {
+    let (size, position) = extent(heap, vector)?;
+    if position >= size {
         return Ok(None);
     }
+    if heap.set_item(vector, position, item).is_none() {
+        write_at(heap, vector, position, item)?;
+    }
+    heap.set_fill_pointer(vector, position + 1);
     Ok(Some(position))
 }
 
-/// Makes room in a full vector. Its storage at least doubles, however small the extension.
+/// Lengthens an adjustable vector. Its storage at least doubles, however small the extension.
 #[cold]
-fn grow(vm: &mut Vm, vector: Value, extension: Option<usize>) -> Result<()> {
-    let (array, size) = header(&mut vm.heap, vector)?;
-    let (element, is_displaced) = (array.element, array.displaced_to.is_some());
-    let new_size = size.saturating_add(extension.unwrap_or(size).max(1));
-    vm.heap.reserve(new_size)?;
-    let filler = Upgrade::Stored(element).filler(vm);
-    let own_items = if is_displaced { Some(all_items(&vm.heap, vector)?.to_vec()) } else { None };
-    let (array, _) = header(&mut vm.heap, vector)?;
-    let old_capacity = array.items.capacity();
-    if let Some(items) = own_items {
-        (array.items, array.displaced_to) = (items, None);
+pub(in crate::builtins) fn grow_to(
+    heap: &mut Heap,
+    vector: Value,
+    size: usize,
+    filler: Value,
+) -> Result<()> {
+    let old_size = all_items(heap, vector)?.len();
+    let Some(old) = heap.array(vector) else { return Ok(()) };
+    let mut new = Array {
+        fill_pointer: old.fill_pointer,
+        adjustable: true,
+        ..plain_array(old.element, std::slice::from_ref(&size), old.storage)
+    };
+    let room = heap.simple_items(old.storage).filter(|_| old.displacement.is_none());
+    if room.is_none_or(|room| room.len() < size) {
+        let capacity = size.max(2 * old_size).max(4);
+        heap.reserve_vector(new.element, capacity)?;
+        new.storage = heap.filled_vector(new.element, capacity, filler);
+        heap.copy_items(vector, 0..old_size, new.storage, 0);
     }
-    array.items.resize(new_size, filler);
-    array.dimensions[0] = new_size;
-    let growth = array.items.capacity().saturating_sub(old_capacity);
-    vm.heap.charge(growth * size_of::<Value>());
+    heap.set_array(vector, new);
     Ok(())
 }
 
 builtins! {
     /// How many elements of `vector` are in use.
-    "fill-pointer" (vector) |heap| { Ok(header(heap, vector)?.1.into()) }
+    "fill-pointer" (vector) |heap| { Ok(extent(heap, vector)?.1.into()) }
 
     /// Makes `position` the number of elements of `vector` that are in use.
     "(setf fill-pointer)" (position vector) |heap| {
-        let size = header(heap, vector)?.0.total_size();
-        let checked = fill_pointer_within(heap, position, size)?;
-        header(heap, vector)?.0.fill_pointer = Some(checked);
+        let checked = fill_pointer_within(heap, position, extent(heap, vector)?.0)?;
+        heap.set_fill_pointer(vector, checked);
         Ok(position)
     }
 
@@ -90,17 +93,18 @@ builtins! {
         if let Some(index) = push(&mut vm.heap, vector, item)? {
             return Ok(index.into());
         }
-        grow(vm, vector, extension)?;
+        let (size, _) = extent(&vm.heap, vector)?;
+        let filler = Upgrade::Stored(element_type(&vm.heap, vector)?).filler(vm);
+        grow_to(&mut vm.heap, vector, size.saturating_add(extension.unwrap_or(size).max(1)), filler)?;
         push(&mut vm.heap, vector, item).map(Value::from)
     }
 
     /// Removes the element before the fill pointer of `vector`, and returns it.
     "vector-pop" (vector) |heap| {
-        let (array, position) = header(heap, vector)?;
-        let Some(last) = position.checked_sub(1) else {
+        let Some(last) = extent(heap, vector)?.1.checked_sub(1) else {
             return Err(Error::simple("The vector is empty, so there is nothing to pop.", &[]));
         };
-        array.fill_pointer = Some(last);
+        heap.set_fill_pointer(vector, last);
         read_at(heap, vector, last)
     }
 }

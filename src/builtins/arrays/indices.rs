@@ -1,7 +1,5 @@
 //! Arguments that are indices or sizes, and what to say when they are wrong.
 
-use num_traits::Signed;
-
 use crate::value::{Error, Heap, Object, Result, Value};
 
 /// A count of any size. One too large for a word is more than any list has.
@@ -9,7 +7,7 @@ use crate::value::{Error, Heap, Object, Result, Value};
 pub(in crate::builtins) fn natural_number(heap: &Heap, value: Value) -> Result<usize> {
     match (value.as_index(), heap.object(value)) {
         (Some(n), _) => Ok(n),
-        (_, Some(Object::Bignum(n))) if n.is_positive() => Ok(usize::MAX),
+        (_, Some(Object::Bignum(n))) if !n.is_negative => Ok(usize::MAX),
         _ => Err(not_an_index(heap, value)),
     }
 }
@@ -24,7 +22,7 @@ pub(in crate::builtins) fn size_argument(heap: &Heap, value: Value) -> Result<us
 #[cold]
 pub(in crate::builtins) fn not_an_index(heap: &Heap, value: Value) -> Error {
     if let Some(Object::Bignum(n)) = heap.object(value)
-        && n.is_positive()
+        && !n.is_negative
     {
         return Error::wrong_type(value, "fixnum").saying("The index ~D is too large.", &[value]);
     }

@@ -8,7 +8,9 @@ mod fill_pointers;
 mod indices;
 mod properties;
 
+pub(super) use creation::plain_array;
 pub(super) use element_type::Upgrade;
+pub(super) use fill_pointers::grow_to;
 pub(super) use indices::{index_out_of_range, natural_number, not_an_index, size_argument};
 
 use crate::value::Value;

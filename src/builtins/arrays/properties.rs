@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::indices::{index_out_of_range, not_an_index};
-use crate::value::{ElementType, Error, Heap, NIL, Object, Result, Value};
+use crate::value::{ElementType, Error, Heap, Items, NIL, Object, Result, Value};
 use crate::vm::builtins;
 
 pub(super) type Dimensions = SmallVec<[usize; 2]>;
@@ -27,8 +27,8 @@ pub(super) fn with_dimensions<V>(
     look: impl FnOnce(&[usize]) -> V,
 ) -> Result<V> {
     match heap.object(array) {
-        Some(Object::Vector(_, items)) => Ok(look(&[items.len()])),
-        Some(Object::Array(header)) => Ok(look(&header.dimensions)),
+        Some(Object::Vector(items)) => Ok(look(&[items.len()])),
+        Some(Object::Array(header)) => Ok(look(header.dimensions)),
         _ => Err(not_an_array(array)),
     }
 }
@@ -44,7 +44,7 @@ pub(super) fn element_type(heap: &Heap, array: Value) -> Result<ElementType> {
 }
 
 /// Every element in row-major order, whatever the fill pointer.
-pub(super) fn all_items(heap: &Heap, array: Value) -> Result<&[Value]> {
+pub(super) fn all_items(heap: &Heap, array: Value) -> Result<Items<'_>> {
     let items = heap.array_items(array).ok_or_else(|| not_an_array(array))?;
     match heap.array(array) {
         Some(header) if items.len() < header.total_size() => Err(displaced_too_far()),
@@ -62,7 +62,7 @@ pub(super) fn dimension_list(heap: &mut Heap, dimensions: &[usize]) -> Value {
 }
 
 pub(super) fn is_simple_vector(heap: &Heap, object: Value, wanted: ElementType) -> bool {
-    matches!(heap.object(object), Some(Object::Vector(element, _)) if *element == wanted)
+    heap.simple_items(object).is_some_and(|items| items.element() == wanted)
 }
 
 /// Every array with a fill pointer or a displacement is adjustable, and no other is.
@@ -134,7 +134,7 @@ builtins! {
     /// The array that `array` is displaced to and the offset into it, or NIL and 0.
     "array-displacement" (array) |vm| {
         element_type(&vm.heap, array)?;
-        let displacement = vm.heap.array(array).and_then(|header| header.displaced_to);
+        let displacement = vm.heap.array(array).and_then(|it| Some((it.storage, it.displacement?)));
         let (target, offset) = displacement.unwrap_or((NIL, 0));
         vm.values(&[target, offset.into()])
     }

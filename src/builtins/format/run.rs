@@ -50,7 +50,7 @@ impl<'a> Arguments<'a> {
             Parameter::Given(value) => Ok(*value),
             Parameter::NextArgument => self.take(directive).map(|value| match heap.object(value) {
                 Some(Object::Bignum(n)) if !matches!(directive.letter, '^' | '/') => {
-                    nearest_fixnum(n)
+                    nearest_fixnum(&n.to_big())
                 }
                 _ => value,
             }),

@@ -109,6 +109,15 @@ impl Operator {
 
     /// A divisor is not zero.
     pub fn on_rationals(self, heap: &mut Heap, a: Value, b: Value) -> Result {
+        let small = heap.as_i128(a).zip(heap.as_i128(b)).and_then(|(m, n)| match self {
+            Operator::Add => m.checked_add(n),
+            Operator::Subtract => m.checked_sub(n),
+            Operator::Multiply => m.checked_mul(n),
+            Operator::Divide => None,
+        });
+        if let Some(result) = small {
+            return Ok(heap.small_integer(result));
+        }
         let (x, y) = (Real::expect(heap, a)?, Real::expect(heap, b)?);
         if let (Some((p, q)), Some((r, s))) = (x.small_fraction(), y.small_fraction()) {
             let (top, bottom) = match self {

@@ -94,6 +94,9 @@ impl Boole {
     }
 
     fn on_bignums(self, heap: &mut Heap, a: Value, b: Value) -> Result {
+        if let (Some(m), Some(n)) = (heap.as_i128(a), heap.as_i128(b)) {
+            return Ok(heap.small_integer(self.combine(m, n)));
+        }
         let (m, n) = (expect_integer(heap, a)?.into_owned(), expect_integer(heap, b)?.into_owned());
         exact::integer(heap, self.combine(m, n))
     }
@@ -115,7 +118,7 @@ fn bit_count(heap: &Heap, natural: Value) -> Result<u64> {
 fn shift_left(heap: &mut Heap, integer: Value, count: u64) -> Result {
     match integer.as_fixnum() {
         Some(0) => Ok(ZERO),
-        Some(n) if count < 64 => Ok(exact::small_integer(heap, i128::from(n) << count)),
+        Some(n) if count < 64 => Ok(heap.small_integer(i128::from(n) << count)),
         _ => {
             let n = expect_integer(heap, integer)?;
             exact::check_size(n.bits().saturating_add(count))?;

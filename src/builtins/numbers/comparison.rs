@@ -31,7 +31,7 @@ fn compare_exactly(a: Real, b: Real) -> Option<Ordering> {
         return Some((p * s).cmp(&(r * q)));
     }
     match (a, b) {
-        (Real::Bignum(m), Real::Bignum(n)) => Some(m.cmp(n)),
+        (Real::Bignum(m), Real::Bignum(n)) => Some(m.compare(n)),
         (Real::Bignum(_), Real::Fixnum(_)) => a.sign(),
         (Real::Fixnum(_), Real::Bignum(_)) => b.sign().map(Ordering::reverse),
         _ => match (a.to_rational(), b.to_rational()) {

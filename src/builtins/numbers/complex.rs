@@ -11,7 +11,7 @@ use crate::vm::{Vm, builtins};
 
 pub(super) fn as_complex(heap: &Heap, value: Value) -> Option<(Value, Value)> {
     let Object::Complex(real, imaginary) = heap.object(value)? else { return None };
-    Some((*real, *imaginary))
+    Some((real, imaginary))
 }
 
 /// The parts of any number. Those of a real are itself and an exact zero.
@@ -33,7 +33,7 @@ pub(super) fn precision(heap: &Heap, number: Value) -> Result<Option<Precision>>
 pub(super) fn new(heap: &mut Heap, real: Value, imaginary: Value) -> Result {
     match contagion(Real::expect(heap, real)?, Real::expect(heap, imaginary)?) {
         None if imaginary == ZERO => Ok(real),
-        None => Ok(heap.allocate(Object::Complex(real, imaginary))),
+        None => Ok(heap.complex(real, imaginary)),
         Some(precision) => {
             let operands = [real, imaginary];
             let call = Call::new("COMPLEX", &operands);
@@ -52,7 +52,7 @@ pub(super) fn to_floats(heap: &mut Heap, call: Call, number: Value) -> Result<Co
 
 pub(super) fn from_floats(heap: &mut Heap, call: Call, z: Complex64, format: Precision) -> Result {
     let (real, imaginary) = (call.float(heap, z.re, format)?, call.float(heap, z.im, format)?);
-    Ok(heap.allocate(Object::Complex(real, imaginary)))
+    Ok(heap.complex(real, imaginary))
 }
 
 /// One of the four operations, where an operand is complex. A divisor is not zero.

@@ -30,11 +30,6 @@ pub(super) fn integer(heap: &mut Heap, n: BigInt) -> Result {
     Ok(heap.integer(n))
 }
 
-#[inline]
-pub(super) fn small_integer(heap: &mut Heap, n: i128) -> Value {
-    i64::try_from(n).ok().and_then(Value::try_fixnum).unwrap_or_else(|| heap.integer(n))
-}
-
 /// A ratio that is in lowest terms already.
 pub(super) fn rational(heap: &mut Heap, ratio: BigRational) -> Result {
     check_size(ratio.numer().bits().max(ratio.denom().bits()))?;
@@ -54,10 +49,8 @@ pub(super) fn small_fraction(heap: &mut Heap, numerator: i128, denominator: i128
             (numerator / common, denominator / common)
         }
     };
-    if bottom == 1 {
-        return small_integer(heap, top);
-    }
-    heap.rational(BigRational::new_raw(top.into(), bottom.into()))
+    let (top, bottom) = (heap.small_integer(top), heap.small_integer(bottom));
+    heap.ratio(top, bottom)
 }
 
 /// Lehmer's algorithm. The library's own takes a step for each bit, which is minutes at our limit.

@@ -26,7 +26,7 @@ fn is_even(heap: &Heap, integer: Value) -> Result<bool> {
 
 fn gcd(heap: &mut Heap, a: Value, b: Value) -> Result {
     if let (Some(m), Some(n)) = (a.as_fixnum(), b.as_fixnum()) {
-        return Ok(exact::small_integer(heap, m.gcd(&n).into()));
+        return Ok(heap.small_integer(m.gcd(&n).into()));
     }
     let common = exact::gcd(heap, &*expect_integer(heap, a)?, &*expect_integer(heap, b)?)?;
     Ok(heap.integer(common))
@@ -43,9 +43,9 @@ fn lcm(vm: &mut Vm, a: Value, b: Value) -> Result {
 }
 
 /// The numerator and denominator; `None` for an integer.
-fn ratio_parts(heap: &Heap, rational: Value) -> Result<Option<(&BigInt, &BigInt)>> {
+fn ratio_parts(heap: &Heap, rational: Value) -> Result<Option<[Value; 2]>> {
     match Real::of(heap, rational) {
-        Some(Real::Ratio(ratio)) => Ok(Some((ratio.numer(), ratio.denom()))),
+        Some(Real::Ratio(ratio)) => Ok(Some(ratio.parts)),
         Some(Real::Fixnum(_) | Real::Bignum(_)) => Ok(None),
         _ => Err(Error::wrong_type(rational, "rational")),
     }
@@ -56,7 +56,7 @@ fn from_digits(heap: &mut Heap, digits: &[u8], radix: u32, sign: i64) -> Result 
         .iter()
         .try_fold(0_i64, |sum, &digit| sum.checked_mul(radix.into())?.checked_add(digit.into()));
     if let Some(n) = small {
-        return Ok(exact::small_integer(heap, (n * sign).into()));
+        return Ok(heap.small_integer((n * sign).into()));
     }
     let significant = digits.iter().skip_while(|&&digit| digit == 0).count();
     exact::check_size(((significant - 1) as f64 * f64::from(radix).log2()) as u64)?;
@@ -88,14 +88,12 @@ builtins! {
 
     /// The numerator of RATIONAL in lowest terms.
     "numerator" (rational) |heap| {
-        let top = ratio_parts(heap, rational)?.map(|(top, _)| top.clone());
-        Ok(top.map_or(rational, |top| heap.integer(top)))
+        Ok(ratio_parts(heap, rational)?.map_or(rational, |[top, _]| top))
     }
 
     /// The denominator of RATIONAL in lowest terms, which is positive.
     "denominator" (rational) |heap| {
-        let bottom = ratio_parts(heap, rational)?.map(|(_, bottom)| bottom.clone());
-        Ok(bottom.map_or(ONE, |bottom| heap.integer(bottom)))
+        Ok(ratio_parts(heap, rational)?.map_or(ONE, |[_, bottom]| bottom))
     }
 
     /// The integer written in STRING, and the index where reading stopped.
@@ -103,7 +101,7 @@ builtins! {
     "parse-integer" (string &key start end radix junk_allowed) |vm| {
         let items = vm.heap.string_items(string).ok_or_else(|| Error::wrong_type(string, "string"))?;
         let (range, radix) = (bounds(&vm.heap, string, start, end)?, expect_radix(radix)?);
-        let at = |index: usize| items[..range.end].get(index).and_then(|item| item.as_char());
+        let at = |index: usize| items[..range.end].get(index).map(|item| item.to_char());
         let after_blanks = |from: usize| {
             let is_blank = |index: &usize| at(*index).is_some_and(|c| c.is_ascii_whitespace());
             from + (from..).take_while(is_blank).count()

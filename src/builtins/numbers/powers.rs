@@ -47,7 +47,7 @@ fn scaled_magnitude(real: Real) -> (f64, i32) {
     let scale = (ratio.numer().bits() as i32 - ratio.denom().bits() as i32) & !1;
     let scaled =
         BigRational::new_raw(ratio.numer() << (-scale).max(0), ratio.denom() << scale.max(0));
-    (Real::Ratio(&scaled).to_float(Precision::Double).abs(), scale)
+    (scaled.to_f64().unwrap_or(f64::NAN).abs(), scale)
 }
 
 pub(super) fn sqrt(vm: &mut Vm, number: Value) -> Result {
@@ -142,7 +142,7 @@ fn log(vm: &mut Vm, operands: &[Value]) -> Result {
 fn rational_power(heap: &mut Heap, base: Value, power: &BigInt) -> Result {
     let small = base.as_fixnum().zip(power.to_u32());
     if let Some(result) = small.and_then(|(base, power)| base.checked_pow(power)) {
-        return Ok(exact::small_integer(heap, result.into()));
+        return Ok(heap.small_integer(result.into()));
     }
     if let Some(unit @ -1..=1) = base.as_fixnum() {
         return Ok(Value::fixnum(if power.is_even() { unit.abs() } else { unit }));
@@ -209,7 +209,8 @@ fn expt(vm: &mut Vm, base: Value, power: Value) -> Result {
             return integer_power(vm, base, &power);
         }
         (_, Some(Real::Ratio(ratio))) if vm.settings.follows_clisp() => {
-            let (top, degree) = (ratio.numer().clone(), ratio.denom().to_u32());
+            let (top, bottom) = ratio.to_big().into_raw();
+            let degree = bottom.to_u32();
             if let Some(root) = degree.map_or(Ok(None), |degree| clisp_root(vm, base, degree))? {
                 return integer_power(vm, root, &top);
             }

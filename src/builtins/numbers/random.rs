@@ -125,7 +125,7 @@ builtins! {
                 Ok(Value::fixnum(state_of(heap, state)?.fixnum_below(n as u64) as i64))
             }
             Some(Real::Bignum(n)) => {
-                let limit = n.magnitude().clone();
+                let limit = n.to_big().into_parts().1;
                 let result = state_of(heap, state)?.bignum_below(&limit);
                 Ok(heap.integer(BigInt::from(result)))
             }

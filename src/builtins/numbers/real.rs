@@ -7,7 +7,7 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{One, Signed, ToPrimitive};
 
-use crate::value::{Error, Heap, Object, Result, Value};
+use crate::value::{Bignum, Error, Heap, Object, Ratio, Result, Value};
 
 /// A float format. Short floats are singles, and long floats are doubles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,8 +53,8 @@ impl Precision {
 #[derive(Clone, Copy)]
 pub(crate) enum Real<'heap> {
     Fixnum(i64),
-    Bignum(&'heap BigInt),
-    Ratio(&'heap BigRational),
+    Bignum(Bignum<'heap>),
+    Ratio(Ratio<'heap>),
     /// A single is widened, which is exact.
     Float(f64, Precision),
 }
@@ -69,7 +69,7 @@ impl<'heap> Real<'heap> {
             return Some(Real::Float(x.into(), Precision::Single));
         }
         match heap.object(value)? {
-            Object::Double(x) => Some(Real::Float(*x, Precision::Double)),
+            Object::Double(x) => Some(Real::Float(x, Precision::Double)),
             Object::Bignum(n) => Some(Real::Bignum(n)),
             Object::Ratio(ratio) => Some(Real::Ratio(ratio)),
             _ => None,
@@ -97,8 +97,8 @@ impl<'heap> Real<'heap> {
         let of = |is_negative| if is_negative { Ordering::Less } else { Ordering::Greater };
         match self {
             Real::Fixnum(n) => Some(n.cmp(&0)),
-            Real::Bignum(n) => Some(of(n.is_negative())),
-            Real::Ratio(ratio) => Some(of(ratio.is_negative())),
+            Real::Bignum(n) => Some(of(n.is_negative)),
+            Real::Ratio(ratio) => Real::of(ratio.heap, ratio.parts[0])?.sign(),
             Real::Float(x, _) => x.partial_cmp(&0.0),
         }
     }
@@ -124,10 +124,17 @@ impl<'heap> Real<'heap> {
             (Real::Float(x, _), _) => Some(precision.round(x)),
             (Real::Fixnum(n), Precision::Single) => Some(f64::from(n as f32)),
             (Real::Fixnum(n), Precision::Double) => Some(n as f64),
-            (Real::Bignum(n), Precision::Single) => n.to_f32().map(f64::from),
-            (Real::Bignum(n), Precision::Double) => n.to_f64(),
-            (Real::Ratio(ratio), Precision::Single) => nearest_single(ratio),
-            (Real::Ratio(ratio), Precision::Double) => ratio.to_f64(),
+            (Real::Bignum(n), Precision::Single) => n.to_big().to_f32().map(f64::from),
+            (Real::Bignum(n), Precision::Double) => n.to_big().to_f64(),
+            // One division rounds correctly, if both parts are exact as singles.
+            (Real::Ratio(_), _)
+                if let Some((top @ -0xff_ffff..=0xff_ffff, bottom @ ..=0xff_ffff)) =
+                    self.small_fraction() =>
+            {
+                Some(precision.round(top as f64 / bottom as f64))
+            }
+            (Real::Ratio(ratio), Precision::Single) => nearest_single(&ratio.to_big()),
+            (Real::Ratio(ratio), Precision::Double) => ratio.to_big().to_f64(),
         };
         nearest.unwrap_or(f64::NAN)
     }
@@ -137,8 +144,8 @@ impl<'heap> Real<'heap> {
         let whole = |n| Some(Cow::Owned(BigRational::new_raw(n, BigInt::one())));
         match self {
             Real::Fixnum(n) => whole(n.into()),
-            Real::Bignum(n) => whole(n.clone()),
-            Real::Ratio(ratio) => Some(Cow::Borrowed(ratio)),
+            Real::Bignum(n) => whole(n.to_big()),
+            Real::Ratio(ratio) => Some(Cow::Owned(ratio.to_big())),
             Real::Float(x, _) => BigRational::from_float(x).map(Cow::Owned),
         }
     }
@@ -146,17 +153,19 @@ impl<'heap> Real<'heap> {
     pub fn to_integer(self) -> Option<Cow<'heap, BigInt>> {
         match self {
             Real::Fixnum(n) => Some(Cow::Owned(n.into())),
-            Real::Bignum(n) => Some(Cow::Borrowed(n)),
+            Real::Bignum(n) => Some(Cow::Owned(n.to_big())),
             _ => None,
         }
     }
 
-    /// The numerator and denominator of a rational, if each fits in a machine word.
+    /// The numerator and denominator of a rational, if each is a fixnum.
     #[inline]
     pub fn small_fraction(self) -> Option<(i128, i128)> {
         match self {
             Real::Fixnum(n) => Some((n.into(), 1)),
-            Real::Ratio(r) => Some((r.numer().to_i64()?.into(), r.denom().to_i64()?.into())),
+            Real::Ratio(r) => {
+                Some((r.parts[0].as_fixnum()?.into(), r.parts[1].as_fixnum()?.into()))
+            }
             _ => None,
         }
     }

@@ -80,7 +80,7 @@ impl Rounding {
         match (number.as_fixnum(), divisor.as_fixnum()) {
             (Some(m), Some(n)) if n != 0 => {
                 let (quotient, remainder) = self.on_integers(&m, &n);
-                Ok([exact::small_integer(heap, quotient.into()), Value::fixnum(remainder)])
+                Ok([heap.small_integer(quotient.into()), Value::fixnum(remainder)])
             }
             _ => self.divide_in_general(heap, number, divisor),
         }
@@ -109,7 +109,7 @@ impl Rounding {
         if let (Some((p, q)), Some((r, s))) = (x.small_fraction(), y.small_fraction()) {
             let (quotient, remainder) = self.on_integers(&(p * s), &(q * r));
             let remainder = exact::small_fraction(heap, remainder, q * s);
-            return Ok([exact::small_integer(heap, quotient), remainder]);
+            return Ok([heap.small_integer(quotient), remainder]);
         }
         if x.is_integer() && y.is_integer() {
             let (m, n) = (expect_integer(heap, a)?, expect_integer(heap, b)?);

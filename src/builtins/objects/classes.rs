@@ -1,7 +1,9 @@
 //! Finding the class of a name or a value, and changing a class.
 
 use super::predefined::{self, class_named, new_class};
-use crate::value::{Class, ClassKind, Error, Heap, NIL, Namespace, Object, Result, Value, sym};
+use crate::value::{
+    Class, ClassKind, Error, Header, Heap, NIL, Namespace, Owned, Result, Value, sym,
+};
 use crate::vm::{Vm, builtins};
 
 /// The class called `name`, loaded from the prelude if need be.
@@ -44,8 +46,8 @@ pub(super) fn expect_class(heap: &Heap, class: Value) -> Result<&Class> {
 }
 
 fn expect_class_mut(heap: &mut Heap, class: Value) -> Result<&mut Class> {
-    match heap.object_mut(class) {
-        Some(Object::Class(contents)) => Ok(contents),
+    match heap.owned_mut(class) {
+        Some(Owned::Class(contents)) => Ok(contents),
         _ => Err(Error::wrong_type(class, "class")),
     }
 }
@@ -111,6 +113,9 @@ builtins! {
     "%set-class-layout" (class precedence slot_names) |heap| {
         let (precedence, slot_names) = (heap.to_vec(precedence)?, heap.to_vec(slot_names)?);
         precedence.iter().try_for_each(|&ancestor| expect_class(heap, ancestor).map(drop))?;
+        if slot_names.len() > Header::MOST_SLOTS {
+            return Err(Error::program("The class ~S has too many slots.", &[class]));
+        }
         slot_names.iter().try_for_each(|name| name.expect_symbol().map(drop))?;
         let contents = expect_class_mut(heap, class)?;
         (contents.precedence, contents.slot_names) = (precedence, slot_names);
@@ -131,14 +136,9 @@ builtins! {
     }
 
     /// Makes every instance of `class` an instance of `replacement`.
-    "%move-instances" (class replacement) |heap| {
-        expect_class(heap, replacement)?;
-        for object in heap.all_objects_mut() {
-            match object {
-                Object::Instance { class: old, .. } if *old == class => *old = replacement,
-                _ => {}
-            }
-        }
+    "%move-instances" (class replacement) |vm| {
+        expect_class(&vm.heap, replacement)?;
+        vm.move_instances(class, replacement);
         Ok(replacement)
     }
 }

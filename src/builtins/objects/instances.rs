@@ -1,7 +1,9 @@
 //! Making instances, and reading and writing their slots.
 
+use smallvec::SmallVec;
+
 use super::classes::{current, expect_class, find_class};
-use crate::value::{Error, Named, Object, Result, UNBOUND, Value, sym};
+use crate::value::{Error, Named, Result, UNBOUND, Value, sym};
 use crate::vm::builtins;
 
 /// The prelude passes a mark where a slot is to be unbound.
@@ -17,8 +19,7 @@ builtins! {
         let class = if class.is_symbol() { find_class(vm, class)?.into() } else { class };
         let size = expect_class(&vm.heap, class)?.slot_names.len();
         let slots = (0..size).map(|index| values.get(index).map_or(UNBOUND, |&v| stored(v)));
-        let slots = slots.collect();
-        Ok(vm.heap.allocate(Object::Instance { class, slots }))
+        Ok(vm.heap.new_instance(class, &slots.collect::<SmallVec<[_; 8]>>()))
     }
 
     /// Whether `object` is a structure, a standard object or a condition.
@@ -46,12 +47,10 @@ builtins! {
         let contents = |value| {
             let (class, slots) =
                 heap.instance(value).ok_or_else(|| Error::wrong_type(value, "standard-object"))?;
-            Result::Ok(Object::Instance { class, slots: slots.into() })
+            Result::Ok((class, slots.to_vec()))
         };
-        for (target, replacement) in [(a, contents(b)?), (b, contents(a)?)] {
-            if let Some(object) = heap.object_mut(target) {
-                *object = replacement;
-            }
+        for (target, (class, slots)) in [(a, contents(b)?), (b, contents(a)?)] {
+            heap.replace_instance(target, class, &slots);
         }
         Ok(a)
     }
@@ -66,16 +65,15 @@ builtins! {
 
     /// Stores `value` in the slot called `slot-name` in `object`.
     "(setf slot-value)" (value object slot_name) |vm| {
-        match vm.heap.named_slot(object, slot_name) {
-            Some(slot) => *slot = value,
-            None => return vm.call_named(Named::WriteSlotSlowly, &[value, object, slot_name]),
+        match vm.heap.set_named_slot(object, slot_name, value) {
+            Some(()) => Ok(value),
+            None => vm.call_named(Named::WriteSlotSlowly, &[value, object, slot_name]),
         }
-        Ok(value)
     }
 
     /// Unbinds a slot that `object` itself stores. Whether it has that slot.
     "%unbind-slot" (object slot_name) |heap| {
-        Ok(heap.named_slot(object, slot_name).map(|slot| *slot = UNBOUND).is_some().into())
+        Ok(heap.set_named_slot(object, slot_name, UNBOUND).is_some().into())
     }
 
     /// What `object` itself stores in a slot, `%unbound` if nothing; `default` if it has no

@@ -1,6 +1,6 @@
 //! The classes that need no `defclass`. Each is made when it is first used.
 
-use crate::value::{Class, ClassKind, Heap, NIL, Object, T, Value, sym};
+use crate::value::{Class, ClassKind, Heap, NIL, Owned, T, Value, sym};
 
 /// The name of each built-in class, then its superclasses other than T.
 const BUILT_IN: &[&str] = &[
@@ -101,8 +101,8 @@ pub(super) fn new_class(
     ancestors: &[Value],
 ) -> Value {
     let empty = Class { name, kind, precedence: vec![], slot_names: vec![], properties: NIL };
-    let class = heap.allocate(Object::Class(Box::new(empty)));
-    if let Some(Object::Class(contents)) = heap.object_mut(class) {
+    let class = heap.new_owned(Owned::Class(empty));
+    if let Some(Owned::Class(contents)) = heap.owned_mut(class) {
         contents.precedence = [&[class], ancestors].concat();
     }
     class

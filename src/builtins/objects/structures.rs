@@ -3,8 +3,10 @@
 //! A structure that is redefined with other slots gets a new class. Code and instances from
 //! before then keep the old one, and meet the new one by the names of their slots.
 
+use smallvec::SmallVec;
+
 use super::classes::expect_class;
-use crate::value::{ClassKind, Error, Heap, Named, Object, Result, Value, sym};
+use crate::value::{ClassKind, Error, Heap, Named, Result, Value, sym};
 use crate::vm::builtins;
 
 #[inline]
@@ -12,14 +14,14 @@ fn designated_class(heap: &Heap, designator: Value) -> Value {
     if designator.is_symbol() { heap.info(designator, sym::CLASS) } else { designator }
 }
 
-/// The slot of `object` that is at `index` in the structures of `class`.
-fn slot(heap: &mut Heap, object: Value, class: Value, index: Value) -> Result<&mut Value> {
+/// Where `object` has the slot that is at `index` in the structures of `class`.
+fn slot(heap: &mut Heap, object: Value, class: Value, index: Value) -> Result<usize> {
     let (class, index) = (designated_class(heap, class), index.expect_index()?);
     let position = match heap.instance(object) {
         Some((given, _)) if heap.is_subclass(given, class) => index,
         _ => position_by_name(heap, object, class, index)?,
     };
-    let slot = heap.slots_mut(object).and_then(|slots| slots.get_mut(position));
+    let slot = heap.instance(object).and_then(|(_, slots)| slots.get(position).and(Some(position)));
     slot.ok_or_else(|| Error::wrong_type(object, "structure-object"))
 }
 
@@ -56,7 +58,7 @@ builtins! {
         let contents = expect_class(&vm.heap, class)?;
         let is_current = vm.heap.info(contents.name, sym::CLASS) == class;
         if is_current && contents.slot_names.len() == values.len() {
-            return Ok(vm.heap.allocate(Object::Instance { class, slots: values.into() }));
+            return Ok(vm.heap.new_instance(class, values));
         }
         let values = vm.heap.list(values);
         vm.call_named(Named::MakeRedefinedStructure, &[class, values])
@@ -67,8 +69,8 @@ builtins! {
         let is_structure = |class| heap.class(class).is_some_and(|c| c.kind == ClassKind::Structure);
         let (class, slots) = (heap.instance(structure).filter(|&(class, _)| is_structure(class)))
             .ok_or_else(|| Error::wrong_type(structure, "structure-object"))?;
-        let copy = Object::Instance { class, slots: slots.into() };
-        Ok(heap.allocate(copy))
+        let slots = SmallVec::<[_; 16]>::from_slice(slots);
+        Ok(heap.new_instance(class, &slots))
     }
 
     /// Whether `object` is a structure of a class, or of the class with that name.
@@ -79,12 +81,14 @@ builtins! {
 
     /// The slot at `index` of a structure of a class, or of the class with that name.
     "%structure-ref" (object class index) |heap| {
-        Ok(slot(heap, object, class, index)?.bound().into())
+        let position = slot(heap, object, class, index)?;
+        Ok(heap.instance(object).and_then(|(_, slots)| slots[position].bound()).into())
     }
 
     /// Stores `value` in the slot that `%structure-ref` reads.
     "%structure-set" (object class index value) |heap| {
-        *slot(heap, object, class, index)? = value;
+        let position = slot(heap, object, class, index)?;
+        heap.set_slot(object, position, value);
         Ok(value)
     }
 }

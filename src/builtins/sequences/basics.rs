@@ -37,6 +37,12 @@ fn replace(heap: &mut Heap, target: Part, source: Part) -> Result<()> {
     let to = bounds(heap, target.sequence, target.start, target.end)?;
     let from = bounds(heap, source.sequence, source.start, source.end)?;
     let count = to.len().min(from.len());
+    if heap
+        .copy_items(source.sequence, from.start..from.start + count, target.sequence, to.start)
+        .is_some()
+    {
+        return Ok(());
+    }
     let items =
         Held::part(heap, source.sequence, from.start..from.start + count)?.values(heap).to_vec();
     overwrite(heap, target.sequence, to.start, &items)
@@ -57,7 +63,7 @@ builtins! {
         if sequence.is_list() {
             return heap.car(cell_at(heap, sequence, index)?);
         }
-        Ok(vector_items(heap, sequence)?[active_index(heap, sequence, index)?])
+        Ok(vector_items(heap, sequence)?.get(active_index(heap, sequence, index)?).into())
     }
 
     /// Makes `value` the element of `sequence` at `index`.
@@ -94,7 +100,14 @@ builtins! {
     /// Makes `item` every element of `sequence`.
     "fill" (sequence item &key start end) |heap| {
         let range = bounds(heap, sequence, start, end)?;
-        overwrite(heap, sequence, range.start, &vec![item; range.len()]).map(|()| sequence)
+        if sequence.is_list() {
+            return overwrite(heap, sequence, range.start, &vec![item; range.len()]).map(|()| sequence);
+        }
+        if !range.is_empty() {
+            Kind::of(heap, sequence)?.check(&[item])?;
+            heap.fill_items(sequence, range, item);
+        }
+        Ok(sequence)
     }
 
     /// A new sequence with the elements of `sequence` in the opposite order.

@@ -8,7 +8,7 @@ use super::held::Held;
 use super::kind::{Kind, length, overwrite};
 use super::result_type::ResultType;
 use crate::builtins::arrays::size_argument;
-use crate::value::{Heap, NIL, Object, Result, Value, sym};
+use crate::value::{Heap, NIL, Result, Value, sym};
 use crate::vm::{Vm, builtins};
 
 /// The elements of several sequences, as far as the shortest goes. They are rooted.
@@ -101,7 +101,7 @@ builtins! {
         let mut joined = Vec::with_capacity(total);
         for &sequence in sequences {
             match vm.heap.vector_items(sequence) {
-                Some(items) => joined.extend_from_slice(items),
+                Some(items) => joined.extend(items.iter()),
                 None => joined.extend(vm.heap.elements(sequence)),
             }
         }
@@ -130,9 +130,7 @@ builtins! {
         let room = vm.heap.array_items(target).map_or_else(|| length(&vm.heap, target), |it| Ok(it.len()))?;
         let results = Columns::new(&mut vm.heap, sequences, Some(room))?.map(vm, function)?;
         overwrite(&mut vm.heap, target, 0, &results)?;
-        if let Some(Object::Array(array)) = vm.heap.object_mut(target) {
-            array.fill_pointer = array.fill_pointer.map(|_| results.len());
-        }
+        vm.heap.set_fill_pointer(target, results.len());
         Ok(target)
     }
 

@@ -5,7 +5,6 @@
 
 use std::ops::ControlFlow;
 
-use num_traits::Signed;
 use smallvec::SmallVec;
 
 use super::bounds::Region;
@@ -27,7 +26,7 @@ fn limit(heap: &Heap, count: Option<Value>) -> Result<usize> {
     let Some(count) = count.and_then(Value::non_nil) else { return Ok(usize::MAX) };
     match heap.object(count) {
         _ if count.is_fixnum() => Ok(count.as_index().unwrap_or(0)),
-        Some(Object::Bignum(n)) => Ok(if n.is_positive() { usize::MAX } else { 0 }),
+        Some(Object::Bignum(n)) => Ok(if !n.is_negative { usize::MAX } else { 0 }),
         _ => Err(Error::wrong_type(count, "(or integer null)")),
     }
 }
@@ -132,13 +131,11 @@ fn cut_out(heap: &mut Heap, sequence: Value, dropped: &[usize]) -> Result {
         return heap.cdr(header);
     }
     let kept = kept_items(heap, sequence, dropped)?;
-    match heap.object_mut(sequence) {
-        Some(Object::Array(array)) if array.fill_pointer.is_some() => {
-            array.fill_pointer = Some(kept.len());
-            overwrite(heap, sequence, 0, &kept).map(|()| sequence)
-        }
-        _ => Kind::of(heap, sequence)?.build(heap, kept),
+    if heap.array(sequence).is_none_or(|array| array.fill_pointer.is_none()) {
+        return Kind::of(heap, sequence)?.build(heap, kept);
     }
+    heap.set_fill_pointer(sequence, kept.len());
+    overwrite(heap, sequence, 0, &kept).map(|()| sequence)
 }
 
 /// Stores `new` at each of the indices.

@@ -34,7 +34,7 @@ pub(super) fn scan(
     if let Some(wanted) = matcher.only_match() {
         let items = vector_items(&vm.heap, vector)?;
         while let Some(index) = region.next(&mut indices) {
-            if items[index] == wanted && visit(index, wanted).is_break() {
+            if items.get(index) == Some(wanted) && visit(index, wanted).is_break() {
                 break;
             }
         }

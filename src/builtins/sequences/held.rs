@@ -59,7 +59,7 @@ impl Held {
                 held.push(heap, element);
             }
         } else {
-            let elements = vector_items(heap, sequence)?.get(range).ok_or_else(changed_length)?;
+            let elements = vector_items(heap, sequence)?.part(range).ok_or_else(changed_length)?;
             let elements = elements.to_vec();
             heap.root_all(&elements);
             held.length = elements.len();

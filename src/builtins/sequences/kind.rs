@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::builtins::conses::{copy_front, tail_after};
-use crate::value::{ElementType, Error, Heap, Result, Value};
+use crate::value::{ElementType, Error, Heap, Items, Result, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::builtins) enum Kind {
@@ -17,7 +17,7 @@ impl Kind {
         if sequence.is_list() {
             return Ok(Kind::List);
         }
-        let element = heap.vector_items(sequence).and_then(|_| heap.element_type(sequence));
+        let element = heap.vector_items(sequence).map(Items::element);
         element.map(Kind::Vector).ok_or_else(|| not_a_sequence(heap, sequence))
     }
 
@@ -59,7 +59,7 @@ pub(super) fn changed_length() -> Error {
 
 /// The active elements of a sequence that is not a list.
 #[inline]
-pub(super) fn vector_items(heap: &Heap, vector: Value) -> Result<&[Value]> {
+pub(super) fn vector_items(heap: &Heap, vector: Value) -> Result<Items<'_>> {
     heap.vector_items(vector).ok_or_else(|| not_a_sequence(heap, vector))
 }
 
@@ -86,10 +86,7 @@ pub(in crate::builtins) fn items(heap: &Heap, sequence: Value) -> Result<Vec<Val
 pub(super) fn copy_part(heap: &mut Heap, sequence: Value, range: Range<usize>) -> Result {
     match Kind::of(heap, sequence)? {
         Kind::List => Ok(copy_front(heap, tail_after(heap, sequence, range.start)?, range.len())),
-        Kind::Vector(element) => {
-            let items: Box<[Value]> = vector_items(heap, sequence)?[range].into();
-            Ok(heap.new_vector(element, items))
-        }
+        Kind::Vector(_) => heap.copy_vector(sequence, range).ok_or_else(changed_length),
     }
 }
 
@@ -114,10 +111,7 @@ pub(super) fn overwrite(
         return Ok(());
     }
     Kind::of(heap, sequence)?.check(items)?;
-    let places = heap.array_items_mut(sequence).and_then(|all| all.get_mut(start..));
-    let places = places.and_then(|rest| rest.get_mut(..items.len())).ok_or_else(changed_length)?;
-    places.copy_from_slice(items);
-    Ok(())
+    heap.set_items(sequence, start, items).ok_or_else(changed_length)
 }
 
 /// A sequence as a vector: itself, or a rooted copy of a list.
@@ -133,5 +127,5 @@ pub(super) fn indexable(heap: &mut Heap, sequence: Value) -> Result {
 /// An element of a vector that a callback may have shortened since the index was checked.
 #[inline]
 pub(super) fn element(heap: &Heap, vector: Value, index: usize) -> Result {
-    vector_items(heap, vector)?.get(index).copied().ok_or_else(changed_length)
+    vector_items(heap, vector)?.get(index).ok_or_else(changed_length)
 }

@@ -3,7 +3,7 @@
 use super::callbacks::Test;
 use super::held::Held;
 use super::shortcut::{differ_at_a_glance, is_identity_for};
-use crate::value::{Equality, Heap, NIL, Object, Result, Table, Value};
+use crate::value::{Equality, Heap, NIL, Result, Value};
 use crate::vm::Vm;
 
 /// Which argument of the test a key from the pool is.
@@ -81,7 +81,7 @@ impl Pool<'_> {
 }
 
 fn table_of(heap: &mut Heap, equality: Equality, keys: Held) -> Result {
-    let table = heap.allocate(Object::Table(Box::new(Table::new(equality))));
+    let table = heap.new_table(equality);
     for index in 0..keys.length {
         heap.table_put(table, keys.get(heap, index), NIL)?;
         heap.poll()?;

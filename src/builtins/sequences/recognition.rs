@@ -3,6 +3,8 @@
 //! So `:key #'node-state` and `(lambda (a b) (< (node-f a) (node-f b)))` are as quick as `#'car`
 //! and `#'<`. An instruction that is not listed here only means that the function gets called.
 
+use std::cell::Cell;
+
 use super::shortcut::{Comparison, Path, Relation, Term};
 use crate::value::bytecode::{FRAME_HEADER, Op, Payload, Register};
 use crate::value::{Equality, Tag, Value, sym};
@@ -104,7 +106,7 @@ impl Registers {
     }
 
     /// The comparison made by a test whose two branches, in `later`, return T and NIL.
-    fn comparison(&self, test: Op, later: &[Op]) -> Option<Comparison> {
+    fn comparison(&self, test: Op, later: &[Cell<Op>]) -> Option<Comparison> {
         let integer = |n: i16| Some(Term::Known(Value::fixnum(n.into())));
         let (name, a, b, when, to) = match test {
             Op::Eq { a, b, when, to } => (sym::EQ, a, self.get(b), when, to),
@@ -130,9 +132,9 @@ impl Registers {
 }
 
 /// Whether the constant is true, if all that the instructions do is return one.
-fn returned_truth(ops: &[Op]) -> Option<bool> {
-    match *ops {
-        [Op::Load { dst, tag, payload }, Op::Return { src }, ..] if dst == src => {
+fn returned_truth(ops: &[Cell<Op>]) -> Option<bool> {
+    match (ops.first()?.get(), ops.get(1)?.get()) {
+        (Op::Load { dst, tag, payload }, Op::Return { src }) if dst == src => {
             Some(Value::tagged(tag, payload).is_true())
         }
         _ => None,
@@ -141,10 +143,12 @@ fn returned_truth(ops: &[Op]) -> Option<bool> {
 
 fn closure_meaning(vm: &Vm, function: Value, arguments: &[Term], depth: u8) -> Option<Meaning> {
     let closure = vm.heap.closure(function)?;
-    let mut ops = &closure.code.ops[..];
-    if closure.entry().fixed_count as usize != arguments.len() || ops.len() > SMALL {
+    if vm.heap.entry(function).fixed_count as usize != arguments.len()
+        || closure.code.ops.len() > SMALL
+    {
         return None;
     }
+    let mut ops = &closure.code.ops[..];
     let mut registers = Registers([None; SMALL]);
     for (register, &argument) in registers.0[FRAME_HEADER..].iter_mut().zip(arguments) {
         *register = Some(argument);
@@ -153,7 +157,7 @@ fn closure_meaning(vm: &Vm, function: Value, arguments: &[Term], depth: u8) -> O
         let part = |src, cdrs, takes_car| {
             registers.get(src)?.then(&vm.heap, Path::along_list(cdrs, takes_car))
         };
-        let (dst, term) = match *ops.split_off_first()? {
+        let (dst, term) = match ops.split_off_first()?.get() {
             Op::Move { dst, src } => (dst, registers.get(src)?),
             Op::Load { dst, tag, payload } => (dst, Term::Known(Value::tagged(tag, payload))),
             Op::LoadInteger { dst, value } => (dst, Term::Known(Value::fixnum(value.into()))),
@@ -170,7 +174,7 @@ fn closure_meaning(vm: &Vm, function: Value, arguments: &[Term], depth: u8) -> O
                 (dst, part(b, u8::try_from(n.as_index()?).ok().filter(|&n| n < 12)?, true)?)
             }
             Op::Slot { dst, object, index } => {
-                let &Op::Operand { payload } = ops.split_off_first()? else { return None };
+                let Op::Operand { payload } = ops.split_off_first()?.get() else { return None };
                 (dst, registers.get(object)?.then(&vm.heap, Path::slot(payload, index))?)
             }
             Op::CallGlobal { window, count, symbol } => {

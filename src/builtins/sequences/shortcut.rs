@@ -45,7 +45,7 @@ impl Path {
     pub fn follow(self, heap: &Heap, mut part: Value) -> Option<Value> {
         if let Some((class, index)) = self.slot {
             let (actual, slots) = heap.instance(part)?;
-            if !heap.is_subclass(actual, Value::tagged(Tag::Object, class)) {
+            if !heap.is_subclass(actual, Value::tagged(Tag::Owned, class)) {
                 return None;
             }
             part = slots.get(usize::from(index))?.bound()?;
@@ -137,7 +137,7 @@ pub(super) fn is_identity_for(equality: Equality, item: Value) -> bool {
     match equality {
         Equality::Eq => true,
         Equality::Eql => !item.has_tag(Tag::Object),
-        Equality::Equal => !item.has_tag(Tag::Object) && !item.is_cons(),
+        Equality::Equal => !item.is_object() && !item.is_cons(),
         Equality::Content | Equality::Equalp => item.is_symbol(),
     }
 }

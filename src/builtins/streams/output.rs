@@ -4,8 +4,9 @@ use super::console::{self, Console};
 use super::file::Element;
 use super::input::terminal;
 use super::stream::{Kind, column_after, expect_open, io_error, substring, unsuited};
+use crate::builtins::arrays::grow_to;
 use crate::syntax::{self, TextInput};
-use crate::value::{Error, Heap, NIL, Named, Object, Result, T, Value, nested, sym};
+use crate::value::{CodePoint, Error, Heap, Items, NIL, Named, Result, T, Value, nested, sym};
 use crate::vm::{Vm, builtins};
 
 fn output_stream(heap: &mut Heap, designator: Value) -> Result {
@@ -69,22 +70,17 @@ pub(super) fn write_text(vm: &mut Vm, stream: Value, text: &str) -> Result<()> {
 }
 
 fn extend_string(heap: &mut Heap, string: Value, text: &str) -> Result<()> {
-    let start = heap.vector_items(string).map_or(0, <[Value]>::len);
+    let start = heap.vector_items(string).map_or(0, Items::len);
     let end = start + text.chars().count();
-    let room = heap.array_items(string).map_or(0, <[Value]>::len);
-    heap.charge(end.saturating_sub(room) * size_of::<Value>());
-    if let Some(Object::Array(array)) = heap.object_mut(string) {
-        if end > room {
-            if array.displaced_to.is_some() {
-                return Err(Error::simple("The displaced string ~S is full.", &[string]));
-            }
-            array.items.resize(end, ' '.into());
-            array.dimensions[0] = end;
+    if end > heap.array_items(string).map_or(0, Items::len) {
+        if heap.array(string).is_some_and(|array| array.displacement.is_some()) {
+            return Err(Error::simple("The displaced string ~S is full.", &[string]));
         }
-        array.fill_pointer = Some(end);
+        grow_to(heap, string, end, ' '.into())?;
     }
-    let places = heap.array_items_mut(string).unwrap_or_default().iter_mut().skip(start);
-    places.zip(text.chars()).for_each(|(place, character)| *place = character.into());
+    heap.set_fill_pointer(string, end);
+    let places = heap.text_mut(string).and_then(|all| all.get_mut(start..)).unwrap_or_default();
+    places.iter_mut().zip(text.chars()).for_each(|(place, c)| *place = CodePoint(c.into()));
     Ok(())
 }
 

@@ -7,7 +7,7 @@ use super::stream::{Kind, Stream, expect_open, expect_stream, io_error};
 use crate::builtins::environment::system;
 use crate::syntax::TextInput;
 use crate::system::Side;
-use crate::value::{Error, Heap, NIL, Object, Result, T, Value, nested};
+use crate::value::{Error, Heap, NIL, Owned, Result, T, Value, nested};
 use crate::vm::{Vm, builtins};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,7 +72,7 @@ pub(super) fn type_text(element: Element) -> String {
 
 pub(super) fn close(heap: &mut Heap, stream: Value, abort: bool) -> Result<()> {
     if is_text_input(heap, stream)
-        && let Some(Object::Native(text)) = heap.object_mut(stream)
+        && let Some(Owned::Native(text)) = heap.owned_mut(stream)
     {
         *text = Box::new(Stream { kind: Kind::SpentString, is_open: false, column: 0 });
     }

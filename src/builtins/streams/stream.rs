@@ -151,7 +151,7 @@ pub(super) fn substring(
     end: Option<Value>,
 ) -> Result<String> {
     let items = heap.string_items(string).ok_or_else(|| Error::wrong_type(string, "string"))?;
-    Ok(items[bounds(items.len(), start, end)?].iter().filter_map(|item| item.as_char()).collect())
+    Ok(items[bounds(items.len(), start, end)?].iter().map(|item| item.to_char()).collect())
 }
 
 fn check_all(vm: &mut Vm, streams: &[Value], direction: Direction) -> Result<()> {

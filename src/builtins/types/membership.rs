@@ -50,7 +50,7 @@ fn test_parsed(vm: &mut Vm, value: Value, parsed: Type, mode: Predicates) -> Res
                 && is_inside(&vm.heap, value, high, Ordering::Less)?
         }
         Type::Complex(part) => match vm.heap.object(value) {
-            Some(&Object::Complex(real, imaginary)) => {
+            Some(Object::Complex(real, imaginary)) => {
                 test(vm, real, part, mode)? && test(vm, imaginary, part, mode)?
             }
             _ => false,

@@ -9,9 +9,10 @@ use smallvec::SmallVec;
 
 use super::membership::{Predicates, test};
 use super::specifier::{Shape, Type, parse};
+use crate::builtins::arrays::plain_array;
 use crate::builtins::objects::{common_subclass, find_class};
 use crate::value::{
-    Array, ElementType, Equality, Error, Heap, NIL, Object, Package, Result, T, Value, nested,
+    Array, ElementType, Equality, Error, Heap, NIL, Package, Result, T, Value, nested,
 };
 use crate::vm::Vm;
 
@@ -103,7 +104,7 @@ fn specimens(vm: &mut Vm, specifiers: &[Value], depth: usize) -> Result<Vec<Valu
     }
     for part in complex_parts {
         if vm.heap.exact(part).is_some() {
-            all.push(vm.heap.allocate(Object::Complex(part, part)));
+            all.push(vm.heap.complex(part, part));
         }
     }
     add_atoms(&mut vm.heap, &mentions, &mut all);
@@ -209,11 +210,9 @@ fn add_arrays(heap: &mut Heap, shapes: &[Shape], all: &mut Vec<Value>) {
     for dimensions in shapes {
         for element in [ElementType::Any, ElementType::Character, ElementType::Bit] {
             all.extend([false, true].map(|adjustable| {
-                let (dimensions, items) = (dimensions.clone(), Vec::new());
-                let (fill_pointer, displaced_to) = (None, None);
-                let array =
-                    Array { element, dimensions, fill_pointer, adjustable, items, displaced_to };
-                heap.allocate(Object::Array(Box::new(array)))
+                let storage = heap.new_vector(element, []);
+                let plain = Array { adjustable, ..plain_array(element, &dimensions, storage) };
+                heap.new_array(plain)
             }));
         }
     }
@@ -233,7 +232,7 @@ fn add_instances(vm: &mut Vm, classes: &[Value], all: &mut Vec<Value>) -> Result
     for (index, &first) in open.iter().enumerate() {
         for &second in &open[index..] {
             if let Some(class) = common_subclass(&mut vm.heap, first, second) {
-                all.push(vm.heap.allocate(Object::Instance { class, slots: Box::new([]) }));
+                all.push(vm.heap.new_instance(class, &[]));
             }
         }
     }

@@ -72,7 +72,7 @@ impl Bridge {
             }
             let end = self.copy(to, from, rest, depth + 1)?;
             to.list_with_tail(&items, end)
-        } else if let Some(&Object::Double(double)) = from.object(value) {
+        } else if let Some(Object::Double(double)) = from.object(value) {
             to.double(double)
         } else if let Some(exact) = from.exact(value) {
             to.rational(exact)
@@ -112,7 +112,7 @@ fn parts(heap: &Heap, value: Value) -> Option<Vec<Value>> {
     if let Some((class, slots)) = heap.instance(value) {
         return Some([&[heap.class(class)?.name], slots].concat());
     }
-    heap.vector_items(value).or_else(|| heap.array_items(value)).map(<[Value]>::to_vec)
+    heap.vector_items(value).or_else(|| heap.array_items(value)).map(|items| items.to_vec())
 }
 
 /// Whether `package` is `CL-USER`, or one that a program made.

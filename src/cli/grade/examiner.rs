@@ -201,7 +201,7 @@ builtins! {
             let inner = &mut trial.subject.vm;
             let symbol = submitted_symbol(&mut inner.heap, vm.heap.name(name.expect_symbol()?));
             let function = inner.heap.symbol(symbol).function();
-            let (text, fits) = match inner.heap.closure(function).map(|closure| &closure.code) {
+            let (text, fits) = match inner.heap.closure(function).map(|closure| closure.code) {
                 Some(code) if code.lambda_list.is_nil() => ("()".into(), count == 0),
                 Some(code) => (brief(&inner.heap, code.lambda_list), code.signature.accepts(count)),
                 None if function == UNBOUND => return Ok(NIL),

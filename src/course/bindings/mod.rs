@@ -35,11 +35,17 @@ fn elements(heap: &Heap, sequence: Value) -> Result<Option<Vec<Value>>> {
     if sequence.is_list() {
         return heap.to_vec(sequence).map(Some);
     }
-    Ok(heap.vector_items(sequence).map(<[Value]>::to_vec))
+    Ok(heap.vector_items(sequence).map(|items| items.to_vec()))
 }
 
 /// The rows of a two-dimensional array.
 fn array_rows(heap: &Heap, array: Value) -> Option<Vec<Vec<Value>>> {
     let [_, columns] = heap.dimensions(array)?[..] else { return None };
-    Some(heap.array_items(array)?.chunks(columns.max(1)).map(<[Value]>::to_vec).collect())
+    Some(
+        heap.array_items(array)?
+            .to_vec()
+            .chunks(columns.max(1))
+            .map(|items| items.to_vec())
+            .collect(),
+    )
 }

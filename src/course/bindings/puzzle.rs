@@ -29,8 +29,8 @@ fn not_a_board(value: Value) -> Error {
 /// The rows of a board that is written in rows.
 fn rows(heap: &Heap, board: Value) -> Result<Option<Vec<Vec<Value>>>> {
     let is_row = |first: Value| first.is_cons() || heap.vector_items(first).is_some();
-    let first = match (heap.uncons(board), heap.vector_items(board)) {
-        (Some((first, _)), _) | (_, Some(&[first, ..])) => first,
+    let first = match (heap.uncons(board), heap.vector_items(board).and_then(|it| it.get(0))) {
+        (Some((first, _)), _) | (_, Some(first)) => first,
         _ => return Ok(array_rows(heap, board)),
     };
     if !is_row(first) {
@@ -59,7 +59,7 @@ fn read_board(heap: &Heap, board: Value) -> Result<Board> {
         Board::new(&tiles)
     } else {
         let tiles = heap.vector_items(board).filter(|_| !heap.is_string(board));
-        Board::new(&numbers(tiles.ok_or_else(|| not_a_board(board))?)?)
+        Board::new(&numbers(&tiles.ok_or_else(|| not_a_board(board))?.to_vec())?)
     }
     .map_err(refusal)
 }

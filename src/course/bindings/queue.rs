@@ -20,6 +20,10 @@ impl NativeObject for Queue {
         held.extend(self.0.items().flatten().filter(|value| !value.is_fixnum()));
     }
 
+    fn remembers_stores(&self) -> bool {
+        true
+    }
+
     fn owned_bytes(&self) -> usize {
         self.0.len() * ENTRY_BYTES
     }
@@ -65,6 +69,8 @@ builtins! {
         let first_key = key(heap, priority)?;
         let second_key = tie.map_or(Ok(Priority::ZERO), |tie| key(heap, tie))?;
         queue(heap, pq)?.push([item, priority], first_key, second_key);
+        heap.remember(pq, item);
+        heap.remember(pq, priority);
         heap.charge(ENTRY_BYTES);
         Ok(item)
     }

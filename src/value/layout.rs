@@ -1,0 +1,100 @@
+//! How objects lie in the heap's region. A cons is its car and cdr; all else begins with a header.
+
+use super::{POISON, Value};
+
+/// What follows a header, and what its `count` and `extra` mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub(crate) enum Shape {
+    /// `extra` values.
+    Vector = 2,
+    /// `extra` characters, of four bytes each.
+    String = 4,
+    /// `extra` bits, from the lowest of each word.
+    Bits = 6,
+    /// `count` slots. `extra` is the payload of its class.
+    Instance = 8,
+    /// An instance that has outgrown its `count` slots. The first holds the one that it is now.
+    Moved = 10,
+    /// `count` captured values. `extra` is the number of its code.
+    Closure = 12,
+    /// Its storage, fill pointer and offset, then `count` dimensions. `extra` has its flags.
+    Array = 14,
+    /// The bits of a double that does not fit in a value.
+    Double = 16,
+    /// `extra` digits of 64 bits, from the lowest. `count` is 1 if it is negative.
+    Bignum = 18,
+    /// A numerator and a denominator.
+    Ratio = 20,
+    /// A real part and an imaginary one.
+    Complex = 22,
+}
+
+/// An object's first word. It is even, so it passes for a fixnum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Header(pub Value);
+
+impl Header {
+    pub const MOST_SLOTS: usize = (1 << 24) - 1;
+
+    #[inline(always)]
+    pub const fn new(shape: Shape, count: usize, extra: usize) -> Header {
+        Header(Value::from_fixnum_bits(shape as i64 | (count as i64) << 8 | (extra as i64) << 32))
+    }
+
+    #[inline(always)]
+    pub fn is(self, shape: Shape) -> bool {
+        debug_assert!(self.0 != POISON, "a freed object was used");
+        self.0.bits() as u8 == shape as u8
+    }
+
+    #[inline(always)]
+    pub fn shape(self) -> Shape {
+        match self.0.bits() as u8 {
+            2 => Shape::Vector,
+            4 => Shape::String,
+            6 => Shape::Bits,
+            8 => Shape::Instance,
+            10 => Shape::Moved,
+            12 => Shape::Closure,
+            14 => Shape::Array,
+            16 => Shape::Double,
+            18 => Shape::Bignum,
+            20 => Shape::Ratio,
+            22 => Shape::Complex,
+            _ => panic!("a freed object was used"),
+        }
+    }
+
+    #[inline(always)]
+    pub fn count(self) -> usize {
+        self.0.bits() as u32 as usize >> 8
+    }
+
+    #[inline(always)]
+    pub fn extra(self) -> usize {
+        self.0.slot()
+    }
+
+    /// How many words follow the header, and how many of the first of those hold values.
+    #[inline(always)]
+    pub fn body(self) -> (usize, usize) {
+        match self.shape() {
+            Shape::Vector => (self.extra(), self.extra()),
+            Shape::String => (self.extra().div_ceil(2), 0),
+            Shape::Bits => (self.extra().div_ceil(64), 0),
+            Shape::Instance | Shape::Closure => (self.count(), self.count()),
+            Shape::Moved => (self.count(), 1),
+            Shape::Array => (3 + self.count(), 1),
+            Shape::Double => (1, 0),
+            Shape::Bignum => (self.extra(), 0),
+            Shape::Ratio | Shape::Complex => (2, 2),
+        }
+    }
+
+    /// The words that the object takes, which fill whole granules.
+    #[inline(always)]
+    pub fn size(self) -> usize {
+        (self.body().0 + 2) & !1
+    }
+}

@@ -1,0 +1,93 @@
+//! Collections, as the VM starts them: what its stacks hold, and which of that is live.
+
+use super::Vm;
+use super::frame::SCANNED;
+use crate::value::{Collection, Request, Roots, Value, sym};
+
+/// With more live data than this, arguments are no longer kept just for a backtrace to show.
+const PLENTY: usize = 32 << 20;
+
+impl Vm {
+    /// Collects now. A builtin that calls this must have rooted what it holds.
+    pub fn collect_garbage(&mut self) {
+        self.collect(Collection::Full, Roots::default());
+    }
+
+    /// Makes every instance of `class` one of `replacement`. Only a collection can find them.
+    pub fn move_instances(&mut self, class: Value, replacement: Value) {
+        let roots = Roots { reclassing: Some((class, replacement)), ..Roots::default() };
+        self.collect(Collection::Full, roots);
+    }
+
+    pub(super) fn collect(&mut self, kind: Collection, mut roots: Roots) {
+        self.heap.attention.take(Request::Collect);
+        let dead_arguments = self.scan_frames(kind, &mut roots);
+        for suspension in self.suspensions.unsettled(kind) {
+            roots.values.extend(&self.stack[suspension.first..suspension.top]);
+        }
+        roots.values.extend(&self.stack[self.first..self.top]);
+        roots.values.extend(self.dynamic.unsettled(kind).iter().flat_map(|entry| entry.held()));
+        roots.values.extend(self.saved.unsettled(kind).iter().chain(&self.values));
+        roots.values.extend(self.signals.held());
+        self.heap.collect(kind, roots);
+        for place in dead_arguments {
+            if self.heap.is_unmarked(self.stack[place]) {
+                self.stack[place] = sym::KEY_DROPPED;
+            }
+        }
+        self.keep_stress();
+    }
+
+    /// Roots the live registers of each frame that may have run since the last collection.
+    /// Returns the places of the dead arguments that it has not rooted.
+    fn scan_frames(&mut self, kind: Collection, roots: &mut Roots) -> Vec<usize> {
+        let is_sparing = self.heap.live_bytes() > PLENTY.min(self.heap.limit / 4);
+        let (mut suspensions, mut dead_arguments) = (&self.suspensions[..], Vec::new());
+        let (mut position, mut end, mut last) = (self.position, usize::MAX, None);
+        while let Some(frame) = self.frame_at(position) {
+            let (base, parameters) = (frame.base, frame.code.parameters());
+            // A deep recursion has one place many times over.
+            let (_, live) = match last.take_if(|(next, _)| *next == position.next) {
+                Some(same) => last.insert(same),
+                None => {
+                    roots.routines.push(self.stack[base + 2].payload());
+                    last.insert((position.next, frame.code.live_registers(&self.heap, frame.pc)))
+                }
+            };
+            // A callee's frame lies over the registers from which it got its arguments.
+            let mut keep = |register| {
+                let value: Value = self.stack[base + register];
+                if base + register < end
+                    && value.may_be_freed()
+                    && roots.values.last() != Some(&value)
+                {
+                    roots.values.push(value);
+                }
+            };
+            keep(0);
+            live.ones().for_each(&mut keep);
+            for register in parameters.filter(|&register| !live.contains(register)) {
+                if is_sparing && self.stack[base + register].may_be_freed() {
+                    dead_arguments.push(base + register);
+                } else {
+                    keep(register);
+                }
+            }
+            let link = self.stack[base + 2].bits() as u64;
+            self.stack[base + 2] = bytemuck::cast(link | SCANNED);
+            match self.caller(position, &mut suspensions) {
+                Some(caller) if kind == Collection::Full || link & SCANNED == 0 => {
+                    (position, end) = (caller, base);
+                }
+                _ => break,
+            }
+        }
+        dead_arguments
+    }
+
+    pub(super) fn keep_stress(&self) {
+        if self.settings.stress_collector {
+            self.heap.attention.request(Request::Collect);
+        }
+    }
+}
