@@ -65,7 +65,9 @@ With only compound forms, repeat them until one calls RETURN."
           %next-pass ,@(cdr statements) ,@(reverse *loop-later*)
           %test (if (not ,(cadr (car statements))) (go %next-pass)))
         `(,@(reverse *loop-first*)
-          %next-pass ,@statements ,@(reverse *loop-later*) (go %next-pass)))))
+          %next-pass ,@statements ,@(reverse *loop-later*)
+          ;; The list stays live even if the loop has no end, so that a full heap says so.
+          (if ,(or (atom *loop-result*) (cadr *loop-result*)) (go %next-pass))))))
 
 (defun loop-end-test (test)
   "A statement that ends the loop if TEST is true."

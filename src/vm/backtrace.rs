@@ -109,7 +109,7 @@ impl Vm {
         let signature = &frame.code.signature;
         // A parameter that a closure shares is kept in a cons, with the running function.
         let is_running =
-            |tail| self.heap.closure(tail).is_some_and(|c| Rc::ptr_eq(&c.code, frame.code));
+            |tail| self.heap.closure(tail).is_some_and(|c| Rc::ptr_eq(c.code, frame.code));
         let unshared = |&register| match self.heap.uncons(register) {
             Some((value, tail)) if is_running(tail) => value,
             _ => register,

@@ -161,7 +161,7 @@ fn worded(vm: &mut Vm, error: Error, span: Span) -> Result<Report> {
 
 fn existing_definition(vm: &mut Vm, function: Value) -> Result<Option<Definition>> {
     if let Some(closure) = vm.heap.closure(function) {
-        return Ok(Some(Definition::of(&closure.code)));
+        return Ok(Some(Definition::of(closure.code)));
     }
     let lambda_list = vm.call_named(Named::FunctionLambdaList, &[function])?;
     vm.heap.root(lambda_list);
