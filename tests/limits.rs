@@ -172,3 +172,13 @@ fn the_reader_survives_random_text() {
 fn long_deep_and_circular_data_works_or_signals() {
     survives("hostile-data.lisp", "1");
 }
+
+#[test]
+fn the_working_memory_of_the_reader_and_format_is_given_back() {
+    let program = r#"(let ((quotes (format nil "~v,,,''@a" 2000 1)) (row (make-list 500)))
+      (dotimes (i 300 'done)
+        (read-from-string quotes)
+        (ignore-errors (format nil "~20000a~a" 1))
+        (when (= i 0) (format nil "~:{~}" "" (make-list 1000 :initial-element row)))))"#;
+    assert_eq!(last_line(&evaluate(&["--max-heap", "8"], program)), "DONE");
+}

@@ -2,7 +2,7 @@
 
 use super::streams::input_stream;
 use crate::syntax::{Case, Macro, Reader, Readtable, Syntax, TextInput};
-use crate::value::{Error, Heap, NIL, Named, Result, T, Value, sym};
+use crate::value::{Error, Heap, NIL, Named, NativeObject, Result, T, Value, sym};
 use crate::vm::{Vm, builtins};
 
 const CASES: [(&str, Case); 4] = [
@@ -83,6 +83,7 @@ builtins! {
     /// Copies the readtable `from`, where NIL is the standard one, into `to` or a new one.
     "copy-readtable" (&optional from to) |heap| {
         let copy = readtable_or_standard(heap, from)?;
+        heap.charge(copy.owned_bytes());
         match to.and_then(Value::non_nil) {
             Some(to) => readtable_mut(heap, Some(to)).map(|table| *table = copy).map(|()| to),
             None => Ok(heap.new_native(copy)),
@@ -127,7 +128,7 @@ builtins! {
 
     /// Makes the reader call `function`, with the stream, `sub-character` and a number or NIL.
     "set-dispatch-macro-character" (character sub_character function &optional readtable) |heap| {
-        let table = readtable_mut(heap, readtable)?;
+        let table = readtable_to_extend(heap, readtable)?;
         table.dispatch.insert(dispatch_key(table, character, sub_character)?, function);
         Ok(T)
     }
@@ -144,7 +145,7 @@ builtins! {
     ) |heap| {
         let from = readtable_or_standard(heap, Some(from_readtable.into()))?;
         let syntax = from.syntax(from_character.expect_char()?);
-        readtable_mut(heap, to_readtable)?.changed.insert(to_character.expect_char()?, syntax);
+        readtable_to_extend(heap, to_readtable)?.changed.insert(to_character.expect_char()?, syntax);
         Ok(T)
     }
 }
@@ -171,6 +172,11 @@ fn readtable_mut(heap: &mut Heap, given: Option<Value>) -> Result<&mut Readtable
     heap.native_mut(table).ok_or_else(|| Error::wrong_type(table, "readtable"))
 }
 
+fn readtable_to_extend(heap: &mut Heap, given: Option<Value>) -> Result<&mut Readtable> {
+    heap.charge(2 * Readtable::ENTRY_BYTES);
+    readtable_mut(heap, given)
+}
+
 fn readtable_or_standard(heap: &mut Heap, given: Option<Value>) -> Result<Readtable> {
     if given == Some(NIL) { Ok(Readtable::default()) } else { readtable_mut(heap, given).cloned() }
 }
@@ -183,7 +189,7 @@ fn set_macro(
     readtable: Option<Value>,
 ) -> Result {
     let syntax = Syntax::Macro { action, terminates: non_terminating_p.is_none_or(Value::is_nil) };
-    readtable_mut(heap, readtable)?.changed.insert(character.expect_char()?, syntax);
+    readtable_to_extend(heap, readtable)?.changed.insert(character.expect_char()?, syntax);
     Ok(T)
 }
 

@@ -39,6 +39,13 @@ impl Priority {
         (!x.is_nan()).then(|| Self::of_bits(OrderedBits::new(x)))
     }
 
+    #[inline]
+    pub(crate) fn owned_bytes(&self) -> usize {
+        let digits =
+            |ratio: &BigRational| (ratio.numer().bits() + ratio.denom().bits()) as usize / 8;
+        self.exact.as_deref().map_or(0, |ratio| 2 * size_of::<BigRational>() + digits(ratio))
+    }
+
     pub(crate) fn rational(ratio: BigRational) -> Self {
         // Clamping keeps a huge integer below infinity.
         let nearest = ratio.to_f64().unwrap_or_default().clamp(f64::MIN, f64::MAX);
@@ -130,6 +137,8 @@ pub(crate) struct PriorityQueue<T> {
     floats: BinaryHeap<Entry<OrderedBits, T>>,
     /// If this has any entries, it has them all.
     exact: BinaryHeap<Entry<Priority, T>>,
+    /// What the keys in `exact` own.
+    key_bytes: usize,
     arrivals: u64,
 }
 
@@ -139,6 +148,7 @@ impl<T> Default for PriorityQueue<T> {
             in_order: VecDeque::new(),
             floats: BinaryHeap::new(),
             exact: BinaryHeap::new(),
+            key_bytes: 0,
             arrivals: 0,
         }
     }
@@ -170,14 +180,28 @@ impl<T> PriorityQueue<T> {
             arrival,
             item,
         }));
+        self.key_bytes += entry.priority.owned_bytes() + entry.tie.owned_bytes();
         self.exact.push(entry);
+    }
+
+    fn pop_exact(&mut self) -> Option<T> {
+        let entry = self.exact.pop()?;
+        self.key_bytes -= entry.priority.owned_bytes() + entry.tie.owned_bytes();
+        Some(entry.item)
+    }
+
+    /// The memory that it holds, which does not shrink as it empties.
+    pub(crate) fn owned_bytes(&self) -> usize {
+        (self.in_order.capacity() + self.floats.capacity()) * size_of::<Entry<OrderedBits, T>>()
+            + self.exact.capacity() * size_of::<Entry<Priority, T>>()
+            + self.key_bytes
     }
 
     #[inline]
     pub(crate) fn pop(&mut self) -> Option<T> {
         let is_in_order = self.in_order.front() > self.floats.peek();
         let first = if is_in_order { self.in_order.pop_front() } else { self.floats.pop() };
-        first.map(|entry| entry.item).or_else(|| Some(self.exact.pop()?.item))
+        first.map(|entry| entry.item).or_else(|| self.pop_exact())
     }
 
     pub(crate) fn peek(&self) -> Option<&T> {

@@ -8,8 +8,8 @@ use super::number::radix_in;
 use super::print_atom;
 use super::sharing::{Labelled, find_labelled};
 use crate::value::{
-    ClassKind, ElementType, Error, Heap, Host, NIL, Named, Object, Result, Value, sym, too_deep,
-    with_stack_room,
+    ClassKind, ElementType, Error, Heap, Host, Loan, NIL, Named, Object, Result, Value, sym,
+    too_deep, with_stack_room,
 };
 
 /// The text of `value` under the printer variables.
@@ -152,6 +152,7 @@ struct Printer<'a> {
     style: Style,
     root: Value,
     out: String,
+    loan: Loan,
     /// The objects that need a label, each with its number once it has been printed.
     labels: HashMap<Value, Option<usize>>,
     label_count: usize,
@@ -162,12 +163,13 @@ struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     fn new(context: Context<'a>, style: Style, root: Value) -> Printer<'a> {
-        let (out, labels) = Default::default();
+        let (out, loan, labels) = Default::default();
         Printer {
             context,
             style,
             root,
             out,
+            loan,
             labels,
             label_count: 0,
             nesting: 0,
@@ -199,6 +201,7 @@ impl<'a> Printer<'a> {
         let Context::Running(heap) = &self.context else { return Ok(()) };
         heap.heap().poll()?;
         heap.heap().reserve(self.out.len())?;
+        self.loan.resize(heap.heap(), self.out.len())?;
         if depth > heap.heap().nesting_limit {
             return Err(too_deep().into());
         }

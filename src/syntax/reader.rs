@@ -3,7 +3,7 @@
 use super::backquote::Template;
 use super::sharpsign::Sharpsign;
 use super::{Macro, Readtable, Syntax, TextInput};
-use crate::value::{Error, Host, NIL, Named, Package, Result, Span, Value, sym};
+use crate::value::{Error, Host, Loan, NIL, Named, Package, Result, Span, Value, sym};
 
 /// The next form of an input stream; `None` at its end.
 pub(crate) fn read(host: &mut dyn Host, stream: Value) -> Result<Option<Value>> {
@@ -17,6 +17,8 @@ pub(crate) struct Reader<'a> {
     text: Option<TextInput>,
     has_standard_syntax: bool,
     open: Vec<Open>,
+    /// For `open` and the items of the open lists.
+    loan: Loan,
     /// The backquotes that are open, less the commas.
     backquote_depth: isize,
     /// How many of the open forms are being skipped by `#+` or `#-`.
@@ -67,6 +69,7 @@ impl<'a> Reader<'a> {
             host,
             stream,
             open: Vec::new(),
+            loan: Loan::default(),
             backquote_depth: 0,
             skipping: 0,
             in_features: 0,
@@ -127,7 +130,7 @@ impl<'a> Reader<'a> {
     }
 
     fn finish_form(&mut self, mut step: Step) -> Result<Option<(Value, Option<Span>)>> {
-        let mut start = self.position();
+        let (mut start, roots) = (self.position(), self.host.heap().root_count());
         loop {
             step = match step {
                 Step::Nothing => {
@@ -137,12 +140,14 @@ impl<'a> Reader<'a> {
                 }
                 Step::Begin(kind) => {
                     self.open.push(Open { kind, start });
+                    self.check_size(roots)?;
                     Step::Nothing
                 }
                 Step::Form(form) => match self.open.pop() {
                     Some(open @ Open { kind: Waiting::Items { .. }, .. }) => {
                         self.open.push(open);
                         self.host.heap_mut().root(form);
+                        self.check_size(roots)?;
                         Step::Nothing
                     }
                     Some(open) => {
@@ -158,6 +163,15 @@ impl<'a> Reader<'a> {
                 },
             };
         }
+    }
+
+    /// The items of the open lists are the roots from `first` on. Each will take a cons too.
+    #[inline]
+    fn check_size(&mut self, first: usize) -> Result<()> {
+        let items = self.host.heap().root_count().saturating_sub(first);
+        let bytes = size_of_val(&self.open[..]) + 2 * items * size_of::<Value>();
+        self.loan.resize(self.host.heap(), bytes)?;
+        self.host.heap().poll()
     }
 
     fn step(&mut self, character: char, start: &mut usize) -> Result<Step> {
@@ -290,6 +304,9 @@ impl<'a> Reader<'a> {
         loop {
             match self.next_within("a string", start)? {
                 character if character == closer => {
+                    self.host
+                        .heap()
+                        .reserve(text.len() * size_of::<char>() / size_of::<Value>())?;
                     return Ok(self.host.heap_mut().new_string(&text));
                 }
                 character if self.syntax(character) == Syntax::SingleEscape => {

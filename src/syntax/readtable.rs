@@ -41,6 +41,8 @@ pub(crate) struct Readtable {
 }
 
 impl Readtable {
+    pub const ENTRY_BYTES: usize = size_of::<(char, Syntax)>();
+
     /// The value of `*readtable*`, unless that is the standard syntax.
     pub(crate) fn current(heap: &Heap) -> Option<&Readtable> {
         heap.native::<Readtable>(heap.special(sym::READTABLE)).filter(|table| {
@@ -74,6 +76,10 @@ impl Syntax {
 impl NativeObject for Readtable {
     fn type_name(&self) -> &'static str {
         "READTABLE"
+    }
+
+    fn owned_bytes(&self) -> usize {
+        (self.changed.capacity() + self.dispatch.capacity()) * Readtable::ENTRY_BYTES
     }
 
     fn trace(&self, held: &mut Vec<Value>) {

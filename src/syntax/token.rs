@@ -36,6 +36,9 @@ impl Reader<'_> {
                 }
                 _ => letters.push((character, false)),
             }
+            if letters.spilled() {
+                self.host.heap().reserve(2 * letters.len())?;
+            }
             next = self.next()?;
         }
         if in_bars {

@@ -79,7 +79,7 @@ impl Heap {
         self.symbols.make_all_young();
         self.routines.make_all_young();
         self.owned.make_all_young();
-        (self.live_bytes, self.are_packages_changed) = (0, true);
+        (self.live_bytes, self.are_packages_changed) = (self.lasting_bytes(), true);
     }
 
     /// Finds what old objects have come to hold.

@@ -34,6 +34,8 @@ pub(crate) struct Heap {
     /// The value of `live_bytes` at which a full collection is due.
     pub(super) full_threshold: usize,
     pub(super) allocated_bytes: usize,
+    /// The sum of every `Loan`.
+    pub(super) lent_bytes: Rc<std::cell::Cell<usize>>,
     pub(super) budget: usize,
     pub(super) lifetime_bytes: usize,
     /// The region has been filled, though perhaps with gaps.
@@ -66,6 +68,7 @@ impl Heap {
             live_bytes: 0,
             full_threshold: 0,
             allocated_bytes: 0,
+            lent_bytes: Rc::default(),
             budget: (2 * MINIMUM_BUDGET).min(limit / 4),
             lifetime_bytes: 0,
             is_crowded: false,
@@ -196,7 +199,7 @@ impl Heap {
     /// Refuses, before any is taken, room for `count` values that the heap could not hold.
     pub fn reserve(&self, count: usize) -> Result<()> {
         let bytes = count.saturating_mul(size_of::<Value>());
-        let in_use = self.live_bytes + self.allocated_bytes;
+        let in_use = self.live_bytes + self.allocated_bytes + self.lent_bytes.get();
         // Some of what is in use may be garbage, so only a clear excess is refused here.
         let is_excess = bytes > self.limit || in_use + bytes > self.limit + self.limit / 2;
         if is_excess || self.is_crowded || (count > LARGEST_SMALL && !self.space.has_room(count)) {

@@ -73,7 +73,9 @@ impl Heap {
     }
 
     pub fn new_package(&mut self, names: Vec<String>) -> Value {
-        self.packages.push(Package { names, ..Package::default() });
+        let package = Package { names, ..Package::default() };
+        self.charge_lasting(package.bytes());
+        self.packages.push(package);
         Value::tagged(Tag::Package, self.packages.len() as u32 - 1)
     }
 

@@ -71,6 +71,7 @@ impl Origins {
 impl Heap {
     /// Registers a text, and returns the number that spans know it by.
     pub fn add_source(&mut self, source: Source) -> u32 {
+        self.charge_lasting(source.bytes());
         self.sources.push(Rc::new(source));
         self.sources.len() as u32 - 1
     }

@@ -26,6 +26,7 @@ pub(super) enum Location {
 }
 
 /// The extensions, in lower case, of the files that the program looked for and did not find.
+/// Only the usual kind is kept, up to three letters or digits, so there cannot be many.
 #[derive(Default)]
 struct Missed(HashSet<String>);
 
@@ -33,7 +34,10 @@ struct Missed(HashSet<String>);
 pub(super) fn look_for(vm: &mut Vm, pathname: &Pathname) -> Result<Option<Pathname>> {
     let found = Location::readable(vm, pathname).map(|location| location.truename());
     if !matches!(found, Ok(Some(_))) {
-        vm.state::<Missed>().0.extend(pathname.extension.as_deref().map(str::to_lowercase));
+        let is_usual =
+            |end: &&str| end.len() <= 3 && end.bytes().all(|b| b.is_ascii_alphanumeric());
+        let extension = pathname.extension.as_deref().filter(is_usual);
+        vm.state::<Missed>().0.extend(extension.map(str::to_lowercase));
     }
     found
 }

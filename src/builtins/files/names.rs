@@ -4,7 +4,7 @@ use super::pathname::{Directory, Pathname, is_wild};
 use crate::builtins::environment::system;
 use crate::builtins::streams::stream_pathname;
 use crate::system::Folder;
-use crate::value::{Error, Heap, NIL, Result, Value};
+use crate::value::{Error, Heap, NIL, NativeObject, Result, Value};
 use crate::vm::builtins;
 
 /// The pathname that a string, a pathname or a file stream stands for. As in CLISP, a symbol
@@ -12,13 +12,22 @@ use crate::vm::builtins;
 pub(super) fn designated(heap: &Heap, designator: Value) -> Result<Pathname> {
     let designator = stream_pathname(heap, designator).unwrap_or(designator);
     if let Some(pathname) = heap.native::<Pathname>(designator) {
-        return Ok(pathname.clone());
+        return room_to_work_on(heap, pathname.owned_bytes()).map(|()| pathname.clone());
     }
     let is_name = designator.is_symbol() && designator.is_true();
     let text =
         heap.text(designator).or_else(|| is_name.then(|| heap.name(designator).to_lowercase()));
     let wrong = || Error::wrong_type(designator, "(or string pathname file-stream)");
-    text.map(|text| Pathname::parse(&text)).ok_or_else(wrong)
+    let text = text.ok_or_else(wrong)?;
+    let parts = text.matches(std::path::is_separator).count();
+    room_to_work_on(heap, text.len() + parts * Pathname::PART_BYTES)?;
+    Ok(Pathname::parse(&text))
+}
+
+/// Merging a pathname, or looking for its file, makes several copies.
+fn room_to_work_on(heap: &Heap, bytes: usize) -> Result<()> {
+    const MOST_COPIES: usize = 16;
+    heap.reserve(MOST_COPIES * bytes / size_of::<Value>())
 }
 
 fn defaults(heap: &mut Heap, given: Option<Value>) -> Result<Pathname> {

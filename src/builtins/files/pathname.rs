@@ -21,6 +21,9 @@ pub(super) struct Directory {
 }
 
 impl Pathname {
+    /// What a part takes besides its text: a `String`, and the least that is allocated for one.
+    pub const PART_BYTES: usize = 56;
+
     pub fn parse(text: &str) -> Pathname {
         let mut parts: Vec<_> = text.split(std::path::is_separator).collect();
         let is_folder = matches!(parts.last(), Some(&("." | "..")));
@@ -156,6 +159,11 @@ impl fmt::Display for Pathname {
 impl NativeObject for Pathname {
     fn type_name(&self) -> &'static str {
         "PATHNAME"
+    }
+
+    fn owned_bytes(&self) -> usize {
+        let parts = self.folders().iter().chain(&self.name).chain(&self.extension);
+        parts.map(|part| Pathname::PART_BYTES + part.len()).sum()
     }
 
     fn printed(&self, _heap: &Heap, escape: bool) -> Option<String> {

@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 
-use super::control::Control;
 use super::directive::{Directive, Group, Piece, Use};
 use super::output::convert_case;
 use super::parse::parse;
@@ -53,6 +52,11 @@ impl Formatter<'_> {
                 false => directive.wrong_type(list, "list", "a list"),
             }
         })?;
+        self.keep(items)
+    }
+
+    fn keep(&mut self, items: Vec<Value>) -> Result<Vec<Value>> {
+        self.hold(2 * size_of_val(&items[..]))?;
         self.vm.heap.root_all(&items);
         Ok(items)
     }
@@ -132,7 +136,7 @@ impl Formatter<'_> {
             body = Body::Function(given);
             if !given.is_function() {
                 let refuse = || used.wrong_type(given, "(or string function)", "a control string");
-                control = Control::new(self.vm.heap.text(given).ok_or_else(refuse)?);
+                control = self.control(self.vm.heap.text(given).ok_or_else(refuse)?)?;
                 parsed = parse(&control)?;
                 body = Body::Pieces(&parsed);
             }
@@ -143,9 +147,7 @@ impl Formatter<'_> {
             &match arguments.take(used)? {
                 // With a count, the list need not end.
                 list if list.is_cons() && used.value(0).is_some() => {
-                    let items: Vec<_> = self.vm.heap.elements(list).collect();
-                    self.vm.heap.root_all(&items);
-                    items
+                    self.keep(self.vm.heap.elements(list).collect())?
                 }
                 list => self.list_items(used, list)?,
             }
@@ -177,16 +179,18 @@ impl Formatter<'_> {
                 return Err(used.error("This would repeat for ever: it uses up no arguments."));
             }
             self.vm.heap.poll()?;
-            self.vm.heap.reserve(self.output.len())?;
+            self.output.check_size(&self.vm.heap)?;
             let flow = if used.colon {
-                let items = if is_exhausted {
-                    vec![]
-                } else {
-                    self.list_items(used, arguments.take(used)?)?
-                };
-                let is_last_sublist = Some(arguments.remaining().is_empty());
-                let mut sublist = Arguments { is_last_sublist, ..Arguments::new(&items) };
-                self.run_body(body, &mut sublist)?
+                self.compound(|this| {
+                    let items = if is_exhausted {
+                        vec![]
+                    } else {
+                        this.list_items(used, arguments.take(used)?)?
+                    };
+                    let is_last_sublist = Some(arguments.remaining().is_empty());
+                    let mut sublist = Arguments { is_last_sublist, ..Arguments::new(&items) };
+                    this.run_body(body, &mut sublist)
+                })?
             } else {
                 self.run_body(body, arguments)?
             };

@@ -2,18 +2,19 @@
 
 use crate::builtins::streams::column_after;
 use crate::builtins::strings::Conversion;
-use crate::value::{Heap, Result};
+use crate::value::{Heap, Loan, Result};
 
 pub(super) struct Output {
     text: String,
     /// The column after the first `counted` bytes.
     column: usize,
     counted: usize,
+    loan: Loan,
 }
 
 impl Output {
     pub fn starting_at(column: usize) -> Output {
-        Output { text: String::new(), column, counted: 0 }
+        Output { text: String::new(), column, counted: 0, loan: Loan::default() }
     }
 
     pub fn into_text(self) -> String {
@@ -27,8 +28,11 @@ impl Output {
         std::mem::take(&mut self.text)
     }
 
-    pub fn len(&self) -> usize {
-        self.text.len()
+    /// Counts the text against the heap's limit, and refuses one that could not become a string.
+    #[inline]
+    pub fn check_size(&mut self, heap: &Heap) -> Result<()> {
+        self.loan.resize(heap, self.text.len())?;
+        heap.reserve(self.text.len())
     }
 
     pub fn push(&mut self, text: &str) {

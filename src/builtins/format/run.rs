@@ -5,7 +5,7 @@ use super::directive::{Directive, Parameter, Piece, Use, nearest_fixnum};
 use super::output::Output;
 use super::parse::parse;
 use crate::builtins::streams;
-use crate::value::{Error, Heap, HeapOwner, Named, Object, Result, Value, nested};
+use crate::value::{Error, Heap, HeapOwner, Loan, Named, Object, Result, Value, nested};
 use crate::vm::Vm;
 
 /// The arguments that directives are taking. They are all rooted.
@@ -79,6 +79,8 @@ pub(super) struct Formatter<'vm> {
     pub stream: Option<Value>,
     /// Whether that is the stream of a logical block, whose columns are not settled yet.
     pub is_in_block: bool,
+    /// For the controls and the lists of arguments that are in use.
+    pub loan: Loan,
 }
 
 impl HeapOwner for Formatter<'_> {
@@ -94,7 +96,27 @@ impl HeapOwner for Formatter<'_> {
 impl<'vm> Formatter<'vm> {
     pub fn new(vm: &'vm mut Vm, stream: Option<Value>) -> Result<Formatter<'vm>> {
         let column = stream.map_or(Ok(0), |stream| streams::column(vm, stream))?;
-        Ok(Formatter { vm, output: Output::starting_at(column), stream, is_in_block: false })
+        let (output, loan) = (Output::starting_at(column), Loan::default());
+        Ok(Formatter { vm, output, stream, is_in_block: false, loan })
+    }
+
+    /// Counts `bytes` against the heap's limit until the present directive is done.
+    pub fn hold(&mut self, bytes: usize) -> Result<()> {
+        self.loan.resize(&self.vm.heap, self.loan.bytes() + bytes)
+    }
+
+    /// A control string that is about to be parsed.
+    pub fn control(&mut self, text: String) -> Result<Control> {
+        let directives = text.bytes().filter(|&byte| byte == b'~').count();
+        self.hold(text.len() + directives * size_of::<Piece>())?;
+        Ok(Control::new(text))
+    }
+
+    /// Runs a directive that has directives inside it.
+    pub fn compound<V>(&mut self, body: impl FnOnce(&mut Self) -> Result<V>) -> Result<V> {
+        let held = self.loan.bytes();
+        let result = nested(self, body)?;
+        self.loan.resize(&self.vm.heap, held).map(|()| result)
     }
 
     /// Writes what is waiting to the stream, if there is one, and returns that.
@@ -122,7 +144,8 @@ impl<'vm> Formatter<'vm> {
                 .saying("FORMAT needs a control string, but it got ~S.", &[control])
                 .with_help("to print any value, write (format t \"~a\" value)")
         })?;
-        self.run(&parse(&Control::new(text))?, arguments).map(|_| ())
+        let control = self.control(text)?;
+        self.run(&parse(&control)?, arguments).map(|_| ())
     }
 
     /// Calls a control function, which returns the arguments that it did not use.
@@ -153,12 +176,12 @@ impl<'vm> Formatter<'vm> {
             let flow = match piece {
                 Piece::Text(text) => {
                     self.output.push(text);
-                    continue;
+                    Flow::Finished
                 }
                 Piece::Directive(directive) => self.directive(directive, arguments)?,
-                Piece::Group(group) => nested(self, |this| this.group(group, arguments))?,
+                Piece::Group(group) => self.compound(|this| this.group(group, arguments))?,
             };
-            self.vm.heap.reserve(self.output.len())?;
+            self.output.check_size(&self.vm.heap)?;
             if flow != Flow::Finished {
                 return Ok(flow);
             }
@@ -204,7 +227,7 @@ impl<'vm> Formatter<'vm> {
             }
             'T' => self.tabulate(used)?,
             '*' => Self::skip(used, arguments)?,
-            '?' => nested(self, |this| this.indirect(used, arguments))?,
+            '?' => self.compound(|this| this.indirect(used, arguments))?,
             _ if let (Some(ending), []) = (arguments.ending, arguments.remaining()) => {
                 self.output.push(ending);
                 return Ok(Flow::EscapedBlock);

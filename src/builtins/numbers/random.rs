@@ -22,6 +22,10 @@ impl NativeObject for RandomState {
         "RANDOM-STATE"
     }
 
+    fn owned_bytes(&self) -> usize {
+        self.seed.as_ref().map_or(0, |seed| seed.bits() as usize / 8)
+    }
+
     fn printed(&self, _heap: &Heap, _escape: bool) -> Option<String> {
         let seed = self.seed.as_ref().map_or("NIL".to_string(), |seed| format!("{seed}."));
         Some(format!("#.(RLISP.SYSTEM::%RANDOM-STATE {seed} {}.)", self.drawn))

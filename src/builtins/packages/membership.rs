@@ -49,7 +49,9 @@ fn make_present(heap: &mut Heap, package: Value, symbol: Value, visibility: Visi
     let cells = heap.symbol_mut(symbol);
     cells.package = cells.package.non_nil().unwrap_or(package);
     let name = cells.name.clone();
-    heap.package_mut(package).present.insert(name, (symbol, visibility));
+    if heap.package_mut(package).present.insert(name, (symbol, visibility)).is_none() {
+        heap.charge_lasting(Package::ENTRY_BYTES);
+    }
 }
 
 fn present(heap: &Heap, package: Value, name: &str) -> Option<Value> {
@@ -97,6 +99,7 @@ pub(super) fn use_packages(heap: &mut Heap, designators: Value, package: Value) 
                 .try_for_each(|symbol| make_way(heap, package, symbol))?;
         }
         heap.package_mut(package).uses.push(used);
+        heap.charge_lasting(size_of::<Value>());
     }
     Ok(())
 }

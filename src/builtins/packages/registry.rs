@@ -65,6 +65,7 @@ builtins! {
         if heap.package(package).names.first() != names.first() {
             refuse_if_built_in(package)?;
         }
+        heap.charge_lasting(names.iter().map(String::len).sum());
         heap.package_mut(package).names = names;
         Ok(package)
     }
@@ -121,7 +122,9 @@ builtins! {
     /// Sets the documentation string of `package`.
     "(setf %package-documentation)" (text package) |heap| {
         let package = existing(heap, package)?;
-        heap.package_mut(package).documentation = heap.text(text);
+        let documentation = heap.text(text);
+        heap.charge_lasting(documentation.as_ref().map_or(0, String::len));
+        heap.package_mut(package).documentation = documentation;
         Ok(text)
     }
 

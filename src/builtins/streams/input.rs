@@ -99,8 +99,10 @@ fn unread_char(vm: &mut Vm, stream: Value, character: char, peeked: bool) -> Res
     }
     let source = match &mut expect_open(&mut vm.heap, stream)?.kind {
         Kind::Keyboard => {
-            vm.state::<Console>().typed.push_front(character);
-            return Ok(());
+            let typed = &mut vm.state::<Console>().typed;
+            typed.push_front(character);
+            let waiting = typed.len();
+            return vm.heap.reserve(waiting);
         }
         Kind::File(file) if file.is_input => {
             return file.unread_char(character).map_err(|e| io_error(stream, "read the file", &e));

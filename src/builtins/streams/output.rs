@@ -57,8 +57,10 @@ pub(super) fn write_text(vm: &mut Vm, stream: Value, text: &str) -> Result<()> {
         Kind::Errors => console::write_errors(vm, text),
         Kind::StringOutput(collected) => {
             collected.push_str(text);
+            let length = collected.len();
             vm.heap.charge(text.len());
-            Ok(())
+            // It is of no use unless it can become a string.
+            vm.heap.reserve(length * size_of::<char>() / size_of::<Value>())
         }
         &mut Kind::StringExtension(string) => extend_string(&mut vm.heap, string, text),
         Kind::File(file) if file.is_output && file.element == Element::Character => {

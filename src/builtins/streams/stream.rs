@@ -64,6 +64,9 @@ impl NativeObject for Stream {
         match &self.kind {
             Kind::StringOutput(text) => text.capacity(),
             Kind::File(file) => file.owned_bytes(),
+            Kind::Broadcast(parts) | Kind::Concatenated(parts) => {
+                parts.capacity() * size_of::<Value>()
+            }
             _ => 0,
         }
     }

@@ -25,7 +25,7 @@ impl NativeObject for Queue {
     }
 
     fn owned_bytes(&self) -> usize {
-        self.0.len() * ENTRY_BYTES
+        self.0.owned_bytes()
     }
 }
 
@@ -68,10 +68,10 @@ builtins! {
     "rlisp:pq-push" (pq item priority &optional tie) |heap| {
         let first_key = key(heap, priority)?;
         let second_key = tie.map_or(Ok(Priority::ZERO), |tie| key(heap, tie))?;
+        heap.charge(ENTRY_BYTES + first_key.owned_bytes() + second_key.owned_bytes());
         queue(heap, pq)?.push([item, priority], first_key, second_key);
         heap.remember(pq, item);
         heap.remember(pq, priority);
-        heap.charge(ENTRY_BYTES);
         Ok(item)
     }
 
