@@ -115,7 +115,8 @@ impl NativeObject for Shared {
 
 fn examination(vm: &mut Vm) -> Result<Shared> {
     let variable = vm.heap.system_symbol(EXAMINATION);
-    vm.heap.native(vm.heap.special(variable)).cloned().ok_or_else(no_subject)
+    // Taking it to change tells the collector that it may come to hold new copies.
+    vm.heap.native_mut(vm.heap.special(variable)).cloned().ok_or_else(no_subject)
 }
 
 fn with_trial(vm: &mut Vm, body: impl FnOnce(&mut Vm, &mut Trial) -> Result) -> Result {
