@@ -19,8 +19,15 @@
 (defmacro and (&rest forms)
   "Evaluates FORMS until one is false, and returns the value of the last that it evaluated."
   (if (rest forms)
-      `(if ,(first forms) (and ,@(rest forms)))
+      (if (nthcdr 100 forms)
+          (flat-and forms)
+          `(if ,(first forms) (and ,@(rest forms))))
       (if forms (first forms) t)))
+
+(defun flat-and (forms)
+  "The expansion of an AND with too many FORMS to nest."
+  `(unless (or ,@(mapcar (lambda (form) `(not ,form)) (butlast forms)))
+     ,@(last forms)))
 
 (defmacro or (&rest forms)
   "Evaluates FORMS until one is true, and returns its value."
@@ -34,14 +41,30 @@
   (expand-cond clauses))
 
 (defun expand-cond (clauses)
+  "The expansion of a COND with CLAUSES."
+  (if (nthcdr 100 clauses) (flat-cond clauses) (nested-cond clauses)))
+
+(defun flat-cond (clauses)
+  "The expansion of a COND with too many CLAUSES to nest."
+  (with-gensyms (done value)
+    `(block ,done
+       ,@(mapcar (lambda (clause)
+                   (cond ((atom clause) (nested-cond (list clause)))
+                         ((rest clause)
+                          `(if ,(first clause) (return-from ,done (progn ,@(rest clause)))))
+                         (t `(let ((,value ,(first clause)))
+                               (if ,value (return-from ,done ,value))))))
+                 clauses))))
+
+(defun nested-cond (clauses)
   "The nested IF forms for the CLAUSES of a COND."
   (if clauses
       (let ((clause (first clauses)))
         (if (atom clause)
             (malformed "The COND clause ~S is not a list: write (test form...)." clause)
             (if (rest clause)
-                `(if ,(first clause) (progn ,@(rest clause)) ,(expand-cond (rest clauses)))
-                `(or ,(first clause) ,(expand-cond (rest clauses))))))))
+                `(if ,(first clause) (progn ,@(rest clause)) ,(nested-cond (rest clauses)))
+                `(or ,(first clause) ,(nested-cond (rest clauses))))))))
 
 (defmacro return (&optional value)
   "Leaves the innermost loop, or block named NIL, with VALUE."
@@ -87,14 +110,14 @@
                      ((listp keys) `(or ,@(mapcar (lambda (key) `(eql ,value ',key)) keys)))
                      (t `(eql ,value ',keys))))
              (expand (clauses)
-               (cond ((null clauses) (and failure (funcall failure value)))
+               (cond ((null clauses) (and failure `((t ,(funcall failure value)))))
                      ((atom (first clauses))
                       (malformed "The CASE clause ~S is not a list: write (keys form...)."
                                  (first clauses)))
-                     (t `(if ,(test (caar clauses) (null (rest clauses)))
-                             (progn ,@(cdar clauses))
-                             ,(expand (rest clauses)))))))
-      `(let ((,value ,key)) ,(expand clauses)))))
+                     (t (cons `(,(test (caar clauses) (null (rest clauses)))
+                                ,@(or (cdar clauses) '(nil)))
+                              (expand (rest clauses)))))))
+      `(let ((,value ,key)) ,(expand-cond (expand clauses))))))
 
 (defun case-type (clauses)
   "The type of the keys that CLAUSES name."

@@ -23,8 +23,7 @@ builtins! {
 
     /// Makes `symbol` a macro.
     "(setf macro-function)" (expander symbol &optional _environment) |vm| {
-        vm.set_macro(symbol.expect_symbol()?, expect_function(expander)?)?;
-        compile::recompile_early_callers(vm, symbol).map(|()| expander)
+        vm.set_macro(symbol.expect_symbol()?, expect_function(expander)?).map(|()| expander)
     }
 
     /// The compiler macro of the function `name`, or NIL.

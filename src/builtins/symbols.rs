@@ -78,7 +78,7 @@ builtins! {
             return Err(Error::program("~S cannot be the name of a variable.", &[symbol]));
         }
         vm.autoload(symbol, Namespace::Variable)?;
-        vm.heap.symbol_mut(symbol).kind = VariableKind::Special;
+        vm.declare_variable(symbol, VariableKind::Special);
         Ok(symbol)
     }
 
@@ -88,8 +88,8 @@ builtins! {
     }
 
     /// Forbids binding or setting `symbol`.
-    "%proclaim-constant" (symbol) |heap| {
-        heap.symbol_mut(symbol.expect_symbol()?).kind = VariableKind::Constant;
+    "%proclaim-constant" (symbol) |vm| {
+        vm.declare_variable(symbol.expect_symbol()?, VariableKind::Constant);
         Ok(symbol)
     }
 

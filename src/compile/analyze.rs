@@ -1,12 +1,14 @@
 //! From a form to its tree: atoms, variables and macros. Sibling modules add the other forms.
 
+use std::collections::VecDeque;
+
 use super::expand::{blame_call, macro_function, symbol_macro};
 use super::scope::VariableMeaning;
 use super::special::is_compiled_specially;
 use super::toplevel::Context;
 use super::tree::{Expression, Function, FunctionId, Node, NodeId, Tree, Variable, VariableId};
 use crate::value::{
-    Error, ErrorKind, Heap, HeapOwner, Host, NIL, Namespace, Package, Result, Value, VariableKind,
+    Error, ErrorKind, Heap, HeapOwner, Host, NIL, Namespace, Reliance, Result, Value, VariableKind,
     nested, sym, too_deep,
 };
 
@@ -24,6 +26,11 @@ pub(super) struct Analyzer<'a> {
     pub defining: Option<Value>,
     /// How many `unwind-protect` forms are around the one that is being analysed.
     pub protections: usize,
+    /// For recipes: what has been assumed so far, and what the user's code has given the compiler.
+    pub assumptions: Vec<(Value, Reliance)>,
+    pub results: Vec<(Value, Value)>,
+    /// If a function is being compiled again, its earlier results that have yet to be used.
+    pub replay: Option<VecDeque<(Value, Value)>>,
     depth: usize,
 }
 
@@ -38,6 +45,9 @@ impl<'a> Analyzer<'a> {
             form: NIL,
             defining: None,
             protections: 0,
+            assumptions: Vec::new(),
+            results: Vec::new(),
+            replay: None,
             depth: 0,
         }
     }
@@ -59,6 +69,7 @@ impl<'a> Analyzer<'a> {
             parameters: Vec::new(),
             itself: None,
             body: 0,
+            recipe: Default::default(),
         });
         self.function
     }
@@ -89,7 +100,7 @@ impl<'a> Analyzer<'a> {
         match error.at(self.context.span).into_kind() {
             ErrorKind::Fault(fault) if fault.class != "STORAGE-CONDITION" => {
                 fault.values().for_each(|value| _ = self.root(value));
-                if self.function != 0 {
+                if self.function != 0 && self.replay.is_none() {
                     self.host.warn(&fault)?;
                 }
                 Ok(self.add(Node::Fail(Box::new(fault))))
@@ -141,6 +152,7 @@ impl<'a> Analyzer<'a> {
             is_used: false,
             is_function: false,
             is_captured: false,
+            tag_of: None,
             last_assignment: None,
         });
         self.tree.variables.len() - 1
@@ -203,9 +215,8 @@ impl<'a> Analyzer<'a> {
     /// A user's `(defvar list ...)` does not reach the variables of that name in our own code.
     pub fn variable_kind(&self, name: Value) -> VariableKind {
         let cells = self.symbol(name);
-        let is_plain_word = cells.name.starts_with(|first: char| first.is_ascii_alphabetic());
-        let is_shared = cells.package == Package::COMMON_LISP && is_plain_word;
-        if self.context.is_library && is_shared { VariableKind::Undeclared } else { cells.kind }
+        let is_unseen = self.context.is_library && cells.is_users_variable;
+        if is_unseen { VariableKind::Undeclared } else { cells.kind }
     }
 
     pub fn check_variable_name(&mut self, name: Value) -> Result<()> {
@@ -213,11 +224,11 @@ impl<'a> Analyzer<'a> {
             return Err(Error::program("~S cannot be the name of a variable.", &[name]));
         }
         self.host.autoload(name, Namespace::Variable)?;
-        if self.variable_kind(name) == VariableKind::Constant {
-            let error = Error::program("~S is a constant, so it cannot be bound or set.", &[name]);
-            return Err(error.with_help("choose another name for the variable"));
+        if self.variable_kind(name) != VariableKind::Constant {
+            return Ok(());
         }
-        Ok(())
+        self.check_assignable(name)
+            .map_err(|it| it.with_help("choose another name for the variable"))
     }
 
     fn compound(&mut self, form: Value) -> Result<NodeId> {
@@ -226,6 +237,7 @@ impl<'a> Analyzer<'a> {
             return self.lambda_call(operator, form);
         }
         if self.is_special_form(form, operator) {
+            self.assume(operator, Reliance::Inlined, self.is_library(form));
             return self.special_form(operator, form);
         }
         match self.expand(form, operator)? {
@@ -257,13 +269,22 @@ impl<'a> Analyzer<'a> {
         if self.defining == Some(operator) && !is_library && !scope.binds_operator(self, operator) {
             return Ok(None);
         }
-        let Some(expander) = macro_function(self.host, operator, scope, is_library)? else {
-            return Ok(None);
+        let run = |this: &mut Self| {
+            let Some(expander) = macro_function(this.host, operator, scope, is_library)? else {
+                return Ok(None);
+            };
+            if this.symbol(operator).is_standard && this.has_standard_meaning(operator, is_library)
+            {
+                this.assume(operator, Reliance::Inlined, is_library);
+            }
+            this.operands(form)?;
+            let expansion = (this.host.call_macro(expander, form, scope.0))
+                .map_err(|error| blame_call(this, error, expander, this.context.span))?;
+            Ok(Some(this.root(expansion)))
         };
-        self.operands(form)?;
-        let expansion = (self.host.call_macro(expander, form, scope.0))
-            .map_err(|error| blame_call(self, error, expander, self.context.span))?;
-        Ok(Some(self.root(expansion)))
+        let cells = self.symbol(operator);
+        let is_ours = cells.is_standard && (is_library || !cells.is_redefined);
+        if is_ours { run(self) } else { self.once(form, run) }
     }
 
     /// What follows the operator.

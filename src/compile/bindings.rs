@@ -196,6 +196,17 @@ impl Analyzer<'_> {
         lambda_list: Value,
         body: &[Value],
     ) -> Result<FunctionId> {
+        self.with_recipe((name, lambda_list, body), |this| {
+            this.function_parts(name, lambda_list, body)
+        })
+    }
+
+    fn function_parts(
+        &mut self,
+        name: Value,
+        lambda_list: Value,
+        body: &[Value],
+    ) -> Result<FunctionId> {
         let (parsed, body) = (LambdaList::ordinary(self, lambda_list)?, self.body(body));
         let outer = (self.context, self.function);
         let id = self.begin_function(name, lambda_list);
@@ -336,7 +347,7 @@ impl Analyzer<'_> {
                     };
                     self.check_variable_name(name)?;
                     let is_declared = self.body(forms).specials.contains(&name);
-                    if is_declared || self.symbol(name).kind == VariableKind::Special {
+                    if is_declared || self.variable_kind(name) == VariableKind::Special {
                         return Err(Error::program(
                             "~S is special, so it cannot be a macro.",
                             &[name],

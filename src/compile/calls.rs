@@ -5,7 +5,7 @@ use super::bindings::Order;
 use super::lambda_list::LambdaList;
 use super::scope::OperatorMeaning;
 use super::tree::{Callee, Node, NodeId};
-use crate::value::{Error, Namespace, Result, Value, sym};
+use crate::value::{Error, Namespace, Reliance, Result, Value, sym};
 
 impl Analyzer<'_> {
     /// `source` is the form that spells out the name, which tells whether it is our own code.
@@ -24,8 +24,15 @@ impl Analyzer<'_> {
         }
         let is_standard = self.has_standard_meaning(name, is_library);
         if is_standard && let Some(expansion) = self.compiler_macro(name, arguments)? {
+            self.assume(name, Reliance::Inlined, is_library);
             return self.expression(expansion);
         }
+        let is_indirect = is_standard && matches!(name, sym::FUNCALL | sym::APPLY);
+        self.assume(
+            name,
+            if is_indirect { Reliance::Inlined } else { Reliance::Called },
+            is_library,
+        );
         match (name, arguments) {
             (sym::FUNCALL, [function, rest @ ..]) if is_standard => self.funcall(*function, rest),
             (sym::APPLY, [function, rest @ ..]) if is_standard && !rest.is_empty() => {
@@ -36,6 +43,7 @@ impl Analyzer<'_> {
                 let mut arguments = self.expressions(arguments)?;
                 arguments.iter_mut().for_each(|argument| *argument = self.protect(*argument));
                 if is_standard && let Some(id) = self.open_coded(name, &arguments) {
+                    self.assume(name, Reliance::Inlined, is_library);
                     return Ok(id);
                 }
                 let callee = Callee::Global(self.holder(name, is_library));

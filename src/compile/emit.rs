@@ -5,25 +5,32 @@ use foldhash::HashMap;
 use super::assemble::{Assembly, Instruction, Label};
 use super::emit_control::OpenExit;
 use super::tree::{Callee, ExitId, FunctionId, Node, NodeId, Tree, VariableId};
-use crate::value::bytecode::{Capture, Code, FRAME_HEADER, Op, Register, Site};
+use crate::value::bytecode::{Capture, Code, FRAME_HEADER, Location, Op, Register, Site};
 use crate::value::{Error, Fault, Heap, NIL, Result, Value, sym, with_stack_room};
 
 /// The function of no arguments that evaluates the tree.
 pub(super) fn emit(heap: &mut Heap, tree: &Tree) -> Result {
-    let mut emitter = Emitter {
-        heap,
-        tree,
-        unit: Unit::default(),
-        outer: Vec::new(),
-        depth: 0,
-        is_too_large: false,
-    };
-    let (function, _) = emitter.function(0);
+    let mut emitter = Emitter::new(heap, tree);
+    let (function, _) = emitter.function(0, Unit::default());
     if emitter.is_too_large {
         let error = Error::program("This form is too large to compile.", &[]);
         return Err(error.with_help("split it into smaller functions, or quote its data"));
     }
     Ok(function)
+}
+
+/// Code that can run in the closures of `old`, unless it needs more than they have captured.
+pub(super) fn emit_again(
+    heap: &mut Heap,
+    tree: &Tree,
+    id: FunctionId,
+    old: &Code,
+) -> Option<Value> {
+    let locations = old.recipe.as_ref()?.outer_variables.iter().copied().collect();
+    let mut emitter = Emitter::new(heap, tree);
+    let (function, _) =
+        emitter.function(id, Unit { locations, captures: old.captures.clone(), ..Unit::default() });
+    (!emitter.is_too_large && !emitter.lacks_variable).then_some(function)
 }
 
 /// What is wanted of an expression.
@@ -41,16 +48,6 @@ pub(super) enum Goal {
         when: bool,
         to: Label,
     },
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Location {
-    Register(Register),
-    /// The register holds a cons whose car is the value.
-    Cell(Register),
-    Captured(u16),
-    CapturedCell(u16),
-    Constant(Value),
 }
 
 /// The function that is being emitted.
@@ -81,13 +78,20 @@ pub(super) struct Emitter<'a> {
     depth: usize,
     /// Something did not fit in an instruction, so the code must not be run.
     is_too_large: bool,
+    /// A function that is compiled again reads or sets what its closures have no way to.
+    lacks_variable: bool,
 }
 
 impl<'a> Emitter<'a> {
+    fn new(heap: &'a mut Heap, tree: &'a Tree) -> Emitter<'a> {
+        let (unit, outer, depth) = Default::default();
+        Emitter { heap, tree, unit, outer, depth, is_too_large: false, lacks_variable: false }
+    }
+
     /// A closure of the function, and whether it is only a template, which has yet to capture.
-    fn function(&mut self, id: FunctionId) -> (Value, bool) {
+    fn function(&mut self, id: FunctionId, unit: Unit) -> (Value, bool) {
         let function = &self.tree.functions[id];
-        self.outer.push(std::mem::take(&mut self.unit));
+        self.outer.push(std::mem::replace(&mut self.unit, unit));
         self.registers(FRAME_HEADER);
         self.unit.locations.extend(function.itself.map(|id| (id, Location::Register(0))));
         for &parameter in &function.parameters {
@@ -99,6 +103,15 @@ impl<'a> Emitter<'a> {
         let unit = std::mem::replace(&mut self.unit, self.outer.pop().unwrap_or_default());
         let ((ops, sites), signature) = (unit.assembly.finish(), function.signature.clone());
         let is_template = !unit.captures.is_empty();
+        let outer = unit.locations.into_iter().filter(|it| self.tree.variables[it.0].owner != id);
+        let mut recipe = function.recipe.take();
+        if let Some(recipe) = &mut recipe {
+            recipe.outer_variables = outer.collect();
+            let tag = |&(id, _): &(VariableId, _)| Some((self.tree.variables[id].tag_of?, id));
+            recipe.catch_tags = recipe.outer_variables.iter().filter_map(tag).collect();
+            (recipe.variable_count, recipe.exit_count) =
+                (self.tree.variables.len(), self.tree.exits.len());
+        }
         let code = Code {
             frame_size: unit.frame_size,
             ops,
@@ -111,6 +124,7 @@ impl<'a> Emitter<'a> {
             lambda_list: function.lambda_list,
             documentation: function.documentation,
             span: function.span,
+            recipe,
             liveness: Default::default(),
         };
         let closure = self.heap.new_function(code);
@@ -202,7 +216,7 @@ impl<'a> Emitter<'a> {
                 self.blame(id, &[]);
                 self.deliver(dst, goal);
             }
-            Node::Lambda(function) => match self.function(function) {
+            Node::Lambda(function) => match self.function(function, Unit::default()) {
                 (closure, false) => self.constant(closure, goal),
                 (template, true) => {
                     let (dst, template) = (self.destination(goal), self.keep(template));
@@ -359,6 +373,7 @@ impl<'a> Emitter<'a> {
         }
         let mut owners = self.outer.iter().enumerate().rev();
         let owner = owners.find_map(|(depth, unit)| Some((depth, *unit.locations.get(&variable)?)));
+        self.lacks_variable |= owner.is_none();
         let (depth, mut location) = owner.unwrap_or((0, Location::Constant(NIL)));
         for unit in self.outer.iter_mut().skip(depth + 1).chain([&mut self.unit]) {
             self.is_too_large |= unit.captures.len() > u16::MAX.into();
@@ -370,7 +385,10 @@ impl<'a> Emitter<'a> {
                 Location::CapturedCell(at) => {
                     (Capture::Captured(at), Location::CapturedCell(index))
                 }
-                Location::Constant(_) => break,
+                Location::Constant(_) => {
+                    unit.locations.insert(variable, location);
+                    continue;
+                }
             };
             unit.captures.push(capture);
             unit.locations.insert(variable, inner);
@@ -403,7 +421,7 @@ impl<'a> Emitter<'a> {
         match location {
             Location::Cell(cons) => self.op(Op::SetCar { cons, src }),
             Location::CapturedCell(index) => self.op(Op::SetCapturedCell { src, index }),
-            _ => debug_assert!(false, "an assigned variable is in a register or a cell"),
+            _ => self.lacks_variable = true,
         }
         self.deliver(src, goal);
     }

@@ -1,11 +1,11 @@
 //! Bytecode for conditionals, bindings, multiple values and exits.
 
 use super::assemble::Label;
-use super::emit::{Emitter, Goal, Location, Unit};
+use super::emit::{Emitter, Goal, Unit};
 use super::primitive::Primitive;
 use super::tree::{ExitId, Node, NodeId, Statement, Target, VariableId};
 use crate::value::NIL;
-use crate::value::bytecode::{Op, Register};
+use crate::value::bytecode::{Location, Op, Register};
 
 /// A block or tagbody of the function that is being emitted.
 #[derive(Clone, Copy)]

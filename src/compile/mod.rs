@@ -11,6 +11,7 @@ mod emit_primitive;
 mod expand;
 mod lambda_list;
 mod primitive;
+mod recompile;
 mod scope;
 mod special;
 mod toplevel;
@@ -18,6 +19,7 @@ pub(crate) mod tree;
 
 pub(crate) use expand::{WHILE_EXPANDING, expand_once, macro_function};
 pub(crate) use lambda_list::signature;
+pub(crate) use recompile::recompile;
 pub(crate) use scope::Scope;
 pub(crate) use special::{is_special_operator, special_operators, special_usage};
-pub(crate) use toplevel::{Context, analyze, eval, recompile_early_callers};
+pub(crate) use toplevel::{Context, analyze, eval};

@@ -3,7 +3,7 @@
 use super::analyze::Analyzer;
 use super::bindings::Order;
 use super::scope::Scope;
-use super::toplevel::{Context, eval};
+use super::toplevel::eval;
 use super::tree::{Callee, Exit, ExitId, Node, NodeId, Statement, Target};
 use crate::value::{Error, NIL, Named, Result, Value, sym};
 
@@ -143,9 +143,9 @@ impl Analyzer<'_> {
                 Node::Let { bindings, body: self.progn(body)? }
             }
             (sym::LOAD_TIME_VALUE, &[value] | &[value, _]) => {
-                let value =
-                    eval(self.host, value, Context { scope: Scope::GLOBAL, ..self.context })?;
-                Node::Constant(self.root(value))
+                let context = self.context.with_scope(Scope::GLOBAL);
+                let value = self.once(form, |this| eval(this.host, value, context).map(Some))?;
+                Node::Constant(self.root(value.into()))
             }
             (sym::MULTIPLE_VALUE_LIST, &[producer]) => return self.list_values(producer),
             (sym::MULTIPLE_VALUE_BIND, [names, producer, body @ ..]) => {
@@ -185,7 +185,7 @@ impl Analyzer<'_> {
         Ok(self.add(Node::ListValues(producer)))
     }
 
-    fn new_exit(&mut self) -> ExitId {
+    pub fn new_exit(&mut self) -> ExitId {
         self.tree.exits.push(Exit {
             owner: self.function,
             protections: self.protections,
@@ -201,6 +201,7 @@ impl Analyzer<'_> {
         if (owner, protections) != (self.function, self.protections) && catch_tag.is_none() {
             let tag = self.new_variable(NIL);
             self.tree.variables[tag].owner = owner;
+            self.tree.variables[tag].tag_of = Some(exit);
             self.tree.exits[exit].catch_tag = Some(tag);
         }
     }

@@ -3,8 +3,8 @@
 use super::analyze::Analyzer;
 use super::emit::emit;
 use super::scope::Scope;
-use super::tree::{Callee, Node, Tree};
-use crate::value::{Heap, Host, NIL, Result, Span, UNBOUND, Value, nested, sym};
+use super::tree::Tree;
+use crate::value::{Heap, Host, NIL, Result, Span, Value, nested, sym};
 
 /// Where a form stands.
 #[derive(Clone, Copy)]
@@ -61,50 +61,9 @@ fn eval_rooted(host: &mut dyn Host, form: Value, context: Context) -> Result {
         return eval(host, last, context);
     }
     let tree = analyze(host, form, context)?;
-    if context.scope.0.is_nil() && !context.is_library {
-        note_early_calls(host.heap_mut(), &tree, form);
-    }
     let function = emit(host.heap_mut(), &tree)?;
     drop(tree);
     host.call_for_values(function, &[])
-}
-
-/// CLISP lets a function use a macro that is defined further down the file. So a `defun` is kept
-/// with each undefined name that it calls, for [`recompile_early_callers`].
-fn note_early_calls(heap: &mut Heap, tree: &Tree, form: Value) {
-    let is_defun = heap.uncons(form).is_some_and(|(operator, _)| operator == sym::DEFINE_FUNCTION);
-    let name = tree.functions.get(1).map(|function| function.name);
-    let Some(name) = name.filter(|name| is_defun && name.is_symbol()) else { return };
-    heap.set_info(name, sym::DEFINITION, form);
-    for expression in &tree.expressions {
-        if let Node::Call { callee: Callee::Global(callee), .. } = expression.node
-            && heap.symbol(callee).function() == UNBOUND
-            && callee != name
-        {
-            let callers = heap.info(callee, sym::EARLY_CALLERS);
-            if heap.uncons(callers).is_none_or(|(last, _)| last != name) {
-                let callers = heap.cons(name, callers);
-                heap.set_info(callee, sym::EARLY_CALLERS, callers);
-            }
-        }
-    }
-}
-
-/// Defines again the functions that took the new macro `name` for a function.
-pub(crate) fn recompile_early_callers(host: &mut dyn Host, name: Value) -> Result<()> {
-    let callers = host.heap().info(name, sym::EARLY_CALLERS);
-    host.heap_mut().root(callers);
-    host.heap_mut().set_info(name, sym::EARLY_CALLERS, NIL);
-    for caller in host.heap().to_vec(callers)? {
-        if let Some(closure) = host.heap().closure(host.heap().symbol(caller).function())
-            && closure.code.name == caller
-        {
-            let context = Context::global(host.heap(), closure.code.span);
-            let definition = host.heap().info(caller, sym::DEFINITION);
-            eval(host, definition, context)?;
-        }
-    }
-    Ok(())
 }
 
 impl Analyzer<'_> {

@@ -3,9 +3,11 @@
 //! The parts live in flat lists and refer to each other by number, so no depth of nesting can
 //! overflow the stack when a tree is dropped, and a tool can look at every part without a walk.
 
+use std::cell::Cell;
+
 use super::primitive::Primitive;
 use crate::value::bytecode::Signature;
-use crate::value::{Fault, Span, Value};
+use crate::value::{Fault, Recipe, Span, Value};
 
 pub(crate) type NodeId = usize;
 pub(crate) type VariableId = usize;
@@ -141,6 +143,8 @@ pub(crate) struct Variable {
     pub is_used: bool,
     pub is_function: bool,
     pub is_captured: bool,
+    /// The exit whose catch tag it holds.
+    pub tag_of: Option<ExitId>,
     /// The last expression that assigns it. Expressions are numbered in the order of the text.
     pub last_assignment: Option<NodeId>,
 }
@@ -173,4 +177,6 @@ pub(crate) struct Function {
     /// The variable through which a `labels` function calls itself.
     pub itself: Option<VariableId>,
     pub body: NodeId,
+    /// The emitter takes it, and adds where the outer variables are.
+    pub recipe: Cell<Option<Box<Recipe>>>,
 }

@@ -8,7 +8,7 @@ pub(crate) mod queue;
 pub(crate) mod solve;
 
 use crate::builtins::standard_vm;
-use crate::tools::advice;
+use crate::tools::{self, advice};
 use crate::vm::{Settings, Vm};
 
 /// The searches that the assignment asks for.
@@ -18,6 +18,7 @@ const FOUR_SEARCHES: [&str; 4] = ["bfs", "ucs", "gbfs", "a*"];
 pub(crate) fn new_vm(settings: Settings) -> Vm {
     let mut vm = standard_vm(settings);
     bindings::install(&mut vm);
+    vm.backtrace = tools::backtrace;
     vm.advise = |vm, report, subject| advice::advise(vm, report, subject, where_to_find);
     vm
 }

@@ -2,10 +2,8 @@
 
 mod backquote;
 mod characters;
-mod indentation;
 mod input;
 mod number;
-mod outline;
 mod print_atom;
 mod printer;
 mod reader;
@@ -16,9 +14,7 @@ mod spelling;
 mod token;
 
 pub(crate) use characters::{character_name, named_character};
-pub(crate) use indentation::{Disagreement, disagreement, missing_closer};
 pub(crate) use input::TextInput;
-pub(crate) use outline::{Outline, Part, Shape};
 pub(crate) use printer::{brief, prin1, princ, write};
 pub(crate) use reader::{Reader, read};
 pub(crate) use readtable::{Case, Macro, Readtable, Syntax};

@@ -59,7 +59,6 @@ impl<Item: Default> Arena<Item> {
         &mut slot.item
     }
 
-    #[expect(dead_code)]
     pub fn items(&self) -> impl Iterator<Item = (u32, &Item)> {
         (0..).zip(&self.slots).filter(|(_, slot)| slot.age != Age::Free).map(|(n, s)| (n, &s.item))
     }

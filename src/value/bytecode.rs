@@ -6,7 +6,7 @@
 
 use super::Tag;
 
-pub(crate) use super::code::{Capture, Code, Entry, Routine, Signature, Site};
+pub(crate) use super::code::{Capture, Code, Entry, Location, Routine, Signature, Site};
 
 pub(crate) type Register = u16;
 /// A distance in instructions, from the one after the jump.

@@ -8,13 +8,30 @@ use smallvec::SmallVec;
 
 use super::bytecode::{FRAME_HEADER, Op, Register};
 use super::flow::Liveness;
-use super::{Fault, Header, Heap, Roots, Shape, Span, Tag, Value};
+use super::{Fault, Header, Heap, Recipe, Roots, Shape, Span, Tag, Value};
 
 /// Where a new closure finds one of its captured variables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Capture {
     Register(Register),
     Captured(u16),
+}
+
+/// Where a function finds a variable.
+#[derive(Clone, Copy)]
+pub(crate) enum Location {
+    Register(Register),
+    /// The register holds a cons whose car is the value.
+    Cell(Register),
+    Captured(u16),
+    CapturedCell(u16),
+    Constant(Value),
+}
+
+impl Location {
+    pub fn constant(self) -> Option<Value> {
+        if let Location::Constant(value) = self { Some(value) } else { None }
+    }
 }
 
 /// The arguments a function takes. A call lays them out in this order, one register each, with
@@ -93,6 +110,8 @@ pub(crate) struct Code {
     pub lambda_list: Value,
     pub documentation: Value,
     pub span: Option<Span>,
+    /// `None` if no definition can make the code wrong.
+    pub recipe: Option<Box<Recipe>>,
     pub liveness: OnceCell<Box<Liveness>>,
 }
 
@@ -125,14 +144,17 @@ impl Code {
 
 /// Code that has been verified, as the heap keeps it.
 pub(crate) struct Routine {
+    /// Once it has been superseded, that of its successor.
     pub entry: Entry,
+    /// It assumed what is no longer so. No call matches its entry until it is compiled again.
+    pub is_stale: bool,
     /// `None` once it has been freed.
     code: Option<Rc<Code>>,
 }
 
 impl Default for Routine {
     fn default() -> Routine {
-        Routine { entry: Entry::CLOSED, code: None }
+        Routine { entry: Entry::CLOSED, is_stale: false, code: None }
     }
 }
 
@@ -153,6 +175,8 @@ impl Routine {
         held.extend(code.sites.iter().flat_map(|site| &site.operands));
         held.extend(code.faults.iter().flat_map(Fault::values));
         held.extend([code.name, code.lambda_list, code.documentation]);
+        held.extend(code.recipe.iter().flat_map(|recipe| recipe.values()));
+        work.routines.extend(self.entry.routine());
     }
 }
 
@@ -175,7 +199,12 @@ impl Heap {
             frame_size: code.frame_size as u32,
             link: u64::from(number) << 32,
         };
-        let routine = Routine { entry, code: Some(Rc::new(code)) };
+        for &(name, reliance) in code.recipe.iter().flat_map(|recipe| &recipe.assumptions) {
+            if self.symbol(name).reliance < reliance {
+                self.symbol_mut(name).reliance = reliance;
+            }
+        }
+        let routine = Routine { entry, is_stale: false, code: Some(Rc::new(code)) };
         self.charge(routine.bytes());
         self.routines.insert(routine);
         Some(self.new_closure(number as usize, &[]))
@@ -197,7 +226,7 @@ impl Heap {
     #[inline(always)]
     pub fn closure(&self, value: Value) -> Option<Closure<'_>> {
         let header = self.closure_header(value)?;
-        let code = self.routines[header.extra()].code();
+        let code = self.routines[self.routines[header.extra()].entry.routine()? as usize].code();
         Some(Closure { code, captured: self.body(value, header.count()) })
     }
 

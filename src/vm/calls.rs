@@ -105,6 +105,14 @@ impl Vm {
         self.make_room(window + entry.frame_size as usize)?;
         self.stack[window] = closure;
         if entry.fixed_count as usize != count {
+            if self.heap.routines[routine as usize].is_stale {
+                self.refresh(
+                    closure,
+                    routine,
+                    window + FRAME_HEADER..window + FRAME_HEADER + count,
+                )?;
+                return self.open_frame(closure, window, count);
+            }
             let code = self.heap.routines[routine as usize].code().clone();
             self.arrange_arguments(&code, window + FRAME_HEADER, count)?;
         }

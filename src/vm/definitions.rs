@@ -1,8 +1,12 @@
 //! Global functions, macros and values. A user may redefine a standard name; ours is kept aside.
 
+use std::ops::Range;
+
 use super::Vm;
-use crate::compile::is_special_operator;
-use crate::value::{Error, NIL, Namespace, Result, UNBOUND, Value, sym};
+use crate::compile::{is_special_operator, recompile};
+use crate::value::{
+    Error, NIL, Namespace, Package, Reliance, Result, UNBOUND, Value, VariableKind, sym,
+};
 
 impl Vm {
     /// The function that a designator stands for.
@@ -62,6 +66,32 @@ impl Vm {
         })
     }
 
+    /// Makes `symbol` a special variable or a constant.
+    pub fn declare_variable(&mut self, symbol: Value, kind: VariableKind) {
+        let (is_user, cells) = (!self.is_loading_prelude(), self.heap.symbol_mut(symbol));
+        let is_new = std::mem::replace(&mut cells.kind, kind) == VariableKind::Undeclared;
+        cells.is_users_variable |= is_user && is_new && cells.package == Package::COMMON_LISP;
+    }
+
+    /// Compiles the stale `routine` of `closure` again, while its `arguments` wait on the stack.
+    #[cold]
+    pub(super) fn refresh(
+        &mut self,
+        closure: Value,
+        routine: u32,
+        arguments: Range<usize>,
+    ) -> Result<()> {
+        (self.first, self.top) = (arguments.start, arguments.end);
+        let roots = self.heap.root_count();
+        self.heap.root(closure);
+        // A macro that it now uses may call it, and then gets the old code.
+        self.heap.routines.change(routine as usize).is_stale = false;
+        let outcome = self
+            .with_bindings(&[(sym::GENSYM_COUNTER, Value::fixnum(0))], |vm| recompile(vm, routine));
+        self.heap.release_roots(roots);
+        outcome.inspect_err(|_| self.heap.routines.change(routine as usize).is_stale = true)
+    }
+
     /// Sets a global function, or with `UNBOUND` removes it. Any macro of that name goes.
     pub fn set_function(&mut self, symbol: Value, function: Value) -> Result<()> {
         // What was inlined for an old definition, such as a structure's accessor, is now wrong.
@@ -85,6 +115,8 @@ impl Vm {
             self.heap.original(symbol);
             self.heap.symbol_mut(symbol).is_redefined = true;
         }
+        self.heap
+            .invalidate(symbol, if expander.is_nil() { Reliance::Called } else { Reliance::None });
         for holder in [symbol].into_iter().chain(twin.non_nil()) {
             self.heap.set_function_cell(holder, function);
             self.heap.set_info(holder, sym::MACRO_FUNCTION, expander);

@@ -5,14 +5,7 @@ use std::rc::Rc;
 use super::Vm;
 use crate::compile::{self, Context};
 use crate::syntax::{Reader, TextInput};
-use crate::value::{Package, Result, Source, Value, sym};
-
-/// The name that a line which begins with `(defun` defines.
-fn defined_name(line: &str) -> Option<&str> {
-    let (definer, rest) = line.trim_start().split_once(char::is_whitespace)?;
-    let name = rest.trim_start().split(|c: char| c == '(' || c.is_whitespace()).next();
-    name.filter(|_| definer.eq_ignore_ascii_case("(defun"))
-}
+use crate::value::{Result, Source, Value, sym};
 
 impl Vm {
     /// Evaluates a form. Like `call_for_values`, it leaves all the values.
@@ -37,25 +30,8 @@ impl Vm {
 
     /// A rooted stream over a text, whose forms errors can point at.
     pub fn open_source(&mut self, source: Source) -> Value {
-        if !source.is_library {
-            self.foresee_redefinitions(&source.text);
-        }
         let number = self.heap.add_source(source);
         self.open_source_at(number, 0)
-    }
-
-    /// A caller often comes before its helper. If that has a standard function's name, the call
-    /// must not be open-coded. A wrong guess costs only speed.
-    fn foresee_redefinitions(&mut self, text: &str) {
-        for name in text.lines().filter_map(defined_name) {
-            if let Some((symbol, _)) =
-                self.heap.find_symbol(Package::COMMON_LISP, &name.to_uppercase())
-                && self.heap.symbol(symbol).is_standard
-                && !self.is_macro_or_special(symbol)
-            {
-                self.heap.symbol_mut(symbol).is_redefined = true;
-            }
-        }
     }
 
     pub(super) fn open_source_at(&mut self, number: u32, position: usize) -> Value {

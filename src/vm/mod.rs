@@ -1,7 +1,6 @@
 //! The virtual machine: the dispatch loop, calls, unwinding and limits.
 
 mod arguments;
-mod backtrace;
 mod builtin;
 mod calls;
 mod definitions;
@@ -22,9 +21,9 @@ mod signal;
 use std::any::Any;
 
 pub(crate) use arguments::{Definition, match_keywords};
-pub(crate) use backtrace::Call;
 pub(crate) use builtin::{Arguments, Builtin, builtins, receiver};
-pub(crate) use report::{Report, Severity, Subject};
+pub(crate) use frame::Frame;
+pub(crate) use report::{Call, Report, Severity, Subject};
 pub(crate) use settings::{Dialect, Settings};
 
 use crate::value::{
@@ -38,6 +37,8 @@ pub(crate) struct Vm {
     pub show_warning: fn(&mut Vm, &Report),
     /// Improves a report while the values that it is about still exist.
     pub advise: fn(&Vm, &mut Report, Subject),
+    /// Describes the user's calls that have not returned.
+    pub backtrace: fn(&Vm) -> Vec<Call>,
     /// Why the program last halted.
     pub report: Option<Report>,
 
@@ -83,6 +84,7 @@ impl Vm {
             settings,
             show_warning: |_, _| {},
             advise: |_, _, _| {},
+            backtrace: |_| Vec::new(),
             report: None,
             waiting_reports: Vec::new(),
             stack,

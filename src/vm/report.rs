@@ -1,7 +1,7 @@
 //! What the user is told about an error, gathered while its frames still exist.
 
 use super::signal::Signalled;
-use super::{Call, Vm};
+use super::{Frame, Vm};
 use crate::syntax::{brief, princ};
 use crate::value::{Fault, Halt, Heap, NIL, Result, Span, Value, sym};
 
@@ -31,6 +31,22 @@ pub(crate) struct Report {
     pub help: Option<String>,
     /// The user's calls, the innermost first.
     pub calls: Vec<Call>,
+}
+
+/// A line of a backtrace.
+#[derive(Clone, Debug)]
+pub(crate) enum Call {
+    /// A function and its arguments as a form, and what it was evaluating.
+    Function {
+        text: String,
+        span: Option<Span>,
+    },
+    Toplevel(Span),
+    /// A run of calls that are left out, and the first few of their functions.
+    Folded {
+        count: usize,
+        names: Vec<String>,
+    },
 }
 
 /// What an error is about.
@@ -84,7 +100,23 @@ impl Signalled {
     }
 }
 
+impl Frame<'_> {
+    pub fn span(&self) -> Option<Span> {
+        self.code.site(self.pc)?.span
+    }
+}
+
 impl Vm {
+    pub fn users_frames(&self) -> impl Iterator<Item = Frame<'_>> {
+        self.frames()
+            .filter(|frame| frame.code.span.is_some_and(|at| !self.heap.is_library_span(at)))
+    }
+
+    /// The innermost of the user's expressions that is being evaluated.
+    pub(super) fn users_place(&self) -> Option<Span> {
+        self.users_frames().find_map(|frame| frame.span())
+    }
+
     /// Ends the program because nothing handled `condition`.
     pub fn halt_unhandled(&mut self, condition: Value) -> Result {
         let last = self.signals.last.as_ref().filter(|last| last.condition == condition);
@@ -134,7 +166,7 @@ impl Vm {
         let span = fault.span.filter(|&span| !self.heap.is_library_span(span));
         Report {
             span: span.or_else(|| self.users_place()),
-            calls: self.backtrace(),
+            calls: (self.backtrace)(self),
             ..fault.into()
         }
     }

@@ -1,7 +1,8 @@
 //! What the line editor offers: names to complete, and lambda lists as hints.
 
 use crate::compile;
-use crate::syntax::{Outline, Shape, brief};
+use crate::syntax::brief;
+use crate::tools::{Outline, Shape};
 use crate::value::{Named, Namespace, Package, Result, UNBOUND, Value, VariableKind, Visibility};
 use crate::vm::Vm;
 

@@ -18,7 +18,8 @@ use rustyline::{
 use super::commands::Command;
 use super::{Repl, completion, indent};
 use crate::cli::{diagnostics, ending};
-use crate::syntax::{Outline, Readtable};
+use crate::syntax::Readtable;
+use crate::tools::Outline;
 use crate::value::Halt;
 
 const HISTORY_SIZE: usize = 1000;

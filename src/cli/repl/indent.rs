@@ -1,6 +1,6 @@
 //! Indenting what is being typed.
 
-use crate::syntax::Outline;
+use crate::tools::Outline;
 
 /// Forms whose body is indented by two columns, besides those that begin with `def` or `with-`.
 const BODY_FORMS: &[&str] = &[

@@ -1,7 +1,7 @@
 //! Breaking long results into lines.
 
 use crate::builtins::streams::column_after;
-use crate::syntax::{Outline, Part};
+use crate::tools::{Outline, Part};
 
 /// Breaks a printed value between its items, so that its lines fit in `width` columns.
 ///

@@ -1,6 +1,6 @@
 //! Local variables, found in the text: compiled code no longer knows their names.
 
-use crate::syntax::{Part, Shape};
+use crate::tools::{Part, Shape};
 
 /// The tokens that name the variables that `form` binds, if it is a standard binding form.
 pub(super) fn bound_by(form: Part) -> Vec<Part> {

@@ -8,7 +8,7 @@ mod names;
 mod operands;
 mod punctuation;
 
-use crate::syntax::{Outline, Part};
+use crate::tools::{Outline, Part};
 use crate::value::{NIL, Span, Value};
 use crate::vm::{Report, Subject, Vm};
 

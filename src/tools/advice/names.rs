@@ -3,7 +3,7 @@
 use super::locals::{binding_of, bound_by, is_among_let_bindings, visible_at};
 use super::punctuation::{closer, lookalike_in};
 use super::{Adviser, foreign, quotation};
-use crate::syntax::Part;
+use crate::tools::Part;
 use crate::value::{Namespace, Package, UNBOUND, Value, VariableKind, Visibility, sym};
 use crate::vm::Vm;
 

@@ -2,7 +2,8 @@
 
 use super::Adviser;
 use super::locals::binding_of;
-use crate::syntax::{Part, brief};
+use crate::syntax::brief;
+use crate::tools::Part;
 use crate::value::Value;
 
 /// Functions that give NIL to say that they have nothing to give, and when.

@@ -2,7 +2,7 @@
 
 use super::names::infix;
 use super::{Adviser, foreign};
-use crate::syntax::{Disagreement, Part, Shape, disagreement, missing_closer};
+use crate::tools::{Disagreement, Part, Shape, disagreement, missing_closer};
 use crate::value::Span;
 use crate::vm::Report;
 

@@ -8,7 +8,8 @@ use crate::builtins::files;
 use crate::bundled;
 use crate::compile::tree::{Callee, FunctionId, Node, Tree};
 use crate::compile::{self, Context, Scope, WHILE_EXPANDING};
-use crate::syntax::{Outline, Reader, TextInput, disagreement};
+use crate::syntax::{Reader, TextInput};
+use crate::tools::{Outline, disagreement};
 use crate::value::{Halt, Named, Package, Source, Span, Value, sym};
 use crate::vm::{Report, Severity, Vm};
 
