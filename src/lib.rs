@@ -32,6 +32,8 @@ mod embedding;
 mod seeded;
 mod syntax;
 mod system;
+#[cfg(test)]
+mod tests;
 mod tools;
 mod value;
 mod vm;

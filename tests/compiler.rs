@@ -154,3 +154,30 @@ fn any_jump_may_cross_a_huge_body() {
     );
     assert_prints(run(program), "(((DONE 1) 1) ((DONE 1) 40001) ((THROWN 2) 20001))");
 }
+
+macro_rules! listings {
+    ($($name:ident: $program:literal;)*) => {$(
+        #[test]
+        fn $name() {
+            let run = run(format!("{} (disassemble 'f)", $program));
+            insta::assert_snapshot!(stringify!($name), run, $program);
+        }
+    )*};
+}
+
+listings! {
+    bytecode_of_calls_and_arithmetic:
+        "(defun f (n) (if (< n 2) n (+ (f (- n 1)) (apply #'g 1.5d0 (list n)))))";
+    bytecode_of_a_loop:
+        "(defun f (items &optional (sum 0)) (dolist (x items sum) (let ((k 2)) (incf sum (* k x)))))";
+    bytecode_of_closures:
+        "(defun f (step) (let ((n 0)) (lambda () (incf n step))))";
+    bytecode_of_exits_and_special_bindings:
+        "(defun f (*print-base*) (catch :out (unwind-protect (g (lambda () (return-from f 1))) (h))))";
+    bytecode_of_data:
+        "(defstruct node cost) (defun f (n a) (case (node-cost n) ((nil) 0) (#\\a (aref a 0)) (1 (aref a n n))))";
+    bytecode_of_a_function_that_follows_a_definition:
+        "(defun f (x) (car (cdr x))) (disassemble #'f) (defun cdr (x) x)";
+    bytecode_of_a_builtin_a_macro_and_a_lambda_expression:
+        "(disassemble 'cons) (disassemble '(lambda (x) x)) (defmacro f () 1)";
+}

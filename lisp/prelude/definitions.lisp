@@ -87,13 +87,6 @@
   "NIL, since no source is kept; true; and the name of FUNCTION."
   (values nil t (%function-name function)))
 
-(defun disassemble (function)
-  "Describes FUNCTION. There is no machine code to show."
-  (describe (if (and (consp function) (eq (first function) 'setf))
-                (fdefinition function)
-                (coerce function 'function)))
-  nil)
-
 (defvar *documentation* (make-hash-table :test 'equal)
   "The documentation that has been set, by (object . kind).")
 

@@ -4,6 +4,10 @@
   "Signal that the LOOP being expanded is malformed."
   (apply #'malformed control arguments))
 
+(defun loop-error-at (token control &rest arguments)
+  "Signal that the LOOP being expanded is malformed at TOKEN."
+  (%malformed-at token control arguments))
+
 (defun within-edits-p (a b edits)
   "True if at most EDITS insertions, deletions, changes or swaps turn the list A into B."
   (cond ((and a b (eql (car a) (car b))) (within-edits-p (cdr a) (cdr b) edits))
@@ -63,22 +67,25 @@ Any other atom is one more form, as in CLISP."
            (loop-error "LOOP expects a word such as DO or COLLECT before ~S. Only DO, INITIALLY ~
                         and FINALLY take several forms." token))
           ((member word '(:else :end))
-           (loop-error "This ~A in a LOOP has no WHEN, IF or UNLESS to belong to. To put several ~
-                        clauses under one test, join them with AND." token))
+           (loop-error-at token "This ~A in a LOOP has no WHEN, IF or UNLESS to belong to. To put ~
+                                 several clauses under one test, join them with AND." token))
           ((eq word :and)
-           (loop-error "AND in a LOOP joins FOR clauses, WITH clauses, or the clauses under a ~
-                        test. Leave it out here."))
-          ((eq word :named) (loop-error "NAMED must be the first clause of a LOOP."))
+           (loop-error-at token "AND in a LOOP joins FOR clauses, WITH clauses, or the clauses ~
+                                 under a test. Leave it out here."))
+          ((eq word :named)
+           (loop-error-at token "NAMED must be the first clause of a LOOP."))
           ((member word *loop-clause-words*)
-           (loop-error "~A can't be under WHEN, IF or UNLESS in a LOOP." token))
+           (loop-error-at token "~A can't be under WHEN, IF or UNLESS in a LOOP." token))
           ((eq word :then)
-           (loop-error "THEN in a LOOP belongs only in FOR x = first THEN next. After a test, ~
-                        write DO."))
+           (loop-error-at token "THEN in a LOOP belongs only in FOR x = first THEN next. After ~
+                                 a test, write DO."))
           ((eq word :into)
-           (loop-error "INTO in a LOOP must follow the form of a clause such as COLLECT or SUM."))
+           (loop-error-at token "INTO in a LOOP must follow the form of a clause such as ~
+                                 COLLECT or SUM."))
           ((member word '(:in :on :across := :from :to :below :upto :downto :above :by :being))
-           (loop-error "~A in a LOOP belongs in a FOR clause, and does not fit here." token))
-          (t (loop-error "~S is not a LOOP keyword.~@[ Did you mean ~A?~]" token near)))))
+           (loop-error-at token "~A in a LOOP belongs in a FOR clause, and does not fit here."
+                          token))
+          (t (loop-error-at token "~S is not a LOOP keyword.~@[ Did you mean ~A?~]" token near)))))
 
 (defun loop-bad-variable (variable)
   "Complain that LOOP can't bind VARIABLE."

@@ -2,7 +2,7 @@
 
 use crate::compile::{self, Scope};
 use crate::value::{
-    Error, Heap, NIL, Named, Namespace, Result, T, UNBOUND, Value, VariableKind, sym,
+    Cause, Error, Heap, NIL, Named, Namespace, Result, T, UNBOUND, Value, VariableKind, sym,
 };
 use crate::vm::{Vm, builtins};
 
@@ -94,6 +94,12 @@ builtins! {
     /// True if `flet`, `labels` or `macrolet` binds `symbol` in the environment.
     "%locally-bound-p" (symbol environment) |heap| {
         Ok(Scope(environment).binds_operator(heap, symbol).into())
+    }
+
+    /// Signals that the form being expanded is wrongly written at `token`.
+    "%malformed-at" (token control arguments) |heap| {
+        let error = Error::program(heap.text(control).unwrap_or_default(), &heap.to_vec(arguments)?);
+        Err(error.caused_by(Cause::Token(token)))
     }
 
     /// Loads the prelude's definition of `symbol` in a namespace, which a keyword names.

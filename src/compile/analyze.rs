@@ -8,8 +8,8 @@ use super::special::is_compiled_specially;
 use super::toplevel::Context;
 use super::tree::{Expression, Function, FunctionId, Node, NodeId, Tree, Variable, VariableId};
 use crate::value::{
-    Error, ErrorKind, Heap, HeapOwner, Host, NIL, Namespace, Reliance, Result, Value, VariableKind,
-    nested, sym, too_deep,
+    Error, ErrorKind, Heap, HeapOwner, Host, Mention, NIL, Namespace, Reliance, Result, Role,
+    Value, VariableKind, nested, sym, too_deep,
 };
 
 /// Deeper than any program; what goes further is a macro that expands into itself.
@@ -31,12 +31,16 @@ pub(super) struct Analyzer<'a> {
     pub results: Vec<(Value, Value)>,
     /// If a function is being compiled again, its earlier results that have yet to be used.
     pub replay: Option<VecDeque<(Value, Value)>>,
+    /// Whether the reader has kept the atoms of the form, for its mentions to be matched with.
+    pub has_atoms: bool,
+    pub mentions: Vec<Mention>,
     depth: usize,
 }
 
 impl<'a> Analyzer<'a> {
     pub fn new(host: &'a mut dyn Host, context: Context) -> Analyzer<'a> {
-        let tree = Tree::default();
+        let tree = Tree { is_library: context.is_library, ..Tree::default() };
+        let has_atoms = context.span.is_some_and(|span| !host.heap().atoms(span).is_empty());
         Analyzer {
             host,
             tree,
@@ -48,6 +52,8 @@ impl<'a> Analyzer<'a> {
             assumptions: Vec::new(),
             results: Vec::new(),
             replay: None,
+            has_atoms,
+            mentions: Vec::new(),
             depth: 0,
         }
     }
@@ -55,7 +61,11 @@ impl<'a> Analyzer<'a> {
     pub fn finish(mut self, form: Value) -> Result<Tree> {
         self.begin_function(NIL, NIL);
         self.tree.functions[0].body = self.expression(form)?;
-        Ok(self.tree)
+        Ok(self.into_tree())
+    }
+
+    pub fn into_tree(self) -> Tree {
+        Tree { mentions: self.mentions.into(), ..self.tree }
     }
 
     pub fn begin_function(&mut self, name: Value, lambda_list: Value) -> FunctionId {
@@ -182,11 +192,20 @@ impl<'a> Analyzer<'a> {
         }
     }
 
+    fn lexical_variable(&mut self, name: Value) -> Option<VariableId> {
+        let meaning = self.context.scope.variable(self, name);
+        let id = if let Some(VariableMeaning::Lexical(id)) = meaning { Some(id) } else { None };
+        if !name.is_nil() && !self.is_keyword(name) {
+            self.mention(name, Role::Variable(id), None);
+        }
+        id
+    }
+
     fn variable(&mut self, name: Value) -> Result<NodeId> {
         if let Some(expansion) = symbol_macro(self, name, self.context.scope) {
             return nested(self, |analyzer| analyzer.expression(expansion));
         }
-        if let Some(VariableMeaning::Lexical(id)) = self.context.scope.variable(self, name) {
+        if let Some(id) = self.lexical_variable(name) {
             return Ok(self.local(id));
         }
         self.host.autoload(name, Namespace::Variable)?;
@@ -204,7 +223,7 @@ impl<'a> Analyzer<'a> {
         }
         self.check_variable_name(name)?;
         let value = self.expression(form)?;
-        let Some(VariableMeaning::Lexical(id)) = self.context.scope.variable(self, name) else {
+        let Some(id) = self.lexical_variable(name) else {
             return Ok(self.add(Node::SetGlobal(name, value)));
         };
         let assignment = self.add(Node::SetLocal(id, value));

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use crate::value::Local;
 use crate::value::bytecode::{Op, Site};
 
 pub(super) type Label = usize;
@@ -18,6 +19,8 @@ pub(super) struct Instruction {
 pub(super) struct Assembly {
     pub instructions: Vec<Instruction>,
     labels: Vec<usize>,
+    /// Their ranges follow the instructions as those move.
+    pub locals: Vec<Local>,
 }
 
 impl Assembly {
@@ -31,7 +34,7 @@ impl Assembly {
         self.labels[label] = self.instructions.len();
     }
 
-    pub fn finish(mut self) -> (Box<[Cell<Op>]>, Vec<Site>) {
+    pub fn finish(mut self) -> (Box<[Cell<Op>]>, Vec<Site>, Vec<Local>) {
         // Every label then has an instruction, and the VM cannot run off the end.
         self.instructions.push(Instruction { op: Op::Return { src: 0 }, target: None, site: None });
         for instruction in &mut self.instructions {
@@ -58,7 +61,7 @@ impl Assembly {
             ops.push(Cell::new(op));
             sites.extend(site.map(|site| Site { pc: pc as u32, ..site }));
         }
-        (ops.into(), sites)
+        (ops.into(), sites, self.locals)
     }
 
     /// Puts the instructions that `added` gives, if any, after each. They have old targets.
@@ -74,6 +77,15 @@ impl Assembly {
         for instruction in &mut self.instructions {
             instruction.target = instruction.target.map(|target| new_indices[target]);
         }
+        self.move_locals(&new_indices);
+    }
+
+    fn move_locals(&mut self, new_indices: &[usize]) {
+        let moved =
+            |index: usize| new_indices.get(index).copied().unwrap_or(self.instructions.len());
+        self.locals
+            .iter_mut()
+            .for_each(|Local { pcs, .. }| *pcs = moved(pcs.start)..moved(pcs.end));
     }
 
     /// Only a plain jump can go far, so any other instruction that has to goes by way of one.
@@ -198,5 +210,6 @@ impl Assembly {
             instruction.target = instruction.target.map(|target| new_indices[target]);
             is_kept.next() == Some(true)
         });
+        self.move_locals(&new_indices);
     }
 }

@@ -8,7 +8,7 @@ use super::special::malformed;
 use super::toplevel::eval;
 use super::tree::{FunctionId, Node, NodeId, Target, Variable, VariableId};
 use crate::syntax::brief;
-use crate::value::{Error, NIL, Result, Tag, UNBOUND, Value, VariableKind, sym};
+use crate::value::{Error, NIL, Result, Role, Span, Tag, UNBOUND, Value, VariableKind, sym};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Order {
@@ -23,6 +23,8 @@ pub(super) struct Body<'a> {
     ignored: Vec<Value>,
     pub documentation: Value,
     pub forms: &'a [Value],
+    /// Where the lambda list stands, if it is a function's.
+    parameters: Option<Span>,
 }
 
 /// Each use of a name searches the scope, so a larger form would take minutes.
@@ -32,8 +34,9 @@ type Bindings = Vec<(Target, NodeId)>;
 
 impl Analyzer<'_> {
     pub fn body<'f>(&self, forms: &'f [Value]) -> Body<'f> {
-        let (declarations, specials, ignored) = Default::default();
-        let mut body = Body { declarations, specials, ignored, documentation: NIL, forms };
+        let (declarations, specials, ignored, parameters) = Default::default();
+        let mut body =
+            Body { declarations, specials, ignored, documentation: NIL, forms, parameters };
         while let [first, rest @ ..] = body.forms {
             if let Some((sym::DECLARE, clauses)) = self.uncons(*first) {
                 body.declarations.push(*first);
@@ -61,10 +64,12 @@ impl Analyzer<'_> {
         let is_special =
             self.variable_kind(name) == VariableKind::Special || body.specials.contains(&name);
         let (target, meaning) = if is_special {
+            self.mention(name, Role::Variable(None), body.parameters);
             (Target::Special(name), VariableMeaning::Special)
         } else {
             let id = self.new_variable(name);
             self.tree.variables[id].is_used = body.ignored.contains(&name);
+            self.mention_binding(id, body.parameters);
             (Target::Lexical(id), VariableMeaning::Lexical(id))
         };
         self.context.scope = self.context.scope.with_variable(self, name, meaning);
@@ -208,6 +213,7 @@ impl Analyzer<'_> {
         body: &[Value],
     ) -> Result<FunctionId> {
         let (parsed, body) = (LambdaList::ordinary(self, lambda_list)?, self.body(body));
+        let body = Body { parameters: self.written_at(lambda_list), ..body };
         let outer = (self.context, self.function);
         let id = self.begin_function(name, lambda_list);
         let (mut parameters, mut bindings) = (Vec::new(), Vec::new());
@@ -293,6 +299,7 @@ impl Analyzer<'_> {
         for &(symbol, _) in &definitions {
             let id = self.new_variable(symbol);
             self.tree.variables[id].is_function = true;
+            self.mention_binding(id, None);
             inner = inner.with_operator(self, symbol, OperatorMeaning::Function(id), is_library);
             variables.push(id);
         }

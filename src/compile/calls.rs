@@ -19,9 +19,11 @@ impl Analyzer<'_> {
         if let Some(OperatorMeaning::Function(id)) =
             self.context.scope.operator(self, name, is_library)
         {
+            self.mention_function(name, Some(id), source);
             let callee = Callee::Computed(self.local(id));
             return self.call(callee, arguments);
         }
+        self.mention_function(name, None, source);
         let is_standard = self.has_standard_meaning(name, is_library);
         if is_standard && let Some(expansion) = self.compiler_macro(name, arguments)? {
             self.assume(name, Reliance::Inlined, is_library);
@@ -140,9 +142,13 @@ impl Analyzer<'_> {
         if let Some(symbol) = self.function_symbol(name) {
             let is_library = self.is_library(source);
             return match self.context.scope.operator(self, symbol, is_library) {
-                Some(OperatorMeaning::Function(id)) => Ok(self.local(id)),
+                Some(OperatorMeaning::Function(id)) => {
+                    self.mention_function(symbol, Some(id), source);
+                    Ok(self.local(id))
+                }
                 Some(_) => Err(Error::program("~S is a macro, not a function.", &[name])),
                 None => {
+                    self.mention_function(symbol, None, source);
                     let holder = self.holder(symbol, is_library);
                     Ok(self.add(Node::GlobalFunction(holder)))
                 }

@@ -65,7 +65,9 @@ pub(super) struct Unit {
     pub protections: usize,
     pub locations: HashMap<VariableId, Location>,
     pub exits: HashMap<ExitId, OpenExit>,
-    captures: Vec<Capture>,
+    /// Which of the assembly's locals are in scope.
+    pub open_locals: Vec<usize>,
+    pub captures: Vec<Capture>,
     constants: Vec<Value>,
     faults: Vec<Fault>,
 }
@@ -74,12 +76,12 @@ pub(super) struct Emitter<'a> {
     pub heap: &'a mut Heap,
     pub tree: &'a Tree,
     pub unit: Unit,
-    outer: Vec<Unit>,
+    pub outer: Vec<Unit>,
     depth: usize,
     /// Something did not fit in an instruction, so the code must not be run.
-    is_too_large: bool,
+    pub is_too_large: bool,
     /// A function that is compiled again reads or sets what its closures have no way to.
-    lacks_variable: bool,
+    pub lacks_variable: bool,
 }
 
 impl<'a> Emitter<'a> {
@@ -99,14 +101,18 @@ impl<'a> Emitter<'a> {
             self.name_register(parameter, register);
         }
         self.expression(function.body, Goal::Return);
+        let is_outer = |&(variable, _): &(VariableId, _)| self.tree.variables[variable].owner != id;
+        let mut outer: Vec<_> = self.unit.locations.drain().filter(is_outer).collect();
+        outer.sort_unstable_by_key(|&(variable, _)| variable);
+        outer.iter().for_each(|&(variable, location)| self.note_local(variable, location, 0));
 
         let unit = std::mem::replace(&mut self.unit, self.outer.pop().unwrap_or_default());
-        let ((ops, sites), signature) = (unit.assembly.finish(), function.signature.clone());
+        let ((ops, sites, locals), signature) =
+            (unit.assembly.finish(), function.signature.clone());
         let is_template = !unit.captures.is_empty();
-        let outer = unit.locations.into_iter().filter(|it| self.tree.variables[it.0].owner != id);
         let mut recipe = function.recipe.take();
         if let Some(recipe) = &mut recipe {
-            recipe.outer_variables = outer.collect();
+            recipe.outer_variables = outer;
             let tag = |&(id, _): &(VariableId, _)| Some((self.tree.variables[id].tag_of?, id));
             recipe.catch_tags = recipe.outer_variables.iter().filter_map(tag).collect();
             (recipe.variable_count, recipe.exit_count) =
@@ -124,6 +130,8 @@ impl<'a> Emitter<'a> {
             lambda_list: function.lambda_list,
             documentation: function.documentation,
             span: function.span,
+            locals,
+            mentions: self.tree.mentions.clone(),
             recipe,
             liveness: Default::default(),
         };
@@ -151,18 +159,6 @@ impl<'a> Emitter<'a> {
         self.narrow(self.unit.free).saturating_sub(count as u16)
     }
 
-    /// Makes the value in `register` that of a new variable.
-    pub fn name_register(&mut self, variable: VariableId, register: Register) {
-        self.unit.unnamed = self.unit.unnamed.max(usize::from(register) + 1);
-        let location = if self.tree.variables[variable].needs_cell() {
-            self.op(Op::Cons { dst: register, a: register, b: 0 });
-            Location::Cell(register)
-        } else {
-            Location::Register(register)
-        };
-        self.unit.locations.insert(variable, location);
-    }
-
     pub fn op(&mut self, op: Op) {
         self.unit.assembly.instructions.push(Instruction { op, target: None, site: None });
     }
@@ -188,9 +184,13 @@ impl<'a> Emitter<'a> {
 
     pub fn expression(&mut self, id: NodeId, goal: Goal) {
         let in_use = (self.unit.free, self.unit.unnamed);
+        let outer_locals = self.unit.open_locals.len();
         self.depth += 1;
         with_stack_room(self.depth, || self.emit_node(id, goal));
         self.depth -= 1;
+        for local in self.unit.open_locals.drain(outer_locals..) {
+            self.unit.assembly.locals[local].pcs.end = self.unit.assembly.instructions.len();
+        }
         (self.unit.free, self.unit.unnamed) = in_use;
     }
 
@@ -364,66 +364,6 @@ impl<'a> Emitter<'a> {
                 self.deliver(dst, goal);
             }
         }
-    }
-
-    /// Where a variable is, as seen from here. Each function in between captures it on demand.
-    pub fn location(&mut self, variable: VariableId) -> Location {
-        if let Some(&location) = self.unit.locations.get(&variable) {
-            return location;
-        }
-        let mut owners = self.outer.iter().enumerate().rev();
-        let owner = owners.find_map(|(depth, unit)| Some((depth, *unit.locations.get(&variable)?)));
-        self.lacks_variable |= owner.is_none();
-        let (depth, mut location) = owner.unwrap_or((0, Location::Constant(NIL)));
-        for unit in self.outer.iter_mut().skip(depth + 1).chain([&mut self.unit]) {
-            self.is_too_large |= unit.captures.len() > u16::MAX.into();
-            let index = unit.captures.len() as u16;
-            let (capture, inner) = match location {
-                Location::Register(at) => (Capture::Register(at), Location::Captured(index)),
-                Location::Cell(at) => (Capture::Register(at), Location::CapturedCell(index)),
-                Location::Captured(at) => (Capture::Captured(at), Location::Captured(index)),
-                Location::CapturedCell(at) => {
-                    (Capture::Captured(at), Location::CapturedCell(index))
-                }
-                Location::Constant(_) => {
-                    unit.locations.insert(variable, location);
-                    continue;
-                }
-            };
-            unit.captures.push(capture);
-            unit.locations.insert(variable, inner);
-            location = inner;
-        }
-        location
-    }
-
-    pub fn read(&mut self, variable: VariableId, goal: Goal) {
-        let location = self.location(variable);
-        let dst = self.destination(goal);
-        match location {
-            Location::Constant(value) => return self.constant(value, goal),
-            Location::Register(src) => return self.deliver(src, goal),
-            _ if goal == Goal::Effect => {}
-            Location::Cell(src) => self.op(Op::Car { dst, src }),
-            Location::Captured(index) => self.op(Op::GetCaptured { dst, index }),
-            Location::CapturedCell(index) => self.op(Op::GetCapturedCell { dst, index }),
-        }
-        self.deliver(dst, goal);
-    }
-
-    fn assign(&mut self, variable: VariableId, value: NodeId, goal: Goal) {
-        let location = self.location(variable);
-        if let Location::Register(register) = location {
-            self.expression(value, Goal::Value(register));
-            return self.deliver(register, goal);
-        }
-        let src = self.operand(value);
-        match location {
-            Location::Cell(cons) => self.op(Op::SetCar { cons, src }),
-            Location::CapturedCell(index) => self.op(Op::SetCapturedCell { src, index }),
-            _ => self.lacks_variable = true,
-        }
-        self.deliver(src, goal);
     }
 
     fn call(&mut self, id: NodeId, callee: Callee, arguments: &[NodeId], goal: Goal) {

@@ -132,7 +132,7 @@ impl Emitter<'_> {
             _ => None,
         };
         if let Some(location) = shared {
-            self.unit.locations.insert(variable, location);
+            self.locate(variable, location);
         } else {
             let register = self.fresh_operand(value);
             self.name_register(variable, register);

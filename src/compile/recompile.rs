@@ -18,6 +18,7 @@ pub(crate) fn recompile(host: &mut dyn Host, routine: u32) -> Result<()> {
     let mut analyzer = Analyzer::new(host, Context { scope: Scope(scope), span, is_library });
     analyzer.begin_function(NIL, NIL);
     (0..recipe.variable_count).for_each(|_| _ = analyzer.new_variable(NIL));
+    old.locals.iter().for_each(|local| analyzer.tree.variables[local.variable].name = local.name);
     (0..recipe.exit_count).for_each(|_| _ = analyzer.new_exit());
     for &(exit, variable) in &recipe.catch_tags {
         analyzer.tree.exits[exit].catch_tag = Some(variable);
@@ -25,7 +26,7 @@ pub(crate) fn recompile(host: &mut dyn Host, routine: u32) -> Result<()> {
     }
     (analyzer.defining, analyzer.replay) = (recipe.defining, Some(recipe.results.clone().into()));
     let id = analyzer.function(recipe.name, recipe.lambda_list, &recipe.body)?;
-    let mut tree = analyzer.tree;
+    let mut tree = analyzer.into_tree();
     let function = &mut tree.functions[id];
     (function.name, function.lambda_list, function.documentation) =
         (old.name, old.lambda_list, old.documentation);

@@ -80,6 +80,15 @@ impl Scope {
         })
     }
 
+    /// The innermost lexical variable whose name is in a package, as a macro's own are not.
+    pub(super) fn innermost(self, heap: &Heap) -> Option<VariableId> {
+        heap.elements(self.0).find_map(|entry| {
+            let (name, rest) = heap.uncons(entry)?;
+            let (_, id) = heap.uncons(rest).filter(|&(kind, _)| kind == Kind::Lexical.code())?;
+            id.as_index().filter(|_| heap.symbol(name).package.is_true())
+        })
+    }
+
     pub(super) fn with_operator(
         self,
         heap: &mut Heap,

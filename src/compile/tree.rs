@@ -4,10 +4,11 @@
 //! overflow the stack when a tree is dropped, and a tool can look at every part without a walk.
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use super::primitive::Primitive;
 use crate::value::bytecode::Signature;
-use crate::value::{Fault, Recipe, Span, Value};
+use crate::value::{Fault, Mention, Recipe, Span, Value};
 
 pub(crate) type NodeId = usize;
 pub(crate) type VariableId = usize;
@@ -21,6 +22,8 @@ pub(crate) struct Tree {
     pub variables: Vec<Variable>,
     pub functions: Vec<Function>,
     pub exits: Vec<Exit>,
+    pub mentions: Rc<[Mention]>,
+    pub is_library: bool,
 }
 
 impl Tree {

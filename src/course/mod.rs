@@ -18,8 +18,9 @@ const FOUR_SEARCHES: [&str; 4] = ["bfs", "ucs", "gbfs", "a*"];
 pub(crate) fn new_vm(settings: Settings) -> Vm {
     let mut vm = standard_vm(settings);
     bindings::install(&mut vm);
-    vm.backtrace = tools::backtrace;
-    vm.advise = |vm, report, subject| advice::advise(vm, report, subject, where_to_find);
+    tools::install(&mut vm);
+    vm.advise =
+        |vm, report, cause, mentions| advice::advise(vm, report, cause, mentions, where_to_find);
     vm
 }
 

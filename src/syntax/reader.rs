@@ -3,7 +3,7 @@
 use super::backquote::Template;
 use super::sharpsign::Sharpsign;
 use super::{Macro, Readtable, Syntax, TextInput};
-use crate::value::{Error, Host, Loan, NIL, Named, Package, Result, Span, Value, sym};
+use crate::value::{Atom, Error, Host, Loan, NIL, Named, Package, Result, Span, Value, sym};
 
 /// The next form of an input stream; `None` at its end.
 pub(crate) fn read(host: &mut dyn Host, stream: Value) -> Result<Option<Value>> {
@@ -31,6 +31,8 @@ pub(crate) struct Reader<'a> {
     pub preserves_whitespace: bool,
     /// Takes the whitespace after a list or string too, as SBCL does and CLISP does not.
     pub trims_any_form: bool,
+    /// Notes where each atom stands. Our own code has no need of that.
+    pub keeps_atoms: bool,
     /// The last form read ended in a token, so whitespace may have ended it.
     ended_in_token: bool,
 }
@@ -39,6 +41,8 @@ pub(crate) struct Reader<'a> {
 struct Open {
     kind: Waiting,
     start: usize,
+    /// How many quotes and backquotes are in force inside it.
+    quotes: u16,
 }
 
 pub(super) enum Waiting {
@@ -63,8 +67,12 @@ pub(super) enum Step {
 
 impl<'a> Reader<'a> {
     pub fn new(host: &'a mut dyn Host, stream: Value) -> Reader<'a> {
+        let text = host.heap().native::<TextInput>(stream).cloned();
         Reader {
-            text: host.heap().native::<TextInput>(stream).cloned(),
+            keeps_atoms: text
+                .as_ref()
+                .is_some_and(|it| it.number.is_some() && !it.source.is_library),
+            text,
             has_standard_syntax: Readtable::current(host.heap()).is_none(),
             host,
             stream,
@@ -132,6 +140,9 @@ impl<'a> Reader<'a> {
     fn finish_form(&mut self, mut step: Step) -> Result<Option<(Value, Option<Span>)>> {
         let (mut start, roots) = (self.position(), self.host.heap().root_count());
         loop {
+            if let (Step::Form(form), true) = (&step, self.keeps_atoms) {
+                self.note_atom(*form, start);
+            }
             step = match step {
                 Step::Nothing => {
                     start = self.position();
@@ -139,7 +150,13 @@ impl<'a> Reader<'a> {
                     self.step(character, &mut start)?
                 }
                 Step::Begin(kind) => {
-                    self.open.push(Open { kind, start });
+                    let outer = self.open.last().map_or(0, |open| open.quotes);
+                    let quotes = outer.saturating_add_signed(match kind {
+                        Waiting::Wrap(sym::QUOTE) | Waiting::Backquote => 1,
+                        Waiting::Comma(_) => -1,
+                        _ => 0,
+                    });
+                    self.open.push(Open { kind, start, quotes });
                     self.check_size(roots)?;
                     Step::Nothing
                 }
@@ -174,9 +191,20 @@ impl<'a> Reader<'a> {
         self.host.heap().poll()
     }
 
+    /// Of quoted data, which may be huge, only the symbols can ever be a name in code.
+    fn note_atom(&mut self, value: Value, start: usize) {
+        let (depth, quotes) = (self.open.len() as u16, self.open.last().map_or(0, |it| it.quotes));
+        if (value.is_symbol() || (quotes == 0 && !value.is_cons()))
+            && !self.is_suppressed()
+            && let Some(span) = self.span(start)
+        {
+            self.host.heap_mut().add_atom(Atom { value, span, depth, quotes });
+        }
+    }
+
     fn step(&mut self, character: char, start: &mut usize) -> Result<Step> {
         self.ended_in_token = false;
-        if let Some(&Open { kind: Waiting::Items { first, closer, dot }, start: opened }) =
+        if let Some(&Open { kind: Waiting::Items { first, closer, dot }, start: opened, .. }) =
             self.open.last()
             && (character == closer || (closer == ')' && self.closes_lists(character)))
         {

@@ -2,7 +2,7 @@
 
 use super::number::{Numeral, radix_in};
 use super::{Case, Reader, Readtable, Syntax, nearest_name};
-use crate::value::{NIL, Package, Result, Value, Visibility, downcase, sym, upcase};
+use crate::value::{Cause, NIL, Package, Result, Value, Visibility, downcase, sym, upcase};
 
 #[derive(Default)]
 pub(super) struct Token {
@@ -110,9 +110,9 @@ impl Reader<'_> {
                 let mut names: Vec<_> = self.host.heap().package(package).present.keys().collect();
                 names.sort_unstable();
                 Err(match nearest_name(name, names) {
-                    Some(near) => {
-                        error.with_help(format!("did you mean `{prefix}:{near}`?").to_lowercase())
-                    }
+                    Some(near) => error
+                        .caused_by(Cause::Misspelling)
+                        .with_help(format!("did you mean `{prefix}:{near}`?").to_lowercase()),
                     None => error,
                 })
             }

@@ -3,9 +3,18 @@
 pub(crate) mod advice;
 mod backtrace;
 pub(crate) mod check;
+mod disassemble;
 mod indentation;
 mod outline;
+mod scopes;
 
-pub(crate) use backtrace::backtrace;
 pub(crate) use indentation::{Disagreement, disagreement, missing_closer};
 pub(crate) use outline::{Outline, Part, Shape};
+
+use crate::vm::Vm;
+
+/// Gives an interpreter its backtraces and `disassemble`.
+pub(crate) fn install(vm: &mut Vm) {
+    vm.backtrace = backtrace::backtrace;
+    vm.define_builtins(disassemble::BUILTINS);
+}

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::bytecode::{FRAME_HEADER, Op, Register};
 use super::flow::Liveness;
-use super::{Fault, Header, Heap, Recipe, Roots, Shape, Span, Tag, Value};
+use super::{Fault, Header, Heap, Local, Mention, Recipe, Roots, Shape, Span, Tag, Value};
 
 /// Where a new closure finds one of its captured variables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,6 +110,10 @@ pub(crate) struct Code {
     pub lambda_list: Value,
     pub documentation: Value,
     pub span: Option<Span>,
+    /// The variables that a user named.
+    pub locals: Vec<Local>,
+    /// Those of its whole top-level form.
+    pub mentions: Rc<[Mention]>,
     /// `None` if no definition can make the code wrong.
     pub recipe: Option<Box<Recipe>>,
     pub liveness: OnceCell<Box<Liveness>>,
@@ -166,7 +170,12 @@ impl Routine {
 
     pub(super) fn bytes(&self) -> usize {
         let code = self.code();
-        size_of::<Code>() + size_of_val(&*code.ops) + size_of_val(&*code.sites)
+        let recipe = code.recipe.as_ref().map_or(0, |recipe| recipe.bytes());
+        size_of::<Code>()
+            + size_of_val(&*code.ops)
+            + size_of_val(&*code.sites)
+            + size_of_val(&*code.locals)
+            + recipe
     }
 
     pub(super) fn trace(&self, work: &mut Roots) {
@@ -175,6 +184,7 @@ impl Routine {
         held.extend(code.sites.iter().flat_map(|site| &site.operands));
         held.extend(code.faults.iter().flat_map(Fault::values));
         held.extend([code.name, code.lambda_list, code.documentation]);
+        held.extend(code.locals.iter().flat_map(|it| [it.name, it.location.constant().into()]));
         held.extend(code.recipe.iter().flat_map(|recipe| recipe.values()));
         work.routines.extend(self.entry.routine());
     }

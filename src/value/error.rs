@@ -30,11 +30,45 @@ pub(crate) enum Halt {
     Exit(i32),
 }
 
+/// What a fault is about. Tools go by this, never by the message.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Cause {
+    UnboundVariable(Value),
+    /// For the function `(setf x)`, it has `x`.
+    UndefinedFunction(Value),
+    /// What was called is neither a function nor a symbol.
+    NotCallable,
+    /// The form that gave an operator a value of the wrong type.
+    Operand {
+        form: Value,
+        value: Value,
+    },
+    /// A part of a form that is wrongly written, such as an unknown keyword.
+    Token(Value),
+    /// A name that is close to one that exists.
+    Misspelling,
+    #[default]
+    Other,
+}
+
+impl Cause {
+    pub fn values(self) -> Vec<Value> {
+        match self {
+            Cause::UnboundVariable(it) | Cause::UndefinedFunction(it) | Cause::Token(it) => {
+                vec![it]
+            }
+            Cause::Operand { form, value } => vec![form, value],
+            Cause::NotCallable | Cause::Misspelling | Cause::Other => Vec::new(),
+        }
+    }
+}
+
 /// The makings of a condition.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Fault {
     /// The name of the condition class, in upper case.
     pub class: &'static str,
+    pub cause: Cause,
     /// A `format` control for the report. If it is empty, the class reports for itself.
     pub control: Cow<'static, str>,
     pub arguments: Vec<Value>,
@@ -96,6 +130,10 @@ impl Error {
         self.edit(|fault| (fault.control, fault.arguments) = (control.into(), arguments.to_vec()))
     }
 
+    pub fn caused_by(self, cause: Cause) -> Error {
+        self.edit(|fault| fault.cause = cause)
+    }
+
     pub fn with_slot(self, initarg: &'static str, value: Value) -> Error {
         self.edit(|fault| fault.slots.push((initarg, value)))
     }
@@ -140,7 +178,8 @@ impl Fault {
 
     /// The Lisp values that the fault refers to.
     pub fn values(&self) -> impl Iterator<Item = Value> {
-        self.arguments.iter().copied().chain(self.slots.iter().map(|&(_, value)| value))
+        let slots = self.slots.iter().map(|&(_, value)| value);
+        self.arguments.iter().copied().chain(slots).chain(self.cause.values())
     }
 }
 

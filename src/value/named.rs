@@ -76,5 +76,6 @@ function_table! {
         Warn = "WARN",
         WritePrettily = "%WRITE-PRETTILY",
         WriteSlotSlowly = "WRITE-SLOT-SLOWLY",
+        WriteString = "WRITE-STRING",
     }
 }

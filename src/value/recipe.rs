@@ -38,6 +38,10 @@ pub(crate) struct Recipe {
 }
 
 impl Recipe {
+    pub(super) fn bytes(&self) -> usize {
+        size_of::<Recipe>() + self.values().count() * 2 * size_of::<Value>()
+    }
+
     pub fn values(&self) -> impl Iterator<Item = Value> {
         let constants = self.outer_variables.iter().filter_map(|(_, place)| place.constant());
         (self.assumptions.iter().map(|&(name, _)| name))

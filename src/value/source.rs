@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::{Collection, Heap, Value};
+use super::{Atom, Collection, Heap, Value};
 
 /// A text that code was read from.
 #[derive(Debug)]
@@ -56,6 +56,8 @@ impl Source {
 pub(super) struct Origins {
     spans: HashMap<u32, Span>,
     young: Vec<u32>,
+    /// By source, in the order of the text.
+    atoms: HashMap<u32, Vec<Atom>>,
 }
 
 impl Origins {
@@ -95,6 +97,21 @@ impl Heap {
             self.origins.young.push(form.payload());
             self.charge(2 * size_of::<Span>());
         }
+    }
+
+    /// Keeps an atom, unless its part of the text has been read before.
+    pub fn add_atom(&mut self, atom: Atom) {
+        let atoms = self.origins.atoms.entry(atom.span.source).or_default();
+        if atoms.last().is_none_or(|last| last.span.end <= atom.span.start) {
+            atoms.push(atom);
+        }
+    }
+
+    /// The atoms that were read from inside `span`.
+    pub fn atoms(&self, span: Span) -> &[Atom] {
+        let atoms = self.origins.atoms.get(&span.source).map_or(&[][..], Vec::as_slice);
+        let before = |offset| atoms.partition_point(|atom| atom.span.start < offset);
+        &atoms[before(span.start)..before(span.end)]
     }
 
     pub fn is_library_span(&self, span: Span) -> bool {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Vm;
 use crate::syntax::{brief, nearest_name};
 use crate::value::bytecode::{Code, Signature};
-use crate::value::{Error, Heap, Result, Span, UNBOUND, Value, sym};
+use crate::value::{Cause, Error, Heap, Result, Span, UNBOUND, Value, sym};
 
 impl Vm {
     /// Lays out the `count` arguments from `first` as the function's signature describes.
@@ -91,7 +91,8 @@ pub(crate) fn match_keywords(
     let (pairs, odd) = given.as_chunks::<2>();
     if let [last] = odd {
         let control = "~S got an odd number of keyword arguments: ~S has no partner.";
-        return Err(Error::program(control, &[heap.function_name(function), *last]));
+        let error = Error::program(control, &[heap.function_name(function), *last]);
+        return Err(error.caused_by(Cause::Token(*last)));
     }
     for &[keyword, value] in pairs {
         match keywords.iter().position(|&known| known == keyword) {
@@ -114,7 +115,8 @@ fn unknown_keyword(heap: &Heap, function: Value, keyword: Value, known: &[Value]
     let error = Error::program(
         "~S does not take the keyword ~S.",
         &[heap.function_name(function), keyword],
-    );
+    )
+    .caused_by(Cause::Token(keyword));
     let names = known.iter().map(|&known| format!(":{}", heap.name(known).to_lowercase()));
     let names: Vec<_> = names.collect();
     let given = heap.keyword_name(keyword).map(|name| format!(":{}", name.to_lowercase()));

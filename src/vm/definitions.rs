@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Vm;
 use crate::compile::{is_special_operator, recompile};
 use crate::value::{
-    Error, NIL, Namespace, Package, Reliance, Result, UNBOUND, Value, VariableKind, sym,
+    Cause, Error, NIL, Namespace, Package, Reliance, Result, UNBOUND, Value, VariableKind, sym,
 };
 
 impl Vm {
@@ -17,7 +17,8 @@ impl Vm {
 
     fn named_function(&mut self, name: Value) -> Result {
         if !name.is_symbol() {
-            let error = Error::wrong_type(name, "(or function symbol)");
+            let error =
+                Error::wrong_type(name, "(or function symbol)").caused_by(Cause::NotCallable);
             return Err(error.saying("~S is not a function, so it cannot be called.", &[name]));
         }
         self.global_function(name)?.ok_or_else(|| self.undefined_function(name))
@@ -48,8 +49,12 @@ impl Vm {
     #[cold]
     pub fn undefined_function(&self, symbol: Value) -> Error {
         let name = self.heap.function_name(symbol);
-        let error =
-            |control| Error::new("UNDEFINED-FUNCTION", control, &[name]).with_slot("NAME", name);
+        let cause = Cause::UndefinedFunction(self.heap.elements(name).last().unwrap_or(name));
+        let error = |control| {
+            Error::new("UNDEFINED-FUNCTION", control, &[name])
+                .with_slot("NAME", name)
+                .caused_by(cause)
+        };
         if self.is_macro_or_special(symbol) {
             let help = "define a macro before its first use, and wrap it in a `lambda` to pass it";
             return error("~S is a macro, so it cannot be called as a function.").with_help(help);
@@ -63,6 +68,7 @@ impl Vm {
         self.heap.symbol(symbol).value.bound().ok_or_else(|| {
             Error::new("UNBOUND-VARIABLE", "The variable ~S has no value.", &[symbol])
                 .with_slot("NAME", symbol)
+                .caused_by(Cause::UnboundVariable(symbol))
         })
     }
 
@@ -71,6 +77,13 @@ impl Vm {
         let (is_user, cells) = (!self.is_loading_prelude(), self.heap.symbol_mut(symbol));
         let is_new = std::mem::replace(&mut cells.kind, kind) == VariableKind::Undeclared;
         cells.is_users_variable |= is_user && is_new && cells.package == Package::COMMON_LISP;
+    }
+
+    /// Compiles a rooted function again, if its next call would.
+    pub fn bring_up_to_date(&mut self, function: Value) -> Result<()> {
+        let routine = self.heap.entry(function).routine();
+        let stale = routine.filter(|&routine| self.heap.routines[routine as usize].is_stale);
+        stale.map_or(Ok(()), |routine| self.refresh(function, routine, self.first..self.top))
     }
 
     /// Compiles the stale `routine` of `closure` again, while its `arguments` wait on the stack.

@@ -23,11 +23,12 @@ use std::any::Any;
 pub(crate) use arguments::{Definition, match_keywords};
 pub(crate) use builtin::{Arguments, Builtin, builtins, receiver};
 pub(crate) use frame::Frame;
-pub(crate) use report::{Call, Report, Severity, Subject};
+pub(crate) use report::{Call, Report, Severity};
 pub(crate) use settings::{Dialect, Settings};
 
 use crate::value::{
-    Fault, Heap, HeapOwner, Host, NIL, Named, Namespace, Region, Result, RootStack, Value,
+    Cause, Fault, Heap, HeapOwner, Host, Mention, NIL, Named, Namespace, Region, Result, RootStack,
+    Value,
 };
 
 pub(crate) struct Vm {
@@ -36,7 +37,7 @@ pub(crate) struct Vm {
     /// Shows a warning about a malformed form.
     pub show_warning: fn(&mut Vm, &Report),
     /// Improves a report while the values that it is about still exist.
-    pub advise: fn(&Vm, &mut Report, Subject),
+    pub advise: fn(&Vm, &mut Report, Cause, &[Mention]),
     /// Describes the user's calls that have not returned.
     pub backtrace: fn(&Vm) -> Vec<Call>,
     /// Why the program last halted.
@@ -83,7 +84,7 @@ impl Vm {
             heap,
             settings,
             show_warning: |_, _| {},
-            advise: |_, _, _| {},
+            advise: |_, _, _, _| {},
             backtrace: |_| Vec::new(),
             report: None,
             waiting_reports: Vec::new(),
@@ -161,7 +162,7 @@ impl Host for Vm {
     }
 
     fn warn(&mut self, fault: &Fault) -> Result<()> {
-        let report = self.report_warning(fault)?;
+        let report = self.report_warning(fault, &[])?;
         (self.show_warning)(self, &report);
         Ok(())
     }

@@ -3,7 +3,7 @@
 use super::signal::Signalled;
 use super::{Frame, Vm};
 use crate::syntax::{brief, princ};
-use crate::value::{Fault, Halt, Heap, NIL, Result, Span, Value, sym};
+use crate::value::{Cause, Fault, Halt, Heap, Mention, NIL, Result, Span, Value, sym};
 
 /// The characters of a message that are kept.
 const LONGEST_MESSAGE: usize = 2000;
@@ -49,54 +49,15 @@ pub(crate) enum Call {
     },
 }
 
-/// What an error is about.
-#[derive(Clone, Copy)]
-pub(crate) enum Subject {
-    UnboundVariable(Value),
-    UndefinedFunction(Value),
-    /// The form that gave an operator a value of the wrong type.
-    Operand {
-        form: Value,
-        value: Value,
-    },
-    /// A part of a form that is wrongly written, such as an unknown keyword.
-    Token(Value),
-    Other,
-}
-
-impl Subject {
-    fn of(heap: &Heap, fault: &Fault) -> Subject {
-        // Of the name `(setf x)`, only `x` is written.
-        let name = fault.slot("NAME").map(|name| heap.elements(name).last().unwrap_or(name));
-        let name = name.filter(|name| name.is_symbol());
-        match (fault.class, name, &fault.arguments[..]) {
-            ("UNBOUND-VARIABLE", Some(name), _) => Subject::UnboundVariable(name),
-            ("UNDEFINED-FUNCTION", Some(name), _) => Subject::UndefinedFunction(name),
-            ("PROGRAM-ERROR", _, &[_, last]) if last.is_symbol() => Subject::Token(last),
-            _ => Subject::Other,
-        }
-    }
-
-    fn values(self) -> Vec<Value> {
-        match self {
-            Subject::UnboundVariable(name)
-            | Subject::UndefinedFunction(name)
-            | Subject::Token(name) => vec![name],
-            Subject::Operand { form, value } => vec![form, value],
-            Subject::Other => Vec::new(),
-        }
-    }
-}
-
 impl Signalled {
     /// The argument that a builtin rejected, if the user's own code called it.
-    fn faulty_operand(&self, heap: &Heap) -> Option<Subject> {
+    fn faulty_operand(&self, heap: &Heap) -> Option<Cause> {
         let (call, value) = (self.call.as_ref()?, self.fault.slot("DATUM")?);
         // The first argument of a setter is the new value, which is seldom the wrong one.
         let is_setter = heap.builtin_name(call.function).is_cons();
         let mut matches = call.operands.iter().zip(&call.arguments).filter(|&(_, &a)| a == value);
         let (&form, _) = if is_setter { matches.next_back() } else { matches.next() }?;
-        Some(Subject::Operand { form, value })
+        Some(Cause::Operand { form, value })
     }
 }
 
@@ -119,28 +80,29 @@ impl Vm {
 
     /// Ends the program because nothing handled `condition`.
     pub fn halt_unhandled(&mut self, condition: Value) -> Result {
-        let last = self.signals.last.as_ref().filter(|last| last.condition == condition);
+        self.signals.last.take_if(|last| last.condition != condition);
+        let last = self.signals.last.as_ref();
         let fault = last.map(|last| last.fault.clone()).unwrap_or_default();
-        let subject = last.and_then(|last| last.faulty_operand(&self.heap));
+        let cause = last.and_then(|last| last.faulty_operand(&self.heap)).unwrap_or(fault.cause);
         let class = self.heap.instance(condition).and_then(|(class, _)| self.heap.class(class));
         let class = class.map_or("ERROR", |class| self.heap.name(class.name)).to_string();
-        let subject = subject.unwrap_or(Subject::of(&self.heap, &fault));
-        self.heap.root_all(&subject.values());
+        self.heap.root_all(&cause.values());
         let mut report =
             Report { class, message: self.message(condition)?, ..self.report_here(&fault) };
-        (self.advise)(self, &mut report, subject);
+        let mentions = self.users_frames().next().map(|frame| &*frame.code.mentions);
+        (self.advise)(self, &mut report, cause, mentions.unwrap_or_default());
         self.report = Some(report);
         Err(Halt::Unhandled.into())
     }
 
     /// The report of a fault that was found without running the faulty code.
-    pub fn report_warning(&mut self, fault: &Fault) -> Result<Report> {
+    pub fn report_warning(&mut self, fault: &Fault, mentions: &[Mention]) -> Result<Report> {
         let roots = self.heap.root_count();
         fault.values().for_each(|value| _ = self.heap.root(value));
         let message = self.condition_for(fault).and_then(|condition| self.message(condition));
         self.heap.release_roots(roots);
         let mut report = Report { severity: Severity::Warning, message: message?, ..fault.into() };
-        (self.advise)(self, &mut report, Subject::of(&self.heap, fault));
+        (self.advise)(self, &mut report, fault.cause, mentions);
         Ok(report)
     }
 
@@ -148,6 +110,7 @@ impl Vm {
     pub(super) fn report_fault(&self, fault: &Fault) -> Report {
         let mut words = vec![fault.control.replace("~~", "~")];
         words.extend(fault.values().map(|value| brief(&self.heap, value)));
+        words.dedup();
         Report { message: words.join(" "), ..self.report_here(fault) }
     }
 

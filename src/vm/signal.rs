@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Report, Vm};
 use crate::syntax::{TextInput, read};
-use crate::value::{Error, ErrorKind, Fault, Halt, NIL, Named, Package, Result, Value, sym};
+use crate::value::{Cause, Error, ErrorKind, Fault, Halt, NIL, Named, Package, Result, Value, sym};
 
 #[derive(Default)]
 pub(super) struct Signals {
@@ -186,7 +186,10 @@ impl Vm {
                 };
                 // A place outside the call is not the fault's: the caller knows a better one.
                 let span = span.filter(|&span| Some(span) != self.users_place());
-                let error = Error::plain(class, message).at(span);
+                let cause = self.signals.last.as_ref().map(|last| last.fault.cause);
+                let cause = cause.filter(|cause| matches!(cause, Cause::Token(_)));
+                let error =
+                    Error::plain(class, message).at(span).caused_by(cause.unwrap_or_default());
                 help.into_iter().fold(error, Error::with_help)
             }
             (_, report) => {

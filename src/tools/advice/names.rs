@@ -1,6 +1,5 @@
 //! Unbound variables and undefined functions.
 
-use super::locals::{binding_of, bound_by, is_among_let_bindings, visible_at};
 use super::punctuation::{closer, lookalike_in};
 use super::{Adviser, foreign, quotation};
 use crate::tools::Part;
@@ -22,7 +21,8 @@ fn is_variable(vm: &Vm, symbol: Value) -> bool {
 impl<'a> Adviser<'a> {
     pub(super) fn unbound_variable(&mut self, symbol: Value, place: Option<Part<'a>>) {
         let name = self.spelling(symbol);
-        let token = place.and_then(|place| free_use(&name, place));
+        let token =
+            place.and_then(|place| self.part(self.scopes.global_use(symbol, self.span(place))?));
         token.into_iter().for_each(|token| self.point_at(token));
         self.report.help = (self.report.help.take())
             .or_else(|| lookalike_in(&name))
@@ -75,21 +75,24 @@ impl<'a> Adviser<'a> {
                 quotation(clause.children())
             ));
         }
-        let is_it = |local: &Part| local.is_named(&name) && local.body() < token.body();
-        let forms = token.outermost().and_descendants();
-        let (form, local) = forms
-            .filter_map(|form| Some((form, bound_by(form).into_iter().find(is_it)?)))
-            .last()?;
-        self.label(self.span(local), format!("`{name}` is bound here"));
-        if is_among_let_bindings(token, form) {
-            return Some(
-                "`let` binds its variables all at once; in `let*` each sees those before it".into(),
-            );
+        let used = self.span(token);
+        let earlier = self
+            .scopes
+            .variables()
+            .filter(|it| it.symbol == symbol && it.definition.start < used.start);
+        let local = earlier.max_by_key(|it| it.definition.start)?;
+        self.label(local.definition, format!("`{name}` is bound here"));
+        if local.form.holds(used) {
+            let help = "`let` binds its variables all at once; in `let*` each sees those before it";
+            return self.part(local.form)?.is_form_of(&["let"]).then(|| help.into());
         }
-        (!form.holds(token)).then(|| {
-            self.label(closer(self.span(form)), "and its scope ends here");
-            "move the use inside the form that binds the variable".into()
-        })
+        self.label(closer(local.form), "and its scope ends here");
+        Some("move the use inside the form that binds the variable".into())
+    }
+
+    /// The tokens that define the variables in scope at `token`, the innermost first.
+    fn visible_at(&self, token: Part) -> impl Iterator<Item = Part<'a>> {
+        self.scopes.visible_at(self.span(token)).filter_map(|local| self.part(local.definition))
     }
 
     fn variable_meant(
@@ -98,7 +101,8 @@ impl<'a> Adviser<'a> {
         name: &str,
         token: Option<Part<'a>>,
     ) -> Option<String> {
-        let locals = token.into_iter().flat_map(visible_at).filter_map(Part::name).collect();
+        let locals =
+            token.into_iter().flat_map(|it| self.visible_at(it)).filter_map(Part::name).collect();
         let near = self.near_name(symbol, locals, is_variable);
         if self.vm.heap.symbol(symbol).kind == VariableKind::Special {
             return Some(format!("it is declared, but never set: write `(defvar {name} value)`"));
@@ -120,10 +124,12 @@ impl<'a> Adviser<'a> {
     /// Arguments are evaluated first, so a variable may get the blame for a list that is no call.
     fn unquoted_list(&self, list: Part) -> Option<String> {
         let first = list.child(0).filter(|&first| !self.names_operator(first))?;
-        let name = first.name().filter(|name| binding_of(name, first).is_none())?;
-        let is_plain = !is_cond_clause(list) && !list.parent().is_some_and(is_binding_list);
-        foreign::operator(&name).filter(|_| is_plain).or_else(|| {
-            let is_flat = is_plain && list.children().all(|child| !child.is_list());
+        let name = first.name().filter(|_| self.scopes.is_function(self.span(first)))?;
+        if self.visible_at(first).any(|local| local.is_named(&name)) {
+            return None;
+        }
+        foreign::operator(&name).or_else(|| {
+            let is_flat = list.children().all(|child| !child.is_list());
             is_flat.then(|| format!("if the list is data, quote it: `'{}`", quotation([list])))
         })
     }
@@ -139,7 +145,7 @@ impl<'a> Adviser<'a> {
                 "this looks like a clause, but it is not directly inside a `cond` or `case`".into(),
             );
         }
-        let local = binding_of(name, token);
+        let local = self.visible_at(token).find(|local| local.is_named(name));
         if local.is_none() && !is_variable(self.vm, symbol) {
             return infix(call)
                 .filter(|_| self.near_name(symbol, Vec::new(), Vm::is_operator).is_none());
@@ -268,24 +274,8 @@ fn slips(typed: &str, known: &str) -> Option<usize> {
     }
 }
 
-/// The token in `form` that uses the global variable `name`. It is not inside a deeper form, or
-/// the error would point at that.
-pub(super) fn free_use<'a>(name: &str, form: Part<'a>) -> Option<Part<'a>> {
-    let uses = form.and_descendants().filter(|part| part.is_named(name)).take(100);
-    let is_operator = |token: Part| token.is_first() && !token.parent().is_some_and(is_cond_clause);
-    uses.min_by_key(|&token| {
-        let is_unlikely =
-            token.is_data() || is_operator(token) || binding_of(name, token).is_some();
-        (is_unlikely, token.and_ancestors().count())
-    })
-}
-
 fn is_cond_clause(list: Part) -> bool {
     list.parent().is_some_and(|form| form.is_form_of(&["cond"]))
-}
-
-fn is_binding_list(list: Part) -> bool {
-    list.parent().is_some_and(|form| form.child(1) == Some(list) && !bound_by(form).is_empty())
 }
 
 /// Whether `list` follows a token with no space between, as in `f(x)`.

@@ -1,7 +1,6 @@
 //! Where a value of the wrong type came from.
 
 use super::Adviser;
-use super::locals::binding_of;
 use crate::syntax::brief;
 use crate::tools::Part;
 use crate::value::Value;
@@ -65,7 +64,7 @@ impl<'a> Adviser<'a> {
 
     fn reason_for_nil(&mut self, operand: Part<'a>) -> Option<String> {
         let Some(name) = operand.name() else { return gives_nil(operand) };
-        let local = binding_of(&name, operand)?;
+        let local = self.part(self.scopes.used_at(self.span(operand))?.definition)?;
         let is_let_list = |list: &Part| {
             list.previous().is_some_and(|before| before.is_named("let") || before.is_named("let*"))
         };

@@ -3,7 +3,7 @@
 use super::names::infix;
 use super::{Adviser, foreign};
 use crate::tools::{Disagreement, Part, Shape, disagreement, missing_closer};
-use crate::value::Span;
+use crate::value::{Cause, Span};
 use crate::vm::Report;
 
 /// Characters that word processors and PDF files put in the place of plain ones.
@@ -154,7 +154,7 @@ impl<'a> Adviser<'a> {
             }
             Shape::Token => {
                 let token = place.text().to_lowercase();
-                let is_typo = self.report.help.as_ref().is_some_and(|help| help.ends_with('?'));
+                let is_typo = self.cause == Cause::Misspelling;
                 let foreign = foreign::token(&token).filter(|_| !is_typo);
                 self.report.help = lookalike_in(&token).or(foreign).or(self.report.help.take());
             }

@@ -1,10 +1,13 @@
 //! What each top-level form defines and uses. It is judged only when all the files have been read.
 
+use std::rc::Rc;
+
 use foldhash::{HashMap, HashSet};
 
 use super::forms::{quoted, standard_operator, subforms};
 use crate::compile::tree::{Callee, Expression, FunctionId, Node, NodeId, Target, Tree};
-use crate::value::{NIL, Span, Value, sym};
+use crate::tools::scopes::Scopes;
+use crate::value::{Mention, NIL, Span, Value, sym};
 use crate::vm::{Definition, Vm};
 
 /// Every value here is rooted with the tree that it came from.
@@ -18,6 +21,7 @@ pub(super) struct Facts {
     pub constants: Vec<Value>,
     pub function_uses: Vec<FunctionUse>,
     pub variable_uses: Vec<VariableUse>,
+    /// Each with the token that defines it.
     pub unused_variables: Vec<(Value, Span)>,
 }
 
@@ -26,6 +30,7 @@ pub(super) struct FunctionUse {
     /// For a call, each argument's value if it is a constant.
     pub arguments: Option<Vec<Option<Value>>>,
     pub span: Span,
+    pub mentions: Rc<[Mention]>,
 }
 
 pub(super) enum Called {
@@ -40,6 +45,7 @@ pub(super) struct VariableUse {
     /// The function that it is in, if it is in a named one.
     pub function: Option<Value>,
     pub span: Span,
+    pub mentions: Rc<[Mention]>,
 }
 
 impl Facts {
@@ -129,7 +135,12 @@ impl Facts {
                 _ => continue,
             };
             let arguments = arguments.map(|all| all.iter().map(constant).collect());
-            self.function_uses.extend(span.map(|span| FunctionUse { function, arguments, span }));
+            self.function_uses.extend(span.map(|span| FunctionUse {
+                function,
+                arguments,
+                span,
+                mentions: tree.mentions.clone(),
+            }));
         }
     }
 
@@ -166,22 +177,30 @@ impl Facts {
             if is_assignment && function.is_none() {
                 self.declared_variables.insert(name);
             }
-            let used =
-                expression.span.map(|span| VariableUse { name, is_assignment, function, span });
+            let used = expression.span.map(|span| VariableUse {
+                name,
+                is_assignment,
+                function,
+                span,
+                mentions: tree.mentions.clone(),
+            });
             self.variable_uses.extend(used);
         }
     }
 
     /// A macro may bind one of the user's names twice, and then a use of either counts.
     fn gather_unused(&mut self, vm: &Vm, tree: &Tree) {
-        let variables = tree.variables.iter().filter(|v| !v.is_function && v.name.is_true());
+        let variables =
+            tree.variables.iter().enumerate().filter(|(_, v)| !v.is_function && v.name.is_true());
         let used: HashSet<_> =
-            variables.clone().filter(|v| v.is_used).map(|v| (v.name, v.span)).collect();
-        let unused = variables.filter(|v| !used.contains(&(v.name, v.span)));
-        let unused = unused.filter(|v| {
-            vm.heap.symbol(v.name).package.is_true() && !is_placeholder(vm.heap.name(v.name))
+            variables.clone().filter(|(_, v)| v.is_used).map(|(_, v)| (v.name, v.span)).collect();
+        let unused = variables.filter(|(_, v)| {
+            !used.contains(&(v.name, v.span)) && !is_placeholder(vm.heap.name(v.name))
         });
-        self.unused_variables.extend(unused.filter_map(|v| Some((v.name, v.span?))));
+        // One with no token is a macro's own.
+        let scopes = Scopes::new(&vm.heap, &tree.mentions);
+        self.unused_variables
+            .extend(unused.filter_map(|(id, v)| Some((v.name, scopes.variable(id)?.definition))));
     }
 }
 

@@ -6,8 +6,10 @@ use super::facts::{Called, FunctionUse, VariableUse};
 use super::reading::{Outcome, Survey, attempt};
 use crate::builtins::environment::is_borrowed_name;
 use crate::syntax::brief;
-use crate::tools::advice::{place_of_binding, place_of_use};
-use crate::value::{Error, Named, Package, Result, Span, T, UNBOUND, Value, VariableKind};
+use crate::tools::scopes::Scopes;
+use crate::value::{
+    Cause, Error, Mention, Named, Package, Result, Span, T, UNBOUND, Value, VariableKind,
+};
 use crate::vm::{Definition, Report, Severity, Vm, match_keywords};
 
 /// A search may be checked without the problem that defines these.
@@ -24,7 +26,9 @@ impl Survey {
         let mut reports: Vec<_> = self.reports.iter().filter(is_checked).cloned().collect();
         for used in self.facts.function_uses.iter().filter(|used| self.is_checked(used.span)) {
             let report = attempt(vm, |vm| {
-                self.misuse(vm, used)?.map(|error| worded(vm, error, used.span)).transpose()
+                self.misuse(vm, used)?
+                    .map(|error| worded(vm, error, used.span, &used.mentions))
+                    .transpose()
             });
             reports.extend(report?.flatten());
         }
@@ -35,11 +39,12 @@ impl Survey {
                 "The variable ~S is undefined."
             };
             let error = Error::new("UNBOUND-VARIABLE", control, &[used.name]);
-            let error = error.with_slot("NAME", used.name);
-            reports.extend(attempt(vm, |vm| worded(vm, error, used.span))?);
+            let error =
+                error.with_slot("NAME", used.name).caused_by(Cause::UnboundVariable(used.name));
+            reports.extend(attempt(vm, |vm| worded(vm, error, used.span, &used.mentions))?);
         }
         let unused = self.facts.unused_variables.iter().filter(|&&(_, span)| self.is_checked(span));
-        reports.extend(unused.filter_map(|&(name, span)| unused_variable(vm, name, span)));
+        reports.extend(unused.map(|&(name, span)| unused_variable(vm, name, span)));
         reports.extend(self.unknown_load.filter(|&span| self.is_checked(span)).and_then(|span| {
             let is_excused = |used: &FunctionUse| self.is_undefined(vm, &used.function);
             let names = self.facts.function_uses.iter().filter(|used| self.is_checked(used.span));
@@ -89,7 +94,9 @@ impl Survey {
             };
             Some(Report {
                 message: format!("{function} {verb} the global variable {name}."),
-                span: place_of_use(vm, used.name, used.span).or(Some(used.span)),
+                span: Scopes::new(&vm.heap, &used.mentions)
+                    .global_use(used.name, used.span)
+                    .or(Some(used.span)),
                 help: Some(help.into()),
                 ..Report::default()
             })
@@ -154,9 +161,9 @@ fn is_borrowed_variable(vm: &Vm, name: Value) -> bool {
     vm.heap.symbol(name).value != UNBOUND && is_borrowed_name(&vm.heap, name)
 }
 
-fn worded(vm: &mut Vm, error: Error, span: Span) -> Result<Report> {
+fn worded(vm: &mut Vm, error: Error, span: Span, mentions: &[Mention]) -> Result<Report> {
     let fault = error.at(Some(span)).as_fault().cloned().unwrap_or_default();
-    Ok(Report { severity: Severity::Error, ..vm.report_warning(&fault)? })
+    Ok(Report { severity: Severity::Error, ..vm.report_warning(&fault, mentions)? })
 }
 
 fn existing_definition(vm: &mut Vm, function: Value) -> Result<Option<Definition>> {
@@ -184,16 +191,15 @@ fn mismatch(vm: &Vm, definition: &Definition, arguments: &[Option<Value>]) -> Op
     match_keywords(&vm.heap, definition.name, keywords, allows_others, &given, found).err()
 }
 
-/// `None` if the user did not write the name: then a macro has bound it.
-fn unused_variable(vm: &Vm, name: Value, form: Span) -> Option<Report> {
+fn unused_variable(vm: &Vm, name: Value, token: Span) -> Report {
     let spelling = vm.heap.name(name).to_lowercase();
-    Some(Report {
+    Report {
         severity: Severity::Warning,
         message: format!("The variable {} is never used.", vm.heap.name(name)),
-        span: Some(place_of_binding(vm, name, form)?),
+        span: Some(token),
         help: Some(format!(
             "if that is meant, begin the body with `(declare (ignore {spelling}))`"
         )),
         ..Report::default()
-    })
+    }
 }

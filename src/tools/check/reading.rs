@@ -117,7 +117,12 @@ impl Survey {
             let input = TextInput { source: source.clone(), number: Some(number), position };
             let input = vm.heap.new_native(input);
             vm.heap.root(input);
-            match attempt(vm, |vm| Reader::new(vm, input).read_with_span())? {
+            let read = |vm: &mut Vm| {
+                let mut reader = Reader::new(vm, input);
+                reader.keeps_atoms = true;
+                reader.read_with_span()
+            };
+            match attempt(vm, read)? {
                 Some(Some((form, Some(span)))) => {
                     vm.heap.root(form);
                     let part = outline.part_at(span.start as usize);
@@ -169,7 +174,7 @@ impl Survey {
         for expression in &tree.expressions {
             // The compiler has warned of those that are inside a function.
             if let (Node::Fail(fault), 0) = (&expression.node, expression.function) {
-                self.reports.extend(attempt(vm, |vm| vm.report_warning(fault))?);
+                self.reports.extend(attempt(vm, |vm| vm.report_warning(fault, &tree.mentions))?);
             }
         }
         if context.is_library {
