@@ -67,7 +67,7 @@ impl<'a> Listing<'a> {
         let parameters = code.lambda_list.non_nil().map_or("()".into(), |list| brief(heap, list));
         let title =
             format!("{} {parameters}, {} registers\n", brief(heap, code.name), code.frame_size);
-        let locals = code.locals.iter().map(|local| {
+        let locals = code.locals.iter().filter(|local| !local.pcs.is_empty()).map(|local| {
             let place = match local.location {
                 Location::Register(register) => format!("r{register}"),
                 Location::Cell(register) => format!("the cell in r{register}"),
@@ -122,7 +122,9 @@ impl<'a> Listing<'a> {
             | Bind { symbol, .. } => {
                 ("symbol", self.heap.function_name(Value::tagged(Tag::Symbol, symbol)))
             }
-            MakeClosure { template, .. } => ("template", Value::tagged(Tag::Closure, template)),
+            MakeClosure { template, .. } => {
+                ("template", self.heap.closure(Value::tagged(Tag::Closure, template))?.code.name)
+            }
             Handle { key, .. } => ("key", Value::tagged(Tag::Cons, key)),
             EqSymbol { b, .. } => ("b", Value::tagged(Tag::Symbol, b.into())),
             EqCharacter { b, .. } => ("b", Value::tagged(Tag::Character, b.into())),

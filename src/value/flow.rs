@@ -106,6 +106,7 @@ impl Code {
             reads.iter().chain(&writes).all(|registers| registers.end <= self.frame_size)
                 && self.target(pc).is_none_or(|target| target < self.ops.len())
                 && (op.ends_flow() || pc + 1 < self.ops.len())
+                && !matches!(op, Op::Catch { dst, .. } if usize::from(dst) >= self.frame_size)
                 && (!has_operand || self.operand(pc).is_some())
                 && !matches!(op, Op::Exit | Op::Apply { count: 0, .. })
         };

@@ -15,7 +15,7 @@ impl Heap {
     }
 
     pub(super) fn lasting_bytes(&self) -> usize {
-        let sources = self.sources().map(Source::bytes);
+        let sources = self.sources().map(Source::bytes).chain([self.origins.atom_bytes()]);
         self.packages.iter().map(Package::bytes).chain(sources).sum()
     }
 }

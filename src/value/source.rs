@@ -61,6 +61,10 @@ pub(super) struct Origins {
 }
 
 impl Origins {
+    pub fn atom_bytes(&self) -> usize {
+        self.atoms.values().map(|atoms| size_of_val(&atoms[..])).sum()
+    }
+
     pub fn sweep(&mut self, kind: Collection, is_kept: impl Fn(usize) -> bool) {
         if kind == Collection::Full {
             self.spans.retain(|&cons, _| is_kept(cons as usize));
@@ -104,6 +108,7 @@ impl Heap {
         let atoms = self.origins.atoms.entry(atom.span.source).or_default();
         if atoms.last().is_none_or(|last| last.span.end <= atom.span.start) {
             atoms.push(atom);
+            self.charge_lasting(size_of::<Atom>());
         }
     }
 
