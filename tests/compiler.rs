@@ -40,6 +40,10 @@ redefinitions! {
         "(defvar *f* (lambda (x &optional (y (length x))) y))", "(defvar *same* (list *f*))", MINE,
         "(princ (list (apply *f* '(a)) (mapcar *f* '(b)) (eq *f* (first *same*))))",
     ] => "((MINE A) ((MINE B)) T)";
+    a_running_caller_follows_a_defun_that_was_compiled_before_it_began: [
+        "(defun main () (set-up) (length 1))", &format!("(defun set-up () {MINE})"),
+        "(princ (main))",
+    ] => "(MINE 1)";
     a_method_follows: [
         "(defmethod size ((x list)) (length x))", "(princ (list (size '(1)) (size '(1))))", MINE,
         "(princ (size '(1)))",

@@ -8,7 +8,9 @@ use super::special::malformed;
 use super::toplevel::eval;
 use super::tree::{FunctionId, Node, NodeId, Target, Variable, VariableId};
 use crate::syntax::brief;
-use crate::value::{Error, NIL, Result, Role, Span, Tag, UNBOUND, Value, VariableKind, sym};
+use crate::value::{
+    Error, NIL, Reliance, Result, Role, Span, Tag, UNBOUND, Value, VariableKind, sym,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Order {
@@ -276,8 +278,11 @@ impl Analyzer<'_> {
     pub fn note_definition(&mut self, name: Value) {
         if name.is_symbol() && !self.context.is_library {
             self.defining = Some(name);
-            let is_standard = self.symbol(name).is_standard;
-            self.symbol_mut(name).is_redefined |= is_standard;
+            if self.symbol(name).is_standard {
+                self.symbol_mut(name).is_redefined = true;
+                // A caller may already be running by the time the definition is evaluated.
+                self.invalidate(name, Reliance::Called);
+            }
         }
     }
 
