@@ -2,34 +2,6 @@
 
 (in-package #:rlisp/grade)
 
-(defun starts-with-p (prefix line)
-  "True if LINE begins with PREFIX."
-  (eql (mismatch prefix line) (and (> (length line) (length prefix)) (length prefix))))
-
-(defun top-comments (name)
-  "The lines of comment, in lower case, above the first function in the submitted file NAME."
-  (with-input-from-string (in (or (%submitted-file name) ""))
-    (let ((in-block nil) (comments '()))
-      (loop for raw = (read-line in nil)
-            while raw
-            do (let ((line (string-downcase (string-trim '(#\Space #\Tab) raw))))
-                 (cond ((or in-block (starts-with-p "#|" line))
-                        (setf in-block (not (search "|#" line)))
-                        (push line comments))
-                       ((starts-with-p ";" line) (push line comments))
-                       ((starts-with-p "(defun" line) (return)))))
-      (nreverse comments))))
-
-(defun mentions-p (words line)
-  "True if one of WORDS occurs in LINE."
-  (some (lambda (word) (search word line)) words))
-
-(defun written-for-clisp-p ()
-  "True if a header names CLISP and not SBCL."
-  (let ((lines (append (top-comments "maze.lisp") (top-comments "search.lisp"))))
-    (and (find '("clisp") lines :test #'mentions-p)
-         (not (find '("sbcl") lines :test #'mentions-p)))))
-
 ;;; The header
 
 (defparameter *header-fields*
@@ -45,21 +17,20 @@
   (or (char= (char line (1- (length line))) #\:)
       (search "(put " line)))
 
-(defun missing-fields (name)
-  "The parts of the header that the submitted file NAME lacks."
-  (let ((lines (remove-if #'unfilled-p (top-comments name))))
+(defun missing-fields (source)
+  "The parts of the header that SOURCE lacks."
+  (let ((lines (remove-if #'unfilled-p (top-comments source))))
     (loop for (field . words) in *header-fields*
           unless (find words lines :test #'mentions-p)
             collect field)))
 
 ;;; The assignment does not say which file is the primary one.
 (define-text-test "header comment"
-  (let* ((in-maze (missing-fields "maze.lisp"))
-         (in-search (missing-fields "search.lisp"))
-         (name (if (< (length in-search) (length in-maze)) "search.lisp" "maze.lisp")))
-    (when (and in-maze in-search)
+  (let ((best (first (stable-sort (copy-list *sources*) #'<
+                                  :key (lambda (source) (length (missing-fields source)))))))
+    (when (missing-fields best)
       (fail "The header comment at the top of ~a lacks ~{~a~#[~; and ~:;, ~]~}."
-            name (missing-fields name)))))
+            (first best) (missing-fields best)))))
 
 ;;; The statistics
 
@@ -78,13 +49,19 @@
                    (not (alphanumericp previous))
                    (char/= previous #\.))))
 
-(define-text-test "statistics comment"
+(defun gives-statistics-p (source)
+  "True if the comments at the top of SOURCE have the statistics."
   (let* ((topics (reduce #'append (append *measures* *algorithms*)))
-         (lines (member topics (top-comments "maze.lisp") :test #'mentions-p)))
+         (lines (member topics (top-comments source) :test #'mentions-p)))
     (flet ((named (things)
              (count-if (lambda (words) (find words lines :test #'mentions-p)) things)))
-      (unless (and (or (>= (named *measures*) 2) (>= (named *algorithms*) 3))
-                   (>= (reduce #'+ lines :key #'count-figures) 4))
-        (fail "The comments at the top of maze.lisp do not give the statistics: for each search, ~
-               the average nodes entered, expanded and maintained, and how often it found the ~
-               optimum.")))))
+      (and (or (>= (named *measures*) 2) (>= (named *algorithms*) 3))
+           (>= (reduce #'+ lines :key #'count-figures) 4)))))
+
+;;; A missing maze.lisp has been paid for, so then any file will do.
+(define-text-test "statistics comment"
+  (let ((maze (find "maze.lisp" *sources* :key #'third :test #'equal)))
+    (when (notany #'gives-statistics-p (if maze (list maze) *sources*))
+      (fail "The comments at the top of maze.lisp do not give the statistics: for each search, ~
+             the average nodes entered, expanded and maintained, and how often it found the ~
+             optimum."))))

@@ -10,13 +10,9 @@
   "A call of each function that the assignment asks for.")
 
 (define-test ("files load")
-  (let ((faults (remove-if #'second *load-faults*)))
-    ;; The way of loading with the fewest faults counts as having got furthest.
-    (decf *cases-begun* (length faults))
-    (when faults
-      (fail "~{~a~^~%~}" (mapcar #'first faults)))
-    (when (notany (lambda (call) (%subject-function (first call) 0)) *required-functions*)
-      (fail "The files define none of the required functions."))))
+  (check-loading)
+  (when (notany (lambda (call) (%subject-function (first call) 0)) *required-functions*)
+    (fail "The files define none of the required functions.")))
 
 (define-test ("required functions")
   (let ((faults (loop for (name . parameters) in *required-functions*
@@ -51,31 +47,79 @@
                   (gethash (first move) known) (first end)))
           (push place (place-predecessors (gethash (first move) known))))))))
 
-(defun measure (problem maze)
-  "The places of PROBLEM, with their distances, and its goal state.  Fail unless the
-submission's moves and goal agree with MAZE about the distance from the start."
-  (let* ((places (explore problem maze))
-         (goal (find-if (lambda (place) (ask 'goal-test problem (place-state place))) places)))
+(defun accepted-place (problem places)
+  "The first of PLACES that GOAL-TEST accepts."
+  (find-if (lambda (place) (ask 'goal-test problem (place-state place))) places))
+
+(defun enters-walls-p (problem)
+  "True if SUCCESSORS leaves the start of PROBLEM, which has one open side, in several ways."
+  (let ((start (start-of problem)))
+    (rest (remove-duplicates (remove start (mapcar #'first (moves-from problem start))
+                                     :test #'equalp)
+                             :test #'equalp))))
+
+(defun problem-fault ()
+  "The text of a fault in SUCCESSORS or GOAL-TEST that would spoil any search, or NIL."
+  (unless-it-fails
+   (let ((maze (maze-called "corner.lay")))
+     (with-maze (problem maze)
+       (if (enters-walls-p problem)
+           (with-case-text
+            (phrase "A move enters a wall: successors of the start gives ~s, but only one move is ~
+                     open."
+                    (moves-from problem (start-of problem))))
+           (let* ((places (explore problem maze))
+                  (goal (find (maze-optimum maze) places :key #'place-depth)))
+             (and goal
+                  (not (accepted-place problem places))
+                  (with-case-text
+                   (phrase "goal-test never succeeds: it is false even at the goal, ~s.  Two lists ~
+                            that look alike are EQUAL, but not EQ or EQL."
+                           (place-state goal))))))))))
+
+(defun blaming-the-problem (function)
+  "Call FUNCTION.  If it fails and the problem's own functions are at fault, say that instead."
+  (let ((failure (failure-of (funcall function))))
+    (when failure
+      (when (and (failure-text failure) (not (failure-final failure)))
+        (setf (failure-text failure) (or (problem-fault) (failure-text failure))))
+      (throw 'failure failure))))
+
+(defun measure (places goal)
+  "Give each of PLACES its distance from GOAL."
+  (loop for distance from 0
+        for ring = (list goal) then (loop for place in ring append (place-predecessors place))
+        while (setf ring (loop for place in ring
+                               unless (place-distance place)
+                                 do (setf (place-distance place) distance)
+                                 and collect place)))
+  places)
+
+(defun checked-goal (problem places maze)
+  "The goal among PLACES.  Fail unless it is as far from the start as it is in MAZE."
+  (let ((goal (accepted-place problem places)))
     (unless (eql (and goal (place-depth goal)) (maze-optimum maze))
       (fail "By successors and goal-test, the goal is ~:[unreachable~;~:*~d move~:p away~], ~
              but it is ~d move~:p away."
             (and goal (place-depth goal)) (maze-optimum maze)))
-    (loop for distance from 0
-          for ring = (list goal) then (loop for place in ring append (place-predecessors place))
-          while (setf ring (loop for place in ring
-                                 unless (place-distance place)
-                                   do (setf (place-distance place) distance)
-                                   and collect place)))
-    (values places (place-state goal))))
+    goal))
+
+(defun likely-goal (problem places maze)
+  "The goal among PLACES, found without GOAL-TEST if need be, or NIL."
+  (or (unless-it-fails (checked-goal problem places maze))
+      (let ((ring (remove (maze-optimum maze) places :key #'place-depth :test #'/=)))
+        (if (rest ring)
+            (find (ask "PROPERTY" problem 'goal-state) ring :key #'place-state :test #'equalp)
+            (first ring)))))
 
 (defun place-node (place)
   "A node for PLACE."
   (list (place-state place) '() (place-depth place)))
 
-(defun estimator (name problem places goal &key (views (list #'place-node)))
+(defun estimator (name problem places goal &key (views (list #'place-node)) check)
   "A function from a place to the value of NAME, which is H or F.  The assignment does not
 say what their GOAL is, so it may be a state, a node or the problem.  VIEWS are the
-functions that may make the first argument."
+functions that may make the first argument.  CHECK is called on each estimator that works."
   (let ((estimate nil))
     (try-each (lambda (choice)
                 (setf estimate
@@ -85,7 +129,9 @@ functions that may make the first argument."
                           (if (realp value)
                               value
                               (fail "~s returned ~s, not a number." (cons name arguments) value)))))
-                (funcall estimate (first places)))
+                (funcall estimate (first places))
+                (when check
+                  (funcall check estimate)))
               (loop for view in views
                     nconc (loop for target in (list goal (list goal '() 0) problem)
                                 collect (cons view target))))
@@ -107,33 +153,72 @@ functions that may make the first argument."
           (fail "~s returned ~s, which is not the child's (state path path-cost)."
                 (list 'make-child node move) child))))))
 
+(defun check-estimates (problem places goal)
+  "Fail unless H and F give numbers at PLACES, and H tells those that are not GOAL apart."
+  (let ((others (remove goal places)))
+    (flet ((check (name part complaint)
+             (flet ((check-varies (estimate)
+                      (funcall estimate goal)
+                      (let ((values (loop for place in others
+                                          collect (funcall part (funcall estimate place) place))))
+                        (when (every (lambda (value) (about-equal value (first values))) values)
+                          (with-case ("A* would then search as uniform-cost search does.")
+                            (fail complaint (first values)))))))
+               (with-case ("h and f take a node, which is (state path path-cost), and the goal.")
+                 (estimator name problem places (place-state goal) :check #'check-varies)))))
+      (check 'h (lambda (value place) (declare (ignore place)) value)
+             "h is the same everywhere: it gives ~s however far the goal is.")
+      (check 'f (lambda (value place) (- value (place-depth place)))
+             "f ignores h: it is the path cost plus ~s however far the goal is."))))
+
 (define-test ("problem functions")
   (mapc #'require-function '(successors make-child goal-test h f))
+  (let ((fault (problem-fault)))
+    (when fault
+      (give-up fault nil)))
   (dolist (maze (mapcar #'maze-called '("corner.lay" "hall.lay")))
     (with-maze (problem maze)
       (check-moves problem (make-place :state (start-of problem) :depth 0))
-      (multiple-value-bind (places goal) (measure problem maze)
+      (let* ((places (explore problem maze))
+             (goal (checked-goal problem places maze)))
         (dolist (place places)
           (check-moves problem place))
-        (with-case ("h and f take a node, which is (state path path-cost), and the goal.")
-          (dolist (name '(h f))
-            (mapc (estimator name problem places goal) places)))))))
+        ;; The corner is so small that a good estimate may be the same all along it.
+        (when (string= (maze-name maze) "hall.lay")
+          (check-estimates problem places goal))))))
 
+(defun check-admissible (problem places goal)
+  "Fail if H overestimates at one of PLACES."
+  ;; An H that takes a state has already lost the mark for its arguments.
+  (let ((h (estimator 'h problem places (place-state goal)
+                      :views (list #'place-node #'place-state))))
+    (dolist (place places)
+      (let ((distance (place-distance place))
+            (estimate (funcall h place)))
+        (when (and distance (> estimate (* distance 100001/100000)))
+          (fail "h is inadmissible: it overestimates at the state ~s, where it gives ~s ~
+                 and the goal is ~d move~:p away."
+                (place-state place) estimate distance))))))
+
+;;; Other tests judge SUCCESSORS and GOAL-TEST, so H is spared a maze that they get wrong.
 (define-test ("h is admissible")
   (require-function 'h)
-  (dolist (maze *mazes*)
-    (when (and (maze-optimum maze) (<= (maze-area maze) 1000))
-      (with-maze (problem maze)
-        (multiple-value-bind (places goal) (measure problem maze)
-          ;; An H that takes a state has already lost the mark for its arguments.
-          (let ((h (estimator 'h problem places goal :views (list #'place-node #'place-state))))
-            (dolist (place places)
-              (let ((distance (place-distance place))
-                    (estimate (funcall h place)))
-                (when (and distance (> estimate (* distance 100001/100000)))
-                  (fail "h is inadmissible: it overestimates at the state ~s, where it gives ~s ~
-                         and the goal is ~d move~:p away."
-                        (place-state place) estimate distance))))))))))
+  (let ((judged nil)
+        (enters-walls (with-maze (problem (maze-called "corner.lay")) (enters-walls-p problem))))
+    (dolist (maze (mazes-to-try))
+      (when (and (maze-optimum maze) (<= (maze-area maze) 1000))
+        (with-maze (problem maze)
+          (let* ((places (explore problem maze))
+                 (goal (if enters-walls
+                           (unless-it-fails (checked-goal problem places maze))
+                           (likely-goal problem places maze))))
+            (when goal
+              (setf judged t)
+              (measure places goal)
+              ;; Through walls, only the start's distance is known to be true.
+              (check-admissible problem (if enters-walls (list (first places)) places) goal))))))
+    (unless judged
+      (fail "h cannot be judged, since successors does not lead to the goal of any maze."))))
 
 ;;; The searches run only to show what they leave behind: other tests judge their results.
 (define-test ("no global variables" :fresh t)

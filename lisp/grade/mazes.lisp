@@ -5,9 +5,13 @@
 
 (in-package #:rlisp/grade)
 
+(defvar *mazes* '()
+  "The mazes to mark on: ours and then the instructor's, smallest first.")
+
 (defstruct (maze (:type list))
-  "A maze's file name, its rows as strings, and the fewest moves that solve it, or NIL."
-  name rows optimum)
+  "A maze's file name, its rows as strings, the fewest moves that solve it or NIL, and whether
+students may not see it."
+  name rows optimum secret)
 
 (defun maze-called (name)
   "The examiner's own maze NAME."
@@ -16,6 +20,12 @@
 (defun maze-area (maze)
   "The number of cells in MAZE."
   (reduce #'+ (maze-rows maze) :key #'length))
+
+(defun mazes-to-try ()
+  "The mazes, or only our small ones if the tests are to be brief."
+  (if *briefly*
+      (remove-if (lambda (maze) (or (maze-secret maze) (> (maze-area maze) 100))) *mazes*)
+      *mazes*))
 
 (defun maze-cell (maze letter)
   "The (x y) of LETTER in MAZE."
@@ -33,25 +43,28 @@
 (defvar *written* '()
   "The names of the maze files that have been written.")
 
-(defun write-maze (maze final-newline)
-  "Write MAZE in the course's format where the subject can read it.  Return the file's name."
+(defun call-with-maze-file (function maze final-newline)
+  "Call FUNCTION on the name of a file that has MAZE in the course's format.  A secret maze is
+not left where a later subject could read it."
   (let ((file (format nil "marked-maze-~d~:[~;n~].lay" (position maze *mazes*) final-newline))
         (rows (maze-rows maze)))
     (unless (member file *written* :test #'string=)
-      (push file *written*)
       (with-open-file (out file :direction :output :if-exists :supersede)
         (format out "~d ~d~{~%~a~}~:[~;~%~]"
                 (length (first rows)) (length rows) rows final-newline)))
-    file))
+    (unwind-protect (funcall function file)
+      (if (maze-secret maze)
+          (delete-file file)
+          (pushnew file *written* :test #'string=)))))
 
 (defun load-problem (maze)
   "The problem that the submission makes of MAZE.  Its loader may or may not want a final
 newline.  If it has no loader, it is lent the course's usual kind of problem."
   (if (%subject-function 'load-maze-problem 1)
       (let ((problem nil))
-        (try-each (lambda (newline)
-                    (setf problem (ask 'load-maze-problem (write-maze maze newline))))
-                  '(nil t))
+        (flet ((load-file (file)
+                 (setf problem (ask 'load-maze-problem file))))
+          (try-each (lambda (newline) (call-with-maze-file #'load-file maze newline)) '(nil t)))
         problem)
       (ask "MAKE-MAZE-PROBLEM" (maze-rows maze) (maze-cell maze #\S) (maze-cell maze #\G))))
 
@@ -59,7 +72,8 @@ newline.  If it has no loader, it is lent the course's usual kind of problem."
   "Run BODY with PROBLEM bound to the submission's problem for MAZE."
   (let ((shown (gensym)))
     `(let ((,shown ,maze))
-       (with-case ((maze-text ,shown) :small (<= (maze-area ,shown) 100))
+       (with-case ((maze-text ,shown) :small (<= (maze-area ,shown) 100)
+                                      :secret (maze-secret ,shown))
          (let ((,problem (load-problem ,shown)))
            ,@body)))))
 
@@ -115,37 +129,34 @@ walk ends on the goal, and the most actions that could be followed."
         (follow x y actions 0 compass)))
     (values compasses furthest)))
 
-(defun obstacle-text (actions taken)
-  "Why ACTIONS are no solution, if only TAKEN of them could be followed."
-  (if (< taken (length actions))
-      (phrase "action ~d, ~s, is not a legal move" (1+ taken) (nth taken actions))
-      "they do not end at the goal"))
+(defun read-on-grid (search result maze compasses)
+  "Like READ-SOLUTION, for actions that must solve MAZE under one of COMPASSES.  The third
+value is those under which they do."
+  (let ((fitting '()))
+    (flet ((obstacle (actions)
+             (let ((furthest 0))
+               (setf fitting (loop for compass in compasses
+                                   append (multiple-value-bind (found taken)
+                                              (walk maze actions compass)
+                                            (setf furthest (max furthest taken))
+                                            found)))
+               (and (null fitting) (obstacle-text actions furthest)))))
+      (multiple-value-bind (actions cost) (read-solution search result #'obstacle)
+        (values actions cost fitting)))))
 
-(defun replay-on-grid (search maze actions compasses)
-  "Fail unless ACTIONS solve MAZE under one of COMPASSES.  Return those under which they do."
-  (flet ((fitting (actions)
-           (loop for compass in compasses append (walk maze actions compass)))
-         (furthest (actions)
-           (loop for compass in compasses maximize (nth-value 1 (walk maze actions compass)))))
-    (or (fitting actions)
-        (check-replay search actions
-                      (lambda (actions)
-                        (unless (fitting actions)
-                          (obstacle-text actions (furthest actions))))))))
-
-(defun replay-on-successors (search problem actions)
-  "Fail unless ACTIONS solve PROBLEM by the submission's own account."
-  (check-replay search actions
-                (lambda (actions)
-                  (let ((state (start-of problem)))
-                    (loop for action in actions
-                          for taken from 0
-                          for move = (find action (moves-from problem state)
-                                           :key #'second :test #'equalp)
-                          unless move return (obstacle-text actions taken)
-                          do (setf state (first move))
-                          finally (return (unless (ask 'goal-test problem state)
-                                            (obstacle-text actions (length actions)))))))))
+(defun read-on-successors (search result problem)
+  "Like READ-SOLUTION, for actions that must solve PROBLEM by the submission's own account."
+  (read-solution search result
+                 (lambda (actions)
+                   (let ((state (start-of problem)))
+                     (loop for action in actions
+                           for taken from 0
+                           for move = (find action (moves-from problem state)
+                                            :key #'second :test #'equalp)
+                           unless move return (obstacle-text actions taken)
+                           do (setf state (first move))
+                           finally (return (unless (ask 'goal-test problem state)
+                                             (obstacle-text actions (length actions)))))))))
 
 (defun actions-name-places-p ()
   "True if the submission's actions tell where a move ends, not which way it goes.
@@ -175,46 +186,63 @@ Then the two steps east along a corridor have different names."
            (fail "~a is not optimal: its path ~s costs ~d, but the optimum is ~d.~%~a"
                  search actions (length actions) optimum cause)))))
 
-(define-search-test "mazes" (search)
-  (require-function search)
+(defun solve-mazes (search)
+  "Fail unless SEARCH solves every maze that has a solution."
   (let ((by-place (unless-it-fails (actions-name-places-p)))
         ;; The actions may have any names, but each must mean one direction in all mazes.
         (compasses '(())))
-    (dolist (maze (remove nil *mazes* :key #'maze-optimum))
+    (dolist (maze (remove nil (mazes-to-try) :key #'maze-optimum))
       (with-maze (problem maze)
-        (multiple-value-bind (actions cost) (solve search problem)
-          (if by-place
-              (replay-on-successors search problem actions)
-              (setf compasses (replay-on-grid search maze actions compasses)))
+        (multiple-value-bind (actions cost fitting)
+            (if by-place
+                (read-on-successors search (ask search problem) problem)
+                (read-on-grid search (ask search problem) maze compasses))
+          (setf compasses fitting)
           (check-sum search actions cost (length actions))
           (check-length search maze actions))))))
 
+(define-search-test "mazes" (search)
+  (require-function search)
+  (blaming-the-problem (lambda () (noting-slips (solve-mazes search)))))
+
+(defun corner-reading (search)
+  "The reading of what SEARCH returns for a maze of three moves, if one has three actions."
+  (unless-it-fails (with-maze (problem (maze-called "corner.lay"))
+                     (find 3 (readings (ask search problem))
+                           :key (lambda (reading) (length (reading-actions reading)))))))
+
 (defun claimed-actions (result)
   "The actions in RESULT, whether or not it is the pair that it should be."
-  (multiple-value-bind (actions cost) (solution-parts result)
-    (cond (cost actions)
-          ((proper-list-p result) result))))
+  (reading-actions (first (readings result))))
 
 (defun passes-for-path-p (result success)
   "True if RESULT has actions like those of SUCCESS.  The letters of a message are not actions."
-  (and (intersection (claimed-actions result) (remove nil (claimed-actions success)) :test #'equalp)
-       (eq (stringp (first result)) (stringp (first success)))))
+  (let ((known (make-hash-table :test #'equalp)))
+    (dolist (action (remove nil (claimed-actions success)))
+      (setf (gethash action known) t))
+    (and (some (lambda (action) (gethash action known)) (claimed-actions result))
+         (eq (stringp (first (items-of result))) (stringp (first (items-of success)))))))
 
-;;; Any value may mean failure, as long as it can't be taken for a path.
-(define-search-test "unreachable goal" (search)
-  (require-function search)
+(defun check-unreachable (search)
+  "Fail unless SEARCH gives up where there is no path.  Any value may mean that, as long as it
+can't be taken for a path."
   (let* ((open-gate (maze-called "gate-open.lay"))
          (success (with-maze (problem open-gate) (ask search problem))))
-    (dolist (maze (remove-if #'maze-optimum *mazes*))
+    (dolist (maze (remove-if #'maze-optimum (mazes-to-try)))
       (with-maze (problem maze)
         (let ((result (ask search problem)))
           (cond ((passes-for-path-p result success)
                  (fail "~a returned the path ~s, but the goal is unreachable." search result))
-                ((or (notany #'identity (claimed-actions success)) (equalp result success))
+                ((or (not (<= 1 (count-if #'identity (claimed-actions success)) (maze-area open-gate)))
+                     (equalp result success))
                  (with-case ((maze-text open-gate))
                    (fail "~a returned ~s where there is a path, so its failure on an ~
                           unreachable goal shows nothing."
                          search success)))))))))
+
+(define-search-test "unreachable goal" (search)
+  (require-function search)
+  (blaming-the-problem (lambda () (check-unreachable search))))
 
 (defun searches-p (name)
   "True if the function NAME asks SUCCESSORS or GOAL-TEST about a maze."

@@ -7,8 +7,8 @@
 
 (defstruct (graph (:type list))
   "EDGES has a (from action to cost) list for each move.  LESSON says what a search that
-misses the cheapest path has got wrong."
-  title start goal edges lesson)
+misses the cheapest path has got wrong.  ESTIMATES, if any, has a (state h) list for each state."
+  title start goal edges lesson estimates)
 
 (defun roads (title start goal roads &optional lesson)
   "A graph of one-way ROADS, each a (from to cost) list of two towns and a length."
@@ -67,9 +67,11 @@ only in their third item, so a search that takes them for (x y) confuses them."
 (defun graph-text (graph)
   "GRAPH's title and, unless there are many, its moves."
   (let ((edges (graph-edges graph)))
-    (phrase "The problem is ~a, from ~s to ~s~:[.~;:~:*~:{~%  ~s ~s ~s costs ~d~}~]"
+    (phrase "The problem is ~a, from ~s to ~s~:[.~;:~:*~:{~%  ~s ~s ~s costs ~d~}~]~
+             ~@[~%The values of h are~:{~%  ~s ~d~}~]"
             (graph-title graph) (graph-start graph) (graph-goal graph)
-            (and (<= (length edges) 24) edges))))
+            (and (<= (length edges) 24) edges)
+            (graph-estimates graph))))
 
 (defun distances (graph weight)
   "A table of the least total WEIGHT, a function of an edge, from each state to the goal."
@@ -85,18 +87,35 @@ only in their third item, so a search that takes them for (x y) confuses them."
       (loop while (plusp (count-if #'shortens-p edges))))
     table))
 
-(defun graph-table (graph)
+(defun make-graph-table (graph)
   "A (state estimate successor...) list for each state of GRAPH.  Half the true distance is
 a consistent estimate, and leaves A* some work to do."
   (let ((distances (distances graph #'fourth))
         (edges (graph-edges graph)))
     (loop for state in (remove-duplicates (list* (graph-start graph) (mapcar #'third edges))
                                           :test #'equal)
-          collect (list* state (floor (gethash state distances 100) 2)
+          collect (list* state (or (second (assoc state (graph-estimates graph) :test #'equal))
+                                   (floor (gethash state distances 100) 2))
                          (loop for (from action to cost) in edges
                                when (equal from state) collect (list to action cost))))))
 
+(defvar *graph-tables* (make-hash-table :test #'eq)
+  "The table of each graph that has been posed.")
+
+(defun graph-table (graph)
+  "What MAKE-GRAPH-TABLE makes of GRAPH."
+  (or (gethash graph *graph-tables*)
+      (setf (gethash graph *graph-tables*) (make-graph-table graph))))
+
 ;;; Handing a graph to the submission
+
+(defparameter *problem-functions* '(successors goal-test h f g make-child)
+  "The functions that are replaced to pose another problem.")
+
+(defun ask-then-restore (search problem replaced)
+  "What SEARCH returns for PROBLEM.  Afterwards the subject gets back its REPLACED functions."
+  (unwind-protect (ask search problem)
+    (%call-subject "REPLACE-FUNCTIONS" (list replaced) t)))
 
 (defun own-problem ()
   "NIL if the submission's problems are the course's usual kind: a symbol with the properties
@@ -114,12 +133,17 @@ given that, with its start and goal standing for GRAPH's."
     (destructuring-bind (&optional problem (own-start start) (own-goal goal)) own
       (let* ((aliases (list (cons start own-start) (cons goal own-goal)))
              (problem (if own problem (ask "MAKE-PROBLEM" 'start-state start 'goal-state goal)))
-             (replaced (ask "INSTALL-GRAPH" '(successors goal-test h f g make-child)
+             (replaced (ask "INSTALL-GRAPH" *problem-functions*
                             (sublis aliases (graph-table graph) :test #'equal)
                             (cdr (assoc goal aliases :test #'equal))
                             path-order)))
-        (unwind-protect (ask search problem)
-          (%call-subject "REPLACE-FUNCTIONS" (list replaced) t))))))
+        (ask-then-restore search problem replaced)))))
+
+(defun graph-trace (graph)
+  "The states of GRAPH that the last search entered, in order, and whether it used H or F."
+  (destructuring-bind (uses-h positions) (ask "GRAPH-TRACE")
+    (values (loop for position in positions collect (first (nth position (graph-table graph))))
+            uses-h)))
 
 (defun follow-edges (graph actions)
   "The edges that ACTIONS take from the start of GRAPH, as far as they are legal."
@@ -134,70 +158,87 @@ given that, with its start and goal standing for GRAPH's."
         do (setf state (third edge))
         collect edge))
 
-(defun check-graph-solution (search graph actions cost)
-  "Fail unless ACTIONS and COST are what SEARCH should find for GRAPH."
-  (check-replay search actions
-                (lambda (actions)
-                  (let* ((edges (follow-edges graph actions))
-                         (end (if edges (third (first (last edges))) (graph-start graph))))
-                    (unless (and (= (length edges) (length actions)) (equal end (graph-goal graph)))
-                      (obstacle-text actions (length edges))))))
-  (check-sum search actions cost (reduce #'+ (follow-edges graph actions) :key #'fourth))
-  (flet ((least (weight)
-           (gethash (graph-start graph) (distances graph weight))))
-    (case search
-      (bfs (let ((fewest (least (constantly 1))))
-             (when (> (length actions) fewest)
-               (fail "bfs is not breadth-first: it returned ~s, but ~d action~:p would do.~%~a"
-                     actions fewest "It must take the oldest node first, whatever the costs."))))
-      ((ucs a*) (let ((optimum (least #'fourth)))
-                  (unless (about-equal cost optimum)
-                    (fail "~a is not optimal: its path ~s costs ~s, but the optimum is ~d.~@[~%~?~]"
-                          search actions cost optimum (graph-lesson graph) '())))))))
+(defun graph-obstacle (graph actions)
+  "What stops ACTIONS from solving GRAPH, or NIL."
+  (let* ((edges (follow-edges graph actions))
+         (end (if edges (third (first (last edges))) (graph-start graph))))
+    (unless (and (= (length edges) (length actions)) (equal end (graph-goal graph)))
+      (obstacle-text actions (length edges)))))
+
+(defun check-optimum (search actions sum fewest least lesson)
+  "Fail if SEARCH should have found the FEWEST actions or the LEAST cost, and ACTIONS, which
+cost SUM, are worse.  LESSON is NIL, or a format control that says what that shows."
+  (case search
+    (bfs (when (> (length actions) fewest)
+           (fail "bfs is not breadth-first: it returned ~s, but ~d action~:p would do.~%~a"
+                 actions fewest "It must take the oldest node first, whatever the costs.")))
+    ((ucs a*) (unless (about-equal sum least)
+                (fail "~a is not optimal: its path ~s costs ~s, but the optimum is ~d.~@[~%~?~]"
+                      search actions sum least lesson '())))))
 
 (defun solve-graph (search graph own path-order solves-mazes)
-  "Fail unless SEARCH solves GRAPH."
-  (multiple-value-bind (actions cost)
-      (with-case ((phrase "~:[~;It does solve mazes, so it may be maze-only: a search must know ~
-                           its problem only through the five problem functions.~%~]~a"
-                          solves-mazes (graph-text graph)))
-        (expect-solution search (ask-on-graph search graph own path-order)))
+  "The actions by which SEARCH solves GRAPH.  Fail unless they are what it should find."
+  (let ((result (with-case ((phrase "~:[~;It does solve mazes, so it may be maze-only: a search ~
+                                     must know its problem only through the five problem ~
+                                     functions.~%~]~a"
+                                    solves-mazes (graph-text graph)))
+                  (let ((result (ask-on-graph search graph own path-order)))
+                    (unless (readings result)
+                      (read-solution search result nil))
+                    result))))
     (with-case ((graph-text graph))
-      (check-graph-solution search graph actions cost))))
+      (multiple-value-bind (actions cost)
+          (read-solution search result (lambda (actions) (graph-obstacle graph actions)))
+        (flet ((least (weight)
+                 (gethash (graph-start graph) (distances graph weight))))
+          (let ((sum (reduce #'+ (follow-edges graph actions) :key #'fourth)))
+            (check-sum search actions cost sum)
+            (unless (eq search 'gbfs)
+              (let ((optimum (least (if (eq search 'bfs) (constantly 1) #'fourth))))
+                (check-optimum search actions sum optimum optimum (graph-lesson graph))))
+            actions))))))
 
-(define-search-test "other problems" (search)
-  (require-function search)
-  (let ((solves-mazes (unless-it-fails (with-maze (problem (maze-called "corner.lay"))
-                                         (solve search problem))))
-        (own (unless-it-fails (own-problem))))
-    (try-each (lambda (path-order)
-                (dolist (graph *graphs*)
-                  (solve-graph search graph own path-order solves-mazes)))
-              '(:own :newest-first :oldest-first))))
+;;; A start that is the goal
 
-(defun stays-p (result)
-  "True if RESULT is a solution with no actions and no cost."
-  (multiple-value-bind (actions cost) (solution-parts result)
-    (and cost (null actions) (zerop cost))))
+(defun staying (result usual)
+  "The reading of RESULT as no actions, or NIL.  It may have only the slips of USUAL, which is
+the search's reading where it has three moves to make."
+  (let ((extra-cost (- (or (reading-cost usual) 3) 3)))
+    (find-if (lambda (reading)
+               (and (null (reading-actions reading))
+                    (member (reading-fault reading) (list nil (reading-fault usual)))
+                    (member (or (reading-cost reading) 0) (list 0 extra-cost) :test #'=)))
+             (if result (readings result) (list (reading '() nil :missing))))))
 
-(defun stays-in-maze-p (search doctored)
-  "True if SEARCH stays at the start of a maze.  If DOCTORED, that is its GOAL-STATE too."
+(defun result-in-corner (search doctored)
+  "A list of what SEARCH returns for a maze, or NIL.  If DOCTORED, its GOAL-STATE is its start."
   (unless-it-fails (with-maze (problem (maze-called "corner.lay"))
                      (when doctored
                        (ask "COPY-PROPERTY" problem 'start-state 'goal-state))
-                     (stays-p (ask search problem)))))
+                     (list (ask search problem)))))
+
+(defun check-staying (search result usual)
+  "Fail unless RESULT, which SEARCH returned, has no actions."
+  (let ((reading (staying result usual)))
+    (unless reading
+      (fail "~a returned ~s, but the start is the goal, so the result should be (nil 0)."
+            search result))
+    (note-shape search result reading)
+    (check-sum search '() (reading-cost reading) 0)))
 
 ;;; No maze file can say this, so the search is tried on a doctored maze and on a graph.
 (define-search-test "start is the goal" (search)
   (require-function search)
-  (unless (stays-in-maze-p search t)
-    (let ((graph (roads "a journey that is already over" 'a 'a '((a b 1) (b a 1))))
-          (own (unless-it-fails (own-problem))))
+  (noting-slips
+    (let ((usual (corner-reading search))
+          (in-maze (result-in-corner search t))
+          (graph (roads "a journey that is already over" 'a 'a '((a b 1) (b a 1)))))
       (with-case ((graph-text graph))
-        (let ((result (ask-on-graph search graph own :own)))
-          (unless (stays-p result)
-            (fail "~a returned ~s, but the start is the goal, so the result should be (nil 0)."
-                  search result))))))
-  (when (stays-in-maze-p search nil)
-    (with-case ((maze-text (maze-called "corner.lay")))
-      (fail "~a returns no actions even where the start is not the goal." search))))
+        (check-staying search
+                       (if (and in-maze (staying (first in-maze) usual))
+                           (first in-maze)
+                           (ask-on-graph search graph (unless-it-fails (own-problem)) :own))
+                       usual))
+      (when (and (not usual) (staying (first (result-in-corner search nil)) nil))
+        (with-case ((maze-text (maze-called "corner.lay")))
+          (fail "~a returns no actions even where the start is not the goal." search))))))

@@ -6,17 +6,18 @@
 (defpackage #:rlisp/stand-in (:use #:common-lisp))
 (in-package #:rlisp/stand-in)
 
-;;; The examiner loads maze.lisp and search.lisp itself, so one that loads the other
-;;; need not, and neither can be replaced by the bundled library's.  Any other file is
-;;; looked for in the submission first, whatever folder its author kept it in.
-(setf *modules* (list "maze" "search")
-      (fdefinition 'load)
-      (lambda (file &rest options)
-        (let* ((path (substitute #\/ #\\ (if (symbolp file) (string file) (namestring file))))
-               (name (subseq path (1+ (or (position #\/ path :from-end t) -1)))))
-          (or (and (member (pathname-name name) '("maze" "search") :test #'equalp) t)
-              (load name :if-does-not-exist nil)
-              (apply #'load file options)))))
+(defun prepare (modules)
+  "The examiner loads the files called MODULES itself, so one that loads another need not, and
+none can be replaced by the bundled library's.  Any other file is looked for in the submission
+first, whatever folder its author kept it in."
+  (setf *modules* (copy-list modules)
+        (fdefinition 'load)
+        (lambda (file &rest options)
+          (let* ((path (substitute #\/ #\\ (if (symbolp file) (string file) (namestring file))))
+                 (name (subseq path (1+ (or (position #\/ path :from-end t) -1)))))
+            (or (and (member (pathname-name name) modules :test #'equalp) t)
+                (load name :if-does-not-exist nil)
+                (apply #'load file options))))))
 
 (defun property (problem indicator)
   "A property of PROBLEM, or NIL if it is not a symbol."
@@ -44,12 +45,16 @@
   (funcall name problem)
   nil)
 
+(defun own-function (name)
+  "The function called NAME, or NIL."
+  (and (fboundp name) (fdefinition name)))
+
 (defun replace-functions (definitions)
   "Carry out DEFINITIONS, each a (name function) list in which NIL is no function.
 Return the definitions that undo them."
   (mapcar (lambda (definition)
             (let* ((name (first definition))
-                   (old (and (fboundp name) (fdefinition name))))
+                   (old (own-function name)))
               (if (second definition)
                   (setf (fdefinition name) (second definition))
                   (fmakunbound name))
@@ -65,36 +70,66 @@ Return the definitions that undo them."
     (unwind-protect (catch 'seen (funcall search problem) nil)
       (replace-functions replaced))))
 
+(defun install-problem (names moves goal-p estimate path-order)
+  "Define NAMES, which are SUCCESSORS, GOAL-TEST, H, F, G and MAKE-CHILD.  MOVES and GOAL-P take
+a state, and ESTIMATE a node or a state.  PATH-ORDER is :NEWEST-FIRST, :OLDEST-FIRST, or :OWN to
+keep the submission's MAKE-CHILD.  Return the definitions that undo all this."
+  (flet ((successors (problem state)
+           (declare (ignore problem))
+           (funcall moves state))
+         (goal-test (problem state)
+           (declare (ignore problem))
+           (funcall goal-p state))
+         (h (node &rest goal)
+           (declare (ignore goal))
+           (funcall estimate node))
+         (f (node &rest goal)
+           (declare (ignore goal))
+           (+ (third node) (funcall estimate node)))
+         (make-child (node successor)
+           (list (first successor)
+                 (if (eq path-order :newest-first)
+                     (cons (second successor) (second node))
+                     (append (second node) (list (second successor))))
+                 (+ (third node) (third successor)))))
+    (replace-functions
+     (mapcar #'list names
+             (list #'successors #'goal-test #'h #'f
+                   (or (own-function (fifth names)) #'third)
+                   (if (eq path-order :own) (own-function (sixth names)) #'make-child))))))
+
+(defvar *entered* '()
+  "The position in the graph's table of each state whose successors were asked for, last first.")
+
+(defvar *estimated* nil
+  "True if an estimate was asked for.")
+
+(defun graph-trace ()
+  "What the last search did on its graph: whether it used H or F, and what it entered."
+  (list *estimated* (reverse *entered*)))
+
 (defun install-graph (names table goal path-order)
-  "Define NAMES, which are SUCCESSORS, GOAL-TEST, H, F, G and MAKE-CHILD, for the graph in
-TABLE.  That has a (state estimate successor...) list for each state.  PATH-ORDER is
-:NEWEST-FIRST, :OLDEST-FIRST, or :OWN to keep the submission's MAKE-CHILD.  Return the
-definitions that undo all this."
+  "Call INSTALL-PROBLEM for the graph in TABLE, which has a (state estimate successor...) list
+for each state."
   (labels ((entry (state)
              (assoc state table :test #'equalp))
            (known-entry (state)
              (or (entry state) (error "~s is not a state of this problem." state)))
-           (successors (problem state)
-             (declare (ignore problem))
-             (copy-tree (cddr (known-entry state))))
-           (goal-test (problem state)
-             (declare (ignore problem))
+           (moves (state)
+             (let ((entry (known-entry state)))
+               (pushnew (position entry table) *entered*)
+               (copy-tree (cddr entry))))
+           (goal-p (state)
              (equalp (first (known-entry state)) goal))
-           (h (node &rest goal)
-             (declare (ignore goal))
-             (second (or (entry node) (known-entry (first node)))))
-           (f (node &rest goal)
-             (+ (third node) (h node goal)))
-           (make-child (node successor)
-             (list (first successor)
-                   (if (eq path-order :newest-first)
-                       (cons (second successor) (second node))
-                       (append (second node) (list (second successor))))
-                   (+ (third node) (third successor))))
-           (own (name)
-             (and (fboundp name) (fdefinition name))))
-    (replace-functions
-     (mapcar #'list names
-             (list #'successors #'goal-test #'h #'f
-                   (or (own (fifth names)) #'third)
-                   (if (eq path-order :own) (own (sixth names)) #'make-child))))))
+           (estimate (node)
+             (setf *estimated* t)
+             (second (or (entry node) (known-entry (first node))))))
+    (setf *entered* '() *estimated* nil)
+    (install-problem names #'moves #'goal-p #'estimate path-order)))
+
+(defun pose (text index names own path-order)
+  "Call POSE-SAMPLE on the instructor's problem, whose file has TEXT."
+  (unless (fboundp 'pose-sample)
+    (load (rlisp:library-file "grade/posed.lisp"))
+    (funcall 'load-problem text))
+  (funcall 'pose-sample index names own path-order))

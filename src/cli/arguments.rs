@@ -41,7 +41,9 @@ pub(super) enum Command {
     Play(play::PlayArgs),
     /// Look for mistakes in a program without running it
     Check(super::check::Args),
-    /// Mark submissions to the search assignment
+    /// Load files, and run the tests that they define
+    Test(super::test::Args),
+    /// Mark a class's submissions, and fill in its gradebook
     Grade(grade::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -86,10 +88,19 @@ pub(super) struct InterpreterOptions {
     sandbox: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum DialectName {
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub(super) enum DialectName {
     Sbcl,
     Clisp,
+}
+
+impl From<DialectName> for Dialect {
+    fn from(name: DialectName) -> Dialect {
+        match name {
+            DialectName::Sbcl => Dialect::Sbcl,
+            DialectName::Clisp => Dialect::Clisp,
+        }
+    }
 }
 
 impl CommandLine {
@@ -109,10 +120,7 @@ impl CommandLine {
 impl InterpreterOptions {
     pub fn settings(&self, arguments: Vec<String>) -> Settings {
         Settings {
-            dialect: self.dialect.map(|name| match name {
-                DialectName::Sbcl => Dialect::Sbcl,
-                DialectName::Clisp => Dialect::Clisp,
-            }),
+            dialect: self.dialect.map(Dialect::from),
             sandbox: self.sandbox,
             max_heap_mib: self.max_heap as usize,
             arguments,

@@ -60,16 +60,6 @@ pub(super) fn run(mut arguments: Args) -> ExitCode {
     session.finish(outcome)
 }
 
-/// Each breach of the rule of `--no-globals`, as "file:line:column: sentence".
-pub(super) fn global_uses(vm: &mut Vm, files: &[PathBuf]) -> Result<Vec<String>, Halt> {
-    let inputs: Vec<_> = files.iter().cloned().map(Input::Disk).collect();
-    let reports = survey(vm, &inputs)?.global_uses(vm);
-    let line = |report: Report| {
-        Some(format!("{}: {}", diagnostics::place(&vm.heap, report.span?), report.message))
-    };
-    Ok(reports.into_iter().filter_map(line).collect())
-}
-
 fn survey(vm: &mut Vm, inputs: &[Input]) -> Result<Survey, Halt> {
     let source = |input: &Input| {
         let (name, text) = match input {

@@ -56,13 +56,6 @@ pub(super) fn has_colour(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb"
 }
 
-/// `file:line:column`
-pub(super) fn place(heap: &Heap, span: Span) -> String {
-    let source = heap.source(span.source);
-    let (line, column) = source.line_and_column(span.start as usize);
-    format!("{}:{line}:{column}", source.name)
-}
-
 fn excerpt<'a>(heap: &'a Heap, report: &'a Report) -> Group<'a> {
     let level = match report.severity {
         Severity::Error => Level::ERROR,
@@ -125,7 +118,7 @@ pub(super) fn backtrace(heap: &Heap, calls: &[Call]) -> String {
         lines.iter().filter(|(_, span)| span.is_some()).map(|(text, _)| text.chars().count());
     let width = widths.filter(|&width| width <= WIDEST_CALL).max().unwrap_or(0);
     let lines = lines.into_iter().map(|(text, span)| match span {
-        Some(span) => format!("  {text:width$}  at {}\n", place(heap, span)),
+        Some(span) => format!("  {text:width$}  at {}\n", heap.place(span)),
         None => format!("  {text}\n"),
     });
     format!("backtrace, innermost call first:\n{}", lines.collect::<String>())

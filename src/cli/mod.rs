@@ -11,6 +11,7 @@ mod repl;
 mod run;
 mod session;
 mod solve;
+mod test;
 
 use std::process::ExitCode;
 
@@ -26,6 +27,7 @@ pub fn run() -> ExitCode {
         Some(Command::New(arguments)) => new::run(arguments),
         Some(Command::Play(arguments)) => play::run(arguments),
         Some(Command::Check(arguments)) => check::run(arguments),
+        Some(Command::Test(arguments)) => test::run(arguments),
         Some(Command::Grade(arguments)) => grade::run(&arguments),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -1,4 +1,4 @@
-//! `rlisp new`: a folder with a problem file that already runs.
+//! `rlisp new`: a folder with a problem file that already runs, or with stubs and tests.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -11,20 +11,45 @@ use super::diagnostics;
 use super::session::WRONG_USAGE;
 use crate::builtins::files;
 use crate::bundled;
+use crate::course::grade::work::listed;
 
-const STARTER_FILES: [&str; 2] = ["maze.lisp", "first.lay"];
+struct Starter {
+    /// From `lisp/starter/`.
+    files: &'static [&'static str],
+    next_steps: &'static str,
+}
 
-const NEXT_STEPS: &str = "\
+const WORKING: Starter = Starter {
+    files: &["maze.lisp", "first.lay"],
+    next_steps: "\
 In that folder, try:
   rlisp maze.lisp                          solve the maze
   rlisp solve first.lay --load maze.lisp   draw the search
-  rlisp search.lisp                        compare four searches on many mazes";
+  rlisp search.lisp                        compare four searches on many mazes",
+};
+
+const BLANK: Starter = Starter {
+    files: &["blank/maze.lisp", "blank/search.lisp", "blank/tests.lisp", "first.lay"],
+    next_steps: "\
+In that folder, fill in the functions, and try:
+  rlisp test tests.lisp   run a few tests
+  rlisp grade .           mark the work by the assignment's public tests",
+};
+
+impl Starter {
+    fn names(&self) -> Vec<&str> {
+        self.files.iter().map(|file| file.trim_start_matches("blank/")).collect()
+    }
+}
 
 #[derive(Args)]
 pub(super) struct NewArgs {
     /// The folder to write into, which is made if it is missing
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+    /// Write maze.lisp and search.lisp as stubs to fill in, with a few tests
+    #[arg(long)]
+    blank: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -38,11 +63,12 @@ enum NewError {
 }
 
 pub(super) fn run(arguments: NewArgs) -> ExitCode {
-    match write_starter(&arguments.folder) {
+    let starter = if arguments.blank { BLANK } else { WORKING };
+    match write_starter(&starter, &arguments.folder) {
         Ok(()) => {
-            let (names, folder) = (STARTER_FILES.join(" and "), arguments.folder.display());
+            let (names, folder) = (listed(&starter.names(), "and"), arguments.folder.display());
             // The files are written, so a closed output loses nothing.
-            _ = writeln!(io::stdout(), "Wrote {names} in {folder}\n{NEXT_STEPS}");
+            _ = writeln!(io::stdout(), "Wrote {names} in {folder}\n{}", starter.next_steps);
             ExitCode::SUCCESS
         }
         Err(error) => {
@@ -52,16 +78,16 @@ pub(super) fn run(arguments: NewArgs) -> ExitCode {
     }
 }
 
-fn write_starter(folder: &Path) -> Result<(), NewError> {
+fn write_starter(starter: &Starter, folder: &Path) -> Result<(), NewError> {
     if folder.is_file() {
         return Err(NewError::NotAFolder(folder.into()));
     }
-    let paths = STARTER_FILES.map(|name| folder.join(name));
+    let paths: Vec<_> = starter.names().iter().map(|name| folder.join(name)).collect();
     if let Some(taken) = paths.iter().find(|path| path.symlink_metadata().is_ok()) {
         return Err(NewError::Exists(taken.clone()));
     }
     fs::create_dir_all(folder).map_err(|error| NewError::Unwritable(folder.into(), error))?;
-    STARTER_FILES.iter().zip(paths).try_for_each(|(name, path)| {
+    starter.files.iter().zip(paths).try_for_each(|(name, path)| {
         let text = bundled::text(&format!("starter/{name}")).expect("the starter is bundled");
         File::create_new(&path)
             .and_then(|mut file| file.write_all(text.as_bytes()))

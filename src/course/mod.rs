@@ -3,6 +3,7 @@
 
 mod bindings;
 pub(crate) mod dog_maze;
+pub(crate) mod grade;
 pub(crate) mod puzzle;
 pub(crate) mod queue;
 pub(crate) mod solve;
@@ -18,6 +19,7 @@ const FOUR_SEARCHES: [&str; 4] = ["bfs", "ucs", "gbfs", "a*"];
 pub(crate) fn new_vm(settings: Settings) -> Vm {
     let mut vm = standard_vm(settings);
     bindings::install(&mut vm);
+    grade::suite::install(&mut vm);
     tools::install(&mut vm);
     vm.advise =
         |vm, report, cause, mentions| advice::advise(vm, report, cause, mentions, where_to_find);

@@ -90,6 +90,13 @@ impl Heap {
         &self.sources[number as usize]
     }
 
+    /// `file:line:column`
+    pub fn place(&self, span: Span) -> String {
+        let source = self.source(span.source);
+        let (line, column) = source.line_and_column(span.start as usize);
+        format!("{}:{line}:{column}", source.name)
+    }
+
     /// Where the list `form` was read.
     pub fn origin(&self, form: Value) -> Option<Span> {
         if form.is_cons() { self.origins.spans.get(&form.payload()).copied() } else { None }

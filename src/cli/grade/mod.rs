@@ -1,149 +1,211 @@
-//! `rlisp grade`: marks submissions to the search assignment.
+//! `rlisp grade`: from a class's download to its gradebook.
 //!
-//! Each submission is marked by a worker process, so that not even a crash can touch another. In
-//! the worker, the tests of `lisp/grade/` run in one interpreter and the submission in a second.
+//! The marking itself is in [`crate::course::grade`]. Each submission is marked by a worker
+//! process, so that not even a crash can touch another.
 
-mod bridge;
-mod examiner;
-mod globals;
-mod loader;
+mod download;
+mod feedback;
+mod gradebook;
+mod gradescope;
+mod options;
+mod outputs;
 mod pool;
 mod report;
-mod rubric;
-mod subject;
-mod submission;
-mod watchdog;
+pub(super) mod watchdog;
 mod worker;
 
-use std::io;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Duration;
+use std::{env, fs, io};
 
-use super::arguments::seconds;
-use rubric::Rubric;
-use subject::Limits;
+use super::diagnostics;
+use super::session::WRONG_USAGE;
+use crate::builtins::files::cause;
+use crate::course::grade::{Exam, ExamError, Rubric, RubricError, Text, tame};
+use download::{Class, Finder, Layout};
+use gradebook::{Gradebook, GradebookError};
+pub(crate) use options::Args;
+use outputs::{print, save};
+use report::Row;
 
-#[derive(clap::Args, Debug)]
-pub(crate) struct Args {
-    /// Submissions: folders or zips with maze.lisp and search.lisp, or a folder of those
-    #[arg(value_name = "PATH", required_unless_present_any = ["worker", "print_rubric"])]
-    paths: Vec<PathBuf>,
-    /// Also mark on the mazes (*.lay) in this folder
-    #[arg(long, value_name = "DIR")]
-    mazes: Option<PathBuf>,
-    /// A JSON object of test names and points that overrides the rubric
-    #[arg(long, value_name = "FILE")]
-    rubric: Option<PathBuf>,
-    /// Print the rubric, as --rubric reads it, and mark nothing
-    #[arg(long, conflicts_with = "paths")]
-    print_rubric: bool,
-    /// Print the results as JSON instead of a table
-    #[arg(long)]
-    json: bool,
-    /// Write a gradebook
-    #[arg(long, value_name = "FILE")]
-    csv: Option<PathBuf>,
-    /// Write Gradescope's results.json for one submission
-    #[arg(long, value_name = "FILE")]
-    gradescope: Option<PathBuf>,
-    /// The time limit of each test
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
-    timeout: Duration,
-    /// The memory limit of each test
-    #[arg(long, value_name = "MIB", default_value_t = 256)]
-    #[arg(value_parser = clap::value_parser!(u32).range(16..=32768))]
-    max_heap: u32,
-    /// How many tests to run at once [default: one for each processor]
-    #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZero<usize>>,
-    #[arg(long, hide = true)]
-    worker: Option<PathBuf>,
-}
+/// The most that a test may use in Gradescope's default container of 768 MB.
+const GRADESCOPE_HEAP_MIB: u32 = 256;
 
 /// What stops a whole run, as opposed to failing one submission.
 #[derive(Debug, thiserror::Error)]
 enum GradeError {
-    #[error("cannot read {}: {}", .0.display(), .1)]
+    #[error("cannot read {}: {}", .0.display(), cause(.1))]
     Read(PathBuf, io::Error),
-    #[error("cannot write {}: {}", .0.display(), .1)]
+    #[error("cannot write {}: {}", .0.display(), cause(.1))]
     Write(PathBuf, io::Error),
+    #[error("cannot write {}: this run also uses it for something else", .0.display())]
+    Clash(PathBuf),
     #[error("{}: {}", .0.display(), .1)]
-    Rubric(PathBuf, rubric::RubricError),
+    Rubric(PathBuf, RubricError),
+    #[error("{}: {}", .0.display(), .1)]
+    Gradebook(PathBuf, GradebookError),
     #[error("there is no .lay file in {}", .0.display())]
     NoMazes(PathBuf),
-    #[error("{0}")]
-    Maze(String),
+    #[error("nothing in {0} is named as it would be in {1}")]
+    Layout(String, &'static str),
+    #[error(transparent)]
+    Exam(#[from] ExamError),
     #[error("--gradescope takes one submission, but there are {0}")]
     GradescopeCount(usize),
+    #[error("{} is not for x86-64 Linux, which Gradescope runs; name one that is with --binary", .0.display())]
+    Binary(PathBuf),
     #[error("cannot run the tests: {0}")]
     Worker(#[from] io::Error),
-    #[error("the tests themselves went wrong: {0}")]
-    Examiner(String),
+    /// By the signal with this number.
+    #[error("the marking was interrupted")]
+    Interrupted(u8),
 }
 
 pub(crate) fn run(arguments: &Args) -> ExitCode {
-    let outcome = match &arguments.worker {
-        Some(job) => worker::run(job).map(|()| true),
-        None => grade(arguments),
+    let outcome = match (&arguments.worker, &arguments.autograder) {
+        (Some(job), _) => worker::run(job).map(|()| true).map_err(GradeError::from),
+        (_, Some(zip)) => write_autograder(arguments, zip).map(|()| true),
+        _ => grade(arguments),
     };
-    match outcome {
-        Ok(all_passed) => ExitCode::from(u8::from(!all_passed)),
-        Err(error) => {
-            super::diagnostics::fail(&error.to_string());
-            ExitCode::from(2)
-        }
+    outcome
+        .map(|all_passed| u8::from(!all_passed))
+        .unwrap_or_else(|error| {
+            diagnostics::fail(&tame(&error.to_string()));
+            if let GradeError::Interrupted(signal) = error { 128 + signal } else { WRONG_USAGE }
+        })
+        .into()
+}
+
+fn warn(warnings: &[String]) {
+    for warning in warnings {
+        let harmless = warning.replace(char::is_control, " ");
+        diagnostics::write(&format!("warning: {harmless}\n"));
     }
+}
+
+fn write_autograder(arguments: &Args, zip: &Path) -> Result<(), GradeError> {
+    outputs::check(arguments)?;
+    // A fault in the instructor's files shows now, and not at the first upload.
+    let rubric = arguments.rubric(&arguments.exam()?)?;
+    let path = arguments.binary.clone().map_or_else(env::current_exe, Ok)?;
+    let binary = options::read(&path)?;
+    if !gradescope::can_run(&binary) {
+        return Err(GradeError::Binary(path));
+    } else if arguments.max_heap > GRADESCOPE_HEAP_MIB {
+        warn(&[format!(
+            "with --max-heap over {GRADESCOPE_HEAP_MIB}, the container may need more than 768 MB"
+        )]);
+    }
+    let (options, files) = arguments.for_autograder()?;
+    save(zip, gradescope::autograder(&binary, &options, &files))?;
+    print(&format!(
+        "Wrote {}. Set the assignment's autograder points to {}.\n",
+        zip.display(),
+        rubric.total()
+    ))
 }
 
 /// Marks and reports, and says whether every test passed.
 fn grade(arguments: &Args) -> Result<bool, GradeError> {
-    let rubric = Rubric::load(arguments.rubric.as_deref())?;
+    if let Some(folder) = arguments.gradescope.as_deref().and_then(Path::parent) {
+        _ = fs::create_dir_all(folder);
+    }
+    let own_files = outputs::check(arguments);
+    // Gradescope needs a results file even if this process is killed.
+    if let Some(path) =
+        arguments.gradescope.as_ref().filter(|_| !matches!(own_files, Err(GradeError::Clash(_))))
+    {
+        save(path, Ok(gradescope::no_results("the marking did not finish")))?;
+    }
+    let (own_files, exam) = (own_files?, arguments.exam()?);
+    let rubric = arguments.rubric(&exam)?;
     if arguments.print_rubric {
         return print(&rubric.to_json()).map(|()| true);
     }
-    let submissions = submission::find_all(&arguments.paths)?;
-    if arguments.gradescope.is_some() && submissions.len() != 1 {
-        return Err(GradeError::GradescopeCount(submissions.len()));
+    let layout = arguments.gradescope.as_ref().map(|_| Layout::Single).or(arguments.layout);
+    let class =
+        Finder { layout, wanted: &exam.files, excluded: &own_files }.find(&arguments.paths)?;
+    if arguments.gradescope.is_some() && class.submissions.len() != 1 {
+        return Err(GradeError::GradescopeCount(class.submissions.len()));
     }
-    let extra_mazes = arguments.mazes.as_deref().map(maze_files).transpose()?.unwrap_or_default();
-    let plan = pool::Plan {
-        rubric: &rubric,
-        mazes: examiner::survey_mazes(&extra_mazes)?,
-        limits: Limits { time: arguments.timeout, heap_mib: arguments.max_heap as usize },
-        jobs: arguments.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get),
+    class.layouts.iter().for_each(|layout| diagnostics::note(&tame(layout)));
+    warn(&class.warnings);
+    let gradebook = open_gradebook(arguments, &class)?;
+    let starter =
+        arguments.starter.iter().map(|path| options::read_text(path)).collect::<Result<_, _>>()?;
+
+    let jobs = arguments.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
+    let marked = pool::Plan { exam: &exam, rubric: &rubric, jobs }.mark(&class.submissions)?;
+    let run = Run { arguments, exam, rubric, class, gradebook, starter, rows: marked.rows };
+    let mut errors = run.write_outputs().into_iter().filter_map(Result::err).chain(marked.stop);
+    let last = errors.next_back();
+    errors.for_each(|error| diagnostics::fail(&error.to_string()));
+    last.map_or(Ok(run.rows.iter().flatten().all(|row| row.mark.failures().next().is_none())), Err)
+}
+
+fn open_gradebook(arguments: &Args, class: &Class) -> Result<Option<Gradebook>, GradeError> {
+    let Some((path, column)) = arguments.gradebook.as_ref().zip(arguments.column.as_ref()) else {
+        return Ok(None);
     };
-    let marks = plan.mark(&submissions)?;
-
-    print(&if arguments.json { report::json(&marks) } else { report::table(&marks) })?;
-    if let Some(path) = &arguments.csv {
-        save(path, report::gradebook(&marks, &rubric))?;
-    }
-    if let Some(path) = &arguments.gradescope {
-        save(path, Ok(report::gradescope(&marks[0]).into_bytes()))?;
-    }
-    Ok(marks.iter().all(|mark| mark.failures().next().is_none()))
+    let students: Vec<_> = class.submissions.iter().map(|submission| &submission.student).collect();
+    let opened = Gradebook::open(&options::read(path)?, column, &students);
+    opened.map(Some).map_err(|error| GradeError::Gradebook(path.clone(), error))
 }
 
-/// A reader that has gone away must not cost the gradebook.
-fn print(text: &str) -> Result<(), GradeError> {
-    match io::Write::write_all(&mut io::stdout(), text.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(GradeError::Write("the results".into(), error))
+/// A class that has been marked, or some of it.
+struct Run<'a> {
+    arguments: &'a Args,
+    exam: Exam,
+    rubric: Rubric,
+    class: Class,
+    gradebook: Option<Gradebook>,
+    starter: Vec<Text>,
+    /// The row of each submission, if it was finished.
+    rows: Vec<Option<Row>>,
+}
+
+impl Run<'_> {
+    /// Tries every output, whatever becomes of the others.
+    fn write_outputs(&self) -> Vec<Result<(), GradeError>> {
+        let (arguments, rows) = (self.arguments, &self.rows.iter().flatten().collect::<Vec<_>>());
+        let (mut outcomes, mut warnings, mut written) = (Vec::new(), Vec::new(), Vec::new());
+        let unfinished =
+            self.class.submissions.iter().zip(&self.rows).filter(|(_, row)| row.is_none());
+        let unfinished: Vec<_> =
+            unfinished.map(|(submission, _)| submission.student.title()).collect();
+        warnings.extend(
+            (!unfinished.is_empty()).then(|| format!("not marked: {}", unfinished.join("; "))),
+        );
+
+        if let Some(path) = &arguments.csv {
+            outcomes.push(save(path, report::csv(rows, &self.rubric)));
         }
-        _ => Ok(()),
+        if let Some((path, row)) = arguments.gradescope.as_ref().zip(rows.first()) {
+            outcomes.push(save(path, Ok(gradescope::results(&row.mark, &self.exam))));
+        }
+        if let Some((gradebook, path)) = self.gradebook.as_ref().zip(arguments.gradebook_copy()) {
+            let scores: Vec<_> =
+                self.rows.iter().map(|row| Some(row.as_ref()?.mark.score())).collect();
+            let (bytes, remarks) = gradebook.filled(&scores, self.rubric.total());
+            warnings.extend(gradebook.warnings.iter().cloned().chain(remarks));
+            outcomes.push(save(&path, Ok(bytes)).inspect(|()| written.push(path)));
+        }
+        if let Some(folder) = &arguments.feedback {
+            let letters = feedback::letters(&self.exam, rows).into_iter();
+            outcomes.extend(letters.map(|(name, text)| save(&folder.join(name), Ok(text))));
+            let all_warnings = [&self.class.warnings[..], &warnings].concat();
+            let page = feedback::page(&self.exam, rows, &all_warnings, &self.starter);
+            let path = folder.join(feedback::PAGE);
+            outcomes.push(save(&path, Ok(page)).inspect(|()| written.push(path)));
+        }
+        outcomes.push(print(&if arguments.json {
+            report::json(rows)
+        } else {
+            report::table(rows)
+        }));
+        warn(&warnings);
+        written.iter().for_each(|path| diagnostics::note(&format!("wrote {}", path.display())));
+        outcomes
     }
-}
-
-fn save(path: &Path, contents: io::Result<Vec<u8>>) -> Result<(), GradeError> {
-    let written = contents.and_then(|bytes| std::fs::write(path, bytes));
-    written.map_err(|error| GradeError::Write(path.into(), error))
-}
-
-fn maze_files(folder: &Path) -> Result<Vec<PathBuf>, GradeError> {
-    let entries = submission::visible_entries(folder);
-    let mut files = entries.map_err(|error| GradeError::Read(folder.into(), error))?;
-    files.retain(|file| submission::has_extension(file, "lay") && file.is_file());
-    if files.is_empty() { Err(GradeError::NoMazes(folder.into())) } else { Ok(files) }
 }

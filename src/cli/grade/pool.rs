@@ -1,115 +1,222 @@
 //! Shares the tests of a class among worker processes.
 
-use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{env, fs, io, thread};
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+use std::{env, io, thread};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
-use super::report::{Mark, TestResult};
-use super::rubric::Rubric;
-use super::subject::Limits;
-use super::submission::Submission;
-use super::watchdog;
-use super::worker::{Job, Verdict};
+use super::GradeError;
+use super::download::Submission;
+use super::report::Row;
+use super::worker::{Job, LIFELINE, Message};
+use crate::builtins::files::cause;
+use crate::cli::ending::TIMED_OUT;
+use crate::course::grade::{Exam, Finding, Mark, Rubric, Text, Verdict, Work};
+
+/// How often the pool looks for a signal.
+const TICK: Duration = Duration::from_millis(50);
 
 pub(super) struct Plan<'a> {
+    pub exam: &'a Exam,
     pub rubric: &'a Rubric,
-    /// The mazes, as the examiner reads them.
-    pub mazes: String,
-    pub limits: Limits,
     pub jobs: usize,
 }
 
+pub(super) struct Marked {
+    /// The row of each submission, if it was finished.
+    pub rows: Vec<Option<Row>>,
+    /// Why some were not.
+    pub stop: Option<GradeError>,
+}
+
+/// What some of the tests found in one submission.
+#[derive(Default)]
+struct Share {
+    verdicts: Vec<Verdict>,
+    notes: Vec<String>,
+    sources: Vec<Text>,
+}
+
+/// Notes the number of a signal that asks the process to end. A second one does end it.
+fn catch_signals() -> io::Result<Arc<AtomicUsize>> {
+    let (signal, has_come) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicBool::new(false)));
+    for number in [SIGINT, SIGTERM] {
+        flag::register_conditional_default(number, has_come.clone())?;
+        flag::register(number, has_come.clone())?;
+        flag::register_usize(number, signal.clone(), number as usize)?;
+    }
+    Ok(signal)
+}
+
 impl Plan<'_> {
-    pub fn mark(&self, submissions: &[Submission]) -> io::Result<Vec<Mark>> {
+    pub fn mark(&self, submissions: &[Submission]) -> io::Result<Marked> {
         let tests = &self.rubric.tests;
         // A worker costs a start-up, so a submission is split only if processors would stand idle.
         let shares = (self.jobs / submissions.len().max(1)).clamp(1, tests.len());
+        let signal = catch_signals()?;
+        let scratch = tempfile::Builder::new().prefix("rlisp-grade-").tempdir()?;
+        let root = std::path::absolute(scratch.path())?;
+        let mut lifeline = Some(File::create(root.join(LIFELINE))?);
+        lifeline.iter().try_for_each(File::lock)?;
+
         let progress = ProgressBar::new((submissions.len() * tests.len()) as u64);
         let style = ProgressStyle::with_template("marking {wide_bar} {pos}/{len} tests");
         progress.set_style(style.expect("the template is well formed"));
-
-        let verdicts = in_parallel(submissions.len() * shares, self.jobs, |index| {
-            let share = tests.iter().skip(index % shares).step_by(shares);
-            let names: Vec<_> = share.map(|(name, _)| name.clone()).collect();
-            let verdicts = self.run_tests(&submissions[index / shares], &names);
-            progress.inc(names.len() as u64);
-            verdicts
+        let (next, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let is_stopping = || signal.load(SeqCst) != 0 || has_failed.load(SeqCst);
+        let mut done: Vec<Option<Share>> = (0..submissions.len() * shares).map(|_| None).collect();
+        let (count, mut error) = (done.len(), None);
+        let take_turns = |finished: mpsc::Sender<_>| {
+            let indices = std::iter::repeat_with(|| next.fetch_add(1, SeqCst));
+            for index in indices.take_while(|&index| index < count && !is_stopping()) {
+                let share = tests.iter().skip(index % shares).step_by(shares);
+                let names: Vec<_> = share.map(|(name, _)| name.clone()).collect();
+                let found =
+                    self.run_share(&submissions[index / shares], &names, &root, &is_stopping);
+                progress.inc(names.len() as u64);
+                _ = finished.send((index, found));
+            }
+        };
+        thread::scope(|scope| {
+            let (sender, finished) = mpsc::channel();
+            for sender in std::iter::repeat_n(sender, self.jobs.min(count)) {
+                scope.spawn(|| take_turns(sender));
+            }
+            loop {
+                match finished.recv_timeout(TICK) {
+                    Ok((index, Ok(share))) => done[index] = Some(share),
+                    Ok((_, Err(failure))) if !has_failed.swap(true, SeqCst) => {
+                        error = Some(failure)
+                    }
+                    Ok(_) | Err(RecvTimeoutError::Timeout) => {}
+                    Err(RecvTimeoutError::Disconnected) => break,
+                }
+                lifeline.take_if(|_| is_stopping());
+            }
         });
         progress.finish_and_clear();
 
-        let verdicts = verdicts.into_iter().collect::<io::Result<Vec<_>>>()?;
-        let marks =
-            submissions.iter().zip(verdicts.chunks(shares)).map(|(submission, verdicts)| {
-                let results = tests.iter().enumerate().map(|(index, (name, points))| {
-                    TestResult::new(
-                        name,
-                        *points,
-                        verdicts[index % shares][index / shares].as_deref(),
-                    )
-                });
-                Mark::new(&submission.name, results.collect())
-            });
-        Ok(marks.collect())
+        let rows = submissions.iter().zip(done.chunks_mut(shares)).map(|(submission, shares)| {
+            let shares = shares.iter_mut().map(Option::take).collect::<Option<Vec<_>>>()?;
+            Some(self.row(submission, shares))
+        });
+        let signal = Some(signal.load(SeqCst) as u8).filter(|&signal| signal != 0);
+        Ok(Marked { rows: rows.collect(), stop: signal.map(GradeError::Interrupted).or(error) })
+    }
+
+    fn row(&self, submission: &Submission, mut shares: Vec<Share>) -> Row {
+        let count = shares.len();
+        let verdicts = (0..self.rubric.tests.len())
+            .map(|index| std::mem::take(&mut shares[index % count].verdicts[index / count]));
+        let verdicts = verdicts.collect();
+        let notes = submission.notes.iter().chain(shares.iter().flat_map(|share| &share.notes));
+        let mark = Mark::new(self.rubric, verdicts, &notes.cloned().collect::<Vec<_>>());
+        Row::new(submission, mark, shares.swap_remove(0).sources)
     }
 
     /// A verdict for each of `tests`. If a worker dies, another goes on from the next test.
-    fn run_tests(&self, submission: &Submission, tests: &[String]) -> io::Result<Vec<Verdict>> {
-        let scratch = tempfile::Builder::new().prefix("rlisp-grade-").tempdir()?;
-        // The sandbox lets the submission read `folder`, but not the job or the verdicts beside it.
-        let [folder, job_file, verdicts_file] =
-            ["submission", "job.json", "verdicts.json"].map(|name| scratch.path().join(name));
-        if let Err(rejection) = submission.unpack(&folder) {
-            return Ok(vec![Some(rejection.to_string()); tests.len()]);
-        }
-        let mut verdicts = Vec::new();
-        while verdicts.len() < tests.len() {
-            let job = Job {
-                tests: tests[verdicts.len()..].to_vec(),
-                mazes: self.mazes.clone(),
-                limits: self.limits,
-                verdicts_file: std::path::absolute(&verdicts_file)?,
-            };
-            fs::write(&job_file, serde_json::to_vec(&job)?)?;
-            fs::write(&verdicts_file, "")?;
-            let status = Command::new(env::current_exe()?)
-                .args(["grade", "--worker"])
-                .arg(std::path::absolute(&job_file)?)
-                .current_dir(&folder)
-                .stdin(Stdio::null())
-                .stdout(Stdio::null())
-                .stderr(Stdio::null())
-                .status()?;
-            let written = fs::read(&verdicts_file)?;
-            let lines = serde_json::Deserializer::from_slice(&written).into_iter::<Verdict>();
-            verdicts.extend(lines.map_while(Result::ok));
-            if verdicts.len() < tests.len() {
-                verdicts.push(Some(if status.code() == Some(watchdog::GAVE_UP) {
-                    "The test passed its time limit, and had to be stopped by force.".into()
-                } else {
-                    format!("The interpreter stopped during this test ({status}).")
-                }));
+    fn run_share(
+        &self,
+        submission: &Submission,
+        tests: &[String],
+        root: &Path,
+        is_stopping: &(impl Fn() -> bool + Sync),
+    ) -> Result<Share, GradeError> {
+        let work = match submission.work(&self.exam.files) {
+            Ok(work) => work,
+            Err(rejection) => {
+                let verdicts = vec![vec![Finding::failure(rejection)]; tests.len()];
+                return Ok(Share { verdicts, ..Share::default() });
+            }
+        };
+        let scratch = tempfile::tempdir_in(root)?;
+        // The sandbox lets the submission read `folder`, but not the job or the messages beside it.
+        let [folder, job_file, messages] =
+            ["submission", "job.json", "messages.json"].map(|name| scratch.path().join(name));
+        let mut share = Share {
+            notes: write_files(&work, &folder)?,
+            sources: work.lisp_files(),
+            ..Share::default()
+        };
+        share.notes.extend(work.notes);
+        let (exam, program) = (self.exam.clone(), work.program);
+        let mut job = Job { exam, program, tests: Vec::new(), messages, scratch: root.into() };
+        while share.verdicts.len() < tests.len() {
+            job.tests = tests[share.verdicts.len()..].to_vec();
+            fs::write(&job_file, serde_json::to_vec(&job).map_err(io::Error::from)?)?;
+            fs::write(&job.messages, "")?;
+            let status = run_worker(&job_file, &folder)?;
+            let written = fs::read(&job.messages)?;
+            for message in
+                serde_json::Deserializer::from_slice(&written).into_iter().map_while(Result::ok)
+            {
+                match message {
+                    Message::Verdict(verdict) => share.verdicts.push(verdict),
+                    Message::Remarks(remarks) => share.notes.extend(remarks),
+                    Message::Broken(reason) => return Err(io::Error::other(reason).into()),
+                }
+            }
+            if share.verdicts.len() < tests.len() {
+                if is_stopping() {
+                    return Err(io::Error::from(io::ErrorKind::Interrupted).into());
+                }
+                share.verdicts.push(vec![Finding::failure(match status.code() {
+                    Some(code) if code == i32::from(TIMED_OUT) => {
+                        "The test passed its time limit, and had to be stopped by force.".into()
+                    }
+                    _ => format!("The interpreter stopped during this test ({status})."),
+                })]);
             }
         }
-        Ok(verdicts)
+        Ok(share)
     }
 }
 
-/// `work` of each index below `count`, in order.
-fn in_parallel<T: Send>(count: usize, threads: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    let next = AtomicUsize::new(0);
-    let take_turns = || {
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        indices.take_while(|&index| index < count).map(|index| (index, work(index))).collect()
-    };
-    let mut results: Vec<(usize, T)> = thread::scope(|scope| {
-        let running: Vec<_> = (0..threads.min(count)).map(|_| scope.spawn(take_turns)).collect();
-        let finish = |thread: thread::ScopedJoinHandle<Vec<_>>| {
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+/// Returns a note on each file whose name this system will not have.
+fn write_files(work: &Work, folder: &Path) -> io::Result<Vec<String>> {
+    fs::create_dir(folder)?;
+    let mut notes = Vec::new();
+    for (path, bytes) in &work.files {
+        let copy = folder.join(path);
+        // On Windows a name may itself lead elsewhere, as `C:x` does.
+        let is_plain = Path::new(path)
+            .components()
+            .all(|part| matches!(part, std::path::Component::Normal(_)));
+        let made = if is_plain {
+            fs::create_dir_all(copy.parent().unwrap_or(folder))
+        } else {
+            Err(io::ErrorKind::InvalidFilename.into())
         };
-        running.into_iter().flat_map(finish).collect()
-    });
-    results.sort_by_key(|&(index, _)| index);
-    results.into_iter().map(|(_, result)| result).collect()
+        match made.and_then(|()| fs::write(copy, bytes)) {
+            Err(error) if error.kind() == io::ErrorKind::StorageFull => return Err(error),
+            Err(error) => notes.push(format!("{path:.60} was left out: {}.", cause(&error))),
+            Ok(()) => {}
+        }
+    }
+    Ok(notes)
+}
+
+fn run_worker(job_file: &Path, folder: &Path) -> io::Result<ExitStatus> {
+    let mut command = Command::new(env::current_exe()?);
+    command.args(["grade", "--worker"]).arg(job_file).current_dir(folder);
+    // Ctrl-C must reach the parent alone, or a worker's end could be taken for a student's fault.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(windows)]
+    {
+        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+        std::os::windows::process::CommandExt::creation_flags(
+            &mut command,
+            CREATE_NEW_PROCESS_GROUP,
+        );
+    }
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status()
 }

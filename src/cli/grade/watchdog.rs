@@ -1,57 +1,58 @@
-//! A thread that stops a submission whose time is up.
+//! A thread that stops a program whose time is up.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use crate::cli::ending::TIMED_OUT;
+use crate::course::grade::{Alarm, Machine};
+use crate::system::{self, locked};
 use crate::value::{Attention, Request};
 
-/// The exit status of a worker whose submission would not stop when asked.
-pub(super) const GAVE_UP: i32 = 124;
-
 const TICK: Duration = Duration::from_millis(20);
+/// How long a program may take to stop, before the whole process is ended with `TIMED_OUT`.
 const GRACE: Duration = Duration::from_secs(3);
 
-/// When to stop which interpreter.
-type Alarm = Mutex<Option<(Instant, Attention)>>;
+struct Watchdog {
+    started: Instant,
+    /// When to stop which interpreter.
+    deadline: Arc<Mutex<Option<(Instant, Attention)>>>,
+}
 
-#[derive(Clone)]
-pub(super) struct Watchdog(Arc<Alarm>);
-
-impl Watchdog {
-    /// The thread looks at the clock now and then, so that setting the alarm costs next to nothing.
-    pub fn start() -> Watchdog {
-        let watchdog = Watchdog(Arc::default());
-        let weak = Arc::downgrade(&watchdog.0);
-        thread::spawn(move || {
-            while let Some(alarm) = weak.upgrade() {
-                Watchdog(alarm).ring_if_due();
-                thread::sleep(TICK);
+/// The machine that this process runs on.
+pub(crate) fn this_machine() -> Machine {
+    let watchdog = Watchdog { started: Instant::now(), deadline: Arc::default() };
+    let weak = Arc::downgrade(&watchdog.deadline);
+    // The thread looks at the clock now and then, so that setting the alarm costs next to nothing.
+    thread::spawn(move || {
+        while let Some(deadline) = weak.upgrade() {
+            match &*locked(&deadline) {
+                Some((end, _)) if end.elapsed() > GRACE => {
+                    crate::cli::diagnostics::fail("the program would not stop at its time limit");
+                    std::process::exit(TIMED_OUT.into())
+                }
+                Some((end, attention)) if Instant::now() > *end => {
+                    attention.request(Request::Timeout)
+                }
+                _ => {}
             }
-        });
-        watchdog
-    }
-
-    fn ring_if_due(&self) {
-        let alarm = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some((deadline, attention)) = &*alarm else { return };
-        if deadline.elapsed() > GRACE {
-            std::process::exit(GAVE_UP);
-        } else if Instant::now() > *deadline {
-            attention.request(Request::Timeout);
+            thread::sleep(TICK);
         }
+    });
+    Machine { system: system::usual(), alarm: Rc::new(watchdog) }
+}
+
+impl Alarm for Watchdog {
+    fn now(&self) -> Duration {
+        self.started.elapsed()
     }
 
-    fn set(&self, alarm: Option<(Instant, Attention)>) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = alarm;
+    fn set(&self, allowed: Duration, attention: Attention) {
+        *locked(&self.deadline) = Instant::now().checked_add(allowed).map(|end| (end, attention));
     }
 
-    /// Runs `work`, and stops the interpreter that heeds `attention` after `allowed`.
-    pub fn guard<T>(&self, attention: Attention, allowed: Duration, work: impl FnOnce() -> T) -> T {
-        self.set(Instant::now().checked_add(allowed).map(|end| (end, attention.clone())));
-        let result = work();
-        self.set(None);
-        attention.take(Request::Timeout);
-        result
+    fn clear(&self) {
+        *locked(&self.deadline) = None;
     }
 }

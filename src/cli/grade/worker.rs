@@ -6,31 +6,59 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::GradeError;
-use super::examiner::Examiner;
-use super::subject::Limits;
+use super::watchdog::this_machine;
+use crate::course::grade::{Exam, Examiner, Finding, Program, Verdict};
+
+/// The file in a run's temporary folder that is locked for as long as workers are wanted.
+pub(super) const LIFELINE: &str = "lifeline";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Job {
+    pub exam: Exam,
+    pub program: Program,
     pub tests: Vec<String>,
-    pub mazes: String,
-    pub limits: Limits,
-    /// Where each verdict goes as soon as it is reached. A submission can write to the standard
+    /// Where each message goes as soon as it is known. A submission can write to the standard
     /// streams, but not to a file.
-    pub verdicts_file: PathBuf,
+    pub messages: PathBuf,
+    /// The temporary folder of the whole run.
+    pub scratch: PathBuf,
 }
 
-/// Why a test failed, if it did.
-pub(super) type Verdict = Option<String>;
+#[derive(Serialize, Deserialize)]
+pub(super) enum Message {
+    Verdict(Verdict),
+    /// These follow the last verdict.
+    Remarks(Vec<String>),
+    /// No test can be run, through no fault of the submission's.
+    Broken(String),
+}
 
-pub(super) fn run(job_file: &Path) -> Result<(), GradeError> {
-    let job: Job = serde_json::from_slice(&fs::read(job_file)?).map_err(io::Error::from)?;
-    let mut verdicts = File::create(&job.verdicts_file)?;
-    let mut examiner = Examiner::new(&job.mazes, job.limits)?;
+pub(super) fn run(job_file: &Path) -> io::Result<()> {
+    let job: Job = serde_json::from_slice(&fs::read(job_file)?)?;
+    end_with_parent(job.scratch)?;
+    let mut messages = File::create(&job.messages)?;
+    let mut send = |message: Message| messages.write_all(&serde_json::to_vec(&message)?);
+    let mut examiner = match Examiner::new(job.exam, job.program, this_machine()) {
+        Ok(examiner) => examiner,
+        Err(error) => return send(Message::Broken(error.to_string())),
+    };
     for test in &job.tests {
-        let verdict = examiner.run_test(test).unwrap_or_else(|error| Some(error.to_string()));
-        let line = serde_json::to_string(&verdict).map_err(io::Error::from)? + "\n";
-        verdicts.write_all(line.as_bytes())?;
+        let verdict = examiner.run_test(test);
+        let broken = |error| vec![Finding { is_secret: true, ..Finding::failure(error) }];
+        send(Message::Verdict(verdict.unwrap_or_else(broken)))?;
     }
+    send(Message::Remarks(examiner.remarks().unwrap_or_else(|error| vec![error.to_string()])))
+}
+
+/// The system releases the parent's lock however the parent ends, and it may not have tidied up.
+fn end_with_parent(scratch: PathBuf) -> io::Result<()> {
+    let lifeline = File::open(scratch.join(LIFELINE))?;
+    std::thread::spawn(move || {
+        if lifeline.lock_shared().is_ok() {
+            // The tests may be writing a maze at this very moment.
+            _ = (0..3).any(|_| fs::remove_dir_all(&scratch).is_ok());
+            std::process::exit(1);
+        }
+    });
     Ok(())
 }

@@ -1,28 +1,19 @@
 //! Loads a submission form by form, so that a bad form costs only what depends on it.
 
-use std::fs;
-use std::path::Path;
-
 use foldhash::HashMap;
 
+use super::exam::Text;
 use super::subject::{Subject, Trouble};
-use super::submission::{is_lisp_file, visible_entries};
+use super::work::Program;
 use crate::builtins::files;
-use crate::cli::diagnostics::place;
 use crate::compile::{self, Context};
 use crate::syntax::{Reader, TextInput};
-use crate::value::{Named, Source, Span, Value, sym};
+use crate::value::{Named, Span, Value, sym};
 
-/// After this many faults, a file is probably not Lisp at all.
-const MOST_FAULTS: usize = 50;
-
-/// The name and text of the submitted file that stands for `wanted`, such as `"maze.lisp"`.
-pub(super) fn submitted_file(wanted: &str) -> Option<(String, String)> {
-    let files = visible_entries(Path::new(".")).ok()?.into_iter();
-    let path =
-        files.filter(|path| is_lisp_file(path, wanted)).min_by_key(|p| !p.ends_with(wanted))?;
-    Some((path.file_name()?.to_string_lossy().into(), files::decode(&fs::read(&path).ok()?)))
-}
+/// After this many faults a file is probably not Lisp at all, and the rest is not loaded.
+const MOST_FAULTS: usize = 1000;
+/// Likewise for forms that run out of time or room, each of which is waited for.
+const MOST_EXHAUSTED: usize = 10;
 
 pub(super) struct LoadFault {
     pub reason: String,
@@ -35,24 +26,31 @@ pub(super) struct Loader {
     /// Forms that ran out of time or room, by file and offset. They are not run a second time.
     exhausted: HashMap<(String, u32), Box<Trouble>>,
     faults: Vec<LoadFault>,
+    /// The faults of the present file that are not excused, and those of them that were slow.
+    counts: (usize, usize),
 }
 
 impl Loader {
-    pub fn load(&mut self, subject: &mut Subject, names: &[String]) -> Vec<LoadFault> {
-        for name in names {
-            match submitted_file(name) {
-                Some((name, text)) => self.load_file(subject, &name, text),
-                None => self
-                    .faults
-                    .push(LoadFault { reason: format!("There is no {name}."), is_excused: false }),
-            }
+    pub fn load(
+        &mut self,
+        subject: &mut Subject,
+        program: &Program,
+        reversed: bool,
+    ) -> Vec<LoadFault> {
+        self.faults.extend(
+            program.misnaming.clone().map(|reason| LoadFault { reason, is_excused: false }),
+        );
+        let mut files: Vec<_> = program.sources.iter().map(|source| &source.file).collect();
+        if reversed {
+            files.reverse();
         }
+        files.into_iter().for_each(|file| self.load_file(subject, file));
         subject.restart_clock();
         std::mem::take(&mut self.faults)
     }
 
-    fn load_file(&mut self, subject: &mut Subject, name: &str, text: String) {
-        let vm = &mut subject.vm;
+    fn load_file(&mut self, subject: &mut Subject, text: &Text) {
+        let (vm, name) = (&mut subject.vm, &text.name);
         let [pathname, truename] =
             ["*LOAD-PATHNAME*", "*LOAD-TRUENAME*"].map(|n| vm.heap.system_symbol(n));
         let saved = [sym::PACKAGE_VAR, sym::READTABLE, pathname, truename]
@@ -61,10 +59,14 @@ impl Loader {
         if let Ok(path) = vm.toplevel(|vm| vm.call_named(Named::Truename, &[file])) {
             (vm.heap.symbol_mut(pathname).value, vm.heap.symbol_mut(truename).value) = (path, path);
         }
-        let input =
-            vm.open_source(Source { name: name.into(), text: text.into(), is_library: false });
-        let most = self.faults.len() + MOST_FAULTS;
-        while self.faults.len() < most && self.load_form(subject, name, input) {}
+        let input = vm.open_source(text.source(false));
+        self.counts = (0, 0);
+        while self.load_form(subject, name, input) {
+            if self.counts.0 >= MOST_FAULTS || self.counts.1 >= MOST_EXHAUSTED {
+                self.note_stop(subject, name, input);
+                break;
+            }
+        }
         for (variable, value) in saved {
             subject.vm.heap.symbol_mut(variable).value = value;
         }
@@ -98,7 +100,7 @@ impl Loader {
             Err,
         );
         if let Err(mut trouble) = outcome {
-            trouble.place = trouble.place.or_else(|| Some(place(&subject.vm.heap, span?)));
+            trouble.place = trouble.place.or_else(|| Some(subject.vm.heap.place(span?)));
             // A loader may take a missing file for NIL, so the error can be of any kind, and later.
             let is_excused = trouble.report.is_some()
                 && !trouble.is_exhausted
@@ -113,7 +115,20 @@ impl Loader {
         true
     }
 
+    fn note_stop(&mut self, subject: &Subject, name: &str, input: Value) {
+        let Some(input) = subject.vm.heap.native::<TextInput>(input) else { return };
+        let (line, _) = input.source.line_and_column(input.position);
+        let reason = format!(
+            "Loading {name} stopped at line {line}, after {} forms had gone wrong. The rest of it \
+             was not loaded.",
+            self.counts.0
+        );
+        self.faults.insert(0, LoadFault { reason, is_excused: false });
+    }
+
     fn note(&mut self, name: &str, trouble: &Trouble, is_excused: bool) {
+        self.counts.0 += usize::from(!is_excused);
+        self.counts.1 += usize::from(trouble.is_exhausted);
         self.faults.push(LoadFault { reason: format!("Loading {name} {trouble}"), is_excused });
     }
 }

@@ -1,27 +1,28 @@
 //! The tests, in order, and what each is worth.
 
+use std::fmt;
 use std::iter::Sum;
-use std::path::Path;
-use std::{fmt, fs};
 
 use serde::de::{MapAccess, Visitor};
-use serde::{Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::GradeError;
-use crate::builtins::files;
 use crate::bundled;
 
 /// Thousandths of a point, so that a sum is exact.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Points(u32);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Points(u64);
 
 impl Points {
-    fn new(points: f64) -> Option<Points> {
-        (0.0..=10_000.0).contains(&points).then(|| Points((points * 1000.0).round() as u32))
+    pub(super) fn new(points: f64) -> Option<Points> {
+        (0.0..=10_000.0).contains(&points).then(|| Points((points * 1000.0).round() as u64))
     }
 
-    fn as_f64(self) -> f64 {
-        f64::from(self.0) / 1000.0
+    pub fn is_zero(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn as_f64(self) -> f64 {
+        self.0 as f64 / 1000.0
     }
 }
 
@@ -40,15 +41,22 @@ impl fmt::Display for Points {
 impl Serialize for Points {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if self.0.is_multiple_of(1000) {
-            serializer.serialize_u32(self.0 / 1000)
+            serializer.serialize_u64(self.0 / 1000)
         } else {
             serializer.serialize_f64(self.as_f64())
         }
     }
 }
 
+impl<'de> Deserialize<'de> for Points {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Points, D::Error> {
+        let points = Points::new(f64::deserialize(deserializer)?);
+        points.ok_or_else(|| serde::de::Error::custom("the points are out of range"))
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
-pub(super) enum RubricError {
+pub(crate) enum RubricError {
     #[error("{0}; `rlisp grade --print-rubric` prints a rubric to start from")]
     Syntax(#[from] serde_json::Error),
     #[error("there is no test called {name:?}; the nearest is {nearest:?}")]
@@ -61,40 +69,40 @@ pub(super) enum RubricError {
     Empty,
 }
 
-pub(super) struct Rubric {
+pub(crate) struct Rubric {
     pub tests: Vec<(String, Points)>,
 }
 
 impl Rubric {
-    /// The bundled rubric, with the changes in `overrides`. A test worth nothing is left out.
-    pub fn load(overrides: Option<&Path>) -> Result<Rubric, GradeError> {
-        const BUNDLED: &str = "grade/rubric.json";
-        let tests = parse(&bundled::text(BUNDLED).unwrap_or_default());
-        let mut rubric =
-            Rubric { tests: tests.map_err(|error| GradeError::Rubric(BUNDLED.into(), error))? };
-        if let Some(path) = overrides {
-            let bytes = fs::read(path).map_err(|error| GradeError::Read(path.into(), error))?;
-            let changed = rubric.change(&files::decode(&bytes));
-            changed.map_err(|error| GradeError::Rubric(path.into(), error))?;
-        }
-        Ok(rubric)
+    pub(super) fn of_search() -> Rubric {
+        let tests = parse(&bundled::text("grade/rubric.json").unwrap_or_default());
+        Rubric { tests: tests.expect("the bundled rubric is well formed") }
     }
 
-    fn change(&mut self, text: &str) -> Result<(), RubricError> {
-        for (name, points) in parse(text)? {
-            let distance = |test: &&mut (String, Points)| strsim::levenshtein(&test.0, &name);
-            let nearest = self.tests.iter_mut().min_by_key(distance).ok_or(RubricError::Empty)?;
-            if nearest.0 != name {
+    /// The rubric with the changes in `overrides`, which is JSON. A test worth nothing is left out.
+    pub fn changed(mut self, overrides: Option<&str>) -> Result<Rubric, RubricError> {
+        for (name, points) in overrides.map(parse).transpose()?.unwrap_or_default() {
+            let distance = |test: &str| strsim::levenshtein(&test.to_lowercase(), &name);
+            let nearest = self.tests.iter_mut().min_by_key(|test| distance(&test.0));
+            let nearest = nearest.ok_or(RubricError::Empty)?;
+            if distance(&nearest.0) > 0 {
                 return Err(RubricError::UnknownTest { name, nearest: nearest.0.clone() });
             }
             nearest.1 = points;
         }
-        self.tests.retain(|&(_, points)| points != Points::default());
-        if self.tests.is_empty() { Err(RubricError::Empty) } else { Ok(()) }
+        self.tests.retain(|(_, points)| !points.is_zero());
+        if self.tests.is_empty() { Err(RubricError::Empty) } else { Ok(self) }
+    }
+
+    pub fn total(&self) -> Points {
+        self.tests.iter().map(|&(_, points)| points).sum()
     }
 
     pub fn to_json(&self) -> String {
-        let lines = self.tests.iter().map(|(name, points)| format!("  {name:?}: {points}"));
+        let lines = self
+            .tests
+            .iter()
+            .map(|(name, points)| format!("  {}: {points}", serde_json::json!(name)));
         format!("{{\n{}\n}}\n", lines.collect::<Vec<_>>().join(",\n"))
     }
 }

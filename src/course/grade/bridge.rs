@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::subject::Subject;
 use crate::syntax;
 use crate::value::{ElementType, Heap, NIL, Object, Package, T, Tag, UNBOUND, Value};
 
@@ -9,15 +10,22 @@ use crate::value::{ElementType, Heap, NIL, Object, Package, T, Tag, UNBOUND, Val
 /// circular, reaches the examiner as a symbol.
 const MOST_PARTS: usize = 1_000_000;
 const DEEPEST: usize = 100;
+/// What a part of a copy takes, with its entry among the originals.
+const BYTES_PER_PART: usize = 32;
+/// A number with more bits reaches the examiner as a symbol, since it would be slow to print.
+const MOST_BITS: u64 = 256;
 
 /// What has crossed so far. Both sides of every entry are kept from the collectors.
-#[derive(Default)]
 pub(super) struct Bridge {
     /// The subject's value that each copy was made from, which is what goes back in its place.
     originals: HashMap<Value, Value>,
     /// The examiner's symbol for each value of the subject's that has only an identity.
     tokens: HashMap<Value, Value>,
+    /// The subject's roots that were there before anything crossed.
+    other_roots: usize,
+    /// What the present value, and all that the present test fetches, may still have.
     parts_left: usize,
+    test_parts_left: usize,
 }
 
 fn is_same_in_every_heap(value: Value) -> bool {
@@ -25,17 +33,42 @@ fn is_same_in_every_heap(value: Value) -> bool {
 }
 
 impl Bridge {
+    pub fn to(subject: &Subject) -> Bridge {
+        Bridge {
+            originals: HashMap::default(),
+            tokens: HashMap::default(),
+            other_roots: subject.vm.heap.root_count(),
+            parts_left: 0,
+            test_parts_left: (subject.limits.heap_mib << 20) / BYTES_PER_PART,
+        }
+    }
+
+    /// Forgets all that has crossed.
+    pub fn clear(&mut self, subject: &mut Subject) {
+        subject.vm.heap.release_roots(self.other_roots);
+        *self = Bridge::to(subject);
+    }
+
     /// The examiner's copies, for its collector.
     pub fn copies(&self) -> impl Iterator<Item = Value> {
         self.originals.keys().copied()
     }
 
-    /// Plain data that looks like the subject's `value`. No code of the submission's runs.
-    pub fn fetch(&mut self, examiner: &mut Heap, subject: &mut Heap, value: Value) -> Value {
-        self.parts_left = MOST_PARTS;
+    /// Plain data that looks like the subject's `value`, unless the test's copies would then pass
+    /// its memory limit. No code of the submission's runs.
+    pub fn fetch(
+        &mut self,
+        examiner: &mut Heap,
+        subject: &mut Heap,
+        value: Value,
+    ) -> Option<Value> {
+        let allowed = MOST_PARTS.min(self.test_parts_left / 2);
+        self.parts_left = allowed;
         subject.root(value);
         let copy = self.copy(examiner, subject, value, 0);
-        copy.unwrap_or_else(|| self.token(examiner, subject, value))
+        self.test_parts_left -= allowed - self.parts_left;
+        let is_over_limit = allowed < MOST_PARTS && self.parts_left == 0;
+        copy.or_else(|| (!is_over_limit).then(|| self.token(examiner, subject, value)))
     }
 
     fn token(&mut self, examiner: &mut Heap, subject: &mut Heap, value: Value) -> Value {
@@ -64,6 +97,9 @@ impl Bridge {
         } else if value == UNBOUND {
             return Some(NIL);
         }
+        if let Some(&token) = self.tokens.get(&value) {
+            return Some(token);
+        }
         let copy = if value.is_cons() {
             let (mut items, mut rest) = (Vec::new(), value);
             while let Some((item, next)) = from.uncons(rest) {
@@ -74,7 +110,9 @@ impl Bridge {
             to.list_with_tail(&items, end)
         } else if let Some(Object::Double(double)) = from.object(value) {
             to.double(double)
-        } else if let Some(exact) = from.exact(value) {
+        } else if let Some(exact) =
+            from.exact(value).filter(|n| n.numer().bits() + n.denom().bits() < MOST_BITS)
+        {
             to.rational(exact)
         } else if let Some(parts) = parts(from, value) {
             let items = parts.into_iter().map(|part| self.copy(to, from, part, depth + 1));

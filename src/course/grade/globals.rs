@@ -1,13 +1,12 @@
 //! The assignment's rule against global variables.
 
-use std::path::PathBuf;
-
 use foldhash::HashMap;
 
 use super::bridge::is_user_package;
 use super::subject::Subject;
-use crate::cli::check::global_uses;
-use crate::value::{Heap, UNBOUND, Value, VariableKind};
+use crate::tools::check::Survey;
+use crate::value::{Heap, Result, Source, UNBOUND, Value, VariableKind};
+use crate::vm::{Report, Vm};
 
 /// The global values that a submission had once it was loaded.
 #[derive(Default)]
@@ -23,6 +22,14 @@ fn values(heap: &Heap) -> impl Iterator<Item = (Value, Value)> {
     })
 }
 
+/// Each breach of the rule of `rlisp check --no-globals`, as "file:line:column: sentence".
+fn global_uses(vm: &mut Vm, files: Vec<Source>) -> Result<Vec<String>> {
+    let reports = Survey::of(vm, files)?.global_uses(vm);
+    let line =
+        |report: Report| Some(format!("{}: {}", vm.heap.place(report.span?), report.message));
+    Ok(reports.into_iter().filter_map(line).collect())
+}
+
 impl Globals {
     pub fn of(heap: &Heap) -> Globals {
         Globals(values(heap).collect())
@@ -32,11 +39,18 @@ impl Globals {
     /// loaded or, failing that, for each one that it has made or changed since.
     pub fn breaches(&self, subject: &Subject) -> Vec<String> {
         let sources = subject.vm.heap.sources().filter(|source| !source.is_library);
-        let files = sources.map(|source| PathBuf::from(&source.name)).filter(|file| file.is_file());
-        let files: Vec<_> = files.collect();
+        let mut files: Vec<_> = sources.map(|source| (&source.name, &source.text)).collect();
+        files.retain(|(name, _)| !name.is_empty());
+        files.dedup();
+        let copy = |&(name, text): &(&String, &std::borrow::Cow<'static, str>)| Source {
+            name: name.clone(),
+            text: text.clone(),
+            is_library: false,
+        };
+        let files = files.iter().map(copy).collect();
         // The check defines the program again, which must not disturb the subject.
         let mut reader = subject.empty_twin();
-        match reader.attempt(subject.limits.time, |vm| Ok(global_uses(vm, &files)?)) {
+        match reader.attempt(subject.limits.time, |vm| global_uses(vm, files)) {
             Ok(uses) if uses.is_empty() => self.litter(&subject.vm.heap),
             Ok(uses) => uses,
             Err(trouble) => vec![format!("Expanding the submission's macros {trouble}")],

@@ -1,0 +1,100 @@
+;;;; The test library, which `rlisp test` and `rlisp grade --tests` run.
+;;;;
+;;;; The tests and their failures are kept in Rust, where the program under test cannot
+;;;; change them.
+
+(defmacro rlisp:defassignment (name &key files)
+  "Say that this file tests the assignment NAME, for which a student hands in FILES, a list of
+names.  Those that have not been loaded are loaded now."
+  (unless (and (stringp name) (consp files) (every #'stringp files))
+    (error "An assignment has a name and files, as in ~
+            (rlisp:defassignment \"p3\" :files (\"game.lisp\"))."))
+  `(dolist (file (%define-assignment ,name ',files) ,name)
+     (load file)))
+
+(defmacro rlisp:deftest (&whole form name options &body body)
+  "Define the test NAME, which passes if BODY returns and none of its checks fails.  OPTIONS is a
+list that may have :POINTS (1 by default), :HIDDEN (true if students are not to be told why it
+failed) and :TIMEOUT (in seconds)."
+  (unless (and (listp options)
+               (loop for (key . rest) on options by #'cddr
+                     always (and rest (member key '(:points :hidden :timeout)))))
+    (error "After a test's name comes a list of its options, such as () or ~
+            (:points 2 :hidden t :timeout 5), but ~(~a~) has ~s."
+           name options))
+  (destructuring-bind (&key (points 1) hidden timeout) options
+    `(%define-test ,(if (stringp name) name (string-downcase name)) ,(%written-place form)
+                   (float ,points 1d0) ,hidden ,(and timeout `(float ,timeout 1d0))
+                   (lambda () ,@body))))
+
+(defun shown-in-test (value)
+  "VALUE as a failure shows it, cut short if it is big."
+  (let* ((*print-length* 30) (*print-level* 6) (*print-circle* nil) (*print-pretty* nil)
+         (*print-readably* nil)
+         (text (prin1-to-string value)))
+    (if (> (length text) 400) (concatenate 'string (subseq text 0 400) "...") text)))
+
+(defun form-in-test (form)
+  "The text of FORM, as it was written if that is known."
+  (or (%written-text form)
+      (let ((*print-case* :downcase)) (shown-in-test form))))
+
+(defun finish-check (passed verdict &optional texts values explain)
+  "End the present check, and return whether it PASSED.  If not, note the VERDICT, the VALUES of
+the forms with these TEXTS, and what the function EXPLAIN says."
+  (%end-check (and (not passed)
+                   (format nil "~a~:{~%  ~a is ~a~}~@[~%  ~a~]"
+                           verdict
+                           (loop for text in texts
+                                 for value in values
+                                 when text collect (list text (shown-in-test value)))
+                           (and explain (funcall explain)))))
+  (and passed t))
+
+(defun function-call-p (form environment)
+  "True if FORM calls a named function."
+  (and (consp form)
+       (symbolp (first form))
+       (not (special-operator-p (first form)))
+       (not (macro-function (first form) environment))))
+
+(defmacro rlisp:is (&whole check form &optional control &rest arguments &environment environment)
+  "Check that FORM is true, and return whether it is.  A failure shows FORM, its place, the values
+of its arguments, and what FORMAT makes of CONTROL and ARGUMENTS.  The test then goes on."
+  (let* ((negated (and (consp form) (eq (first form) 'not) (= (length form) 2)
+                       (function-call-p (second form) environment)))
+         (call (if negated (second form) form))
+         (operands (and (function-call-p call environment) (rest call)))
+         (variables (mapcar (lambda (operand) (declare (ignore operand)) (gensym)) operands))
+         (test (if operands (%form-like (cons (first call) variables) call) call)))
+    `(progn
+       (%begin-check ,(%written-place check) ,(form-in-test form))
+       (let ,(mapcar #'list variables operands)
+         (finish-check ,(if negated `(not ,test) test) "is false."
+                       ',(loop for operand in operands
+                               collect (and (not (constantp operand))
+                                            (not (and (consp operand) (eq (first operand) 'function)))
+                                            (form-in-test operand)))
+                       (list ,@variables)
+                       ,(and control `(lambda () (format nil ,control ,@arguments))))))))
+
+(defun check-signal (type function)
+  "End the present check, which passes if FUNCTION signals a condition of TYPE."
+  (let ((value (handler-bind ((condition
+                                (lambda (condition)
+                                  ;; A function that was never written has refused nothing.
+                                  (when (and (typep condition type)
+                                             (or (not (typep condition 'undefined-function))
+                                                 (subtypep type 'cell-error)))
+                                    (return-from check-signal (finish-check t nil))))))
+                 (funcall function))))
+    (finish-check nil (format nil "should signal ~(~a~), but returned ~a."
+                              type (shown-in-test value)))))
+
+(defmacro rlisp:signals (&whole check type &body body)
+  "Check that BODY signals a condition of TYPE, which is not evaluated, and return whether it does.
+Calling an undefined function does not count as an ERROR."
+  `(progn
+     (%begin-check ,(%written-place check)
+                   ,(format nil "~{~a~^ ~}" (mapcar #'form-in-test body)))
+     (check-signal ',type (lambda () ,@body))))

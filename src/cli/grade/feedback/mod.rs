@@ -1,0 +1,98 @@
+//! A file of feedback for each student, and a page for the instructor.
+
+mod page;
+
+use std::collections::HashSet;
+
+use super::report::{Row, explanation};
+use crate::bundled;
+use crate::course::grade::similarity::{Comparer, Fingerprints};
+use crate::course::grade::{Audience, Exam, Text};
+use page::Page;
+
+pub(super) const PAGE: &str = "index.html";
+/// The part of a program that must be in another for the two to be shown.
+const THRESHOLD: f64 = 0.5;
+
+/// A student, or the bundled solution.
+struct Author<'a> {
+    title: String,
+    team: Option<&'a String>,
+    files: &'a [Text],
+    prints: Fingerprints,
+}
+
+struct Pair<'a> {
+    authors: [&'a Author<'a>; 2],
+    /// How much of each is in the other.
+    shares: [f64; 2],
+}
+
+fn bundled_texts(names: impl Iterator<Item = String>) -> Vec<Text> {
+    names.filter_map(|name| Some(Text { text: bundled::text(&name)?.into(), name })).collect()
+}
+
+/// The most alike come first.
+fn similar_pairs<'a>(authors: &'a [Author<'a>]) -> Vec<Pair<'a>> {
+    let pairs = authors
+        .iter()
+        .enumerate()
+        .flat_map(|(index, a)| authors[index + 1..].iter().map(move |b| [a, b]));
+    let pairs =
+        pairs.filter(|[a, b]| a.team.is_none() || a.team != b.team).map(|authors @ [a, b]| Pair {
+            authors,
+            shares: [a.prints.share_in(&b.prints), b.prints.share_in(&a.prints)],
+        });
+    let most = |pair: &Pair| pair.shares[0].max(pair.shares[1]);
+    let mut pairs: Vec<_> = pairs.filter(|pair| most(pair) >= THRESHOLD).collect();
+    pairs.sort_by(|a, b| most(b).total_cmp(&most(a)));
+    pairs
+}
+
+/// The instructor's page. `starter` is what the class was given besides the bundled starters.
+pub(super) fn page(exam: &Exam, rows: &[&Row], warnings: &[String], starter: &[Text]) -> String {
+    let ours =
+        bundled::names().into_iter().filter(|n| n.starts_with("starter/") && n.ends_with(".lisp"));
+    let comparer = Comparer::new(&[&bundled_texts(ours.map(String::from)), starter].concat());
+    let solution = bundled_texts(exam.files.iter().cloned());
+    let students = rows.iter().map(|row| (row.title(), row.team.as_ref(), &row.sources[..]));
+    let authors = students.chain([("the bundled solution".into(), None, &solution[..])]);
+    let authors: Vec<_> = authors
+        .map(|(title, team, files)| Author {
+            title,
+            team,
+            files,
+            prints: comparer.fingerprints(files),
+        })
+        .collect();
+    Page { title: &exam.title, rows, warnings, pairs: &similar_pairs(&authors) }.to_string()
+}
+
+/// The name and the text of each student's file.
+pub(super) fn letters(exam: &Exam, rows: &[&Row]) -> Vec<(String, String)> {
+    let mut taken = HashSet::new();
+    let letter = |row: &&Row| {
+        let safe = |c: char| if c.is_alphanumeric() || "-_@.".contains(c) { c } else { '_' };
+        let stem: String =
+            row.student.id.trim_start_matches('.').chars().take(60).map(safe).collect();
+        let stem = if stem.is_empty() { "_".into() } else { stem };
+        let mut names =
+            (1..).map(|n| if n == 1 { format!("{stem}.txt") } else { format!("{stem}-{n}.txt") });
+        // Some systems take no notice of case.
+        let name = names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
+        let explanation = explanation(&row.mark, Audience::Student);
+        let all = row.mark.tests.len();
+        let passed = all - row.mark.failures().count();
+        let heading = format!(
+            "{}\n{}: {}, with {passed} of {all} tests passed",
+            row.title(),
+            exam.title,
+            row.score()
+        );
+        (
+            name,
+            format!("{heading}\n{}{explanation}", if explanation.is_empty() { "" } else { "\n" }),
+        )
+    };
+    rows.iter().map(letter).collect()
+}

@@ -1,0 +1,69 @@
+//! The files that a run writes, which are tried before any time is spent on marking.
+
+use std::fs::{self, OpenOptions};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::{Args, GradeError, feedback};
+
+/// `path` without links, whether or not it exists.
+fn resolved(path: &Path) -> Option<PathBuf> {
+    let whole = std::path::absolute(path).ok()?;
+    whole
+        .canonicalize()
+        .ok()
+        .or_else(|| Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?)))
+}
+
+/// Fails if `path` cannot be written, and leaves it as it was.
+fn try_writing(path: &Path) -> io::Result<()> {
+    match fs::metadata(path) {
+        // Opening a pipe just to try it would end it for its reader.
+        Ok(found) if !found.is_file() && !found.is_dir() => Ok(()),
+        Ok(_) => OpenOptions::new().append(true).open(path).map(drop),
+        Err(_) => fs::File::create_new(path).map(drop).and_then(|()| fs::remove_file(path)),
+    }
+}
+
+/// Fails unless every output can be written without harm to another or to an input. Returns the
+/// instructor's own files and the outputs, none of which is a submission.
+pub(super) fn check(arguments: &Args) -> Result<Vec<PathBuf>, GradeError> {
+    if let Some(folder) = &arguments.feedback {
+        fs::create_dir_all(folder).map_err(|error| GradeError::Write(folder.clone(), error))?;
+    }
+    let page = arguments.feedback.as_ref().map(|folder| folder.join(feedback::PAGE));
+    let outputs = [
+        &arguments.csv,
+        &arguments.gradebook_copy(),
+        &arguments.gradescope,
+        &arguments.autograder,
+        &page,
+    ];
+    let downloads: Vec<_> = arguments.paths.iter().filter_map(|path| resolved(path)).collect();
+    let mut own: Vec<_> = arguments.inputs().filter_map(|path| resolved(path)).collect();
+    for output in outputs.into_iter().flatten() {
+        let whole = resolved(output);
+        if whole.as_ref().is_some_and(|whole| own.contains(whole) || downloads.contains(whole)) {
+            return Err(GradeError::Clash(output.clone()));
+        }
+        try_writing(output).map_err(|error| GradeError::Write(output.clone(), error))?;
+        own.extend(whole);
+    }
+    own.extend(arguments.feedback.as_deref().and_then(resolved));
+    Ok(own)
+}
+
+pub(super) fn save(path: &Path, contents: io::Result<impl AsRef<[u8]>>) -> Result<(), GradeError> {
+    let written = contents.and_then(|bytes| fs::write(path, bytes));
+    written.map_err(|error| GradeError::Write(path.into(), error))
+}
+
+/// A reader that has gone away must not cost the gradebook.
+pub(super) fn print(text: &str) -> Result<(), GradeError> {
+    match io::Write::write_all(&mut io::stdout(), text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(GradeError::Write("the results".into(), error))
+        }
+        _ => Ok(()),
+    }
+}
