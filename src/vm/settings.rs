@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::system::{self, System};
 
 /// The implementation to follow where SBCL and CLISP conflict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Dialect {
     Sbcl,
     Clisp,

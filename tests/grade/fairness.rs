@@ -65,7 +65,7 @@ fn greedy_search_must_take_the_lowest_h() {
 #[test]
 fn a_constant_heuristic_loses_points() {
     for body in ["0", "(if (equal (first node) goal) 0 1)"] {
-        let mark = tables().adding(&format!("(defun h (node goal) {body})")).mark(&[]);
+        let mark = changed("(defun f (", &format!("(defun h (node goal) {body}) (defun f ("));
         mark.assert_charged(6.0..=6.9, "problem functions", "h is the same everywhere");
     }
 }

@@ -204,7 +204,7 @@ fn extra_mazes_are_marked_on() {
 fn the_manual_gives_the_rubric() {
     let printed = Class::new().grade(&["--print-rubric"]).stdout;
     let rubric: serde_json::Map<String, Value> = serde_json::from_str(&printed).unwrap();
-    let manual = project_file("docs/instructors.md");
+    let manual = project_file("docs/marking.md");
     for (name, points) in rubric {
         let row = name.split_once(": ").map_or(name.clone(), |(_, test)| format!("SEARCH: {test}"));
         assert!(manual.contains(&format!("| `{row}` | {points} |")), "{name}");

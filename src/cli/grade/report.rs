@@ -56,20 +56,24 @@ pub(super) fn table(rows: &[&Row]) -> String {
     text
 }
 
+/// The name and the points of the tests that failed for each reason.
+pub(super) fn by_reason(mark: &Mark, audience: Audience) -> IndexMap<String, Vec<(&str, Points)>> {
+    let mut reasons: IndexMap<_, Vec<_>> = IndexMap::new();
+    for test in mark.failures() {
+        reasons.entry(test.output(audience)).or_default().push((&*test.name, test.max_score));
+    }
+    for tests in reasons.values_mut().filter(|t| t.len() == mark.tests.len() && t.len() > 1) {
+        *tests = vec![("every test", mark.max_score())];
+    }
+    reasons
+}
+
 /// The failures and the notes. Tests that failed for the same reason share one explanation.
 pub(super) fn explanation(mark: &Mark, audience: Audience) -> String {
-    let mut by_reason: IndexMap<String, Vec<&TestResult>> = IndexMap::new();
-    for test in mark.failures() {
-        by_reason.entry(test.output(audience)).or_default().push(test);
-    }
     let mut text = String::new();
-    for (reason, tests) in by_reason {
-        if tests.len() == mark.tests.len() && tests.len() > 1 {
-            let _ = writeln!(text, "  failed  every test (-{})", mark.max_score());
-        } else {
-            for test in tests {
-                let _ = writeln!(text, "  failed  {} (-{})", test.name, test.max_score);
-            }
+    for (reason, tests) in by_reason(mark, audience) {
+        for (name, points) in tests {
+            let _ = writeln!(text, "  failed  {name} (-{points})");
         }
         for line in reason.lines() {
             let _ = writeln!(text, "          {line}");

@@ -106,6 +106,7 @@ impl Exam {
     ) -> std::result::Result<Exam, ExamError> {
         let system = Arc::new(NoFiles(machine.system));
         let mut reader = Subject::new(None, limits, Machine { system, ..machine });
+        reader.vm.settings.sandbox = false;
         load_tests(&mut reader, &file, false)
             .map_err(|trouble| refusal(&format!("loading {} by itself", file.name), &trouble))?;
         let (assignment, tests) = suite::contents(&mut reader.vm);

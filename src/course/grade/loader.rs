@@ -9,11 +9,14 @@ use crate::builtins::files;
 use crate::compile::{self, Context};
 use crate::syntax::{Reader, TextInput};
 use crate::value::{Named, Span, Value, sym};
+use crate::vm::Dialect;
 
 /// After this many faults a file is probably not Lisp at all, and the rest is not loaded.
 const MOST_FAULTS: usize = 1000;
 /// Likewise for forms that run out of time or room, each of which is waited for.
 const MOST_EXHAUSTED: usize = 10;
+/// Past this many faults in a file, a form that has failed is not run again in the same way.
+const MOST_RETRIED: usize = 20;
 
 pub(super) struct LoadFault {
     pub reason: String,
@@ -21,10 +24,16 @@ pub(super) struct LoadFault {
     pub is_excused: bool,
 }
 
+/// The dialect, and whether the last file comes first.
+type Way = (Option<Dialect>, bool);
+
 #[derive(Default)]
 pub(super) struct Loader {
     /// Forms that ran out of time or room, by file and offset. They are not run a second time.
     exhausted: HashMap<(String, u32), Box<Trouble>>,
+    /// Likewise the forms past `MOST_RETRIED`, by the way of loading too.
+    failed: HashMap<(Way, (String, u32)), Box<Trouble>>,
+    way: Way,
     faults: Vec<LoadFault>,
     /// The faults of the present file that are not excused, and those of them that were slow.
     counts: (usize, usize),
@@ -40,6 +49,7 @@ impl Loader {
         self.faults.extend(
             program.misnaming.clone().map(|reason| LoadFault { reason, is_excused: false }),
         );
+        self.way = (subject.vm.settings.dialect, reversed);
         let mut files: Vec<_> = program.sources.iter().map(|source| &source.file).collect();
         if reversed {
             files.reverse();
@@ -90,15 +100,20 @@ impl Loader {
         let is_definition =
             subject.vm.heap.uncons(form).is_some_and(|(first, _)| first == sym::DEFUN);
         let key = (name.to_string(), span.map_or(0, |span| span.start));
-        let outcome = self.exhausted.get(&key).cloned().map_or_else(
-            || {
-                subject.attempt(time, |vm| {
-                    let context = Context::global(&vm.heap, span);
-                    compile::eval(vm, form, context)
-                })
-            },
-            Err,
-        );
+        let outcome = self
+            .exhausted
+            .get(&key)
+            .or(self.failed.get(&(self.way, key.clone())))
+            .cloned()
+            .map_or_else(
+                || {
+                    subject.attempt(time, |vm| {
+                        let context = Context::global(&vm.heap, span);
+                        compile::eval(vm, form, context)
+                    })
+                },
+                Err,
+            );
         if let Err(mut trouble) = outcome {
             trouble.place = trouble.place.or_else(|| Some(subject.vm.heap.place(span?)));
             // A loader may take a missing file for NIL, so the error can be of any kind, and later.
@@ -110,6 +125,8 @@ impl Loader {
             if trouble.is_exhausted {
                 self.exhausted.insert(key, trouble);
                 subject.restart_clock();
+            } else if self.counts.0 > MOST_RETRIED {
+                self.failed.insert((self.way, key), trouble);
             }
         }
         true
@@ -117,7 +134,7 @@ impl Loader {
 
     fn note_stop(&mut self, subject: &Subject, name: &str, input: Value) {
         let Some(input) = subject.vm.heap.native::<TextInput>(input) else { return };
-        let (line, _) = input.source.line_and_column(input.position);
+        let (line, _) = input.source.line_and_column(input.position.saturating_sub(1));
         let reason = format!(
             "Loading {name} stopped at line {line}, after {} forms had gone wrong. The rest of it \
              was not loaded.",

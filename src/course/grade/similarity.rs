@@ -40,7 +40,7 @@ struct Token {
     range: Range<usize>,
     /// The fingerprint of the run that begins here, if its form is long enough.
     run: Option<u64>,
-    /// It is not part of the starter code.
+    /// It is not part of the starter code, nor of a form that is too short to compare.
     is_own: bool,
 }
 
@@ -72,14 +72,14 @@ impl Comparer {
                 let hashes: Vec<_> = words.iter().map(|(word, _)| *word).collect();
                 tokens.extend(words.into_iter().enumerate().map(|(index, (_, range))| {
                     let run = hashes.get(index..index + RUN).map(hash);
-                    Token { file, range, run, is_own: true }
+                    Token { file, range, run, is_own: hashes.len() >= RUN }
                 }));
             }
         }
         let mut prints = Fingerprints { tokens, runs: Default::default() };
         let given = prints.covered(&self.starter);
         for (token, is_given) in prints.tokens.iter_mut().zip(given) {
-            token.is_own = !is_given;
+            token.is_own &= !is_given;
             token.run = token.run.filter(|run| !self.starter.contains(run));
         }
         prints.runs = prints.tokens.iter().filter_map(|token| token.run).collect();
@@ -206,7 +206,7 @@ mod tests {
             let disguised = forms.join("\n#| mine |#\n").replace("frontier", name);
             let disguised = disguised.replace("(problem)\n", "(problem) \"Search.\" ; it\n");
             let disguised = disguised.replace("\n  ", " ").replace("graph-search", "GO-LOOK");
-            prop_assert_eq!(share(&disguised, LISTS, ""), share(LISTS, LISTS, ""));
+            prop_assert_eq!(share(&disguised, LISTS, ""), 1.0);
         }
     }
 }

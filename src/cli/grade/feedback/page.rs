@@ -6,8 +6,8 @@ use std::fmt::{self, Write};
 use indexmap::IndexMap;
 
 use super::{Author, Pair, THRESHOLD};
-use crate::cli::grade::report::{Row, explanation};
-use crate::course::grade::{Audience, Status};
+use crate::cli::grade::report::{Row, by_reason, explanation};
+use crate::course::grade::Audience;
 
 /// Each pair that is shown side by side repeats two programs.
 const MOST_PAIRS_SHOWN: usize = 30;
@@ -83,10 +83,13 @@ impl Page<'_> {
 
     fn failures(&self, page: &mut fmt::Formatter) -> fmt::Result {
         let mut by_test: IndexMap<&str, IndexMap<String, usize>> = IndexMap::new();
-        for test in self.rows.iter().flat_map(|row| row.mark.failures()) {
-            let reason =
-                test.output(Audience::Instructor).lines().next().unwrap_or_default().into();
-            *by_test.entry(&test.name).or_default().entry(reason).or_default() += 1;
+        for mark in self.rows.iter().map(|row| &row.mark) {
+            for (reason, tests) in by_reason(mark, Audience::Instructor) {
+                let line = reason.lines().next().unwrap_or_default();
+                for (name, _) in tests {
+                    *by_test.entry(name).or_default().entry(line.into()).or_default() += 1;
+                }
+            }
         }
         by_test.sort_by_cached_key(|_, reasons| Reverse(reasons.values().sum::<usize>()));
         writeln!(page, "<h2>The commonest failures</h2>")?;
@@ -126,8 +129,8 @@ impl Page<'_> {
                 Escaped(&row.title()),
                 row.score()
             )?;
-            let failed = row.mark.tests.iter().filter(|test| test.status() == Status::Failed);
-            let summary = match &failed.map(|test| test.name.as_str()).collect::<Vec<_>>()[..] {
+            let failed = by_reason(&row.mark, Audience::Instructor).into_values().flatten();
+            let summary = match &failed.map(|(name, _)| name).collect::<Vec<_>>()[..] {
                 [] if row.mark.notes.is_empty() => continue,
                 [] => "a note".into(),
                 many @ [_, _, _, _, _, ..] => {

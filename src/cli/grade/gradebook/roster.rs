@@ -32,9 +32,10 @@ fn squeezed(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// Whether two ids are one. A spreadsheet drops the zeros at the front of a number.
+/// Whether two ids are one. A spreadsheet drops the zeros at the front of a number, or adds `.0`.
 fn same_id(a: &str, b: &str) -> bool {
     let plain = |id: &str| {
+        let id = id.strip_suffix(".0").unwrap_or(id);
         let is_number = id.bytes().all(|byte| byte.is_ascii_digit());
         if is_number { id.trim_start_matches('0').into() } else { id.to_lowercase() }
     };

@@ -50,7 +50,7 @@ impl Sheet {
     /// The text of each cell, without quotes and the spaces around it.
     pub fn texts(&self) -> Vec<Vec<String>> {
         let text = |cell: &Range<usize>| {
-            let text = decode(&self.bytes[cell.clone()]);
+            let text = decode(&self.bytes[cell.clone()]).replace('\u{a0}', " ");
             // A spreadsheet keeps leading zeros by writing ="007".
             let text = text.trim();
             let quoted =
