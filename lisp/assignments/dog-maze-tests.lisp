@@ -72,7 +72,8 @@
 (defun path-cells (path)
   "The cells in the string PATH, or NIL if it is not written as \"(1,0)(1,1)\" is."
   (when (and (stringp path) (every (lambda (character) (find character "(),0123456789")) path))
-    (let ((cells (ignore-errors (read-from-string (format nil "(~a)" (substitute #\Space #\, path))))))
+    (let ((cells (ignore-errors
+                  (read-from-string (format nil "(~a)" (substitute #\Space #\, path))))))
       (and (equal path (ignore-errors (format nil "~:{(~d,~d)~}" cells))) cells))))
 
 (defun path-fault (cells path entrance exit)
@@ -131,7 +132,8 @@
     (loop for (gate . others) on gates
           do (is (not (enough-gate (setup (dig 4 5 gate)))) "The one gate is ~a." gate)
              (dolist (other others)
-               (is (enough-gate (setup (dig 4 5 gate other))) "The gates are ~a and ~a." gate other)))))
+               (is (enough-gate (setup (dig 4 5 gate other)))
+                   "The gates are ~a and ~a." gate other)))))
 
 (deftest "find-path" (:points 2)
   (check-path #'yard '(1 0) '(3 3))

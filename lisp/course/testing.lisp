@@ -73,7 +73,7 @@ of its arguments, and what FORMAT makes of CONTROL and ARGUMENTS.  The test then
          (finish-check ,(if negated `(not ,test) test) "is false."
                        ',(loop for operand in operands
                                collect (and (not (constantp operand))
-                                            (not (and (consp operand) (eq (first operand) 'function)))
+                                            (not (typep operand '(cons (eql function))))
                                             (form-in-test operand)))
                        (list ,@variables)
                        ,(and control `(lambda () (format nil ,control ,@arguments))))))))

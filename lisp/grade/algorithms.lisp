@@ -64,9 +64,9 @@ LANE begins cheaply, and only h shows that it is not worth entering.")
                           costs 2, before the goal at 9.  It must order the frontier by path cost ~
                           alone, with no heuristic.")))
             (a* (when (member 'lane-2 entered)
-                  (fail "a* ~:[never uses the heuristic~;does not follow the heuristic~]: like ucs, ~
-                         it entered (lane-2), where f is 44, though the goal costs 9.  The node ~
-                         with the lowest f must leave the frontier first."
+                  (fail "a* ~:[never uses the heuristic~;does not follow the heuristic~]: like ~
+                         ucs, it entered (lane-2), where f is 44, though the goal costs 9.  The ~
+                         node with the lowest f must leave the frontier first."
                         uses-h))))))))
   (when (eq search 'gbfs)
     (let ((graph *second-thoughts*))

@@ -233,7 +233,8 @@ can't be taken for a path."
         (let ((result (ask search problem)))
           (cond ((passes-for-path-p result success)
                  (fail "~a returned the path ~s, but the goal is unreachable." search result))
-                ((or (not (<= 1 (count-if #'identity (claimed-actions success)) (maze-area open-gate)))
+                ((or (not (<= 1 (count-if #'identity (claimed-actions success))
+                              (maze-area open-gate)))
                      (equalp result success))
                  (with-case ((maze-text open-gate))
                    (fail "~a returned ~s where there is a path, so its failure on an ~

@@ -64,7 +64,8 @@ search and the definitions that undo all this."
                (setf (gethash outer inner-states) (list state)
                      (gethash state outer-states) outer))
              (outer (state)
-               (or (gethash state outer-states) (hand-out state (if own (list :state state) state))))
+               (or (gethash state outer-states)
+                   (hand-out state (if own (list :state state) state))))
              (inner (state)
                (first (or (gethash state inner-states)
                           (error "~s is not a state of this problem." state))))
@@ -79,7 +80,9 @@ search and the definitions that undo all this."
                                 node)))
                  (problem-call :h (list (inner state) '() 0) goal))))
       (hand-out start (if own (second own) start))
-      (list (if own (first own) (make-problem 'cl-user::start-state start 'cl-user::goal-state goal))
+      (list (if own
+                (first own)
+                (make-problem 'cl-user::start-state start 'cl-user::goal-state goal))
             (install-problem names #'successors #'goal-test #'h path-order)))))
 
 (defun replay-sample (index actions)

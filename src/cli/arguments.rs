@@ -1,7 +1,7 @@
 //! The command line.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -106,6 +106,10 @@ impl From<DialectName> for Dialect {
 impl CommandLine {
     pub fn of_this_process() -> CommandLine {
         let mut words: Vec<OsString> = std::env::args_os().collect();
+        // A program that is called `test` ran before there was such a command.
+        if words.get(1).is_some_and(|word| word == "test" && Path::new(word).is_file()) {
+            words[1] = "./test".into();
+        }
         // Whatever follows a script is its own, even if it looks like one of our options.
         if let Some(at) =
             words.iter().take_while(|word| *word != "--").position(|word| word == "--script")

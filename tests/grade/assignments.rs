@@ -56,6 +56,11 @@ fn an_assignment_loads_its_files_once() {
 }
 
 #[test]
+fn a_program_called_test_still_runs() {
+    assert_eq!(Folder::new().with("test", "(princ 1)").rlisp(&["test"]).stdout, "1");
+}
+
+#[test]
 fn the_same_file_drives_the_grader() {
     let broken_form = format!("(car 1) {RIGHT}");
     let marks = marks_by(P3, &[RIGHT, HALF_RIGHT, "", &broken_form], &[]);

@@ -224,7 +224,10 @@ fn loading_never_stops_silently() {
     };
     after("(load-maze-problem \"mine.lay\")\n", 60).assert_full();
     after("(car 1)\n", 60).assert_lost(&["files load"], "50 more forms went wrong");
-    let endless = after("(car 1)\n", 1001);
+    let class = Class::new();
+    class.write("rubric.json", only(&["files load"]));
+    let rubric = format!("--rubric={}", class.0.path().join("rubric.json").display());
+    let endless = Work { search: "(car 1)\n".repeat(1001), ..tables() }.mark(&[&rubric]);
     let mut reasons = endless.failures().map(|(_, output)| output);
     assert!(
         reasons.next().unwrap().starts_with("Loading search.lisp stopped at line 1000"),

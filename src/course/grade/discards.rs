@@ -1,7 +1,7 @@
 //! Calls of a destructive function whose result is thrown away, which only CLISP forgives.
 
 use super::exam::Text;
-use crate::syntax::{Outline, Part};
+use crate::tools::{Outline, Part};
 
 const DESTRUCTIVE: [&str; 3] = ["sort", "stable-sort", "nreverse"];
 /// Forms that return the value of their last form, with the position at which their body starts.

@@ -9,7 +9,7 @@ use std::ops::Range;
 use foldhash::fast::FixedState;
 
 use super::exam::Text;
-use crate::syntax::{Outline, Part, Shape};
+use crate::tools::{Outline, Part, Shape};
 
 /// Shorter runs turn up in programs that were written apart.
 const RUN: usize = 16;
