@@ -44,7 +44,7 @@ pub(super) enum Command {
     /// Load files, and run the tests that they define
     Test(super::test::Args),
     /// Mark a class's submissions, and fill in its gradebook
-    Grade(grade::Args),
+    Grade(Box<grade::Args>),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }

@@ -263,6 +263,8 @@ fn namesakes_and_several_downloads() {
         marks.iter().map(|mark| mark.0["student"].as_str().unwrap().replace('\\', "/")).collect()
     };
     assert_eq!(ids(&["a", "b"]), ["al", "a/jo", "b/jo", "bo"]);
+    class.write("a/al/mine.lay", "3 1\nS G");
+    assert_eq!(ids(&["a", "--mazes=a/al"]), ["al", "jo"]);
     assert_eq!(ids(&["all"]), ["jo"]);
 }
 

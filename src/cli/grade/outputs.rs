@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{Args, GradeError, feedback};
+use crate::course::grade::work::lisp_stem;
 
 /// `path` without links, whether or not it exists.
 fn resolved(path: &Path) -> Option<PathBuf> {
@@ -50,6 +51,11 @@ pub(super) fn check(arguments: &Args) -> Result<Vec<PathBuf>, GradeError> {
         own.extend(whole);
     }
     own.extend(arguments.feedback.as_deref().and_then(resolved));
+    // The mazes of `--mazes` may be those in a student's folder.
+    own.retain(|path| {
+        let mut entries = fs::read_dir(path).into_iter().flatten().flatten();
+        entries.all(|entry| lisp_stem(&entry.file_name().to_string_lossy()).is_none())
+    });
     Ok(own)
 }
 

@@ -103,7 +103,7 @@ impl Node {
         Node { name: name.into(), ..self.clone() }
     }
 
-    /// What is at `path`, but for the files `excluded`, which are canonical.
+    /// What is at `path`, but for those of its own members that are `excluded`, by canonical paths.
     pub fn at(path: &Path, excluded: &[PathBuf]) -> io::Result<Node> {
         let whole = path.canonicalize()?;
         let name = path.file_name().or(whole.file_name()).unwrap_or(path.as_os_str());
@@ -119,7 +119,9 @@ impl Node {
         let children = || -> io::Result<Kind> {
             let entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path()));
             let mut paths = entries.collect::<io::Result<Vec<_>>>()?;
-            paths.retain(|path| !is_clutter(&name_of(path)) && !excluded.contains(path));
+            paths.retain(|path| {
+                !(is_clutter(&name_of(path)) || depth == 0 && excluded.contains(path))
+            });
             paths.sort();
             Ok(Kind::Folder(paths.iter().map(|p| Node::on_disk(p, depth + 1, excluded)).collect()))
         };
