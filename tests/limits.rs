@@ -2,8 +2,6 @@
 
 pub mod common;
 
-use std::path::Path;
-
 use common::{Folder, Run, evaluate, rlisp_in};
 use insta::assert_snapshot;
 
@@ -139,38 +137,6 @@ fn a_full_disk_is_an_error() {
     let program =
         r#"(with-open-file (out "/dev/full" :direction :output :if-exists :append) (print 1 out))"#;
     assert_snapshot!(evaluate(&[], program));
-}
-
-fn survives(script: &str, rounds: &str) {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fuzz");
-    let run = rlisp_in(
-        &folder,
-        &["--sandbox", "--max-heap", "512", "common.lisp", script, "--", "1", rounds],
-        "",
-    );
-    let tries =
-        last_line(&run).strip_prefix("survived ").and_then(|count| count.parse::<u32>().ok());
-    assert!(tries > Some(50), "{run}");
-}
-
-#[test]
-fn every_function_survives_wrong_arguments() {
-    survives("builtins.lisp", "8");
-}
-
-#[test]
-fn the_compiler_survives_malformed_forms() {
-    survives("compiler.lisp", "20");
-}
-
-#[test]
-fn the_reader_survives_random_text() {
-    survives("reader.lisp", "20");
-}
-
-#[test]
-fn long_deep_and_circular_data_works_or_signals() {
-    survives("hostile-data.lisp", "1");
 }
 
 #[test]

@@ -73,7 +73,7 @@ builtins! {
     "%read-standard-macro" (stream character) |vm| {
         let stream = input_stream(&mut vm.heap, Some(stream))?;
         let character = character.expect_char()?;
-        let form = Reader::new(vm, stream).recursive().read_standard_macro(character)?;
+        let form = reader(vm, stream, Some(T)).read_standard_macro(character)?;
         vm.values(form.as_slice())
     }
 
@@ -151,6 +151,7 @@ builtins! {
 }
 
 fn reader(vm: &mut Vm, stream: Value, recursive_p: Option<Value>) -> Reader<'_> {
+    vm.heap.root(stream);
     let reader = Reader::new(vm, stream);
     if recursive_p.is_some_and(Value::is_true) { reader.recursive() } else { reader }
 }

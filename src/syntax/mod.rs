@@ -5,6 +5,7 @@ mod characters;
 mod input;
 mod number;
 mod print_atom;
+mod print_style;
 mod printer;
 mod reader;
 mod readtable;

@@ -5,7 +5,7 @@ use std::fmt::LowerExp;
 use num_bigint::BigInt;
 
 use super::number::{Numeral, doubles_are_default};
-use super::printer::{LetterCase, Style};
+use super::print_style::{LetterCase, Style};
 use super::{Case, Readtable, Syntax, character_name};
 use crate::value::{
     ClassKind, Equality, Heap, Object, Package, Value, Visibility, downcase, sym, upcase,

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use foldhash::HashMap;
 
-use super::number::radix_in;
 use super::print_atom;
+use super::print_style::Style;
 use super::sharing::{Labelled, find_labelled};
 use crate::value::{
     ClassKind, ElementType, Error, Heap, Host, Loan, NIL, Named, Object, Result, Value, sym,
@@ -34,9 +34,13 @@ fn write_with(host: &mut dyn Host, value: Value, settings: [bool; 2]) -> Result<
         std::mem::swap(&mut heap.symbol_mut(sym::PRINT_ESCAPE).value, &mut settings[0]);
         std::mem::swap(&mut heap.symbol_mut(sym::PRINT_READABLY).value, &mut settings[1]);
     };
+    let mark = host.heap().root_count();
+    let hidden = [sym::PRINT_ESCAPE, sym::PRINT_READABLY].map(|it| host.heap().symbol(it).value);
+    host.heap_mut().root_all(&hidden);
     swap(host.heap_mut());
     let text = write(host, value);
     swap(host.heap_mut());
+    host.heap_mut().release_roots(mark);
     text
 }
 
@@ -56,67 +60,6 @@ pub(crate) fn brief(heap: &Heap, value: Value) -> String {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum LetterCase {
-    Upper,
-    Lower,
-    Capitalized,
-}
-
-/// The printer variables.
-pub(super) struct Style {
-    pub escape: bool,
-    pub readably: bool,
-    pub gensym: bool,
-    pub radix: bool,
-    pub base: u32,
-    pub case: LetterCase,
-    array: bool,
-    circle: bool,
-    pretty: bool,
-    length: usize,
-    level: usize,
-}
-
-impl Style {
-    const STANDARD: Style = Style {
-        escape: true,
-        readably: false,
-        gensym: true,
-        radix: false,
-        base: 10,
-        case: LetterCase::Upper,
-        array: true,
-        circle: false,
-        pretty: true,
-        length: usize::MAX,
-        level: usize::MAX,
-    };
-
-    fn current(heap: &Heap) -> Style {
-        let is_on = |variable| heap.special(variable).is_true();
-        let readably = is_on(sym::PRINT_READABLY);
-        let limit = |variable| heap.special(variable).as_index().filter(|_| !readably);
-        Style {
-            escape: readably || is_on(sym::PRINT_ESCAPE),
-            readably,
-            gensym: readably || is_on(sym::PRINT_GENSYM),
-            radix: is_on(sym::PRINT_RADIX),
-            base: radix_in(heap, sym::PRINT_BASE),
-            case: match heap.keyword_name(heap.special(sym::PRINT_CASE)) {
-                Some("DOWNCASE") => LetterCase::Lower,
-                Some("CAPITALIZE") => LetterCase::Capitalized,
-                _ => LetterCase::Upper,
-            },
-            array: readably || is_on(sym::PRINT_ARRAY),
-            circle: is_on(sym::PRINT_CIRCLE),
-            pretty: is_on(sym::PRINT_PRETTY),
-            length: limit(sym::PRINT_LENGTH).unwrap_or(usize::MAX),
-            level: limit(sym::PRINT_LEVEL).unwrap_or(usize::MAX),
-        }
-    }
-}
-
 enum Context<'a> {
     Running(&'a mut dyn Host),
     /// No `print-object` method is called.
@@ -128,6 +71,22 @@ impl Context<'_> {
         match self {
             Context::Running(host) => host.heap(),
             Context::Inspecting(heap) => heap,
+        }
+    }
+
+    /// Roots what is still to be printed, since a `print-object` method may cut it loose.
+    /// Returns a mark to give to [`Context::release`].
+    fn hold(&mut self, values: &[Value]) -> usize {
+        let mark = self.heap().root_count();
+        if let Context::Running(host) = self {
+            host.heap_mut().root_all(values);
+        }
+        mark
+    }
+
+    fn release(&mut self, mark: usize) {
+        if let Context::Running(host) = self {
+            host.heap_mut().release_roots(mark);
         }
     }
 }
@@ -182,7 +141,11 @@ impl<'a> Printer<'a> {
             self.find_labels(Labelled::Shared);
         }
         loop {
-            match self.print(self.root, 0) {
+            let labelled: Vec<_> = self.labels.keys().copied().collect();
+            let mark = self.context.hold(&labelled);
+            let printed = self.print(self.root, 0);
+            self.context.release(mark);
+            match printed {
                 Ok(()) => return Ok(self.out),
                 Err(Stop::Circular) => self.out.clear(),
                 Err(Stop::Failed(error)) => return Err(error),
@@ -231,7 +194,9 @@ impl<'a> Printer<'a> {
             return Ok(());
         }
         self.nesting += 1;
+        let mark = self.context.hold(&[value]);
         let printed = with_stack_room(self.nesting, || self.compound(value, depth));
+        self.context.release(mark);
         self.nesting -= 1;
         printed
     }
@@ -322,7 +287,9 @@ impl<'a> Printer<'a> {
                     if !self.has_room_for(index) {
                         break;
                     }
+                    let mark = self.context.hold(&[more]);
                     self.print(item, depth + 1)?;
+                    self.context.release(mark);
                     rest = more;
                 }
                 _ if rest.is_nil() => break,
@@ -394,11 +361,8 @@ impl<'a> Printer<'a> {
 
     fn instance(&mut self, instance: Value, depth: usize) -> Printed {
         if let Context::Running(host) = &mut self.context {
-            let roots = host.heap().root_count();
-            host.heap_mut().root(self.root);
-            let text = host.call_named(Named::PrintInstance, &[instance]);
-            host.heap_mut().release_roots(roots);
-            if let Some(text) = host.heap().text(text?) {
+            let text = host.call_named(Named::PrintInstance, &[instance])?;
+            if let Some(text) = host.heap().text(text) {
                 self.out.push_str(&text);
                 return Ok(());
             }
@@ -412,6 +376,8 @@ impl<'a> Printer<'a> {
         if self.is_cut_off(depth) {
             return Ok(());
         }
+        self.context.hold(&slots);
+        self.context.hold(&slot_names);
         self.out.push_str("#S(");
         let escaping = Style { escape: true, ..self.style };
         print_atom::symbol(&mut self.out, self.context.heap(), &escaping, name);

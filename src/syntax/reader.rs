@@ -385,6 +385,7 @@ impl<'a> Reader<'a> {
         self.write_back();
         let (roots, suppress) =
             (self.host.heap().root_count(), self.host.heap().special(sym::READ_SUPPRESS));
+        self.host.heap_mut().root(suppress);
         self.host.heap_mut().symbol_mut(sym::READ_SUPPRESS).value = self.is_suppressed().into();
         let result = self.host.call_named(name, arguments);
         self.host.heap_mut().symbol_mut(sym::READ_SUPPRESS).value = suppress;

@@ -24,6 +24,8 @@ pub(crate) struct Heap {
     pub(super) are_packages_changed: bool,
     /// The symbol that each builtin was declared under.
     pub builtin_symbols: Vec<Value>,
+    /// How many times a global function has been defined or removed.
+    pub definition_count: u64,
     pub(super) sources: Vec<Rc<Source>>,
     pub(super) origins: Origins,
     /// Values that Rust code holds while Lisp code runs.
@@ -61,6 +63,7 @@ impl Heap {
             packages: Vec::new(),
             are_packages_changed: true,
             builtin_symbols: Vec::new(),
+            definition_count: 0,
             sources: Vec::new(),
             origins: Origins::default(),
             roots: RootStack::new(),

@@ -56,7 +56,6 @@ function_table! {
         MakeStringOutputStream = "MAKE-STRING-OUTPUT-STREAM",
         MakeTwoWayStream = "MAKE-TWO-WAY-STREAM",
         Namestring = "NAMESTRING",
-        OutputStream = "%OUTPUT-STREAM",
         ParseNamestring = "PARSE-NAMESTRING",
         PprintIndent = "PPRINT-INDENT",
         PprintNewline = "PPRINT-NEWLINE",

@@ -104,6 +104,7 @@ impl Heap {
     }
 
     pub fn set_function_cell(&mut self, symbol: Value, function: Value) {
+        self.definition_count += 1;
         let entry = self.entry(function);
         let cells = self.symbol_mut(symbol);
         (cells.function, cells.entry) = (function, entry);

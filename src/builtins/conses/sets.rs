@@ -78,7 +78,7 @@ fn union(vm: &mut Vm, first: &Set, second: &Set) -> Result {
     let is_sbcl = !vm.settings.follows_clisp();
     let swaps = is_sbcl && first.keys.length < second.keys.length;
     let (added, kept) = if swaps { (second, first) } else { (first, second) };
-    if is_sbcl && kept.keys.length >= LONG_UNION && kept.test.equality().is_some() {
+    if is_sbcl && kept.keys.length >= LONG_UNION && kept.test.equality(&vm.heap).is_some() {
         let (new, tail) = (kept.without(vm, added)?, result(vm, added.elements, NIL));
         return Ok(result(vm, new, tail));
     }

@@ -130,6 +130,7 @@ impl Request {
         let file = self.stream(vm, bytes);
         let stream = new_file_stream(&mut vm.heap, file);
         if is_probe {
+            vm.heap.root(stream);
             vm.call_named(Named::Close, &[stream])?;
         }
         Ok(stream)

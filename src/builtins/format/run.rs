@@ -4,6 +4,7 @@ use super::control::Control;
 use super::directive::{Directive, Parameter, Piece, Use, nearest_fixnum};
 use super::output::Output;
 use super::parse::parse;
+use crate::builtins::sequences::holding;
 use crate::builtins::streams;
 use crate::value::{Error, Heap, HeapOwner, Loan, Named, Object, Result, Value, nested};
 use crate::vm::Vm;
@@ -159,8 +160,9 @@ impl<'vm> Formatter<'vm> {
     /// Calls `function` with a stream and then `arguments`, and adds what it writes to the output.
     pub fn call_with_stream(&mut self, function: Value, arguments: &[Value]) -> Result {
         if let Some(stream) = self.flush()? {
-            let stream = self.vm.call_named(Named::OutputStream, &[stream])?;
-            let result = self.vm.call(function, &[&[stream], arguments].concat())?;
+            let stream = streams::output_stream(&mut self.vm.heap, stream)?;
+            let arguments = [&[stream], arguments].concat();
+            let result = holding(self.vm, [stream], |vm| vm.call(function, &arguments))?;
             self.output = Output::starting_at(streams::column(self.vm, stream)?);
             return Ok(result);
         }

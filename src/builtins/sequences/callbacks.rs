@@ -2,7 +2,7 @@
 
 use super::held::{Held, holding};
 use super::recognition::{as_comparison, as_path};
-use super::shortcut::{Comparison, Path, Relation, Term};
+use super::shortcut::{Comparison, Lease, Path, Relation, Term};
 use crate::value::{Equality, Error, Heap, NIL, Result, Value, sym};
 use crate::vm::Vm;
 
@@ -20,11 +20,13 @@ pub(super) fn callback(vm: &mut Vm, designator: Value) -> Result {
 #[derive(Clone, Copy)]
 pub(in crate::builtins) struct Key {
     function: Value,
-    pub(super) path: Option<Path>,
+    path: Option<Path>,
+    pub(super) lease: Lease,
 }
 
 impl Key {
-    pub const WHOLE: Key = Key { function: sym::IDENTITY, path: Some(Path::WHOLE) };
+    pub const WHOLE: Key =
+        Key { function: sym::IDENTITY, path: Some(Path::WHOLE), lease: Lease::FOR_EVER };
 
     #[inline(always)]
     pub fn new(vm: &mut Vm, key: Option<Value>) -> Result<Key> {
@@ -36,13 +38,18 @@ impl Key {
 
     fn calling(vm: &mut Vm, designator: Value) -> Result<Key> {
         let function = callback(vm, designator)?;
-        Ok(Key { function, path: as_path(vm, function) })
+        Ok(Key { function, path: as_path(vm, function), lease: Lease::of(&vm.heap, function) })
+    }
+
+    #[inline(always)]
+    pub(super) fn path(&self, heap: &Heap) -> Option<Path> {
+        self.path.filter(|_| self.lease.holds(heap))
     }
 
     /// The key of an element. `held` is rooted while any Lisp code runs.
     #[inline(always)]
     pub fn of<const N: usize>(&self, vm: &mut Vm, element: Value, held: [Value; N]) -> Result {
-        if let Some(path) = self.path
+        if let Some(path) = self.path(&vm.heap)
             && let Some(key) = path.follow(&vm.heap, element)
         {
             return Ok(key);
@@ -50,15 +57,10 @@ impl Key {
         holding(vm, held, |vm| vm.call(self.function, &[element]))
     }
 
-    #[inline(always)]
-    pub fn is_whole(&self) -> bool {
-        self.path == Some(Path::WHOLE)
-    }
-
     /// The key of each element, computed once.
     #[inline(always)]
     pub fn of_each(&self, vm: &mut Vm, elements: Held) -> Result<Held> {
-        if self.is_whole() {
+        if self.path(&vm.heap) == Some(Path::WHOLE) {
             return Ok(elements);
         }
         let mut keys = Held::new(&vm.heap);
@@ -76,7 +78,8 @@ pub(in crate::builtins) struct Test {
     function: Value,
     is_negated: bool,
     /// It includes the negation.
-    pub(super) shortcut: Option<Comparison>,
+    shortcut: Option<Comparison>,
+    pub(super) lease: Lease,
 }
 
 impl Test {
@@ -84,6 +87,7 @@ impl Test {
         function: sym::EQL,
         is_negated: false,
         shortcut: Some(Comparison::new(Relation::Same(Equality::Eql), Term::ARGUMENTS)),
+        lease: Lease::FOR_EVER,
     };
 
     #[inline(always)]
@@ -98,7 +102,13 @@ impl Test {
 
     pub(super) fn calling(vm: &mut Vm, designator: Value, arity: usize) -> Result<Test> {
         let function = callback(vm, designator)?;
-        Ok(Test { function, is_negated: false, shortcut: as_comparison(vm, function, arity) })
+        let (shortcut, lease) = (as_comparison(vm, function, arity), Lease::of(&vm.heap, function));
+        Ok(Test { function, is_negated: false, shortcut, lease })
+    }
+
+    #[inline(always)]
+    pub(super) fn shortcut(&self, heap: &Heap) -> Option<&Comparison> {
+        self.shortcut.as_ref().filter(|_| self.lease.holds(heap))
     }
 
     pub(super) fn negated(self) -> Test {
@@ -108,8 +118,8 @@ impl Test {
 
     /// The standard equality that this test is, if it is one. Such a test can be hashed.
     #[inline]
-    pub fn equality(&self) -> Option<Equality> {
-        match self.shortcut? {
+    pub fn equality(&self, heap: &Heap) -> Option<Equality> {
+        match *self.shortcut(heap)? {
             Comparison {
                 relation: Relation::Same(equality),
                 terms: Term::ARGUMENTS,
@@ -130,7 +140,7 @@ impl Test {
     /// The answer, if it can be had without calling the function.
     #[inline(always)]
     pub(super) fn decide(&self, heap: &Heap, first: Value, last: Value) -> Result<Option<bool>> {
-        let Some(shortcut) = &self.shortcut else { return Ok(None) };
+        let Some(shortcut) = self.shortcut(heap) else { return Ok(None) };
         shortcut.decide(heap, first, last)
     }
 

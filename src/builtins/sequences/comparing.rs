@@ -31,7 +31,7 @@ impl Pairing {
     /// The word that a match has to start with, if the test of that index comes down to one.
     fn first_word(&self, heap: &Heap, index: usize) -> Option<Value> {
         let first = element(heap, self.vectors[0], index).ok()?;
-        Matcher::new(heap, Some(first), self.key, self.test).only_match()
+        Matcher::new(heap, Some(first), self.key, self.test).only_match(heap)
     }
 
     /// How many pairs of indices match before one does not.

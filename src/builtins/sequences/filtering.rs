@@ -66,7 +66,7 @@ fn duplicates(
     let (none_yet, mut indices) = (Held::new(&vm.heap), Indices::new());
     let mut seen = Pool::new(&mut vm.heap, &test, Side::Second, none_yet, [keys.length; 2])?;
     // A test of the user's need not be transitive, so a removed element may still remove others.
-    let keeps_all = test.equality().is_none() && !region.is_backward;
+    let keeps_all = test.equality(&vm.heap).is_none() && !region.is_backward;
     for step in 0..keys.length {
         let offset = if region.is_backward { step } else { keys.length - 1 - step };
         let key = keys.get(&vm.heap, offset);

@@ -31,7 +31,7 @@ pub(super) fn scan(
     }
     let mut indices = region.range(&vm.heap, sequence)?;
     let vector = indexable(&mut vm.heap, sequence)?;
-    if let Some(wanted) = matcher.only_match() {
+    if let Some(wanted) = matcher.only_match(&vm.heap) {
         let items = vector_items(&vm.heap, vector)?;
         while let Some(index) = region.next(&mut indices) {
             if items.get(index) == Some(wanted) && visit(index, wanted).is_break() {

@@ -1,8 +1,8 @@
 //! Choosing elements: by an item and a test, or by a predicate.
 
 use super::callbacks::{Key, Test};
-use super::shortcut::{Path, Relation, Term, glance_at, is_identity_for};
-use crate::value::{Heap, ListCursor, NIL, Result, Value};
+use super::shortcut::{Lease, Path, Relation, Term, glance_at, is_identity_for};
+use crate::value::{Heap, ListCursor, Result, Value};
 use crate::vm::Vm;
 
 /// What a part of an element has to be for it to match.
@@ -16,14 +16,19 @@ enum Sieve {
 impl Sieve {
     #[inline(always)]
     fn new(heap: &Heap, item: Value, key: &Key, test: &Test) -> Option<Sieve> {
-        let comparison = test.shortcut.as_ref().filter(|it| !it.is_negated)?;
+        let comparison = test.shortcut(heap).filter(|it| !it.is_negated)?;
         let Relation::Same(equality) = comparison.relation else { return None };
         let (path, other) = match comparison.terms {
-            [Term::Last(_), Term::Last(_)] => return None,
             [other, Term::Last(path)] | [Term::Last(path), other] => (path, other),
             _ => return None,
         };
-        let (path, wanted) = (key.path?.then(path)?, other.value(heap, item, NIL)?);
+        // A part of the item will not do, since a callback could change it.
+        let wanted = match other {
+            Term::First(Path::WHOLE) => item,
+            Term::Known(value) => value,
+            _ => return None,
+        };
+        let path = key.path(heap)?.then(path)?;
         if is_identity_for(equality, wanted) {
             Some(Sieve::Identical(path, wanted))
         } else {
@@ -51,12 +56,14 @@ pub(in crate::builtins) struct Matcher {
     key: Key,
     test: Test,
     sieve: Option<Sieve>,
+    lease: Lease,
 }
 
 impl Matcher {
     #[inline(always)]
     pub fn new(heap: &Heap, item: Option<Value>, key: Key, test: Test) -> Matcher {
-        Matcher { item, key, test, sieve: Sieve::new(heap, item.into(), &key, &test) }
+        let sieve = Sieve::new(heap, item.into(), &key, &test);
+        Matcher { item, key, test, sieve, lease: key.lease.min(test.lease) }
     }
 
     #[inline(always)]
@@ -83,8 +90,11 @@ impl Matcher {
 
     /// The one word that matches, if that is all there is to it.
     #[inline(always)]
-    pub fn only_match(&self) -> Option<Value> {
-        if let Some(Sieve::Identical(Path::WHOLE, item)) = self.sieve { Some(item) } else { None }
+    pub fn only_match(&self, heap: &Heap) -> Option<Value> {
+        match self.sieve {
+            Some(Sieve::Identical(Path::WHOLE, item)) if self.lease.holds(heap) => Some(item),
+            _ => None,
+        }
     }
 
     /// Moves `cursor` past the elements whose `part` plainly does not match, and counts them.
@@ -97,7 +107,7 @@ impl Matcher {
         part: impl Fn(&Heap, Value) -> Option<Value>,
     ) -> Result<usize> {
         let key = |path: Path, element| path.follow(heap, part(heap, element)?);
-        match self.sieve {
+        match self.sieve.filter(|_| self.lease.holds(heap)) {
             None => Ok(0),
             Some(Sieve::Identical(Path::WHOLE, item)) => {
                 skip_while(heap, cursor, |it| part(heap, it).is_some_and(|it| it != item))
@@ -119,7 +129,7 @@ impl Matcher {
     /// Tests an element. It and `held` are rooted while any Lisp code runs.
     #[inline(always)]
     pub fn matches(&self, vm: &mut Vm, element: Value, held: [Value; 2]) -> Result<bool> {
-        if let Some(wanted) = self.only_match() {
+        if let Some(wanted) = self.only_match(&vm.heap) {
             return Ok(element == wanted);
         }
         let held = [element, held[0], held[1]];

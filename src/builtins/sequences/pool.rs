@@ -35,7 +35,7 @@ impl Pool<'_> {
     ) -> Result<Pool<'a>> {
         // Hashing a key costs about as much as this many comparisons.
         let break_even = |equality| if equality <= Equality::Eql { 128 } else { 32 };
-        let equality = test.equality();
+        let equality = test.equality(heap);
         let hashed = equality.filter(|&it| work[0].min(work[1]) > break_even(it));
         let table = hashed.map(|equality| table_of(heap, equality, keys)).transpose()?;
         Ok(Pool { test, equality, side, keys, table })

@@ -42,9 +42,7 @@ pub(super) fn as_comparison(vm: &Vm, function: Value, arity: usize) -> Option<Co
 #[inline]
 fn meaning(vm: &Vm, function: Value, arguments: &[Term], depth: u8) -> Option<Meaning> {
     match (vm.builtin_symbol(function), arguments) {
-        (Some(name), &[argument]) => {
-            argument.then(&vm.heap, builtin_path(name)?).map(Meaning::Term)
-        }
+        (Some(name), &[argument]) => argument.then(builtin_path(name)?).map(Meaning::Term),
         (Some(name), &[a, b]) => builtin_comparison(name, a, b).map(Meaning::Comparison),
         _ => closure_meaning(vm, function, arguments, depth),
     }
@@ -154,9 +152,8 @@ fn closure_meaning(vm: &Vm, function: Value, arguments: &[Term], depth: u8) -> O
         *register = Some(argument);
     }
     loop {
-        let part = |src, cdrs, takes_car| {
-            registers.get(src)?.then(&vm.heap, Path::along_list(cdrs, takes_car))
-        };
+        let part =
+            |src, cdrs, takes_car| registers.get(src)?.then(Path::along_list(cdrs, takes_car));
         let (dst, term) = match ops.split_off_first()?.get() {
             Op::Move { dst, src } => (dst, registers.get(src)?),
             Op::Load { dst, tag, payload } => (dst, Term::Known(Value::tagged(tag, payload))),
@@ -175,7 +172,7 @@ fn closure_meaning(vm: &Vm, function: Value, arguments: &[Term], depth: u8) -> O
             }
             Op::Slot { dst, object, index } => {
                 let Op::Operand { payload } = ops.split_off_first()?.get() else { return None };
-                (dst, registers.get(object)?.then(&vm.heap, Path::slot(payload, index))?)
+                (dst, registers.get(object)?.then(Path::slot(payload, index))?)
             }
             Op::CallGlobal { window, count, symbol } => {
                 let Meaning::Term(term) = registers.call(vm, (window, count, symbol), depth)?

@@ -5,6 +5,25 @@
 use crate::value::bytecode::Payload;
 use crate::value::{Equality, Heap, Result, Tag, Value};
 
+/// How long a shortcut stands for its function. What a closure does depends on the global
+/// functions, and a callback may redefine one of those at any time.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Lease(u64);
+
+impl Lease {
+    pub const FOR_EVER: Lease = Lease(u64::MAX);
+
+    #[inline(always)]
+    pub fn of(heap: &Heap, function: Value) -> Lease {
+        if function.has_tag(Tag::Builtin) { Lease::FOR_EVER } else { Lease(heap.definition_count) }
+    }
+
+    #[inline(always)]
+    pub fn holds(self, heap: &Heap) -> bool {
+        heap.definition_count <= self.0
+    }
+}
+
 /// The way to a part of an object: perhaps a structure's slot, and then some cars and cdrs.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Path {
@@ -71,11 +90,12 @@ pub(super) enum Term {
 impl Term {
     pub const ARGUMENTS: [Term; 2] = [Term::First(Path::WHOLE), Term::Last(Path::WHOLE)];
 
-    pub fn then(self, heap: &Heap, next: Path) -> Option<Term> {
+    pub fn then(self, next: Path) -> Option<Term> {
         match self {
             Term::First(path) => path.then(next).map(Term::First),
             Term::Last(path) => path.then(next).map(Term::Last),
-            Term::Known(value) => next.follow(heap, value).map(Term::Known),
+            // What is inside it may have changed by the time that it is wanted.
+            Term::Known(_) => (next == Path::WHOLE).then_some(self),
         }
     }
 

@@ -73,7 +73,8 @@ fn order_by_rank(
 /// An entry for each item, in sorted order. Each key is computed once.
 fn sorted_order(vm: &mut Vm, items: Held, test: &Test, key: Key, ties: Ties) -> Result<Vec<Entry>> {
     let keys = key.of_each(vm, items)?;
-    if let Some(order) = test.shortcut.and_then(|it| order_by_rank(&vm.heap, it, items, keys, ties))
+    if let Some(order) =
+        test.shortcut(&vm.heap).and_then(|&it| order_by_rank(&vm.heap, it, items, keys, ties))
     {
         return Ok(order);
     }

@@ -11,7 +11,7 @@ mod terminal;
 pub(crate) use console::PendingOutput;
 pub(crate) use file::{Element, FileStream};
 pub(crate) use input::input_stream;
-pub(crate) use output::{ESCAPED, PLAIN, column, printed, write_str};
+pub(crate) use output::{ESCAPED, PLAIN, column, output_stream, printed, write_str};
 pub(crate) use stream::column_after;
 
 use crate::value::{Heap, NIL, Result, Value, sym};

@@ -9,7 +9,7 @@ use crate::syntax::{self, TextInput};
 use crate::value::{CodePoint, Error, Heap, Items, NIL, Named, Result, T, Value, nested, sym};
 use crate::vm::{Vm, builtins};
 
-fn output_stream(heap: &mut Heap, designator: Value) -> Result {
+pub(crate) fn output_stream(heap: &mut Heap, designator: Value) -> Result {
     let stream = match designator {
         NIL => heap.special(sym::STANDARD_OUTPUT),
         T => terminal(heap),
@@ -151,6 +151,7 @@ fn write_with(
     designator: Option<Value>,
 ) -> Result {
     let stream = output_stream(&mut vm.heap, designator.into())?;
+    vm.heap.root(stream);
     vm.with_bindings(bindings, |vm| write_object(vm, object, stream))
 }
 

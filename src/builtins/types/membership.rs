@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use super::specifier::{Bound, Shape, Type, parse};
 use crate::builtins::numbers::compare;
 use crate::builtins::objects::{class_of, find_class};
+use crate::builtins::sequences::holding;
 use crate::value::{Heap, ListCursor, Object, Result, Value, nested, sym};
 use crate::vm::Vm;
 
@@ -22,10 +23,10 @@ pub(crate) fn is_of_type(vm: &mut Vm, value: Value, specifier: Value) -> Result<
 
 #[inline]
 pub(super) fn test(vm: &mut Vm, value: Value, specifier: Value, mode: Predicates) -> Result<bool> {
-    match parse(vm, specifier)? {
+    holding(vm, [value], |vm| match parse(vm, specifier)? {
         Type::Class(class) => Ok(is_instance(&mut vm.heap, value, class)),
         parsed => nested(vm, |vm| test_parsed(vm, value, parsed, mode)),
-    }
+    })
 }
 
 fn test_parsed(vm: &mut Vm, value: Value, parsed: Type, mode: Predicates) -> Result<bool> {
@@ -87,7 +88,7 @@ fn any_gives(
 ) -> Result<bool> {
     let mut cursor = ListCursor::new(parts);
     while let Some(part) = cursor.next(&vm.heap)? {
-        if test(vm, value, part, mode)? == answer {
+        if holding(vm, [cursor.rest], |vm| test(vm, value, part, mode))? == answer {
             return Ok(true);
         }
     }

@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 
 use super::is_subtype;
 use super::membership::{Predicates, test};
-use crate::builtins::objects::find_class;
+use crate::builtins::objects::{class_named, find_class};
 use crate::value::{ElementType, Error, Heap, NIL, Object, Package, Result, T, Value, nested, sym};
 use crate::vm::Vm;
 
@@ -34,6 +34,26 @@ pub(super) enum Type {
     },
 }
 
+impl Type {
+    /// The values that it is made of.
+    fn parts(self) -> [Value; 2] {
+        let limit = |bound: Option<Bound>| bound.map_or(NIL, |bound| bound.limit);
+        match self {
+            Type::Class(part)
+            | Type::And(part)
+            | Type::Or(part)
+            | Type::Member(part)
+            | Type::Not(part)
+            | Type::Satisfies(part)
+            | Type::Complex(part)
+            | Type::Array { shape: Shape::Dimensions(part), .. } => [part, NIL],
+            Type::Range { low, high, .. } => [limit(low), limit(high)],
+            Type::Cons(car, cdr) => [car, cdr],
+            Type::Keyword | Type::StandardChar | Type::Array { .. } => [NIL; 2],
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Bound {
     pub limit: Value,
@@ -56,7 +76,7 @@ const SIZE_LIMIT: usize = 1 << 16;
 
 /// Expands `specifier` until it does not begin with a name that `deftype` defined.
 pub(crate) fn expand_type(vm: &mut Vm, specifier: Value) -> Result {
-    let mut expansion = specifier;
+    let mut expansion = vm.heap.root(specifier);
     for _ in 0..EXPANSION_LIMIT {
         let name = vm.heap.uncons(expansion).map_or(expansion, |(name, _)| name);
         let expander = if name.is_symbol() { vm.heap.info(name, sym::DEFTYPE) } else { NIL };
@@ -71,6 +91,7 @@ pub(crate) fn expand_type(vm: &mut Vm, specifier: Value) -> Result {
 }
 
 pub(crate) fn upgraded_element_type(vm: &mut Vm, specifier: Value) -> Result<ElementType> {
+    vm.heap.root(specifier);
     // An array may be made to hold a structure that is defined later.
     if is_undefined(vm, specifier)? {
         return Ok(ElementType::Any);
@@ -111,8 +132,14 @@ fn is_undefined(vm: &mut Vm, name: Value) -> Result<bool> {
             || Specifier { whole: name, rest: NIL, count: 0 }.parse_standard(vm, name).is_err()))
 }
 
+/// The parts of the result are rooted, since an expander or a predicate may change the specifier.
 #[inline]
 pub(super) fn parse(vm: &mut Vm, specifier: Value) -> Result<Type> {
+    parse_level(vm, specifier).inspect(|parsed| vm.heap.root_all(&parsed.parts()))
+}
+
+#[inline]
+fn parse_level(vm: &mut Vm, specifier: Value) -> Result<Type> {
     if is_named_class(&vm.heap, specifier) {
         return Ok(Type::Class(vm.heap.info(specifier, sym::CLASS)));
     }
@@ -133,6 +160,7 @@ pub(super) fn parse(vm: &mut Vm, specifier: Value) -> Result<Type> {
         return Err(unknown(&vm.heap, specifier));
     }
     let count = vm.heap.list_length(rest).map_err(|_| malformed(specifier))?;
+    vm.heap.root(rest);
     Specifier { whole: specifier, rest, count }.parse_standard(vm, name)
 }
 
@@ -172,7 +200,7 @@ impl Specifier {
             "SATISFIES" if self.count > 0 => (Type::Satisfies(vm.heap.car(self.rest)?), 1),
             "NIL" | "EXTENDED-CHAR" => (Type::Or(NIL), 0),
             "ATOM" => (Type::Not(sym::CONS), 0),
-            "BOOLEAN" => (Type::Member(rooted_list(&mut vm.heap, &[T, NIL])), 0),
+            "BOOLEAN" => (Type::Member(vm.heap.list(&[T, NIL])), 0),
             "KEYWORD" => (Type::Keyword, 0),
             "STANDARD-CHAR" => (Type::StandardChar, 0),
             "BASE-CHAR" => (parse(vm, sym::CHARACTER)?, 0),
@@ -224,7 +252,7 @@ impl Specifier {
         };
         let low = self.argument(&vm.heap, 0).map(bound).transpose()?;
         let high = self.argument(&vm.heap, 1).map(bound).transpose()?;
-        Ok(Type::Range { class: find_class(vm, name)?.into(), low, high })
+        Ok(Type::Range { class: class_named(&mut vm.heap, name), low, high })
     }
 
     fn modulus(&self, vm: &mut Vm) -> Result<Type> {
@@ -247,7 +275,6 @@ impl Specifier {
             _ => vm.heap.integer(BigInt::from(sign) << width),
         };
         let (low, end) = (zero.unwrap_or_else(|| power(-1)), power(1));
-        vm.heap.root_all(&[low, end]);
         integers(vm, Some(low), Some(end))
     }
 
@@ -272,7 +299,7 @@ impl Specifier {
                 for size in vm.heap.to_vec(list)?.into_iter().filter(|&size| size != sym::TIMES) {
                     self.size(size, usize::MAX)?;
                 }
-                Shape::Dimensions(list)
+                Shape::Dimensions(vm.heap.root(list))
             }
             Some(rank) => Shape::Rank(self.size(rank, SIZE_LIMIT)?),
         };
@@ -283,15 +310,10 @@ impl Specifier {
 /// The integers from `low` up to, but not including, `end`.
 fn integers(vm: &mut Vm, low: Option<Value>, end: Option<Value>) -> Result<Type> {
     Ok(Type::Range {
-        class: find_class(vm, sym::INTEGER)?.into(),
+        class: class_named(&mut vm.heap, sym::INTEGER),
         low: low.map(|limit| Bound { limit, is_inclusive: true }),
         high: end.map(|limit| Bound { limit, is_inclusive: false }),
     })
-}
-
-fn rooted_list(heap: &mut Heap, items: &[Value]) -> Value {
-    let list = heap.list(items);
-    heap.root(list)
 }
 
 fn is_complex(heap: &Heap, value: Value) -> bool {

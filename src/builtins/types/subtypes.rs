@@ -61,12 +61,18 @@ impl Mentions {
             Type::Class(class) => self.classes.push(class),
             Type::Keyword | Type::StandardChar | Type::Satisfies(_) => {}
             Type::And(parts) | Type::Or(parts) => {
-                for part in vm.heap.to_vec(parts)? {
+                let parts = vm.heap.to_vec(parts)?;
+                vm.heap.root_all(&parts);
+                for part in parts {
                     nested(vm, |vm| self.add(vm, part))?;
                 }
             }
             Type::Not(part) => nested(vm, |vm| self.add(vm, part))?,
-            Type::Member(members) => self.members.extend(vm.heap.elements(members)),
+            Type::Member(members) => {
+                let members = vm.heap.to_vec(members)?;
+                vm.heap.root_all(&members);
+                self.members.extend(members);
+            }
             Type::Range { low, high, .. } => {
                 self.limits.extend([low, high].into_iter().flatten().map(|bound| bound.limit));
             }

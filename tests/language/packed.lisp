@@ -1,0 +1,107 @@
+;;; Seeded trials of what is stored in a packed form, against plain lists and exact numbers.
+
+(defvar *seed* 1)
+
+(defun pick (limit)
+  (setf *seed* (mod (+ (* *seed* 1103515245) 12345) 2147483648))
+  (mod (ash *seed* -8) limit))
+
+(defun random-items (type count)
+  (loop repeat count
+        collect (if (eq type 'bit) (pick 2) (code-char (nth (pick 4) '(97 98 955 128512))))))
+
+(defun packed (type items)
+  "A vector of ITEMS. Most begin in the middle of a word of another vector."
+  (let* ((offset (if (zerop (pick 4)) 0 (pick 130)))
+         (all (append (random-items type offset) items (random-items type (min offset 70))))
+         (storage (make-array (length all) :element-type type :initial-contents all)))
+    (if (zerop offset)
+        storage
+        (make-array (length items) :element-type type
+                                   :displaced-to storage :displaced-index-offset offset))))
+
+(defun surroundings (vector)
+  "The elements of VECTOR's storage that are not its own."
+  (multiple-value-bind (storage offset) (array-displacement vector)
+    (let ((all (coerce storage 'list)))
+      (and storage (append (subseq all 0 offset) (nthcdr (+ offset (length vector)) all))))))
+
+(defun agrees-p (type operation)
+  "Whether OPERATION, given two sequences and a range, treats vectors as it does lists."
+  (loop repeat 12
+        always (let* ((size (nth (pick 6) '(0 1 63 64 65 150)))
+                      (a (random-items type size)) (b (random-items type size))
+                      (start (pick (1+ size))) (end (+ start (pick (- (1+ size) start))))
+                      (u (packed type a)) (v (packed type b)) (outside (surroundings u)))
+                 (flet ((plain (result) (if (vectorp result) (coerce result 'list) result)))
+                   (and (equal (plain (funcall operation u v start end))
+                               (funcall operation a b start end))
+                        (equal (plain u) a)
+                        (equal (plain v) b)
+                        (equal (surroundings u) outside))))))
+
+(defmacro check-packed (form)
+  `(check (loop for type in '(bit character)
+                always (agrees-p type (lambda (a b start end)
+                                        (let ((item (and (plusp (length b)) (elt b 0))))
+                                          (declare (ignorable item start end))
+                                          ,form))))
+          t))
+
+(check-packed (subseq a start end))
+(check-packed (reverse a))
+(check-packed (replace a b :start1 start :end2 end))
+(check-packed (replace a a :start1 start :end2 end))
+(check-packed (replace a a :start2 start :end2 end))
+(check-packed (and item (fill a item :start start :end end)))
+(check-packed (count item a :start start :end end))
+(check-packed (position item a :start start :end end))
+(check-packed (position item a :start start :end end :from-end t))
+(check-packed (find item a :start start :end end))
+(check-packed (remove item a :start start :end end))
+(check-packed (substitute item (and item (elt a 0)) a :start start))
+(check-packed (mismatch a (replace (copy-seq a) b :start1 end)))
+(check-packed (search (subseq a start (min end (+ start 5))) a))
+(check-packed (concatenate (if (listp a) 'list `(vector ,(array-element-type a))) a b a))
+(check-packed (list (equal a b) (equalp a b) (equal a (copy-seq a))
+                    (= (sxhash a) (sxhash (copy-seq a)))))
+
+(check (loop for (on-vectors on-integers)
+               in '((bit-and logand) (bit-ior logior) (bit-xor logxor) (bit-eqv logeqv)
+                    (bit-nand lognand) (bit-nor lognor) (bit-andc1 logandc1) (bit-andc2 logandc2)
+                    (bit-orc1 logorc1) (bit-orc2 logorc2))
+             always (agrees-p 'bit (lambda (a b start end)
+                                     (if (vectorp a)
+                                         (funcall on-vectors a b (evenp (+ start end)))
+                                         (map-into (if (evenp (+ start end)) a (copy-list a))
+                                                   (lambda (x y) (logand 1 (funcall on-integers x y)))
+                                                   a b)))))
+       t)
+(check (agrees-p 'bit (lambda (a b start end)
+                        (declare (ignore start end))
+                        (if (vectorp a) (bit-not b a) (map-into a (lambda (x) (- 1 x)) b))))
+       t)
+
+;;; A double is a word of its own between about 1e-38 and 1e38, and is in the heap beyond.
+(defun edge-doubles ()
+  (loop for exponent in '(-1022 -130 -129 -128 -127 -126 -125 0 126 127 128 129 130 1000)
+        append (loop for fraction in (list 1 (+ 1 (expt 2 -52)) (- 2 (expt 2 -52)))
+                     collect (* fraction (expt 2 exponent))
+                     collect (* -1 fraction (expt 2 exponent)))))
+
+(check (loop with table = (make-hash-table)
+             for exact in (edge-doubles)
+             for double = (coerce exact 'double-float)
+             do (setf (gethash double table) exact)
+             always (and (= (rational double) exact)
+                         (= (rational (+ double double)) (* exact 2))
+                         (eql (/ (* double 4) 4) double)
+                         (eql (- (- double)) double)
+                         (eql (read-from-string (prin1-to-string double)) double)
+                         (eql (gethash (* double 1d0) table) exact)
+                         (= (sxhash double) (sxhash (* double 1d0)))
+                         (equalp double exact)
+                         (eq (< double (* double 2)) (plusp exact))
+                         (typep double 'double-float)))
+       t)
+(check (list (eql 0d0 -0d0) (= 0d0 -0d0) (- 0d0) (float-sign -0d0)) (nil t -0d0 -1d0))

@@ -1,0 +1,11 @@
+;;; PRINT-OBJECT cuts the list that is being printed, and then enough is allocated to reuse it.
+(defstruct n v)
+(defvar *l*)
+(defun fresh () (setf *l* (list (make-n :v 1) (list :a :b) (list :c :d))) nil)
+(defmethod print-object ((o n) s)
+  (setf (cdr *l*) nil)
+  (dotimes (i 3000000) (cons i i))
+  (write-string "N" s))
+(fresh)
+(let ((*print-length* 6) (*print-pretty* nil)) (print *l*))
+(terpri)

@@ -1,0 +1,18 @@
+;;; A shortcut for a key or a test must notice when another callback changes what it stands for.
+(declaim (notinline part before-p))
+(defun start-over ()
+  (setf (fdefinition 'part) (lambda (x) (first x))
+        (fdefinition 'before-p) (lambda (a b) (< a b))))
+(defun switch (x)
+  (setf (fdefinition 'part) (lambda (x) (second x))
+        (fdefinition 'before-p) (lambda (a b) (> a b)))
+  x)
+(defmacro show (form) `(progn (start-over) (format t "~S~%" ,form)))
+
+(show (find-if (lambda (x) (eql (part x) 2)) '((1 2) (2 1)) :key #'switch))
+(show (position-if (lambda (x) (evenp (switch x))) '((1 2) (3 4) (6 8)) :key (lambda (x) (part x))))
+(show (sort (list 1 3 2) (lambda (a b) (before-p a b)) :key #'switch))
+(show (reduce (lambda (a b) (switch (+ a b))) '((1 10) (2 20) (3 30)) :key (lambda (x) (part x))))
+(show (let ((item (list 1)))
+        (member item '(5 6 7) :test (lambda (a b) (eql (car a) b))
+                              :key (lambda (x) (setf (car item) 6) x))))
