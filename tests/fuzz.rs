@@ -21,7 +21,7 @@ const STRESS: &[(&str, &str)] = &[("RLISP_GC_STRESS", "1")];
 #[test]
 fn every_function_survives_wrong_arguments() {
     survives("builtins.lisp", "8", &[]);
-    survives("builtins.lisp", "1", STRESS);
+    survives("builtins.lisp", "1/12", STRESS);
 }
 
 #[test]

@@ -111,9 +111,10 @@
 
 (defun restart-applies-p (restart condition)
   "Whether RESTART may be used for CONDITION, which is NIL for any."
-  (let ((ties (remove-if-not (lambda (tie) (member restart (rest tie))) *restart-conditions*))
+  (let ((ties (and condition
+                   (remove-if-not (lambda (tie) (member restart (rest tie))) *restart-conditions*)))
         (test (slot-value restart 'test)))
-    (and (or (null condition) (null ties) (assoc condition ties))
+    (and (or (null ties) (assoc condition ties))
          (or (null test) (funcall test condition)))))
 
 (defun compute-restarts (&optional condition)
@@ -122,14 +123,14 @@
 
 (defun find-restart (identifier &optional condition)
   "The innermost restart for CONDITION that is IDENTIFIER or has that name; NIL if there is none."
-  (find-if (lambda (restart)
-             (and (or (eq restart identifier) (eq (slot-value restart 'name) identifier))
-                  (restart-applies-p restart condition)))
-           *restarts*))
+  (dolist (restart *restarts*)
+    (when (and (or (eq restart identifier) (eq (slot-value restart 'name) identifier))
+               (restart-applies-p restart condition))
+      (return restart))))
 
 (defun active-restart (identifier &optional condition)
   "Like FIND-RESTART, but an error if there is none."
-  (or (find identifier *restarts*)
+  (or (first (member identifier *restarts*))
       (find-restart identifier condition)
       (error (%make-fault 'control-error "No restart ~S is active." (list identifier) '()))))
 

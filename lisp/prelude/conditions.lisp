@@ -46,13 +46,13 @@
 
 (defun designated-condition (datum arguments default-type)
   "The condition that the arguments of a function like ERROR stand for."
-  (cond ((or (stringp datum) (functionp datum))
+  (cond ((and (null arguments) (%instance-of-p datum 'condition)) datum)
+        ((or (stringp datum) (functionp datum))
          (make-condition default-type :format-control datum :format-arguments arguments))
         ((or (symbolp datum) (%class-kind datum)) (apply #'make-condition datum arguments))
         ((not (typep datum 'condition))
          (error (wrong-type datum '(or condition symbol string function)
                             "A condition is described by a string or a type, not by ~S." datum)))
-        ((null arguments) datum)
         (t (error (wrong-type arguments 'null
                               "The arguments ~S cannot be added to a finished condition."
                               arguments)))))

@@ -7,12 +7,6 @@ It returns the arguments that it did not use."
   `(lambda (stream &rest arguments)
      (%format stream ,control arguments)))
 
-(defun %format-onto-string (string control arguments)
-  "FORMAT, where the destination is a STRING with a fill pointer."
-  (with-output-to-string (stream string)
-    (%format stream control arguments))
-  nil)
-
 (defun %call-with-stream (function column arguments)
   "Calls FUNCTION with a stream that is at COLUMN, and ARGUMENTS.
 Returns a cons of what it wrote and its value."

@@ -64,11 +64,20 @@ STEP is given the form of that call, and returns the form that uses its value."
                   (go next)))
              (nreverse results)))))
 
+(define-compiler-macro mapc (&whole form function list &rest more)
+  "A call of a lambda expression on one list becomes a loop."
+  (let ((value (gensym)))
+    (if (or more (not (lambda-form-p function)))
+        form
+        `(let ((,value ,list)) ,(walk-form function value #'identity) ,value))))
+
 (defun mapc (function list &rest more)
   "Calls FUNCTION as MAPCAR does, for its effect, and returns LIST."
-  (if more
-      (apply #'mapcar function list more)
-      (do ((rest list (cdr rest))) ((endp rest)) (funcall function (car rest))))
+  (cond ((null more) (do ((rest list (cdr rest))) ((endp rest)) (funcall function (car rest))))
+        ((rest more) (apply #'mapcar function list more))
+        (t (do ((rest list (cdr rest)) (other (first more) (cdr other)))
+               ((or (endp rest) (endp other)))
+             (funcall function (car rest) (car other)))))
   list)
 
 (defun mapcan (function list &rest more)
@@ -88,16 +97,41 @@ STEP is given the form of that call, and returns the form that uses its value."
   "Like MAPLIST, but it joins the values, which are lists, destructively."
   (apply #'nconc (apply #'maplist function list more)))
 
+(defun lambda-form-p (form)
+  "Whether FORM is (LAMBDA ...) or #'(LAMBDA ...)."
+  (and (consp form)
+       (or (eq (first form) 'lambda)
+           (and (eq (first form) 'function) (consp (rest form)) (consp (second form))
+                (eq (first (second form)) 'lambda)))))
+
+(defun sequence-loop (function sequence step)
+  "A loop over SEQUENCE, which may be a list or a vector. STEP is given a form for FUNCTION and the
+variable that has an element, and returns the form that uses them."
+  (let* ((rest (gensym)) (index (gensym)) (size (gensym)) (item (gensym))
+         (next (gensym)) (end (gensym))
+         (is-literal (and (consp function) (member (first function) '(function lambda))))
+         (callee (if is-literal function (gensym))))
+    `(let* (,@(unless is-literal `((,callee ,function)))
+            (,rest ,sequence) (,size (if (listp ,rest) nil (length ,rest))) (,index 0))
+       (tagbody
+          ,next
+          (if (if ,size (>= ,index ,size) (endp ,rest)) (go ,end))
+          (let ((,item (if ,size (elt ,rest ,index) (car ,rest))))
+            (if ,size (setq ,index (+ ,index 1)) (setq ,rest (cdr ,rest)))
+            ,(funcall step callee item))
+          (go ,next)
+          ,end))))
+
 (defun quantifier-form (predicate sequence is-every)
   "A loop for EVERY, or else for SOME."
   (let ((block (gensym)) (value (gensym)))
     `(block ,block
-       ,(walk-form predicate
-                   `(let ((,value ,sequence)) (if (listp ,value) ,value (concatenate 'list ,value)))
-                   (lambda (call)
-                     (if is-every
-                         `(unless ,call (return-from ,block nil))
-                         `(let ((,value ,call)) (when ,value (return-from ,block ,value))))))
+       ,(sequence-loop predicate sequence
+                       (lambda (callee item)
+                         (if is-every
+                             `(unless (funcall ,callee ,item) (return-from ,block nil))
+                             `(let ((,value (funcall ,callee ,item)))
+                                (when ,value (return-from ,block ,value))))))
        ,is-every)))
 
 (define-compiler-macro every (&whole form predicate sequence &rest more)
@@ -108,21 +142,36 @@ STEP is given the form of that call, and returns the form that uses its value."
   "A call with one sequence becomes a loop."
   (if more form (quantifier-form predicate sequence nil)))
 
+(define-compiler-macro notany (&whole form predicate sequence &rest more)
+  "A call with one sequence becomes a loop."
+  (if more form `(not ,(quantifier-form predicate sequence nil))))
+
+(define-compiler-macro notevery (&whole form predicate sequence &rest more)
+  "A call with one sequence becomes a loop."
+  (if more form `(not ,(quantifier-form predicate sequence t))))
+
+(defun quantify-together (predicate sequence more is-every)
+  "What EVERY, or else SOME, gives for PREDICATE on SEQUENCE and the list of MORE sequences."
+  (if (and (listp sequence) (listp (first more)) (null (rest more)))
+      (do ((list sequence (cdr list)) (other (first more) (cdr other)))
+          ((or (endp list) (endp other)) is-every)
+        (let ((value (funcall predicate (car list) (car other))))
+          (when (eq (not value) is-every) (return value))))
+      (block search
+        (apply #'map nil
+               (lambda (&rest elements)
+                 (let ((value (apply predicate elements)))
+                   (when (eq (not value) is-every) (return-from search value))))
+               sequence more)
+        is-every)))
+
 (defun some (predicate sequence &rest more)
   "The first true value of PREDICATE on the elements of the sequences, or NIL."
-  (if more
-      (apply #'map nil
-             (lambda (&rest elements)
-               (let ((value (apply predicate elements)))
-                 (when value (return-from some value))))
-             sequence more)
-      (some predicate sequence)))
+  (if more (quantify-together predicate sequence more nil) (some predicate sequence)))
 
 (defun every (predicate sequence &rest more)
   "True if PREDICATE is true of all the elements of the sequences."
-  (if more
-      (not (apply #'some (complement predicate) sequence more))
-      (every predicate sequence)))
+  (if more (quantify-together predicate sequence more t) (every predicate sequence)))
 
 (defun notany (predicate sequence &rest more)
   "True if PREDICATE is true of none of the elements of the sequences."

@@ -1,7 +1,7 @@
 ;;;; Defining classes, for DEFCLASS and DEFINE-CONDITION.
 ;;;;
-;;;; A slot is a list (NAME . PROPERTIES): :INITARGS; :INITIALIZER, a function or a list of a
-;;;; constant; and, if the slot is shared, :CELL, a list of its value.
+;;;; A slot is a list (NAME . PROPERTIES), in this order: :INITARGS; :INITIALIZER, a function or a
+;;;; list of a constant; and, if the slot is shared, :CELL, a list of its value.
 ;;;; A class has these properties:
 ;;;;   :SUPERCLASSES, :DIRECT-SLOTS, :DIRECT-DEFAULTS   as it was defined; NIL if it is only named
 ;;;;   :SLOTS, :DEFAULTS    with what it inherits; a default initarg is (KEYWORD . FUNCTION)
@@ -152,8 +152,7 @@
                       (t '(condition))))
          (superclasses (mapcar (lambda (name) (superclass-named name kind)) names)))
     (when (or (member name names)
-              (some (lambda (superclass) (member class (all-superclasses superclass)))
-                    superclasses))
+              (intersection superclasses (descendants class)))
       (error "The class ~S cannot inherit from itself." name))
     (dolist (slot slots)
       (when (getf (rest slot) :cell)
@@ -169,7 +168,7 @@
     (let ((is-redefinition (rest (%class-precedence class))))
       (when (%class-get class :accessor-methods)
         (remove-accessor-methods class))
-      (inherit class)
+      (mapc #'inherit (descendants class))
       (name-class name class)
       (when (or is-redefinition (%class-get class :subclasses))
         (forget-class-caches)))))
@@ -193,14 +192,26 @@
       (let ((parent (second (%class-precedence class))))
         (and parent (list parent)))))
 
-(defun all-superclasses (class)
-  "CLASS and every class that it inherits from."
-  (let ((all (list class)))
-    (dolist (superclass (direct-superclasses class) all)
-      (setq all (union all (all-superclasses superclass))))))
+(defun reachable-classes (class neighbours)
+  "CLASS and all that the function NEIGHBOURS leads to from it, each before its own neighbours."
+  (let ((seen (make-hash-table :test 'eq)) (found '()))
+    (labels ((visit (class)
+               (unless (gethash class seen)
+                 (setf (gethash class seen) t)
+                 (dolist (neighbour (funcall neighbours class))
+                   (visit neighbour))
+                 (push class found))))
+      (visit class))
+    found))
+
+(defun descendants (class)
+  "CLASS and every class that inherits from it, each before its subclasses."
+  (if (%class-get class :subclasses)
+      (reachable-classes class (lambda (class) (%class-get class :subclasses)))
+      (list class)))
 
 (defun inherit (class)
-  "Work out what CLASS and its subclasses inherit."
+  "Work out what CLASS inherits, from superclasses that are up to date."
   (let* ((superclasses (%class-get class :superclasses))
          (missing (some (lambda (superclass) (%class-get superclass :missing)) superclasses))
          (precedence (cond (missing (cons class (%class-precedence (find-class 'standard-object))))
@@ -218,31 +229,35 @@
                 (remove-duplicates (mapcan (lambda (ancestor)
                                              (copy-list (%class-get ancestor :direct-defaults)))
                                            precedence)
-                                   :key #'car :from-end t))
-    (mapc #'inherit (%class-get class :subclasses))))
+                                   :key #'car :from-end t))))
 
 (defun precedence-list (class)
   "CLASS and its superclasses, each before its own, and direct superclasses in their order."
-  (let* ((remaining (all-superclasses class))
-         (orders (mapcar (lambda (class) (cons class (direct-superclasses class))) remaining))
-         (result '()))
-    (flet ((readyp (candidate)
-             (and (member candidate remaining)
-                  (notany (lambda (order)
-                            (and (member candidate order)
-                                 (intersection (ldiff order (member candidate order)) remaining)))
-                          orders))))
-      (do () ((null remaining) (nreverse result))
-        (let ((next (if result
-                        (some (lambda (placed) (find-if #'readyp (direct-superclasses placed)))
-                              result)
-                        class)))
-          (unless next
-            (error "The superclasses of ~S cannot be put in order. List each class before those ~
-                    that it inherits from."
-                   (class-name class)))
-          (push next result)
-          (setq remaining (remove next remaining)))))))
+  (let ((all (reachable-classes class #'direct-superclasses))
+        (followers (make-hash-table :test 'eq))
+        (waiting (make-hash-table :test 'eq)) ; how many must still come before; NIL once placed
+        (result '()))
+    (dolist (before all)
+      (dolist (after (direct-superclasses before))
+        (push after (gethash before followers))
+        (incf (gethash after waiting 0))
+        (setq before after)))
+    (flet ((next-ready ()
+             (dolist (placed result)
+               (dolist (candidate (direct-superclasses placed))
+                 (when (eql (gethash candidate waiting) 0)
+                   (return-from next-ready candidate))))))
+      (do ((next class (next-ready)))
+          ((null next))
+        (push next result)
+        (remhash next waiting)
+        (dolist (follower (gethash next followers))
+          (decf (gethash follower waiting)))))
+    (when (< (length result) (length all))
+      (error "The superclasses of ~S cannot be put in order. List each class before those that ~
+              it inherits from."
+             (class-name class)))
+    (nreverse result)))
 
 (defun effective-slots (precedence)
   "The slots of the first class in PRECEDENCE, merged with those of the others."
@@ -302,7 +317,7 @@
 
 (defun initarg-for (slot initargs)
   "The first tail of the list INITARGS that gives SLOT a value, or NIL."
-  (do ((keys (getf (rest slot) :initargs))
+  (do ((keys (third slot))
        (tail initargs (cddr tail)))
       ((or (null tail) (member (first tail) keys)) tail)))
 
@@ -312,7 +327,7 @@ unbound, from their initforms."
   (dolist (slot (%class-get (class-of instance) :slots) instance)
     (let ((name (first slot))
           (given (initarg-for slot initargs))
-          (initializer (getf (rest slot) :initializer)))
+          (initializer (nth 4 slot)))
       (cond (given (funcall #'(setf slot-value) (second given) instance name))
             ((and initializer
                   (or (eq slot-names t) (member name slot-names))

@@ -13,7 +13,7 @@
 (defun %pretty-text (object column)
   "The text of OBJECT, laid out for a place that begins at COLUMN."
   (subseq (with-output-to-string (out)
-            (write-string (padded "" column) out)
+            (write-string (make-string column :initial-element #\Space) out)
             (%write-prettily object out))
           column))
 
@@ -149,7 +149,7 @@ Of several that apply, the one of highest PRIORITY is called. NIL as FUNCTION re
 (defun pprint-dispatch (object &optional (table *print-pprint-dispatch*))
   "The function that pretty prints OBJECT, and whether it came from an entry of TABLE."
   (let ((best nil))
-    (when table
+    (when (and table (plusp (hash-table-count table)))
       (maphash (lambda (type entry)
                  (when (and (or (null best) (> (car entry) (car best))) (typep object type))
                    (setq best entry)))

@@ -66,6 +66,12 @@ DEPTH limits how far a recursive type is followed."
           ((eq type 'real) `(realp ,variable))
           ((eq type 'vector) `(vectorp ,variable))
           ((eq type 'keyword) `(keywordp ,variable))
+          ((eq type 'rational) `(rationalp ,variable))
+          ((eq type 'array) `(arrayp ,variable))
+          ((eq type 'hash-table) `(hash-table-p ,variable))
+          ((eq type 'boolean) `(or (null ,variable) (eq ,variable t)))
+          ((eq type 'bit) `(or (eql ,variable 0) (eql ,variable 1)))
+          ((member type '(unsigned-byte signed-byte)) (open-compound-test variable type '() depth))
           ((and (symbolp type) (eq (%class-kind (%info type 'class)) :structure))
            `(%structurep ,variable ',type))
           ((and (consp type) (> depth 0) (null (rest (last type))))
@@ -77,19 +83,30 @@ DEPTH limits how far a recursive type is followed."
            (or (open-type-test variable type depth)
                `(typep ,variable ',type 'at-run-time)))
          (bound-test (comparison bound)
-           (if (%fixnump bound) `(,comparison ,variable ,bound) t))
+           (if (integerp bound) `(,comparison ,variable ,bound) t))
          (plain-bound-p (bound)
-           (or (%fixnump bound) (eq bound '*))))
+           (or (integerp bound) (eq bound '*))))
     (cond ((eq operator 'and) `(and ,@(mapcar #'part-test arguments)))
           ((eq operator 'or) `(or ,@(mapcar #'part-test arguments)))
           ((or (eq operator 'member) (and (eq operator 'eql) (= (length arguments) 1)))
            `(or ,@(mapcar (lambda (member) `(eql ,variable ',member)) arguments)))
           ((and (eq operator 'not) (= (length arguments) 1))
            `(not ,(part-test (first arguments))))
+          ((and (member operator '(unsigned-byte signed-byte mod)) (null (rest arguments)))
+           (let ((range (integer-range operator (if arguments (first arguments) '*))))
+             (and range (open-compound-test variable 'integer range depth))))
           ((and (eq operator 'integer) (null (cddr arguments)) (every #'plain-bound-p arguments))
            `(and (integerp ,variable)
                  ,(bound-test '>= (first arguments))
                  ,(bound-test '<= (second arguments)))))))
+
+(defun integer-range (operator size)
+  "The least and the greatest integer of the type (OPERATOR SIZE); NIL unless SIZE is a usual one."
+  (cond ((eq operator 'mod) (and (integerp size) (plusp size) (list 0 (- size 1))))
+        ((eq size '*) (list (if (eq operator 'unsigned-byte) 0 '*) '*))
+        ((not (and (integerp size) (<= 1 size 128))) nil)
+        ((eq operator 'unsigned-byte) (list 0 (- (ash 1 size) 1)))
+        (t (list (ash -1 (- size 1)) (- (ash 1 (- size 1)) 1)))))
 
 (defun type-of (object)
   "A type specifier that describes OBJECT closely."
@@ -168,6 +185,20 @@ the types tested to the form to run when no clause applies."
                         (go ,again)))))))))
 
 ;;; COERCE
+
+(define-compiler-macro coerce (&whole form &optional object type &rest more)
+  "A conversion to a float, list or vector, where the type is quoted, tests for no other."
+  (let ((name (and (null more) (consp type) (eq (first type) 'quote) (second type)))
+        (value (make-symbol "OBJECT")))
+    (flet ((converting (test conversion)
+             `(let ((,value ,object))
+                (if ,test ,conversion (coerce ,value (identity ,type))))))
+      (cond ((eq name 'float) (converting `(realp ,value) `(float ,value)))
+            ((eq name 'single-float) (converting `(realp ,value) `(float ,value 1f0)))
+            ((eq name 'double-float) (converting `(realp ,value) `(float ,value 1d0)))
+            ((eq name 'list) (converting `(vectorp ,value) `(concatenate 'list ,value)))
+            ((eq name 'vector) (converting `(listp ,value) `(concatenate 'vector ,value)))
+            (t form)))))
 
 (defun coerce (object result-type)
   "OBJECT converted to RESULT-TYPE: a kind of sequence, float, complex, character or function."

@@ -8,7 +8,7 @@ use crate::vm::{Vm, builtins};
 
 builtins! {
     /// Evaluates `form`, with no lexical variables in scope.
-    "eval" (form) |vm| { vm.eval(form) }
+    "eval" (form) |vm| { super::direct::eval(vm, form) }
 
     /// Expands `form` once if it is a macro call. The second value says whether it was.
     "macroexpand-1" (form &optional environment) |vm| {

@@ -5,6 +5,9 @@ use crate::syntax::{Case, Macro, Reader, Readtable, Syntax, TextInput};
 use crate::value::{Error, Heap, NIL, Named, NativeObject, Result, T, Value, sym};
 use crate::vm::{Vm, builtins};
 
+/// How much of a string is copied at first, to read one form from it.
+const SHORT_FORM: usize = 64;
+
 const CASES: [(&str, Case); 4] = [
     ("UPCASE", Case::Upcase),
     ("DOWNCASE", Case::Downcase),
@@ -30,7 +33,7 @@ builtins! {
     /// Reads one form from `stream`, and the one whitespace character after it.
     "read" (&optional stream eof_error_p eof_value recursive_p) |vm| {
         let stream = input_stream(&mut vm.heap, stream)?;
-        let follows_clisp = vm.settings.follows_clisp();
+        let follows_clisp = vm.heap.follows_clisp;
         let mut reader = reader(vm, stream, recursive_p);
         reader.trims_any_form = !follows_clisp;
         form_or_end(reader.read()?, stream, eof_error_p, eof_value)
@@ -54,19 +57,21 @@ builtins! {
     "read-from-string" (
         string &optional eof_error_p eof_value &key start end preserve_whitespace
     ) |vm| {
-        let text: Vec<_> = vm.heap.expect_text(string)?.chars().collect();
+        let text = vm.heap.string_items(string).ok_or_else(|| Error::wrong_type(string, "string"))?;
         let start = start.map_or(Ok(0), Value::expect_index)?;
         let end = end.and_then(Value::non_nil).map_or(Ok(text.len()), Value::expect_index)?;
-        let part = text.get(start..end).ok_or_else(|| {
+        text.get(start..end).ok_or_else(|| {
             Error::simple("The range ~D to ~D is outside ~S.", &[start.into(), end.into(), string])
         })?;
-        let stream = vm.heap.new_native(TextInput::new(part.iter().collect()));
+        let mut input = TextInput { uncopied: Some((string, start..end)), ..TextInput::new(String::new()) };
+        input.copy_more(&vm.heap, SHORT_FORM);
+        let stream = vm.heap.new_native(input);
         vm.heap.root(stream);
         let mut reader = Reader::new(vm, stream);
         reader.preserves_whitespace = preserve_whitespace.is_some_and(Value::is_true);
         let form = form_or_end(reader.read()?, stream, eof_error_p, eof_value)?;
-        let unread = vm.heap.native::<TextInput>(stream).map_or(0, |input| input.rest().chars().count());
-        vm.values(&[form, (end - unread).into()])
+        let read = vm.heap.native::<TextInput>(stream).and_then(|it| it.source.text.get(..it.position));
+        vm.values(&[form, read.map_or(end, |text| start + text.chars().count()).into()])
     }
 
     /// Does what `character` does in the standard syntax.

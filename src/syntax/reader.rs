@@ -382,6 +382,7 @@ impl<'a> Reader<'a> {
 
     /// Calls a function of the prelude, which may itself use the stream.
     pub(super) fn call(&mut self, name: Named, arguments: &[Value]) -> Result {
+        self.text.as_mut().and_then(|text| text.copy_more(self.host.heap(), usize::MAX));
         self.write_back();
         let (roots, suppress) =
             (self.host.heap().root_count(), self.host.heap().special(sym::READ_SUPPRESS));
@@ -399,14 +400,15 @@ impl<'a> Reader<'a> {
         if let (Some(copy), Some(text)) =
             (&self.text, self.host.heap_mut().native_mut::<TextInput>(self.stream))
         {
-            text.position = copy.position;
+            text.clone_from(copy);
         }
     }
 
     #[inline]
     pub(super) fn next(&mut self) -> Result<Option<char>> {
         match &mut self.text {
-            Some(text) => Ok(text.read_char()),
+            Some(text) => Ok((text.read_char())
+                .or_else(|| text.copy_more(self.host.heap(), 1).and_then(|()| text.read_char()))),
             None => Ok(self.call(Named::ReadChar, &[self.stream, NIL, NIL])?.as_char()),
         }
     }

@@ -1,5 +1,6 @@
 //! Arrays. The elements of each are those of a simple vector, or a part of them.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
@@ -70,10 +71,11 @@ impl Heap {
 
     pub fn new_string(&mut self, text: &str) -> Value {
         let (place, words) = self.allocate(Header::new(Shape::String, 0, text.chars().count()));
-        cast_slice_mut::<_, u32>(words)
-            .iter_mut()
-            .zip(text.chars())
-            .for_each(|(p, c)| *p = c.into());
+        let places = cast_slice_mut::<_, u32>(words).iter_mut();
+        match text.is_ascii() {
+            true => places.zip(text.bytes()).for_each(|(place, byte)| *place = byte.into()),
+            false => places.zip(text.chars()).for_each(|(place, c)| *place = c.into()),
+        }
         Value::tagged(Tag::Object, place)
     }
 
@@ -285,6 +287,23 @@ impl Heap {
             window = window >> 64 | u128::from(bits.next().unwrap_or(0)) << (at.start % 64);
             words[index] = words[index] & !mask | window as u64 & mask;
         }
+        Some(())
+    }
+
+    /// Makes each word of a bit array from those of two others of its size, if none is displaced.
+    #[inline(always)]
+    pub fn combine_bits(
+        &mut self,
+        arrays @ [_, _, target]: [Value; 3],
+        operation: impl Fn(u64, u64) -> u64,
+    ) -> Option<()> {
+        let count = self.array_items(target)?.len().div_ceil(64);
+        let is_whole = |array| self.array(array).is_none_or(|it| it.displacement.is_none());
+        let first = |array| Some(self.storage(array).filter(|_| is_whole(array))?.0.slot() + 1);
+        let [a, b, target] = arrays.map(first);
+        let words = Cell::from_mut(cast_slice_mut::<_, u64>(&mut self.space.words));
+        let [a, b, target] = [a?, b?, target?].map(|at| &words.as_slice_of_cells()[at..at + count]);
+        (0..count).for_each(|index| target[index].set(operation(a[index].get(), b[index].get())));
         Some(())
     }
 

@@ -169,8 +169,11 @@ impl Heap {
     }
 
     fn same_reals(&self, a: Value, b: Value) -> bool {
-        self.eql(a, b)
-            || (self.approximate(a) == self.approximate(b) && self.exact(a) == self.exact(b))
+        match (self.as_float(a), self.as_float(b)) {
+            (None, None) => self.eql(a, b),
+            (Some(x), Some(y)) => x == y || self.eql(a, b),
+            _ => self.approximate(a) == self.approximate(b) && self.exact(a) == self.exact(b),
+        }
     }
 
     /// The nearest double. Reals that are `=` have the same one.
@@ -178,6 +181,7 @@ impl Heap {
         match (real.as_fixnum(), self.as_float(real)) {
             (Some(n), _) => n as f64,
             (_, Some(x)) => x,
+            _ if let Some(n) = self.as_i128(real) => n as f64,
             _ => self.exact(real).and_then(|exact| exact.to_f64()).unwrap_or(0.0),
         }
     }

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::FixedState;
 
-use super::{Equality, Heap, Items, Object, Tag, Value, downcase};
+use super::{Bignum, Equality, Heap, Items, Object, Tag, Value, downcase};
 
 /// How many parts of a key are hashed: enough for any board, yet a circular key ends.
 const HASHED_PARTS: usize = 20_000;
@@ -63,6 +63,9 @@ impl KeyHasher<'_> {
             Items::Text(text) if self.test < Equality::Content => {
                 self.mix_hashable(bytemuck::cast_slice::<_, u8>(text))
             }
+            Items::Text(text) if self.test == Equality::Equalp => {
+                text[..taken].iter().for_each(|it| self.mix(downcase(it.to_char()).into()));
+            }
             _ if self.test < Equality::Content => items.bit_words().for_each(|word| self.mix(word)),
             _ => items.iter().take(taken).for_each(|item| self.add(item, depth + 1)),
         }
@@ -88,6 +91,26 @@ impl KeyHasher<'_> {
         self.add(part, depth);
     }
 
+    /// Hashes alike the reals that are `=`. Only one that a double could equal is rounded to one.
+    fn add_real(&mut self, real: Value) {
+        let heap = self.heap;
+        let is_short = |integer| odd_bits(heap, integer) <= f64::MANTISSA_DIGITS.into();
+        match heap.object(real) {
+            Some(Object::Bignum(n)) if !is_short(real) || n.bits() > 1024 => self.mix_hashable(n),
+            Some(Object::Ratio(ratio))
+                if !is_short(ratio.parts[0]) || odd_bits(heap, ratio.parts[1]) > 1 =>
+            {
+                ratio.parts.into_iter().for_each(|part| self.add_real(part));
+            }
+            _ if real.is_fixnum() && !is_short(real) => self.mix(real.bits() as u64),
+            _ => {
+                let real = heap.approximate(real);
+                let whole = Some(real as i64).filter(|&n| is_small(n) && n as f64 == real);
+                self.mix(whole.map_or(real.to_bits(), |n| Value::fixnum(n).bits() as u64));
+            }
+        }
+    }
+
     #[inline(never)]
     fn add_atom(&mut self, atom: Value, depth: usize) {
         let heap = self.heap;
@@ -96,9 +119,11 @@ impl KeyHasher<'_> {
                 return self.mix(downcase(character).into());
             }
             if heap.is_number(atom) {
-                let real = heap.approximate(heap.number_parts(atom)[0]);
-                let whole = Some(real as i64).filter(|&n| is_small(n) && n as f64 == real);
-                return self.mix(whole.map_or(real.to_bits(), |n| Value::fixnum(n).bits() as u64));
+                let [real, imaginary] = heap.number_parts(atom);
+                if heap.approximate(imaginary) != 0.0 {
+                    self.add_real(imaginary);
+                }
+                return self.add_real(real);
             }
         }
         let looks_inside = self.test >= Equality::Content;
@@ -132,6 +157,14 @@ impl KeyHasher<'_> {
             _ => self.mix(atom.bits() as u64),
         }
     }
+}
+
+/// How many bits an integer has from its highest set one to its lowest.
+fn odd_bits(heap: &Heap, integer: Value) -> u64 {
+    let word = [integer.as_fixnum().unwrap_or(0).unsigned_abs()];
+    let n = heap.bignum(integer).unwrap_or(Bignum { is_negative: false, digits: &word });
+    let Some(lowest) = n.digits.iter().position(|&digit| digit != 0) else { return 0 };
+    n.bits() - lowest as u64 * 64 - u64::from(n.digits[lowest].trailing_zeros())
 }
 
 fn is_small(n: i64) -> bool {

@@ -48,6 +48,8 @@ pub(crate) struct Heap {
     /// The most live data allowed, in bytes.
     pub limit: usize,
     pub attention: Attention,
+    /// Where SBCL and CLISP conflict, CLISP is followed. Arithmetic has only the heap to ask.
+    pub follows_clisp: bool,
 }
 
 impl Heap {
@@ -80,6 +82,7 @@ impl Heap {
             nesting_limit: (limit / 2048).clamp(2_000, 250_000),
             limit,
             attention: Attention::default(),
+            follows_clisp: false,
         };
         // Untouched capacity costs nothing, and saves copying as start-up goes on.
         heap.symbols.slots.reserve(1 << 13);

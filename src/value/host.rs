@@ -21,6 +21,16 @@ pub(crate) trait HeapOwner {
     fn heap_mut(&mut self) -> &mut Heap;
 }
 
+impl HeapOwner for Heap {
+    fn heap(&self) -> &Heap {
+        self
+    }
+
+    fn heap_mut(&mut self) -> &mut Heap {
+        self
+    }
+}
+
 /// A way to run Lisp code. Like `&mut Vm`, and unlike `&mut Heap`, it may collect garbage.
 pub(crate) trait Host: HeapOwner {
     /// Calls a function designator, and returns its first value.

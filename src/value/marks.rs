@@ -8,7 +8,9 @@ pub(crate) struct Marks(pub Region);
 
 /// Each word that has bits of `range`, with those bits.
 #[inline(always)]
-pub(super) fn masks(Range { start, end }: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
+pub(super) fn masks(
+    Range { start, end }: Range<usize>,
+) -> impl DoubleEndedIterator<Item = (usize, u64)> {
     (start / 64..end.div_ceil(64)).map(move |word| {
         let (below, above) =
             (start.saturating_sub(word * 64), (word * 64 + 64).saturating_sub(end));

@@ -37,7 +37,6 @@ function_table! {
         FindProperty = "%FIND-PROPERTY",
         FindSource = "%FIND-SOURCE",
         FormatLogicalBlock = "%FORMAT-LOGICAL-BLOCK",
-        FormatOntoString = "%FORMAT-ONTO-STRING",
         FormatPrettily = "%FORMAT-PRETTILY",
         FormatWrite = "%FORMAT-WRITE",
         FreshLine = "FRESH-LINE",

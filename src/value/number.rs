@@ -28,6 +28,7 @@ impl Bignum<'_> {
     #[inline]
     pub fn to_i128(self) -> Option<i128> {
         let magnitude = match *self.digits {
+            [] => 0,
             [low] => low.into(),
             [low, high] => i128::from(i64::try_from(high).ok()?) << 64 | i128::from(low),
             _ => return None,
@@ -94,7 +95,7 @@ impl Heap {
     }
 
     #[inline]
-    fn new_bignum(
+    pub fn new_bignum(
         &mut self,
         is_negative: bool,
         digits: impl ExactSizeIterator<Item = u64>,

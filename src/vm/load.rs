@@ -36,7 +36,12 @@ impl Vm {
 
     pub(super) fn open_source_at(&mut self, number: u32, position: usize) -> Value {
         let source = Rc::clone(self.heap.source(number));
-        let input = self.heap.new_native(TextInput { source, number: Some(number), position });
+        let input = self.heap.new_native(TextInput {
+            source,
+            number: Some(number),
+            position,
+            uncopied: None,
+        });
         self.heap.root(input)
     }
 

@@ -77,7 +77,8 @@ impl Vm {
     /// An interpreter that has the prelude's definitions waiting, but no builtins.
     pub fn new(settings: Settings) -> Vm {
         let limit = settings.max_heap_mib.saturating_mul(1 << 20).min(usize::MAX / 4);
-        let heap = Heap::new(limit, settings.stress_collector);
+        let mut heap = Heap::new(limit, settings.stress_collector);
+        heap.follows_clisp = settings.dialect == Some(Dialect::Clisp);
         let (limits, stack) = limits::Limits::new(&heap);
         let mut vm = Vm {
             limits,

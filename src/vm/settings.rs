@@ -28,10 +28,6 @@ pub(crate) struct Settings {
 
 impl Settings {
     pub const DEFAULT_MAX_HEAP_MIB: usize = 2048;
-
-    pub fn follows_clisp(&self) -> bool {
-        self.dialect == Some(Dialect::Clisp)
-    }
 }
 
 impl Default for Settings {

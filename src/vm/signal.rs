@@ -73,6 +73,16 @@ impl Vm {
         }
     }
 
+    /// Signals a fault of the call `form`, which has been made without being compiled.
+    #[cold]
+    pub fn raise_in(&mut self, form: Value, error: Error) -> Error {
+        let span = self.heap.origin(form).filter(|&span| !self.heap.is_library_span(span));
+        if let Some(call) = &mut self.signals.failed_call {
+            call.operands = self.heap.elements(form).skip(1).collect();
+        }
+        self.raise(error.at(span))
+    }
+
     /// Signals a fault where it happened. What comes back is a transfer or a halt.
     #[cold]
     pub(super) fn raise(&mut self, error: Error) -> Error {

@@ -40,7 +40,7 @@
                      (not (member name '(fdefinition symbol-function macro-function find-class
                                          compiler-macro-function symbol-value class-name)))
                      (fdefinition `(setf ,name)))))
-    (dotimes (round *rounds*)
+    (dotimes (round (rounds))
       (dolist (function (remove nil (list name setter)))
         (let ((samples (samples)))
           (apply #'try function

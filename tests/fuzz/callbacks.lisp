@@ -114,10 +114,11 @@
 
 (defmacro attempts (&body forms)
   "Tries each form. One that begins with a list of functions is tried with each of them."
-  `(dotimes (round *rounds*)
+  `(progn
      ,@(loop for (operators . operands) in forms
              append (loop for operator in (if (listp operators) operators (list operators))
-                          collect `(attempt (lambda () (,operator ,@operands)))))))
+                          collect `(dotimes (round (rounds))
+                                     (attempt (lambda () (,operator ,@operands))))))))
 
 (attempts
   ((find position count remove delete)
@@ -129,6 +130,7 @@
   ((sort stable-sort) (a-sequence) #'guess-2 :key (a-key))
   (merge (one-of '(list vector)) (a-sequence) (a-sequence) #'guess-2 :key (a-key))
   ((search mismatch) (a-sequence) (a-sequence) :key (a-key) :test-not #'guess-2)
+  ((find-if count-if remove-if some) (lambda (object) (guess-1 object)) (a-sequence))
   (reduce (lambda (a b) (havoc (list a b))) (a-sequence) :key (a-key) :from-end (zerop (pick 2)))
   (map (one-of '(nil list vector)) (lambda (a b) (havoc (list a b))) (a-sequence) (a-sequence))
   (map-into (a-sequence) #'fresh (a-sequence))

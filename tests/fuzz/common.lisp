@@ -2,7 +2,7 @@
 ;;;   rlisp --sandbox tests/fuzz/common.lisp tests/fuzz/builtins.lisp -- SEED ROUNDS [trace]
 
 (defparameter *seed* (parse-integer (first *args*)))
-(defparameter *rounds* (parse-integer (second *args*)))
+(defparameter *rounds* (read-from-string (second *args*)))
 (defvar *tries* 0)
 
 (defun pick (limit)
@@ -11,6 +11,10 @@
 
 (defun one-of (choices)
   (elt choices (pick (length choices))))
+
+(defun rounds ()
+  "How many times to try the next thing. With ROUNDS such as 1/8, most things are left out."
+  (floor (+ *rounds* (/ (pick 1000) 1000))))
 
 (defun try (function &rest arguments)
   "Calls FUNCTION where it can disturb nothing. With a third argument, says so first."

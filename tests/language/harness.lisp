@@ -6,6 +6,10 @@
   (let ((*print-pretty* nil) (*print-circle* nil))
     (prin1-to-string values)))
 
+(defun harness-evaluate (form)
+  "Evaluates FORM by way of the compiler, which EVAL may leave out for a simple form."
+  (eval `(locally ,form)))
+
 (defun harness-fail (form expected got)
   "Reports that FORM gave GOT."
   (let ((*print-pretty* nil))
@@ -13,7 +17,7 @@
 
 (defun harness-check (form expected)
   "Evaluates FORM, whose values should print as EXPECTED does."
-  (let ((got (handler-case (harness-text (multiple-value-list (eval form)))
+  (let ((got (handler-case (harness-text (multiple-value-list (harness-evaluate form)))
                (error (condition) (format nil "the error: ~A" condition)))))
     (unless (string= got (harness-text expected))
       (harness-fail form (harness-text expected) got))))
@@ -27,7 +31,7 @@
                              ((typep condition 'error)
                               (return-from checking
                                 (harness-fail form type (type-of condition))))))))
-      (let ((values (multiple-value-list (eval form))))
+      (let ((values (multiple-value-list (harness-evaluate form))))
         (harness-fail form type (harness-text values))))))
 
 (defmacro check (form &rest expected)

@@ -64,7 +64,7 @@
   (loop repeat count
         for form = `(let ((a 1) (b 2))
                       (let ((*c* 3) (d 0)) (list (block out ,(random-form 4)) a b *c* d)))
-        unless (equal (eval form) (walk form '()))
+        unless (equal (harness-evaluate form) (walk form '()))
           collect form))
 
 (check (miscompiled-programs 60) nil)

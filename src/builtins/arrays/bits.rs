@@ -30,14 +30,16 @@ fn combine(
         }
         all_items(heap, other)?;
     }
-    let (a, b) = (all_items(heap, first)?, all_items(heap, second)?);
-    let (size, pairs) = (a.len(), a.bit_words().zip(b.bit_words()));
-    let words: Vec<_> = pairs.map(|(a, b)| operation(a, b)).collect();
+    let size = all_items(heap, first)?.len();
     let target = target.unwrap_or_else(|| {
         let storage = heap.filled_vector(ElementType::Bit, size, Value::fixnum(0));
         heap.new_array(plain_array(ElementType::Bit, &shape, storage))
     });
-    heap.set_bits(target, 0..size, words.into_iter());
+    if heap.combine_bits([first, second, target], &operation).is_none() {
+        let pairs = all_items(heap, first)?.bit_words().zip(all_items(heap, second)?.bit_words());
+        let words: Vec<_> = pairs.map(|(a, b)| operation(a, b)).collect();
+        heap.set_bits(target, 0..size, words.into_iter());
+    }
     Ok(target)
 }
 

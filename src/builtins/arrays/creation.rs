@@ -7,7 +7,7 @@ use super::indices::{natural_number, size_argument};
 use super::properties::{self, Dimensions, all_items, dimension_list, is_adjustable};
 use crate::builtins::sequences::items;
 use crate::value::{Array, ElementType, Error, Heap, ListCursor, Result, T, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::builtins;
 
 fn parse_dimensions(heap: &Heap, designator: Value, element: ElementType) -> Result<Dimensions> {
     let (mut dimensions, mut cursor) = (Dimensions::new(), ListCursor::new(designator));
@@ -62,7 +62,7 @@ impl Contents {
     /// An array with these contents and no fill pointer.
     fn into_array<'a>(
         self,
-        vm: &mut Vm,
+        heap: &mut Heap,
         upgrade: Upgrade,
         dimensions: &'a [usize],
     ) -> Result<Array<'a>> {
@@ -70,17 +70,17 @@ impl Contents {
         let storage = match self {
             Contents::Each(given) => {
                 let filler =
-                    given.map_or_else(|| Ok(upgrade.filler(vm)), |it| element.check(it))?;
-                vm.heap.filled_vector(element, size, filler)
+                    given.map_or_else(|| Ok(upgrade.filler(heap)), |it| element.check(it))?;
+                heap.filled_vector(element, size, filler)
             }
             Contents::Nested(nested) => {
                 let mut items = Vec::new();
-                flatten(&mut vm.heap, nested, dimensions, 0, &mut items)?;
+                flatten(heap, nested, dimensions, 0, &mut items)?;
                 items.iter().try_for_each(|&item| element.check(item).map(drop))?;
-                vm.heap.new_vector(element, items)
+                heap.new_vector(element, items)
             }
             Contents::Displaced { target, offset } => {
-                check_displacement(&vm.heap, element, size, target, offset)?;
+                check_displacement(heap, element, size, target, offset)?;
                 let plain = plain_array(element, dimensions, target);
                 return Ok(Array { adjustable: true, displacement: Some(offset), ..plain });
             }
@@ -215,7 +215,7 @@ builtins! {
         let upgrade = element_type.map_or(Ok(Upgrade::ANY), |it| Upgrade::of(vm, it))?;
         let dimensions = parse_dimensions(&vm.heap, dimensions, upgrade.stored())?;
         let sources = [initial_element, initial_contents, displaced_to, displaced_index_offset];
-        let mut array = Contents::new(&vm.heap, sources)?.into_array(vm, upgrade, &dimensions)?;
+        let mut array = Contents::new(&vm.heap, sources)?.into_array(&mut vm.heap, upgrade, &dimensions)?;
         array.adjustable |= adjustable.is_some_and(Value::is_true);
         if let Some(given) = fill_pointer.and_then(Value::non_nil) {
             set_fill_pointer(&vm.heap, &mut array, given)?;
@@ -241,7 +241,7 @@ builtins! {
         }
         let sources = [initial_element, initial_contents, displaced_to, displaced_index_offset];
         let contents = Contents::new(&vm.heap, sources)?;
-        let mut new = contents.into_array(vm, upgrade, &shape)?;
+        let mut new = contents.into_array(&mut vm.heap, upgrade, &shape)?;
         if let Contents::Each(_) = contents {
             all_items(&vm.heap, array)?;
             copy_overlap(&mut vm.heap, (array, 0, &old_shape), (new.storage, 0, &shape));

@@ -2,7 +2,7 @@
 
 use super::properties::element_type;
 use crate::builtins::types::{expand_type, is_subtype, upgraded_element_type};
-use crate::value::{ElementType, NIL, Result, T, Value, sym};
+use crate::value::{ElementType, Heap, NIL, Result, T, Value, sym};
 use crate::vm::{Vm, builtins};
 
 /// What an `:element-type` comes to. Floats are stored like any object, but start as float zeros.
@@ -34,14 +34,14 @@ impl Upgrade {
     }
 
     /// What an element holds that was not given a value.
-    pub fn filler(self, vm: &mut Vm) -> Value {
+    pub fn filler(self, heap: &mut Heap) -> Value {
         match self {
             Upgrade::CHARACTER => '\0'.into(),
             Upgrade::BIT => Value::fixnum(0),
-            _ if vm.settings.follows_clisp() => NIL,
+            _ if heap.follows_clisp => NIL,
             Upgrade::Stored(_) => Value::fixnum(0),
             Upgrade::Single => 0.0_f32.into(),
-            Upgrade::Double => vm.heap.double(0.0),
+            Upgrade::Double => heap.double(0.0),
         }
     }
 }

@@ -39,7 +39,8 @@ fn push(heap: &mut Heap, vector: Value, item: Value) -> Result<Option<usize>> {
     if position >= size {
         return Ok(None);
     }
-    if heap.set_item(vector, position, item).is_none() {
+    let own = heap.array(vector).filter(|array| array.displacement.is_none());
+    if heap.set_item(own.map_or(vector, |array| array.storage), position, item).is_none() {
         write_at(heap, vector, position, item)?;
     }
     heap.set_fill_pointer(vector, position + 1);
@@ -87,16 +88,16 @@ builtins! {
     "vector-push" (item vector) |heap| { push(heap, vector, item).map(Value::from) }
 
     /// Adds `item` at the fill pointer of `vector`, which grows if it is full. Returns its index.
-    "vector-push-extend" (item vector &optional extension) |vm| {
-        let extension = extension.filter(|&it| it != NIL).map(|it| natural_number(&vm.heap, it));
+    "vector-push-extend" (item vector &optional extension) |heap| {
+        let extension = extension.filter(|&it| it != NIL).map(|it| natural_number(heap, it));
         let extension = extension.transpose()?;
-        if let Some(index) = push(&mut vm.heap, vector, item)? {
+        if let Some(index) = push(heap, vector, item)? {
             return Ok(index.into());
         }
-        let (size, _) = extent(&vm.heap, vector)?;
-        let filler = Upgrade::Stored(element_type(&vm.heap, vector)?).filler(vm);
-        grow_to(&mut vm.heap, vector, size.saturating_add(extension.unwrap_or(size).max(1)), filler)?;
-        push(&mut vm.heap, vector, item).map(Value::from)
+        let (size, _) = extent(heap, vector)?;
+        let filler = Upgrade::Stored(element_type(heap, vector)?).filler(heap);
+        grow_to(heap, vector, size.saturating_add(extension.unwrap_or(size).max(1)), filler)?;
+        push(heap, vector, item).map(Value::from)
     }
 
     /// Removes the element before the fill pointer of `vector`, and returns it.

@@ -4,20 +4,20 @@ use smallvec::SmallVec;
 
 use super::lookup::assoc;
 use crate::builtins::sequences::{Key, Matcher, Test, holding};
-use crate::value::{ListBuilder, ListCursor, NIL, Result, Value, nested};
+use crate::value::{Heap, ListBuilder, ListCursor, NIL, Result, Value, nested};
 use crate::vm::{Vm, builtins};
 
-fn copy_tree(vm: &mut Vm, tree: Value) -> Result {
+fn copy_tree(heap: &mut Heap, tree: Value) -> Result {
     let (mark, mut cursor, mut copy) =
-        (vm.heap.root_count(), ListCursor::new(tree), ListBuilder::new());
-    while let Some(mut branch) = cursor.next_of_dotted(&vm.heap)? {
+        (heap.root_count(), ListCursor::new(tree), ListBuilder::new());
+    while let Some(mut branch) = cursor.next_of_dotted(heap)? {
         if branch.is_cons() {
-            branch = nested(vm, |vm| copy_tree(vm, branch))?;
+            branch = nested(heap, |heap| copy_tree(heap, branch))?;
         }
-        copy.push(&mut vm.heap, branch);
+        copy.push(heap, branch);
     }
-    vm.heap.release_roots(mark);
-    Ok(copy.finish_with(&mut vm.heap, cursor.rest))
+    heap.release_roots(mark);
+    Ok(copy.finish_with(heap, cursor.rest))
 }
 
 fn are_equal_trees(vm: &mut Vm, a: Value, b: Value, test: &Test) -> Result<bool> {
@@ -101,7 +101,7 @@ fn rewrite(vm: &mut Vm, tree: Value, rule: &Rule, change: Change) -> Result {
 
 builtins! {
     /// A copy of every cons in `tree`, at every depth.
-    "copy-tree" (tree) |vm| { copy_tree(vm, tree) }
+    "copy-tree" (tree) |heap| { copy_tree(heap, tree) }
 
     /// True if the two trees have the same shape and matching leaves.
     "tree-equal" (first second &key test test_not) |vm| {

@@ -5,6 +5,7 @@ use super::numerals;
 use super::run::Formatter;
 use crate::builtins::characters::{expect_radix, is_graphic};
 use crate::builtins::numbers::Real;
+use crate::builtins::streams::needs_layout;
 use crate::syntax;
 use crate::value::{NIL, Named, Package, Result, Value, sym};
 
@@ -36,7 +37,7 @@ impl Formatter<'_> {
     }
 
     fn padded_object(&mut self, used: &Use, argument: Value) -> Result<()> {
-        if used.values.is_empty() && self.is_pretty() && argument.is_true() {
+        if used.values.is_empty() && needs_layout(&self.vm.heap, argument) && argument.is_true() {
             let function = self.vm.heap.system_symbol(Named::FormatPrettily.name());
             return self
                 .call_with_stream(function, &[argument, (used.letter == 'S').into()])
@@ -72,7 +73,7 @@ impl Formatter<'_> {
     ) -> Result<()> {
         let bindings = [(sym::PRINT_BASE, Value::fixnum(radix.into())), (sym::PRINT_RADIX, NIL)];
         let text = self.vm.with_bindings(&bindings, |vm| syntax::princ(vm, argument))?;
-        if self.vm.settings.follows_clisp() {
+        if self.vm.heap.follows_clisp {
             return self.output.push_right(&self.vm.heap, &text, width, ' ');
         }
         self.output.push(&text);

@@ -22,7 +22,7 @@ impl Formatter<'_> {
         let mark = self.vm.heap.root_count();
         let flow = match used.letter {
             '(' => {
-                let (column, body) = (self.output.column(), &group.clauses[0].pieces);
+                let (column, body) = (self.column()?, &group.clauses[0].pieces);
                 let (text, flow) = self.capture(column, |this| this.run(body, arguments));
                 self.output.push(&convert_case(&text, used.colon, used.at_sign));
                 flow

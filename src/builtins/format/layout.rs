@@ -11,7 +11,7 @@ impl Formatter<'_> {
     /// `~T`
     pub fn tabulate(&mut self, used: &Use) -> Result<()> {
         let (target, step) = (used.count(0)?.unwrap_or(1), used.count(1)?.unwrap_or(1));
-        let column = self.output.column();
+        let column = self.column()?;
         let blanks = match step {
             _ if used.at_sign => (column + target).next_multiple_of(step.max(1)) - column,
             _ if column < target => target - column,
@@ -61,7 +61,7 @@ impl Formatter<'_> {
         let excess = (length + least).saturating_sub(minimum);
         let width = minimum + excess.next_multiple_of(used.step(1, 1)?);
         if let Some((prefix, room)) = overflow
-            && self.output.column() + width > room
+            && self.column()? + width > room
         {
             self.output.push(&prefix);
         }

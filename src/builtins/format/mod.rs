@@ -18,8 +18,8 @@ mod tests;
 
 use self::control::Control;
 use self::run::{Arguments, Formatter};
-use super::streams::is_stream;
-use crate::value::{Error, NIL, Named, Result, T, Value};
+use super::streams::{extension_stream, is_stream};
+use crate::value::{Error, NIL, Result, T, Value};
 use crate::vm::{Vm, builtins};
 
 pub(super) fn install(vm: &mut Vm) {
@@ -59,11 +59,11 @@ builtins! {
             let text = format_to_string(vm, control, arguments)?;
             return Ok(vm.heap.new_string(&text));
         }
-        if is_string {
-            let arguments = vm.heap.list(arguments);
-            return vm.call_named(Named::FormatOntoString, &[destination, control, arguments]);
-        }
-        let stream = if destination == T { NIL } else { destination };
+        let stream = match destination {
+            T => NIL,
+            _ if is_string => extension_stream(&mut vm.heap, destination).map(|it| vm.heap.root(it))?,
+            stream => stream,
+        };
         Formatter::new(vm, Some(stream))?.run_and_flush(control, &mut Arguments::new(arguments))?;
         Ok(NIL)
     }

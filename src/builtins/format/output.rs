@@ -6,26 +6,19 @@ use crate::value::{Heap, Loan, Result};
 
 pub(super) struct Output {
     text: String,
-    /// The column after the first `counted` bytes.
-    column: usize,
+    /// The column after the first `counted` bytes. `None` until the stream has been asked.
+    pub column: Option<usize>,
     counted: usize,
     loan: Loan,
 }
 
 impl Output {
-    pub fn starting_at(column: usize) -> Output {
+    pub fn starting_at(column: Option<usize>) -> Output {
         Output { text: String::new(), column, counted: 0, loan: Loan::default() }
     }
 
     pub fn into_text(self) -> String {
         self.text
-    }
-
-    /// Empties it, but keeps the column.
-    pub fn take_text(&mut self) -> String {
-        self.column();
-        self.counted = 0;
-        std::mem::take(&mut self.text)
     }
 
     /// Counts the text against the heap's limit, and refuses one that could not become a string.
@@ -56,9 +49,9 @@ impl Output {
     }
 
     pub fn column(&mut self) -> usize {
-        self.column = column_after(self.column, &self.text[self.counted..]);
-        self.counted = self.text.len();
-        self.column
+        let column = column_after(self.column.unwrap_or(0), &self.text[self.counted..]);
+        (self.column, self.counted) = (Some(column), self.text.len());
+        column
     }
 }
 

@@ -4,7 +4,6 @@ use super::control::Control;
 use super::directive::{Directive, Parameter, Piece, Use, nearest_fixnum};
 use super::output::Output;
 use super::parse::parse;
-use crate::builtins::sequences::holding;
 use crate::builtins::streams;
 use crate::value::{Error, Heap, HeapOwner, Loan, Named, Object, Result, Value, nested};
 use crate::vm::Vm;
@@ -96,9 +95,17 @@ impl HeapOwner for Formatter<'_> {
 
 impl<'vm> Formatter<'vm> {
     pub fn new(vm: &'vm mut Vm, stream: Option<Value>) -> Result<Formatter<'vm>> {
-        let column = stream.map_or(Ok(0), |stream| streams::column(vm, stream))?;
-        let (output, loan) = (Output::starting_at(column), Loan::default());
+        stream.map(|stream| streams::output_stream(&mut vm.heap, stream)).transpose()?;
+        let (output, loan) = (Output::starting_at(None), Loan::default());
         Ok(Formatter { vm, output, stream, is_in_block: false, loan })
+    }
+
+    /// Few directives need this, and a string with a fill pointer must be searched for it.
+    pub fn column(&mut self) -> Result<usize> {
+        if let (None, Some(stream)) = (self.output.column, self.stream) {
+            self.output.column = Some(streams::column(self.vm, stream)?);
+        }
+        Ok(self.output.column())
     }
 
     /// Counts `bytes` against the heap's limit until the present directive is done.
@@ -123,7 +130,8 @@ impl<'vm> Formatter<'vm> {
     /// Writes what is waiting to the stream, if there is one, and returns that.
     pub fn flush(&mut self) -> Result<Option<Value>> {
         if let Some(stream) = self.stream {
-            streams::write_str(self.vm, stream, &self.output.take_text())?;
+            let text = std::mem::replace(&mut self.output, Output::starting_at(None)).into_text();
+            streams::write_str(self.vm, stream, &text)?;
         }
         Ok(self.stream)
     }
@@ -161,12 +169,9 @@ impl<'vm> Formatter<'vm> {
     pub fn call_with_stream(&mut self, function: Value, arguments: &[Value]) -> Result {
         if let Some(stream) = self.flush()? {
             let stream = streams::output_stream(&mut self.vm.heap, stream)?;
-            let arguments = [&[stream], arguments].concat();
-            let result = holding(self.vm, [stream], |vm| vm.call(function, &arguments))?;
-            self.output = Output::starting_at(streams::column(self.vm, stream)?);
-            return Ok(result);
+            return self.vm.call(function, &[&[stream], arguments].concat());
         }
-        let (column, arguments) = (self.output.column().into(), self.vm.heap.list(arguments));
+        let (column, arguments) = (self.column()?.into(), self.vm.heap.list(arguments));
         let result = self.vm.call_named(Named::CallWithStream, &[function, column, arguments])?;
         let text = self.vm.heap.expect_text(self.vm.heap.car(result)?)?;
         self.output.push(&text);
@@ -193,7 +198,7 @@ impl<'vm> Formatter<'vm> {
 
     /// The text that `body` makes if it starts at `column`. It is left out of the output.
     pub fn capture<V>(&mut self, column: usize, body: impl FnOnce(&mut Self) -> V) -> (String, V) {
-        let outer = std::mem::replace(&mut self.output, Output::starting_at(column));
+        let outer = std::mem::replace(&mut self.output, Output::starting_at(Some(column)));
         let stream = self.stream.take();
         let result = body(self);
         self.stream = stream;
@@ -217,7 +222,7 @@ impl<'vm> Formatter<'vm> {
                 self.repeat(character, used.count(0)?.unwrap_or(1))?;
             }
             '&' => {
-                let saved = usize::from(self.output.column() == 0);
+                let saved = usize::from(self.column()? == 0);
                 self.repeat('\n', used.count(0)?.unwrap_or(1).saturating_sub(saved))?;
             }
             '\n' if used.colon => self.output.push(used.text),

@@ -3,11 +3,11 @@
 use std::cmp::Ordering;
 
 use super::complex;
-use super::exact;
 use super::real::{Precision, Real, contagion, expect_exact, expect_integer, expect_number};
 use super::traps::Call;
-use crate::value::{Heap, Result, Value};
-use crate::vm::{Vm, builtins};
+use super::{digits, exact};
+use crate::value::{Bignum, Heap, Result, Value};
+use crate::vm::builtins;
 
 pub(super) const ZERO: Value = Value::fixnum(0);
 pub(super) const ONE: Value = Value::fixnum(1);
@@ -52,52 +52,54 @@ impl Operator {
     }
 
     #[inline(always)]
-    pub fn apply(self, vm: &mut Vm, a: Value, b: Value) -> Result {
-        match (Real::of(&vm.heap, a), Real::of(&vm.heap, b)) {
+    pub fn apply(self, heap: &mut Heap, a: Value, b: Value) -> Result {
+        match (Real::of(heap, a), Real::of(heap, b)) {
             (Some(Real::Fixnum(m)), Some(Real::Fixnum(n))) => {
                 if let Some(result) = self.on_fixnums(m, n) {
                     return Ok(result);
                 }
             }
-            (Some(x), Some(y)) if a != ZERO && b != ZERO => {
+            (Some(x), Some(y)) if !heap.follows_clisp || a != ZERO && b != ZERO => {
                 if let Some(precision) = contagion(x, y) {
                     let (x, y) = (x.to_float(precision), y.to_float(precision));
                     let result = precision.round(self.on_floats(x, y));
                     if result.is_finite() && y.is_finite() {
-                        return Ok(precision.value(&mut vm.heap, result));
+                        return Ok(precision.value(heap, result));
                     }
+                } else if self != Operator::Divide {
+                    return self.on_rationals(heap, a, b);
                 }
             }
             _ => {}
         }
-        self.apply_in_general(vm, a, b)
+        self.apply_in_general(heap, a, b)
     }
 
     #[inline(never)]
-    fn apply_in_general(self, vm: &mut Vm, a: Value, b: Value) -> Result {
-        let operands = [expect_number(&vm.heap, a)?, expect_number(&vm.heap, b)?];
+    fn apply_in_general(self, heap: &mut Heap, a: Value, b: Value) -> Result {
+        let operands = [expect_number(heap, a)?, expect_number(heap, b)?];
         let call = Call::new(self.name(), &operands);
-        if self == Operator::Divide && complex::is_zero(&vm.heap, b)? {
-            let is_undefined = complex::is_zero(&vm.heap, a)? && (a != ZERO || b != ZERO);
+        if self == Operator::Divide && complex::is_zero(heap, b)? {
+            let is_undefined = complex::is_zero(heap, a)? && (a != ZERO || b != ZERO);
             return Err(if is_undefined {
-                call.invalid(&mut vm.heap)
+                call.invalid(heap)
             } else {
-                call.division_by_zero(&mut vm.heap)
+                call.division_by_zero(heap)
             });
         }
         let is_exactly_zero = match self {
             Operator::Multiply => a == ZERO || b == ZERO,
             _ => self == Operator::Divide && a == ZERO,
         };
-        if is_exactly_zero && vm.settings.follows_clisp() {
+        if is_exactly_zero && heap.follows_clisp {
             return Ok(ZERO);
         }
-        let (Some(x), Some(y)) = (Real::of(&vm.heap, a), Real::of(&vm.heap, b)) else {
-            return complex::apply(vm, self, a, b);
+        let (Some(x), Some(y)) = (Real::of(heap, a), Real::of(heap, b)) else {
+            return complex::apply(heap, self, a, b);
         };
         match contagion(x, y) {
-            Some(precision) => self.on_inexact(&mut vm.heap, call, precision),
-            None => self.on_rationals(&mut vm.heap, a, b),
+            Some(precision) => self.on_inexact(heap, call, precision),
+            None => self.on_rationals(heap, a, b),
         }
     }
 
@@ -118,6 +120,15 @@ impl Operator {
         if let Some(result) = small {
             return Ok(heap.small_integer(result));
         }
+        let long = digits::on_integers(heap, [a, b], |m, n| match self {
+            Operator::Add => Some(digits::sum(m, n)),
+            Operator::Subtract => Some(digits::sum(m, Bignum { is_negative: !n.is_negative, ..n })),
+            Operator::Multiply => digits::product(m, n),
+            Operator::Divide => None,
+        });
+        if let Some(result) = long {
+            return result.value(heap);
+        }
         let (x, y) = (Real::expect(heap, a)?, Real::expect(heap, b)?);
         if let (Some((p, q)), Some((r, s))) = (x.small_fraction(), y.small_fraction()) {
             let (top, bottom) = match self {
@@ -128,13 +139,8 @@ impl Operator {
             };
             return Ok(exact::small_fraction(heap, top, bottom));
         }
-        if x.is_integer() && y.is_integer() && self != Operator::Divide {
-            let (m, n) = (expect_integer(heap, a)?, expect_integer(heap, b)?);
-            let result = match self {
-                Operator::Add => &*m + &*n,
-                Operator::Subtract => &*m - &*n,
-                _ => &*m * &*n,
-            };
+        if x.is_integer() && y.is_integer() && self == Operator::Multiply {
+            let result = &*expect_integer(heap, a)? * &*expect_integer(heap, b)?;
             return exact::integer(heap, result);
         }
         let (x, y) = (expect_exact(heap, a)?, expect_exact(heap, b)?);
@@ -148,95 +154,95 @@ impl Operator {
     }
 
     #[inline(always)]
-    fn fold(self, vm: &mut Vm, first: Value, rest: &[Value]) -> Result {
+    fn fold(self, heap: &mut Heap, first: Value, rest: &[Value]) -> Result {
         if rest.is_empty() {
-            return expect_number(&vm.heap, first);
+            return expect_number(heap, first);
         }
-        rest.iter().try_fold(first, |result, &next| self.apply(vm, result, next))
+        rest.iter().try_fold(first, |result, &next| self.apply(heap, result, next))
     }
 }
 
-pub(crate) fn add(vm: &mut Vm, a: Value, b: Value) -> Result {
-    Operator::Add.apply(vm, a, b)
+pub(crate) fn add(heap: &mut Heap, a: Value, b: Value) -> Result {
+    Operator::Add.apply(heap, a, b)
 }
 
-pub(crate) fn subtract(vm: &mut Vm, a: Value, b: Value) -> Result {
-    Operator::Subtract.apply(vm, a, b)
+pub(crate) fn subtract(heap: &mut Heap, a: Value, b: Value) -> Result {
+    Operator::Subtract.apply(heap, a, b)
 }
 
-pub(crate) fn multiply(vm: &mut Vm, a: Value, b: Value) -> Result {
-    Operator::Multiply.apply(vm, a, b)
+pub(crate) fn multiply(heap: &mut Heap, a: Value, b: Value) -> Result {
+    Operator::Multiply.apply(heap, a, b)
 }
 
-pub(super) fn divide(vm: &mut Vm, a: Value, b: Value) -> Result {
-    Operator::Divide.apply(vm, a, b)
+pub(super) fn divide(heap: &mut Heap, a: Value, b: Value) -> Result {
+    Operator::Divide.apply(heap, a, b)
 }
 
 /// Unlike subtraction from zero, this changes the sign of a float zero.
-pub(super) fn negate(vm: &mut Vm, number: Value) -> Result {
-    if let Some((real, imaginary)) = complex::as_complex(&vm.heap, number) {
-        let (real, imaginary) = (negate(vm, real)?, negate(vm, imaginary)?);
-        return complex::new(&mut vm.heap, real, imaginary);
+pub(super) fn negate(heap: &mut Heap, number: Value) -> Result {
+    if let Some((real, imaginary)) = complex::as_complex(heap, number) {
+        let (real, imaginary) = (negate(heap, real)?, negate(heap, imaginary)?);
+        return complex::new(heap, real, imaginary);
     }
-    match Real::of(&vm.heap, number) {
-        Some(Real::Float(x, precision)) => Ok(precision.value(&mut vm.heap, -x)),
-        _ => subtract(vm, ZERO, number),
+    match Real::of(heap, number) {
+        Some(Real::Float(x, precision)) => Ok(precision.value(heap, -x)),
+        _ => subtract(heap, ZERO, number),
     }
 }
 
-pub(super) fn abs(vm: &mut Vm, number: Value) -> Result {
-    match Real::of(&vm.heap, number) {
-        Some(Real::Float(x, precision)) => Ok(precision.value(&mut vm.heap, x.abs())),
-        Some(real) if real.is_negative() => negate(vm, number),
+pub(super) fn abs(heap: &mut Heap, number: Value) -> Result {
+    match Real::of(heap, number) {
+        Some(Real::Float(x, precision)) => Ok(precision.value(heap, x.abs())),
+        Some(real) if real.is_negative() => negate(heap, number),
         Some(_) => Ok(number),
-        None => complex::magnitude(vm, number),
+        None => complex::magnitude(heap, number),
     }
 }
 
 builtins! {
     /// The sum of the numbers; 0 if there are none.
-    "+" (&rest numbers) |vm| {
-        numbers.split_first().map_or(Ok(ZERO), |(&first, rest)| Operator::Add.fold(vm, first, rest))
+    "+" (&rest numbers) |heap| {
+        numbers.split_first().map_or(Ok(ZERO), |(&first, rest)| Operator::Add.fold(heap, first, rest))
     }
 
     /// The product of the numbers; 1 if there are none.
-    "*" (&rest numbers) |vm| {
+    "*" (&rest numbers) |heap| {
         let Some((&first, rest)) = numbers.split_first() else { return Ok(ONE) };
-        Operator::Multiply.fold(vm, first, rest)
+        Operator::Multiply.fold(heap, first, rest)
     }
 
     /// NUMBER minus each of the others; its negation if there are no others.
-    "-" (number &rest more) |vm| {
-        if more.is_empty() { negate(vm, number) } else { Operator::Subtract.fold(vm, number, more) }
+    "-" (number &rest more) |heap| {
+        if more.is_empty() { negate(heap, number) } else { Operator::Subtract.fold(heap, number, more) }
     }
 
     /// NUMBER divided by each of the others; its reciprocal if there are no others.
     /// Integers that do not divide evenly give a ratio: see FLOOR for a whole quotient.
-    "/" (number &rest more) |vm| {
+    "/" (number &rest more) |heap| {
         if more.is_empty() {
-            return divide(vm, ONE, number);
+            return divide(heap, ONE, number);
         }
-        Operator::Divide.fold(vm, number, more)
+        Operator::Divide.fold(heap, number, more)
     }
 
     /// NUMBER plus one.
-    "1+" (number) |vm| { add(vm, number, ONE) }
+    "1+" (number) |heap| { add(heap, number, ONE) }
 
     /// NUMBER minus one.
-    "1-" (number) |vm| { subtract(vm, number, ONE) }
+    "1-" (number) |heap| { subtract(heap, number, ONE) }
 
     /// The distance of NUMBER from zero.
-    "abs" (number) |vm| { abs(vm, number) }
+    "abs" (number) |heap| { abs(heap, number) }
 
     /// -1, 0 or 1 by the sign of NUMBER, in its own type; for a complex, its direction.
-    "signum" (number) |vm| {
-        match Real::of(&vm.heap, number) {
-            _ if complex::is_zero(&vm.heap, number)? => Ok(number),
-            Some(Real::Float(x, precision)) => Ok(precision.value(&mut vm.heap, x.signum())),
+    "signum" (number) |heap| {
+        match Real::of(heap, number) {
+            _ if complex::is_zero(heap, number)? => Ok(number),
+            Some(Real::Float(x, precision)) => Ok(precision.value(heap, x.signum())),
             Some(real) => Ok(Value::fixnum(real.sign().unwrap_or(Ordering::Equal) as i64)),
             None => {
-                let magnitude = abs(vm, number)?;
-                divide(vm, number, magnitude)
+                let magnitude = abs(heap, number)?;
+                divide(heap, number, magnitude)
             }
         }
     }

@@ -116,9 +116,11 @@ fn bit_count(heap: &Heap, natural: Value) -> Result<u64> {
 }
 
 fn shift_left(heap: &mut Heap, integer: Value, count: u64) -> Result {
-    match integer.as_fixnum() {
+    match heap.as_i128(integer) {
         Some(0) => Ok(ZERO),
-        Some(n) if count < 64 => Ok(heap.small_integer(i128::from(n) << count)),
+        Some(n) if count < n.unsigned_abs().leading_zeros().into() => {
+            Ok(heap.small_integer(n << count))
+        }
         _ => {
             let n = expect_integer(heap, integer)?;
             exact::check_size(n.bits().saturating_add(count))?;
@@ -129,8 +131,8 @@ fn shift_left(heap: &mut Heap, integer: Value, count: u64) -> Result {
 }
 
 fn shift_right(heap: &mut Heap, integer: Value, count: u64) -> Result {
-    if let Some(n) = integer.as_fixnum() {
-        return Ok(Value::fixnum(n >> count.min(63)));
+    if let Some(n) = heap.as_i128(integer) {
+        return Ok(heap.small_integer(n >> count.min(127)));
     }
     let n = expect_integer(heap, integer)?;
     let shifted = &*n >> count.min(n.bits() + 1);
@@ -139,8 +141,8 @@ fn shift_right(heap: &mut Heap, integer: Value, count: u64) -> Result {
 
 /// The lowest `size` bits of an integer.
 fn low_bits(heap: &mut Heap, integer: Value, size: u64) -> Result {
-    if let Some(n) = integer.as_fixnum().filter(|_| size < 63) {
-        return Ok(Value::fixnum(n & ((1 << size) - 1)));
+    if let Some(n) = heap.as_i128(integer).filter(|_| size < 127) {
+        return Ok(heap.small_integer(n & ((1 << size) - 1)));
     }
     let n = expect_integer(heap, integer)?;
     if !n.is_negative() && n.bits() <= size {
@@ -243,24 +245,28 @@ builtins! {
     /// Whether the bit of INTEGER at INDEX, counting from the lowest, is set.
     "logbitp" (index integer) |heap| {
         let index = bit_count(heap, index)?;
-        Ok(Value::from(match integer.as_fixnum() {
-            Some(n) => n >> index.min(63) & 1 == 1,
-            None => expect_integer(heap, integer)?.bit(index.min(2 * exact::MAXIMUM_BITS)),
+        Ok(Value::from(match (heap.as_i128(integer), heap.bignum(integer)) {
+            (Some(n), _) => n >> index.min(127) & 1 == 1,
+            (_, Some(n)) if !n.is_negative => {
+                let digit = usize::try_from(index / 64).ok().and_then(|at| n.digits.get(at));
+                digit.is_some_and(|digit| digit >> (index % 64) & 1 == 1)
+            }
+            _ => expect_integer(heap, integer)?.bit(index.min(2 * exact::MAXIMUM_BITS)),
         }))
     }
 
     /// How many bits of INTEGER are set; of a negative one, how many are clear.
     "logcount" (integer) |heap| {
-        Ok(Value::from(match integer.as_fixnum() {
-            Some(n) => (n ^ (n >> 63)).count_ones() as usize,
+        Ok(Value::from(match heap.as_i128(integer) {
+            Some(n) => (n ^ (n >> 127)).count_ones() as usize,
             None => without_sign(heap, integer)?.magnitude().count_ones() as usize,
         }))
     }
 
     /// How many bits INTEGER needs, besides its sign.
     "integer-length" (integer) |heap| {
-        Ok(Value::from(match integer.as_fixnum() {
-            Some(n) => (i64::BITS - (n ^ (n >> 63)).leading_zeros()) as usize,
+        Ok(Value::from(match heap.as_i128(integer) {
+            Some(n) => (i128::BITS - (n ^ (n >> 127)).leading_zeros()) as usize,
             None => without_sign(heap, integer)?.bits() as usize,
         }))
     }

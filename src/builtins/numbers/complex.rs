@@ -7,7 +7,7 @@ use super::real::{Precision, Real, contagion, expect_number};
 use super::traps::Call;
 use super::{compare, powers};
 use crate::value::{Heap, Object, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::builtins;
 
 pub(super) fn as_complex(heap: &Heap, value: Value) -> Option<(Value, Value)> {
     let Object::Complex(real, imaginary) = heap.object(value)? else { return None };
@@ -56,58 +56,63 @@ pub(super) fn from_floats(heap: &mut Heap, call: Call, z: Complex64, format: Pre
 }
 
 /// One of the four operations, where an operand is complex. A divisor is not zero.
-pub(super) fn apply(vm: &mut Vm, operator: Operator, x: Value, y: Value) -> Result {
-    let ((a, b), (c, d)) = (parts(&vm.heap, x)?, parts(&vm.heap, y)?);
+pub(super) fn apply(heap: &mut Heap, operator: Operator, x: Value, y: Value) -> Result {
+    let ((a, b), (c, d)) = (parts(heap, x)?, parts(heap, y)?);
     let (real, imaginary) = match operator {
-        Operator::Add | Operator::Subtract if d == ZERO => (operator.apply(vm, a, c)?, b),
-        Operator::Add if b == ZERO => (add(vm, a, c)?, d),
+        Operator::Add | Operator::Subtract if d == ZERO => (operator.apply(heap, a, c)?, b),
+        Operator::Add if b == ZERO => (add(heap, a, c)?, d),
         Operator::Add | Operator::Subtract => {
-            (operator.apply(vm, a, c)?, operator.apply(vm, b, d)?)
+            (operator.apply(heap, a, c)?, operator.apply(heap, b, d)?)
         }
-        _ if d == ZERO => (operator.apply(vm, a, c)?, operator.apply(vm, b, c)?),
-        Operator::Multiply if b == ZERO => (multiply(vm, a, c)?, multiply(vm, a, d)?),
+        _ if d == ZERO => (operator.apply(heap, a, c)?, operator.apply(heap, b, c)?),
+        Operator::Multiply if b == ZERO => (multiply(heap, a, c)?, multiply(heap, a, d)?),
         Operator::Multiply => {
-            let (ac, bd) = (multiply(vm, a, c)?, multiply(vm, b, d)?);
-            let (ad, bc) = (multiply(vm, a, d)?, multiply(vm, b, c)?);
-            (subtract(vm, ac, bd)?, add(vm, ad, bc)?)
+            let (ac, bd) = (multiply(heap, a, c)?, multiply(heap, b, d)?);
+            let (ad, bc) = (multiply(heap, a, d)?, multiply(heap, b, c)?);
+            (subtract(heap, ac, bd)?, add(heap, ad, bc)?)
         }
-        Operator::Divide => quotient(vm, (a, b), (c, d))?,
+        Operator::Divide => quotient(heap, (a, b), (c, d))?,
     };
-    new(&mut vm.heap, real, imaginary)
+    new(heap, real, imaginary)
 }
 
 /// Smith's method, which scales by the divisor's bigger part so that no square overflows.
-fn quotient(vm: &mut Vm, (a, b): (Value, Value), (c, d): (Value, Value)) -> Result<(Value, Value)> {
-    let sizes = (abs(vm, c)?, abs(vm, d)?);
-    let is_real_bigger = compare(&vm.heap, sizes.0, sizes.1)?.is_some_and(|order| order.is_gt());
+fn quotient(
+    heap: &mut Heap,
+    (a, b): (Value, Value),
+    (c, d): (Value, Value),
+) -> Result<(Value, Value)> {
+    let sizes = (abs(heap, c)?, abs(heap, d)?);
+    let is_real_bigger = compare(heap, sizes.0, sizes.1)?.is_some_and(|order| order.is_gt());
     // Multiplying both numbers by -i swaps their parts.
     let (a, b, c, d) =
-        if is_real_bigger { (a, b, c, d) } else { (b, negate(vm, a)?, d, negate(vm, c)?) };
-    let ratio = divide(vm, d, c)?;
-    let (ar, br, dr) = (multiply(vm, a, ratio)?, multiply(vm, b, ratio)?, multiply(vm, d, ratio)?);
-    let (real, imaginary, scale) = (add(vm, a, br)?, subtract(vm, b, ar)?, add(vm, c, dr)?);
-    Ok((divide(vm, real, scale)?, divide(vm, imaginary, scale)?))
+        if is_real_bigger { (a, b, c, d) } else { (b, negate(heap, a)?, d, negate(heap, c)?) };
+    let ratio = divide(heap, d, c)?;
+    let (ar, br, dr) =
+        (multiply(heap, a, ratio)?, multiply(heap, b, ratio)?, multiply(heap, d, ratio)?);
+    let (real, imaginary, scale) = (add(heap, a, br)?, subtract(heap, b, ar)?, add(heap, c, dr)?);
+    Ok((divide(heap, real, scale)?, divide(heap, imaginary, scale)?))
 }
 
-pub(super) fn magnitude(vm: &mut Vm, number: Value) -> Result {
-    let precision = precision(&vm.heap, number)?;
-    if precision.is_none() && vm.settings.follows_clisp() {
-        let conjugate = conjugate(vm, number)?;
-        let square = multiply(vm, number, conjugate)?;
-        return powers::sqrt(vm, square);
+pub(super) fn magnitude(heap: &mut Heap, number: Value) -> Result {
+    let precision = precision(heap, number)?;
+    if precision.is_none() && heap.follows_clisp {
+        let conjugate = conjugate(heap, number)?;
+        let square = multiply(heap, number, conjugate)?;
+        return powers::sqrt(heap, square);
     }
     let operands = [number];
     let call = Call::new("ABS", &operands);
-    let norm = to_floats(&mut vm.heap, call, number)?.norm();
-    call.float(&mut vm.heap, norm, precision.unwrap_or(Precision::Single))
+    let norm = to_floats(heap, call, number)?.norm();
+    call.float(heap, norm, precision.unwrap_or(Precision::Single))
 }
 
-fn conjugate(vm: &mut Vm, number: Value) -> Result {
-    let Some((real, imaginary)) = as_complex(&vm.heap, number) else {
-        return expect_number(&vm.heap, number);
+fn conjugate(heap: &mut Heap, number: Value) -> Result {
+    let Some((real, imaginary)) = as_complex(heap, number) else {
+        return expect_number(heap, number);
     };
-    let imaginary = negate(vm, imaginary)?;
-    new(&mut vm.heap, real, imaginary)
+    let imaginary = negate(heap, imaginary)?;
+    new(heap, real, imaginary)
 }
 
 builtins! {
@@ -121,13 +126,13 @@ builtins! {
     "realpart" (number) |heap| { Ok(parts(heap, number)?.0) }
 
     /// The imaginary part of NUMBER; for a real, a zero of its type.
-    "imagpart" (number) |vm| {
-        match as_complex(&vm.heap, number) {
+    "imagpart" (number) |heap| {
+        match as_complex(heap, number) {
             Some((_, imaginary)) => Ok(imaginary),
-            None => multiply(vm, ZERO, number),
+            None => multiply(heap, ZERO, number),
         }
     }
 
     /// NUMBER with its imaginary part negated.
-    "conjugate" (number) |vm| { conjugate(vm, number) }
+    "conjugate" (number) |heap| { conjugate(heap, number) }
 }

@@ -18,10 +18,9 @@ pub(super) fn define_constants(vm: &mut Vm) {
 
 #[inline]
 fn is_even(heap: &Heap, integer: Value) -> Result<bool> {
-    match integer.as_fixnum() {
-        Some(n) => Ok(n % 2 == 0),
-        None => Ok(expect_integer(heap, integer)?.is_even()),
-    }
+    let lowest = (integer.as_fixnum().map(i64::cast_unsigned))
+        .or_else(|| heap.bignum(integer).map(|n| n.digits[0]));
+    lowest.map(|n| n.is_multiple_of(2)).ok_or_else(|| Error::wrong_type(integer, "integer"))
 }
 
 fn gcd(heap: &mut Heap, a: Value, b: Value) -> Result {
@@ -32,14 +31,14 @@ fn gcd(heap: &mut Heap, a: Value, b: Value) -> Result {
     Ok(heap.integer(common))
 }
 
-fn lcm(vm: &mut Vm, a: Value, b: Value) -> Result {
-    let common = gcd(&mut vm.heap, a, b)?;
+fn lcm(heap: &mut Heap, a: Value, b: Value) -> Result {
+    let common = gcd(heap, a, b)?;
     if common == ZERO {
         return Ok(ZERO);
     }
-    let factor = divide(vm, a, common)?;
-    let multiple = multiply(vm, factor, b)?;
-    abs(vm, multiple)
+    let factor = divide(heap, a, common)?;
+    let multiple = multiply(heap, factor, b)?;
+    abs(heap, multiple)
 }
 
 /// The numerator and denominator; `None` for an integer.
@@ -75,7 +74,7 @@ builtins! {
     "gcd" (&rest integers) |heap| { integers.iter().try_fold(ZERO, |a, &b| gcd(heap, a, b)) }
 
     /// The least common multiple of the integers; 1 if there are none.
-    "lcm" (&rest integers) |vm| { integers.iter().try_fold(ONE, |a, &b| lcm(vm, a, b)) }
+    "lcm" (&rest integers) |heap| { integers.iter().try_fold(ONE, |a, &b| lcm(heap, a, b)) }
 
     /// The greatest integer whose square is at most NATURAL.
     "isqrt" (natural) |heap| {

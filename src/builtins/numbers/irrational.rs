@@ -10,8 +10,8 @@ use super::complex;
 use super::powers::result_precision;
 use super::real::{Precision, Real};
 use super::traps::Call;
-use crate::value::{Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::value::{Heap, Result, Value};
+use crate::vm::builtins;
 
 pub(super) fn complex_sqrt(z: Complex64) -> Complex64 {
     if z == Complex64::ZERO {
@@ -62,119 +62,118 @@ fn rotated(z: Complex64, function: fn(Complex64) -> Complex64) -> Complex64 {
 /// Applies a function whose `real` version gives NaN where the result is complex.
 #[inline]
 fn apply(
-    vm: &mut Vm,
+    heap: &mut Heap,
     name: &'static str,
     number: Value,
     real: fn(f64) -> f64,
     complex: impl Fn(Complex64) -> Complex64,
 ) -> Result {
     let operands = [number];
-    let (call, precision) = (Call::new(name, &operands), result_precision(&vm.heap, &operands)?);
-    let z = complex::to_floats(&mut vm.heap, call, number)?;
-    if Real::of(&vm.heap, number).is_some() {
+    let (call, precision) = (Call::new(name, &operands), result_precision(heap, &operands)?);
+    let z = complex::to_floats(heap, call, number)?;
+    if Real::of(heap, number).is_some() {
         let result = real(z.re);
-        if (number == ZERO || number == ONE) && result.fract() == 0.0 && vm.settings.follows_clisp()
-        {
+        if (number == ZERO || number == ONE) && result.fract() == 0.0 && heap.follows_clisp {
             return Ok(Value::fixnum(result as i64));
         }
         if result.is_infinite() && z.re.abs() == 1.0 {
-            return Err(call.division_by_zero(&mut vm.heap));
+            return Err(call.division_by_zero(heap));
         }
         if !result.is_nan() || !z.re.is_finite() {
-            return call.float(&mut vm.heap, result, precision);
+            return call.float(heap, result, precision);
         }
     }
-    complex::from_floats(&mut vm.heap, call, complex(z), precision)
+    complex::from_floats(heap, call, complex(z), precision)
 }
 
 /// Like `apply`, for a function that the standard makes continuous from below beyond 1.
 fn apply_circular_inverse(
-    vm: &mut Vm,
+    heap: &mut Heap,
     name: &'static str,
     number: Value,
     real: fn(f64) -> f64,
     complex: fn(Complex64) -> Complex64,
 ) -> Result {
-    let is_real = Real::of(&vm.heap, number).is_some();
-    apply(vm, name, number, real, |z| complex(if is_real && z.re > 1.0 { z.conj() } else { z }))
+    let is_real = Real::of(heap, number).is_some();
+    apply(heap, name, number, real, |z| complex(if is_real && z.re > 1.0 { z.conj() } else { z }))
 }
 
 /// The angle of the point (x, y).
-fn angle(vm: &mut Vm, y: Value, x: Value) -> Result {
+fn angle(heap: &mut Heap, y: Value, x: Value) -> Result {
     let operands = [y, x];
     let call = Call::new("ATAN", &operands);
-    let rise = call.coerce(&mut vm.heap, y, Precision::Double)?;
-    let result = rise.atan2(call.coerce(&mut vm.heap, x, Precision::Double)?);
-    if y == ZERO && result == 0.0 && vm.settings.follows_clisp() {
+    let rise = call.coerce(heap, y, Precision::Double)?;
+    let result = rise.atan2(call.coerce(heap, x, Precision::Double)?);
+    if y == ZERO && result == 0.0 && heap.follows_clisp {
         return Ok(ZERO);
     }
-    let precision = result_precision(&vm.heap, &operands)?;
-    call.float(&mut vm.heap, result, precision)
+    let precision = result_precision(heap, &operands)?;
+    call.float(heap, result, precision)
 }
 
 builtins! {
     /// e raised to the power NUMBER.
-    "exp" (number) |vm| { apply(vm, "EXP", number, f64::exp, Complex64::exp) }
+    "exp" (number) |heap| { apply(heap, "EXP", number, f64::exp, Complex64::exp) }
 
     /// The sine of RADIANS.
-    "sin" (radians) |vm| { apply(vm, "SIN", radians, f64::sin, Complex64::sin) }
+    "sin" (radians) |heap| { apply(heap, "SIN", radians, f64::sin, Complex64::sin) }
 
     /// The cosine of RADIANS.
-    "cos" (radians) |vm| { apply(vm, "COS", radians, f64::cos, Complex64::cos) }
+    "cos" (radians) |heap| { apply(heap, "COS", radians, f64::cos, Complex64::cos) }
 
     /// The tangent of RADIANS.
-    "tan" (radians) |vm| { apply(vm, "TAN", radians, f64::tan, |z| rotated(z, complex_tanh)) }
+    "tan" (radians) |heap| { apply(heap, "TAN", radians, f64::tan, |z| rotated(z, complex_tanh)) }
 
     /// The arc sine of NUMBER, in radians.
-    "asin" (number) |vm| { apply_circular_inverse(vm, "ASIN", number, f64::asin, complex_asin) }
+    "asin" (number) |heap| { apply_circular_inverse(heap, "ASIN", number, f64::asin, complex_asin) }
 
     /// The arc cosine of NUMBER, in radians.
-    "acos" (number) |vm| { apply_circular_inverse(vm, "ACOS", number, f64::acos, complex_acos) }
+    "acos" (number) |heap| { apply_circular_inverse(heap, "ACOS", number, f64::acos, complex_acos) }
 
     /// The arc tangent of Y, in radians. Given X, the angle of the point (X, Y), from -pi to pi.
-    "atan" (y &optional x) |vm| {
+    "atan" (y &optional x) |heap| {
         match x {
-            Some(x) => angle(vm, y, x),
-            None => apply(vm, "ATAN", y, f64::atan, |z| rotated(z, complex_atanh)),
+            Some(x) => angle(heap, y, x),
+            None => apply(heap, "ATAN", y, f64::atan, |z| rotated(z, complex_atanh)),
         }
     }
 
     /// The hyperbolic sine of NUMBER.
-    "sinh" (number) |vm| { apply(vm, "SINH", number, f64::sinh, Complex64::sinh) }
+    "sinh" (number) |heap| { apply(heap, "SINH", number, f64::sinh, Complex64::sinh) }
 
     /// The hyperbolic cosine of NUMBER.
-    "cosh" (number) |vm| { apply(vm, "COSH", number, f64::cosh, Complex64::cosh) }
+    "cosh" (number) |heap| { apply(heap, "COSH", number, f64::cosh, Complex64::cosh) }
 
     /// The hyperbolic tangent of NUMBER.
-    "tanh" (number) |vm| { apply(vm, "TANH", number, f64::tanh, complex_tanh) }
+    "tanh" (number) |heap| { apply(heap, "TANH", number, f64::tanh, complex_tanh) }
 
     /// The inverse hyperbolic sine of NUMBER.
-    "asinh" (number) |vm| { apply(vm, "ASINH", number, libm::asinh, |z| rotated(z, complex_asin)) }
+    "asinh" (number) |heap| { apply(heap, "ASINH", number, libm::asinh, |z| rotated(z, complex_asin)) }
 
     /// The inverse hyperbolic cosine of NUMBER.
-    "acosh" (number) |vm| {
+    "acosh" (number) |heap| {
         let real = |x| if x < 1.0 { f64::NAN } else { libm::acosh(x) };
-        apply(vm, "ACOSH", number, real, complex_acosh)
+        apply(heap, "ACOSH", number, real, complex_acosh)
     }
 
     /// The inverse hyperbolic tangent of NUMBER.
-    "atanh" (number) |vm| { apply(vm, "ATANH", number, libm::atanh, complex_atanh) }
+    "atanh" (number) |heap| { apply(heap, "ATANH", number, libm::atanh, complex_atanh) }
 
     /// The angle of NUMBER in the complex plane, from -pi to pi.
-    "phase" (number) |vm| {
-        let (x, y) = complex::parts(&vm.heap, number)?;
-        angle(vm, y, x)
+    "phase" (number) |heap| {
+        let (x, y) = complex::parts(heap, number)?;
+        angle(heap, y, x)
     }
 
     /// The complex number at the angle RADIANS on the unit circle.
-    "cis" (radians) |vm| {
+    "cis" (radians) |heap| {
         let operands = [radians];
         let call = Call::new("CIS", &operands);
-        let point = Complex64::cis(call.coerce(&mut vm.heap, radians, Precision::Double)?);
-        if radians == ZERO && vm.settings.follows_clisp() {
+        let point = Complex64::cis(call.coerce(heap, radians, Precision::Double)?);
+        if radians == ZERO && heap.follows_clisp {
             return Ok(ONE);
         }
-        let precision = result_precision(&vm.heap, &operands)?;
-        complex::from_floats(&mut vm.heap, call, point, precision)
+        let precision = result_precision(heap, &operands)?;
+        complex::from_floats(heap, call, point, precision)
     }
 }

@@ -4,6 +4,7 @@ mod arithmetic;
 mod bits;
 mod comparison;
 mod complex;
+mod digits;
 mod exact;
 mod floats;
 mod integers;

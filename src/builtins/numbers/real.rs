@@ -124,6 +124,7 @@ impl<'heap> Real<'heap> {
             (Real::Float(x, _), _) => Some(precision.round(x)),
             (Real::Fixnum(n), Precision::Single) => Some(f64::from(n as f32)),
             (Real::Fixnum(n), Precision::Double) => Some(n as f64),
+            (Real::Bignum(n), Precision::Double) if let Some(n) = n.to_i128() => Some(n as f64),
             (Real::Bignum(n), Precision::Single) => n.to_big().to_f32().map(f64::from),
             (Real::Bignum(n), Precision::Double) => n.to_big().to_f64(),
             // One division rounds correctly, if both parts are exact as singles.

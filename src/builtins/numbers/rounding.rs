@@ -5,9 +5,9 @@ use num_integer::Integer;
 use num_traits::{FromPrimitive, Signed};
 
 use super::arithmetic::{ONE, Operator, ZERO};
-use super::exact;
 use super::real::{Precision, Real, contagion, expect_exact, expect_integer};
 use super::traps::Call;
+use super::{digits, exact};
 use crate::value::{Heap, Result, Value};
 use crate::vm::{Vm, builtins};
 
@@ -33,6 +33,12 @@ impl Rounding {
     #[inline(always)]
     fn on_integers<N: Integer + Signed + Clone>(self, number: &N, divisor: &N) -> (N, N) {
         let (quotient, remainder) = number.div_rem(divisor);
+        self.adjust(quotient, remainder, divisor)
+    }
+
+    /// Corrects a quotient that was rounded towards zero, and its remainder.
+    #[inline(always)]
+    fn adjust<N: Integer + Signed + Clone>(self, quotient: N, remainder: N, divisor: &N) -> (N, N) {
         let is_negative = remainder.is_negative() != divisor.is_negative();
         let goes_outward = !remainder.is_zero()
             && match self {
@@ -105,6 +111,24 @@ impl Rounding {
                 },
             };
             return Ok([quotient, call.float(heap, remainder, precision)?]);
+        }
+        if let (Some(m), Some(n)) = (heap.as_i128(a), heap.as_i128(b)) {
+            let (quotient, remainder) = self.on_integers(&m, &n);
+            return Ok([heap.small_integer(quotient), heap.small_integer(remainder)]);
+        }
+        if let Some((quotient, remainder)) =
+            digits::on_integers(heap, [a, b], digits::short_quotient)
+            && let Some(divisor) = heap.as_i128(b)
+        {
+            // Of the quotient, rounding needs to know only whether it is odd.
+            let parity = quotient.is_odd().into();
+            let (moved, remainder) = self.adjust(parity, remainder, &divisor);
+            let mut quotient = quotient.value(heap)?;
+            if moved != parity {
+                let step = heap.small_integer(moved - parity);
+                quotient = Operator::Add.on_rationals(heap, quotient, step)?;
+            }
+            return Ok([quotient, heap.small_integer(remainder)]);
         }
         if let (Some((p, q)), Some((r, s))) = (x.small_fraction(), y.small_fraction()) {
             let (quotient, remainder) = self.on_integers(&(p * s), &(q * r));

@@ -73,6 +73,12 @@ builtins! {
     /// The most specific class that `object` belongs to.
     "class-of" (object) |heap| { Ok(class_of(heap, object)) }
 
+    /// Whether `object` is an instance of the class called `name`, which need not be loaded.
+    "%instance-of-p" (object name) |heap| {
+        let class = heap.info(name.expect_symbol()?, sym::CLASS);
+        Ok(heap.instance(object).is_some_and(|(own, _)| heap.is_subclass(current(heap, own), class)).into())
+    }
+
     /// The name of a class.
     "class-name" (class) |heap| { Ok(expect_class(heap, class)?.name) }
 

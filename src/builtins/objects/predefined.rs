@@ -1,5 +1,9 @@
 //! The classes that need no `defclass`. Each is made when it is first used.
 
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
 use crate::value::{Class, ClassKind, Heap, NIL, Owned, T, Value, sym};
 
 /// The name of each built-in class, then its superclasses other than T.
@@ -63,15 +67,18 @@ const STRUCTURE: &[&str] = &["STRUCTURE-OBJECT"];
 
 /// Makes the predefined class called `name`, if there is one.
 pub(super) fn define(heap: &mut Heap, name: Value) -> Option<Value> {
-    let tables = [
-        (ClassKind::BuiltIn, BUILT_IN),
-        (ClassKind::Standard, STANDARD),
-        (ClassKind::Structure, STRUCTURE),
-    ];
-    let (kind, row) = tables.into_iter().find_map(|(kind, rows)| {
-        let row = rows.iter().find(|row| row.split(' ').next() == Some(heap.name(name)))?;
-        Some((kind, *row))
-    })?;
+    // A test for a type that is no class, such as `unsigned-byte`, comes here each time.
+    static ROWS: LazyLock<HashMap<&str, (ClassKind, &str)>> = LazyLock::new(|| {
+        let tables = [
+            (ClassKind::BuiltIn, BUILT_IN),
+            (ClassKind::Standard, STANDARD),
+            (ClassKind::Structure, STRUCTURE),
+        ];
+        let rows =
+            tables.into_iter().flat_map(|(kind, rows)| rows.iter().map(move |&row| (kind, row)));
+        rows.map(|(kind, row)| (row.split(' ').next().unwrap_or(row), (kind, row))).collect()
+    });
+    let &(kind, row) = ROWS.get(heap.name(name))?;
     let mut names = row.split(' ').map(|name| heap.system_symbol(name));
     let is_ours = names.next() == Some(name);
     let ancestors: Vec<_> = names.collect();

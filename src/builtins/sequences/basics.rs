@@ -121,12 +121,12 @@ builtins! {
     }
 
     /// Like `reverse`, but it takes `sequence` apart to do so. Use the result.
-    "nreverse" (sequence) |vm| {
-        if sequence.is_list() && !vm.settings.follows_clisp() {
-            return relink_onto(&mut vm.heap, sequence, NIL);
+    "nreverse" (sequence) |heap| {
+        if sequence.is_list() && !heap.follows_clisp {
+            return relink_onto(heap, sequence, NIL);
         }
-        let mut items = items(&vm.heap, sequence)?;
+        let mut items = items(heap, sequence)?;
         items.reverse();
-        overwrite(&mut vm.heap, sequence, 0, &items).map(|()| sequence)
+        overwrite(heap, sequence, 0, &items).map(|()| sequence)
     }
 }

@@ -20,9 +20,9 @@ pub(in crate::builtins) fn bounds(
     // A short part of a long list should not cost a walk to its end.
     let length = match end {
         Some(end)
-            if start <= end
-                && heap.elements(sequence).take(end).count() == end
-                && sequence.is_list() =>
+            if sequence.is_list()
+                && start <= end
+                && heap.elements(sequence).take(end).count() == end =>
         {
             end
         }
@@ -57,6 +57,8 @@ pub(super) struct Region {
 }
 
 impl Region {
+    pub const ALL: Region = Region { start: None, end: None, is_backward: false };
+
     #[inline]
     pub fn new(start: Option<Value>, end: Option<Value>, from_end: Option<Value>) -> Region {
         Region { start, end, is_backward: from_end.is_some_and(Value::is_true) }
@@ -73,9 +75,14 @@ impl Region {
         bounds(heap, sequence, self.start, self.end)
     }
 
-    /// Takes the next of `items` in this direction.
-    #[inline(always)]
-    pub fn next<I: DoubleEndedIterator>(&self, items: &mut I) -> Option<I::Item> {
-        if self.is_backward { items.next_back() } else { items.next() }
+    /// Like [`Region::range`], but it does not look for the end of a list: that is `usize::MAX`.
+    #[inline]
+    pub fn open_range(&self, heap: &Heap, list: Value) -> Result<Range<usize>> {
+        match (self.start.map_or(Some(0), Value::as_index), self.end.and_then(Value::non_nil)) {
+            (Some(start), None) if heap.elements(list).take(start).count() == start => {
+                Ok(start..usize::MAX)
+            }
+            _ => self.range(heap, list),
+        }
     }
 }

@@ -4,48 +4,49 @@ use smallvec::SmallVec;
 
 use super::bounds::Region;
 use super::callbacks::{Key, callback};
-use super::held::Held;
+use super::held::{Held, holding};
 use super::kind::{Kind, length, overwrite};
 use super::result_type::ResultType;
+use super::walk::Walk;
 use crate::builtins::arrays::size_argument;
-use crate::value::{Heap, NIL, Result, Value, sym};
+use crate::value::{ElementType, Heap, NIL, Result, Value, sym};
 use crate::vm::{Vm, builtins};
 
-/// The elements of several sequences, as far as the shortest goes. They are rooted.
-struct Columns {
-    columns: SmallVec<[Held; 2]>,
-    length: usize,
+/// Calls `function` on the first elements of the sequences, then on the second, and so on, at most
+/// `limit` times. Each result goes to `take`.
+#[inline(always)]
+fn map(
+    vm: &mut Vm,
+    function: Value,
+    sequences: &[Value],
+    limit: usize,
+    mut take: impl FnMut(&mut Heap, Value) -> Result<()>,
+) -> Result<()> {
+    let walks = sequences.iter().map(|&sequence| Walk::new(&mut vm.heap, sequence, Region::ALL));
+    let mut walks: SmallVec<[Walk; 2]> = walks.collect::<Result<_>>()?;
+    let mut arguments = SmallVec::<[Value; 4]>::from_elem(NIL, walks.len());
+    for _ in 0..limit {
+        let mark = vm.heap.root_count();
+        for (walk, argument) in walks.iter_mut().zip(&mut arguments) {
+            let Some((_, element)) = walk.next(&vm.heap)? else { return Ok(()) };
+            *argument = element;
+            vm.heap.root(walk.held());
+        }
+        let result = vm.call(function, &arguments)?;
+        vm.heap.release_roots(mark);
+        take(&mut vm.heap, result)?;
+    }
+    Ok(())
 }
 
-impl Columns {
-    fn new(heap: &mut Heap, sequences: &[Value], limit: Option<usize>) -> Result<Columns> {
-        // A circular list may stand beside a sequence that ends.
-        let lengths = sequences.iter().filter_map(|&sequence| length(heap, sequence).ok());
-        let shortest = lengths.chain(limit).min();
-        let columns = sequences.iter().map(|&sequence| match shortest {
-            Some(count) => Held::part(heap, sequence, 0..count),
-            None => Held::elements(heap, sequence),
-        });
-        let columns = columns.collect::<Result<_>>()?;
-        Ok(Columns { columns, length: shortest.unwrap_or(0) })
-    }
-
-    #[inline]
-    fn call(&self, vm: &mut Vm, function: Value, row: usize) -> Result {
-        if let [only] = &self.columns[..] {
-            return vm.call(function, &[only.get(&vm.heap, row)]);
-        }
-        let arguments: SmallVec<[Value; 4]> =
-            self.columns.iter().map(|it| it.get(&vm.heap, row)).collect();
-        vm.call(function, &arguments)
-    }
-
-    /// The rooted results of calling `function` on each row.
-    fn map(&self, vm: &mut Vm, function: Value) -> Result<Vec<Value>> {
-        (0..self.length)
-            .map(|row| self.call(vm, function, row).map(|it| vm.heap.root(it)))
-            .collect()
-    }
+/// The results of [`map`], which are rooted.
+fn mapped(vm: &mut Vm, function: Value, sequences: &[Value], limit: usize) -> Result<Vec<Value>> {
+    let mut results = Held::new(&vm.heap);
+    map(vm, function, sequences, limit, |heap, result| {
+        results.push(heap, result);
+        heap.reserve(results.length)
+    })?;
+    Ok(results.values(&vm.heap).to_vec())
 }
 
 /// The result of a builtin arithmetic function, if it and its arguments are fixnums.
@@ -64,32 +65,56 @@ fn on_fixnums(operator: Option<Value>, a: Value, b: Value) -> Option<Value> {
 fn reduce(
     vm: &mut Vm,
     function: Value,
-    items: Held,
+    sequence: Value,
     key: Key,
     region: Region,
     mut total: Option<Value>,
 ) -> Result {
-    let (operator, mut indices) = (vm.builtin_symbol(function), 0..items.length);
-    while let Some(index) = region.next(&mut indices) {
-        let item = key.of(vm, items.get(&vm.heap, index), [total.into()])?;
+    let (operator, mut walk) =
+        (vm.builtin_symbol(function), Walk::new(&mut vm.heap, sequence, region)?);
+    while let Some((_, element)) = walk.next(&vm.heap)? {
+        let item = key.of(vm, element, [total.into(), walk.held()])?;
+        let mut call = |pair: [Value; 2]| holding(vm, [walk.held()], |vm| vm.call(function, &pair));
         total = Some(match total {
             None => item,
             Some(total) => match on_fixnums(operator, total, item) {
                 Some(result) => result,
-                None if region.is_backward => vm.call(function, &[item, total])?,
-                None => vm.call(function, &[total, item])?,
+                None if region.is_backward => call([item, total])?,
+                None => call([total, item])?,
             },
         });
     }
     total.map_or_else(|| vm.call(function, &[]), Ok)
 }
 
+/// A vector of the `length` elements of some sequences, if all are vectors of the type `element`.
+fn join(heap: &mut Heap, element: ElementType, vectors: &[Value], length: usize) -> Option<Value> {
+    if vectors.iter().any(|&vector| heap.element_type(vector) != Some(element)) {
+        return None;
+    }
+    let joined = heap.filled_vector(element, length, Value::fixnum(0));
+    vectors.iter().try_fold(0, |start, &vector| {
+        let count = heap.vector_items(vector)?.len();
+        heap.copy_items(vector, 0..count, joined, start).map(|()| start + count)
+    })?;
+    Some(joined)
+}
+
 builtins! {
+    /// A sequence of the same kind as `model` with the elements of `list`.
+    "%sequence-like" (model list) |heap| {
+        if model.is_list() {
+            return Ok(list);
+        }
+        let items = heap.to_vec(list)?;
+        Kind::of(heap, model)?.build(heap, items)
+    }
+
     /// A new sequence of `type` with `size` elements, each `initial-element`.
     "make-sequence" (r#type size &key initial_element) |vm| {
         let (result_type, size) = (ResultType::new(vm, r#type)?, size_argument(&vm.heap, size)?);
         vm.heap.reserve(size.saturating_mul(2))?;
-        let element = initial_element.unwrap_or_else(|| result_type.filler(vm));
+        let element = initial_element.unwrap_or_else(|| result_type.filler(&mut vm.heap));
         result_type.build(vm, vec![element; size])
     }
 
@@ -98,6 +123,9 @@ builtins! {
         let result_type = ResultType::new(vm, r#type)?;
         let total: usize = sequences.iter().map(|&it| length(&vm.heap, it)).sum::<Result<_>>()?;
         vm.heap.reserve(total.saturating_mul(2))?;
+        if let Some(joined) = result_type.any_vector().and_then(|it| join(&mut vm.heap, it, sequences, total)) {
+            return Ok(joined);
+        }
         let mut joined = Vec::with_capacity(total);
         for &sequence in sequences {
             match vm.heap.vector_items(sequence) {
@@ -115,12 +143,11 @@ builtins! {
         let function = callback(vm, function)?;
         let mut sequences = SmallVec::<[Value; 4]>::from_slice(more);
         sequences.insert(0, sequence);
-        let columns = Columns::new(&mut vm.heap, &sequences, None)?;
         if let Some(result_type) = result_type {
-            let results = columns.map(vm, function)?;
+            let results = mapped(vm, function, &sequences, usize::MAX)?;
             return result_type.build(vm, results);
         }
-        (0..columns.length).try_fold(NIL, |_, row| columns.call(vm, function, row).map(|_| NIL))
+        map(vm, function, &sequences, usize::MAX, |_, _| Ok(())).map(|()| NIL)
     }
 
     /// Like `map`, but it stores the results in `target`, as many as there is room for.
@@ -128,7 +155,7 @@ builtins! {
         Kind::of(&vm.heap, target)?;
         let function = callback(vm, function)?;
         let room = vm.heap.array_items(target).map_or_else(|| length(&vm.heap, target), |it| Ok(it.len()))?;
-        let results = Columns::new(&mut vm.heap, sequences, Some(room))?.map(vm, function)?;
+        let results = mapped(vm, function, sequences, room)?;
         overwrite(&mut vm.heap, target, 0, &results)?;
         vm.heap.set_fill_pointer(target, results.len());
         Ok(target)
@@ -137,12 +164,6 @@ builtins! {
     /// Combines the elements of `sequence` two at a time: (reduce #'+ '(1 2 3)) is (+ (+ 1 2) 3).
     "reduce" (function sequence &key key from_end start end initial_value) |vm| {
         let (function, key) = (callback(vm, function)?, Key::new(vm, key)?);
-        let region = Region::new(start, end, from_end);
-        let items = if region.is_plain() {
-            Held::elements(&mut vm.heap, sequence)?
-        } else {
-            region.range(&vm.heap, sequence).and_then(|range| Held::part(&mut vm.heap, sequence, range))?
-        };
-        reduce(vm, function, items, key, region, initial_value)
+        reduce(vm, function, sequence, key, Region::new(start, end, from_end), initial_value)
     }
 }

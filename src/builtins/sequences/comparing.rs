@@ -1,85 +1,100 @@
 //! Comparing two sequences, element by element.
 
-use std::ops::Range;
-
 use super::bounds::Region;
 use super::callbacks::{Key, Test};
-use super::kind::{element, indexable};
+use super::held::holding;
 use super::matcher::Matcher;
-use crate::value::{Heap, NIL, Result, Value};
+use super::walk::Walk;
+use crate::value::{NIL, Result, Value};
 use crate::vm::{Vm, builtins};
 
-struct Pairing {
-    vectors: [Value; 2],
-    key: Key,
-    test: Test,
+/// How two walks came to part.
+#[derive(PartialEq)]
+enum Parting {
+    Difference,
+    FirstEnded,
+    SecondEnded,
+    BothEnded,
 }
 
-impl Pairing {
-    /// The pairing, and the ranges of the two sequences that it covers.
-    fn new(
-        vm: &mut Vm,
-        [(first, first_region), (second, second_region)]: [(Value, Region); 2],
-        [key, test, test_not]: [Option<Value>; 3],
-    ) -> Result<(Pairing, [Range<usize>; 2])> {
-        let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
-        let ranges = [first_region.range(&vm.heap, first)?, second_region.range(&vm.heap, second)?];
-        let vectors = [indexable(&mut vm.heap, first)?, indexable(&mut vm.heap, second)?];
-        Ok((Pairing { vectors, key, test }, ranges))
-    }
-
-    /// The word that a match has to start with, if the test of that index comes down to one.
-    fn first_word(&self, heap: &Heap, index: usize) -> Option<Value> {
-        let first = element(heap, self.vectors[0], index).ok()?;
-        Matcher::new(heap, Some(first), self.key, self.test).only_match(heap)
-    }
-
-    /// How many pairs of indices match before one does not.
-    fn agreement(&self, vm: &mut Vm, pairs: impl Iterator<Item = (usize, usize)>) -> Result<usize> {
-        let mut count = 0;
-        for (i, j) in pairs {
-            let (a, b) =
-                (element(&vm.heap, self.vectors[0], i)?, element(&vm.heap, self.vectors[1], j)?);
-            let a = self.key.of(vm, a, [b])?;
-            let b = self.key.of(vm, b, [a])?;
-            if !self.test.holds(vm, a, b)? {
-                break;
-            }
-            count += 1;
+/// How many elements of two walks match, and what then.
+#[inline]
+fn agreement(
+    vm: &mut Vm,
+    mut walks: [Walk; 2],
+    key: &Key,
+    test: &Test,
+) -> Result<(usize, Parting)> {
+    let mut count = 0;
+    loop {
+        let (a, b) = match (walks[0].next(&vm.heap)?, walks[1].next(&vm.heap)?) {
+            (Some((_, a)), Some((_, b))) => (a, b),
+            (None, Some(_)) => return Ok((count, Parting::FirstEnded)),
+            (Some(_), None) => return Ok((count, Parting::SecondEnded)),
+            (None, None) => return Ok((count, Parting::BothEnded)),
+        };
+        let (left, right) = (walks[0].held(), walks[1].held());
+        let a = key.of(vm, a, [b, left, right])?;
+        let b = key.of(vm, b, [a, left, right])?;
+        if !test
+            .decide(&vm.heap, a, b)?
+            .map_or_else(|| test.call(vm, &[a, b], [left, right]), Ok)?
+        {
+            return Ok((count, Parting::Difference));
         }
-        Ok(count)
+        count += 1;
     }
+}
+
+/// Where the first match is that `within` comes to. The two walks go in the same direction.
+fn search(
+    vm: &mut Vm,
+    [pattern, mut within]: [Walk; 2],
+    is_backward: bool,
+    key: Key,
+    test: Test,
+) -> Result {
+    vm.heap.root(pattern.held());
+    // Where one word alone can match the first element, no Lisp code runs that could change it.
+    let first = pattern.clone().next(&vm.heap)?.filter(|_| test.equality(&vm.heap).is_some());
+    let wanted =
+        first.and_then(|(_, it)| Matcher::new(&vm.heap, Some(it), key, test).only_match(&vm.heap));
+    loop {
+        if let Some(wanted) = wanted {
+            within.skip_to(&vm.heap, wanted);
+        }
+        let walks = [pattern.clone(), within.clone()];
+        match holding(vm, [within.held()], |vm| agreement(vm, walks, &key, &test))? {
+            (_, Parting::Difference) => _ = within.next(&vm.heap)?,
+            (_, Parting::SecondEnded) => return Ok(NIL),
+            (length, _) if is_backward => return Ok((within.boundary() - length).into()),
+            _ => return Ok(within.boundary().into()),
+        }
+        vm.heap.poll()?;
+    }
+}
+
+fn walks(vm: &mut Vm, [(a, first), (b, second)]: [(Value, Region); 2]) -> Result<[Walk; 2]> {
+    Ok([Walk::new(&mut vm.heap, a, first)?, Walk::new(&mut vm.heap, b, second)?])
 }
 
 builtins! {
     /// The index in `sequence` at which `pattern` first occurs, or NIL.
     "search" (pattern sequence &key from_end start1 end1 start2 end2 key test test_not) |vm| {
+        let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
         let region = Region::new(start2, end2, from_end);
-        let parts = [(pattern, Region::new(start1, end1, None)), (sequence, region)];
-        let (pairing, [wanted, within]) = Pairing::new(vm, parts, [key, test, test_not])?;
-        let mut starts = within.start..(within.end + 1).saturating_sub(wanted.len());
-        let first_word = wanted.clone().next().and_then(|index| pairing.first_word(&vm.heap, index));
-        while let Some(start) = region.next(&mut starts) {
-            if first_word.is_some() && first_word != element(&vm.heap, pairing.vectors[1], start).ok() {
-                continue;
-            }
-            if pairing.agreement(vm, wanted.clone().zip(start..))? == wanted.len() {
-                return Ok(start.into());
-            }
-            vm.heap.poll()?;
-        }
-        Ok(NIL)
+        let walks = walks(vm, [(pattern, Region::new(start1, end1, from_end)), (sequence, region)])?;
+        search(vm, walks, region.is_backward, key, test)
     }
 
     /// The index in `first` at which it stops matching `second`, or NIL if they are alike.
     "mismatch" (first second &key from_end start1 end1 start2 end2 key test test_not) |vm| {
+        let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
         let region = Region::new(start1, end1, from_end);
-        let parts = [(first, region), (second, Region::new(start2, end2, None))];
-        let (pairing, [a, b]) = Pairing::new(vm, parts, [key, test, test_not])?;
-        let (mut left, mut right) = (a.clone(), b.clone());
-        let pairs = std::iter::from_fn(|| region.next(&mut left).zip(region.next(&mut right)));
-        let matched = pairing.agreement(vm, pairs)?;
-        let index = if region.is_backward { a.end - matched } else { a.start + matched };
-        Ok((matched < a.len().max(b.len())).then_some(index).into())
+        let walks = walks(vm, [(first, region), (second, Region::new(start2, end2, from_end))])?;
+        let from = walks[0].boundary();
+        let (matched, parting) = agreement(vm, walks, &key, &test)?;
+        let index = if region.is_backward { from - matched } else { from + matched };
+        Ok((parting != Parting::BothEnded).then_some(index).into())
     }
 }

@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use super::bounds::Region;
-use super::kind::{element, indexable, vector_items};
 use super::matcher::Matcher;
+use super::walk::Walk;
 use crate::value::{ListCursor, NIL, Result, Value};
 use crate::vm::{Vm, builtins};
 
@@ -29,24 +29,16 @@ pub(super) fn scan(
             index += 1;
         }
     }
-    let mut indices = region.range(&vm.heap, sequence)?;
-    let vector = indexable(&mut vm.heap, sequence)?;
-    if let Some(wanted) = matcher.only_match(&vm.heap) {
-        let items = vector_items(&vm.heap, vector)?;
-        while let Some(index) = region.next(&mut indices) {
-            if items.get(index) == Some(wanted) && visit(index, wanted).is_break() {
-                break;
-            }
+    let mut walk = Walk::new(&mut vm.heap, sequence, region)?;
+    loop {
+        if let Some(wanted) = matcher.only_match(&vm.heap) {
+            walk.skip_to(&vm.heap, wanted);
         }
-        return Ok(());
-    }
-    while let Some(index) = region.next(&mut indices) {
-        let element = element(&vm.heap, vector, index)?;
-        if matcher.matches(vm, element, [NIL; 2])? && visit(index, element).is_break() {
-            break;
+        let Some((index, element)) = walk.next(&vm.heap)? else { return Ok(()) };
+        if matcher.matches(vm, element, [walk.held(), NIL])? && visit(index, element).is_break() {
+            return Ok(());
         }
     }
-    Ok(())
 }
 
 /// The index and element of the first match.
@@ -73,6 +65,12 @@ fn position(vm: &mut Vm, sequence: Value, matcher: &Matcher, region: Region) -> 
 }
 
 fn count(vm: &mut Vm, sequence: Value, matcher: &Matcher, region: Region) -> Result {
+    if let Some(wanted) = matcher.only_match(&vm.heap)
+        && let Some(items) = vm.heap.vector_items(sequence)
+        && let Some(part) = items.part(region.range(&vm.heap, sequence)?)
+    {
+        return Ok(part.count(wanted).into());
+    }
     let mut count = 0_usize;
     scan(vm, sequence, matcher, region, |_, _| {
         count += 1;

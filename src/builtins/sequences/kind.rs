@@ -114,16 +114,6 @@ pub(super) fn overwrite(
     heap.set_items(sequence, start, items).ok_or_else(changed_length)
 }
 
-/// A sequence as a vector: itself, or a rooted copy of a list.
-pub(super) fn indexable(heap: &mut Heap, sequence: Value) -> Result {
-    if !sequence.is_list() {
-        return Ok(sequence);
-    }
-    let items = heap.to_vec(sequence)?;
-    let vector = heap.new_vector(ElementType::Any, items);
-    Ok(heap.root(vector))
-}
-
 /// An element of a vector that a callback may have shortened since the index was checked.
 #[inline]
 pub(super) fn element(heap: &Heap, vector: Value, index: usize) -> Result {

@@ -16,6 +16,7 @@ mod recognition;
 mod result_type;
 mod shortcut;
 mod sorting;
+mod walk;
 
 pub(super) use bounds::bounds;
 pub(super) use callbacks::{Key, Test};

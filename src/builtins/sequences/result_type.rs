@@ -3,7 +3,7 @@
 use super::kind::Kind;
 use crate::builtins::arrays::Upgrade;
 use crate::builtins::types::{expand_type, is_of_type, is_subtype};
-use crate::value::{Error, NIL, Result, T, Value, sym};
+use crate::value::{ElementType, Error, Heap, NIL, Result, T, Value, sym};
 use crate::vm::Vm;
 
 const STRING: Option<Upgrade> = Some(Upgrade::CHARACTER);
@@ -68,9 +68,14 @@ impl ResultType {
         self.elements.is_none() && self.constraint.is_none()
     }
 
+    /// The type of the elements, if this is any vector of those.
+    pub fn any_vector(&self) -> Option<ElementType> {
+        self.elements.filter(|_| self.constraint.is_none()).map(Upgrade::stored)
+    }
+
     /// What an element holds that was not given a value.
-    pub fn filler(&self, vm: &mut Vm) -> Value {
-        self.elements.map_or(NIL, |upgrade| upgrade.filler(vm))
+    pub fn filler(&self, heap: &mut Heap) -> Value {
+        self.elements.map_or(NIL, |upgrade| upgrade.filler(heap))
     }
 
     /// A new sequence of this type. May collect garbage once the items are stored.

@@ -1,6 +1,6 @@
 //! An open file: its bytes, its position, and what closing it does.
 
-use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, Cursor, Read, Seek, SeekFrom, Write};
 
 use num_bigint::{BigInt, Sign};
 
@@ -97,6 +97,15 @@ impl FileStream {
         self.fill(&mut bytes[1..length])?;
         let character = str::from_utf8(&bytes[..length]).ok().and_then(|text| text.chars().next());
         Ok(character.or(Some(char::REPLACEMENT_CHARACTER)))
+    }
+
+    /// The rest of the line, if a newline ends it and it is text that is at hand.
+    pub(super) fn whole_line(&mut self) -> Option<String> {
+        let Channel::Memory(bytes) = &mut self.channel else { return None };
+        let rest = bytes.fill_buf().ok().filter(|_| self.element == Element::Character)?;
+        let line = str::from_utf8(&rest[..memchr::memchr(b'\n', rest)?]).ok()?.to_string();
+        bytes.consume(line.len() + 1);
+        Some(line)
     }
 
     pub(super) fn unread_char(&mut self, character: char) -> io::Result<()> {

@@ -3,7 +3,7 @@
 use super::console::{self, Console};
 use super::file::Element;
 use super::output::{write_byte, write_text};
-use super::stream::{Kind, expect_open, io_error, unsuited};
+use super::stream::{Kind, Stream, expect_open, io_error, unsuited};
 use crate::syntax::TextInput;
 use crate::value::{Error, Heap, NIL, Result, T, Value, nested, sym};
 use crate::vm::{Vm, builtins};
@@ -90,6 +90,23 @@ fn next(vm: &mut Vm, stream: Value, unit: Unit, peeked: bool) -> Result<Option<V
 
 fn read_char(vm: &mut Vm, stream: Value) -> Result<Option<char>> {
     Ok(next(vm, stream, Unit::Character, false)?.and_then(Value::as_char))
+}
+
+/// A line, and whether the input ended in place of a newline.
+fn read_line(vm: &mut Vm, stream: Value) -> Result<(String, bool)> {
+    if let Some(Stream { kind: Kind::File(file), .. }) = vm.heap.native_mut(stream)
+        && let Some(line) = file.whole_line()
+    {
+        return Ok((line, false));
+    }
+    let mut line = String::new();
+    loop {
+        match read_char(vm, stream)? {
+            Some('\n') => return Ok((line, false)),
+            Some(character) => line.push(character),
+            None => return Ok((line, true)),
+        }
+    }
 }
 
 fn unread_char(vm: &mut Vm, stream: Value, character: char, peeked: bool) -> Result<()> {
@@ -221,14 +238,7 @@ builtins! {
     /// The next line of `stream`, without its line end, and whether the input ended there instead.
     "read-line" (&optional stream eof_error_p eof_value _recursive_p) |vm| {
         let stream = input_stream(&mut vm.heap, stream)?;
-        let mut line = String::new();
-        let is_unfinished = loop {
-            match read_char(vm, stream)? {
-                Some('\n') => break false,
-                Some(character) => line.push(character),
-                None => break true,
-            }
-        };
+        let (line, is_unfinished) = read_line(vm, stream)?;
         vm.heap.reserve(line.len())?;
         let line = match line.as_str() {
             "" if is_unfinished => at_end(stream, eof_error_p, eof_value)?,

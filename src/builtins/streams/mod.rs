@@ -11,8 +11,8 @@ mod terminal;
 pub(crate) use console::PendingOutput;
 pub(crate) use file::{Element, FileStream};
 pub(crate) use input::input_stream;
-pub(crate) use output::{ESCAPED, PLAIN, column, output_stream, printed, write_str};
-pub(crate) use stream::column_after;
+pub(crate) use output::{ESCAPED, PLAIN, column, needs_layout, output_stream, printed, write_str};
+pub(crate) use stream::{collected_text, column_after, extension_stream};
 
 use crate::value::{Heap, NIL, Result, Value, sym};
 use crate::vm::Vm;
@@ -112,7 +112,7 @@ pub(crate) fn flush(vm: &mut Vm) -> Result<()> {
 
 /// Flushes the console, and closes the files that the program left open. CLISP ends its last line.
 pub(crate) fn finish(vm: &mut Vm) -> Result<()> {
-    let ended = if vm.settings.follows_clisp() { end_console_line(vm) } else { Ok(()) };
+    let ended = if vm.heap.follows_clisp { end_console_line(vm) } else { Ok(()) };
     let flushed = ended.and_then(|()| console::flush(vm));
     open_files(&mut vm.heap)
         .into_iter()

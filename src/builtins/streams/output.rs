@@ -107,7 +107,11 @@ pub(crate) fn column(vm: &mut Vm, designator: Value) -> Result<usize> {
     match open.kind {
         Kind::Screen => Ok(vm.state::<Console>().screen_column),
         Kind::Errors => Ok(vm.state::<Console>().error_column),
-        Kind::StringOutput(_) | Kind::StringExtension(_) | Kind::File(_) => Ok(open.column),
+        Kind::StringOutput(_) | Kind::File(_) => Ok(open.column),
+        Kind::StringExtension(string) => {
+            let text = vm.heap.string_items(string).unwrap_or_default();
+            Ok(text.iter().rev().take_while(|item| item.to_char() != '\n').count())
+        }
         _ => {
             let mut last = 0;
             forward(vm, stream, "an output", |vm, part| column(vm, part).map(|at| last = at))?;
@@ -133,9 +137,18 @@ fn flush_designator(vm: &mut Vm, designator: Option<Value>) -> Result {
     finish_output(vm, stream).map(|()| NIL)
 }
 
+/// Whether the pretty printer is on, and could print `object` otherwise than the plain one does.
+pub(crate) fn needs_layout(heap: &Heap, object: Value) -> bool {
+    let has_entries = |table| heap.table(table).is_ok_and(|table| table.count() > 0);
+    let is_atom = !object.is_cons() && !object.is_object();
+    heap.special(sym::PRINT_PRETTY).is_true()
+        && (!(is_atom || heap.is_string(object) || heap.is_number(object))
+            || has_entries(heap.special(sym::PRINT_PPRINT_DISPATCH)))
+}
+
 /// Prints `object` as the printer variables say.
 fn write_object(vm: &mut Vm, object: Value, stream: Value) -> Result {
-    if vm.heap.special(sym::PRINT_PRETTY).is_true() {
+    if needs_layout(&vm.heap, object) {
         vm.call_named(Named::WritePrettily, &[object, stream])?;
     } else {
         let text = syntax::write(vm, object)?;
@@ -168,7 +181,7 @@ pub(crate) fn printed(
     column: usize,
 ) -> Result<String> {
     vm.with_bindings(bindings, |vm| {
-        if vm.heap.special(sym::PRINT_PRETTY).is_nil() {
+        if !needs_layout(&vm.heap, object) {
             return syntax::write(vm, object);
         }
         let text = vm.call_named(Named::PrettyText, &[object, column.into()])?;

@@ -170,6 +170,22 @@ fn check_all(vm: &mut Vm, streams: &[Value], direction: Direction) -> Result<()>
     Ok(())
 }
 
+/// A stream that adds its output to a string with a fill pointer.
+pub(crate) fn extension_stream(heap: &mut Heap, string: Value) -> Result {
+    if !heap.is_string(string) || heap.array(string).is_none_or(|it| it.fill_pointer.is_none()) {
+        return Err(Error::wrong_type(string, "(and string (satisfies array-has-fill-pointer-p))"));
+    }
+    Ok(new_stream(heap, Kind::StringExtension(string)))
+}
+
+/// What a string output stream holds.
+pub(crate) fn collected_text(heap: &Heap, stream: Value) -> Result<&str> {
+    match heap.native::<Stream>(stream).map(|it| &it.kind) {
+        Some(Kind::StringOutput(text)) => Ok(text),
+        _ => Err(unsuited(stream, "a string output")),
+    }
+}
+
 fn take_output(heap: &mut Heap, stream: Value) -> Result {
     let Kind::StringOutput(text) = &mut expect_stream(heap, stream)?.kind else {
         return Err(unsuited(stream, "a string output"));
@@ -192,15 +208,7 @@ builtins! {
     }
 
     /// A stream that adds its output to `string`, which has a fill pointer.
-    "%make-string-extension-stream" (string) |heap| {
-        let has_fill_pointer = heap.array(string).is_some_and(|array| array.fill_pointer.is_some());
-        let Some(text) = heap.text(string).filter(|_| has_fill_pointer) else {
-            let expected = "(and string (satisfies array-has-fill-pointer-p))";
-            return Err(Error::wrong_type(string, expected));
-        };
-        let (kind, column) = (Kind::StringExtension(string), column_after(0, &text));
-        Ok(heap.new_native(Stream { kind, is_open: true, column }))
-    }
+    "%make-string-extension-stream" (string) |heap| { extension_stream(heap, string) }
 
     /// What has been written to a string output stream since the last call.
     "get-output-stream-string" (stream) |heap| {
@@ -208,9 +216,6 @@ builtins! {
         expect_stream(heap, stream)?.column = 0;
         Ok(text)
     }
-
-    /// Like `get-output-stream-string`, but the stream goes on in the same column.
-    "%take-output" (stream) |heap| { take_output(heap, stream) }
 
     /// A stream whose output goes to each of `streams`. With none, it discards its output.
     "make-broadcast-stream" (&rest streams) |vm| {

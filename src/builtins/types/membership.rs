@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::specifier::{Bound, Shape, Type, parse};
+use super::specifier::{Bound, Shape, Type, named_class, parse};
 use crate::builtins::numbers::compare;
 use crate::builtins::objects::{class_of, find_class};
 use crate::builtins::sequences::holding;
@@ -18,7 +18,10 @@ pub(super) enum Predicates {
 }
 
 pub(crate) fn is_of_type(vm: &mut Vm, value: Value, specifier: Value) -> Result<bool> {
-    test(vm, value, specifier, Predicates::Call)
+    match named_class(&vm.heap, specifier) {
+        Some(class) => Ok(is_instance(&mut vm.heap, value, class)),
+        None => test(vm, value, specifier, Predicates::Call),
+    }
 }
 
 #[inline]

@@ -120,8 +120,9 @@ pub(crate) fn upgraded_element_type(vm: &mut Vm, specifier: Value) -> Result<Ele
     })
 }
 
-fn is_named_class(heap: &Heap, specifier: Value) -> bool {
-    specifier.is_symbol() && heap.info(specifier, sym::CLASS).is_true()
+#[inline]
+pub(super) fn named_class(heap: &Heap, specifier: Value) -> Option<Value> {
+    specifier.is_symbol().then(|| heap.info(specifier, sym::CLASS))?.non_nil()
 }
 
 fn is_undefined(vm: &mut Vm, name: Value) -> Result<bool> {
@@ -140,8 +141,8 @@ pub(super) fn parse(vm: &mut Vm, specifier: Value) -> Result<Type> {
 
 #[inline]
 fn parse_level(vm: &mut Vm, specifier: Value) -> Result<Type> {
-    if is_named_class(&vm.heap, specifier) {
-        return Ok(Type::Class(vm.heap.info(specifier, sym::CLASS)));
+    if let Some(class) = named_class(&vm.heap, specifier) {
+        return Ok(Type::Class(class));
     }
     let specifier = expand_type(vm, specifier)?;
     if vm.heap.class(specifier).is_some() {

@@ -1,0 +1,90 @@
+;;; Calls of the sequence functions that compile to loops: those with a lambda expression and no
+;;; options. The lambda then needs neither a closure nor a call from Rust for each element.
+
+(defun loop-call-p (form count)
+  "Whether FORM is a call with a lambda expression and then COUNT more arguments."
+  (and (lambda-form-p (second form)) (= (length form) (+ count 2))))
+
+(defun filter-form (form is-kept)
+  "A loop for the call FORM, which keeps the elements whose truth under its predicate IS-KEPT."
+  (let ((sequence (gensym)) (head (gensym)) (tail (gensym)))
+    `(let* ((,sequence ,(third form)) (,head (list nil)) (,tail ,head))
+       ,(sequence-loop (second form) sequence
+                       (lambda (callee item)
+                         `(,(if is-kept 'when 'unless) (funcall ,callee ,item)
+                           (setq ,tail (funcall #'(setf cdr) (cons ,item nil) ,tail)))))
+       (if (listp ,sequence) (cdr ,head) (%sequence-like ,sequence (cdr ,head))))))
+
+(define-compiler-macro remove-if (&whole form &rest arguments)
+  "A plain call becomes a loop."
+  (declare (ignore arguments))
+  (if (loop-call-p form 1) (filter-form form nil) form))
+
+(define-compiler-macro remove-if-not (&whole form &rest arguments)
+  "A plain call becomes a loop."
+  (declare (ignore arguments))
+  (if (loop-call-p form 1) (filter-form form t) form))
+
+(define-compiler-macro find-if (&whole form &optional predicate sequence &rest options)
+  "A plain call becomes a loop."
+  (declare (ignore options))
+  (if (loop-call-p form 1)
+      (let ((block (gensym)))
+        `(block ,block
+           ,(sequence-loop predicate sequence
+                           (lambda (callee item)
+                             `(when (funcall ,callee ,item) (return-from ,block ,item))))))
+      form))
+
+(define-compiler-macro position-if (&whole form &optional predicate sequence &rest options)
+  "A plain call becomes a loop."
+  (declare (ignore options))
+  (if (loop-call-p form 1)
+      (let ((block (gensym)) (index (gensym)))
+        `(block ,block
+           (let ((,index 0))
+             ,(sequence-loop predicate sequence
+                             (lambda (callee item)
+                               `(if (funcall ,callee ,item)
+                                    (return-from ,block ,index)
+                                    (setq ,index (+ ,index 1))))))))
+      form))
+
+(define-compiler-macro count-if (&whole form &optional predicate sequence &rest options)
+  "A plain call becomes a loop."
+  (declare (ignore options))
+  (if (loop-call-p form 1)
+      (let ((count (gensym)))
+        `(let ((,count 0))
+           ,(sequence-loop predicate sequence
+                           (lambda (callee item)
+                             `(when (funcall ,callee ,item) (setq ,count (+ ,count 1)))))
+           ,count))
+      form))
+
+(define-compiler-macro reduce (&whole form &optional function sequence option initial &rest more)
+  "A call with an :INITIAL-VALUE becomes a loop."
+  (declare (ignore more))
+  (if (and (eq option :initial-value) (loop-call-p form 3))
+      (let ((value (gensym)) (total (gensym)))
+        `(let ((,value ,sequence) (,total ,initial))
+           ,(sequence-loop function value
+                           (lambda (callee item) `(setq ,total (funcall ,callee ,total ,item))))
+           ,total))
+      form))
+
+(define-compiler-macro map (&whole form &optional type function sequence &rest more)
+  "A call with one sequence becomes a loop, if it makes a list, a vector or nothing."
+  (declare (ignore more))
+  (cond ((not (loop-call-p (rest form) 1)) form)
+        ((null type)
+         (sequence-loop function sequence (lambda (callee item) `(funcall ,callee ,item))))
+        ((or (equal type ''list) (equal type ''vector))
+         (let ((head (gensym)) (tail (gensym)))
+           `(let* ((,head (list nil)) (,tail ,head))
+              ,(sequence-loop function sequence
+                              (lambda (callee item)
+                                `(setq ,tail (funcall #'(setf cdr) (list (funcall ,callee ,item))
+                                                      ,tail))))
+              ,(if (equal type ''list) `(cdr ,head) `(concatenate ,type (cdr ,head))))))
+        (t form)))

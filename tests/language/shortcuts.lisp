@@ -1,0 +1,121 @@
+;;;; The quick routes through the library give what the general ones do.
+
+;;; EVAL of a simple form
+
+(defvar *trail* '())
+(defun leave-trail (thing) (push thing *trail*) (values thing :more))
+(define-symbol-macro trail-head (first *trail*))
+
+(check (eval '(if (leave-trail nil) 1 (leave-trail 2))) 2 :more)
+(check (eval '(or (leave-trail 1) 2)) 1)
+(check (eval '(and 1 (leave-trail nil) 2)) nil)
+(check (eval '(progn (leave-trail 1) 5)) 5)
+(check (eval '(list (and) (or) (progn) (when 1) (unless nil 1 2) (when nil 1) (cond))) (t nil nil nil 2 nil nil))
+(check (eval '(cond ((= 1 2) :a) ((= 1 1) (values)) (t :c))))
+(check (eval '(cond (nil 1) ((leave-trail 3)) (t 4))) 3)
+(check (eval '(let ((a 1) (b 2)) (let ((a b) (b a)) (let* ((a (+ a 10)) (a (* a b))) (list a b))))) (12 1))
+(check (eval '(let ((*trail* '(9))) (leave-trail 8) (list trail-head *trail*))) (8 (8 9)))
+(check (let ((*trail* '())) (eval '(list (leave-trail 1) (leave-trail 2))) *trail*) (2 1))
+(check (eval (let ((deep 0)) (dotimes (level 500 deep) (setf deep (list '1+ deep))))) 500)
+(check-error (eval '(+ 1 (car 5))) type-error)
+(check-error (eval '(leave-trail)) program-error)
+(check-error (eval '(list (let ((a 1)) a) a)) unbound-variable)
+
+;;; Calls that become loops
+
+(defmacro check-loop (operator &rest arguments)
+  "A call with a lambda expression should give what one through the function itself gives."
+  `(check (loop for sequence in (list '() '(3 1 4 1 5 9 2 6) #(3 1 4 2) #() #*0110
+                                      (make-array 4 :initial-contents '(1 2 3 4) :fill-pointer 3))
+                always (let ((direct (,operator ,@arguments))
+                             (general (apply (symbol-function ',operator) (list ,@arguments))))
+                         (and (equalp direct general) (eq (class-of direct) (class-of general)))))
+          t))
+
+(check-loop remove-if (lambda (x) (evenp x)) sequence)
+(check-loop remove-if-not #'(lambda (x) (evenp x)) sequence)
+(check-loop find-if (lambda (x) (> x 3)) sequence)
+(check-loop position-if (lambda (x) (> x 3)) sequence)
+(check-loop count-if (lambda (x) (oddp x)) sequence)
+(check-loop reduce (lambda (total x) (cons x total)) sequence :initial-value '(0))
+(check-loop map 'list (lambda (x) (* x x)) sequence)
+(check-loop map 'vector (lambda (x) (* x x)) sequence)
+(check-loop map nil (lambda (x) x) sequence)
+(check-loop notany (lambda (x) (> x 4)) sequence)
+(check-loop notevery (lambda (x) (> x 1)) sequence)
+(check-loop coerce sequence 'list)
+(check-loop coerce sequence 'vector)
+(check (remove-if (lambda (c) (char= c #\a)) "banana") "bnn")
+(check (let ((seen '())) (list (mapc (lambda (x) (push x seen)) '(1 2)) seen)) ((1 2) (2 1)))
+(check (list (coerce 1/2 'double-float) (coerce 1d0 'float) (coerce 1d0 'single-float)) (0.5d0 1d0 1.0))
+(check (list (some #'> '(1 5) '(2 3 0)) (every #'< '(1 2) #(2 3 0)) (every #'< '(1 3) '(2 3))) (t t nil))
+(check-error (find-if (lambda (x) x) (identity 5)) type-error)
+(check-error (count-if (lambda (x) x) (identity '(1 . 2))) type-error)
+(check-error (coerce (identity 'a) 'double-float) type-error)
+
+;;; Stopping early. The end of each list is never reached.
+
+#+rlisp (check (search '(2 3) '#1=(1 2 3 . #1#)) 1)
+#+rlisp (check (mismatch '(1 2 4) '(1 2 3 . 4)) 2)
+#+rlisp (check (position 1 '(1 2 3 1 . 4) :start 1) 3)
+(check (some #'= '(1 2 . 3) #(0 2 4)) t)
+
+;;; Types
+
+(defmacro check-type-test (&rest types)
+  `(check (loop for x in (list -129 -128 -1 0 1 2 7 8 127 128 255 256 (1- (expt 2 64)) (expt 2 64)
+                               1.0 1/2 nil t 'a #() (make-hash-table))
+                always (and ,@(loop for type in types
+                                    collect `(eq (not (typep x ',type))
+                                                 (not (typep x (identity ',type)))))))
+          t))
+
+(check-type-test unsigned-byte signed-byte (unsigned-byte 8) (signed-byte 8) (unsigned-byte 64)
+                 (signed-byte *) (mod 8) bit boolean rational array hash-table)
+
+;;; Numbers that are EQUALP are one key, and their neighbours are others.
+
+(check (let ((table (make-hash-table :test 'equalp)))
+         (dolist (key (list (expt 2 80) (expt 2 60) 3/8 (1+ (expt 2 80)) (1+ (expt 2 60)) 1/3 #c(1 2) 0))
+           (setf (gethash key table) t))
+         (mapcar (lambda (key) (values (gethash key table)))
+                 (list (expt 2d0 80) (expt 2.0 60) 0.375 (1+ (expt 2 80)) (1+ (expt 2 60)) 1/3
+                       #c(1.0 2.0) #c(0.0 0.0) -0.0 (+ 2 (expt 2 80)) (float 1/3 1d0) #c(1 3))))
+       (t t t t t t t t t nil nil nil))
+
+;;; Strings
+
+(check (let ((text (format nil "skip (~{~D ~}) λ next" (loop for i below 100 collect i))))
+         (multiple-value-bind (form end) (read-from-string text t nil :start 5)
+           (list (length form) (read-from-string text t nil :start (+ end 2)))))
+       (100 next))
+(check (loop for size from 60 to 70
+             for text = (format nil "~v,,,'λA rest" size "")
+             always (equal (nth-value 1 (read-from-string text)) (1+ size)))
+       t)
+(check (let ((*readtable* (copy-readtable)))
+         (set-macro-character #\! (lambda (stream character)
+                                    (declare (ignore character))
+                                    (length (read-line stream))))
+         (read-from-string (format nil "!~200A~%rest" "")))
+       200 202)
+(check (let ((text (make-array 0 :element-type 'character :adjustable t :fill-pointer 0)))
+         (format text "ab~%c")
+         (format text "~4Td~&")
+         (format text "~&e")
+         (substitute #\| #\Newline text))
+       "ab|c   d|e")
+
+;;; A lattice of classes has exponentially many paths, which nothing should walk.
+
+(defun lattice-name (depth side) (intern (format nil "LATTICE-~D-~D" depth side)))
+
+(check (progn
+         (dotimes (depth #+rlisp 40 #-rlisp 6)
+           (dotimes (side 2)
+             (eval `(defclass ,(lattice-name depth side)
+                        ,(and (> depth 0) (list (lattice-name (1- depth) 0) (lattice-name (1- depth) 1)))
+                      ()))))
+         (eval '(defclass lattice-0-1 () ((root :initform 7))))
+         (slot-value (make-instance (lattice-name 5 0)) 'root))
+       7)
