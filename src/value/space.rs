@@ -51,9 +51,9 @@ impl Space {
         let wants_all = cfg!(unix) && FULL_SPANS.fetch_add(1, Relaxed) < 512;
         let full_span = usize::try_from(1_u64 << 33).ok().filter(|_| wants_all);
         let words = full_span.and_then(Region::reserve).unwrap_or_else(|| {
-            let available = Region::reserve_up_to(limit / 2 + (1 << 22)).capacity();
-            // The other half is for the stack, tables and buffers.
-            Region::reserve_up_to(available / 2)
+            let available = Region::reserve_up_to(limit / 4 * 3 + (3 << 21)).capacity();
+            // The rest is for the stack, and for tables and buffers, which grow by doubling.
+            Region::reserve_up_to(available / 3)
         });
         let marks = || Marks(Region::reserve_up_to(words.capacity().div_ceil(128)));
         let space = Space {
