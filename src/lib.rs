@@ -18,8 +18,8 @@
 //! Without the default feature `cli` it needs no terminal crate, and builds for WebAssembly.
 
 #![warn(missing_docs)]
-// Some of the library serves only the command line.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+// Some of the library serves only the command line, or the native tier.
+#![cfg_attr(not(all(feature = "cli", feature = "native")), allow(dead_code, unused_imports))]
 
 mod builtins;
 mod bundled;
@@ -28,6 +28,8 @@ mod cli;
 mod compile;
 mod course;
 mod embedding;
+#[cfg(feature = "native")]
+mod native;
 #[cfg(test)]
 mod seeded;
 mod syntax;

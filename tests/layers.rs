@@ -4,13 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each may use those before it.
-const LAYERS: [&str; 11] = [
+const LAYERS: [&str; 12] = [
     "bundled",
     "system",
     "value",
     "syntax",
     "compile",
     "vm",
+    "native",
     "builtins",
     "tools",
     "course",

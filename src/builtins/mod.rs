@@ -29,6 +29,8 @@ use crate::vm::{Settings, Vm};
 /// An interpreter that has the language alone: no advice on errors, and nothing of the course.
 pub(crate) fn standard_vm(settings: Settings) -> Vm {
     let mut vm = Vm::new(settings);
+    #[cfg(feature = "native")]
+    crate::native::install(&mut vm);
     vm.define_builtins(control::BUILTINS);
     vm.define_builtins(evaluation::BUILTINS);
     vm.define_builtins(foreign::BUILTINS);

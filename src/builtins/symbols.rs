@@ -121,8 +121,11 @@ builtins! {
     "%info" (symbol indicator) |heap| { Ok(heap.info(symbol.expect_symbol()?, indicator)) }
 
     /// Sets one of rlisp's own properties of `symbol`.
-    "(setf %info)" (value symbol indicator) |heap| {
-        heap.set_info(symbol.expect_symbol()?, indicator, value);
+    "(setf %info)" (value symbol indicator) |vm| {
+        vm.heap.set_info(symbol.expect_symbol()?, indicator, value);
+        if indicator == sym::CLASS {
+            vm.heap.assumptions.redefine(symbol);
+        }
         Ok(value)
     }
 }

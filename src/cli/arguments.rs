@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::{grade, new, play, solve};
-use crate::vm::{Dialect, Settings};
+use crate::vm::{Dialect, NativeMode, Settings};
 
 const EXIT_STATUSES: &str = "\
 Exit status:
@@ -86,6 +86,16 @@ pub(super) struct InterpreterOptions {
     /// and the bundled library
     #[arg(long)]
     sandbox: bool,
+    /// When to compile functions and loops to machine code. Results are the same either way
+    #[arg(long, value_enum, value_name = "WHEN", default_value_t = NativeName::Auto)]
+    native: NativeName,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum NativeName {
+    Auto,
+    Off,
+    Always,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -125,6 +135,11 @@ impl InterpreterOptions {
     pub fn settings(&self, arguments: Vec<String>) -> Settings {
         Settings {
             dialect: self.dialect.map(Dialect::from),
+            native: match self.native {
+                NativeName::Auto => NativeMode::Auto,
+                NativeName::Off => NativeMode::Off,
+                NativeName::Always => NativeMode::Always,
+            },
             sandbox: self.sandbox,
             max_heap_mib: self.max_heap as usize,
             arguments,

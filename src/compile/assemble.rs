@@ -34,7 +34,8 @@ impl Assembly {
         self.labels[label] = self.instructions.len();
     }
 
-    pub fn finish(mut self) -> (Box<[Cell<Op>]>, Vec<Site>, Vec<Local>) {
+    /// With a countdown, the function and each of its loops begin with a `Heat`.
+    pub fn finish(mut self, countdown: Option<u16>) -> (Box<[Cell<Op>]>, Vec<Site>, Vec<Local>) {
         // Every label then has an instruction, and the VM cannot run off the end.
         self.instructions.push(Instruction { op: Op::Return { src: 0 }, target: None, site: None });
         for instruction in &mut self.instructions {
@@ -48,6 +49,7 @@ impl Assembly {
         self.fuse_pairs();
         self.remove_needless();
         self.test_at_end_of_loops();
+        countdown.into_iter().for_each(|countdown| self.add_heat(countdown));
         if self.instructions.len() > i16::MAX as usize {
             self.bridge_long_jumps();
         }
@@ -86,6 +88,17 @@ impl Assembly {
         self.locals
             .iter_mut()
             .for_each(|Local { pcs, .. }| *pcs = moved(pcs.start)..moved(pcs.end));
+    }
+
+    fn add_heat(&mut self, countdown: u16) {
+        let mut is_start = vec![false; self.instructions.len()];
+        for (index, instruction) in self.instructions.iter().enumerate() {
+            is_start[instruction.target.filter(|&target| target <= index).unwrap_or(0)] = true;
+        }
+        let heat = || Instruction { op: Op::Heat { countdown }, target: None, site: None };
+        self.expand(|index, first| {
+            is_start[index].then(|| std::mem::replace(first, heat())).into_iter().collect()
+        });
     }
 
     /// Only a plain jump can go far, so any other instruction that has to goes by way of one.

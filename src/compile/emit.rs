@@ -108,7 +108,7 @@ impl<'a> Emitter<'a> {
 
         let unit = std::mem::replace(&mut self.unit, self.outer.pop().unwrap_or_default());
         let ((ops, sites, locals), signature) =
-            (unit.assembly.finish(), function.signature.clone());
+            (unit.assembly.finish(self.heap.countdown), function.signature.clone());
         let is_template = !unit.captures.is_empty();
         let mut recipe = function.recipe.take();
         if let Some(recipe) = &mut recipe {

@@ -25,6 +25,8 @@ pub(crate) struct Slot<Item> {
 #[derive(Default)]
 pub(crate) struct Arena<Item> {
     pub slots: Vec<Slot<Item>>,
+    /// The address of the first, for machine code to read.
+    pub start: usize,
     free: Vec<u32>,
     pub(super) young: Vec<u32>,
     pub(super) changed: Vec<u32>,
@@ -42,6 +44,7 @@ impl<Item: Default> Arena<Item> {
             Some(_) => self.slots[number as usize] = slot,
             None => self.slots.push(slot),
         }
+        self.start = self.slots.as_mut_ptr().expose_provenance();
         self.young.push(number);
         number
     }
@@ -59,7 +62,11 @@ impl<Item: Default> Arena<Item> {
         &mut slot.item
     }
 
-    pub fn items(&self) -> impl Iterator<Item = (u32, &Item)> {
+    pub fn is_in_use(&self, number: usize) -> bool {
+        self.slots[number].age != Age::Free
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = (usize, &Item)> {
         (0..).zip(&self.slots).filter(|(_, slot)| slot.age != Age::Free).map(|(n, s)| (n, &s.item))
     }
 

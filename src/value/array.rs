@@ -25,6 +25,23 @@ pub(crate) struct Array<'a> {
 const ADJUSTABLE: usize = 4;
 const DISPLACED: usize = 8;
 
+impl Header {
+    /// The shape of the simple vector that has just the elements of an array with this header.
+    pub fn plain_elements(self) -> Option<Shape> {
+        match self.shape() {
+            Shape::Array if self.extra() & DISPLACED == 0 => {
+                Some([Shape::Vector, Shape::String, Shape::Bits][self.extra() & 3])
+            }
+            shape => matches!(shape, Shape::Vector | Shape::String | Shape::Bits).then_some(shape),
+        }
+    }
+
+    /// Whether it is that of an array which will always have it.
+    pub fn is_fixed_array(self) -> bool {
+        self.extra() & ADJUSTABLE == 0
+    }
+}
+
 impl Array<'_> {
     #[inline(always)]
     pub fn total_size(&self) -> usize {

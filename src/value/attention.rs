@@ -21,6 +21,10 @@ impl Attention {
         self.0.load(Relaxed) != 0
     }
 
+    pub fn as_ptr(&self) -> *const u8 {
+        self.0.as_ptr()
+    }
+
     pub fn has(&self, request: Request) -> bool {
         self.0.load(Relaxed) & request as u8 != 0
     }

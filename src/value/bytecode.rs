@@ -6,7 +6,9 @@
 
 use super::Tag;
 
-pub(crate) use super::code::{Capture, Code, Entry, Location, Routine, Signature, Site};
+pub(crate) use super::code::{
+    Attachment, Capture, Code, Entry, Location, Routine, Signature, Site,
+};
 
 pub(crate) type Register = u16;
 /// A distance in instructions, from the one after the jump.
@@ -87,7 +89,6 @@ pub(crate) enum Op {
     Fail { index: u32 },
 
     /// Begins a function or a loop, and counts down to calling on the native tier.
-    #[expect(dead_code)]
     Heat { countdown: u16 },
     /// Every jump that is taken is a safe point, as is every call of a closure.
     Jump { to: i32 },

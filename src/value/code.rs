@@ -1,5 +1,6 @@
 //! Compiled functions, and closures of them.
 
+use std::any::Any;
 use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 use std::rc::Rc;
@@ -154,11 +155,46 @@ pub(crate) struct Routine {
     pub is_stale: bool,
     /// `None` once it has been freed.
     code: Option<Rc<Code>>,
+    /// The address that machine code calls it at.
+    pub machine_code: usize,
+    pub attachment: Option<Box<dyn Attachment>>,
+}
+
+/// What the native tier keeps with a routine, and drops with it.
+pub(crate) trait Attachment: Any {
+    fn trace(&self, work: &mut Roots);
+    fn bytes(&self) -> usize;
+}
+
+/// The functions' names, the classes and the numbers of routines that
+/// machine code takes to stay as they are.
+#[derive(Default)]
+pub(crate) struct Assumptions {
+    pub made: foldhash::HashSet<Value>,
+    pub broken: Vec<Value>,
+    /// Machine code that finds this changed after a call leaves at once.
+    pub epoch: u64,
+}
+
+impl Assumptions {
+    /// Only a builtin that is given the VM may call this.
+    pub fn redefine(&mut self, name: Value) {
+        if self.made.remove(&name) {
+            self.broken.push(name);
+            self.epoch += 1;
+        }
+    }
 }
 
 impl Default for Routine {
     fn default() -> Routine {
-        Routine { entry: Entry::CLOSED, is_stale: false, code: None }
+        Routine {
+            entry: Entry::CLOSED,
+            is_stale: false,
+            code: None,
+            machine_code: 0,
+            attachment: None,
+        }
     }
 }
 
@@ -176,9 +212,11 @@ impl Routine {
             + size_of_val(&*code.sites)
             + size_of_val(&*code.locals)
             + recipe
+            + self.attachment.as_ref().map_or(0, |attachment| attachment.bytes())
     }
 
     pub(super) fn trace(&self, work: &mut Roots) {
+        self.attachment.iter().for_each(|attachment| attachment.trace(work));
         let (code, held) = (self.code(), &mut work.values);
         held.extend(code.constants.iter().chain(code.signature.keywords.iter().flatten()));
         held.extend(code.sites.iter().flat_map(|site| &site.operands));
@@ -214,10 +252,27 @@ impl Heap {
                 self.symbol_mut(name).reliance = reliance;
             }
         }
-        let routine = Routine { entry, is_stale: false, code: Some(Rc::new(code)) };
+        let routine = Routine {
+            entry,
+            is_stale: false,
+            code: Some(Rc::new(code)),
+            machine_code: self.interpreter_entry,
+            attachment: None,
+        };
         self.charge(routine.bytes());
         self.routines.insert(routine);
         Some(self.new_closure(number as usize, &[]))
+    }
+
+    pub fn set_interpreter_entry(&mut self, address: usize) {
+        self.interpreter_entry = address;
+        self.routines.slots.iter_mut().for_each(|slot| slot.item.machine_code = address);
+    }
+
+    /// What a call of a closure of this routine enters, if that is settled.
+    pub fn current_entry(&self, routine: usize) -> Option<Entry> {
+        let entry = self.routines[routine].entry;
+        (!self.routines[entry.routine()? as usize].is_stale).then_some(entry)
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@
 
 use super::heap::MINIMUM_BUDGET;
 use super::space::GRANULE;
-use super::{Header, Heap, POISON, Request, Shape, Tag, Value, sym};
+use super::{Header, Heap, NIL, POISON, Request, Shape, Tag, Value, sym};
 
 /// How many objects are fetched together.
 const BATCH: usize = 32;
@@ -54,6 +54,7 @@ impl Heap {
         }
         work.values.extend(self.roots.unsettled(kind));
         work.values.extend(&self.builtin_symbols);
+        work.values.push(Value::tagged(Tag::Cons, NIL.payload()));
         self.mark(&mut work);
 
         self.origins.sweep(kind, |cons| self.space.settled.get(cons / 2));
@@ -209,7 +210,7 @@ impl Heap {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::value::{ElementType, NIL};
+    use crate::value::ElementType;
 
     fn collect(heap: &mut Heap, kind: Collection, values: &[Value]) {
         heap.collect(kind, Roots { values: values.to_vec(), ..Roots::default() });

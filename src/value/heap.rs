@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use super::arena::{Arena, RootStack};
 use super::bytecode::Routine;
+use super::code::Assumptions;
 use super::source::Origins;
 use super::space::{LARGEST_SMALL, Run, Space};
 use super::{
-    Attention, Error, ErrorKind, Halt, Header, Owned, POISON, Package, Request, Result, Source,
-    Symbol, Tag, Value,
+    Attention, Error, ErrorKind, Halt, Header, NIL, Owned, POISON, Package, Request, Result,
+    Source, Symbol, Tag, Value,
 };
 
 pub(super) const MIB: usize = 1 << 20;
@@ -50,6 +51,11 @@ pub(crate) struct Heap {
     pub attention: Attention,
     /// Where SBCL and CLISP conflict, CLISP is followed. Arithmetic has only the heap to ask.
     pub follows_clisp: bool,
+    /// What each `Heat` starts with; `None` if there is no native tier, and so no `Heat`.
+    pub countdown: Option<u16>,
+    /// The machine code of every routine that has none of its own.
+    pub interpreter_entry: usize,
+    pub assumptions: Assumptions,
 }
 
 impl Heap {
@@ -83,10 +89,15 @@ impl Heap {
             limit,
             attention: Attention::default(),
             follows_clisp: false,
+            countdown: None,
+            interpreter_entry: 0,
+            assumptions: Assumptions::default(),
         };
         // Untouched capacity costs nothing, and saves copying as start-up goes on.
         heap.symbols.slots.reserve(1 << 13);
         heap.add_source(Source { name: "prelude".into(), text: "".into(), is_library: true });
+        // NIL's payload leads to this, so machine code takes its car and cdr like any list's.
+        heap.cons(NIL, NIL);
         heap.create_standard_packages();
         heap
     }

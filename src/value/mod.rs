@@ -33,7 +33,7 @@ mod symbol;
 mod table;
 mod word;
 
-pub(crate) use arena::RootStack;
+pub(crate) use arena::{RootStack, Slot};
 pub(crate) use array::Array;
 pub(crate) use attention::{Attention, Request};
 pub(crate) use case::{downcase, sole_character, upcase};

@@ -160,6 +160,11 @@ impl Heap {
         value.has_tag(Tag::Owned).then(|| self.owned.change(value.slot()))
     }
 
+    /// Whether an object outside the region has not been freed.
+    pub fn is_in_use(&self, owned: Value) -> bool {
+        self.owned.is_in_use(owned.slot())
+    }
+
     /// The write barrier for a table or a queue, in which `stored` has been put.
     #[inline(always)]
     pub fn remember(&mut self, owner: Value, stored: Value) {

@@ -61,11 +61,12 @@ impl Heap {
         let is_broken = |&(assumed, how): &(Value, Reliance)| assumed == name && how > unharmed;
         let broken = self.routines.items().filter(|(number, routine)| {
             let recipe = routine.code().recipe.as_ref();
-            routine.entry.routine() == Some(*number)
+            routine.entry.routine() == Some(*number as u32)
                 && recipe.is_some_and(|recipe| recipe.assumptions.iter().any(is_broken))
         });
         let closed = |entry| Entry { fixed_count: Entry::CLOSED.fixed_count, ..entry };
-        let successors: HashMap<_, _> = broken.map(|(n, it)| (n, closed(it.entry))).collect();
+        let successors: HashMap<_, _> =
+            broken.map(|(n, it)| (n as u32, closed(it.entry))).collect();
         successors.keys().for_each(|&number| self.routines.change(number as usize).is_stale = true);
         self.supersede(&successors);
     }
@@ -75,11 +76,12 @@ impl Heap {
         let successor = |number, entry: Entry| Some((number, *successors.get(&entry.routine()?)?));
         let routines = self.routines.items().filter_map(|(n, it)| successor(n, it.entry));
         for (number, entry) in routines.collect::<Vec<_>>() {
-            self.routines.change(number as usize).entry = entry;
+            self.routines.change(number).entry = entry;
+            self.assumptions.redefine(number.into());
         }
         let symbols = self.symbols.items().filter_map(|(n, it)| successor(n, it.entry));
         for (number, entry) in symbols.collect::<Vec<_>>() {
-            self.symbols.change(number as usize).entry = entry;
+            self.symbols.change(number).entry = entry;
         }
     }
 }

@@ -8,10 +8,11 @@ use std::ops::{Deref, DerefMut};
 use super::Value;
 
 /// Words that start as zeros. Except in a browser, `start` never changes.
-#[repr(C)]
 pub(crate) struct Region {
     start: *mut Value,
     length: usize,
+    /// The address after its last word, for machine code to read.
+    pub end: usize,
     capacity: usize,
     #[cfg(unix)]
     memory: memmap2::MmapMut,
@@ -31,14 +32,14 @@ impl Region {
         if let Some(rest @ 1..) = bytes.checked_sub(16 << 20) {
             _ = memory.advise_range(memmap2::Advice::HugePage, bytes - rest, rest);
         }
-        Some(Region { start: memory.as_mut_ptr().cast(), length: 0, capacity, memory })
+        Some(Region { start: memory.as_mut_ptr().cast(), length: 0, end: 0, capacity, memory })
     }
 
     #[cfg(not(unix))]
     pub fn reserve(capacity: usize) -> Option<Region> {
         let mut memory = Vec::new();
         memory.try_reserve_exact(if cfg!(target_family = "wasm") { 0 } else { capacity }).ok()?;
-        Some(Region { start: memory.as_mut_ptr(), length: 0, capacity, memory })
+        Some(Region { start: memory.as_mut_ptr(), length: 0, end: 0, capacity, memory })
     }
 
     /// The largest region, of at most `capacity` words, that the system allows.
@@ -60,7 +61,7 @@ impl Region {
             self.start = self.memory.as_mut_ptr();
         }
         debug_assert!(length * size_of::<Value>() <= size_of_val(&self.memory[..]));
-        self.length = length;
+        (self.length, self.end) = (length, self.start.wrapping_add(length).addr());
     }
 
     #[inline(always)]

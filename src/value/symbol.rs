@@ -44,6 +44,9 @@ impl Default for Symbol {
 }
 
 impl Symbol {
+    /// Where machine code finds the function.
+    pub const FUNCTION: usize = std::mem::offset_of!(Symbol, function);
+
     pub(super) fn new(name: Rc<str>) -> Symbol {
         Symbol {
             name,

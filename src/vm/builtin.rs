@@ -71,7 +71,6 @@ pub(crate) struct Builtin {
     pub rest: &'static [&'static str],
     pub keywords: &'static [&'static str],
     /// Its body is given the VM, and not only the heap.
-    #[expect(dead_code)]
     pub may_collect: bool,
     pub run: fn(&mut Vm, Arguments) -> Result,
 }
@@ -81,6 +80,10 @@ impl Builtin {
     pub fn maximum(&self) -> Option<usize> {
         let is_bounded = self.rest.is_empty() && self.keywords.is_empty();
         is_bounded.then_some(self.required.len() + self.optional.len())
+    }
+
+    pub fn accepts(&self, count: usize) -> bool {
+        (self.required.len()..=self.maximum().unwrap_or(usize::MAX)).contains(&count)
     }
 
     /// The words of its lambda list, in lower case.

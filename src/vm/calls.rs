@@ -72,7 +72,7 @@ impl Vm {
     #[inline(always)]
     fn run(&mut self) -> Result {
         let outer = std::mem::replace(&mut self.floor, self.dynamic.len());
-        let result = self.safe_point().and_then(|()| self.dispatch());
+        let result = self.safe_point().and_then(|()| self.dispatch::<false>());
         let result = result.or_else(|error| self.recover(error));
         self.floor = outer;
         result
@@ -90,7 +90,7 @@ impl Vm {
             };
             let first = self.values(&values)?;
             self.transfer(destination, first)?;
-            match self.dispatch() {
+            match self.dispatch::<false>() {
                 Ok(value) => return Ok(value),
                 Err(next) => error = next,
             }
@@ -120,12 +120,7 @@ impl Vm {
     }
 
     /// Calls the function designator at `window` of the running frame.
-    pub(super) fn call_from_frame(
-        &mut self,
-        window: Register,
-        count: usize,
-        is_tail: bool,
-    ) -> Result<()> {
+    pub fn call_from_frame(&mut self, window: Register, count: usize, is_tail: bool) -> Result<()> {
         let base = self.position.base;
         let window = base + usize::from(window);
         let function = self.function(self.stack[window])?;
@@ -150,19 +145,25 @@ impl Vm {
     }
 
     #[inline(always)]
-    pub(super) fn call_builtin(&mut self, function: Value, first: usize, count: usize) -> Result {
+    pub fn call_builtin(&mut self, function: Value, first: usize, count: usize) -> Result {
+        let result = self.run_builtin(function, first, count);
+        if let Err(error) = &result {
+            self.note_failed_call(error, function, first..first + count);
+        }
+        result
+    }
+
+    #[inline(always)]
+    pub fn run_builtin(&mut self, function: Value, first: usize, count: usize) -> Result {
+        (self.first, self.top) = (first, first + count);
         let builtin = &self.builtins[function.slot()];
         if count.wrapping_sub(builtin.minimum) > builtin.spread {
             return Err(self.wrong_count_for_builtin(function, count));
         }
         let (run, roots) = (builtin.run, self.heap.root_count());
-        (self.first, self.top) = (first, first + count);
         (self.value_count, self.running_builtin) = (1, function.slot());
         let result = run(self, Arguments { next: first, end: first + count });
         self.heap.release_roots(roots);
-        if let Err(error) = &result {
-            self.note_failed_call(error, function, first..first + count);
-        }
         result
     }
 
@@ -179,7 +180,7 @@ impl Vm {
     }
 
     /// Puts `top` above the running frame, so that a call from here leaves its registers alone.
-    pub(super) fn protect_frame(&mut self) {
+    pub fn protect_frame(&mut self) {
         if let Some(code) = self.running_code() {
             self.top = self.position.base + code.frame_size;
             self.first = self.top;

@@ -131,6 +131,7 @@ impl Vm {
         self.heap
             .invalidate(symbol, if expander.is_nil() { Reliance::Called } else { Reliance::None });
         for holder in [symbol].into_iter().chain(twin.non_nil()) {
+            self.heap.assumptions.redefine(holder);
             self.heap.set_function_cell(holder, function);
             self.heap.set_info(holder, sym::MACRO_FUNCTION, expander);
         }

@@ -10,13 +10,18 @@ use crate::value::bytecode::{Capture, Entry, FRAME_HEADER, Op};
 use crate::value::{Equality, NIL, Result, Tag, Value};
 
 /// Under this height of the stack a tail call keeps its caller's frame, for the backtrace.
-pub(super) const SHALLOW: usize = 8192;
+pub(crate) const SHALLOW: usize = 8192;
 
 impl Vm {
     /// Runs from `self.position` until a frame returns to Rust code, or something fails.
-    pub(super) fn dispatch(&mut self) -> Result {
-        let mut at = self.cursor();
+    /// If it `STEPS`, it runs just one instruction.
+    pub(super) fn dispatch<const STEPS: bool>(&mut self) -> Result {
+        let (mut at, mut has_begun) = (self.cursor(), false);
         'next: loop {
+            if STEPS && std::mem::replace(&mut has_begun, true) {
+                self.save(at);
+                return Ok(NIL);
+            }
             let op = at.fetch();
 
             /// Leaves the loop for a call that may move the stack or collect.
@@ -175,20 +180,10 @@ impl Vm {
                 Op::Exit => return Ok(at.get(0_u16)),
                 Op::OneValue => just!(self.value_count = 1),
                 Op::SetValues { first, count } => {
-                    self.value_count = count.into();
-                    self.values.clear();
-                    self.values.extend((first..first + count).map(|register| at.get(register)));
-                    continue;
+                    just!(self.set_values(at.base(&self.stack) + usize::from(first), count.into()))
                 }
                 Op::SpreadValues { first, count } => {
-                    let values = if self.value_count == 1 { &[][..] } else { &self.values };
-                    for index in 1..count {
-                        at.set(
-                            first + index,
-                            values.get(usize::from(index)).copied().unwrap_or(NIL),
-                        );
-                    }
-                    continue;
+                    just!((1..count).for_each(|n| at.set(first + n, self.nth_value(n.into()))))
                 }
 
                 Op::Bind { src, symbol: s } => just!(self.bind(symbol(s), at.get(src))),
@@ -213,7 +208,8 @@ impl Vm {
                     put!(dst, outside!(self.restore_values()));
                     continue;
                 }
-                Op::Heat { .. } => continue,
+                Op::Heat { countdown: 0 } => just!(outside!((self.tier.on_heat)(self))),
+                Op::Heat { countdown } => just!(at.rewrite(Op::Heat { countdown: countdown - 1 })),
                 Op::MakeClosure { dst, template } => {
                     put!(dst, self.make_closure(Value::tagged(Tag::Closure, template), at));
                 }

@@ -6,13 +6,13 @@ use crate::value::bytecode::{Accessor, Kind, Payload};
 use crate::value::{Heap, NIL, Object, Shape, Tag, Value};
 
 #[inline(always)]
-pub(super) fn fixnums(a: Value, b: Value) -> Option<(i64, i64)> {
+pub(crate) fn fixnums(a: Value, b: Value) -> Option<(i64, i64)> {
     a.are_fixnums(b).then_some((a.bits() >> 1, b.bits() >> 1))
 }
 
 /// For an operation that is the same on fixnums and on their doubled form.
 #[inline(always)]
-pub(super) fn on_bits(
+pub(crate) fn on_bits(
     a: Value,
     b: Value,
     operation: impl FnOnce(i64, i64) -> Option<i64>,
@@ -22,7 +22,7 @@ pub(super) fn on_bits(
 
 /// The quotient and remainder, rounded down, for a positive divisor.
 #[inline(always)]
-pub(super) fn floor(dividend: Value, divisor: Value) -> Option<(Value, Value)> {
+pub(crate) fn floor(dividend: Value, divisor: Value) -> Option<(Value, Value)> {
     let (n, d) = fixnums(dividend, divisor).filter(|&(_, d)| d > 0)?;
     // Narrow division is several times faster, and is nearly always enough.
     let (quotient, remainder) = match (u32::try_from(n), u32::try_from(d)) {
@@ -33,7 +33,7 @@ pub(super) fn floor(dividend: Value, divisor: Value) -> Option<(Value, Value)> {
 }
 
 #[inline(always)]
-pub(super) fn shift(integer: Value, count: Value) -> Option<Value> {
+pub(crate) fn shift(integer: Value, count: Value) -> Option<Value> {
     match fixnums(integer, count)? {
         (n, count @ ..=0) => Some(Value::fixnum(n >> count.unsigned_abs().min(63))),
         (n, count @ ..62) => Value::try_fixnum(n.checked_mul(1 << count)?),
@@ -61,7 +61,7 @@ fn as_float(heap: &Heap, number: Value) -> Option<(f64, Precision)> {
 }
 
 #[inline(always)]
-pub(super) fn on_singles(
+pub(crate) fn on_singles(
     a: Value,
     b: Value,
     operation: impl FnOnce(f32, f32) -> f32,
@@ -73,7 +73,7 @@ pub(super) fn on_singles(
 
 /// `+`, `-`, `*` or `/` with a float. In double precision they round to the right single, too.
 #[inline(never)]
-pub(super) fn on_floats(
+pub(crate) fn on_floats(
     heap: &mut Heap,
     a: Value,
     b: Value,
@@ -89,14 +89,14 @@ pub(super) fn on_floats(
 }
 
 #[inline(never)]
-pub(super) fn compare_floats(heap: &Heap, a: Value, b: Value) -> Option<Ordering> {
+pub(crate) fn compare_floats(heap: &Heap, a: Value, b: Value) -> Option<Ordering> {
     let float =
         |n| if n == Value::fixnum(0) { Some(0.0) } else { as_float(heap, n).map(|(x, _)| x) };
     float(a)?.partial_cmp(&float(b)?)
 }
 
 #[inline(always)]
-pub(super) fn is(heap: &Heap, value: Value, kind: Kind) -> bool {
+pub(crate) fn is(heap: &Heap, value: Value, kind: Kind) -> bool {
     if kind == Kind::List {
         return value.is_list();
     }
@@ -114,12 +114,12 @@ fn is_other(heap: &Heap, value: Value, kind: Kind) -> bool {
 }
 
 #[inline(always)]
-pub(super) fn car(heap: &Heap, list: Value) -> Option<Value> {
+pub(crate) fn car(heap: &Heap, list: Value) -> Option<Value> {
     heap.uncons(list).map(|(car, _)| car).or(list.is_nil().then_some(NIL))
 }
 
 #[inline(always)]
-pub(super) fn cdr(heap: &Heap, list: Value) -> Option<Value> {
+pub(crate) fn cdr(heap: &Heap, list: Value) -> Option<Value> {
     heap.uncons(list).map(|(_, cdr)| cdr).or(list.is_nil().then_some(NIL))
 }
 
@@ -127,13 +127,13 @@ pub(super) fn cdr(heap: &Heap, list: Value) -> Option<Value> {
 const LONGEST_WALK: usize = 1 << 16;
 
 #[inline(always)]
-pub(super) fn nth(heap: &Heap, index: Value, list: Value) -> Option<Value> {
+pub(crate) fn nth(heap: &Heap, index: Value, list: Value) -> Option<Value> {
     let index = index.as_index().filter(|&index| index < LONGEST_WALK)?;
     car(heap, (0..index).try_fold(list, |rest, _| cdr(heap, rest))?)
 }
 
 #[inline(always)]
-pub(super) fn length(heap: &Heap, sequence: Value) -> Option<Value> {
+pub(crate) fn length(heap: &Heap, sequence: Value) -> Option<Value> {
     let (mut rest, mut count) = (sequence, 0);
     while let Some((_, more)) = heap.uncons(rest).filter(|_| count < LONGEST_WALK) {
         (rest, count) = (more, count + 1);
@@ -156,7 +156,7 @@ fn find_tail(heap: &Heap, mut list: Value, test: impl Fn(Value) -> Option<bool>)
 
 /// For an item that is `eql` only to itself.
 #[inline(always)]
-pub(super) fn member(heap: &Heap, item: Value, list: Value) -> Option<Value> {
+pub(crate) fn member(heap: &Heap, item: Value, list: Value) -> Option<Value> {
     if heap.is_boxed_number(item) {
         None
     } else {
@@ -165,13 +165,13 @@ pub(super) fn member(heap: &Heap, item: Value, list: Value) -> Option<Value> {
 }
 
 #[inline(always)]
-pub(super) fn assoc(heap: &Heap, key: Value, alist: Value) -> Option<Value> {
+pub(crate) fn assoc(heap: &Heap, key: Value, alist: Value) -> Option<Value> {
     let has_key = |entry| heap.uncons(entry).map(|(other, _)| other == key);
     if heap.is_boxed_number(key) { None } else { car(heap, find_tail(heap, alist, has_key)?) }
 }
 
 #[inline(always)]
-pub(super) fn get(heap: &Heap, symbol: Value, indicator: Value) -> Option<Value> {
+pub(crate) fn get(heap: &Heap, symbol: Value, indicator: Value) -> Option<Value> {
     let mut plist = symbol.is_symbol().then(|| heap.symbol(symbol).plist)?;
     for _ in 0..LONGEST_WALK {
         let Some((key, rest)) = heap.uncons(plist) else { return plist.is_nil().then_some(NIL) };
@@ -199,7 +199,7 @@ fn serves(heap: &Heap, array: Value, accessor: Accessor) -> Option<()> {
 }
 
 #[inline(always)]
-pub(super) fn element(
+pub(crate) fn element(
     heap: &Heap,
     array: Value,
     index: Value,
@@ -210,7 +210,7 @@ pub(super) fn element(
 }
 
 #[inline(always)]
-pub(super) fn set_element(
+pub(crate) fn set_element(
     heap: &mut Heap,
     array: Value,
     index: Value,
@@ -223,19 +223,19 @@ pub(super) fn set_element(
 
 /// The storage of a two-dimensional array, and an element's index in it.
 #[inline(always)]
-pub(super) fn cell(heap: &Heap, array: Value, [row, column]: [Value; 2]) -> Option<(Value, usize)> {
+pub(crate) fn cell(heap: &Heap, array: Value, [row, column]: [Value; 2]) -> Option<(Value, usize)> {
     let (row, column, array) = (row.as_index()?, column.as_index()?, heap.array(array)?);
     let (&[rows, columns], None) = (array.dimensions, array.displacement) else { return None };
     (row < rows && column < columns).then(|| (array.storage, row * columns + column))
 }
 
 #[inline(always)]
-pub(super) fn dimension(heap: &Heap, array: Value, axis: Value) -> Option<Value> {
+pub(crate) fn dimension(heap: &Heap, array: Value, axis: Value) -> Option<Value> {
     heap.array(array)?.dimensions.get(axis.as_index()?).map(|&size| size.into())
 }
 
 #[inline(always)]
-pub(super) fn slots(heap: &Heap, structure: Value, class: Payload) -> Option<&[Value]> {
+pub(crate) fn slots(heap: &Heap, structure: Value, class: Payload) -> Option<&[Value]> {
     let (own, slots) = heap.instance(structure)?;
     if own.payload() != class {
         std::hint::cold_path();

@@ -11,7 +11,7 @@
 use std::ptr;
 use std::rc::Rc;
 
-use super::Vm;
+use super::{SHALLOW, Vm};
 use crate::value::Value;
 use crate::value::bytecode::{Code, Entry, FRAME_HEADER, Op, Register};
 
@@ -99,6 +99,13 @@ impl Cursor {
         op
     }
 
+    /// Replaces the instruction just fetched, which is in a `Cell`.
+    #[inline(always)]
+    pub fn rewrite(self, op: Op) {
+        // SAFETY: see the module's comment.
+        unsafe { *self.next.wrapping_sub(1).cast_mut() = op }
+    }
+
     /// The payload of the `Operand` that follows the instruction just fetched.
     #[inline(always)]
     pub fn operand(mut self) -> u32 {
@@ -181,10 +188,12 @@ impl Vm {
                         && frame.base + frame.code.frame_size <= self.stack.len()
                 })
         );
-        Cursor {
-            registers: self.stack.start().wrapping_add(self.position.base),
-            next: self.position.next,
-        }
+        self.cursor_at(self.position)
+    }
+
+    #[inline(always)]
+    pub(super) fn cursor_at(&self, Position { base, next }: Position) -> Cursor {
+        Cursor { registers: self.stack.start().wrapping_add(base), next }
     }
 
     #[inline(always)]
@@ -197,6 +206,11 @@ impl Vm {
         ptr::eq(self.position.next, &EXIT)
     }
 
+    /// Whether the running frame returns to Rust code.
+    pub fn is_called_from_rust(&self) -> bool {
+        ptr::eq(revealed(self.stack[self.position.base + 1]), &EXIT)
+    }
+
     /// The code of the innermost frame.
     #[inline]
     pub(super) fn running_code(&self) -> Option<&Rc<Code>> {
@@ -207,7 +221,15 @@ impl Vm {
     pub fn frames(&self) -> impl Iterator<Item = Frame<'_>> {
         let mut suspensions = &self.suspensions[..];
         let caller = move |inner: &Position| self.caller(*inner, &mut suspensions);
-        std::iter::successors(Some(self.position), caller).map_while(|at| self.frame_at(at))
+        let mut inner = 0;
+        // The interpreter replaces such a frame, but an inlined call leaves it in place.
+        let mut is_replaced = move |frame: &Frame| {
+            let callee = std::mem::replace(&mut inner, frame.base);
+            matches!(frame.code.op(frame.pc), Op::TailCallGlobal { window, .. } | Op::TailCall { window, .. } | Op::Apply { window, is_tail: true, .. } if frame.base > SHALLOW && callee == frame.base + usize::from(window))
+        };
+        let frames =
+            std::iter::successors(Some(self.position), caller).map_while(|at| self.frame_at(at));
+        frames.filter(move |frame| !is_replaced(frame))
     }
 
     /// `suspensions` are those that may lie under the frame.

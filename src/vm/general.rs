@@ -12,10 +12,7 @@ impl Vm {
         let (dst, value) = match op {
             Op::GetGlobal { dst, symbol: name } => (dst, self.symbol_value(symbol(name))?),
             Op::GetFunction { dst, symbol: name } => (dst, self.function(symbol(name))?),
-            Op::ListValues { dst } if self.value_count == 1 => {
-                (dst, self.heap.list(&[self.register(dst)]))
-            }
-            Op::ListValues { dst } => (dst, self.heap.list(&self.values)),
+            Op::ListValues { dst } => (dst, self.list_values(self.register(dst))),
 
             Op::CallGlobal { window, count, symbol: name }
             | Op::TailCallGlobal { window, count, symbol: name } => {
@@ -178,7 +175,7 @@ impl Vm {
     }
 
     /// Replaces the last of `count` arguments by its elements, and returns the new count.
-    fn spread_last_argument(&mut self, window: Register, count: usize) -> Result<usize> {
+    pub fn spread_last_argument(&mut self, window: Register, count: usize) -> Result<usize> {
         let last = self.position.base + usize::from(window) + FRAME_HEADER + count - 1;
         let list = self.stack[last];
         let length = self.heap.list_length(list)?;

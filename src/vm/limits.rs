@@ -33,7 +33,7 @@ impl Limits {
 impl Vm {
     /// Makes the stack at least `height` words long.
     #[inline(always)]
-    pub(super) fn make_room(&mut self, height: usize) -> Result<()> {
+    pub fn make_room(&mut self, height: usize) -> Result<()> {
         if height > self.stack.len() { self.grow_stack(height) } else { Ok(()) }
     }
 
@@ -78,7 +78,7 @@ impl Vm {
 
     /// Answers whatever wants the program's attention. Every live value is on the stack or rooted.
     #[inline]
-    pub(super) fn safe_point(&mut self) -> Result<()> {
+    pub fn safe_point(&mut self) -> Result<()> {
         if self.heap.attention.is_wanted() { self.attend() } else { Ok(()) }
     }
 

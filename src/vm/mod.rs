@@ -6,7 +6,7 @@ mod calls;
 mod definitions;
 mod dispatch;
 mod dynamic;
-mod fast;
+pub(crate) mod fast;
 mod frame;
 mod general;
 mod generic;
@@ -17,14 +17,18 @@ mod report;
 mod roots;
 mod settings;
 mod signal;
+mod tier;
 
 use std::any::Any;
 
 pub(crate) use arguments::{Definition, match_keywords};
 pub(crate) use builtin::{Arguments, Builtin, builtins, receiver};
-pub(crate) use frame::Frame;
+pub(crate) use dispatch::SHALLOW;
+pub(crate) use frame::{Frame, Position, link, relinked};
 pub(crate) use report::{Call, Report, Severity};
-pub(crate) use settings::{Dialect, Settings};
+pub(crate) use settings::{Dialect, NativeMode, Settings};
+#[cfg(feature = "native")]
+pub(crate) use tier::offsets;
 
 use crate::value::{
     Cause, Fault, Heap, HeapOwner, Host, Mention, NIL, Named, Namespace, Region, Result, RootStack,
@@ -47,12 +51,12 @@ pub(crate) struct Vm {
     waiting_reports: Vec<Option<Report>>,
 
     /// The registers of every frame. Only those that are live hold anything that can be used.
-    stack: Region,
+    pub stack: Region,
     /// The running builtin's arguments go from `first` to `top`, and nothing above is in use.
     first: usize,
     top: usize,
     /// The innermost frame, as it was when the dispatch loop last called out.
-    position: frame::Position,
+    pub position: Position,
     suspensions: RootStack<frame::Suspension>,
     dynamic: RootStack<dynamic::Entry>,
     /// How much of the dynamic stack belongs to the Rust code under the running dispatch loop.
@@ -62,7 +66,7 @@ pub(crate) struct Vm {
     saved: RootStack<Value>,
     tags_made: i64,
     /// How many values the last form had. Unless that is one, they are all in `values`.
-    value_count: usize,
+    pub value_count: usize,
     values: Vec<Value>,
 
     builtins: Vec<builtin::Installed>,
@@ -70,6 +74,7 @@ pub(crate) struct Vm {
     prelude: prelude::Prelude,
     limits: limits::Limits,
     signals: signal::Signals,
+    pub tier: tier::Tier,
     states: Vec<Box<dyn Any>>,
 }
 
@@ -105,6 +110,7 @@ impl Vm {
             running_builtin: 0,
             prelude: Default::default(),
             signals: Default::default(),
+            tier: Default::default(),
             states: Vec::new(),
         };
         crate::compile::special_operators()
@@ -130,6 +136,29 @@ impl Vm {
         self.values.extend_from_slice(values);
         self.value_count = values.len();
         Ok(values.first().copied().unwrap_or(NIL))
+    }
+
+    /// Makes `count` words of the stack the values of the form just evaluated.
+    #[inline]
+    pub fn set_values(&mut self, first: usize, count: usize) {
+        self.value_count = count;
+        self.values.clear();
+        self.stack[first..first + count].iter().for_each(|&value| self.values.push(value));
+    }
+
+    /// One of the last form's values after the first, or NIL.
+    #[inline]
+    pub fn nth_value(&self, index: usize) -> Value {
+        self.values.get(index).filter(|_| self.value_count != 1).copied().into()
+    }
+
+    /// A list of the last form's values, which begin with `first`.
+    pub fn list_values(&mut self, first: Value) -> Value {
+        self.heap.list(if self.value_count == 1 {
+            std::slice::from_ref(&first)
+        } else {
+            &self.values
+        })
     }
 
     /// All the values of the `call_for_values` or `eval` that has just returned `first`.

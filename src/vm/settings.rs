@@ -11,6 +11,14 @@ pub(crate) enum Dialect {
     Clisp,
 }
 
+/// When functions are compiled to machine code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NativeMode {
+    Auto,
+    Off,
+    Always,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {
     /// `None` behaves as SBCL does, but adds no name to `*features*`.
@@ -20,6 +28,7 @@ pub(crate) struct Settings {
     /// Forbids changing files, and reading outside the program's own folders.
     pub sandbox: bool,
     pub max_heap_mib: usize,
+    pub native: NativeMode,
     /// The program's own arguments.
     pub arguments: Vec<String>,
     /// Collects at every safe point, so that a value that is not rooted shows in a test.
@@ -37,6 +46,7 @@ impl Default for Settings {
             system: system::usual(),
             sandbox: false,
             max_heap_mib: Settings::DEFAULT_MAX_HEAP_MIB,
+            native: NativeMode::Auto,
             arguments: Vec::new(),
             stress_collector: false,
         }

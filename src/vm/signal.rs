@@ -57,13 +57,10 @@ impl Vm {
     }
 
     #[cold]
-    pub(super) fn note_failed_call(
-        &mut self,
-        error: &Error,
-        function: Value,
-        arguments: Range<usize>,
-    ) {
-        if error.as_fault().is_some() {
+    pub fn note_failed_call(&mut self, error: &Error, function: Value, arguments: Range<usize>) {
+        if error.as_fault().is_some()
+            && self.builtin(function).is_some_and(|it| it.accepts(arguments.len()))
+        {
             let arguments = self.stack[arguments].to_vec();
             let site = self.frames().next().and_then(|frame| frame.code.site(frame.pc));
             let site =

@@ -155,6 +155,7 @@ fn closure_meaning(vm: &Vm, function: Value, arguments: &[Term], depth: u8) -> O
         let part =
             |src, cdrs, takes_car| registers.get(src)?.then(Path::along_list(cdrs, takes_car));
         let (dst, term) = match ops.split_off_first()?.get() {
+            Op::Heat { .. } => continue,
             Op::Move { dst, src } => (dst, registers.get(src)?),
             Op::Load { dst, tag, payload } => (dst, Term::Known(Value::tagged(tag, payload))),
             Op::LoadInteger { dst, value } => (dst, Term::Known(Value::fixnum(value.into()))),

@@ -1,0 +1,248 @@
+//! Allocation, the write barrier, and the elements of arrays.
+
+use cranelift_codegen::ir::InstBuilder;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::isa::CallConv;
+
+use super::ir::{MEMORY, Word};
+use super::operands::Kind;
+use super::profile::Seen;
+use super::runtime;
+use super::translate::Translator;
+use crate::value::bytecode::Accessor;
+use crate::value::{Header, Shape, Tag};
+use crate::vm::offsets;
+
+/// An element that has been found: the simple vector that has it, and its index as a fixnum.
+pub(super) struct Element {
+    shape: Shape,
+    vector: Word,
+    index: Word,
+}
+
+impl Translator<'_, '_> {
+    pub fn with_tag(&mut self, payload: Word, tag: Tag) -> Word {
+        let high = self.ir.ins().ishl_imm_u(payload, 32);
+        self.ir.ins().iadd_imm_s(high, tag as i64)
+    }
+
+    /// Calls a helper of one argument, on a path that is seldom taken.
+    pub fn call_aside(&mut self, helper: *const (), argument: Word) {
+        let (aside, helper) = (self.ir.int(self.aside as i64), self.ir.address(helper));
+        self.ir.call(CallConv::PreserveAll, aside, &[helper, argument], 0);
+    }
+
+    /// The place and the address of `size` new words, which is even and small.
+    pub fn allocate(&mut self, size: usize, is_cons: bool) -> (Word, Word) {
+        let (run, refill) = match is_cons {
+            true => (offsets::CONSES, runtime::more_conses as *const ()),
+            false => (offsets::OBJECTS, runtime::more_objects as *const ()),
+        };
+        let (vm, full, end) = (self.ir.vm(), self.ir.block(true), self.block());
+        let (place, limit) = (self.ir.load(vm, run[0]), self.ir.load(vm, run[1]));
+        let after = self.ir.ins().iadd_imm_s(place, size as i64);
+        let is_full = self.ir.ins().icmp(IntCC::UnsignedGreaterThan, after, limit);
+        self.ir.ins().brif(is_full, full, &[], end, &[place.into()]);
+        self.ir.enter(full);
+        let wanted = self.ir.int(size as i64);
+        self.call_aside(refill, wanted);
+        let place = self.ir.load_from_vm(run[0]);
+        self.ir.jump(end, &[place]);
+        self.ir.enter(end);
+        let place = self.ir.parameter(end, I64);
+        let after = self.ir.ins().iadd_imm_s(place, size as i64);
+        self.ir.store_in_vm(after, run[0]);
+        let offset = self.ir.ins().ishl_imm_u(place, 3);
+        (place, self.address_at(offset))
+    }
+
+    pub fn new_object(&mut self, header: Header, tag: Tag, body: &[Word]) -> Word {
+        let (place, address) = self.allocate(header.size(), false);
+        let first = self.ir.int(header.0.bits());
+        let padding = (body.len() + 1 < header.size()).then(|| self.ir.int(0));
+        for (index, word) in
+            [first].into_iter().chain(body.iter().copied()).chain(padding).enumerate()
+        {
+            self.ir.store(word, address, 8 * index);
+        }
+        self.with_tag(place, tag)
+    }
+
+    /// Whether the register may hold something that a collection could free.
+    pub fn may_be_freed(&self, register: usize) -> bool {
+        match self.kind(register) {
+            Kind::Constant(value) => value.may_be_freed(),
+            kind => !matches!(kind, Kind::Fixnum | Kind::Single),
+        }
+    }
+
+    /// Writes a register into an object that may be old.
+    pub fn write(&mut self, src: usize, address: Word, offset: usize) {
+        let word = self.tagged(src);
+        self.ir.store(word, address, offset);
+        if !self.may_be_freed(src) {
+            return;
+        }
+        let start = self.heap.space.words.start().addr();
+        let place = self.ir.ins().iadd_imm_s(address, offset as i64 - start as i64);
+        let (granule, index) =
+            (self.ir.ins().ushr_imm_u(place, 4), self.ir.ins().ushr_imm_u(place, 10));
+        let (marks, scaled) = (
+            self.ir.address(self.heap.space.settled.0.start()),
+            self.ir.ins().ishl_imm_u(index, 3),
+        );
+        let at = self.ir.ins().iadd(marks, scaled);
+        let bits = self.ir.load(at, 0);
+        let shifted = self.ir.ins().ushr(bits, granule);
+        let (is_settled, note, next) =
+            (self.ir.ins().band_imm_u(shifted, 1), self.ir.block(true), self.block());
+        self.ir.branch(is_settled, note, next);
+        self.ir.enter(note);
+        self.call_aside(runtime::note_change as *const (), place);
+        self.ir.jump(next, &[]);
+        self.ir.enter(next);
+    }
+
+    /// The address of an object that has `header`, whatever its length if it is a simple vector.
+    pub fn object(&mut self, register: usize, header: Header, is_lasting: bool) -> Word {
+        let word = self.tagged(register);
+        let address = self.address_of(word);
+        if self.kind(register) != Kind::Object(header) {
+            self.guard_tag(word, Tag::Object);
+            let is_vector = matches!(header.shape(), Shape::Vector | Shape::String | Shape::Bits);
+            let own = self.ir.ins().load(if is_vector { I32 } else { I64 }, MEMORY, address, 0);
+            self.guard_is(own, header.0);
+            if is_lasting {
+                self.state.learn(register, Kind::Object(header));
+            }
+        }
+        address
+    }
+
+    /// The header of the arrays that a register is known, or has been seen, to hold.
+    pub fn array_header(&mut self, register: usize, seen: Seen) -> Option<Header> {
+        if let Kind::Object(header) = self.kind(register) {
+            return Some(header);
+        }
+        self.has_slow_path |= seen.identities[1].is_some();
+        seen.identities[0].filter(|word| word.is_fixnum()).map(Header)
+    }
+
+    /// A simple vector's length, as a fixnum.
+    pub fn vector_length(&mut self, vector: Word) -> Word {
+        let length = self.ir.ins().uload32(MEMORY, vector, 4);
+        self.ir.ins().ishl_imm_u(length, 1)
+    }
+
+    fn subscript(&mut self, register: usize, limit: Word) -> Word {
+        let index = self.fixnum(register);
+        let is_valid = self.ir.ins().icmp(IntCC::UnsignedLessThan, index, limit);
+        self.guard(is_valid);
+        index
+    }
+
+    /// Finds an element of `array`, which is the operand `seen`. `only` limits the vectors taken.
+    pub fn element(
+        &mut self,
+        accessor: Accessor,
+        only: Option<Shape>,
+        array: usize,
+        seen: Seen,
+        subscripts: &[usize],
+    ) -> Option<Element> {
+        let only = only.or(match accessor {
+            Accessor::Svref => Some(Shape::Vector),
+            Accessor::Char => Some(Shape::String),
+            _ => None,
+        });
+        let guess = (!self.site.was_run && subscripts.len() == 1)
+            .then(|| Header::new(only.unwrap_or(Shape::Vector), 0, 0));
+        let header = self.array_header(array, seen).or(guess)?;
+        let shape =
+            header.plain_elements().filter(|&shape| only.is_none_or(|only| only == shape))?;
+        if !header.is(Shape::Array) {
+            let &[subscript] = subscripts else { return None };
+            let vector = self.object(array, header, true);
+            let length = self.vector_length(vector);
+            return Some(Element { shape, vector, index: self.subscript(subscript, length) });
+        }
+        let is_flat = accessor == Accessor::RowMajor;
+        (matches!(accessor, Accessor::Aref | Accessor::Char) && header.count() == subscripts.len()
+            || is_flat)
+            .then_some(())?;
+        let address = self.object(array, header, header.is_fixed_array());
+        let sizes: Vec<_> =
+            (0..header.count()).map(|axis| self.ir.load(address, 8 * (4 + axis))).collect();
+        let sizes = if is_flat {
+            vec![sizes.into_iter().reduce(|a, b| self.ir.ins().imul(a, b))?]
+        } else {
+            sizes
+        };
+        let mut index = None;
+        for (&subscript, size) in subscripts.iter().zip(sizes) {
+            let limit = self.ir.ins().ishl_imm_u(size, 1);
+            let own = self.subscript(subscript, limit);
+            index = Some(index.map_or(own, |outer| {
+                let rows = self.ir.ins().imul(outer, size);
+                self.ir.ins().iadd(rows, own)
+            }));
+        }
+        let storage = self.ir.load(address, 8);
+        Some(Element { shape, vector: self.address_of(storage), index: index? })
+    }
+
+    /// The address, less 8, of the word or character that has an element.
+    fn unit_of(&mut self, Element { shape, vector, index }: &Element) -> Word {
+        let offset = match shape {
+            Shape::Vector => self.ir.ins().ishl_imm_u(*index, 2),
+            Shape::String => self.ir.ins().ishl_imm_u(*index, 1),
+            _ => {
+                let word = self.ir.ins().ushr_imm_u(*index, 7);
+                self.ir.ins().ishl_imm_u(word, 3)
+            }
+        };
+        self.ir.ins().iadd(*vector, offset)
+    }
+
+    pub fn read_element(&mut self, dst: usize, element: Element) {
+        let address = self.unit_of(&element);
+        let (kind, value) = match element.shape {
+            Shape::Vector => (Kind::Any, self.ir.load(address, 8)),
+            Shape::String => {
+                let code = self.ir.ins().uload32(MEMORY, address, 8);
+                (Kind::Any, self.with_tag(code, Tag::Character))
+            }
+            _ => {
+                let (bits, index) = (self.ir.load(address, 8), self.untagged(element.index, None));
+                let shifted = self.ir.ins().ushr(bits, index);
+                let bit = self.ir.ins().band_imm_u(shifted, 1);
+                (Kind::Fixnum, self.ir.ins().ishl_imm_u(bit, 1))
+            }
+        };
+        self.put(dst, kind, value);
+    }
+
+    pub fn write_element(&mut self, src: usize, element: Element) {
+        let address = self.unit_of(&element);
+        if element.shape == Shape::Vector {
+            return self.write(src, address, 8);
+        }
+        let value = self.tagged(src);
+        if element.shape == Shape::String {
+            self.guard_tag(value, Tag::Character);
+            let code = self.ir.ins().ushr_imm_u(value, 32);
+            self.ir.ins().istore32(MEMORY, code, address, 8);
+            return;
+        }
+        let excess = self.ir.ins().band_imm_s(value, !2);
+        self.guard_not(excess);
+        let [index, bit] = [element.index, value].map(|fixnum| self.untagged(fixnum, None));
+        let (old, one) = (self.ir.load(address, 8), self.ir.int(1));
+        let [mask, bit] = [one, bit].map(|bit| self.ir.ins().ishl(bit, index));
+        let others = self.ir.ins().bnot(mask);
+        let kept = self.ir.ins().band(old, others);
+        let new = self.ir.ins().bor(kept, bit);
+        self.ir.store(new, address, 8);
+    }
+}

@@ -1,0 +1,88 @@
+//! What each instruction has met while it was watched.
+
+use super::{Place, Record};
+use crate::value::bytecode::Op;
+use crate::value::{Header, Heap, Result, Shape, Tag, Value};
+use crate::vm::Vm;
+
+/// A set of the sorts of value that machine code treats apart.
+pub(super) type Sorts = u8;
+pub(super) const FIXNUM: Sorts = 1;
+pub(super) const SINGLE: Sorts = 2;
+pub(super) const DOUBLE: Sorts = 4;
+/// A positive bignum of at most 64 bits.
+pub(super) const WORD: Sorts = 8;
+pub(super) const BIGNUM: Sorts = 16;
+pub(super) const OTHER: Sorts = 32;
+
+pub(super) fn sort_of(heap: &Heap, value: Value) -> Sorts {
+    match heap.bignum(value) {
+        _ if value.is_fixnum() => FIXNUM,
+        _ if value.has_tag(Tag::Single) => SINGLE,
+        _ if heap.as_double(value).is_some() => DOUBLE,
+        Some(n) if n.digits.len() == 1 && !n.is_negative => WORD,
+        Some(_) => BIGNUM,
+        None => OTHER,
+    }
+}
+
+/// What an operand has been.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Seen {
+    pub sorts: Sorts,
+    /// The first two identities: headers without a vector's length, or builtin functions.
+    pub identities: [Option<Value>; 2],
+    pub has_more: bool,
+}
+
+impl Seen {
+    fn note(&mut self, heap: &Heap, value: Value) {
+        self.sorts |= sort_of(heap, value);
+        let identity = match heap.header(value).or(heap.closure_header(value)) {
+            _ if heap.is_boxed_number(value) => return,
+            Some(header) => match header.shape() {
+                shape @ (Shape::Vector | Shape::String | Shape::Bits) => Header::new(shape, 0, 0).0,
+                _ => header.0,
+            },
+            None if value.has_tag(Tag::Builtin) => value,
+            None => return,
+        };
+        match self.identities.iter_mut().find(|known| known.is_none_or(|it| it == identity)) {
+            Some(place) => *place = Some(identity),
+            None => self.has_more = true,
+        }
+    }
+
+    /// The headers among its identities that have this shape.
+    pub fn headers(self, shape: Shape) -> impl Iterator<Item = Header> {
+        self.identities.into_iter().flatten().map(Header).filter(move |header| header.is(shape))
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Site {
+    pub was_run: bool,
+    /// Machine code must not count on any one case here.
+    pub is_general: bool,
+    /// The first two registers that it reads.
+    pub operands: [Seen; 2],
+    pub result: Sorts,
+}
+
+/// Interprets the instruction at `place`, which is the next.
+pub(super) fn observe_step(vm: &mut Vm, (routine, pc): Place) -> Result<()> {
+    let (base, mut site) = (vm.position.base, Record::change(&mut vm.heap, routine).sites[pc]);
+    let code = vm.heap.routines[routine].code();
+    let (op, effects) = (code.op(pc), code.effects(&vm.heap, pc));
+    for (seen, register) in site.operands.iter_mut().zip(effects.reads.into_iter().flatten()) {
+        seen.note(&vm.heap, vm.stack[base + register]);
+    }
+    Record::change(&mut vm.heap, routine).sites[pc] = Site { was_run: true, ..site };
+    let next = vm.position.jumped(1);
+    vm.step()?;
+    if vm.position == next && !matches!(op, Op::Restore { .. }) && !effects.writes[0].is_empty() {
+        let sort = sort_of(&vm.heap, vm.stack[base + effects.writes[0].start]);
+        Record::change(&mut vm.heap, routine).sites[pc].result |= sort;
+    }
+    Ok(())
+}

@@ -1,0 +1,604 @@
+//! From bytecode to Cranelift's form: the order of the work, and the instructions of control.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Block, Function, InstBuilder};
+use cranelift_codegen::isa::CallConv;
+use foldhash::{HashMap, HashSet};
+
+use super::exits::{Checkpoint, Exit, Reason};
+use super::ir::{Ir, MEMORY, Word, signature};
+use super::machine::Machine;
+use super::merge::{Edge, Form};
+use super::operands::{Held, Kind, State};
+use super::profile::Site;
+use super::{Place, Record, Unit, runtime};
+use crate::value::bytecode::{Code, Op, Register};
+use crate::value::{Heap, NIL, Roots, Tag, Value};
+use crate::vm::{NativeMode, Vm, offsets};
+
+/// Anything larger would take longer to compile than it is likely to run.
+const MOST_REGISTERS: usize = 500;
+const MOST_STEPS: usize = 4000;
+const MOST_PASSES: usize = 60;
+
+/// A function that is being translated: the unit's own, or one that is inlined.
+pub(super) struct Frame {
+    pub routine: usize,
+    pub code: Rc<Code>,
+    pub base: usize,
+    pub pc: usize,
+    /// The same in each pass for the same chain of calls.
+    pub identity: usize,
+    /// Each call from the unit's own frame down to this one was in tail position.
+    pub is_tail: bool,
+    /// For each instruction, its turn. Only a loop goes to an earlier one.
+    pub order: Vec<usize>,
+    pub pending: BTreeMap<usize, (usize, Vec<Edge>)>,
+    pub headers: HashMap<usize, Block>,
+}
+
+/// What one pass leaves for the next.
+#[derive(Default)]
+struct Lessons {
+    loops: HashMap<(usize, usize), Vec<Form>>,
+    identities: HashMap<(usize, usize, usize), usize>,
+    exact: HashSet<Place>,
+}
+
+pub(super) struct Translator<'a, 'f> {
+    pub vm: &'a Vm,
+    pub heap: &'a Heap,
+    pub is_volatile: &'a dyn Fn(Value) -> bool,
+    pub aside: usize,
+    pub place: Place,
+    /// Code that has not been seen to run is left to the interpreter.
+    prunes: bool,
+    pub ir: Ir<'f>,
+    pub frame_word: Word,
+    pub frames: Vec<Frame>,
+    pub state: State,
+
+    pub site: Site,
+    pub checkpoint: Checkpoint,
+    pub failure: Option<Block>,
+    pub has_slow_path: bool,
+    pub slow_path: Option<Block>,
+    /// The instructions since the checkpoint that have made only the low bits of their result.
+    pub low_origins: Vec<Place>,
+
+    pub loops: &'a mut HashMap<(usize, usize), Vec<Form>>,
+    identities: &'a mut HashMap<(usize, usize, usize), usize>,
+    /// The instructions whose whole result has turned out to be needed.
+    pub exact: &'a mut HashSet<Place>,
+    pub must_restart: bool,
+    pub steps: usize,
+    /// How many registers the unit needs, with the frames of the functions that it calls.
+    pub extent: usize,
+    pub makes_calls: bool,
+    pub common_exit: Option<Block>,
+    pub leaving: [Option<Block>; 2],
+    pub landings: Vec<(*const Op, Block)>,
+    #[expect(clippy::vec_box)]
+    pub exits: Vec<Box<Exit>>,
+    pub kept: Roots,
+    pub assumed: Vec<Value>,
+}
+
+pub(super) fn compile(
+    vm: &Vm,
+    machine: &mut Machine,
+    place: Place,
+    prunes: bool,
+    is_volatile: &dyn Fn(Value) -> bool,
+) -> Option<Unit> {
+    let (code, mut lessons) = (vm.heap.routines[place.0].code(), Lessons::default());
+    for _ in (0..MOST_PASSES).filter(|_| code.frame_size <= MOST_REGISTERS) {
+        let mut function = Function::new();
+        function.signature = signature(CallConv::Tail, 1, 1);
+        let (ir, given) = Ir::new(&mut function, machine.c_convention());
+        let mut translator = Translator {
+            vm,
+            heap: &vm.heap,
+            is_volatile,
+            aside: machine.aside,
+            place,
+            prunes: prunes || code.ops.len() > MOST_STEPS / 4,
+            ir,
+            frame_word: given[0],
+            frames: Vec::new(),
+            state: State::default(),
+            site: Site::default(),
+            checkpoint: Checkpoint::default(),
+            failure: None,
+            has_slow_path: false,
+            slow_path: None,
+            low_origins: Vec::new(),
+            loops: &mut lessons.loops,
+            identities: &mut lessons.identities,
+            exact: &mut lessons.exact,
+            must_restart: false,
+            steps: 0,
+            extent: 0,
+            makes_calls: false,
+            common_exit: None,
+            leaving: [None; 2],
+            landings: Vec::new(),
+            exits: Vec::new(),
+            kept: Roots::default(),
+            assumed: Vec::new(),
+        };
+        translator.unit();
+        let Translator { exits, kept, assumed, must_restart, steps, .. } = translator;
+        if steps > MOST_STEPS {
+            break;
+        }
+        if !must_restart {
+            return Some(Unit { module: machine.define(function)?, exits, kept, assumed });
+        }
+    }
+    None
+}
+
+/// The registers that the interpreter, a backtrace or a collection may read, given the code, the
+/// base and the instruction of each frame.
+pub(super) fn needed<'c>(
+    heap: &Heap,
+    frames: impl Iterator<Item = (&'c Code, usize, usize)>,
+) -> Vec<usize> {
+    let mut needed = Vec::new();
+    for (code, base, pc) in frames {
+        needed.retain(|&register| register < base);
+        let live = code.live_registers(heap, pc);
+        let others = live.ones().filter(|&register| register >= code.parameters().end);
+        needed.extend((0..code.parameters().end).chain(others).map(|register| base + register));
+    }
+    needed
+}
+
+/// Reverse postorder, from `start`. An instruction that is not reached comes first.
+fn order(code: &Code, start: usize) -> Vec<usize> {
+    let (mut order, mut turn) = (vec![0; code.ops.len()], code.ops.len());
+    let (mut is_seen, mut pending) = (vec![false; code.ops.len()], vec![(start, false)]);
+    while let Some((pc, is_finished)) = pending.pop() {
+        if is_finished {
+            (order[pc], turn) = (turn, turn - 1);
+        } else if !std::mem::replace(&mut is_seen[pc], true) {
+            pending.push((pc, true));
+            pending.extend((!code.op(pc).ends_flow()).then_some((pc + 1, false)));
+            pending.extend(code.target(pc).map(|target| (target, false)));
+        }
+    }
+    order
+}
+
+impl Translator<'_, '_> {
+    pub fn frame(&self) -> &Frame {
+        &self.frames[self.frames.len() - 1]
+    }
+
+    pub fn frame_mut(&mut self) -> &mut Frame {
+        self.frames.last_mut().expect("there is always a frame")
+    }
+
+    /// A register of the innermost frame, counted from the unit's own.
+    pub fn r(&self, register: Register) -> usize {
+        self.frame().base + usize::from(register)
+    }
+
+    pub fn block(&mut self) -> Block {
+        self.ir.block(self.state.is_cold)
+    }
+
+    pub fn keep(&mut self, value: Value) {
+        self.kept.values.extend(value.may_be_freed().then_some(value));
+    }
+
+    pub fn is_eager(&self) -> bool {
+        self.vm.settings.native == NativeMode::Always
+    }
+
+    pub fn site_at(&self, routine: usize, pc: usize) -> Site {
+        Record::of(self.heap, routine).map(|record| record.sites[pc]).unwrap_or_default()
+    }
+
+    pub fn needed(&self, pc: usize) -> Vec<usize> {
+        let last = self.frames.len() - 1;
+        let frames = self.frames.iter().enumerate();
+        needed(
+            self.heap,
+            frames.map(|(n, it)| (&*it.code, it.base, if n == last { pc } else { it.pc })),
+        )
+    }
+
+    fn unit(&mut self) {
+        let (prologue, body) = (self.ir.here(), self.ir.block(false));
+        let (routine, start) = self.place;
+        self.ir.enter(body);
+        self.state.set(0, Held { kind: Kind::Closure(routine), ..Held::STORED });
+        self.function(routine, 0, start, true);
+        self.finish_leaving();
+
+        self.ir.enter(prologue);
+        let slow = self.ir.block(true);
+        let (top, end) = (
+            self.ir.ins().iadd_imm_s(self.frame_word, 8 * self.extent as i64),
+            self.ir.load_from_vm(offsets::STACK_END),
+        );
+        let is_full = self.ir.ins().icmp(IntCC::UnsignedGreaterThan, top, end);
+        self.go_on_unless(is_full, slow);
+        if self.makes_calls {
+            let (height, limit) =
+                (self.ir.ins().get_stack_pointer(I64), self.ir.load_from_vm(offsets::STACK_LIMIT));
+            let is_deep = self.ir.ins().icmp(IntCC::UnsignedLessThan, height, limit);
+            self.go_on_unless(is_deep, slow);
+            let is_wanted = self.wants_attention();
+            self.go_on_unless(is_wanted, slow);
+        }
+        self.ir.jump(body, &[]);
+        self.ir.enter(slow);
+        let next = self.heap.routines[routine].code().ops[start + 1].as_ptr();
+        let arguments = [self.frame_word, self.ir.address(next), self.ir.int(self.extent as i64)];
+        let outcome = self.ir.call_helper(runtime::attend as *const (), &arguments);
+        self.ir.branch(outcome, self.leaving[0].expect("it has been made"), body);
+    }
+
+    fn go_on_unless(&mut self, condition: Word, other: Block) {
+        let next = self.ir.block(false);
+        self.ir.branch(condition, other, next);
+        self.ir.enter(next);
+    }
+
+    fn wants_attention(&mut self) -> Word {
+        let flag = self.ir.address(self.heap.attention.as_ptr());
+        self.ir.ins().uload8(I64, MEMORY, flag, 0)
+    }
+
+    /// Translates a function whose frame is at `base`, from the instruction `start`.
+    pub fn function(&mut self, routine: usize, base: usize, start: usize, is_tail: bool) {
+        let code = self.heap.routines[routine].code().clone();
+        let call = self.frames.last().map_or((0, 0, routine), |it| (it.identity, it.pc, routine));
+        let count = self.identities.len();
+        let identity = *self.identities.entry(call).or_insert(count + 1);
+        // The last few are for the operands of a general case.
+        self.extent = self.extent.max(base + code.frame_size + 8);
+        let order = order(&code, start);
+        let edge = Edge { block: self.ir.here(), state: std::mem::take(&mut self.state) };
+        let pending = BTreeMap::from([(order[start], (start, vec![edge]))]);
+        self.frames.push(Frame {
+            routine,
+            code,
+            base,
+            pc: start,
+            identity,
+            is_tail,
+            order,
+            pending,
+            headers: HashMap::default(),
+        });
+        while let Some((_, (pc, edges))) =
+            self.frame_mut().pending.pop_first().filter(|_| self.steps <= MOST_STEPS)
+        {
+            self.steps += 1;
+            self.frame_mut().pc = pc;
+            self.site = self.site_at(routine, pc);
+            self.arrive(pc, edges);
+            self.instruction(pc);
+        }
+        self.frames.pop();
+    }
+
+    fn instruction(&mut self, pc: usize) {
+        let op = self.frame().code.op(pc);
+        if !keeps_values(op) {
+            self.state.has_one_value = false;
+        }
+        (self.failure, self.slow_path, self.has_slow_path) = (None, None, self.site.is_general);
+        if self.holds_low_bits(pc) {
+            // A failed check goes back to before they were made, so nothing since may have effects.
+            if self.site.is_general || !super::words::is_repeatable(op) {
+                self.give_up_low_bits();
+            }
+        } else {
+            self.set_checkpoint();
+        }
+        let (before, site) = (self.state.clone(), self.site);
+        self.common_case(op);
+        if let Some(block) = self.slow_path.take() {
+            self.ir.enter(block);
+            (self.state, self.site) =
+                (State { is_cold: before.is_cold || !site.is_general, ..before }, site);
+            (self.failure, self.has_slow_path) = (None, false);
+            self.set_checkpoint();
+            self.general_case(op);
+        }
+    }
+
+    /// Goes on with the next instruction.
+    pub fn next(&mut self) {
+        let Frame { code, pc, .. } = self.frame();
+        self.go_to(pc + 1 + usize::from(code.operand(*pc).is_some()));
+    }
+
+    /// Ends a test whose outcome is known.
+    pub fn decide(&mut self, is_true: bool, when: bool) {
+        let Frame { code, pc, .. } = self.frame();
+        self.go_to(code.target(*pc).filter(|_| is_true == when).unwrap_or(pc + 1));
+    }
+
+    /// Whether a test has been seen to run, but never with this outcome.
+    fn is_unseen(&self, is_true: bool, when: bool) -> bool {
+        let Frame { code, pc, routine, .. } = self.frame();
+        let was_run = |is_taken: bool| {
+            self.site_at(*routine, code.target(*pc).filter(|_| is_taken).unwrap_or(pc + 1)).was_run
+        };
+        self.site.was_run && !was_run(is_true == when) && was_run(is_true != when)
+    }
+
+    /// Ends a test on a path of its own, which is not worth much if it has never been taken.
+    pub fn decide_if_seen(&mut self, is_true: bool, when: bool) {
+        if self.is_unseen(is_true, when) {
+            self.ir.make_cold();
+            self.state.is_cold = true;
+            if self.prunes {
+                return self.hand_over(Reason::Unseen);
+            }
+        }
+        self.decide(is_true, when);
+    }
+
+    /// Ends a test. If `condition` holds, the register in `lesson` has that kind.
+    pub fn test(&mut self, condition: Word, when: bool, lesson: Option<(usize, Kind)>) {
+        self.decide_where(condition, true, when, lesson);
+        self.decide_if_seen(false, when);
+    }
+
+    /// Ends a test on the paths where `condition` holds, and goes on with the others.
+    pub fn decide_where(
+        &mut self,
+        condition: Word,
+        is_true: bool,
+        when: bool,
+        lesson: Option<(usize, Kind)>,
+    ) {
+        let (settled, rest, state) = (self.block(), self.block(), self.state.clone());
+        self.ir.branch(condition, settled, rest);
+        self.ir.enter(settled);
+        lesson.into_iter().for_each(|(register, kind)| self.state.learn(register, kind));
+        self.decide_if_seen(is_true, when);
+        self.ir.enter(rest);
+        self.state = state;
+    }
+
+    pub fn tell_value_count(&mut self) {
+        if std::mem::take(&mut self.state.has_one_value) {
+            let one = self.ir.int(1);
+            self.ir.store_in_vm(one, offsets::VALUE_COUNT);
+        }
+    }
+
+    /// Puts all that is needed in the frames, for a call that may collect or may not come back.
+    pub fn flush(&mut self, registers: impl IntoIterator<Item = usize>) {
+        if self.holds_low_bits(self.frame().pc) {
+            self.give_up_low_bits();
+        }
+        registers.into_iter().for_each(|register| self.store_register(register));
+        self.tell_value_count();
+    }
+
+    /// After such a call each value is fetched again, which is cheaper than keeping it.
+    pub fn forget_words(&mut self) {
+        self.state.registers.iter_mut().for_each(|held| held.word = None);
+        // A collection may have dropped an argument that is no longer used.
+        for frame in &self.frames {
+            let live = frame.code.live_registers(self.heap, frame.pc);
+            for register in frame.code.parameters().filter(|&register| !live.contains(register)) {
+                self.state.set(frame.base + register, Held::STORED);
+            }
+        }
+    }
+
+    pub fn frame_address(&mut self, register: usize) -> Word {
+        self.ir.ins().iadd_imm_s(self.frame_word, 8 * register as i64)
+    }
+
+    /// The address of the instruction `distance` after this one.
+    pub fn op_pointer(&self, distance: usize) -> *const Op {
+        self.frame().code.ops.as_ptr().wrapping_add(self.frame().pc + distance).cast()
+    }
+
+    /// Calls a helper that takes the frame and an instruction, and may collect or leave.
+    pub fn call_out(&mut self, helper: *const (), distance: usize, arguments: &[Word]) -> Word {
+        self.flush(self.needed(self.frame().pc));
+        self.makes_calls = true;
+        let place =
+            [self.frame_address(self.frame().base), self.ir.address(self.op_pointer(distance))];
+        let result = self.ir.call_helper(helper, &[&place, arguments].concat());
+        let leaving = self.after_leaving();
+        self.unless_left(result, leaving);
+        self.forget_words();
+        result
+    }
+
+    /// Has the interpreter run the instruction.
+    pub fn step(&mut self) {
+        let distance = self.call_out(runtime::step as *const (), 0, &[]);
+        let Frame { code, pc, base, .. } = self.frame();
+        let (is_test, base) = (code.target(*pc).is_some(), *base);
+        for register in code.effects(self.heap, *pc).writes.into_iter().flatten() {
+            self.state.set(base + register, Held::STORED);
+        }
+        if is_test { self.test(distance, true, None) } else { self.next() }
+    }
+
+    fn common_case(&mut self, op: Op) {
+        let symbol = |payload| Value::tagged(Tag::Symbol, payload);
+        match op {
+            Op::Move { dst, src } => self.copy(self.r(dst), self.r(src)),
+            Op::MovePair { dst, a, b } => {
+                self.copy(self.r(dst), self.r(a));
+                self.copy(self.r(dst) + 1, self.r(b));
+            }
+            Op::Load { dst, tag, payload } => {
+                self.put_constant(self.r(dst), Value::tagged(tag, payload))
+            }
+            Op::LoadInteger { dst, value } => {
+                self.put_constant(self.r(dst), Value::fixnum(value.into()))
+            }
+            Op::LoadConstant { dst, index } => {
+                self.put_constant(self.r(dst), self.frame().code.constants[index as usize])
+            }
+            Op::Jump { .. } => return self.decide(true, true),
+            Op::Heat { .. } => self.poll(),
+            Op::Return { src } | Op::ReturnValues { src } => {
+                self.state.has_one_value |= matches!(op, Op::Return { .. });
+                return self.return_value(self.r(src));
+            }
+            Op::Fail { .. } | Op::Exit | Op::Operand { .. } => {
+                return self.hand_over(Reason::Choice);
+            }
+            Op::BindAll { .. } => return self.step(),
+            Op::OneValue => self.state.has_one_value = true,
+            Op::SetValues { first, count } => {
+                let registers = self.r(first)..self.r(first) + usize::from(count);
+                registers.clone().for_each(|register| self.store_register(register));
+                let arguments = [self.frame_address(registers.start), self.ir.int(count.into())];
+                self.ir.call_helper(runtime::set_values as *const (), &arguments);
+            }
+            Op::SpreadValues { first, count } => {
+                for index in 1..usize::from(count) {
+                    if self.state.has_one_value {
+                        self.put_constant(self.r(first) + index, NIL);
+                    } else {
+                        let number = self.ir.int(index as i64);
+                        let value =
+                            self.ir.call_helper(runtime::other_value as *const (), &[number]);
+                        self.put(self.r(first) + index, Kind::Any, value);
+                    }
+                }
+            }
+            Op::ListValues { dst } | Op::Save { src: dst } => {
+                self.tell_value_count();
+                let (is_list, first) =
+                    (matches!(op, Op::ListValues { .. }), self.tagged(self.r(dst)));
+                if is_list {
+                    let list = self.ir.call_helper(runtime::list_values as *const (), &[first]);
+                    self.put(self.r(dst), Kind::List, list);
+                } else {
+                    self.ir.call_helper(runtime::save as *const (), &[first]);
+                }
+            }
+            Op::Restore { dst } => {
+                let first = self.call_out(runtime::restore as *const (), 1, &[]);
+                self.put(self.r(dst), Kind::Any, first);
+            }
+            Op::Bind { src, symbol: name } => {
+                self.push_entry(runtime::bind as *const (), symbol(name), src)
+            }
+            Op::Handle { src, key } => {
+                self.push_entry(runtime::handle as *const (), Value::tagged(Tag::Cons, key), src)
+            }
+            Op::Unwind { count } => {
+                let count = self.ir.int(count.into());
+                self.ir.call_helper(runtime::unwind as *const (), &[count]);
+            }
+            Op::NewTag { dst } => {
+                let tag = self.ir.call_helper(runtime::new_tag as *const (), &[]);
+                self.put(self.r(dst), Kind::Fixnum, tag);
+            }
+            Op::Catch { tag, dst, is_block, .. } => {
+                let arguments = [
+                    self.tagged(self.r(tag)),
+                    self.ir.int(dst.into()),
+                    self.ir.int(is_block.into()),
+                ];
+                self.push_guard(runtime::catch as *const (), &arguments);
+            }
+            Op::Protect { .. } => self.push_guard(runtime::protect as *const (), &[]),
+            Op::Throw { tag, src, is_block } => {
+                let arguments = [
+                    self.tagged(self.r(tag)),
+                    self.tagged(self.r(src)),
+                    self.ir.int(is_block.into()),
+                ];
+                self.call_out(runtime::throw as *const (), 1, &arguments);
+                let leaving = self.after_leaving();
+                return self.ir.jump(leaving, &[]);
+            }
+            Op::Dispatch { cache } => return self.dispatch(self.r(cache)),
+            Op::CallGlobal { .. }
+            | Op::TailCallGlobal { .. }
+            | Op::Call { .. }
+            | Op::TailCall { .. }
+            | Op::Apply { .. } => return self.call(op),
+            _ => return self.operation(op),
+        }
+        self.next();
+    }
+
+    fn push_entry(&mut self, helper: *const (), constant: Value, src: Register) {
+        let arguments = [self.ir.int(constant.bits()), self.tagged(self.r(src))];
+        self.ir.call_helper(helper, &arguments);
+    }
+
+    /// Pushes a catcher or a cleanup. All that its landing needs will be in the frame by then.
+    fn push_guard(&mut self, helper: *const (), arguments: &[Word]) {
+        let Frame { code, pc, .. } = self.frame();
+        let target = code.target(*pc).unwrap_or(0);
+        let landing = code.ops[target].as_ptr().cast_const();
+        let place = [self.frame_word, self.ir.address(landing)];
+        self.ir.call_helper(helper, &[&place, arguments].concat());
+        let (here, block) = (self.ir.here(), self.block());
+        let mut landed = State { is_cold: self.state.is_cold, ..State::default() };
+        landed.set(0, Held { kind: self.kind(0), ..Held::STORED });
+        let state = std::mem::replace(&mut self.state, landed);
+        self.landings.push((landing, block));
+        self.ir.enter(block);
+        self.go_to(target);
+        self.ir.enter(here);
+        self.state = state;
+    }
+
+    /// The safe point of a loop. That of a function is in the unit's prologue.
+    fn poll(&mut self) {
+        let Frame { pc, headers, .. } = self.frame();
+        if *pc > 0 || headers.contains_key(pc) {
+            let (is_wanted, slow, next) =
+                (self.wants_attention(), self.ir.block(true), self.block());
+            self.ir.branch(is_wanted, slow, next);
+            self.ir.enter(slow);
+            let (state, makes_calls) = (self.state.clone(), self.makes_calls);
+            self.state.is_cold = true;
+            let no_room = self.ir.int(0);
+            self.call_out(runtime::attend as *const (), 1, &[no_room]);
+            self.next();
+            self.ir.enter(next);
+            (self.state, self.makes_calls) = (state, makes_calls);
+        }
+    }
+
+    pub fn return_value(&mut self, src: usize) {
+        if self.frames.len() == 1 {
+            self.tell_value_count();
+            let result = self.tagged(src);
+            self.ir.ins().return_(&[result]);
+            return;
+        }
+        self.copy(self.frame().base, src);
+        self.state.registers.truncate(self.frame().base + 1);
+        let callee = self.frames.pop();
+        self.next();
+        self.frames.extend(callee);
+    }
+}
+
+/// Whether the values of the form before the instruction may still be wanted after it begins.
+#[rustfmt::skip]
+fn keeps_values(op: Op) -> bool {
+    matches!(op, Op::Move { .. } | Op::MovePair { .. } | Op::Jump { .. } | Op::Unwind { .. }
+        | Op::Heat { .. } | Op::ReturnValues { .. } | Op::SpreadValues { .. }
+        | Op::ListValues { .. } | Op::Save { .. } | Op::Throw { .. })
+}

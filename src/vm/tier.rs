@@ -1,0 +1,87 @@
+//! What joins the VM to the native tier, which lies above it and which it can do without.
+
+use std::any::Any;
+
+use super::{Position, Vm};
+use crate::value::{Error, Result, Value};
+
+pub(crate) struct Tier {
+    /// Called when the countdown of a `Heat` has ended. It may run any number of instructions.
+    pub on_heat: fn(&mut Vm) -> Result<()>,
+    pub state: Option<Box<dyn Any>>,
+    /// The address of the way into machine code, and how often it has been taken and not left.
+    pub entrance: usize,
+    pub depth: usize,
+    /// How far machine code may use the machine's stack.
+    pub stack_limit: usize,
+    /// Why machine code is leaving: an error, a throw that has landed, or something unexpected
+    /// in the unit that begins at this routine and instruction.
+    pub failure: Option<Error>,
+    pub has_landed: bool,
+    pub surprised: Option<(usize, usize)>,
+}
+
+impl Default for Tier {
+    fn default() -> Tier {
+        let (state, failure, surprised) = (None, None, None);
+        Tier {
+            on_heat: |_| Ok(()),
+            state,
+            entrance: 0,
+            depth: 0,
+            stack_limit: 0,
+            failure,
+            has_landed: false,
+            surprised,
+        }
+    }
+}
+
+/// Where machine code finds the fields of the VM that it uses.
+#[cfg(feature = "native")]
+pub(crate) mod offsets {
+    use std::mem::offset_of;
+
+    use super::Vm;
+
+    pub const CONSES: [usize; 2] =
+        [offset_of!(Vm, heap.space.conses.next), offset_of!(Vm, heap.space.conses.end)];
+    pub const OBJECTS: [usize; 2] =
+        [offset_of!(Vm, heap.space.objects.next), offset_of!(Vm, heap.space.objects.end)];
+    pub const SYMBOLS: usize = offset_of!(Vm, heap.symbols.start);
+    pub const ROUTINES: usize = offset_of!(Vm, heap.routines.start);
+    pub const STACK_END: usize = offset_of!(Vm, stack.end);
+    pub const BASE: usize = offset_of!(Vm, position.base);
+    pub const NEXT: usize = offset_of!(Vm, position.next);
+    pub const VALUE_COUNT: usize = offset_of!(Vm, value_count);
+    pub const STACK_LIMIT: usize = offset_of!(Vm, tier.stack_limit);
+    pub const HAS_LANDED: usize = offset_of!(Vm, tier.has_landed);
+}
+
+impl Vm {
+    /// Interprets one instruction.
+    pub fn step(&mut self) -> Result<()> {
+        self.dispatch::<true>().map(drop)
+    }
+
+    /// The routine of a frame, and the index of the instruction before its next.
+    #[inline]
+    pub fn place(&self, position: Position) -> (usize, usize) {
+        (self.stack[position.base + 2].slot(), self.frame_at(position).map_or(0, |frame| frame.pc))
+    }
+
+    /// Returns from the frame at `base`.
+    #[inline]
+    pub fn return_from(&mut self, base: usize, result: Value) {
+        let mut at = self.cursor_at(Position { base, ..self.position });
+        at.leave(result);
+        self.save(at);
+    }
+
+    /// Runs a `Dispatch` that has just been fetched.
+    pub fn dispatch_generic(&mut self, cache: Value) {
+        let at = self.cursor();
+        let at = self.enter_method(at, cache);
+        self.save(at);
+    }
+}
