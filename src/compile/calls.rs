@@ -44,7 +44,10 @@ impl Analyzer<'_> {
             _ => {
                 let mut arguments = self.expressions(arguments)?;
                 arguments.iter_mut().for_each(|argument| *argument = self.protect(*argument));
-                if is_standard && let Some(id) = self.open_coded(name, &arguments) {
+                if is_standard
+                    && let Some(id) =
+                        self.folded(name, &arguments).or_else(|| self.open_coded(name, &arguments))
+                {
                     self.assume(name, Reliance::Inlined, is_library);
                     return Ok(id);
                 }
@@ -52,6 +55,36 @@ impl Analyzer<'_> {
                 Ok(self.add(Node::Call { callee, arguments }))
             }
         }
+    }
+
+    /// The value of a call of small constant integers, such as the mask `(1- (expt 2 64))`.
+    fn folded(&mut self, name: Value, arguments: &[NodeId]) -> Option<NodeId> {
+        let integer = |&id: &NodeId| match *self.node(id) {
+            Node::Constant(value) => self.as_i128(value),
+            _ => None,
+        };
+        let (a, b) = (integer(arguments.first()?)?, arguments.get(1).map(integer));
+        let count = b.flatten().and_then(|b| u32::try_from(b).ok()).filter(|&count| count < 127);
+        let result = match (self.name(name), b, count) {
+            _ if arguments.len() > 2 || !self.symbol(name).is_standard => None,
+            ("1-", None, _) => a.checked_sub(1),
+            ("-", None, _) => a.checked_neg(),
+            ("-", Some(Some(b)), _) => a.checked_sub(b),
+            ("EXPT", _, Some(count)) => a.checked_pow(count),
+            ("ASH", _, Some(count)) => a.checked_mul(1 << count),
+            _ => None,
+        };
+        let value = match (result, count) {
+            (Some(n), _) => self.small_integer(n),
+            (_, Some(position))
+                if name == sym::BYTE && arguments.len() == 2 && (0..128).contains(&a) =>
+            {
+                self.cons(Value::fixnum(a as i64), Value::fixnum(position.into()))
+            }
+            _ => return None,
+        };
+        self.root(value);
+        Some(self.constant(value))
     }
 
     /// The symbol whose function cell a call goes through.

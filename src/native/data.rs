@@ -10,7 +10,7 @@ use super::exits::Reason;
 use super::ir::{MEMORY, Word};
 use super::numbers::{Operator, within};
 use super::operands::{Held, Kind};
-use super::profile::{FIXNUM, WORD};
+use super::profile::{FIXNUM, OTHER, SINGLE, WORD};
 use super::runtime;
 use super::translate::Translator;
 use crate::value::bytecode::{self, Accessor, Capture, Op};
@@ -268,7 +268,7 @@ impl Translator<'_, '_> {
     }
 
     fn test_kind(&mut self, register: usize, wanted: bytecode::Kind, when: bool) {
-        use bytecode::Kind::{Fixnum, Function, List};
+        use bytecode::Kind::{Fixnum, Function, Integer, List};
         let example = match self.kind(register) {
             Kind::Constant(value) => Some(value),
             Kind::Fixnum => Some(Value::fixnum(0)),
@@ -290,9 +290,12 @@ impl Translator<'_, '_> {
                     return self.test(is_fixnum, when, Some((register, Kind::Fixnum)));
                 }
                 self.decide_where(is_fixnum, true, when, Some((register, Kind::Fixnum)));
-                for tag in [Tag::Cons, Tag::Symbol] {
-                    let is_other = self.has_tag(word, tag);
-                    self.decide_where(is_other, false, when, None);
+                for (tag, sort) in [(Tag::Cons, OTHER), (Tag::Symbol, OTHER), (Tag::Single, SINGLE)]
+                {
+                    if self.site.operands[0].sorts & sort != 0 {
+                        let has_tag = self.has_tag(word, tag);
+                        self.decide_where(has_tag, sort == SINGLE && wanted != Integer, when, None);
+                    }
                 }
                 let number = self.ir.int(wanted as i64);
                 let result = self.ir.call_helper(runtime::is as *const (), &[word, number]);

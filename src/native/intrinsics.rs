@@ -58,6 +58,20 @@ impl Translator<'_, '_> {
                 self.write(value, address, if name == "rplaca" { 0 } else { 8 });
                 self.copy(dst, cons);
             }
+            ("member" | "assoc", &[item, list, keyword, test]) => {
+                let test = self.vm.builtin_symbol(self.known(test)?)?;
+                (self.heap.keyword_name(self.known(keyword)?)? == "TEST"
+                    && matches!(test, sym::EQ | sym::EQL))
+                .then_some(())?;
+                // These decline an item for which the two tests differ.
+                let helper = if name == "member" {
+                    runtime::member as *const ()
+                } else {
+                    runtime::assoc as *const ()
+                };
+                let found = self.try_helper(helper, &[item, list], None);
+                self.put(dst, Kind::List, found);
+            }
             ("identity", &[object]) => self.copy(dst, object),
             ("char-code", &[character]) => {
                 let word = self.tagged(character);

@@ -42,6 +42,7 @@ impl Heap {
     /// Frees what neither the heap's own roots nor `work` can reach.
     pub fn collect(&mut self, kind: Collection, mut work: Roots) {
         self.lifetime_bytes = self.lifetime_bytes();
+        let old_bytes = self.live_bytes;
         if kind == Collection::Full {
             self.forget_ages();
             let known = (0..sym::KNOWN.len()).map(|slot| Value::tagged(Tag::Symbol, slot as u32));
@@ -63,10 +64,12 @@ impl Heap {
         self.routines.sweep(!self.space.is_stressed);
         self.owned.sweep(!self.space.is_stressed);
 
-        // A larger nursery gives a large program's objects more time to die young.
+        // Where much survives, a larger nursery gives objects more time to die young.
+        let wanted = (8 * self.live_bytes.saturating_sub(old_bytes)).max(self.budget / 8 * 7);
+        let nursery = wanted.clamp(self.live_bytes / 16, MINIMUM_BUDGET * 2 + self.live_bytes / 4);
         let headroom = self.limit.saturating_sub(self.live_bytes).max(self.limit / 8);
         self.allocated_bytes = 0;
-        self.budget = (self.live_bytes / 16).max(MINIMUM_BUDGET).min(headroom);
+        self.budget = nursery.max(MINIMUM_BUDGET).min(headroom);
         if kind == Collection::Full {
             self.full_threshold =
                 self.live_bytes + self.live_bytes.max(4 * MINIMUM_BUDGET).min(headroom);

@@ -16,6 +16,11 @@ impl Heap {
     pub fn hash(&self, test: Equality, key: Value) -> u64 {
         let mut hasher = KeyHasher { heap: self, test, state: 0, parts_left: HASHED_PARTS };
         match test {
+            // Neighbouring integers get neighbouring places, and so share a line of the cache.
+            _ if key.is_fixnum() && test < Equality::Equalp => {
+                hasher.mix(key.bits() as u64 >> 4);
+                hasher.state ^= (key.bits() as u64 >> 1 & 7) * (1 << 57 | 1);
+            }
             Equality::Eq => hasher.mix(key.bits() as u64),
             Equality::Eql if !self.is_boxed_number(key) => hasher.mix(key.bits() as u64),
             _ => hasher.add(key, 0),

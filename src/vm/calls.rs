@@ -72,7 +72,7 @@ impl Vm {
     #[inline(always)]
     fn run(&mut self) -> Result {
         let outer = std::mem::replace(&mut self.floor, self.dynamic.len());
-        let result = self.safe_point().and_then(|()| self.dispatch::<false>());
+        let result = self.safe_point().and_then(|()| self.start_frame());
         let result = result.or_else(|error| self.recover(error));
         self.floor = outer;
         result

@@ -102,11 +102,14 @@ impl Vm {
         Some(entry)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn unwind(&mut self, mut count: usize) {
         while count > 0 {
             count -= 1;
-            if let Some(Entry::Group { count: more }) = self.pop_entry() {
+            if let Some(&Entry::Binding { symbol, hidden }) = self.dynamic.last() {
+                self.dynamic.truncate(self.dynamic.len() - 1);
+                self.heap.symbol_mut(symbol).value = hidden;
+            } else if let Some(Entry::Group { count: more }) = self.pop_entry() {
                 count += more;
             }
         }

@@ -202,6 +202,7 @@ impl Vm {
     }
 
     /// Whether the frame that Rust code called has returned.
+    #[inline(always)]
     pub fn is_at_exit(&self) -> bool {
         ptr::eq(self.position.next, &EXIT)
     }

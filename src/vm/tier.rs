@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use super::{Position, Vm};
+use crate::value::bytecode::Op;
 use crate::value::{Error, Result, Value};
 
 pub(crate) struct Tier {
@@ -59,6 +60,22 @@ pub(crate) mod offsets {
 }
 
 impl Vm {
+    /// Runs the frame that has just been opened, in machine code for as long as there is any.
+    #[inline(always)]
+    pub(super) fn start_frame(&mut self) -> Result {
+        let base = self.position.base;
+        if self.heap.routines[self.stack[base + 2].slot()].machine_code
+            != self.heap.interpreter_entry
+        {
+            self.position = self.position.jumped(1);
+            (self.tier.on_heat)(self)?;
+            if self.is_at_exit() {
+                return Ok(self.stack[base]);
+            }
+        }
+        self.dispatch::<false>()
+    }
+
     /// Interprets one instruction.
     pub fn step(&mut self) -> Result<()> {
         self.dispatch::<true>().map(drop)
@@ -67,7 +84,9 @@ impl Vm {
     /// The routine of a frame, and the index of the instruction before its next.
     #[inline]
     pub fn place(&self, position: Position) -> (usize, usize) {
-        (self.stack[position.base + 2].slot(), self.frame_at(position).map_or(0, |frame| frame.pc))
+        let routine = self.stack[position.base + 2].slot();
+        let start = self.heap.routines[routine].code().ops.as_ptr().addr();
+        (routine, (position.next.addr() - start) / size_of::<Op>() - 1)
     }
 
     /// Returns from the frame at `base`.
