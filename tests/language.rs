@@ -8,7 +8,7 @@ use common::{Folder, Run, rlisp_in};
 
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/language");
 
-fn assert_scripts_pass(environment: &[(&str, &str)]) {
+fn assert_scripts_pass(flags: &[&str], environment: &[(&str, &str)]) {
     let folder = Path::new(SCRIPTS);
     let harness = folder.join("harness.lisp");
     let scripts = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
@@ -16,7 +16,7 @@ fn assert_scripts_pass(environment: &[(&str, &str)]) {
     assert!(!scripts.is_empty());
     let failures = scripts.iter().filter_map(|script| {
         let scratch = Folder::new();
-        let mut command = scratch.command(&[]);
+        let mut command = scratch.command(flags);
         command.args([&harness, script]).envs(environment.iter().copied());
         let run = Run::from(command.output().unwrap());
         (run.status != Some(0) || run.stdout.contains("FAIL"))
@@ -28,12 +28,22 @@ fn assert_scripts_pass(environment: &[(&str, &str)]) {
 
 #[test]
 fn the_scripts_pass() {
-    assert_scripts_pass(&[]);
+    assert_scripts_pass(&[], &[]);
+}
+
+#[test]
+fn the_scripts_pass_as_machine_code() {
+    assert_scripts_pass(&["--native", "always"], &[]);
+}
+
+#[test]
+fn the_scripts_pass_as_machine_code_under_collector_stress() {
+    assert_scripts_pass(&["--native", "always"], &[("RLISP_GC_STRESS", "1")]);
 }
 
 #[test]
 fn the_scripts_pass_under_collector_stress() {
-    assert_scripts_pass(&[("RLISP_GC_STRESS", "1")]);
+    assert_scripts_pass(&[], &[("RLISP_GC_STRESS", "1")]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::profile::Seen;
 use super::runtime;
 use super::translate::Translator;
 use crate::value::bytecode::Accessor;
-use crate::value::{Header, Shape, Tag};
+use crate::value::{Header, Shape, T, Tag};
 use crate::vm::offsets;
 
 /// An element that has been found: the simple vector that has it, and its index as a fixnum.
@@ -72,8 +72,8 @@ impl Translator<'_, '_> {
     /// Whether the register may hold something that a collection could free.
     pub fn may_be_freed(&self, register: usize) -> bool {
         match self.kind(register) {
-            Kind::Constant(value) => value.may_be_freed(),
-            kind => !matches!(kind, Kind::Fixnum | Kind::Single),
+            Kind::Constant(value) => value.may_be_freed() && value != T,
+            kind => !matches!(kind, Kind::Fixnum | Kind::Single | Kind::Boolean),
         }
     }
 
@@ -190,6 +190,37 @@ impl Translator<'_, '_> {
         }
         let storage = self.ir.load(address, 8);
         Some(Element { shape, vector: self.address_of(storage), index: index? })
+    }
+
+    /// The address of a vector that is not simple, its fill pointer or NIL, and its size.
+    pub fn extent_of(&mut self, vector: usize, header: Header) -> (Word, Word, Word) {
+        let address = self.object(vector, header, false);
+        let (fill_pointer, size) = (self.ir.load(address, 16), self.ir.load(address, 32));
+        (address, fill_pointer, self.ir.ins().ishl_imm_u(size, 1))
+    }
+
+    /// Adds the register `item` at a vector's fill pointer, or with none takes the last element.
+    pub fn push_or_pop(&mut self, dst: usize, vector: usize, seen: Seen, item: Option<usize>) -> Option<()> {
+        let header = self.array_header(vector, seen).filter(|it| it.is(Shape::Array) && it.count() == 1)?;
+        let shape = header.plain_elements()?;
+        // A vector that grows is full now and then.
+        self.has_slow_path = true;
+        let (address, old, size) = self.extent_of(vector, header);
+        let has_none = self.is(old, NIL);
+        self.guard_not(has_none);
+        let new = self.ir.ins().iadd_imm_s(old, if item.is_some() { 2 } else { -2 });
+        let fits = self.ir.ins().icmp(IntCC::UnsignedLessThanOrEqual, new, size);
+        self.guard(fits);
+        let storage = self.ir.load(address, 8);
+        let vector = self.address_of(storage);
+        match item {
+            Some(item) => {
+                self.write_element(item, Element { shape, vector, index: old });
+                self.put(dst, Kind::Fixnum, old);
+            }
+            None => self.read_element(dst, Element { shape, vector, index: new }),
+        }
+        Some(self.ir.store(new, address, 16))
     }
 
     /// The address, less 8, of the word or character that has an element.

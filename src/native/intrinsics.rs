@@ -41,6 +41,19 @@ impl Translator<'_, '_> {
                 self.write_element(value, element);
                 self.copy(dst, value);
             }
+            ("vector-push" | "vector-push-extend", &[item, vector]) => self.push_or_pop(dst, vector, second, Some(item))?,
+            ("vector-pop", &[vector]) => self.push_or_pop(dst, vector, first, None)?,
+            ("array-in-bounds-p", &[array, ref subscripts @ ..]) => {
+                let header = self.array_header(array, first).filter(|it| it.is(Shape::Array) && it.count() == subscripts.len())?;
+                let address = self.object(array, header, header.is_fixed_array());
+                let indices: Vec<_> = subscripts.iter().map(|&subscript| self.fixnum(subscript)).collect();
+                for (axis, index) in indices.into_iter().enumerate() {
+                    let (index, size) = (self.untagged(index, None), self.ir.load(address, 8 * (4 + axis)));
+                    let is_outside = self.ir.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, size);
+                    self.answer_where(is_outside, dst, false);
+                }
+                return Some(self.answer(dst, true));
+            }
             ("vector", items) if items.len() < LARGEST_SMALL => {
                 let words: Vec<_> = items.iter().map(|&item| self.tagged(item)).collect();
                 let vector = self.new_object(

@@ -7,8 +7,11 @@
 
 mod arrays;
 mod calls;
+mod conditions;
+mod control;
 mod data;
 mod exits;
+mod floats;
 mod intrinsics;
 mod ir;
 mod machine;

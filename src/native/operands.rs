@@ -8,13 +8,15 @@ use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use super::ir::Word;
 use super::profile::{self, BIGNUM, DOUBLE, FIXNUM, OTHER, SINGLE, Sorts, WORD};
 use super::translate::Translator;
-use crate::value::{Header, Heap, NIL, Tag, Value};
+use crate::value::{Header, Heap, NIL, T, Tag, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Any,
     Constant(Value),
     Fixnum,
+    /// T or NIL.
+    Boolean,
     Cons,
     List,
     /// Its header is this, apart from a vector's length, and cannot change.
@@ -58,9 +60,11 @@ impl Kind {
     }
 
     pub fn join(self, other: Kind, heap: &Heap) -> Kind {
+        let is_boolean = |kind| matches!(kind, Kind::Boolean | Kind::Constant(T | NIL));
         let is_natural = |kind| matches!(kind, Kind::Constant(value) if value.as_index().is_some());
         match (self.loosened(heap), other.loosened(heap)) {
             _ if self == other => self,
+            _ if is_boolean(self) && is_boolean(other) => Kind::Boolean,
             (a, b) if a == b => a,
             (Kind::Cons | Kind::List, Kind::Cons | Kind::List) => Kind::List,
             (Kind::Unsigned, _) | (_, Kind::Unsigned) if is_natural(self) || is_natural(other) => {

@@ -184,7 +184,7 @@ fn done((): ()) -> Option<Value> {
 
 helpers! {
     eql(vm, a: Value, b: Value) { Some(vm.heap.eql(a, b).into()) }
-    is(vm, value: Value, kind: usize) { Some(fast::is(&vm.heap, value, super::data::KINDS[kind]).into()) }
+    is(vm, value: Value, kind: usize) { Some(fast::is(&vm.heap, value, super::conditions::KINDS[kind]).into()) }
     length(vm, sequence: Value) { fast::length(&vm.heap, sequence) }
     nth(vm, index: Value, list: Value) { fast::nth(&vm.heap, index, list) }
     member(vm, item: Value, list: Value) { fast::member(&vm.heap, item, list) }

@@ -63,11 +63,17 @@ impl Marks {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn first(&self, range: Range<usize>, is_set: bool) -> Option<usize> {
-        masks(range).find_map(|(word, mask)| {
-            let found = if is_set { self.words()[word] } else { !self.words()[word] } & mask;
-            (found != 0).then(|| word * 64 + found.trailing_zeros() as usize)
-        })
+        let (words, flip) = (self.words(), if is_set { 0 } else { u64::MAX });
+        let mut index = range.start;
+        while index < range.end {
+            let found = (words[index / 64] ^ flip) >> (index % 64);
+            if found != 0 {
+                return Some(index + found.trailing_zeros() as usize).filter(|&at| at < range.end);
+            }
+            index = (index | 63) + 1;
+        }
+        None
     }
 }

@@ -1,0 +1,98 @@
+//! Machine code against the interpreter: whatever a program can see is the same in every mode.
+
+pub mod common;
+
+use std::path::Path;
+
+use common::{Run, evaluate, rlisp_in};
+
+const MODES: [&str; 3] = ["off", "auto", "always"];
+
+fn in_tests(arguments: &[&str]) -> Run {
+    rlisp_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests"), arguments, "")
+}
+
+/// What `program` does, which must not depend on the mode.
+fn in_every_mode(flags: &[&str], program: &str) -> Run {
+    let [off, others @ ..] = MODES.map(|mode| evaluate(&[&["--native", mode], flags].concat(), program));
+    for (mode, run) in MODES[1..].iter().zip(others) {
+        assert_eq!(run.to_string(), off.to_string(), "with --native {mode}");
+    }
+    off
+}
+
+#[test]
+fn random_programs_give_the_same_results() {
+    let run = |mode, heat: u32| {
+        let run = in_tests(&["--native", mode, "native/programs.lisp", "-e", &format!("(run 1 24 {heat})")]);
+        assert!(run.status == Some(0) && !run.stdout.contains("UNSTEADY"), "{run}");
+        run.stdout
+    };
+    let expected = run("off", 0);
+    assert!(expected.lines().count() > 200);
+    assert_eq!(run("always", 3), expected);
+    assert_eq!(run("auto", 4000), expected);
+}
+
+#[test]
+fn hot_code_follows_changes_to_functions_classes_and_arrays() {
+    for mode in MODES {
+        let run = in_tests(&["--native", mode, "language/harness.lisp", "native/changes.lisp"]);
+        assert!(run.status == Some(0) && run.stdout.is_empty(), "{mode}: {run}");
+    }
+}
+
+#[test]
+fn an_error_inside_inlined_calls_has_its_whole_backtrace() {
+    for fault in ["(car x)", "(svref #(1) x)", "(char-code x)", "(sort x #'<)", "(inner x x x)"] {
+        let program = format!(
+            "(defun inner (x y) (list (if (> x 30000) {fault} y)))
+             (defun middle (x &key (by 1.5)) (list (inner x (* x by))))
+             (defun outer (n) (dotimes (i n) (middle i :by 0.5d0)))
+             (outer 40000)"
+        );
+        let run = in_every_mode(&[], &program);
+        assert!(run.stderr.contains("(INNER 30001 15000.5d0)"), "{run}");
+        assert!(run.stderr.contains("(MIDDLE 30001 :BY 0.5d0)"), "{run}");
+    }
+}
+
+#[test]
+fn tail_calls_leave_the_same_frames() {
+    let program = "(defun a (n) (if (= n 0) (list (car n)) (b (- n 1))))
+                   (defun b (n) (a n))
+                   (defun c (n) (if (= n 0) (list (a 50000)) (c (- n 1))))
+                   (c 50000)";
+    assert!(in_every_mode(&[], program).stderr.contains("(C 0)"));
+}
+
+#[test]
+fn a_function_that_was_inlined_can_be_traced() {
+    let program = "(defun small (x) (1+ x))
+                   (dotimes (i 30002) (when (= i 30000) (trace small)) (small i))";
+    let run = in_every_mode(&[], program).to_string();
+    assert_eq!(run.matches("(SMALL 3000").count(), 2, "{run}");
+}
+
+#[test]
+fn the_limits_hold() {
+    let deep = "(defun down (n) (if (= n 0) 0 (1+ (down (1- n))))) (down 10000000)";
+    assert!(in_every_mode(&[], deep).stdout.ends_with("10000000\n"));
+    let runaway = in_every_mode(&["--max-heap", "16"], "(defun up (n) (1+ (up n))) (up 1)");
+    assert!(runaway.stderr.contains("The stack is exhausted"));
+    let hoard = in_every_mode(&["--max-heap", "16"], "(let (l) (loop (push 1.5d100 l)))");
+    assert!(hoard.stderr.contains("The heap is exhausted"));
+    for mode in MODES {
+        for endless in ["(loop)", "(defun f (x) (f (- x))) (f 1.0)"] {
+            assert_eq!(evaluate(&["--native", mode, "--timeout", "0.5"], endless).status, Some(124));
+        }
+    }
+}
+
+/// Machine code counts against the heap, so code that was kept would exhaust it.
+#[test]
+fn code_that_is_dropped_is_freed() {
+    let program = "(dotimes (i 1500 :done) (funcall (eval `(lambda (x) (+ x ,i))) 1))";
+    let run = evaluate(&["--native", "always", "--max-heap", "4"], program);
+    assert_eq!(run.stdout, ":DONE\n", "{run}");
+}

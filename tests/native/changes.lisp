@@ -1,0 +1,55 @@
+;;; What changes under code that has become hot. Load the harness first.
+
+(defmacro hot (form)
+  "The last of many values of FORM."
+  `(let ((value nil)) (dotimes (turn 20000 value) (setq value ,form))))
+
+(defun small (x) (+ x 1))
+(defun caller (x) (* 2 (small x)))
+(check (hot (caller 1)) 4)
+(defun small (x) (+ x 10))
+(check (hot (caller 1)) 22)
+
+(defun redefines-midway ()
+  (let ((sum 0))
+    (dotimes (i 40000 sum)
+      (when (= i 30000) (setf (fdefinition 'small) (lambda (x) (- x))))
+      (incf sum (small 1)))))
+(check (redefines-midway) 320000)
+
+(defun replaces-itself (n)
+  (when (= n 0) (setf (fdefinition 'replaces-itself) (lambda (n) (list :new n))))
+  (if (< n 0) n (replaces-itself (- n 1))))
+(check (let ((function #'replaces-itself)) (first (funcall function 50000))) :new)
+
+(defclass shape () ((size :initarg :size :accessor size)))
+(defclass square (shape) ())
+(defgeneric area (shape))
+(defmethod area ((shape shape)) (size shape))
+(defun measure (shape) (+ (area shape) (slot-value shape 'size)))
+(defparameter *square* (make-instance 'square :size 3))
+(check (hot (measure *square*)) 6)
+(defmethod area ((shape square)) (* (size shape) (call-next-method)))
+(check (hot (measure *square*)) 12)
+(defclass shape () ((colour :initform :red) (size :initarg :size :accessor size)))
+(check (hot (list (measure *square*) (measure (make-instance 'square :size 2)))) (12 6))
+(check (hot (measure (change-class *square* 'shape))) 6)
+(check-error (measure (make-instance 'square)) unbound-slot)
+
+(defparameter *growing* (make-array 2 :adjustable t :initial-element 1))
+(defun last-of (vector) (aref vector (1- (length vector))))
+(check (hot (last-of *growing*)) 1)
+(check (hot (last-of (adjust-array *growing* 9 :displaced-to (vector 0 1 2 3 4 5 6 7 8)))) 8)
+(check (mapcar #'last-of (list "ab" #*01 #(1 2))) (#\b 1 2))
+(check-error (last-of #()) error)
+
+(defun keeps-young (old)
+  (dotimes (i 300000 (list (svref old 0) (cdr (svref old 1))))
+    (when (= (mod i 100000) 7)
+      (setf (svref old 0) (list i) (cdr (svref old 1)) (vector i) *square* (list i)))
+    (make-list 3)))
+(check (list (keeps-young (vector nil (list 1))) *square*) (((200007) #(200007)) (200007)))
+
+(defun ping (n) (if (= n 0) :done (pong (- n 1))))
+(defun pong (n &optional (extra 0)) (funcall (if (evenp n) #'ping 'ping) (+ n extra)))
+(check (ping 3000000) :done)
