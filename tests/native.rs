@@ -14,7 +14,8 @@ fn in_tests(arguments: &[&str]) -> Run {
 
 /// What `program` does, which must not depend on the mode.
 fn in_every_mode(flags: &[&str], program: &str) -> Run {
-    let [off, others @ ..] = MODES.map(|mode| evaluate(&[&["--native", mode], flags].concat(), program));
+    let [off, others @ ..] =
+        MODES.map(|mode| evaluate(&[&["--native", mode], flags].concat(), program));
     for (mode, run) in MODES[1..].iter().zip(others) {
         assert_eq!(run.to_string(), off.to_string(), "with --native {mode}");
     }
@@ -24,7 +25,13 @@ fn in_every_mode(flags: &[&str], program: &str) -> Run {
 #[test]
 fn random_programs_give_the_same_results() {
     let run = |mode, heat: u32| {
-        let run = in_tests(&["--native", mode, "native/programs.lisp", "-e", &format!("(run 1 24 {heat})")]);
+        let run = in_tests(&[
+            "--native",
+            mode,
+            "native/programs.lisp",
+            "-e",
+            &format!("(run 1 24 {heat})"),
+        ]);
         assert!(run.status == Some(0) && !run.stdout.contains("UNSTEADY"), "{run}");
         run.stdout
     };
@@ -84,7 +91,10 @@ fn the_limits_hold() {
     assert!(hoard.stderr.contains("The heap is exhausted"));
     for mode in MODES {
         for endless in ["(loop)", "(defun f (x) (f (- x))) (f 1.0)"] {
-            assert_eq!(evaluate(&["--native", mode, "--timeout", "0.5"], endless).status, Some(124));
+            assert_eq!(
+                evaluate(&["--native", mode, "--timeout", "0.5"], endless).status,
+                Some(124)
+            );
         }
     }
 }

@@ -11,7 +11,7 @@ use super::profile::Seen;
 use super::runtime;
 use super::translate::Translator;
 use crate::value::bytecode::Accessor;
-use crate::value::{Header, Shape, T, Tag};
+use crate::value::{Header, NIL, Shape, T, Tag};
 use crate::vm::offsets;
 
 /// An element that has been found: the simple vector that has it, and its index as a fixnum.
@@ -200,8 +200,15 @@ impl Translator<'_, '_> {
     }
 
     /// Adds the register `item` at a vector's fill pointer, or with none takes the last element.
-    pub fn push_or_pop(&mut self, dst: usize, vector: usize, seen: Seen, item: Option<usize>) -> Option<()> {
-        let header = self.array_header(vector, seen).filter(|it| it.is(Shape::Array) && it.count() == 1)?;
+    pub fn push_or_pop(
+        &mut self,
+        dst: usize,
+        vector: usize,
+        seen: Seen,
+        item: Option<usize>,
+    ) -> Option<()> {
+        let header =
+            self.array_header(vector, seen).filter(|it| it.is(Shape::Array) && it.count() == 1)?;
         let shape = header.plain_elements()?;
         // A vector that grows is full now and then.
         self.has_slow_path = true;
@@ -220,7 +227,8 @@ impl Translator<'_, '_> {
             }
             None => self.read_element(dst, Element { shape, vector, index: new }),
         }
-        Some(self.ir.store(new, address, 16))
+        self.ir.store(new, address, 16);
+        Some(())
     }
 
     /// The address, less 8, of the word or character that has an element.

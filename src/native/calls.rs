@@ -186,7 +186,8 @@ impl Translator<'_, '_> {
         }
         self.arrange(code, window, count);
         code.parameters().for_each(|register| self.copy(base + register, window + register));
-        Some(self.go_to(0))
+        self.go_to(0);
+        Some(())
     }
 
     /// Whether it can be seen now that the function takes the arguments, and where each goes.

@@ -1,22 +1,19 @@
 //! The instructions that test, and jump.
 
-use std::mem::offset_of;
-
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::types::I32;
 
 use super::exits::Reason;
-use super::ir::{MEMORY, Word};
-use super::numbers::{Operator, within};
-use super::operands::{Held, Kind};
+use super::ir::Word;
+use super::numbers::within;
+use super::operands::Kind;
 use super::profile::{FIXNUM, OTHER, SINGLE, WORD};
 use super::runtime;
 use super::translate::Translator;
-use crate::value::bytecode::{self, Accessor, Capture, Op};
-use crate::value::space::LARGEST_SMALL;
-use crate::value::{Header, NIL, Shape, Slot, Symbol, Tag, UNBOUND, Value, VariableKind, sym};
-use crate::vm::{fast, offsets};
+use crate::value::bytecode::{self, Op};
+use crate::value::{NIL, Tag, Value, sym};
+use crate::vm::fast;
 
 /// In the order of their numbers.
 pub(super) const KINDS: [bytecode::Kind; 6] = {
@@ -48,16 +45,19 @@ impl Translator<'_, '_> {
         let (a, b, kind) = (reads[0], reads[reads.len() - 1], self.kind(reads[0]));
         if let Some((order, _, when)) = as_comparison(op) {
             let holds = self.comparison(order, a, b)?;
-            return Some(self.test(holds, when, None));
+            self.test(holds, when, None);
+            return Some(());
         }
         match op {
             Op::JumpIfNil { .. } | Op::JumpIfTrue { .. } | Op::Endp { .. } => {
                 let when = !matches!(op, Op::JumpIfNil { .. } | Op::Endp { when: true, .. });
                 if let Op::Endp { .. } = op {
-                    return Some(self.test_end(a, when));
+                    self.test_end(a, when);
+                    return Some(());
                 }
                 if !matches!(kind, Kind::Any | Kind::List | Kind::Boolean) {
-                    return Some(self.decide(kind != Kind::Constant(NIL), when));
+                    self.decide(kind != Kind::Constant(NIL), when);
+                    return Some(());
                 }
                 let value = self.tagged(a);
                 self.test_truth(value, when, (kind == Kind::List).then_some((a, Kind::Cons)));

@@ -1,25 +1,14 @@
 //! The instructions of control: moves, returns, multiple values and the dynamic stack.
 
-use std::collections::BTreeMap;
-use std::rc::Rc;
+use cranelift_codegen::ir::InstBuilder;
 
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{Block, Function, InstBuilder};
-use cranelift_codegen::isa::CallConv;
-use foldhash::{HashMap, HashSet};
-
-use super::exits::{Checkpoint, Exit, Reason};
-use super::ir::{Ir, MEMORY, Word, signature};
-use super::machine::Machine;
-use super::merge::{Edge, Form};
+use super::exits::Reason;
+use super::ir::Word;
 use super::operands::{Held, Kind, State};
-use super::profile::Site;
+use super::runtime;
 use super::translate::{Frame, Translator};
-use super::{Place, Record, Unit, runtime};
-use crate::value::bytecode::{Code, Op, Register};
-use crate::value::{Heap, NIL, Roots, Tag, Value};
-use crate::vm::{NativeMode, Vm, offsets};
+use crate::value::bytecode::{Op, Register};
+use crate::value::{NIL, Tag, Value};
 
 impl Translator<'_, '_> {
     pub fn common_case(&mut self, op: Op) {

@@ -3,21 +3,19 @@
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::InstBuilder;
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::types::I64;
 
 use super::conditions::as_comparison;
 use super::exits::Reason;
 use super::ir::{MEMORY, Word};
-use super::numbers::{Operator, within};
+use super::numbers::Operator;
 use super::operands::{Held, Kind};
-use super::profile::{FIXNUM, OTHER, SINGLE, WORD};
 use super::runtime;
 use super::translate::Translator;
-use crate::value::bytecode::{self, Accessor, Capture, Op};
+use crate::value::bytecode::{Accessor, Capture, Op};
 use crate::value::space::LARGEST_SMALL;
 use crate::value::{Header, NIL, Shape, Slot, Symbol, Tag, UNBOUND, Value, VariableKind, sym};
-use crate::vm::{fast, offsets};
+use crate::vm::offsets;
 
 /// An instruction as a call of a function of two numbers.
 #[rustfmt::skip]
@@ -248,23 +246,25 @@ impl Translator<'_, '_> {
             Tag::Closure,
             &words,
         );
-        Some(self.put(dst, Kind::Closure(routine), closure))
+        self.put(dst, Kind::Closure(routine), closure);
+        Some(())
     }
 
     fn length(&mut self, dst: usize, sequence: usize) {
         let header = self.array_header(sequence, self.site.operands[0]);
-        let length = match header.filter(|it| it.plain_elements().is_some() && !self.site.is_general) {
-            Some(header) if !header.is(Shape::Array) => {
-                let vector = self.object(sequence, header, true);
-                self.vector_length(vector)
-            }
-            Some(header) if header.count() == 1 => {
-                let (_, fill_pointer, size) = self.extent_of(sequence, header);
-                let has_none = self.is(fill_pointer, NIL);
-                self.ir.ins().select(has_none, size, fill_pointer)
-            }
-            _ => self.try_helper(runtime::length as *const (), &[sequence], None),
-        };
+        let length =
+            match header.filter(|it| it.plain_elements().is_some() && !self.site.is_general) {
+                Some(header) if !header.is(Shape::Array) => {
+                    let vector = self.object(sequence, header, true);
+                    self.vector_length(vector)
+                }
+                Some(header) if header.count() == 1 => {
+                    let (_, fill_pointer, size) = self.extent_of(sequence, header);
+                    let has_none = self.is(fill_pointer, NIL);
+                    self.ir.ins().select(has_none, size, fill_pointer)
+                }
+                _ => self.try_helper(runtime::length as *const (), &[sequence], None),
+            };
         self.put(dst, Kind::Fixnum, length);
     }
 
@@ -304,7 +304,8 @@ impl Translator<'_, '_> {
                 let (cells, offset) = self.symbol_cells(symbol);
                 let word = self.ir.load(cells, offset + offset_of!(Slot<Symbol>, item.value));
                 if kind != VariableKind::Constant || value == UNBOUND || self.site.is_general {
-                    return Some(self.put_bound(dst, word));
+                    self.put_bound(dst, word);
+                    return Some(());
                 }
                 self.guard_is(word, value);
                 self.put_constant(dst, value);

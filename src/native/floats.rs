@@ -8,7 +8,7 @@ use cranelift_codegen::ir::{MemFlagsData, Type};
 use super::ir::Word;
 use super::numbers::Operator;
 use super::operands::Kind;
-use super::profile::{DOUBLE, FIXNUM, SINGLE, Sorts, WORD};
+use super::profile::{DOUBLE, FIXNUM, SINGLE, Sorts};
 use super::translate::Translator;
 use crate::value::{Header, Shape, Tag, Value};
 

@@ -41,18 +41,26 @@ impl Translator<'_, '_> {
                 self.write_element(value, element);
                 self.copy(dst, value);
             }
-            ("vector-push" | "vector-push-extend", &[item, vector]) => self.push_or_pop(dst, vector, second, Some(item))?,
+            ("vector-push" | "vector-push-extend", &[item, vector]) => {
+                self.push_or_pop(dst, vector, second, Some(item))?
+            }
             ("vector-pop", &[vector]) => self.push_or_pop(dst, vector, first, None)?,
             ("array-in-bounds-p", &[array, ref subscripts @ ..]) => {
-                let header = self.array_header(array, first).filter(|it| it.is(Shape::Array) && it.count() == subscripts.len())?;
+                let header = self
+                    .array_header(array, first)
+                    .filter(|it| it.is(Shape::Array) && it.count() == subscripts.len())?;
                 let address = self.object(array, header, header.is_fixed_array());
-                let indices: Vec<_> = subscripts.iter().map(|&subscript| self.fixnum(subscript)).collect();
+                let indices: Vec<_> =
+                    subscripts.iter().map(|&subscript| self.fixnum(subscript)).collect();
                 for (axis, index) in indices.into_iter().enumerate() {
-                    let (index, size) = (self.untagged(index, None), self.ir.load(address, 8 * (4 + axis)));
-                    let is_outside = self.ir.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, size);
+                    let (index, size) =
+                        (self.untagged(index, None), self.ir.load(address, 8 * (4 + axis)));
+                    let is_outside =
+                        self.ir.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, size);
                     self.answer_where(is_outside, dst, false);
                 }
-                return Some(self.answer(dst, true));
+                self.answer(dst, true);
+                return Some(());
             }
             ("vector", items) if items.len() < LARGEST_SMALL => {
                 let words: Vec<_> = items.iter().map(|&item| self.tagged(item)).collect();
@@ -98,7 +106,8 @@ impl Translator<'_, '_> {
             _ => self.numeric_intrinsic(name, dst, arguments)?,
         }
         self.state.has_one_value = true;
-        Some(self.next())
+        self.next();
+        Some(())
     }
 
     fn numeric_intrinsic(&mut self, name: &str, dst: usize, arguments: &[usize]) -> Option<()> {
@@ -182,7 +191,8 @@ impl Translator<'_, '_> {
             self.ir.ins().band(x, y)
         };
         self.answer_where(common, dst, true);
-        Some(self.answer(dst, false))
+        self.answer(dst, false);
+        Some(())
     }
 
     fn answer(&mut self, dst: usize, is_true: bool) {
@@ -228,7 +238,8 @@ impl Translator<'_, '_> {
         let result = self.ir.call_helper(runtime::is_instance_of as *const (), &[word, class]);
         let is_not = self.is(result, NIL);
         self.answer_where(is_not, dst, false);
-        Some(self.answer(dst, true))
+        self.answer(dst, true);
+        Some(())
     }
 
     fn new_instance(&mut self, dst: usize, class: usize, slots: &[usize]) -> Option<()> {
@@ -246,6 +257,7 @@ impl Translator<'_, '_> {
         });
         let words: Vec<_> = words.collect();
         let instance = self.new_object(header, Tag::Object, &words);
-        Some(self.put(dst, if is_structure { Kind::Object(header) } else { Kind::Any }, instance))
+        self.put(dst, if is_structure { Kind::Object(header) } else { Kind::Any }, instance);
+        Some(())
     }
 }

@@ -124,7 +124,8 @@ impl Machine {
         self.context.func = function;
         let defined = jit.define_function(id, &mut self.context);
         debug_assert!(defined.is_ok(), "{defined:?}\n{}", self.context.func);
-        defined.and_then(|()| jit.finalize_definitions()).ok()?;
+        defined.ok()?;
+        jit.finalize_definitions().ok()?;
         module.size = self.context.compiled_code()?.code_buffer().len();
         module.address = jit.get_finalized_function(id).expose_provenance();
         Some(module)

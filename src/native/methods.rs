@@ -134,7 +134,8 @@ impl<'a> Translator<'a, '_> {
     ) -> Option<()> {
         let heap = self.heap;
         if depth == 0 {
-            return Some(found.push((path.to_vec(), level)));
+            found.push((path.to_vec(), level));
+            return Some(());
         }
         let (by_eql, by_class) = heap.uncons(level)?;
         let mut follow = |this: &mut Self, demand, subtree| {

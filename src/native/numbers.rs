@@ -2,14 +2,13 @@
 
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F32, F64, I32, I64};
-use cranelift_codegen::ir::{MemFlagsData, Type};
+use cranelift_codegen::ir::types::{I32, I64};
 
 use super::ir::Word;
 use super::operands::Kind;
 use super::profile::{DOUBLE, FIXNUM, SINGLE, Sorts, WORD};
 use super::translate::Translator;
-use crate::value::{Header, Shape, Tag, Value};
+use crate::value::Value;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Operator {

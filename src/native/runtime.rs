@@ -178,8 +178,10 @@ macro_rules! helpers {
     )*};
 }
 
-fn done((): ()) -> Option<Value> {
-    Some(NIL)
+macro_rules! effects {
+    ($($name:ident($vm:ident $(, $parameter:ident: $type:ty)*) $body:block)*) => {
+        helpers! { $($name($vm $(, $parameter: $type)*) { $body; Some(NIL) })* }
+    };
 }
 
 helpers! {
@@ -193,7 +195,7 @@ helpers! {
     dimension(vm, array: Value, axis: Value) { fast::dimension(&vm.heap, array, axis) }
     named_slot(vm, object: Value, name: Value) { vm.heap.named_slot(object, name).and_then(Value::bound) }
     set_named_slot(vm, value: Value, object: Value, name: Value) {
-        vm.heap.set_named_slot(object, name, value).and_then(done)
+        vm.heap.set_named_slot(object, name, value).and(Some(NIL))
     }
     is_instance_of(vm, object: Value, class: Value) {
         Some(vm.heap.instance(object).is_some_and(|(own, _)| vm.heap.is_subclass(own, class)).into())
@@ -209,22 +211,25 @@ helpers! {
             Err(error) => vm.tier.failure.replace(error).and(None),
         }
     }
-    set_values(vm, first: *const Value, count: usize) { done(vm.set_values(base_of(vm, first), count)) }
     other_value(vm, index: usize) { Some(vm.nth_value(index)) }
     list_values(vm, first: Value) { Some(vm.list_values(first)) }
-    bind(vm, symbol: Value, value: Value) { done(vm.bind(symbol, value)) }
-    unwind(vm, count: usize) { done(vm.unwind(count)) }
-    handle(vm, key: Value, function: Value) { done(vm.push_handler(key, function)) }
     new_tag(vm) { Some(vm.new_tag()) }
-    save(vm, first: Value) { done(vm.save_values(first)) }
+    change_symbol(vm, number: usize) { Some(vm.heap.symbol_mut(Value::tagged(Tag::Symbol, number as u32)).value) }
+}
+
+effects! {
+    set_values(vm, first: *const Value, count: usize) { vm.set_values(base_of(vm, first), count) }
+    bind(vm, symbol: Value, value: Value) { vm.bind(symbol, value) }
+    unwind(vm, count: usize) { vm.unwind(count) }
+    handle(vm, key: Value, function: Value) { vm.push_handler(key, function) }
+    save(vm, first: Value) { vm.save_values(first) }
     catch(vm, frame: *const Value, next: *const Op, tag: Value, dst: usize, is_block: usize) {
-        done(vm.push_catcher(tag, Position { base: base_of(vm, frame), next }, dst as Register, is_block != 0))
+        vm.push_catcher(tag, Position { base: base_of(vm, frame), next }, dst as Register, is_block != 0)
     }
     protect(vm, frame: *const Value, next: *const Op) {
-        done(vm.push_cleanup(Position { base: base_of(vm, frame), next }))
+        vm.push_cleanup(Position { base: base_of(vm, frame), next })
     }
-    more_conses(vm, size: usize) { done(vm.heap.space.conses = vm.heap.claim(size)) }
-    more_objects(vm, size: usize) { done(vm.heap.space.objects = vm.heap.claim(size)) }
-    note_change(vm, offset: usize) { done(vm.heap.space.note_change(offset / size_of::<Value>())) }
-    change_symbol(vm, number: usize) { Some(vm.heap.symbol_mut(Value::tagged(Tag::Symbol, number as u32)).value) }
+    more_conses(vm, size: usize) { vm.heap.space.conses = vm.heap.claim(size) }
+    more_objects(vm, size: usize) { vm.heap.space.objects = vm.heap.claim(size) }
+    note_change(vm, offset: usize) { vm.heap.space.note_change(offset / size_of::<Value>()) }
 }

@@ -18,7 +18,7 @@ use super::operands::{Held, Kind, State};
 use super::profile::Site;
 use super::{Place, Record, Unit, runtime};
 use crate::value::bytecode::{Code, Op, Register};
-use crate::value::{Heap, NIL, Roots, Tag, Value};
+use crate::value::{Heap, Roots, Value};
 use crate::vm::{NativeMode, Vm, offsets};
 
 /// Anything larger would take longer to compile than it is likely to run.

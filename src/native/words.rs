@@ -64,7 +64,8 @@ impl Translator<'_, '_> {
         if let Some(modulus @ 1..=0x1_0000_0000_0000_0000) =
             known.filter(|n| operator == Operator::Mod && n.count_ones() == 1)
         {
-            return Some(self.masked(dst, a, (modulus - 1) as u64));
+            self.masked(dst, a, (modulus - 1) as u64);
+            return Some(());
         }
         self.has_low_bits(b, 1).then_some(())?;
         let is_exact = is_low == [false; 2] && self.site.result & BIGNUM == 0;
@@ -138,7 +139,8 @@ impl Translator<'_, '_> {
         let mask =
             |side: usize| u64::try_from(self.heap.as_i128(self.known(operands[side])?)?).ok();
         if let Some((side, mask)) = [0, 1].into_iter().find_map(|side| Some((side, mask(side)?))) {
-            return Some(self.masked(dst, operands[1 - side], mask));
+            self.masked(dst, operands[1 - side], mask);
+            return Some(());
         }
         let exact = [0, 1]
             .into_iter()
@@ -167,7 +169,8 @@ impl Translator<'_, '_> {
             self.guard(is_small);
             let count = self.untagged(count, constant);
             let result = self.ir.ins().ishl(x, count);
-            return Some(self.put_low_bits(dst, result));
+            self.put_low_bits(dst, result);
+            return Some(());
         }
         is_exact.then_some(())?;
         let (mut x, count) = (self.unsigned(a), self.fixnum(b));
