@@ -90,14 +90,24 @@ impl Assembly {
             .for_each(|Local { pcs, .. }| *pcs = moved(pcs.start)..moved(pcs.end));
     }
 
+    /// A loop's `Heat` has the site of the jump back, so that both tiers blame a limit on one form.
     fn add_heat(&mut self, countdown: u16) {
-        let mut is_start = vec![false; self.instructions.len()];
+        let heat = |site| Some(Instruction { op: Op::Heat { countdown }, target: None, site });
+        let mut heats = vec![None; self.instructions.len()];
+        heats[0] = heat(None);
+        let (mut site, mut sites) = (None, Vec::new());
         for (index, instruction) in self.instructions.iter().enumerate() {
-            is_start[instruction.target.filter(|&target| target <= index).unwrap_or(0)] = true;
+            site = instruction.site.clone().or(site);
+            sites.push(site.clone());
+            if let Some(target) = instruction.target.filter(|&target| target <= index) {
+                heats[target] = heat(site.clone());
+            }
         }
-        let heat = || Instruction { op: Op::Heat { countdown }, target: None, site: None };
         self.expand(|index, first| {
-            is_start[index].then(|| std::mem::replace(first, heat())).into_iter().collect()
+            let displaced = heats[index].take().map(|heat| std::mem::replace(first, heat));
+            Vec::from_iter(
+                displaced.map(|first| Instruction { site: sites[index].take(), ..first }),
+            )
         });
     }
 

@@ -128,7 +128,7 @@ impl Translator<'_, '_> {
                 let x = self.float(number, sorts, kind);
                 self.put(dst, kind, x);
             }
-            ("sqrt", []) if sorts & FIXNUM == 0 || !self.vm.settings.follows_clisp() => {
+            ("sqrt", []) if sorts & FIXNUM == 0 || !self.vm.heap.follows_clisp => {
                 let kind = own_format?;
                 let x = self.float(number, sorts, kind);
                 let root = self.ir.ins().sqrt(x);

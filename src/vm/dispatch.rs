@@ -45,7 +45,7 @@ impl Vm {
             macro_rules! branch {
                 ($is_taken:expr, $to:expr) => {{
                     if $is_taken {
-                        if self.heap.attention.is_wanted() {
+                        if self.heap.attention.is_wanted() && $to < 0 {
                             outside!(self.safe_point());
                         }
                         at.jump($to);
