@@ -292,8 +292,9 @@ fn our_own_lisp_is_clean() {
     let alone = ["lisp", "lisp/starter", "examples"].into_iter().flat_map(files_in);
     let mut programs: Vec<_> = alone.map(|file| vec![file]).collect();
     programs.push([vec!["lisp/draw.lisp".into()], files_in("lisp/draw")].concat());
-    let grader = ["examiner", "comments", "mazes", "functions", "problems", "stand-in"];
-    programs.push(grader.map(|name| format!("lisp/grade/{name}.lisp")).into());
+    let grader = "examiner dialects comments results mazes functions problems samples algorithms \
+                  suite stand-in posed";
+    programs.push(grader.split(' ').map(|name| format!("lisp/grade/{name}.lisp")).collect());
     programs.push(["maze", "search", "grade/atlas"].map(|name| format!("lisp/{name}.lisp")).into());
     for files in programs {
         let arguments: Vec<_> =

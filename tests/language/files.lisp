@@ -67,10 +67,10 @@
   (with-open-file (in "data.bin" :element-type type)
     (loop repeat (1+ (file-length in)) collect (read-byte in nil :end))))
 
+(check-error (round-trip '(unsigned-byte 8) '(256)) type-error)
 (check (round-trip '(unsigned-byte 8) '(0 13 10 255)) (0 13 10 255 :end))
 (check (round-trip '(signed-byte 16) #(-32768 -1 32767)) (-32768 -1 32767 :end))
 (check (round-trip '(unsigned-byte 64) '(18446744073709551615)) (18446744073709551615 :end))
-(check-error (round-trip '(unsigned-byte 8) '(256)) type-error)
 
 (save "inner/b.txt" "")
 (check (mapcar #'enough-namestring (directory "**/*.txt")) ("a.txt" "inner/b.txt"))
