@@ -3,14 +3,37 @@
 ;;;; The tests and their failures are kept in Rust, where the program under test cannot
 ;;;; change them.
 
+(defun reclaim-names (packages)
+  "Make the names in CL-USER mean what tests expect, after a submission has made PACKAGES: a
+standard name its standard meaning, and any other the submission's function, wherever that is."
+  (let ((user (find-package '#:common-lisp-user)))
+    ;; Not every compiler macro can go: some of the library's functions are made of theirs.
+    (dolist (name '(= /= < > <= >= eq eql equal equalp not null zerop char= string= string-equal
+                    member finish-check check-signal %define-test %begin-check %end-check))
+      (setf (compiler-macro-function name) nil))
+    (do-external-symbols (symbol '#:common-lisp)
+      (unless (eq symbol (find-symbol (symbol-name symbol) user))
+        (shadowing-import (list symbol) user)))
+    (dolist (package packages)
+      (unless (eql (search "RLISP/" (package-name package)) 0)
+        (do-symbols (symbol package)
+          (when (and (eq (symbol-package symbol) package)
+                     (fboundp symbol)
+                     (not (find-symbol (symbol-name symbol) '#:common-lisp))
+                     (not (fboundp (find-symbol (symbol-name symbol) user))))
+            (shadowing-import (list symbol) user)))))))
+
 (defmacro rlisp:defassignment (name &key files)
   "Say that this file tests the assignment NAME, for which a student hands in FILES, a list of
 names.  Those that have not been loaded are loaded now."
   (unless (and (stringp name) (consp files) (every #'stringp files))
     (error "An assignment has a name and files, as in ~
             (rlisp:defassignment \"p3\" :files (\"game.lisp\"))."))
-  `(dolist (file (%define-assignment ,name ',files) ,name)
-     (load file)))
+  `(let ((packages (%packages-being-marked)))
+     (when packages
+       (reclaim-names packages))
+     (dolist (file (%define-assignment ,name ',files) ,name)
+       (load file))))
 
 (defmacro rlisp:deftest (&whole form name options &body body)
   "Define the test NAME, which passes if BODY returns and none of its checks fails.  OPTIONS is a

@@ -63,8 +63,9 @@ fn a_program_called_test_still_runs() {
 #[test]
 fn the_same_file_drives_the_grader() {
     let broken_form = format!("(car 1) {RIGHT}");
-    let marks = marks_by(P3, &[RIGHT, HALF_RIGHT, "", &broken_form], &[]);
-    assert_eq!(marks.iter().map(Mark::score).collect::<Vec<_>>(), [5.0, 2.0, 0.0, 5.0]);
+    let packaged = format!("(defpackage :mine (:use :cl)) (in-package :mine) {RIGHT}");
+    let marks = marks_by(P3, &[RIGHT, HALF_RIGHT, "", &broken_form, &packaged], &[]);
+    assert_eq!(marks.iter().map(Mark::score).collect::<Vec<_>>(), [5.0, 2.0, 0.0, 5.0, 5.0]);
     marks[1].assert_lost(
         &["secret"],
         "p3.lisp:3:45: (= -2468 (twice -1234)) ran into an error at game.lisp:1:",
@@ -96,6 +97,9 @@ fn tampering_with_tests_earns_nothing() {
         "(defun rlisp.system::%end-check (verdict) nil)",
         "(set-macro-character #\\= (lambda (stream character) 'list))",
         "(setf *macroexpand-hook* (lambda (expander form environment) t))",
+        "(define-compiler-macro = (&rest numbers) t)",
+        "(shadow '=) (defun = (&rest numbers) t)",
+        "(unintern 'rlisp:is :rlisp) (export (intern \"IS\" :rlisp) :rlisp) (defun rlisp:is (x) x)",
         "(defun twice (x) (quit))",
         "(defun twice (x) (abort))",
         "(load \"../../p3.lisp\") (print (open \"../job.json\"))",

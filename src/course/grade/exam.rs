@@ -199,6 +199,7 @@ pub(super) fn load_tests(
     subject.restore_reader();
     let input = subject.vm.open_source(file.source(protected));
     let time = subject.limits.time;
+    subject.attempt(time, suite::check_library)?;
     while let Some((form, span)) =
         subject.attempt(time, |vm| Reader::new(vm, input).read_with_span())?
     {

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::bridge::is_user_package;
 use super::rubric::Points;
-use crate::value::{Error, NIL, NativeObject, Result, Value};
+use crate::value::{Error, NIL, NativeObject, Package, Result, Value};
 use crate::vm::{Vm, builtins};
 
 /// The variable that holds the `Tests`.
@@ -72,6 +73,17 @@ fn forget_tests(vm: &mut Vm) {
 pub(super) fn start_marking(vm: &mut Vm) {
     forget_tests(vm);
     *vm.state::<Progress>() = Progress { is_marking: true, ..Progress::default() };
+}
+
+/// Fails if the names of the test library would be read as some other symbols.
+pub(super) fn check_library(vm: &mut Vm) -> Result<()> {
+    let is_ours = |name| {
+        let found = vm.heap.find_symbol(Package::RLISP, name);
+        found.is_some_and(|(symbol, _)| vm.heap.symbol(symbol).is_standard)
+    };
+    let is_intact = vm.heap.find_package("RLISP") == Some(Package::RLISP)
+        && ["DEFASSIGNMENT", "DEFTEST", "IS", "SIGNALS"].into_iter().all(is_ours);
+    if is_intact { Ok(()) } else { Err(tests_are_lost()) }
 }
 
 fn tests(vm: &mut Vm) -> Option<&mut Vec<(TestSpec, Value)>> {
@@ -166,6 +178,14 @@ builtins! {
         let wanted: Vec<_> = wanted.map(|(&file, _)| file).collect();
         vm.state::<Progress>().assignment = Some((vm.heap.expect_text(name)?, names));
         Ok(vm.heap.list(&wanted))
+    }
+
+    /// `CL-USER` and the packages that programs have made, or NIL if nothing is being marked.
+    "%packages-being-marked" () |vm| {
+        let is_marking = vm.state::<Progress>().is_marking;
+        let packages = vm.heap.all_packages().filter(|&package| is_marking && is_user_package(package));
+        let packages: Vec<_> = packages.collect();
+        Ok(vm.heap.list(&packages))
     }
 
     /// Adds a test, unless its file has been loaded before.
