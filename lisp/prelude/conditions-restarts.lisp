@@ -29,7 +29,10 @@
 (defmacro restart-bind (bindings &body body)
   "Run BODY with a restart for each binding (NAME FUNCTION . OPTIONS)."
   `(let ((*restarts* (list* ,@(mapcar (lambda (binding)
-                                        `(make-restart ',(first binding) ,@(rest binding)))
+                                        (if (and (consp (rest binding)) (null (cddr binding)))
+                                            `(%make-instance 'restart ',(first binding)
+                                                             ,(second binding) nil nil nil)
+                                            `(make-restart ',(first binding) ,@(rest binding))))
                                       bindings)
                             *restarts*)))
      ,@body))

@@ -48,7 +48,8 @@
   "The condition that the arguments of a function like ERROR stand for."
   (cond ((and (null arguments) (%instance-of-p datum 'condition)) datum)
         ((or (stringp datum) (functionp datum))
-         (make-condition default-type :format-control datum :format-arguments arguments))
+         ;; Each simple condition has these slots: its own report, a control and its arguments.
+         (%make-instance default-type nil datum arguments))
         ((or (symbolp datum) (%class-kind datum)) (apply #'make-condition datum arguments))
         ((not (typep datum 'condition))
          (error (wrong-type datum '(or condition symbol string function)
@@ -68,8 +69,11 @@
 
 (defun signal (datum &rest arguments)
   "Offer a condition to each handler for it, from the innermost. Return NIL if all decline."
-  (let ((condition (designated-condition datum arguments 'simple-condition))
-        (next (%innermost-handler)))
+  (offer (designated-condition datum arguments 'simple-condition)))
+
+(defun offer (condition)
+  "What SIGNAL does with its CONDITION."
+  (let ((next (%innermost-handler)))
     (when (and *break-on-signals* (typep condition *break-on-signals*))
       (let ((*break-on-signals* nil))
         (break "~A~%BREAK was called because of *BREAK-ON-SIGNALS*." condition)))
@@ -86,7 +90,7 @@
 (defun error (datum &rest arguments)
   "Signal an error: a FORMAT string, or a type of condition, with its arguments. Never returns."
   (let ((condition (designated-condition datum arguments 'simple-error)))
-    (signal condition)
+    (offer condition)
     (invoke-debugger condition)))
 
 (defun invoke-debugger (condition)

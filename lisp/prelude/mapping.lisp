@@ -2,22 +2,28 @@
 ;;;
 ;;; Other macros' expanders map over lists, so WALK-FORM and its callers use the simplest macros.
 
-(defun walk-form (function list step)
-  "A loop that calls the form FUNCTION on each element of LIST.
+(defun literal-function-p (form)
+  "Whether FORM is (LAMBDA ...) or begins with #'."
+  (and (consp form) (member (first form) '(function lambda))))
+
+(defun walk-form (function list step &optional more)
+  "A loop that calls the form FUNCTION on each element of LIST, and of the one list in MORE, if any.
 STEP is given the form of that call, and returns the form that uses its value."
-  (let* ((rest (gensym)) (next (gensym)) (end (gensym))
-         (is-literal (and (consp function) (member (first function) '(function lambda))))
+  (let* ((rest (gensym)) (other (and more (gensym))) (next (gensym)) (end (gensym))
+         (is-literal (literal-function-p function))
          (callee (if is-literal function (gensym))))
-    `(let (,@(unless is-literal `((,callee ,function))) (,rest ,list))
+    `(let (,@(unless is-literal `((,callee ,function))) (,rest ,list)
+           ,@(and more `((,other ,(first more)))))
        (tagbody
           ,next
           (if (endp ,rest) (go ,end))
-          ,(funcall step `(funcall ,callee (car ,rest)))
-          (setq ,rest (cdr ,rest))
+          ,@(and more `((if (endp ,other) (go ,end))))
+          ,(funcall step `(funcall ,callee (car ,rest) ,@(and more `((car ,other)))))
+          (setq ,rest (cdr ,rest) ,@(and more `(,other (cdr ,other))))
           (go ,next)
           ,end))))
 
-(defun collecting-form (function list is-joining)
+(defun collecting-form (function list is-joining &optional more)
   "A loop that lists the values of FUNCTION, or, if IS-JOINING, joins them as NCONC does."
   (let ((head (gensym)) (tail (gensym)) (part (gensym)))
     `(let* ((,head (list nil)) (,tail ,head))
@@ -29,7 +35,8 @@ STEP is given the form of that call, and returns the form that uses its value."
                               (if (cdr ,tail) (cannot-join (cdr ,tail)))
                               (funcall #'(setf cdr) ,part ,tail)
                               (if (consp ,part) (setq ,tail (last ,part)))))
-                         `(setq ,tail (funcall #'(setf cdr) (cons ,call nil) ,tail)))))
+                         `(setq ,tail (funcall #'(setf cdr) (cons ,call nil) ,tail))))
+                   more)
        (cdr ,head))))
 
 (defun cannot-join (atom)
@@ -37,8 +44,10 @@ STEP is given the form of that call, and returns the form that uses its value."
   (error (wrong-type atom 'list "~S is not a list, so nothing can be joined after it." atom)))
 
 (define-compiler-macro mapcar (&whole form function list &rest more)
-  "A call with one list becomes a loop."
-  (if more form (collecting-form function list nil)))
+  "A call with one list or two becomes a loop."
+  (cond ((null more) (collecting-form function list nil))
+        ((rest more) form)
+        (t (collecting-form function list nil more))))
 
 (define-compiler-macro mapcan (&whole form function list &rest more)
   "A call with one list becomes a loop."
@@ -55,19 +64,12 @@ STEP is given the form of that call, and returns the form that uses its value."
   "The list of the values of FUNCTION on the first elements of the lists, the second, and so on."
   (cond ((null more) (mapcar function list))
         ((rest more) (map-together function (cons list more) #'car))
-        (t (let ((other (first more)) (results '()))
-             (tagbody next
-                (unless (or (endp list) (endp other))
-                  (setq results (cons (funcall function (car list) (car other)) results)
-                        list (cdr list)
-                        other (cdr other))
-                  (go next)))
-             (nreverse results)))))
+        (t (mapcar function list (first more)))))
 
 (define-compiler-macro mapc (&whole form function list &rest more)
-  "A call of a lambda expression on one list becomes a loop."
+  "A call of a literal function on one list becomes a loop."
   (let ((value (gensym)))
-    (if (or more (not (lambda-form-p function)))
+    (if (or more (not (literal-function-p function)))
         form
         `(let ((,value ,list)) ,(walk-form function value #'identity) ,value))))
 
@@ -97,22 +99,16 @@ STEP is given the form of that call, and returns the form that uses its value."
   "Like MAPLIST, but it joins the values, which are lists, destructively."
   (apply #'nconc (apply #'maplist function list more)))
 
-(defun lambda-form-p (form)
-  "Whether FORM is (LAMBDA ...) or #'(LAMBDA ...)."
-  (and (consp form)
-       (or (eq (first form) 'lambda)
-           (and (eq (first form) 'function) (consp (rest form)) (consp (second form))
-                (eq (first (second form)) 'lambda)))))
-
 (defun sequence-loop (function sequence step)
   "A loop over SEQUENCE, which may be a list or a vector. STEP is given a form for FUNCTION and the
 variable that has an element, and returns the form that uses them."
   (let* ((rest (gensym)) (index (gensym)) (size (gensym)) (item (gensym))
          (next (gensym)) (end (gensym))
-         (is-literal (and (consp function) (member (first function) '(function lambda))))
+         (is-literal (literal-function-p function))
          (callee (if is-literal function (gensym))))
     `(let* (,@(unless is-literal `((,callee ,function)))
-            (,rest ,sequence) (,size (if (listp ,rest) nil (length ,rest))) (,index 0))
+            (,rest (%sequence ,sequence)) ; so that an error points at the program's own form
+            (,size (if (listp ,rest) nil (length ,rest))) (,index 0))
        (tagbody
           ,next
           (if (if ,size (>= ,index ,size) (endp ,rest)) (go ,end))

@@ -25,8 +25,8 @@ function from a form for another such function to a form that passes them on to 
           (let ((leaf (or (%cached-method ',cache ,@required)
                           (cache-method ',record (list ,@required)))))
             ,@(and (member '&rest parameters)
-                   `((when (and more (car leaf))
-                       (apply (car leaf) more))))
+                   `((when (and more (car leaf) (not (%has-only-keys more (caar leaf))))
+                       (apply (cdar leaf) more))))
             ,(funcall call `(cdr leaf))))))))
 
 (defun forget-effective-methods (record)
@@ -37,7 +37,7 @@ function from a form for another such function to a form that passes them on to 
 
 (defun cache-method (record arguments)
   "Work out the leaf of the cache for the required ARGUMENTS, and put it there. Its cdr is the
-effective method. Its car may be a function that checks keywords, or the index of the slot that
+effective method. Its car may be a KEYWORD-CHECKER, or the index of the slot that
 the method does nothing but read or write."
   (let* ((methods (applicable-methods record arguments))
          (leaf (cons (or (keyword-checker record methods) (accessed-index methods arguments))
@@ -164,20 +164,24 @@ given a function from any such function to a form that calls it."
                       primary))))
 
 (defun keyword-checker (record methods)
-  "A function of the arguments after the required ones, which refuses a keyword that neither the
-generic function nor one of METHODS takes. NIL if there is nothing to refuse."
+  "A cons of keywords that are sure to be right after the required arguments, and a function of
+those arguments, which refuses a keyword that neither the generic function nor one of METHODS
+takes. NIL if there is nothing to refuse."
   (let ((lambda-lists (mapcar (lambda (owner) (slot-value owner 'lambda-list))
                               (cons record methods))))
     (flet ((any-has (marker)
              (some (lambda (lambda-list) (member marker lambda-list)) lambda-lists)))
       (and methods (any-has '&key) (not (any-has '&allow-other-keys))
-           (%eval-internally
-            `(named-lambda ,(slot-value record 'name)
-                 (&optional ,@(mapcar (lambda (parameter) (copy-symbol (parameter-name parameter)))
-                                      (parameters-after '&optional (first lambda-lists)))
-                  &key ,@(mapcar (lambda (keyword) `((,keyword ,(copy-symbol keyword))))
-                                 (remove-duplicates
-                                  (mapcan #'parameter-keywords lambda-lists))))))))))
+           (let ((optional (parameters-after '&optional (first lambda-lists)))
+                 (keywords (remove-duplicates (mapcan #'parameter-keywords lambda-lists))))
+             (cons (and (null optional) keywords)
+                   (%eval-internally
+                    `(named-lambda ,(slot-value record 'name)
+                         (&optional ,@(mapcar (lambda (parameter)
+                                                (copy-symbol (parameter-name parameter)))
+                                              optional)
+                          &key ,@(mapcar (lambda (keyword) `((,keyword ,(copy-symbol keyword))))
+                                         keywords))))))))))
 
 (defgeneric no-applicable-method (generic-function &rest arguments)
   (:documentation "Called when GENERIC-FUNCTION has no method for ARGUMENTS.")

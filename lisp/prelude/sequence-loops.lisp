@@ -1,14 +1,14 @@
-;;; Calls of the sequence functions that compile to loops: those with a lambda expression and no
-;;; options. The lambda then needs neither a closure nor a call from Rust for each element.
+;;; Calls of the sequence functions that compile to loops: those with a literal function and no
+;;; options. A lambda then needs neither a closure nor a call from Rust for each element.
 
 (defun loop-call-p (form count)
-  "Whether FORM is a call with a lambda expression and then COUNT more arguments."
-  (and (lambda-form-p (second form)) (= (length form) (+ count 2))))
+  "Whether FORM is a call with a literal function and then COUNT more arguments."
+  (and (literal-function-p (second form)) (= (length form) (+ count 2))))
 
 (defun filter-form (form is-kept)
   "A loop for the call FORM, which keeps the elements whose truth under its predicate IS-KEPT."
   (let ((sequence (gensym)) (head (gensym)) (tail (gensym)))
-    `(let* ((,sequence ,(third form)) (,head (list nil)) (,tail ,head))
+    `(let* ((,sequence (%sequence ,(third form))) (,head (list nil)) (,tail ,head))
        ,(sequence-loop (second form) sequence
                        (lambda (callee item)
                          `(,(if is-kept 'when 'unless) (funcall ,callee ,item)
@@ -62,15 +62,47 @@
            ,count))
       form))
 
+(defun binary-stand-in (function)
+  "A short form whose value does what that of FUNCTION does if it is given no arguments, or NIL."
+  (let ((named (if (eq (first function) 'function) (second function) function)))
+    (cond ((symbolp named) function)
+          ((and (eq (first named) 'lambda) (= (length (second named)) 2)
+                (not (intersection (second named) lambda-list-keywords)))
+           (%form-like `(lambda ,(second named) (list ,@(second named))) named)))))
+
 (define-compiler-macro reduce (&whole form &optional function sequence option initial &rest more)
-  "A call with an :INITIAL-VALUE becomes a loop."
+  "A call with no option but :INITIAL-VALUE becomes a loop."
   (declare (ignore more))
-  (if (and (eq option :initial-value) (loop-call-p form 3))
-      (let ((value (gensym)) (total (gensym)))
-        `(let ((,value ,sequence) (,total ,initial))
-           ,(sequence-loop function value
-                           (lambda (callee item) `(setq ,total (funcall ,callee ,total ,item))))
-           ,total))
+  (let ((value (gensym)) (total (gensym)) (has-begun (gensym)))
+    (cond ((and (eq option :initial-value) (loop-call-p form 3))
+           `(let ((,value (%sequence ,sequence)) (,total ,initial))
+              ,(sequence-loop function value
+                              (lambda (callee item) `(setq ,total (funcall ,callee ,total ,item))))
+              ,total))
+          ((and (loop-call-p form 1) (binary-stand-in function))
+           `(let ((,total nil) (,has-begun nil))
+              ,(sequence-loop function sequence
+                              (lambda (callee item)
+                                `(if ,has-begun
+                                     (setq ,total (funcall ,callee ,total ,item))
+                                     (setq ,total ,item ,has-begun t))))
+              (if ,has-begun ,total (reduce ,(binary-stand-in function) '() :start 0))))
+          (t form))))
+
+(define-compiler-macro maphash (&whole form &optional function table &rest more)
+  "A plain call becomes a loop."
+  (declare (ignore more))
+  (if (loop-call-p form 1)
+      (let ((entries (gensym)) (position (gensym)) (later (gensym)) (key (gensym)) (value (gensym))
+            (next (gensym)))
+        `(let ((,entries ,table) (,position 0))
+           (tagbody
+              ,next
+              (multiple-value-bind (,later ,key ,value) (%next-entry ,entries ,position)
+                (when ,later
+                  (funcall ,function ,key ,value)
+                  (setq ,position ,later)
+                  (go ,next))))))
       form))
 
 (define-compiler-macro map (&whole form &optional type function sequence &rest more)

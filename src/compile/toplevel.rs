@@ -1,4 +1,4 @@
-//! Evaluation of a top-level form. There is one evaluator: it compiles the form and calls it.
+//! Evaluation of a top-level form. The form is compiled, and then called.
 
 use super::analyze::Analyzer;
 use super::emit::emit;

@@ -38,6 +38,12 @@
 (check-loop position-if (lambda (x) (> x 3)) sequence)
 (check-loop count-if (lambda (x) (oddp x)) sequence)
 (check-loop reduce (lambda (total x) (cons x total)) sequence :initial-value '(0))
+(check-loop reduce #'+ sequence)
+(check-loop count-if #'oddp sequence)
+(check-loop mapcar #'list (coerce sequence 'list) '(a b c))
+(check (reduce (lambda (a b) (list a b)) #(1 2 3)) ((1 2) 3))
+(check (reduce (lambda (&rest all) (length all)) '()) 0)
+(check-error (reduce (lambda (a b) (list a b)) (identity '())) program-error)
 (check-loop map 'list (lambda (x) (* x x)) sequence)
 (check-loop map 'vector (lambda (x) (* x x)) sequence)
 (check-loop map nil (lambda (x) x) sequence)
@@ -82,6 +88,42 @@
                  (list (expt 2d0 80) (expt 2.0 60) 0.375 (1+ (expt 2 80)) (1+ (expt 2 60)) 1/3
                        #c(1.0 2.0) #c(0.0 0.0) -0.0 (+ 2 (expt 2 80)) (float 1/3 1d0) #c(1 3))))
        (t t t t t t t t t nil nil nil))
+
+(check (let ((table (make-hash-table)) (sum 0))
+         (loop for key from -300 to 300 do (setf (gethash key table) (* key key)))
+         (loop for key from -300 to 300 by 2 do (remhash key table))
+         (maphash (lambda (key value) (when (eql (gethash key table) value) (incf sum value))) table)
+         sum)
+       8999900)
+
+;;; Numbers
+
+(check (list (* #c(1.5 2.0) #c(0.1 -3.0)) (- #c(1d0 2d0) #c(0.5d0 4d0)) (+ #c(1.0 2.0) #c(1d0 1d0)))
+       (#c(6.15 -4.3) #c(0.5d0 -2d0) #c(2d0 3d0)))
+(check-error (* (identity #c(1e38 1.0)) #c(10.0 1.0)) floating-point-overflow)
+(check (loop for n in (list (+ (expt 2 200) 3) (- -5 (expt 2 200)) (expt 2 126) (- (expt 2 64)))
+             always (loop for d in (list 2 -2 6 (1- (expt 2 64)))
+                          always (multiple-value-bind (q r) (round n d)
+                                   (and (= (+ (* q d) r) n) (= q (round (/ n d)))))))
+       t)
+(check (loop for n in (list (1- (expt 2 64)) (- (expt 2 64)) (1+ (expt 2 126)) (- (expt 2 127)) (expt 3 99))
+             always (loop for count in '(1 63 64 126 127 130)
+                          always (and (= (ash n count) (* n (expt 2 count)))
+                                      (= (ash n (- count)) (floor n (expt 2 count)))
+                                      (= (ldb (byte count 0) n) (mod n (expt 2 count)))
+                                      (eq (logbitp count n) (oddp (floor n (expt 2 count)))))))
+       t)
+(check (mapcar (lambda (n) (list (logcount n) (integer-length n))) (list (1- (expt 2 64)) (- (expt 2 64))))
+       ((64 64) (64 64)))
+
+;;; Generic functions
+
+(defgeneric keyed (a &key b))
+(defmethod keyed ((a integer) &key (b 1) c) (list a b c))
+
+(check (list (keyed 1 :c 3) (keyed 1 :d 4 :allow-other-keys t)) ((1 1 3) (1 1 nil)))
+(check-error (keyed 1 :b 2 :d 3) program-error)
+(check-error (apply #'keyed 1 '(:b)) program-error)
 
 ;;; Strings
 

@@ -143,6 +143,22 @@ impl Operator {
             let result = &*expect_integer(heap, a)? * &*expect_integer(heap, b)?;
             return exact::integer(heap, result);
         }
+        // These results are in lowest terms as they come.
+        match (self, x, y) {
+            (Operator::Add | Operator::Subtract, Real::Ratio(ratio), _) if y.is_integer() => {
+                let [top, bottom] = ratio.parts;
+                let whole = Operator::Multiply.on_rationals(heap, b, bottom)?;
+                return self.on_rationals(heap, top, whole).map(|top| heap.ratio(top, bottom));
+            }
+            (Operator::Add, _, Real::Ratio(_)) if x.is_integer() => {
+                return self.on_rationals(heap, b, a);
+            }
+            (Operator::Divide, Real::Fixnum(1), Real::Ratio(ratio)) if !y.is_negative() => {
+                let [top, bottom] = ratio.parts;
+                return Ok(heap.ratio(bottom, top));
+            }
+            _ => {}
+        }
         let (x, y) = (expect_exact(heap, a)?, expect_exact(heap, b)?);
         let result = match self {
             Operator::Add => exact::sum(heap, &x, &y),

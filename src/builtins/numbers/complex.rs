@@ -58,6 +58,10 @@ pub(super) fn from_floats(heap: &mut Heap, call: Call, z: Complex64, format: Pre
 /// One of the four operations, where an operand is complex. A divisor is not zero.
 pub(super) fn apply(heap: &mut Heap, operator: Operator, x: Value, y: Value) -> Result {
     let ((a, b), (c, d)) = (parts(heap, x)?, parts(heap, y)?);
+    if let Some((z, precision)) = on_floats(heap, operator, [a, b, c, d]) {
+        let (real, imaginary) = (precision.value(heap, z.re), precision.value(heap, z.im));
+        return Ok(heap.complex(real, imaginary));
+    }
     let (real, imaginary) = match operator {
         Operator::Add | Operator::Subtract if d == ZERO => (operator.apply(heap, a, c)?, b),
         Operator::Add if b == ZERO => (add(heap, a, c)?, d),
@@ -74,6 +78,25 @@ pub(super) fn apply(heap: &mut Heap, operator: Operator, x: Value, y: Value) -> 
         Operator::Divide => quotient(heap, (a, b), (c, d))?,
     };
     new(heap, real, imaginary)
+}
+
+/// The usual case: all four parts are floats of one format, and nothing overflows.
+#[inline]
+fn on_floats(heap: &Heap, operator: Operator, parts: [Value; 4]) -> Option<(Complex64, Precision)> {
+    let precision = Real::of(heap, parts[0])?.precision()?;
+    let float = |index: usize| match Real::of(heap, parts[index])? {
+        Real::Float(x, format) if format == precision => Some(x),
+        _ => None,
+    };
+    let ([a, b, c, d], round) =
+        ([float(0)?, float(1)?, float(2)?, float(3)?], |x| precision.round(x));
+    let (real, imaginary) = match operator {
+        Operator::Add => (a + c, b + d),
+        Operator::Subtract => (a - c, b - d),
+        Operator::Multiply => (round(a * c) - round(b * d), round(a * d) + round(b * c)),
+        Operator::Divide => return None,
+    };
+    Some((Complex64::new(round(real), round(imaginary)), precision)).filter(|(z, _)| z.is_finite())
 }
 
 /// Smith's method, which scales by the divisor's bigger part so that no square overflows.

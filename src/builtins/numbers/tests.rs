@@ -82,6 +82,7 @@ proptest! {
             assert_gives(vm, "MOD", &[&a, &b], &a - quotient.floor() * &b);
             assert_gives(vm, "REM", &[&a, &b], &a - quotient.trunc() * &b);
             assert_gives(vm, "/", &[&a, &b], quotient);
+            assert_gives(vm, "/", &[&b], b.recip());
         }
     }
 

@@ -52,11 +52,11 @@ fn expect_class_mut(heap: &mut Heap, class: Value) -> Result<&mut Class> {
     }
 }
 
-const KINDS: [(&str, ClassKind); 4] = [
-    ("BUILT-IN", ClassKind::BuiltIn),
-    ("STRUCTURE", ClassKind::Structure),
-    ("STANDARD", ClassKind::Standard),
-    ("CONDITION", ClassKind::Condition),
+const KINDS: [(Value, ClassKind); 4] = [
+    (sym::KEY_BUILT_IN, ClassKind::BuiltIn),
+    (sym::KEY_STRUCTURE, ClassKind::Structure),
+    (sym::KEY_STANDARD, ClassKind::Standard),
+    (sym::KEY_CONDITION, ClassKind::Condition),
 ];
 
 builtins! {
@@ -90,7 +90,7 @@ builtins! {
 
     /// A class with no name yet in `find-class`, no superclasses and no slots.
     "%make-class" (name kind) |heap| {
-        let found = KINDS.iter().find(|(text, _)| heap.keyword_name(kind) == Some(text));
+        let found = KINDS.iter().find(|&&(keyword, _)| keyword == kind);
         let expected = "(member :built-in :structure :standard :condition)";
         let &(_, kind) = found.ok_or_else(|| Error::wrong_type(kind, expected))?;
         Ok(new_class(heap, name.expect_symbol()?, kind, &[]))
@@ -100,7 +100,7 @@ builtins! {
     "%class-kind" (object) |heap| {
         let kind = heap.class(object).map(|class| class.kind);
         let found = KINDS.iter().find(|&&(_, candidate)| Some(candidate) == kind);
-        Ok(found.map(|(text, _)| heap.keyword(text)).into())
+        Ok(found.map(|&(keyword, _)| keyword).into())
     }
 
     /// A list of `class` and its superclasses, from the most specific.

@@ -15,6 +15,13 @@ builtins! {
     /// the method that `cache` holds for them, if it holds one. Only its open-coded form can.
     "%dispatch" (cache) |_| { Ok(cache) }
 
+    /// Whether `plist` is made of pairs, each of whose keys is one of `keywords`.
+    "%has-only-keys" (plist keywords) |heap| {
+        let (mut items, is_known) = (heap.elements(plist), |key| heap.elements(keywords).any(|it| it == key));
+        let mut pairs = std::iter::from_fn(|| items.next().map(|key| (key, items.next())));
+        Ok(pairs.all(|(key, value)| value.is_some() && is_known(key)).into())
+    }
+
     /// The key under which a cache files the class of `object`.
     "%class-key" (object) |heap| { Ok(heap.class_key(object)) }
 

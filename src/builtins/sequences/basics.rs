@@ -115,6 +115,9 @@ builtins! {
         if sequence.is_list() {
             return reverse_onto(heap, sequence, NIL);
         }
+        if heap.is_string(sequence) {
+            return copy(heap, sequence).inspect(|&it| heap.text_mut(it).unwrap_or_default().reverse());
+        }
         let mut items = items(heap, sequence)?;
         items.reverse();
         Kind::of(heap, sequence)?.build(heap, items)

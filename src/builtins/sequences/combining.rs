@@ -101,6 +101,9 @@ fn join(heap: &mut Heap, element: ElementType, vectors: &[Value], length: usize)
 }
 
 builtins! {
+    /// `object`, which must be a sequence.
+    "%sequence" (object) |heap| { Kind::of(heap, object).map(|_| object) }
+
     /// A sequence of the same kind as `model` with the elements of `list`.
     "%sequence-like" (model list) |heap| {
         if model.is_list() {

@@ -32,7 +32,12 @@ pub(super) fn test(vm: &mut Vm, value: Value, specifier: Value, mode: Predicates
     })
 }
 
-fn test_parsed(vm: &mut Vm, value: Value, parsed: Type, mode: Predicates) -> Result<bool> {
+pub(super) fn test_parsed(
+    vm: &mut Vm,
+    value: Value,
+    parsed: Type,
+    mode: Predicates,
+) -> Result<bool> {
     Ok(match parsed {
         Type::Class(class) => is_instance(&mut vm.heap, value, class),
         Type::Keyword => vm.heap.is_keyword(value),
