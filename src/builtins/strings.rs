@@ -61,6 +61,10 @@ fn designated_string(heap: &mut Heap, designator: Value) -> Result {
     if heap.is_string(designator) {
         return Ok(designator);
     }
+    if designator.is_symbol() {
+        let name = heap.symbol(designator).name.clone();
+        return Ok(heap.new_string(&name));
+    }
     let items = Characters::of(heap, designator)?.to_vec();
     Ok(heap.new_text(&items))
 }

@@ -62,6 +62,11 @@ impl<Item: Default> Arena<Item> {
         &mut slot.item
     }
 
+    #[inline(always)]
+    pub fn is_unsettled(&self, number: usize) -> bool {
+        self.slots.get(number).is_some_and(|slot| slot.age != Age::Settled)
+    }
+
     pub fn is_in_use(&self, number: usize) -> bool {
         self.slots[number].age != Age::Free
     }
@@ -130,6 +135,11 @@ impl<Item: Copy> RootStack<Item> {
     #[inline(always)]
     pub fn push(&mut self, item: Item) {
         self.items.push(item);
+    }
+
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        self.items.len() != self.items.capacity()
     }
 
     #[inline(always)]

@@ -87,9 +87,11 @@ impl Heap {
     }
 
     pub fn new_string(&mut self, text: &str) -> Value {
-        let (place, words) = self.allocate(Header::new(Shape::String, 0, text.chars().count()));
+        let is_ascii = text.is_ascii();
+        let length = if is_ascii { text.len() } else { text.chars().count() };
+        let (place, words) = self.allocate(Header::new(Shape::String, 0, length));
         let places = cast_slice_mut::<_, u32>(words).iter_mut();
-        match text.is_ascii() {
+        match is_ascii {
             true => places.zip(text.bytes()).for_each(|(place, byte)| *place = byte.into()),
             false => places.zip(text.chars()).for_each(|(place, c)| *place = c.into()),
         }
@@ -217,11 +219,12 @@ impl Heap {
     /// The elements of any one-dimensional array, up to its fill pointer.
     #[inline(always)]
     pub fn vector_items(&self, vector: Value) -> Option<Items<'_>> {
-        self.simple_items(vector).or_else(|| {
-            let array = self.array(vector).filter(|array| array.dimensions.len() == 1)?;
-            let items = self.indirect_items(vector)?;
-            items.part(0..array.fill_pointer.unwrap_or(usize::MAX).min(items.len()))
-        })
+        if let Some(items) = self.simple_items(vector) {
+            return Some(items);
+        }
+        let array = self.array(vector).filter(|array| array.dimensions.len() == 1)?;
+        let items = self.indirect_items(vector)?;
+        items.part(0..array.fill_pointer.unwrap_or(usize::MAX).min(items.len()))
     }
 
     /// The place of the first word of the storage of `array`, its type, and where `range` is in it.

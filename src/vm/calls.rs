@@ -84,7 +84,9 @@ impl Vm {
         loop {
             self.protect_frame();
             let (destination, values) = match self.raise(error).into_kind() {
-                ErrorKind::Transfer { target, values } => (Destination::Catcher(target), values),
+                ErrorKind::Transfer { target, values } => {
+                    (Destination::Catcher(target as u32), values)
+                }
                 ErrorKind::Halt(halt) => (Destination::Halt(halt), Vec::new()),
                 _ => (Destination::Halt(Halt::Unhandled), Vec::new()),
             };

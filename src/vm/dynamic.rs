@@ -40,8 +40,8 @@ pub(super) enum Entry {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Destination {
-    /// The place of a catcher on the dynamic stack.
-    Catcher(usize),
+    /// The place of a catcher on the dynamic stack. It is narrow so that this fits a register.
+    Catcher(u32),
     Halt(Halt),
 }
 
@@ -57,10 +57,30 @@ impl Entry {
 }
 
 impl Vm {
-    #[inline]
+    #[inline(always)]
     pub fn bind(&mut self, symbol: Value, value: Value) {
-        let hidden = std::mem::replace(&mut self.heap.symbol_mut(symbol).value, value);
-        self.dynamic.push(Entry::Binding { symbol, hidden });
+        self.dynamic.push(Entry::Binding { symbol, hidden: self.heap.symbol(symbol).value });
+        self.heap.symbol_mut(symbol).value = value;
+    }
+
+    /// True if a binding of `symbol` would make no vector grow.
+    #[inline(always)]
+    pub fn binds_in_place(&self, symbol: Value) -> bool {
+        self.dynamic.has_room() && self.heap.symbols.is_unsettled(symbol.slot())
+    }
+
+    /// Ends the innermost bindings that need no barrier, and returns how many of `count` are left.
+    #[inline(always)]
+    pub fn unbind_in_place(&mut self, mut count: usize) -> usize {
+        while count > 0
+            && let Some(&Entry::Binding { symbol, hidden }) = self.dynamic.last()
+            && self.heap.symbols.is_unsettled(symbol.slot())
+        {
+            self.heap.symbol_mut(symbol).value = hidden;
+            self.dynamic.pop();
+            count -= 1;
+        }
+        count
     }
 
     /// What `progv` does. Symbols that have no value become unbound.
@@ -103,13 +123,11 @@ impl Vm {
     }
 
     #[inline(always)]
-    pub fn unwind(&mut self, mut count: usize) {
+    pub fn unwind(&mut self, count: usize) {
+        let mut count = self.unbind_in_place(count);
         while count > 0 {
             count -= 1;
-            if let Some(&Entry::Binding { symbol, hidden }) = self.dynamic.last() {
-                self.dynamic.truncate(self.dynamic.len() - 1);
-                self.heap.symbol_mut(symbol).value = hidden;
-            } else if let Some(Entry::Group { count: more }) = self.pop_entry() {
+            if let Some(Entry::Group { count: more }) = self.pop_entry() {
                 count += more;
             }
         }
@@ -169,7 +187,7 @@ impl Vm {
     }
 
     /// Takes back the saved values, and returns the first; or goes on with a transfer.
-    #[inline]
+    #[inline(always)]
     pub fn restore_values(&mut self) -> Result<Option<Value>> {
         let Some(&Entry::Saved { start, then }) = self.dynamic.last() else { return Ok(Some(NIL)) };
         let first = self.saved.get(start).copied().into();
@@ -192,7 +210,7 @@ impl Vm {
             _ => false,
         };
         match self.dynamic.iter().rposition(is_catcher) {
-            Some(place) => self.transfer(Destination::Catcher(place), first),
+            Some(place) => self.transfer(Destination::Catcher(place as u32), first),
             None if is_block => {
                 let message = "The block or tagbody that this leaves has already ended.";
                 Err(Error::plain("CONTROL-ERROR", message))
@@ -203,11 +221,12 @@ impl Vm {
 
     /// Unwinds as far as the destination or a cleanup, which is where the VM then is. It fails
     /// if that lies beyond the Rust code that started this dispatch loop.
+    #[inline(always)]
     pub(super) fn transfer(&mut self, mut destination: Destination, first: Value) -> Result<()> {
         while self.dynamic.len() > self.floor {
             match self.pop_entry() {
                 Some(Entry::Catch { landing, dst, .. })
-                    if destination == Destination::Catcher(self.dynamic.len()) =>
+                    if destination == Destination::Catcher(self.dynamic.len() as u32) =>
                 {
                     self.position = landing;
                     self.set_register(dst, first);
@@ -237,11 +256,17 @@ impl Vm {
                 _ => {}
             }
         }
-        Err(match destination {
+        Err(self.leaving_for(destination, first))
+    }
+
+    #[cold]
+    fn leaving_for(&mut self, destination: Destination, first: Value) -> Error {
+        match destination {
             Destination::Halt(halt) => halt.into(),
             Destination::Catcher(target) => {
-                ErrorKind::Transfer { target, values: self.take_values(first) }.into()
+                ErrorKind::Transfer { target: target as usize, values: self.take_values(first) }
+                    .into()
             }
-        })
+        }
     }
 }

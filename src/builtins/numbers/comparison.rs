@@ -11,7 +11,7 @@ use crate::vm::builtins;
 const EXACT_IN_DOUBLE: u64 = 1 << f64::MANTISSA_DIGITS;
 
 /// The exact order of two reals; `None` if one is a NaN.
-#[inline]
+#[inline(always)]
 pub(crate) fn compare(heap: &Heap, a: Value, b: Value) -> Result<Option<Ordering>> {
     Ok(match (Real::expect(heap, a)?, Real::expect(heap, b)?) {
         (Real::Fixnum(m), Real::Fixnum(n)) => Some(m.cmp(&n)),
@@ -22,6 +22,8 @@ pub(crate) fn compare(heap: &Heap, a: Value, b: Value) -> Result<Option<Ordering
         (Real::Float(x, _), Real::Fixnum(n)) if n.unsigned_abs() <= EXACT_IN_DOUBLE => {
             x.partial_cmp(&(n as f64))
         }
+        (Real::Bignum(m), Real::Fixnum(_)) => Real::Bignum(m).sign(),
+        (Real::Fixnum(_), Real::Bignum(n)) => Real::Bignum(n).sign().map(Ordering::reverse),
         (a, b) => compare_exactly(a, b),
     })
 }
@@ -32,8 +34,6 @@ fn compare_exactly(a: Real, b: Real) -> Option<Ordering> {
     }
     match (a, b) {
         (Real::Bignum(m), Real::Bignum(n)) => Some(m.compare(n)),
-        (Real::Bignum(_), Real::Fixnum(_)) => a.sign(),
-        (Real::Fixnum(_), Real::Bignum(_)) => b.sign().map(Ordering::reverse),
         _ => match (a.to_rational(), b.to_rational()) {
             // The library's own comparison recurses once for each term of a continued fraction.
             (Some(x), Some(y)) => Some((x.numer() * y.denom()).cmp(&(y.numer() * x.denom()))),
@@ -47,6 +47,9 @@ fn compare_exactly(a: Real, b: Real) -> Option<Ordering> {
 fn are_equal(heap: &Heap, a: Value, b: Value) -> Result<bool> {
     if a.are_fixnums(b) {
         return Ok(a == b);
+    }
+    if Real::of(heap, a).is_some() && Real::of(heap, b).is_some() {
+        return Ok(compare(heap, a, b)? == Some(Ordering::Equal));
     }
     let ((a, b), (c, d)) = (complex::parts(heap, a)?, complex::parts(heap, b)?);
     let same = Some(Ordering::Equal);

@@ -83,7 +83,9 @@ fn leading_steps(a: &BigUint, b: &BigUint) -> [i128; 4] {
     let [mut p, mut q, mut r, mut s] = [1, 0, 0, 1];
     while y + r != 0 && y + s != 0 {
         let quotient = (x + p) / (y + r);
-        if quotient != (x + q) / (y + s) {
+        // The other bound must give the same quotient. Multiplying is quicker than dividing again.
+        let rest = quotient.checked_mul(y + s).and_then(|most| (x + q).checked_sub(most));
+        if !rest.is_some_and(|rest| (0..y + s).contains(&rest)) {
             break;
         }
         [p, q, r, s] = [r, s, p - quotient * r, q - quotient * s];

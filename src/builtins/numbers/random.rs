@@ -43,6 +43,7 @@ impl RandomState {
         RandomState { generator, seed, drawn: 0 }
     }
 
+    #[inline(always)]
     fn word(&mut self) -> u32 {
         self.drawn += 1;
         self.generator.next_u32()
@@ -102,6 +103,7 @@ pub(super) fn define_state(vm: &mut Vm) {
 }
 
 /// The given state, or the current one.
+#[inline(always)]
 fn state_of(heap: &mut Heap, state: Option<Value>) -> Result<&mut RandomState> {
     let state = state.unwrap_or_else(|| heap.special(sym::RANDOM_STATE));
     heap.native_mut(state).ok_or_else(|| Error::wrong_type(state, "random-state"))
@@ -124,16 +126,16 @@ builtins! {
     /// A random number from zero up to, but not including, LIMIT, and of the same type.
     /// Every run draws the same numbers, until (setf *random-state* (make-random-state t)).
     "random" (limit &optional state) |heap| {
-        match Real::of(heap, limit).filter(|real| !real.is_negative() && !real.is_zero()) {
-            Some(Real::Fixnum(n)) => {
+        match Real::of(heap, limit) {
+            Some(Real::Fixnum(n @ 1..)) => {
                 Ok(Value::fixnum(state_of(heap, state)?.fixnum_below(n as u64) as i64))
             }
-            Some(Real::Bignum(n)) => {
+            Some(Real::Bignum(n)) if !n.is_negative => {
                 let limit = n.to_big().into_parts().1;
                 let result = state_of(heap, state)?.bignum_below(&limit);
                 Ok(heap.integer(BigInt::from(result)))
             }
-            Some(Real::Float(x, precision)) if x.is_finite() => {
+            Some(Real::Float(x, precision)) if x > 0.0 && x.is_finite() => {
                 let result = state_of(heap, state)?.float_below(x, precision);
                 Ok(precision.value(heap, result))
             }

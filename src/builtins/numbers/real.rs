@@ -92,18 +92,21 @@ impl<'heap> Real<'heap> {
     }
 
     /// How it compares with zero. A NaN does not.
-    #[inline]
+    #[inline(always)]
     pub fn sign(self) -> Option<Ordering> {
         let of = |is_negative| if is_negative { Ordering::Less } else { Ordering::Greater };
         match self {
             Real::Fixnum(n) => Some(n.cmp(&0)),
             Real::Bignum(n) => Some(of(n.is_negative)),
-            Real::Ratio(ratio) => Real::of(ratio.heap, ratio.parts[0])?.sign(),
+            Real::Ratio(ratio) => match Real::of(ratio.heap, ratio.parts[0])? {
+                Real::Bignum(n) => Some(of(n.is_negative)),
+                _ => Some(ratio.parts[0].as_fixnum()?.cmp(&0)),
+            },
             Real::Float(x, _) => x.partial_cmp(&0.0),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_zero(self) -> bool {
         self.sign() == Some(Ordering::Equal)
     }

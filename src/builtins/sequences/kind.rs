@@ -115,7 +115,10 @@ pub(super) fn overwrite(
 }
 
 /// An element of a vector that a callback may have shortened since the index was checked.
-#[inline]
+#[inline(always)]
 pub(super) fn element(heap: &Heap, vector: Value, index: usize) -> Result {
+    if let Some(item) = heap.simple_items(vector).and_then(|items| items.get(index)) {
+        return Ok(item);
+    }
     vector_items(heap, vector)?.get(index).ok_or_else(changed_length)
 }
