@@ -10,10 +10,11 @@ use cranelift_codegen::isa::CallConv;
 use super::exits::Reason;
 use super::ir::{MEMORY, Word};
 use super::operands::{Held, Kind};
+use super::profile::Spread;
 use super::runtime;
 use super::translate::Translator;
 use crate::value::bytecode::{Code, Entry, FRAME_HEADER, Op, Register, Routine};
-use crate::value::{Header, Shape, Slot, Symbol, Tag, UNBOUND, Value, sym};
+use crate::value::{Header, NIL, Shape, Slot, Symbol, Tag, UNBOUND, Value, sym};
 use crate::vm::{SHALLOW, link, offsets};
 
 /// A function of up to this many instructions is inlined, while the unit is small.
@@ -62,7 +63,10 @@ impl Translator<'_, '_> {
         let (window, count, is_tail) = shape_of(op);
         let window = self.r(window);
         match op {
-            Op::Apply { .. } => return self.general_call(op),
+            Op::Apply { .. } => match self.spread(window, count) {
+                Some(count) => return self.call_function(window, count, is_tail, false),
+                None => return self.general_call(op),
+            },
             Op::CallGlobal { symbol, .. } | Op::TailCallGlobal { symbol, .. } => {
                 if symbol == sym::ERROR.payload() {
                     return self.hand_over(Reason::Choice);
@@ -99,22 +103,57 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// Makes an `apply` a plain call of a known closure, if its list has always had one form.
+    /// Returns the number of arguments.
+    fn spread(&mut self, window: usize, count: usize) -> Option<usize> {
+        let Spread { length, keywords } = self.site.spread.filter(|_| !self.site.is_general)?;
+        self.expect_callee(window);
+        let code = self.heap.routines[self.callee(window)?.1.routine()? as usize].code();
+        code.ops.iter().all(|op| !matches!(op.get(), Op::Dispatch { .. })).then_some(())?;
+        let (last, total) = (window + FRAME_HEADER + count - 1, count - 1 + usize::from(length));
+        let (mut rest, before) = (self.tagged(last), self.state.clone());
+        for (register, &number) in (last..).zip(&keywords[..length.into()]) {
+            self.guard_tag(rest, Tag::Cons);
+            let address = self.address_of(rest);
+            let item = self.ir.load(address, 0);
+            rest = self.ir.load(address, 8);
+            let keyword = Value::tagged(Tag::Symbol, number);
+            if number != 0 && self.heap.symbols.is_in_use(keyword.slot()) {
+                self.guard_is(item, keyword);
+                self.put_constant(register, keyword);
+            } else {
+                self.put(register, Kind::Any, item);
+            }
+        }
+        self.guard_is(rest, NIL);
+        if !self.may_arrange(code, window, total) {
+            self.state = before;
+            return None;
+        }
+        Some(total)
+    }
+
+    /// The number and the entry of the routine of the closure in `window`, if they are known.
+    fn callee(&mut self, window: usize) -> Option<(usize, Entry)> {
+        let number = match self.kind(window) {
+            Kind::Constant(value) => self.heap.closure_header(value)?.extra(),
+            Kind::Closure(routine) => routine,
+            _ => return None,
+        };
+        self.assume(number.into()).and(Some((number, self.heap.current_entry(number)?)))
+    }
+
     /// Calls what is in `window`, and goes on with the next instruction.
     pub fn call_function(&mut self, window: usize, count: usize, is_tail: bool, is_method: bool) {
-        let routine = match self.kind(window) {
+        match self.kind(window) {
             Kind::Constant(builtin) if builtin.has_tag(Tag::Builtin) => {
                 return self.call_builtin(builtin, window, count);
             }
-            Kind::Constant(value) => self.heap.closure_header(value).map(Header::extra),
-            Kind::Closure(routine) => Some(routine),
+            Kind::Constant(_) | Kind::Closure(_) => {}
             _ => return self.call_any_closure(window, count, is_tail),
-        };
+        }
         let op = self.frame().code.op(self.frame().pc);
-        let Some((number, entry)) = routine.and_then(|number| {
-            self.assume(number.into()).and(Some((number, self.heap.current_entry(number)?)))
-        }) else {
-            return self.general_call(op);
-        };
+        let Some((number, entry)) = self.callee(window) else { return self.general_call(op) };
         let routine = entry.routine().unwrap_or_default() as usize;
         self.kept.routines.extend([number as u32, routine as u32]);
         let code = self.heap.routines[routine].code();

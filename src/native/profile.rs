@@ -1,7 +1,7 @@
 //! What each instruction has met while it was watched.
 
 use super::{Place, Record};
-use crate::value::bytecode::Op;
+use crate::value::bytecode::{FRAME_HEADER, Op};
 use crate::value::{Header, Heap, Result, Shape, Tag, Value};
 use crate::vm::Vm;
 
@@ -59,6 +59,33 @@ impl Seen {
     }
 }
 
+/// The short list that an `apply` has spread.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Spread {
+    pub length: u8,
+    /// The number of the keyword that has always been at each place, or else 0.
+    pub keywords: [u32; 6],
+}
+
+impl Spread {
+    fn of(heap: &Heap, mut list: Value) -> Option<Spread> {
+        let mut spread = Spread { length: 0, keywords: [0; _] };
+        while let Some((item, rest)) = heap.uncons(list) {
+            *spread.keywords.get_mut(usize::from(spread.length))? =
+                if heap.is_keyword(item) { item.payload() } else { 0 };
+            (spread.length, list) = (spread.length + 1, rest);
+        }
+        list.is_nil().then_some(spread)
+    }
+
+    fn join(self, other: Spread) -> Option<Spread> {
+        let shared =
+            |i: usize| if self.keywords[i] == other.keywords[i] { self.keywords[i] } else { 0 };
+        (self.length == other.length)
+            .then(|| Spread { keywords: std::array::from_fn(shared), ..self })
+    }
+}
+
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Site {
     pub was_run: bool,
@@ -67,6 +94,7 @@ pub(super) struct Site {
     /// The first two registers that it reads.
     pub operands: [Seen; 2],
     pub result: Sorts,
+    pub spread: Option<Spread>,
 }
 
 /// Interprets the instruction at `place`, which is the next.
@@ -76,6 +104,12 @@ pub(super) fn observe_step(vm: &mut Vm, (routine, pc): Place) -> Result<()> {
     let (op, effects) = (code.op(pc), code.effects(&vm.heap, pc));
     for (seen, register) in site.operands.iter_mut().zip(effects.reads.into_iter().flatten()) {
         seen.note(&vm.heap, vm.stack[base + register]);
+    }
+    if let Op::Apply { window, count, .. } = op {
+        let last = base + usize::from(window) + FRAME_HEADER + usize::from(count) - 1;
+        let spread = Spread::of(&vm.heap, vm.stack[last]);
+        site.spread =
+            spread.and_then(|now| if site.was_run { site.spread?.join(now) } else { Some(now) });
     }
     Record::change(&mut vm.heap, routine).sites[pc] = Site { was_run: true, ..site };
     let next = vm.position.jumped(1);

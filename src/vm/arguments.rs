@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Vm;
+use super::calls::copy_few;
 use crate::syntax::{brief, nearest_name};
 use crate::value::bytecode::{Code, Signature};
 use crate::value::{Cause, Error, Heap, Result, Span, UNBOUND, Value, sym};
@@ -31,7 +32,7 @@ impl Vm {
             let mut found = SmallVec::<[Value; 8]>::from_elem(UNBOUND, keywords.len());
             let allows_others = signature.allows_other_keys;
             match_keywords(&self.heap, code.name, keywords, allows_others, others, &mut found)?;
-            self.stack[keywords_start..][..found.len()].copy_from_slice(&found);
+            copy_few(&mut self.stack[keywords_start..][..found.len()], &found);
         }
         if let Some(rest) = rest {
             self.stack[positional_end] = rest;

@@ -182,6 +182,7 @@ impl Vm {
     }
 
     /// Puts `top` above the running frame, so that a call from here leaves its registers alone.
+    #[inline]
     pub fn protect_frame(&mut self) {
         if let Some(code) = self.running_code() {
             self.top = self.position.base + code.frame_size;
@@ -192,7 +193,7 @@ impl Vm {
 
 /// Copies between slices of one length. For the usual few values, `memcpy` costs too much to call.
 #[inline(always)]
-fn copy_few(to: &mut [Value], from: &[Value]) {
+pub(super) fn copy_few(to: &mut [Value], from: &[Value]) {
     match (to, from) {
         ([], []) => {}
         ([a], &[x]) => *a = x,

@@ -48,7 +48,7 @@
   "A form with a numeric value, inside bindings of A, B and *SPECIAL*, a block and a catcher."
   (flet ((part () (random-form (1- depth)))
          (name () (one-of 'a 'b '*special*)))
-    (case (if (plusp depth) (pick 24) (pick 3))
+    (case (if (plusp depth) (pick 25) (pick 3))
       (0 (one-of 1 2 -3 40000 most-positive-fixnum most-negative-fixnum 0.5 1.25d0))
       ((1 2) (name))
       ((3 4) (list (one-of '+ '- '*) (part) (part)))
@@ -76,6 +76,9 @@
       (20 `(let ((list (list ,(part) ,(part)))) (apply #'- (cadr list) (first list) (cddr list))))
       (21 `(handler-case ,(part) (error () -1)))
       (22 `(multiple-value-prog1 ,(part) ,(part)))
+      (23 (one-of `(apply #'weigh ,(part) (and ,(random-test (1- depth)) (list :plus ,(part))))
+                  `(apply #'weigh (list ,(part) (if ,(random-test (1- depth)) :plus :none) ,(part)))
+                  `(values (apply #'both ,(part) (list ,(part) 2)))))
       (t `(flet ((local (x) (setq b (+ b x)))) (local ,(part)) (local 1))))))
 
 (defparameter *phases*
