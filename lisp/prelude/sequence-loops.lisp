@@ -70,24 +70,36 @@
                 (not (intersection (second named) lambda-list-keywords)))
            (%form-like `(lambda ,(second named) (list ,@(second named))) named)))))
 
-(define-compiler-macro reduce (&whole form &optional function sequence option initial &rest more)
-  "A call with no option but :INITIAL-VALUE becomes a loop."
-  (declare (ignore more))
-  (let ((value (gensym)) (total (gensym)) (has-begun (gensym)))
-    (cond ((and (eq option :initial-value) (loop-call-p form 3))
-           `(let ((,value (%sequence ,sequence)) (,total ,initial))
-              ,(sequence-loop function value
-                              (lambda (callee item) `(setq ,total (funcall ,callee ,total ,item))))
-              ,total))
-          ((and (loop-call-p form 1) (binary-stand-in function))
-           `(let ((,total nil) (,has-begun nil))
-              ,(sequence-loop function sequence
-                              (lambda (callee item)
-                                `(if ,has-begun
-                                     (setq ,total (funcall ,callee ,total ,item))
-                                     (setq ,total ,item ,has-begun t))))
-              (if ,has-begun ,total (reduce ,(binary-stand-in function) '() :start 0))))
-          (t form))))
+(defun plain-reduction-p (options)
+  "Whether OPTIONS are at most an :INITIAL-VALUE and a literal :KEY."
+  (and (member (list (length options) (first options) (third options))
+               '((0 nil nil) (2 :key nil) (2 :initial-value nil)
+                 (4 :key :initial-value) (4 :initial-value :key))
+               :test #'equal)
+       (literal-function-p (getf options :key '#'identity))))
+
+(define-compiler-macro reduce (&whole form &optional function sequence &rest options)
+  "A plain call becomes a loop."
+  (let ((value (gensym)) (total (gensym)) (has-begun (gensym)) (part (gensym)))
+    (flet ((part-of (item)
+             (if (getf options :key) `(funcall ,(getf options :key) ,item) item)))
+      (cond ((not (and (cddr form) (literal-function-p function) (plain-reduction-p options))) form)
+            ((get-properties options '(:initial-value))
+             `(let ((,value (%sequence ,sequence)) (,total ,(getf options :initial-value)))
+                ,(sequence-loop function value
+                                (lambda (callee item)
+                                  `(setq ,total (funcall ,callee ,total ,(part-of item)))))
+                ,total))
+            ((binary-stand-in function)
+             `(let ((,total nil) (,has-begun nil))
+                ,(sequence-loop function sequence
+                                (lambda (callee item)
+                                  `(let ((,part ,(part-of item)))
+                                     (if ,has-begun
+                                         (setq ,total (funcall ,callee ,total ,part))
+                                         (setq ,total ,part ,has-begun t)))))
+                (if ,has-begun ,total (reduce ,(binary-stand-in function) '() :start 0))))
+            (t form)))))
 
 (define-compiler-macro maphash (&whole form &optional function table &rest more)
   "A plain call becomes a loop."

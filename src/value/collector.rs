@@ -24,6 +24,8 @@ pub(crate) struct Roots {
     pub values: Vec<Value>,
     /// The numbers of the code that is running.
     pub routines: Vec<u32>,
+    /// The size of the stack, all of which a full collection has to go through.
+    pub stack_bytes: usize,
     /// Every instance of the first class is to become one of the second.
     pub reclassing: Option<(Value, Value)>,
 }
@@ -71,8 +73,8 @@ impl Heap {
         self.allocated_bytes = 0;
         self.budget = nursery.max(MINIMUM_BUDGET).min(headroom);
         if kind == Collection::Full {
-            self.full_threshold =
-                self.live_bytes + self.live_bytes.max(4 * MINIMUM_BUDGET).min(headroom);
+            let cost = self.live_bytes + 2 * work.stack_bytes;
+            self.full_threshold = self.live_bytes + cost.max(4 * MINIMUM_BUDGET).min(headroom);
         }
     }
 

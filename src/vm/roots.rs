@@ -21,6 +21,7 @@ impl Vm {
 
     pub(super) fn collect(&mut self, kind: Collection, mut roots: Roots) {
         self.heap.attention.take(Request::Collect);
+        roots.stack_bytes = self.top * size_of::<Value>();
         let dead_arguments = self.scan_frames(kind, &mut roots);
         for suspension in self.suspensions.unsettled(kind) {
             roots.values.extend(&self.stack[suspension.first..suspension.top]);
