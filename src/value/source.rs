@@ -106,7 +106,8 @@ impl Heap {
         if form.is_cons() {
             self.origins.spans.insert(form.payload(), span);
             self.origins.young.push(form.payload());
-            self.charge(2 * size_of::<Span>());
+            // A table that is growing holds each entry several times over.
+            self.charge(4 * size_of::<Span>());
         }
     }
 

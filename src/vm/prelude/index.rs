@@ -120,7 +120,8 @@ mod tests {
         let vm = &mut new_vm(Settings::default());
         let mut files: Vec<_> = vm.prelude.definitions.iter().map(|found| found.source).collect();
         files.dedup();
-        assert_eq!(files.len(), bundled::names().iter().filter(|n| n.contains("prelude")).count());
+        let is_indexed = |name: &str| name.starts_with("prelude/") || name.starts_with("course/");
+        assert_eq!(files.len(), bundled::names().iter().filter(|name| is_indexed(name)).count());
         for number in files {
             let file = vm.heap.source(number).clone();
             let indexed = vm.prelude.definitions.iter().filter(|found| found.source == number);
