@@ -24,6 +24,8 @@ pub(crate) struct Roots {
     pub values: Vec<Value>,
     /// The numbers of the code that is running.
     pub routines: Vec<u32>,
+    /// What was live before.
+    pub old_bytes: usize,
     /// The size of the stack, all of which a full collection has to go through.
     pub stack_bytes: usize,
     /// Every instance of the first class is to become one of the second.
@@ -41,17 +43,21 @@ impl Heap {
         self.attention.request(Request::Collect);
     }
 
-    /// Frees what neither the heap's own roots nor `work` can reach.
-    pub fn collect(&mut self, kind: Collection, mut work: Roots) {
+    /// Begins a collection. Until [`Heap::collect`] ends it, `work` may be marked as it grows.
+    pub fn begin_collection(&mut self, kind: Collection, work: &mut Roots) {
         self.lifetime_bytes = self.lifetime_bytes();
-        let old_bytes = self.live_bytes;
+        work.old_bytes = self.live_bytes;
         if kind == Collection::Full {
             self.forget_ages();
             let known = (0..sym::KNOWN.len()).map(|slot| Value::tagged(Tag::Symbol, slot as u32));
             work.values.extend(known);
         } else {
-            self.revisit_changes(&mut work);
+            self.revisit_changes(work);
         }
+    }
+
+    /// Frees what neither the heap's own roots nor `work` can reach.
+    pub fn collect(&mut self, kind: Collection, mut work: Roots) {
         if std::mem::take(&mut self.are_packages_changed) {
             work.values.extend(self.packages.iter().flat_map(|p| p.symbols()).map(|(s, _)| s));
         }
@@ -67,7 +73,7 @@ impl Heap {
         self.owned.sweep(!self.space.is_stressed);
 
         // Where much survives, a larger nursery gives objects more time to die young.
-        let wanted = (8 * self.live_bytes.saturating_sub(old_bytes)).max(self.budget / 8 * 7);
+        let wanted = (8 * self.live_bytes.saturating_sub(work.old_bytes)).max(self.budget / 8 * 7);
         let nursery = wanted.clamp(self.live_bytes / 16, MINIMUM_BUDGET * 2 + self.live_bytes / 4);
         let headroom = self.limit.saturating_sub(self.live_bytes).max(self.limit / 8);
         self.allocated_bytes = 0;
@@ -124,7 +130,7 @@ impl Heap {
 
     /// In a large heap nearly every object misses the cache, so a batch is fetched before any of
     /// it is looked at. That lets the processor wait for all at once.
-    fn mark(&mut self, work: &mut Roots) {
+    pub fn mark(&mut self, work: &mut Roots) {
         let mut batch = [(POISON, POISON); BATCH];
         while !(work.values.is_empty() && work.routines.is_empty()) {
             while let Some(number) = work.routines.pop() {
@@ -218,7 +224,9 @@ mod tests {
     use crate::value::ElementType;
 
     fn collect(heap: &mut Heap, kind: Collection, values: &[Value]) {
-        heap.collect(kind, Roots { values: values.to_vec(), ..Roots::default() });
+        let mut work = Roots { values: values.to_vec(), ..Roots::default() };
+        heap.begin_collection(kind, &mut work);
+        heap.collect(kind, work);
     }
 
     #[test]

@@ -6,6 +6,8 @@ use crate::value::{Collection, Request, Roots, Value, sym};
 
 /// With more live data than this, arguments are no longer kept just for a backtrace to show.
 const PLENTY: usize = 32 << 20;
+/// A deep stack's values are marked this many at a time, so that they are not all copied.
+const WAITING: usize = 1024;
 
 impl Vm {
     /// Collects now. A builtin that calls this must have rooted what it holds.
@@ -22,7 +24,9 @@ impl Vm {
     pub(super) fn collect(&mut self, kind: Collection, mut roots: Roots) {
         self.heap.attention.take(Request::Collect);
         roots.stack_bytes = self.top * size_of::<Value>();
-        let dead_arguments = self.scan_frames(kind, &mut roots);
+        let is_sparing = self.heap.live_bytes() > PLENTY.min(self.heap.limit / 4);
+        self.heap.begin_collection(kind, &mut roots);
+        let dead_arguments = self.scan_frames(kind, is_sparing, &mut roots);
         for suspension in self.suspensions.unsettled(kind) {
             roots.values.extend(&self.stack[suspension.first..suspension.top]);
         }
@@ -41,8 +45,7 @@ impl Vm {
 
     /// Roots the live registers of each frame that may have run since the last collection.
     /// Returns the places of the dead arguments that it has not rooted.
-    fn scan_frames(&mut self, kind: Collection, roots: &mut Roots) -> Vec<usize> {
-        let is_sparing = self.heap.live_bytes() > PLENTY.min(self.heap.limit / 4);
+    fn scan_frames(&mut self, kind: Collection, is_sparing: bool, roots: &mut Roots) -> Vec<usize> {
         let (mut suspensions, mut dead_arguments) = (&self.suspensions[..], Vec::new());
         let (mut position, mut end, mut last) = (self.position, usize::MAX, None);
         while let Some(frame) = self.frame_at(position) {
@@ -68,11 +71,14 @@ impl Vm {
             keep(0);
             live.ones().for_each(&mut keep);
             for register in parameters.filter(|&register| !live.contains(register)) {
-                if is_sparing && self.stack[base + register].may_be_freed() {
-                    dead_arguments.push(base + register);
-                } else {
+                if !is_sparing {
                     keep(register);
+                } else if self.heap.is_unmarked(self.stack[base + register]) {
+                    dead_arguments.push(base + register);
                 }
+            }
+            if roots.values.len() > WAITING {
+                self.heap.mark(roots);
             }
             let link = self.stack[base + 2].bits() as u64;
             self.stack[base + 2] = bytemuck::cast(link | SCANNED);
