@@ -158,7 +158,7 @@
 (defun lattice-name (depth side) (intern (format nil "LATTICE-~D-~D" depth side)))
 
 (check (progn
-         (dotimes (depth #+rlisp 40 #-rlisp 6)
+         (dotimes (depth #+rlisp (if (ext:getenv "RLISP_GC_STRESS") 6 40) #-rlisp 6)
            (dotimes (side 2)
              (eval `(defclass ,(lattice-name depth side)
                         ,(and (> depth 0) (list (lattice-name (1- depth) 0) (lattice-name (1- depth) 1)))
