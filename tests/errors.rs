@@ -295,7 +295,11 @@ fn our_own_lisp_is_clean() {
     let grader = "examiner dialects comments results mazes functions problems samples algorithms \
                   suite stand-in posed";
     programs.push(grader.split(' ').map(|name| format!("lisp/grade/{name}.lisp")).collect());
-    programs.push(["maze", "search", "grade/atlas"].map(|name| format!("lisp/{name}.lisp")).into());
+    programs.push(
+        ["maze", "search", "grade/stand-in", "grade/atlas"]
+            .map(|name| format!("lisp/{name}.lisp"))
+            .into(),
+    );
     for files in programs {
         let arguments: Vec<_> =
             ["check"].into_iter().chain(files.iter().map(String::as_str)).collect();

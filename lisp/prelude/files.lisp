@@ -52,7 +52,7 @@
       (format t "~&; loading ~a~%" (or *load-pathname* stream)))
     (do ((form (read stream nil stream) (read stream nil stream)))
         ((eq form stream) t)
-      (let ((results (multiple-value-list (eval form))))
+      (let ((results (multiple-value-list (%eval-top-level form))))
         (when print
           (format t "~&; ~{~s~^, ~}~%" results))))))
 

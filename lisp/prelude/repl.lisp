@@ -14,4 +14,4 @@
 (defun %evaluate-at-prompt (form)
   "The list of the values of FORM, which is empty if the ABORT restart is taken."
   (values (with-simple-restart (abort "Return to the prompt.")
-            (multiple-value-list (eval form)))))
+            (multiple-value-list (%eval-top-level form)))))

@@ -10,6 +10,9 @@ builtins! {
     /// Evaluates `form`, with no lexical variables in scope.
     "eval" (form) |vm| { super::direct::eval(vm, form) }
 
+    /// Like EVAL, but it always compiles, so that a backtrace has a line for `form` itself.
+    "%eval-top-level" (form) |vm| { vm.eval(form) }
+
     /// Expands `form` once if it is a macro call. The second value says whether it was.
     "macroexpand-1" (form &optional environment) |vm| {
         let expansion = compile::expand_once(vm, form, scope(environment))?;

@@ -60,8 +60,10 @@ pub(crate) struct Heap {
 
 impl Heap {
     /// Under stress, whatever is freed is poisoned, so that any use of it fails.
-    pub fn new(limit: usize, is_stressed: bool) -> Heap {
-        let (mut space, limit) = Space::new(limit);
+    pub fn new(wanted: usize, is_stressed: bool) -> Heap {
+        let (mut space, limit) = Space::new(wanted);
+        // Where addresses are short, the machine's stack must fit even if each level is large.
+        let level_bytes = if limit < wanted { 16 << 10 } else { 2 << 10 };
         space.is_stressed = is_stressed;
         let mut heap = Heap {
             space,
@@ -85,7 +87,7 @@ impl Heap {
             is_crowded: false,
             nesting: 0,
             // A level takes under 1 KiB of Rust stack, which counts towards the process's size.
-            nesting_limit: (limit / 2048).clamp(2_000, 250_000),
+            nesting_limit: (limit / level_bytes).clamp(2_000, 250_000),
             limit,
             attention: Attention::default(),
             follows_clisp: false,

@@ -9,8 +9,8 @@
               (let ((before (ext:get-bytes-consed)))
                 (dotimes (i 10000) (down 2))
                 (floor (- (ext:get-bytes-consed) before) 10000))))
-     (down 1)
-     (format t "~A ~D ~D~%" ',(first opening) (bytes) (down 1000000))))
+     (bytes) ; Machine code counts as allocated, so it is made first.
+     (format t "~A ~D ~D~%" ',(first opening) (min (bytes) (bytes)) (down 1000000))))
 
 (defmacro protected (form) `(unwind-protect ,form (incf *level*)))
 (defmacro handled (form) `(handler-case ,form (error () 0)))
