@@ -128,6 +128,8 @@ impl Record {
 /// An instruction: the number of its routine, and its index there.
 type Place = (usize, usize);
 
+// This and `compile` have large frames, which each level of a deep recursion must not carry.
+#[inline(never)]
 fn tier(vm: &mut Vm) -> &mut Tier {
     let state = vm.tier.state.get_or_insert_with(|| {
         let machine = Machine::new();
@@ -219,6 +221,7 @@ fn watch(vm: &mut Vm, mut steps: usize) -> Result<()> {
     Ok(())
 }
 
+#[inline(never)]
 fn compile(vm: &mut Vm, place: Place) {
     if vm.tier.depth == 0 {
         tier(vm).retired.clear();

@@ -92,6 +92,7 @@
 (defun reader-items ()
   (write-many "items" "(a a a a a a a a a a a a a a a a a a a a ") (load "items"))
 (defun reader-forms () (write-many "forms" "((a)(a)(a)(a)(a)(a)(a)(a)") (load "forms"))
+(defun hot-callbacks () (sort (list 1 2) (lambda (a b) (declare (ignore a b)) (hot-callbacks))))
 (defun reader-token () (write-many "token" "a") (load "token"))
 (defun nested-readers ()
   (let ((text (format nil "~a!" (text 100000 #\'))) (depth 0))
