@@ -2,9 +2,10 @@
 
 use std::cmp::Ordering;
 
+use crate::builtins::builtins;
 use crate::syntax::{character_name, named_character};
 use crate::value::{Error, NIL, Result, Value, downcase, sole_character, upcase};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 const CODE_LIMIT: usize = char::MAX as usize + 1;
 

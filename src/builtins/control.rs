@@ -2,10 +2,11 @@
 
 use smallvec::SmallVec;
 
+use crate::builtins::builtins;
 use crate::value::{
     Equality, Error, ErrorKind, Heap, ListCursor, NIL, Result, Span, UNBOUND, Value, sym,
 };
-use crate::vm::{builtins, match_keywords};
+use crate::vm::match_keywords;
 
 builtins! {
     /// Calls `function` with the arguments.

@@ -1,10 +1,11 @@
 //! Evaluation, macros and the global function namespace.
 
+use crate::builtins::builtins;
 use crate::compile::{self, Scope};
 use crate::value::{
     Cause, Error, Heap, NIL, Named, Namespace, Result, T, UNBOUND, Value, VariableKind, sym,
 };
-use crate::vm::{Vm, builtins};
+use crate::vm::{Builtin, Vm};
 
 builtins! {
     /// Evaluates `form`, with no lexical variables in scope.
@@ -15,7 +16,7 @@ builtins! {
 
     /// Expands `form` once if it is a macro call. The second value says whether it was.
     "macroexpand-1" (form &optional environment) |vm| {
-        let expansion = compile::expand_once(vm, form, scope(environment))?;
+        let expansion = expand_once(vm, form, scope(environment))?;
         vm.values(&[expansion.unwrap_or(form), expansion.is_some().into()])
     }
 
@@ -139,7 +140,7 @@ builtins! {
     /// The documentation that `function` was defined with, or NIL.
     "%function-documentation" (function) |vm| {
         Ok(match vm.builtin(function) {
-            Some(builtin) => vm.heap.new_string(&builtin.docstring()),
+            Some(builtin) => vm.heap.new_string(&docstring(builtin)),
             None => vm.heap.closure(function).map(|closure| closure.code.documentation).into(),
         })
     }
@@ -173,4 +174,23 @@ fn definition(vm: &mut Vm, name: Value) -> Result {
 fn define(vm: &mut Vm, name: Value, function: Value) -> Result {
     let symbol = holder(&mut vm.heap, name)?;
     vm.set_function(symbol, expect_function(function)?).map(|()| name)
+}
+
+/// A builtin's documentation, without the indentation of a Rust comment.
+fn docstring(builtin: &Builtin) -> String {
+    let lines = builtin.documentation.lines().map(|line| line.strip_prefix(' ').unwrap_or(line));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// What `macroexpand-1` does; `None` if `form` is not a macro call.
+pub(crate) fn expand_once(vm: &mut Vm, form: Value, scope: Scope) -> Result<Option<Value>> {
+    match vm.heap.uncons(form) {
+        Some((operator, _)) if operator.is_symbol() => {
+            let is_library = vm.heap.is_library_form(form);
+            let expander = compile::macro_function(vm, operator, scope, is_library)?;
+            expander.map(|expander| vm.call(expander, &[form, scope.0])).transpose()
+        }
+        _ if form.is_symbol() => Ok(compile::symbol_macro(&vm.heap, form, scope)),
+        _ => Ok(None),
+    }
 }

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
+use crate::builtins::builtins;
 use crate::value::{Error, Named, NativeObject, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 type Body = dyn Fn(&mut Vm, &[Value]) -> Result;
 

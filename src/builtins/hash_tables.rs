@@ -2,8 +2,9 @@
 
 use std::hash::BuildHasher;
 
+use crate::builtins::builtins;
 use crate::value::{Equality, Error, NIL, Object, Result, T, Value, sym};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 const TESTS: [(Value, Equality); 4] = [
     (sym::EQ, Equality::Eq),

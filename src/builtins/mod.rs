@@ -4,6 +4,7 @@ pub(crate) mod arrays;
 pub(crate) mod characters;
 pub(crate) mod conses;
 mod control;
+mod declaration;
 mod direct;
 pub(crate) mod environment;
 mod evaluation;
@@ -22,6 +23,9 @@ pub(crate) mod streams;
 pub(crate) mod strings;
 mod symbols;
 pub(crate) mod types;
+
+pub(crate) use declaration::{builtins, receiver};
+pub(crate) use evaluation::expand_once;
 
 use crate::value::{NIL, Package};
 use crate::vm::{Settings, Vm};

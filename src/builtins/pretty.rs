@@ -2,8 +2,8 @@
 //! block to a string stream and marks places in it. When that block ends, it is laid out in one pass.
 
 use super::streams::{collected_text, column, write_str};
+use crate::builtins::builtins;
 use crate::value::{Error, Heap, NIL, NativeObject, Result, Value};
-use crate::vm::builtins;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Break {

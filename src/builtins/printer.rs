@@ -1,8 +1,9 @@
 //! Printing to strings, and the printer's variables.
 
 use super::streams::{ESCAPED, PLAIN, printed};
+use crate::builtins::builtins;
 use crate::value::{NIL, T, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(BUILTINS);

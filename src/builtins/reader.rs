@@ -1,9 +1,10 @@
 //! The reader chapter: reading from streams, and readtables.
 
 use super::streams::input_stream;
+use crate::builtins::builtins;
 use crate::syntax::{Case, Macro, Reader, Readtable, Syntax, TextInput};
 use crate::value::{Error, Heap, NIL, Named, NativeObject, Result, T, Value, sym};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 /// How much of a string is copied at first, to read one form from it.
 const SHORT_FORM: usize = 64;

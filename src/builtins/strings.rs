@@ -7,8 +7,9 @@ use smallvec::SmallVec;
 
 use super::characters::{Case, is_alphanumeric};
 use super::sequences::bounds;
+use crate::builtins::builtins;
 use crate::value::{CodePoint, ElementType, Error, Heap, Items, Result, Value, downcase, upcase};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(BUILTINS);
@@ -293,5 +294,21 @@ builtins! {
     /// Like STRING>=, but ignores case.
     "string-not-lessp" (a b &key start1 end1 start2 end2) |heap| {
         mismatch(heap, (a, b), [start1, end1, start2, end2], Case::Ignored, Ordering::is_ge)
+    }
+}
+
+impl Heap {
+    pub fn expect_text(&self, string: Value) -> Result<String> {
+        self.text(string).ok_or_else(|| Error::wrong_type(string, "string"))
+    }
+
+    /// The text of a string designator: a string, a symbol or a character.
+    pub fn designated_text(&self, designator: Value) -> Result<String> {
+        if designator.is_symbol() {
+            return Ok(self.name(designator).to_string());
+        }
+        (designator.as_char().map(String::from))
+            .or_else(|| self.text(designator))
+            .ok_or_else(|| Error::wrong_type(designator, "(or string symbol character)"))
     }
 }

@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use num_bigint::BigInt;
 
 use super::numbers::expect_natural;
+use crate::builtins::builtins;
 use crate::value::{Error, Heap, NIL, Namespace, Result, UNBOUND, Value, VariableKind, sym};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(BUILTINS);

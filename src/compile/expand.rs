@@ -42,23 +42,10 @@ pub(crate) fn macro_function(
     }
 }
 
-pub(super) fn symbol_macro(heap: &Heap, name: Value, scope: Scope) -> Option<Value> {
+pub(crate) fn symbol_macro(heap: &Heap, name: Value, scope: Scope) -> Option<Value> {
     match scope.variable(heap, name) {
         Some(VariableMeaning::Macro(expansion)) => Some(expansion),
         Some(_) => None,
         None => heap.uncons(heap.info(name, sym::SYMBOL_MACRO)).map(|(expansion, _)| expansion),
-    }
-}
-
-/// What `macroexpand-1` does; `None` if `form` is not a macro call.
-pub(crate) fn expand_once(host: &mut dyn Host, form: Value, scope: Scope) -> Result<Option<Value>> {
-    match host.heap().uncons(form) {
-        Some((operator, _)) if operator.is_symbol() => {
-            let is_library = host.heap().is_library_form(form);
-            let expander = macro_function(host, operator, scope, is_library)?;
-            expander.map(|expander| host.call(expander, &[form, scope.0])).transpose()
-        }
-        _ if form.is_symbol() => Ok(symbol_macro(host.heap(), form, scope)),
-        _ => Ok(None),
     }
 }

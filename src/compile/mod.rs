@@ -19,7 +19,7 @@ mod special;
 mod toplevel;
 pub(crate) mod tree;
 
-pub(crate) use expand::{WHILE_EXPANDING, expand_once, macro_function};
+pub(crate) use expand::{WHILE_EXPANDING, macro_function, symbol_macro};
 pub(crate) use lambda_list::signature;
 pub(crate) use recompile::recompile;
 pub(crate) use scope::Scope;

@@ -26,26 +26,6 @@ pub(crate) struct Tree {
     pub is_library: bool,
 }
 
-impl Tree {
-    /// The Lisp values that it refers to.
-    pub fn values(&self) -> impl Iterator<Item = Value> {
-        let expressions = self.expressions.iter().flat_map(|expression| {
-            let held = match expression.node {
-                Node::Fail(ref fault) => fault.values().collect(),
-                Node::Constant(value)
-                | Node::Global(value)
-                | Node::SetGlobal(value, _)
-                | Node::GlobalFunction(value)
-                | Node::Call { callee: Callee::Global(value), .. } => vec![value],
-                _ => Vec::new(),
-            };
-            held.into_iter().chain([expression.form])
-        });
-        (expressions.chain(self.variables.iter().map(|variable| variable.name)))
-            .chain(self.functions.iter().flat_map(|function| [function.name, function.lambda_list]))
-    }
-}
-
 pub(crate) struct Expression {
     pub node: Node,
     /// The form it came from, before any macro was expanded.

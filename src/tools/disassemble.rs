@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
+use crate::builtins::builtins;
 use crate::compile::{Scope, macro_function};
 use crate::syntax::brief;
 use crate::value::bytecode::{Code, Location, Op};
 use crate::value::{Heap, NIL, Named, Tag, Value, sym};
-use crate::vm::builtins;
 
 builtins! {
     /// Prints the bytecode of `function`, which may also be a name or a lambda expression.

@@ -1,13 +1,11 @@
 //! Arrays. The elements of each are those of a simple vector, or a part of them.
 
-use std::cell::Cell;
 use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use smallvec::SmallVec;
 
-use super::marks::masks;
-use super::{CodePoint, ElementType, Error, Header, Heap, Items, Result, Shape, Tag, Value};
+use super::{CodePoint, ElementType, Header, Heap, Items, Shape, Tag, Value};
 
 /// An array that is not a simple vector.
 #[derive(Clone, Copy)]
@@ -57,12 +55,6 @@ impl Array<'_> {
 }
 
 impl Heap {
-    /// Refuses a vector of `length` elements, if the heap could not hold it.
-    pub fn reserve_vector(&self, element: ElementType, length: usize) -> Result<()> {
-        u32::try_from(length).map_err(|_| self.exhausted())?;
-        self.reserve(Header::new(element.shape(), 0, length).size())
-    }
-
     /// A new simple vector, each of whose elements is `filler`.
     pub fn filled_vector(&mut self, element: ElementType, length: usize, filler: Value) -> Value {
         let (place, words) = self.allocate(Header::new(element.shape(), 0, length));
@@ -96,21 +88,6 @@ impl Heap {
             false => places.zip(text.chars()).for_each(|(place, c)| *place = c.into()),
         }
         Value::tagged(Tag::Object, place)
-    }
-
-    pub fn new_text(&mut self, text: &[CodePoint]) -> Value {
-        let (place, words) = self.allocate(Header::new(Shape::String, 0, text.len()));
-        cast_slice_mut(words)[..text.len()].copy_from_slice(text);
-        Value::tagged(Tag::Object, place)
-    }
-
-    /// A new simple vector with a part of the elements of `array`, which it must have.
-    #[inline]
-    pub fn copy_vector(&mut self, array: Value, range: Range<usize>) -> Option<Value> {
-        let element = self.array_items(array)?.part(range.clone())?.element();
-        let (place, _) = self.allocate(Header::new(element.shape(), 0, range.len()));
-        let copy = Value::tagged(Tag::Object, place);
-        self.copy_items(array, range, copy, 0).map(|()| copy)
     }
 
     /// The array that `array` describes. It is just its storage, if that will do.
@@ -195,7 +172,7 @@ impl Heap {
     /// The simple vector that has the elements of `array`, and their range in it. If that vector
     /// has since shrunk, the range is cut to fit.
     #[inline(always)]
-    fn storage(&self, mut array: Value) -> Option<(Value, Range<usize>)> {
+    pub fn storage(&self, mut array: Value) -> Option<(Value, Range<usize>)> {
         let (mut start, mut end) = (0, usize::MAX);
         while let Some(header) = self.array(array) {
             let offset = header.displacement.unwrap_or(0);
@@ -229,7 +206,7 @@ impl Heap {
 
     /// The place of the first word of the storage of `array`, its type, and where `range` is in it.
     #[inline]
-    fn locate_items(
+    pub fn locate_items(
         &self,
         array: Value,
         range: Range<usize>,
@@ -273,100 +250,10 @@ impl Heap {
         Some(())
     }
 
-    /// Writes `value`, which must be of the array's type, all over `range`.
-    pub fn fill_items(&mut self, array: Value, range: Range<usize>, value: Value) -> Option<()> {
-        let (first, element, at) = self.locate_items(array, range.clone())?;
-        let words = &mut self.space.words[first..];
-        match element {
-            ElementType::Any => {
-                words[at.clone()].fill(value);
-                if !value.is_fixnum() {
-                    self.space.note_changes(first + at.start..first + at.end);
-                }
-            }
-            ElementType::Character => cast_slice_mut(words)[at].fill(value.payload()),
-            ElementType::Bit => {
-                self.set_bits(array, range, std::iter::repeat(-(value.bits() >> 1) as u64))?;
-            }
-        }
-        Some(())
-    }
-
-    /// Writes a range of a bit array from words like those of [`Items::bit_words`].
-    pub fn set_bits(
-        &mut self,
-        array: Value,
-        range: Range<usize>,
-        mut bits: impl Iterator<Item = u64>,
-    ) -> Option<()> {
-        let (first, _, at) =
-            self.locate_items(array, range).filter(|it| it.1 == ElementType::Bit)?;
-        let (words, mut window) =
-            (cast_slice_mut::<_, u64>(&mut self.space.words[first..]), 0_u128);
-        for (index, mask) in masks(at.clone()) {
-            window = window >> 64 | u128::from(bits.next().unwrap_or(0)) << (at.start % 64);
-            words[index] = words[index] & !mask | window as u64 & mask;
-        }
-        Some(())
-    }
-
-    /// Makes each word of a bit array from those of two others of its size, if none is displaced.
-    #[inline(always)]
-    pub fn combine_bits(
-        &mut self,
-        arrays @ [_, _, target]: [Value; 3],
-        operation: impl Fn(u64, u64) -> u64,
-    ) -> Option<()> {
-        let count = self.array_items(target)?.len().div_ceil(64);
-        let is_whole = |array| self.array(array).is_none_or(|it| it.displacement.is_none());
-        let first = |array| Some(self.storage(array).filter(|_| is_whole(array))?.0.slot() + 1);
-        let [a, b, target] = arrays.map(first);
-        let words = Cell::from_mut(cast_slice_mut::<_, u64>(&mut self.space.words));
-        let [a, b, target] = [a?, b?, target?].map(|at| &words.as_slice_of_cells()[at..at + count]);
-        (0..count).for_each(|index| target[index].set(operation(a[index].get(), b[index].get())));
-        Some(())
-    }
-
-    /// Copies between arrays of one type that have the room. The two parts may overlap.
-    #[inline]
-    pub fn copy_items(
-        &mut self,
-        from: Value,
-        range: Range<usize>,
-        to: Value,
-        start: usize,
-    ) -> Option<()> {
-        let (source, element, old) = self.locate_items(from, range.clone())?;
-        let (target, _, new) =
-            self.locate_items(to, start..start + range.len()).filter(|it| it.1 == element)?;
-        match element {
-            ElementType::Any => {
-                self.space
-                    .words
-                    .copy_within(source + old.start..source + old.end, target + new.start);
-                self.space.note_changes(target + new.start..target + new.end);
-            }
-            ElementType::Character => cast_slice_mut::<_, u32>(&mut self.space.words)
-                .copy_within(2 * source + old.start..2 * source + old.end, 2 * target + new.start),
-            ElementType::Bit => {
-                let bits: Vec<_> = self.array_items(from)?.part(range)?.bit_words().collect();
-                self.set_bits(to, start..start + old.len(), bits.into_iter())?;
-            }
-        }
-        Some(())
-    }
-
     /// The characters of a string, up to its fill pointer.
     #[inline]
     pub fn string_items(&self, string: Value) -> Option<&[CodePoint]> {
         if let Items::Text(text) = self.vector_items(string)? { Some(text) } else { None }
-    }
-
-    /// All the characters of an array of them, whatever its fill pointer.
-    pub fn text_mut(&mut self, string: Value) -> Option<&mut [CodePoint]> {
-        let (vector, range) = self.storage(string)?;
-        self.header(vector).filter(|header| header.is(Shape::String))?;
-        cast_slice_mut(&mut self.space.words[vector.slot() + 1..]).get_mut(range)
     }
 
     pub fn is_string(&self, value: Value) -> bool {
@@ -376,19 +263,5 @@ impl Heap {
     /// A copy of a Lisp string.
     pub fn text(&self, string: Value) -> Option<String> {
         Some(self.string_items(string)?.iter().map(|item| item.to_char()).collect())
-    }
-
-    pub fn expect_text(&self, string: Value) -> Result<String> {
-        self.text(string).ok_or_else(|| Error::wrong_type(string, "string"))
-    }
-
-    /// The text of a string designator: a string, a symbol or a character.
-    pub fn designated_text(&self, designator: Value) -> Result<String> {
-        if designator.is_symbol() {
-            return Ok(self.name(designator).to_string());
-        }
-        (designator.as_char().map(String::from))
-            .or_else(|| self.text(designator))
-            .ok_or_else(|| Error::wrong_type(designator, "(or string symbol character)"))
     }
 }

@@ -117,7 +117,7 @@ impl Heap {
 
     /// The place of a new object, and its words after the header, which the caller must fill.
     #[inline(always)]
-    pub(super) fn allocate(&mut self, header: Header) -> (u32, &mut [Value]) {
+    pub fn allocate(&mut self, header: Header) -> (u32, &mut [Value]) {
         let (size, mut place) = (header.size(), self.space.objects.next);
         if place + size <= self.space.objects.end {
             self.space.objects.next += size;

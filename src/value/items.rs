@@ -112,45 +112,6 @@ impl<'a> Items<'a> {
         if let Items::Any(values) = self { values.to_vec() } else { self.iter().collect() }
     }
 
-    /// The index of the first element that is the word `wanted`, or else of the last.
-    pub fn position(self, wanted: Value, is_last: bool) -> Option<usize> {
-        fn among<I: PartialEq>(items: &[I], wanted: I, is_last: bool) -> Option<usize> {
-            let mut matches = items.iter().map(|item| *item == wanted);
-            if is_last { matches.rposition(|it| it) } else { matches.position(|it| it) }
-        }
-        match self {
-            _ if !self.element().admits(wanted) => None,
-            Items::Any(values) => among(values, wanted, is_last),
-            Items::Text(text) => among(text, CodePoint(wanted.payload()), is_last),
-            Items::Bits { words, start, length } => {
-                let flip = if wanted == Value::fixnum(0) { u64::MAX } else { 0 };
-                let mut found = masks(start as usize..start as usize + length as usize)
-                    .map(|(index, mask)| (index * 64, (words[index] ^ flip) & mask))
-                    .filter(|&(_, bits)| bits != 0);
-                let index = match is_last {
-                    true => found.next_back().map(|(at, bits)| at + bits.ilog2() as usize),
-                    false => found.next().map(|(at, bits)| at + bits.trailing_zeros() as usize),
-                };
-                Some(index? - start as usize)
-            }
-        }
-    }
-
-    /// How many elements are the word `wanted`.
-    pub fn count(self, wanted: Value) -> usize {
-        match self {
-            _ if !self.element().admits(wanted) => 0,
-            Items::Any(values) => values.iter().filter(|&&value| value == wanted).count(),
-            Items::Text(text) => text.iter().filter(|item| item.0 == wanted.payload()).count(),
-            Items::Bits { words, start, length } => {
-                let ones: usize = masks(start as usize..start as usize + length as usize)
-                    .map(|(index, mask)| (words[index] & mask).count_ones() as usize)
-                    .sum();
-                if wanted == Value::fixnum(0) { self.len() - ones } else { ones }
-            }
-        }
-    }
-
     /// The elements of a bit array, 64 to a word and then zeros. Any other array has none.
     pub fn bit_words(self) -> impl Iterator<Item = u64> {
         let (words, start, length) = match self {

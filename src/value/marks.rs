@@ -8,7 +8,7 @@ pub(crate) struct Marks(pub Region);
 
 /// Each word that has bits of `range`, with those bits.
 #[inline(always)]
-pub(super) fn masks(
+pub(crate) fn masks(
     Range { start, end }: Range<usize>,
 ) -> impl DoubleEndedIterator<Item = (usize, u64)> {
     (start / 64..end.div_ceil(64)).map(move |word| {

@@ -1,7 +1,5 @@
 //! The numbers that do not fit in a value.
 
-use std::cmp::Ordering;
-
 use num_bigint::{BigInt, Sign};
 use num_rational::BigRational;
 
@@ -34,16 +32,6 @@ impl Bignum<'_> {
             _ => return None,
         };
         Some(if self.is_negative { -magnitude } else { magnitude })
-    }
-
-    pub fn compare(self, other: Bignum) -> Ordering {
-        let (a, b) = (self.digits, other.digits);
-        let size = a.len().cmp(&b.len()).then_with(|| a.iter().rev().cmp(b.iter().rev()));
-        other.is_negative.cmp(&self.is_negative).then(if self.is_negative {
-            size.reverse()
-        } else {
-            size
-        })
     }
 }
 

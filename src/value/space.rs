@@ -122,7 +122,7 @@ impl Space {
     }
 
     /// The write barrier, for words that were written together.
-    pub(super) fn note_changes(&mut self, places: Range<usize>) {
+    pub fn note_changes(&mut self, places: Range<usize>) {
         for (word, mask) in masks(places.start / 2..places.end.div_ceil(2)) {
             while let bits @ 1.. = self.settled.words()[word] & mask {
                 self.note_change(2 * (word * 64 + bits.trailing_zeros() as usize));

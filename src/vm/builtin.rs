@@ -6,63 +6,9 @@ use smallvec::SmallVec;
 
 use super::Vm;
 use super::arguments::match_keywords;
-use crate::value::{Heap, Package, Result, Tag, UNBOUND, Value, VariableKind};
+use crate::value::{Heap, Package, Result, Tag, UNBOUND, Value};
 
-/// Declares a module's `BUILTINS`.
-///
-/// ```text
-/// builtins! {
-///     /// The documentation.
-///     "member" (item list &key key test test_not) |vm| { ... }
-/// }
-/// ```
-///
-/// A required parameter is a `Value`, an optional or keyword one an `Option<Value>`, and the
-/// rest parameter a `&[Value]`. The body gives a `Result`. The name may be `"(setf name)"`, and may
-/// begin with `rlisp:` or `ext:`; any other name that is not standard belongs to the prelude.
-///
-/// A body that asks for `|heap|` cannot run Lisp code or collect, so it needs no roots.
-macro_rules! builtins {
-    ($(
-        $(#[doc = $documentation:literal])+
-        $name:literal (
-            $($required:ident)*
-            $(&optional $($optional:ident)+)?
-            $(&rest $rest:ident)?
-            $(&key $($keyword:ident)+)?
-        ) |$receiver:tt| $body:block
-    )*) => {
-        pub(crate) const BUILTINS: &[$crate::vm::Builtin] = &[$($crate::vm::Builtin {
-            name: $name,
-            documentation: concat!($($documentation, "\n"),+),
-            required: &[$(stringify!($required)),*],
-            optional: &[$($(stringify!($optional)),+)?],
-            rest: &[$(stringify!($rest))?],
-            keywords: &[$($(stringify!($keyword)),+)?],
-            may_collect: matches!(stringify!($receiver).as_bytes(), b"vm"),
-            run: |_vm, mut _arguments| {
-                $(let $required = _arguments.required(_vm);)*
-                $($(let $optional = _arguments.optional(_vm);)+)?
-                $(let $rest = &_arguments.rest(_vm)[..];)?
-                $(let [$($keyword),+] = _arguments.keywords(_vm)?;)?
-                let $receiver = $crate::vm::receiver!($receiver, _vm);
-                $body
-            },
-        }),*];
-    };
-}
-
-macro_rules! receiver {
-    (vm, $vm:ident) => {
-        $vm
-    };
-    ($heap:tt, $vm:ident) => {
-        &mut $vm.heap
-    };
-}
-pub(crate) use {builtins, receiver};
-
-/// What [`builtins!`] makes of a declaration. Parameters have their Rust names.
+/// What `builtins!` makes of a declaration. Parameters have their Rust names.
 pub(crate) struct Builtin {
     pub name: &'static str,
     pub documentation: &'static str,
@@ -96,12 +42,6 @@ impl Builtin {
             words.extend(names.iter().map(|name| lisp_name(name)));
         }
         words
-    }
-
-    /// Its documentation, without the indentation of a Rust comment.
-    pub fn docstring(&self) -> String {
-        let lines = self.documentation.lines().map(|line| line.strip_prefix(' ').unwrap_or(line));
-        lines.collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -194,19 +134,6 @@ impl Vm {
         function.has_tag(Tag::Builtin).then(|| self.heap.builtin_symbols[function.slot()])
     }
 
-    /// Proclaims a special variable, named as in [`builtins!`], and sets it.
-    pub fn define_variable(&mut self, name: &str, value: Value) -> Value {
-        let symbol = self.heap.library_symbol(name);
-        let cells = self.heap.symbol_mut(symbol);
-        (cells.kind, cells.value) = (VariableKind::Special, value);
-        symbol
-    }
-
-    pub fn define_constant(&mut self, name: &str, value: Value) {
-        let symbol = self.define_variable(name, value);
-        self.heap.symbol_mut(symbol).kind = VariableKind::Constant;
-    }
-
     fn match_builtin_keywords(&mut self, given: Arguments, found: &mut [Value]) -> Result<()> {
         let (builtin, heap) = (&self.builtins[self.running_builtin], &mut self.heap);
         let keywords = builtin.keywords.get_or_init(|| {
@@ -227,7 +154,7 @@ impl Vm {
 
 impl Heap {
     /// The symbol for a name as our own sources write it: in lower case, perhaps with a prefix.
-    pub(super) fn library_symbol(&mut self, name: &str) -> Value {
+    pub fn library_symbol(&mut self, name: &str) -> Value {
         if let Some(inner) = name.strip_prefix("(setf ").and_then(|rest| rest.strip_suffix(')')) {
             let base = self.library_symbol(inner);
             return self.setf_symbol(base);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Vm;
 use crate::compile::{self, Context};
 use crate::syntax::{Reader, TextInput};
-use crate::value::{Result, Source, Value, sym};
+use crate::value::{Result, Source, Value};
 
 impl Vm {
     /// Evaluates a form. Like `call_for_values`, it leaves all the values.
@@ -15,17 +15,6 @@ impl Vm {
         });
         let context = Context::global(&self.heap, span);
         compile::eval(self, form, context)
-    }
-
-    /// Reads and evaluates each form of a text, with `*package*` and `*readtable*` bound.
-    pub fn load_source(&mut self, source: Source) -> Result<()> {
-        let bindings =
-            [sym::PACKAGE_VAR, sym::READTABLE].map(|name| (name, self.heap.special(name)));
-        self.with_bindings(&bindings, |vm| {
-            let input = vm.open_source(source);
-            while vm.eval_next(input)?.is_some() {}
-            Ok(())
-        })
     }
 
     /// A rooted stream over a text, whose forms errors can point at.

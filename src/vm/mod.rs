@@ -22,7 +22,7 @@ mod tier;
 use std::any::Any;
 
 pub(crate) use arguments::{Definition, match_keywords};
-pub(crate) use builtin::{Arguments, Builtin, builtins, receiver};
+pub(crate) use builtin::{Arguments, Builtin};
 pub(crate) use dispatch::SHALLOW;
 pub(crate) use frame::{Frame, Position, link, relinked};
 pub(crate) use report::{Call, Report, Severity};

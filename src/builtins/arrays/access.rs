@@ -4,9 +4,9 @@ use super::indices::{index_out_of_range, not_an_index};
 use super::properties::{
     dimension_list, displaced_too_far, element_type, is_simple_vector, total_size, with_dimensions,
 };
+use crate::builtins::builtins;
 use crate::builtins::numbers::Real;
 use crate::value::{ElementType, Error, Heap, Result, Value};
-use crate::vm::builtins;
 
 /// The row-major index of the subscripts, if they are valid.
 #[inline]

@@ -3,8 +3,8 @@
 use super::access::bit_array;
 use super::creation::plain_array;
 use super::properties::{all_items, dimension_list, dimensions};
+use crate::builtins::builtins;
 use crate::value::{ElementType, Error, Heap, NIL, Result, T, Value};
-use crate::vm::builtins;
 
 /// Combines two bit arrays. The result goes in a new array for NIL, and in `first` for T.
 fn combine(

@@ -5,9 +5,9 @@ use super::element_type::{Upgrade, type_name};
 use super::fill_pointers::fill_pointer_within;
 use super::indices::{natural_number, size_argument};
 use super::properties::{self, Dimensions, all_items, dimension_list, is_adjustable};
+use crate::builtins::builtins;
 use crate::builtins::sequences::items;
 use crate::value::{Array, ElementType, Error, Heap, ListCursor, Result, T, Value};
-use crate::vm::builtins;
 
 fn parse_dimensions(heap: &Heap, designator: Value, element: ElementType) -> Result<Dimensions> {
     let (mut dimensions, mut cursor) = (Dimensions::new(), ListCursor::new(designator));

@@ -1,9 +1,10 @@
 //! Which of the three kinds of array holds a given type, and what a new one is filled with.
 
 use super::properties::element_type;
+use crate::builtins::builtins;
 use crate::builtins::types::{expand_type, is_subtype, upgraded_element_type};
 use crate::value::{ElementType, Heap, NIL, Result, T, Value, sym};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 /// What an `:element-type` comes to. Floats are stored like any object, but start as float zeros.
 #[derive(Clone, Copy, PartialEq)]

@@ -5,8 +5,8 @@ use super::creation::plain_array;
 use super::element_type::Upgrade;
 use super::indices::{natural_number, not_an_index};
 use super::properties::{all_items, element_type};
+use crate::builtins::builtins;
 use crate::value::{Array, Error, Heap, NIL, Result, Value};
-use crate::vm::builtins;
 
 /// The size and the fill pointer of a vector that has one.
 #[inline]

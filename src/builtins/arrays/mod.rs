@@ -7,6 +7,7 @@ mod element_type;
 mod fill_pointers;
 mod indices;
 mod properties;
+mod ranges;
 
 pub(super) use creation::plain_array;
 pub(super) use element_type::Upgrade;

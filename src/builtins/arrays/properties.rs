@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::indices::{index_out_of_range, not_an_index};
+use crate::builtins::builtins;
 use crate::value::{ElementType, Error, Heap, Items, NIL, Object, Result, Value};
-use crate::vm::builtins;
 
 pub(super) type Dimensions = SmallVec<[usize; 2]>;
 

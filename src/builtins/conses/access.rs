@@ -1,8 +1,9 @@
 //! Reading and changing the parts of a list.
 
 use crate::builtins::arrays::natural_number;
+use crate::builtins::builtins;
 use crate::value::{Error, Heap, ListCursor, NIL, Result, Value};
-use crate::vm::{Builtin, builtins};
+use crate::vm::Builtin;
 
 /// Declares readers and their `setf` functions. A path is the letters between the C and the R.
 macro_rules! accessors {

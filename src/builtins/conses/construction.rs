@@ -2,8 +2,9 @@
 
 use super::access::{count_conses, last_cons, tail_after};
 use crate::builtins::arrays::{natural_number, size_argument};
-use crate::value::{Error, Heap, ListBuilder, ListCursor, NIL, Result, Value};
-use crate::vm::builtins;
+use crate::builtins::builtins;
+use crate::builtins::conses::ListBuilder;
+use crate::value::{Error, Heap, ListCursor, NIL, Result, Value};
 
 /// A copy of the first `count` conses of `list`.
 pub(in crate::builtins) fn copy_front(heap: &mut Heap, mut list: Value, count: usize) -> Value {

@@ -1,8 +1,9 @@
 //! Looking for an element of a list, or a pair of an association list.
 
+use crate::builtins::builtins;
 use crate::builtins::sequences::{Key, Matcher, Test};
 use crate::value::{Error, Heap, ListCursor, NIL, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 /// The first tail of `list` whose element has a `part` that matches, or NIL.
 /// Only NIL may lack the part.

@@ -1,7 +1,7 @@
 //! Property lists.
 
+use crate::builtins::builtins;
 use crate::value::{Error, Heap, ListCursor, NIL, Result, Value};
-use crate::vm::builtins;
 
 /// The first tail of `plist` whose indicator is wanted, and the cons before it (or NIL).
 fn find_tail(heap: &Heap, plist: Value, wanted: &[Value]) -> Result<(Value, Value)> {

@@ -1,8 +1,9 @@
 //! Lists as sets. The standard leaves the order of a result open; here it is the dialect's.
 
+use crate::builtins::builtins;
 use crate::builtins::sequences::{Held, Key, Pool, Side, Test};
 use crate::value::{Heap, NIL, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 /// From this length on, SBCL's `union` keeps all of the longer list and not all of the shorter.
 const LONG_UNION: usize = 80;

@@ -3,9 +3,11 @@
 use smallvec::SmallVec;
 
 use super::lookup::assoc;
+use crate::builtins::builtins;
+use crate::builtins::conses::ListBuilder;
 use crate::builtins::sequences::{Key, Matcher, Test, holding};
-use crate::value::{Heap, ListBuilder, ListCursor, NIL, Result, Value, nested};
-use crate::vm::{Vm, builtins};
+use crate::value::{Heap, ListCursor, NIL, Result, Value, nested};
+use crate::vm::Vm;
 
 fn copy_tree(heap: &mut Heap, tree: Value) -> Result {
     let (mark, mut cursor, mut copy) =

@@ -5,10 +5,10 @@ use std::time::Duration;
 use num_traits::ToPrimitive;
 
 use super::access::{lacking, system};
-use crate::builtins::streams;
+use crate::builtins::{builtins, streams};
 use crate::system::Clock;
 use crate::value::{Error, NIL, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 /// The seconds from 1900 to 1970.
 pub(crate) const UNIX_EPOCH_AS_UNIVERSAL_TIME: i64 = 2_208_988_800;

@@ -1,7 +1,8 @@
 //! The running process: its arguments, its memory and its end.
 
+use crate::builtins::builtins;
 use crate::value::{Error, Halt, Heap, NIL, Request, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 pub(super) fn arguments(vm: &mut Vm) -> Value {
     let texts = vm.settings.arguments.clone();

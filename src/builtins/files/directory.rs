@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::location::{Location, file_error, look_for, missing};
 use super::names::completed;
 use super::pathname::{Pathname, is_wild, text_matches};
+use crate::builtins::builtins;
 use crate::builtins::environment::UNIX_EPOCH_AS_UNIVERSAL_TIME;
 use crate::value::{NIL, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 fn probe(vm: &mut Vm, pathname: &Pathname) -> Result<Option<Pathname>> {
     if pathname.is_plainly_wild() {

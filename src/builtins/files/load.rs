@@ -6,11 +6,12 @@ use super::location::{Location, bundled_pathname, file_error, missing, read_all,
 use super::names::{completed, designated};
 use super::pathname::Pathname;
 use super::{decode, permit_siblings};
+use crate::builtins::builtins;
 use crate::builtins::streams::{is_stream, write_str};
 use crate::bundled;
 use crate::system::absolute;
-use crate::value::{Error, Heap, NIL, Named, Result, Source, T, Value};
-use crate::vm::{Vm, builtins};
+use crate::value::{Error, Heap, NIL, Named, Result, Source, T, Value, sym};
+use crate::vm::Vm;
 
 pub(super) const MAIN_FILE: &str = "*MAIN-FILE-P*";
 const SOURCE_EXTENSIONS: [&str; 3] = ["lisp", "lsp", "cl"];
@@ -250,5 +251,18 @@ builtins! {
     "rlisp:main-file-p" () |heap| {
         let variable = heap.system_symbol(MAIN_FILE);
         Ok(heap.special(variable))
+    }
+}
+
+impl Vm {
+    /// Reads and evaluates each form of a text, with `*package*` and `*readtable*` bound.
+    pub fn load_source(&mut self, source: Source) -> Result<()> {
+        let bindings =
+            [sym::PACKAGE_VAR, sym::READTABLE].map(|name| (name, self.heap.special(name)));
+        self.with_bindings(&bindings, |vm| {
+            let input = vm.open_source(source);
+            while vm.eval_next(input)?.is_some() {}
+            Ok(())
+        })
     }
 }

@@ -1,11 +1,11 @@
 //! The functions that make pathnames and take them apart. None of them looks at a file.
 
 use super::pathname::{Directory, Pathname, is_wild};
+use crate::builtins::builtins;
 use crate::builtins::environment::system;
 use crate::builtins::streams::stream_pathname;
 use crate::system::Folder;
 use crate::value::{Error, Heap, NIL, NativeObject, Result, Value};
-use crate::vm::builtins;
 
 /// The pathname that a string, a pathname or a file stream stands for. As in CLISP, a symbol
 /// stands for its name in lower case.

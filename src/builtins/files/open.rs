@@ -6,11 +6,12 @@ use std::path::Path;
 use super::location::{Location, cause, file_error, look_for, missing, read_all, shown, writable};
 use super::names::{completed, designated};
 use super::pathname::Pathname;
+use crate::builtins::builtins;
 use crate::builtins::environment::system;
 use crate::builtins::streams::{Element, FileStream, new_file_stream};
 use crate::system::{Change, Opening, System};
 use crate::value::{Error, Heap, NIL, Named, Result, T, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Direction {

@@ -19,8 +19,9 @@ mod tests;
 use self::control::Control;
 use self::run::{Arguments, Formatter};
 use super::streams::{extension_stream, is_stream};
+use crate::builtins::builtins;
 use crate::value::{Error, NIL, Result, T, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(BUILTINS);

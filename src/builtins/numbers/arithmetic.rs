@@ -6,8 +6,8 @@ use super::complex;
 use super::real::{Precision, Real, contagion, expect_exact, expect_integer, expect_number};
 use super::traps::Call;
 use super::{digits, exact};
+use crate::builtins::builtins;
 use crate::value::{Bignum, Heap, Result, Value};
-use crate::vm::builtins;
 
 pub(super) const ZERO: Value = Value::fixnum(0);
 pub(super) const ONE: Value = Value::fixnum(1);

@@ -8,8 +8,9 @@ use num_traits::{One, Signed, ToPrimitive, Zero};
 use super::arithmetic::ZERO;
 use super::exact;
 use super::real::{expect_integer, expect_natural};
+use crate::builtins::builtins;
 use crate::value::{Error, Heap, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 const ALL_ONES: Value = Value::fixnum(-1);
 

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use super::complex;
 use super::real::{Real, expect_number};
+use crate::builtins::builtins;
 use crate::value::{Heap, Result, Value};
-use crate::vm::builtins;
 
 /// Every integer up to this size is a double.
 const EXACT_IN_DOUBLE: u64 = 1 << f64::MANTISSA_DIGITS;

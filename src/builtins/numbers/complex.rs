@@ -6,8 +6,8 @@ use super::arithmetic::{Operator, ZERO, abs, add, divide, multiply, negate, subt
 use super::real::{Precision, Real, contagion, expect_number};
 use super::traps::Call;
 use super::{compare, powers};
+use crate::builtins::builtins;
 use crate::value::{Heap, Object, Result, Value};
-use crate::vm::builtins;
 
 pub(super) fn as_complex(heap: &Heap, value: Value) -> Option<(Value, Value)> {
     let Object::Complex(real, imaginary) = heap.object(value)? else { return None };

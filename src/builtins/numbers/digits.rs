@@ -1,6 +1,8 @@
 //! Arithmetic on the digits of integers where they lie in the heap. These operations take so
 //! little time that copying their operands for the library would cost as much again.
 
+use std::cmp::Ordering;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::exact::check_size;
@@ -102,4 +104,16 @@ pub(super) fn short_quotient(number: Bignum, divisor: Bignum) -> Option<(Digits,
     }
     let remainder = if number.is_negative { -i128::from(remainder) } else { remainder.into() };
     Some((Digits { is_negative: number.is_negative != divisor.is_negative, digits }, remainder))
+}
+
+impl Bignum<'_> {
+    pub fn compare(self, other: Bignum) -> Ordering {
+        let (a, b) = (self.digits, other.digits);
+        let size = a.len().cmp(&b.len()).then_with(|| a.iter().rev().cmp(b.iter().rev()));
+        other.is_negative.cmp(&self.is_negative).then(if self.is_negative {
+            size.reverse()
+        } else {
+            size
+        })
+    }
 }

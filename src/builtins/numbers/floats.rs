@@ -7,8 +7,9 @@ use num_traits::{One, Signed, Zero};
 
 use super::real::{Precision, Real, expect_exact, expect_float, expect_integer};
 use super::traps::Call;
+use crate::builtins::builtins;
 use crate::value::{Heap, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 /// The exponent of the lowest bit that a float of this format can have.
 fn least_exponent(precision: Precision) -> i32 {

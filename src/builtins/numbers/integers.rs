@@ -6,10 +6,11 @@ use num_integer::Integer;
 use super::arithmetic::{ONE, ZERO, abs, divide, multiply};
 use super::exact;
 use super::real::{Real, expect_integer, expect_natural};
+use crate::builtins::builtins;
 use crate::builtins::characters::expect_radix;
 use crate::builtins::sequences::bounds;
 use crate::value::{Error, Heap, NIL, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 pub(super) fn define_constants(vm: &mut Vm) {
     vm.define_constant("most-positive-fixnum", Value::fixnum(Value::MOST_POSITIVE_FIXNUM));

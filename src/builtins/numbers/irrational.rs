@@ -10,8 +10,8 @@ use super::complex;
 use super::powers::result_precision;
 use super::real::{Precision, Real};
 use super::traps::Call;
+use crate::builtins::builtins;
 use crate::value::{Heap, Result, Value};
-use crate::vm::builtins;
 
 pub(super) fn complex_sqrt(z: Complex64) -> Complex64 {
     if z == Complex64::ZERO {

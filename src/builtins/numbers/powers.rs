@@ -13,8 +13,8 @@ use super::irrational::complex_sqrt;
 use super::real::{Precision, Real, expect_exact, expect_integer};
 use super::traps::Call;
 use super::{complex, exact};
+use crate::builtins::builtins;
 use crate::value::{Heap, Result, Value};
-use crate::vm::builtins;
 
 /// The format of an irrational function's result.
 pub(super) fn result_precision(heap: &Heap, operands: &[Value]) -> Result<Precision> {

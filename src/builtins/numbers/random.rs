@@ -5,9 +5,10 @@ use num_bigint::{BigInt, BigUint};
 use rand_mt::Mt;
 
 use super::real::{Precision, Real, expect_natural};
+use crate::builtins::builtins;
 use crate::builtins::environment::random_seed;
 use crate::value::{Error, Heap, NIL, NativeObject, Result, T, Value, sym};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 #[derive(Clone)]
 struct RandomState {

@@ -8,8 +8,9 @@ use super::arithmetic::{ONE, Operator, ZERO};
 use super::real::{Precision, Real, contagion, expect_exact, expect_integer};
 use super::traps::Call;
 use super::{digits, exact};
+use crate::builtins::builtins;
 use crate::value::{Heap, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 #[derive(Clone, Copy)]
 enum Rounding {

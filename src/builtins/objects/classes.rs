@@ -1,10 +1,11 @@
 //! Finding the class of a name or a value, and changing a class.
 
 use super::predefined::{self, class_named, new_class};
+use crate::builtins::builtins;
 use crate::value::{
     Class, ClassKind, Error, Header, Heap, NIL, Namespace, Owned, Result, Value, sym,
 };
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 /// The class called `name`, loaded from the prelude if need be.
 #[inline]

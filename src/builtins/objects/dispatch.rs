@@ -1,8 +1,8 @@
 //! What the prelude's generic functions need from Rust.
 
+use crate::builtins::builtins;
 use crate::compile::{self, Context};
 use crate::value::Span;
-use crate::vm::builtins;
 
 builtins! {
     /// What the branch `cache` of a generic function holds for the required arguments, or NIL.

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::classes::{current, expect_class, find_class};
+use crate::builtins::builtins;
 use crate::value::{Error, Named, Result, UNBOUND, Value, sym};
-use crate::vm::builtins;
 
 /// The prelude passes a mark where a slot is to be unbound.
 #[inline]

@@ -6,8 +6,8 @@
 use smallvec::SmallVec;
 
 use super::classes::expect_class;
+use crate::builtins::builtins;
 use crate::value::{ClassKind, Error, Heap, Named, Result, Value, sym};
-use crate::vm::builtins;
 
 #[inline]
 fn designated_class(heap: &Heap, designator: Value) -> Value {

@@ -1,8 +1,8 @@
 //! Which symbols a package has, exports and inherits.
 
 use super::{living, one_or_many, package_error, refuse_if_built_in, users};
+use crate::builtins::builtins;
 use crate::value::{Error, Heap, NIL, Package, Result, T, Value, Visibility};
-use crate::vm::builtins;
 
 fn status(heap: &mut Heap, visibility: Visibility) -> Value {
     heap.keyword(match visibility {

@@ -2,8 +2,8 @@
 
 use super::membership::use_packages;
 use super::{existing, find, living, package_error, refuse_if_built_in, users};
+use crate::builtins::builtins;
 use crate::value::{Heap, NIL, Package, Result, T, Value};
-use crate::vm::builtins;
 
 /// A name and nicknames that no package but `owner` has.
 fn free_names(

@@ -4,9 +4,9 @@ use super::bounds::bounds;
 use super::held::Held;
 use super::kind::{Kind, copy, copy_part, items, length, overwrite, vector_items};
 use crate::builtins::arrays::{index_out_of_range, not_an_index};
+use crate::builtins::builtins;
 use crate::builtins::conses::{relink_onto, reverse_onto, tail_after};
 use crate::value::{Error, Heap, NIL, Result, Value};
-use crate::vm::builtins;
 
 /// The cons of a list that holds the element at `index`.
 fn cell_at(heap: &Heap, list: Value, index: Value) -> Result {

@@ -9,8 +9,9 @@ use super::kind::{Kind, length, overwrite};
 use super::result_type::ResultType;
 use super::walk::Walk;
 use crate::builtins::arrays::size_argument;
+use crate::builtins::builtins;
 use crate::value::{ElementType, Heap, NIL, Result, Value, sym};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 /// Calls `function` on the first elements of the sequences, then on the second, and so on, at most
 /// `limit` times. Each result goes to `take`.

@@ -5,8 +5,9 @@ use super::callbacks::{Key, Test};
 use super::held::holding;
 use super::matcher::Matcher;
 use super::walk::Walk;
+use crate::builtins::builtins;
 use crate::value::{NIL, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 /// How two walks came to part.
 #[derive(PartialEq)]

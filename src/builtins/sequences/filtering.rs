@@ -14,9 +14,10 @@ use super::held::Held;
 use super::kind::{Kind, changed_length, copy, items, overwrite};
 use super::matcher::Matcher;
 use super::pool::{Pool, Side};
-use crate::builtins::conses::tail_after;
-use crate::value::{Error, Heap, ListBuilder, ListCursor, NIL, Object, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::builtins::builtins;
+use crate::builtins::conses::{ListBuilder, tail_after};
+use crate::value::{Error, Heap, ListCursor, NIL, Object, Result, Value};
+use crate::vm::Vm;
 
 /// Indices into a sequence, in rising order.
 type Indices = SmallVec<[usize; 16]>;

@@ -5,8 +5,9 @@ use std::ops::ControlFlow;
 use super::bounds::Region;
 use super::matcher::Matcher;
 use super::walk::Walk;
+use crate::builtins::builtins;
 use crate::value::{ListCursor, NIL, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 /// Gives `visit` the index and element of each match, until it breaks.
 #[inline(always)]

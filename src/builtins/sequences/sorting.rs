@@ -6,8 +6,9 @@ use super::kind::{items, overwrite};
 use super::ordering::{heap_sort, merge_sort};
 use super::result_type::ResultType;
 use super::shortcut::{Comparison, Relation, Term};
+use crate::builtins::builtins;
 use crate::value::{Heap, ListCursor, NIL, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Ties {

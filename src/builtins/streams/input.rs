@@ -4,9 +4,10 @@ use super::console::{self, Console};
 use super::file::Element;
 use super::output::{write_byte, write_text};
 use super::stream::{Kind, Stream, expect_open, io_error, unsuited};
+use crate::builtins::builtins;
 use crate::syntax::TextInput;
 use crate::value::{Error, Heap, NIL, Result, T, Value, nested, sym};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Unit {

@@ -5,9 +5,10 @@ use super::file::Element;
 use super::input::terminal;
 use super::stream::{Kind, column_after, expect_open, io_error, substring, unsuited};
 use crate::builtins::arrays::grow_to;
+use crate::builtins::builtins;
 use crate::syntax::{self, TextInput};
 use crate::value::{CodePoint, Error, Heap, Items, NIL, Named, Result, T, Value, nested, sym};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 pub(crate) fn output_stream(heap: &mut Heap, designator: Value) -> Result {
     let stream = match designator {

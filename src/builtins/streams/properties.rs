@@ -4,11 +4,12 @@ use std::io;
 
 use super::file::{Element, FileStream};
 use super::stream::{Kind, Stream, expect_open, expect_stream, io_error};
+use crate::builtins::builtins;
 use crate::builtins::environment::system;
 use crate::syntax::TextInput;
 use crate::system::Side;
 use crate::value::{Error, Heap, NIL, Owned, Result, T, Value, nested};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Direction {

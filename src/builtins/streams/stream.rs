@@ -5,9 +5,10 @@ use std::io;
 use super::file::FileStream;
 use super::new_stream;
 use super::properties::{Direction, goes};
+use crate::builtins::builtins;
 use crate::syntax::TextInput;
 use crate::value::{Error, Heap, NativeObject, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 /// Any stream but an open string input stream, which is a [`TextInput`].
 pub(super) struct Stream {

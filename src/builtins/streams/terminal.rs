@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::stream::{Kind, Stream};
+use crate::builtins::builtins;
 use crate::builtins::environment::{system, uptime};
 use crate::system::{Progress, Side};
 use crate::value::{NIL, Value};
-use crate::vm::builtins;
 
 /// Work that is over sooner than this shows no progress.
 const PATIENCE: Duration = Duration::from_millis(250);

@@ -8,7 +8,8 @@ pub(crate) use membership::is_of_type;
 pub(crate) use specifier::{expand_type, upgraded_element_type};
 pub(crate) use subtypes::is_subtype;
 
-use crate::vm::{Vm, builtins};
+use crate::builtins::builtins;
+use crate::vm::Vm;
 
 pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(BUILTINS);

@@ -1,9 +1,10 @@
 //! The dog maze as a Lisp object.
 
 use super::{array_rows, elements, refusal};
+use crate::builtins::builtins;
 use crate::course::dog_maze::{Cell, DogMaze, Side};
 use crate::value::{Error, Heap, Named, NativeObject, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 impl NativeObject for DogMaze {
     fn type_name(&self) -> &'static str {

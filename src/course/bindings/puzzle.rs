@@ -3,13 +3,14 @@
 use smallvec::SmallVec;
 
 use super::{array_rows, elements, refusal};
+use crate::builtins::builtins;
 use crate::builtins::environment::{random_seed, system};
 use crate::course::puzzle::{
     Board, Direction, Goal, OptimalSolver, Progress, SolveError, solve_quickly,
 };
 use crate::system::Progress as Shown;
 use crate::value::{ElementType, Error, Heap, ListCursor, NIL, Package, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 /// Room for the largest board, off the heap.
 type Tiles<T> = SmallVec<[T; 32]>;

@@ -1,8 +1,9 @@
 //! The priority queue as a Lisp object.
 
+use crate::builtins::builtins;
 use crate::course::queue::{Priority, PriorityQueue};
 use crate::value::{Error, Heap, NIL, NativeObject, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 /// Each item is kept with its priority as it was given, to hand both back.
 #[derive(Default)]

@@ -12,11 +12,11 @@ use super::marks::{Finding, Verdict};
 use super::subject::{Machine, Subject, Trouble};
 use super::suite;
 use super::work::{Program, lisp_stem};
-use crate::builtins::files;
+use crate::builtins::{builtins, files};
 use crate::course::new_vm;
 use crate::syntax::brief;
 use crate::value::{Error, NIL, NativeObject, Package, Result, UNBOUND, Value};
-use crate::vm::{Dialect, Settings, Vm, builtins};
+use crate::vm::{Dialect, Settings, Vm};
 
 const SEARCH_FILES: [&str; 7] =
     ["comments", "results", "mazes", "functions", "problems", "samples", "algorithms"];

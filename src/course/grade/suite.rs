@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::bridge::is_user_package;
 use super::rubric::Points;
+use crate::builtins::builtins;
 use crate::value::{Error, NIL, NativeObject, Package, Result, Value};
-use crate::vm::{Vm, builtins};
+use crate::vm::Vm;
 
 /// The variable that holds the `Tests`.
 const TESTS: &str = "*TESTS*";

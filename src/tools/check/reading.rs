@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::facts::Facts;
 use super::forms::{quoted, standard_operator, subforms};
-use crate::builtins::files;
+use crate::builtins::{expand_once, files};
 use crate::bundled;
 use crate::compile::tree::{Callee, FunctionId, Node, Tree};
 use crate::compile::{self, Context, Scope, WHILE_EXPANDING};
@@ -174,7 +174,7 @@ impl Survey {
             return Ok(());
         };
         // Making the definitions runs Lisp code, and so may collect garbage.
-        tree.values().for_each(|value| _ = vm.heap.root(value));
+        values_in(&tree).for_each(|value| _ = vm.heap.root(value));
         self.facts.gather(vm, form, &tree);
         for expression in &tree.expressions {
             // The compiler has warned of those that are inside a function.
@@ -300,7 +300,7 @@ fn toplevel_parts(vm: &mut Vm, form: Value) -> Outcome<Option<Vec<Value>>> {
         Some("EVAL-WHEN") => parts_after(2),
         Some(_) => None,
         None => {
-            let expansion = attempt(vm, |vm| compile::expand_once(vm, form, Scope::GLOBAL))?;
+            let expansion = attempt(vm, |vm| expand_once(vm, form, Scope::GLOBAL))?;
             expansion.flatten().map(|expansion| vec![expansion])
         }
     })
@@ -339,4 +339,22 @@ fn source_on_disk(vm: &mut Vm, name: &str) -> Outcome<Option<Source>> {
     };
     let text = attempt(vm, |vm| files::source_text(vm, &name))?;
     Ok(text.map(|text| Source { name, text: text.into(), is_library: false }))
+}
+
+/// The Lisp values that a tree refers to.
+fn values_in(tree: &Tree) -> impl Iterator<Item = Value> {
+    let expressions = tree.expressions.iter().flat_map(|expression| {
+        let held = match expression.node {
+            Node::Fail(ref fault) => fault.values().collect(),
+            Node::Constant(value)
+            | Node::Global(value)
+            | Node::SetGlobal(value, _)
+            | Node::GlobalFunction(value)
+            | Node::Call { callee: Callee::Global(value), .. } => vec![value],
+            _ => Vec::new(),
+        };
+        held.into_iter().chain([expression.form])
+    });
+    (expressions.chain(tree.variables.iter().map(|variable| variable.name)))
+        .chain(tree.functions.iter().flat_map(|function| [function.name, function.lambda_list]))
 }
