@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::expand::{blame_call, macro_function, symbol_macro};
 use super::scope::VariableMeaning;
-use super::special::is_compiled_specially;
+use super::special::special_usage;
 use super::toplevel::Context;
 use super::tree::{Expression, Function, FunctionId, Node, NodeId, Tree, Variable, VariableId};
 use crate::value::{
@@ -70,17 +70,8 @@ impl<'a> Analyzer<'a> {
 
     pub fn begin_function(&mut self, name: Value, lambda_list: Value) -> FunctionId {
         self.function = self.tree.functions.len();
-        self.tree.functions.push(Function {
-            name,
-            lambda_list,
-            documentation: NIL,
-            span: self.context.span,
-            signature: Default::default(),
-            parameters: Vec::new(),
-            itself: None,
-            body: 0,
-            recipe: Default::default(),
-        });
+        let span = self.context.span;
+        self.tree.functions.push(Function { name, lambda_list, span, ..Function::default() });
         self.function
     }
 
@@ -155,16 +146,8 @@ impl<'a> Analyzer<'a> {
     }
 
     pub fn new_variable(&mut self, name: Value) -> VariableId {
-        self.tree.variables.push(Variable {
-            name,
-            span: self.context.span,
-            owner: self.function,
-            is_used: false,
-            is_function: false,
-            is_captured: false,
-            tag_of: None,
-            last_assignment: None,
-        });
+        let (span, owner) = (self.context.span, self.function);
+        self.tree.variables.push(Variable { name, span, owner, ..Variable::default() });
         self.tree.variables.len() - 1
     }
 
@@ -273,7 +256,7 @@ impl<'a> Analyzer<'a> {
     }
 
     pub fn is_special_form(&self, form: Value, operator: Value) -> bool {
-        is_compiled_specially(operator)
+        special_usage(operator).is_some()
             && self.has_standard_meaning(operator, self.is_library(form))
     }
 

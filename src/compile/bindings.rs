@@ -19,6 +19,7 @@ pub(super) enum Order {
 }
 
 /// The forms of a body, and what its declarations say.
+#[derive(Default)]
 pub(super) struct Body<'a> {
     pub declarations: Vec<Value>,
     specials: Vec<Value>,
@@ -36,9 +37,7 @@ type Bindings = Vec<(Target, NodeId)>;
 
 impl Analyzer<'_> {
     pub fn body<'f>(&self, forms: &'f [Value]) -> Body<'f> {
-        let (declarations, specials, ignored, parameters) = Default::default();
-        let mut body =
-            Body { declarations, specials, ignored, documentation: NIL, forms, parameters };
+        let mut body = Body { forms, ..Body::default() };
         while let [first, rest @ ..] = body.forms {
             if let Some((sym::DECLARE, clauses)) = self.uncons(*first) {
                 body.declarations.push(*first);
@@ -203,17 +202,10 @@ impl Analyzer<'_> {
         lambda_list: Value,
         body: &[Value],
     ) -> Result<FunctionId> {
-        self.with_recipe((name, lambda_list, body), |this| {
-            this.function_parts(name, lambda_list, body)
-        })
+        self.with_recipe((name, lambda_list, body), |this| this.define(name, lambda_list, body))
     }
 
-    fn function_parts(
-        &mut self,
-        name: Value,
-        lambda_list: Value,
-        body: &[Value],
-    ) -> Result<FunctionId> {
+    fn define(&mut self, name: Value, lambda_list: Value, body: &[Value]) -> Result<FunctionId> {
         let (parsed, body) = (LambdaList::ordinary(self, lambda_list)?, self.body(body));
         let body = Body { parameters: self.written_at(lambda_list), ..body };
         let outer = (self.context, self.function);
@@ -286,7 +278,7 @@ impl Analyzer<'_> {
         }
     }
 
-    /// The holder of the name, the name, and the lambda list and body, of each local definition.
+    /// For each local definition: the holder of its name, and the name, lambda list and body.
     fn definitions(&mut self, form: Value, list: Value) -> Result<Vec<(Value, Vec<Value>)>> {
         let operator = self.car(form)?;
         let definitions = self.items(list, "The definitions")?.into_iter().map(|definition| {

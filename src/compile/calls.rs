@@ -5,7 +5,7 @@ use super::bindings::Order;
 use super::lambda_list::LambdaList;
 use super::scope::OperatorMeaning;
 use super::tree::{Callee, Node, NodeId};
-use crate::value::{Error, Namespace, Reliance, Result, Value, sym};
+use crate::value::{Cause, Error, Namespace, Reliance, Result, Value, sym};
 
 impl Analyzer<'_> {
     /// `source` is the form that spells out the name, which tells whether it is our own code.
@@ -139,20 +139,8 @@ impl Analyzer<'_> {
         if let Some((sym::LAMBDA, _)) = self.uncons(operator) {
             return self.apply_lambda(operator, &arguments);
         }
-        let is_infix = arguments.first().is_some_and(|&second| {
-            second.is_symbol() && self.name(second).chars().all(|c| "+-*/<>=".contains(c))
-        });
-        let help = match self.uncons(operator) {
-            _ if is_infix => "the operator comes first, inside the parenthesis: `(+ 1 2)`",
-            Some((sym::FUNCTION | sym::QUOTE, _)) => "drop the quote, or call it with `funcall`",
-            Some(_) => {
-                "parentheses mean a call, never grouping: drop the outer pair, \
-                 or write `(progn ...)` to do several things"
-            }
-            None => "parentheses mean a call: for a list of data, write `'(...)` or `(list ...)`",
-        };
         let control = "~S stands where the name of a function belongs.";
-        Err(Error::program(control, &[operator]).with_help(help))
+        Err(Error::program(control, &[operator]).caused_by(Cause::NoOperator(form)))
     }
 
     /// A lambda expression that is called where it stands needs no closure.

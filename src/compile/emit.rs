@@ -199,9 +199,12 @@ impl<'a> Emitter<'a> {
             Node::Constant(value) => self.constant(value, goal),
             Node::Local(variable) => self.read(variable, goal),
             Node::SetLocal(variable, value) => self.assign(variable, value, goal),
-            Node::Global(symbol) => {
+            ref node @ (Node::Global(symbol) | Node::GlobalFunction(symbol)) => {
                 let (dst, symbol) = (self.destination(goal), self.keep(symbol));
-                self.op(Op::GetGlobal { dst, symbol });
+                self.op(match node {
+                    Node::Global(_) => Op::GetGlobal { dst, symbol },
+                    _ => Op::GetFunction { dst, symbol },
+                });
                 self.blame(id, &[]);
                 self.deliver(dst, goal);
             }
@@ -209,12 +212,6 @@ impl<'a> Emitter<'a> {
                 let (src, symbol) = (self.operand(value), self.keep(symbol));
                 self.op(Op::SetGlobal { src, symbol });
                 self.deliver(src, goal);
-            }
-            Node::GlobalFunction(symbol) => {
-                let (dst, symbol) = (self.destination(goal), self.keep(symbol));
-                self.op(Op::GetFunction { dst, symbol });
-                self.blame(id, &[]);
-                self.deliver(dst, goal);
             }
             Node::Lambda(function) => match self.function(function, Unit::default()) {
                 (closure, false) => self.constant(closure, goal),
@@ -346,9 +343,7 @@ impl<'a> Emitter<'a> {
 
     pub fn constant(&mut self, value: Value, goal: Goal) {
         match goal {
-            Goal::Branch { when, to } if when == value.is_true() => {
-                self.jump(Op::Jump { to: 0 }, to)
-            }
+            Goal::Branch { when, to } if when == value.is_true() => self.go_to(to),
             Goal::Branch { .. } | Goal::Effect => {}
             _ => {
                 let dst = self.destination(goal);

@@ -88,10 +88,7 @@ impl Analyzer<'_> {
             is_library,
             defining,
             results: self.results[first_result..].to_vec(),
-            outer_variables: Vec::new(),
-            variable_count: 0,
-            catch_tags: Vec::new(),
-            exit_count: 0,
+            ..Recipe::default()
         });
         self.tree.functions[id].recipe.set(recipe.map(Box::new));
         Ok(id)

@@ -63,10 +63,6 @@ pub(crate) fn special_usage(name: Value) -> Option<&'static str> {
     FORMS.iter().find(|&&(operator, _)| operator == name).map(|&(_, usage)| usage)
 }
 
-pub(super) fn is_compiled_specially(name: Value) -> bool {
-    FORMS.iter().any(|&(operator, _)| operator == name)
-}
-
 impl Analyzer<'_> {
     pub fn special_form(&mut self, operator: Value, form: Value) -> Result<NodeId> {
         let node = match (operator, &self.operands(form)?[..]) {
@@ -186,12 +182,8 @@ impl Analyzer<'_> {
     }
 
     pub fn new_exit(&mut self) -> ExitId {
-        self.tree.exits.push(Exit {
-            owner: self.function,
-            protections: self.protections,
-            catch_tag: None,
-            tag_count: 0,
-        });
+        let (owner, protections) = (self.function, self.protections);
+        self.tree.exits.push(Exit { owner, protections, ..Exit::default() });
         self.tree.exits.len() - 1
     }
 

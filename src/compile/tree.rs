@@ -117,6 +117,7 @@ pub(crate) enum Statement {
 }
 
 /// A lexical variable or a local function.
+#[derive(Default)]
 pub(crate) struct Variable {
     /// NIL for one that the compiler made up.
     pub name: Value,
@@ -140,6 +141,7 @@ impl Variable {
 }
 
 /// A block or a tagbody.
+#[derive(Default)]
 pub(crate) struct Exit {
     pub owner: FunctionId,
     /// How many `unwind-protect` forms are around it.
@@ -149,6 +151,7 @@ pub(crate) struct Exit {
     pub tag_count: usize,
 }
 
+#[derive(Default)]
 pub(crate) struct Function {
     pub name: Value,
     pub lambda_list: Value,

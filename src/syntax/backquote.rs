@@ -1,6 +1,6 @@
 //! Turns a backquoted template into the code that builds it.
 
-use crate::value::{Error, Host, ListCursor, NIL, Result, Span, Value, nested, sym};
+use crate::value::{Error, Host, Items, ListCursor, NIL, Result, Span, Value, nested, sym};
 
 enum Piece {
     /// Has no commas, so it stands for itself.
@@ -32,25 +32,19 @@ impl Template<'_> {
                 nested(self.host, |host| Template { host, is_library }.list(template))
             }
             None if self.host.heap().is_string(template) => Ok(Piece::Constant),
-            None => {
-                let Some(items) =
-                    self.host.heap().vector_items(template).map(|items| items.to_vec())
-                else {
-                    return Ok(Piece::Constant);
-                };
-                let list = self.host.heap_mut().list(&items);
-                Ok(
-                    match nested(self.host, |host| Template { host, is_library: false }.list(list))?
-                    {
-                        Piece::Form(list) => {
-                            let vector = self.operation(sym::FUNCTION, &[sym::VECTOR]);
-                            Piece::Form(self.operation(sym::APPLY, &[vector, list]))
-                        }
-                        other => other,
-                    },
-                )
-            }
+            None => self.vector(template),
         }
+    }
+
+    fn vector(&mut self, template: Value) -> Result<Piece> {
+        let Some(items) = self.host.heap().vector_items(template).map(Items::to_vec) else {
+            return Ok(Piece::Constant);
+        };
+        let list = self.host.heap_mut().list(&items);
+        let piece = nested(self.host, |host| Template { host, is_library: false }.list(list))?;
+        let Piece::Form(list) = piece else { return Ok(piece) };
+        let vector = self.operation(sym::FUNCTION, &[sym::VECTOR]);
+        Ok(Piece::Form(self.operation(sym::APPLY, &[vector, list])))
     }
 
     fn comma(&self, template: Value) -> Option<Piece> {

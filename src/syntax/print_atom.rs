@@ -7,9 +7,7 @@ use num_bigint::BigInt;
 use super::number::{Numeral, doubles_are_default};
 use super::print_style::{LetterCase, Style};
 use super::{Case, Readtable, Syntax, character_name};
-use crate::value::{
-    ClassKind, Equality, Heap, Object, Package, Value, Visibility, downcase, sym, upcase,
-};
+use crate::value::{Equality, Heap, Object, Package, Value, Visibility, downcase, sym, upcase};
 
 pub(super) fn symbol(out: &mut String, heap: &Heap, style: &Style, symbol: Value) {
     let (name, home) = (heap.name(symbol), heap.symbol(symbol).package);
@@ -159,15 +157,7 @@ pub(super) fn unreadable(heap: &Heap, value: Value, nested: impl Fn(Value) -> St
         Some(Object::Instance { class, .. }) => {
             format!("{} {id}", nested(heap.class(class).map(|class| class.name).into()))
         }
-        Some(Object::Class(class)) => {
-            let kind = match class.kind {
-                ClassKind::BuiltIn => "BUILT-IN",
-                ClassKind::Structure => "STRUCTURE",
-                ClassKind::Standard => "STANDARD",
-                ClassKind::Condition => "CONDITION",
-            };
-            format!("{kind}-CLASS {}", nested(class.name))
-        }
+        Some(Object::Class(class)) => format!("{} {}", class.kind.name(), nested(class.name)),
         Some(Object::Native(native)) => format!("{} {id}", native.type_name()),
         Some(Object::Vector(..) | Object::Array(_)) => {
             let sizes = heap.dimensions(value).unwrap_or_default();

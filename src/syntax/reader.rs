@@ -3,7 +3,7 @@
 use super::backquote::Template;
 use super::sharpsign::Sharpsign;
 use super::{Macro, Readtable, Syntax, TextInput};
-use crate::value::{Atom, Error, Host, Loan, NIL, Named, Package, Result, Span, Value, sym};
+use crate::value::{Atom, Error, Heap, Host, Loan, NIL, Named, Package, Result, Span, Value, sym};
 
 /// The next form of an input stream; `None` at its end.
 pub(crate) fn read(host: &mut dyn Host, stream: Value) -> Result<Option<Value>> {
@@ -34,7 +34,7 @@ pub(crate) struct Reader<'a> {
     /// Notes where each atom stands. Our own code has no need of that.
     pub keeps_atoms: bool,
     /// The last form read ended in a token, so whitespace may have ended it.
-    ended_in_token: bool,
+    pub(super) ended_in_token: bool,
 }
 
 /// A form that has begun, at the offset `start`, and is waiting for more.
@@ -125,7 +125,7 @@ impl<'a> Reader<'a> {
         &mut self,
         first: impl FnOnce(&mut Self) -> Result<Step>,
     ) -> Result<Option<(Value, Option<Span>)>> {
-        let roots = self.host.heap().root_count();
+        let roots = self.heap().root_count();
         self.labels = self.host.heap_mut().cons(NIL, NIL);
         self.host.heap_mut().root(self.labels);
         let result = first(self).and_then(|step| self.finish_form(step));
@@ -138,7 +138,7 @@ impl<'a> Reader<'a> {
     }
 
     fn finish_form(&mut self, mut step: Step) -> Result<Option<(Value, Option<Span>)>> {
-        let (mut start, roots) = (self.position(), self.host.heap().root_count());
+        let (mut start, roots) = (self.position(), self.heap().root_count());
         loop {
             if let (Step::Form(form), true) = (&step, self.keeps_atoms) {
                 self.note_atom(*form, start);
@@ -185,10 +185,10 @@ impl<'a> Reader<'a> {
     /// The items of the open lists are the roots from `first` on. Each will take a cons too.
     #[inline]
     fn check_size(&mut self, first: usize) -> Result<()> {
-        let items = self.host.heap().root_count().saturating_sub(first);
+        let items = self.heap().root_count().saturating_sub(first);
         let bytes = size_of_val(&self.open[..]) + 2 * items * size_of::<Value>();
         self.loan.resize(self.host.heap(), bytes)?;
-        self.host.heap().poll()
+        self.heap().poll()
     }
 
     /// Of quoted data, which may be huge, only the symbols can ever be a name in code.
@@ -267,12 +267,12 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn begin_items(&mut self, closer: char) -> Step {
-        Step::Begin(Waiting::Items { first: self.host.heap().root_count(), closer, dot: None })
+        Step::Begin(Waiting::Items { first: self.heap().root_count(), closer, dot: None })
     }
 
     /// Notes the dot of a dotted list, if one may stand here.
     fn take_dot(&mut self) -> bool {
-        let count = self.host.heap().root_count();
+        let count = self.heap().root_count();
         match self.open.last_mut() {
             Some(Open { kind: Waiting::Items { first, dot: dot @ None, .. }, .. }) => {
                 *dot = (count > *first).then_some(count - *first);
@@ -283,7 +283,7 @@ impl<'a> Reader<'a> {
     }
 
     fn close_items(&mut self, first: usize, dot: Option<usize>, start: usize) -> Result {
-        let items = smallvec::SmallVec::<[_; 8]>::from_slice(self.host.heap().roots_since(first));
+        let items = smallvec::SmallVec::<[_; 8]>::from_slice(self.heap().roots_since(first));
         self.host.heap_mut().release_roots(first);
         let list = match dot.map(|dot| items.split_at(dot)) {
             Some((items, &[tail])) => self.host.heap_mut().list_with_tail(items, tail),
@@ -332,9 +332,7 @@ impl<'a> Reader<'a> {
         loop {
             match self.next_within("a string", start)? {
                 character if character == closer => {
-                    self.host
-                        .heap()
-                        .reserve(text.len() * size_of::<char>() / size_of::<Value>())?;
+                    self.heap().reserve(text.len() * size_of::<char>() / size_of::<Value>())?;
                     return Ok(self.host.heap_mut().new_string(&text));
                 }
                 character if self.syntax(character) == Syntax::SingleEscape => {
@@ -361,8 +359,9 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    pub(super) fn note_token(&mut self) {
-        self.ended_in_token = true;
+    #[inline]
+    pub(super) fn heap(&self) -> &Heap {
+        self.host.heap()
     }
 
     fn end_of_text<V>(&self) -> Result<Option<V>> {
@@ -377,22 +376,21 @@ impl<'a> Reader<'a> {
     pub(super) fn user_macro(&mut self, function: Value, after_stream: &[Value]) -> Result<Step> {
         let arguments = [&[function, self.stream], after_stream].concat();
         let values = self.call(Named::CallReaderMacro, &arguments)?;
-        Ok(self.host.heap().uncons(values).map_or(Step::Nothing, |(form, _)| Step::Form(form)))
+        Ok(self.heap().uncons(values).map_or(Step::Nothing, |(form, _)| Step::Form(form)))
     }
 
     /// Calls a function of the prelude, which may itself use the stream.
     pub(super) fn call(&mut self, name: Named, arguments: &[Value]) -> Result {
         self.text.as_mut().and_then(|text| text.copy_more(self.host.heap(), usize::MAX));
         self.write_back();
-        let (roots, suppress) =
-            (self.host.heap().root_count(), self.host.heap().special(sym::READ_SUPPRESS));
+        let (roots, suppress) = (self.heap().root_count(), self.heap().special(sym::READ_SUPPRESS));
         self.host.heap_mut().root(suppress);
         self.host.heap_mut().symbol_mut(sym::READ_SUPPRESS).value = self.is_suppressed().into();
         let result = self.host.call_named(name, arguments);
         self.host.heap_mut().symbol_mut(sym::READ_SUPPRESS).value = suppress;
         self.host.heap_mut().release_roots(roots);
-        self.text = self.host.heap().native::<TextInput>(self.stream).cloned();
-        self.has_standard_syntax = Readtable::current(self.host.heap()).is_none();
+        self.text = self.heap().native::<TextInput>(self.stream).cloned();
+        self.has_standard_syntax = Readtable::current(self.heap()).is_none();
         result
     }
 
@@ -428,18 +426,17 @@ impl<'a> Reader<'a> {
 
     #[inline]
     pub(super) fn syntax(&self, character: char) -> Syntax {
-        let table =
-            if self.has_standard_syntax { None } else { Readtable::current(self.host.heap()) };
+        let table = if self.has_standard_syntax { None } else { Readtable::current(self.heap()) };
         table.map_or_else(|| Syntax::standard(character), |table| table.syntax(character))
     }
 
     pub(super) fn package(&self) -> Value {
-        if self.in_features > 0 { Package::KEYWORD } else { self.host.heap().current_package() }
+        if self.in_features > 0 { Package::KEYWORD } else { self.heap().current_package() }
     }
 
     pub(super) fn is_suppressed(&self) -> bool {
         self.in_features == 0
-            && (self.skipping > 0 || self.host.heap().special(sym::READ_SUPPRESS).is_true())
+            && (self.skipping > 0 || self.heap().special(sym::READ_SUPPRESS).is_true())
     }
 
     pub(super) fn position(&self) -> usize {

@@ -43,7 +43,7 @@ impl Reader<'_> {
             number = Some(tens.saturating_add(digit as usize).min(usize::MAX >> 2));
         };
         let key = (first, letter.to_ascii_uppercase());
-        match Readtable::current(self.host.heap()).and_then(|table| table.dispatch.get(&key)) {
+        match Readtable::current(self.heap()).and_then(|table| table.dispatch.get(&key)) {
             Some(&function) => self.user_macro(function, &[letter.into(), number.into()]),
             None if is_standard => self.sharpsign(key.1, number, start),
             None => Err(self.error(format!("{first}{letter} has no meaning in Lisp."), start)),
@@ -80,7 +80,7 @@ impl Reader<'_> {
             ('=', Some(label)) if self.labelled(label).is_none() => {
                 let placeholder = self.host.heap_mut().new_symbol("LABEL");
                 let entry = self.host.heap_mut().cons(label.into(), placeholder);
-                let others = self.host.heap().cdr(self.labels)?;
+                let others = self.heap().cdr(self.labels)?;
                 let entries = self.host.heap_mut().cons(entry, others);
                 self.host.heap_mut().set_cdr(self.labels, entries)?;
                 Sharpsign::Label { entry }
@@ -103,11 +103,8 @@ impl Reader<'_> {
     }
 
     fn labelled(&self, label: usize) -> Option<Value> {
-        let mut entries = self
-            .host
-            .heap()
-            .elements(self.labels)
-            .filter_map(|entry| self.host.heap().uncons(entry));
+        let mut entries =
+            self.heap().elements(self.labels).filter_map(|entry| self.heap().uncons(entry));
         entries.find(|&(number, _)| number == label.into()).map(|(_, object)| object)
     }
 
@@ -131,7 +128,7 @@ impl Reader<'_> {
         };
         let token = self.token(first, letter == '\\')?;
         let text = &token.text[..];
-        self.note_token();
+        self.ended_in_token = true;
         let (value, expected) = match letter {
             _ if self.is_suppressed() => return Ok(NIL),
             '\\' if text.chars().count() == 1 => return Ok(first.into()),
@@ -173,7 +170,7 @@ impl Reader<'_> {
             let message = format!("A vector of length {length} cannot have {} items.", items.len());
             return Err(self.error(message, start));
         }
-        self.host.heap().reserve(length)?;
+        self.heap().reserve(length)?;
         items.resize(length, items.last().copied().into());
         Ok(self.host.heap_mut().new_vector(element, items))
     }
@@ -187,7 +184,7 @@ impl Reader<'_> {
         Ok(Step::Form(match sharpsign {
             Sharpsign::Feature { wanted } => {
                 self.in_features -= 1;
-                let is_kept = has_feature(self.host.heap(), form, 0)? == wanted;
+                let is_kept = has_feature(self.heap(), form, 0)? == wanted;
                 self.skipping += usize::from(!is_kept);
                 let next = if is_kept { Sharpsign::Keep } else { Sharpsign::Skip };
                 return Ok(Step::Begin(Waiting::Sharpsign(next)));
@@ -199,26 +196,26 @@ impl Reader<'_> {
             _ if self.is_suppressed() => NIL,
             Sharpsign::Keep => form,
             Sharpsign::Vector { length } => {
-                let items = self.host.heap().to_vec(form);
+                let items = self.heap().to_vec(form);
                 let items = items.map_err(|_| self.error("A vector cannot hold a dot.", start))?;
                 self.vector(ElementType::Any, items, length, start)?
             }
             Sharpsign::Array { rank } => self.call(Named::ReadArray, &[rank.into(), form])?,
-            Sharpsign::Evaluate if self.host.heap().special(sym::READ_EVAL).is_nil() => {
+            Sharpsign::Evaluate if self.heap().special(sym::READ_EVAL).is_nil() => {
                 return Err(self.error("#. is not allowed while *READ-EVAL* is false.", start));
             }
             Sharpsign::Evaluate => self.call(Named::Eval, &[form])?,
             Sharpsign::Pathname => self.call(Named::ParseNamestring, &[form])?,
-            Sharpsign::Complex => match self.host.heap().to_vec(form) {
+            Sharpsign::Complex => match self.heap().to_vec(form) {
                 Ok(parts) if parts.len() == 2 => self.call(Named::Complex, &parts)?,
                 _ => return Err(self.error("#C needs a list of two numbers.", start)),
             },
-            Sharpsign::Structure => match self.host.heap().uncons(form) {
+            Sharpsign::Structure => match self.heap().uncons(form) {
                 Some((name, slots)) => self.call(Named::ReadStructure, &[name, slots])?,
                 None => return Err(self.error("#S needs a list of a name and slots.", start)),
             },
             Sharpsign::Label { entry } => {
-                let placeholder = self.host.heap().cdr(entry)?;
+                let placeholder = self.heap().cdr(entry)?;
                 if form == placeholder {
                     return Err(self.error("A label cannot stand for itself.", start));
                 }

@@ -37,14 +37,14 @@ impl Reader<'_> {
                 _ => letters.push((character, false)),
             }
             if letters.spilled() {
-                self.host.heap().reserve(2 * letters.len())?;
+                self.heap().reserve(2 * letters.len())?;
             }
             next = self.next()?;
         }
         if in_bars {
             return Err(self.unclosed("a symbol between bars", start.saturating_sub(1)));
         }
-        let case = Readtable::current(self.host.heap()).map_or(Case::Upcase, |table| table.case);
+        let case = Readtable::current(self.heap()).map_or(Case::Upcase, |table| table.case);
         Ok(Token::new(&letters, has_escapes, case))
     }
 
@@ -54,9 +54,7 @@ impl Reader<'_> {
         }
         let text = &token.text[..];
         if !token.has_escapes {
-            if let Some(number) =
-                self.number(text, radix_in(self.host.heap(), sym::READ_BASE), start)?
-            {
+            if let Some(number) = self.number(text, radix_in(self.heap(), sym::READ_BASE), start)? {
                 return Ok(number);
             }
             if text.bytes().all(|byte| byte == b'.') {
@@ -87,7 +85,7 @@ impl Reader<'_> {
         let found = if prefix.is_empty() {
             Some(Package::KEYWORD)
         } else {
-            self.host.heap().find_package(prefix)
+            self.heap().find_package(prefix)
         };
         let Some(package) = found else {
             let error = self.error(format!("There is no package named {prefix}."), start);
@@ -96,7 +94,7 @@ impl Reader<'_> {
         if asked == Visibility::Internal || package == Package::KEYWORD {
             return Ok(self.host.heap_mut().intern(package, name));
         }
-        match self.host.heap().find_symbol(package, name) {
+        match self.heap().find_symbol(package, name) {
             Some((symbol, Visibility::External)) => Ok(symbol),
             Some(_) => Err(self
                 .error(format!("The package {prefix} does not export {name}."), start)
@@ -107,7 +105,7 @@ impl Reader<'_> {
             }
             None => {
                 let error = self.error(format!("The package {prefix} has no {name}."), start);
-                let mut names: Vec<_> = self.host.heap().package(package).present.keys().collect();
+                let mut names: Vec<_> = self.heap().package(package).present.keys().collect();
                 names.sort_unstable();
                 Err(match nearest_name(name, names) {
                     Some(near) => error

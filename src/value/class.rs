@@ -63,6 +63,18 @@ impl Heap {
     }
 }
 
+impl ClassKind {
+    /// The name of the metaclass.
+    pub fn name(self) -> &'static str {
+        match self {
+            ClassKind::BuiltIn => "BUILT-IN-CLASS",
+            ClassKind::Structure => "STRUCTURE-CLASS",
+            ClassKind::Standard => "STANDARD-CLASS",
+            ClassKind::Condition => "CONDITION-CLASS",
+        }
+    }
+}
+
 fn class_name(heap: &mut Heap, value: Value) -> Value {
     match value.tag() {
         None if value.is_fixnum() => sym::FIXNUM,
@@ -97,12 +109,7 @@ fn object_class_name(heap: &mut Heap, value: Value) -> Value {
             return array_class_name(array.element, array.dimensions.len(), is_simple);
         }
         Some(Object::Native(native)) => native.type_name(),
-        Some(Object::Class(class)) => match class.kind {
-            ClassKind::BuiltIn => "BUILT-IN-CLASS",
-            ClassKind::Structure => "STRUCTURE-CLASS",
-            ClassKind::Standard => "STANDARD-CLASS",
-            ClassKind::Condition => "CONDITION-CLASS",
-        },
+        Some(Object::Class(class)) => class.kind.name(),
         Some(Object::Instance { .. }) | None => "T",
     };
     heap.system_symbol(name)

@@ -38,6 +38,8 @@ pub(crate) enum Cause {
     UndefinedFunction(Value),
     /// What was called is neither a function nor a symbol.
     NotCallable,
+    /// A form that begins with neither a name nor a lambda expression.
+    NoOperator(Value),
     /// The form that gave an operator a value of the wrong type.
     Operand {
         form: Value,
@@ -54,9 +56,8 @@ pub(crate) enum Cause {
 impl Cause {
     pub fn values(self) -> Vec<Value> {
         match self {
-            Cause::UnboundVariable(it) | Cause::UndefinedFunction(it) | Cause::Token(it) => {
-                vec![it]
-            }
+            Cause::UnboundVariable(it) | Cause::UndefinedFunction(it) => vec![it],
+            Cause::NoOperator(it) | Cause::Token(it) => vec![it],
             Cause::Operand { form, value } => vec![form, value],
             Cause::NotCallable | Cause::Misspelling | Cause::Other => Vec::new(),
         }

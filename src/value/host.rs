@@ -33,10 +33,7 @@ impl HeapOwner for Heap {
 
 /// A way to run Lisp code. Like `&mut Vm`, and unlike `&mut Heap`, it may collect garbage.
 pub(crate) trait Host: HeapOwner {
-    /// Calls a function designator, and returns its first value.
-    fn call(&mut self, function: Value, arguments: &[Value]) -> Result;
-
-    /// Like `call`, but the callee's other values remain for whoever returns its result.
+    /// Calls a function designator. Its other values remain for whoever returns its result.
     fn call_for_values(&mut self, function: Value, arguments: &[Value]) -> Result;
 
     /// Calls the prelude's or the builtins' function `name`.

@@ -137,3 +137,9 @@ impl Heap {
         }
     }
 }
+
+impl Default for Value {
+    fn default() -> Value {
+        NIL
+    }
+}

@@ -16,7 +16,7 @@ pub(crate) enum Reliance {
 }
 
 /// All it takes to compile one function again, for the closures of it that already exist.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Recipe {
     /// Those of the functions inside it too.
     pub assumptions: Vec<(Value, Reliance)>,

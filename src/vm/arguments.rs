@@ -113,11 +113,9 @@ fn permits(keyword: Value, pairs: &[[Value; 2]]) -> bool {
 
 #[cold]
 fn unknown_keyword(heap: &Heap, function: Value, keyword: Value, known: &[Value]) -> Error {
-    let error = Error::program(
-        "~S does not take the keyword ~S.",
-        &[heap.function_name(function), keyword],
-    )
-    .caused_by(Cause::Token(keyword));
+    let about = [heap.function_name(function), keyword];
+    let error = Error::program("~S does not take the keyword ~S.", &about);
+    let error = error.caused_by(Cause::Token(keyword));
     let names = known.iter().map(|&known| format!(":{}", heap.name(known).to_lowercase()));
     let names: Vec<_> = names.collect();
     let given = heap.keyword_name(keyword).map(|name| format!(":{}", name.to_lowercase()));

@@ -141,14 +141,8 @@ impl Vm {
             names.map(|name| heap.keyword(&lisp_name(name).to_uppercase())).collect()
         });
         let given = &self.stack[given.next..given.end];
-        match_keywords(
-            heap,
-            heap.builtin_symbols[self.running_builtin],
-            keywords,
-            false,
-            given,
-            found,
-        )
+        let name = heap.builtin_symbols[self.running_builtin];
+        match_keywords(heap, name, keywords, false, given, found)
     }
 }
 

@@ -8,6 +8,7 @@ impl Vm {
     #[inline(never)]
     pub(super) fn run_general_case(&mut self, op: Op) -> Result<()> {
         let symbol = |payload| Value::tagged(Tag::Symbol, payload);
+        let is_tail = matches!(op, Op::TailCall { .. } | Op::TailCallGlobal { .. });
         self.protect_frame();
         let (dst, value) = match op {
             Op::GetGlobal { dst, symbol: name } => (dst, self.symbol_value(symbol(name))?),
@@ -17,15 +18,10 @@ impl Vm {
             Op::CallGlobal { window, count, symbol: name }
             | Op::TailCallGlobal { window, count, symbol: name } => {
                 self.set_register(window, symbol(name));
-                return self.call_from_frame(
-                    window,
-                    count.into(),
-                    matches!(op, Op::TailCallGlobal { .. }),
-                );
+                return self.call_from_frame(window, count.into(), is_tail);
             }
-            Op::Call { window, count } => return self.call_from_frame(window, count.into(), false),
-            Op::TailCall { window, count } => {
-                return self.call_from_frame(window, count.into(), true);
+            Op::Call { window, count } | Op::TailCall { window, count } => {
+                return self.call_from_frame(window, count.into(), is_tail);
             }
             Op::Apply { window, count, is_tail } => {
                 let count = self.spread_last_argument(window, count.into())?;

@@ -25,12 +25,8 @@ impl Vm {
 
     pub(super) fn open_source_at(&mut self, number: u32, position: usize) -> Value {
         let source = Rc::clone(self.heap.source(number));
-        let input = self.heap.new_native(TextInput {
-            source,
-            number: Some(number),
-            position,
-            uncopied: None,
-        });
+        let input = TextInput { source, number: Some(number), position, uncopied: None };
+        let input = self.heap.new_native(input);
         self.heap.root(input)
     }
 

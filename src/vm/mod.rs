@@ -171,10 +171,6 @@ impl Vm {
 }
 
 impl Host for Vm {
-    fn call(&mut self, function: Value, arguments: &[Value]) -> Result {
-        self.call(function, arguments)
-    }
-
     fn call_for_values(&mut self, function: Value, arguments: &[Value]) -> Result {
         self.call_for_values(function, arguments)
     }

@@ -106,12 +106,8 @@ impl Vm {
             return self.give_up(&fault);
         }
         let (roots, call) = (self.heap.root_count(), self.signals.failed_call.take());
-        self.heap.root_all(
-            &fault
-                .values()
-                .chain(call.iter().flat_map(|c| c.arguments.clone()))
-                .collect::<Vec<_>>(),
-        );
+        let arguments = call.iter().flat_map(|call| call.arguments.iter().copied());
+        fault.values().chain(arguments).for_each(|value| _ = self.heap.root(value));
         let error = match self.condition_for(&fault) {
             Ok(condition) => {
                 self.signals.last = Some(Signalled { condition, fault: fault.clone(), call });

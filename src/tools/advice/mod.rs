@@ -56,6 +56,9 @@ pub(crate) fn advise(
         (Cause::UnboundVariable(symbol), _) => adviser.unbound_variable(symbol, place),
         (Cause::UndefinedFunction(symbol), _) => adviser.undefined_function(symbol, place),
         (Cause::Operand { form, value }, Some(call)) => adviser.operand(form, value, call),
+        (Cause::NoOperator(form), _) => {
+            adviser.report.help = Some(punctuation::no_operator(&vm.heap, form).into())
+        }
         (Cause::Token(symbol), Some(form)) if symbol.is_symbol() => {
             let name = adviser.spelling(symbol);
             let mut tokens = form.children().skip(1).filter(|child| child.is_named(&name));

@@ -3,7 +3,7 @@
 use super::names::infix;
 use super::{Adviser, foreign};
 use crate::tools::{Disagreement, Part, Shape, disagreement, missing_closer};
-use crate::value::{Cause, Span};
+use crate::value::{Cause, Heap, Span, Value, sym};
 use crate::vm::Report;
 
 /// Characters that word processors and PDF files put in the place of plain ones.
@@ -34,6 +34,22 @@ pub(super) fn lookalike_in(text: &str) -> Option<String> {
          processor: type `{plain}` in its place",
         u32::from(character)
     ))
+}
+
+/// Advice on a form that begins with neither a name nor a lambda expression.
+pub(super) fn no_operator(heap: &Heap, form: Value) -> &'static str {
+    let is_infix = heap.elements(form).nth(1).is_some_and(|second| {
+        second.is_symbol() && heap.name(second).chars().all(|c| "+-*/<>=".contains(c))
+    });
+    match heap.uncons(form).and_then(|(first, _)| heap.uncons(first)) {
+        _ if is_infix => "the operator comes first, inside the parenthesis: `(+ 1 2)`",
+        Some((sym::FUNCTION | sym::QUOTE, _)) => "drop the quote, or call it with `funcall`",
+        Some(_) => {
+            "parentheses mean a call, never grouping: drop the outer pair, \
+             or write `(progn ...)` to do several things"
+        }
+        None => "parentheses mean a call: for a list of data, write `'(...)` or `(list ...)`",
+    }
 }
 
 /// The last character of a list or a string.
