@@ -6,6 +6,7 @@ pub(crate) mod check;
 mod disassemble;
 mod indentation;
 mod outline;
+mod places;
 mod scopes;
 
 pub(crate) use indentation::{Disagreement, disagreement, missing_closer};

@@ -33,21 +33,8 @@ impl Span {
         Span { source, start: range.start as u32, end: range.end as u32 }
     }
 
-    pub fn holds(self, other: Span) -> bool {
-        self.source == other.source && self.start <= other.start && other.end <= self.end
-    }
-
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
-    }
-}
-
-impl Source {
-    /// The line and column, both counted from 1, of a byte offset.
-    pub fn line_and_column(&self, offset: usize) -> (usize, usize) {
-        let before = &self.text[..self.text.floor_char_boundary(offset)];
-        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
     }
 }
 
@@ -88,13 +75,6 @@ impl Heap {
 
     pub fn source(&self, number: u32) -> &Rc<Source> {
         &self.sources[number as usize]
-    }
-
-    /// `file:line:column`
-    pub fn place(&self, span: Span) -> String {
-        let source = self.source(span.source);
-        let (line, column) = source.line_and_column(span.start as usize);
-        format!("{}:{line}:{column}", source.name)
     }
 
     /// Where the list `form` was read.

@@ -1,9 +1,9 @@
 //! Making lists, and joining, copying and shortening them.
 
+use super::ListBuilder;
 use super::access::{count_conses, last_cons, tail_after};
 use crate::builtins::arrays::{natural_number, size_argument};
 use crate::builtins::builtins;
-use crate::builtins::conses::ListBuilder;
 use crate::value::{Error, Heap, ListCursor, NIL, Result, Value};
 
 /// A copy of the first `count` conses of `list`.

@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
+use super::ListBuilder;
 use super::lookup::assoc;
 use crate::builtins::builtins;
-use crate::builtins::conses::ListBuilder;
 use crate::builtins::sequences::{Key, Matcher, Test, holding};
 use crate::value::{Heap, ListCursor, NIL, Result, Value, nested};
 use crate::vm::Vm;
