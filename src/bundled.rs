@@ -9,7 +9,7 @@ struct Folder;
 /// The text of a bundled file, by its path in the folder.
 pub(crate) fn text(name: &str) -> Option<Cow<'static, str>> {
     let text = match Folder::get(name)?.data {
-        Cow::Borrowed(bytes) => str::from_utf8(bytes).ok()?.into(),
+        Cow::Borrowed(bytes) => simdutf8::basic::from_utf8(bytes).ok()?.into(),
         Cow::Owned(bytes) => String::from_utf8(bytes).ok()?.into(),
     };
     Some(with_plain_line_ends(text))

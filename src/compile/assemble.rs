@@ -95,19 +95,19 @@ impl Assembly {
         let heat = |site| Some(Instruction { op: Op::Heat { countdown }, target: None, site });
         let mut heats = vec![None; self.instructions.len()];
         heats[0] = heat(None);
-        let (mut site, mut sites) = (None, Vec::new());
+        let (mut latest, mut head_sites) = (None, Vec::new());
+        let mut sites = Vec::with_capacity(self.instructions.len());
         for (index, instruction) in self.instructions.iter().enumerate() {
-            site = instruction.site.clone().or(site);
-            sites.push(site.clone());
+            latest = instruction.site.as_ref().or(latest);
+            sites.push(latest);
             if let Some(target) = instruction.target.filter(|&target| target <= index) {
-                heats[target] = heat(site.clone());
+                heats[target] = heat(latest.cloned());
+                head_sites.push((target, sites[target].cloned()));
             }
         }
+        head_sites.into_iter().for_each(|(head, site)| self.instructions[head].site = site);
         self.expand(|index, first| {
-            let displaced = heats[index].take().map(|heat| std::mem::replace(first, heat));
-            Vec::from_iter(
-                displaced.map(|first| Instruction { site: sites[index].take(), ..first }),
-            )
+            Vec::from_iter(heats[index].take().map(|heat| std::mem::replace(first, heat)))
         });
     }
 

@@ -40,6 +40,9 @@ const LEFT: i64 = 41;
 
 /// Compiling an instruction takes about as long as interpreting it this many times.
 const HOT: u16 = 6000;
+/// Machine code runs a builtin no faster, so a function that calls one this often waits longer.
+const INSTRUCTIONS_PER_BUILTIN: usize = 40;
+const HOTTER: u16 = 6 * HOT;
 /// A warm function is watched for this many instructions, in spells with a pause after each.
 const WATCHED: usize = 4000;
 const SPELL: usize = 1000;
@@ -87,6 +90,7 @@ struct Unit {
 struct Start {
     unit: Option<Unit>,
     watched: usize,
+    has_waited: bool,
     compilations: u32,
     surprises: u32,
 }
@@ -114,6 +118,11 @@ impl Attachment for Record {
 impl Record {
     fn of(heap: &Heap, routine: usize) -> Option<&Record> {
         (heap.routines[routine].attachment.as_deref()? as &dyn Any).downcast_ref()
+    }
+
+    fn leans_on_builtins(&self) -> bool {
+        let count = |test: fn(&&Site) -> bool| self.sites.iter().filter(test).count();
+        count(|site| site.calls_builtin) * INSTRUCTIONS_PER_BUILTIN > count(|site| site.was_run)
     }
 
     fn change(heap: &mut Heap, routine: usize) -> &mut Record {
@@ -153,6 +162,13 @@ fn on_heat(vm: &mut Vm) -> Result<()> {
     if let Some(address) = compiled(vm, place) {
         let steps = run(vm, address)?;
         return if steps == 0 { Ok(()) } else { watch(vm, steps) };
+    }
+    if start(vm, place).watched >= SPELL
+        && !std::mem::replace(&mut start(vm, place).has_waited, true)
+        && Record::change(&mut vm.heap, place.0).leans_on_builtins()
+    {
+        set_countdown(vm, place, HOTTER);
+        return Ok(());
     }
     if vm.settings.native == NativeMode::Always || start(vm, place).watched >= WATCHED {
         compile(vm, place);

@@ -4,7 +4,7 @@ use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{I32, I64};
 
-use super::ir::Word;
+use super::ir::{Ir, Word};
 use super::operands::Kind;
 use super::profile::{DOUBLE, FIXNUM, SINGLE, Sorts, WORD};
 use super::translate::Translator;
@@ -106,14 +106,24 @@ impl Translator<'_, '_> {
         [Some(left), Some(self.ir.ins().isub(left, count))]
     }
 
+    /// Leaves unless `undo` gives `x` back.
+    pub fn shift_left_exactly(
+        &mut self,
+        x: Word,
+        count: Word,
+        undo: fn(&mut Ir, Word, Word) -> Word,
+    ) -> Word {
+        let shifted = self.ir.ins().ishl(x, count);
+        let restored = undo(&mut self.ir, shifted, count);
+        let fits = self.ir.ins().icmp(IntCC::Equal, restored, x);
+        self.guard(fits);
+        shifted
+    }
+
     fn shift(&mut self, mut x: Word, count: Word, constant: Option<i64>) -> Word {
         let [left, right] = self.shift_counts(count, constant);
         if let Some(left) = left {
-            let shifted = self.ir.ins().ishl(x, left);
-            let restored = self.ir.ins().sshr(shifted, left);
-            let fits = self.ir.ins().icmp(IntCC::Equal, restored, x);
-            self.guard(fits);
-            x = shifted;
+            x = self.shift_left_exactly(x, left, |ir, x, count| ir.ins().sshr(x, count));
         }
         let Some(right) = right else { return x };
         let shifted = self.ir.ins().sshr(x, right);

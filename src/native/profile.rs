@@ -89,6 +89,7 @@ impl Spread {
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Site {
     pub was_run: bool,
+    pub calls_builtin: bool,
     /// Machine code must not count on any one case here.
     pub is_general: bool,
     /// The first two registers that it reads.
@@ -99,7 +100,8 @@ pub(super) struct Site {
 
 /// Interprets the instruction at `place`, which is the next.
 pub(super) fn observe_step(vm: &mut Vm, (routine, pc): Place) -> Result<()> {
-    let (base, mut site) = (vm.position.base, Record::change(&mut vm.heap, routine).sites[pc]);
+    let (base, before) = (vm.position.base, Record::change(&mut vm.heap, routine).sites[pc]);
+    let mut site = before;
     let code = vm.heap.routines[routine].code();
     let (op, effects) = (code.op(pc), code.effects(&vm.heap, pc));
     for (seen, register) in site.operands.iter_mut().zip(effects.reads.into_iter().flatten()) {
@@ -111,12 +113,20 @@ pub(super) fn observe_step(vm: &mut Vm, (routine, pc): Place) -> Result<()> {
         site.spread =
             spread.and_then(|now| if site.was_run { site.spread?.join(now) } else { Some(now) });
     }
-    Record::change(&mut vm.heap, routine).sites[pc] = Site { was_run: true, ..site };
+    if let Op::CallGlobal { symbol, .. } | Op::TailCallGlobal { symbol, .. } = op {
+        site.calls_builtin = vm.heap.symbols[symbol as usize].function().has_tag(Tag::Builtin);
+    }
+    site.was_run = true;
+    if site != before {
+        Record::change(&mut vm.heap, routine).sites[pc] = site;
+    }
     let next = vm.position.jumped(1);
     vm.step()?;
     if vm.position == next && !matches!(op, Op::Restore { .. }) && !effects.writes[0].is_empty() {
         let sort = sort_of(&vm.heap, vm.stack[base + effects.writes[0].start]);
-        Record::change(&mut vm.heap, routine).sites[pc].result |= sort;
+        if site.result & sort == 0 {
+            Record::change(&mut vm.heap, routine).sites[pc].result |= sort;
+        }
     }
     Ok(())
 }

@@ -176,11 +176,7 @@ impl Translator<'_, '_> {
         let (mut x, count) = (self.unsigned(a), self.fixnum(b));
         let [left, right] = self.shift_counts(count, constant);
         if let Some(left) = left {
-            let shifted = self.ir.ins().ishl(x, left);
-            let restored = self.ir.ins().ushr(shifted, left);
-            let fits = self.ir.ins().icmp(IntCC::Equal, restored, x);
-            self.guard(fits);
-            x = shifted;
+            x = self.shift_left_exactly(x, left, |ir, x, count| ir.ins().ushr(x, count));
         }
         let result = right.map_or(x, |right| self.ir.ins().ushr(x, right));
         self.put_unsigned(

@@ -39,6 +39,21 @@ impl ListCursor {
         self.rest = rest;
         Ok(Some(item))
     }
+
+    /// Moves past elements that pass `test`, and counts them. It may stop before the last of them.
+    #[inline(always)]
+    pub fn skip_while(&mut self, heap: &Heap, test: impl Fn(Value) -> bool) -> usize {
+        let most = self.checkpoint - self.steps - 1;
+        let (mut rest, mut left) = (self.rest, most);
+        while left > 0
+            && let Some((item, more)) = heap.uncons(rest)
+            && test(item)
+        {
+            (rest, left) = (more, left - 1);
+        }
+        (self.rest, self.steps) = (rest, self.steps + most - left);
+        most - left
+    }
 }
 
 #[cold]

@@ -153,13 +153,15 @@ impl Heap {
             let base = self.library_symbol(inner);
             return self.setf_symbol(base);
         }
-        let mut upper = SmallVec::<[u8; 64]>::from_slice(name.as_bytes());
+        let home = [("rlisp:", Package::RLISP), ("ext:", Package::EXT)]
+            .into_iter()
+            .find_map(|(prefix, package)| Some((name.strip_prefix(prefix)?, package)));
+        let mut upper = SmallVec::<[u8; 64]>::from_slice(home.map_or(name, |it| it.0).as_bytes());
         upper.make_ascii_uppercase();
         let name = str::from_utf8(&upper).unwrap_or(name);
-        match name.split_once(':') {
-            Some(("RLISP", name)) => self.intern_external(Package::RLISP, name),
-            Some(("EXT", name)) => self.intern_external(Package::EXT, name),
-            _ => self.system_symbol(name),
+        match home {
+            Some((_, package)) => self.intern_external(package, name),
+            None => self.system_symbol(name),
         }
     }
 }

@@ -47,36 +47,27 @@ impl Vm {
     /// Returns the places of the dead arguments that it has not rooted.
     fn scan_frames(&mut self, kind: Collection, is_sparing: bool, roots: &mut Roots) -> Vec<usize> {
         let (mut suspensions, mut dead_arguments) = (&self.suspensions[..], Vec::new());
-        let (mut position, mut end, mut last) = (self.position, usize::MAX, None);
-        while let Some(frame) = self.frame_at(position) {
-            let (base, parameters) = (frame.base, frame.code.parameters());
-            // A deep recursion has one place many times over.
-            let (_, live) = match last.take_if(|(next, _)| *next == position.next) {
-                Some(same) => last.insert(same),
-                None => {
-                    roots.routines.push(self.stack[base + 2].payload());
-                    last.insert((position.next, frame.code.live_registers(&self.heap, frame.pc)))
-                }
-            };
-            // A callee's frame lies over the registers from which it got its arguments.
-            let mut keep = |register| {
-                let value: Value = self.stack[base + register];
-                if base + register < end
-                    && value.may_be_freed()
-                    && roots.values.last() != Some(&value)
-                {
-                    roots.values.push(value);
-                }
-            };
-            keep(0);
-            live.ones().for_each(&mut keep);
-            for register in parameters.filter(|&register| !live.contains(register)) {
-                if !is_sparing {
-                    keep(register);
-                } else if self.heap.is_unmarked(self.stack[base + register]) {
-                    dead_arguments.push(base + register);
-                }
+        let (mut position, mut end) = (self.position, usize::MAX);
+        // A deep recursion has one place many times over.
+        let (mut place, mut live, mut dead) = (std::ptr::null(), Vec::new(), Vec::new());
+        while !position.next.is_null() {
+            let base = position.base;
+            if std::mem::replace(&mut place, position.next) != position.next {
+                let Some(frame) = self.frame_at(position) else { break };
+                roots.routines.push(self.stack[base + 2].payload());
+                let registers = frame.code.live_registers(&self.heap, frame.pc);
+                live.clear();
+                live.extend([0].into_iter().chain(registers.ones()));
+                dead.clear();
+                let unused = frame.code.parameters().filter(|&it| !registers.contains(it));
+                if is_sparing { dead.extend(unused) } else { live.extend(unused) }
             }
+            // A callee's frame lies over the registers from which it got its arguments.
+            let window = &self.stack[base..end.min(self.stack.len())];
+            let values = live.iter().filter_map(|&register| window.get(register).copied());
+            roots.values.extend(values.filter(|&value| self.heap.is_unmarked(value)));
+            let places = dead.iter().map(|register| base + register);
+            dead_arguments.extend(places.filter(|&place| self.heap.is_unmarked(self.stack[place])));
             if roots.values.len() > WAITING {
                 self.heap.mark(roots);
             }

@@ -16,7 +16,7 @@ fn find_tail(
 ) -> Result {
     let mut cursor = ListCursor::new(list);
     loop {
-        matcher.skip_misses(&vm.heap, &mut cursor, &part)?;
+        matcher.skip_misses(&vm.heap, &mut cursor, &part);
         let tail = cursor.rest;
         let Some(element) = cursor.next(&vm.heap)? else { return Ok(NIL) };
         match part(&vm.heap, element) {

@@ -21,7 +21,7 @@ pub(super) fn scan(
     if sequence.is_list() && region.is_plain() {
         let (mut cursor, mut index) = (ListCursor::new(sequence), 0);
         loop {
-            index += matcher.skip_misses(&vm.heap, &mut cursor, |_, element| Some(element))?;
+            index += matcher.skip_misses(&vm.heap, &mut cursor, |_, element| Some(element));
             let Some(element) = cursor.next(&vm.heap)? else { return Ok(()) };
             if matcher.matches(vm, element, [cursor.rest, NIL])? && visit(index, element).is_break()
             {

@@ -37,18 +37,6 @@ impl Sieve {
     }
 }
 
-/// Moves `cursor` past the elements that pass `test`, and counts them.
-#[inline(always)]
-fn skip_while(heap: &Heap, cursor: &mut ListCursor, test: impl Fn(Value) -> bool) -> Result<usize> {
-    let (mut ahead, mut count) = (*cursor, 0);
-    while heap.uncons(ahead.rest).is_some_and(|(element, _)| test(element)) {
-        ahead.next_of_dotted(heap)?;
-        count += 1;
-    }
-    *cursor = ahead;
-    Ok(count)
-}
-
 /// Says which elements a function such as `find`, `remove-if` or `assoc` is after.
 pub(in crate::builtins) struct Matcher {
     /// The test's first argument. `None` for a predicate.
@@ -105,23 +93,23 @@ impl Matcher {
         heap: &Heap,
         cursor: &mut ListCursor,
         part: impl Fn(&Heap, Value) -> Option<Value>,
-    ) -> Result<usize> {
+    ) -> usize {
         let key = |path: Path, element| path.follow(heap, part(heap, element)?);
         match self.sieve.filter(|_| self.lease.holds(heap)) {
-            None => Ok(0),
+            None => 0,
             Some(Sieve::Identical(Path::WHOLE, item)) => {
-                skip_while(heap, cursor, |it| part(heap, it).is_some_and(|it| it != item))
+                cursor.skip_while(heap, |it| part(heap, it).is_some_and(|it| it != item))
             }
             Some(Sieve::Alike(Path::WHOLE, item)) => {
                 let differs = glance_at(heap, item);
-                skip_while(heap, cursor, |it| part(heap, it).is_some_and(&differs))
+                cursor.skip_while(heap, |it| part(heap, it).is_some_and(&differs))
             }
             Some(Sieve::Identical(path, item)) => {
-                skip_while(heap, cursor, |it| key(path, it).is_some_and(|it| it != item))
+                cursor.skip_while(heap, |it| key(path, it).is_some_and(|it| it != item))
             }
             Some(Sieve::Alike(path, item)) => {
                 let differs = glance_at(heap, item);
-                skip_while(heap, cursor, |it| key(path, it).is_some_and(&differs))
+                cursor.skip_while(heap, |it| key(path, it).is_some_and(&differs))
             }
         }
     }

@@ -190,7 +190,7 @@ mod tests {
         for other in OTHERS {
             assert!(share(LISTS, other, "") < 0.3);
             let (one, two) = (format!("{LISTS}{}", OTHERS[0]), format!("{LISTS}{other}"));
-            assert!(share(&one, &two, "") > 0.3);
+            assert!(share(&one, &two, "") > 0.45);
             assert_eq!(share(&one, &two, LISTS) > 0.5, other == OTHERS[0]);
         }
     }

@@ -1,7 +1,7 @@
 //! Finding the prelude's definitions without reading it: each starts in column 0. A test holds
 //! what this finds against what the reader does.
 
-use memchr::memmem;
+use memchr::{memchr_iter, memmem};
 
 use crate::value::Namespace;
 
@@ -23,7 +23,7 @@ pub(super) fn scan(text: &str, mut note: impl FnMut(Entry)) {
         let mut note = |name: &str, namespace| note(Entry { name, definer, namespace, offset });
         note(leading_name(form[definer.len()..].trim_start()), namespace);
         if matches!(definer, "defclass" | "define-condition") {
-            for option in form.split(':').skip(1) {
+            for option in memchr_iter(b':', form.as_bytes()).map(|colon| &form[colon + 1..]) {
                 let kind @ ("reader" | "accessor") = leading_name(option) else { continue };
                 let name = leading_name(option[kind.len()..].trim_start());
                 note(name, Namespace::Function);
