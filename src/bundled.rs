@@ -17,9 +17,9 @@ pub(crate) fn text(name: &str) -> Option<Cow<'static, str>> {
 
 /// Git on Windows may check the files out with CRLF, which would show in their strings.
 fn with_plain_line_ends(text: Cow<'_, str>) -> Cow<'_, str> {
-    match memchr::memchr(b'\r', text.as_bytes()) {
-        Some(_) => text.replace("\r\n", "\n").into(),
-        None => text,
+    match text.split_once('\n') {
+        Some((first, _)) if first.ends_with('\r') => text.replace("\r\n", "\n").into(),
+        _ => text,
     }
 }
 

@@ -38,11 +38,12 @@ use crate::vm::{NativeMode, Vm};
 /// What machine code returns when the interpreter is to go on. No value has these bits.
 const LEFT: i64 = 41;
 
-/// Compiling an instruction takes about as long as interpreting it this many times.
-const HOT: u16 = 6000;
+/// Compiling an instruction takes about as long as interpreting it this many times. A debug build
+/// is sooner, so that short tests reach machine code.
+const HOT: u16 = if cfg!(debug_assertions) { 4000 } else { 16_000 };
 /// Machine code runs a builtin no faster, so a function that calls one this often waits longer.
 const INSTRUCTIONS_PER_BUILTIN: usize = 40;
-const HOTTER: u16 = 6 * HOT;
+const HOTTER: u16 = 4 * HOT;
 /// A warm function is watched for this many instructions, in spells with a pause after each.
 const WATCHED: usize = 4000;
 const SPELL: usize = 1000;

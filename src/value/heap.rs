@@ -15,6 +15,8 @@ use super::{
 pub(super) const MIB: usize = 1 << 20;
 /// The least allocation between two collections. It fits in a processor's cache.
 pub(super) const MINIMUM_BUDGET: usize = MIB;
+/// In words.
+const SMALLEST_RUN: usize = 8;
 
 pub(crate) struct Heap {
     pub space: Space,
@@ -145,7 +147,10 @@ impl Heap {
     #[cold]
     #[inline(never)]
     pub fn claim(&mut self, size: usize) -> Run {
-        let run = self.space.claim(size);
+        // A tiny hole costs more to find than it is worth, until memory is short.
+        let is_roomy =
+            self.space.words.len() * size_of::<Value>() < self.limit / 8 && !self.space.is_stressed;
+        let run = self.space.claim(if is_roomy { size.max(SMALLEST_RUN) } else { size });
         self.charge((run.end - run.next) * size_of::<Value>());
         if run.end > self.space.usable() {
             self.is_crowded = true;
