@@ -11,6 +11,7 @@ mod scopes;
 
 pub(crate) use indentation::{Disagreement, disagreement, missing_closer};
 pub(crate) use outline::{Outline, Part, Shape};
+pub(crate) use places::Places;
 
 use crate::vm::Vm;
 

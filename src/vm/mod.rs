@@ -25,7 +25,7 @@ pub(crate) use arguments::{Definition, match_keywords};
 pub(crate) use builtin::{Arguments, Builtin};
 pub(crate) use dispatch::SHALLOW;
 pub(crate) use frame::{Frame, Position, link, relinked};
-pub(crate) use report::{Call, Report, Severity};
+pub(crate) use report::{Call, Fix, Report, Severity};
 pub(crate) use settings::{Dialect, NativeMode, Settings};
 #[cfg(feature = "native")]
 pub(crate) use tier::offsets;

@@ -29,8 +29,17 @@ pub(crate) struct Report {
     pub labels: Vec<(Span, String)>,
     /// What to write instead.
     pub help: Option<String>,
+    pub fix: Option<Fix>,
     /// The user's calls, the innermost first.
     pub calls: Vec<Call>,
+}
+
+/// An edit that a tool can offer: `replacement` takes the place of `span`, which may be empty.
+#[derive(Clone, Debug)]
+pub(crate) struct Fix {
+    pub title: String,
+    pub span: Span,
+    pub replacement: String,
 }
 
 /// A line of a backtrace.

@@ -4,9 +4,9 @@ use foldhash::HashMap;
 
 use super::bridge::is_user_package;
 use super::subject::Subject;
-use crate::tools::check::Survey;
+use crate::tools::check::{Finding, Survey};
 use crate::value::{Heap, Result, Source, UNBOUND, Value, VariableKind};
-use crate::vm::{Report, Vm};
+use crate::vm::Vm;
 
 /// The global values that a submission had once it was loaded.
 #[derive(Default)]
@@ -25,8 +25,9 @@ fn values(heap: &Heap) -> impl Iterator<Item = (Value, Value)> {
 /// Each breach of the rule of `rlisp check --no-globals`, as "file:line:column: sentence".
 fn global_uses(vm: &mut Vm, files: Vec<Source>) -> Result<Vec<String>> {
     let reports = Survey::of(vm, files)?.global_uses(vm);
-    let line =
-        |report: Report| Some(format!("{}: {}", vm.heap.place(report.span?), report.message));
+    let line = |Finding { report, .. }| {
+        Some(format!("{}: {}", vm.heap.place(report.span?), report.message))
+    };
     Ok(reports.into_iter().filter_map(line).collect())
 }
 

@@ -1,18 +1,49 @@
 //! Finding mistakes without running the program.
 
 mod facts;
-mod findings;
+mod finding;
 mod forms;
+mod judging;
 mod reading;
 
+pub(crate) use finding::{Code, Finding};
 pub(crate) use reading::Survey;
+
+use crate::value::{Halt, Source};
+use crate::vm::Vm;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Options {
+    /// Also report each function that reads or sets a global variable.
+    pub no_globals: bool,
+}
+
+/// The findings on the texts of one program, in the order of those texts.
+///
+/// The program's definitions are made in `vm`, which should be new and in the sandbox.
+pub(crate) fn check(
+    vm: &mut Vm,
+    sources: Vec<Source>,
+    options: Options,
+) -> Result<Vec<Finding>, Halt> {
+    let survey = Survey::of(vm, sources)?;
+    let mut findings = survey.mistakes(vm)?;
+    if options.no_globals {
+        findings.extend(survey.global_uses(vm));
+    }
+    let key = |Finding { report, .. }: &Finding| {
+        (report.span.map(|span| (span.source, span.start)), report.message.clone())
+    };
+    findings.sort_by_cached_key(key);
+    findings.dedup_by_key(|finding| key(finding));
+    Ok(findings)
+}
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::builtins::standard_vm;
     use crate::bundled;
-    use crate::value::Source;
     use crate::vm::Settings;
 
     #[test]

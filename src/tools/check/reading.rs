@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::facts::Facts;
+use super::finding::{Code, Finding};
 use super::forms::{quoted, standard_operator, subforms};
 use crate::builtins::{expand_once, files};
 use crate::bundled;
@@ -11,7 +12,7 @@ use crate::compile::{self, Context, Scope, WHILE_EXPANDING};
 use crate::syntax::{Reader, TextInput};
 use crate::tools::{Outline, disagreement};
 use crate::value::{Halt, Named, Package, Source, Span, Value, sym};
-use crate::vm::{Report, Severity, Vm};
+use crate::vm::{Report, Vm};
 
 pub(super) type Outcome<V = ()> = Result<V, Halt>;
 
@@ -40,7 +41,7 @@ pub(crate) struct Survey {
     /// The sources that were asked about, unlike those that they load.
     pub checked: Vec<u32>,
     /// Unreadable and malformed forms.
-    pub reports: Vec<Report>,
+    pub(super) findings: Vec<Finding>,
     /// The program loads a file whose name is computed, and which may define anything.
     pub unknown_load: Option<Span>,
     /// The full names of the files that have been read.
@@ -89,10 +90,13 @@ impl Survey {
         })?;
         // A macro that fails inside its own code may only lack what running the program sets up.
         let is_certain = |report: &Report| report.labels.iter().all(|l| l.1 != WHILE_EXPANDING);
-        survey.reports.append(&mut vm.state::<Warnings>().0);
-        survey.reports.retain(is_certain);
-        survey.reports.iter_mut().for_each(|report| report.severity = Severity::Error);
+        survey.note(Code::MalformedForm, std::mem::take(&mut vm.state::<Warnings>().0));
+        survey.findings.retain(|finding| is_certain(&finding.report));
         Ok(survey)
+    }
+
+    fn note(&mut self, code: Code, reports: impl IntoIterator<Item = Report>) {
+        self.findings.extend(reports.into_iter().map(|report| Finding::new(code, report)));
     }
 
     /// Returns the number of the source.
@@ -133,7 +137,10 @@ impl Survey {
                     let part = outline.part_at(span.start as usize);
                     // After an unclosed form, the outline takes every other to be inside it.
                     let found = part.filter(|part| part.parent().is_none()).and_then(disagreement);
-                    self.reports.extend(found.map(|found| Report::of_disagreement(number, found)));
+                    self.note(
+                        Code::Indentation,
+                        found.map(|found| Report::of_disagreement(number, found)),
+                    );
                     self.toplevel(vm, form, span, 0)?;
                     position = span.end as usize;
                 }
@@ -141,7 +148,7 @@ impl Survey {
                 None => {
                     // Any other error is from a `#.`, which may need the program to have run.
                     let is_syntax = |r: &Report| lists("READER-ERROR END-OF-FILE", Some(&r.class));
-                    self.reports.extend(vm.report.take().filter(is_syntax));
+                    self.note(Code::Unreadable, vm.report.take().filter(is_syntax));
                     let Some(broken) = outline.parts().find(|part| part.range().start >= position)
                     else {
                         return Ok(());
@@ -170,7 +177,7 @@ impl Survey {
             return parts.into_iter().try_for_each(|part| self.toplevel(vm, part, span, depth + 1));
         }
         let Some(tree) = attempt(vm, |vm| compile::analyze(vm, form, context))? else {
-            self.reports.extend(vm.report.take().filter(|report| report.span.is_some()));
+            self.note(Code::MalformedForm, vm.report.take().filter(|report| report.span.is_some()));
             return Ok(());
         };
         // Making the definitions runs Lisp code, and so may collect garbage.
@@ -179,7 +186,10 @@ impl Survey {
         for expression in &tree.expressions {
             // The compiler has warned of those that are inside a function.
             if let (Node::Fail(fault), 0) = (&expression.node, expression.function) {
-                self.reports.extend(attempt(vm, |vm| vm.report_warning(fault, &tree.mentions))?);
+                self.note(
+                    Code::MalformedForm,
+                    attempt(vm, |vm| vm.report_warning(fault, &tree.mentions))?,
+                );
             }
         }
         if context.is_library {

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use super::facts::{Called, FunctionUse, VariableUse};
+use super::finding::{Code, Finding};
 use super::reading::{Outcome, Survey, attempt};
 use crate::builtins::environment::is_borrowed_name;
 use crate::syntax::brief;
@@ -10,7 +11,7 @@ use crate::tools::scopes::Scopes;
 use crate::value::{
     Cause, Error, Mention, Named, Package, Result, Span, T, UNBOUND, Value, VariableKind,
 };
-use crate::vm::{Definition, Report, Severity, Vm, match_keywords};
+use crate::vm::{Definition, Report, Vm, match_keywords};
 
 /// A search may be checked without the problem that defines these.
 const PROBLEM_FUNCTIONS: [&str; 5] = ["SUCCESSORS", "MAKE-CHILD", "GOAL-TEST", "H", "F"];
@@ -21,46 +22,50 @@ impl Survey {
     }
 
     /// Everything but the uses of global variables.
-    pub fn mistakes(&self, vm: &mut Vm) -> Outcome<Vec<Report>> {
-        let is_checked = |report: &&Report| report.span.is_none_or(|span| self.is_checked(span));
-        let mut reports: Vec<_> = self.reports.iter().filter(is_checked).cloned().collect();
+    pub fn mistakes(&self, vm: &mut Vm) -> Outcome<Vec<Finding>> {
+        let is_checked = |it: &&Finding| it.report.span.is_none_or(|span| self.is_checked(span));
+        let mut findings: Vec<_> = self.findings.iter().filter(is_checked).cloned().collect();
         for used in self.facts.function_uses.iter().filter(|used| self.is_checked(used.span)) {
-            let report = attempt(vm, |vm| {
+            let finding = attempt(vm, |vm| {
                 self.misuse(vm, used)?
-                    .map(|error| worded(vm, error, used.span, &used.mentions))
+                    .map(|(code, error)| worded(vm, code, error, used.span, &used.mentions))
                     .transpose()
             });
-            reports.extend(report?.flatten());
+            findings.extend(finding?.flatten());
         }
         for used in self.undefined_variables(vm) {
-            let control = if used.is_assignment {
-                "The variable ~S is set here, but is never declared."
+            let (code, control) = if used.is_assignment {
+                (Code::UndeclaredVariable, "The variable ~S is set here, but is never declared.")
             } else {
-                "The variable ~S is undefined."
+                (Code::UndefinedVariable, "The variable ~S is undefined.")
             };
             let error = Error::new("UNBOUND-VARIABLE", control, &[used.name]);
             let error =
                 error.with_slot("NAME", used.name).caused_by(Cause::UnboundVariable(used.name));
-            reports.extend(attempt(vm, |vm| worded(vm, error, used.span, &used.mentions))?);
+            findings.extend(attempt(vm, |vm| worded(vm, code, error, used.span, &used.mentions))?);
         }
         let unused = self.facts.unused_variables.iter().filter(|&&(_, span)| self.is_checked(span));
-        reports.extend(unused.map(|&(name, span)| unused_variable(vm, name, span)));
-        reports.extend(self.unknown_load.filter(|&span| self.is_checked(span)).and_then(|span| {
+        findings.extend(unused.map(|&(name, span)| unused_variable(vm, name, span)));
+        findings.extend(self.unknown_load.filter(|&span| self.is_checked(span)).and_then(|span| {
             let is_excused = |used: &FunctionUse| self.is_undefined(vm, &used.function);
             let names = self.facts.function_uses.iter().filter(|used| self.is_checked(used.span));
-            names.clone().any(is_excused).then(|| Report {
-                severity: Severity::Warning,
-                message: "The name of this file is computed, so undefined names are not reported."
-                    .into(),
-                span: Some(span),
-                help: Some("give `rlisp check` the files that it loads, too".into()),
-                ..Report::default()
-            })
+            names
+                .clone()
+                .any(is_excused)
+                .then(|| Report {
+                    message:
+                        "The name of this file is computed, so undefined names are not reported."
+                            .into(),
+                    span: Some(span),
+                    help: Some("give `rlisp check` the files that it loads, too".into()),
+                    ..Report::default()
+                })
+                .map(|report| Finding::new(Code::ComputedLoad, report))
         }));
-        Ok(reports)
+        Ok(findings)
     }
 
-    pub fn global_uses(&self, vm: &Vm) -> Vec<Report> {
+    pub fn global_uses(&self, vm: &Vm) -> Vec<Finding> {
         let is_users_variable = |name: Value| {
             let cells = vm.heap.symbol(name);
             let ours = [Package::COMMON_LISP, Package::RLISP, Package::SYSTEM, Package::EXT];
@@ -101,7 +106,10 @@ impl Survey {
                 ..Report::default()
             })
         };
-        breaches.filter_map(report).collect()
+        breaches
+            .filter_map(report)
+            .map(|report| Finding::new(Code::GlobalVariable, report))
+            .collect()
     }
 
     fn is_declared_variable(&self, vm: &Vm, name: Value) -> bool {
@@ -132,11 +140,14 @@ impl Survey {
     }
 
     /// A call is wrong only if it fits none of the function's definitions.
-    fn misuse(&self, vm: &mut Vm, used: &FunctionUse) -> Result<Option<Error>> {
+    fn misuse(&self, vm: &mut Vm, used: &FunctionUse) -> Result<Option<(Code, Error)>> {
         let definitions = match used.function {
             Called::Local(ref definition) => vec![definition.clone()],
             Called::Global(name) if self.is_undefined(vm, &used.function) => {
-                return Ok(self.unknown_load.is_none().then(|| vm.undefined_function(name)));
+                return Ok(self
+                    .unknown_load
+                    .is_none()
+                    .then(|| (Code::UndefinedFunction, vm.undefined_function(name))));
             }
             Called::Global(name) => {
                 let mut definitions =
@@ -161,9 +172,15 @@ fn is_borrowed_variable(vm: &Vm, name: Value) -> bool {
     vm.heap.symbol(name).value != UNBOUND && is_borrowed_name(&vm.heap, name)
 }
 
-fn worded(vm: &mut Vm, error: Error, span: Span, mentions: &[Mention]) -> Result<Report> {
+fn worded(
+    vm: &mut Vm,
+    code: Code,
+    error: Error,
+    span: Span,
+    mentions: &[Mention],
+) -> Result<Finding> {
     let fault = error.at(Some(span)).as_fault().cloned().unwrap_or_default();
-    Ok(Report { severity: Severity::Error, ..vm.report_warning(&fault, mentions)? })
+    Ok(Finding::new(code, vm.report_warning(&fault, mentions)?))
 }
 
 fn existing_definition(vm: &mut Vm, function: Value) -> Result<Option<Definition>> {
@@ -177,10 +194,14 @@ fn existing_definition(vm: &mut Vm, function: Value) -> Result<Option<Definition
     Ok(signature.map(|signature| Definition { name, signature, lambda_list, span: None }))
 }
 
-fn mismatch(vm: &Vm, definition: &Definition, arguments: &[Option<Value>]) -> Option<Error> {
+fn mismatch(
+    vm: &Vm,
+    definition: &Definition,
+    arguments: &[Option<Value>],
+) -> Option<(Code, Error)> {
     let signature = &definition.signature;
     if !signature.accepts(arguments.len()) {
-        return Some(definition.wrong_count(&vm.heap, arguments.len()));
+        return Some((Code::ArgumentCount, definition.wrong_count(&vm.heap, arguments.len())));
     }
     let keywords = signature.keywords.as_ref()?;
     let pairs = arguments.get(signature.required + signature.optional..)?.iter().enumerate();
@@ -188,18 +209,20 @@ fn mismatch(vm: &Vm, definition: &Definition, arguments: &[Option<Value>]) -> Op
     let given = pairs.map(|(place, &value)| if place % 2 == 0 { value } else { value.or(Some(T)) });
     let given: Vec<_> = given.collect::<Option<_>>()?;
     let (allows_others, found) = (signature.allows_other_keys, &mut vec![UNBOUND; keywords.len()]);
-    match_keywords(&vm.heap, definition.name, keywords, allows_others, &given, found).err()
+    match_keywords(&vm.heap, definition.name, keywords, allows_others, &given, found)
+        .err()
+        .map(|error| (Code::KeywordArgument, error))
 }
 
-fn unused_variable(vm: &Vm, name: Value, token: Span) -> Report {
+fn unused_variable(vm: &Vm, name: Value, token: Span) -> Finding {
     let spelling = vm.heap.name(name).to_lowercase();
-    Report {
-        severity: Severity::Warning,
+    let report = Report {
         message: format!("The variable {} is never used.", vm.heap.name(name)),
         span: Some(token),
         help: Some(format!(
             "if that is meant, begin the body with `(declare (ignore {spelling}))`"
         )),
         ..Report::default()
-    }
+    };
+    Finding::new(Code::UnusedVariable, report)
 }
