@@ -103,3 +103,31 @@ fn every_ending_of_a_game_restores_the_terminal() {
         }
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn the_game_answers_keys_while_the_solver_thinks() {
+    let start = |board| {
+        let mut command = std::process::Command::new(common::RLISP);
+        command.args(["play", "--board", board]);
+        let mut game = rexpect::session::spawn_command(command, Some(120_000)).unwrap();
+        game.exp_string("q quit").unwrap();
+        move |keys: &str, expected: &[&str]| {
+            game.send(keys).unwrap();
+            game.flush().unwrap();
+            for text in expected {
+                game.exp_string(text).unwrap();
+            }
+        }
+    };
+    // This board needs 80 moves, so the solver is still at work when the game ends.
+    let mut press = start("0 12 9 13 15 11 10 14 3 7 2 5 4 8 6 1");
+    press("h", &["Thinking..."]);
+    press("\x1b[Ds", &["1 move,", "Thinking..."]);
+    press("q", &["Stopped after 1 move.", "\"12 0 9 13 "]);
+
+    // The hint is for the board as it is now, and not as it was when the tables were begun.
+    let mut press = start("1 2 3 4 5 6 7 8 9 10 11 12 0 13 14 15");
+    press("h\x1b[Dh", &["1 move,", "Hint: slide 14."]);
+    press("s", &["Solved for you, in 3 moves"]);
+}

@@ -110,6 +110,14 @@ fn clock(time: Duration) -> String {
     format!("{}:{:02}", time.as_secs() / 60, time.as_secs() % 60)
 }
 
+/// What the solver is doing, if the player is waiting for it.
+fn thinking(game: &Game) -> Option<String> {
+    game.is_thinking().then(|| match game.percent_built() {
+        Some(percent) => format!("Thinking... tables {percent}% built"),
+        None => "Thinking...".into(),
+    })
+}
+
 /// The moves and the time so far.
 fn score(game: &Game) -> String {
     format!("{}, {}", count_of_moves(game), clock(game.elapsed()))

@@ -18,7 +18,7 @@ use crossterm::terminal::{
 use crossterm::{cursor, execute, queue};
 
 use super::screen::Layout;
-use super::{PlayError, SOLVING_PACE, farewell};
+use super::{PlayError, SOLVING_PACE, farewell, thinking};
 use crate::course::puzzle::{Board, Direction, Game};
 
 /// How long the finished board stays on the screen.
@@ -50,16 +50,13 @@ pub(super) fn play(game: &mut Game) -> Result<(), PlayError> {
         if signalled.load(Ordering::Relaxed) {
             return Err(PlayError::Interrupted);
         }
-        let layout = screen.show(game, &notice(game))?;
+        let layout = screen.show(game, &thinking(game).unwrap_or_else(|| notice(game)))?;
         if !event::poll(next_step.saturating_duration_since(Instant::now()))? {
             game.advance();
             next_step = Instant::now() + SOLVING_PACE;
             continue;
         }
         let Some(command) = command(&event::read()?, layout, game.board()) else { continue };
-        if matches!(command, Command::Hint | Command::Solve) {
-            screen.show(game, "Thinking...")?;
-        }
         match command {
             Command::MoveBlank(direction) => game.move_blank(direction),
             Command::Slide(tile) => game.slide_tile(tile),

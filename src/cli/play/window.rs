@@ -7,7 +7,7 @@ use eframe::egui::{
     ViewportCommand,
 };
 
-use super::{SOLVING_PACE, farewell, score};
+use super::{SOLVING_PACE, farewell, score, thinking};
 use crate::course::puzzle::{Direction, Game};
 
 /// The window's side, which gives the 15-puzzle 75x75 buttons.
@@ -16,7 +16,7 @@ const SIDE: f32 = 300.0;
 pub(super) fn play(game: &mut Game) -> eframe::Result {
     let viewport = ViewportBuilder::default().with_inner_size([SIDE, SIDE]).with_resizable(false);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
-    let window = Window { game, next_step: Instant::now(), title: String::new(), slow_job: None };
+    let window = Window { game, next_step: Instant::now(), title: String::new() };
     eframe::run_native("rlisp", options, Box::new(|_| Ok(Box::new(window))))
 }
 
@@ -24,15 +24,10 @@ struct Window<'a> {
     game: &'a mut Game,
     next_step: Instant,
     title: String,
-    /// Put off for a frame, so that the title can explain the pause.
-    slow_job: Option<fn(&mut Game)>,
 }
 
 impl eframe::App for Window<'_> {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
-        if let Some(job) = self.slow_job.take() {
-            job(self.game);
-        }
         self.obey_keys(ui);
         if Instant::now() >= self.next_step {
             self.game.advance();
@@ -43,7 +38,7 @@ impl eframe::App for Window<'_> {
         if self.game.is_complete() {
             self.show_victory(ui);
         }
-        let status = if self.slow_job.is_some() { "thinking...".into() } else { score(self.game) };
+        let status = thinking(self.game).unwrap_or_else(|| score(self.game));
         let title = format!("Puzzle: {status}");
         if title != self.title {
             ui.ctx().send_viewport_cmd(ViewportCommand::Title(title.clone()));
@@ -63,8 +58,8 @@ impl Window<'_> {
                 Key::ArrowLeft => self.game.move_blank(Direction::Right),
                 Key::ArrowRight => self.game.move_blank(Direction::Left),
                 Key::U | Key::Backspace => self.game.undo(),
-                Key::H => self.slow_job = Some(Game::hint),
-                Key::S => self.slow_job = Some(Game::toggle_solving),
+                Key::H => self.game.hint(),
+                Key::S => self.game.toggle_solving(),
                 Key::Q | Key::Escape => ui.ctx().send_viewport_cmd(ViewportCommand::Close),
                 _ => {}
             }

@@ -1,11 +1,14 @@
 //! A game in progress, shared by the terminal and the window.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Board, Direction, Goal, OptimalSolver, solve_quickly};
+use super::adviser::{Adviser, Question};
+use super::{Board, Direction, Goal};
 use crate::system::{Clock, System};
+
+/// A wait too short to notice, in which an easy board is solved with no word of thinking.
+const MOMENT: Duration = Duration::from_millis(20);
 
 /// The computer's part in a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +25,9 @@ pub(crate) struct Game {
     /// A solution from the current board, last move first, or empty if none is known. It is kept
     /// while the player follows it, so that hints on a 5x5 board cannot lead in a circle.
     plan: Vec<Direction>,
-    solver: OptimalSolver,
+    adviser: Adviser,
+    /// The plan that help is waiting for.
+    question: Option<Question>,
     help: Help,
     system: Arc<dyn System>,
     started: Duration,
@@ -42,7 +47,8 @@ impl Game {
             goal,
             history: Vec::new(),
             plan: Vec::new(),
-            solver: OptimalSolver::default(),
+            adviser: Adviser::default(),
+            question: None,
             help: Help::Off,
             started: now(&*system),
             system,
@@ -70,6 +76,16 @@ impl Game {
     /// Whether a solution is being played out, or was until it completed the game.
     pub(crate) fn is_solving(&self) -> bool {
         self.help == Help::Solving
+    }
+
+    /// Whether a hint or a solution has been asked for, and `advance` has yet to find it ready.
+    pub(crate) fn is_thinking(&self) -> bool {
+        self.question.is_some()
+    }
+
+    /// How far the solver's tables have come, while they are being built.
+    pub(crate) fn percent_built(&self) -> Option<u64> {
+        self.adviser.percent_built()
     }
 
     /// The tile to slide next, once a hint has been asked for.
@@ -108,7 +124,9 @@ impl Game {
         self.ask_for(if self.is_solving() { Help::Off } else { Help::Solving });
     }
 
+    /// Takes up the help that was asked for, if it is ready, and plays a solution's next move.
     pub(crate) fn advance(&mut self) {
+        self.await_plan(Duration::ZERO);
         if let (Help::Solving, Some(&direction)) = (self.help, self.plan.last()) {
             self.apply(direction);
             self.history.push(direction);
@@ -120,13 +138,18 @@ impl Game {
             return;
         }
         self.help = help;
-        if self.plan.is_empty() {
-            let shortest = self.solver.solve(&self.board, &self.goal, |_| Ok::<_, Infallible>(()));
-            self.plan = match shortest {
-                Ok(solution) => solution.moves,
-                Err(_) => solve_quickly(&self.board, &self.goal).unwrap_or_default(),
-            };
-            self.plan.reverse();
+        if help == Help::Off {
+            self.question = None;
+        } else if self.plan.is_empty() && !self.is_thinking() {
+            self.question = Some(self.adviser.ask(self.board));
+            self.await_plan(MOMENT);
+        }
+    }
+
+    pub(super) fn await_plan(&mut self, patience: Duration) {
+        if let Some(moves) = self.question.as_ref().and_then(|asked| asked.answer(patience)) {
+            self.plan = moves.into_iter().rev().collect();
+            self.question = None;
         }
     }
 
@@ -135,6 +158,7 @@ impl Game {
             return false;
         };
         self.board = next;
+        self.question = None;
         if self.plan.pop() != Some(direction) {
             self.plan.clear();
         }

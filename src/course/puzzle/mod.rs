@@ -1,5 +1,6 @@
 //! The sliding puzzle, from 2x2 to 5x5: boards, heuristics, two solvers and the game.
 
+mod adviser;
 mod beam;
 mod board;
 mod game;

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::convert::Infallible;
+use std::time::Duration;
 
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
@@ -228,6 +229,7 @@ fn following_the_hints_wins_even_after_a_detour() {
         while !game.is_complete() {
             assert!(game.moves() < 300 && game.hinted_tile().is_none());
             game.hint();
+            game.await_plan(Duration::MAX);
             game.slide_tile(game.hinted_tile().unwrap());
         }
     }
@@ -237,6 +239,7 @@ fn following_the_hints_wins_even_after_a_detour() {
 fn a_solution_plays_out_and_can_be_paused() {
     let mut game = Game::new(board("8 6 7 2 5 4 3 0 1"), crate::system::usual()).unwrap();
     game.toggle_solving();
+    game.await_plan(Duration::MAX);
     game.advance();
     game.toggle_solving();
     game.advance();
