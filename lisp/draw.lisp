@@ -4,7 +4,7 @@
 ;;;;   (draw-search (load-maze-problem "my.lay") 'a*)
 ;;;;   (draw-search problem '(bfs a*) :svg "race.svg" :html "race.html")
 
-(defpackage #:rlisp/draw (:use #:common-lisp))
+(defpackage #:rlisp/draw (:use #:common-lisp) (:export #:replay-json))
 (in-package #:rlisp/draw)
 
 (eval-when (:compile-toplevel :load-toplevel :execute)
@@ -18,17 +18,31 @@
   (require "search"))
 
 (load (rlisp:library-file "draw/run.lisp"))
+(load (rlisp:library-file "draw/visits.lisp"))
 (load (rlisp:library-file "draw/scene.lisp"))
 (load (rlisp:library-file "draw/text.lisp"))
 (load (rlisp:library-file "draw/svg.lisp"))
 (load (rlisp:library-file "draw/html.lisp"))
 
+(defun record-runs (problem searches)
+  "The run of each of SEARCHES, a function name or a list of them, on PROBLEM."
+  (loop for search in (if (listp searches) searches (list searches))
+        collect (record-run problem search)))
+
+(defun replay-json (problem &optional (searches 'cl-user::a*) &key (title problem))
+  "Run SEARCHES on PROBLEM, and return their replay as a string of JSON for draw/replay.js."
+  (let* ((*keep-visits* t)
+         (runs (record-runs problem searches)))
+    (with-output-to-string (out)
+      (write-replay (make-scene-of problem runs (princ-to-string title)) runs out))))
+
 (defun draw-search (problem &optional (searches 'cl-user::a*) &key svg html)
   "Run SEARCHES, a function name or a list of them, on PROBLEM, and print what they did.
 Also write a picture to the file SVG and a replay to the file HTML, if those are given.
-Mazes, dog mazes and sliding puzzles are drawn; any other problem gets only the figures."
-  (let* ((runs (loop for search in (if (listp searches) searches (list searches))
-                     collect (record-run problem search)))
+Mazes, dog mazes and sliding puzzles are drawn.  Any other problem gets its figures, and in
+the replay its search tree."
+  (let* ((*keep-visits* html)
+         (runs (record-runs problem searches))
          (scene (make-scene-of problem runs (princ-to-string problem))))
     (write-text scene runs)
     (loop for (file writer) in (list (list svg #'write-svg) (list html #'write-html))

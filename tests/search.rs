@@ -7,6 +7,7 @@ mod search {
     mod copies;
     mod graphs;
     mod maze_files;
+    mod replay;
     mod solve;
     mod starter;
 

@@ -8,8 +8,10 @@
 (defstruct run
   "What one search did.  COST is NIL if it found no path, and a count is NIL if unknown.
 STATES are those it explored, in order.  EXPLORED and PATH, the same as cells, are filled
-in when a scene is made."
-  name actions cost entered expanded maintained note states explored path)
+in when a scene is made.  VISITS are the first of VISIT-COUNT, kept only for a replay."
+  name actions cost entered expanded maintained note states explored path visits visit-count)
+
+(declaim (ftype function call-keeping-visits))
 
 (defun property (problem indicator)
   "A property of PROBLEM.  A student's own search may take problems that are not symbols."
@@ -64,7 +66,7 @@ so does a cost that no path could have, as in (NIL -1)."
                (%show-progress (format nil "~a: ~:d nodes entered" (run-name run) entered)))))
       (let ((result (unwind-protect
                          (call-watching-successors
-                          #'watch (lambda () (funcall (or counted search) problem)))
+                          #'watch (lambda () (call-keeping-visits run problem (or counted search))))
                       (%show-progress nil))))
         (take-result run (if counted (getf result :solution) result))
         (setf (run-states run) (nreverse states)

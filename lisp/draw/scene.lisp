@@ -6,8 +6,9 @@
 
 (defstruct scene
   "KIND is :MAZE, :DOG or :PUZZLE, and GRID holds characters, wall strings or tiles to match.
-KIND is NIL for a problem that can't be drawn.  START and GOAL are cells, or NIL."
-  title kind grid start goal)
+KIND is NIL for a problem that can't be drawn.  START and GOAL are cells, or NIL.  ROW-FIRST
+is true if a state is (row column)."
+  title problem kind grid start goal row-first)
 
 (defun scene-width (scene)
   "The number of columns of SCENE."
@@ -88,7 +89,8 @@ KIND is NIL for a problem that can't be drawn.  START and GOAL are cells, or NIL
                      do (setf (run-path run) path
                               (run-explored run)
                               (first-visits scene (nconc explored (last path))))))
-      (setf (scene-start scene) start))))
+      (setf (scene-row-first scene) row-first
+            (scene-start scene) start))))
 
 (defun maze-scene (problem runs)
   "The scene of a maze, whose states may be (x y) or (row column); NIL if they are neither."
@@ -128,7 +130,8 @@ KIND is NIL for a problem that can't be drawn.  START and GOAL are cells, or NIL
                          ((property problem 'dog-maze) (dog-scene problem runs))
                          ((typep (property problem 'maze) '(array * 2)) (maze-scene problem runs)))
                    (make-scene))))
-    (setf (scene-title scene) title)
+    (setf (scene-title scene) title
+          (scene-problem scene) problem)
     scene))
 
 (defun run-goal (scene run)

@@ -116,11 +116,11 @@
     (markup out "<rect width='~d' height='~:*~d' rx='.12' fill='#2b3245'/>~%" (scene-width scene))
     (dotimes (cell (length tiles))
       (unless (eql (aref tiles cell) 0)
-        (markup out "<g data-cell='~d' transform='translate(~{~d ~d~})'>~
+        (markup out "<g transform='translate(~{~d ~d~})'>~
                      <rect x='.05' y='.05' width='.9' height='.9' rx='.1' ~
                      fill='~:[#def0fc~;#f59e0b~]'/>~
                      <text x='.5' y='.67' font-size='.48' text-anchor='middle'>~d</text></g>~%"
-                cell (cell-position scene cell) (eql cell moved) (aref tiles cell))))))
+                (cell-position scene cell) (eql cell moved) (aref tiles cell))))))
 
 ;;; Whole pictures
 

@@ -169,8 +169,7 @@ fn the_page_stands_alone_and_a_name_stays_text() {
     let folder = Folder::new().with("a&b'~a", BEND);
     output(folder.rlisp(&["solve", "a&b'~a", "-a", "all", "--html", "page", "--svg", "picture"]));
     let page = folder.read("page");
-    assert_eq!(page.matches("<figure data-steps=\"6 11 12 13 8\">").count(), 4);
-    assert!(!page.contains("src=") && !page.contains("href=") && !page.contains("http"));
+    assert!(!page.contains("src=") && !page.contains("href="));
     for text in [page, folder.read("picture")] {
         assert!(text.contains("<title>a&#38;b&#39;~a</title>"), "{text}");
     }

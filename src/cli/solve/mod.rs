@@ -153,6 +153,9 @@ impl SolveArgs {
     ) -> Result<Vec<Value>> {
         let searches = Searches::load(vm, puzzle, &self.algorithms, !programs.is_empty())?;
         programs.iter().try_for_each(|program| program.load(vm))?;
+        if self.html.is_some() {
+            searches.prepare_replay(vm)?;
+        }
         if searches.ignores_users_code(vm) {
             diagnostics::note(
                 "--load defined neither the search nor a problem function in CL-USER, \

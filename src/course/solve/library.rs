@@ -24,6 +24,7 @@ const PROBLEM_FUNCTIONS: [&str; 9] = [
 function_table! {
     /// A function of draw.lisp.
     Draw {
+        KeepVisits = "KEEP-VISITS",
         MakeSceneOf = "MAKE-SCENE-OF",
         RecordNativeRun = "RECORD-NATIVE-RUN",
         RecordRun = "RECORD-RUN",

@@ -47,6 +47,11 @@ impl Searches {
         self.has_users_code && library::definitions(vm, &self.names) == self.ours
     }
 
+    /// Has the searches watched as closely as `Picture::Html` needs, which slows them.
+    pub fn prepare_replay(&self, vm: &mut Vm) -> Result<()> {
+        draw(vm, Draw::KeepVisits, &[]).map(drop)
+    }
+
     pub fn symbols(&self, vm: &mut Vm) -> std::result::Result<Vec<Value>, UnknownAlgorithm> {
         let find = |name: &String| {
             let is_ours = FOUR_SEARCHES.iter().chain(&MORE_SEARCHES).any(|ours| ours == name);

@@ -1,0 +1,122 @@
+;;;; The data of a replay: one JSON value, which replay.js shows.  The types at the top of
+;;;; that file describe its fields.
+
+(in-package #:rlisp/draw)
+
+(defstruct survey
+  "What all the runs in a maze share: for each cell that they met, its H, and for each that they
+entered, its MOVES as a list of (offset . cost), where the offset leads to the next cell."
+  scene h moves)
+
+(defun start-survey (scene)
+  "A survey of SCENE that knows nothing yet."
+  (make-survey :scene scene
+               :h (make-array (scene-cells scene) :initial-element nil)
+               :moves (make-array (scene-cells scene) :initial-element :unknown)))
+
+(defun survey-cell (survey state)
+  "The cell of STATE, or NIL.  SURVEY learns its H, if that is not known."
+  (let* ((scene (survey-scene survey))
+         (cell (state-cell scene state (scene-row-first scene))))
+    (when (and cell (not (aref (survey-h survey) cell)))
+      (setf (aref (survey-h survey) cell) (estimate 'cl-user::h (scene-problem scene) state 0)))
+    cell))
+
+(defun survey-exits (survey cell state)
+  "The moves from CELL, which STATE stands for."
+  (when (eq (aref (survey-moves survey) cell) :unknown)
+    (setf (aref (survey-moves survey) cell)
+          (loop for (next nil cost) in (moves-from (scene-problem (survey-scene survey)) state)
+                for next-cell = (survey-cell survey next)
+                when next-cell collect (cons (- next-cell cell) cost))))
+  (aref (survey-moves survey) cell))
+
+(defun visits-to-goal (problem run)
+  "The visits of RUN, and one for the goal, where a search stops without taking successors."
+  (let ((visits (run-visits run)))
+    (multiple-value-bind (states arrived) (and (run-cost run) (follow problem (run-actions run)))
+      (let ((goal (first (last states))))
+        (if (and arrived (not (find goal (last visits) :key #'visit-state :test #'equalp)))
+            (append visits (list (make-visit :state goal :g (run-cost run) :moves :none)))
+            visits)))))
+
+(defun grid-run-data (survey run)
+  "The JSON fields for the steps of RUN through a maze."
+  (let* ((scene (survey-scene survey))
+         (problem (scene-problem scene))
+         ;; These stand in for the costs of a search whose nodes did not show them.
+         (cheapest (make-array (scene-cells scene) :initial-element nil))
+         (expansions (length (run-visits run))))
+    (loop for visit in (visits-to-goal problem run)
+          for state = (visit-state visit)
+          for cell = (survey-cell survey state)
+          for g = (or (visit-g visit) (aref cheapest cell) 0)
+          for h = (aref (survey-h survey) cell)
+          for f = (estimate 'cl-user::f problem state g)
+          unless (eq (visit-moves visit) :none)
+            do (loop for (offset . cost) in (survey-exits survey cell state)
+                     for known = (aref cheapest (+ cell offset))
+                     when (or (null known) (< (+ g cost) known))
+                       do (setf (aref cheapest (+ cell offset)) (+ g cost)))
+          collect cell into cells
+          collect g into gs
+          collect f into fs
+          count (and f h (/= f (+ g h))) into unusual
+          finally (return
+                    (list :omitted (and (< expansions (run-visit-count run))
+                                        (format nil "Only the first ~:d of ~:d expansions ~
+                                                     are drawn."
+                                                expansions (run-visit-count run)))
+                          :walk (list :cells (column cells) :g (column gs)
+                                      :f (and (plusp unusual) (column fs))
+                                      :expansions expansions :goal (run-goal scene run)
+                                      :path (column (run-path run))))))))
+
+(defun wall-digits (scene)
+  "A hexadecimal digit for each cell.  In a maze, 1 is a block of wall.  In a dog maze, the bits
+from the highest are its top, left, bottom and right walls."
+  (let ((digits (make-string (scene-cells scene))))
+    (dotimes (cell (length digits) digits)
+      (setf (char digits cell)
+            (cond ((eq (scene-kind scene) :dog)
+                   (digit-char (parse-integer (scene-ref scene cell) :radix 2) 16))
+                  ((wall-p scene cell) #\1)
+                  (t #\0))))))
+
+(defun grid-data (survey)
+  "The JSON for a maze.  Few cells differ in their moves, so each list of them is written once."
+  (let* ((scene (survey-scene survey))
+         (numbers (make-hash-table :test #'equal))
+         (patterns (make-array 0 :adjustable t :fill-pointer t)))
+    (flet ((number-of (moves)
+             (and (listp moves)
+                  (or (gethash moves numbers)
+                      (setf (gethash moves numbers)
+                            (vector-push-extend
+                             (map 'vector (lambda (move) (vector (car move) (cdr move))) moves)
+                             patterns))))))
+      (list :width (scene-width scene) :height (scene-height scene) :start (scene-start scene)
+            :walls (wall-digits scene)
+            :h (column (survey-h survey))
+            :moves (column (map 'vector #'number-of (survey-moves survey)))
+            :patterns patterns))))
+
+(defun board-data (scene run)
+  "The JSON fields for the solution of a sliding puzzle."
+  (list :board (list :tiles (make-array (scene-cells scene) :displaced-to (scene-grid scene))
+                     :blanks (coerce (run-path run) 'vector))))
+
+(defun replay-data (scene runs)
+  "The JSON for a replay of RUNS in SCENE."
+  (let* ((kind (or (scene-kind scene) :tree))
+         (survey (and (member kind '(:maze :dog)) (start-survey scene)))
+         ;; Whatever the problem's functions print, they printed during the search.
+         (*standard-output* (make-broadcast-stream))
+         (*trace-output* *standard-output*))
+    (flet ((run-data (run)
+             (append (list :name (run-name run) :summary (run-summary run) :note (run-note run))
+                     (if survey (grid-run-data survey run) (tree-data (scene-problem scene) run))
+                     (and (eq kind :puzzle) (board-data scene run)))))
+      (list :version 1 :title (scene-title scene) :kind (string-downcase kind)
+            :runs (map 'vector #'run-data runs)
+            :grid (and survey (grid-data survey))))))
