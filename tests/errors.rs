@@ -263,7 +263,7 @@ fn check_raises_no_false_alarm() {
   (declare (special depth))
   (when (fboundp 'hook) (hook))
   (dolist (x (list (rule) (alias) depth) (grow (make-instance 'shape) :by 1))
-    (find x '(1) keyword #'car)))";
+    (print (find x '(1) keyword #'car))))";
     let files = [("a.lisp", program), ("helpers.lisp", "(defun helper (x) (undefined x))")];
     assert_eq!(run(&files, &["check", "a.lisp"]).to_string(), "status 0\n");
 }

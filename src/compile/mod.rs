@@ -12,7 +12,7 @@ mod emit_variables;
 mod expand;
 mod lambda_list;
 mod mentions;
-mod primitive;
+pub(crate) mod primitive;
 mod recompile;
 mod scope;
 mod special;

@@ -3,6 +3,7 @@
 
 mod control;
 mod decimal;
+mod demand;
 mod directive;
 mod fields;
 mod floats;
@@ -17,6 +18,7 @@ mod run;
 mod tests;
 
 use self::control::Control;
+pub(crate) use self::demand::demand;
 use self::run::{Arguments, Formatter};
 use super::streams::{extension_stream, is_stream};
 use crate::builtins::builtins;

@@ -19,6 +19,14 @@ pub(crate) enum Code {
     Indentation,
     ComputedLoad,
     GlobalVariable,
+    DiscardedResult,
+    IdentityTest,
+    TableTest,
+    ChangedLiteral,
+    CaseKey,
+    WrongType,
+    FormatString,
+    FormatArguments,
 }
 
 impl Code {

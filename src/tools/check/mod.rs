@@ -5,6 +5,7 @@ mod finding;
 mod forms;
 mod judging;
 mod reading;
+mod slips;
 
 pub(crate) use finding::{Code, Finding};
 pub(crate) use reading::Survey;
@@ -28,6 +29,7 @@ pub(crate) fn check(
 ) -> Result<Vec<Finding>, Halt> {
     let survey = Survey::of(vm, sources)?;
     let mut findings = survey.mistakes(vm)?;
+    findings.extend(survey.slips.findings(&vm.heap, &survey.checked));
     if options.no_globals {
         findings.extend(survey.global_uses(vm));
     }

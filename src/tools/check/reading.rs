@@ -38,6 +38,7 @@ fn lists(names: &str, name: Option<&str>) -> bool {
 #[derive(Default)]
 pub(crate) struct Survey {
     pub(super) facts: Facts,
+    pub(super) slips: super::slips::Slips,
     /// The sources that were asked about, unlike those that they load.
     pub checked: Vec<u32>,
     /// Unreadable and malformed forms.
@@ -182,6 +183,8 @@ impl Survey {
         };
         // Making the definitions runs Lisp code, and so may collect garbage.
         values_in(&tree).for_each(|value| _ = vm.heap.root(value));
+        let tree = std::rc::Rc::new(tree);
+        self.slips.keep(form, span, &tree);
         self.facts.gather(vm, form, &tree);
         for expression in &tree.expressions {
             // The compiler has warned of those that are inside a function.
