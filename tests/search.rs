@@ -8,6 +8,7 @@ mod search {
     mod graphs;
     mod maze_files;
     mod replay;
+    mod review;
     mod solve;
     mod starter;
 

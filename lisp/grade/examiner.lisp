@@ -4,14 +4,14 @@
 ;;;; the subject, and only copies of arguments and results pass between the two.
 ;;;; So nothing that a submission defines or prints can reach a verdict.
 
-(defpackage #:rlisp/grade
-  (:use #:common-lisp)
-  (:import-from #:rlisp.system
-                #:%start-subject #:%call-subject #:%subject-function #:%subject-globals
-                #:%restart-clock #:%run-subject-test #:%discarded-results))
+(defpackage #:rlisp/grade (:use #:common-lisp))
 (in-package #:rlisp/grade)
 
-;; Only the interpreter that marks a submission has these builtins.
+;; Only the interpreter that marks a submission has these builtins.  `rlisp solve` borrows the
+;; checks, and defines a %CALL-SUBJECT of its own.
+(import '(rlisp.system::%start-subject rlisp.system::%call-subject rlisp.system::%subject-function
+          rlisp.system::%subject-globals rlisp.system::%restart-clock
+          rlisp.system::%run-subject-test rlisp.system::%discarded-results))
 (declaim (ftype function %start-subject %call-subject %subject-function %subject-globals
                 %restart-clock %run-subject-test %discarded-results))
 
@@ -38,6 +38,9 @@ assignment's name for it, or NIL if it stands in for files that are missing.")
   "True once the subject has seen a case that students may not.  Whatever it says from
 then on could give that case away.")
 
+(defvar *phrase-package* *package*
+  "The package whose symbols a message shows without a prefix.")
+
 ;;; Failing
 
 (defstruct (failure (:type list))
@@ -48,7 +51,7 @@ One with SLIPS passed once they were mended, and has no text."
 (defun phrase (control &rest arguments)
   "Like FORMAT to a string, but it cuts a submission's big values short."
   (let ((*print-length* 24) (*print-level* 5) (*print-pretty* nil) (*print-gensym* nil)
-        (*print-case* :downcase) (*package* (find-package '#:rlisp/grade)))
+        (*print-case* :downcase) (*package* *phrase-package*))
     (apply #'format nil control arguments)))
 
 (defun with-case-text (text)

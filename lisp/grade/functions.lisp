@@ -187,6 +187,10 @@ functions that may make the first argument.  CHECK is called on each estimator t
         (when (string= (maze-name maze) "hall.lay")
           (check-estimates problem places goal))))))
 
+(defun overestimates-p (estimate cost)
+  "True if ESTIMATE exceeds COST by more than rounding."
+  (> estimate (* cost 100001/100000)))
+
 (defun check-admissible (problem places goal)
   "Fail if H overestimates at one of PLACES."
   ;; An H that takes a state has already lost the mark for its arguments.
@@ -195,7 +199,7 @@ functions that may make the first argument.  CHECK is called on each estimator t
     (dolist (place places)
       (let ((distance (place-distance place))
             (estimate (funcall h place)))
-        (when (and distance (> estimate (* distance 100001/100000)))
+        (when (and distance (overestimates-p estimate distance))
           (fail "h is inadmissible: it overestimates at the state ~s, where it gives ~s ~
                  and the goal is ~d move~:p away."
                 (place-state place) estimate distance))))))

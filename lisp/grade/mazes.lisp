@@ -144,11 +144,11 @@ value is those under which they do."
       (multiple-value-bind (actions cost) (read-solution search result #'obstacle)
         (values actions cost fitting)))))
 
-(defun read-on-successors (search result problem)
+(defun read-on-successors (search result problem &optional start)
   "Like READ-SOLUTION, for actions that must solve PROBLEM by the submission's own account."
   (read-solution search result
                  (lambda (actions)
-                   (let ((state (start-of problem)))
+                   (let ((state (or start (start-of problem))))
                      (loop for action in actions
                            for taken from 0
                            for move = (find action (moves-from problem state)
@@ -175,10 +175,10 @@ Then the two steps east along a corridor have different names."
     a* "Either h is inadmissible, or the node with the lowest f does not leave the frontier first.")
   "What makes each optimal search miss the optimum of a maze.")
 
-(defun check-length (search maze actions)
-  "Fail if ACTIONS are too few for MAZE, or more than SEARCH should need."
+(defun check-length (search maze actions &optional (algorithm search))
+  "Fail if ACTIONS are too few for MAZE, or more than SEARCH, an ALGORITHM, should need."
   (let ((optimum (maze-optimum maze))
-        (cause (getf *longer-path-causes* search)))
+        (cause (getf *longer-path-causes* algorithm)))
     (cond ((< (length actions) optimum)
            (fail "~a returned ~d action~:p, ~:s, but no legal path has fewer than ~d."
                  search (length actions) actions optimum))

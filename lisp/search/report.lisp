@@ -2,6 +2,8 @@
 
 (in-package #:rlisp/search)
 
+(load (rlisp:library-file "search/averages.lisp"))
+
 (import '(cl-user::load-maze-problem cl-user::sample-problems))
 
 (defun solution-cost (stats)
@@ -29,18 +31,14 @@
 (defun report-averages (results)
   "Print the four averages of each search.  RESULTS has a value of REPORT-CASE per problem."
   (let ((optima (loop for result in results collect (solution-cost (cdr (assoc 'ucs result))))))
-    (format t "~%Averages over ~d problem~:p, ~d with a solution:~%"
-            (length results) (count-if #'identity optima))
-    (format t "~6a ~10@a ~10@a ~10@a  ~a~%" "search" "entered" "expanded" "maintained" "optimum")
-    (dolist (search '(bfs ucs gbfs a*))
-      (let ((runs (loop for result in results collect (cdr (assoc search result)))))
-        (format t "~6a~{ ~10,1f~}  ~d of ~d~%"
-                (string-downcase search)
-                (loop for key in '(:entered :expanded :maintained)
-                      for total = (loop for stats in runs sum (getf stats key))
-                      collect (/ (round (* 10 total) (length runs)) 10d0))
-                (count-if #'identity (mapcar #'optimal-p runs optima))
-                (count-if #'identity optima))))))
+    (terpri)
+    (write-average-rows
+     (loop for search in '(bfs ucs gbfs a*)
+           for runs = (loop for result in results collect (cdr (assoc search result)))
+           collect (average-row (string-downcase search) runs
+                                (count-if #'identity (mapcar #'optimal-p runs optima))
+                                (count-if #'identity optima)))
+     (length results) "problem")))
 
 (defun report (cases pose)
   "Print how the four searches do on CASES, a list of (name source).  POSE makes a problem of a

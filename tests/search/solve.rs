@@ -115,7 +115,7 @@ fn the_users_own_problem_and_search_are_drawn() {
         folder.rlisp(&["solve", "tiny", "--load", "mine.lisp", "--load", "s.lisp", "-a", name])
     };
     assert_snapshot!("students_search", output(solve("a*,backwards")));
-    assert!(output(solve("lost")).contains("do not lead from the start to the goal"));
+    assert!(output(solve("lost")).contains("they do not end at the goal"));
     assert_fails(&solve("broken"), 1, "s.lisp:2");
 }
 

@@ -1,4 +1,4 @@
-//! `rlisp solve`: searching one maze or puzzle, and showing what the search did.
+//! `rlisp solve`: searching a maze or puzzle, and showing and checking what the search did.
 
 mod input;
 
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
+use serde::Serialize;
 
 use super::arguments::InterpreterOptions;
 use super::diagnostics;
@@ -13,7 +14,9 @@ use super::run::{Input, Unreadable};
 use super::session::{Session, WRONG_USAGE};
 use crate::builtins::{files, streams};
 use crate::course::puzzle::BoardError;
-use crate::course::solve::{Picture, Puzzle, Record, Searches, UnknownAlgorithm, make_problem};
+use crate::course::solve::{
+    Picture, Purpose, Puzzle, Record, Searches, Series, UnknownAlgorithm, make_problem,
+};
 use crate::value::{Halt, Result, Value};
 use crate::vm::Vm;
 
@@ -24,6 +27,7 @@ const EXAMPLES: &str = "\
 Examples:
   rlisp solve medium.lay -a all --html race.html
   rlisp solve my.lay --load maze.lisp --load search.lisp
+  rlisp solve *.lay --load maze.lisp --load search.lisp
   rlisp solve \"1 2 3 4 5 6 0 7 8\"
 
 It exits with 1 if there is no solution, and with 2 if the input is malformed.";
@@ -32,13 +36,15 @@ It exits with 1 if there is no solution, and with 2 if the input is malformed.";
 #[command(after_help = EXAMPLES)]
 pub(super) struct SolveArgs {
     /// A file with a maze, a dog maze or a board (- is standard input), the name of a bundled
-    /// maze, or the tiles of a board with 0 as the blank
-    input: PathBuf,
+    /// maze, or the tiles of a board with 0 as the blank. Several mazes give the averages
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
     /// bfs, ucs, gbfs, a*, dfs, ids, ida*, a function from --load, or all for the first four;
-    /// several may be joined by commas [default: a*, or a native solver for 4x4 and 5x5 boards]
+    /// several may be joined by commas [default: a*; all for several mazes; a native solver for
+    /// 4x4 and 5x5 boards]
     #[arg(short, long = "algorithm", value_name = "ALGORITHM", value_delimiter = ',')]
     algorithms: Vec<String>,
-    /// Load this Lisp file after the library, so that its definitions are used (repeatable)
+    /// Load this Lisp file after the library, to use and check its definitions (repeatable)
     #[arg(long, value_name = "FILE")]
     load: Vec<PathBuf>,
     /// The cell where the dog enters [default: the first gate]
@@ -73,6 +79,10 @@ enum UsageError {
     BoardFile(PathBuf, BoardError),
     #[error("--entrance is for a dog maze, and this input is not one")]
     NeedlessEntrance,
+    #[error("several inputs must all be mazes, and {} is not one", .0.display())]
+    NotAMaze(PathBuf),
+    #[error("--svg and --html draw one input, and there are several")]
+    SeveralToDraw,
     #[error("{0}, or define it in a file for --load")]
     UnknownAlgorithm(UnknownAlgorithm),
 }
@@ -92,9 +102,10 @@ fn cell(text: &str) -> std::result::Result<[u32; 2], &'static str> {
 
 pub(super) fn run(arguments: SolveArgs) -> ExitCode {
     let mut session = Session::start(&arguments.interpreter, Vec::new());
-    let found = input::find(&arguments.input).map_err(UsageError::tell);
-    let outcome = found.and_then(|(puzzle, _copy)| {
-        let programs = arguments.programs(&puzzle).map_err(UsageError::tell)?;
+    let found = arguments.inputs.iter().map(|path| input::find(path).map_err(UsageError::tell));
+    let found: std::result::Result<(Vec<_>, Vec<_>), _> = found.collect();
+    let outcome = found.and_then(|(puzzles, _copies)| {
+        let programs = arguments.programs(&puzzles).map_err(UsageError::tell)?;
         let mut is_reading_input = false;
         let outcome = session.attempt(|vm| {
             let [standard, trace, errors] =
@@ -105,14 +116,21 @@ pub(super) fn run(arguments: SolveArgs) -> ExitCode {
             let chatter = if arguments.json { vm.heap.special(errors) } else { output };
             vm.heap.root(output);
             vm.with_bindings(&[(standard, chatter), (trace, chatter)], |vm| {
-                let searches = arguments.load_searches(vm, &puzzle, &programs)?;
-                is_reading_input = true;
-                let problem = make_problem(vm, &puzzle, arguments.entrance)?;
-                is_reading_input = false;
-                let title = arguments.input.to_string_lossy();
-                let is_drawn = !arguments.json || arguments.pictures().next().is_some();
-                let record = Record::of(vm, problem, &searches, &title, is_drawn)?;
-                arguments.present(vm, &record, output)
+                let searches = arguments.load_searches(vm, &puzzles[0], &programs)?;
+                let mut records = Vec::new();
+                // One at a time, since many loaders keep every maze on the same symbol.
+                for (puzzle, title) in puzzles.iter().zip(arguments.titles()) {
+                    is_reading_input = true;
+                    let problem = make_problem(vm, puzzle, arguments.entrance)?;
+                    is_reading_input = false;
+                    let purpose = arguments.purpose();
+                    records.push(if arguments.is_reviewed() {
+                        Record::reviewed(vm, puzzle, problem, &searches, &title, purpose)?
+                    } else {
+                        Record::of(vm, problem, &searches, &title, purpose == Purpose::Drawing)?
+                    });
+                }
+                arguments.present(vm, &records, output)
             })
         });
         match outcome {
@@ -124,12 +142,42 @@ pub(super) fn run(arguments: SolveArgs) -> ExitCode {
 }
 
 impl SolveArgs {
-    /// The user's Lisp files, provided that the options suit them and the puzzle.
-    fn programs(&self, puzzle: &Puzzle) -> std::result::Result<Vec<Input>, UsageError> {
-        if self.entrance.is_some() && !matches!(puzzle, Puzzle::DogMaze(_)) {
+    fn has_several(&self) -> bool {
+        self.inputs.len() > 1
+    }
+
+    fn is_reviewed(&self) -> bool {
+        self.has_several() || !self.load.is_empty()
+    }
+
+    fn purpose(&self) -> Purpose {
+        if self.has_several() {
+            Purpose::Averages
+        } else if self.json && self.pictures().next().is_none() {
+            Purpose::Figures
+        } else {
+            Purpose::Drawing
+        }
+    }
+
+    fn titles(&self) -> Vec<String> {
+        self.inputs.iter().map(|path| path.to_string_lossy().into()).collect()
+    }
+
+    /// The user's Lisp files, provided that the options suit them and the puzzles.
+    fn programs(&self, puzzles: &[Puzzle]) -> std::result::Result<Vec<Input>, UsageError> {
+        if self.has_several() {
+            if let Some(i) = puzzles.iter().position(|puzzle| !matches!(puzzle, Puzzle::Maze(_))) {
+                return Err(UsageError::NotAMaze(self.inputs[i].clone()));
+            }
+            if self.pictures().next().is_some() {
+                return Err(UsageError::SeveralToDraw);
+            }
+        }
+        if self.entrance.is_some() && !matches!(puzzles, [Puzzle::DogMaze(_)]) {
             return Err(UsageError::NeedlessEntrance);
         }
-        let inputs = || self.load.iter().chain([&self.input]).flat_map(|path| path.canonicalize());
+        let inputs = || self.load.iter().chain(&self.inputs).flat_map(|path| path.canonicalize());
         for (path, _) in self.pictures() {
             if path.canonicalize().is_ok_and(|output| inputs().any(|input| input == output)) {
                 return Err(UsageError::OverwritesInput(path.into()));
@@ -151,39 +199,57 @@ impl SolveArgs {
         puzzle: &Puzzle,
         programs: &[Input],
     ) -> Result<Vec<Value>> {
-        let searches = Searches::load(vm, puzzle, &self.algorithms, !programs.is_empty())?;
+        let is_all = self.has_several() && self.algorithms.is_empty();
+        let asked = if is_all { &["all".into()][..] } else { &self.algorithms };
+        let mut searches = Searches::load(vm, puzzle, asked, !programs.is_empty())?;
         programs.iter().try_for_each(|program| program.load(vm))?;
         if self.html.is_some() {
             searches.prepare_replay(vm)?;
         }
+        searches.meet_users_code(vm)?;
         if searches.ignores_users_code(vm) {
             diagnostics::note(
                 "--load defined neither the search nor a problem function in CL-USER, \
                  so the library's are used",
             );
         }
-        searches.symbols(vm).map_err(|unknown| UsageError::UnknownAlgorithm(unknown).tell().into())
+        let symbols = searches.symbols(vm).map_err(|it| UsageError::UnknownAlgorithm(it).tell())?;
+        if self.is_reviewed() {
+            searches.begin_review(vm)?;
+        }
+        Ok(symbols)
     }
 
-    fn present(&self, vm: &mut Vm, record: &Record, output: Value) -> Result<()> {
+    fn present(&self, vm: &mut Vm, records: &[Record], output: Value) -> Result<()> {
+        let outcomes = || records.iter().flat_map(|record| &record.outcomes);
+        let series = self.has_several().then(|| Series::of(vm, records));
         if self.json {
-            for outcome in &record.outcomes {
-                let line = serde_json::to_string(outcome).expect("an outcome is plain data");
-                streams::write_str(vm, output, &(line + "\n"))?;
+            for outcome in outcomes() {
+                write_json(vm, output, outcome)?;
                 if let Some(note) = &outcome.note {
                     diagnostics::note(&format!("{}: {note}", outcome.algorithm));
                 }
             }
+            for summary in series.map_or(Ok(Vec::new()), |series| series.summaries(vm))? {
+                write_json(vm, output, &summary)?;
+            }
+        } else if let Some(series) = series {
+            series.write(vm, &self.titles())?;
         } else {
-            record.draw_as_text(vm)?;
+            records[0].draw_as_text(vm)?;
         }
         streams::flush(vm)?;
         for (path, kind) in self.pictures() {
-            std::fs::write(path, record.picture(vm, kind)?).map_err(|error| {
+            std::fs::write(path, records[0].picture(vm, kind)?).map_err(|error| {
                 UsageError::Unwritable(path.into(), files::cause(&error)).tell()
             })?;
         }
-        let is_solved = record.outcomes.iter().all(|outcome| outcome.solved);
+        let is_solved = outcomes().all(|outcome| outcome.solved);
         if is_solved { Ok(()) } else { Err(NO_SOLUTION.into()) }
     }
+}
+
+fn write_json(vm: &mut Vm, output: Value, object: &impl Serialize) -> Result<()> {
+    let line = serde_json::to_string(object).expect("a result is plain data");
+    streams::write_str(vm, output, &(line + "\n"))
 }

@@ -4,12 +4,13 @@ use serde::Serialize;
 use serde_json::Number;
 
 use super::input::{Origin, Puzzle};
+use super::review::Remarks;
 use crate::builtins::{files, numbers};
 use crate::syntax::princ;
 use crate::value::{NIL, Named, Package, Result, Value, function_table};
 use crate::vm::Vm;
 
-const PROBLEM_FUNCTIONS: [&str; 9] = [
+pub(super) const PROBLEM_FUNCTIONS: [&str; 9] = [
     "successors",
     "make-child",
     "goal-test",
@@ -53,6 +54,9 @@ function_table! {
 /// A line of `--json`.
 #[derive(Serialize)]
 pub(crate) struct Outcome {
+    /// Which of several inputs this is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<String>,
     pub algorithm: String,
     pub solved: bool,
     cost: Option<Number>,
@@ -60,13 +64,15 @@ pub(crate) struct Outcome {
     entered: Option<i64>,
     expanded: Option<i64>,
     maintained: Option<i64>,
+    #[serde(flatten)]
+    pub remarks: Option<Remarks>,
     /// A doubt about the solution.
     #[serde(skip)]
     pub note: Option<String>,
 }
 
 /// Calls the function `name` of `package`, and keeps the result from the collector.
-fn call(vm: &mut Vm, package: Value, name: &str, arguments: &[Value]) -> Result {
+pub(super) fn call(vm: &mut Vm, package: Value, name: &str, arguments: &[Value]) -> Result {
     let function = vm.heap.intern(package, name);
     let result = vm.call(function, arguments)?;
     Ok(vm.heap.root(result))
@@ -91,7 +97,7 @@ pub(super) fn load(vm: &mut Vm, puzzle: &Puzzle, needs_more_searches: bool) -> R
     [searches, problem, "draw.lisp"].into_iter().try_for_each(|name| files::load_bundled(vm, name))
 }
 
-fn filename(vm: &mut Vm, origin: &Origin) -> Result {
+pub(super) fn filename(vm: &mut Vm, origin: &Origin) -> Result {
     let path = match origin {
         Origin::Disk(path) => path,
         Origin::Bundled(name) => {
@@ -151,6 +157,7 @@ pub(super) fn outcome(vm: &mut Vm, run: Value) -> Result<Outcome> {
     });
     let actions = actions.collect::<Result<_>>()?;
     Ok(Outcome {
+        input: None,
         algorithm: vm.heap.expect_text(name)?,
         solved: cost != NIL,
         cost: json_number(vm, cost),
@@ -158,11 +165,12 @@ pub(super) fn outcome(vm: &mut Vm, run: Value) -> Result<Outcome> {
         entered: entered.as_fixnum(),
         expanded: expanded.as_fixnum(),
         maintained: maintained.as_fixnum(),
+        remarks: None,
         note: vm.heap.text(note),
     })
 }
 
-fn json_number(vm: &Vm, number: Value) -> Option<Number> {
+pub(super) fn json_number(vm: &Vm, number: Value) -> Option<Number> {
     match (number.as_fixnum(), number.as_single()) {
         (Some(integer), _) => Some(integer.into()),
         // By way of its digits, or 0.1 would become 0.10000000149011612.

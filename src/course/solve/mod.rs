@@ -1,15 +1,18 @@
-//! Searching one maze or puzzle, and describing what each search did.
+//! Searching a maze or puzzle, and describing and checking what each search did.
 
 mod input;
 mod library;
+mod review;
 
 pub(crate) use input::{Origin, Puzzle};
 pub(crate) use library::{Outcome, make_problem};
+pub(crate) use review::Summary;
 
 use super::FOUR_SEARCHES;
 use crate::value::{Named, Result, Value};
 use crate::vm::Vm;
 use library::{Draw, draw};
+use review::{Review, review};
 
 const MORE_SEARCHES: [&str; 3] = ["dfs", "ids", "ida*"];
 
@@ -20,6 +23,8 @@ pub(crate) struct UnknownAlgorithm(String);
 /// The searches that were asked for. With none, the native solver takes the board.
 pub(crate) struct Searches {
     names: Vec<String>,
+    /// The same, as they were spelt.
+    spellings: Vec<String>,
     /// What the library defined under those names and a problem's.
     ours: Vec<Value>,
     has_users_code: bool,
@@ -33,13 +38,40 @@ impl Searches {
         asked: &[String],
         has_users_code: bool,
     ) -> Result<Searches> {
-        let mut names: Vec<_> = asked.iter().flat_map(|name| meant_by(name)).collect();
+        let mut spellings: Vec<_> = asked.iter().flat_map(|name| listed_by(name)).collect();
         let is_large_board = matches!(puzzle, Puzzle::Board(board) if board.width() > 3);
-        if names.is_empty() && (has_users_code || !is_large_board) {
-            names.push("a*".into());
+        if spellings.is_empty() && (has_users_code || !is_large_board) {
+            spellings.push("a*".into());
         }
+        let names: Vec<String> = spellings.iter().map(|name| meant_by(name).into()).collect();
         library::load(vm, puzzle, names.iter().any(|name| MORE_SEARCHES.contains(&name.as_str())))?;
-        Ok(Searches { ours: library::definitions(vm, &names), names, has_users_code })
+        if has_users_code {
+            review::load(vm)?;
+        }
+        Ok(Searches { ours: library::definitions(vm, &names), names, spellings, has_users_code })
+    }
+
+    /// Takes in what the user's code has defined. An `astar` of the user's is not our `a*`.
+    pub fn meet_users_code(&mut self, vm: &mut Vm) -> Result<()> {
+        if !self.has_users_code {
+            return Ok(());
+        }
+        review(vm, Review::AdoptPackage, &[])?;
+        for (name, spelling) in self.names.iter_mut().zip(&self.spellings) {
+            if review::is_users(vm, spelling) {
+                name.clone_from(spelling);
+            }
+        }
+        Ok(())
+    }
+
+    /// Gets ready for `Record::reviewed`. This comes last, since it wraps the library's functions.
+    pub fn begin_review(&self, vm: &mut Vm) -> Result<()> {
+        if !self.has_users_code {
+            review::load(vm)?;
+        }
+        let names = FOUR_SEARCHES.into_iter().chain(MORE_SEARCHES);
+        review::watch_library(vm, names.chain(library::PROBLEM_FUNCTIONS))
     }
 
     /// Whether there is code of the user's, and it has replaced nothing that will run.
@@ -63,14 +95,28 @@ impl Searches {
     }
 }
 
-/// `*` is awkward in a shell, so `star` will do.
-fn meant_by(name: &str) -> Vec<String> {
+fn listed_by(name: &str) -> Vec<String> {
     match name.trim().to_lowercase().as_str() {
         "all" => FOUR_SEARCHES.map(String::from).to_vec(),
-        "astar" | "a-star" => vec!["a*".into()],
-        "idastar" | "ida-star" => vec!["ida*".into()],
         name => vec![name.into()],
     }
+}
+
+/// `*` is awkward in a shell, so `star` will do.
+fn meant_by(spelling: &str) -> &str {
+    match spelling {
+        "astar" | "a-star" => "a*",
+        "idastar" | "ida-star" => "ida*",
+        name => name,
+    }
+}
+
+/// What a record is for, which decides what is kept.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Drawing,
+    Figures,
+    Averages,
 }
 
 #[derive(Clone, Copy)]
@@ -84,6 +130,7 @@ pub(crate) struct Record {
     pub outcomes: Vec<Outcome>,
     scene: Value,
     runs: Value,
+    reviews: Option<Value>,
 }
 
 impl Record {
@@ -101,17 +148,47 @@ impl Record {
             let record = |&search| draw(vm, Draw::RecordRun, &[problem, search, is_drawn.into()]);
             searches.iter().map(record).collect::<Result<_>>()?
         };
-        let (runs, title) = (vm.heap.list(&each), vm.heap.new_string(title));
+        Record::of_runs(vm, problem, &each, title)
+    }
+
+    /// Runs each of `searches` on `problem`, which was made of `puzzle`, and checks what it did.
+    pub fn reviewed(
+        vm: &mut Vm,
+        puzzle: &Puzzle,
+        problem: Value,
+        searches: &[Value],
+        title: &str,
+        purpose: Purpose,
+    ) -> Result<Record> {
+        let (is_drawn, is_averaged) = (purpose == Purpose::Drawing, purpose == Purpose::Averages);
+        let reviews = review::reviews(vm, puzzle, problem, searches, is_drawn, is_averaged)?;
+        let each = vm.heap.to_vec(reviews)?;
+        let runs = each.iter().map(|&one| review(vm, Review::Run, &[one]));
+        let runs = runs.collect::<Result<Vec<_>>>()?;
+        let mut record = Record::of_runs(vm, problem, &runs, title)?;
+        for (outcome, one) in record.outcomes.iter_mut().zip(each) {
+            outcome.remarks = Some(review::remarks(vm, one)?);
+            outcome.input = is_averaged.then(|| title.into());
+            review(vm, Review::Label, &[one])?;
+        }
+        Ok(Record { reviews: Some(reviews), ..record })
+    }
+
+    fn of_runs(vm: &mut Vm, problem: Value, each: &[Value], title: &str) -> Result<Record> {
+        let (runs, title) = (vm.heap.list(each), vm.heap.new_string(title));
         vm.heap.root(runs);
         let scene = draw(vm, Draw::MakeSceneOf, &[problem, runs, title])?;
         let outcomes = each.iter().map(|&run| library::outcome(vm, run)).collect::<Result<_>>()?;
-        Ok(Record { outcomes, scene, runs })
+        Ok(Record { outcomes, scene, runs, reviews: None })
     }
 
     /// Draws on `*standard-output*`.
     pub fn draw_as_text(&self, vm: &mut Vm) -> Result<()> {
         vm.call_named(Named::FreshLine, &[])?;
-        draw(vm, Draw::WriteText, &[self.scene, self.runs]).map(drop)
+        match self.reviews {
+            Some(reviews) => review(vm, Review::WriteReviews, &[self.scene, reviews]).map(drop),
+            None => draw(vm, Draw::WriteText, &[self.scene, self.runs]).map(drop),
+        }
     }
 
     pub fn picture(&self, vm: &mut Vm, kind: Picture) -> Result<String> {
@@ -124,5 +201,27 @@ impl Record {
         draw(vm, writer, &[self.scene, self.runs, stream])?;
         let text = vm.call_named(Named::GetOutputStreamString, &[stream])?;
         vm.heap.expect_text(text)
+    }
+}
+
+/// The reviewed records of several mazes, as a rooted Lisp list.
+pub(crate) struct Series(Value);
+
+impl Series {
+    pub fn of(vm: &mut Vm, records: &[Record]) -> Series {
+        let reviews: Vec<_> = records.iter().filter_map(|record| record.reviews).collect();
+        let cases = vm.heap.list(&reviews);
+        Series(vm.heap.root(cases))
+    }
+
+    pub fn summaries(&self, vm: &mut Vm) -> Result<Vec<Summary>> {
+        review::summaries(vm, self.0)
+    }
+
+    /// Writes the figures, the findings and the averages on `*standard-output*`.
+    pub fn write(&self, vm: &mut Vm, titles: &[String]) -> Result<()> {
+        let titles: Vec<_> = titles.iter().map(|title| vm.heap.new_string(title)).collect();
+        let titles = vm.heap.list(&titles);
+        review(vm, Review::WriteAverages, &[titles, self.0]).map(drop)
     }
 }
