@@ -22,7 +22,8 @@
   (let ((*review* review)
         (search (review-search review)))
     (check-name search)
-    (setf (review-solvable review) (if maze (maze-optimum maze) (and survey (nearest-goal survey))))
+    (setf (review-solvable review)
+          (if maze (maze-optimum maze) (and survey (survey-fewest survey))))
     (when survey
       (quietly
         (check-answer search (review-run review) problem survey maze)
@@ -47,11 +48,11 @@
 (defun check-answer (search run problem survey maze)
   "Check the path that SEARCH returned in RUN, or that there is none."
   (let ((*slips* '()) (*cost-errors* '()))
-    (cond ((or (run-actions run) (and (run-cost run) (nearest-goal survey)))
+    (cond ((or (run-actions run) (and (run-cost run) (survey-fewest survey)))
            (check-path search run problem survey maze))
-          ((nearest-goal survey)
+          ((survey-fewest survey)
            (finding :no-path "~a found no path, but there is one of ~d move~:p."
-                    search (spot-depth (nearest-goal survey))))
+                    search (survey-fewest survey)))
           ((and maze (maze-optimum maze))
            (finding :no-path "~a found no path, but the maze has one of ~d move~:p.~@[~%~a~]"
                     search (maze-optimum maze) (missed-goal-cause problem survey))))
@@ -127,8 +128,8 @@ A state may be (x y) or (row column): the ends of the path and the names of ACTI
       (setf fitting (remove-if-not (lambda (cells) (sideways-as-named-p actions cells)) fitting)))
     (and fitting (null (rest fitting))
          (position-if (lambda (cell)
-                        (eql (ignore-errors (char (nth (second cell) (maze-rows maze)) (first cell)))
-                             #\%))
+                        (eql #\% (ignore-errors
+                                  (char (nth (second cell) (maze-rows maze)) (first cell)))))
                       (first fitting)))))
 
 (defun sideways-as-named-p (actions cells)
@@ -145,7 +146,7 @@ A state may be (x y) or (row column): the ends of the path and the names of ACTI
 With no MAZE, the best is that of SURVEY."
   (let* ((algorithm (algorithm-of search))
          (least (if maze (maze-optimum maze) (spot-distance (survey-start survey))))
-         (fewest (and (nearest-goal survey) (spot-depth (nearest-goal survey))))
+         (fewest (survey-fewest survey))
          (cheapest (and least (or (< sum least) (about-equal sum least)))))
     (setf (review-optimal *review*) (and cheapest (not (and maze (< sum least)))))
     (cond (maze
@@ -206,10 +207,10 @@ arguments: with its goal, and with a node or a bare state.  A spot where it fail
         ;; The state nearest the goal is the easiest to work out by hand.
         (let ((spot (first (stable-sort (copy-list high) #'< :key #'spot-distance))))
           (finding :inadmissible "h overestimates at ~s: it gives ~s, and the goal can be reached ~
-                                  for ~s.~%It is too high at ~:d of the ~:d states tried, so A* ~
-                                  may miss the best path."
+                                  for ~s.~%It is too high at ~:d state~:p or more, so A* may miss ~
+                                  the best path."
                    (spot-state spot) (gethash spot estimates) (spot-distance spot)
-                   (length high) (length spots)))
+                   (length high)))
         (check-consistency spots estimates))))
 
 (defun check-consistency (spots estimates)

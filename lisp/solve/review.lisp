@@ -7,7 +7,6 @@
 
 (defpackage #:rlisp/solve
   (:use #:common-lisp)
-  (:import-from #:cl-user #:successors #:goal-test #:h #:load-maze-problem #:start-state)
   (:import-from #:rlisp/stand-in #:own-function #:property #:replace-functions)
   (:import-from #:rlisp/draw
                 #:record-run #:write-text #:cost-text #:coordinates #:run-name #:run-actions
@@ -18,6 +17,9 @@
                 #:maze-optimum #:maze-cell #:read-on-successors #:read-on-grid #:check-sum
                 #:check-length))
 (in-package #:rlisp/solve)
+
+(import '(cl-user::successors cl-user::goal-test cl-user::h cl-user::load-maze-problem
+          cl-user::start-state))
 
 (dolist (file '("owners" "watch" "survey" "checks" "summary"))
   (load (rlisp:library-file (format nil "solve/~a.lisp" file))))

@@ -27,17 +27,30 @@ to a goal, or NIL."
   state depth exits entries goal-p distance)
 
 (defstruct survey
-  "The SPOTS nearest the start, which is the first.  It is COMPLETE if there are no others."
-  spots complete)
+  "The SPOTS nearest the start, which is the first.  It is COMPLETE if there are no others.
+FEWEST is the least number of moves that reach a goal, or NIL if no way is known."
+  spots complete fewest)
 
 (defun survey-problem (problem seen-start)
   "A survey of PROBLEM, or NIL if its start is unknown.  SEEN-START is NIL, or a list of the
 first state that a search asked about."
   (let ((start (or (property problem 'start-state) (first seen-start))))
     (when start
-      (let ((survey (quietly (explore-from start problem))))
+      (let* ((survey (quietly (explore-from start problem)))
+             (goal (find-if #'spot-goal-p (survey-spots survey))))
         (measure-distances (survey-spots survey))
+        (if goal
+            (setf (survey-fewest survey) (spot-depth goal))
+            (setf (survey-fewest survey) (board-optimum problem)
+                  (spot-distance (survey-start survey)) (survey-fewest survey)))
         survey))))
+
+(defun board-optimum (problem)
+  "The fewest moves that solve PROBLEM, if it is the library's 3x3 puzzle and has a solution.
+Its goal may lie beyond a survey, but the native solver finds it at once."
+  (and (eql (property problem 'cl-user::puzzle) 3)
+       (every #'bundled-p '(successors goal-test))
+       (second (rlisp:puzzle-solve (property problem 'start-state)))))
 
 (defun explore-from (start problem)
   "A survey of PROBLEM, breadth first from START, with no distances."
@@ -80,10 +93,6 @@ first state that a search asked about."
 (defun survey-start (survey)
   "The spot where SURVEY began."
   (first (survey-spots survey)))
-
-(defun nearest-goal (survey)
-  "The goal in SURVEY that takes the fewest moves, or NIL."
-  (find-if #'spot-goal-p (survey-spots survey)))
 
 (defun unit-costs-p (survey)
   "True if every move in SURVEY costs 1, as in the assignment's mazes."
