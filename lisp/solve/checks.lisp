@@ -20,16 +20,19 @@
 (defun check-review (review problem survey maze)
   "Give REVIEW its findings.  SURVEY is that of PROBLEM, and MAZE the true maze; each may be NIL."
   (let ((*review* review)
-        (search (review-search review)))
+        (search (review-search review))
+        (run (review-run review))
+        (fewest (and survey (survey-fewest survey))))
+    (setf (review-solvable review) (if maze (maze-optimum maze) fewest))
     (check-name search)
-    (setf (review-solvable review)
-          (if maze (maze-optimum maze) (and survey (survey-fewest survey))))
-    (when survey
-      (quietly
-        (check-answer search (review-run review) problem survey maze)
-        (check-visits search (review-visits review))
-        (when (review-h-call review)
-          (check-heuristic (review-h-call review) survey))))))
+    (quietly
+      ;; Where no goal is known, (NIL 0) is one more way to say that there is no path.
+      (cond ((not (or (run-actions run) (and (run-cost run) fewest)))
+             (check-no-path search problem survey maze))
+            (survey (check-answer search run problem survey maze)))
+      (check-visits search (review-visits review))
+      (when (and survey (review-h-call review))
+        (check-heuristic (review-h-call review) survey)))))
 
 (defun check-name (search)
   "Remark on a search that the grader would not find, for its name."
@@ -45,17 +48,19 @@
 
 ;;; The answer
 
+(defun check-no-path (search problem survey maze)
+  "Remark if SEARCH, which found no path, should have."
+  (cond ((and survey (survey-fewest survey))
+         (finding :no-path "~a found no path, but there is one of ~d move~:p."
+                  search (survey-fewest survey)))
+        ((and maze (maze-optimum maze))
+         (finding :no-path "~a found no path, but the maze has one of ~d move~:p.~@[~%~a~]"
+                  search (maze-optimum maze) (and survey (missed-goal-cause problem survey))))))
+
 (defun check-answer (search run problem survey maze)
-  "Check the path that SEARCH returned in RUN, or that there is none."
+  "Check the path that SEARCH returned in RUN, slips included."
   (let ((*slips* '()) (*cost-errors* '()))
-    (cond ((or (run-actions run) (and (run-cost run) (survey-fewest survey)))
-           (check-path search run problem survey maze))
-          ((survey-fewest survey)
-           (finding :no-path "~a found no path, but there is one of ~d move~:p."
-                    search (survey-fewest survey)))
-          ((and maze (maze-optimum maze))
-           (finding :no-path "~a found no path, but the maze has one of ~d move~:p.~@[~%~a~]"
-                    search (maze-optimum maze) (missed-goal-cause problem survey))))
+    (check-path search run problem survey maze)
     (loop for (kind text) in (reverse *slips*)
           do (finding (if (eq kind :sum) :cost kind) "~a" (without-praise text)))))
 
@@ -207,10 +212,10 @@ arguments: with its goal, and with a node or a bare state.  A spot where it fail
         ;; The state nearest the goal is the easiest to work out by hand.
         (let ((spot (first (stable-sort (copy-list high) #'< :key #'spot-distance))))
           (finding :inadmissible "h overestimates at ~s: it gives ~s, and the goal can be reached ~
-                                  for ~s.~%It is too high at ~:d state~:p or more, so A* may miss ~
-                                  the best path."
+                                  for ~s.~%~[~:;It is too high at ~:*~:d other state~:p too.  ~]~
+                                  A* may then miss the best path."
                    (spot-state spot) (gethash spot estimates) (spot-distance spot)
-                   (length high)))
+                   (length (rest high))))
         (check-consistency spots estimates))))
 
 (defun check-consistency (spots estimates)

@@ -26,8 +26,9 @@
   (member name *bundled*))
 
 (defun call-with-definitions (definitions function)
-  "Call FUNCTION while DEFINITIONS, a list of (name function), are in force."
-  (let ((replaced (replace-functions definitions)))
+  "Call FUNCTION while DEFINITIONS, a list of (name function), are in force.
+A student's macro is left alone."
+  (let ((replaced (replace-functions (remove-if #'macro-function definitions :key #'first))))
     (unwind-protect (funcall function)
       (replace-functions (reverse replaced)))))
 

@@ -7,15 +7,17 @@
   (call-with-definitions
    *library*
    (lambda ()
-     (let ((problem (ignore-errors (load-maze-problem file))))
-       (when problem
-         (let ((grid (get problem 'cl-user::maze)))
-           (make-maze :name file
-                      :rows (loop for y below (array-dimension grid 0)
-                                  collect (coerce (loop for x below (array-dimension grid 1)
-                                                        collect (aref grid y x))
-                                                  'string))
-                      :optimum (second (cl-user::bfs problem)))))))))
+     (ignore-errors
+      (let* ((problem (load-maze-problem file))
+             (grid (get problem 'cl-user::maze))
+             (cells (coerce (make-array (array-total-size grid) :displaced-to grid
+                                                                :element-type 'character)
+                            'string))
+             (width (array-dimension grid 1)))
+        (make-maze :name file
+                   :rows (loop for start below (length cells) by width
+                               collect (subseq cells start (+ start width)))
+                   :optimum (second (cl-user::bfs problem))))))))
 
 (defparameter *most-spots* 20000
   "How many states a survey enters.  What it finds among them holds for the whole problem.")

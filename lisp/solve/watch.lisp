@@ -14,11 +14,12 @@ each fault.  SOLVABLE and OPTIMAL are about the problem and the answer."
 
 (defun spy (name observer)
   "A (name function) list that has the function NAME show OBSERVER its arguments and value."
-  (let ((original (fdefinition name)))
-    (list name (lambda (&rest arguments)
-                 (let ((values (multiple-value-list (apply original arguments))))
-                   (funcall observer arguments (first values))
-                   (values-list values))))))
+  (let ((original (own-function name)))
+    (list name (and original
+                    (lambda (&rest arguments)
+                      (let ((results (multiple-value-list (apply original arguments))))
+                        (funcall observer arguments (first results))
+                        (values-list results)))))))
 
 (defun revisits-by-design-p (search)
   "True if the name SEARCH suggests a search that starts again and again, as IDS does."

@@ -64,10 +64,11 @@ fn a_copy_is_drawn_with_its_own_counts() {
     let solve = ["solve", "tiny.lay", "--json", "-a", "bfs"];
     let bundled = output(Folder::new().rlisp(&solve));
     assert!(bundled.contains("\"maintained\":17"), "{bundled}");
+    let checked = bundled.replace('}', ",\"bundled\":[],\"findings\":[]}");
     for source in [TODAY, RELEASED] {
         let folder = copies(&[(source, "maze.lisp"), (source, "search.lisp")]);
         let loads = ["--load", "maze.lisp", "--load", "search.lisp"];
-        assert_eq!(output(folder.rlisp(&[&solve[..], &loads].concat())), bundled, "{source}");
+        assert_eq!(output(folder.rlisp(&[&solve[..], &loads].concat())), checked, "{source}");
     }
 }
 

@@ -8,6 +8,7 @@ use crate::common::Run;
 
 const STYLES: [&str; 5] = ["clisp", "lists", "objects", "structures", "tables"];
 const ROOM: &str = "8 6\n%%%%%%%%\n%S     %\n%      %\n%      %\n%     G%\n%%%%%%%%\n";
+const DOG: &str = "[0100 1001]\n[0110 0001]";
 const HOOK: &str = "7 5\n%%%%%%%\n%S %G %\n%  %% %\n%     %\n%%%%%%%\n";
 
 /// The correct project in `style`, with each text replaced where it first stands.
@@ -24,8 +25,11 @@ fn project(style: &str, slips: &[(&str, &str)]) -> Folder {
 
 fn solve(folder: &Folder, arguments: &str) -> Run {
     let is_for_clisp = folder.read("maze.lisp").contains("Environment: clisp");
-    let dialect = if is_for_clisp { "--dialect clisp" } else { "" };
-    let line = format!("solve {arguments} --load search.lisp --load maze.lisp {dialect}");
+    let files = match is_for_clisp {
+        true => "--dialect clisp --load search.lisp --load maze.lisp",
+        false => "--load maze.lisp --load search.lisp",
+    };
+    let line = format!("solve {arguments} {files}");
     folder.rlisp(&line.split_whitespace().collect::<Vec<_>>())
 }
 
@@ -34,17 +38,21 @@ fn objects(run: &Run) -> Vec<Value> {
 }
 
 fn codes(run: &Run) -> Vec<String> {
+    assert!(!run.stdout.is_empty(), "{run}");
     let findings = objects(run)[0]["findings"].as_array().unwrap().clone();
     findings.iter().map(|finding| finding["code"].as_str().unwrap().into()).collect()
 }
 
+/// A style, the arguments, a slip as the right text and the wrong, and the codes it should get.
+type Case<'a> = (&'a str, &'a str, (&'a str, &'a str), &'a [&'a str]);
+
 /// Each slip must get just the findings `expected`. Returns what a person is shown.
-fn remarks(cases: &[(&str, &str, (&str, &str), &[&str])]) -> String {
+fn remarks(cases: &[Case]) -> String {
     let each = cases.iter().map(|&(style, arguments, slip, expected)| {
         let folder = project(style, &[slip]);
         let json = solve(&folder, &format!("{arguments} --json"));
         assert_eq!(codes(&json), expected, "{slip:?}\n{json}");
-        let text = solve(&folder, arguments).stdout;
+        let text = format!("\n{}", solve(&folder, arguments).stdout);
         let table = text.find("\nsearch ").unwrap();
         format!("== {style}, {arguments}: {:?}{}", slip.1, &text[table..])
     });
@@ -108,7 +116,7 @@ fn a_faulty_heuristic_is_shown_at_a_state() {
 
 #[test]
 fn the_heuristic_of_a_board_or_a_dog_maze_is_checked_too() {
-    let folder = Folder::new().with("dog", "[0100 1001]\n[0110 0011]");
+    let folder = Folder::new().with("dog", DOG);
     let folder = folder.with("h", "(defun h (node goal) 9)");
     for input in ["dog", "1 2 3 4 5 6 0 7 8"] {
         let run = folder.rlisp(&["solve", input, "--load", "h", "--json"]);
@@ -148,7 +156,7 @@ fn correct_projects_get_no_remark() {
 
 #[test]
 fn correct_searches_of_other_problems_get_no_remark() {
-    let folder = project("tables", &[]).with("dog", "[0100 1001]\n[0110 0011]");
+    let folder = project("lists", &[]).with("dog", DOG);
     let check = |input: &str, files: &[&str], algorithms| {
         let mut arguments = vec!["solve", input, "--json", "-a", algorithms];
         arguments.extend(files.iter().flat_map(|file| ["--load", file]));

@@ -12,7 +12,7 @@ fn the_starter_runs_as_its_message_says() {
         .map(|arguments| output(folder.rlisp(&arguments)))
         .collect();
     assert!(outputs[0].ends_with(" 20)\n"), "{}", outputs[0]);
-    assert!(outputs[1].contains("a*            20"), "{}", outputs[1]);
+    assert!(outputs[1].contains("a* (bundled)        20"), "{}", outputs[1]);
     assert!(outputs[2].ends_with("7 of 7\n"), "{}", outputs[2]);
 }
 
