@@ -59,7 +59,12 @@ mod terminal {
 
     impl Terminal {
         fn open(folder: &Path, no_color: &str) -> Terminal {
+            Terminal::with_flags(folder, no_color, &[])
+        }
+
+        fn with_flags(folder: &Path, no_color: &str, flags: &[&str]) -> Terminal {
             let mut command = Command::new(RLISP);
+            command.args(flags);
             command.current_dir(folder).env("RLISP_HISTORY", folder.join("history"));
             command.env("TERM", "xterm").env("NO_COLOR", no_color);
             let mut terminal =
@@ -166,6 +171,23 @@ mod terminal {
                 assert!(output.contains("Interrupted.") && output.contains("(WAIT 5)"), "{output}");
             }
         });
+    }
+
+    #[test]
+    fn under_debug_control_c_stops_an_endless_loop_in_the_debugger() {
+        let folder = Folder::new();
+        let mut terminal = Terminal::with_flags(folder.path(), "1", &["--debug"]);
+        terminal.expect(
+            "(defun spin (goes-on) (let ((turns 0)) (loop while goes-on \
+             do (when (= (incf turns) 500000) (format t \"~a~%\" 'hot))) (list :ended (> turns 9))))\r",
+            "SPIN",
+        );
+        terminal.press("(spin t)\r").until("HOT");
+        terminal.expect(CONTROL_C, "Interrupted.");
+        terminal.expect(":locals\r", "GOES-ON = T");
+        terminal.expect("(setq goes-on\r", "");
+        terminal.expect("nil)\r", "NIL");
+        terminal.expect(":continue\r", "(:ENDED T)");
     }
 
     #[test]

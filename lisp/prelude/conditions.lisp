@@ -122,12 +122,6 @@
         (return-from warn nil)))
     (format *error-output* "~&WARNING: ~A~%" condition)))
 
-(defun break (&optional (control "The program called BREAK.") &rest arguments)
-  "Stop with a message and a backtrace, as an error that nothing handles does."
-  (let ((*debugger-hook* nil))
-    (invoke-debugger
-     (make-condition 'simple-condition :format-control control :format-arguments arguments))))
-
 (defmacro handler-bind (bindings &body body)
   "Run BODY. Each binding (TYPE FUNCTION) handles conditions of its type, without unwinding."
   (let ((variables (mapcar (lambda (binding)

@@ -78,7 +78,10 @@ builtins! {
     }
 
     /// Ends the program with a report of `condition`.
-    "%report-unhandled" (condition) |vm| { vm.halt_unhandled(condition) }
+    "%report-unhandled" (condition) |vm| { vm.halt_unhandled(condition, false) }
+
+    /// Likewise, but a debugger may have it return.
+    "%report-break" (condition) |vm| { vm.halt_unhandled(condition, true) }
 
     /// Marks `form` as ours, so that its operator keeps its standard meaning.
     "%library-form" (form) |heap| {

@@ -60,6 +60,12 @@ pub(super) struct Program {
     /// Then open the REPL
     #[arg(short, long)]
     pub interactive: bool,
+    /// Stop in the debugger at (break), at an unhandled error and at Ctrl-C
+    #[arg(long)]
+    pub debug: bool,
+    /// Afterwards, print where the time went, by function
+    #[arg(long, conflicts_with = "debug")]
+    pub profile: bool,
     /// Run FILE, and give it all that follows as its arguments (for #! lines)
     #[arg(long, value_name = "FILE")]
     pub script: Option<PathBuf>,

@@ -31,12 +31,16 @@ pub(super) fn fail(message: &str) {
     write(&format!("error: {message}\n"));
 }
 
-pub(super) fn show(vm: &mut Vm, report: &Report) {
-    // A message must not begin in the middle of the program's last line.
+/// A message must not begin in the middle of the program's last line.
+pub(super) fn after_output(vm: &mut Vm, text: &str) {
     if std::io::stdout().is_terminal() {
         _ = streams::end_console_line(vm);
     }
     _ = streams::flush(vm);
+    write(text);
+}
+
+pub(super) fn show(vm: &mut Vm, report: &Report) {
     let renderer =
         if has_colour(&std::io::stderr()) { Renderer::styled() } else { Renderer::plain() };
     let mut text = renderer.render(&[excerpt(&vm.heap, report)]) + "\n";
@@ -48,7 +52,7 @@ pub(super) fn show(vm: &mut Vm, report: &Report) {
     if report.calls.iter().any(|call| !matches!(call, Call::Toplevel(_))) {
         text += &backtrace(&vm.heap, &shortened(&report.calls));
     }
-    write(&text);
+    after_output(vm, &text);
 }
 
 pub(super) fn has_colour(stream: &impl IsTerminal) -> bool {

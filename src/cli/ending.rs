@@ -8,7 +8,7 @@ use crate::builtins::environment::system;
 use crate::builtins::streams::{self, PendingOutput};
 use crate::system::System;
 use crate::system::native::unfinished;
-use crate::value::{Attention, Request};
+use crate::value::{Attention, Debugging, Request};
 use crate::vm::Vm;
 
 pub(super) const TIMED_OUT: u8 = 124;
@@ -23,12 +23,15 @@ pub(super) struct Stopper {
     attention: Attention,
     output: PendingOutput,
     system: Arc<dyn System>,
+    /// Ctrl-C is for the debugger.
+    pauses: bool,
 }
 
 impl Stopper {
     pub fn of(vm: &mut Vm) -> Stopper {
         let attention = vm.heap.attention.clone();
-        Stopper { attention, output: streams::pending_output(vm), system: system(vm) }
+        let pauses = vm.heap.debugging == Debugging::Setting;
+        Stopper { attention, output: streams::pending_output(vm), system: system(vm), pauses }
     }
 
     pub fn enforce_time_limit(self, limit: Duration) {
@@ -70,7 +73,9 @@ impl Stopper {
             self.tidy_up();
             std::process::exit(INTERRUPTED.into());
         }
-        self.attention.request(Request::Interrupt);
+        // A wait or a long builtin cannot pause, so a second Ctrl-C interrupts it.
+        let pauses = self.pauses && !self.attention.take(Request::Pause);
+        self.attention.request(if pauses { Request::Pause } else { Request::Interrupt });
     }
 
     /// Keeps what the program has written, and leaves the terminal and the folders as they were.

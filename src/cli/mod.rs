@@ -2,11 +2,13 @@
 
 mod arguments;
 mod check;
+mod debugger;
 mod diagnostics;
 mod ending;
 mod grade;
 mod new;
 mod play;
+mod profile;
 mod repl;
 mod run;
 mod session;

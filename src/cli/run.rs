@@ -5,9 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::arguments::Program;
+use super::profile::Profiling;
 use super::session::{Session, WRONG_USAGE};
-use super::{diagnostics, repl};
+use super::{debugger, diagnostics, repl};
 use crate::builtins::{files, streams};
+use crate::course::new_vm;
+use crate::tools::debugger::{Stops, attach};
 use crate::value::{Result, Source, sym};
 use crate::vm::Vm;
 use crate::{bundled, syntax};
@@ -68,8 +71,15 @@ pub(super) fn run(program: Program) -> ExitCode {
     let is_bare = inputs.is_empty() && program.expressions.is_empty() && !program.interactive;
     let is_piped = is_bare && !std::io::stdin().is_terminal();
     let is_only_files = program.expressions.is_empty() && !program.interactive;
+    let has_repl = program.interactive || (is_bare && !is_piped);
 
-    let mut session = Session::start(&program.interpreter, program.arguments);
+    let mut vm = new_vm(program.interpreter.settings(program.arguments));
+    if has_repl || program.debug {
+        let stops = if program.debug { Stops::Always } else { Stops::WhenAsked };
+        attach(&mut vm, stops, debugger::converse);
+    }
+    let mut session = Session::of(vm, &program.interpreter);
+    let profiling = program.profile.then(|| Profiling::start(&mut session.vm));
     let mut outcome = session.attempt(|vm| {
         for (index, input) in inputs.iter().enumerate() {
             files::set_main_file(vm, is_only_files && index + 1 == inputs.len());
@@ -78,7 +88,11 @@ pub(super) fn run(program: Program) -> ExitCode {
         program.expressions.iter().try_for_each(|text| evaluate_and_print(vm, text))?;
         if is_piped { run_standard_input(vm) } else { Ok(()) }
     });
-    if program.interactive || (is_bare && !is_piped) {
+    if let Some(profiling) = profiling {
+        let table = profiling.finish(&mut session.vm);
+        diagnostics::after_output(&mut session.vm, &table);
+    }
+    if has_repl {
         outcome = repl::run(&mut session, outcome, inputs);
     }
     session.finish(outcome)

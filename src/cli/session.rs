@@ -19,7 +19,10 @@ pub(super) struct Session {
 
 impl Session {
     pub fn start(options: &InterpreterOptions, arguments: Vec<String>) -> Session {
-        let mut vm = new_vm(options.settings(arguments));
+        Session::of(new_vm(options.settings(arguments)), options)
+    }
+
+    pub fn of(mut vm: Vm, options: &InterpreterOptions) -> Session {
         vm.show_warning = diagnostics::show;
         Stopper::of(&mut vm).catch_signals();
         if let Some(limit) = options.timeout {

@@ -6,10 +6,12 @@ use super::expand::{blame_call, macro_function, symbol_macro};
 use super::scope::VariableMeaning;
 use super::special::special_usage;
 use super::toplevel::Context;
-use super::tree::{Expression, Function, FunctionId, Node, NodeId, Tree, Variable, VariableId};
+use super::tree::{
+    Callee, Expression, Function, FunctionId, Node, NodeId, Tree, Variable, VariableId,
+};
 use crate::value::{
-    Error, ErrorKind, Heap, HeapOwner, Host, Mention, NIL, Namespace, Reliance, Result, Role,
-    Value, VariableKind, nested, sym, too_deep,
+    Debugging, Error, ErrorKind, Heap, HeapOwner, Host, Mention, NIL, Namespace, Reliance, Result,
+    Role, Value, VariableKind, nested, sym, too_deep,
 };
 
 /// Deeper than any program; what goes further is a macro that expands into itself.
@@ -64,7 +66,20 @@ impl<'a> Analyzer<'a> {
         Ok(self.into_tree())
     }
 
-    pub fn into_tree(self) -> Tree {
+    pub fn into_tree(mut self) -> Tree {
+        let is_break = |it: &Expression| {
+            matches!(it.node, Node::Call { callee: Callee::Global(sym::BREAK), .. })
+        };
+        let is_settable = match self.debugging {
+            Debugging::Off => false,
+            Debugging::Reading => self.tree.expressions.iter().any(is_break),
+            Debugging::Setting => !self.tree.is_library,
+        };
+        if is_settable {
+            let variables = self.tree.variables.iter_mut();
+            let named = variables.filter(|it| it.name.is_true() && !it.is_function);
+            named.for_each(|variable| _ = variable.last_assignment.get_or_insert(0));
+        }
         Tree { mentions: self.mentions.into(), ..self.tree }
     }
 

@@ -4,9 +4,9 @@ use foldhash::HashMap;
 
 use super::assemble::{Assembly, Instruction, Label};
 use super::emit_control::OpenExit;
-use super::tree::{Callee, ExitId, FunctionId, Node, NodeId, Tree, VariableId};
+use super::tree::{Callee, ExitId, Expression, FunctionId, Node, NodeId, Tree, VariableId};
 use crate::value::bytecode::{Capture, Code, FRAME_HEADER, Location, Op, Register, Site};
-use crate::value::{Error, Fault, Heap, NIL, Result, Value, sym, with_stack_room};
+use crate::value::{Debugging, Error, Fault, Heap, NIL, Result, Value, sym, with_stack_room};
 
 /// The function of no arguments that evaluates the tree.
 pub(super) fn emit(heap: &mut Heap, tree: &Tree) -> Result {
@@ -185,13 +185,30 @@ impl<'a> Emitter<'a> {
     pub fn expression(&mut self, id: NodeId, goal: Goal) {
         let in_use = (self.unit.free, self.unit.unnamed);
         let outer_locals = self.unit.open_locals.len();
+        let first = self.unit.assembly.instructions.len();
         self.depth += 1;
         with_stack_room(self.depth, || self.emit_node(id, goal));
         self.depth -= 1;
+        if self.heap.debugging != Debugging::Off {
+            self.offer_step(id, first);
+        }
         for local in self.unit.open_locals.drain(outer_locals..) {
             self.unit.assembly.locals[local].pcs.end = self.unit.assembly.instructions.len();
         }
         (self.unit.free, self.unit.unnamed) = in_use;
+    }
+
+    /// The stepper stops at sites, so this gives one to an operation that cannot fail.
+    fn offer_step(&mut self, id: NodeId, first: usize) {
+        let Expression { ref node, form, span, .. } = self.tree.expressions[id];
+        let is_ending = |op| matches!(op, Op::Return { .. } | Op::OneValue);
+        if matches!(node, Node::Primitive(..) | Node::SetLocal(..) | Node::SetGlobal(..))
+            && self.heap.origin(form) == span
+            && let own = &mut self.unit.assembly.instructions[first..]
+            && let Some(last) = own.iter_mut().rfind(|instruction| !is_ending(instruction.op))
+        {
+            last.site.get_or_insert(Site { pc: 0, span, operands: Default::default() });
+        }
     }
 
     fn emit_node(&mut self, id: NodeId, goal: Goal) {

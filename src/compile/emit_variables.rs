@@ -1,7 +1,7 @@
 //! Bytecode for lexical variables: where each one is, and how it is read, set and captured.
 
 use super::emit::{Emitter, Goal};
-use super::tree::{NodeId, VariableId};
+use super::tree::{NodeId, Variable, VariableId};
 use crate::value::bytecode::{Capture, Location, Op, Register};
 use crate::value::{Local, NIL};
 
@@ -25,10 +25,11 @@ impl Emitter<'_> {
     }
 
     pub fn note_local(&mut self, variable: VariableId, location: Location, start: usize) {
-        let (name, locals) = (self.tree.variables[variable].name, &mut self.unit.assembly.locals);
+        let Variable { name, is_function, .. } = self.tree.variables[variable];
+        let locals = &mut self.unit.assembly.locals;
         if !self.tree.is_library && name.is_true() && self.heap.symbol(name).package.is_true() {
             self.unit.open_locals.push(locals.len());
-            locals.push(Local { variable, name, location, pcs: start..usize::MAX });
+            locals.push(Local { variable, name, is_function, location, pcs: start..usize::MAX });
         }
     }
 

@@ -221,7 +221,7 @@ fn run(vm: &mut Vm, address: usize) -> Result<usize> {
 
 /// Interprets up to `steps` instructions one at a time, and notes what each of them meets.
 fn watch(vm: &mut Vm, mut steps: usize) -> Result<()> {
-    while steps > 0 && !vm.is_at_exit() {
+    while steps > 0 && !vm.is_at_exit() && vm.observer.is_none() {
         steps -= 1;
         let place = vm.place(vm.position.jumped(1));
         if let Op::Heat { .. } = vm.heap.routines[place.0].code().op(place.1) {

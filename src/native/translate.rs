@@ -17,7 +17,7 @@ use super::merge::{Edge, Form};
 use super::operands::{Held, Kind, State};
 use super::profile::Site;
 use super::{Place, Record, Unit, runtime};
-use crate::value::bytecode::{Code, Op, Register};
+use crate::value::bytecode::{Code, FRAME_HEADER, Op, Register};
 use crate::value::{Heap, Roots, Value};
 use crate::vm::{NativeMode, Vm, offsets};
 
@@ -153,9 +153,9 @@ pub(super) fn needed<'c>(
     let mut needed = Vec::new();
     for (code, base, pc) in frames {
         needed.retain(|&register| register < base);
-        let live = code.live_registers(heap, pc);
-        let others = live.ones().filter(|&register| register >= code.parameters().end);
-        needed.extend((0..code.parameters().end).chain(others).map(|register| base + register));
+        let mut registers = (*code.live_registers(heap, pc)).clone();
+        registers.extend((0..FRAME_HEADER).chain(code.shown_registers(heap, pc)));
+        needed.extend(registers.ones().map(|register| base + register));
     }
     needed
 }
@@ -396,7 +396,8 @@ impl Translator<'_, '_> {
         // A collection may have dropped an argument that is no longer used.
         for frame in &self.frames {
             let live = frame.code.live_registers(self.heap, frame.pc);
-            for register in frame.code.parameters().filter(|&register| !live.contains(register)) {
+            let shown = frame.code.shown_registers(self.heap, frame.pc);
+            for register in shown.filter(|&register| !live.contains(register)) {
                 self.state.set(frame.base + register, Held::STORED);
             }
         }

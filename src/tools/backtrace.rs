@@ -71,7 +71,7 @@ fn fold(vm: &Vm, calls: &mut Vec<Call>, name: Value, tally: &mut Tally) {
     }
 }
 
-fn call_text(vm: &Vm, frame: &Frame) -> String {
+pub(super) fn call_text(vm: &Vm, frame: &Frame) -> String {
     let signature = &frame.code.signature;
     // A parameter that a closure shares is kept in a cons, with the running function.
     let is_running = |tail| vm.heap.closure(tail).is_some_and(|c| Rc::ptr_eq(c.code, frame.code));

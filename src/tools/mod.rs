@@ -3,10 +3,12 @@
 pub(crate) mod advice;
 mod backtrace;
 pub(crate) mod check;
+pub(crate) mod debugger;
 mod disassemble;
 mod indentation;
 mod outline;
 mod places;
+pub(crate) mod profiler;
 mod scopes;
 
 pub(crate) use indentation::{Disagreement, disagreement, missing_closer};
@@ -15,8 +17,9 @@ pub(crate) use places::Places;
 
 use crate::vm::Vm;
 
-/// Gives an interpreter its backtraces and `disassemble`.
+/// Gives an interpreter its backtraces, `step` and `disassemble`.
 pub(crate) fn install(vm: &mut Vm) {
     vm.backtrace = backtrace::backtrace;
+    vm.define_builtins(debugger::BUILTINS);
     vm.define_builtins(disassemble::BUILTINS);
 }

@@ -9,6 +9,10 @@ pub(crate) enum Request {
     Collect = 1,
     Interrupt = 2,
     Timeout = 4,
+    /// Ctrl-C, when there is a debugger to stop in. Only a safe point answers it.
+    Pause = 8,
+    /// The profiler's clock has ticked.
+    Sample = 16,
 }
 
 /// The pending requests. Clones share them, so another thread can stop a program.

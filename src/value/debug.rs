@@ -1,9 +1,19 @@
-//! What the reader and the compiler note for tools. Running code reads none of it.
+//! What the reader and the compiler note for tools.
 
 use std::ops::Range;
 
-use super::bytecode::Location;
-use super::{Span, Value};
+use super::bytecode::{Code, Location};
+use super::{Heap, Span, Value};
+
+/// How much the user's code does for a debugger. It is settled before any is compiled.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
+pub(crate) enum Debugging {
+    Off,
+    /// A variable can be read for as long as it is in scope.
+    Reading,
+    /// It can be set, too. A form that calls `break` is compiled so under `Reading` as well.
+    Setting,
+}
 
 /// An atom of a source text, as the reader took it.
 #[derive(Clone, Copy)]
@@ -45,6 +55,19 @@ pub(crate) enum Role {
 pub(crate) struct Local {
     pub variable: usize,
     pub name: Value,
+    pub is_function: bool,
     pub location: Location,
     pub pcs: Range<usize>,
+}
+
+impl Code {
+    /// The registers that a backtrace or a debugger may show at `pc`, whether they are live or not.
+    pub fn shown_registers(&self, heap: &Heap, pc: usize) -> impl Iterator<Item = usize> {
+        let locals = if heap.debugging == Debugging::Off { &[] } else { &self.locals[..] };
+        let in_scope = locals.iter().filter(move |local| local.pcs.contains(&pc));
+        self.parameters().chain(in_scope.filter_map(|local| match local.location {
+            Location::Register(register) | Location::Cell(register) => Some(register.into()),
+            _ => None,
+        }))
+    }
 }

@@ -53,6 +53,7 @@ pub(crate) struct Heap {
     pub attention: Attention,
     /// Where SBCL and CLISP conflict, CLISP is followed. Arithmetic has only the heap to ask.
     pub follows_clisp: bool,
+    pub debugging: super::Debugging,
     /// What each `Heat` starts with; `None` if there is no native tier, and so no `Heat`.
     pub countdown: Option<u16>,
     /// The machine code of every routine that has none of its own.
@@ -93,6 +94,7 @@ impl Heap {
             limit,
             attention: Attention::default(),
             follows_clisp: false,
+            debugging: super::Debugging::Off,
             countdown: None,
             interpreter_entry: 0,
             assumptions: Assumptions::default(),

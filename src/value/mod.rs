@@ -38,7 +38,7 @@ pub(crate) use array::Array;
 pub(crate) use attention::{Attention, Request};
 pub(crate) use case::{downcase, sole_character, upcase};
 pub(crate) use collector::{Collection, Roots};
-pub(crate) use debug::{Atom, Local, Mention, Role};
+pub(crate) use debug::{Atom, Debugging, Local, Mention, Role};
 pub(crate) use equality::Equality;
 pub(crate) use error::{Cause, Error, ErrorKind, Fault, Halt, Result};
 pub(crate) use heap::Heap;

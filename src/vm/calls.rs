@@ -92,7 +92,7 @@ impl Vm {
             };
             let first = self.values(&values)?;
             self.transfer(destination, first)?;
-            match self.dispatch::<false>() {
+            match self.observe().and_then(|()| self.dispatch::<false>(false)) {
                 Ok(value) => return Ok(value),
                 Err(next) => error = next,
             }
@@ -121,11 +121,18 @@ impl Vm {
         Ok(entry)
     }
 
+    /// The function that a designator stands for, or that a restart gives in its place.
+    #[inline]
+    pub(super) fn callee(&mut self, designator: Value) -> Result {
+        self.function(designator)
+            .or_else(|error| self.ask_for_value(error).and_then(|given| self.function(given)))
+    }
+
     /// Calls the function designator at `window` of the running frame.
     pub fn call_from_frame(&mut self, window: Register, count: usize, is_tail: bool) -> Result<()> {
         let base = self.position.base;
         let window = base + usize::from(window);
-        let function = self.function(self.stack[window])?;
+        let function = self.callee(self.stack[window])?;
         if function.has_tag(Tag::Builtin) {
             self.stack[window] = self.call_builtin(function, window + FRAME_HEADER, count)?;
             return Ok(());

@@ -14,11 +14,14 @@ pub(crate) const SHALLOW: usize = 8192;
 
 impl Vm {
     /// Runs from `self.position` until a frame returns to Rust code, or something fails.
-    /// If it `STEPS`, it runs just one instruction.
-    pub(super) fn dispatch<const STEPS: bool>(&mut self) -> Result {
+    /// If it `STEPS`, it runs just one instruction, or else `goes_on` until a request is waiting.
+    pub(super) fn dispatch<const STEPS: bool>(&mut self, goes_on: bool) -> Result {
         let (mut at, mut has_begun) = (self.cursor(), false);
         'next: loop {
-            if STEPS && std::mem::replace(&mut has_begun, true) {
+            if STEPS
+                && std::mem::replace(&mut has_begun, true)
+                && (!goes_on || self.heap.attention.is_wanted())
+            {
                 self.save(at);
                 return Ok(NIL);
             }
@@ -31,6 +34,16 @@ impl Vm {
                     let result = $call?;
                     at = self.cursor();
                     result
+                }};
+            }
+            /// Ends an instruction in which a debugger may have begun to step.
+            macro_rules! observed {
+                () => {{
+                    if !STEPS && self.observer.is_some() {
+                        std::hint::cold_path();
+                        outside!(self.observe());
+                    }
+                    continue 'next;
                 }};
             }
             // Each of these ends the instruction in the common case, and otherwise falls through.
@@ -46,7 +59,8 @@ impl Vm {
                 ($is_taken:expr, $to:expr) => {{
                     if $is_taken {
                         if self.heap.attention.is_wanted() && $to < 0 {
-                            outside!(self.safe_point());
+                            outside!(self.attend_and_jump($to.into(), STEPS));
+                            continue 'next;
                         }
                         at.jump($to);
                     }
@@ -107,7 +121,8 @@ impl Vm {
                     if function.has_tag(Tag::Builtin) {
                         let first = at.base(&self.stack) + usize::from($window) + FRAME_HEADER;
                         let result = outside!(self.call_builtin(function, first, $count.into()));
-                        put!($window, Some(result));
+                        at.set($window, result);
+                        observed!();
                     }
                 }};
             }
@@ -177,6 +192,11 @@ impl Vm {
                     at.leave(at.get(src));
                     continue;
                 }
+                Op::Exit if STEPS => {
+                    at.jump(-1);
+                    self.save(at);
+                    return Ok(NIL);
+                }
                 Op::Exit => return Ok(at.get(0_u16)),
                 Op::OneValue => just!(self.value_count = 1),
                 Op::SetValues { first, count } => {
@@ -208,7 +228,11 @@ impl Vm {
                     put!(dst, outside!(self.restore_values()));
                     continue;
                 }
-                Op::Heat { countdown: 0 } => just!(outside!((self.tier.on_heat)(self))),
+                Op::Heat { .. } if STEPS => continue,
+                Op::Heat { countdown: 0 } => {
+                    outside!((self.tier.on_heat)(self));
+                    observed!();
+                }
                 Op::Heat { countdown } => just!(at.rewrite(Op::Heat { countdown: countdown - 1 })),
                 Op::MakeClosure { dst, template } => {
                     put!(dst, self.make_closure(Value::tagged(Tag::Closure, template), at));
@@ -454,7 +478,16 @@ impl Vm {
                 | Op::Operand { .. } => {}
             }
             outside!(self.run_general_case(*op));
+            observed!();
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn attend_and_jump(&mut self, to: i32, is_stepping: bool) -> Result<()> {
+        self.safe_point()?;
+        self.position = self.position.jumped(to);
+        if is_stepping { Ok(()) } else { self.observe() }
     }
 
     #[inline(never)]

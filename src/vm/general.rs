@@ -11,8 +11,10 @@ impl Vm {
         let is_tail = matches!(op, Op::TailCall { .. } | Op::TailCallGlobal { .. });
         self.protect_frame();
         let (dst, value) = match op {
-            Op::GetGlobal { dst, symbol: name } => (dst, self.symbol_value(symbol(name))?),
-            Op::GetFunction { dst, symbol: name } => (dst, self.function(symbol(name))?),
+            Op::GetGlobal { dst, symbol: name } => {
+                (dst, self.symbol_value(symbol(name)).or_else(|error| self.ask_for_value(error))?)
+            }
+            Op::GetFunction { dst, symbol: name } => (dst, self.callee(symbol(name))?),
             Op::ListValues { dst } => (dst, self.list_values(self.register(dst))),
 
             Op::CallGlobal { window, count, symbol: name }

@@ -1,7 +1,9 @@
 //! Safe points, and the limits on the stack and the heap.
 
-use super::Vm;
-use crate::value::{Collection, Error, Heap, Region, Result, Roots, Value};
+use super::{Occasion, Vm};
+use crate::value::{
+    Collection, Error, ErrorKind, Halt, Heap, Region, Request, Result, Roots, Value,
+};
 
 /// No frame has more registers than this.
 const LARGEST_FRAME: usize = 1 << 16;
@@ -86,6 +88,15 @@ impl Vm {
     fn attend(&mut self) -> Result<()> {
         self.heap.check_for_stop()?;
         self.protect_frame();
+        if !self.is_loading_prelude() && self.heap.attention.take(Request::Pause) {
+            let report = self.report_stop(Halt::Interrupt);
+            if !(self.debugger)(self, Occasion::Interrupt, &report)? {
+                return Err(ErrorKind::Stopping(Halt::Interrupt).into());
+            }
+        }
+        if !self.heap.attention.has(Request::Collect) {
+            return Ok(());
+        }
         // Under stress the two kinds take turns, since each hides faults that the other shows.
         self.limits.is_odd_collection ^= true;
         let is_forced = self.settings.stress_collector && self.limits.is_odd_collection;

@@ -25,7 +25,7 @@ pub(crate) use arguments::{Definition, match_keywords};
 pub(crate) use builtin::{Arguments, Builtin};
 pub(crate) use dispatch::SHALLOW;
 pub(crate) use frame::{Frame, Position, link, relinked};
-pub(crate) use report::{Call, Fix, Report, Severity};
+pub(crate) use report::{Call, Fix, Occasion, Report, Severity};
 pub(crate) use settings::{Dialect, NativeMode, Settings};
 #[cfg(feature = "native")]
 pub(crate) use tier::offsets;
@@ -44,6 +44,12 @@ pub(crate) struct Vm {
     pub advise: fn(&Vm, &mut Report, Cause, &[Mention]),
     /// Describes the user's calls that have not returned.
     pub backtrace: fn(&Vm) -> Vec<Call>,
+    /// Lets the user look at the program. True if it is to go on as if nothing had happened.
+    pub debugger: fn(&mut Vm, Occasion, &Report) -> Result<bool>,
+    /// Runs frames in place of the dispatch loop and machine code, to step or to profile.
+    pub observer: Option<fn(&mut Vm) -> Result<()>>,
+    /// How many macro expanders are running. Their errors are for the compiler to report.
+    pub isolations: usize,
     /// Why the program last halted.
     pub report: Option<Report>,
 
@@ -92,6 +98,9 @@ impl Vm {
             show_warning: |_, _| {},
             advise: |_, _, _, _| {},
             backtrace: |_| Vec::new(),
+            debugger: |_, _, _| Ok(false),
+            observer: None,
+            isolations: 0,
             report: None,
             waiting_reports: Vec::new(),
             stack,

@@ -17,6 +17,15 @@ pub(crate) enum Severity {
     Stop,
 }
 
+/// Why a program has stopped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Occasion {
+    Error(Value),
+    Break(Value),
+    Interrupt,
+    Step,
+}
+
 /// It holds no Lisp value, so it outlasts any collection.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Report {
@@ -87,8 +96,8 @@ impl Vm {
         self.users_frames().find_map(|frame| frame.span())
     }
 
-    /// Ends the program because nothing handled `condition`.
-    pub fn halt_unhandled(&mut self, condition: Value) -> Result {
+    /// Ends the program because nothing handled `condition`, unless a debugger has it go on.
+    pub fn halt_unhandled(&mut self, condition: Value, is_break: bool) -> Result {
         self.signals.last.take_if(|last| last.condition != condition);
         let last = self.signals.last.as_ref();
         let fault = last.map(|last| last.fault.clone()).unwrap_or_default();
@@ -100,6 +109,10 @@ impl Vm {
             Report { class, message: self.message(condition)?, ..self.report_here(&fault) };
         let mentions = self.users_frames().next().map(|frame| &*frame.code.mentions);
         (self.advise)(self, &mut report, cause, mentions.unwrap_or_default());
+        let occasion = if is_break { Occasion::Break } else { Occasion::Error };
+        if (self.debugger)(self, occasion(condition), &report)? {
+            return Ok(NIL);
+        }
         self.report = Some(report);
         Err(Halt::Unhandled.into())
     }

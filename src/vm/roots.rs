@@ -59,14 +59,15 @@ impl Vm {
                 live.clear();
                 live.extend([0].into_iter().chain(registers.ones()));
                 dead.clear();
-                let unused = frame.code.parameters().filter(|&it| !registers.contains(it));
+                let shown = frame.code.shown_registers(&self.heap, frame.pc);
+                let unused = shown.filter(|&it| !registers.contains(it));
                 if is_sparing { dead.extend(unused) } else { live.extend(unused) }
             }
             // A callee's frame lies over the registers from which it got its arguments.
             let window = &self.stack[base..end.min(self.stack.len())];
             let values = live.iter().filter_map(|&register| window.get(register).copied());
             roots.values.extend(values.filter(|&value| self.heap.is_unmarked(value)));
-            let places = dead.iter().map(|register| base + register);
+            let places = dead.iter().map(|register| base + register).filter(|&place| place < end);
             dead_arguments.extend(places.filter(|&place| self.heap.is_unmarked(self.stack[place])));
             if roots.values.len() > WAITING {
                 self.heap.mark(roots);

@@ -82,13 +82,13 @@ impl Vm {
 
     /// Signals a fault where it happened. What comes back is a transfer or a halt.
     #[cold]
-    pub(super) fn raise(&mut self, error: Error) -> Error {
+    pub fn raise(&mut self, error: Error) -> Error {
         match error.into_kind() {
-            ErrorKind::Fault(fault) if fault.class != "STORAGE-CONDITION" => self.signal(fault),
+            ErrorKind::Fault(fault) if fault.class != "STORAGE-CONDITION" => self.fail(fault),
             ErrorKind::Fault(fault) if self.signals.is_out_of_room => self.give_up(&fault),
             ErrorKind::Fault(fault) => {
                 self.signals.is_out_of_room = true;
-                let error = self.with_spare_room(|vm| vm.signal(fault));
+                let error = self.with_spare_room(|vm| vm.fail(fault));
                 self.signals.is_out_of_room = false;
                 self.collect_after_refusal();
                 error
@@ -101,26 +101,38 @@ impl Vm {
         }
     }
 
-    fn signal(&mut self, fault: Fault) -> Error {
+    /// Signals that a name has no value or function, with a restart that gives it one.
+    #[cold]
+    pub(super) fn ask_for_value(&mut self, error: Error) -> Result {
+        match error.as_fault().map(|fault| (fault.cause, fault)) {
+            Some((Cause::UnboundVariable(_) | Cause::UndefinedFunction(_), fault)) => {
+                self.signal(fault, Named::ErrorWithUseValue)
+            }
+            _ => Err(error),
+        }
+    }
+
+    fn fail(&mut self, fault: Fault) -> Error {
+        self.signal(&fault, Named::Error).err().unwrap_or_else(|| self.give_up(&fault))
+    }
+
+    fn signal(&mut self, fault: &Fault, signaller: Named) -> Result {
         if self.signals.is_making_condition {
-            return self.give_up(&fault);
+            return Err(self.give_up(fault));
         }
         let (roots, call) = (self.heap.root_count(), self.signals.failed_call.take());
         let arguments = call.iter().flat_map(|call| call.arguments.iter().copied());
         fault.values().chain(arguments).for_each(|value| _ = self.heap.root(value));
-        let error = match self.condition_for(&fault) {
+        let outcome = match self.condition_for(fault) {
             Ok(condition) => {
                 self.signals.last = Some(Signalled { condition, fault: fault.clone(), call });
-                self.call_named(Named::Error, &[condition]).err()
+                self.call_named(signaller, &[condition]).map_err(|error| self.raise(error))
             }
-            Err(error) => Some(error).filter(|error| error.as_fault().is_none()),
-        };
-        let error = match error {
-            Some(error) => self.raise(error),
-            None => self.give_up(&fault),
+            Err(error) if error.as_fault().is_some() => Err(self.give_up(fault)),
+            Err(error) => Err(self.raise(error)),
         };
         self.heap.release_roots(roots);
-        error
+        outcome
     }
 
     /// Halts without running any more Lisp code.
@@ -178,7 +190,10 @@ impl Vm {
         let unhandled = [(sym::DEBUGGER_HOOK, NIL)];
         let result = self.with_bindings(&unhandled, |vm| {
             vm.push_handler(NIL, NIL);
-            vm.call(function, arguments)
+            vm.isolations += 1;
+            let result = vm.call(function, arguments);
+            vm.isolations -= 1;
+            result
         });
         result.map_err(|error| match (error.kind(), self.report.take()) {
             (ErrorKind::Halt(Halt::Unhandled), Some(Report { class, message, help, span, .. })) => {

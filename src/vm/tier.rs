@@ -64,8 +64,9 @@ impl Vm {
     #[inline(always)]
     pub(super) fn start_frame(&mut self) -> Result {
         let base = self.position.base;
-        if self.heap.routines[self.stack[base + 2].slot()].machine_code
-            != self.heap.interpreter_entry
+        if self.observer.is_none()
+            && self.heap.routines[self.stack[base + 2].slot()].machine_code
+                != self.heap.interpreter_entry
         {
             self.position = self.position.jumped(1);
             (self.tier.on_heat)(self)?;
@@ -73,12 +74,24 @@ impl Vm {
                 return Ok(self.stack[base]);
             }
         }
-        self.dispatch::<false>()
+        self.observe()?;
+        self.dispatch::<false>(false)
+    }
+
+    /// Gives the running frames to the observer, if there is one.
+    #[inline(always)]
+    pub(super) fn observe(&mut self) -> Result<()> {
+        self.observer.map_or(Ok(()), |observer| observer(self))
+    }
+
+    /// Interprets up to the first instruction that ends with a request waiting.
+    pub fn run_until_wanted(&mut self) -> Result<()> {
+        self.dispatch::<true>(true).map(drop)
     }
 
     /// Interprets one instruction.
     pub fn step(&mut self) -> Result<()> {
-        self.dispatch::<true>().map(drop)
+        self.dispatch::<true>(false).map(drop)
     }
 
     /// The routine of a frame, and the index of the instruction before its next.

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use super::Repl;
 use crate::builtins::streams;
 use crate::cli::diagnostics;
+use crate::cli::profile::Profiling;
 use crate::cli::run::Input;
+use crate::tools::debugger::revisit;
 use crate::value::{Halt, T};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,14 +16,18 @@ pub(super) enum Command {
     Load,
     Reload,
     Backtrace,
+    Debug,
+    Profile,
     Quit,
 }
 
-pub(super) const COMMANDS: [(&str, Command); 5] = [
+pub(super) const COMMANDS: [(&str, Command); 7] = [
     (":help", Command::Help),
     (":load", Command::Load),
     (":reload", Command::Reload),
     (":backtrace", Command::Backtrace),
+    (":debug", Command::Debug),
+    (":profile", Command::Profile),
     (":quit", Command::Quit),
 ];
 
@@ -31,6 +37,8 @@ Type a form and press Enter. An unfinished form continues on the next line.
   :load FILE       load a file
   :reload          load again the files of the command line and of :load
   :backtrace       show the calls that led to the last error
+  :debug           look at the variables of those calls
+  :profile FORM    evaluate a form, and show where its time went
   :help            show this
   :quit            leave, as Ctrl-D does
 
@@ -38,6 +46,8 @@ Type a form and press Enter. An unfinished form continues on the next line.
   (describe 'f)    what a name means, with its documentation
   (apropos \"map\")  the names that contain some text
   (trace f)        show each call of a function
+  (step (f 1))     run a form one operation at a time
+  (break)          in your code, stops there in the debugger
 
   Tab              complete a name, or a file name inside a string
   Up, Down, Ctrl-R recall or search earlier input
@@ -48,9 +58,9 @@ impl Command {
     /// The command that `input` is, and its argument. Any other keyword is just a keyword.
     pub fn parse(input: &str) -> Option<(Command, &str)> {
         let input = input.trim();
-        let (word, argument) = input.split_once(' ').unwrap_or((input, ""));
+        let (word, argument) = input.split_once(char::is_whitespace).unwrap_or((input, ""));
         let &(_, command) = COMMANDS.iter().find(|(name, _)| name.eq_ignore_ascii_case(word))?;
-        Some((command, argument.trim().trim_matches('"')))
+        Some((command, argument.trim()))
     }
 }
 
@@ -65,10 +75,24 @@ impl Repl<'_> {
             Command::Backtrace => {
                 self.say(&diagnostics::backtrace(&self.session.vm.heap, &self.calls))
             }
+            Command::Debug => match self.session.attempt(revisit)? {
+                true => Ok(()),
+                false => self.say("There is no error to look at.\n"),
+            },
+            Command::Profile if argument.is_empty() => {
+                self.say("Give a form, as in :profile (bfs problem)\n")
+            }
+            Command::Profile => {
+                let (profiling, width) = (Profiling::start(&mut self.session.vm), self.width);
+                let outcome = self.session.attempt(|vm| super::evaluate(vm, argument, width));
+                let table = profiling.finish(&mut self.session.vm);
+                diagnostics::after_output(&mut self.session.vm, &table);
+                outcome
+            }
             Command::Load if argument.is_empty() => {
                 self.say("Name a file, as in :load maze.lisp\n")
             }
-            Command::Load => self.load_new(argument),
+            Command::Load => self.load_new(argument.trim_matches('"')),
             Command::Reload if self.files.is_empty() => {
                 self.say("There is nothing to reload: use :load FILE first.\n")
             }

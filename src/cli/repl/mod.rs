@@ -5,7 +5,7 @@ mod completion;
 mod editor;
 mod indent;
 mod transcript;
-mod wrap;
+pub(super) mod wrap;
 
 use std::io::IsTerminal;
 
@@ -14,11 +14,12 @@ use super::session::Session;
 use crate::builtins::streams;
 use crate::compile::{self, Context};
 use crate::syntax::{self, Reader, TextInput};
+use crate::tools::debugger;
 use crate::value::{Halt, NIL, Named, Package, Request, Result, Source, T, Value, sym};
 use crate::vm::{Call, Vm};
 use commands::Command;
 
-const USUAL_WIDTH: usize = 80;
+pub(super) const USUAL_WIDTH: usize = 80;
 
 struct Repl<'a> {
     session: &'a mut Session,
@@ -45,16 +46,21 @@ impl Repl<'_> {
     fn respond(&mut self, input: &str) -> std::result::Result<(), Halt> {
         // A Ctrl-C that came too late for the last input is not meant for this one.
         self.session.vm.heap.attention.take(Request::Interrupt);
+        self.session.vm.heap.attention.take(Request::Pause);
         let width = self.width;
         let outcome = match Command::parse(input) {
             Some((command, argument)) => self.obey(command, argument),
-            None => self.session.attempt(|vm| evaluate(vm, input, width)),
+            None => {
+                debugger::make_room(&mut self.session.vm);
+                self.session.attempt(|vm| evaluate(vm, input, width))
+            }
         };
         self.recover(outcome)
     }
 
     /// Gets ready for the next prompt.
     fn recover(&mut self, outcome: std::result::Result<(), Halt>) -> std::result::Result<(), Halt> {
+        debugger::end_stepping(&mut self.session.vm);
         match (outcome, self.session.vm.report.take()) {
             (Err(Halt::Exit(_) | Halt::Timeout), _) => return outcome,
             (Err(_), Some(report)) => self.calls = report.calls,
@@ -70,27 +76,30 @@ impl Repl<'_> {
         format!("{}> ", names.min_by_key(|name| name.len()).map_or("", String::as_str))
     }
 
-    /// Whether the reader gets to the end of `input` without wanting more. It makes no symbol and
-    /// evaluates no `#.`, and any other error is left for the evaluation to report.
     fn is_complete(&mut self, input: &str) -> bool {
-        let quiet = [(sym::READ_SUPPRESS, T), (sym::DEBUGGER_HOOK, NIL)];
-        let vm = &mut self.session.vm;
-        let class = vm.toplevel(|vm| {
-            let stream = vm.heap.new_native(TextInput::new(input.into()));
-            vm.heap.root(stream);
-            let outcome = vm.with_bindings(&quiet, |vm| {
-                while syntax::read(vm, stream)?.is_some() {}
-                Ok(())
-            });
-            // An error inside a reader macro has been signalled already.
-            let signalled = vm.report.take().map(|report| report.class);
-            Ok(outcome
-                .err()
-                .and_then(|e| e.as_fault().map(|fault| fault.class.into()))
-                .or(signalled))
-        });
-        Command::parse(input).is_some() || class != Ok(Some("END-OF-FILE".into()))
+        match Command::parse(input) {
+            Some((Command::Profile, form)) => is_complete(&mut self.session.vm, form),
+            command => command.is_some() || is_complete(&mut self.session.vm, input),
+        }
     }
+}
+
+/// Whether the reader gets to the end of `input` without wanting more. It makes no symbol and
+/// evaluates no `#.`, and any other error is left for the evaluation to report.
+pub(super) fn is_complete(vm: &mut Vm, input: &str) -> bool {
+    let (roots, stream) = (vm.heap.root_count(), vm.heap.new_native(TextInput::new(input.into())));
+    vm.heap.root(stream);
+    vm.isolations += 1;
+    let outcome = vm.with_bindings(&[(sym::READ_SUPPRESS, T), (sym::DEBUGGER_HOOK, NIL)], |vm| {
+        while syntax::read(vm, stream)?.is_some() {}
+        Ok(())
+    });
+    vm.isolations -= 1;
+    vm.heap.release_roots(roots);
+    // An error inside a reader macro has been signalled already.
+    let signalled = vm.report.take().map(|report| report.class);
+    let class = outcome.err().and_then(|error| Some(error.as_fault()?.class.into()));
+    class.or(signalled).is_none_or(|class: String| class != "END-OF-FILE")
 }
 
 fn evaluate(vm: &mut Vm, text: &str, width: usize) -> Result<()> {

@@ -6,7 +6,7 @@ use crate::tools::{Outline, Part};
 /// Breaks a printed value between its items, so that its lines fit in `width` columns.
 ///
 /// Working on the text serves structures, labels and a million elements alike.
-pub(super) fn wrapped(text: &str, width: usize) -> String {
+pub(crate) fn wrapped(text: &str, width: usize) -> String {
     let outline = Outline::new(text);
     let (mut wrapped, mut copied, mut column) = (String::new(), 0, 0);
     // For each open list, the column of its first item and the line that it began on.
