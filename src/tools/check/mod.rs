@@ -51,6 +51,7 @@ mod tests {
     #[test]
     fn the_prelude_is_clean() {
         let vm = &mut standard_vm(Settings::default());
+        crate::tools::install(vm);
         let names = bundled::names().into_iter().filter(|name| name.starts_with("prelude/"));
         let files = names.map(|name| Source {
             text: bundled::text(&name).unwrap(),
