@@ -87,7 +87,7 @@ impl Profile {
             }
         }
         if is_innermost {
-            let callee = frames().filter(|it| is_users(vm, it.code.span)).next();
+            let callee = frames().find(|it| is_users(vm, it.code.span));
             let row = self.rows.entry(None);
             let row = row.or_insert_with(|| Row { name: "top level".into(), ..Row::default() });
             row.charge(spent, callee.and_then(|frame| library_callee(vm, &frame)));
