@@ -125,3 +125,23 @@ pub(super) fn summaries(vm: &mut Vm, cases: Value) -> Result<Vec<Summary>> {
     };
     vm.heap.to_vec(rows)?.into_iter().map(summary).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::course::new_vm;
+    use crate::vm::Settings;
+
+    #[test]
+    fn every_function_that_is_called_by_name_is_defined() {
+        let vm = &mut new_vm(Settings::default());
+        for file in ["search", "maze", "draw", "solve/review"] {
+            files::load_bundled(vm, &format!("{file}.lisp")).unwrap();
+        }
+        let package = vm.heap.find_package("RLISP/SOLVE").unwrap();
+        for function in Review::ALL {
+            let symbol = vm.heap.intern(package, function.name());
+            assert!(vm.heap.symbol(symbol).function().is_function(), "{function:?}");
+        }
+    }
+}
