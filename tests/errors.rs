@@ -6,6 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use common::{Folder, Run, rlisp_in};
+use serde_json::Value;
 
 /// Runs `rlisp` in a folder that holds `files`.
 fn run(files: &[(&str, &str)], arguments: &[&str]) -> Run {
@@ -144,6 +145,44 @@ failures! {
         "(ql:quickload :alexandria)",
         "(main)\n(defun main () 1)",
     ]
+    foreign_infix: [
+        "(defun test (a) (if (a == 1) 2 3))\n(test 1)",
+        "(defun test (a) (if (a != 'north) 2 3))\n(test 1)",
+        "(print (7 % 2))",
+    ]
+    missing_packages: [
+        "(sys:no-such-thing 1)",
+        "(ext:no-such-thing 1)",
+        "(make-instance 'cl-heap:priority-queue)",
+        "(print 'x:1)",
+    ]
+    no_hint_is_better_than_a_wrong_one: [
+        "(print start)",
+        "(rest2 '(1))",
+        "(mklist 1)",
+        "(seq 1)",
+        "(print (solve board))",
+        "(defun demo ()\n  (print 1\n (solve 2)))\n(demo)",
+        "(print (:north 1))",
+    ]
+    undefined_macros: [
+        "(defthing widget (size 3))",
+        "(defun f (items) (dolst (x items) (print x)))\n(f nil)",
+        "(print (with-maze (m) m))",
+    ]
+    unfinished_file: [
+        "(defun sign (n)\n  (let ((m n))\n    (cond ((> m 0) 1)\n          (t ; to do",
+    ]
+    no_more_input: [
+        "(y-or-n-p \"Again?\")",
+        "(read)",
+        "(read-line)",
+        "(read-from-string \"\")",
+    ]
+    backslashes_in_a_path: [
+        r#"(load "C:\lisp\maze.lisp")"#,
+        "(defvar *file* \"mazes\\tiny.lay\")\n(open *file*)",
+    ]
     backtraces: [
         "(defun down (n) (if (= n 0) (error \"Bottom.\") (1+ (down (1- n)))))\n(down 1000)",
         "
@@ -203,6 +242,113 @@ fn check_reports_each_kind_of_mistake() {
 fn check_goes_on_after_a_syntax_error() {
     let program = "(defun f (x)\n  (print x)\n\n(defun g (y)\n  (f (thrid y)))";
     insta::assert_snapshot!(run(&[("a.lisp", program)], &["check", "a.lisp"]));
+}
+
+/// The findings of `check --json`.
+fn findings(program: &str) -> Vec<Value> {
+    let run = run(&[("a.lisp", program)], &["check", "--json", "a.lisp"]);
+    assert_eq!(run.stderr, "");
+    run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn check_prints_json() {
+    insta::assert_snapshot!(run(
+        &[("a \u{e9}.lisp", FAULTY)],
+        &["check", "--json", "a \u{e9}.lisp"]
+    ));
+}
+
+#[test]
+fn a_fix_mends_the_program() {
+    for (faulty, mended) in [
+        ("(list \"é\" (thrid nil))", "(list \"é\" (third nil))"),
+        ("(mapcar #'thrid nil)", "(mapcar #'third nil)"),
+        ("(defun successors ())\n(sucesors)", "(defun successors ())\n(successors)"),
+        ("(defvar *maze*)\r\n(print maze)", "(defvar *maze*)\r\n(print *maze*)"),
+        ("(sort nil #'< :kye #'car)", "(sort nil #'< :key #'car)"),
+        ("(defun f (x)\n  x ; note\n\n(defun g ())", "(defun f (x)\n  x) ; note\n\n(defun g ())"),
+        ("(list (list 1 ; note", "(list (list 1)) ; note"),
+        ("(print 1))", "(print 1)"),
+    ] {
+        let found = findings(faulty);
+        let fix = &found.iter().find(|it| it["severity"] == "error").unwrap()["fix"];
+        let offset = |line: &str, column: &str| {
+            let count = |key: &str| fix[key].as_u64().expect(faulty) as usize - 1;
+            let start: usize = faulty.split_inclusive('\n').take(count(line)).map(str::len).sum();
+            start + faulty[start..].chars().take(count(column)).map(char::len_utf8).sum::<usize>()
+        };
+        let mut text = faulty.to_string();
+        let range = offset("line", "column")..offset("end_line", "end_column");
+        text.replace_range(range, fix["replacement"].as_str().unwrap());
+        assert_eq!(text, mended);
+    }
+}
+
+#[test]
+fn check_says_only_that_missing_names_are_undefined() {
+    let program = "
+(defun demo ()
+  (progn
+  (print 1)
+  (print (solve board #'helper))))
+(defthing widget ((size 3)))
+(defun use (items) (with-items (x items) (print x)) (list widget (widget)))";
+    insta::assert_snapshot!(run(&[("a.lisp", program)], &["check", "a.lisp"]));
+}
+
+#[test]
+fn check_has_nothing_to_say_of_these_working_programs() {
+    for program in [
+        "(defun add (a b)\n  (let\n    ((x a)\n    (y b))\n    (progn\n    (print x)\n    (+ x y))))\n(add 1 2)",
+        "(defun sign (n)\n  (cond ((> n 0) 1)\n  (t 0)))\n(sign 1)",
+        "(defun pair (x) (twice x))\n(defmacro twice (x) `(list ,x ,x))\n(pair 1)",
+        "(defun f () (bind (a 1) a))\n(defmacro bind (pair form) `(let (,pair) ,form))\n(f)",
+        "(defun f (x) (setf (head x) 1))\n(defmacro head (x) `(car ,x))\n(f (list 0))",
+        "(defclass pawn () ())\n(defmethod label ((p pawn)) \"pawn\")\n(label (make-instance 'pawn))",
+        "(defgeneric label (p) (:method ((p (eql 1))) (next-method-p)))\n(label 1)",
+        "(defun f () (let ((depth 1)) (g)))\n(defvar depth)\n(defun g () depth)\n(f)",
+    ] {
+        let files = [("a.lisp", program)];
+        assert_eq!(run(&files, &["a.lisp"]).status, Some(0), "{program}");
+        assert_eq!(run(&files, &["check", "a.lisp"]).to_string(), "status 0\n", "{program}");
+    }
+}
+
+#[test]
+fn what_runs_is_a_warning_at_most() {
+    for (program, code) in [
+        ("(defun f (x)\n  (when x\n    (print x))\n    (terpri))", "indentation"),
+        ("(defun f () (setq total 0))", "undeclared-variable"),
+        ("(let (d (abs 3)) d)", "suspicious-form"),
+    ] {
+        let found = findings(program);
+        assert!(found.iter().any(|it| it["code"] == code), "{found:?}");
+        assert!(found.iter().all(|it| it["severity"] == "warning"), "{found:?}");
+    }
+}
+
+#[test]
+fn a_macro_that_comes_too_late_to_help_is_an_error() {
+    let found = findings("(twice 1)\n(defun f () (mapcar #'twice nil))\n(defmacro twice (x) x)");
+    let places: Vec<_> =
+        found.iter().map(|it| (it["line"].as_u64(), it["code"].as_str())).collect();
+    assert_eq!(places, [1, 2].map(|line| (Some(line), Some("undefined-function"))));
+}
+
+#[test]
+fn places_that_are_far_apart_are_both_shown() {
+    let program = format!("(defun f ())\n{}(f 1)", "; A line of comment.\n".repeat(1000));
+    insta::assert_snapshot!(run(&[("a.lisp", &program)], &["check", "a.lisp"]));
+}
+
+#[test]
+fn help_at_the_prompt_mentions_the_command() {
+    for input in ["help\n", "(help)\n", "?\n"] {
+        let run = rlisp_in(Folder::new().path(), &["repl"], input);
+        assert!(run.stderr.contains("type `:help`"), "{run}");
+    }
+    assert!(!failures(&["(help)"]).contains(":help"));
 }
 
 #[test]

@@ -217,13 +217,16 @@ be (VARIABLE CLASS) or (VARIABLE (EQL FORM))."
   (let* ((tail (or (member-if #'listp description)
                    (malformed "The method has no lambda list.")))
          (required (required-parameters (first tail)))
+         (specialized (mapcan (lambda (parameter) (and (consp parameter) (list (first parameter))))
+                              required))
          (lambda-list (append (mapcar #'parameter-name required)
                               (nthcdr (length required) (first tail)))))
     `(new-method ',name ',(ldiff description tail) ',lambda-list
                  (list ,@(mapcar #'specializer-form required))
                  (lambda (next-function this-method)
                    (declare (ignorable next-function this-method))
-                   ,(method-lambda name (tolerant-lambda-list lambda-list) (rest tail))))))
+                   ,(method-lambda name (tolerant-lambda-list lambda-list)
+                                   `((declare (ignorable ,@specialized)) ,@(rest tail)))))))
 
 (defun specializer-form (parameter)
   "A form for the specializer of a required PARAMETER of a method."

@@ -1,6 +1,6 @@
 //! The reader chapter: reading from streams, and readtables.
 
-use super::streams::input_stream;
+use super::streams::{expect_no_keyboard, input_stream};
 use crate::builtins::builtins;
 use crate::syntax::{Case, Macro, Reader, Readtable, Syntax, TextInput};
 use crate::value::{Error, Heap, NIL, Named, NativeObject, Result, T, Value, sym};
@@ -163,14 +163,17 @@ fn reader(vm: &mut Vm, stream: Value, recursive_p: Option<Value>) -> Reader<'_> 
 }
 
 fn form_or_end(
+    heap: &mut Heap,
     form: Option<Value>,
     stream: Value,
     error_p: Option<Value>,
     at_end: Option<Value>,
 ) -> Result {
-    form.or((error_p == Some(NIL)).then_some(at_end.into())).ok_or_else(|| {
-        Error::plain("END-OF-FILE", "There is nothing more to read.").with_slot("STREAM", stream)
-    })
+    if let Some(value) = form.or((error_p == Some(NIL)).then_some(at_end.into())) {
+        return Ok(value);
+    }
+    expect_no_keyboard(heap, stream)?;
+    Err(Error::plain("END-OF-FILE", "There is nothing more to read.").with_slot("STREAM", stream))
 }
 
 /// The given readtable, or the current one.

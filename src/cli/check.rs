@@ -54,7 +54,7 @@ pub(super) fn run(mut arguments: Args) -> ExitCode {
     let outcome = match findings {
         Ok(findings) => {
             if !arguments.json {
-                show(vm, &findings);
+                show(&vm.heap, &findings);
             } else if let Err(error) = print_json(&vm.heap, &findings)
                 && error.kind() != ErrorKind::BrokenPipe
             {
@@ -87,10 +87,10 @@ fn errors(findings: &[Finding]) -> usize {
     findings.iter().filter(|finding| finding.report.severity == Severity::Error).count()
 }
 
-fn show(vm: &mut Vm, findings: &[Finding]) {
+fn show(heap: &Heap, findings: &[Finding]) {
+    let places = &mut Places::new(heap);
     for finding in findings {
-        diagnostics::show(vm, &finding.report);
-        diagnostics::write("\n");
+        diagnostics::write(&(diagnostics::rendered(heap, places, &finding.report) + "\n"));
     }
     if !findings.is_empty() || std::io::stderr().is_terminal() {
         let counted = |n, noun| format!("{n} {noun}{}", if n == 1 { "" } else { "s" });

@@ -51,13 +51,19 @@ pub(crate) fn disagreement(toplevel: Part) -> Option<Disagreement> {
     if is_unindented_function(toplevel) {
         return None;
     }
-    toplevel.and_descendants().filter(|form| form.begins_line()).find_map(|form| {
-        let still_open = outdented_from(form).filter(|&list| is_meant_to_end(list, form));
-        let ended_early = indented_under(form).filter(|&list| is_meant_to_go_on(list, form));
-        let found = (still_open.map(|list| Disagreement::StillOpen { list, form }))
-            .or(ended_early.map(|list| Disagreement::EndedEarly { list, form }));
-        found.filter(|_| !form.is_data())
-    })
+    toplevel.and_descendants().find_map(disagreement_at)
+}
+
+/// The disagreement, if there is one, at the line that `form` begins.
+pub(crate) fn disagreement_at(form: Part) -> Option<Disagreement> {
+    if !form.begins_line() {
+        return None;
+    }
+    let still_open = outdented_from(form).filter(|&list| is_meant_to_end(list, form));
+    let ended_early = indented_under(form).filter(|&list| is_meant_to_go_on(list, form));
+    let found = (still_open.map(|list| Disagreement::StillOpen { list, form }))
+        .or(ended_early.map(|list| Disagreement::EndedEarly { list, form }));
+    found.filter(|_| !form.is_data())
 }
 
 /// In a top-level form that is never closed: the list that lacks its parenthesis, and the form
@@ -118,13 +124,22 @@ fn is_meant_to_end(list: Part, form: Part) -> bool {
     // A body that is never indented is a style, however poor.
     let is_flat = (before.begins_line() && outdented_from(before).is_some())
         || (list.is_form_of(HEADED_FORMS) && list.child(2) == Some(form))
-        || (list.is_form_of(&["defun"]) && list.child(3) == Some(form));
+        || (list.is_form_of(&["defun"]) && list.child(3) == Some(form))
+        || (!is_bodiless_binder && is_first_line_and_level(list, form));
     form.is_list()
         && (list.begins_line() || is_bodiless_binder)
         && !(is_flat
             || before.text().starts_with('#')
             || (wraps_definitions && list.parent().is_none()))
         && needs_names_of(list, form) != Some(true)
+}
+
+/// Whether `form` stands right under `list`, and no earlier line shows how its items are indented.
+fn is_first_line_and_level(list: Part, form: Part) -> bool {
+    let is_misplaced = form.is_form_of(&["defun", "t", "otherwise"]);
+    !is_misplaced
+        && TAB_WIDTHS.into_iter().any(|tab| form.column(tab) == list.column(tab))
+        && list.children().find(|child| child.begins_line()) == Some(form)
 }
 
 /// If `list` binds names for a body: whether `form`, or what follows it, has one of those names.

@@ -11,7 +11,7 @@ mod places;
 pub(crate) mod profiler;
 mod scopes;
 
-pub(crate) use indentation::{Disagreement, disagreement, missing_closer};
+pub(crate) use indentation::{Disagreement, disagreement, disagreement_at, missing_closer};
 pub(crate) use outline::{Outline, Part, Shape};
 pub(crate) use places::Places;
 

@@ -5,6 +5,7 @@
 
 use std::iter::successors;
 use std::ops::Range;
+use std::rc::Rc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shape {
@@ -31,8 +32,11 @@ struct Item {
 /// The items are in the order in which they begin.
 pub(crate) struct Outline<'a> {
     text: &'a str,
-    items: Vec<Item>,
+    items: Rc<[Item]>,
 }
+
+/// An outline apart from its text, to keep for later.
+pub(crate) struct Layout(Rc<[Item]>);
 
 /// One item of an outline.
 #[derive(Clone, Copy)]
@@ -69,7 +73,22 @@ impl<'a> Outline<'a> {
                 (parent, previous, end) = (Some(index), None, body + 1);
             }
         }
-        Outline { text, items }
+        Outline { text, items: items.into() }
+    }
+
+    pub fn layout(&self) -> Layout {
+        Layout(self.items.clone())
+    }
+
+    /// `layout` must have come from the same text.
+    pub fn from_layout(text: &'a str, layout: &Layout) -> Outline<'a> {
+        Outline { text, items: layout.0.clone() }
+    }
+
+    /// The first part that begins at `offset` or later.
+    pub fn part_from(&self, offset: usize) -> Option<Part<'_>> {
+        let index = self.items.partition_point(|item| item.start < offset);
+        (index < self.items.len()).then_some(Part { outline: self, index })
     }
 
     pub fn text(&self) -> &'a str {

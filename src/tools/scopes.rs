@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::iter::successors;
+use std::rc::Rc;
 
 use foldhash::HashMap;
 
@@ -15,8 +16,6 @@ const MOST_CANDIDATES: usize = 64;
 
 /// A lexical variable or a local function whose name the user wrote.
 pub(crate) struct Variable {
-    /// Only for comparing.
-    pub symbol: Value,
     pub definition: Span,
     /// The form that binds it.
     pub form: Span,
@@ -24,12 +23,29 @@ pub(crate) struct Variable {
     pub uses: Vec<Span>,
 }
 
+#[derive(Default)]
 pub(crate) struct Scopes {
     variables: HashMap<usize, Variable>,
     /// For each variable, the innermost one around its definition.
     outer: HashMap<usize, Option<usize>>,
     /// Each mention that has a token.
     placed: Vec<(Span, Mention)>,
+    /// For each symbol, the numbers of its variables in the order of the text.
+    namesakes: HashMap<Value, Vec<usize>>,
+    /// The first token for each global variable in each list.
+    global_uses: HashMap<(Value, Span), Span>,
+}
+
+/// The scopes that were last asked for, since questions about one form come together.
+#[derive(Default)]
+pub(crate) struct LastScopes(Option<(Rc<[Mention]>, Rc<Scopes>)>);
+
+impl LastScopes {
+    pub fn of(&mut self, heap: &Heap, mentions: &Rc<[Mention]>) -> Rc<Scopes> {
+        self.0.take_if(|(known, _)| !Rc::ptr_eq(known, mentions));
+        let new = || (mentions.clone(), Rc::new(Scopes::new(heap, mentions)));
+        self.0.get_or_insert_with(new).1.clone()
+    }
 }
 
 impl Scopes {
@@ -37,21 +53,28 @@ impl Scopes {
         let mut ordered = mentions.to_vec();
         ordered.sort_by_key(|it| (it.list.range().len(), !matches!(it.role, Role::Binds { .. })));
         let mut tokens = Tokens::new(heap, mentions);
-        let (variables, outer, placed) = Default::default();
-        let mut scopes = Scopes { variables, outer, placed };
+        let mut scopes = Scopes::default();
         for mention in ordered {
             let token = tokens.claim(mention, scopes.meaning(mention).map(|it| it.definition));
             scopes.placed.extend(token.map(|token| (token, mention)));
             if let Role::Binds { variable, form } = mention.role {
-                let symbol = mention.symbol;
                 let defined =
-                    token.map(|definition| Variable { symbol, definition, form, uses: Vec::new() });
+                    token.map(|definition| Variable { definition, form, uses: Vec::new() });
                 scopes.variables.extend(defined.map(|defined| (variable, defined)));
                 scopes.outer.insert(variable, mention.scope);
             }
         }
         scopes.placed.sort_by_key(|(token, _)| token.start);
         for &(token, mention) in &scopes.placed {
+            match mention.role {
+                Role::Variable(None) => {
+                    _ = scopes.global_uses.entry((mention.symbol, mention.list)).or_insert(token)
+                }
+                Role::Binds { variable, .. } => {
+                    scopes.namesakes.entry(mention.symbol).or_default().push(variable)
+                }
+                _ => {}
+            }
             if let Role::Variable(Some(id)) | Role::Function(Some(id)) = mention.role
                 && let Some(Variable { uses, .. }) = scopes.variables.get_mut(&id)
                 && uses.last() != Some(&token)
@@ -79,12 +102,21 @@ impl Scopes {
     }
 
     fn mention_at(&self, token: Span) -> Option<Mention> {
-        self.placed.iter().find(|&&(place, _)| place == token).map(|&(_, mention)| mention)
+        let first = self.placed.partition_point(|(place, _)| place.start < token.start);
+        let here = self.placed[first..].iter().take_while(|(place, _)| place.start == token.start);
+        here.copied().find(|&(place, _)| place == token).map(|(_, mention)| mention)
     }
 
-    /// Whether the compiler took `token` for the name of a function.
-    pub fn is_function(&self, token: Span) -> bool {
-        self.mention_at(token).is_some_and(|mention| matches!(mention.role, Role::Function(_)))
+    /// The last variable named `symbol` that is defined before `token`, in scope or not.
+    pub fn defined_before(&self, symbol: Value, token: Span) -> Option<&Variable> {
+        let numbers = self.namesakes.get(&symbol)?;
+        let after = numbers.partition_point(|it| self.variables[it].definition.start < token.start);
+        self.variable(*numbers[..after].last()?)
+    }
+
+    /// The global function that the compiler took `token` to name.
+    pub fn global_function(&self, token: Span) -> Option<Value> {
+        self.mention_at(token).filter(|it| it.role == Role::Function(None)).map(|it| it.symbol)
     }
 
     /// The variables in scope at a token that names something global, the innermost first.
@@ -100,9 +132,7 @@ impl Scopes {
 
     /// The first token of `list` itself that uses the global variable `symbol`.
     pub fn global_use(&self, symbol: Value, list: Span) -> Option<Span> {
-        let is_it =
-            |it: &Mention| (it.symbol, it.role, it.list) == (symbol, Role::Variable(None), list);
-        self.placed.iter().find(|(_, mention)| is_it(mention)).map(|&(token, _)| token)
+        self.global_uses.get(&(symbol, list)).copied()
     }
 }
 

@@ -20,6 +20,7 @@ mod signal;
 mod tier;
 
 use std::any::Any;
+use std::rc::Rc;
 
 pub(crate) use arguments::{Definition, match_keywords};
 pub(crate) use builtin::{Arguments, Builtin};
@@ -41,7 +42,7 @@ pub(crate) struct Vm {
     /// Shows a warning about a malformed form.
     pub show_warning: fn(&mut Vm, &Report),
     /// Improves a report while the values that it is about still exist.
-    pub advise: fn(&Vm, &mut Report, Cause, &[Mention]),
+    pub advise: fn(&mut Vm, &mut Report, Cause, &Rc<[Mention]>),
     /// Describes the user's calls that have not returned.
     pub backtrace: fn(&Vm) -> Vec<Call>,
     /// Lets the user look at the program. True if it is to go on as if nothing had happened.
@@ -197,7 +198,7 @@ impl Host for Vm {
     }
 
     fn warn(&mut self, fault: &Fault) -> Result<()> {
-        let report = self.report_warning(fault, &[])?;
+        let report = self.report_warning(fault, &Rc::default())?;
         (self.show_warning)(self, &report);
         Ok(())
     }

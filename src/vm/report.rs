@@ -1,5 +1,7 @@
 //! What the user is told about an error, gathered while its frames still exist.
 
+use std::rc::Rc;
+
 use super::signal::Signalled;
 use super::{Frame, Vm};
 use crate::syntax::{brief, princ};
@@ -107,8 +109,8 @@ impl Vm {
         self.heap.root_all(&cause.values());
         let mut report =
             Report { class, message: self.message(condition)?, ..self.report_here(&fault) };
-        let mentions = self.users_frames().next().map(|frame| &*frame.code.mentions);
-        (self.advise)(self, &mut report, cause, mentions.unwrap_or_default());
+        let mentions = self.users_frames().next().map(|frame| frame.code.mentions.clone());
+        (self.advise)(self, &mut report, cause, &mentions.unwrap_or_default());
         let occasion = if is_break { Occasion::Break } else { Occasion::Error };
         if (self.debugger)(self, occasion(condition), &report)? {
             return Ok(NIL);
@@ -118,7 +120,7 @@ impl Vm {
     }
 
     /// The report of a fault that was found without running the faulty code.
-    pub fn report_warning(&mut self, fault: &Fault, mentions: &[Mention]) -> Result<Report> {
+    pub fn report_warning(&mut self, fault: &Fault, mentions: &Rc<[Mention]>) -> Result<Report> {
         let roots = self.heap.root_count();
         fault.values().for_each(|value| _ = self.heap.root(value));
         let message = self.condition_for(fault).and_then(|condition| self.message(condition));

@@ -180,11 +180,33 @@ fn readiness(vm: &mut Vm, stream: Value) -> Result<Readiness> {
     Ok(Readiness::Ended)
 }
 
+/// For a stream that has ended: the error to give if it stands for standard input.
+pub(crate) fn expect_no_keyboard(heap: &mut Heap, stream: Value) -> Result<()> {
+    // Synonyms may form a ring.
+    const MOST_LINKS: usize = 16;
+    let mut source = stream;
+    for _ in 0..MOST_LINKS {
+        source = match heap.native::<Stream>(source).map(|stream| &stream.kind) {
+            Some(Kind::TwoWay { input, .. } | Kind::Echo { input, .. }) => *input,
+            Some(&Kind::Synonym(variable)) => heap.special(variable),
+            Some(Kind::Keyboard) => {
+                let message = "The program asked a question, but its input had ended.";
+                return Err(Error::plain("END-OF-FILE", message).with_slot("STREAM", stream).with_help(
+                    "it reads standard input: run it in a terminal, or pipe in all that it reads",
+                ));
+            }
+            _ => break,
+        };
+    }
+    Ok(())
+}
+
 /// What a reading function gives at the end of `stream`.
-fn at_end(stream: Value, is_error: Option<Value>, value: Option<Value>) -> Result {
+fn at_end(heap: &mut Heap, stream: Value, is_error: Option<Value>, value: Option<Value>) -> Result {
     if is_error == Some(NIL) {
         return Ok(value.into());
     }
+    expect_no_keyboard(heap, stream)?;
     Err(Error::new("END-OF-FILE", "There is nothing left to read in ~S.", &[stream])
         .with_slot("STREAM", stream)
         .with_help("to get NIL at the end instead, pass NIL after the stream: (read-line in nil)"))
@@ -195,7 +217,7 @@ builtins! {
     "read-char" (&optional stream eof_error_p eof_value _recursive_p) |vm| {
         let stream = input_stream(&mut vm.heap, stream)?;
         let character = next(vm, stream, Unit::Character, false)?;
-        character.map_or_else(|| at_end(stream, eof_error_p, eof_value), Ok)
+        character.map_or_else(|| at_end(&mut vm.heap, stream, eof_error_p, eof_value), Ok)
     }
 
     /// The next character of `stream`, or NIL if none has been typed yet.
@@ -204,7 +226,7 @@ builtins! {
         match readiness(vm, stream)? {
             Readiness::Ready => Ok(read_char(vm, stream)?.into()),
             Readiness::WouldWait => Ok(NIL),
-            Readiness::Ended => at_end(stream, eof_error_p, eof_value),
+            Readiness::Ended => at_end(&mut vm.heap, stream, eof_error_p, eof_value),
         }
     }
 
@@ -233,7 +255,7 @@ builtins! {
             }
             read_char(vm, stream)?;
         }
-        at_end(stream, eof_error_p, eof_value)
+        at_end(&mut vm.heap, stream, eof_error_p, eof_value)
     }
 
     /// The next line of `stream`, without its line end, and whether the input ended there instead.
@@ -242,7 +264,7 @@ builtins! {
         let (line, is_unfinished) = read_line(vm, stream)?;
         vm.heap.reserve(line.len())?;
         let line = match line.as_str() {
-            "" if is_unfinished => at_end(stream, eof_error_p, eof_value)?,
+            "" if is_unfinished => at_end(&mut vm.heap, stream, eof_error_p, eof_value)?,
             line => vm.heap.new_string(line),
         };
         vm.values(&[line, is_unfinished.into()])
@@ -251,7 +273,7 @@ builtins! {
     /// The next integer of a binary stream.
     "read-byte" (stream &optional eof_error_p eof_value) |vm| {
         let byte = next(vm, stream, Unit::Byte, false)?;
-        byte.map_or_else(|| at_end(stream, eof_error_p, eof_value), Ok)
+        byte.map_or_else(|| at_end(&mut vm.heap, stream, eof_error_p, eof_value), Ok)
     }
 
     /// Whether `stream` has input that can be read without waiting.

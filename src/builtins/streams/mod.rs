@@ -10,7 +10,7 @@ mod terminal;
 
 pub(crate) use console::PendingOutput;
 pub(crate) use file::{Element, FileStream};
-pub(crate) use input::input_stream;
+pub(crate) use input::{expect_no_keyboard, input_stream};
 pub(crate) use output::{ESCAPED, PLAIN, column, needs_layout, output_stream, printed, write_str};
 pub(crate) use stream::{collected_text, column_after, extension_stream};
 

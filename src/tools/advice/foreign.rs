@@ -1,5 +1,7 @@
 //! Names that come from other languages, and from SBCL's and CLISP's own extensions.
 
+use crate::value::Heap;
+
 const SCHEME: &str = "Scheme";
 const EMACS: &str = "Emacs Lisp";
 const CLOJURE: &str = "Clojure";
@@ -66,14 +68,11 @@ const EXTENSIONS: &[(&str, &str)] = &[
     ("current-pathname", "LispWorks"),
 ];
 
-/// The starts of the names of packages that rlisp lacks, and what they are.
+/// The starts of the names of packages that rlisp lacks, and whose they are.
 const PACKAGES: &[(&str, &str)] = &[
-    ("sb-", "is part of SBCL, not of Common Lisp"),
-    ("ext: custom: clos: posix: system: sys:", "is part of CLISP, not of Common Lisp"),
-    (
-        "ql: quicklisp asdf uiop alexandria cl-ppcre: split-sequence:",
-        "is from a third-party library",
-    ),
+    ("sb-", "SBCL"),
+    ("ext: custom: clos: posix: system: sys:", "other Lisps, such as CLISP"),
+    ("ql: quicklisp asdf uiop alexandria cl-ppcre: split-sequence:", "a third-party library"),
 ];
 
 fn lists(names: &str, name: &str) -> bool {
@@ -98,11 +97,23 @@ pub(super) fn variable(name: &str) -> Option<String> {
 }
 
 /// Advice on a token, in lower case, that the reader could not read.
-pub(super) fn token(token: &str) -> Option<String> {
+pub(super) fn token(heap: &Heap, token: &str) -> Option<String> {
     if matches!(token, "#t" | "#f") {
         return Some("`#t` and `#f` are from Scheme; Common Lisp has `t` and `nil`".into());
     }
+    let (package, name) = token.split_once(':').filter(|(package, _)| !package.is_empty())?;
+    let exists = heap.find_package(&package.to_uppercase()).is_some();
     let is_in = |starts: &str| starts.split(' ').any(|start| token.starts_with(start));
-    let (_, what) = PACKAGES.iter().find(|(starts, _)| token.contains(':') && is_in(starts))?;
-    Some(format!("`{token}` {what}, and rlisp does not have it; `#-rlisp` skips the next form"))
+    if let Some((_, owner)) = PACKAGES.iter().find(|(starts, _)| is_in(starts)) {
+        let lack = if exists { "has only a few of its names" } else { "does not have it" };
+        return Some(format!(
+            "the package `{package}` belongs to {owner}, and rlisp {lack}; `#-rlisp` skips the next form"
+        ));
+    }
+    // In `total:`, `x:1` or `c:/lisp`, no package was meant.
+    let is_name =
+        name.trim_start_matches(':').starts_with(|c: char| c.is_alphabetic() || "*+%".contains(c));
+    (!exists && is_name && package.len() > 1).then(|| {
+        format!("the library or the file that defines the package `{package}` has not been loaded")
+    })
 }

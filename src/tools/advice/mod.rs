@@ -3,14 +3,23 @@
 //! All of this runs after the failure, so it costs a correct program nothing.
 
 mod foreign;
+mod memory;
 mod names;
 mod operands;
+mod paths;
 mod punctuation;
+mod spelling;
+
+use std::rc::Rc;
+
+use memory::{Memory, Text};
+pub(crate) use names::is_named_like_a_macro;
 
 use super::scopes::Scopes;
-use crate::tools::{Outline, Part};
+use crate::syntax::brief;
+use crate::tools::{Outline, Part, Shape};
 use crate::value::{Cause, Mention, NIL, Span, Value};
-use crate::vm::{Report, Vm};
+use crate::vm::{Fix, Report, Vm};
 
 /// Says how to get a function that is not defined, if it is one of a library that the caller knows.
 pub(crate) type WhereToFind = fn(name: &str) -> Option<String>;
@@ -24,33 +33,52 @@ struct Adviser<'a> {
     outline: &'a Outline<'a>,
     scopes: &'a Scopes,
     cause: Cause,
+    text: &'a Text,
+    memory: &'a Memory,
+}
+
+/// Promises that the program will not run, so that what is learned of its names can be kept.
+pub(crate) fn settle(vm: &mut Vm) {
+    vm.state::<Memory>().is_settled = true;
 }
 
 /// Narrows the report to the faulty token, and adds what to write instead.
 pub(crate) fn advise(
-    vm: &Vm,
+    vm: &mut Vm,
     report: &mut Report,
     cause: Cause,
-    mentions: &[Mention],
+    mentions: &Rc<[Mention]>,
     where_to_find: WhereToFind,
 ) {
+    let mut kept = std::mem::take(vm.state::<Memory>());
     let source = report.span.map_or(0, |span| span.source);
-    let outline = Outline::new(&vm.heap.source(source).text);
-    let place = report.span.and_then(|span| outline.part_at(span.start as usize));
-    let scopes = Scopes::new(&vm.heap, mentions);
-    let mut adviser =
-        Adviser { vm, report, where_to_find, source, outline: &outline, scopes: &scopes, cause };
+    let (text, scopes) = (&kept.text(&vm.heap, source), &kept.scopes(&vm.heap, mentions));
+    let outline = &Outline::from_layout(&vm.heap.source(source).text, &text.layout);
+    let memory = &kept;
+    improve(Adviser { vm, report, where_to_find, source, outline, scopes, cause, text, memory });
+    *vm.state() = kept;
+}
+
+fn improve(mut adviser: Adviser) {
+    let Adviser { vm, outline, mut cause, .. } = adviser;
+    let mut place = adviser.report.span.and_then(|span| outline.part_at(span.start as usize));
     // `+` and its kin are variables of the REPL, so the slip shows only where one is used.
     let is_arithmetic = |part: &Part| matches!(part.text(), "+" | "-" | "*" | "/");
-    let bare_operator = place
-        .filter(|call| !call.is_form_of(&["loop"]))
-        .and_then(|call| call.children().skip(1).find(is_arithmetic));
     let is_not_callable = matches!(cause, Cause::UndefinedFunction(NIL) | Cause::NotCallable);
-    if let Some(token) = bare_operator.filter(|_| is_not_callable) {
+    let bare_operator = place
+        .filter(|call| is_not_callable && !call.is_form_of(&["loop"]))
+        .and_then(|call| call.children().skip(1).find(is_arithmetic));
+    if let Some(token) = bare_operator {
         adviser.point_at(token);
-        report.message = format!("{} is used as a variable here.", token.text());
-        report.help = Some(names::function_as_variable(token.text()));
+        adviser.report.message = format!("{} is used as a variable here.", token.text());
+        adviser.report.help = Some(names::function_as_variable(token.text()));
         return;
+    }
+    if let Some((call, operator)) = place.and_then(|place| adviser.unknown_macro_around(place)) {
+        adviser.report.message =
+            format!("The function {} is undefined.", brief(&vm.heap, operator));
+        adviser.report.help = None;
+        (cause, place) = (Cause::UndefinedFunction(operator), Some(call));
     }
     match (cause, place) {
         (Cause::UnboundVariable(symbol), _) => adviser.unbound_variable(symbol, place),
@@ -66,6 +94,7 @@ pub(crate) fn advise(
                 adviser.point_at(token);
             }
         }
+        _ if adviser.report.class == "FILE-ERROR" => adviser.backslashes(),
         _ => {}
     }
     if let Some(place) = place {
@@ -75,8 +104,10 @@ pub(crate) fn advise(
         let is_set = place.is_some_and(|form| form.is_form_of(&["setq", "setf"]));
         let quoted = format!("; for the symbol itself, write `'{}`", adviser.spelling(symbol));
         let other = if is_set { "" } else { &quoted };
-        report.help = Some(format!("bind it with `let`, or declare it with `defvar`{other}"));
+        adviser.report.help =
+            Some(format!("bind it with `let`, or declare it with `defvar`{other}"));
     }
+    adviser.offer_near_name();
 }
 
 impl<'a> Adviser<'a> {
@@ -94,6 +125,24 @@ impl<'a> Adviser<'a> {
 
     fn label(&mut self, span: Span, words: impl Into<String>) {
         self.report.labels.push((span, words.into()));
+    }
+
+    fn fix(&mut self, title: impl Into<String>, span: Span, replacement: impl Into<String>) {
+        self.report.fix = Some(Fix { title: title.into(), span, replacement: replacement.into() });
+    }
+
+    /// Makes a fix of a suggested name, which the reader or the runtime may have put in the help.
+    fn offer_near_name(&mut self) -> Option<()> {
+        let help = self.report.help.as_ref()?;
+        let name = help.strip_prefix("did you mean `")?.strip_suffix("`?")?.to_string();
+        let token = self.part(self.report.span?).filter(|part| part.shape() == Shape::Token)?;
+        let written = &token.text()[token.prefix().len()..];
+        // A name that is suggested with no package is in the same one.
+        let package =
+            written.rfind(':').filter(|_| !name.contains(':')).map_or(0, |colon| colon + 1);
+        let span = Span::new(self.source, token.body() + package..token.range().end);
+        self.fix(format!("Change to `{name}`"), span, name);
+        Some(())
     }
 
     /// A symbol as [`Part::name`] gives it.

@@ -1,16 +1,34 @@
 //! Unbound variables and undefined functions.
 
-use super::punctuation::{closer, lookalike_in};
+use foldhash::HashMap;
+
+use super::punctuation::{NOT_A_CALL, closer, lookalike_in};
+use super::spelling::{Lexicon, Owner};
 use super::{Adviser, foreign, quotation};
 use crate::tools::Part;
-use crate::value::{Namespace, Package, UNBOUND, Value, VariableKind, Visibility, sym};
+use crate::value::{Cause, NIL, Namespace, Package, UNBOUND, Value, VariableKind, Visibility, sym};
 use crate::vm::Vm;
 
-const INFIX: &[&str] =
-    &["+", "-", "*", "/", "=", "/=", "<", ">", "<=", ">=", "==", "!=", "and", "or", "mod"];
+const INFIX: &[&str] = &[
+    "+", "-", "*", "/", "=", "/=", "<", ">", "<=", ">=", "==", "!=", "<>", "&&", "||", "%", "^",
+    "and", "or", "mod",
+];
 
-/// Whether a symbol has a meaning in one namespace.
-type IsDefined = fn(&Vm, Value) -> bool;
+/// Functions whose argument is a list, so that one of unknown words is likely to lack its quote.
+const TAKERS_OF_LISTS: &[&str] = &[
+    "append", "assoc", "car", "cdr", "cons", "find", "first", "last", "length", "mapcar", "member",
+    "nth", "remove", "rest", "reverse", "second",
+];
+/// How many of the variables in scope are weighed, which keeps a huge form quick.
+const MOST_LOCALS: usize = 200;
+
+pub(crate) fn is_named_like_a_macro(name: &str) -> bool {
+    ["DEF", "WITH-", "DO-"].iter().any(|start| name.starts_with(start))
+}
+
+fn is_defined(vm: &Vm, symbol: Value, namespace: Namespace) -> bool {
+    if namespace == Namespace::Variable { is_variable(vm, symbol) } else { vm.is_operator(symbol) }
+}
 
 fn is_variable(vm: &Vm, symbol: Value) -> bool {
     vm.heap.symbol(symbol).value != UNBOUND
@@ -25,6 +43,7 @@ impl<'a> Adviser<'a> {
             place.and_then(|place| self.part(self.scopes.global_use(symbol, self.span(place))?));
         token.into_iter().for_each(|token| self.point_at(token));
         self.report.help = (self.report.help.take())
+            .or_else(|| self.command_meant(&name))
             .or_else(|| lookalike_in(&name))
             .or_else(|| self.misplaced_variable(symbol, token?))
             .or_else(|| self.variable_meant(symbol, &name, token));
@@ -32,17 +51,49 @@ impl<'a> Adviser<'a> {
 
     pub(super) fn undefined_function(&mut self, symbol: Value, place: Option<Part<'a>>) {
         let name = self.spelling(symbol);
-        let uses = place.into_iter().flat_map(Part::and_descendants);
-        let token = uses
-            .filter(|part| part.is_named(&name))
-            .min_by_key(|part| !(part.is_first() || part.prefix().ends_with('\'')));
+        let uses = || place.into_iter().flat_map(Part::and_descendants);
+        let uses = || uses().filter(|part| part.is_named(&name));
+        let token = uses()
+            .find(|part| part.is_first() || part.prefix().ends_with('\''))
+            .or_else(|| uses().next());
         token.into_iter().for_each(|token| self.point_at(token));
         self.report.help = (self.report.help.take())
+            .or_else(|| self.command_meant(&name))
             .or_else(|| lookalike_in(&name))
             .or_else(|| self.not_a_place(symbol, &name))
             .or_else(|| self.misplaced_call(symbol, &name, token.filter(|t| t.is_first())?))
             .or_else(|| self.defined_too_late(&name, &["defun", "defmacro"], token?))
             .or_else(|| self.function_meant(symbol, &name));
+    }
+
+    /// What people type at a prompt to find their way.
+    fn command_meant(&self, name: &str) -> Option<String> {
+        let is_at_prompt = self.vm.heap.source(self.source).name == "<repl>";
+        (is_at_prompt && matches!(name, "help" | "?"))
+            .then(|| "type `:help`, with the colon, for the commands of this prompt".into())
+    }
+
+    /// Arguments are evaluated first, so those of a macro that is not defined get the blame for it.
+    pub(super) fn unknown_macro_around(&self, place: Part<'a>) -> Option<(Part<'a>, Value)> {
+        let is_about_a_name =
+            matches!(self.cause, Cause::UnboundVariable(_) | Cause::UndefinedFunction(_));
+        let calls = place.and_ancestors().filter(|_| is_about_a_name && !self.memory.is_settled);
+        let unknown = calls.filter_map(|call| {
+            let operator = self.scopes.global_function(self.span(call.child(0)?))?;
+            let is_unknown = !self.vm.is_operator(operator) && !is_variable(self.vm, operator);
+            (is_unknown && self.cause != Cause::UndefinedFunction(operator))
+                .then_some((call, operator))
+        });
+        let is_macro = |name: String| {
+            self.symbol_named(&name).is_some_and(|it| self.vm.is_macro_or_special(it))
+        };
+        let macros = unknown.filter(|&(call, operator)| {
+            call.parent().is_none()
+                || is_named_like_a_macro(self.vm.heap.name(operator))
+                || foreign::operator(&self.spelling(operator)).is_some()
+                || self.nearest(operator, &[], Namespace::Function).is_some_and(is_macro)
+        });
+        macros.last()
     }
 
     /// If the function exists, what is undefined is its setter.
@@ -76,11 +127,7 @@ impl<'a> Adviser<'a> {
             ));
         }
         let used = self.span(token);
-        let earlier = self
-            .scopes
-            .variables()
-            .filter(|it| it.symbol == symbol && it.definition.start < used.start);
-        let local = earlier.max_by_key(|it| it.definition.start)?;
+        let local = self.scopes.defined_before(symbol, used)?;
         self.label(local.definition, format!("`{name}` is bound here"));
         if local.form.holds(used) {
             let help = "`let` binds its variables all at once; in `let*` each sees those before it";
@@ -92,7 +139,10 @@ impl<'a> Adviser<'a> {
 
     /// The tokens that define the variables in scope at `token`, the innermost first.
     fn visible_at(&self, token: Part) -> impl Iterator<Item = Part<'a>> {
-        self.scopes.visible_at(self.span(token)).filter_map(|local| self.part(local.definition))
+        self.scopes
+            .visible_at(self.span(token))
+            .take(MOST_LOCALS)
+            .filter_map(|local| self.part(local.definition))
     }
 
     fn variable_meant(
@@ -101,9 +151,9 @@ impl<'a> Adviser<'a> {
         name: &str,
         token: Option<Part<'a>>,
     ) -> Option<String> {
-        let locals =
+        let locals: Vec<_> =
             token.into_iter().flat_map(|it| self.visible_at(it)).filter_map(Part::name).collect();
-        let near = self.near_name(symbol, locals, is_variable);
+        let near = self.near_name(symbol, &locals, Namespace::Variable);
         if self.vm.heap.symbol(symbol).kind == VariableKind::Special {
             return Some(format!("it is declared, but never set: write `(defvar {name} value)`"));
         }
@@ -115,7 +165,7 @@ impl<'a> Adviser<'a> {
         }
         let definers = ["defvar", "defparameter", "defconstant"];
         (token.and_then(|token| self.defined_too_late(name, &definers, token)))
-            .or_else(|| self.in_another_package(name, is_variable))
+            .or_else(|| self.in_another_package(name, Namespace::Variable))
             .or_else(|| foreign::variable(name))
             .or(near)
             .or_else(|| self.unquoted_list(token?.parent()?))
@@ -123,15 +173,21 @@ impl<'a> Adviser<'a> {
 
     /// Arguments are evaluated first, so a variable may get the blame for a list that is no call.
     fn unquoted_list(&self, list: Part) -> Option<String> {
-        let first = list.child(0).filter(|&first| !self.names_operator(first))?;
-        let name = first.name().filter(|_| self.scopes.is_function(self.span(first)))?;
-        if self.visible_at(first).any(|local| local.is_named(&name)) {
-            return None;
-        }
-        foreign::operator(&name).or_else(|| {
-            let is_flat = list.children().all(|child| !child.is_list());
-            is_flat.then(|| format!("if the list is data, quote it: `'{}`", quotation([list])))
-        })
+        self.scopes.global_function(self.span(list.child(0)?))?;
+        let is_unknown_word = |word: Part| {
+            let Some(name) = word.name().filter(|_| word.prefix().is_empty()) else { return false };
+            let is_global =
+                |it| is_variable(self.vm, it) || (word.is_first() && self.vm.is_operator(it));
+            !self.symbol_named(&name).is_some_and(is_global)
+                && !self.visible_at(word).any(|local| local.is_named(&name))
+        };
+        let is_stored = |form: Part| {
+            form.is_form_of(&["defvar", "defparameter", "setq", "setf"]) && list.child(2).is_some()
+        };
+        let is_data =
+            list.parent().is_some_and(|form| form.is_form_of(TAKERS_OF_LISTS) || is_stored(form));
+        (is_data && list.children().take(MOST_LOCALS).all(is_unknown_word))
+            .then(|| format!("if the list is data, quote it: `'{}`", quotation([list])))
     }
 
     /// A name that was read as a function because of the parentheses around it.
@@ -145,10 +201,13 @@ impl<'a> Adviser<'a> {
                 "this looks like a clause, but it is not directly inside a `cond` or `case`".into(),
             );
         }
+        if symbol == NIL || self.vm.heap.is_keyword(symbol) {
+            return Some(NOT_A_CALL.into());
+        }
         let local = self.visible_at(token).find(|local| local.is_named(name));
         if local.is_none() && !is_variable(self.vm, symbol) {
             return infix(call)
-                .filter(|_| self.near_name(symbol, Vec::new(), Vm::is_operator).is_none());
+                .filter(|_| self.near_name(symbol, &[], Namespace::Function).is_none());
         }
         if let Some(local) = local {
             self.label(self.span(local), format!("`{name}` is a variable"));
@@ -182,10 +241,10 @@ impl<'a> Adviser<'a> {
             });
         }
         ((self.where_to_find)(name))
-            .or_else(|| self.in_another_package(name, Vm::is_operator))
+            .or_else(|| self.in_another_package(name, Namespace::Function))
             .or_else(|| foreign::operator(name))
             .or_else(|| self.scheme_predicate(name))
-            .or_else(|| self.near_name(symbol, Vec::new(), Vm::is_operator))
+            .or_else(|| self.near_name(symbol, &[], Namespace::Function))
     }
 
     fn scheme_predicate(&self, name: &str) -> Option<String> {
@@ -201,11 +260,21 @@ impl<'a> Adviser<'a> {
 
     /// A definition of `name` in the same text, which had not been evaluated.
     fn defined_too_late(&mut self, name: &str, definers: &[&str], token: Part) -> Option<String> {
-        let definition = self.outline.parts().find(|form| {
-            form.is_form_of(definers)
-                && form.child(1).is_some_and(|n| n.is_named(name))
-                && !form.is_data()
-        })?;
+        let outline = self.outline;
+        let definitions = self.text.definitions.get_or_init(|| {
+            let mut all = HashMap::<_, Vec<_>>::default();
+            for form in outline
+                .parts()
+                .filter(|form| form.operator().is_some_and(|it| it.starts_with("def")))
+            {
+                if let Some(name) = form.child(1).and_then(Part::name) {
+                    all.entry(name).or_default().push(form.body());
+                }
+            }
+            all
+        });
+        let mut forms = definitions.get(name)?.iter().filter_map(|&start| outline.part_at(start));
+        let definition = forms.find(|form| form.is_form_of(definers) && !form.is_data())?;
         let outermost = definition.outermost();
         let help = if outermost != definition && outermost.is_form_of(&["defun"]) {
             let outer = quotation(outermost.child(1));
@@ -221,56 +290,51 @@ impl<'a> Adviser<'a> {
         Some(help)
     }
 
-    fn in_another_package(&self, name: &str, is_defined: IsDefined) -> Option<String> {
+    fn in_another_package(&self, name: &str, namespace: Namespace) -> Option<String> {
         let vm = self.vm;
-        vm.heap.all_packages().filter(|&package| package != Package::SYSTEM).find_map(|package| {
+        let is_hidden = |package: &Value| [Package::SYSTEM, Package::KEYWORD].contains(package);
+        vm.heap.all_packages().filter(|package| !is_hidden(package)).find_map(|package| {
             let (symbol, visibility) = vm.heap.find_symbol(package, &name.to_uppercase())?;
             let colons = if visibility == Visibility::External { ":" } else { "::" };
             let home = vm.heap.package(package).names[0].to_lowercase();
             let is_ours = home.starts_with("rlisp") && visibility != Visibility::External;
-            (vm.heap.symbol(symbol).package == package && is_defined(vm, symbol) && !is_ours)
+            (vm.heap.symbol(symbol).package == package
+                && is_defined(vm, symbol, namespace)
+                && !is_ours)
                 .then(|| format!("it is in the package {home}: write `{home}{colons}{name}`"))
         })
     }
 
-    /// Suggests the likeliest name: a local one before the user's own, and that before ours.
-    fn near_name(
-        &self,
-        symbol: Value,
-        locals: Vec<String>,
-        is_defined: IsDefined,
-    ) -> Option<String> {
-        let (vm, typed) = (self.vm, self.spelling(symbol));
+    fn near_name(&self, symbol: Value, locals: &[String], namespace: Namespace) -> Option<String> {
+        self.nearest(symbol, locals, namespace).map(|known| format!("did you mean `{known}`?"))
+    }
+
+    fn nearest(&self, symbol: Value, locals: &[String], namespace: Namespace) -> Option<String> {
+        let vm = self.vm;
         let home = vm.heap.symbol(symbol).package.non_nil().unwrap_or(vm.heap.current_package());
-        let packages = vm.heap.package(home).uses.iter().chain([&home]);
-        let symbols = packages.flat_map(|&package| vm.heap.package(package).symbols());
-        let globals = symbols.filter(|&(known, _)| is_defined(vm, known)).map(|(known, _)| {
-            (if vm.heap.symbol(known).package == home { 1 } else { 2 }, self.spelling(known))
+        let lexicon = self.memory.lexicon(home, namespace, || {
+            let packages = vm.heap.package(home).uses.iter().chain([&home]);
+            let symbols = packages.flat_map(|&package| vm.heap.package(package).symbols());
+            Lexicon::new(symbols.filter(|&(known, _)| is_defined(vm, known, namespace)).map(
+                |(known, _)| {
+                    let is_own = vm.heap.symbol(known).package == home;
+                    (if is_own { Owner::Program } else { Owner::Library }, self.spelling(known))
+                },
+            ))
         });
-        let candidates = locals.into_iter().map(|local| (0, local)).chain(globals);
-        let ranked =
-            candidates.filter_map(|(rank, known)| Some((slips(&typed, &known)?, rank, known)));
-        ranked.min().map(|(_, _, known)| format!("did you mean `{known}`?"))
+        lexicon.nearest(&self.spelling(symbol), locals).map(String::from)
     }
 
-    fn names_operator(&self, token: Part) -> bool {
-        let name = token.name().unwrap_or_default().to_uppercase();
-        let found = self.vm.heap.find_symbol(self.vm.heap.current_package(), &name);
-        found.is_some_and(|(symbol, _)| self.vm.is_operator(symbol))
+    fn symbol_named(&self, name: &str) -> Option<Value> {
+        let found = self.vm.heap.find_symbol(self.vm.heap.current_package(), &name.to_uppercase());
+        found.map(|(symbol, _)| symbol)
     }
-}
 
-/// How many slips of the fingers turn `known` into `typed`, if that is believable.
-fn slips(typed: &str, known: &str) -> Option<usize> {
-    let letters = |name: &str| name.replace(['-', '_', '*', '+'], "");
-    let length = typed.chars().count();
-    let allowed = (length / 3).min(3);
-    if typed == known || length.abs_diff(known.chars().count()) > 4 {
-        None
-    } else if letters(typed) == letters(known) && !letters(typed).is_empty() {
-        Some(0)
-    } else {
-        Some(strsim::osa_distance(typed, known)).filter(|&distance| distance <= allowed)
+    pub(super) fn names_operator(&self, token: Part) -> bool {
+        token
+            .name()
+            .and_then(|name| self.symbol_named(&name))
+            .is_some_and(|it| self.vm.is_operator(it))
     }
 }
 
@@ -298,7 +362,28 @@ pub(super) fn infix(list: Part) -> Option<String> {
     let [left, operator, right] = [list.child(0)?, list.child(1)?, list.child(2)?];
     let more = if right.next().is_some() { " ..." } else { "" };
     INFIX.contains(&operator.text()).then(|| {
-        let call = quotation([operator, left, right]);
-        format!("the operator comes first, inside the parentheses: `({call}{more})`")
+        let operator = match operator.text() {
+            "==" => "=",
+            "!=" | "<>" => "/=",
+            "&&" => "and",
+            "||" => "or",
+            "%" => "mod",
+            "^" => "expt",
+            ours => ours,
+        };
+        let may_be_number = |part: &Part| {
+            !part.prefix().starts_with('\'')
+                && !part.text().starts_with(['"', ':', '#'])
+                && !matches!(part.text(), "nil" | "t")
+        };
+        let operands = quotation([left, right]);
+        let call = match operator {
+            "=" if ![left, right].iter().all(may_be_number) => format!("(equal {operands}{more})"),
+            "/=" if ![left, right].iter().all(may_be_number) => {
+                format!("(not (equal {operands}{more}))")
+            }
+            _ => format!("({operator} {operands}{more})"),
+        };
+        format!("the operator comes first, inside the parentheses: `{call}`")
     })
 }

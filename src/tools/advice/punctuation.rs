@@ -2,7 +2,7 @@
 
 use super::names::infix;
 use super::{Adviser, foreign};
-use crate::tools::{Disagreement, Part, Shape, disagreement, missing_closer};
+use crate::tools::{Disagreement, Part, Shape, disagreement, disagreement_at, missing_closer};
 use crate::value::{Cause, Heap, Span, Value, sym};
 use crate::vm::Report;
 
@@ -24,6 +24,12 @@ const LOOKALIKES: &[(char, &str, char)] = &[
     ('（', "fullwidth left parenthesis", '('),
     ('）', "fullwidth right parenthesis", ')'),
 ];
+
+pub(super) const NOT_A_CALL: &str =
+    "parentheses mean a call: for a list of data, write `'(...)` or `(list ...)`";
+const NUMBERS: [&str; 8] = ["two", "three", "four", "five", "six", "seven", "eight", "nine"];
+const FORMS_WITH_CLAUSES: &[&str] =
+    &["cond", "case", "ecase", "typecase", "let", "let*", "do", "do*"];
 
 /// Advice on the first such character in `text`.
 pub(super) fn lookalike_in(text: &str) -> Option<String> {
@@ -48,7 +54,7 @@ pub(super) fn no_operator(heap: &Heap, form: Value) -> &'static str {
             "parentheses mean a call, never grouping: drop the outer pair, \
              or write `(progn ...)` to do several things"
         }
-        None => "parentheses mean a call: for a list of data, write `'(...)` or `(list ...)`",
+        None => NOT_A_CALL,
     }
 }
 
@@ -126,12 +132,22 @@ impl<'a> Adviser<'a> {
 
     /// Mentions a disagreement with the indentation, if that could be the cause of the error.
     fn indentation_around(&mut self, place: Part) {
-        let Some(found) = disagreement(place.outermost()) else { return };
-        let (Disagreement::StillOpen { list, form } | Disagreement::EndedEarly { list, form }) =
-            found;
-        let is_unexplained = self.report.help.is_none() && (list.holds(place) || form.holds(place));
-        let is_misshapen = self.report.class == "PROGRAM-ERROR" && place.holds(list);
-        if is_unexplained || is_misshapen || form.parent().is_none() {
+        let is_misshapen = self.report.class == "PROGRAM-ERROR";
+        // A function that ends early leaves the rest of its body, and its parameters' names, outside.
+        let outside = disagreement_at(place.outermost())
+            .filter(|_| !matches!(self.cause, Cause::UndefinedFunction(_)));
+        let is_cause = |found: &Disagreement| {
+            let (Disagreement::StillOpen { list, .. } | Disagreement::EndedEarly { list, .. }) =
+                *found;
+            // A name is undefined for other reasons, unless a clause has been taken for a call.
+            let has_clauses =
+                list.and_ancestors().take(2).any(|it| it.is_form_of(FORMS_WITH_CLAUSES));
+            (is_misshapen && place.holds(list))
+                || (self.report.help.is_none() && (is_misshapen || has_clauses))
+        };
+        let within = place.and_descendants().take(if is_misshapen { usize::MAX } else { 1 });
+        let nearby = within.chain(place.next().filter(|_| is_misshapen));
+        if let Some(found) = outside.or_else(|| nearby.filter_map(disagreement_at).find(is_cause)) {
             self.explain(found);
         }
     }
@@ -166,12 +182,15 @@ impl<'a> Adviser<'a> {
                 let earlier = std::iter::successors(place.previous(), |form| form.previous());
                 let indented = earlier.take_while(|form| form.column(1) > 0);
                 let form = indented.last().or(place.previous());
-                form.and_then(disagreement).into_iter().for_each(|found| self.explain(found));
+                match form.and_then(disagreement) {
+                    Some(found) => self.explain(found),
+                    None => self.fix("Remove the `)`", self.span(place), ""),
+                }
             }
             Shape::Token => {
                 let token = place.text().to_lowercase();
                 let is_typo = self.cause == Cause::Misspelling;
-                let foreign = foreign::token(&token).filter(|_| !is_typo);
+                let foreign = foreign::token(&self.vm.heap, &token).filter(|_| !is_typo);
                 self.report.help = lookalike_in(&token).or(foreign).or(self.report.help.take());
             }
             _ => {}
@@ -194,16 +213,43 @@ impl<'a> Adviser<'a> {
                 (list, form.previous())
             }
             None => {
-                let open = toplevel.and_descendants().filter(|p| p.is_list() && !p.is_closed());
-                let list = open.last().unwrap_or(toplevel);
-                (list, list.children().last())
+                let open: Vec<_> =
+                    toplevel.and_descendants().filter(|p| p.is_list() && !p.is_closed()).collect();
+                if open.len() > 1 {
+                    return self.unfinished(&open);
+                }
+                (toplevel, toplevel.children().last())
             }
         };
-        let name = list.operator().map_or("list".into(), |name| name.to_uppercase());
+        let operator =
+            list.child(0).filter(|&first| self.names_operator(first)).and_then(Part::name);
+        let name = operator.map_or("list".into(), |name| name.to_uppercase());
         self.report.message = format!("This {name} lacks its closing parenthesis.");
         self.report.span = Some(opener(self.source, list));
         if let Some(end) = last.map(|last| last.range().end) {
-            self.label(Span::new(self.source, end..end), "a `)` probably belongs here");
+            let gap = Span::new(self.source, end..end);
+            self.label(gap, "a `)` probably belongs here");
+            self.fix("Add the missing `)`", gap, ")");
         }
+    }
+
+    /// `open` has two or more lists, the outermost first.
+    fn unfinished(&mut self, open: &[Part<'a>]) {
+        let (count, innermost) = (open.len(), open[open.len() - 1]);
+        let number = NUMBERS.get(count - 2).map_or(count.to_string(), |&word| word.into());
+        let is_file = !self.vm.heap.source(self.source).name.starts_with(['<', '-']);
+        let whole = if is_file { "file" } else { "text" };
+        self.report.message = format!("The {whole} ends with {number} lists open.");
+        self.report.span = Some(opener(self.source, innermost));
+        for &list in &open[count.saturating_sub(NUMBERS.len() + 1)..] {
+            self.label(opener(self.source, list), "still open");
+        }
+        self.report.help = Some("finish the innermost, and close each with a `)`".into());
+        let end = innermost.children().last().map_or(innermost.body() + 1, |last| last.range().end);
+        self.fix(
+            format!("Close the {number} lists"),
+            Span::new(self.source, end..end),
+            ")".repeat(count),
+        );
     }
 }

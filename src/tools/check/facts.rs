@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::forms::{quoted, standard_operator, subforms};
+use super::forms::{Regions, quoted, standard_operator, subforms};
 use crate::compile::tree::{Callee, Expression, FunctionId, Node, NodeId, Target, Tree};
 use crate::tools::scopes::Scopes;
 use crate::value::{Mention, NIL, Span, Value, sym};
@@ -18,7 +18,7 @@ pub(super) struct Facts {
     /// Functions that exist, or are only called if they do, but whose parameters are not known.
     pub declared_functions: HashSet<Value>,
     pub declared_variables: HashSet<Value>,
-    pub constants: Vec<Value>,
+    pub constants: HashSet<Value>,
     pub function_uses: Vec<FunctionUse>,
     pub variable_uses: Vec<VariableUse>,
     /// Each with the token that defines it.
@@ -29,6 +29,8 @@ pub(super) struct FunctionUse {
     pub function: Called,
     /// For a call, each argument's value if it is a constant.
     pub arguments: Option<Vec<Option<Value>>>,
+    /// The call, if it is a whole top-level form.
+    pub toplevel: Option<Value>,
     pub span: Span,
     pub mentions: Rc<[Mention]>,
 }
@@ -55,9 +57,16 @@ impl Facts {
         self.declared_variables.insert(name);
     }
 
+    /// Drops what is used in `regions`, which are to be analysed again.
+    pub fn forget(&mut self, regions: &Regions) {
+        self.function_uses.retain(|used| !regions.hold(used.span));
+        self.variable_uses.retain(|used| !regions.hold(used.span));
+        self.unused_variables.retain(|&(_, token)| !regions.hold(token));
+    }
+
     pub fn gather(&mut self, vm: &mut Vm, form: Value, tree: &Tree) {
         self.gather_declarations(vm, form);
-        self.gather_functions(vm, tree);
+        self.gather_functions(vm, form, tree);
         self.gather_variables(vm, tree);
         if !tree.expressions.iter().any(|expression| matches!(expression.node, Node::Fail(_))) {
             self.gather_unused(vm, tree);
@@ -78,7 +87,7 @@ impl Facts {
         }
     }
 
-    fn gather_functions(&mut self, vm: &mut Vm, tree: &Tree) {
+    fn gather_functions(&mut self, vm: &mut Vm, whole: Value, tree: &Tree) {
         let node = |id: NodeId| &tree.expressions[id].node;
         let constant =
             |&id: &NodeId| if let Node::Constant(value) = *node(id) { Some(value) } else { None };
@@ -98,7 +107,7 @@ impl Facts {
                 _ => {}
             }
         }
-        for Expression { node: used, span, .. } in &tree.expressions {
+        for Expression { node: used, span, form, .. } in &tree.expressions {
             let (function, arguments) = match *used {
                 Node::GlobalFunction(holder) => (Called::Global(public_name(vm, holder)), None),
                 Node::Call { callee: Callee::Global(holder), ref arguments } => {
@@ -138,6 +147,7 @@ impl Facts {
             self.function_uses.extend(span.map(|span| FunctionUse {
                 function,
                 arguments,
+                toplevel: (*form == whole).then_some(whole),
                 span,
                 mentions: tree.mentions.clone(),
             }));
@@ -194,8 +204,16 @@ impl Facts {
             tree.variables.iter().enumerate().filter(|(_, v)| !v.is_function && v.name.is_true());
         let used: HashSet<_> =
             variables.clone().filter(|(_, v)| v.is_used).map(|(_, v)| (v.name, v.span)).collect();
+        // A variable that is called as a function has a finding of its own.
+        let called = tree.expressions.iter().filter_map(|expression| match expression.node {
+            Node::Call { callee: Callee::Global(name), .. } if !vm.is_operator(name) => Some(name),
+            _ => None,
+        });
+        let called: HashSet<_> = called.collect();
         let unused = variables.filter(|(_, v)| {
-            !used.contains(&(v.name, v.span)) && !is_placeholder(vm.heap.name(v.name))
+            !called.contains(&v.name)
+                && !used.contains(&(v.name, v.span))
+                && !is_placeholder(vm.heap.name(v.name))
         });
         // One with no token is a macro's own.
         let scopes = Scopes::new(&vm.heap, &tree.mentions);
@@ -204,9 +222,9 @@ impl Facts {
     }
 }
 
-/// Whether a variable's name says that it is not meant to be used.
+/// Whether a variable's name says that it is not meant to be used, or not here.
 fn is_placeholder(name: &str) -> bool {
-    name.starts_with('_') || name.starts_with("IGNORE")
+    name.starts_with(['_', '*']) || name.starts_with("IGNORE")
 }
 
 fn definition(tree: &Tree, function: FunctionId) -> Definition {

@@ -10,6 +10,7 @@ use crate::vm::{Report, Severity};
 pub(crate) enum Code {
     Unreadable,
     MalformedForm,
+    SuspiciousForm,
     UndefinedFunction,
     UndefinedVariable,
     UndeclaredVariable,
@@ -42,6 +43,11 @@ impl Code {
             | Code::GlobalVariable => Severity::Error,
             _ => Severity::Warning,
         }
+    }
+
+    /// Whether it rests on taking a form for code, which a macro around the form may undo.
+    pub(super) fn is_about_meaning(self) -> bool {
+        !matches!(self, Code::Unreadable | Code::Indentation)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use crate::value::{Heap, Package, Value, sym};
+use crate::value::{Heap, Package, Span, Value, sym};
 
 /// The name of the operator of `form`, if that is a symbol of the standard.
 pub(super) fn standard_operator(heap: &Heap, form: Value) -> Option<&str> {
@@ -29,4 +29,21 @@ pub(super) fn subforms(heap: &Heap, form: Value) -> impl Iterator<Item = Value> 
 pub(super) fn quoted(heap: &Heap, form: Value) -> Option<Value> {
     heap.uncons(form).filter(|&(operator, _)| operator == sym::QUOTE)?;
     heap.elements(form).nth(1)
+}
+
+/// Stretches of text, sorted so that it is quick to ask whether a place is in one.
+pub(super) struct Regions(Vec<Span>);
+
+impl Regions {
+    pub fn new(spans: impl Iterator<Item = Span>) -> Regions {
+        let mut spans: Vec<_> = spans.collect();
+        spans.sort_by_key(|span| (span.source, span.start, u32::MAX - span.end));
+        spans.dedup_by(|inner, outer| outer.holds(*inner));
+        Regions(spans)
+    }
+
+    pub fn hold(&self, span: Span) -> bool {
+        let after = self.0.partition_point(|it| (it.source, it.start) <= (span.source, span.start));
+        self.0[..after].last().is_some_and(|region| region.holds(span))
+    }
 }

@@ -1,13 +1,17 @@
 //! Judging what a program uses against what it defines.
 
+use std::rc::Rc;
+
 use foldhash::HashSet;
 
 use super::facts::{Called, FunctionUse, VariableUse};
 use super::finding::{Code, Finding};
+use super::forms::Regions;
 use super::reading::{Outcome, Survey, attempt};
 use crate::builtins::environment::is_borrowed_name;
 use crate::syntax::brief;
-use crate::tools::scopes::Scopes;
+use crate::tools::advice::{self, is_named_like_a_macro};
+use crate::tools::scopes::LastScopes;
 use crate::value::{
     Cause, Error, Mention, Named, Package, Result, Span, T, UNBOUND, Value, VariableKind,
 };
@@ -23,17 +27,35 @@ impl Survey {
 
     /// Everything but the uses of global variables.
     pub fn mistakes(&self, vm: &mut Vm) -> Outcome<Vec<Finding>> {
+        advice::settle(vm);
         let is_checked = |it: &&Finding| it.report.span.is_none_or(|span| self.is_checked(span));
         let mut findings: Vec<_> = self.findings.iter().filter(is_checked).cloned().collect();
+        let (mut operands, mut excused) = (Vec::new(), HashSet::default());
         for used in self.facts.function_uses.iter().filter(|used| self.is_checked(used.span)) {
+            if matches!(used.function, Called::Global(name) if excused.contains(&name)) {
+                continue;
+            }
             let finding = attempt(vm, |vm| {
                 self.misuse(vm, used)?
                     .map(|(code, error)| worded(vm, code, error, used.span, &used.mentions))
                     .transpose()
             });
-            findings.extend(finding?.flatten());
+            let finding = finding?.flatten();
+            if let Some(Finding { code: Code::UndefinedFunction, report }) = &finding
+                && let Some(operator) = report.span.filter(|_| may_be_macro(vm, used, report))
+            {
+                operands.push(Span { start: operator.end, ..used.span });
+                let mut words = vm.heap.elements(used.toplevel.into());
+                let is_definer = words
+                    .next()
+                    .is_some_and(|it| it.is_symbol() && vm.heap.name(it).starts_with("DEF"));
+                excused.extend(words.next().filter(|name| is_definer && name.is_symbol()));
+            }
+            findings.extend(finding);
         }
-        for used in self.undefined_variables(vm) {
+        for used in
+            self.undefined_variables(vm).into_iter().filter(|it| !excused.contains(&it.name))
+        {
             let (code, control) = if used.is_assignment {
                 (Code::UndeclaredVariable, "The variable ~S is set here, but is never declared.")
             } else {
@@ -44,7 +66,9 @@ impl Survey {
                 error.with_slot("NAME", used.name).caused_by(Cause::UnboundVariable(used.name));
             findings.extend(attempt(vm, |vm| worded(vm, code, error, used.span, &used.mentions))?);
         }
-        let unused = self.facts.unused_variables.iter().filter(|&&(_, span)| self.is_checked(span));
+        let unused = self.facts.unused_variables.iter().filter(|&&(name, span)| {
+            self.is_checked(span) && vm.heap.symbol(name).kind != VariableKind::Special
+        });
         findings.extend(unused.map(|&(name, span)| unused_variable(vm, name, span)));
         findings.extend(self.unknown_load.filter(|&span| self.is_checked(span)).and_then(|span| {
             let is_excused = |used: &FunctionUse| self.is_undefined(vm, &used.function);
@@ -62,6 +86,11 @@ impl Survey {
                 })
                 .map(|report| Finding::new(Code::ComputedLoad, report))
         }));
+        // What a macro that is not defined would make of its operands cannot be known.
+        let operands = Regions::new(operands.into_iter());
+        findings.retain(|Finding { code, report }| {
+            !(code.is_about_meaning() && report.span.is_some_and(|span| operands.hold(span)))
+        });
         Ok(findings)
     }
 
@@ -87,6 +116,7 @@ impl Survey {
                 && exists(used.name)
                 && seen.insert((used.function, used.name, used.is_assignment))
         });
+        let mut scopes = LastScopes::default();
         let report = |used: &VariableUse| {
             let (function, name) = (brief(&vm.heap, used.function?), brief(&vm.heap, used.name));
             let (verb, help) = if used.is_assignment {
@@ -99,7 +129,8 @@ impl Survey {
             };
             Some(Report {
                 message: format!("{function} {verb} the global variable {name}."),
-                span: Scopes::new(&vm.heap, &used.mentions)
+                span: scopes
+                    .of(&vm.heap, &used.mentions)
                     .global_use(used.name, used.span)
                     .or(Some(used.span)),
                 help: Some(help.into()),
@@ -167,6 +198,19 @@ impl Survey {
     }
 }
 
+/// Whether the undefined function of `report` looks more like a macro, missing or misspelt.
+fn may_be_macro(vm: &Vm, used: &FunctionUse, report: &Report) -> bool {
+    let (&Called::Global(name), Some(_)) = (&used.function, &used.arguments) else { return false };
+    let package = vm.heap.symbol(name).package.non_nil().unwrap_or(Package::COMMON_LISP);
+    let meant = report
+        .fix
+        .as_ref()
+        .and_then(|fix| vm.heap.find_symbol(package, &fix.replacement.to_uppercase()));
+    used.toplevel.is_some()
+        || is_named_like_a_macro(vm.heap.name(name))
+        || meant.is_some_and(|(meant, _)| vm.is_macro_or_special(meant))
+}
+
 /// Whether `name` is such as `*args*`, which programs use with neither prefix nor declaration.
 fn is_borrowed_variable(vm: &Vm, name: Value) -> bool {
     vm.heap.symbol(name).value != UNBOUND && is_borrowed_name(&vm.heap, name)
@@ -177,7 +221,7 @@ fn worded(
     code: Code,
     error: Error,
     span: Span,
-    mentions: &[Mention],
+    mentions: &Rc<[Mention]>,
 ) -> Result<Finding> {
     let fault = error.at(Some(span)).as_fault().cloned().unwrap_or_default();
     Ok(Finding::new(code, vm.report_warning(&fault, mentions)?))

@@ -5,6 +5,7 @@ mod finding;
 mod forms;
 mod judging;
 mod reading;
+mod revision;
 mod slips;
 
 pub(crate) use finding::{Code, Finding};

@@ -1,10 +1,13 @@
 //! Reading a program. Its definitions are made, since macros may need them; nothing else runs.
 
+use std::rc::Rc;
+
 use foldhash::{HashMap, HashSet};
 
 use super::facts::Facts;
 use super::finding::{Code, Finding};
 use super::forms::{quoted, standard_operator, subforms};
+use super::revision::Revisions;
 use crate::builtins::{expand_once, files};
 use crate::bundled;
 use crate::compile::tree::{Callee, FunctionId, Node, Tree};
@@ -19,6 +22,9 @@ pub(super) type Outcome<V = ()> = Result<V, Halt>;
 /// These are evaluated wherever they stand.
 const DEFINERS: &str = "DEFUN DEFMACRO DEFSTRUCT DEFCLASS DEFINE-CONDITION DEFGENERIC DEFMETHOD \
     DEFTYPE DEFSETF DEFINE-SETF-EXPANDER DEFINE-MODIFY-MACRO DEFINE-SYMBOL-MACRO DECLAIM";
+/// These change the meaning of functions that were read before them.
+const EXPANDERS: &str =
+    "DEFMACRO DEFSETF DEFINE-SETF-EXPANDER DEFINE-MODIFY-MACRO DEFINE-SYMBOL-MACRO";
 /// These change how the rest is read or what it loads, and are evaluated at top level.
 const SETTINGS: &str = "DEFPACKAGE MAKE-PACKAGE IN-PACKAGE EXPORT IMPORT USE-PACKAGE SHADOW \
     SHADOWING-IMPORT PROCLAIM PROVIDE SET-MACRO-CHARACTER SET-DISPATCH-MACRO-CHARACTER \
@@ -45,6 +51,7 @@ pub(crate) struct Survey {
     pub(super) findings: Vec<Finding>,
     /// The program loads a file whose name is computed, and which may define anything.
     pub unknown_load: Option<Span>,
+    pub(super) revisions: Revisions,
     /// The full names of the files that have been read.
     seen: HashSet<String>,
 }
@@ -63,7 +70,7 @@ pub(super) fn attempt<V>(
     }
 }
 
-fn with_bindings(
+pub(super) fn with_bindings(
     vm: &mut Vm,
     bindings: &[(Value, Value)],
     body: impl FnOnce(&mut Vm) -> Outcome,
@@ -87,13 +94,25 @@ impl Survey {
                 let number = survey.file(vm, source)?;
                 survey.checked.push(number);
             }
-            Ok(())
+            survey.note_warnings(vm);
+            survey.revise(vm)
         })?;
         // A macro that fails inside its own code may only lack what running the program sets up.
         let is_certain = |report: &Report| report.labels.iter().all(|l| l.1 != WHILE_EXPANDING);
-        survey.note(Code::MalformedForm, std::mem::take(&mut vm.state::<Warnings>().0));
+        survey.note_warnings(vm);
         survey.findings.retain(|finding| is_certain(&finding.report));
         Ok(survey)
+    }
+
+    /// The compiler warns of malformed forms too, but those have been noted as errors.
+    fn note_warnings(&mut self, vm: &mut Vm) {
+        let known: HashSet<_> =
+            self.findings.iter().map(|it| (it.report.span, it.report.message.clone())).collect();
+        let warnings = std::mem::take(&mut vm.state::<Warnings>().0).into_iter();
+        self.note(
+            Code::SuspiciousForm,
+            warnings.filter(|it| !known.contains(&(it.span, it.message.clone()))),
+        );
     }
 
     fn note(&mut self, code: Code, reports: impl IntoIterator<Item = Report>) {
@@ -150,8 +169,7 @@ impl Survey {
                     // Any other error is from a `#.`, which may need the program to have run.
                     let is_syntax = |r: &Report| lists("READER-ERROR END-OF-FILE", Some(&r.class));
                     self.note(Code::Unreadable, vm.report.take().filter(is_syntax));
-                    let Some(broken) = outline.parts().find(|part| part.range().start >= position)
-                    else {
+                    let Some(broken) = outline.part_from(position) else {
                         return Ok(());
                     };
                     // It is reported once, and not again at each use of what it would define.
@@ -177,24 +195,8 @@ impl Survey {
             vm.heap.root_all(&parts);
             return parts.into_iter().try_for_each(|part| self.toplevel(vm, part, span, depth + 1));
         }
-        let Some(tree) = attempt(vm, |vm| compile::analyze(vm, form, context))? else {
-            self.note(Code::MalformedForm, vm.report.take().filter(|report| report.span.is_some()));
-            return Ok(());
-        };
-        // Making the definitions runs Lisp code, and so may collect garbage.
-        values_in(&tree).for_each(|value| _ = vm.heap.root(value));
-        let tree = std::rc::Rc::new(tree);
-        self.slips.keep(form, span, &tree);
-        self.facts.gather(vm, form, &tree);
-        for expression in &tree.expressions {
-            // The compiler has warned of those that are inside a function.
-            if let (Node::Fail(fault), 0) = (&expression.node, expression.function) {
-                self.note(
-                    Code::MalformedForm,
-                    attempt(vm, |vm| vm.report_warning(fault, &tree.mentions))?,
-                );
-            }
-        }
+        let Some(tree) = self.analyze(vm, form, context)? else { return Ok(()) };
+        self.revisions.remember(vm, form, span, &tree);
         if context.is_library {
             return Ok(());
         }
@@ -214,8 +216,40 @@ impl Survey {
         Ok(())
     }
 
+    /// Notes what `form` defines and uses, and what is malformed in it.
+    pub(super) fn analyze(
+        &mut self,
+        vm: &mut Vm,
+        form: Value,
+        context: Context,
+    ) -> Outcome<Option<Rc<Tree>>> {
+        let Some(tree) = attempt(vm, |vm| compile::analyze(vm, form, context))? else {
+            self.note(Code::MalformedForm, vm.report.take().filter(|report| report.span.is_some()));
+            return Ok(None);
+        };
+        // Making the definitions runs Lisp code, and so may collect garbage.
+        values_in(&tree).for_each(|value| _ = vm.heap.root(value));
+        let tree = Rc::new(tree);
+        context.span.into_iter().for_each(|span| self.slips.keep(form, span, &tree));
+        self.facts.gather(vm, form, &tree);
+        for expression in &tree.expressions {
+            if let Node::Fail(fault) = &expression.node {
+                self.note(
+                    Code::MalformedForm,
+                    attempt(vm, |vm| vm.report_warning(fault, &tree.mentions))?,
+                );
+            }
+        }
+        Ok(Some(tree))
+    }
+
     fn define(&mut self, vm: &mut Vm, form: Value, context: Context) -> Outcome {
         let operator = standard_operator(&vm.heap, form);
+        if lists(EXPANDERS, operator)
+            && let Some(name) = vm.heap.elements(form).nth(1)
+        {
+            self.revisions.outdate(name);
+        }
         if lists(DEFINERS, operator) {
             attempt(vm, |vm| compile::eval(vm, form, context))?;
         } else if lists("DEFVAR DEFPARAMETER DEFCONSTANT", operator)
@@ -223,7 +257,7 @@ impl Survey {
             && name.is_symbol()
         {
             if operator == Some("DEFCONSTANT") {
-                self.facts.constants.push(*name);
+                self.facts.constants.insert(*name);
             }
             attempt(vm, |vm| {
                 vm.call_named(Named::ProclaimSpecial, &[*name])?;

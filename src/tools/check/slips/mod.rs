@@ -19,6 +19,7 @@ use foldhash::HashSet;
 use self::form::{Call, Form};
 use self::known::{Globals, Known, Values};
 use super::finding::{Code, Finding};
+use super::forms::Regions;
 use crate::compile::tree::Tree;
 use crate::syntax::brief;
 use crate::tools::Outline;
@@ -52,6 +53,11 @@ impl Slips {
     /// `form` and the values in `tree` must stay rooted.
     pub fn keep(&mut self, form: Value, span: Span, tree: &Rc<Tree>) {
         self.0.push((form, span, tree.clone()));
+    }
+
+    /// Drops the forms in `regions`, which are to be analysed again.
+    pub fn forget(&mut self, regions: &Regions) {
+        self.0.retain(|&(_, span, _)| !regions.hold(span));
     }
 
     /// Those in the sources `checked`.
