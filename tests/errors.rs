@@ -345,7 +345,7 @@ fn places_that_are_far_apart_are_both_shown() {
 #[test]
 fn help_at_the_prompt_mentions_the_command() {
     for input in ["help\n", "(help)\n", "?\n"] {
-        let run = rlisp_in(Folder::new().path(), &["repl"], input);
+        let run = rlisp_in(Folder::new().path(), &["-i"], input);
         assert!(run.stderr.contains("type `:help`"), "{run}");
     }
     assert!(!failures(&["(help)"]).contains(":help"));

@@ -37,7 +37,7 @@ builtins! {
         let follows_clisp = vm.heap.follows_clisp;
         let mut reader = reader(vm, stream, recursive_p);
         reader.trims_any_form = !follows_clisp;
-        form_or_end(reader.read()?, stream, eof_error_p, eof_value)
+        form_or_end(reader.read()?, stream, eof_error_p, eof_value, &mut vm.heap)
     }
 
     /// Like `read`, but it leaves the whitespace that ends a token.
@@ -45,7 +45,7 @@ builtins! {
         let stream = input_stream(&mut vm.heap, stream)?;
         let mut reader = reader(vm, stream, recursive_p);
         reader.preserves_whitespace = true;
-        form_or_end(reader.read()?, stream, eof_error_p, eof_value)
+        form_or_end(reader.read()?, stream, eof_error_p, eof_value, &mut vm.heap)
     }
 
     /// The list of the forms in `stream` up to `character`.
@@ -70,7 +70,7 @@ builtins! {
         vm.heap.root(stream);
         let mut reader = Reader::new(vm, stream);
         reader.preserves_whitespace = preserve_whitespace.is_some_and(Value::is_true);
-        let form = form_or_end(reader.read()?, stream, eof_error_p, eof_value)?;
+        let form = form_or_end(reader.read()?, stream, eof_error_p, eof_value, &mut vm.heap)?;
         let read = vm.heap.native::<TextInput>(stream).and_then(|it| it.source.text.get(..it.position));
         vm.values(&[form, read.map_or(end, |text| start + text.chars().count()).into()])
     }
@@ -163,11 +163,11 @@ fn reader(vm: &mut Vm, stream: Value, recursive_p: Option<Value>) -> Reader<'_> 
 }
 
 fn form_or_end(
-    heap: &mut Heap,
     form: Option<Value>,
     stream: Value,
     error_p: Option<Value>,
     at_end: Option<Value>,
+    heap: &mut Heap,
 ) -> Result {
     if let Some(value) = form.or((error_p == Some(NIL)).then_some(at_end.into())) {
         return Ok(value);
