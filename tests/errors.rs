@@ -152,7 +152,7 @@ failures! {
     ]
     missing_packages: [
         "(sys:no-such-thing 1)",
-        "(ext:no-such-thing 1)",
+        "(mapcar #'sb-mop:class-slots nil)",
         "(make-instance 'cl-heap:priority-queue)",
         "(print 'x:1)",
     ]
@@ -160,7 +160,7 @@ failures! {
         "(print start)",
         "(rest2 '(1))",
         "(mklist 1)",
-        "(seq 1)",
+        "(gen 1)",
         "(print (solve board))",
         "(defun demo ()\n  (print 1\n (solve 2)))\n(demo)",
         "(print (:north 1))",

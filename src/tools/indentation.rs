@@ -136,7 +136,9 @@ fn is_meant_to_end(list: Part, form: Part) -> bool {
 
 /// Whether `form` stands right under `list`, and no earlier line shows how its items are indented.
 fn is_first_line_and_level(list: Part, form: Part) -> bool {
-    let is_misplaced = form.is_form_of(&["defun", "t", "otherwise"]);
+    let is_in_a_clause = list.parent().is_some_and(|form| form.is_form_of(&["cond", "case"]));
+    let is_misplaced =
+        form.is_form_of(&["defun"]) || (is_in_a_clause && form.is_form_of(&["t", "otherwise"]));
     !is_misplaced
         && TAB_WIDTHS.into_iter().any(|tab| form.column(tab) == list.column(tab))
         && list.children().find(|child| child.begins_line()) == Some(form)

@@ -188,7 +188,7 @@ impl<'a> Adviser<'a> {
                 }
             }
             Shape::Token => {
-                let token = place.text().to_lowercase();
+                let token = place.text()[place.prefix().len()..].to_lowercase();
                 let is_typo = self.cause == Cause::Misspelling;
                 let foreign = foreign::token(&self.vm.heap, &token).filter(|_| !is_typo);
                 self.report.help = lookalike_in(&token).or(foreign).or(self.report.help.take());

@@ -45,10 +45,15 @@ fn letters(name: &str) -> String {
 
 /// A name without its punctuation and doubled letters: whole, and less each character in turn.
 fn keys(name: &str) -> impl Iterator<Item = String> {
-    let mut bare: Vec<_> = letters(name).chars().take(LONGEST_NAME).collect();
-    bare.dedup_by(|next, letter| next == letter && letter.is_alphabetic());
+    let bare: Vec<_> = letters(name).chars().take(LONGEST_NAME).collect();
     (0..=bare.len()).map(move |gap| {
-        bare.iter().enumerate().filter(|&(place, _)| place != gap).map(|(_, c)| c).collect()
+        let mut key = String::with_capacity(bare.len());
+        for (place, &letter) in bare.iter().enumerate() {
+            if place != gap && !(letter.is_alphabetic() && key.ends_with(letter)) {
+                key.push(letter);
+            }
+        }
+        key
     })
 }
 
