@@ -304,10 +304,8 @@ fn check_has_nothing_to_say_of_these_working_programs() {
         "(defun sign (n)\n  (cond ((> n 0) 1)\n  (t 0)))\n(sign 1)",
         "(defun pair (x) (twice x))\n(defmacro twice (x) `(list ,x ,x))\n(pair 1)",
         "(defun f () (bind (a 1) a))\n(defmacro bind (pair form) `(let (,pair) ,form))\n(f)",
-        "(defun f (x) (setf (head x) 1))\n(defmacro head (x) `(car ,x))\n(f (list 0))",
         "(defclass pawn () ())\n(defmethod label ((p pawn)) \"pawn\")\n(label (make-instance 'pawn))",
         "(defgeneric label (p) (:method ((p (eql 1))) (next-method-p)))\n(label 1)",
-        "(defun f () (let ((depth 1)) (g)))\n(defvar depth)\n(defun g () depth)\n(f)",
     ] {
         let files = [("a.lisp", program)];
         assert_eq!(run(&files, &["a.lisp"]).status, Some(0), "{program}");
@@ -330,10 +328,12 @@ fn what_runs_is_a_warning_at_most() {
 
 #[test]
 fn a_macro_that_comes_too_late_to_help_is_an_error() {
-    let found = findings("(twice 1)\n(defun f () (mapcar #'twice nil))\n(defmacro twice (x) x)");
+    let found = findings(
+        "(twice 1)\n(defun f () (mapcar #'twice nil))\n(defun g (x) (setf (twice x) 1))\n(defmacro twice (x) x)",
+    );
     let places: Vec<_> =
         found.iter().map(|it| (it["line"].as_u64(), it["code"].as_str())).collect();
-    assert_eq!(places, [1, 2].map(|line| (Some(line), Some("undefined-function"))));
+    assert_eq!(places, [1, 2, 3].map(|line| (Some(line), Some("undefined-function"))));
 }
 
 #[test]

@@ -66,9 +66,7 @@ impl Survey {
                 error.with_slot("NAME", used.name).caused_by(Cause::UnboundVariable(used.name));
             findings.extend(attempt(vm, |vm| worded(vm, code, error, used.span, &used.mentions))?);
         }
-        let unused = self.facts.unused_variables.iter().filter(|&&(name, span)| {
-            self.is_checked(span) && vm.heap.symbol(name).kind != VariableKind::Special
-        });
+        let unused = self.facts.unused_variables.iter().filter(|&&(_, span)| self.is_checked(span));
         findings.extend(unused.map(|&(name, span)| unused_variable(vm, name, span)));
         findings.extend(self.unknown_load.filter(|&span| self.is_checked(span)).and_then(|span| {
             let is_excused = |used: &FunctionUse| self.is_undefined(vm, &used.function);

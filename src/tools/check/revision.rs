@@ -15,7 +15,7 @@ use crate::vm::Vm;
 pub(super) struct Revisions {
     /// Each top-level form, which is rooted, with its place and its package.
     forms: Vec<(Value, Span, Value)>,
-    /// For each name, the forms whose functions use it as a function or a variable.
+    /// For each name, the forms whose functions call it.
     users: HashMap<Value, Vec<usize>>,
     stale: BTreeSet<usize>,
 }
@@ -23,19 +23,14 @@ pub(super) struct Revisions {
 impl Revisions {
     pub fn remember(&mut self, vm: &Vm, form: Value, span: Span, tree: &Tree) {
         for expression in tree.expressions.iter().filter(|expression| expression.function != 0) {
-            if let Node::Call { callee: Callee::Global(holder), .. }
-            | Node::Global(holder)
-            | Node::SetGlobal(holder, _) = expression.node
-            {
-                // `(setf x)` depends on what `x` is.
-                let name = vm.heap.elements(vm.heap.function_name(holder)).last().unwrap_or(holder);
+            if let Node::Call { callee: Callee::Global(name), .. } = expression.node {
                 self.users.entry(name).or_default().push(self.forms.len());
             }
         }
         self.forms.push((form, span, vm.heap.current_package()));
     }
 
-    /// `name` has just become a macro of some kind.
+    /// `name` has just become a macro.
     pub fn outdate(&mut self, name: Value) {
         self.stale.extend(self.users.remove(&name).into_iter().flatten());
     }
