@@ -1,0 +1,7 @@
+export default {
+  // The site works from any folder of any server.
+  base: "./",
+  build: { target: "es2022", assetsInlineLimit: 0, chunkSizeWarningLimit: 800 },
+  worker: { format: "es" },
+  server: { fs: { allow: [".."] } },
+};
