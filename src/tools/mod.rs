@@ -6,6 +6,7 @@ pub(crate) mod check;
 pub(crate) mod debugger;
 mod disassemble;
 mod indentation;
+pub(crate) mod layout;
 mod outline;
 mod places;
 pub(crate) mod profiler;

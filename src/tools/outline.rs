@@ -249,7 +249,7 @@ fn skip_blanks(text: &str, from: usize) -> Option<usize> {
     (!rest.is_empty()).then_some(text.len() - rest.len())
 }
 
-fn comment_length(text: &str) -> Option<usize> {
+pub(super) fn comment_length(text: &str) -> Option<usize> {
     if text.starts_with(';') || text.starts_with("#!") {
         return text.find('\n').or(Some(text.len()));
     }
@@ -265,7 +265,7 @@ fn comment_length(text: &str) -> Option<usize> {
     Some(text.len() - rest.len())
 }
 
-fn skip_prefix(text: &str, mut at: usize) -> usize {
+pub(super) fn skip_prefix(text: &str, mut at: usize) -> usize {
     const PREFIXES: [&str; 8] = ["'", "`", ",@", ",", "#'", "#.", "#+", "#-"];
     while let Some(prefix) = PREFIXES.iter().find(|&prefix| text[at..].starts_with(prefix)) {
         at += prefix.len();
@@ -279,7 +279,7 @@ fn skip_prefix(text: &str, mut at: usize) -> usize {
 }
 
 /// The end of the string, or the name between bars, that begins at `start`.
-fn end_of_quoted(text: &str, start: usize) -> Option<usize> {
+pub(super) fn end_of_quoted(text: &str, start: usize) -> Option<usize> {
     let mut bytes = text.bytes().enumerate().skip(start + 1);
     loop {
         match bytes.next()? {
@@ -290,7 +290,7 @@ fn end_of_quoted(text: &str, start: usize) -> Option<usize> {
     }
 }
 
-fn end_of_token(text: &str, mut at: usize) -> usize {
+pub(super) fn end_of_token(text: &str, mut at: usize) -> usize {
     while let Some(character) = text[at..].chars().next() {
         at = match character {
             '\\' => text.ceil_char_boundary((at + 2).min(text.len())),

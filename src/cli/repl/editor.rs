@@ -16,10 +16,10 @@ use rustyline::{
 };
 
 use super::commands::Command;
-use super::{Repl, completion, indent};
+use super::{Repl, completion};
 use crate::cli::{diagnostics, ending};
 use crate::syntax::Readtable;
-use crate::tools::Outline;
+use crate::tools::{Outline, layout};
 use crate::value::Halt;
 
 const HISTORY_SIZE: usize = 1000;
@@ -134,8 +134,8 @@ struct Indenter {
 impl ConditionalEventHandler for Indenter {
     fn handle(&self, _: &Event, _: RepeatCount, _: bool, context: &EventContext) -> Option<Cmd> {
         let line = context.line();
-        indent::indentation(line).filter(|_| Command::parse(line).is_none())?;
-        let column = indent::indentation(&format!("{}{}", self.prompt, &line[..context.pos()]))?;
+        layout::indentation(line).filter(|&column| column > 0 && Command::parse(line).is_none())?;
+        let column = layout::indentation(&format!("{}{}", self.prompt, &line[..context.pos()]))?;
         Some(Cmd::Insert(1, format!("\n{:column$}", "")))
     }
 }

@@ -3,7 +3,6 @@
 mod commands;
 mod completion;
 mod editor;
-mod indent;
 mod transcript;
 pub(super) mod wrap;
 
