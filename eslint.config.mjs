@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target/", "web/"] },
+  { ignores: ["editors/", "target/", "web/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["lisp/**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },

@@ -1,0 +1,32 @@
+// Finds the rlisp program, and names files for its command line.
+
+import { accessSync, constants, statSync } from "node:fs";
+import { homedir } from "node:os";
+import * as path from "node:path";
+
+function isProgram(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** The absolute path that `setting` stands for. A relative path starts at `base`. */
+export function findProgram(setting: string, base: string = homedir()): string | undefined {
+  const name = setting.replace(/^~(?=[/\\])/, homedir);
+  // An editor that was started from the desktop may lack the folders that a shell adds to PATH.
+  const usual = [".cargo", ".local"].map((folder) => path.join(homedir(), folder, "bin"));
+  const searched = [...(process.env.PATH ?? "").split(path.delimiter), ...usual];
+  const folders = name === path.basename(name) ? searched.filter((f) => path.isAbsolute(f)) : [base];
+  const suffixes = process.platform === "win32" ? [".exe", ""] : [""];
+  return folders
+    .flatMap((folder) => suffixes.map((suffix) => path.resolve(folder, name + suffix)))
+    .find(isProgram);
+}
+
+/** A file's name as an argument that cannot be taken for an option. */
+export function fileArgument(name: string): string {
+  return name.startsWith("-") ? `./${name}` : name;
+}
