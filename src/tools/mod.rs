@@ -7,6 +7,7 @@ pub(crate) mod debugger;
 mod disassemble;
 mod indentation;
 pub(crate) mod layout;
+pub(crate) mod names;
 mod outline;
 mod places;
 pub(crate) mod profiler;

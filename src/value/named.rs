@@ -34,6 +34,7 @@ function_table! {
         ErrorWithUseValue = "%ERROR-WITH-USE-VALUE",
         Eval = "EVAL",
         EvaluateAtPrompt = "%EVALUATE-AT-PROMPT",
+        Documentation = "DOCUMENTATION",
         EvaluateInFrame = "%EVALUATE-IN-FRAME",
         FileElementBytes = "%FILE-ELEMENT-BYTES",
         FindProperty = "%FIND-PROPERTY",

@@ -15,11 +15,11 @@ use rustyline::{
     EventHandler, Helper, KeyCode, KeyEvent, Modifiers, RepeatCount,
 };
 
-use super::commands::Command;
-use super::{Repl, completion};
+use super::Repl;
+use super::commands::{COMMANDS, Command};
 use crate::cli::{diagnostics, ending};
 use crate::syntax::Readtable;
-use crate::tools::{Outline, layout};
+use crate::tools::{Outline, layout, names};
 use crate::value::Halt;
 
 const HISTORY_SIZE: usize = 1000;
@@ -161,7 +161,7 @@ impl Completer for Assistant<'_> {
         let typed = &line[..position];
         let is_loading =
             typed.contains(' ') && matches!(Command::parse(typed), Some((Command::Load, _)));
-        let Some(start) = completion::token_start(typed).filter(|_| !is_loading) else {
+        let Some(start) = names::token_start(typed).filter(|_| !is_loading) else {
             // Given the whole line, it would take a Lisp quote for a shell's.
             let start = typed.rfind('"').unwrap_or(0);
             let (offset, files) =
@@ -171,7 +171,11 @@ impl Completer for Assistant<'_> {
         if start == position {
             return Ok((start, Vec::new()));
         }
-        let names = completion::names(&self.repl.borrow().session.vm, &typed[start..], start == 0);
+        let names = if start == 0 && typed.rfind(':') == Some(0) {
+            commands_beginning_with(typed)
+        } else {
+            names::beginning_with(&self.repl.borrow().session.vm, &typed[start..])
+        };
         Ok((
             start,
             names
@@ -180,6 +184,14 @@ impl Completer for Assistant<'_> {
                 .collect(),
         ))
     }
+}
+
+fn commands_beginning_with(typed: &str) -> Vec<String> {
+    let all = COMMANDS.iter().map(|(name, _)| names::cased_like(typed, name.to_string()));
+    let mut found: Vec<_> =
+        all.filter(|name| name.to_lowercase().starts_with(&typed.to_lowercase())).collect();
+    found.sort();
+    found
 }
 
 /// Unlike a plain string, it is never inserted into the line.
@@ -200,7 +212,7 @@ impl Hinter for Assistant<'_> {
 
     fn hint(&self, line: &str, position: usize, _: &Context) -> Option<Usage> {
         let vm = &mut self.repl.borrow_mut().session.vm;
-        let usage = vm.toplevel(|vm| completion::usage(vm, line, position)).ok()??;
+        let usage = vm.toplevel(|vm| names::usage(vm, line, position)).ok()??;
         Some(Usage(format!("  ; {usage}")))
     }
 }

@@ -1,7 +1,6 @@
 //! The read-eval-print loop.
 
 mod commands;
-mod completion;
 mod editor;
 mod transcript;
 pub(super) mod wrap;

@@ -260,6 +260,10 @@ impl Survey {
             }
             attempt(vm, |vm| {
                 vm.call_named(Named::ProclaimSpecial, &[*name])?;
+                if let [_, documentation] = *rest {
+                    let variable = vm.heap.system_symbol("VARIABLE");
+                    vm.heap.set_info(*name, variable, documentation);
+                }
                 let first_value = compile::analyze(vm, rest.first().copied().into(), context)?;
                 if is_mere_data(vm, &first_value) {
                     compile::eval(vm, form, context)
