@@ -104,6 +104,22 @@
     .board { flex: none; width: min(140px, 25vw); }
     .board:only-child { width: min(60vh, 80vw); }
     .board g { transition: transform 0.15s; }
+    .compact { --paper: var(--replay-paper, light-dark(#fff, #14171f)); font-size: 13px; }
+    .compact h1 { display: none; }
+    .compact header { gap: 4px 6px; padding: 6px 12px; }
+    .compact button { min-width: 52px; padding: 3px 0; }
+    .compact :is(.legend, small, .details) { font-size: 11.5px; line-height: 1.3; }
+    .compact .legend { gap: 0 10px; }
+    .compact .legend i { width: 10px; height: 10px; }
+    .compact .figures { gap: 0 14px; padding: 8px 12px 0; }
+    .compact figure { width: 100%; min-width: 0; }
+    .compact figcaption { margin-bottom: 4px; }
+    .compact .details { margin-top: 2px; min-height: 2.6em; }
+    .compact .details b { margin-right: 4px; }
+    .compact .grids figure { width: calc((100% + 14px) / var(--across) - 14.1px); }
+    .compact .grid { max-width: calc(max(150px, (100vh - 400px) / var(--down)) * var(--shape)); }
+    .compact .tree { max-height: 40vh; }
+    .compact .board { width: 96px; }
     @media (prefers-reduced-motion) { .board g { transition: none; } }`;
 
   /** @type {Record<string, [number, number] | undefined>} */
@@ -193,11 +209,14 @@
     return { wall, frontier, repeat, shades };
   }
 
-  /** What the views of one maze share. @param {Grid} grid @param {boolean} isDog */
-  function mazeOf(grid, isDog) {
+  /**
+   * What the views of one maze share.
+   * @param {Grid} grid @param {boolean} isDog @param {{cell: number}} chosen
+   */
+  function mazeOf(grid, isDog, chosen) {
     const moves = unpack(grid.moves);
     return {
-      ...grid, isDog, h: unpack(grid.h), chosen: -1, colours: palette(html("div")),
+      ...grid, isDog, h: unpack(grid.h), chosen, colours: palette(html("div")),
       /** @param {number} cell */
       exits: (cell) => grid.patterns[moves[cell]] ?? [],
       /** @param {number} cell */
@@ -316,7 +335,7 @@
     }
 
     function describe() {
-      const cell = maze.chosen;
+      const cell = maze.chosen.cell;
       if (cell < 0) return [];
       const [x, y] = maze.place(cell);
       const inset = maze.isDog ? 0.12 : 0;
@@ -340,8 +359,9 @@
 
     /** @param {number} x @param {number} y */
     function choose(x, y) {
-      if (x < 0 || y < 0 || x >= width || y >= height || maze.chosen === y * width + x) return;
-      maze.chosen = y * width + x;
+      if (x < 0 || y < 0 || x >= width || y >= height) return;
+      if (maze.chosen.cell === y * width + x) return;
+      maze.chosen.cell = y * width + x;
       onChoice();
     }
     element.onpointermove = element.onpointerdown = (event) => {
@@ -350,11 +370,11 @@
         Math.floor(((event.clientY - box.top) / box.height) * height));
     };
     element.onfocus = () => {
-      const [x, y] = maze.place(maze.chosen < 0 ? maze.start : maze.chosen);
+      const [x, y] = maze.place(maze.chosen.cell < 0 ? maze.start : maze.chosen.cell);
       choose(x, y);
     };
     onArrows(element, (across, down, event) => {
-      const [[x, y], stride] = [maze.place(maze.chosen), event.shiftKey ? 10 : 1];
+      const [[x, y], stride] = [maze.place(maze.chosen.cell), event.shiftKey ? 10 : 1];
       choose(Math.max(0, Math.min(width - 1, x + across * stride)),
         Math.max(0, Math.min(height - 1, y + down * stride)));
     });
@@ -524,8 +544,8 @@
     return { element, show, length: views.reduce((sum, view) => sum + view.length, 0) };
   }
 
-  /** @param {string} thing What can be chosen. */
-  function legend(thing) {
+  /** @param {string} thing What can be chosen. @param {boolean} isBrief */
+  function legend(thing, isBrief) {
     const entered =
       `linear-gradient(90deg, var(--early), var(--${thing === "cell" ? "late" : "early"}))`;
     const keys = [[entered, "entered"], ["var(--frontier)", "frontier"],
@@ -533,24 +553,29 @@
     return html("div", { class: "legend" },
       ...keys.map(([look, name]) =>
         html("span", {}, html("i", { style: `background: ${look}` }), name)),
+      isBrief ? `Point at a ${thing} for its g, h and f.` :
       `For a ${thing}'s g, h and f, point at it, or Tab to the picture and use the arrows.`);
   }
 
   /**
-   * Shows a replay in `host`, in place of its contents, at the last step.
-   * @param {HTMLElement} host @param {string | Replay} data @returns {Viewer}
+   * Shows a replay, or several of one problem, in place of `host`'s contents, at the last step.
+   * @param {HTMLElement} host @param {string | Replay | (string | Replay)[]} data
+   * @param {{compact?: boolean}} options @returns {Viewer}
    */
-  function mount(host, data) {
-    /** @type {Replay} */
-    const replay = typeof data === "string" ? JSON.parse(data) : data;
-    if (replay.version !== 1) throw new Error(`cannot show a replay of version ${replay.version}`);
-    const maze = replay.grid && mazeOf(replay.grid, replay.kind === "dog");
+  function mount(host, data, { compact = false } = {}) {
+    /** @type {Replay[]} */
+    const replays = [data].flat().map((it) => (typeof it === "string" ? JSON.parse(it) : it));
+    const foreign = replays.find(({ version }) => version !== 1);
+    if (foreign) throw new Error(`cannot show a replay of version ${foreign.version}`);
+    const chosen = { cell: -1 };
+    const mazes = replays.map(({ grid, kind }) => grid && mazeOf(grid, kind === "dog", chosen));
+    const maze = mazes.find((it) => it);
     const refresh = () => goTo(slider.valueAsNumber);
-    const figures = replay.runs.map((run) => figureOf(run, [
-      maze && run.walk && gridView(maze, run.walk, refresh),
-      run.tree && treeView(run.tree, replay.kind === "puzzle", refresh),
+    const figures = replays.flatMap(({ runs, kind }, i) => runs.map((run) => figureOf(run, [
+      mazes[i] && run.walk && gridView(/** @type {Maze} */ (mazes[i]), run.walk, refresh),
+      run.tree && treeView(run.tree, kind === "puzzle", refresh),
       run.board && boardView(run.board),
-    ].filter((view) => !!view)));
+    ].filter((view) => !!view))));
     const last = Math.max(0, ...figures.map((figure) => figure.length));
     const slider = html("input", { type: "range", max: last, value: last, "aria-label": "Step" });
     const position = html("span", { class: "position",
@@ -563,10 +588,10 @@
       fill(gallery, { class: "figures grids", style: `--across: ${Math.min(2, figures.length)};
         --down: ${figures.length > 2 ? 2 : 1}; --shape: ${maze.width / maze.height}` });
     }
-    const hasLegend = replay.runs.some((run) => run.walk ?? run.tree);
-    const viewer = html("div", { class: "viewer", tabindex: -1 },
-      html("header", {}, html("h1", {}, replay.title), back, play, forward, slider, position,
-        hasLegend ? legend(maze ? "cell" : "node") : ""), gallery);
+    const hasLegend = replays.some(({ runs }) => runs.some((run) => run.walk ?? run.tree));
+    const viewer = html("div", { class: compact ? "viewer compact" : "viewer", tabindex: -1 },
+      html("header", {}, html("h1", {}, replays[0].title), back, play, forward, slider, position,
+        hasLegend ? legend(maze ? "cell" : "node", compact) : ""), gallery);
     const shell = html("div", { style: "display: grid; min-width: 0" });
     shell.attachShadow({ mode: "open" }).append(html("style", {}, STYLE), viewer);
     host.replaceChildren(shell);
@@ -606,7 +631,7 @@
     }
 
     function recolour() {
-      if (maze) maze.colours = palette(viewer);
+      for (const each of mazes) if (each) each.colours = palette(viewer);
       refresh();
     }
 

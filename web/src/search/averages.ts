@@ -1,0 +1,81 @@
+/** The page that averages the four searches over several mazes. */
+
+import { button, element } from "../dom";
+import { bar, menu, type Page, Runner, tick } from "./controls";
+import type { SearchHost } from "./host";
+import { type Problem, problemsAmong, programFor } from "./problems";
+import { borrowings, countsTable, failures, findings, notice } from "./report";
+import { FOUR_SEARCHES, Results, Solver } from "./solver";
+
+/** The comment that ends each of `solve`'s texts. Searches that ran apart share the first heading. */
+function commentOf(texts: string[]): string {
+  const comments = texts.map((text) => /(?:^;;;;.*\n?)+(?![^]*\S)/m.exec(text)?.[0].trimEnd().split("\n") ?? []);
+  return comments.flatMap((lines, index) => (index === 0 ? lines : lines.slice(-1))).join("\n");
+}
+
+function copyable(comment: string): HTMLElement {
+  const text = element("pre", { tabindex: "0" }, comment);
+  const said = element("span", { class: "muted", role: "status" }, "Ready to paste into the header of maze.lisp.");
+  async function copy(): Promise<void> {
+    try {
+      await navigator.clipboard.writeText(`${comment}\n`);
+      said.textContent = "Copied.";
+    } catch {
+      // A page that is not served over HTTPS has no clipboard.
+      getSelection()?.selectAllChildren(text);
+      said.textContent = "Selected: press Ctrl-C or ⌘C to copy it.";
+    }
+  }
+  return element("div", { class: "search-comment" }, text, element("div", {}, button("Copy", () => void copy()), " ", said));
+}
+
+export function averagesPage(host: SearchHost): Page {
+  const solver = new Solver(host);
+  const unticked = new Set(["bundled/unreachable.lay"]);
+  const ticks = element("div", { class: "search-bar", role: "group", "aria-label": "Mazes" });
+  const output = element("div", { class: "search-output search-notes" });
+  const runner = new Runner("Average", () => void run(), () => solver.stop());
+  const source = menu("Whose searches", { own: "My code", library: "Bundled code" }, () => void run());
+
+  /** A file of the user's hides a bundled maze of the same name. */
+  function mazes(): Problem[] {
+    const all = problemsAmong(host.files()).filter(({ kind, name }) => kind === "maze" && /\.lay$/i.test(name));
+    return all.filter(({ name }, index) => all.findIndex((other) => other.name === name) === index);
+  }
+
+  function listMazes(): void {
+    const box = ({ key, name }: Problem): HTMLElement =>
+      tick(name, !unticked.has(key), (isTicked) => unticked[isTicked ? "delete" : "add"](key));
+    ticks.replaceChildren(...mazes().map(box));
+  }
+
+  async function run(): Promise<void> {
+    const inputs = mazes().flatMap(({ key, name, text }) => (unticked.has(key) ? [] : { name, text }));
+    if (inputs.length < 2) return output.replaceChildren(notice("warning", "Tick at least two mazes."));
+    const isOwn = source.value === "own";
+    const load = isOwn ? programFor("maze", host.files()) : [];
+    const results = new Results();
+    const isCurrent = await runner.run(output, async () => {
+      await solver.solve({ inputs, load, algorithms: FOUR_SEARCHES }, results);
+      return true;
+    });
+    if (!isCurrent) return;
+    const order = inputs.map(({ name }) => name);
+    const outcomes = results.outcomes.sort((a, b) => order.indexOf(a.input ?? "") - order.indexOf(b.input ?? ""));
+    const isEmpty = outcomes.length === 0;
+    output.replaceChildren(
+      ...(isEmpty ? [] : [...(isOwn ? borrowings(outcomes, load) : []), copyable(commentOf(results.texts))]),
+      ...failures(results, host),
+      ...findings(outcomes),
+      ...(isEmpty ? [] : [countsTable(outcomes)]),
+    );
+  }
+
+  listMazes();
+  host.onFilesChanged(() => {
+    listMazes();
+    if (output.hasChildNodes()) runner.status.textContent = "Your files have changed";
+  });
+  const help = element("p", { class: "search-help muted" }, "Runs bfs, ucs, gbfs and a* on each maze that is ticked.");
+  return { element: element("div", {}, help, ticks, bar(source, runner.button, runner.status), output), stop: () => solver.stop() };
+}

@@ -1,0 +1,86 @@
+/** Controls that the panel's pages share. */
+
+import { button, element } from "../dom";
+
+export function bar(...controls: (Node | string)[]): HTMLElement {
+  return element("div", { class: "search-bar" }, ...controls);
+}
+
+export function menu(label: string, choices: Record<string, string>, onChange: () => void): HTMLSelectElement {
+  const options = Object.entries(choices).map(([value, text]) => element("option", { value }, text));
+  const select = element("select", { "aria-label": label }, ...options);
+  select.addEventListener("change", onChange);
+  return select;
+}
+
+export function tick(label: string, isTicked: boolean, onChange: (isTicked: boolean) => void): HTMLElement {
+  const box = element("input", { type: "checkbox" });
+  box.checked = isTicked;
+  box.addEventListener("change", () => onChange(box.checked));
+  return element("label", { class: "search-tick" }, box, label);
+}
+
+/** Buttons of which one is pressed, at first the first. */
+export function choice<Name extends string>(label: string, names: Name[], choose: (name: Name) => void): HTMLElement {
+  const buttons = names.map((name, index) =>
+    button(
+      name,
+      () => {
+        buttons.forEach((each, other) => each.setAttribute("aria-pressed", `${other === index}`));
+        choose(name);
+      },
+      { "aria-pressed": `${index === 0}` },
+    ),
+  );
+  return element("div", { class: "search-choice", role: "group", "aria-label": label }, ...buttons);
+}
+
+export const ARROWS: Record<string, [across: number, down: number] | undefined> = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
+
+/** A button that starts a task, and is its Stop until it ends. */
+export class Runner {
+  readonly button: HTMLButtonElement;
+  readonly status = element("span", { class: "search-status muted", role: "status" });
+  #label: string;
+  #stop: () => void;
+  #current: object | null = null;
+
+  constructor(label: string, start: () => void, stop: () => void) {
+    this.#label = label;
+    this.#stop = stop;
+    this.button = button(label, () => (this.#current ? stop() : start()), { class: "primary search-run" });
+  }
+
+  /** Ends any earlier task. The result is null if a later one has taken this one's place. */
+  async run<Result>(output: HTMLElement, task: () => Promise<Result>): Promise<Result | null> {
+    this.#stop();
+    const own = (this.#current = {});
+    const began = performance.now();
+    this.button.textContent = "Stop";
+    this.status.textContent = "Searching…";
+    output.setAttribute("aria-busy", "true");
+    const result = await task();
+    if (own !== this.#current) return null;
+    this.#current = null;
+    this.button.textContent = this.#label;
+    this.status.textContent = `${((performance.now() - began) / 1000).toFixed(2)} s`;
+    output.setAttribute("aria-busy", "false");
+    return result;
+  }
+}
+
+/** One of the panel's pages. */
+export interface Page {
+  element: HTMLElement;
+  stop(): void;
+}
+
+/** Calls `act` whenever `target` comes into view. */
+export function whenShown(target: HTMLElement, act: () => void): void {
+  new IntersectionObserver((entries) => entries.at(-1)?.isIntersecting && act()).observe(target);
+}

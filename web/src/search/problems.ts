@@ -1,0 +1,76 @@
+/** What there is to search: the bundled mazes, dog mazes and boards, and the user's own. */
+
+import type { Files } from "../protocol";
+
+export interface Problem {
+  /** Tells a bundled maze from a file of the same name. */
+  key: string;
+  name: string;
+  text: string;
+  kind: "maze" | "dog-maze" | "puzzle";
+  group: "Your files" | "Bundled mazes" | "Dog mazes" | "8-puzzles";
+}
+
+const MAZES = import.meta.glob<string>("../../../lisp/mazes/*.lay", { query: "?raw", import: "default", eager: true });
+const DOG_MAZES = import.meta.glob<string>("./dog-mazes/*.txt", { query: "?raw", import: "default", eager: true });
+const BOARDS = { "four-moves.txt": "0 1 3\n4 2 5\n7 8 6\n", "eight-moves.txt": "4 1 3\n7 2 6\n5 8 0\n" };
+
+const PROBLEM_FILE = /\.(lay|txt)$/i;
+const LARGEST_UPLOAD = 2_000_000;
+
+/** Only decides which of the user's files to load. The interpreter's readers judge the text. */
+function kindOf(text: string): Problem["kind"] {
+  const count = (pattern: RegExp): number => text.match(pattern)?.length ?? 0;
+  if (count(/\d+/g) <= 2 || count(/\d/g) < count(/%/g)) return "maze";
+  return 2 * count(/\d{3,}/g) > count(/\d+/g) ? "dog-maze" : "puzzle";
+}
+
+function bundled(texts: Files, group: Problem["group"]): Problem[] {
+  return Object.entries(texts)
+    .map(([path, text]) => ({ name: path.replace(/.*\//, ""), text }))
+    .sort((a, b) => a.text.length - b.text.length)
+    .map(({ name, text }) => ({ key: `bundled/${name}`, name, text, kind: kindOf(text), group }));
+}
+
+const BUNDLED = [...bundled(MAZES, "Bundled mazes"), ...bundled(DOG_MAZES, "Dog mazes"), ...bundled(BOARDS, "8-puzzles")];
+
+export const keyOfFile = (name: string): string => `file/${name}`;
+
+export function problemsAmong(files: Files): Problem[] {
+  const own = Object.entries(files)
+    .filter(([name]) => PROBLEM_FILE.test(name))
+    .map(([name, text]): Problem => ({ key: keyOfFile(name), name, text, kind: kindOf(text), group: "Your files" }));
+  return [...own, ...BUNDLED];
+}
+
+/** The user's files that define a problem of this kind and the searches, in loading order. */
+export function programFor(kind: Problem["kind"], files: Files): string[] {
+  return [`${kind}.lisp`, "search.lisp"].filter((name) => Object.hasOwn(files, name));
+}
+
+/** `name`, or else the first of `name-2`, `name-3`... that would overwrite no other text. */
+export function freeName(name: string, files: Files, text?: string): string {
+  let candidate = name;
+  for (let copy = 2; Object.hasOwn(files, candidate) && files[candidate] !== text; copy++) {
+    candidate = name.replace(/(\.\w+)?$/, (extension) => `-${copy}${extension}`);
+  }
+  return candidate;
+}
+
+function decode(bytes: Uint8Array): string {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    return new TextDecoder("latin1").decode(bytes);
+  }
+}
+
+/** A file from disk, under a name that the list of problems will show. */
+export async function readUpload(file: File): Promise<{ name: string; text: string }> {
+  if (file.size > LARGEST_UPLOAD) throw new Error("it is over 2 MB");
+  const text = decode(new Uint8Array(await file.arrayBuffer())).replace(/\r\n?/g, "\n");
+  if (text.includes("\0")) throw new Error("it is not a text file");
+  return { name: PROBLEM_FILE.test(file.name) ? file.name : `${file.name}.lay`, text };
+}
