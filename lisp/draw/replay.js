@@ -56,6 +56,7 @@
       --line: light-dark(#c5ccda, #3b4459); --wall: light-dark(#2b3245, #4a5268);
       --early: light-dark(#d8ebfb, #1c3557); --late: light-dark(#6aa5e4, #3274c4);
       --frontier: light-dark(#5fd39a, #23935f); --repeat: light-dark(#eba3dc, #9c4392);
+      --fence: light-dark(#2b3245, #b3bcd1);
       --path: #f59e0b; --accent: #2f6cb5; --warning: light-dark(#b42318, #ff9d92);
       font: 15px/1.4 system-ui, sans-serif; font-variant-numeric: tabular-nums;
       color: var(--ink); background: var(--paper); outline: none; min-width: 0; }
@@ -104,7 +105,8 @@
     .board { flex: none; width: min(140px, 25vw); }
     .board:only-child { width: min(60vh, 80vw); }
     .board g { transition: transform 0.15s; }
-    .compact { --paper: var(--replay-paper, light-dark(#fff, #14171f)); font-size: 13px; }
+    .compact { --paper: var(--replay-paper, light-dark(#fff, #14171f));
+      --accent: var(--replay-accent, #2f6cb5); font-size: 13px; }
     .compact h1 { display: none; }
     .compact header { gap: 4px 6px; padding: 6px 12px; }
     .compact button { min-width: 52px; padding: 3px 0; }
@@ -112,9 +114,10 @@
     .compact .legend { gap: 0 10px; }
     .compact .legend i { width: 10px; height: 10px; }
     .compact .figures { gap: 0 14px; padding: 8px 12px 0; }
-    .compact figure { width: 100%; min-width: 0; }
-    .compact figcaption { margin-bottom: 4px; }
-    .compact .details { margin-top: 2px; min-height: 2.6em; }
+    .compact .play { color: var(--replay-on-accent, #fff); font-weight: 600; }
+    .compact figure { display: flex; flex-direction: column; width: 100%; min-width: 0; }
+    .compact figcaption { flex: 1; margin-bottom: 4px; }
+    .compact .details { margin-top: 2px; min-height: 2.7em; }
     .compact .details b { margin-right: 4px; }
     .compact .grids figure { width: calc((100% + 14px) / var(--across) - 14.1px); }
     .compact .grid { max-width: calc(max(150px, (100vh - 400px) / var(--down)) * var(--shape)); }
@@ -253,7 +256,7 @@
     const marker = (cell, shapes) => cell === null ? "" : svg("g",
       { transform: `translate(${maze.place(cell).map((n) => n + 0.5)}) scale(${scale})` },
       ...shapes);
-    const layer = svg("g", {}, line(walls.join(""), "var(--wall)", 0.1), trail,
+    const layer = svg("g", {}, line(walls.join(""), "var(--fence)", 0.1), trail,
       marker(walk.goal, maze.isDog ? jar : badge("G", "#dc2626")),
       marker(maze.start, maze.isDog ? dog : badge("S", "#15803d")));
     return { layer, trail };
