@@ -30,6 +30,8 @@ mod course;
 mod embedding;
 #[cfg(feature = "native")]
 mod native;
+#[cfg(all(feature = "playground", target_family = "wasm"))]
+mod playground;
 #[cfg(test)]
 mod seeded;
 mod syntax;

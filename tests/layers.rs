@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each may use those before it.
-const LAYERS: [&str; 12] = [
+const LAYERS: [&str; 13] = [
     "bundled",
     "system",
     "value",
@@ -16,6 +16,7 @@ const LAYERS: [&str; 12] = [
     "tools",
     "course",
     "embedding",
+    "playground",
     "cli",
 ];
 

@@ -5,10 +5,11 @@ use std::io::IsTerminal;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
-use super::repl::{self, USUAL_WIDTH, wrap};
 use super::{diagnostics, ending};
 use crate::builtins::streams;
 use crate::tools::debugger::{Reply, Resumption, Stop, takes_forms};
+use crate::tools::repl::{self, USUAL_WIDTH};
+use crate::tools::wrap;
 use crate::value::{NIL, Named, Request, Result, T};
 use crate::vm::{Occasion, Vm};
 

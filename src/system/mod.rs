@@ -1,5 +1,7 @@
 //! Everything outside the interpreter: files, the console, clocks and random seeds.
 
+#[cfg(target_family = "wasm")]
+pub(crate) mod heartbeat;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod native;
 mod sandbox;

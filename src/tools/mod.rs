@@ -11,7 +11,11 @@ pub(crate) mod names;
 mod outline;
 mod places;
 pub(crate) mod profiler;
+#[cfg(any(feature = "cli", feature = "playground"))]
+pub(crate) mod rendering;
+pub(crate) mod repl;
 mod scopes;
+pub(crate) mod wrap;
 
 pub(crate) use indentation::{Disagreement, disagreement, disagreement_at, missing_closer};
 pub(crate) use outline::{Outline, Part, Shape};

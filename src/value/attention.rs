@@ -22,6 +22,8 @@ pub(crate) struct Attention(Arc<AtomicU8>);
 impl Attention {
     #[inline(always)]
     pub fn is_wanted(&self) -> bool {
+        #[cfg(target_family = "wasm")]
+        crate::system::heartbeat::beat();
         self.0.load(Relaxed) != 0
     }
 

@@ -17,6 +17,9 @@ pub(super) const MIB: usize = 1 << 20;
 pub(super) const MINIMUM_BUDGET: usize = MIB;
 /// In words.
 const SMALLEST_RUN: usize = 8;
+/// A browser's own stack is small, and cannot grow.
+const MOST_LEVELS: usize = if cfg!(target_family = "wasm") { 400 } else { 250_000 };
+const FEWEST_LEVELS: usize = if cfg!(target_family = "wasm") { MOST_LEVELS } else { 2_000 };
 
 pub(crate) struct Heap {
     pub space: Space,
@@ -90,7 +93,7 @@ impl Heap {
             is_crowded: false,
             nesting: 0,
             // A level takes under 1 KiB of Rust stack, which counts towards the process's size.
-            nesting_limit: (limit / level_bytes).clamp(2_000, 250_000),
+            nesting_limit: (limit / level_bytes).clamp(FEWEST_LEVELS, MOST_LEVELS),
             limit,
             attention: Attention::default(),
             follows_clisp: false,

@@ -8,6 +8,7 @@ use crate::cli::diagnostics;
 use crate::cli::profile::Profiling;
 use crate::cli::run::Input;
 use crate::tools::debugger::revisit;
+use crate::tools::rendering;
 use crate::value::{Halt, T};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,7 +74,7 @@ impl Repl<'_> {
                 self.say("There is no backtrace to show.\n")
             }
             Command::Backtrace => {
-                self.say(&diagnostics::backtrace(&self.session.vm.heap, &self.calls))
+                self.say(&rendering::backtrace(&self.session.vm.heap, &self.calls))
             }
             Command::Debug => match self.session.attempt(revisit)? {
                 true => Ok(()),

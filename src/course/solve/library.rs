@@ -37,6 +37,7 @@ function_table! {
         RunName = "RUN-NAME",
         RunNote = "RUN-NOTE",
         WriteHtml = "WRITE-HTML",
+        WriteReplay = "WRITE-REPLAY",
         WriteSvg = "WRITE-SVG",
         WriteText = "WRITE-TEXT",
     }

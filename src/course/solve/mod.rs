@@ -123,6 +123,9 @@ pub(crate) enum Purpose {
 pub(crate) enum Picture {
     Svg,
     Html,
+    /// The JSON that a page replays.
+    #[cfg(target_family = "wasm")]
+    Replay,
 }
 
 /// What the searches did on one problem. Its Lisp values are rooted.
@@ -195,6 +198,8 @@ impl Record {
         let writer = match kind {
             Picture::Svg => Draw::WriteSvg,
             Picture::Html => Draw::WriteHtml,
+            #[cfg(target_family = "wasm")]
+            Picture::Replay => Draw::WriteReplay,
         };
         let stream = vm.call_named(Named::MakeStringOutputStream, &[])?;
         vm.heap.root(stream);

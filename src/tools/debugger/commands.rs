@@ -92,9 +92,8 @@ impl Stop {
         })
     }
 
-    /// The name and value of each variable of the selected frame, cut short.
-    pub fn locals(&self, vm: &Vm) -> Vec<(String, String)> {
-        self.frames.all.get(self.selected).map(|frame| frame.locals(vm)).unwrap_or_default()
+    fn locals(&self, vm: &Vm) -> Vec<(String, String)> {
+        self.frames().get(self.selected).map(|frame| frame.locals(vm)).unwrap_or_default()
     }
 
     /// A line for each restart, with the command that takes it.

@@ -27,7 +27,7 @@ struct Variable {
 }
 
 #[derive(Clone)]
-pub(super) struct Activation {
+pub(crate) struct Activation {
     /// The call, as a form.
     pub text: String,
     pub span: Option<Span>,

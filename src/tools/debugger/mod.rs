@@ -7,7 +7,7 @@ mod stepping;
 pub(crate) use commands::{Reply, takes_forms};
 pub(crate) use stepping::{BUILTINS, end_stepping};
 
-use self::frames::Frames;
+use self::frames::{Activation, Frames};
 use self::stepping::Stepper;
 use crate::value::{Debugging, Halt, NIL, Result, Value, sym};
 use crate::vm::{Occasion, Report, Severity, Vm};
@@ -103,6 +103,11 @@ pub(crate) fn make_room(vm: &mut Vm) {
 impl Stop {
     fn new(report: Report, occasion: Option<Occasion>, frames: Frames) -> Stop {
         Stop { report, results: Vec::new(), occasion, frames, selected: 0 }
+    }
+
+    /// The innermost comes first.
+    pub fn frames(&self) -> &[Activation] {
+        &self.frames.all
     }
 
     fn condition(&self) -> Value {

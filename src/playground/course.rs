@@ -1,0 +1,128 @@
+//! Solving and marking, for the page.
+
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::page::{self, Page, Timer};
+use super::program::{HEAP_MIB, Program, load_named};
+use super::{Answer, Files};
+use crate::builtins::streams;
+use crate::course::grade::{Audience, Exam, Examiner, Limits, Machine, Mark, Status, Text, Work};
+use crate::course::puzzle::{Board, Goal, solve_quickly};
+use crate::course::solve::{Picture, Purpose, Puzzle, Record, Searches, Series, make_problem};
+use crate::value::{Error, Named, Result, sym};
+use crate::vm::Vm;
+
+/// Those of `rlisp grade`, with more time since there is no machine code here.
+const LIMITS: Limits = Limits { time: Duration::from_secs(20), heap_mib: HEAP_MIB, slowdown: 2 };
+
+#[derive(Deserialize)]
+pub(super) struct Search {
+    files: Files,
+    load: Vec<String>,
+    inputs: Vec<Text>,
+    algorithms: Vec<String>,
+}
+
+pub(super) fn solve(mut search: Search) -> Answer {
+    let inputs = search.inputs.iter();
+    let puzzles = inputs.map(|Text { name, text }| Puzzle::in_file(Path::new(name), text));
+    let puzzles = puzzles.collect::<std::result::Result<Vec<_>, _>>()?;
+    if puzzles.is_empty() {
+        return Err("There is nothing to solve.".into());
+    } else if puzzles.len() > 1 && !puzzles.iter().all(|it| matches!(it, Puzzle::Maze(_))) {
+        return Err("Several inputs must all be mazes.".into());
+    }
+    search.files.extend(search.inputs.iter().map(|it| (it.name.clone(), it.text.clone())));
+    let mut program = Program::new();
+    program.receive(&search.files);
+    Ok(program.attempt(|vm| search.carry_out(vm, &puzzles)).unwrap_or_default())
+}
+
+impl Search {
+    fn carry_out(&self, vm: &mut Vm, puzzles: &[Puzzle]) -> Result<serde_json::Value> {
+        let purpose = if puzzles.len() > 1 { Purpose::Averages } else { Purpose::Drawing };
+        let is_reviewed = purpose == Purpose::Averages || !self.load.is_empty();
+        let mut searches =
+            Searches::load(vm, &puzzles[0], &self.algorithms, !self.load.is_empty())?;
+        self.load.iter().try_for_each(|name| load_named(vm, &self.files, name))?;
+        if purpose == Purpose::Drawing {
+            searches.prepare_replay(vm)?;
+        }
+        searches.meet_users_code(vm)?;
+        let symbols = searches.symbols(vm).map_err(|it| Error::plain("SIMPLE-ERROR", it))?;
+        if is_reviewed {
+            searches.begin_review(vm)?;
+        }
+        let titles: Vec<_> = self.inputs.iter().map(|input| input.name.clone()).collect();
+        let mut records = Vec::new();
+        for (puzzle, title) in puzzles.iter().zip(&titles) {
+            let problem = make_problem(vm, puzzle, None)?;
+            records.push(match is_reviewed {
+                true => Record::reviewed(vm, puzzle, problem, &symbols, title, purpose)?,
+                false => Record::of(vm, problem, &symbols, title, true)?,
+            });
+        }
+        streams::flush(vm)?;
+        let stream = vm.call_named(Named::MakeStringOutputStream, &[])?;
+        vm.heap.root(stream);
+        let replay =
+            vm.with_bindings(&[(sym::STANDARD_OUTPUT, stream)], |vm| match &records[..] {
+                [only] => {
+                    only.draw_as_text(vm).and_then(|()| only.picture(vm, Picture::Replay).map(Some))
+                }
+                several => Series::of(vm, several).write(vm, &titles).map(|()| None),
+            })?;
+        let text = vm.call_named(Named::GetOutputStreamString, &[stream])?;
+        let outcomes: Vec<_> = records.iter().flat_map(|record| &record.outcomes).collect();
+        Ok(json!({ "outcomes": outcomes, "replay": replay, "text": vm.heap.expect_text(text)? }))
+    }
+}
+
+pub(super) fn slide(tiles: &[i64]) -> Answer {
+    let mut board = Board::new(tiles)?;
+    let moves = solve_quickly(&board, &Goal::usual(&board)).ok_or("This board has no solution.")?;
+    let tiles = moves.into_iter().filter_map(|direction| {
+        let tile = board.tile_towards(direction);
+        board = board.moved(direction)?;
+        tile
+    });
+    Ok(json!(tiles.collect::<Vec<_>>()))
+}
+
+pub(super) fn grade(files: &Files) -> Answer {
+    let page = Arc::new(Page { is_silent: true, ..Page::default() });
+    let machine = Machine { system: page.clone(), alarm: Rc::new(Timer) };
+    let exam = Exam::search(&[], None, LIMITS, machine.clone())?;
+    let files: Vec<_> =
+        files.iter().map(|(name, text)| (name.clone(), text.clone().into())).collect();
+    let (rubric, work) = (exam.rubric(), Work::of(&files, &exam.files)?);
+    work.files.into_iter().for_each(|(name, bytes)| page.disk.put(Path::new(&name), bytes));
+    let mut examiner = Examiner::new(exam, work.program, machine)?;
+    let verdicts = rubric.tests.iter().zip(0..).map(|((name, _), done)| {
+        page::send_progress(name, done, rubric.tests.len() as u64);
+        examiner.run_test(name)
+    });
+    let verdicts = verdicts.collect::<std::result::Result<_, _>>()?;
+    let mark = Mark::new(&rubric, verdicts, &[work.notes, examiner.remarks()?].concat());
+    let tests = mark.tests.iter().map(|test| {
+        json!({
+            "name": test.name,
+            "passed": test.status() == Status::Passed,
+            "score": test.score().as_f64(),
+            "maxScore": test.max_score.as_f64(),
+            "output": test.output(Audience::Student),
+        })
+    });
+    Ok(json!({
+        "score": mark.score().as_f64(),
+        "maxScore": mark.max_score().as_f64(),
+        "tests": tests.collect::<Vec<_>>(),
+        "notes": mark.notes,
+    }))
+}

@@ -1,0 +1,88 @@
+//! The interpreter as `web/` uses it. `web/src/protocol.ts` describes the requests and the answers.
+
+mod course;
+mod disk;
+mod messages;
+mod page;
+mod program;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+use self::program::Program;
+use crate::tools::{layout, repl};
+
+type Files = BTreeMap<String, String>;
+
+/// An answer, or why there is none.
+type Answer = Result<Json, Box<dyn std::error::Error>>;
+
+#[derive(Deserialize)]
+#[serde(tag = "operation", rename_all = "camelCase")]
+enum Request {
+    Run { files: Files, load: Vec<String> },
+    Evaluate { files: Files, text: String },
+    Check { files: Files },
+    Complete { files: Files, prefix: String },
+    Solve(course::Search),
+    Slide { tiles: Vec<i64> },
+    Grade { files: Files },
+    Indent { text: String },
+    Format { text: String },
+    IsComplete { text: String },
+}
+
+thread_local! {
+    static REQUEST: RefCell<Vec<u8>> = RefCell::default();
+    /// What was run last, for the REPL.
+    static RUNNING: RefCell<Option<Program>> = RefCell::default();
+}
+
+/// Where the page is to write a request of `length` bytes.
+#[unsafe(no_mangle)]
+extern "C" fn rlisp_reserve(length: usize) -> *mut u8 {
+    REQUEST.with_borrow_mut(|request| {
+        request.resize(length, 0);
+        request.as_mut_ptr()
+    })
+}
+
+/// Sends the page the answer to that request.
+#[unsafe(no_mangle)]
+extern "C" fn rlisp_answer() {
+    page::start();
+    let request = serde_json::from_slice(&REQUEST.take()).map_err(Into::into);
+    page::send(&match request.and_then(answer) {
+        Ok(answer) => json!({ "kind": "answer", "answer": answer }),
+        Err(reason) => json!({ "kind": "refusal", "reason": reason.to_string() }),
+    });
+}
+
+fn with_running<V>(body: impl FnOnce(&mut Program) -> V) -> V {
+    RUNNING.with_borrow_mut(|running| body(running.get_or_insert_with(Program::new)))
+}
+
+fn answer(request: Request) -> Answer {
+    Ok(match request {
+        Request::Run { files, load } => {
+            RUNNING.take();
+            json!(with_running(|program| program.run(&files, &load)))
+        }
+        Request::Evaluate { files, text } => {
+            json!(with_running(|program| program.evaluate(&files, &text)))
+        }
+        Request::Check { files } => json!(Program::new().check(&files)),
+        Request::Complete { files, prefix } => json!(Program::new().complete(&files, &prefix)),
+        Request::Solve(search) => course::solve(search)?,
+        Request::Slide { tiles } => course::slide(&tiles)?,
+        Request::Grade { files } => course::grade(&files)?,
+        Request::Indent { text } => json!(layout::indentation(&text)),
+        Request::Format { text } => json!(layout::format(&text)?),
+        Request::IsComplete { text } => {
+            json!(with_running(|program| repl::is_complete(&mut program.vm, &text)))
+        }
+    })
+}
