@@ -18,7 +18,7 @@ pub(super) const MINIMUM_BUDGET: usize = MIB;
 /// In words.
 const SMALLEST_RUN: usize = 8;
 /// A browser's own stack is small, and cannot grow.
-const MOST_LEVELS: usize = if cfg!(target_family = "wasm") { 400 } else { 250_000 };
+const MOST_LEVELS: usize = if cfg!(target_family = "wasm") { 300 } else { 250_000 };
 const FEWEST_LEVELS: usize = if cfg!(target_family = "wasm") { MOST_LEVELS } else { 2_000 };
 
 pub(crate) struct Heap {

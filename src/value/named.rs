@@ -2,10 +2,10 @@
 
 /// Declares an enum of Lisp functions, each with its name in upper case.
 macro_rules! function_table {
-    ($(#[$doc:meta])* $table:ident { $($function:ident = $name:literal,)* }) => {
+    ($(#[$doc:meta])* $table:ident { $($(#[$note:meta])* $function:ident = $name:literal,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(crate) enum $table { $($function),* }
+        pub(crate) enum $table { $($(#[$note])* $function),* }
 
         impl $table {
             #[cfg(test)]

@@ -9,7 +9,7 @@ use crate::value::{
 const LARGEST_FRAME: usize = 1 << 16;
 /// What handlers, cleanup forms and the prelude may use beyond the limits.
 const SPARE_WORDS: usize = 1 << 17;
-const SPARE_NESTING: usize = if cfg!(target_family = "wasm") { 100 } else { 400 };
+const SPARE_NESTING: usize = if cfg!(target_family = "wasm") { 50 } else { 400 };
 
 #[derive(Default)]
 pub(super) struct Limits {

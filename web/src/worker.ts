@@ -55,7 +55,10 @@ onmessage = async ({ data: { module, operation, request } }: MessageEvent<Job>):
     instance ??= await Instance.of(module, { hear, tick });
     report = { kind: "answer", answer: instance.ask(operation, request) };
   } catch (error) {
-    const reason = error instanceof Error ? error.message : String(error);
+    const said = error instanceof Error ? error.message : String(error);
+    // Browsers differ in how much stack they give, so the interpreter's own limit may come too late.
+    const isTooDeep = /call stack|too much recursion/i.test(said);
+    const reason = isTooDeep ? "The stack is exhausted: calls are nested too deeply." : said;
     report = { kind: error instanceof Refusal ? "refusal" : "crash", reason };
   }
   flush();

@@ -37,6 +37,7 @@ function_table! {
         RunName = "RUN-NAME",
         RunNote = "RUN-NOTE",
         WriteHtml = "WRITE-HTML",
+        #[cfg_attr(not(target_family = "wasm"), allow(dead_code))]
         WriteReplay = "WRITE-REPLAY",
         WriteSvg = "WRITE-SVG",
         WriteText = "WRITE-TEXT",
