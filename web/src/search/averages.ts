@@ -7,10 +7,16 @@ import { type Problem, problemsAmong, programFor } from "./problems";
 import { borrowings, countsTable, failures, findings, notice } from "./report";
 import { FOUR_SEARCHES, Results, Solver } from "./solver";
 
-/** The comment that ends each of `solve`'s texts. Searches that ran apart share the first heading. */
+/** The comment that ends each of `solve`'s texts. Searches that ran apart are joined in one table. */
 function commentOf(texts: string[]): string {
-  const comments = texts.map((text) => /(?:^;;;;.*\n?)+(?![^]*\S)/m.exec(text)?.[0].trimEnd().split("\n") ?? []);
-  return comments.flatMap((lines, index) => (index === 0 ? lines : lines.slice(-1))).join("\n");
+  const comments = texts.map((text) => text.slice(text.lastIndexOf(";;;; Averages")).trimEnd().split("\n"));
+  // The first column is as wide as its longest name.
+  const widthOf = (lines: string[]): number => lines[1]?.indexOf("   entered") ?? 0;
+  const widest = Math.max(...comments.map(widthOf));
+  const rows = comments.flatMap((lines, index) =>
+    lines.slice(index === 0 ? 1 : 2).map((line) => line.slice(0, widthOf(lines)).padEnd(widest) + line.slice(widthOf(lines))),
+  );
+  return [comments[0]?.[0], ...rows].join("\n");
 }
 
 function copyable(comment: string): HTMLElement {

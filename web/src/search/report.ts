@@ -27,9 +27,10 @@ export function failures({ failed, messages, wasStopped }: Results, host: Search
 /** Says which of the functions that ran for the user were not theirs. */
 export function borrowings(outcomes: CheckedOutcome[], load: string[]): HTMLElement[] {
   if (load.length === 0) return [notice("warning", "You have no search.lisp, so these are the bundled searches.")];
-  const names = [...new Set(outcomes.flatMap(({ bundled }) => bundled ?? []))];
+  const searches = outcomes.filter(isBundled).map(({ algorithm }) => algorithm);
+  const names = [...new Set([...searches, ...outcomes.flatMap(({ bundled }) => bundled ?? [])])];
   if (names.length === 0) return [];
-  const tone = outcomes.some(isBundled) ? "warning" : "plain";
+  const tone = searches.length > 0 ? "warning" : "plain";
   return [notice(tone, `From the bundled library, not your files: ${names.join(", ")}.`)];
 }
 

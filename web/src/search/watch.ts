@@ -157,6 +157,7 @@ export class WatchPage implements Page {
   async #openPainter(): Promise<void> {
     const problem = this.#problem();
     if (!problem || this.#watching.hidden) return;
+    const interrupts = this.#output.ariaBusy === "true";
     const read = await this.#runner.run(this.#output, async () => ({ drawing: await this.#drawingOf(problem) }));
     if (!read) return;
     const { drawing } = read;
@@ -170,6 +171,7 @@ export class WatchPage implements Page {
         page.remove();
         this.#watching.hidden = false;
         if (saved) void this.#adopt(saved.name, saved.text);
+        else if (interrupts) void this.#run();
         this.#paint.focus();
       },
     });

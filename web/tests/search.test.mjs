@@ -1,0 +1,214 @@
+// The search panel and the real interpreter, in headless Chromium. CHROMIUM names another browser.
+
+import assert from "node:assert/strict";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, afterEach, test } from "node:test";
+import { chromium } from "playwright-core";
+import { build, preview } from "vite";
+
+const outDir = mkdtempSync(join(tmpdir(), "search-"));
+const site = {
+  root: join(import.meta.dirname, ".."),
+  logLevel: "error",
+  build: { outDir, rollupOptions: { input: join(import.meta.dirname, "search.test.html") } },
+  preview: { port: 0 },
+};
+await build(site);
+const server = await preview(site);
+const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
+after(async () => {
+  await browser.close();
+  await server.close();
+  rmSync(outDir, { recursive: true });
+});
+
+const BEND = "5 4\n%%%%%\n%S%G%\n%   %\n%%%%%\n";
+const BFS = `(defun bfs (problem)
+  (let ((queue (list (list (get problem 'start-state) '() 0))) (seen '()))
+    (loop for node = (pop queue) while node
+          do (destructuring-bind (state path cost) node
+               (when (goal-test problem state) (return (list (reverse path) cost)))
+               (unless (member state seen :test #'equal)
+                 (push state seen)
+                 (loop for (next action step) in (successors problem state)
+                       do (setf queue (append queue (list (list next (cons action path) (+ cost step)))))))))))
+`;
+
+let page;
+const pageErrors = [];
+afterEach(async () => {
+  await page.context().close();
+  assert.deepEqual(pageErrors.splice(0), []);
+});
+
+const settled = () => page.locator(".search-output[aria-busy=false]:visible").waitFor();
+const click = (name) => page.getByRole("button", { name, exact: true }).click();
+const texts = (selector) => page.locator(`${selector} >> visible=true`).allTextContents();
+const file = (name) => page.evaluate((name) => window.files[name], name);
+
+async function open(files) {
+  const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"] });
+  page = await context.newPage();
+  page.on("pageerror", (error) => pageErrors.push(error.message));
+  await page.addInitScript((files) => (window.files = files), files);
+  await page.goto(`${server.resolvedUrls.local[0]}tests/search.test.html`);
+}
+
+async function pick(label, value) {
+  await page.getByRole("combobox", { name: label }).selectOption(value);
+  await settled();
+}
+
+async function press(...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+}
+
+/** Each search's name and cost. */
+async function costs() {
+  await settled();
+  const [names, figures] = [await texts("tbody th"), await texts("tbody td:first-of-type")];
+  return names.map((name, row) => `${name} ${figures[row]}`);
+}
+
+test("four searches stand two by two in the pane, and the bundled ones are marked", async () => {
+  await open({ "search.lisp": BFS, "bend.lay": BEND });
+  await settled();
+  const boxes = await Promise.all((await page.locator(".grid").all()).map((grid) => grid.boundingBox()));
+  assert.deepEqual(boxes.map(({ x, y }) => [x > boxes[0].x, y > boxes[0].y]), [[false, false], [true, false], [false, true], [true, true]]);
+  assert.ok(boxes.every(({ y, width, height }) => width > 250 && y + height < 630));
+  await pick("Problem", "file/bend.lay");
+  assert.deepEqual(await costs(), ["bfs 4", "ucs (bundled) 4", "gbfs (bundled) 4", "a* (bundled) 4"]);
+  assert.match((await texts(".search-notice")).join(), /not your files: ucs, gbfs, a\*/);
+  await click("Back");
+  assert.deepEqual(await texts(".position"), ["step 4 of 5"]);
+  assert.equal((await texts(".counts"))[0], "1 on the frontier, 0 repeat visits");
+
+  await pick("Whose searches", "both");
+  assert.deepEqual((await texts("figcaption b")).slice(0, 2), ["bfs", "bfs (bundled)"]);
+  await page.locator(".grid").first().focus();
+  await press("ArrowDown");
+  assert.deepEqual(await texts(".details"), Array(8).fill("g = 1 h = 3 f = 4 column 1, row 2: entered at step 2"));
+});
+
+test("a search that fails leads to its place, and a wrong one is explained", async () => {
+  await open({ "search.lisp": `(defun ucs (problem) (declare (ignore problem)) nil)\n(defun gbfs (problem)\n  (error "<b>no ~a</b>" (symbolp problem)))\n${BFS}`, "bend.lay": BEND });
+  await pick("Problem", "file/bend.lay");
+  assert.deepEqual(await costs(), ["bfs 4", "ucs no path", "a* (bundled) 4"]);
+  assert.deepEqual(await texts(".search-finding"), ["ucs found no path, but there is one of 4 moves."]);
+  assert.match((await texts(".message.error")).join(), /<b>no T<\/b>/);
+  await page.locator(".message.error .go-to button").click();
+  assert.deepEqual(await page.evaluate(() => [window.revealed.file, window.revealed.line]), ["search.lisp", 3]);
+});
+
+test("a search that never ends can be stopped, and left out", async () => {
+  await open({ "search.lisp": '(defun ucs (problem) (print "lost") (loop))' });
+  await page.waitForFunction(() => window.printed.includes("lost"));
+  await click("Stop");
+  await page.getByText("Stopped.").waitFor();
+  await page.getByLabel("ucs").uncheck();
+  assert.equal((await costs()).length, 3);
+});
+
+test("an upload reads the same however it was saved, and overwrites nothing", async () => {
+  await open({ "taken.lay": "mine" });
+  const upload = async (name, buffer, saved = name) => {
+    await page.getByLabel("Maze file").setInputFiles({ name, buffer, mimeType: "text/plain" });
+    await page.waitForFunction((name) => name in window.files, saved);
+    await settled();
+  };
+  const text = `Café maze\n${BEND}`;
+  for (const [name, buffer] of Object.entries({
+    "<i>windows.lay": Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`),
+    "latin.lay": Buffer.from(text, "latin1"),
+    "wide.lay": Buffer.from(`\ufeff${text}`, "utf16le"),
+  })) {
+    await upload(name, buffer);
+    assert.equal(await file(name), text);
+    assert.equal((await costs())[0], "bfs (bundled) 4");
+    assert.equal(await page.locator(".search-problems option:checked").textContent(), name);
+  }
+  await upload("taken.lay", Buffer.from(BEND.replace("G", " ")), "taken-2.lay");
+  assert.equal(await file("taken.lay"), "mine");
+  assert.match((await texts(".message")).join(), /the maze has no goal/);
+  await page.getByLabel("Maze file").setInputFiles({ name: "a.png", buffer: Buffer.of(137, 0, 1), mimeType: "image/png" });
+  await page.getByText("a.png was not added: it is not a text file.").waitFor();
+});
+
+test("a maze is painted by pointer and by keyboard, saved and searched", async () => {
+  await open({ "bend.lay": BEND });
+  await pick("Problem", "file/bend.lay");
+  await click("Paint…");
+  await page.getByLabel("Width").fill("7");
+  await page.getByLabel("Height").fill("6");
+  await press("Tab");
+  const canvas = page.locator(".search-canvas");
+  const box = await canvas.boundingBox();
+  const point = (x, y) => page.mouse.move(box.x + ((x + 0.5) * box.width) / 7, box.y + ((y + 0.5) * box.height) / 6);
+  await point(2, 2);
+  await page.mouse.down();
+  await point(4, 2);
+  await page.mouse.up();
+  await press("ArrowDown", "Shift+ArrowLeft", "ArrowLeft", " ", "Control+z", "ArrowUp", "ArrowUp", "ArrowRight", "ArrowRight", "g");
+  await page.getByLabel("File name").fill("painted");
+  await click("Save and search");
+  assert.equal(await file("painted.lay"), "7 6\n%%%%%%%\n%S% G %\n% %%% %\n%  %% %\n%     %\n%%%%%%%\n");
+  assert.equal(await file("bend.lay"), BEND);
+  assert.equal((await costs())[0], "bfs (bundled) 11");
+});
+
+test("the user's search runs on a dog maze and a board, without their maze.lisp", async () => {
+  await open({ "search.lisp": BFS, "maze.lisp": '(defun successors (problem state) (error "A maze."))', "yard.txt": "[0101 1100 1010]\n[0110 0011 1111]\n" });
+  await pick("Problem", "file/yard.txt");
+  assert.equal((await costs())[0], "bfs 4");
+  await pick("Problem", "bundled/four-moves.txt");
+  assert.equal((await costs())[0], "bfs 4");
+  assert.equal((await texts(".tree")).length, 4);
+});
+
+test("the averages are copied as a comment, even when one search fails", async () => {
+  await open({ "search.lisp": `${BFS}(defun ucs (problem) (error "Not yet."))`, "bend.lay": BEND, "line.lay": "5 3\n%%%%%\n%S G%\n%%%%%\n" });
+  await click("Averages");
+  for (const box of (await page.getByRole("checkbox").all()).slice(2)) await box.uncheck();
+  await click("Average");
+  await click("Copy");
+  await page.getByText("Copied.").waitFor();
+  const lines = (await page.evaluate(() => navigator.clipboard.readText())).trimEnd().split("\n");
+  // Its bfs takes the successors of 4 cells and of 2, gets 7 and 3, and meets 5 states and 3.
+  assert.deepEqual(lines.map((line) => line.replace(/ +/g, " ")).slice(0, 3), [
+    ";;;; Averages over 2 mazes, 2 with a solution:",
+    ";;;; search entered expanded maintained optimum",
+    ";;;; bfs 3.0 5.0 4.0 2 of 2",
+  ]);
+  assert.equal(lines.length, 5);
+  assert.equal(new Set(lines.slice(2).map((line) => line.indexOf("2 of 2"))).size, 1);
+  assert.match((await texts(".search-notice.error")).join(), /^ucs ended in an error/);
+});
+
+test("the puzzle is played, undone, hinted at and solved", async () => {
+  await open({});
+  await click("15-puzzle");
+  const board = async () => (await page.locator(".search-board").getAttribute("aria-description")).split(" ");
+  const start = await board();
+  const blank = start.indexOf("blank");
+  const [key, from] = blank < 4 ? ["ArrowUp", blank + 4] : ["ArrowDown", blank - 4];
+  await page.locator(".search-board").focus();
+  await press(key);
+  assert.deepEqual(await board(), start.with(blank, start[from]).with(from, "blank"));
+  await press("u");
+  assert.deepEqual(await board(), start);
+  await click("Hint");
+  await page.locator(".hinted").click();
+  assert.deepEqual(await texts(".search-moves"), ["1 move"]);
+
+  // The interpreter's solver refuses a board that cannot be solved.
+  for (const size of "454545433333") {
+    await page.getByLabel("Size").selectOption(size);
+    await click("Step");
+    await page.locator(".search-said", { hasText: /to go|Solved/ }).waitFor();
+  }
+  if (!(await page.locator(".won").count())) await click("Solve");
+  await page.getByText(/Solved in \d+ move/).waitFor();
+  assert.equal((await board()).join(" "), "1 2 3 4 5 6 7 8 blank");
+});
