@@ -11,6 +11,20 @@ const REPL_NAME = "rlisp REPL";
 /** Text that comes before the first prompt is read all the same, but is echoed twice. */
 const REPL_START_MS = 700;
 
+/** A run of `file` that is still going, perhaps in an endless loop, gives way to the next. */
+async function endRun(file: string): Promise<void> {
+  const run = vscode.tasks.taskExecutions.find(({ task }) => task.source === "rlisp" && task.detail === file);
+  if (run === undefined) return;
+  await new Promise<void>((resolve) => {
+    const listener = vscode.tasks.onDidEndTask(({ execution }) => {
+      if (execution !== run) return;
+      listener.dispose();
+      resolve();
+    });
+    run.terminate();
+  });
+}
+
 /** It is a task, since a task's terminal stays open when the program ends. */
 export async function runFile(uri?: vscode.Uri): Promise<void> {
   const command = program();
@@ -24,6 +38,8 @@ export async function runFile(uri?: vscode.Uri): Promise<void> {
   const execution = new vscode.ProcessExecution(command, [fileArgument(name)], { cwd: path.dirname(file) });
   const task = new vscode.Task({ type: "process", file }, vscode.TaskScope.Workspace, name, "rlisp", execution, []);
   task.presentationOptions = { clear: true, echo: false, showReuseMessage: false };
+  task.detail = file;
+  await endRun(file);
   await vscode.tasks.executeTask(task);
 }
 
