@@ -158,10 +158,15 @@ test("a maze is painted by pointer and by keyboard, saved and searched", async (
   assert.equal((await costs())[0], "bfs (bundled) 11");
 });
 
-test("the user's search runs on a dog maze and a board, without their maze.lisp", async () => {
-  await open({ "search.lisp": BFS, "maze.lisp": '(defun successors (problem state) (error "A maze."))', "yard.txt": "[0101 1100 1010]\n[0110 0011 1111]\n" });
+test("the user's search runs on a dog maze and a board, with the helpers of their maze.lisp", async () => {
+  await open({
+    "search.lisp": `(load "maze.lisp")\n${BFS.replace("(reverse path)", "(in-order path)")}`,
+    "maze.lisp": '(defun successors (problem state) (error "A maze."))\n(defun in-order (path) (reverse path))',
+    "yard.txt": "[0101 1100 1010]\n[0110 0011 1111]\n",
+  });
   await pick("Problem", "file/yard.txt");
   assert.equal((await costs())[0], "bfs 4");
+  assert.match((await texts(".search-notice")).join(), /not your files: .*successors/);
   await pick("Problem", "bundled/four-moves.txt");
   assert.equal((await costs())[0], "bfs 4");
   assert.equal((await texts(".tree")).length, 4);

@@ -59,10 +59,10 @@ export function averagesPage(host: SearchHost): Page {
     const inputs = mazes().flatMap(({ key, name, text }) => (unticked.has(key) ? [] : { name, text }));
     if (inputs.length < 2) return output.replaceChildren(notice("warning", "Tick at least two mazes."));
     const isOwn = source.value === "own";
-    const load = isOwn ? programFor("maze", host.files()) : [];
+    const { files, load } = programFor("maze", isOwn ? host.files() : {});
     const results = new Results();
     const isCurrent = await runner.run(output, async () => {
-      await solver.solve({ inputs, load, algorithms: FOUR_SEARCHES }, results);
+      await solver.solve({ inputs, files, load, algorithms: FOUR_SEARCHES }, results);
       return true;
     });
     if (!isCurrent) return;

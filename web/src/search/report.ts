@@ -16,10 +16,12 @@ export function notice(tone: "error" | "warning" | "plain", ...words: (string | 
 }
 
 /** What went wrong, each with a way to its place. */
-export function failures({ failed, messages, wasStopped }: Results, host: SearchHost): HTMLElement[] {
+export function failures({ failed, messages, outcomes, wasStopped }: Results, host: SearchHost): HTMLElement[] {
+  // One error that stops them all is the maze's or a file's, and no search's.
+  const isShared = outcomes.length === 0 && messages.length === 1;
   return [
     ...(wasStopped ? [notice("plain", "Stopped. If one search never ends, untick it to see the others.")] : []),
-    ...(failed.length > 0 ? [notice("error", `${list.format(failed)} ended in an error.`)] : []),
+    ...(failed.length > 0 && !isShared ? [notice("error", `${list.format(failed)} ended in an error.`)] : []),
     ...messages.map((message) => renderMessage(message, (place) => host.reveal(place))),
   ];
 }

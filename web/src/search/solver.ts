@@ -30,7 +30,7 @@ export class Results {
   }
 }
 
-type Job = Omit<Request<"solve">, "files">;
+type Job = Request<"solve">;
 
 export class Solver {
   #lisp = new Lisp();
@@ -57,7 +57,7 @@ export class Solver {
   async #attempt(job: Job, results: Results): Promise<boolean> {
     if (results.wasStopped) return true;
     try {
-      const solution = await this.#lisp.ask("solve", { ...job, files: this.#host.files() }, (event) => {
+      const solution = await this.#lisp.ask("solve", job, (event) => {
         if (event.kind === "message") results.note(event.message);
         else if (event.kind === "output") this.#host.showEvent(event);
       });

@@ -12,6 +12,7 @@ import { mountViewer, type Viewer } from "./viewer";
 
 const SEARCHES = [...FOUR_SEARCHES, "dfs", "ids", "ida*"];
 const FIRST_PROBLEM = "bundled/medium.lay";
+const COUNTED = "Your searches are counted from outside, by their calls of successors. Averages also counts the nodes maintained.";
 const SOURCES = { own: "My code", library: "Bundled code", both: "Mine and bundled" };
 
 export class WatchPage implements Page {
@@ -84,21 +85,20 @@ export class WatchPage implements Page {
     if (!problem) return;
     const files = this.#host.files();
     const algorithms = SEARCHES.filter((name) => this.#ticked.has(name));
-    const job = { inputs: [{ name: problem.name, text: problem.text }], algorithms };
-    const load = programFor(problem.kind, files);
+    const job = { ...programFor(problem.kind, files), inputs: [{ name: problem.name, text: problem.text }], algorithms };
     const source = this.#source.value;
     const [own, library] = [new Results(), new Results()];
     this.#searched = JSON.stringify(files);
     this.#aside.replaceChildren();
     const isCurrent = await this.#runner.run(this.#output, async () => {
       if (algorithms.length === 0) return true;
-      if (source !== "library") await this.#solver.solve({ ...job, load }, own);
+      if (source !== "library") await this.#solver.solve(job, own);
       if (source !== "own" && !own.wasStopped) await this.#solver.solve({ ...job, load: [] }, library);
       return true;
     });
     if (!isCurrent) return;
     const before = algorithms.length === 0 ? [notice("plain", "Tick a search to see it.")] : [];
-    if (own.outcomes.length > 0) before.push(...borrowings(own.outcomes, load));
+    if (own.outcomes.length > 0) before.push(...borrowings(own.outcomes, job.load));
     this.#show(own, library, before);
   }
 
@@ -109,7 +109,9 @@ export class WatchPage implements Page {
     const outcomes = inPairs([...own.outcomes, ...library.outcomes]);
     const troubles = [...failures(own, this.#host), ...failures(library, this.#host)];
     const found = findings(own.outcomes);
-    const details = element("div", { class: "search-notes", tabindex: "-1" }, outcomes.length > 0 && countsTable(outcomes), ...found, ...troubles);
+    const counts = outcomes.length > 0 ? [countsTable(outcomes)] : [];
+    if (outcomes.some(({ maintained }) => maintained === null)) counts.push(element("p", { class: "search-help muted" }, COUNTED));
+    const details = element("div", { class: "search-notes", tabindex: "-1" }, ...counts, ...found, ...troubles);
     // The pictures fill the pane, so what is beneath them needs a word above.
     const headlines = [
       own.failed.length > 0 && `An error in ${own.failed.join(", ")}.`,
@@ -149,7 +151,7 @@ export class WatchPage implements Page {
   async #drawingOf({ name, text, kind }: Problem): Promise<Drawing | null> {
     if (kind !== "maze") return null;
     const results = new Results();
-    await this.#solver.solve({ inputs: [{ name, text }], algorithms: ["gbfs"], load: [] }, results);
+    await this.#solver.solve({ inputs: [{ name, text }], algorithms: ["gbfs"], files: {}, load: [] }, results);
     const replay = results.replays[0]?.replay;
     return replay ? Drawing.ofReplay(replay) : null;
   }
