@@ -7,7 +7,7 @@ type Reveal = (place: Place) => void;
 
 /** Null for a place such as `<repl>`, which has no tab to go to. */
 function link(place: Place | null, reveal: Reveal): HTMLElement | null {
-  if (!place || place.file.startsWith("<")) return null;
+  if (!place || /^<.*>$/.test(place.file)) return null;
   return button(`${place.file}:${place.line}:${place.column}`, () => reveal(place), { class: "link" });
 }
 

@@ -1,0 +1,63 @@
+/** The REPL's input, with its history. */
+
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { type Command, EditorView, keymap, placeholder, tooltips } from "@codemirror/view";
+import type { Assistant } from "./assistant";
+import { appearance, lispEditing, newLine } from "./language";
+import { changeSettings, readSettings } from "./storage";
+
+const MOST_HISTORY = 100;
+/** Longer inputs would take the room that the files need. */
+const MOST_STORED_CHARACTERS = 2000;
+
+export function mountRepl(parent: HTMLElement, assistant: Assistant, evaluate: (text: string) => void): void {
+  const inputs = readSettings().history;
+  let [position, draft] = [inputs.length, ""];
+
+  const setText = (view: EditorView, insert: string): void =>
+    view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert }, selection: { anchor: insert.length } });
+
+  const recall = (step: -1 | 1): Command => (view) => {
+    const { doc, selection } = view.state;
+    const isAtEdge = doc.lineAt(selection.main.head).number === (step < 0 ? 1 : doc.lines);
+    if (!isAtEdge || position + step < 0 || position + step > inputs.length) return false;
+    if (position === inputs.length) draft = doc.toString();
+    position += step;
+    setText(view, inputs[position] ?? draft);
+    return true;
+  };
+
+  const submit: Command = (view) => {
+    const text = view.state.doc.toString();
+    if (text.trim() === "") return true;
+    if (assistant.tryNow("isComplete", text) === false) return newLine(assistant)(view);
+    if (text !== inputs.at(-1)) {
+      inputs.push(text);
+      if (text.length <= MOST_STORED_CHARACTERS) changeSettings({ history: [...readSettings().history, text].slice(-MOST_HISTORY) });
+    }
+    position = inputs.length;
+    setText(view, "");
+    evaluate(text);
+    return true;
+  };
+
+  new EditorView({
+    parent,
+    extensions: [
+      lispEditing(assistant),
+      appearance,
+      history(),
+      tooltips({ position: "fixed" }),
+      EditorView.lineWrapping,
+      placeholder("Try a form. Enter evaluates, Shift+Enter adds a line."),
+      EditorView.contentAttributes.of({ "aria-label": "REPL" }),
+      keymap.of([
+        { key: "Enter", run: submit, shift: newLine(assistant) },
+        { key: "ArrowUp", run: recall(-1) },
+        { key: "ArrowDown", run: recall(1) },
+        ...defaultKeymap,
+        ...historyKeymap,
+      ]),
+    ],
+  });
+}

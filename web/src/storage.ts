@@ -1,0 +1,101 @@
+/** Projects and settings in `localStorage`, whose writes are done before the next key is pressed. */
+
+const VERSION = 1;
+const PROJECT_PREFIX = "rlisp.project.";
+const SETTINGS_KEY = "rlisp.settings";
+
+export interface Project {
+  name: string;
+  /** In the order of their tabs. */
+  files: { name: string; text: string }[];
+  /** New at each save. */
+  revision: string;
+  /** The revision that this one replaced, which tells a tab whether its own work was built on. */
+  parent: string | null;
+}
+
+export interface Settings {
+  project: string;
+  theme: string;
+  netId: string;
+  history: string[];
+}
+
+/** `crypto.randomUUID` is missing on a plain http site. */
+export function newId(): string {
+  return Date.now().toString(36) + Math.random().toString(36).slice(2, 10);
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null;
+}
+
+/** Null if it is corrupt or of another version. */
+function parse(stored: string): Record<string, unknown> | null {
+  try {
+    const value: unknown = JSON.parse(stored);
+    return isRecord(value) && value.version === VERSION ? value : null;
+  } catch {
+    return null;
+  }
+}
+
+export function parseProject(stored: string): Project | null {
+  const value = parse(stored);
+  if (typeof value?.name !== "string" || typeof value.revision !== "string" || !Array.isArray(value.files)) return null;
+  const isFile = (file: unknown): file is Project["files"][number] =>
+    isRecord(file) && typeof file.name === "string" && typeof file.text === "string";
+  const files = value.files.filter(isFile);
+  if (files.length === 0 || new Set(files.map((file) => file.name)).size < value.files.length) return null;
+  const parent = typeof value.parent === "string" ? value.parent : null;
+  return { name: value.name, files, revision: value.revision, parent };
+}
+
+/** A browser that blocks storage throws even on reading. Writing is where that is reported. */
+function read(key: string): string | null {
+  try {
+    return localStorage.getItem(key);
+  } catch {
+    return null;
+  }
+}
+
+export const projectKey = (id: string): string => PROJECT_PREFIX + id;
+export const readProject = (id: string): string | null => read(projectKey(id));
+
+/** The oldest first. */
+export function projectIds(): string[] {
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(PROJECT_PREFIX));
+    return keys.map((key) => key.slice(PROJECT_PREFIX.length)).sort();
+  } catch {
+    return [];
+  }
+}
+
+/** Throws if storage is full or blocked. */
+export function writeProject(id: string, project: Project): void {
+  localStorage.setItem(projectKey(id), JSON.stringify({ version: VERSION, ...project }));
+}
+
+export function removeProject(id: string): void {
+  if (readProject(id) !== null) localStorage.removeItem(projectKey(id));
+}
+
+export function readSettings(): Settings {
+  const stored = parse(read(SETTINGS_KEY) ?? "") ?? {};
+  const text = (value: unknown): string => (typeof value === "string" ? value : "");
+  const history = Array.isArray(stored.history) ? stored.history.map(text) : [];
+  return { project: text(stored.project), theme: text(stored.theme), netId: text(stored.netId), history };
+}
+
+/** Settings that cannot be read are left as they are. */
+export function changeSettings(change: Partial<Settings>): void {
+  const stored = read(SETTINGS_KEY);
+  if (stored !== null && !parse(stored)) return;
+  try {
+    localStorage.setItem(SETTINGS_KEY, JSON.stringify({ version: VERSION, ...readSettings(), ...change }));
+  } catch {
+    // They are conveniences, and the notice about unsaved work has the same cause.
+  }
+}
