@@ -1,0 +1,214 @@
+// That work is kept, whatever happens to the page, and that files arrive as they were written.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { strToU8, zipSync } from "fflate";
+import { click, editorText, enter, evaluate, fileNames, openTab, shows, startProject, visit, write } from "./site.mjs";
+
+const upload = (page, name, bytes) =>
+  page.locator("#file-picker").setInputFiles({ name, mimeType: "application/octet-stream", buffer: Buffer.from(bytes) });
+
+const storedMazes = (page) =>
+  page.evaluate(() =>
+    Object.entries(localStorage)
+      .filter(([key]) => key.startsWith("rlisp.project."))
+      .map(([, stored]) => JSON.parse(stored).files[0].text)
+      .sort(),
+  );
+
+test("work survives a reload, a dead worker and a visit to an example", async (t) => {
+  const page = await visit(t, () => {
+    window.workers = [];
+    window.Worker = class extends Worker {
+      constructor(...options) {
+        super(...options);
+        window.workers.push(this);
+      }
+    };
+  });
+  await write(page, "maze.lisp", "(print :mine)");
+  await page.reload();
+  await shows(page, "#editor", "(print :mine)");
+
+  await enter(page, "(progn (print :begun) (loop))");
+  await shows(page, "#console .standard", "BEGUN");
+  await page.evaluate(() => window.workers.forEach((worker) => worker.dispatchEvent(new ErrorEvent("error"))));
+  await shows(page, "#console", "The interpreter failed");
+  await click(page, "Run");
+  await shows(page, "#console .standard", "MINE");
+
+  await startProject(page, "Sokoban");
+  await startProject(page, "First maze");
+  assert.match(await editorText(page), /Course and project/);
+  await page.locator("#projects").click();
+  await click(page, "First maze");
+  await shows(page, "#editor", "(print :mine)");
+});
+
+test("a second tab follows the first, and the first the second", async (t) => {
+  const first = await visit(t);
+  const second = await openTab(first.context());
+  await write(first, "maze.lisp", "; one");
+  await shows(second, "#editor", "; one");
+  await write(second, "maze.lisp", "; two");
+  await shows(first, "#editor", "; two");
+  assert.deepEqual(await storedMazes(first), ["; two"]);
+});
+
+test("a tab that missed another's change keeps both versions", async (t) => {
+  const first = await visit(t, () => addEventListener("storage", (event) => event.stopImmediatePropagation()));
+  const second = await openTab(first.context());
+  await write(first, "maze.lisp", "; one");
+  await second.waitForFunction(() => Object.values(localStorage).join().includes("; one"));
+  await write(second, "maze.lisp", "; two");
+  await shows(second, ".notice", "First maze (copy)");
+  assert.deepEqual(await storedMazes(second), ["; one", "; two"]);
+});
+
+test("a tab whose save another overwrote keeps both versions", async (t) => {
+  const first = await visit(t);
+  const second = await openTab(first.context());
+  await write(first, "maze.lisp", "; one");
+  await shows(second, "#editor", "; one");
+  await second.evaluate(() => {
+    const key = Object.keys(localStorage).find((key) => key.startsWith("rlisp.project."));
+    const files = [{ name: "maze.lisp", text: "; two" }];
+    localStorage[key] = JSON.stringify({ ...JSON.parse(localStorage[key]), files, revision: "at the same moment" });
+  });
+  await shows(first, ".notice", "Both are kept");
+  assert.deepEqual(await storedMazes(first), ["; one", "; two"]);
+});
+
+test("version 1 opens, and what cannot be read is left as it is", async (t) => {
+  const page = await visit(t);
+  const unreadable = {
+    "rlisp.project.later": '{"version":2,"name":"Later","revision":"r","files":[{"name":"a.lisp","text":""}]}',
+    "rlisp.project.cut": '{"version":1,"name":"Cut","files":[{"na',
+    "rlisp.project.odd": '{"version":1,"name":"Odd","revision":"r","files":[{"name":"a.lisp","text":""},null]}',
+    "rlisp.settings": '{"version":2}',
+  };
+  const old = '{"version":1,"name":"Old","files":[{"name":"a.lisp","text":"; kept"}],"revision":"r","parent":null}';
+  await page.evaluate((all) => (localStorage.clear(), Object.assign(localStorage, all)), { ...unreadable, "rlisp.project.old": old });
+  await page.reload();
+  await shows(page, "#editor", "; kept");
+  assert.equal(await page.locator(".notice", { hasText: "left as it is" }).count(), 3);
+  await write(page, "a.lisp", "; changed");
+  await evaluate(page, "(+ 1 2)", "3");
+  const stored = await page.evaluate(() => ({ ...localStorage }));
+  for (const [key, value] of Object.entries(unreadable)) assert.equal(stored[key], value);
+});
+
+test("blocked storage is announced, and the page works without it", async (t) => {
+  const page = await visit(t, () =>
+    Object.defineProperty(window, "localStorage", {
+      get() {
+        throw new DOMException("Blocked", "SecurityError");
+      },
+    }),
+  );
+  await shows(page, ".notice", "is not being saved");
+  await write(page, "maze.lisp", "(print :mine)");
+  await startProject(page, "Sokoban");
+  await page.locator("#projects").click();
+  await click(page, "First maze");
+  await shows(page, "#editor", "(print :mine)");
+  await click(page, "Run");
+  await shows(page, "#console .standard", "MINE");
+});
+
+test("full storage is announced until there is room again", async (t) => {
+  const page = await visit(t);
+  await page.evaluate(() => {
+    for (let size = 1 << 23; size >= 1; size >>= 1) {
+      try {
+        localStorage[`filler${size}`] = "x".repeat(size);
+      } catch {
+        continue;
+      }
+    }
+  });
+  await write(page, "first.lay", "%".repeat(1000));
+  await shows(page, ".notice", "is not being saved");
+  await page.evaluate(() => Object.keys(localStorage).forEach((key) => key.startsWith("filler") && delete localStorage[key]));
+  await page.keyboard.type("S");
+  await shows(page, "#saved", "Saved in this browser");
+  assert.equal(await page.locator(".notice").count(), 0);
+});
+
+test("files are added, renamed and deleted, and none is lost without a question", async (t) => {
+  const page = await visit(t);
+  await click(page, "New file");
+  await page.keyboard.press("Enter");
+  await write(page, "search.lisp", "; mine");
+  await click(page, "Rename");
+  await page.getByLabel("File name").fill("maze.lisp");
+  await page.keyboard.press("Enter");
+  await shows(page, "dialog", "There is already a maze.lisp.");
+  await page.getByLabel("File name").fill("mine.lisp");
+  await page.keyboard.press("Enter");
+  await shows(page, "[aria-selected=true]", "mine.lisp");
+  await click(page, "Delete");
+  await click(page, "Cancel");
+  assert.equal(await editorText(page), "; mine");
+
+  await upload(page, "mine.lisp", "; from disk");
+  await click(page, "Keep both");
+  await shows(page, "#editor", "; from disk");
+  assert.deepEqual(await fileNames(page), ["maze.lisp", "first.lay", "mine.lisp", "mine-2.lisp"]);
+  await click(page, "Delete");
+  await page.keyboard.press("Enter");
+  await page.getByRole("tab", { name: "mine-2.lisp" }).waitFor({ state: "detached" });
+});
+
+test("a file reads the same however it was saved, and may be dropped", async (t) => {
+  const page = await visit(t);
+  const text = "; café “x”\n(a)";
+  const utf16 = (text) => Buffer.from(text.replace("\n", "\r\n"), "utf16le");
+  const savedAs = {
+    bom: `\ufeff${text}`,
+    cr: text.replace("\n", "\r"),
+    little: utf16(`\ufeff${text}`),
+    big: utf16(`\ufeff${text}`).swap16(),
+    unmarked: utf16(text),
+    windows: Buffer.from("; caf\xe9 \x93x\x94\r\n(a)", "latin1"),
+    mixed: Buffer.from("; caf\xc3\xa9 \x93x\x94\n(a)", "latin1"),
+  };
+  for (const [name, bytes] of Object.entries(savedAs)) {
+    const dataTransfer = await page.evaluateHandle(([name, bytes]) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([new Uint8Array(bytes)], name));
+      return transfer;
+    }, [name, [...Buffer.from(bytes)]]);
+    await page.dispatchEvent("#editor .cm-content", "drop", { dataTransfer });
+    await shows(page, "[aria-selected=true]", name);
+    assert.equal(await editorText(page), text, name);
+  }
+});
+
+test("a zip opens as a project, and what is left out is named", async (t) => {
+  const page = await visit(t);
+  const files = { "p2/abc/maze.lisp": "; zipped", "p2/abc/mazes/a.lay": "%", "p2/abc/a.fasl": "\0\0\0", "__MACOSX/._a": "\0" };
+  await upload(page, "abc.zip", zipSync(Object.fromEntries(Object.entries(files).map(([name, text]) => [name, strToU8(text)]))));
+  await shows(page, "#editor", "; zipped");
+  assert.deepEqual(await fileNames(page), ["maze.lisp", "mazes/a.lay"]);
+  await shows(page, ".notice", "a.fasl: It is not text.");
+  await evaluate(page, '(with-open-file (in "mazes/a.lay") (read-line in))', '"%"');
+  await upload(page, "cut.zip", "PK");
+  await shows(page, ".notice", "cut.zip could not be opened.");
+});
+
+test("markup in a name or in output stays text", async (t) => {
+  const page = await visit(t);
+  const markup = "<img id=planted src=planted.png>";
+  await upload(page, "__proto__", "1");
+  await shows(page, "[aria-selected=true]", "__proto__");
+  await upload(page, `${markup}.lisp`, `(princ "${markup}") (error "${markup}")`);
+  await shows(page, "[aria-selected=true]", markup);
+  await click(page, "Run");
+  await shows(page, "#console .standard", markup);
+  await shows(page, "#console .message .go-to", `${markup}.lisp:1`);
+  await evaluate(page, '(with-open-file (in "__proto__") (1+ (read in)))', "2");
+  await click(page, "Download");
+  await shows(page, "dialog", markup);
+  assert.equal(await page.locator("#planted").count(), 0);
+});

@@ -1,0 +1,158 @@
+// A student's way through the playground. RLISP names the command that marks the download.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { test } from "node:test";
+import { strFromU8, unzipSync } from "fflate";
+import { click, editorText, enter, evaluate, shows, startProject, takeGzippedBytes, visit, write } from "./site.mjs";
+
+const ROOT = resolve(import.meta.dirname, "../..");
+const RLISP = process.env.RLISP ?? resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/rlisp");
+const solution = (name) => readFileSync(join(ROOT, "tests/grade/lists", name), "utf8");
+
+test("it opens on something that runs, having fetched at most 2.5 MB", async (t) => {
+  takeGzippedBytes();
+  const page = await visit(t);
+  await page.keyboard.press("Control+Enter");
+  await shows(page, "#console .standard", /^\(\([A-Z ]+\) 20\)/);
+  const bytes = takeGzippedBytes();
+  t.diagnostic(`${bytes} bytes, gzipped`);
+  assert.ok(bytes > 500_000 && bytes <= 2_500_000, `${bytes} bytes`);
+});
+
+test("the homework, from the blank starter to a zip that gets full marks", async (t) => {
+  const page = await visit(t);
+  await startProject(page, "Blank starter");
+  await click(page, "Check my work");
+  await shows(page, "#marks-panel .test:not(.passed)", "is not written yet");
+
+  await write(page, "maze.lisp", solution("maze.lisp"));
+  await write(page, "search.lisp", solution("search.lisp"));
+  await page.getByText("Your files have changed").waitFor();
+  await click(page, "Run");
+  await shows(page, "#console", "Finished");
+  await evaluate(page, '(second (a* (load-maze-problem "first.lay")))', /^20\s*$/);
+  await click(page, "Check my work");
+  await shows(page, "#marks-panel h2", /^7 of 7$/);
+
+  await click(page, "Download");
+  await page.getByLabel("Your Net ID").fill("abc123");
+  const [download] = await Promise.all([page.waitForEvent("download"), page.keyboard.press("Enter")]);
+  assert.equal(download.suggestedFilename(), "abc123.zip");
+  const folder = mkdtempSync(join(tmpdir(), "playground-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  const zip = join(folder, "abc123.zip");
+  await download.saveAs(zip);
+  assert.deepEqual(
+    Object.entries(unzipSync(readFileSync(zip))).map(([name, bytes]) => [name, strFromU8(bytes)]),
+    ["maze.lisp", "search.lisp"].map((name) => [`abc123/${name}`, solution(name)]),
+  );
+  assert.match(execFileSync(RLISP, ["grade", zip], { cwd: folder, encoding: "utf8" }), /abc123.* 7(\.0+)? ?(\/|of) ?7/);
+});
+
+test("every example runs", async (t) => {
+  const page = await visit(t);
+  await click(page, "Starters and examples");
+  const names = await page.locator(".cards").last().locator("strong").allTextContents();
+  await page.keyboard.press("Escape");
+  assert.ok(names.length >= 9);
+  for (const name of names) {
+    await startProject(page, name);
+    await click(page, "Run");
+    await shows(page, "#console", /Finished|error/);
+    assert.deepEqual(await page.locator("#console .message").allTextContents(), [], name);
+  }
+});
+
+test("an error leads to its place, and a break shows the locals", async (t) => {
+  const page = await visit(t);
+  await write(page, "maze.lisp", '(defun cost (node)\n  "😀" (thrid node))\n(defun pause (n) (let ((twice (* 2 n))) (break) twice))');
+  await click(page, "Run");
+  await page.getByRole("tab", { name: "first.lay" }).click();
+  await evaluate(page, "(cost '(1 2 3))", "error: The function THRID is undefined.");
+  await page.locator("#console .message.error pre").click();
+  await page.keyboard.type("!");
+  assert.match(await editorText(page), /"😀" \(!thrid node/u);
+
+  await evaluate(page, "(pause 21)", "maze.lisp:3");
+  assert.match(await page.locator("#console .message.stop dl").first().innerText(), /TWICE\s+42/i);
+});
+
+test("Stop ends a loop or a flood of output, and loses no text", async (t) => {
+  const page = await visit(t);
+  await write(page, "maze.lisp", '(print :begun)\n(loop)');
+  await click(page, "Run");
+  await shows(page, "#console", "BEGUN");
+  await click(page, "Stop");
+  await shows(page, "#console", "Stopped.");
+  assert.equal(await editorText(page), "(print :begun)\n(loop)");
+
+  await enter(page, "(loop for n from 0 do (print n))");
+  await page.locator("#console.trimmed").waitFor();
+  await page.keyboard.press("Control+.");
+  await shows(page, "#console > :last-child", "Stopped.");
+  assert.ok((await page.locator("#console").textContent()).length < 101_000);
+  await evaluate(page, "(+ 1 2)", /^3\s*$/);
+});
+
+test("endless recursion and a full heap are Lisp errors", async (t) => {
+  const page = await visit(t);
+  await evaluate(page, "(defun deep (n) (1+ (deep n)))", "DEEP");
+  await evaluate(page, "(deep 0)", /error: .*(stack|recursion|deep)/i);
+  await evaluate(page, "(let (all) (loop (push (make-array 1000000) all)))", /error: .*(heap|memory)/i);
+  await evaluate(page, "(and (fboundp 'deep) :alive)", "ALIVE");
+});
+
+test("the editor closes, indents, completes, fixes, and lets the keyboard out", async (t) => {
+  const page = await visit(t);
+  await shows(page, "#findings", "No findings");
+  await write(page, "maze.lisp", ";");
+  await page.keyboard.press("Backspace");
+  await page.keyboard.type("(defun cost (node)\n(list #\\( 1\n(thrid node");
+  assert.equal(await editorText(page), "(defun cost (node)\n  (list #\\( 1\n        (thrid node)))");
+  await page.locator(".cm-lint-marker").hover();
+  await page.locator(".cm-diagnosticAction").click();
+  assert.match(await editorText(page), /\(third node\)/);
+
+  await page.keyboard.press("ControlOrMeta+End");
+  await page.keyboard.type("\n(destructuring-b");
+  await page.getByRole("option", { name: "destructuring-bind" }).waitFor();
+  await page.waitForTimeout(200); // CodeMirror ignores keys just after the list opens.
+  await page.keyboard.press("Tab");
+  assert.match(await editorText(page), /\n\(destructuring-bind\)$/);
+
+  await write(page, "maze.lisp", "(when t\n(list 1\n2))");
+  await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.press("Tab");
+  assert.equal(await editorText(page), "(when t\n  (list 1\n        2))");
+  await write(page, "maze.lisp", "(when nil\n1)\n");
+  await click(page, "Format");
+  await shows(page, "#editor .cm-line", /^ {2}1\)$/);
+
+  await page.locator("#editor .cm-content").focus();
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("Tab");
+  assert.equal(await page.evaluate(() => document.activeElement.id), "findings");
+});
+
+test("a macro that never returns does not end the checking", async (t) => {
+  const page = await visit(t);
+  await write(page, "maze.lisp", "(defmacro spin () (loop))\n(defun f () (spin))");
+  await shows(page, "#findings", /^\d+ finding|did not finish/);
+  await write(page, "maze.lisp", "(defun f () 1)");
+  await shows(page, "#findings", "No findings");
+});
+
+test("the REPL waits for an open form, and its history survives a reload", async (t) => {
+  const page = await visit(t);
+  await shows(page, "#findings", "No findings");
+  await enter(page, "(* 6");
+  await enter(page, "7)");
+  await shows(page, "#console .standard", "42");
+  await page.reload();
+  await page.getByRole("textbox", { name: "REPL" }).press("ArrowUp");
+  assert.deepEqual(await page.locator("#repl .cm-line").allTextContents(), ["(* 6", "   7)"]);
+});
