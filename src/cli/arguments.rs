@@ -9,6 +9,9 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use super::{grade, new, play, solve};
 use crate::vm::{Dialect, NativeMode, Settings};
 
+/// A program with one of these names ran before there was such a command, so it still does.
+const LATER_COMMANDS: [&str; 3] = ["test", "fmt", "lsp"];
+
 const EXIT_STATUSES: &str = "\
 Exit status:
   0    success
@@ -41,6 +44,8 @@ pub(super) enum Command {
     Play(play::PlayArgs),
     /// Look for mistakes in a program without running it
     Check(super::check::Args),
+    /// Re-indent Lisp files in the usual style
+    Fmt(super::fmt::Args),
     /// Load files, and run the tests that they define
     Test(super::test::Args),
     /// Mark a class's submissions, and fill in its gradebook
@@ -122,9 +127,11 @@ impl From<DialectName> for Dialect {
 impl CommandLine {
     pub fn of_this_process() -> CommandLine {
         let mut words: Vec<OsString> = std::env::args_os().collect();
-        // A program that is called `test` ran before there was such a command.
-        if words.get(1).is_some_and(|word| word == "test" && Path::new(word).is_file()) {
-            words[1] = "./test".into();
+        if let Some(word) = words.get_mut(1)
+            && LATER_COMMANDS.iter().any(|command| word == command)
+            && Path::new(word).is_file()
+        {
+            *word = Path::new(".").join(&word).into();
         }
         // Whatever follows a script is its own, even if it looks like one of our options.
         if let Some(at) =

@@ -5,6 +5,7 @@ mod check;
 mod debugger;
 mod diagnostics;
 mod ending;
+mod fmt;
 mod grade;
 mod new;
 mod play;
@@ -29,6 +30,7 @@ pub fn run() -> ExitCode {
         Some(Command::New(arguments)) => new::run(arguments),
         Some(Command::Play(arguments)) => play::run(arguments),
         Some(Command::Check(arguments)) => check::run(arguments),
+        Some(Command::Fmt(arguments)) => fmt::run(&arguments),
         Some(Command::Test(arguments)) => test::run(arguments),
         Some(Command::Grade(arguments)) => grade::run(&arguments),
         Some(Command::Completions { shell }) => {

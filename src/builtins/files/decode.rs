@@ -6,14 +6,36 @@ const WINDOWS_PUNCTUATION: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}�
 /// Decodes UTF-16, or else UTF-8, in which any stray byte is taken as Latin-1. Every line end
 /// becomes one newline.
 pub(crate) fn decode(bytes: &[u8]) -> String {
-    let text = match bytes {
-        [0xFF, 0xFE, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
-        [1..=255, 0, 1..=255, 0, ..] => from_utf16(bytes, u16::from_le_bytes),
-        [0, 1..=255, 0, 1..=255, ..] => from_utf16(bytes, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => from_utf8_or_latin1(rest),
+    let body = &bytes[byte_order_mark(bytes).len()..];
+    let text = match utf16_order(bytes) {
+        Some(unit) => from_utf16(body, unit),
+        None => from_utf8_or_latin1(body),
     };
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+}
+
+/// The mark that `bytes` begin with, which may be empty.
+pub(crate) fn byte_order_mark(bytes: &[u8]) -> &[u8] {
+    match bytes {
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => &bytes[..2],
+        [0xEF, 0xBB, 0xBF, ..] => &bytes[..3],
+        _ => &[],
+    }
+}
+
+#[cfg(feature = "cli")]
+pub(crate) fn ascii_in_encoding_of(bytes: &[u8], ascii: &str) -> Vec<u8> {
+    let Some(unit) = utf16_order(bytes) else { return ascii.into() };
+    ascii.bytes().flat_map(|byte| unit([byte, 0]).to_le_bytes()).collect()
+}
+
+fn utf16_order(bytes: &[u8]) -> Option<fn([u8; 2]) -> u16> {
+    match bytes {
+        [0xFF, 0xFE, ..] => Some(u16::from_le_bytes),
+        [0xFE, 0xFF, ..] | [0, 1..=255, 0, 1..=255, ..] => Some(u16::from_be_bytes),
+        [1..=255, 0, 1..=255, 0, ..] => Some(u16::from_le_bytes),
+        _ => None,
+    }
 }
 
 fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {

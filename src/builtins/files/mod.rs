@@ -10,6 +10,8 @@ mod pathname;
 
 pub(crate) use super::environment::permit_siblings;
 pub(crate) use decode::decode;
+#[cfg(feature = "cli")]
+pub(crate) use decode::{ascii_in_encoding_of, byte_order_mark};
 pub(crate) use load::{is_provided, load_bundled, load_file, set_main_file, source_text};
 pub(crate) use location::{cause, has_missed_file};
 

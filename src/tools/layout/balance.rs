@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::LINE_ENDS;
 use super::tokens::{Kind, Token};
 use crate::tools::{Outline, missing_closer};
 
@@ -34,9 +35,9 @@ pub(crate) enum Cause {
 
 pub(super) fn check(text: &str, tokens: &[Token]) -> Result<(), Unbalanced> {
     let refuse = |start: usize, cause| {
-        let before = text[..start].trim_start_matches('\u{feff}');
-        let line = before.matches('\n').count() + 1;
-        let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+        let before = text[..start].trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let line = before.matches(LINE_ENDS).count() + 1;
+        let column = before.chars().rev().take_while(|c| !LINE_ENDS.contains(c)).count() + 1;
         Err(Unbalanced { range: start..text.ceil_char_boundary(start + 1), line, column, cause })
     };
     let mut open = Vec::new();

@@ -13,7 +13,8 @@ struct List {
     length: usize,
     /// Where the element that is being read began, if with a qualifier.
     qualified_at: Option<usize>,
-    follows_conditional: bool,
+    /// The column of the `#+` of the latest element, if it has one.
+    conditional: Option<usize>,
     head: Head,
     /// The columns of the first operand, and of the first form of the body.
     first_operand: Option<usize>,
@@ -21,6 +22,8 @@ struct List {
     /// The column of the first parameter after the latest lambda-list keyword.
     parameters: Option<usize>,
     follows_marker: bool,
+    /// The column of the first keyword among the arguments, until a line begins with something else.
+    first_keyword: Option<usize>,
     clauses: Option<Clauses>,
 }
 
@@ -42,7 +45,8 @@ impl List {
             style: role.style().unwrap_or(Style::Call),
             length: 0,
             qualified_at: None,
-            follows_conditional: false,
+            conditional: None,
+            first_keyword: None,
             head: Head::Other,
             first_operand: None,
             first_of_body: None,
@@ -52,16 +56,17 @@ impl List {
         }
     }
 
-    /// Which element `next` is, from 0.
-    fn position(&self, next: Option<&Token>) -> usize {
-        let is_alternative = self.follows_conditional
-            && self.qualified_at.is_none()
-            && next.is_some_and(|token| token.prefix == "#-");
-        self.length - usize::from(is_alternative)
+    /// If `next` is the `#-` that answers a `#+`, the column of that.
+    fn alternative_to(&self, next: Option<&Token>) -> Option<usize> {
+        let is_negative = next.is_some_and(|token| token.prefix == "#-");
+        self.conditional.filter(|_| is_negative && self.qualified_at.is_none())
     }
 
     fn column_for(&self, next: Option<&Token>) -> usize {
-        let (position, inside) = (self.position(next), self.column + 1);
+        if let Some(column) = self.alternative_to(next).or(self.qualified_at) {
+            return column;
+        }
+        let (position, inside) = (self.length, self.column + 1);
         let under_first_operand = self.first_operand.unwrap_or(inside);
         let begins_with = |mark| next.is_some_and(|token| token.begins_with(mark));
         if position == 0 {
@@ -69,6 +74,7 @@ impl List {
         }
         match self.style {
             Style::Call if self.head == Head::Keyword && begins_with(':') => inside,
+            Style::Call if begins_with(':') => self.first_keyword.unwrap_or(under_first_operand),
             Style::Call => under_first_operand,
             Style::Column(_) => inside,
             Style::Parameters => self.parameters.filter(|_| !begins_with('&')).unwrap_or(inside),
@@ -76,7 +82,8 @@ impl List {
             Style::Method => inside + 3,
             Style::Body { .. } => self.first_of_body.unwrap_or(inside + 1),
             Style::Do if position <= 2 => self.first_operand.unwrap_or(inside + 3),
-            Style::Do => inside + 1,
+            Style::Protect if position == 1 => inside + 4,
+            Style::Do | Style::Block | Style::Protect => inside + 1,
             Style::Tags { leading } if position <= leading => inside + 3,
             Style::Tags { .. } if next.is_some_and(|token| token.word().is_some()) => inside,
             Style::Tags { .. } => self.first_of_body.unwrap_or(inside + 2),
@@ -90,8 +97,8 @@ impl List {
     /// Takes in the token that begins an element, and returns the role that the element has.
     fn add(&mut self, token: &Token, column: usize, begins_line: bool, styles: &Styles) -> Role {
         if token.is_qualifier() {
-            self.length = self.position(Some(token));
-            self.follows_conditional = token.prefix.starts_with("#+");
+            self.length -= usize::from(self.alternative_to(Some(token)).is_some());
+            self.conditional = token.prefix.starts_with("#+").then_some(column);
             self.qualified_at.get_or_insert(column);
             if self.length == 1 {
                 self.first_operand.get_or_insert(column);
@@ -99,7 +106,7 @@ impl List {
             return Role::Plain;
         }
         let qualified_at = self.qualified_at.take();
-        self.follows_conditional &= qualified_at.is_some();
+        self.conditional = qualified_at.and(self.conditional);
         let (position, column) = (self.length, qualified_at.unwrap_or(column));
         self.length += 1;
         if position == 0 {
@@ -110,12 +117,18 @@ impl List {
                 self.head = Head::Symbol;
             }
         }
+        if position > 0 && token.begins_with(':') {
+            self.first_keyword.get_or_insert(column);
+        } else if begins_line {
+            self.first_keyword = None;
+        }
         if let Head::Quoted(style) = self.head
             && token.kind == Kind::Open
         {
             (self.style, self.head) = (style, Head::Symbol);
         }
         match self.style {
+            _ if position == 0 && self.role == Role::Case => return Role::Data,
             Style::Column(role) => return role,
             Style::Parameters => {
                 if std::mem::replace(&mut self.follows_marker, token.begins_with('&')) {
@@ -123,15 +136,15 @@ impl List {
                 } else if self.follows_marker {
                     self.parameters = Some(column + 2);
                 }
-                return Role::Plain;
+                return if self.parameters.is_some() { Role::Plain } else { Role::Parameters };
             }
             _ if position == 0 => {}
             Style::Body { leading, roles, .. } if position <= leading => {
                 return roles.get(position - 1).copied().unwrap_or(Role::Form);
             }
             Style::Body { leading, body, .. } => {
-                // Documentation beside the parameters does not drag the body after it.
-                if position == leading + 1 && token.kind != Kind::String {
+                // What stands beside a name or parameters does not drag the body after it.
+                if position == leading + 1 && (leading == 0 || body == Role::Case) {
                     self.first_of_body = Some(column);
                 }
                 return body;
@@ -172,7 +185,10 @@ impl List {
         };
         let is_unquoted = token.kind == Kind::Atom && token.prefix == ",";
         match (self.role, name) {
-            (Role::Form | Role::Plain, _) if self.head == Head::Other && !is_unquoted => {
+            (Role::Form, _) if token.begins_with('&') => self.style = Style::Parameters,
+            (Role::Form | Role::Plain | Role::Case, _)
+                if self.head == Head::Other && !is_unquoted =>
+            {
                 self.style = Style::Column(Role::Form);
             }
             (Role::Form, Some(name)) => self.style = styles.of(&name),

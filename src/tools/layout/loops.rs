@@ -43,6 +43,8 @@ pub(super) struct Clauses {
     depth: usize,
     /// The column of the first form after `do`.
     forms: Option<usize>,
+    /// The latest clause is an unconditional `do` at the end of a line of other clauses.
+    is_trailing_do: bool,
 }
 
 impl Clauses {
@@ -76,6 +78,7 @@ impl Clauses {
         };
         match clause {
             Some(word) => margin + self.depth_of(word),
+            None if self.is_trailing_do => self.forms.unwrap_or(margin),
             None => self.forms.unwrap_or(margin + self.depth + 2),
         }
     }
@@ -98,6 +101,10 @@ impl Clauses {
             Word::End => _ = self.conditionals.pop(),
             _ => {}
         }
+        self.is_trailing_do = clause == Word::Do
+            && !begins_line
+            && self.conditionals.is_empty()
+            && self.last.is_some();
         self.wants_operand = !matches!(clause, Word::Else | Word::End | Word::And);
         (self.last, self.forms) = (Some(clause), None);
     }

@@ -7,6 +7,8 @@ mod balance;
 mod lists;
 mod loops;
 mod styles;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 pub(crate) use balance::Unbalanced;

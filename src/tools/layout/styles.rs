@@ -9,9 +9,11 @@ use super::tokens::{Kind, Token};
 pub(super) enum Role {
     /// Its operator decides.
     Form,
-    /// Laid out as a call, whatever it begins with: a binding, or a slot.
+    /// Laid out as a call, whatever it begins with: a binding, a slot or a clause of `cond`.
     Plain,
-    /// Forms in a column, as in a clause of `cond`.
+    /// As `Plain`, but it begins with keys, which are data.
+    Case,
+    /// Forms in a column, as at the end of `do`.
     Column,
     Data,
     Parameters,
@@ -36,6 +38,10 @@ pub(super) enum Style {
         roles: &'static [Role],
         body: Role,
     },
+    /// Every operand is indented as a body is.
+    Block,
+    /// `unwind-protect`.
+    Protect,
     /// As `defun`, but the parameters are the first list after the name.
     Method,
     Do,
@@ -62,7 +68,7 @@ impl Role {
     pub fn style(self) -> Option<Style> {
         Some(match self {
             Role::Form => return None,
-            Role::Plain => Style::Call,
+            Role::Plain | Role::Case => Style::Call,
             Role::Column => Style::Column(Role::Form),
             Role::Data => Style::Column(Role::Data),
             Role::Parameters => Style::Parameters,
@@ -77,9 +83,7 @@ impl Role {
 fn standard(name: &str) -> Option<Style> {
     use Role::*;
     Some(match name {
-        "progn" | "locally" | "return" | "ignore-errors" | "with-standard-io-syntax" => {
-            body_after(0)
-        }
+        "progn" | "locally" | "return" | "with-standard-io-syntax" => body_after(0),
         "when"
         | "unless"
         | "block"
@@ -91,7 +95,10 @@ fn standard(name: &str) -> Option<Style> {
         | "multiple-value-prog1"
         | "multiple-value-call"
         | "multiple-value-setq"
-        | "unwind-protect"
+        | "with-open-file"
+        | "with-open-stream"
+        | "with-output-to-string"
+        | "with-input-from-string"
         | "defvar"
         | "defparameter"
         | "defconstant"
@@ -105,7 +112,10 @@ fn standard(name: &str) -> Option<Style> {
             headed(&[Bindings], Form)
         }
         "flet" | "labels" | "macrolet" => headed(&[Functions], Form),
+        "if" => Style::Call,
+        "unwind-protect" => Style::Protect,
         "lambda" => LAMBDA,
+        ":constructor" => DEFUN,
         "defun"
         | "defmacro"
         | "defgeneric"
@@ -113,15 +123,16 @@ fn standard(name: &str) -> Option<Style> {
         | "defsetf"
         | "define-modify-macro"
         | "define-setf-expander"
-        | "define-compiler-macro" => DEFUN,
+        | "define-compiler-macro"
+        | "named-lambda" => DEFUN,
         "defmethod" | ":method" => Style::Method,
         "defclass" | "define-condition" => headed(&[Plain, Column], Bindings),
         "defstruct" => headed(&[Header], Plain),
         "multiple-value-bind" | "destructuring-bind" => headed(&[Parameters, Form], Form),
         "with-slots" | "with-accessors" => headed(&[Column, Form], Form),
-        "cond" => headed(&[], Column),
+        "cond" => headed(&[], Plain),
         "case" | "ccase" | "ecase" | "typecase" | "ctypecase" | "etypecase" => {
-            headed(&[Form], Column)
+            headed(&[Form], Case)
         }
         "handler-case" | "restart-case" => headed(&[Form], Function),
         "do" | "do*" => Style::Do,
@@ -135,13 +146,8 @@ fn standard(name: &str) -> Option<Style> {
 /// What a name suggests, for an operator that is defined elsewhere.
 fn conventional(name: &str) -> Style {
     let begins = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
-    if begins(&["def"]) && !begins(&["default", "defer", "defined", "definit"]) {
-        headed(&[Role::Form], Role::Form)
-    } else if begins(&["with-", "without-", "do-"]) {
-        body_after(1)
-    } else {
-        Style::Call
-    }
+    let defines = begins(&["def"]) && !begins(&["default", "defer", "defined", "definit"]);
+    if defines || begins(&["with-", "without-", "do-"]) { Style::Block } else { Style::Call }
 }
 
 /// The styles of the operators that a text defines.
@@ -162,6 +168,7 @@ impl Styles {
             match operands_before_body(elements(name + 1).map(|at| code[at])) {
                 Some(leading) if is_macro => _ = styles.insert(word, body_after(leading)),
                 None if is_macro => {}
+                _ if word.starts_with("define-") => {}
                 _ => _ = styles.insert(word, Style::Call),
             }
         };
