@@ -104,12 +104,12 @@ of its arguments, and what FORMAT makes of CONTROL and ARGUMENTS.  The test then
 (defun check-signal (type function)
   "End the present check, which passes if FUNCTION signals a condition of TYPE."
   (let ((value (handler-bind ((condition
-                                (lambda (condition)
-                                  ;; A function that was never written has refused nothing.
-                                  (when (and (typep condition type)
-                                             (or (not (typep condition 'undefined-function))
-                                                 (subtypep type 'cell-error)))
-                                    (return-from check-signal (finish-check t nil))))))
+                               (lambda (condition)
+                                 ;; A function that was never written has refused nothing.
+                                 (when (and (typep condition type)
+                                            (or (not (typep condition 'undefined-function))
+                                                (subtypep type 'cell-error)))
+                                   (return-from check-signal (finish-check t nil))))))
                  (funcall function))))
     (finish-check nil (format nil "should signal ~(~a~), but returned ~a."
                               type (shown-in-test value)))))

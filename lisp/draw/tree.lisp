@@ -24,7 +24,7 @@
           do (setf (twig-state child) state)
         else collect (make-twig :state state :action action :g (+ (twig-g twig) cost)
                                 :parent twig :born step)
-               into new
+          into new
         finally (setf (twig-children twig) (append (twig-children twig) new))
                 (return new)))
 
@@ -106,15 +106,15 @@ had to be added, which are born at STEP, and the last that was marked."
 (defun tree-omissions (run steps crowded-out)
   "What a tree of so many STEPS leaves out of RUN, in words, or NIL."
   (let ((sentences
-          (append (and (< steps (run-visit-count run))
-                       (list (format nil "Only the first ~d of ~:d expansions are drawn~
+         (append (and (< steps (run-visit-count run))
+                      (list (format nil "Only the first ~d of ~:d expansions are drawn~
                                           ~:[~;, and the solution~]."
-                                     steps (run-visit-count run) (run-cost run))))
-                  (and (plusp crowded-out)
-                       (list (format nil "~:d more frontier node~:p would not fit." crowded-out)))
-                  (and (> (length (run-actions run)) *most-path-nodes*)
-                       (list (format nil "The solution is cut off after ~d of its ~:d actions."
-                                     *most-path-nodes* (length (run-actions run))))))))
+                                    steps (run-visit-count run) (run-cost run))))
+                 (and (plusp crowded-out)
+                      (list (format nil "~:d more frontier node~:p would not fit." crowded-out)))
+                 (and (> (length (run-actions run)) *most-path-nodes*)
+                      (list (format nil "The solution is cut off after ~d of its ~:d actions."
+                                    *most-path-nodes* (length (run-actions run))))))))
     (and sentences (format nil "~{~a~^ ~}" sentences))))
 
 (defun tree-data (problem run)

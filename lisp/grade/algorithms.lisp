@@ -84,8 +84,8 @@ LANE begins cheaply, and only h shows that it is not worth entering.")
                          (solve-graph search graph own path-order
                                       (and solves-mazes (eq graph (first *graphs*))))))
                   (noting-slips
-                    (mapc #'solve (if *briefly* (subseq *graphs* 0 5) *graphs*))
-                    (check-algorithm search #'solve)
-                    (unless *briefly*
-                      (solve-samples search own path-order)))))
+                   (mapc #'solve (if *briefly* (subseq *graphs* 0 5) *graphs*))
+                   (check-algorithm search #'solve)
+                   (unless *briefly*
+                     (solve-samples search own path-order)))))
               '(:own :newest-first :oldest-first))))

@@ -65,17 +65,17 @@
      (with-maze (problem maze)
        (if (enters-walls-p problem)
            (with-case-text
-            (phrase "A move enters a wall: successors of the start gives ~s, but only one move is ~
+             (phrase "A move enters a wall: successors of the start gives ~s, but only one move is ~
                      open."
-                    (moves-from problem (start-of problem))))
+                     (moves-from problem (start-of problem))))
            (let* ((places (explore problem maze))
                   (goal (find (maze-optimum maze) places :key #'place-depth)))
              (and goal
                   (not (accepted-place problem places))
                   (with-case-text
-                   (phrase "goal-test never succeeds: it is false even at the goal, ~s.  Two lists ~
+                    (phrase "goal-test never succeeds: it is false even at the goal, ~s.  Two lists ~
                             that look alike are EQUAL, but not EQ or EQL."
-                           (place-state goal))))))))))
+                            (place-state goal))))))))))
 
 (defun blaming-the-problem (function)
   "Call FUNCTION.  If it fails and the problem's own functions are at fault, say that instead."

@@ -73,7 +73,7 @@ newline.  If it has no loader, it is lent the course's usual kind of problem."
   (let ((shown (gensym)))
     `(let ((,shown ,maze))
        (with-case ((maze-text ,shown) :small (<= (maze-area ,shown) 100)
-                                      :secret (maze-secret ,shown))
+                   :secret (maze-secret ,shown))
          (let ((,problem (load-problem ,shown)))
            ,@body)))))
 

@@ -84,7 +84,7 @@
             (if (third key)
                 (%unwind-to (- lowest 1) (third key) condition)
                 (%handling (nil) (nth-value 2 (%handler lowest))
-                  (funcall function condition)))))
+                           (funcall function condition)))))
         (setq next outer)))))
 
 (defun error (datum &rest arguments)

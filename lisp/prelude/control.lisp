@@ -143,8 +143,8 @@
     (multiple-value-bind (temporaries forms stores setter getter) (get-setf-expansion place)
       (flet ((failure (value)
                `(let ((,(first stores)
-                        (restart-case (ecase-failure ,value ',(case-type clauses))
-                          (store-value (,new) ,new))))
+                       (restart-case (ecase-failure ,value ',(case-type clauses))
+                         (store-value (,new) ,new))))
                   ,setter
                   (go ,again))))
         `(let* ,(mapcar #'list temporaries forms)
@@ -194,15 +194,15 @@
       (with-gensyms (next done)
         `(block nil
            (,binder ,bindings
-             ,@declarations
-             (tagbody
-                ,next
-                (if ,(first end) (go ,done))
-                ,@forms
-                ,(%library-form (cons setter steps))
-                (go ,next)
-                ,done)
-             ,@(rest end)))))))
+                    ,@declarations
+                    (tagbody
+                       ,next
+                       (if ,(first end) (go ,done))
+                       ,@forms
+                       ,(%library-form (cons setter steps))
+                       (go ,next)
+                       ,done)
+                    ,@(rest end)))))))
 
 (defmacro do (variables end &body body)
   "Repeats BODY until the test in END is true. Each variable is (name start step)."

@@ -78,7 +78,7 @@
   (typecase object
     (symbol (describe-symbol object stream))
     (function (format stream "~s is a function.~%" object)
-     (describe-documentation object t stream))
+              (describe-documentation object t stream))
     (hash-table (format stream "~s is a hash table that compares with ~s, and has ~d entr~:@p.~%"
                         object (hash-table-test object) (hash-table-count object)))
     (t (format stream "~s is of type ~s.~%" object (type-of object))

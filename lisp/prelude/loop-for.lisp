@@ -120,14 +120,14 @@ As in SBCL, none steps if a sequence has run out, and all do before a limit is t
              (is-late (and earlier-variables (loop-mentions-p form earlier-variables)))
              (value (if is-late nil form))
              (holder
-               (case word
-                 ((:from :upfrom :downfrom)
-                  (if variable (loop-bad-range pattern word words))
-                  (setq variable (loop-variable pattern value)))
-                 (:by (if step (loop-bad-range pattern word words))
-                  (setq step (if (numberp value) value (loop-temporary value))))
-                 (t (if limit (loop-bad-range pattern word words))
-                  (setq limit (if (numberp value) value (loop-temporary value)))))))
+              (case word
+                ((:from :upfrom :downfrom)
+                 (if variable (loop-bad-range pattern word words))
+                 (setq variable (loop-variable pattern value)))
+                (:by (if step (loop-bad-range pattern word words))
+                     (setq step (if (numberp value) value (loop-temporary value))))
+                (t (if limit (loop-bad-range pattern word words))
+                   (setq limit (if (numberp value) value (loop-temporary value)))))))
         ;; As in CLISP, the form may use the first value of an earlier FOR variable.
         (if is-late (loop-step `(setq ,holder ,form) nil))
         (setq words (cons word words))))

@@ -41,9 +41,9 @@
     (check-unrepeated (mapcar #'car slots) "slot")
     `(progn
        (define-class ',name ,kind ',superclasses
-                     (list ,@(mapcar #'slot-form slots))
-                     (list ,@(default-initarg-forms (rest (assoc :default-initargs options))))
-                     ,(second (assoc :documentation options)))
+         (list ,@(mapcar #'slot-form slots))
+         (list ,@(default-initarg-forms (rest (assoc :default-initargs options))))
+         ,(second (assoc :documentation options)))
        ,@(mapcan (lambda (slot) (slot-method-forms name slot)) slots)
        (find-class ',name))))
 

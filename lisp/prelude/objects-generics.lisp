@@ -140,9 +140,9 @@
               (fdefinition name) closure)))))
 
 (defun ensure-generic-function (name &key (lambda-list nil has-lambda-list)
-                                       argument-precedence-order method-combination
-                                       documentation declare environment generic-function-class
-                                       method-class)
+                                          argument-precedence-order method-combination
+                                          documentation declare environment generic-function-class
+                                          method-class)
   "The generic function NAME, made or changed to have the given options."
   (declare (ignore declare environment generic-function-class method-class))
   (when (and (fboundp name) (not has-lambda-list) (not (existing-record name)))

@@ -75,7 +75,7 @@
     `(find-class ',(class-name class))))
 
 (defun make-load-form-saving-slots (object &key (slot-names (%class-slot-names (class-of object)))
-                                             environment)
+                                                environment)
   "A form that makes an instance of the class of OBJECT, and a form that copies its slots."
   (declare (ignore environment))
   (values `(allocate-instance (find-class ',(class-name (class-of object))))

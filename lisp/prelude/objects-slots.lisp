@@ -110,13 +110,13 @@
 (defun define-reader (name class-name slot-name)
   "Give NAME a method that reads a slot."
   (define-accessor-method name class-name slot-name '(instance) (list class-name)
-                          (lambda (instance) (slot-value instance slot-name))))
+    (lambda (instance) (slot-value instance slot-name))))
 
 (defun define-writer (name class-name slot-name)
   "Give NAME a method that writes a slot."
   (define-accessor-method name class-name slot-name '(new-value instance) (list t class-name)
-                          (lambda (new-value instance)
-                            (setf (slot-value instance slot-name) new-value))))
+    (lambda (new-value instance)
+      (setf (slot-value instance slot-name) new-value))))
 
 (defun remove-accessor-methods (class)
   "Remove the readers and writers that the last definition of CLASS made."

@@ -172,7 +172,7 @@
 (defmacro define-setf-expander (name lambda-list &body body)
   "Makes (NAME ...) a place. BODY returns the five values of GET-SETF-EXPANSION."
   `(define-place ',name (macro-lambda ,name ,lambda-list ,@body)
-                 ,(nth 2 (multiple-value-list (parse-body body :documentation t)))))
+     ,(nth 2 (multiple-value-list (parse-body body :documentation t)))))
 
 (defmacro defsetf (name writer-or-lambda-list &rest more)
   "Makes (NAME ...) a place: (defsetf name writer), or (defsetf name parameters (new) form...)."
@@ -180,10 +180,10 @@
       `(define-place ',name (short-setf-expander ',writer-or-lambda-list) ,(first more))
       (destructuring-bind (stores &body body) more
         `(define-place ',name
-                       (long-setf-expander
-                        ,(length stores)
-                        (macro-lambda ,name (,@stores ,@writer-or-lambda-list) ,@body))
-                       ,(nth 2 (multiple-value-list (parse-body body :documentation t)))))))
+           (long-setf-expander
+            ,(length stores)
+            (macro-lambda ,name (,@stores ,@writer-or-lambda-list) ,@body))
+           ,(nth 2 (multiple-value-list (parse-body body :documentation t)))))))
 
 (defun short-setf-expander (writer)
   "The expander for a place that WRITER sets, given the place's arguments and the new value."

@@ -80,7 +80,7 @@ PPRINT-POP takes the elements of the list OBJECT one by one."
   (when (and prefix-p per-line-p)
     (malformed "A logical block cannot have both a :prefix and a :per-line-prefix."))
   (let ((stream (case stream-symbol ((nil) '*standard-output*) ((t) '*terminal-io*)
-                  (otherwise stream-symbol))))
+                                    (otherwise stream-symbol))))
     (with-gensyms (rest count name)
       (multiple-value-bind (forms declarations) (parse-body body)
         `(let ((,rest ,object) (,count -1))

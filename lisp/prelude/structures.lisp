@@ -72,7 +72,7 @@
         (constructors (structure-constructors name options))
         (index -1))
     `((define-structure ',name ',(structure-option options :include 'structure-object) ',slots
-                        ',(first (find-if-not #'rest constructors)))
+        ',(first (find-if-not #'rest constructors)))
       ,@(mapcan (lambda (constructor)
                   (constructor-forms name constructor slots `(%make-structure ',name)))
                 constructors)

@@ -66,8 +66,8 @@
     (make-array (reverse dimensions) :initial-contents contents)))
 
 (defun write-to-string (object &rest options &key escape radix base circle pretty level length case
-                                               gensym array readably right-margin miser-width
-                                               lines pprint-dispatch)
+                                                  gensym array readably right-margin miser-width
+                                                  lines pprint-dispatch)
   "The text that WRITE would print for OBJECT."
   (declare (ignore escape radix base circle pretty level length case gensym array readably
                    right-margin miser-width lines pprint-dispatch))

@@ -26,13 +26,13 @@
     (setf (review-solvable review) (if maze (maze-optimum maze) fewest))
     (check-name search)
     (quietly
-      ;; Where no goal is known, (NIL 0) is one more way to say that there is no path.
-      (cond ((not (or (run-actions run) (and (run-cost run) fewest)))
-             (check-no-path search problem survey maze))
-            (survey (check-answer search run problem survey maze)))
-      (check-visits search (review-visits review))
-      (when (and survey (review-h-call review))
-        (check-heuristic (review-h-call review) survey)))))
+     ;; Where no goal is known, (NIL 0) is one more way to say that there is no path.
+     (cond ((not (or (run-actions run) (and (run-cost run) fewest)))
+            (check-no-path search problem survey maze))
+           (survey (check-answer search run problem survey maze)))
+     (check-visits search (review-visits review))
+     (when (and survey (review-h-call review))
+       (check-heuristic (review-h-call review) survey)))))
 
 (defun check-name (search)
   "Remark on a search that the grader would not find, for its name."

@@ -26,11 +26,11 @@
   "Evaluates FORM, which should signal a condition of TYPE."
   (block checking
     (handler-bind ((condition
-                     (lambda (condition)
-                       (cond ((typep condition type) (return-from checking))
-                             ((typep condition 'error)
-                              (return-from checking
-                                (harness-fail form type (type-of condition))))))))
+                    (lambda (condition)
+                      (cond ((typep condition type) (return-from checking))
+                            ((typep condition 'error)
+                             (return-from checking
+                               (harness-fail form type (type-of condition))))))))
       (let ((values (multiple-value-list (harness-evaluate form))))
         (harness-fail form type (harness-text values))))))
 

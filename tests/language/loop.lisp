@@ -23,7 +23,7 @@
 (check (let ((n 2)) (loop for i from 1 to n do (incf n) collect i)) (1 2))
 (check (let (order)
          (loop for i by (progn (push :by order) 1) to (progn (push :to order) 0)
-               from (progn (push :from order) 0))
+                 from (progn (push :from order) 0))
          (reverse order))
        (:by :to :from))
 (check (loop for i below 6 collect i do (incf i)) (0 2 4))

@@ -133,7 +133,7 @@
        (22 (:shape :square) (:shape)))
 
 (define-method-combination stages (&optional (order :most-specific-first))
-    ((setup (:setup . *)) (main () :order order :required t))
+  ((setup (:setup . *)) (main () :order order :required t))
   (:arguments subject)
   `(list ,subject ,@(mapcar (lambda (method) `(call-method ,method)) setup)
          (call-method ,(first main) (,@(rest main) (make-method (list :end))))))

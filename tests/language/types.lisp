@@ -113,7 +113,7 @@
 
 (check (mapcar #'type-of (list 1 -5 1/2 1.0 1d0 nil t :a 'a #\a '(1) "abc" #(1) #*1))
        (bit fixnum ratio single-float double-float null boolean keyword symbol standard-char cons
-        (simple-array character (3)) (simple-vector 1) (simple-bit-vector 1)))
+            (simple-array character (3)) (simple-vector 1) (simple-bit-vector 1)))
 (check (remove-if (lambda (sample) (typep sample (type-of sample))) *samples*) nil)
 (check (mapcar #'upgraded-array-element-type '(t bit (integer 0 1) character symbol (or bit null)))
        (t bit bit character t t))
@@ -131,7 +131,7 @@
 
 (defun kind (x)
   (typecase x (null :empty) ((integer 0 9) :digit) (number) ((or string symbol) :text)
-    (otherwise x)))
+              (otherwise x)))
 
 (check (mapcar #'kind '(nil 3 30 "a" (1))) (:empty :digit nil :text (1)))
 (check-error (etypecase (kind 3) (number 1) (string 2)) type-error)

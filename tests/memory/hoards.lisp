@@ -20,7 +20,7 @@
 (defun package-names () (hoard 1000 (make-package (format nil "~a~a" i *long*))))
 (defun package-nicknames-given ()
   (hoard 1000
-    (rename-package (make-package (gensym)) (gensym) (list (format nil "~a~a" i *long*)))))
+         (rename-package (make-package (gensym)) (gensym) (list (format nil "~a~a" i *long*)))))
 (defun package-documentation ()
   (hoard 1000 (eval `(defpackage ,(gensym) (:documentation ,*long*)))))
 (defun package-imports ()

@@ -40,7 +40,7 @@
   (+ (third node) (h node goal)))
 
 (defun solutions (edges goal &key estimates append-path (problem (gensym))
-                               (disguise #'identity) (unmask #'identity))
+                                  (disguise #'identity) (unmask #'identity))
   (let ((*edges* edges) (*estimates* estimates) (*append-path* append-path)
         (*disguise* disguise) (*unmask* unmask))
     (setf (get problem 'start-state) (funcall disguise 0)
