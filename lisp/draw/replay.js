@@ -113,7 +113,7 @@
     .compact :is(.legend, small, .details) { font-size: 11.5px; line-height: 1.3; }
     .compact .legend { gap: 0 10px; }
     .compact .legend i { width: 10px; height: 10px; }
-    .compact .figures { gap: 0 14px; padding: 8px 12px 0; }
+    .compact .figures { gap: 4px 14px; padding: 8px 12px 4px; }
     .compact .play { color: var(--replay-on-accent, #fff); font-weight: 600; }
     .compact figure { display: flex; flex-direction: column; width: 100%; min-width: 0; }
     .compact figcaption { flex: 1; margin-bottom: 4px; }

@@ -1,5 +1,6 @@
 /** What there is to search: the bundled mazes, dog mazes and boards, and the user's own. */
 
+import { decode } from "../decode";
 import type { Files } from "../protocol";
 
 export interface Problem {
@@ -70,20 +71,10 @@ export function freeName(name: string, files: Files, text?: string): string {
   return candidate;
 }
 
-function decode(bytes: Uint8Array): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder("latin1").decode(bytes);
-  }
-}
-
 /** A file from disk, under a name that the list of problems will show. */
 export async function readUpload(file: File): Promise<{ name: string; text: string }> {
   if (file.size > LARGEST_UPLOAD) throw new Error("it is over 2 MB");
-  const text = decode(new Uint8Array(await file.arrayBuffer())).replace(/\r\n?/g, "\n");
+  const text = decode(new Uint8Array(await file.arrayBuffer()));
   if (text.includes("\0")) throw new Error("it is not a text file");
   return { name: PROBLEM_FILE.test(file.name) ? file.name : `${file.name}.lay`, text };
 }
