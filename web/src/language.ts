@@ -16,6 +16,8 @@ import { type Command, EditorView, keymap } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import type { Assistant } from "./assistant";
 
+const TAB_FREED_MILLISECONDS = 2000;
+
 const OPERATOR = new RegExp(
   "^(def(un|macro|var|parameter|constant|struct|class|method|generic|package|type|ine-.*)|with-.*|" +
     "(let|do|prog)\\*?|prog[n12]|do(list|times)|loop|if|when|unless|cond|[ec]?(type)?case|and|or|lambda|flet|labels|" +
@@ -145,6 +147,12 @@ export function lispEditing(assistant: Assistant): Extension {
       return true;
     }),
     closeBrackets(),
+    // CodeMirror frees the Tab key only after an Escape that had nothing else to do.
+    EditorView.domEventObservers({
+      keydown(event, view) {
+        if (event.key === "Escape") view.setTabFocusMode(TAB_FREED_MILLISECONDS);
+      },
+    }),
     autocompletion({ override: [completions(assistant)], selectOnOpen: false, icons: false }),
     keymap.of([...closeBracketsKeymap, { key: "Tab", run: acceptFirst }]),
   ];

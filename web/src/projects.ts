@@ -39,7 +39,7 @@ export async function showProjects(workspace: Workspace): Promise<void> {
   };
   const body = [
     element("ul", { class: "projects", "aria-label": "Your projects" }, ...rows),
-    element("h3", {}, "Start a new project. Those above stay as they are."),
+    element("h3", {}, "Start a new project"),
     element("div", { class: "cards" }, ...STARTERS.map(card)),
     element("h3", {}, "Examples"),
     element("div", { class: "cards" }, ...EXAMPLES.map(card)),

@@ -152,7 +152,22 @@ test("the REPL waits for an open form, and its history survives a reload", async
   await enter(page, "(* 6");
   await enter(page, "7)");
   await shows(page, "#console .standard", "42");
+  await enter(page, "#.(loop)");
+  await click(page, "Stop");
+  await shows(page, "#console", "Stopped.");
   await page.reload();
   await page.getByRole("textbox", { name: "REPL" }).press("ArrowUp");
+  await page.getByRole("textbox", { name: "REPL" }).press("ArrowUp");
   assert.deepEqual(await page.locator("#repl .cm-line").allTextContents(), ["(* 6", "   7)"]);
+});
+
+test("the arrow keys reach the search panel, and a chosen theme lasts", async (t) => {
+  const page = await visit(t);
+  await page.getByRole("tab", { name: "Console" }).press("ArrowRight");
+  await shows(page, "#search-panel table", "a*");
+  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  const light = await background();
+  await page.getByLabel("Theme").selectOption("Dark");
+  await page.reload();
+  assert.notEqual(await background(), light);
 });
