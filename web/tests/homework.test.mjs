@@ -35,6 +35,9 @@ test("the homework, from the blank starter to a zip that gets full marks", async
   await click(page, "Run");
   await shows(page, "#console", "Finished");
   await evaluate(page, '(second (a* (load-maze-problem "first.lay")))', /^20\s*$/);
+  await page.getByRole("tab", { name: "tests.lisp" }).click();
+  await click(page, "Run");
+  await shows(page, "#console", "7 of 7 tests passed");
   await click(page, "Check my work");
   await shows(page, "#marks-panel h2", /^7 of 7$/);
 
