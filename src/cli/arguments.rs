@@ -46,6 +46,12 @@ pub(super) enum Command {
     Check(super::check::Args),
     /// Re-indent Lisp files in the usual style
     Fmt(super::fmt::Args),
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+    Lsp {
+        /// Some editors pass this, and it changes nothing
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Load files, and run the tests that they define
     Test(super::test::Args),
     /// Mark a class's submissions, and fill in its gradebook

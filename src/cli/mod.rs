@@ -7,6 +7,7 @@ mod diagnostics;
 mod ending;
 mod fmt;
 mod grade;
+mod lsp;
 mod new;
 mod play;
 mod profile;
@@ -31,6 +32,7 @@ pub fn run() -> ExitCode {
         Some(Command::Play(arguments)) => play::run(arguments),
         Some(Command::Check(arguments)) => check::run(arguments),
         Some(Command::Fmt(arguments)) => fmt::run(&arguments),
+        Some(Command::Lsp { .. }) => lsp::run(),
         Some(Command::Test(arguments)) => test::run(arguments),
         Some(Command::Grade(arguments)) => grade::run(&arguments),
         Some(Command::Completions { shell }) => {

@@ -5,6 +5,7 @@ mod backtrace;
 pub(crate) mod check;
 pub(crate) mod debugger;
 mod disassemble;
+pub(crate) mod editor;
 mod indentation;
 pub(crate) mod layout;
 pub(crate) mod names;

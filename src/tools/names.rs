@@ -1,6 +1,6 @@
 //! The global names of an interpreter: which there are, and what each means.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Outline, Part, Shape};
 use crate::compile;
@@ -8,7 +8,7 @@ use crate::syntax::brief;
 use crate::value::{Named, Namespace, Package, Result, UNBOUND, Value, VariableKind, Visibility};
 use crate::vm::Vm;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Kind {
     Function,
@@ -95,6 +95,13 @@ pub(crate) fn find(vm: &Vm, typed: &str) -> Option<Value> {
 fn has_meaning(vm: &Vm, symbol: Value) -> bool {
     let cells = vm.heap.symbol(symbol);
     kind(vm, symbol) != Kind::Other || cells.plist.is_true() || cells.info.is_true()
+}
+
+/// Whether it is a name of Common Lisp's or of rlisp's, even one that the program has redefined.
+pub(crate) fn is_standard(vm: &Vm, symbol: Value) -> bool {
+    let ours =
+        [Package::COMMON_LISP, Package::KEYWORD, Package::RLISP, Package::SYSTEM, Package::EXT];
+    ours.contains(&vm.heap.symbol(symbol).package)
 }
 
 pub(crate) fn is_variable(vm: &Vm, symbol: Value) -> bool {

@@ -101,6 +101,16 @@ impl Scopes {
         self.variables.values()
     }
 
+    /// Each with its number in the tree, in no order.
+    pub fn numbered(&self) -> impl Iterator<Item = (usize, &Variable)> {
+        self.variables.iter().map(|(&number, variable)| (number, variable))
+    }
+
+    /// Whether the compiler took `token` for a variable or a function.
+    pub fn is_resolved(&self, token: Span) -> bool {
+        self.mention_at(token).is_some()
+    }
+
     fn mention_at(&self, token: Span) -> Option<Mention> {
         let first = self.placed.partition_point(|(place, _)| place.start < token.start);
         let here = self.placed[first..].iter().take_while(|(place, _)| place.start == token.start);

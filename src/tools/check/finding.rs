@@ -28,6 +28,8 @@ pub(crate) enum Code {
     WrongType,
     FormatString,
     FormatArguments,
+    /// Only in an editor.
+    UncheckedForm,
 }
 
 impl Code {

@@ -4,12 +4,15 @@ mod facts;
 mod finding;
 mod forms;
 mod judging;
+mod loading;
 mod reading;
 mod revision;
 mod slips;
+mod watch;
 
 pub(crate) use finding::{Code, Finding};
 pub(crate) use reading::Survey;
+pub(crate) use watch::Watch;
 
 use crate::value::{Halt, Source};
 use crate::vm::Vm;
@@ -29,6 +32,14 @@ pub(crate) fn check(
     options: Options,
 ) -> Result<Vec<Finding>, Halt> {
     let survey = Survey::of(vm, sources)?;
+    findings(vm, &survey, options)
+}
+
+pub(crate) fn findings(
+    vm: &mut Vm,
+    survey: &Survey,
+    options: Options,
+) -> Result<Vec<Finding>, Halt> {
     let mut findings = survey.mistakes(vm)?;
     findings.extend(survey.slips.findings(&vm.heap, &survey.checked));
     if options.no_globals {

@@ -6,14 +6,15 @@ use foldhash::{HashMap, HashSet};
 
 use super::facts::Facts;
 use super::finding::{Code, Finding};
-use super::forms::{quoted, standard_operator, subforms};
+use super::forms::{standard_operator, subforms};
+use super::loading::{full_name, truename};
 use super::revision::Revisions;
-use crate::builtins::{expand_once, files};
-use crate::bundled;
+use super::watch::{Exhausted, Stops, Watch};
+use crate::builtins::expand_once;
 use crate::compile::tree::{Callee, FunctionId, Node, Tree};
 use crate::compile::{self, Context, Scope, WHILE_EXPANDING};
 use crate::syntax::{Reader, TextInput};
-use crate::tools::{Outline, disagreement};
+use crate::tools::{Outline, Part, disagreement};
 use crate::value::{Halt, Named, Package, Source, Span, Value, sym};
 use crate::vm::{Report, Vm};
 
@@ -52,7 +53,13 @@ pub(crate) struct Survey {
     pub unknown_load: Option<Span>,
     pub(super) revisions: Revisions,
     /// The full names of the files that have been read.
-    seen: HashSet<String>,
+    pub(super) seen: HashSet<String>,
+    /// The sources that were loaded from files, with their full names.
+    pub loaded: Vec<(u32, String)>,
+    pub(super) watch: Option<Watch>,
+    pub(super) stops: Stops,
+    /// What each top-level form was analysed to, if there is a watch.
+    pub trees: Vec<(Span, Rc<Tree>)>,
 }
 
 #[derive(Default)]
@@ -65,7 +72,12 @@ pub(super) fn attempt<V>(
 ) -> Outcome<Option<V>> {
     match vm.toplevel(body) {
         Err(halt @ (Halt::Interrupt | Halt::Timeout)) => Err(halt),
-        outcome => Ok(outcome.ok()),
+        Ok(value) => Ok(Some(value)),
+        Err(_) => {
+            let is_full = vm.report.as_ref().is_some_and(|it| it.class == "STORAGE-CONDITION");
+            vm.state::<Exhausted>().0 |= is_full;
+            Ok(None)
+        }
     }
 }
 
@@ -79,6 +91,11 @@ pub(super) fn with_bindings(
 
 impl Survey {
     pub fn of(vm: &mut Vm, sources: Vec<Source>) -> Outcome<Survey> {
+        Survey::with_watch(vm, sources, None)
+    }
+
+    /// With a watch, a source that an earlier one has loaded is not read again.
+    pub fn with_watch(vm: &mut Vm, sources: Vec<Source>, watch: Option<Watch>) -> Outcome<Survey> {
         vm.show_warning = |vm, report| vm.state::<Warnings>().0.push(report.clone());
         let nowhere = vm.toplevel(|vm| {
             let input = vm.call_named(Named::MakeConcatenatedStream, &[])?;
@@ -87,15 +104,19 @@ impl Survey {
             vm.call_named(Named::MakeTwoWayStream, &[input, output])
         })?;
         let silence = STREAMS.map(|name| (vm.heap.system_symbol(name), nowhere));
-        let mut survey = Survey::default();
+        let mut survey = Survey { watch, ..Survey::default() };
         with_bindings(vm, &silence, |vm| {
             for source in sources {
-                let number = survey.file(vm, source)?;
+                let number = match survey.already_loaded(vm, &source)? {
+                    Some(number) => number,
+                    None => survey.file(vm, source)?,
+                };
                 survey.checked.push(number);
             }
             survey.note_warnings(vm);
             survey.revise(vm)
         })?;
+        survey.watch.iter().for_each(|watch| (watch.on_form)(None));
         // A macro that fails inside its own code may only lack what running the program sets up.
         let is_certain = |report: &Report| report.labels.iter().all(|l| l.1 != WHILE_EXPANDING);
         survey.note_warnings(vm);
@@ -118,8 +139,21 @@ impl Survey {
         self.findings.extend(reports.into_iter().map(|report| Finding::new(code, report)));
     }
 
+    /// A form that cannot be checked is reported once, and not at each use of what it would define.
+    pub(super) fn excuse(&mut self, vm: &mut Vm, form: Part) {
+        if let Some(name) = form.child(1).and_then(|name| name.name()) {
+            let package = vm.heap.current_package();
+            self.facts.excuse(vm.heap.intern(package, &name.to_uppercase()));
+        }
+    }
+
+    /// The top-level forms whose macros did not return.
+    pub fn unchecked_forms(&self) -> &[Span] {
+        &self.stops.forms
+    }
+
     /// Returns the number of the source.
-    fn file(&mut self, vm: &mut Vm, source: Source) -> Outcome<u32> {
+    pub(super) fn file(&mut self, vm: &mut Vm, source: Source) -> Outcome<u32> {
         // A file of the prelude is read in its own package.
         let package = if source.is_library { Package::SYSTEM } else { vm.heap.current_package() };
         let truename = truename(vm, &source)?;
@@ -150,7 +184,13 @@ impl Survey {
                 reader.keeps_atoms = true;
                 reader.read_with_span()
             };
-            match attempt(vm, read)? {
+            let next = outline.part_from(position);
+            let ahead = Span::new(number, next.map_or(position..source.text.len(), Part::range));
+            let Some(outcome) = self.watched(vm, ahead, |_, vm| attempt(vm, read))? else {
+                position = ahead.end as usize;
+                if next.is_some() { continue } else { return Ok(()) }
+            };
+            match outcome {
                 Some(Some((form, Some(span)))) => {
                     vm.heap.root(form);
                     let part = outline.part_at(span.start as usize);
@@ -160,7 +200,7 @@ impl Survey {
                         Code::Indentation,
                         found.map(|found| Report::of_disagreement(number, found)),
                     );
-                    self.toplevel(vm, form, span, 0)?;
+                    self.watched(vm, span, |survey, vm| survey.toplevel(vm, form, span, 0))?;
                     position = span.end as usize;
                 }
                 Some(_) => return Ok(()),
@@ -168,14 +208,8 @@ impl Survey {
                     // Any other error is from a `#.`, which may need the program to have run.
                     let is_syntax = |r: &Report| lists("READER-ERROR END-OF-FILE", Some(&r.class));
                     self.note(Code::Unreadable, vm.report.take().filter(is_syntax));
-                    let Some(broken) = outline.part_from(position) else {
-                        return Ok(());
-                    };
-                    // It is reported once, and not again at each use of what it would define.
-                    if let Some(name) = broken.child(1).and_then(|name| name.name()) {
-                        let package = vm.heap.current_package();
-                        self.facts.excuse(vm.heap.intern(package, &name.to_uppercase()));
-                    }
+                    let Some(broken) = next else { return Ok(()) };
+                    self.excuse(vm, broken);
                     let start = broken.range().start;
                     let Some(next) = source.text[start..].find("\n(def") else { return Ok(()) };
                     position = start + next;
@@ -230,6 +264,9 @@ impl Survey {
         values_in(&tree).for_each(|value| _ = vm.heap.root(value));
         let tree = Rc::new(tree);
         context.span.into_iter().for_each(|span| self.slips.keep(form, span, &tree));
+        if self.watch.is_some() {
+            self.trees.extend(context.span.map(|span| (span, tree.clone())));
+        }
         self.facts.gather(vm, form, &tree);
         for expression in &tree.expressions {
             if let Node::Fail(fault) = &expression.node {
@@ -274,56 +311,6 @@ impl Survey {
         }
         Ok(())
     }
-
-    /// If `call` is one of `load`, of `require`, or of a function with such a name, this reads the
-    /// files that are named in `form`. It gives false for a `load` of a file that cannot be known.
-    fn follow_load(&mut self, vm: &mut Vm, call: Value, form: Value) -> Outcome<bool> {
-        let operator = vm.heap.uncons(call).map(|(operator, _)| operator).filter(|o| o.is_symbol());
-        let name = operator.map_or("", |operator| vm.heap.name(operator));
-        let (is_load, is_module) = (name == "LOAD", name == "REQUIRE");
-        if !name.starts_with("LOAD") && !name.starts_with("REQUIRE") {
-            return Ok(true);
-        }
-        let literal = |part: Value| {
-            let name = quoted(&vm.heap, part).unwrap_or(part);
-            let is_name = (is_load || is_module)
-                && name.is_symbol()
-                && (name != part || vm.heap.is_keyword(name));
-            if is_name { Some(vm.heap.name(name).to_lowercase()) } else { vm.heap.text(name) }
-        };
-        let mut is_known = !is_load || vm.heap.elements(call).nth(1).and_then(literal).is_some();
-        let names: Vec<_> = subforms(&vm.heap, form).filter_map(literal).collect();
-        for name in names {
-            if is_module && files::is_provided(&mut vm.heap, &name) {
-                continue;
-            }
-            let ours = |file: String| {
-                Some(Source { text: bundled::text(&file)?, name: file, is_library: false })
-            };
-            let source = match ours(format!("{name}.lisp")).filter(|_| is_module) {
-                None => source_on_disk(vm, &name)?.or_else(|| ours(name).filter(|_| is_load)),
-                module => module,
-            };
-            is_known |= source.is_some();
-            let Some(source) = source else { continue };
-            let truename = truename(vm, &source)?;
-            if !self.seen.contains(&full_name(vm, &source, truename)) {
-                self.file(vm, source)?;
-            }
-        }
-        Ok(is_known)
-    }
-}
-
-fn truename(vm: &mut Vm, source: &Source) -> Outcome<Option<Value>> {
-    let name = vm.heap.new_string(&source.name);
-    attempt(vm, |vm| vm.call_named(Named::Truename, &[name]))
-}
-
-/// The same text for every path to one file.
-fn full_name(vm: &Vm, source: &Source, truename: Option<Value>) -> String {
-    let name = truename.and_then(|truename| files::namestring(&vm.heap, truename));
-    name.unwrap_or_else(|| source.name.clone())
 }
 
 /// The lists in `form` and its expansions that are code, each with its place and its function.
@@ -372,23 +359,6 @@ fn is_mere_data(vm: &Vm, tree: &Tree) -> bool {
         Node::Call { .. } | Node::Go(..) => false,
         _ => true,
     })
-}
-
-/// The Lisp file that `(load name)` would read.
-fn source_on_disk(vm: &mut Vm, name: &str) -> Outcome<Option<Source>> {
-    let name = vm.heap.new_string(name);
-    let found = attempt(vm, |vm| {
-        let pathname = vm.call_named(Named::FindSource, &[name])?;
-        vm.call_named(Named::Namestring, &[pathname])
-    })?;
-    let is_lisp = |name: &String| {
-        [".lisp", ".lsp", ".cl"].iter().any(|end| name.to_lowercase().ends_with(end))
-    };
-    let Some(name) = found.and_then(|name| vm.heap.text(name)).filter(is_lisp) else {
-        return Ok(None);
-    };
-    let text = attempt(vm, |vm| files::source_text(vm, &name))?;
-    Ok(text.map(|text| Source { name, text: text.into(), is_library: false }))
 }
 
 /// The Lisp values that a tree refers to.

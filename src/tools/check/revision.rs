@@ -46,10 +46,12 @@ impl Survey {
         });
         self.facts.forget(&regions);
         self.slips.forget(&regions);
+        self.trees.retain(|&(span, _)| !regions.hold(span));
         // One form that the user wrote may have come to several, which share its place.
         for &(form, span, package) in forms.iter().filter(|(_, span, _)| regions.hold(*span)) {
             with_bindings(vm, &[(sym::PACKAGE_VAR, package)], |vm| {
-                self.analyze(vm, form, Context::global(&vm.heap, Some(span))).map(drop)
+                let context = Context::global(&vm.heap, Some(span));
+                self.watched(vm, span, |survey, vm| survey.analyze(vm, form, context)).map(drop)
             })?;
         }
         Ok(())

@@ -1,0 +1,207 @@
+//! Checking a program on a thread of its own, which is watched, since a macro may do anything.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use super::workspace::Program;
+use crate::course::new_vm;
+use crate::system::locked;
+use crate::tools::check::{Finding, Watch};
+use crate::tools::editor::Analysis;
+use crate::value::{Attention, Request, Source};
+use crate::vm::{NativeMode, Settings};
+
+/// For the macros of one top-level form.
+const FORM_LIMIT: Duration = Duration::from_secs(1);
+/// For judging a whole program, or answering a question about it.
+const WORK_LIMIT: Duration = Duration::from_secs(10);
+/// How long a thread may take to notice a limit. Arithmetic on huge numbers cannot look.
+const GRACE: Duration = Duration::from_secs(1);
+const GLANCE: Duration = Duration::from_millis(20);
+/// A thread cannot be ended from outside, so no more than this many are left running.
+const MOST_ABANDONED: usize = 4;
+const MAX_HEAP_MIB: usize = 128;
+/// As on the main thread.
+const STACK_BYTES: usize = 8 << 20;
+
+type Question = Box<dyn FnOnce(&mut Analysis) + Send>;
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Failure {
+    #[error("This program could not be checked.")]
+    Failed,
+    #[error("This program is not checked until some long calculations of its macros have ended.")]
+    Busy,
+    #[error("The check gave way to a newer message.")]
+    Overtaken,
+}
+
+/// A program that has been checked. Its thread waits for questions until this is dropped.
+pub(super) struct Checked {
+    pub program: Program,
+    /// Each of the user's files that was read, with the number that spans know it by.
+    pub sources: Vec<(u32, PathBuf, Arc<str>)>,
+    pub findings: Vec<Finding>,
+    /// Forms that did not finish before were not tried again.
+    pub is_provisional: bool,
+    questions: Sender<Question>,
+}
+
+impl Checked {
+    pub fn ask<V: Send + 'static>(
+        &self,
+        question: impl FnOnce(&mut Analysis) -> V + Send + 'static,
+    ) -> Result<V, Failure> {
+        let (answer, wait) = channel();
+        _ = self.questions.send(Box::new(move |analysis| _ = answer.send(question(analysis))));
+        wait.recv_timeout(WORK_LIMIT).map_err(|_| Failure::Failed)
+    }
+}
+
+/// What a thread is doing.
+struct Progress {
+    since: Instant,
+    form: Option<String>,
+    attention: Option<Attention>,
+}
+
+struct Running {
+    thread: JoinHandle<()>,
+    progress: Arc<Mutex<Progress>>,
+    /// With the forms that did not finish.
+    outcome: Receiver<(Checked, Vec<String>)>,
+}
+
+#[derive(Default)]
+pub(super) struct Checker {
+    /// The forms that did not finish in the last check.
+    endless: Vec<String>,
+    /// The threads that took no notice of the limit, each with the form that it is in.
+    abandoned: Vec<(JoinHandle<()>, Option<String>)>,
+}
+
+impl Checker {
+    /// A check for a request, which does not wait again for the forms that did not finish.
+    pub fn quickly(&mut self, program: &Program) -> Result<Checked, Failure> {
+        self.check(program, self.endless.clone(), &mut || false)
+    }
+
+    /// A check that tries every form. If that is likely to be slow, it ends once `has_news`.
+    pub fn fully(
+        &mut self,
+        program: &Program,
+        has_news: &mut dyn FnMut() -> bool,
+    ) -> Result<Checked, Failure> {
+        let is_slow = !self.endless.is_empty();
+        self.check(program, Vec::new(), &mut || is_slow && has_news())
+    }
+
+    fn check(
+        &mut self,
+        program: &Program,
+        skipped: Vec<String>,
+        is_overtaken: &mut dyn FnMut() -> bool,
+    ) -> Result<Checked, Failure> {
+        loop {
+            self.abandoned.retain(|(thread, _)| !thread.is_finished());
+            if self.abandoned.len() >= MOST_ABANDONED {
+                return Err(Failure::Busy);
+            }
+            let stuck = self.abandoned.iter().filter_map(|(_, form)| form.clone());
+            let running = start(program.clone(), stuck.chain(skipped.clone()).collect())?;
+            if let Some((checked, endless)) = running.wait(is_overtaken)? {
+                let is_provisional = endless.iter().any(|form| skipped.contains(form));
+                self.endless = endless;
+                return Ok(Checked { is_provisional, ..checked });
+            }
+            let form = locked(&running.progress).form.take();
+            let is_avoidable = form.is_some();
+            self.abandoned.push((running.thread, form));
+            if !is_avoidable {
+                return Err(Failure::Failed);
+            }
+        }
+    }
+}
+
+impl Running {
+    /// Keeps the time. It gives `None` if the thread takes no notice.
+    fn wait(
+        &self,
+        is_overtaken: &mut dyn FnMut() -> bool,
+    ) -> Result<Option<(Checked, Vec<String>)>, Failure> {
+        let mut failure = Failure::Failed;
+        loop {
+            match self.outcome.recv_timeout(GLANCE) {
+                Ok(outcome) if matches!(failure, Failure::Failed) => return Ok(Some(outcome)),
+                Err(RecvTimeoutError::Timeout) => {}
+                _ => return Err(failure),
+            }
+            let Progress { since, form, attention } = &*locked(&self.progress);
+            let limit = if form.is_some() { FORM_LIMIT } else { WORK_LIMIT };
+            let Some(attention) = attention else { continue };
+            if since.elapsed() > limit + GRACE {
+                attention.request(Request::Interrupt);
+                return Ok(None);
+            } else if is_overtaken() {
+                failure = Failure::Overtaken;
+                attention.request(Request::Interrupt);
+            } else if since.elapsed() > limit {
+                attention.request(Request::Timeout);
+            }
+        }
+    }
+}
+
+fn start(program: Program, endless: Vec<String>) -> Result<Running, Failure> {
+    let progress = Progress { since: Instant::now(), form: None, attention: None };
+    let progress = Arc::new(Mutex::new(progress));
+    let (shared, (done, outcome)) = (progress.clone(), channel());
+    let work = move || {
+        let Some(mut analysis) = analyse(&program, endless, shared) else { return };
+        let given = analysis.given().iter().zip(&program.files);
+        let given = given.map(|(&number, (path, text))| (number, path.clone(), text.clone()));
+        let loaded = analysis.loaded().map(|(number, name)| {
+            (*number, super::uris::real_path(name.as_ref()), analysis.text(*number).into())
+        });
+        let sources = given.chain(loaded).collect();
+        let (findings, (questions, asked)) = (analysis.findings.clone(), channel());
+        let checked = Checked { program, sources, findings, is_provisional: false, questions };
+        _ = done.send((checked, analysis.endless_forms()));
+        drop(done);
+        asked.into_iter().for_each(|question| question(&mut analysis));
+    };
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
+    Ok(Running { thread: thread.map_err(|_| Failure::Failed)?, progress, outcome })
+}
+
+fn analyse(
+    program: &Program,
+    endless: Vec<String>,
+    progress: Arc<Mutex<Progress>>,
+) -> Option<Analysis> {
+    let vm = new_vm(Settings {
+        system: Arc::new(program.clone()),
+        sandbox: true,
+        max_heap_mib: MAX_HEAP_MIB,
+        native: NativeMode::Off,
+        ..Settings::default()
+    });
+    let attention = vm.heap.attention.clone();
+    locked(&progress).attention = Some(attention.clone());
+    let on_form = Box::new(move |form: Option<&str>| {
+        let mut progress = locked(&progress);
+        (progress.since, progress.form) = (Instant::now(), form.map(String::from));
+        // It was meant for the form before.
+        attention.take(Request::Timeout);
+    });
+    let sources = program.files.iter().map(|(path, text)| Source {
+        name: path.display().to_string(),
+        text: text.to_string().into(),
+        is_library: false,
+    });
+    Analysis::of(vm, sources.collect(), Watch { on_form, endless }).ok()
+}

@@ -1,0 +1,165 @@
+//! The findings of `check` as diagnostics, and their fixes as code actions.
+
+use std::collections::HashMap;
+
+use lsp_types::notification::PublishDiagnostics;
+use lsp_types::{
+    CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, Diagnostic,
+    DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, Location, NumberOrString,
+    PublishDiagnosticsParams, Uri, WorkspaceEdit,
+};
+
+use super::checker::{Checked, Failure};
+use super::text::Text;
+use super::transport::notify;
+use super::{Rejection, Server, uris};
+use crate::tools::check::{Code, Finding};
+use crate::value::Span;
+use crate::vm::Severity;
+
+/// The files of a checked program, as the editor knows them.
+pub(super) struct Files(HashMap<u32, (Uri, Text)>);
+
+impl Files {
+    /// `None` in a bundled file.
+    pub fn location(&self, span: Span) -> Option<Location> {
+        let (uri, text) = self.0.get(&span.source)?;
+        Some(Location::new(uri.clone(), text.range(span.range())))
+    }
+
+    #[allow(clippy::mutable_key_type, reason = "a URI is hashed by its text alone")]
+    pub fn edit(&self, replacements: &[(Span, String)]) -> Option<WorkspaceEdit> {
+        let mut changes = HashMap::<_, Vec<_>>::new();
+        for (span, replacement) in replacements {
+            let (uri, text) = self.0.get(&span.source)?;
+            changes.entry(uri.clone()).or_default().push(text.edit(span.range(), replacement));
+        }
+        Some(WorkspaceEdit::new(changes))
+    }
+
+    fn diagnostic(&self, Finding { code, report }: &Finding) -> Diagnostic {
+        let related = report.labels.iter().filter(|(span, _)| Some(*span) != report.span);
+        let related = related.filter_map(|(span, label)| {
+            Some(DiagnosticRelatedInformation {
+                location: self.location(*span)?,
+                message: label.clone(),
+            })
+        });
+        let help = report.help.as_ref().map(|help| format!("\nhelp: {help}"));
+        let is_error = report.severity == Severity::Error;
+        Diagnostic {
+            range: report
+                .span
+                .and_then(|it| self.location(it))
+                .map(|it| it.range)
+                .unwrap_or_default(),
+            severity: Some(if is_error {
+                DiagnosticSeverity::ERROR
+            } else {
+                DiagnosticSeverity::WARNING
+            }),
+            code: serde_json::json!(code).as_str().map(|it| NumberOrString::String(it.into())),
+            source: Some("rlisp".into()),
+            message: report.message.clone() + &help.unwrap_or_default(),
+            related_information: Some(related.collect::<Vec<_>>()).filter(|it| !it.is_empty()),
+            tags: (*code == Code::UnusedVariable).then(|| vec![DiagnosticTag::UNNECESSARY]),
+            ..Diagnostic::default()
+        }
+    }
+}
+
+/// An open document in its checked program.
+pub(super) struct View<'a> {
+    pub checked: &'a Checked,
+    pub files: Files,
+    pub source: u32,
+    pub text: &'a Text,
+}
+
+impl View<'_> {
+    fn findings(&self) -> impl Iterator<Item = &Finding> {
+        let is_here = |it: &&Finding| it.report.span.is_none_or(|span| span.source == self.source);
+        self.checked.findings.iter().filter(is_here)
+    }
+}
+
+impl Server {
+    pub fn view(&mut self, uri: &Uri, is_for_request: bool) -> Result<View<'_>, Failure> {
+        self.check(uri, is_for_request)?;
+        let (Some(checked), Some(document)) = (&self.checked, self.workspace.documents.get(uri))
+        else {
+            return Err(Failure::Failed);
+        };
+        let files = checked.sources.iter().filter_map(|(number, path, content)| {
+            let own = (*path == document.path).then_some((uri, document));
+            let file = match own.or_else(|| self.workspace.open_at(path)) {
+                Some((uri, open)) => (uri.clone(), open.text.clone()),
+                None => (uris::uri_of(path)?, Text::new(content, self.client.encoding)),
+            };
+            Some((*number, file))
+        });
+        let own = checked.sources.iter().find(|(_, path, _)| *path == document.path);
+        let (source, ..) = *own.ok_or(Failure::Failed)?;
+        Ok(View { checked, files: Files(files.collect()), source, text: &document.text })
+    }
+
+    /// Brings the findings of one document up to date. It gives false if all of them were.
+    pub fn publish_next(&mut self) -> bool {
+        let mut stale = self.workspace.documents.iter().filter(|(_, document)| document.is_stale);
+        let Some(uri) = stale.next().map(|(uri, _)| uri.clone()) else { return false };
+        let (diagnostics, read) = match self.view(&uri, false) {
+            Ok(view) => (
+                view.findings().map(|finding| view.files.diagnostic(finding)).collect(),
+                view.checked.sources.iter().map(|(_, path, _)| path.clone()).collect(),
+            ),
+            Err(Failure::Overtaken) => return true,
+            Err(failure) => {
+                (vec![Diagnostic::new_simple(Default::default(), failure.to_string())], Vec::new())
+            }
+        };
+        let Some(document) = self.workspace.documents.get_mut(&uri) else { return false };
+        let (version, old) =
+            (document.version, std::mem::replace(&mut document.depends_on, read.clone()));
+        document.is_stale = false;
+        // A file that has just joined the program has other findings now.
+        for (_, other) in self.workspace.documents.iter_mut().filter(|(other, _)| **other != uri) {
+            other.is_stale |= read.contains(&other.path)
+                && !old.contains(&other.path)
+                && other.depends_on != read;
+        }
+        notify::<PublishDiagnostics>(PublishDiagnosticsParams::new(
+            uri,
+            diagnostics,
+            Some(version),
+        ));
+        true
+    }
+
+    pub fn code_actions(
+        &mut self,
+        parameters: CodeActionParams,
+    ) -> Result<Option<CodeActionResponse>, Rejection> {
+        let kind = CodeActionKind::QUICKFIX;
+        if parameters.context.only.is_some_and(|wanted| !wanted.contains(&kind)) {
+            return Ok(None);
+        }
+        let view = self.view(&parameters.text_document.uri, true)?;
+        let asked = view.text.offsets(parameters.range);
+        let is_asked =
+            |span: Span| span.range().start <= asked.end && asked.start <= span.range().end;
+        let actions = view.findings().filter_map(|finding| {
+            let fix = finding.report.fix.as_ref()?;
+            finding.report.span.into_iter().chain([fix.span]).find(|&span| is_asked(span))?;
+            let action = CodeAction {
+                title: fix.title.clone(),
+                kind: Some(kind.clone()),
+                diagnostics: Some(vec![view.files.diagnostic(finding)]),
+                edit: Some(view.files.edit(&[(fix.span, fix.replacement.clone())])?),
+                is_preferred: Some(true),
+                ..CodeAction::default()
+            };
+            Some(action.into())
+        });
+        Ok(Some(actions.collect()))
+    }
+}
