@@ -35,6 +35,8 @@ pub(super) struct CommandLine {
 }
 
 #[derive(Subcommand)]
+// Building every subcommand's options would slow each start.
+#[command(defer = true)]
 pub(super) enum Command {
     /// Search a maze, a dog maze or a sliding puzzle, and draw what the search did
     Solve(solve::SolveArgs),

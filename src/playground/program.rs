@@ -11,7 +11,8 @@ use super::Files;
 use super::messages::message;
 use super::page::{self, Page, Timer};
 use crate::builtins::{files, streams};
-use crate::course::grade::Alarm;
+use crate::course::grade::runner::{DEFAULT_TIME_LIMIT, run_all};
+use crate::course::grade::{Alarm, suite};
 use crate::course::new_vm;
 use crate::system::Change;
 use crate::tools::check::{self, Finding};
@@ -116,6 +117,11 @@ impl Program {
             })
         });
         files::set_main_file(&mut self.vm, false);
+        let (_, tests) = suite::contents(&mut self.vm);
+        let outcome = outcome.and_then(|()| match tests.is_empty() {
+            true => Ok(()),
+            false => self.attempt(|vm| Ok(run_all(vm, &tests, DEFAULT_TIME_LIMIT, &Timer)?)),
+        });
         outcome.err().unwrap_or(Ending::Done)
     }
 

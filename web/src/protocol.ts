@@ -77,7 +77,7 @@ export interface Completion {
 
 /** Each operation's request and answer. One that cannot be answered rejects with the reason. */
 export interface Operations {
-  /** Loads files in a new interpreter, which `evaluate` then uses. */
+  /** Loads files in a new interpreter, which `evaluate` then uses, and runs any tests in them. */
   run: [{ files: Files; load: string[] }, Ending];
   /** One input of the REPL. Its values come as output. */
   evaluate: [{ files: Files; text: string }, Ending];

@@ -12,6 +12,7 @@ mod globals;
 mod loader;
 mod marks;
 mod rubric;
+pub(crate) mod runner;
 pub(crate) mod similarity;
 mod subject;
 pub(crate) mod suite;
