@@ -28,7 +28,7 @@ pub(crate) struct Completion {
 }
 
 /// The names that begin with `prefix`, in order. Describing one may load a part of the prelude.
-#[allow(dead_code, reason = "for the playground")]
+#[cfg_attr(not(target_family = "wasm"), allow(dead_code, reason = "for the playground"))]
 pub(crate) fn completions(vm: &mut Vm, prefix: &str) -> Vec<Completion> {
     let names = beginning_with(vm, prefix);
     let completion = |name: String| {

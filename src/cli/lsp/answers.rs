@@ -136,7 +136,7 @@ impl Server {
     fn signature(&mut self, parameters: SignatureHelpParams) -> Answer<SignatureHelp> {
         let (found, _) = self.ask(parameters.text_document_position_params, Analysis::signature)?;
         let Some(Signature { operator, active }) = found else { return Ok(None) };
-        // Editors count the offsets in a label in UTF-16, whatever they use for positions.
+        // The offsets in a label are in UTF-16, whatever is agreed for positions.
         let width = |text: &str| text.encode_utf16().count() as u32;
         let mut end = 1 + width(&operator.name);
         let parameters = operator.parameters.iter().flatten().map(|parameter| {
@@ -238,7 +238,10 @@ impl Server {
         edits: impl FnOnce(&Text) -> Result<Vec<Edit>, Unbalanced>,
     ) -> Answer<Vec<TextEdit>> {
         let text = self.text(uri)?;
-        Ok(Some(edits(text)?.into_iter().map(|edit| text.edit(edit.range, &edit.text)).collect()))
+        let edits = edits(text).map_err(|unbalanced| {
+            Rejection(ErrorCode::RequestFailed, format!("This cannot be formatted: {unbalanced}."))
+        })?;
+        Ok(Some(edits.into_iter().map(|edit| text.edit(edit.range, &edit.text)).collect()))
     }
 }
 

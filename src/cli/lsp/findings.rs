@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use lsp_types::notification::PublishDiagnostics;
 use lsp_types::{
     CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, Diagnostic,
-    DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, Location, NumberOrString,
-    PublishDiagnosticsParams, Uri, WorkspaceEdit,
+    DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, DocumentChanges, Location,
+    NumberOrString, OneOf, OptionalVersionedTextDocumentIdentifier, PublishDiagnosticsParams,
+    TextDocumentEdit, Uri, WorkspaceEdit,
 };
 
 use super::checker::{Checked, Failure};
@@ -18,23 +19,37 @@ use crate::value::Span;
 use crate::vm::Severity;
 
 /// The files of a checked program, as the editor knows them.
-pub(super) struct Files(HashMap<u32, (Uri, Text)>);
+pub(super) struct Files {
+    /// One that is open has a version.
+    sources: HashMap<u32, (Uri, Option<i32>, Text)>,
+    has_versioned_edits: bool,
+}
 
 impl Files {
     /// `None` in a bundled file.
     pub fn location(&self, span: Span) -> Option<Location> {
-        let (uri, text) = self.0.get(&span.source)?;
+        let (uri, _, text) = self.sources.get(&span.source)?;
         Some(Location::new(uri.clone(), text.range(span.range())))
     }
 
-    #[allow(clippy::mutable_key_type, reason = "a URI is hashed by its text alone")]
+    /// With versions, an editor can refuse an edit of a text that has changed since.
     pub fn edit(&self, replacements: &[(Span, String)]) -> Option<WorkspaceEdit> {
-        let mut changes = HashMap::<_, Vec<_>>::new();
-        for (span, replacement) in replacements {
-            let (uri, text) = self.0.get(&span.source)?;
-            changes.entry(uri.clone()).or_default().push(text.edit(span.range(), replacement));
+        let mut files = Vec::new();
+        for group in replacements.chunk_by(|a, b| a.0.source == b.0.source) {
+            let (uri, version, text) = self.sources.get(&group[0].0.source)?;
+            let edits = group.iter().map(|(span, new)| text.edit(span.range(), new));
+            files.push((uri.clone(), *version, edits));
         }
-        Some(WorkspaceEdit::new(changes))
+        if !self.has_versioned_edits {
+            let changes = files.into_iter().map(|(uri, _, edits)| (uri, edits.collect()));
+            return Some(WorkspaceEdit::new(changes.collect()));
+        }
+        let changes = files.into_iter().map(|(uri, version, edits)| TextDocumentEdit {
+            text_document: OptionalVersionedTextDocumentIdentifier { uri, version },
+            edits: edits.map(OneOf::Left).collect(),
+        });
+        let document_changes = Some(DocumentChanges::Edits(changes.collect()));
+        Some(WorkspaceEdit { document_changes, ..WorkspaceEdit::default() })
     }
 
     fn diagnostic(&self, Finding { code, report }: &Finding) -> Diagnostic {
@@ -93,14 +108,16 @@ impl Server {
         let files = checked.sources.iter().filter_map(|(number, path, content)| {
             let own = (*path == document.path).then_some((uri, document));
             let file = match own.or_else(|| self.workspace.open_at(path)) {
-                Some((uri, open)) => (uri.clone(), open.text.clone()),
-                None => (uris::uri_of(path)?, Text::new(content, self.client.encoding)),
+                Some((uri, open)) => (uri.clone(), Some(open.version), open.text.clone()),
+                None => (uris::uri_of(path)?, None, Text::new(content, self.client.encoding)),
             };
             Some((*number, file))
         });
         let own = checked.sources.iter().find(|(_, path, _)| *path == document.path);
         let (source, ..) = *own.ok_or(Failure::Failed)?;
-        Ok(View { checked, files: Files(files.collect()), source, text: &document.text })
+        let has_versioned_edits = self.client.has_versioned_edits;
+        let files = Files { sources: files.collect(), has_versioned_edits };
+        Ok(View { checked, files, source, text: &document.text })
     }
 
     /// Brings the findings of one document up to date. It gives false if all of them were.

@@ -36,6 +36,7 @@ struct Client {
     encoding: Encoding,
     has_markdown: bool,
     has_nested_symbols: bool,
+    has_versioned_edits: bool,
 }
 
 struct Server {
@@ -116,6 +117,7 @@ impl Server {
         self.stage = Stage::Serving;
         self.client = Client {
             encoding: if is_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
+            has_versioned_edits: offered["workspace"]["workspaceEdit"]["documentChanges"] == true,
             has_markdown: lists(&document["hover"]["contentFormat"], "markdown"),
             has_nested_symbols: document["documentSymbol"]["hierarchicalDocumentSymbolSupport"]
                 == true,

@@ -16,7 +16,7 @@ pub(super) struct Local {
     /// The form that binds it.
     pub form: Span,
     pub definition: Span,
-    /// The definition, the uses and the declarations, in the order of the text.
+    /// The definition, the uses, the declarations and the exits, in the order of the text.
     pub tokens: Vec<Span>,
 }
 
@@ -60,6 +60,9 @@ impl Analysis {
             }
         }
         self.add_declarations(outline, place, &mut locals);
+        for local in locals.iter_mut().filter(|local| local.is_function) {
+            local.tokens.extend(block_exits(outline, local.definition));
+        }
         for local in &mut locals {
             local.tokens.retain(|token| token.source == place.source);
             local.tokens.sort_by_key(|token| token.start);
@@ -186,6 +189,26 @@ impl Analysis {
         let tokens = namesakes(&outline, self.vm.heap.name(symbol));
         tokens.filter(|&token| is_global(token)).map(|token| name_span(source, token)).collect()
     }
+}
+
+/// The names after `return-from` that mean the block of the local function defined at `name`.
+fn block_exits(outline: &Outline, name: Span) -> Vec<Span> {
+    let Some(own) = outline.part_at(name.start as usize) else { return Vec::new() };
+    let names_block = |list: &Part| {
+        let is_local_function = (list.parent().and_then(Part::previous))
+            .is_some_and(|it| it.is_first() && (it.is_named("flet") || it.is_named("labels")));
+        let name = if list.is_form_of(&["block"]) { list.child(1) } else { list.child(0) };
+        (is_local_function || list.is_form_of(&["block"]))
+            && name.and_then(Part::name) == own.name()
+    };
+    let inside = own.parent().into_iter().flat_map(Part::and_descendants);
+    let exits = inside.filter(|it| it.is_form_of(&["return-from"])).filter_map(|it| it.child(1));
+    exits
+        .filter(|it| {
+            it.name() == own.name() && it.and_ancestors().find(names_block) == own.parent()
+        })
+        .map(|token| token_span(name.source, token))
+        .collect()
 }
 
 fn is_symbol_clause(token: Part) -> bool {

@@ -101,10 +101,10 @@ impl Analysis {
         }
         self.check_all_read(|_| true)?;
         let kinds = self.definitions_of(symbol, |_, definition, _| Some(definition.kind));
-        if kinds.is_empty() {
-            return Err(Refusal::NotDefined(name.into()));
-        } else if kinds.contains(&Defined::Structure) {
+        if kinds.contains(&Defined::Structure) || self.files().any(|it| self.has_slot(it, symbol)) {
             return Err(Refusal::PartOfStructure(name.into()));
+        } else if kinds.is_empty() {
+            return Err(Refusal::NotDefined(name.into()));
         }
         let is_bundled = |form: &Span| !self.files().any(|file| file == form.source);
         let mut bundled = self.survey.trees.iter().map(|&(form, _)| form).filter(is_bundled);
@@ -113,11 +113,6 @@ impl Analysis {
         }
         for source in self.files() {
             let outline = Outline::new(self.text(source));
-            let is_slot = |slot: &Part| self.symbol_of(source, *slot) == Some(symbol);
-            let mut structures = definitions(&outline).filter(|it| it.kind == Defined::Structure);
-            if structures.any(|structure| structure.slots().iter().any(is_slot)) {
-                return Err(Refusal::PartOfStructure(name.into()));
-            }
             // The name may be given as a string, or be a word of `loop` or a keyword parameter.
             let is_spelt =
                 |it: &Part| it.shape() == Shape::String && it.text().trim_matches('"') == name;
@@ -129,6 +124,12 @@ impl Analysis {
             }
         }
         Ok(())
+    }
+
+    fn has_slot(&self, source: u32, symbol: Value) -> bool {
+        let outline = Outline::new(self.text(source));
+        let structures = definitions(&outline).filter(|it| it.kind == Defined::Structure);
+        structures.flat_map(|it| it.slots()).any(|it| self.symbol_of(source, it) == Some(symbol))
     }
 
     fn check_local(&self, outline: &Outline, local: &Local) -> Result<(), Refusal> {
