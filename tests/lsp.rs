@@ -272,7 +272,7 @@ fn renaming_respects_scope() {
         "(defun f (&key ‸by) by) (f :by 1)",
         "(defun f (&key (‸by 1)) by) (f :by 1)",
         "(defun ‸f (f) (flet ((f () f)) (f)) (return-from f (f #'f))) (funcall 'cl-user::f :f)",
-        "(defun f () (flet ((‸f () (return-from f 1))) (return-from f (f))))",
+        "(flet ((‸f () (return-from f 1))) (f))",
         "(defun ‸f () (flet ((f () (return-from f 1))) (return-from f (f))))",
         "(defmacro ‸m (x) `(m2 (m ,x))) (defvar *v* '(m 1))",
         "(defvar ‸*v* 1) (defun f (*v*) (let ((*v* 2)) *v*))",

@@ -18,7 +18,7 @@ use crate::vm::{NativeMode, Settings};
 const FORM_LIMIT: Duration = Duration::from_secs(1);
 /// For judging a whole program, or answering a question about it.
 const WORK_LIMIT: Duration = Duration::from_secs(10);
-/// How long a thread may take to notice a limit. Arithmetic on huge numbers cannot look.
+/// How long a thread may take to notice a limit. A long builtin may not look.
 const GRACE: Duration = Duration::from_secs(1);
 const GLANCE: Duration = Duration::from_millis(20);
 /// A thread cannot be ended from outside, so no more than this many are left running.

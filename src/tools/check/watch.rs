@@ -13,10 +13,12 @@ use crate::vm::{Report, Vm};
 /// Each costs a whole time limit, so after this many the rest of the program is left unread.
 const MOST_STOPS: usize = 3;
 
+type OnForm = dyn Fn(Option<&str>);
+
 /// Whoever keeps the time. A `Request::Timeout` from it ends only the form that is being checked.
 pub(crate) struct Watch {
     /// Is given the text of each top-level form as work on it begins, and `None` after the last.
-    pub on_form: Box<dyn Fn(Option<&str>)>,
+    pub on_form: Box<OnForm>,
     /// The texts of forms that are known not to finish. They are reported without being tried.
     pub endless: Vec<String>,
 }
