@@ -142,7 +142,7 @@ failures! {
         "(zero? 0)",
         "(print true)",
         "(sb-ext:save-lisp-and-die \"core\")",
-        "(ql:quickload :alexandria)",
+        "(alexandria:iota 3)",
         "(main)\n(defun main () 1)",
     ]
     foreign_infix: [

@@ -20,3 +20,4 @@ pub(crate) use printer::{brief, prin1, princ, write};
 pub(crate) use reader::{Reader, read};
 pub(crate) use readtable::{Case, Macro, Readtable, Syntax};
 pub(crate) use spelling::nearest_name;
+pub(crate) use token::mentioned_package;

@@ -2,7 +2,9 @@
 
 use super::number::{Numeral, radix_in};
 use super::{Case, Reader, Readtable, Syntax, nearest_name};
-use crate::value::{Cause, NIL, Package, Result, Value, Visibility, downcase, sym, upcase};
+use crate::value::{
+    Cause, Host, NIL, Named, Package, Result, Value, Visibility, downcase, sym, upcase,
+};
 
 #[derive(Default)]
 pub(super) struct Token {
@@ -10,6 +12,16 @@ pub(super) struct Token {
     pub has_escapes: bool,
     /// The offsets of the colons that were not escaped.
     pub colons: Vec<usize>,
+}
+
+/// The package called `name`. A few, such as ASDF, are loaded when they are first mentioned.
+pub(crate) fn mentioned_package(host: &mut dyn Host, name: &str) -> Result<Option<Value>> {
+    if let Some(package) = host.heap().find_package(name) {
+        return Ok(Some(package));
+    }
+    let text = host.heap_mut().new_string(name);
+    host.call_named(Named::PackageOnDemand, &[text])?;
+    Ok(host.heap().find_package(name))
 }
 
 impl Reader<'_> {
@@ -85,7 +97,7 @@ impl Reader<'_> {
         let found = if prefix.is_empty() {
             Some(Package::KEYWORD)
         } else {
-            self.heap().find_package(prefix)
+            mentioned_package(self.host, prefix)?
         };
         let Some(package) = found else {
             let error = self.error(format!("There is no package named {prefix}."), start);

@@ -161,11 +161,15 @@ fn load_module(vm: &mut Vm, module: Value, name: &str) -> Result<()> {
     if bundled::text(&file).is_some() {
         return load_bundled(vm, &file);
     }
-    match find_source(vm, module)? {
+    let file_found = find_source(vm, module)?;
+    if vm.call_named(Named::RequireSystem, &[module, file_found.is_some().into()])?.is_true() {
+        return Ok(());
+    }
+    match file_found {
         Some(pathname) => load_found(vm, &pathname),
         None => Err(Error::simple("There is no module named ~A.", &[module]).with_help(format!(
-            "`require` looks in the bundled library, and then for {file}; \
-             rlisp has no third-party libraries"
+            "`require` looks in the bundled library, for {file}, and for an ASDF system; \
+             `asdf:load-system` lists the folders that it searches"
         ))),
     }
 }
@@ -217,7 +221,7 @@ builtins! {
     }
 
     /// Loads a module unless it has been provided: from `pathnames`, if given, or else from the
-    /// bundled library, or else from the file of that name.
+    /// bundled library, or else from the file or the ASDF system of that name.
     "require" (module_name &optional pathnames) |vm| {
         let name = vm.heap.designated_text(module_name)?;
         if is_provided(&mut vm.heap, &name) {

@@ -1,6 +1,6 @@
 //! Which symbols a package has, exports and inherits.
 
-use super::{living, one_or_many, package_error, refuse_if_built_in, users};
+use super::{living, mentioned, one_or_many, package_error, refuse_if_built_in, users};
 use crate::builtins::builtins;
 use crate::value::{Error, Heap, NIL, Package, Result, T, Value, Visibility};
 
@@ -107,7 +107,7 @@ pub(super) fn use_packages(heap: &mut Heap, designators: Value, package: Value) 
 builtins! {
     /// The symbol called `string` in `package`, made if need be, and how it was accessible before.
     "intern" (string &optional package) |vm| {
-        let (name, package) = (vm.heap.expect_text(string)?, living(&vm.heap, package)?);
+        let (name, package) = (vm.heap.expect_text(string)?, mentioned(vm, package)?);
         let found = match vm.heap.find_symbol(package, &name) {
             Some((symbol, visibility)) => [symbol, status(&mut vm.heap, visibility)],
             None => [vm.heap.add_symbol(package, &name), NIL],
@@ -117,7 +117,8 @@ builtins! {
 
     /// The symbol called `string` in `package`, and :internal, :external or :inherited; or NIL.
     "find-symbol" (string &optional package) |vm| {
-        let found = vm.heap.find_symbol(living(&vm.heap, package)?, &vm.heap.expect_text(string)?);
+        let package = mentioned(vm, package)?;
+        let found = vm.heap.find_symbol(package, &vm.heap.expect_text(string)?);
         let found = found.map_or([NIL, NIL], |(symbol, seen)| [symbol, status(&mut vm.heap, seen)]);
         vm.values(&found)
     }
@@ -210,8 +211,12 @@ builtins! {
     }
 
     /// Makes `package` inherit the external symbols of `packages-to-use`.
-    "use-package" (packages_to_use &optional package) |heap| {
-        use_packages(heap, packages_to_use, living(heap, package)?).map(|()| T)
+    "use-package" (packages_to_use &optional package) |vm| {
+        for used in one_or_many(&vm.heap, packages_to_use)? {
+            mentioned(vm, Some(used))?;
+        }
+        let package = living(&vm.heap, package)?;
+        use_packages(&mut vm.heap, packages_to_use, package).map(|()| T)
     }
 
     /// Undoes `use-package`.

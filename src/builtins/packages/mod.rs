@@ -3,6 +3,7 @@
 mod membership;
 mod registry;
 
+use crate::syntax::mentioned_package;
 use crate::value::{Error, Heap, Package, Result, Value};
 use crate::vm::Vm;
 
@@ -37,6 +38,17 @@ fn living(heap: &Heap, designator: Option<Value>) -> Result {
         return Err(package_error(package, "The package has been deleted.", &[]));
     }
     Ok(package)
+}
+
+/// Like `living`, for a package that may be one of those that are loaded on demand.
+fn mentioned(vm: &mut Vm, designator: Option<Value>) -> Result {
+    if let Some(name) = designator.filter(|given| !given.is_package()) {
+        let name = vm.heap.designated_text(name)?;
+        if let Some(package) = mentioned_package(vm, &name)? {
+            return Ok(package);
+        }
+    }
+    living(&vm.heap, designator)
 }
 
 /// The elements of a list, or a single object that stands for a list of itself.

@@ -1,7 +1,7 @@
 //! Making, naming and deleting packages.
 
 use super::membership::use_packages;
-use super::{existing, find, living, package_error, refuse_if_built_in, users};
+use super::{existing, find, living, mentioned, package_error, refuse_if_built_in, users};
 use crate::builtins::builtins;
 use crate::value::{Heap, NIL, Package, Result, T, Value};
 
@@ -39,7 +39,7 @@ builtins! {
     "find-package" (name) |heap| { find(heap, name).map(Value::from) }
 
     /// The package that `designator` stands for. It is an error if there is none.
-    "%package" (designator) |heap| { living(heap, Some(designator)) }
+    "%package" (designator) |vm| { mentioned(vm, Some(designator)) }
 
     /// A list of all the packages.
     "list-all-packages" () |heap| {

@@ -72,8 +72,11 @@ const EXTENSIONS: &[(&str, &str)] = &[
 const PACKAGES: &[(&str, &str)] = &[
     ("sb-", "SBCL"),
     ("ext: custom: clos: posix: system: sys:", "other Lisps, such as CLISP"),
-    ("ql: quicklisp asdf uiop alexandria cl-ppcre: split-sequence:", "a third-party library"),
+    ("ql: quicklisp: asdf: uiop:", "Quicklisp or ASDF"),
 ];
+
+/// Well-known packages, each of which has the name of the system that defines it.
+const LIBRARIES: &str = "alexandria cl-ppcre fiveam iterate split-sequence";
 
 fn lists(names: &str, name: &str) -> bool {
     names.split(' ').any(|listed| listed == name)
@@ -108,6 +111,11 @@ pub(super) fn token(heap: &Heap, token: &str) -> Option<String> {
         let lack = if exists { "has only a few of its names" } else { "does not have it" };
         return Some(format!(
             "the package `{package}` belongs to {owner}, and rlisp {lack}; `#-rlisp` skips the next form"
+        ));
+    }
+    if !exists && lists(LIBRARIES, package) {
+        return Some(format!(
+            "`{package}` is a library; if it is installed, `(require :{package})` loads it"
         ));
     }
     // In `total:`, `x:1` or `c:/lisp`, no package was meant.
