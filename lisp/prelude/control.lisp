@@ -249,7 +249,21 @@
 
 (defmacro destructuring-bind (pattern list &body body)
   "Evaluates BODY with the variables of PATTERN bound to the matching parts of LIST."
-  `(funcall (macro-lambda destructuring-bind (,pattern) ,@body) (list nil ,list) nil))
+  (%without-patterns `(destructuring-bind ,pattern ,list ,@body)))
+
+;;; The compiler knows the next three by heart. They are macros for the sake of code walkers.
+
+(defmacro macro-lambda (name pattern &body body)
+  "The expander of a macro called NAME: a function of a form and an environment."
+  (%without-patterns `(macro-lambda ,name ,pattern ,@body)))
+
+(defmacro named-lambda (name lambda-list &body body)
+  "A function that is known as NAME in backtraces, and has a block of that name."
+  (list 'flet (list (list* name lambda-list body)) (list 'function name)))
+
+(defmacro %handling (key handler &body body)
+  "Evaluates BODY inside one handler, which KEY describes."
+  `(%call-handling ',key ,handler (lambda () ,@body)))
 
 (defmacro multiple-value-setq (variables form)
   "Assigns the values of FORM to VARIABLES, and returns the first."

@@ -88,9 +88,11 @@
     (dolist (key (plist-keys options))
       (cond ((member key '(:initarg :reader :writer :accessor)))
             ((not (member key '(:initform :allocation :type :documentation)))
-             (malformed "~S is not an option of a slot. The options are :INITARG, :INITFORM, ~
-                         :READER, :WRITER, :ACCESSOR, :ALLOCATION, :TYPE and :DOCUMENTATION."
-                        key))
+             ;; SBCL runs a program that has a misspelt option.
+             (funcall (if (keywordp key) #'warn #'malformed)
+                      "~S is not an option of a slot. The options are :INITARG, :INITFORM, ~
+                       :READER, :WRITER, :ACCESSOR, :ALLOCATION, :TYPE and :DOCUMENTATION."
+                      key))
             ((rest (plist-values options key))
              (malformed "The option ~S is given twice." key))))
     `(list ',(first slot)

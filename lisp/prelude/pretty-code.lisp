@@ -104,12 +104,23 @@ a number of columns from the parenthesis."
                                                  ((and (consp rest) (loop-clause-p (first rest)))
                                                   '(:mandatory))))))))
 
+(defun operator-prefix (operator)
+  "The characters that the reader turns into a list of OPERATOR and the next object, or NIL."
+  (case operator
+    ((quote) "'")
+    ((function) "#'")
+    ((unquote) ",")
+    ((unquote-splicing) ",@")))
+
 (defun write-list (stream list)
   "Print LIST as code if it begins with an operator, and otherwise as data."
   (destructuring-bind (operator . operands) list
     (cond ((atom operands) (pprint-fill stream list))
-          ((and (member operator '(quote function)) (null (rest operands)))
-           (write-string (if (eq operator 'quote) "'" "#'") stream)
+          ((%backquote-template list)
+           (write-char #\` stream)
+           (write-plain stream (first (%backquote-template list))))
+          ((and (operator-prefix operator) (null (rest operands)))
+           (write-string (operator-prefix operator) stream)
            (write-plain stream (first operands)))
           ((member operator '(setf setq psetf psetq)) (write-assignments stream list))
           ((and (eq operator 'loop) (loop-clause-p (first operands))) (write-loop stream list))

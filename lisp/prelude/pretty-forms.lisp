@@ -57,6 +57,9 @@
 (defun write-elements (stream list parentheses-p separator &optional (printer #'write-plain))
   "Print LIST as a logical block. SEPARATOR gets the stream and the index of the next element;
 PRINTER gets the stream, the element and its index."
+  (when (and (consp list) (member (first list) '(unquote unquote-splicing)) (= (length list) 2))
+    (write-list stream list)
+    (return-from write-elements nil))
   (if (and (consp list) (or (has-labels-p list) (and (not *print-length*) (circular-p list))))
       (write-flat stream list)
       (pprint-logical-block (stream list :prefix (if parentheses-p "(" "")

@@ -20,6 +20,22 @@ builtins! {
         vm.values(&[expansion.unwrap_or(form), expansion.is_some().into()])
     }
 
+    /// What a code walker is shown of `form`, a `destructuring-bind` or a `macro-lambda`.
+    "%without-patterns" (form) |vm| { compile::without_patterns(vm, form) }
+
+    /// A list of the template that `form` was made from, if a backquote made it.
+    "%backquote-template" (form) |heap| {
+        Ok(crate::syntax::template_of(heap, form).map(|template| heap.list(&[template])).into())
+    }
+
+    /// Calls `body` inside a handler, as `%handling` does.
+    "%call-handling" (key handler body) |vm| {
+        vm.with_bindings(&[], |vm| {
+            vm.push_handler(key, handler);
+            vm.call_for_values(body, &[]).map_err(|error| vm.raise(error))
+        })
+    }
+
     /// The function that expands the macro `symbol`, or NIL.
     "macro-function" (symbol &optional environment) |vm| {
         Ok(compile::macro_function(vm, symbol.expect_symbol()?, scope(environment), false)?.into())

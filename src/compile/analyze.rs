@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::definitions::Pending;
 use super::expand::{blame_call, macro_function, symbol_macro};
 use super::scope::VariableMeaning;
 use super::special::special_usage;
@@ -36,6 +37,7 @@ pub(super) struct Analyzer<'a> {
     /// Whether the reader has kept the atoms of the form, for its mentions to be matched with.
     pub has_atoms: bool,
     pub mentions: Vec<Mention>,
+    pub pending: Pending,
     depth: usize,
 }
 
@@ -56,6 +58,7 @@ impl<'a> Analyzer<'a> {
             replay: None,
             has_atoms,
             mentions: Vec::new(),
+            pending: Pending::default(),
             depth: 0,
         }
     }
@@ -232,6 +235,9 @@ impl<'a> Analyzer<'a> {
     /// A user's `(defvar list ...)` does not reach the variables of that name in our own code.
     pub fn variable_kind(&self, name: Value) -> VariableKind {
         let cells = self.symbol(name);
+        if cells.kind == VariableKind::Undeclared && self.pending.specials.contains(&name) {
+            return VariableKind::Special;
+        }
         let is_unseen = self.context.is_library && cells.is_users_variable;
         if is_unseen { VariableKind::Undeclared } else { cells.kind }
     }
@@ -257,7 +263,7 @@ impl<'a> Analyzer<'a> {
             self.assume(operator, Reliance::Inlined, self.is_library(form));
             return self.special_form(operator, form);
         }
-        match self.expand(form, operator)? {
+        match self.expand_in_order(form, operator)? {
             Some(expansion) => self.expression(expansion),
             None => {
                 let arguments = self.operands(form)?;

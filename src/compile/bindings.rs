@@ -5,7 +5,7 @@ use super::lambda_list::{LambdaList, Parameter};
 use super::primitive::{Primitive, Test};
 use super::scope::{OperatorMeaning, VariableMeaning};
 use super::special::malformed;
-use super::toplevel::eval;
+use super::toplevel::{Phase, eval};
 use super::tree::{FunctionId, Node, NodeId, Target, Variable, VariableId};
 use crate::syntax::brief;
 use crate::value::{
@@ -329,10 +329,8 @@ impl Analyzer<'_> {
         let forms = match (operator, &operands[..]) {
             (sym::LOCALLY, forms) => forms,
             (sym::EVAL_WHEN, [situations, forms @ ..]) => {
-                let situations = self.items(*situations, "The situations")?;
-                let is_now =
-                    |&s: &Value| s.is_symbol() && matches!(self.name(s), "EXECUTE" | "EVAL");
-                return Ok(if situations.iter().any(is_now) { forms.to_vec() } else { Vec::new() });
+                let phase = self.phase_inside(*situations, Phase::Execute)?;
+                return Ok(phase.map_or(Vec::new(), |_| forms.to_vec()));
             }
             (sym::MACROLET, [list, forms @ ..]) => {
                 let outer = self.context.with_scope(self.context.scope.macros_only(self));

@@ -3,13 +3,33 @@
 use super::analyze::Analyzer;
 use super::bindings::Order;
 use super::lambda_list::{LambdaList, Parameter};
+use super::special::malformed;
+use super::toplevel::Context;
 use super::tree::{FunctionId, NodeId};
-use crate::value::{NIL, Named, Result, T, Value, nested, sym};
+use crate::value::{Host, NIL, Named, Result, T, Value, nested, sym};
 
 /// The bindings so far, and the name of the form that a mismatch is blamed on.
 struct Destructuring {
     owner: Value,
     pairs: Vec<(Value, Value)>,
+}
+
+/// A `destructuring-bind` or `macro-lambda` in standard operators. The caller releases the roots.
+pub(crate) fn without_patterns(host: &mut dyn Host, form: Value) -> Result {
+    let context = Context::global(host.heap(), None);
+    let mut this = Analyzer::new(host, context);
+    match this.items(form, "A form")?[..] {
+        [sym::MACRO_LAMBDA, name, pattern, ref body @ ..] => {
+            let (parameters, form) = this.expander_parts(name, pattern, body)?;
+            Ok(this.library_form(sym::LAMBDA, &[parameters, form]))
+        }
+        [_, pattern, list, ref body @ ..] => {
+            let mut plan = Destructuring { owner: sym::DESTRUCTURING_BIND, pairs: Vec::new() };
+            this.bind_pattern(&mut plan, pattern, list)?;
+            Ok(this.let_star(&plan, body))
+        }
+        _ => Err(malformed(sym::DESTRUCTURING_BIND)),
+    }
 }
 
 impl Analyzer<'_> {
@@ -31,6 +51,22 @@ impl Analyzer<'_> {
         pattern: Value,
         body: &[Value],
     ) -> Result<FunctionId> {
+        let (parameters, form) = self.expander_parts(name, pattern, body)?;
+        let id = self.function(sym::LAMBDA, parameters, &[form])?;
+        let documentation = self.body(body).documentation;
+        let function = &mut self.tree.functions[id];
+        (function.name, function.lambda_list, function.documentation) =
+            (name, pattern, documentation);
+        Ok(id)
+    }
+
+    /// The ordinary lambda list and the body that a macro's come to.
+    fn expander_parts(
+        &mut self,
+        name: Value,
+        pattern: Value,
+        body: &[Value],
+    ) -> Result<(Value, Value)> {
         let (parsed, body) = (LambdaList::destructuring(self, pattern)?, self.body(body));
         let (form, environment) = (self.temporary(), self.temporary());
         let mut plan = Destructuring { owner: name, pairs: Vec::new() };
@@ -41,19 +77,18 @@ impl Analyzer<'_> {
         let operands = self.system_form(Named::MacroOperands, &[form]);
         self.bind_parts(&mut plan, &parsed, pattern, operands)?;
 
-        let bindings: Vec<_> =
-            plan.pairs.iter().map(|&(name, value)| self.list(&[name, value])).collect();
         let block_name = if name.is_cons() { self.elements(name).last().into() } else { name };
         let block = self.library_form(sym::BLOCK, &[&[block_name], body.forms].concat());
-        let operands = [&[self.list(&bindings)], &body.declarations[..], &[block]].concat();
-        let (forms, parameters) =
-            (self.library_form(sym::LET_STAR, &operands), self.list(&[form, environment]));
-        self.root(parameters);
-        let id = self.function(sym::LAMBDA, parameters, &[forms])?;
-        let function = &mut self.tree.functions[id];
-        (function.name, function.lambda_list, function.documentation) =
-            (name, pattern, body.documentation);
-        Ok(id)
+        let forms = self.let_star(&plan, &[&body.declarations[..], &[block]].concat());
+        let parameters = self.list(&[form, environment]);
+        Ok((self.root(parameters), forms))
+    }
+
+    fn let_star(&mut self, plan: &Destructuring, body: &[Value]) -> Value {
+        let bindings: Vec<_> =
+            plan.pairs.iter().map(|&(name, value)| self.list(&[name, value])).collect();
+        let operands = [&[self.list(&bindings)], body].concat();
+        self.library_form(sym::LET_STAR, &operands)
     }
 
     fn temporary(&mut self) -> Value {

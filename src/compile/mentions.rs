@@ -31,6 +31,6 @@ impl Analyzer<'_> {
 
     /// Where `list` stands in a text whose atoms are known.
     pub fn written_at(&self, list: Value) -> Option<Span> {
-        self.has_atoms.then(|| self.origin(list))?.filter(|&span| span != Span::LIBRARY_TEMPLATE)
+        self.has_atoms.then(|| self.origin(list))?.filter(|&span| !span.is_template())
     }
 }

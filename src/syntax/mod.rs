@@ -14,6 +14,7 @@ mod sharpsign;
 mod spelling;
 mod token;
 
+pub(crate) use backquote::template_of;
 pub(crate) use characters::{character_name, named_character};
 pub(crate) use input::TextInput;
 pub(crate) use printer::{brief, prin1, princ, write};

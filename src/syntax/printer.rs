@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use foldhash::HashMap;
 
+use super::backquote::template_of;
 use super::print_atom;
 use super::print_style::Style;
 use super::sharing::{Labelled, find_labelled};
@@ -304,12 +305,20 @@ impl<'a> Printer<'a> {
         Ok(())
     }
 
-    fn abbreviation(&self, list: Value) -> Option<(&'static str, Value)> {
+    fn abbreviation(&mut self, list: Value) -> Option<(&'static str, Value)> {
+        if let Context::Running(host) = &mut self.context
+            && self.labels.is_empty()
+            && let Some(template) = template_of(host.heap_mut(), list)
+        {
+            return Some(("`", template));
+        }
         let heap = self.context.heap();
-        let (operator, rest) = heap.uncons(list).filter(|_| self.style.pretty)?;
+        let (operator, rest) = heap.uncons(list)?;
         match (operator, heap.uncons(rest).filter(|_| !self.labels.contains_key(&rest))?) {
-            (sym::QUOTE, (form, NIL)) => Some(("'", form)),
-            (sym::FUNCTION, (form, NIL)) => Some(("#'", form)),
+            (sym::QUOTE, (form, NIL)) if self.style.pretty => Some(("'", form)),
+            (sym::FUNCTION, (form, NIL)) if self.style.pretty => Some(("#'", form)),
+            (sym::UNQUOTE, (form, NIL)) => Some((",", form)),
+            (sym::UNQUOTE_SPLICING, (form, NIL)) => Some((",@", form)),
             _ => None,
         }
     }

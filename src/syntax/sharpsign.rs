@@ -237,11 +237,15 @@ fn has_feature(heap: &Heap, feature: Value, depth: usize) -> Result<bool> {
     }
     let (operator, operands) =
         heap.uncons(feature).filter(|(o, _)| o.is_symbol()).unwrap_or((NIL, NIL));
-    let outcomes = heap.elements(operands).map(|operand| has_feature(heap, operand, depth + 1));
-    match (heap.name(operator), &outcomes.collect::<Result<Vec<_>>>()?[..]) {
-        ("AND", outcomes) => Ok(!outcomes.contains(&false)),
-        ("OR", outcomes) => Ok(outcomes.contains(&true)),
-        ("NOT", [outcome]) => Ok(!outcome),
+    // What follows the deciding operand may be in another Lisp's own syntax.
+    let mut outcomes = heap.elements(operands).map(|operand| has_feature(heap, operand, depth + 1));
+    let mut first_but = |usual| outcomes.find(|it| !matches!(it, Ok(holds) if *holds == usual));
+    match heap.name(operator) {
+        "AND" => first_but(true).unwrap_or(Ok(true)),
+        "OR" => first_but(false).unwrap_or(Ok(false)),
+        "NOT" if let Some((operand, NIL)) = heap.uncons(operands) => {
+            has_feature(heap, operand, depth + 1).map(|holds| !holds)
+        }
         _ => Err(Error::new("READER-ERROR", "~S is not a feature expression.", &[feature])),
     }
 }

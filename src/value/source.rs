@@ -28,6 +28,12 @@ pub(crate) struct Span {
 impl Span {
     /// Marks a form that one of our macros built. Source 0 is an empty library text.
     pub const LIBRARY_TEMPLATE: Span = Span { source: 0, start: 0, end: 0 };
+    /// Like that, for the code that a user's backquote came to.
+    pub const BACKQUOTE: Span = Span { source: 0, start: 1, end: 1 };
+
+    pub fn is_template(self) -> bool {
+        self == Span::LIBRARY_TEMPLATE || self == Span::BACKQUOTE
+    }
 
     pub fn new(source: u32, range: Range<usize>) -> Span {
         Span { source, start: range.start as u32, end: range.end as u32 }

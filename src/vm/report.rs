@@ -115,7 +115,7 @@ impl Vm {
         if (self.debugger)(self, occasion(condition), &report)? {
             return Ok(NIL);
         }
-        self.report = Some(report);
+        (self.report, self.signals.unhandled) = (Some(report), Some(condition));
         Err(Halt::Unhandled.into())
     }
 

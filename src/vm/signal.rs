@@ -6,10 +6,15 @@ use super::{Report, Vm};
 use crate::syntax::{TextInput, read};
 use crate::value::{Cause, Error, ErrorKind, Fault, Halt, NIL, Named, Package, Result, Value, sym};
 
+/// The slot of a fault that stands for a condition, which was first signalled in a macro.
+const MADE_ALREADY: &str = "MADE-ALREADY";
+
 #[derive(Default)]
 pub(super) struct Signals {
     /// The last fault that became a condition.
     pub last: Option<Signalled>,
+    /// The condition that the latest report is about.
+    pub unhandled: Option<Value>,
     failed_call: Option<FailedCall>,
     is_out_of_room: bool,
     is_making_condition: bool,
@@ -35,6 +40,7 @@ impl Signals {
         let calls = self.last.iter().flat_map(|last| &last.call).chain(&self.failed_call);
         (self.last.iter().flat_map(|last| last.fault.values().chain([last.condition])))
             .chain(calls.flat_map(|call| call.arguments.iter().chain(&call.operands).copied()))
+            .chain(self.unhandled)
     }
 }
 
@@ -48,7 +54,7 @@ impl Vm {
         self.report = None;
         let result = body(self).map_err(|error| self.raise(error));
         self.heap.release_roots(roots);
-        self.signals.last = None;
+        (self.signals.last, self.signals.unhandled) = (None, None);
         self.reset_stack();
         result.map_err(|error| match error.into_kind() {
             ErrorKind::Halt(halt) => halt,
@@ -137,7 +143,7 @@ impl Vm {
 
     /// Halts without running any more Lisp code.
     fn give_up(&mut self, fault: &Fault) -> Error {
-        self.report = Some(self.report_fault(fault));
+        (self.report, self.signals.unhandled) = (Some(self.report_fault(fault)), None);
         Halt::Unhandled.into()
     }
 
@@ -150,6 +156,9 @@ impl Vm {
     }
 
     fn make_condition(&mut self, fault: &Fault) -> Result {
+        if let Some(condition) = fault.slot(MADE_ALREADY) {
+            return Ok(condition);
+        }
         let mut slots = fault.slots.clone();
         if let Some(expected) = &fault.expected_type {
             let text = self.heap.new_native(TextInput::new(expected.to_string()));
@@ -187,6 +196,9 @@ impl Vm {
 
     /// Calls a function where the program's handlers cannot see it. An error comes back as a fault.
     pub(super) fn call_in_isolation(&mut self, function: Value, arguments: &[Value]) -> Result {
+        let definition = self.heap.closure(function).map(|closure| closure.code.span);
+        let is_users =
+            definition.is_some_and(|at| !at.is_some_and(|at| self.heap.is_library_span(at)));
         let unhandled = [(sym::DEBUGGER_HOOK, NIL)];
         let result = self.with_bindings(&unhandled, |vm| {
             vm.push_handler(NIL, NIL);
@@ -208,6 +220,12 @@ impl Vm {
                 let cause = cause.filter(|cause| matches!(cause, Cause::Token(_)));
                 let error =
                     Error::plain(class, message).at(span).caused_by(cause.unwrap_or_default());
+                // Whatever goes wrong in a macro of ours means that its call is malformed.
+                let is_users = is_users || span.is_some();
+                let condition = self.signals.unhandled.take().filter(|_| is_users);
+                let error = condition
+                    .into_iter()
+                    .fold(error, |error, condition| error.with_slot(MADE_ALREADY, condition));
                 help.into_iter().fold(error, Error::with_help)
             }
             (_, report) => {

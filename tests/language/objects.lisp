@@ -47,7 +47,7 @@
 (check-error (slot-value (make-instance 'shape) 'side) error)
 (check-error (make-instance 'square :radius 1) program-error)
 (check (name (make-instance 'square :radius 1 :allow-other-keys t)) "square")
-(check-error (eval '(defclass muddled (shape square) ((x :initfrom 1)))) program-error)
+(check-error (eval '(defclass muddled (shape square) ((x initform 1)))) program-error)
 
 (defclass lazy () (answer))
 (defmethod slot-unbound (class (lazy lazy) (name (eql 'answer)))

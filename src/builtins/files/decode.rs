@@ -54,7 +54,7 @@ fn from_utf8_or_latin1(bytes: &[u8]) -> String {
     text
 }
 
-fn from_latin1(byte: u8) -> char {
+pub(crate) fn from_latin1(byte: u8) -> char {
     let index = usize::from(byte).checked_sub(0x80);
     index.and_then(|index| WINDOWS_PUNCTUATION.chars().nth(index)).unwrap_or(byte.into())
 }

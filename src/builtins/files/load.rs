@@ -5,10 +5,11 @@ use std::path::Path;
 use super::location::{Location, bundled_pathname, file_error, missing, read_all, shown};
 use super::names::{completed, designated};
 use super::pathname::Pathname;
-use super::{decode, permit_siblings};
+use super::{compiled, decode, permit_siblings};
 use crate::builtins::builtins;
 use crate::builtins::streams::{is_stream, write_str};
 use crate::bundled;
+use crate::compile::Phase;
 use crate::system::absolute;
 use crate::value::{Error, Heap, NIL, Named, Result, Source, T, Value, sym};
 use crate::vm::Vm;
@@ -24,6 +25,8 @@ const MOST_NESTED_LOADS: usize = 200;
 #[derive(Default)]
 struct Loading {
     next_is_main: bool,
+    /// The next file is a source that stands in for its compiled file.
+    next_is_compiled: bool,
     depth: usize,
 }
 
@@ -54,6 +57,7 @@ pub(crate) fn source_text(vm: &mut Vm, name: &str) -> Result<String> {
 
 fn load(vm: &mut Vm, pathname: &Pathname, location: &Location, name: String) -> Result<()> {
     let is_main = std::mem::take(&mut vm.state::<Loading>().next_is_main);
+    let is_compiled = std::mem::take(&mut vm.state::<Loading>().next_is_compiled);
     let text = decode(&read_all(vm, pathname, location)?);
     if text.contains('\0') {
         let error = file_error(vm, pathname, "load", "it is not a text file");
@@ -67,21 +71,34 @@ fn load(vm: &mut Vm, pathname: &Pathname, location: &Location, name: String) -> 
     let truename = location.truename().unwrap_or_else(|| pathname.clone());
     let bindings = [
         (vm.heap.system_symbol("*LOAD-PATHNAME*"), vm.heap.new_native(pathname.clone())),
-        (vm.heap.system_symbol("*LOAD-TRUENAME*"), vm.heap.new_native(truename)),
+        (vm.heap.system_symbol("*LOAD-TRUENAME*"), vm.heap.new_native(truename.clone())),
         (vm.heap.system_symbol(MAIN_FILE), is_main.into()),
+        (vm.heap.system_symbol("*COMPILE-FILE-PATHNAME*"), NIL),
+        (vm.heap.system_symbol("*COMPILE-FILE-TRUENAME*"), NIL),
     ];
+    let (name, text, compiled_from) = match compiled::unpack(&text) {
+        Some((original, text)) => (shown(vm, &original), text.to_string(), Some(original)),
+        None => (name, text, is_compiled.then_some(truename)),
+    };
     let source = Source { name, text: text.into(), is_library };
     vm.state::<Loading>().depth += 1;
-    let loaded = vm.with_bindings(&bindings, |vm| vm.load_source(source));
+    let loaded = vm.with_bindings(&bindings, |vm| match compiled_from {
+        Some(original) => compiled::process(vm, source, original, Phase::Load),
+        None => vm.load_source(source),
+    });
     vm.state::<Loading>().depth -= 1;
     loaded
+}
+
+fn has_compiled_extension(pathname: &Pathname) -> bool {
+    pathname.extension.as_deref().is_some_and(|given| COMPILED_EXTENSIONS.contains(&given))
 }
 
 /// The names that `pathname` may be short for, best first.
 fn spellings(pathname: &Pathname) -> Vec<Pathname> {
     let with_each = |base: &Pathname| SOURCE_EXTENSIONS.map(|source| base.with_extension(source));
     let mut names = Vec::new();
-    if pathname.extension.as_deref().is_some_and(|given| COMPILED_EXTENSIONS.contains(&given)) {
+    if has_compiled_extension(pathname) {
         names.extend(with_each(pathname));
     }
     let whole = Pathname { name: Some(pathname.file().to_string()), ..pathname.clone() };
@@ -109,6 +126,9 @@ fn recased(vm: &mut Vm, pathname: &Pathname) -> Pathname {
 /// The source file that `filespec` means: in the default folder, or else beside the loading file.
 fn find_source(vm: &mut Vm, filespec: Value) -> Result<Option<Pathname>> {
     let usual = completed(&mut vm.heap, filespec)?;
+    if has_compiled_extension(&usual) && compiled::is_compiled_file(vm, &usual) {
+        return Ok(Some(usual));
+    }
     let mut candidates = spellings(&usual);
     let variable = vm.heap.system_symbol("*LOAD-TRUENAME*");
     if let Some(loading) = vm.heap.native::<Pathname>(vm.heap.special(variable)) {
@@ -199,6 +219,11 @@ builtins! {
             let name = shown(vm, &pathname);
             write_str(vm, NIL, &format!("; loading {name}\n"))?;
         }
+        let (asked, location) =
+            (designated(&vm.heap, filespec)?, Location::readable(vm, &pathname)?);
+        let is_newer = location.truename().is_some_and(|it| compiled::has_compiled(vm, &it));
+        vm.state::<Loading>().next_is_compiled =
+            has_compiled_extension(&asked) || (asked.extension.is_none() && is_newer);
         load_found(vm, &pathname).map(|()| T)
     }
 

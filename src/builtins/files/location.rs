@@ -67,6 +67,13 @@ impl Location {
                 }
                 Location::Bundled(parts.join("/"))
             }
+            [top, ..]
+                if top == "~"
+                    && let Some(home) = system(vm).folder(Folder::Home) =>
+            {
+                let path = text.strip_prefix("~/").map_or(text.as_str().into(), |it| home.join(it));
+                Location::Disk(system(vm), path)
+            }
             _ => Location::Disk(system(vm), Path::new(".").join(text)),
         }
     }

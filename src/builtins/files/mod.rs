@@ -1,5 +1,6 @@
 //! Pathnames, files and loading.
 
+mod compiled;
 mod decode;
 mod directory;
 mod load;
@@ -9,9 +10,9 @@ mod open;
 mod pathname;
 
 pub(crate) use super::environment::permit_siblings;
-pub(crate) use decode::decode;
 #[cfg(feature = "cli")]
 pub(crate) use decode::{ascii_in_encoding_of, byte_order_mark};
+pub(crate) use decode::{decode, from_latin1};
 pub(crate) use load::{is_provided, load_bundled, load_file, set_main_file, source_text};
 pub(crate) use location::{cause, has_missed_file};
 
@@ -20,6 +21,7 @@ use crate::vm::Vm;
 use pathname::Pathname;
 
 pub(super) fn install(vm: &mut Vm) {
+    vm.define_builtins(compiled::BUILTINS);
     vm.define_builtins(directory::BUILTINS);
     vm.define_builtins(load::BUILTINS);
     vm.define_builtins(names::BUILTINS);

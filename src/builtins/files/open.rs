@@ -8,9 +8,9 @@ use super::names::{completed, designated};
 use super::pathname::Pathname;
 use crate::builtins::builtins;
 use crate::builtins::environment::system;
-use crate::builtins::streams::{Element, FileStream, new_file_stream};
+use crate::builtins::streams::{Element, ExternalFormat, FileStream, new_file_stream};
 use crate::system::{Change, Opening, System};
-use crate::value::{Error, Heap, NIL, Named, Result, T, Value};
+use crate::value::{Error, Heap, Host, NIL, Named, Result, T, Value};
 use crate::vm::Vm;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,10 +80,20 @@ fn element(vm: &mut Vm, specifier: Option<Value>) -> Result<Element> {
     }))
 }
 
+fn encoding(vm: &mut Vm, designator: Value, direction: Direction) -> Result<ExternalFormat> {
+    let format = ExternalFormat::named(&vm.heap, designator);
+    if format.is_none() && matches!(direction, Direction::Output | Direction::Both) {
+        let control = "rlisp does not have the external format ~S, and writes UTF-8 instead.";
+        Error::simple(control, &[designator]).as_fault().map_or(Ok(()), |fault| vm.warn(fault))?;
+    }
+    Ok(format.unwrap_or_default())
+}
+
 struct Request {
     pathname: Pathname,
     direction: Direction,
     element: Element,
+    format: ExternalFormat,
     if_exists: IfExists,
     if_missing: IfMissing,
 }
@@ -116,7 +126,7 @@ impl Request {
 
     fn stream(&self, vm: &mut Vm, bytes: Vec<u8>) -> FileStream {
         let pathname = vm.heap.new_native(self.pathname.clone());
-        FileStream::reading(pathname, shown(vm, &self.pathname), self.element, bytes)
+        FileStream::reading(pathname, shown(vm, &self.pathname), self.element, self.format, bytes)
     }
 
     fn open_input(&self, vm: &mut Vm, exists: bool) -> Result {
@@ -168,9 +178,10 @@ fn change(vm: &mut Vm, pathname: &Pathname, action: &str, change: Change) -> Res
 
 builtins! {
     /// A stream on the file `filespec`. `direction` is :input, :output, :io or :probe. Text is read
-    /// in whatever encoding it has, and written as UTF-8. Prefer `with-open-file`, which closes it.
+    /// in whatever encoding it has, and written as `external-format`, by default UTF-8. Prefer
+    /// `with-open-file`, which closes it.
     "open" (filespec &key direction element_type if_exists if_does_not_exist
-            _external_format) |vm| {
+            external_format) |vm| {
         let direction = choice(&vm.heap, direction, DIRECTIONS)?.unwrap_or(Direction::Input);
         let replace = IfExists::Open(Opening::Supersede);
         let usual = if vm.heap.follows_clisp { replace } else { IfExists::Fail };
@@ -183,7 +194,8 @@ builtins! {
             _ => IfMissing::Create,
         });
         let (pathname, element) = (completed(&mut vm.heap, filespec)?, element(vm, element_type)?);
-        Request { pathname, direction, element, if_exists, if_missing }.open(vm)
+        let format = encoding(vm, external_format.unwrap_or(NIL), direction)?;
+        Request { pathname, direction, element, format, if_exists, if_missing }.open(vm)
     }
 
     /// Deletes the file `filespec`.

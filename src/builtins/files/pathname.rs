@@ -53,7 +53,9 @@ impl Pathname {
     /// Fills the missing parts from `defaults`, and puts a relative directory under theirs.
     pub fn merged(mut self, defaults: &Pathname) -> Pathname {
         self.directory = match (self.directory, defaults.directory.clone()) {
-            (Some(own), Some(mut base)) if !own.is_absolute => {
+            (Some(own), Some(mut base))
+                if !own.is_absolute && own.folders.first().is_none_or(|top| top != "~") =>
+            {
                 base.folders.extend(own.folders);
                 Some(base)
             }

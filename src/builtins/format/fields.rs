@@ -54,10 +54,12 @@ impl Formatter<'_> {
         }
         let least = used.count(2)?.unwrap_or(0);
         let short = used.count(0)?.unwrap_or(0).saturating_sub(text.chars().count() + least);
-        let padding = least + short.next_multiple_of(used.step(1, 1)?);
+        let padding = least + if short > 0 { short.next_multiple_of(used.step(1, 1)?) } else { 0 };
         let (before, after) = if used.at_sign { ("", &*text) } else { (&*text, "") };
         self.output.push(before);
-        self.repeat(used.pad(3)?, padding)?;
+        if padding > 0 {
+            self.repeat(used.pad(3)?, padding)?;
+        }
         self.output.push(after);
         Ok(())
     }
@@ -82,7 +84,7 @@ impl Formatter<'_> {
 
     /// The parameters for the field begin at index `first`.
     fn integer(&mut self, used: &Use, argument: Value, radix: u32, first: usize) -> Result<()> {
-        let (width, pad) = (used.count(first)?.unwrap_or(0), used.pad(first + 1)?);
+        let width = used.count(first)?.unwrap_or(0);
         let plain = match Real::of(&self.vm.heap, argument) {
             Some(Real::Fixnum(n)) if radix == 10 => Some(n.to_string()),
             real => real.and_then(Real::to_integer).map(|n| n.to_str_radix(radix).to_uppercase()),
@@ -93,18 +95,19 @@ impl Formatter<'_> {
             Some(plain) => {
                 let plus = if used.at_sign { "+" } else { "" };
                 let (sign, digits) = plain.strip_prefix('-').map_or((plus, &*plain), |d| ("-", d));
-                let comma = used.character(first + 2)?.unwrap_or(',');
                 let interval = if used.colon { used.step(first + 3, 3)? } else { usize::MAX };
                 let mut text = sign.to_string();
                 for (index, digit) in digits.char_indices() {
                     if index > 0 && (digits.len() - index).is_multiple_of(interval) {
-                        text.push(comma);
+                        text.push(used.character(first + 2)?.unwrap_or(','));
                     }
                     text.push(digit);
                 }
                 text
             }
         };
+        // Like SBCL and CLISP, it looks at a parameter only if that is needed.
+        let pad = if text.chars().count() < width { used.pad(first + 1)? } else { ' ' };
         self.output.push_right(&self.vm.heap, &text, width, pad)
     }
 

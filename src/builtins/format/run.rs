@@ -4,8 +4,9 @@ use super::control::Control;
 use super::directive::{Directive, Parameter, Piece, Use, nearest_fixnum};
 use super::output::Output;
 use super::parse::parse;
+use crate::builtins::numbers::Real;
 use crate::builtins::streams;
-use crate::value::{Error, Heap, HeapOwner, Loan, Named, Object, Result, Value, nested};
+use crate::value::{Error, Heap, HeapOwner, Loan, Named, Result, Value, nested};
 use crate::vm::Vm;
 
 /// The arguments that directives are taking. They are all rooted.
@@ -48,11 +49,14 @@ impl<'a> Arguments<'a> {
     pub fn resolve<'d>(&mut self, heap: &Heap, directive: &'d Directive) -> Result<Use<'d>> {
         let values = directive.parameters.iter().map(|parameter| match parameter {
             Parameter::Given(value) => Ok(*value),
-            Parameter::NextArgument => self.take(directive).map(|value| match heap.object(value) {
-                Some(Object::Bignum(n)) if !matches!(directive.letter, '^' | '/') => {
-                    nearest_fixnum(&n.to_big())
-                }
-                _ => value,
+            Parameter::NextArgument => self.take(directive).map(|value| {
+                let is_count = value.as_fixnum().is_none() && !"^/".contains(directive.letter);
+                let is_index = "[*".contains(directive.letter);
+                // A width that was computed, as by `log` or `/`, is rounded up.
+                let count = Real::of(heap, value)
+                    .filter(|real| is_count && (real.is_integer() || !is_index))
+                    .and_then(Real::to_rational);
+                count.map_or(value, |count| nearest_fixnum(&count.ceil().to_integer()))
             }),
             Parameter::RemainingCount => Ok(self.remaining().len().into()),
         });

@@ -4,6 +4,7 @@ use std::io::{self, BufRead, Cursor, Read, Seek, SeekFrom, Write};
 
 use num_bigint::{BigInt, Sign};
 
+use super::encoding::ExternalFormat;
 use crate::system::OpenFile;
 use crate::value::Value;
 
@@ -32,21 +33,29 @@ pub(crate) struct FileStream {
     /// The file's name in messages.
     pub(super) name: String,
     pub(super) element: Element,
+    pub(super) format: ExternalFormat,
     pub(super) is_input: bool,
     pub(super) is_output: bool,
     channel: Channel,
 }
 
 impl FileStream {
-    pub fn reading(pathname: Value, name: String, element: Element, bytes: Vec<u8>) -> FileStream {
+    pub fn reading(
+        pathname: Value,
+        name: String,
+        element: Element,
+        format: ExternalFormat,
+        bytes: Vec<u8>,
+    ) -> FileStream {
         let bytes = match element {
-            Element::Character => crate::builtins::files::decode(&bytes).into_bytes(),
+            Element::Character => format.decode(&bytes).into_bytes(),
             Element::Integer { .. } => bytes,
         };
         FileStream {
             pathname,
             name,
             element,
+            format,
             is_input: true,
             is_output: false,
             channel: Channel::Memory(Cursor::new(bytes)),
@@ -86,6 +95,9 @@ impl FileStream {
     }
 
     pub(super) fn read_char(&mut self) -> io::Result<Option<char>> {
+        if self.is_output && !self.format.is_utf8() {
+            return self.format.read_char(|buffer| self.fill(buffer));
+        }
         let mut bytes = [0; 4];
         if !self.fill(&mut bytes[..1])? {
             return Ok(None);
@@ -110,7 +122,21 @@ impl FileStream {
 
     pub(super) fn unread_char(&mut self, character: char) -> io::Result<()> {
         let position = self.seek(SeekFrom::Current(0))?;
-        self.seek(SeekFrom::Start(position.saturating_sub(character.len_utf8() as u64))).map(drop)
+        let length = self.text_length(character.encode_utf8(&mut [0; 4]));
+        self.seek(SeekFrom::Start(position.saturating_sub(length as u64))).map(drop)
+    }
+
+    /// How far `text` moves the position. An input file is kept as UTF-8.
+    pub(super) fn text_length(&self, text: &str) -> usize {
+        let encoded = self.is_output.then(|| self.format.encode(text).ok()).flatten();
+        encoded.map_or(text.len(), |bytes| bytes.len())
+    }
+
+    pub(super) fn write_text(&mut self, text: &str) -> io::Result<()> {
+        if self.format == ExternalFormat::default() {
+            return self.write(text.as_bytes());
+        }
+        self.write(&self.format.encode(text)?)
     }
 
     pub(super) fn read_integer(&mut self) -> io::Result<Option<BigInt>> {

@@ -1,6 +1,7 @@
 //! The streams chapter, and the functions that print to a stream.
 
 mod console;
+mod encoding;
 mod file;
 mod input;
 mod output;
@@ -9,6 +10,7 @@ mod stream;
 mod terminal;
 
 pub(crate) use console::PendingOutput;
+pub(crate) use encoding::ExternalFormat;
 pub(crate) use file::{Element, FileStream};
 pub(crate) use input::{expect_no_keyboard, input_stream};
 pub(crate) use output::{ESCAPED, PLAIN, column, needs_layout, output_stream, printed, write_str};

@@ -65,7 +65,7 @@ pub(super) fn write_text(vm: &mut Vm, stream: Value, text: &str) -> Result<()> {
         }
         &mut Kind::StringExtension(string) => extend_string(&mut vm.heap, string, text),
         Kind::File(file) if file.is_output && file.element == Element::Character => {
-            let written = file.write(text.as_bytes());
+            let written = file.write_text(text);
             written.map_err(|error| io_error(stream, &format!("write to {}", file.name), &error))
         }
         _ => forward(vm, stream, "a character output", |vm, part| write_text(vm, part, text)),

@@ -156,8 +156,12 @@ builtins! {
     /// The encoding that `stream` writes.
     "stream-external-format" (stream) |vm| {
         let stream = innermost(vm, stream)?;
-        let is_empty = matches!(kind(&vm.heap, stream), Some(Kind::Broadcast(_)));
-        Ok(vm.heap.keyword(if is_empty { "DEFAULT" } else { "UTF-8" }))
+        let name = match kind(&vm.heap, stream) {
+            Some(Kind::Broadcast(_)) => "DEFAULT",
+            Some(Kind::File(file)) => file.format.name(),
+            _ => "UTF-8",
+        };
+        Ok(vm.heap.keyword(name))
     }
 
     /// Closes `stream`. With `abort`, a file that it was creating or superseding is left as it was.
@@ -199,7 +203,11 @@ builtins! {
     /// How far writing `object`, a character or a string, would move the position in `stream`.
     "file-string-length" (stream object) |vm| {
         let stream = innermost(vm, stream)?;
-        let length = vm.heap.designated_text(object)?.len();
-        Ok(if let Some(Kind::Broadcast(_)) = kind(&vm.heap, stream) { 1 } else { length }.into())
+        let text = vm.heap.designated_text(object)?;
+        Ok(match kind(&vm.heap, stream) {
+            Some(Kind::Broadcast(_)) => 1,
+            Some(Kind::File(file)) => file.text_length(&text),
+            _ => text.len(),
+        }.into())
     }
 }
