@@ -6,6 +6,7 @@ mod search {
     mod algorithms;
     mod copies;
     mod graphs;
+    mod maps;
     mod maze_files;
     mod replay;
     mod review;

@@ -11,6 +11,7 @@
  * @property {number} height
  * @property {number} start
  * @property {string} walls See WALL-DIGITS in replay.lisp.
+ * @property {number[]} [dots] Cells that must all be visited. With any, `h` varies within a cell.
  * @property {Column} h For each cell.
  * @property {Column} moves For each cell that was expanded, an index into `patterns`.
  * @property {[offset: number, cost: number][][]} patterns
@@ -56,6 +57,7 @@
       --line: light-dark(#c5ccda, #3b4459); --wall: light-dark(#2b3245, #4a5268);
       --early: light-dark(#d8ebfb, #1c3557); --late: light-dark(#6aa5e4, #3274c4);
       --frontier: light-dark(#5fd39a, #23935f); --repeat: light-dark(#eba3dc, #9c4392);
+      --water: light-dark(#7fd6cf, #1d5c5a);
       --fence: light-dark(#2b3245, #b3bcd1);
       --path: #f59e0b; --accent: #2f6cb5; --warning: light-dark(#b42318, #ff9d92);
       font: 15px/1.4 system-ui, sans-serif; font-variant-numeric: tabular-nums;
@@ -205,11 +207,12 @@
     /** @param {number[]} rgb */
     const pixel = ([r, g, b]) => new Uint32Array(Uint8Array.of(r, g, b, 255).buffer)[0];
     const [early, late] = ["early", "late"].map(channels);
-    const [wall, frontier, repeat] = ["wall", "frontier", "repeat"].map(channels).map(pixel);
+    const [wall, water, frontier, repeat] =
+      ["wall", "water", "frontier", "repeat"].map(channels).map(pixel);
     probe.remove();
     const shades = Array.from({ length: SHADES }, (_, shade) =>
       pixel(early.map((from, i) => from + ((late[i] - from) * shade) / (SHADES - 1))));
-    return { wall, frontier, repeat, shades };
+    return { wall, water, frontier, repeat, shades };
   }
 
   /**
@@ -257,6 +260,7 @@
       { transform: `translate(${maze.place(cell).map((n) => n + 0.5)}) scale(${scale})` },
       ...shapes);
     const layer = svg("g", {}, line(walls.join(""), "var(--fence)", 0.1), trail,
+      ...(maze.dots ?? []).map((dot) => marker(dot, [svg("circle", { r: 0.22, fill: "#dc2626" })])),
       marker(walk.goal, maze.isDog ? jar : badge("G", "#dc2626")),
       marker(maze.start, maze.isDog ? dog : badge("S", "#15803d")));
     return { layer, trail };
@@ -304,10 +308,11 @@
 
     /** @param {number} cell */
     function paint(cell) {
-      const { wall, repeat, frontier, shades } = maze.colours;
+      const { wall, water, repeat, frontier, shades } = maze.colours;
       if (visits[cell] > 1) pixels[cell] = repeat;
       else if (visits[cell]) pixels[cell] = shades[Math.floor((first[cell] - 1) * shadesPerStep)];
       else if (generated[cell] <= now) pixels[cell] = frontier;
+      else if (!maze.isDog && maze.walls[cell] === "2") pixels[cell] = water;
       else pixels[cell] = maze.isWall(cell) ? wall : 0;
     }
 
@@ -356,7 +361,8 @@
         }
       }
       const latest = steps[steps.length - 1] - 1;
-      const [cost, h] = [steps.length ? g[latest] : cheapest, maze.h[cell]];
+      const cost = steps.length ? g[latest] : cheapest;
+      const h = maze.dots?.length && walk.f ? f[latest] - cost : maze.h[cell];
       return [...costs(cost, h, walk.f ? (f[latest] ?? null) : cost + h), where + history(steps)];
     }
 

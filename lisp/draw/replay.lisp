@@ -73,14 +73,15 @@ entered, its MOVES as a list of (offset . cost), where the offset leads to the n
                                       :path (column (run-path run))))))))
 
 (defun wall-digits (scene)
-  "A hexadecimal digit for each cell.  In a maze, 1 is a block of wall.  In a dog maze, the bits
-from the highest are its top, left, bottom and right walls."
+  "A hexadecimal digit for each cell.  In a maze, 1 is a block of wall and 2 is water.  In a dog
+maze, the bits from the highest are its top, left, bottom and right walls."
   (let ((digits (make-string (scene-cells scene))))
     (dotimes (cell (length digits) digits)
       (setf (char digits cell)
             (cond ((eq (scene-kind scene) :dog)
                    (digit-char (parse-integer (scene-ref scene cell) :radix 2) 16))
                   ((wall-p scene cell) #\1)
+                  ((water-p scene cell) #\2)
                   (t #\0))))))
 
 (defun grid-data (survey)
@@ -96,7 +97,7 @@ from the highest are its top, left, bottom and right walls."
                              (map 'vector (lambda (move) (vector (car move) (cdr move))) moves)
                              patterns))))))
       (list :width (scene-width scene) :height (scene-height scene) :start (scene-start scene)
-            :walls (wall-digits scene)
+            :walls (wall-digits scene) :dots (coerce (scene-dots scene) 'vector)
             :h (column (survey-h survey))
             :moves (column (map 'vector #'number-of (survey-moves survey)))
             :patterns patterns))))

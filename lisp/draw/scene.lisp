@@ -7,8 +7,8 @@
 (defstruct scene
   "KIND is :MAZE, :DOG or :PUZZLE, and GRID holds characters, wall strings or tiles to match.
 KIND is NIL for a problem that can't be drawn.  START and GOAL are cells, or NIL.  ROW-FIRST
-is true if a state is (row column)."
-  title problem kind grid start goal row-first)
+is true if a state is (row column).  DOTS are the cells of the goals, if there are several."
+  title problem kind grid start goal row-first dots)
 
 (defun scene-width (scene)
   "The number of columns of SCENE."
@@ -40,6 +40,14 @@ is true if a state is (row column)."
 (defun wall-cells (scene)
   "The cells that are blocks of wall, in order."
   (loop for cell below (scene-cells scene) when (wall-p scene cell) collect cell))
+
+(defun water-p (scene cell)
+  "True if CELL is water, as on a Moving AI map."
+  (eql (scene-ref scene cell) #\~))
+
+(defun water-cells (scene)
+  "The cells that are water, in order."
+  (loop for cell below (scene-cells scene) when (water-p scene cell) collect cell))
 
 (defun closed-p (scene cell side)
   "True if a dog maze has a wall on that SIDE of CELL: 0 top, 1 left, 2 bottom, 3 right."
@@ -90,15 +98,21 @@ is true if a state is (row column)."
                               (run-explored run)
                               (first-visits scene (nconc explored (last path))))))
       (setf (scene-row-first scene) row-first
+            (scene-goal scene) (or (scene-goal scene) (and (eq (scene-kind scene) :maze) goal))
             (scene-start scene) start))))
 
 (defun maze-scene (problem runs)
   "The scene of a maze, whose states may be (x y) or (row column); NIL if they are neither."
-  (let ((scene (make-scene :kind :maze :grid (property problem 'maze))))
+  (let ((scene (make-scene :kind :maze :grid (property problem 'maze)))
+        (goals '()))
     (dotimes (cell (scene-cells scene))
       (case (scene-ref scene cell)
         ((#\S #\s #\P #\p) (setf (scene-start scene) cell))
-        ((#\G #\g #\.) (setf (scene-goal scene) cell))))
+        ((#\G #\g #\.) (push (setf (scene-goal scene) cell) goals))))
+    ;; A problem with one goal among them is a maze whose floor is drawn in dots.
+    (when (and (rest goals) (not (coordinates (property problem 'goal-state))))
+      (setf (scene-dots scene) (nreverse goals)
+            (scene-goal scene) nil))
     (and (or (place-runs scene problem runs nil) (place-runs scene problem runs t))
          scene)))
 
@@ -136,7 +150,7 @@ is true if a state is (row column)."
 
 (defun run-goal (scene run)
   "The cell where the goal is drawn, or NIL."
-  (or (scene-goal scene) (first (last (run-path run)))))
+  (or (scene-goal scene) (and (null (scene-dots scene)) (first (last (run-path run))))))
 
 ;;; The boards of a puzzle
 

@@ -106,6 +106,9 @@
       (write-thin-walls scene out)
       (write-cells scene (wall-cells scene) "#2b3245" out))
   (write-trail scene run out)
+  (dolist (dot (scene-dots scene))
+    (markup out "<circle class='dot' ~{cx='~d.5' cy='~d.5'~} r='.25' fill='#dc2626'/>~%"
+            (cell-position scene dot)))
   (when (run-goal scene run)
     (write-marker scene (run-goal scene run) :goal out))
   (write-marker scene (scene-start scene) :start out))
@@ -146,6 +149,8 @@
           for y = (+ 56 (* height (floor index 2)))
           do (write-heading run x y out)
              (markup out "<g transform='translate(~d ~d) scale(~,4f)'>~%" x (+ y 10) (float scale))
+             (when (water-cells scene)
+               (write-cells scene (water-cells scene) "#7fd6cf" out))
              (write-explored scene run out)
              (write-overlay scene run out)
              (write-line "</g>" out))

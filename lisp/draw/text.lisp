@@ -30,15 +30,15 @@
   "TEXT, in the terminal's colour for ROLE if COLOUR is true."
   (let ((code (and colour (case role
                             (:wall "90;100") (:explored "36") (:path "1;33")
-                            (:start "1;30;42") (:goal "1;97;41")))))
+                            (:start "1;30;42") (:goal "1;97;41") (:dot "1;31") (:water "34")))))
     (if code
         (format nil "~c[~am~a~c[0m" (code-char 27) code text (code-char 27))
         text)))
 
 (defun glyph-table (kind colour)
   "A property list from each role that a cell can have to the text that shows it."
-  (loop for role in '(:floor :wall :explored :path :start :goal)
-        for glyph across (if (eq kind :dog) " %.oDP" " %.*SG")
+  (loop for role in '(:floor :wall :explored :path :start :goal :dot :water)
+        for glyph across (if (eq kind :dog) " %.oDP" " %.*SGo~")
         append (list role (paint (string glyph) role colour))))
 
 (defun cell-glyphs (scene run colour)
@@ -46,8 +46,10 @@
   (let* ((table (glyph-table (scene-kind scene) colour))
          (glyphs (make-array (scene-cells scene) :initial-element " ")))
     (loop for (role cells) on (list :wall (wall-cells scene)
+                                    :water (water-cells scene)
                                     :explored (run-explored run)
                                     :path (run-path run)
+                                    :dot (scene-dots scene)
                                     :goal (remove nil (list (run-goal scene run)))
                                     :start (list (scene-start scene)))
             by #'cddr
@@ -124,10 +126,12 @@
                   out columns)
     (format out "~{~a ~a~^   ~}~2%"
             (loop with table = (glyph-table (scene-kind scene) colour)
-                  for role in '(:start :goal :path :explored)
+                  for role in `(:start ,(if (scene-dots scene) :dot :goal) :path :explored
+                                       ,@(and (water-cells scene) '(:water)))
                   for meaning in (if dog
                                      '("dog" "peanut butter" "yogurt" "explored")
-                                     '("start" "goal" "path" "explored"))
+                                     `("start" ,(if (scene-dots scene) "dot" "goal") "path"
+                                       "explored" "water"))
                   append (list (getf table role) meaning)))))
 
 (defun write-puzzle (scene runs out columns colour)

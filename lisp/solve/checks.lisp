@@ -62,7 +62,14 @@
   (let ((*slips* '()) (*cost-errors* '()))
     (check-path search run problem survey maze)
     (loop for (kind text) in (reverse *slips*)
-          do (finding (if (eq kind :sum) :cost kind) "~a" (without-praise text)))))
+          do (if (and (eq kind :reversed) (member 'cl-user::make-child (review-bundled *review*)))
+                 (finding :reversed "~a used the bundled make-child, which puts the newest action ~
+                                     first, so its path came out backwards.~%If your own ~
+                                     make-child builds paths forwards, ~:*~a is right: ~
+                                     --load a file that defines it.~%Otherwise, reverse the path ~
+                                     before returning it."
+                          search)
+                 (finding (if (eq kind :sum) :cost kind) "~a" (without-praise text))))))
 
 (defun without-praise (text)
   "TEXT without the words by which the grader says that all else is right."

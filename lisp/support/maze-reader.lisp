@@ -206,8 +206,8 @@ a character.  Read as it stands, it would be another maze."
     (values (or start (reject file nil "the maze has no start; mark one cell with S"))
             (or goal (reject file nil "the maze has no goal; mark one cell with G")))))
 
-(defun read-maze (filename)
-  "Three values: the grid of the maze in FILENAME, its start and its goal."
+(defun read-maze (filename &optional (fill #'fill-grid))
+  "Three values: the grid of the maze in FILENAME, and the start and the goal that FILL finds."
   (let ((lines (read-lines filename)))
     (multiple-value-bind (figures body) (split-preamble lines)
       (cond ((every #'blank-p lines)
@@ -222,5 +222,5 @@ a character.  Read as it stands, it would be another maze."
           (check-right-wall filename rows)
           (let ((grid (make-array (list height width)
                                   :element-type 'character :initial-element #\Space)))
-            (multiple-value-bind (start goal) (fill-grid filename rows grid)
+            (multiple-value-bind (start goal) (funcall fill filename rows grid)
               (values grid start goal))))))))

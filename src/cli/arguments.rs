@@ -4,15 +4,22 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
+use super::foreign::{self, Plan};
 use super::{grade, new, play, solve};
 use crate::vm::{Dialect, NativeMode, Settings};
 
 /// A program with one of these names ran before there was such a command, so it still does.
 const LATER_COMMANDS: [&str; 3] = ["test", "fmt", "lsp"];
 
-const EXIT_STATUSES: &str = "\
+const AFTER_HELP: &str = "\
+In place of sbcl or clisp, with their meanings:
+  SBCL   --load FILE, --quit, --non-interactive, --disable-debugger, --noinform, --no-userinit,
+         --dynamic-space-size MB. Beside one of these, --eval prints nothing
+  CLISP  -x EXPR, -i FILE, -c FILE [-o FILE], -repl, -on-error ACTION, -q, -norc, -ansi
+
 Exit status:
   0    success
   1    an unhandled Lisp error, a failed check, or no solution
@@ -25,7 +32,7 @@ Exit status:
 /// With no file and no -e it opens the REPL, or runs its piped input as a program.
 /// Try `rlisp search.lisp`.
 #[derive(Parser)]
-#[command(name = "rlisp", version, after_help = EXIT_STATUSES)]
+#[command(name = "rlisp", version, after_help = AFTER_HELP)]
 #[command(args_conflicts_with_subcommands = true)]
 pub(super) struct CommandLine {
     #[command(subcommand)]
@@ -133,7 +140,8 @@ impl From<DialectName> for Dialect {
 }
 
 impl CommandLine {
-    pub fn of_this_process() -> CommandLine {
+    /// The plan is there if the flags are SBCL's or CLISP's.
+    pub fn of_this_process() -> (CommandLine, Option<Plan>) {
         let mut words: Vec<OsString> = std::env::args_os().collect();
         if let Some(word) = words.get_mut(1)
             && LATER_COMMANDS.iter().any(|command| word == command)
@@ -148,7 +156,26 @@ impl CommandLine {
         {
             words.insert(at + 2, "--".into());
         }
-        CommandLine::parse_from(words)
+        // Trying ours first keeps its meaning for every line that has one, and costs it nothing.
+        match CommandLine::try_parse_from(words) {
+            Ok(line) => (line, None),
+            Err(error) => CommandLine::of_another_lisp().unwrap_or_else(|| error.exit()),
+        }
+    }
+
+    fn of_another_lisp() -> Option<(CommandLine, Option<Plan>)> {
+        let words: Vec<OsString> = std::env::args_os().skip(1).collect();
+        let mut command = CommandLine::command();
+        if command.find_subcommand(words.first()?).is_some() || !foreign::are_foreign(&words) {
+            return None;
+        }
+        let takes_value = |word: &str| {
+            let mut options = command.get_arguments().filter(|it| it.get_action().takes_values());
+            options.any(|it| it.get_long().is_some_and(|long| word == format!("--{long}")))
+        };
+        let (plan, own) = foreign::read(words, takes_value)
+            .unwrap_or_else(|misuse| command.error(ErrorKind::InvalidValue, misuse).exit());
+        Some((CommandLine::parse_from(["rlisp".into()].into_iter().chain(own)), Some(plan)))
     }
 }
 

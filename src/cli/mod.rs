@@ -6,6 +6,7 @@ mod debugger;
 mod diagnostics;
 mod ending;
 mod fmt;
+mod foreign;
 mod grade;
 mod lsp;
 mod new;
@@ -24,9 +25,9 @@ use clap::CommandFactory;
 
 /// Runs the `rlisp` command with the arguments of this process.
 pub fn run() -> ExitCode {
-    let line = CommandLine::of_this_process();
+    let (line, plan) = CommandLine::of_this_process();
     match line.command {
-        None => run::run(line.program),
+        None => run::run(line.program, plan),
         Some(Command::Solve(arguments)) => solve::run(arguments),
         Some(Command::New(arguments)) => new::run(arguments),
         Some(Command::Play(arguments)) => play::run(arguments),

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::arguments::Program;
+use super::foreign::{OnError, Plan};
 use super::profile::Profiling;
 use super::session::{Session, WRONG_USAGE};
 use super::{debugger, diagnostics, repl};
 use crate::builtins::{files, streams};
 use crate::course::new_vm;
 use crate::tools::debugger::{Stops, attach};
-use crate::value::{Result, Source, sym};
+use crate::value::{Result, Source, Value, sym};
 use crate::vm::Vm;
 use crate::{bundled, syntax};
 
@@ -58,9 +59,9 @@ impl Input {
     }
 }
 
-pub(super) fn run(program: Program) -> ExitCode {
+pub(super) fn run(program: Program, plan: Option<Plan>) -> ExitCode {
     let paths = program.files.iter().chain(&program.script);
-    let inputs =
+    let mut inputs =
         match paths.map(|path| Input::find(path)).collect::<std::result::Result<Vec<_>, _>>() {
             Ok(inputs) => inputs,
             Err(error) => {
@@ -68,42 +69,52 @@ pub(super) fn run(program: Program) -> ExitCode {
                 return ExitCode::from(WRONG_USAGE);
             }
         };
-    let is_bare = inputs.is_empty() && program.expressions.is_empty() && !program.interactive;
-    let is_piped = is_bare && !std::io::stdin().is_terminal();
     let is_only_files = program.expressions.is_empty() && !program.interactive;
-    let has_repl = program.interactive || (is_bare && !is_piped);
+    let is_bare = is_only_files && inputs.is_empty() && plan.is_none();
+    let is_piped = is_bare && !std::io::stdin().is_terminal();
+    let has_repl =
+        program.interactive || (is_bare && !is_piped) || plan.as_ref().is_some_and(Plan::has_repl);
+    let on_error = plan.as_ref().and_then(|plan| plan.on_error);
+    let is_debugged = program.debug || on_error == Some(OnError::Debug);
+    let ends_at_error = on_error == Some(OnError::Exit);
 
     let mut vm = new_vm(program.interpreter.settings(program.arguments));
-    if has_repl || program.debug {
-        let stops = if program.debug { Stops::Always } else { Stops::WhenAsked };
+    if (has_repl && !ends_at_error) || is_debugged {
+        let stops = if is_debugged { Stops::Always } else { Stops::WhenAsked };
         attach(&mut vm, stops, debugger::converse);
     }
     let mut session = Session::of(vm, &program.interpreter);
     let profiling = program.profile.then(|| Profiling::start(&mut session.vm));
-    let mut outcome = session.attempt(|vm| {
-        for (index, input) in inputs.iter().enumerate() {
-            files::set_main_file(vm, is_only_files && index + 1 == inputs.len());
-            input.load(vm)?;
-        }
-        program.expressions.iter().try_for_each(|text| evaluate_and_print(vm, text))?;
-        if is_piped { run_standard_input(vm) } else { Ok(()) }
+    let mut loaded = Vec::new();
+    let mut outcome = plan.map_or(Ok(()), |plan| plan.carry_out(&mut session, &mut loaded));
+    outcome = outcome.and_then(|()| {
+        session.attempt(|vm| {
+            for (index, input) in inputs.iter().enumerate() {
+                files::set_main_file(vm, is_only_files && index + 1 == inputs.len());
+                input.load(vm)?;
+            }
+            program.expressions.iter().try_for_each(|text| evaluate_and_print(vm, text))?;
+            if is_piped { run_standard_input(vm) } else { Ok(()) }
+        })
     });
     if let Some(profiling) = profiling {
         let table = profiling.finish(&mut session.vm);
         diagnostics::after_output(&mut session.vm, &table);
     }
     if has_repl {
-        outcome = repl::run(&mut session, outcome, inputs);
+        inputs.append(&mut loaded);
+        outcome = repl::run(&mut session, outcome, inputs, ends_at_error);
     }
     session.finish(outcome)
 }
 
-fn evaluate_and_print(vm: &mut Vm, text: &str) -> Result<()> {
-    let input = vm.open_source(Source {
-        name: "-e".into(),
-        text: text.to_string().into(),
-        is_library: false,
-    });
+/// A stream on the `text` that came after the option `name`.
+pub(super) fn open_text(vm: &mut Vm, name: &str, text: &str) -> Value {
+    vm.open_source(Source { name: name.into(), text: text.to_string().into(), is_library: false })
+}
+
+pub(super) fn evaluate_and_print(vm: &mut Vm, text: &str) -> Result<()> {
+    let input = open_text(vm, "-e", text);
     while let Some(values) = vm.eval_next(input)? {
         vm.heap.root_all(&values);
         for value in values {
@@ -116,7 +127,7 @@ fn evaluate_and_print(vm: &mut Vm, text: &str) -> Result<()> {
     Ok(())
 }
 
-fn run_standard_input(vm: &mut Vm) -> Result<()> {
+pub(super) fn run_standard_input(vm: &mut Vm) -> Result<()> {
     let mut bytes = Vec::new();
     std::io::stdin().read_to_end(&mut bytes).map_err(|error| {
         crate::value::Error::plain(

@@ -35,7 +35,7 @@ pub(super) fn solve(mut search: Search) -> Answer {
     let puzzles = puzzles.collect::<std::result::Result<Vec<_>, _>>()?;
     if puzzles.is_empty() {
         return Err("There is nothing to solve.".into());
-    } else if puzzles.len() > 1 && !puzzles.iter().all(|it| matches!(it, Puzzle::Maze(_))) {
+    } else if puzzles.len() > 1 && !puzzles.iter().all(Puzzle::is_maze) {
         return Err("Several inputs must all be mazes.".into());
     }
     search.files.extend(search.inputs.iter().map(|it| (it.name.clone(), it.text.clone())));
@@ -48,8 +48,12 @@ impl Search {
     fn carry_out(&self, vm: &mut Vm, puzzles: &[Puzzle]) -> Result<serde_json::Value> {
         let purpose = if puzzles.len() > 1 { Purpose::Averages } else { Purpose::Drawing };
         let is_reviewed = purpose == Purpose::Averages || !self.load.is_empty();
-        let mut searches =
-            Searches::load(vm, &puzzles[0], &self.algorithms, !self.load.is_empty())?;
+        let mut searches = Searches::load(
+            vm,
+            Puzzle::most_general(puzzles),
+            &self.algorithms,
+            !self.load.is_empty(),
+        )?;
         self.load.iter().try_for_each(|name| load_named(vm, &self.files, name))?;
         if purpose == Purpose::Drawing {
             searches.prepare_replay(vm)?;

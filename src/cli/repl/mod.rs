@@ -22,6 +22,7 @@ struct Repl<'a> {
     /// The backtrace of the last error.
     calls: Vec<Call>,
     width: usize,
+    ends_at_error: bool,
 }
 
 /// `loading` is how the command line's files and expressions ended.
@@ -29,8 +30,9 @@ pub(super) fn run(
     session: &mut Session,
     loading: Result<(), Halt>,
     files: Vec<Input>,
+    ends_at_error: bool,
 ) -> Result<(), Halt> {
-    let mut repl = Repl { session, files, calls: Vec::new(), width: USUAL_WIDTH };
+    let mut repl = Repl { session, files, calls: Vec::new(), width: USUAL_WIDTH, ends_at_error };
     repl.recover(loading)?;
     if std::io::stdin().is_terminal() { editor::run(repl) } else { transcript::run(repl) }
 }
@@ -57,6 +59,7 @@ impl Repl<'_> {
         debugger::end_stepping(&mut self.session.vm);
         match (outcome, self.session.vm.report.take()) {
             (Err(Halt::Exit(_) | Halt::Timeout), _) => return outcome,
+            (Err(Halt::Unhandled), _) if self.ends_at_error => return outcome,
             (Err(_), Some(report)) => self.calls = report.calls,
             _ => {}
         }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::UsageError;
 use crate::builtins::files;
 use crate::cli::diagnostics;
-use crate::course::solve::{Origin, Puzzle};
+use crate::course::solve::{Origin, Puzzle, Route};
 use crate::system::native::unfinished::Temporary;
 
 /// `input` is a file, `-` for standard input, the name of a bundled maze, or a board. A pipe can
@@ -30,7 +30,12 @@ pub(super) fn find(input: &Path) -> Result<(Puzzle, Option<Temporary>), UsageErr
     let mut puzzle = Puzzle::in_file(input, &files::decode(&bytes))
         .map_err(|cause| UsageError::BoardFile(input.into(), cause))?;
     let mut copy = None;
-    if let (Puzzle::Maze(origin) | Puzzle::DogMaze(origin), false) = (&mut puzzle, input.is_file())
+    if let Puzzle::Maze(origin)
+    | Puzzle::Dots(origin)
+    | Puzzle::Map(origin, _)
+    | Puzzle::Scenarios(Route { file: origin, .. })
+    | Puzzle::DogMaze(origin) = &mut puzzle
+        && !input.is_file()
     {
         *origin = Origin::Disk(copy.insert(keep(&bytes).map_err(unreadable)?).path().into());
     }

@@ -1,6 +1,7 @@
 //! `rlisp solve`: searching a maze or puzzle, and showing and checking what the search did.
 
 mod input;
+mod scenarios;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -15,7 +16,8 @@ use super::session::{Session, WRONG_USAGE};
 use crate::builtins::{files, streams};
 use crate::course::puzzle::BoardError;
 use crate::course::solve::{
-    Picture, Purpose, Puzzle, Record, Searches, Series, UnknownAlgorithm, make_problem,
+    Picture, Purpose, Puzzle, Record, Route, Scenario, Searches, Series, UnknownAlgorithm,
+    make_problem,
 };
 use crate::value::{Halt, Result, Value};
 use crate::vm::Vm;
@@ -28,6 +30,8 @@ Examples:
   rlisp solve medium.lay -a all --html race.html
   rlisp solve my.lay --load maze.lisp --load search.lisp
   rlisp solve *.lay --load maze.lisp --load search.lisp
+  rlisp solve arena.map --from 1,11 --to 30,40
+  rlisp solve arena.map arena.map.scen
   rlisp solve \"1 2 3 4 5 6 0 7 8\"
 
 It exits with 1 if there is no solution, and with 2 if the input is malformed.";
@@ -35,8 +39,9 @@ It exits with 1 if there is no solution, and with 2 if the input is malformed.";
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct SolveArgs {
-    /// A file with a maze, a dog maze or a board (- is standard input), the name of a bundled
-    /// maze, or the tiles of a board with 0 as the blank. Several mazes give the averages
+    /// A file with a maze, a Moving AI map or its scenarios, a dog maze or a board (- is standard
+    /// input), the name of a bundled maze,
+    /// or the tiles of a board with 0 as the blank. Several mazes give the averages
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// bfs, ucs, gbfs, a*, dfs, ids, ida*, a function from --load, or all for the first four;
@@ -50,6 +55,15 @@ pub(super) struct SolveArgs {
     /// The cell where the dog enters [default: the first gate]
     #[arg(long, value_name = "ROW,COLUMN", value_parser = cell)]
     entrance: Option<[u32; 2]>,
+    /// Where to start on a Moving AI map, counted from 0 at the top left
+    #[arg(long, value_name = "X,Y", value_parser = point, requires = "to")]
+    from: Option<[u32; 2]>,
+    /// Where to end on a Moving AI map
+    #[arg(long, value_name = "X,Y", value_parser = point, requires = "from")]
+    to: Option<[u32; 2]>,
+    /// Solve and draw only the Nth route of a scenario file, counted from 1
+    #[arg(long, value_name = "N", conflicts_with = "from")]
+    scenario: Option<u32>,
     /// Print a JSON object for each algorithm, one a line, in place of the drawing
     #[arg(long)]
     json: bool,
@@ -59,6 +73,9 @@ pub(super) struct SolveArgs {
     /// Also write a web page that replays the algorithms side by side
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Two inputs are one puzzle: a map and its scenarios.
+    #[arg(skip)]
+    inputs_are_joined: bool,
     #[command(flatten)]
     interpreter: InterpreterOptions,
 }
@@ -79,6 +96,14 @@ enum UsageError {
     BoardFile(PathBuf, BoardError),
     #[error("--entrance is for a dog maze, and this input is not one")]
     NeedlessEntrance,
+    #[error("{} is a map, so it needs --from X,Y --to X,Y, or its .scen file", .0.display())]
+    NoRoute(PathBuf),
+    #[error("--from and --to are for one Moving AI map, with no scenario file")]
+    NeedlessEnds,
+    #[error("--scenario is for a Moving AI scenario file, and this input is not one")]
+    NeedlessScenario,
+    #[error("--svg and --html draw one route; choose it with --scenario N")]
+    ScenariosToDraw,
     #[error("several inputs must all be mazes, and {} is not one", .0.display())]
     NotAMaze(PathBuf),
     #[error("--svg and --html draw one input, and there are several")]
@@ -100,11 +125,17 @@ fn cell(text: &str) -> std::result::Result<[u32; 2], &'static str> {
         .ok_or("it must be a row and a column, counted from 0, such as 1,0")
 }
 
-pub(super) fn run(arguments: SolveArgs) -> ExitCode {
+fn point(text: &str) -> std::result::Result<[u32; 2], &'static str> {
+    cell(text).or(Err("it must be a column and a row, counted from 0, such as 4,7"))
+}
+
+pub(super) fn run(mut arguments: SolveArgs) -> ExitCode {
     let mut session = Session::start(&arguments.interpreter, Vec::new());
     let found = arguments.inputs.iter().map(|path| input::find(path).map_err(UsageError::tell));
     let found: std::result::Result<(Vec<_>, Vec<_>), _> = found.collect();
     let outcome = found.and_then(|(puzzles, _copies)| {
+        let puzzles = arguments.with_routes(puzzles).map_err(UsageError::tell)?;
+        arguments.inputs_are_joined = puzzles.len() < arguments.inputs.len();
         let programs = arguments.programs(&puzzles).map_err(UsageError::tell)?;
         let mut is_reading_input = false;
         let outcome = session.attempt(|vm| {
@@ -116,19 +147,22 @@ pub(super) fn run(arguments: SolveArgs) -> ExitCode {
             let chatter = if arguments.json { vm.heap.special(errors) } else { output };
             vm.heap.root(output);
             vm.with_bindings(&[(standard, chatter), (trace, chatter)], |vm| {
-                let searches = arguments.load_searches(vm, &puzzles[0], &programs)?;
+                let searches = arguments.load_searches(vm, &puzzles, &programs)?;
+                if let [puzzle @ Puzzle::Scenarios(route @ Route { number: None, .. })] =
+                    &puzzles[..]
+                {
+                    is_reading_input = true;
+                    let scenarios = Scenario::load(vm, route)?;
+                    is_reading_input = false;
+                    return arguments.solve_each(vm, puzzle, &scenarios, &searches, output);
+                }
                 let mut records = Vec::new();
                 // One at a time, since many loaders keep every maze on the same symbol.
                 for (puzzle, title) in puzzles.iter().zip(arguments.titles()) {
                     is_reading_input = true;
                     let problem = make_problem(vm, puzzle, arguments.entrance)?;
                     is_reading_input = false;
-                    let purpose = arguments.purpose();
-                    records.push(if arguments.is_reviewed() {
-                        Record::reviewed(vm, puzzle, problem, &searches, &title, purpose)?
-                    } else {
-                        Record::of(vm, problem, &searches, &title, purpose == Purpose::Drawing)?
-                    });
+                    records.push(arguments.record(vm, puzzle, problem, &searches, &title)?);
                 }
                 arguments.present(vm, &records, output)
             })
@@ -143,17 +177,34 @@ pub(super) fn run(arguments: SolveArgs) -> ExitCode {
 
 impl SolveArgs {
     fn has_several(&self) -> bool {
-        self.inputs.len() > 1
+        self.inputs.len() > 1 && !self.inputs_are_joined
     }
 
     fn is_reviewed(&self) -> bool {
         self.has_several() || !self.load.is_empty()
     }
 
-    fn purpose(&self) -> Purpose {
+    fn record(
+        &self,
+        vm: &mut Vm,
+        puzzle: &Puzzle,
+        problem: Value,
+        searches: &[Value],
+        title: &str,
+    ) -> Result<Record> {
+        let purpose = self.purpose(puzzle);
+        if self.is_reviewed() {
+            Record::reviewed(vm, puzzle, problem, searches, title, purpose)
+        } else {
+            Record::of(vm, problem, searches, title, purpose == Purpose::Drawing)
+        }
+    }
+
+    fn purpose(&self, puzzle: &Puzzle) -> Purpose {
+        let is_listed = matches!(puzzle, Puzzle::Scenarios(Route { number: None, .. }));
         if self.has_several() {
             Purpose::Averages
-        } else if self.json && self.pictures().next().is_none() {
+        } else if (self.json || is_listed) && self.pictures().next().is_none() {
             Purpose::Figures
         } else {
             Purpose::Drawing
@@ -167,12 +218,17 @@ impl SolveArgs {
     /// The user's Lisp files, provided that the options suit them and the puzzles.
     fn programs(&self, puzzles: &[Puzzle]) -> std::result::Result<Vec<Input>, UsageError> {
         if self.has_several() {
-            if let Some(i) = puzzles.iter().position(|puzzle| !matches!(puzzle, Puzzle::Maze(_))) {
+            if let Some(i) = puzzles.iter().position(|puzzle| !puzzle.is_maze()) {
                 return Err(UsageError::NotAMaze(self.inputs[i].clone()));
             }
             if self.pictures().next().is_some() {
                 return Err(UsageError::SeveralToDraw);
             }
+        }
+        if let ([Puzzle::Scenarios(Route { number: None, .. })], Some(_)) =
+            (puzzles, self.pictures().next())
+        {
+            return Err(UsageError::ScenariosToDraw);
         }
         if self.entrance.is_some() && !matches!(puzzles, [Puzzle::DogMaze(_)]) {
             return Err(UsageError::NeedlessEntrance);
@@ -196,11 +252,19 @@ impl SolveArgs {
     fn load_searches(
         &self,
         vm: &mut Vm,
-        puzzle: &Puzzle,
+        puzzles: &[Puzzle],
         programs: &[Input],
     ) -> Result<Vec<Value>> {
         let is_all = self.has_several() && self.algorithms.is_empty();
         let asked = if is_all { &["all".into()][..] } else { &self.algorithms };
+        let puzzle = Puzzle::most_general(puzzles);
+        if let (Puzzle::Dots(_), true) =
+            (puzzle, puzzles.iter().any(|it| matches!(it, Puzzle::Maze(_))))
+        {
+            diagnostics::note(
+                "some layouts have several dots, so the bundled h is Pac-Man's for all of them",
+            );
+        }
         let mut searches = Searches::load(vm, puzzle, asked, !programs.is_empty())?;
         programs.iter().try_for_each(|program| program.load(vm))?;
         if self.html.is_some() {

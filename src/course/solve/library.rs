@@ -5,6 +5,7 @@ use serde_json::Number;
 
 use super::input::{Origin, Puzzle};
 use super::review::Remarks;
+use super::scenarios::Scenario;
 use crate::builtins::{files, numbers};
 use crate::syntax::princ;
 use crate::value::{NIL, Named, Package, Result, Value, function_table};
@@ -48,6 +49,8 @@ function_table! {
     /// A function of `CL-USER` that makes a problem.
     Maker {
         Maze = "LOAD-MAZE-PROBLEM",
+        Route = "LOAD-ROUTE-PROBLEM",
+        Routes = "LOAD-SCENARIO-PROBLEMS",
         DogMaze = "LOAD-DOG-MAZE-PROBLEM",
         Board = "MAKE-PUZZLE-PROBLEM",
     }
@@ -63,7 +66,7 @@ pub(crate) struct Outcome {
     pub solved: bool,
     cost: Option<Number>,
     actions: Option<Vec<String>>,
-    entered: Option<i64>,
+    pub entered: Option<i64>,
     expanded: Option<i64>,
     maintained: Option<i64>,
     #[serde(flatten)]
@@ -71,6 +74,19 @@ pub(crate) struct Outcome {
     /// A doubt about the solution.
     #[serde(skip)]
     pub note: Option<String>,
+}
+
+#[cfg(feature = "cli")]
+impl Outcome {
+    pub fn cost(&self) -> Option<f64> {
+        self.cost.as_ref()?.as_f64()
+    }
+
+    /// The code and the message of each finding.
+    pub fn findings(&self) -> impl Iterator<Item = (&str, &str)> {
+        let findings = self.remarks.iter().flat_map(|remarks| &remarks.findings);
+        findings.map(|finding| (&*finding.code, &*finding.message))
+    }
 }
 
 /// Calls the function `name` of `package`, and keeps the result from the collector.
@@ -93,6 +109,8 @@ pub(super) fn load(vm: &mut Vm, puzzle: &Puzzle, needs_more_searches: bool) -> R
     let searches = if needs_more_searches { "more-search.lisp" } else { "search.lisp" };
     let problem = match puzzle {
         Puzzle::Maze(_) => "maze.lisp",
+        Puzzle::Dots(_) => "problems/pacman.lisp",
+        Puzzle::Map(..) | Puzzle::Scenarios(_) => "problems/moving-ai.lisp",
         Puzzle::DogMaze(_) => "dog-maze.lisp",
         Puzzle::Board(_) => "puzzle.lisp",
     };
@@ -115,14 +133,20 @@ pub(super) fn filename(vm: &mut Vm, origin: &Origin) -> Result {
 pub(crate) fn make_problem(vm: &mut Vm, puzzle: &Puzzle, entrance: Option<[u32; 2]>) -> Result {
     let integer = |n: u32| Value::fixnum(n.into());
     let (maker, first) = match puzzle {
-        Puzzle::Maze(origin) => (Maker::Maze, filename(vm, origin)?),
+        Puzzle::Maze(origin) | Puzzle::Dots(origin) => (Maker::Maze, filename(vm, origin)?),
+        Puzzle::Map(origin, _) => (Maker::Route, filename(vm, origin)?),
+        Puzzle::Scenarios(route) => return Ok(Scenario::load(vm, route)?[0].problem),
         Puzzle::DogMaze(origin) => (Maker::DogMaze, filename(vm, origin)?),
         Puzzle::Board(board) => {
             let tiles: Vec<_> = board.tiles().iter().map(|&tile| integer(tile.into())).collect();
             (Maker::Board, vm.heap.list(&tiles))
         }
     };
-    let cell = entrance.into_iter().flatten().map(integer);
+    let cells = match *puzzle {
+        Puzzle::Map(_, Some((from, to))) => vec![from, to],
+        _ => entrance.into_iter().collect(),
+    };
+    let cell = cells.into_iter().flatten().map(integer);
     call(vm, Package::USER, maker.name(), &[first].into_iter().chain(cell).collect::<Vec<_>>())
 }
 
@@ -192,7 +216,7 @@ mod tests {
     #[test]
     fn every_function_that_is_called_by_name_is_defined() {
         let vm = &mut new_vm(Settings::default());
-        for file in ["search", "maze", "dog-maze", "puzzle", "draw"] {
+        for file in ["search", "maze", "dog-maze", "puzzle", "problems/moving-ai", "draw"] {
             files::load_bundled(vm, &format!("{file}.lisp")).unwrap();
         }
         for maker in Maker::ALL {

@@ -3,10 +3,13 @@
 mod input;
 mod library;
 mod review;
+mod scenarios;
 
 pub(crate) use input::{Origin, Puzzle};
 pub(crate) use library::{Outcome, make_problem};
 pub(crate) use review::Summary;
+#[cfg(feature = "cli")]
+pub(crate) use {input::Route, scenarios::Scenario};
 
 use super::FOUR_SEARCHES;
 use crate::value::{Named, Result, Value};

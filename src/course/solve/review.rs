@@ -29,13 +29,13 @@ function_table! {
 pub(crate) struct Remarks {
     /// The functions of the bundled library that took part.
     bundled: Vec<String>,
-    findings: Vec<Finding>,
+    pub(super) findings: Vec<Finding>,
 }
 
 #[derive(Serialize)]
-struct Finding {
-    code: String,
-    message: String,
+pub(super) struct Finding {
+    pub code: String,
+    pub message: String,
 }
 
 /// A line of `--json`, after those of several mazes.
@@ -93,7 +93,7 @@ pub(super) fn reviews(
 ) -> Result {
     let file = match puzzle {
         Puzzle::Maze(origin) => library::filename(vm, origin)?,
-        Puzzle::DogMaze(_) | Puzzle::Board(_) => NIL,
+        _ => NIL,
     };
     let searches = vm.heap.list(searches);
     review(vm, Review::Reviews, &[problem, searches, file, is_drawn.into(), is_averaged.into()])
