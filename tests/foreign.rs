@@ -126,6 +126,7 @@ fn wrong_usage_is_explained_before_anything_runs() {
         ("--dynamic-space-size big", "takes a size"),
         ("-on-error ignore a.lisp", "debug, exit, abort or appease"),
         ("-x 1 a.lisp", "write -i a.lisp"),
+        ("-c a.lisp -o a.lisp", "will not be overwritten"),
         ("-o a.fas", "-c FILE -o OUTPUT"),
         ("--load a.lisp --no-such-flag", "--no-such-flag"),
         ("check a.lisp -q", "-q"),

@@ -150,7 +150,7 @@
           do (write-heading run x y out)
              (markup out "<g transform='translate(~d ~d) scale(~,4f)'>~%" x (+ y 10) (float scale))
              (when (water-cells scene)
-               (write-cells scene (water-cells scene) "#7fd6cf" out))
+               (write-cells scene (water-cells scene) "#2aa1b3" out))
              (write-explored scene run out)
              (write-overlay scene run out)
              (write-line "</g>" out))

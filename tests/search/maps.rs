@@ -112,7 +112,7 @@ fn maps_and_dots_are_drawn() {
     let pictures = "--svg p.svg --html p.html";
     let drawn = output(solve(&folder, &format!("lake --from 0,0 --to 4,2 {pictures}")));
     assert!(drawn.contains("S~~~\n*%~~%\n****G\n") && drawn.contains("~ water"), "{drawn}");
-    assert!(folder.read("p.svg").contains("#7fd6cf"));
+    assert!(folder.read("p.svg").contains("#2aa1b3"));
     assert!(folder.read("p.html").contains(r#""walls":"022200122100000""#));
     let drawn = output(solve(&folder, &format!("dots {pictures}")));
     assert!(drawn.contains("%o*S*o%\n") && drawn.contains("o dot"), "{drawn}");

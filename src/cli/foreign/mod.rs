@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 pub(super) use flags::{are_foreign, read};
 
+use super::diagnostics;
 use super::run::{Input, evaluate_and_print, open_text, run_standard_input};
-use super::session::Session;
+use super::session::{Session, WRONG_USAGE};
 use crate::builtins::{files, streams};
 use crate::syntax;
 use crate::value::{Halt, Named, Package, Result, sym};
@@ -151,8 +152,23 @@ fn execute(
 /// The output is always named, since a Makefile expects a file to appear.
 fn compile(vm: &mut Vm, source: &Path, output: Option<&Path>) -> Result<()> {
     let output = flags::compiled_path(source, output);
-    let [source, output] = [source, &output].map(|it| vm.heap.new_string(&it.to_string_lossy()));
+    if output.canonicalize().is_ok_and(|output| source.canonicalize().is_ok_and(|it| it == output))
+    {
+        diagnostics::fail(&format!(
+            "{} is the source, so it will not be overwritten",
+            output.display()
+        ));
+        return Err(Halt::Exit(WRONG_USAGE.into()).into());
+    }
+    let [from, to] = [source, &output].map(|it| vm.heap.new_string(&it.to_string_lossy()));
     let function = vm.heap.system_symbol("COMPILE-FILE");
     let key = vm.heap.intern(Package::KEYWORD, "OUTPUT-FILE");
-    vm.call(function, &[source, key, output]).map(drop)
+    let form = vm.heap.list(&[function, from, key, to]);
+    let values = vm.call_named(Named::EvaluateAtPrompt, &[form])?;
+    if vm.heap.to_vec(values)?.get(2).is_some_and(|failed| failed.is_true()) {
+        // `make` would take a file that was left for one that is up to date.
+        _ = std::fs::remove_file(output);
+        return Err(Halt::Exit(1).into());
+    }
+    Ok(())
 }
