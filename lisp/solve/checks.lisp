@@ -63,12 +63,10 @@
     (check-path search run problem survey maze)
     (loop for (kind text) in (reverse *slips*)
           do (if (and (eq kind :reversed) (member 'cl-user::make-child (review-bundled *review*)))
-                 (finding :reversed "~a used the bundled make-child, which puts the newest action ~
-                                     first, so its path came out backwards.~%If your own ~
-                                     make-child builds paths forwards, ~:*~a is right: ~
-                                     --load a file that defines it.~%Otherwise, reverse the path ~
-                                     before returning it."
-                          search)
+                 (finding :reversed "The bundled make-child was used, and it puts the newest ~
+                                     action first, so the path came out backwards.~%If your own ~
+                                     make-child builds paths forwards, --load a file that defines ~
+                                     it too.~%Otherwise, reverse the path before returning it.")
                  (finding (if (eq kind :sum) :cost kind) "~a" (without-praise text))))))
 
 (defun without-praise (text)

@@ -176,10 +176,7 @@ fn a_path_that_the_bundled_make_child_turned_round_is_put_down_to_it() {
         .with("search.lisp", search.unwrap().replace("(reverse (second node))", "(second node)"))
         .with("child.lisp", forwards);
     let alone = output(solve(&folder, "tiny.lay --load search.lisp"));
-    assert!(
-        alone.contains("a* used the bundled make-child") && alone.contains("--load"),
-        "{alone}"
-    );
+    assert!(alone.contains("bundled make-child was used") && alone.contains("--load"), "{alone}");
     let both = solve(&folder, "tiny.lay --load child.lisp --load search.lisp --json");
     assert_eq!(objects(&both)[0]["findings"], json!([]));
 }
