@@ -11,7 +11,8 @@
   "Prints how NAME is called, and its documentation."
   (let* ((function (or (macro-function name) (symbol-function name)))
          (parameters (rlisp.system::%function-lambda-list function)))
-    (format t "~%### `(~(~S~{ ~A~}~))`~%~%~A~%" name parameters (documentation name 'function))))
+    (format t "~%### `(~(~S~{ ~A~}~))`~%~@[~%~A~%~]"
+            name parameters (documentation name 'function))))
 
 (format t "# Reference~%~%`docs/reference.lisp` writes this page from the functions' own ~
            declarations.~@
@@ -23,3 +24,7 @@
 (format t "~%## EXT~%~%These are for programs written for CLISP or SBCL. ~
            `SB-EXT` is the same package.~%")
 (mapc #'print-entry (public-names "EXT"))
+
+(format t "~%## SB-MOP~%~%These read classes and generic functions. ~
+           `CLOS` and `MOP` are the same package.~%")
+(mapc #'print-entry (public-names "SB-MOP"))

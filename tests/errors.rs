@@ -152,7 +152,7 @@ failures! {
     ]
     missing_packages: [
         "(sys:no-such-thing 1)",
-        "(mapcar #'sb-mop:class-slots nil)",
+        "(mapcar #'sb-thread:join-thread nil)",
         "(make-instance 'cl-heap:priority-queue)",
         "(print 'x:1)",
     ]

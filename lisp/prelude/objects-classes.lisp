@@ -1,10 +1,11 @@
 ;;;; Defining classes, for DEFCLASS and DEFINE-CONDITION.
 ;;;;
 ;;;; A slot is a list (NAME . PROPERTIES), in this order: :INITARGS; :INITIALIZER, a function or a
-;;;; list of a constant; and, if the slot is shared, :CELL, a list of its value.
+;;;; list of a constant; and, if the slot is shared, :CELL, a list of its value. One that a class
+;;;; defines itself also has its :OPTIONS, as they were written.
 ;;;; A class has these properties:
 ;;;;   :SUPERCLASSES, :DIRECT-SLOTS, :DIRECT-DEFAULTS   as it was defined; NIL if it is only named
-;;;;   :SLOTS, :DEFAULTS    with what it inherits; a default initarg is (KEYWORD . FUNCTION)
+;;;;   :SLOTS, :DEFAULTS    with what it inherits; a default initarg is (KEYWORD FUNCTION FORM)
 ;;;;   :SUBCLASSES          the direct ones
 ;;;;   :MISSING             the name of a superclass that is not defined yet
 
@@ -76,7 +77,8 @@
 (defun default-initarg-forms (plist)
   "For each initarg and form in PLIST, a form that makes a default initarg."
   (check-unrepeated (plist-keys plist) "default initarg")
-  (mapcar (lambda (key) `(cons ',key (lambda () ,(getf plist key)))) (plist-keys plist)))
+  (mapcar (lambda (key) `(list ',key (lambda () ,(getf plist key)) ',(getf plist key)))
+          (plist-keys plist)))
 
 (defun slot-form (slot)
   "A form that makes the description of SLOT, which is (NAME OPTION...)."
@@ -104,7 +106,8 @@
            :cell ,(case (getf options :allocation :instance)
                     (:instance nil)
                     (:class `(list '%unbound))
-                    (t (malformed "A slot's :ALLOCATION is :INSTANCE or :CLASS."))))))
+                    (t (malformed "A slot's :ALLOCATION is :INSTANCE or :CLASS.")))
+           :options ',options)))
 
 (defun slot-method-forms (class-name slot)
   "The forms that define the readers and writers of SLOT."
@@ -314,7 +317,7 @@
   (let ((added '()))
     (dolist (default (%class-get class :defaults))
       (unless (plist-values initargs (car default))
-        (setq added (list* (funcall (cdr default)) (car default) added))))
+        (setq added (list* (funcall (second default)) (car default) added))))
     (if added (append initargs (nreverse added)) initargs)))
 
 (defun initarg-for (slot initargs)

@@ -95,7 +95,7 @@
 (defun standard-name-p (name)
   "Whether the function name NAME is one of Common Lisp's or rlisp's own."
   (let ((package (symbol-package (if (consp name) (second name) name))))
-    (and package (member (package-name package) '("COMMON-LISP" "EXT") :test #'string=))))
+    (and package (member (package-name package) '("COMMON-LISP" "EXT" "SB-MOP") :test #'string=))))
 
 (defun untraced-definition (name)
   "The function NAME, without the wrapper that TRACE may have put around it."
@@ -295,7 +295,9 @@ them, and :ANY if it takes one as a value, has a program's macro that might, or 
 
 (defun find-specializer (specializer)
   "The class that SPECIALIZER names, if it is a symbol; otherwise itself."
-  (cond ((not (symbolp specializer)) specializer)
+  (cond ((%instance-of-p specializer 'sb-mop:eql-specializer)
+         (list 'eql (slot-value specializer 'object)))
+        ((not (symbolp specializer)) specializer)
         ((find-class specializer nil))
         (t (error "There is no class named ~S for a method to specialize on. Define it first, with ~
                    DEFCLASS or DEFSTRUCT."

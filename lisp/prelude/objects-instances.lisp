@@ -171,7 +171,7 @@ calling a generic function. NIL if the program's methods or shared slots rule th
                        (equal (method-qualifiers method) '(:after))))
                 own-methods)
          (notany (lambda (slot) (initarg-for slot initargs)) shared)
-         `(let* (,@(mapcar (lambda (variable default) `(,variable (funcall ',(cdr default))))
+         `(let* (,@(mapcar (lambda (variable default) `(,variable (funcall ',(second default))))
                            variables defaults)
                  (instance (%make-instance ',class
                                            ,@(mapcar (lambda (slot) (slot-filler slot initargs))

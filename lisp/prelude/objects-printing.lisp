@@ -32,6 +32,10 @@
            (if is-plain
                (printed-text #'report-restart object)
                (format nil "#<RESTART ~S>" (restart-name object))))
+          ((%instance-of-p object 'sb-mop:slot-definition)
+           (format nil "#<~A ~S>" (type-of object) (slot-value object 'name)))
+          ((%instance-of-p object 'sb-mop:eql-specializer)
+           (format nil "#<EQL-SPECIALIZER ~S>" (slot-value object 'object)))
           ((eq (class-name (class-of object)) 'standard-method)
            (format nil "#<STANDARD-METHOD ~A>" (method-summary object))))))
 

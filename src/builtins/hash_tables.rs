@@ -2,8 +2,8 @@
 
 use std::hash::BuildHasher;
 
-use crate::builtins::builtins;
-use crate::value::{Equality, Error, NIL, Object, Result, T, Value, sym};
+use crate::builtins::{builtins, own_hash_tests};
+use crate::value::{Equality, Error, NIL, Named, Object, Result, T, Table, Value, sym};
 use crate::vm::Vm;
 
 const TESTS: [(Value, Equality); 4] = [
@@ -14,17 +14,20 @@ const TESTS: [(Value, Equality); 4] = [
 ];
 
 builtins! {
-    /// A new hash table, whose `test` is `eq`, `eql`, `equal` or `equalp`. It grows by itself, and
-    /// keeps its entries in the order they were added. As on CLISP, `initial-contents` is an
-    /// association list.
+    /// A new hash table, whose `test` is `eq`, `eql`, `equal` or `equalp`; or any other, given a
+    /// `hash-function` or `ext:define-hash-table-test`. It grows by itself, and keeps its entries
+    /// in the order they were added. As on CLISP, `initial-contents` is an association list.
     "make-hash-table" (
-        &key test _size _rehash_size _rehash_threshold initial_contents _synchronized _weakness
+        &key test _size _rehash_size _rehash_threshold initial_contents hash_function
+        _synchronized _weakness _weak _warn_if_needs_rehash_after_gc _key_type _value_type
     ) |vm| {
-        let test = test.map_or(Ok(Equality::Eql), |test| equality(vm, test))?;
-        let table = vm.heap.new_table(test);
-        for pair in vm.heap.to_vec(initial_contents.into())? {
+        let table = new_table(vm, test.unwrap_or(sym::EQL), hash_function.into())?;
+        let pairs = vm.heap.to_vec(initial_contents.into())?;
+        vm.heap.root(table);
+        vm.heap.root_all(&pairs);
+        for pair in pairs {
             let (key, value) = (vm.heap.car(pair)?, vm.heap.cdr(pair)?);
-            vm.heap.table_put(table, key, value)?;
+            put(vm, table, key, value)?;
         }
         Ok(table)
     }
@@ -38,7 +41,11 @@ builtins! {
 
     /// The value of `key` in `table`, or `default`. The second value says whether it was there.
     "gethash" (key table &optional default) |vm| {
-        match vm.heap.table_get(table, key)? {
+        let found = match vm.heap.table(table)?.own_test {
+            NIL => vm.heap.table_get(table, key)?,
+            _ => own_hash_tests::get(vm, table, key)?,
+        };
+        match found {
             Some(value) => vm.values(&[value, T]),
             None => vm.values(&[default.into(), NIL]),
         }
@@ -72,7 +79,10 @@ builtins! {
 
     /// The name of the function that compares the keys of `table`.
     "hash-table-test" (table) |heap| {
-        let test = heap.table(table)?.test;
+        let &Table { test, own_test, .. } = heap.table(table)?;
+        if own_test.is_true() {
+            return heap.car(own_test);
+        }
         Ok(TESTS.iter().find(|&&(_, known)| known >= test).map(|&(name, _)| name).into())
     }
 
@@ -94,10 +104,27 @@ builtins! {
     }
 }
 
-fn equality(vm: &Vm, test: Value) -> Result<Equality> {
+fn put(vm: &mut Vm, table: Value, key: Value, value: Value) -> Result<()> {
+    match vm.heap.table(table)?.own_test {
+        NIL => vm.heap.table_put(table, key, value),
+        _ => own_hash_tests::put(vm, table, key, value),
+    }
+}
+
+fn standard_test(vm: &Vm, test: Value) -> Option<Equality> {
     let name = vm.builtin_symbol(test).unwrap_or(test);
-    TESTS.iter().find(|&&(known, _)| known == name).map(|&(_, test)| test).ok_or_else(|| {
-        Error::simple("~S cannot be the test of a hash table.", &[test])
-            .with_help("use `eq`, `eql`, `equal` (lists and strings) or `equalp` (arrays too)")
-    })
+    TESTS.iter().find(|&&(known, _)| known == name).map(|&(_, test)| test)
+}
+
+fn new_table(vm: &mut Vm, test: Value, hash_function: Value) -> Result {
+    if let (Some(test), NIL) = (standard_test(vm, test), hash_function) {
+        return Ok(vm.heap.new_table(test));
+    }
+    match vm.call_named(Named::HashTest, &[test, hash_function])? {
+        own_test if own_test.is_cons() => own_hash_tests::new_table(vm, own_test),
+        name => standard_test(vm, name).map(|test| vm.heap.new_table(test)).ok_or_else(|| {
+            Error::simple("~S cannot be the test of a hash table.", &[test])
+                .with_help("use `eq`, `eql`, `equal` (lists and strings) or `equalp` (arrays too)")
+        }),
+    }
 }

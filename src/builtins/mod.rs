@@ -14,6 +14,7 @@ pub(crate) mod format;
 mod hash_tables;
 pub(crate) mod numbers;
 pub(crate) mod objects;
+mod own_hash_tests;
 pub(crate) mod packages;
 mod pretty;
 mod printer;
@@ -39,6 +40,7 @@ pub(crate) fn standard_vm(settings: Settings) -> Vm {
     vm.define_builtins(evaluation::BUILTINS);
     vm.define_builtins(foreign::BUILTINS);
     vm.define_builtins(hash_tables::BUILTINS);
+    vm.define_builtins(own_hash_tests::BUILTINS);
     vm.define_builtins(pretty::BUILTINS);
     vm.define_variable("*package*", Package::USER);
     vm.define_variable("*debugger-hook*", NIL);

@@ -67,6 +67,7 @@ extern "C" fn leave(vm: &mut Vm, frame: *const Value, exit: &Exit) -> i64 {
     vm.position = Position { base: base + exit.base, next: exit.op };
     vm.tier.has_landed = false;
     // The interpreter will meet the same fault, and word it in its own way.
+    let is_redone = vm.tier.failure.take_if(|error| error.needs_own_hash_test()).is_some();
     let is_call = matches!(exit.reason, Reason::Failure(..));
     let failure = vm.tier.failure.take().filter(|error| is_call || error.as_fault().is_none());
     if let Some(error) = failure {
@@ -75,7 +76,7 @@ extern "C" fn leave(vm: &mut Vm, frame: *const Value, exit: &Exit) -> i64 {
             vm.note_failed_call(&error, builtin, base + first..base + first + count);
         }
         vm.tier.failure = Some(error);
-    } else if exit.reason != Reason::Choice {
+    } else if exit.reason != Reason::Choice && !is_redone {
         exit.was_taken.set(exit.reason == Reason::Surprise);
         vm.tier.surprised = Some(exit.unit);
     }

@@ -1,8 +1,10 @@
 //! The web page, as the system that a program runs on.
 
+use std::any::Any;
 use std::cell::RefCell;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::rc::{Rc, Weak};
 use std::time::Duration;
 
 use serde_json::{Value as Json, json};
@@ -11,7 +13,7 @@ use super::disk::{self, Disk};
 use crate::builtins::streams::PendingOutput;
 use crate::course::grade::Alarm;
 use crate::system::{
-    Change, Clock, Entry, Folder, OpenFile, Opening, Output, Progress, System, heartbeat,
+    Bell, Change, Clock, Entry, Folder, OpenFile, Opening, Output, Progress, System, heartbeat,
 };
 use crate::value::{Attention, Request};
 
@@ -27,9 +29,14 @@ unsafe extern "C" {
     safe fn random() -> f64;
 }
 
+/// When an alarm is due and what it rings, until it has rung.
+type Pending = RefCell<Option<(Duration, Bell)>>;
+
 thread_local! {
     /// When to stop which interpreter.
     static DEADLINE: RefCell<Option<(Duration, Attention)>> = RefCell::default();
+    /// The alarms that programs have set, for as long as they keep them.
+    static ALARMS: RefCell<Vec<Weak<Pending>>> = RefCell::default();
     /// An unfinished line must reach the page too, since Stop ends the worker without warning.
     pub static UNWRITTEN: RefCell<PendingOutput> = RefCell::default();
 }
@@ -49,8 +56,19 @@ pub(super) fn start() {
             let passed = deadline.iter().filter(|(end, _)| Timer.now() > *end);
             passed.for_each(|(_, attention)| attention.request(Request::Timeout));
         });
+        ring_alarms();
         _ = UNWRITTEN.with_borrow(|output| output.flush(&Page::default()));
         tick();
+    });
+}
+
+fn ring_alarms() {
+    ALARMS.with_borrow_mut(|alarms| {
+        alarms.retain(|alarm| alarm.strong_count() > 0);
+        for alarm in alarms.iter().filter_map(Weak::upgrade) {
+            let due = alarm.borrow_mut().take_if(|(end, _)| Timer.now() >= *end);
+            due.into_iter().for_each(|(_, ring)| ring());
+        }
     });
 }
 
@@ -122,6 +140,11 @@ impl System for Page {
     }
     fn seconds_west(&self, at: i64) -> i32 {
         minutes_west(at as f64 * 1000.0) as i32 * 60
+    }
+    fn set_alarm(&self, delay: Duration, ring: Bell) -> io::Result<Box<dyn Any>> {
+        let alarm = Rc::new(RefCell::new(Some((Timer.now().saturating_add(delay), ring))));
+        ALARMS.with_borrow_mut(|alarms| alarms.push(Rc::downgrade(&alarm)));
+        Ok(Box::new(alarm))
     }
     fn seed(&self) -> io::Result<u64> {
         Ok(random().to_bits())

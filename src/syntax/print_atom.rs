@@ -149,6 +149,9 @@ pub(super) fn unreadable(heap: &Heap, value: Value, nested: impl Fn(Value) -> St
     match heap.object(value) {
         Some(Object::Table(table)) => {
             let test = match table.test {
+                _ if table.own_test.is_true() => {
+                    nested(heap.elements(table.own_test).next().into())
+                }
                 Equality::Content => "BY-CONTENT".into(),
                 test => format!("{test:?}").to_uppercase(),
             };

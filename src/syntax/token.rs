@@ -112,7 +112,7 @@ impl Reader<'_> {
                 .error(format!("The package {prefix} does not export {name}."), start)
                 .with_help(format!("write {prefix}::{name}, or export the name"))),
             // A name that only SBCL or CLISP has must not stop the rest of a file from loading.
-            None if package == Package::EXT => {
+            None if matches!(package, Package::EXT | Package::MOP) => {
                 Ok(self.host.heap_mut().intern_external(package, name))
             }
             None => {

@@ -6,6 +6,7 @@ pub(crate) mod heartbeat;
 pub(crate) mod native;
 mod sandbox;
 
+use std::any::Any;
 use std::fmt::Debug;
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -74,11 +75,17 @@ pub(crate) trait System: Debug + Send + Sync {
         0
     }
     fn sleep(&self, _length: Duration) {}
+    /// Calls `ring` once `delay` has passed, unless the result has been dropped by then.
+    fn set_alarm(&self, _delay: Duration, _ring: Bell) -> io::Result<Box<dyn Any>> {
+        unsupported()
+    }
     /// A number that differs from run to run.
     fn seed(&self) -> io::Result<u64> {
         unsupported()
     }
 }
+
+pub(crate) type Bell = Box<dyn FnOnce() + Send>;
 
 /// A file that is being written. What is written may wait in a buffer.
 pub(crate) trait OpenFile: Read + Write + Seek {

@@ -1,12 +1,13 @@
 //! A system on which a program changes no file, and reads only in its own folders.
 
+use std::any::Any;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::{
-    Access, Change, Clock, Entry, Folder, OpenFile, Opening, Output, Progress, Side, System,
+    Access, Bell, Change, Clock, Entry, Folder, OpenFile, Opening, Output, Progress, Side, System,
     absolute,
 };
 
@@ -96,6 +97,9 @@ impl System for Sandbox {
     }
     fn sleep(&self, length: Duration) {
         self.outside.sleep(length);
+    }
+    fn set_alarm(&self, delay: Duration, ring: Bell) -> io::Result<Box<dyn Any>> {
+        self.outside.set_alarm(delay, ring)
     }
     fn seed(&self) -> io::Result<u64> {
         self.outside.seed()

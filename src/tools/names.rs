@@ -99,8 +99,14 @@ fn has_meaning(vm: &Vm, symbol: Value) -> bool {
 
 /// Whether it is a name of Common Lisp's or of rlisp's, even one that the program has redefined.
 pub(crate) fn is_standard(vm: &Vm, symbol: Value) -> bool {
-    let ours =
-        [Package::COMMON_LISP, Package::KEYWORD, Package::RLISP, Package::SYSTEM, Package::EXT];
+    let ours = [
+        Package::COMMON_LISP,
+        Package::KEYWORD,
+        Package::RLISP,
+        Package::SYSTEM,
+        Package::EXT,
+        Package::MOP,
+    ];
     ours.contains(&vm.heap.symbol(symbol).package)
 }
 

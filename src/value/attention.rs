@@ -13,6 +13,8 @@ pub(crate) enum Request {
     Pause = 8,
     /// The profiler's clock has ticked.
     Sample = 16,
+    /// The program's own `with-timeout` may be due. Only code that can call Lisp answers it.
+    Alarm = 32,
 }
 
 /// The pending requests. Clones share them, so another thread can stop a program.

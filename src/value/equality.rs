@@ -4,7 +4,7 @@ use num_traits::ToPrimitive;
 
 use super::host::{too_deep, with_stack_room};
 use super::list::circular;
-use super::{ClassKind, ElementType, Heap, Items, Object, Result, Value, downcase};
+use super::{ClassKind, ElementType, Error, Heap, Items, Object, Result, Value, downcase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Equality {
@@ -139,6 +139,9 @@ impl Heap {
                 Ok(comparable && self.same_items(test, Items::Any(p), Items::Any(q), depth)?)
             }
             (Object::Table(p), Object::Table(q)) if looks_inside => {
+                if p.count() == q.count() && (p.own_test.is_true() || q.own_test.is_true()) {
+                    return Err(Error::own_hash_test());
+                }
                 if p.test != q.test || p.count() != q.count() {
                     return Ok(false);
                 }

@@ -38,6 +38,8 @@ pub(crate) enum Cause {
     UndefinedFunction(Value),
     /// What was called is neither a function nor a symbol.
     NotCallable,
+    /// The work takes a call of a hash table's own test, so the VM is to do it in another way.
+    OwnHashTest,
     /// A form that begins with neither a name nor a lambda expression.
     NoOperator(Value),
     /// The form that gave an operator a value of the wrong type.
@@ -59,7 +61,9 @@ impl Cause {
             Cause::UnboundVariable(it) | Cause::UndefinedFunction(it) => vec![it],
             Cause::NoOperator(it) | Cause::Token(it) => vec![it],
             Cause::Operand { form, value } => vec![form, value],
-            Cause::NotCallable | Cause::Misspelling | Cause::Other => Vec::new(),
+            Cause::NotCallable | Cause::OwnHashTest | Cause::Misspelling | Cause::Other => {
+                Vec::new()
+            }
         }
     }
 }

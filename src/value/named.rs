@@ -22,14 +22,17 @@ pub(crate) use function_table;
 function_table! {
     /// A builtin, or a function of the prelude.
     Named {
+        AnswerAlarm = "%ANSWER-ALARM",
         Append = "APPEND",
         CallReaderMacro = "%CALL-READER-MACRO",
+        CallWithOwnHashTest = "%CALL-WITH-OWN-HASH-TEST",
         CallWithStream = "%CALL-WITH-STREAM",
         CheckKeywords = "%CHECK-KEYWORDS",
         CheckShape = "%CHECK-SHAPE",
         Close = "CLOSE",
         Complex = "COMPLEX",
         DefineForeign = "%DEFINE-FOREIGN",
+        EqualpByParts = "%EQUALP-BY-PARTS",
         Error = "ERROR",
         ErrorWithUseValue = "%ERROR-WITH-USE-VALUE",
         Eval = "EVAL",
@@ -45,6 +48,7 @@ function_table! {
         FreshLine = "FRESH-LINE",
         FunctionLambdaList = "%FUNCTION-LAMBDA-LIST",
         GetOutputStreamString = "GET-OUTPUT-STREAM-STRING",
+        HashTest = "%HASH-TEST",
         LibraryFile = "LIBRARY-FILE",
         Load = "LOAD",
         LoadPrinting = "%LOAD-PRINTING",

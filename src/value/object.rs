@@ -107,6 +107,7 @@ impl Owned {
             Owned::Freed => {}
             Owned::Table(table) => {
                 let parts = table.iter().flat_map(|(key, value)| [key, value]);
+                held.push(table.own_test);
                 parts.filter(|part| part.may_be_freed()).for_each(|part| held.push(part));
             }
             Owned::Class(class) => {

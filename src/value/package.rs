@@ -34,7 +34,9 @@ impl Package {
     pub const SYSTEM: Value = Value::tagged(Tag::Package, 3);
     /// Names that programs written for CLISP or SBCL expect.
     pub const EXT: Value = Value::tagged(Tag::Package, 4);
-    pub const USER: Value = Value::tagged(Tag::Package, 5);
+    /// The metaobject protocol.
+    pub const MOP: Value = Value::tagged(Tag::Package, 5);
+    pub const USER: Value = Value::tagged(Tag::Package, 6);
 
     pub fn symbols(&self) -> impl Iterator<Item = (Value, Visibility)> {
         self.present.values().copied()
@@ -44,12 +46,13 @@ impl Package {
 impl Heap {
     pub(super) fn create_standard_packages(&mut self) {
         let (cl, rlisp) = (Package::COMMON_LISP, Package::RLISP);
-        let packages: [(&[&str], &[Value], usize); 6] = [
+        let packages: [(&[&str], &[Value], usize); 7] = [
             (&["COMMON-LISP", "CL", "LISP"], &[], 1000),
             (&["KEYWORD"], &[], 200),
             (&["RLISP"], &[cl], 0),
             (&["RLISP.SYSTEM"], &[cl, rlisp], 1500),
             (&["EXT", "SB-EXT", "CUSTOM"], &[cl], 0),
+            (&["SB-MOP", "CLOS", "MOP"], &[cl], 0),
             (&["COMMON-LISP-USER", "CL-USER", "USER"], &[cl], 0),
         ];
         for (names, uses, size) in packages {

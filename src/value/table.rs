@@ -4,12 +4,15 @@ use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 use indexmap::map::raw_entry_v1::{RawEntryApiV1, RawEntryMut};
 
-use super::{Equality, Error, Heap, NIL, Owned, Result, UNBOUND, Value};
+use super::{Cause, Equality, Error, Heap, NIL, Owned, Result, UNBOUND, Value};
 
 /// Hashing and comparing keys needs the heap, so the map is used only through its raw entries.
 #[derive(Clone)]
 pub(crate) struct Table {
     pub test: Equality,
+    /// NIL, or the program's own test: its name, its predicate and its hash function, as a list.
+    /// The heap cannot call those, so only the builtins can find a key in such a table.
+    pub own_test: Value,
     entries: IndexMap<Key, Value, FixedState>,
     /// How many entries are gaps, whose key is `UNBOUND`.
     gaps: usize,
@@ -55,6 +58,12 @@ impl Table {
         Some((found, key.value, value))
     }
 
+    /// Gives `accepts` the keys that were stored with `hash`; the position of the first it accepts.
+    pub fn find(&self, hash: u64, mut accepts: impl FnMut(Value) -> bool) -> Option<usize> {
+        let accepts = |key: &Key| key.hash == hash && key.value != UNBOUND && accepts(key.value);
+        self.entries.raw_entry_v1().index_from_hash(hash, accepts)
+    }
+
     pub(super) fn bytes(&self) -> usize {
         self.capacity() * 42
     }
@@ -68,7 +77,7 @@ impl Table {
     }
 
     /// Swaps a gap into the entry's place, which takes constant time and keeps the order.
-    fn remove_at(&mut self, position: usize) {
+    pub fn remove_at(&mut self, position: usize) {
         let hash = (self.entries.len() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         self.append(
             Key { value: UNBOUND, hash: hash ^ (self.gaps as u64).wrapping_mul(hash | 1) },
@@ -86,9 +95,22 @@ impl Table {
     }
 }
 
+impl Error {
+    #[cold]
+    pub(crate) fn own_hash_test() -> Error {
+        Error::simple("A hash table with its own test cannot be part of a key.", &[])
+            .caused_by(Cause::OwnHashTest)
+    }
+
+    pub(crate) fn needs_own_hash_test(&self) -> bool {
+        self.as_fault().is_some_and(|fault| matches!(fault.cause, Cause::OwnHashTest))
+    }
+}
+
 impl Heap {
     pub fn new_table(&mut self, test: Equality) -> Value {
-        self.new_owned(Owned::Table(Table { test, entries: IndexMap::default(), gaps: 0 }))
+        let table = Table { test, own_test: NIL, entries: IndexMap::default(), gaps: 0 };
+        self.new_owned(Owned::Table(table))
     }
 
     #[inline]
@@ -110,6 +132,9 @@ impl Heap {
     /// The hash of `key`, and the position of its entry if it has one.
     #[inline]
     fn locate(&self, table: &Table, key: Value) -> Result<(u64, Option<usize>)> {
+        if table.own_test.is_true() {
+            return Err(Error::own_hash_test());
+        }
         self.locate_by(table, key, |other| self.same(table.test, key, other))
     }
 
@@ -152,7 +177,18 @@ impl Heap {
     }
 
     pub fn table_put(&mut self, table: Value, key: Value, value: Value) -> Result<()> {
-        let (hash, position) = self.locate(self.table(table)?, key)?;
+        self.table_store(table, self.locate(self.table(table)?, key)?, key, value)
+    }
+
+    /// Stores `value` under a `key` that has just been located.
+    #[inline(always)]
+    pub fn table_store(
+        &mut self,
+        table: Value,
+        (hash, position): (u64, Option<usize>),
+        key: Value,
+        value: Value,
+    ) -> Result<()> {
         self.remember(table, value);
         if let Some(position) = position {
             self.table_mut(table)?.entries[position] = value;

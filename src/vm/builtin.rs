@@ -153,7 +153,7 @@ impl Heap {
             let base = self.library_symbol(inner);
             return self.setf_symbol(base);
         }
-        let home = [("rlisp:", Package::RLISP), ("ext:", Package::EXT)]
+        let home = [("rlisp:", Package::RLISP), ("ext:", Package::EXT), ("sb-mop:", Package::MOP)]
             .into_iter()
             .find_map(|(prefix, package)| Some((name.strip_prefix(prefix)?, package)));
         let mut upper = SmallVec::<[u8; 64]>::from_slice(home.map_or(name, |it| it.0).as_bytes());

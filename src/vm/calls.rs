@@ -1,5 +1,7 @@
 //! Calls: from Rust into Lisp, from Lisp into Rust, and those between frames that need care.
 
+use std::ops::Range;
+
 use super::arguments::wrong_count;
 use super::dispatch::SHALLOW;
 use super::dynamic::Destination;
@@ -25,9 +27,13 @@ impl Vm {
 
     /// Calls our own definition of `symbol`, whatever the user has defined.
     pub(super) fn call_original(&mut self, symbol: Value, arguments: &[Value]) -> Result {
-        let holder =
-            if self.heap.symbol(symbol).is_redefined { self.heap.original(symbol) } else { symbol };
+        let holder = self.original(symbol);
         self.call(holder, arguments)
+    }
+
+    /// The symbol that holds our own definition of `symbol`.
+    pub(super) fn original(&mut self, symbol: Value) -> Value {
+        if self.heap.symbol(symbol).is_redefined { self.heap.original(symbol) } else { symbol }
     }
 
     /// Like `call`, but a builtin that returns the result returns all the callee's values.
@@ -156,10 +162,17 @@ impl Vm {
     #[inline(always)]
     pub fn call_builtin(&mut self, function: Value, first: usize, count: usize) -> Result {
         let result = self.run_builtin(function, first, count);
-        if let Err(error) = &result {
-            self.note_failed_call(error, function, first..first + count);
+        result.or_else(|error| self.after_failure(error, function, first..first + count))
+    }
+
+    #[cold]
+    fn after_failure(&mut self, error: Error, function: Value, arguments: Range<usize>) -> Result {
+        if error.needs_own_hash_test() {
+            let call = [&[function], &self.stack[arguments]].concat();
+            return self.call_named(Named::CallWithOwnHashTest, &call);
         }
-        result
+        self.note_failed_call(&error, function, arguments);
+        Err(error)
     }
 
     #[inline(always)]

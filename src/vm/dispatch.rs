@@ -384,7 +384,7 @@ impl Vm {
                 }
                 Op::Get { dst, a, b } => put!(dst, fast::get(&self.heap, at.get(a), at.get(b))),
                 Op::Gethash { dst, key, table, both } => {
-                    if self.heap.table(at.get(table)).is_ok() {
+                    if self.heap.table(at.get(table)).is_ok_and(|it| it.own_test == NIL) {
                         self.save(at);
                         let found = self.heap.table_get(at.get(table), at.get(key))?;
                         if both {

@@ -104,8 +104,10 @@ impl Vm {
             Op::Assoc { dst, a, b } => self.compute(dst, sym::ASSOC, &[r(a), r(b)]),
             Op::Member { dst, a, b } => self.compute(dst, sym::MEMBER, &[r(a), r(b)]),
             Op::Get { dst, a, b } => self.compute(dst, sym::GET, &[r(a), r(b)]),
-            Op::Gethash { dst, key, table, .. } => {
-                self.compute(dst, sym::GETHASH, &[r(key), r(table)])
+            Op::Gethash { dst, key, table, both } => {
+                let call = if both { Vm::call_for_values } else { Vm::call };
+                let (arguments, gethash) = ([r(key), r(table)], self.original(sym::GETHASH));
+                call(self, gethash, &arguments).map(|value| self.set_register(dst, value))
             }
             Op::Cadr { dst, src } => self.compute(dst, sym::CADR, &[r(src)]),
             Op::Cddr { dst, src } => self.compute(dst, sym::CDDR, &[r(src)]),

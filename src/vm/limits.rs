@@ -94,6 +94,7 @@ impl Vm {
                 return Err(ErrorKind::Stopping(Halt::Interrupt).into());
             }
         }
+        self.answer_alarm()?;
         if !self.heap.attention.has(Request::Collect) {
             return Ok(());
         }

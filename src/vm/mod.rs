@@ -51,6 +51,10 @@ pub(crate) struct Vm {
     pub observer: Option<fn(&mut Vm) -> Result<()>>,
     /// How many macro expanders are running. Their errors are for the compiler to report.
     pub isolations: usize,
+    /// How many isolations there were when the alarm was set. It waits for any others to end.
+    pub alarm_isolations: usize,
+    /// From now on `equalp` may call the program's functions.
+    pub has_own_hash_tests: bool,
     /// Why the program last halted.
     pub report: Option<Report>,
 
@@ -102,6 +106,8 @@ impl Vm {
             debugger: |_, _, _| Ok(false),
             observer: None,
             isolations: 0,
+            alarm_isolations: 0,
+            has_own_hash_tests: false,
             report: None,
             waiting_reports: Vec::new(),
             stack,

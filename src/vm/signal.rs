@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::{Report, Vm};
 use crate::syntax::{TextInput, read};
-use crate::value::{Cause, Error, ErrorKind, Fault, Halt, NIL, Named, Package, Result, Value, sym};
+use crate::value::{
+    Cause, Error, ErrorKind, Fault, Halt, NIL, Named, Package, Request, Result, Value, sym,
+};
 
 /// The slot of a fault that stands for a condition, which was first signalled in a macro.
 const MADE_ALREADY: &str = "MADE-ALREADY";
@@ -116,6 +118,17 @@ impl Vm {
             }
             _ => Err(error),
         }
+    }
+
+    /// Signals a timeout that is due, unless that would be taken for a fault of the work at hand.
+    pub fn answer_alarm(&mut self) -> Result<()> {
+        let is_busy = self.is_loading_prelude()
+            || self.signals.is_making_condition
+            || self.isolations > self.alarm_isolations;
+        if !is_busy && self.heap.attention.take(Request::Alarm) {
+            self.call_named(Named::AnswerAlarm, &[])?;
+        }
+        Ok(())
     }
 
     fn fail(&mut self, fault: Fault) -> Error {

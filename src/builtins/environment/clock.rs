@@ -1,5 +1,6 @@
 //! Clocks, and waiting.
 
+use std::any::Any;
 use std::time::Duration;
 
 use num_traits::ToPrimitive;
@@ -7,7 +8,7 @@ use num_traits::ToPrimitive;
 use super::access::{lacking, system};
 use crate::builtins::{builtins, streams};
 use crate::system::Clock;
-use crate::value::{Error, NIL, Result, Value};
+use crate::value::{Error, NIL, Request, Result, Value};
 use crate::vm::Vm;
 
 /// The seconds from 1900 to 1970.
@@ -17,6 +18,10 @@ const NAP: Duration = Duration::from_millis(20);
 
 #[derive(Default)]
 struct Started(Duration);
+
+/// The deadline that the system's alarm is set for, and what keeps it set.
+#[derive(Default)]
+struct Alarm(Option<(Duration, Box<dyn Any>)>);
 
 pub(super) fn start(vm: &mut Vm) {
     vm.state::<Started>().0 = time(vm, Clock::Steady).unwrap_or_default();
@@ -34,6 +39,20 @@ pub(crate) fn uptime(vm: &mut Vm) -> Result<Duration> {
 
 fn internal_time(duration: Duration) -> Value {
     Value::fixnum(duration.as_micros() as i64)
+}
+
+fn set_alarm(vm: &mut Vm, deadline: Duration) -> Result<()> {
+    vm.alarm_isolations = vm.isolations;
+    let (delay, attention) = (deadline.saturating_sub(uptime(vm)?), vm.heap.attention.clone());
+    if delay.is_zero() {
+        attention.request(Request::Alarm);
+    } else if vm.state::<Alarm>().0.as_ref().is_none_or(|(set_for, _)| *set_for != deadline) {
+        let keeper =
+            system(vm).set_alarm(delay, Box::new(move || attention.request(Request::Alarm)));
+        let keeper = keeper.map_err(|error| lacking("an alarm clock", &error))?;
+        vm.state::<Alarm>().0 = Some((deadline, keeper));
+    }
+    Ok(())
 }
 
 builtins! {
@@ -57,6 +76,15 @@ builtins! {
         Ok(Value::fixnum(system(vm).seconds_west(seconds).into()))
     }
 
+    /// Has `%answer-alarm` called at the internal real time `deadline` and no other; NIL is never.
+    "%set-alarm" (deadline) |vm| {
+        match deadline.as_fixnum() {
+            Some(deadline) => set_alarm(vm, Duration::from_micros(deadline.max(0) as u64))?,
+            None => vm.state::<Alarm>().0 = None,
+        }
+        Ok(NIL)
+    }
+
     /// Waits for `seconds`, which may have a fraction.
     "sleep" (seconds) |vm| {
         let length = vm.heap.exact(seconds).and_then(|exact| exact.to_f64()).filter(|&n| n >= 0.0);
@@ -66,6 +94,7 @@ builtins! {
         let start = uptime(vm)?;
         while let Some(left) = length.checked_sub(uptime(vm)? - start) {
             vm.heap.poll()?;
+            vm.answer_alarm()?;
             system(vm).sleep(left.min(NAP));
         }
         Ok(NIL)

@@ -11,8 +11,17 @@ use crate::value::{Heap, Package, Value};
 use crate::vm::{Dialect, Vm};
 
 /// The names of `EXT` that programs use without a prefix.
-const BARE_NAMES: [&str; 8] =
-    ["CURRENT-PATHNAME", "QUIT", "EXIT", "BYE", "GC", "GETENV", "*ARGS*", "*POSIX-ARGV*"];
+const BARE_NAMES: [&str; 9] = [
+    "STRING-CONCAT",
+    "CURRENT-PATHNAME",
+    "QUIT",
+    "EXIT",
+    "BYE",
+    "GC",
+    "GETENV",
+    "*ARGS*",
+    "*POSIX-ARGV*",
+];
 
 pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(clock::BUILTINS);

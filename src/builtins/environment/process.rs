@@ -64,6 +64,16 @@ builtins! {
     /// SBCL's name for `getenv`.
     "ext:posix-getenv" (name) |vm| { environment_variable(vm, name) }
 
+    /// CLISP's way to join `strings` into a new one.
+    "ext:string-concat" (&rest strings) |heap| {
+        let mut joined = String::new();
+        for &string in strings {
+            joined += &heap.expect_text(string)?;
+            heap.reserve(joined.len() * size_of::<char>())?;
+        }
+        Ok(heap.new_string(&joined))
+    }
+
     /// Asks for a garbage collection.
     "ext:gc" (&key _full) |heap| {
         heap.attention.request(Request::Collect);

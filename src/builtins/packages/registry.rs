@@ -7,13 +7,17 @@ use crate::value::{Heap, NIL, Package, Result, T, Value};
 
 /// A name and nicknames that no package but `owner` has.
 fn free_names(
-    heap: &Heap,
+    heap: &mut Heap,
     name: Value,
     nicknames: Option<Value>,
     owner: Option<Value>,
 ) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for name in [name].into_iter().chain(heap.to_vec(nicknames.into())?) {
+        // SBCL leaves CLISP's names for this package free, so a program may take them.
+        if let Ok(text @ ("MOP" | "CLOS")) = heap.designated_text(name).as_deref() {
+            heap.package_mut(Package::MOP).names.retain(|nickname| nickname != text);
+        }
         if let Some(other) = find(heap, name)?.filter(|&other| Some(other) != owner) {
             return Err(package_error(other, "There is a package named ~A already.", &[name]));
         }

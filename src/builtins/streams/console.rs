@@ -107,6 +107,7 @@ pub(super) fn read_char(vm: &mut Vm) -> Result<Option<char>> {
     while vm.state::<Console>().typed.is_empty() {
         flush(vm)?;
         vm.heap.poll()?;
+        vm.answer_alarm()?;
         if system(vm).has_input(WAIT) && !receive(vm)? {
             break;
         }

@@ -13,7 +13,7 @@ use super::suite::{self, TestSpec};
 use crate::builtins::files;
 use crate::compile::{self, Context};
 use crate::syntax::Reader;
-use crate::system::{Access, Clock, Output, System};
+use crate::system::{Access, Bell, Clock, Output, System};
 use crate::value::{Result, Source, Value};
 use crate::vm::{Dialect, Vm};
 
@@ -163,6 +163,10 @@ impl System for NoFiles {
 
     fn time(&self, clock: Clock) -> io::Result<Duration> {
         self.0.time(clock)
+    }
+
+    fn set_alarm(&self, delay: Duration, ring: Bell) -> io::Result<Box<dyn std::any::Any>> {
+        self.0.set_alarm(delay, ring)
     }
 }
 

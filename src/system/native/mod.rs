@@ -5,15 +5,19 @@ mod file;
 mod progress;
 pub(crate) mod unfinished;
 
+use std::any::Any;
 use std::fs::{self, File};
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::sync::mpsc;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use chrono::{Local, TimeZone};
 
-use super::{Change, Clock, Entry, EntryKind, Folder, OpenFile, Opening, Output, Side, System};
+use super::{
+    Bell, Change, Clock, Entry, EntryKind, Folder, OpenFile, Opening, Output, Side, System,
+};
 
 #[derive(Debug)]
 pub(super) struct Native;
@@ -132,6 +136,16 @@ impl System for Native {
 
     fn sleep(&self, length: Duration) {
         std::thread::sleep(length);
+    }
+
+    fn set_alarm(&self, delay: Duration, ring: Bell) -> io::Result<Box<dyn Any>> {
+        let (keeper, kept) = mpsc::channel::<()>();
+        std::thread::Builder::new().spawn(move || {
+            if kept.recv_timeout(delay) == Err(mpsc::RecvTimeoutError::Timeout) {
+                ring();
+            }
+        })?;
+        Ok(Box::new(keeper))
     }
 
     fn seed(&self) -> io::Result<u64> {

@@ -63,15 +63,16 @@ const VARIABLES: &[(&str, &str, &str)] = &[
 ];
 
 const EXTENSIONS: &[(&str, &str)] = &[
-    ("save-lisp-and-die run-program native-namestring with-timeout without-package-locks", "SBCL"),
-    ("saveinitmem shell run-shell-command string-concat cd default-directory", "CLISP"),
+    ("save-lisp-and-die run-program make-timer schedule-timer finalize", "SBCL"),
+    ("saveinitmem shell run-shell-command cd", "CLISP"),
+    ("ensure-class compute-slots slot-value-using-class", "SBCL and CLISP"),
     ("current-pathname", "LispWorks"),
 ];
 
 /// The starts of the names of packages that rlisp lacks, and whose they are.
 const PACKAGES: &[(&str, &str)] = &[
     ("sb-", "SBCL"),
-    ("ext: custom: clos: posix: system: sys:", "other Lisps, such as CLISP"),
+    ("ext: custom: clos: mop: posix: system: sys:", "other Lisps, such as CLISP"),
     ("ql: quicklisp: asdf: uiop:", "Quicklisp or ASDF"),
 ];
 

@@ -95,7 +95,8 @@ impl Survey {
     pub fn global_uses(&self, vm: &Vm) -> Vec<Finding> {
         let is_users_variable = |name: Value| {
             let cells = vm.heap.symbol(name);
-            let ours = [Package::COMMON_LISP, Package::RLISP, Package::SYSTEM, Package::EXT];
+            let ours =
+                [Package::COMMON_LISP, Package::RLISP, Package::SYSTEM, Package::EXT, Package::MOP];
             let is_ours = ours.contains(&cells.package) && cells.kind == VariableKind::Special;
             !is_ours
                 && !is_borrowed_variable(vm, name)
