@@ -45,5 +45,16 @@ pub(super) fn rendered(heap: &Heap, places: &mut Places, report: &Report) -> Str
 
 pub(super) fn has_colour(stream: &impl IsTerminal) -> bool {
     let variable = |name| std::env::var_os(name).unwrap_or_default();
-    stream.is_terminal() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb"
+    stream.is_terminal()
+        && takes_colour()
+        && variable("NO_COLOR").is_empty()
+        && variable("TERM") != "dumb"
+}
+
+/// Windows' console shows escape codes as they are until it is told not to, which this does.
+fn takes_colour() -> bool {
+    #[cfg(windows)]
+    return crossterm::ansi_support::supports_ansi();
+    #[cfg(not(windows))]
+    true
 }

@@ -16,7 +16,9 @@ pub(crate) struct Region {
     capacity: usize,
     #[cfg(unix)]
     memory: memmap2::MmapMut,
-    #[cfg(not(unix))]
+    #[cfg(windows)]
+    memory: crate::system::native::pages::Pages,
+    #[cfg(not(any(unix, windows)))]
     memory: Vec<Value>,
 }
 
@@ -35,10 +37,16 @@ impl Region {
         Some(Region { start: memory.as_mut_ptr().cast(), length: 0, end: 0, capacity, memory })
     }
 
-    #[cfg(not(unix))]
+    #[cfg(windows)]
+    pub fn reserve(capacity: usize) -> Option<Region> {
+        let bytes = capacity.checked_mul(size_of::<Value>())?;
+        let memory = crate::system::native::pages::Pages::reserve(bytes)?;
+        Some(Region { start: memory.start().cast(), length: 0, end: 0, capacity, memory })
+    }
+
+    #[cfg(not(any(unix, windows)))]
     pub fn reserve(capacity: usize) -> Option<Region> {
         let mut memory = Vec::new();
-        memory.try_reserve_exact(if cfg!(target_family = "wasm") { 0 } else { capacity }).ok()?;
         Some(Region { start: memory.as_mut_ptr(), length: 0, end: 0, capacity, memory })
     }
 
@@ -55,11 +63,14 @@ impl Region {
 
     pub fn set_length(&mut self, length: usize) {
         assert!(length <= self.capacity, "the system has no more memory");
-        #[cfg(not(unix))]
+        #[cfg(windows)]
+        assert!(self.memory.commit(length * size_of::<Value>()), "the system has no more memory");
+        #[cfg(not(any(unix, windows)))]
         {
             self.memory.resize(length, Value::fixnum(0));
             self.start = self.memory.as_mut_ptr();
         }
+        #[cfg(not(windows))]
         debug_assert!(length * size_of::<Value>() <= size_of_val(&self.memory[..]));
         (self.length, self.end) = (length, self.start.wrapping_add(length).addr());
     }

@@ -48,7 +48,7 @@ impl Space {
     /// A space for `limit` bytes of live data, and the limit that the system can really bear.
     pub(super) fn new(limit: usize) -> (Space, usize) {
         // With the full span, not even a stale value in machine code can reach unmapped memory.
-        let wants_all = cfg!(unix) && FULL_SPANS.fetch_add(1, Relaxed) < 512;
+        let wants_all = cfg!(any(unix, windows)) && FULL_SPANS.fetch_add(1, Relaxed) < 512;
         let full_span = usize::try_from(1_u64 << 33).ok().filter(|_| wants_all);
         let words = full_span.and_then(Region::reserve).unwrap_or_else(|| {
             let available = Region::reserve_up_to(limit / 4 * 3 + (3 << 21)).capacity();

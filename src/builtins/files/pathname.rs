@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use crate::value::{Heap, NativeObject};
+use crate::value::{Heap, NativeObject, upcase};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Pathname {
@@ -26,6 +26,13 @@ impl Pathname {
 
     pub fn parse(text: &str) -> Pathname {
         let mut parts: Vec<_> = text.split(std::path::is_separator).collect();
+        // A share on a network is one part, as a drive is.
+        let share;
+        if let (true, ["", "", server, name, ..]) = (cfg!(windows), &parts[..]) {
+            share = format!("//{server}/{name}");
+            parts.splice(..4, [share.as_str()]);
+            parts.extend((parts.len() == 1).then_some(""));
+        }
         let is_folder = matches!(parts.last(), Some(&("." | "..")));
         let file = if is_folder { "" } else { parts.pop().unwrap_or_default() };
         let directory = parts.first().map(|first| Directory {
@@ -43,7 +50,10 @@ impl Pathname {
     pub fn of_file(path: &Path) -> Pathname {
         let text = path.to_string_lossy();
         // Windows marks a canonical path with a prefix that does not allow forward slashes.
-        Pathname::parse(text.strip_prefix(r"\\?\").unwrap_or(&text))
+        match text.strip_prefix(r"\\?\UNC\") {
+            Some(shared) => Pathname::parse(&format!("//{shared}")),
+            None => Pathname::parse(text.strip_prefix(r"\\?\").unwrap_or(&text)),
+        }
     }
 
     pub fn of_folder(path: &Path) -> Pathname {
@@ -111,7 +121,7 @@ impl Pathname {
 }
 
 fn is_drive(part: &str) -> bool {
-    cfg!(windows) && part.ends_with(':')
+    cfg!(windows) && (part.ends_with(':') || part.starts_with("//"))
 }
 
 pub(super) fn is_wild(part: &str) -> bool {
@@ -119,7 +129,10 @@ pub(super) fn is_wild(part: &str) -> bool {
 }
 
 pub(super) fn text_matches(text: &str, pattern: &str) -> bool {
-    let [text, pattern] = [text, pattern].map(|text| text.chars().collect::<Vec<_>>());
+    let letters = |text: &str| -> Vec<_> {
+        if cfg!(windows) { text.chars().map(upcase).collect() } else { text.chars().collect() }
+    };
+    let (text, pattern) = (letters(text), letters(pattern));
     glob(&text, &pattern, |&wanted| wanted == '*', |&got, &wanted| wanted == '?' || got == wanted)
 }
 

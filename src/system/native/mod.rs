@@ -2,6 +2,8 @@
 
 mod file;
 #[cfg(feature = "cli")]
+#[cfg(windows)]
+pub(crate) mod pages;
 mod progress;
 pub(crate) mod unfinished;
 
