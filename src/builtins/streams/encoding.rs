@@ -65,18 +65,17 @@ impl ExternalFormat {
         self.encoding == Encoding::Utf8
     }
 
-    pub(super) fn encode(self, text: &str) -> io::Result<Vec<u8>> {
+    /// A character that it lacks stays UTF-8, so that nothing is lost and no program fails.
+    pub(super) fn encode(self, text: &str) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(text.len());
         for character in text.chars() {
             let before = (character == '\n' && self.is_crlf).then_some('\r');
             for character in before.into_iter().chain([character]) {
                 let encoded = self.bytes_of(character).or_else(|| self.bytes_of(self.replacement?));
-                bytes.extend(encoded.ok_or_else(|| {
-                    io::Error::other(format!("{} has no character {character}", self.name()))
-                })?);
+                bytes.extend(encoded.unwrap_or_else(|| character.to_string().into()));
             }
         }
-        Ok(bytes)
+        bytes
     }
 
     fn bytes_of(self, character: char) -> Option<Vec<u8>> {

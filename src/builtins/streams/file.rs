@@ -128,15 +128,14 @@ impl FileStream {
 
     /// How far `text` moves the position. An input file is kept as UTF-8.
     pub(super) fn text_length(&self, text: &str) -> usize {
-        let encoded = self.is_output.then(|| self.format.encode(text).ok()).flatten();
-        encoded.map_or(text.len(), |bytes| bytes.len())
+        if self.is_output { self.format.encode(text).len() } else { text.len() }
     }
 
     pub(super) fn write_text(&mut self, text: &str) -> io::Result<()> {
         if self.format == ExternalFormat::default() {
             return self.write(text.as_bytes());
         }
-        self.write(&self.format.encode(text)?)
+        self.write(&self.format.encode(text))
     }
 
     pub(super) fn read_integer(&mut self) -> io::Result<Option<BigInt>> {
