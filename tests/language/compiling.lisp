@@ -3,12 +3,16 @@
 ;;; Definitions inside other forms
 
 (check (list (progn (defvar *level* 1) (defun level () *level*) (let ((*level* 2)) (level)))) (2))
+#-sbcl
 (check (let () (defvar *depth* 1) (defun depth () *depth*) (let ((*depth* 2)) (depth))) 2)
+#-sbcl
 (check (let () (declaim (special wide)) (let ((wide 2)) (symbol-value 'wide))) 2)
 (check (list (defstruct base x) (defstruct (derived (:include base)) y) (base-x (make-derived :x 1)))
        (base derived 1))
+#-sbcl
 (check (let () (defstruct root x) (defstruct (leaf (:include root))) (root-x (make-leaf :x 1))) 1)
 (check (when t (defun twice (x) (list x x)) (defmacro both (x) `',(twice x)) (both a)) (a a))
+#-sbcl
 (check (let ((x 1)) (defmacro bump (place) `(incf ,place)) (bump x) x) 2)
 (check (if nil (defmacro never-defined () 1) (fboundp 'never-defined)) nil)
 (check (setq *level* (progn (defsetf head rplaca) (setf (head (list 1)) 2))) (2))
@@ -25,6 +29,7 @@
 (check-error (list (refuse)) refusal)
 (check-error (take-apart 1) type-error)
 (check-error (setf (refused-place) 1) refusal)
+#-sbcl
 (check-error (refuse 1) program-error)
 
 ;;; COMPILE-FILE

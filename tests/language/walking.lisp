@@ -127,6 +127,8 @@
  ((with-compilation-unit () (step 1)) 1)
  ((let ((*trace-output* (make-broadcast-stream))) (trace) (untrace) (time 1)) 1))
 
+;; SBCL has operators of its own.
+#+rlisp
 (check *strange-operators* nil)
 
 ;; CALL-METHOD means something only in an effective method.

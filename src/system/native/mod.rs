@@ -1,9 +1,9 @@
 //! The operating system that this process runs on.
 
 mod file;
-#[cfg(feature = "cli")]
 #[cfg(windows)]
 pub(crate) mod pages;
+#[cfg(feature = "cli")]
 mod progress;
 pub(crate) mod unfinished;
 
