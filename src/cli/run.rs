@@ -12,7 +12,8 @@ use super::{debugger, diagnostics, repl};
 use crate::builtins::{files, streams};
 use crate::course::new_vm;
 use crate::tools::debugger::{Stops, attach};
-use crate::value::{Result, Source, Value, sym};
+use crate::tools::repl::open_text;
+use crate::value::{Result, sym};
 use crate::vm::Vm;
 use crate::{bundled, syntax};
 
@@ -108,11 +109,6 @@ pub(super) fn run(program: Program, plan: Option<Plan>) -> ExitCode {
     session.finish(outcome)
 }
 
-/// A stream on the `text` that came after the option `name`.
-pub(super) fn open_text(vm: &mut Vm, name: &str, text: &str) -> Value {
-    vm.open_source(Source { name: name.into(), text: text.to_string().into(), is_library: false })
-}
-
 pub(super) fn evaluate_and_print(vm: &mut Vm, text: &str) -> Result<()> {
     let input = open_text(vm, "-e", text);
     while let Some(values) = vm.eval_next(input)? {
@@ -135,8 +131,7 @@ pub(super) fn run_standard_input(vm: &mut Vm) -> Result<()> {
             format!("Cannot read the input: {}.", files::cause(&error)),
         )
     })?;
-    let text = files::decode(&bytes).into();
-    let input = vm.open_source(Source { name: "<stdin>".into(), text, is_library: false });
+    let input = open_text(vm, "<stdin>", files::decode(&bytes));
     // The answers to the program's prompts follow the form that asks for them.
     streams::with_console_input(vm, input, |vm| {
         while vm.eval_next(input)?.is_some() {}

@@ -301,13 +301,18 @@ impl<'a> Analyzer<'a> {
                 this.assume(operator, Reliance::Inlined, is_library);
             }
             this.operands(form)?;
-            let expansion = (this.host.call_macro(expander, form, scope.0))
-                .map_err(|error| blame_call(this, error, expander, this.context.span))?;
-            Ok(Some(this.root(expansion)))
+            this.call_expander(expander, form).map(Some)
         };
         let cells = self.symbol(operator);
         let is_ours = cells.is_standard && (is_library || !cells.is_redefined);
         if is_ours { run(self) } else { self.once(form, run) }
+    }
+
+    /// The rooted expansion of `form`, in the present scope.
+    pub fn call_expander(&mut self, expander: Value, form: Value) -> Result {
+        let expansion = (self.host.call_macro(expander, form, self.context.scope.0))
+            .map_err(|error| blame_call(self, error, expander, self.context.span))?;
+        Ok(self.root(expansion))
     }
 
     /// What follows the operator.

@@ -1,7 +1,6 @@
 //! Definitions that are not at top level, and yet take effect for the forms after them.
 
 use super::analyze::Analyzer;
-use super::expand::blame_call;
 use super::toplevel::eval;
 use super::tree::FunctionId;
 use crate::value::{Heap, NIL, Result, Value, sym};
@@ -95,9 +94,7 @@ impl Analyzer<'_> {
         let context = self.context.with_scope(scope.macros_only(self));
         let expander = eval(self.host, lambda, context)?;
         self.root(expander);
-        let expansion = (self.host.call_macro(expander, form, scope.0))
-            .map_err(|error| blame_call(self, error, expander, self.context.span))?;
-        Ok(Some(self.root(expansion)))
+        self.call_expander(expander, form).map(Some)
     }
 
     /// Runs the operands that `form` evaluates first, one by one, if one of them holds a

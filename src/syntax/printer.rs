@@ -55,9 +55,14 @@ pub(crate) fn brief(heap: &Heap, value: Value) -> String {
     }
     let style = Style { length: 10, level: 4, ..Style::STANDARD };
     let text = Printer::new(Context::Inspecting(heap), style, value).run().unwrap_or_default();
-    match text.char_indices().nth(LONGEST) {
+    cut_short(&text, LONGEST)
+}
+
+/// The first `most` characters of `text`, with dots after them if it has more.
+pub(crate) fn cut_short(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
         Some((cut, _)) => format!("{}...", &text[..cut]),
-        None => text,
+        None => text.into(),
     }
 }
 

@@ -11,6 +11,11 @@ impl Span {
 }
 
 impl Source {
+    /// Whether it is part of the language, unlike a user's file or a bundled library.
+    pub fn is_prelude(&self) -> bool {
+        self.is_library && self.name.starts_with("prelude")
+    }
+
     /// The line and column, both counted from 1, of a byte offset.
     pub fn line_and_column(&self, offset: usize) -> (usize, usize) {
         let before = &self.text[..self.text.floor_char_boundary(offset)];

@@ -105,8 +105,7 @@ impl Row {
 
 /// The bundled searches count as the user's, unlike the prelude.
 fn is_users(vm: &Vm, span: Option<Span>) -> bool {
-    let is_prelude = |span: Span| vm.heap.source(span.source).name.starts_with("prelude");
-    span.is_some_and(|span| !(vm.heap.is_library_span(span) && is_prelude(span)))
+    span.is_some_and(|span| !vm.heap.source(span.source).is_prelude())
 }
 
 /// The standard function that a frame is in, or has just left.

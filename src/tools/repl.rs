@@ -9,6 +9,11 @@ use crate::vm::Vm;
 
 pub(crate) const USUAL_WIDTH: usize = 80;
 
+/// A rooted stream on what the user has typed or piped in, which messages call `name`.
+pub(crate) fn open_text(vm: &mut Vm, name: &str, text: impl Into<String>) -> Value {
+    vm.open_source(Source { name: name.into(), text: text.into().into(), is_library: false })
+}
+
 /// Whether the reader gets to the end of `input` without wanting more. It makes no symbol and
 /// evaluates no `#.`, and any other error is left for the evaluation to report.
 pub(crate) fn is_complete(vm: &mut Vm, input: &str) -> bool {
@@ -30,8 +35,7 @@ pub(crate) fn is_complete(vm: &mut Vm, input: &str) -> bool {
 /// Evaluates the forms of `text`, and prints their values in lines of `width` columns.
 pub(crate) fn evaluate(vm: &mut Vm, text: &str, width: usize) -> Result<()> {
     streams::add_to_transcript(vm, &format!("> {}", text.trim_end()))?;
-    let text = text.to_string().into();
-    let input = vm.open_source(Source { name: "<repl>".into(), text, is_library: false });
+    let input = open_text(vm, "<repl>", text);
     while let Some((form, span)) = Reader::new(vm, input).read_with_span()? {
         remember(vm, &["-"], form)?;
         // `eval` could not tell where an atom stood.

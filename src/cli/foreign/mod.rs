@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 pub(super) use flags::{are_foreign, read};
 
 use super::diagnostics;
-use super::run::{Input, evaluate_and_print, open_text, run_standard_input};
+use super::run::{Input, evaluate_and_print, run_standard_input};
 use super::session::{Session, WRONG_USAGE};
 use crate::builtins::{files, streams};
 use crate::syntax;
+use crate::tools::repl::open_text;
 use crate::value::{Halt, Named, Package, Result, sym};
 use crate::vm::Vm;
 

@@ -181,10 +181,7 @@ impl DogMaze {
 
 /// The start of `text`, so that a message about a wrong file stays short.
 fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(24) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.into(),
-    }
+    crate::syntax::cut_short(text, 24)
 }
 
 /// A bracketed row a line, with no final newline.

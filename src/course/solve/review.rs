@@ -71,7 +71,7 @@ pub(super) fn is_users(vm: &mut Vm, name: &str) -> bool {
     let span = closure.and_then(|closure| closure.code.span);
     // The prelude makes generic functions and accessors, but only on the user's behalf.
     span.map(|span| vm.heap.source(span.source))
-        .is_none_or(|source| !source.is_library || source.name.starts_with("prelude"))
+        .is_none_or(|source| !source.is_library || source.is_prelude())
 }
 
 /// Has a note made of each call of one of `names` that is still the library's.

@@ -2,7 +2,8 @@
 
 use super::{Resumption, Stop};
 use crate::syntax::{Reader, prin1};
-use crate::value::{ErrorKind, Halt, NIL, Named, Result, Source, Value, sym};
+use crate::tools::repl::open_text;
+use crate::value::{ErrorKind, Halt, NIL, Named, Result, Value, sym};
 use crate::vm::{Occasion, Report, Severity, Vm};
 
 /// How many frames `:backtrace` shows on each side of the selected one.
@@ -175,8 +176,7 @@ impl Stop {
 
     /// The values of all the forms of `text`, which are rooted.
     fn evaluate(&self, vm: &mut Vm, text: &str) -> Result<Vec<Value>> {
-        let (name, text) = ("<debug>".into(), text.to_string().into());
-        let input = vm.open_source(Source { name, text, is_library: false });
+        let input = open_text(vm, "<debug>", text);
         let mut values = Vec::new();
         while let Some((form, span)) = Reader::new(vm, input).read_with_span()? {
             // Only a list has a place, for an error to point at.

@@ -3,7 +3,7 @@
 use super::frames::Frames;
 use super::{Debugger, Stop, can_stop, stop};
 use crate::builtins::builtins;
-use crate::syntax::brief;
+use crate::syntax::{brief, cut_short};
 use crate::value::bytecode::Op;
 use crate::value::{Heap, NIL, Result, Span, Tag, Value};
 use crate::vm::{Frame, Occasion, Report, Severity, Vm};
@@ -117,11 +117,7 @@ fn note_result(vm: &mut Vm) -> Option<()> {
 
 fn one_line(heap: &Heap, span: Span) -> String {
     let words: Vec<_> = heap.source(span.source).text[span.range()].split_whitespace().collect();
-    let text = words.join(" ");
-    match text.char_indices().nth(LONGEST_FORM) {
-        Some((cut, _)) => format!("{}...", &text[..cut]),
-        None => text,
-    }
+    cut_short(&words.join(" "), LONGEST_FORM)
 }
 
 builtins! {
