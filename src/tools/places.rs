@@ -1,5 +1,7 @@
 //! Places in a source, as people count them.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
 use crate::value::{Heap, Source, Span};
@@ -33,25 +35,44 @@ impl Heap {
     }
 }
 
+/// Where each line of a text starts. Lines are counted from 0.
+#[derive(Clone)]
+pub(crate) struct Lines(Arc<[usize]>);
+
+impl Lines {
+    pub fn of(text: &str) -> Lines {
+        let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
+        Lines([0].into_iter().chain(breaks).collect())
+    }
+
+    pub fn start(&self, line: usize) -> Option<usize> {
+        self.0.get(line).copied()
+    }
+
+    /// The line that holds a byte offset, and the offset of its start.
+    pub fn holding(&self, offset: usize) -> (usize, usize) {
+        let line = self.0.partition_point(|&start| start <= offset) - 1;
+        (line, self.0[line])
+    }
+}
+
 /// Finds many places, counting the lines of each source only once.
 pub(crate) struct Places<'a> {
     heap: &'a Heap,
-    line_starts: HashMap<u32, Vec<usize>>,
+    lines: HashMap<u32, Lines>,
 }
 
 impl<'a> Places<'a> {
     pub fn new(heap: &'a Heap) -> Places<'a> {
-        Places { heap, line_starts: HashMap::default() }
+        Places { heap, lines: HashMap::default() }
     }
 
     /// The line, counted from 1, that holds a byte offset, and the offset of its start.
     pub fn line(&mut self, source: u32, offset: u32) -> (usize, usize) {
-        let starts = self.line_starts.entry(source).or_insert_with(|| {
-            let breaks = self.heap.source(source).text.match_indices('\n');
-            [0].into_iter().chain(breaks.map(|(at, _)| at + 1)).collect()
-        });
-        let line = starts.partition_point(|&start| start <= offset as usize);
-        (line, starts[line - 1])
+        let text = &self.heap.source(source).text;
+        let lines = self.lines.entry(source).or_insert_with(|| Lines::of(text));
+        let (line, start) = lines.holding(offset as usize);
+        (line + 1, start)
     }
 
     pub fn line_and_column(&mut self, source: u32, offset: u32) -> (usize, usize) {

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use lsp_types::{Position, TextEdit};
 
+use crate::tools::editor::Lines;
+
 /// What the characters of a line are counted in.
 #[derive(Clone, Copy, Default)]
 pub(super) enum Encoding {
@@ -26,7 +28,7 @@ impl Encoding {
 #[derive(Clone)]
 pub(super) struct Text {
     pub content: Arc<str>,
-    line_starts: Arc<[usize]>,
+    lines: Lines,
     encoding: Encoding,
     line_end: &'static str,
 }
@@ -34,10 +36,9 @@ pub(super) struct Text {
 impl Text {
     pub fn new(written: &str, encoding: Encoding) -> Text {
         let content = plain(written);
-        let breaks = content.match_indices('\n').map(|(at, _)| at + 1);
-        let line_starts = [0].into_iter().chain(breaks).collect();
+        let lines = Lines::of(&content);
         let line_end = if written.contains("\r\n") { "\r\n" } else { "\n" };
-        Text { content: content.into(), line_starts, encoding, line_end }
+        Text { content: content.into(), lines, encoding, line_end }
     }
 
     pub fn replace(&mut self, range: lsp_types::Range, written: &str) {
@@ -55,7 +56,7 @@ impl Text {
 
     /// A position past the end of a line, or of the text, means that end.
     pub fn offset(&self, Position { line, character }: Position) -> usize {
-        let Some(&start) = self.line_starts.get(line as usize) else { return self.content.len() };
+        let Some(start) = self.lines.start(line as usize) else { return self.content.len() };
         let line = self.content[start..].split('\n').next().unwrap_or_default();
         let mut column = 0;
         let reached = line.char_indices().find(|&(at, c)| {
@@ -72,8 +73,8 @@ impl Text {
 
     fn position(&self, offset: usize) -> Position {
         let offset = self.content.floor_char_boundary(offset);
-        let line = self.line_starts.partition_point(|&start| start <= offset) - 1;
-        let column = self.encoding.width(&self.content[self.line_starts[line]..offset]);
+        let (line, start) = self.lines.holding(offset);
+        let column = self.encoding.width(&self.content[start..offset]);
         Position::new(line as u32, column as u32)
     }
 

@@ -9,6 +9,8 @@ mod rename;
 
 use std::ops::Range;
 
+#[cfg(feature = "cli")]
+pub(crate) use super::places::Lines;
 pub(crate) use assistance::{Description, Signature};
 
 use super::check::{self, Finding, Options, Survey, Watch};
