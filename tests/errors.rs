@@ -40,6 +40,28 @@ const PROBLEM: &str = "(require \"search\")
 (defun goal-test (problem state) (= state 3))
 ";
 
+#[test]
+fn a_near_name_is_offered_only_if_it_is_likely_and_can_be_written() {
+    const TOOLS: &str = "(defpackage :tools (:use :cl) (:export :shuffle :sampel))
+        (defun tools:shuffle ()) (defun tools::sample ()) (defun tools::helper ())
+        (use-package :tools)";
+    for (call, meant) in [
+        ("(apend)", Some("append")),
+        ("(shufle)", Some("shuffle")),
+        ("(tools::hepler)", Some("helper")),
+        ("(mappend)", None),
+        ("(hepler)", None),
+        ("(tools:sampel)", None),
+    ] {
+        for arguments in [&["a.lisp"][..], &["check", "a.lisp"]] {
+            let said = run(&[("a.lisp", &format!("{TOOLS}\n{call}"))], arguments).to_string();
+            assert!(said.contains("is undefined"), "{said}");
+            let offered = said.split_once("did you mean `").and_then(|it| it.1.split('`').next());
+            assert_eq!(offered, meant, "{said}");
+        }
+    }
+}
+
 failures! {
     near_names: [
         "

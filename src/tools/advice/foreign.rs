@@ -37,6 +37,7 @@ const OPERATORS: &[(&str, &str, &str)] = &[
     ("defn", CLOJURE, "`defun`"),
     ("def", CLOJURE, "`defun` or `defparameter`"),
     ("fn", CLOJURE, "`lambda`"),
+    ("mapcat", CLOJURE, "`mapcan`"),
     ("println", CLOJURE, "`print` or `(format t \"~a~%\" ...)`"),
     ("while", OTHERS, "`(loop while test do ...)`"),
     ("for foreach", OTHERS, "`dolist`, `dotimes` or `(loop for ...)`"),

@@ -315,14 +315,23 @@ impl<'a> Adviser<'a> {
         let lexicon = self.memory.lexicon(home, namespace, || {
             let packages = vm.heap.package(home).uses.iter().chain([&home]);
             let symbols = packages.flat_map(|&package| vm.heap.package(package).symbols());
-            Lexicon::new(symbols.filter(|&(known, _)| is_defined(vm, known, namespace)).map(
-                |(known, _)| {
-                    let is_own = vm.heap.symbol(known).package == home;
-                    (if is_own { Owner::Program } else { Owner::Library }, self.spelling(known))
-                },
-            ))
+            let is_accessible = |known| {
+                vm.heap.find_symbol(home, vm.heap.name(known)).is_some_and(|(it, _)| it == known)
+            };
+            let is_offered = |known| is_defined(vm, known, namespace) && is_accessible(known);
+            Lexicon::new(symbols.filter(|&(known, _)| is_offered(known)).map(|(known, _)| {
+                let is_own = vm.heap.symbol(known).package == home;
+                (if is_own { Owner::Program } else { Owner::Library }, self.spelling(known))
+            }))
         });
-        lexicon.nearest(&self.spelling(symbol), locals).map(String::from)
+        let visibility = |name: &str| Some(vm.heap.find_symbol(home, name)?.1);
+        // What reached another package's export cannot reach the rest of its names.
+        let is_export = home != vm.heap.current_package()
+            && visibility(vm.heap.name(symbol)) == Some(Visibility::External);
+        let may_write = |known: &str| {
+            !is_export || visibility(&known.to_uppercase()) == Some(Visibility::External)
+        };
+        lexicon.nearest(&self.spelling(symbol), locals, may_write).map(String::from)
     }
 
     fn symbol_named(&self, name: &str) -> Option<Value> {

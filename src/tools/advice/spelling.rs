@@ -1,6 +1,10 @@
 //! Finding the name that was meant, without comparing it with every name there is.
 
+mod typing;
+
 use foldhash::HashMap;
+
+use self::typing::is_mistyped;
 
 /// A longer name is nobody's slip, and its keys would take much room.
 const LONGEST_NAME: usize = 100;
@@ -29,9 +33,16 @@ impl Lexicon {
         lexicon
     }
 
-    pub fn nearest<'a>(&'a self, typed: &str, locals: &'a [String]) -> Option<&'a str> {
+    /// The likeliest of `locals`, and of the names here that the user `may_write`.
+    pub fn nearest<'a>(
+        &'a self,
+        typed: &str,
+        locals: &'a [String],
+        may_write: impl Fn(&str) -> bool,
+    ) -> Option<&'a str> {
         let filed = keys(typed).filter_map(|key| self.by_key.get(&key)).flatten();
         let globals = filed.map(|&number| (self.names[number].0, &self.names[number].1));
+        let globals = globals.filter(|(_, known)| may_write(known));
         let candidates = locals.iter().map(|local| (Owner::Local, local)).chain(globals);
         let ranked =
             candidates.filter_map(|(owner, known)| Some((slips(typed, known)?, owner, known)));
@@ -57,15 +68,13 @@ fn keys(name: &str) -> impl Iterator<Item = String> {
     })
 }
 
-/// How many slips of the fingers turn `known` into `typed`, if that is believable.
+/// How many slips turn `known` into `typed`, if that is believable.
 fn slips(typed: &str, known: &str) -> Option<usize> {
     let length = typed.chars().count();
-    let stem = |name: &'_ str| name.trim_end_matches(|c: char| c.is_ascii_digit()).to_string();
-    // `rest2` is a relative of `rest`, not a slip for it.
-    if typed == known || length > LONGEST_NAME || stem(typed) == stem(known) {
+    if length > LONGEST_NAME || stem(typed) == stem(known) {
         return None;
     }
-    if letters(typed) == letters(known) && !letters(typed).is_empty() {
+    if letters(typed) == letters(known) && typed.contains(char::is_alphanumeric) {
         return Some(0);
     }
     let allowed = match length {
@@ -75,7 +84,14 @@ fn slips(typed: &str, known: &str) -> Option<usize> {
         4..8 => 1,
         _ => 2,
     };
-    Some(strsim::osa_distance(typed, known)).filter(|&distance| distance <= allowed)
+    let [typed, known] = [typed, known].map(|it| it.replace('_', "-").chars().collect::<Vec<_>>());
+    (1..=allowed).find(|&most| is_mistyped(&typed, &known, most))
+}
+
+/// `rest2` and `sort*` are relatives of `rest` and `sort`, not slips for them.
+fn stem(name: &str) -> &str {
+    let is_mark = |c| c == '*' && !name.starts_with('*');
+    name.trim_end_matches(|c: char| c.is_ascii_digit() || is_mark(c))
 }
 
 #[cfg(test)]
@@ -84,21 +100,55 @@ mod tests {
 
     use super::*;
 
+    const KNOWN: &str = "append concatenate cos defun delete dolist enqueue equal evenp first float \
+        format gethash goal-test heuristic lambda last length list make-hash-table mapcar max-value \
+        member nconc node-g null position-if prin1 print random remove remove-if rest reverse \
+        run-bfs setf sort step successors third trace x-position *maze* <";
+
+    fn nearest(known: &str, typed: &str) -> Option<String> {
+        let lexicon = Lexicon::new(known.split(' ').map(|name| (Owner::Program, name.into())));
+        lexicon.nearest(typed, &[], |_| true).map(String::from)
+    }
+
+    #[test]
+    fn a_slip_leads_to_the_name() {
+        let slips = "apend:append appned:append aappend:append appemd:append lenght:length \
+            lengt:length lamda:lambda lis:list lisr:list thrid:third sefun:defun formate:format \
+            nullp:null equals:equal even:evenp successor:successors sucesors:successors \
+            succesors:successors successers:successors hueristic:heuristic concatinate:concatenate \
+            concatentate:concatenate reverze:reverse get-hash:gethash goal_tset:goal-test \
+            goal-test?:goal-test make-hashtabel:make-hash-table remove-of:remove-if maze:*maze* \
+            *mzae*:*maze* *maze:*maze*";
+        for (typed, meant) in slips.split(' ').filter_map(|pair| pair.split_once(':')) {
+            assert_eq!(nearest(KNOWN, typed).as_deref(), Some(meant), "{typed}");
+        }
+    }
+
+    #[test]
+    fn a_name_in_its_own_right_leads_nowhere() {
+        let names = "mappend flatten filter last1 range rest2 sort* length=1 rmapcar appendf deletef \
+            nconcf partition-if random-elt rember dequeue min-value node-h run-dfs y-position east \
+            west best cost stop race dist sprint unsetf <-";
+        for typed in names.split(' ') {
+            assert_eq!(nearest(KNOWN, typed), None, "{typed}");
+        }
+    }
+
     proptest! {
         #![proptest_config(crate::seeded::config())]
 
         #[test]
-        fn the_keys_find_a_name_after_any_one_slip(name in "[a-h]{5,12}", at in 0..4usize, kind in 0..4) {
+        fn the_keys_find_a_name_after_one_slip(name in "[asqw]{6,12}", at in 1..5usize, kind in 0..4) {
             let mut typed: Vec<_> = name.chars().collect();
             match kind {
                 0 => _ = typed.remove(at),
                 1 => typed.insert(at, 'z'),
-                2 => typed[at] = 'z',
+                // It is next to the other three on the keyboard.
+                2 => typed[at] = 'a',
                 _ => typed.swap(at, at + 1),
             }
             let typed: String = typed.into_iter().collect();
-            let lexicon = Lexicon::new([(Owner::Program, name.clone())].into_iter());
-            prop_assert_eq!(lexicon.nearest(&typed, &[]), (typed != name).then_some(&*name));
+            prop_assert_eq!(nearest(&name, &typed), (typed != name).then_some(name));
         }
     }
 }
