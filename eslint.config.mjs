@@ -5,6 +5,6 @@ export default [
   { ignores: ["editors/", "target/", "web/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
-  { files: ["lisp/**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
+  { files: ["lisp/**/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["tests/**/*.mjs"], languageOptions: { globals: globals.node } },
 ];

@@ -30,7 +30,7 @@
         collect (record-run problem search)))
 
 (defun replay-json (problem &optional (searches 'cl-user::a*) &key (title problem))
-  "Run SEARCHES on PROBLEM, and return their replay as a string of JSON for draw/replay.js."
+  "Run SEARCHES on PROBLEM, and return their replay as a string of JSON for draw/viewer/."
   (let* ((*keep-visits* t)
          (runs (record-runs problem searches)))
     (with-output-to-string (out)

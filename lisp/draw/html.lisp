@@ -2,12 +2,22 @@
 
 (in-package #:rlisp/draw)
 
-(defun copy-library-file (name out)
-  "Copy the bundled file called NAME to OUT."
-  (with-open-file (in (rlisp:library-file name))
+(defun copy-module (name out)
+  "Copy the viewer's module called NAME to OUT, without its imports and the word export."
+  (with-open-file (in (rlisp:library-file (format nil "draw/viewer/~a.js" name)))
     (loop for line = (read-line in nil)
           while line
-          do (write-line line out))))
+          do (flet ((begins-with-p (word) (eql (search word line) 0)))
+               (cond ((begins-with-p "import "))
+                     ((begins-with-p "export ") (write-line line out :start (length "export ")))
+                     (t (write-line line out)))))))
+
+(defun write-viewer (out)
+  "Write the viewer as one script that defines rlispReplay.  A page on disk can import nothing."
+  (format out "globalThis.rlispReplay = (() => {~%'use strict';~%")
+  (dolist (name '("style" "dom" "words" "columns" "maze" "grid" "tree" "board" "captions" "viewer"))
+    (copy-module name out))
+  (format out "return { mount };~%})();~%"))
 
 (defun write-replay (scene runs out)
   "Write the JSON of a replay.  The code for that is loaded now, since few searches need it."
@@ -29,7 +39,7 @@
           (escape (scene-title scene)))
   (write-replay scene runs out)
   (markup out "</script>~%<script>~%")
-  (copy-library-file "draw/replay.js" out)
+  (write-viewer out)
   (markup out "rlispReplay.mount(document.querySelector('main'), ~
                document.getElementById('replay').textContent).focus();~%~
                </script>~%</body>~%</html>~%"))

@@ -1,5 +1,5 @@
-;;;; The data of a replay: one JSON value, which replay.js shows.  The types at the top of
-;;;; that file describe its fields.
+;;;; The data of a replay: one JSON value, which viewer/ shows.  viewer/types.js describes
+;;;; its fields.
 
 (in-package #:rlisp/draw)
 

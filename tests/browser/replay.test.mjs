@@ -2,10 +2,11 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 const RLISP = resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug/rlisp");
@@ -17,11 +18,12 @@ after(async () => {
   rmSync(folder, { recursive: true });
 });
 
-/** Runs rlisp, and opens the page that it wrote. */
+/** Runs rlisp, and opens the page that it wrote from the disk. */
 async function open(...args) {
   execFileSync(RLISP, args, { cwd: folder });
   const page = await browser.newPage();
-  await page.setContent(readFileSync(join(folder, "page"), "utf8"));
+  renameSync(join(folder, "page"), join(folder, "page.html"));
+  await page.goto(pathToFileURL(join(folder, "page.html")).href);
   return page;
 }
 

@@ -1,22 +1,10 @@
-/** The replay's viewer, which is the same script that `rlisp solve --html` writes into its page. */
+/** The replay's viewer, which is the same one that `rlisp solve --html` writes into its page. */
 
-import "../../../lisp/draw/replay.js";
+import type { Replay, Viewer } from "../../../lisp/draw/viewer/types.js";
+import { mount } from "../../../lisp/draw/viewer/viewer.js";
 
-/** The part of a replay that the panel reads. The script's own types describe the rest. */
-export interface Replay {
-  kind: "maze" | "dog" | "puzzle" | "tree";
-  grid: { width: number; height: number; start: number; walls: string } | null;
-  runs: { name: string; walk?: { goal: number | null } }[];
-}
-
-export interface Viewer {
-  destroy(): void;
-}
-
-declare const rlispReplay: {
-  mount(element: HTMLElement, replays: Replay[], options: { compact: boolean }): Viewer;
-};
+export type { Replay, Viewer };
 
 export function mountViewer(element: HTMLElement, replays: Replay[]): Viewer {
-  return rlispReplay.mount(element, replays, { compact: true });
+  return mount(element, replays, { compact: true });
 }
