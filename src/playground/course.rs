@@ -14,7 +14,7 @@ use super::{Answer, Files};
 use crate::builtins::streams;
 use crate::course::grade::{Audience, Exam, Examiner, Limits, Machine, Mark, Status, Text, Work};
 use crate::course::puzzle::{Board, Goal, solve_quickly};
-use crate::course::solve::{Picture, Purpose, Puzzle, Record, Searches, Series, make_problem};
+use crate::course::solve::{Picture, Plan, Purpose, Puzzle, Searches, Series, make_problem};
 use crate::value::{Error, Named, Result, sym};
 use crate::vm::Vm;
 
@@ -27,16 +27,21 @@ pub(super) struct Search {
     load: Vec<String>,
     inputs: Vec<Text>,
     algorithms: Vec<String>,
+    /// The start and the goal on a Moving AI map.
+    ends: Option<([u32; 2], [u32; 2])>,
 }
 
 pub(super) fn solve(mut search: Search) -> Answer {
     let inputs = search.inputs.iter();
     let puzzles = inputs.map(|Text { name, text }| Puzzle::in_file(Path::new(name), text));
-    let puzzles = puzzles.collect::<std::result::Result<Vec<_>, _>>()?;
+    let mut puzzles = puzzles.collect::<std::result::Result<Vec<_>, _>>()?;
     if puzzles.is_empty() {
         return Err("There is nothing to solve.".into());
     } else if puzzles.len() > 1 && !puzzles.iter().all(Puzzle::is_maze) {
         return Err("Several inputs must all be mazes.".into());
+    }
+    if let [Puzzle::Map(_, ends)] = &mut puzzles[..] {
+        *ends = search.ends;
     }
     search.files.extend(search.inputs.iter().map(|it| (it.name.clone(), it.text.clone())));
     let mut program = Program::new();
@@ -46,31 +51,25 @@ pub(super) fn solve(mut search: Search) -> Answer {
 
 impl Search {
     fn carry_out(&self, vm: &mut Vm, puzzles: &[Puzzle]) -> Result<serde_json::Value> {
-        let purpose = if puzzles.len() > 1 { Purpose::Averages } else { Purpose::Drawing };
-        let is_reviewed = purpose == Purpose::Averages || !self.load.is_empty();
-        let mut searches = Searches::load(
-            vm,
-            Puzzle::most_general(puzzles),
-            &self.algorithms,
-            !self.load.is_empty(),
-        )?;
-        self.load.iter().try_for_each(|name| load_named(vm, &self.files, name))?;
-        if purpose == Purpose::Drawing {
-            searches.prepare_replay(vm)?;
-        }
-        searches.meet_users_code(vm)?;
-        let symbols = searches.symbols(vm).map_err(|it| Error::plain("SIMPLE-ERROR", it))?;
-        if is_reviewed {
-            searches.begin_review(vm)?;
-        }
+        let is_drawn = puzzles.len() == 1;
+        let plan = Plan {
+            puzzles,
+            algorithms: &self.algorithms,
+            purpose: if is_drawn { Purpose::Drawing } else { Purpose::Averages },
+            is_replayed: is_drawn,
+            has_users_code: !self.load.is_empty(),
+            // The page tells which functions were the library's, from the outcomes.
+            note: |_| {},
+            refuse: |unknown| Error::plain("SIMPLE-ERROR", unknown),
+        };
+        let searches = Searches::load(vm, plan, |vm| {
+            self.load.iter().try_for_each(|name| load_named(vm, &self.files, name))
+        })?;
         let titles: Vec<_> = self.inputs.iter().map(|input| input.name.clone()).collect();
         let mut records = Vec::new();
         for (puzzle, title) in puzzles.iter().zip(&titles) {
             let problem = make_problem(vm, puzzle, None)?;
-            records.push(match is_reviewed {
-                true => Record::reviewed(vm, puzzle, problem, &symbols, title, purpose)?,
-                false => Record::of(vm, problem, &symbols, title, true)?,
-            });
+            records.push(searches.record(vm, puzzle, problem, title)?);
         }
         streams::flush(vm)?;
         let stream = vm.call_named(Named::MakeStringOutputStream, &[])?;
@@ -101,7 +100,7 @@ pub(super) fn slide(tiles: &[i64]) -> Answer {
 
 pub(super) fn grade(files: &Files) -> Answer {
     let page = Arc::new(Page { is_silent: true, ..Page::default() });
-    let machine = Machine { system: page.clone(), alarm: Rc::new(Timer) };
+    let machine = Machine { system: page.clone(), alarm: Rc::new(Timer::default()) };
     let exam = Exam::search(&[], None, LIMITS, machine.clone())?;
     let files: Vec<_> =
         files.iter().map(|(name, text)| (name.clone(), text.clone().into())).collect();

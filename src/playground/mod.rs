@@ -74,8 +74,8 @@ fn answer(request: Request) -> Answer {
         Request::Evaluate { files, text } => {
             json!(with_running(|program| program.evaluate(&files, &text)))
         }
-        Request::Check { files } => json!(Program::new().check(&files)),
-        Request::Complete { files, prefix } => json!(Program::new().complete(&files, &prefix)),
+        Request::Check { files } => json!(program::check(&files)),
+        Request::Complete { files, prefix } => json!(program::complete(&files, &prefix)),
         Request::Solve(search) => course::solve(search)?,
         Request::Slide { tiles } => course::slide(&tiles)?,
         Request::Grade { files } => course::grade(&files)?,

@@ -1,7 +1,7 @@
 //! The web page, as the system that a program runs on.
 
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::{Rc, Weak};
@@ -29,14 +29,14 @@ unsafe extern "C" {
     safe fn random() -> f64;
 }
 
-/// When an alarm is due and what it rings, until it has rung.
-type Pending = RefCell<Option<(Duration, Bell)>>;
+/// Rings at each heartbeat from `due` on, for as long as whoever set it keeps it.
+struct Deadline {
+    due: Duration,
+    ring: Box<dyn Fn()>,
+}
 
 thread_local! {
-    /// When to stop which interpreter.
-    static DEADLINE: RefCell<Option<(Duration, Attention)>> = RefCell::default();
-    /// The alarms that programs have set, for as long as they keep them.
-    static ALARMS: RefCell<Vec<Weak<Pending>>> = RefCell::default();
+    static DEADLINES: RefCell<Vec<Weak<Deadline>>> = RefCell::default();
     /// An unfinished line must reach the page too, since Stop ends the worker without warning.
     pub static UNWRITTEN: RefCell<PendingOutput> = RefCell::default();
 }
@@ -52,43 +52,52 @@ pub(super) fn send_progress(label: &str, done: u64, total: u64) {
 
 pub(super) fn start() {
     heartbeat::LISTENER.set(|| {
-        DEADLINE.with_borrow(|deadline| {
-            let passed = deadline.iter().filter(|(end, _)| Timer.now() > *end);
-            passed.for_each(|(_, attention)| attention.request(Request::Timeout));
-        });
-        ring_alarms();
+        Deadline::ring_those_due();
         _ = UNWRITTEN.with_borrow(|output| output.flush(&Page::default()));
         tick();
     });
 }
 
-fn ring_alarms() {
-    ALARMS.with_borrow_mut(|alarms| {
-        alarms.retain(|alarm| alarm.strong_count() > 0);
-        for alarm in alarms.iter().filter_map(Weak::upgrade) {
-            let due = alarm.borrow_mut().take_if(|(end, _)| Timer.now() >= *end);
-            due.into_iter().for_each(|(_, ring)| ring());
-        }
-    });
+impl Deadline {
+    fn after(delay: Duration, ring: impl Fn() + 'static) -> Rc<Deadline> {
+        let deadline = Rc::new(Deadline { due: now().saturating_add(delay), ring: Box::new(ring) });
+        DEADLINES.with_borrow_mut(|deadlines| {
+            deadlines.retain(|deadline| deadline.strong_count() > 0);
+            deadlines.push(Rc::downgrade(&deadline));
+        });
+        deadline
+    }
+
+    fn ring_those_due() {
+        DEADLINES.with_borrow(|deadlines| {
+            let kept = deadlines.iter().filter_map(Weak::upgrade);
+            kept.filter(|deadline| now() >= deadline.due).for_each(|deadline| (deadline.ring)());
+        });
+    }
+}
+
+fn now() -> Duration {
+    duration(steady_milliseconds())
 }
 
 fn duration(milliseconds: f64) -> Duration {
     Duration::try_from_secs_f64(milliseconds / 1000.0).unwrap_or_default()
 }
 
-pub(super) struct Timer;
+#[derive(Default)]
+pub(super) struct Timer(Cell<Option<Rc<Deadline>>>);
 
 impl Alarm for Timer {
     fn now(&self) -> Duration {
-        duration(steady_milliseconds())
+        now()
     }
 
     fn set(&self, allowed: Duration, attention: Attention) {
-        DEADLINE.set(Some((self.now().saturating_add(allowed), attention)));
+        self.0.set(Some(Deadline::after(allowed, move || attention.request(Request::Timeout))));
     }
 
     fn clear(&self) {
-        DEADLINE.take();
+        self.0.take();
     }
 }
 
@@ -135,16 +144,17 @@ impl System for Page {
     fn time(&self, clock: Clock) -> io::Result<Duration> {
         Ok(match clock {
             Clock::Calendar => duration(calendar_milliseconds()),
-            Clock::Steady | Clock::Processor => Timer.now(),
+            Clock::Steady | Clock::Processor => now(),
         })
     }
     fn seconds_west(&self, at: i64) -> i32 {
         minutes_west(at as f64 * 1000.0) as i32 * 60
     }
     fn set_alarm(&self, delay: Duration, ring: Bell) -> io::Result<Box<dyn Any>> {
-        let alarm = Rc::new(RefCell::new(Some((Timer.now().saturating_add(delay), ring))));
-        ALARMS.with_borrow_mut(|alarms| alarms.push(Rc::downgrade(&alarm)));
-        Ok(Box::new(alarm))
+        let unrung = Cell::new(Some(ring));
+        Ok(Box::new(Deadline::after(delay, move || {
+            unrung.take().into_iter().for_each(|ring| ring())
+        })))
     }
     fn seed(&self) -> io::Result<u64> {
         Ok(random().to_bits())

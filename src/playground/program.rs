@@ -15,7 +15,7 @@ use crate::course::grade::runner::{DEFAULT_TIME_LIMIT, run_all};
 use crate::course::grade::{Alarm, suite};
 use crate::course::new_vm;
 use crate::system::Change;
-use crate::tools::check::{self, Finding};
+use crate::tools::check;
 use crate::tools::debugger::{self, Resumption, Stop, Stops};
 use crate::tools::names::{self, Completion};
 use crate::tools::repl;
@@ -70,12 +70,17 @@ fn on_stop(vm: &mut Vm, stop: &mut Stop) -> Result<Resumption> {
 
 impl Program {
     pub fn new() -> Program {
+        let mut program = Program::without_debugger();
+        debugger::attach(&mut program.vm, Stops::WhenAsked, on_stop);
+        program
+    }
+
+    fn without_debugger() -> Program {
         let page = Arc::new(Page::default());
         let settings =
             Settings { system: page.clone(), max_heap_mib: HEAP_MIB, ..Settings::default() };
         let mut vm = new_vm(settings);
         vm.show_warning = |vm, report| show(vm, report, None);
-        debugger::attach(&mut vm, Stops::WhenAsked, on_stop);
         Program { vm, page, given: Vec::new() }
     }
 
@@ -120,7 +125,9 @@ impl Program {
         let (_, tests) = suite::contents(&mut self.vm);
         let outcome = outcome.and_then(|()| match tests.is_empty() {
             true => Ok(()),
-            false => self.attempt(|vm| Ok(run_all(vm, &tests, DEFAULT_TIME_LIMIT, &Timer)?)),
+            false => {
+                self.attempt(|vm| Ok(run_all(vm, &tests, DEFAULT_TIME_LIMIT, &Timer::default())?))
+            }
         });
         outcome.err().unwrap_or(Ending::Done)
     }
@@ -129,34 +136,35 @@ impl Program {
         self.receive(files);
         self.attempt(|vm| repl::evaluate(vm, text, repl::USUAL_WIDTH)).err().unwrap_or(Ending::Done)
     }
+}
 
-    fn findings(&mut self, files: &Files) -> std::result::Result<Vec<Finding>, Halt> {
-        self.receive(files);
-        let (vm, lisp) = (&mut self.vm, files.iter().filter(|(name, _)| name.ends_with(".lisp")));
-        (vm.settings.sandbox, vm.isolations) = (true, 1);
-        let sources = lisp.map(|(name, text)| Source {
-            name: name.clone(),
-            text: text.clone().into(),
-            is_library: false,
-        });
-        Timer.set(CHECKING_TIME, vm.heap.attention.clone());
-        let findings = check::check(vm, sources.collect(), Default::default());
-        Timer.clear();
-        findings
-    }
+/// The interpreter that has checked `files`, and what it found.
+fn checked(files: &Files) -> (Vm, Vec<Report>) {
+    let mut program = Program::without_debugger();
+    program.receive(files);
+    let (mut vm, timer) = (program.vm, Timer::default());
+    vm.settings.sandbox = true;
+    let lisp = files.iter().filter(|(name, _)| name.ends_with(".lisp"));
+    let sources = lisp.map(|(name, text)| Source {
+        name: name.clone(),
+        text: text.clone().into(),
+        is_library: false,
+    });
+    timer.set(CHECKING_TIME, vm.heap.attention.clone());
+    let reports = match check::check(&mut vm, sources.collect(), Default::default()) {
+        Ok(findings) => findings.into_iter().map(|finding| finding.report).collect(),
+        Err(_) => vm.report.take().into_iter().collect(),
+    };
+    (vm, reports)
+}
 
-    pub fn check(mut self, files: &Files) -> Vec<Json> {
-        let reports: Vec<_> = match self.findings(files) {
-            Ok(findings) => findings.into_iter().map(|finding| finding.report).collect(),
-            Err(_) => self.vm.report.take().into_iter().collect(),
-        };
-        reports.iter().map(|report| message(&self.vm, report, None)).collect()
-    }
+pub(super) fn check(files: &Files) -> Vec<Json> {
+    let (vm, reports) = checked(files);
+    reports.iter().map(|report| message(&vm, report, None)).collect()
+}
 
-    pub fn complete(mut self, files: &Files, prefix: &str) -> Vec<Completion> {
-        _ = self.findings(files);
-        names::completions(&mut self.vm, prefix)
-    }
+pub(super) fn complete(files: &Files, prefix: &str) -> Vec<Completion> {
+    names::completions(&mut checked(files).0, prefix)
 }
 
 /// As on the command line, a bundled file stands in for one that is missing.

@@ -109,6 +109,14 @@ test("endless recursion and a full heap are Lisp errors", async (t) => {
   await evaluate(page, "(and (fboundp 'deep) :alive)", "ALIVE");
 });
 
+test("with-timeout ends a loop, and one that has been left never rings", async (t) => {
+  const page = await visit(t);
+  const timed = (body) => `(handler-case (ext:with-timeout 0.1 ${body}) (ext:timeout () (+ 40 2)))`;
+  await evaluate(page, timed("(loop)"), "42");
+  const wait = "(loop with end = (+ (get-internal-real-time) internal-time-units-per-second) until (> (get-internal-real-time) end))";
+  await evaluate(page, `(list ${timed(":early")} ${wait})`, "(:EARLY NIL)");
+});
+
 test("the editor closes, indents, completes, fixes, and lets the keyboard out", async (t) => {
   const page = await visit(t);
   await shows(page, "#findings", "No findings");

@@ -16,7 +16,7 @@ use super::session::{Session, WRONG_USAGE};
 use crate::builtins::{files, streams};
 use crate::course::puzzle::BoardError;
 use crate::course::solve::{
-    Picture, Purpose, Puzzle, Record, Route, Scenario, Searches, Series, UnknownAlgorithm,
+    Picture, Plan, Purpose, Puzzle, Record, Route, Scenario, Searches, Series, UnknownAlgorithm,
     make_problem,
 };
 use crate::value::{Halt, Result, Value};
@@ -147,7 +147,9 @@ pub(super) fn run(mut arguments: SolveArgs) -> ExitCode {
             let chatter = if arguments.json { vm.heap.special(errors) } else { output };
             vm.heap.root(output);
             vm.with_bindings(&[(standard, chatter), (trace, chatter)], |vm| {
-                let searches = arguments.load_searches(vm, &puzzles, &programs)?;
+                let searches = Searches::load(vm, arguments.plan(&puzzles), |vm| {
+                    programs.iter().try_for_each(|program| program.load(vm))
+                })?;
                 if let [puzzle @ Puzzle::Scenarios(route @ Route { number: None, .. })] =
                     &puzzles[..]
                 {
@@ -162,7 +164,7 @@ pub(super) fn run(mut arguments: SolveArgs) -> ExitCode {
                     is_reading_input = true;
                     let problem = make_problem(vm, puzzle, arguments.entrance)?;
                     is_reading_input = false;
-                    records.push(arguments.record(vm, puzzle, problem, &searches, &title)?);
+                    records.push(searches.record(vm, puzzle, problem, &title)?);
                 }
                 arguments.present(vm, &records, output)
             })
@@ -178,26 +180,6 @@ pub(super) fn run(mut arguments: SolveArgs) -> ExitCode {
 impl SolveArgs {
     fn has_several(&self) -> bool {
         self.inputs.len() > 1 && !self.inputs_are_joined
-    }
-
-    fn is_reviewed(&self) -> bool {
-        self.has_several() || !self.load.is_empty()
-    }
-
-    fn record(
-        &self,
-        vm: &mut Vm,
-        puzzle: &Puzzle,
-        problem: Value,
-        searches: &[Value],
-        title: &str,
-    ) -> Result<Record> {
-        let purpose = self.purpose(puzzle);
-        if self.is_reviewed() {
-            Record::reviewed(vm, puzzle, problem, searches, title, purpose)
-        } else {
-            Record::of(vm, problem, searches, title, purpose == Purpose::Drawing)
-        }
     }
 
     fn purpose(&self, puzzle: &Puzzle) -> Purpose {
@@ -248,40 +230,16 @@ impl SolveArgs {
         wanted.into_iter().filter_map(|(path, kind)| Some((path.as_deref()?, kind)))
     }
 
-    /// Loads the library and then `programs`. Returns the symbols of the searches to run.
-    fn load_searches(
-        &self,
-        vm: &mut Vm,
-        puzzles: &[Puzzle],
-        programs: &[Input],
-    ) -> Result<Vec<Value>> {
-        let is_all = self.has_several() && self.algorithms.is_empty();
-        let asked = if is_all { &["all".into()][..] } else { &self.algorithms };
-        let puzzle = Puzzle::most_general(puzzles);
-        if let (Puzzle::Dots(_), true) =
-            (puzzle, puzzles.iter().any(|it| matches!(it, Puzzle::Maze(_))))
-        {
-            diagnostics::note(
-                "some layouts have several dots, so the bundled h is Pac-Man's for all of them",
-            );
+    fn plan<'a>(&'a self, puzzles: &'a [Puzzle]) -> Plan<'a> {
+        Plan {
+            puzzles,
+            algorithms: &self.algorithms,
+            purpose: self.purpose(&puzzles[0]),
+            is_replayed: self.html.is_some(),
+            has_users_code: !self.load.is_empty(),
+            note: diagnostics::note,
+            refuse: |unknown| UsageError::UnknownAlgorithm(unknown).tell().into(),
         }
-        let mut searches = Searches::load(vm, puzzle, asked, !programs.is_empty())?;
-        programs.iter().try_for_each(|program| program.load(vm))?;
-        if self.html.is_some() {
-            searches.prepare_replay(vm)?;
-        }
-        searches.meet_users_code(vm)?;
-        if searches.ignores_users_code(vm) {
-            diagnostics::note(
-                "--load defined neither the search nor a problem function in CL-USER, \
-                 so the library's are used",
-            );
-        }
-        let symbols = searches.symbols(vm).map_err(|it| UsageError::UnknownAlgorithm(it).tell())?;
-        if self.is_reviewed() {
-            searches.begin_review(vm)?;
-        }
-        Ok(symbols)
     }
 
     fn present(&self, vm: &mut Vm, records: &[Record], output: Value) -> Result<()> {

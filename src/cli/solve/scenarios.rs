@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{NO_SOLUTION, SolveArgs, UsageError, write_json};
 use crate::builtins::streams;
 use crate::cli::diagnostics;
-use crate::course::solve::{Outcome, Puzzle, Route, Scenario};
+use crate::course::solve::{Outcome, Puzzle, Route, Scenario, Searches};
 use crate::value::{Result, Value};
 use crate::vm::Vm;
 
@@ -53,10 +53,10 @@ impl SolveArgs {
         vm: &mut Vm,
         puzzle: &Puzzle,
         scenarios: &[Scenario],
-        searches: &[Value],
+        searches: &Searches,
         output: Value,
     ) -> Result<()> {
-        let mut tallies = vec![(String::new(), 0); searches.len()];
+        let mut tallies = vec![(String::new(), 0); searches.symbols.len()];
         let (mut findings, mut is_solved) = (Vec::<(String, String)>::new(), true);
         if !self.json {
             let headings = ["scenario", "from", "to", "search", "cost", "published", "entered"];
@@ -65,7 +65,7 @@ impl SolveArgs {
         for (scenario, number) in scenarios.iter().zip(1..) {
             // Thousands of paths are too many to keep.
             let roots = vm.heap.root_count();
-            let outcomes = self.record(vm, puzzle, scenario.problem, searches, "")?.outcomes;
+            let outcomes = searches.record(vm, puzzle, scenario.problem, "")?.outcomes;
             vm.heap.release_roots(roots);
             for (outcome, tally) in outcomes.iter().zip(&mut tallies) {
                 let Scenario { from, to, published, .. } = *scenario;

@@ -4,115 +4,19 @@ mod input;
 mod library;
 mod review;
 mod scenarios;
+mod searches;
 
 pub(crate) use input::{Origin, Puzzle};
 pub(crate) use library::{Outcome, make_problem};
 pub(crate) use review::Summary;
+pub(crate) use searches::{Plan, Searches};
 #[cfg(feature = "cli")]
-pub(crate) use {input::Route, scenarios::Scenario};
+pub(crate) use {input::Route, scenarios::Scenario, searches::UnknownAlgorithm};
 
-use super::FOUR_SEARCHES;
 use crate::value::{Named, Result, Value};
 use crate::vm::Vm;
 use library::{Draw, draw};
 use review::{Review, review};
-
-const MORE_SEARCHES: [&str; 3] = ["dfs", "ids", "ida*"];
-
-#[derive(Debug, thiserror::Error)]
-#[error("there is no algorithm {0:?}; choose bfs, ucs, gbfs, a*, dfs, ids, ida* or all")]
-pub(crate) struct UnknownAlgorithm(String);
-
-/// The searches that were asked for. With none, the native solver takes the board.
-pub(crate) struct Searches {
-    names: Vec<String>,
-    /// The same, as they were spelt.
-    spellings: Vec<String>,
-    /// What the library defined under those names and a problem's.
-    ours: Vec<Value>,
-    has_users_code: bool,
-}
-
-impl Searches {
-    /// Loads the library. The caller then loads the user's code, if it `has_users_code`.
-    pub fn load(
-        vm: &mut Vm,
-        puzzle: &Puzzle,
-        asked: &[String],
-        has_users_code: bool,
-    ) -> Result<Searches> {
-        let mut spellings: Vec<_> = asked.iter().flat_map(|name| listed_by(name)).collect();
-        let is_large_board = matches!(puzzle, Puzzle::Board(board) if board.width() > 3);
-        if spellings.is_empty() && (has_users_code || !is_large_board) {
-            spellings.push("a*".into());
-        }
-        let names: Vec<String> = spellings.iter().map(|name| meant_by(name).into()).collect();
-        library::load(vm, puzzle, names.iter().any(|name| MORE_SEARCHES.contains(&name.as_str())))?;
-        if has_users_code {
-            review::load(vm)?;
-        }
-        Ok(Searches { ours: library::definitions(vm, &names), names, spellings, has_users_code })
-    }
-
-    /// Takes in what the user's code has defined. An `astar` of the user's is not our `a*`.
-    pub fn meet_users_code(&mut self, vm: &mut Vm) -> Result<()> {
-        if !self.has_users_code {
-            return Ok(());
-        }
-        review(vm, Review::AdoptPackage, &[])?;
-        for (name, spelling) in self.names.iter_mut().zip(&self.spellings) {
-            if review::is_users(vm, spelling) {
-                name.clone_from(spelling);
-            }
-        }
-        Ok(())
-    }
-
-    /// Gets ready for `Record::reviewed`. This comes last, since it wraps the library's functions.
-    pub fn begin_review(&self, vm: &mut Vm) -> Result<()> {
-        if !self.has_users_code {
-            review::load(vm)?;
-        }
-        let names = FOUR_SEARCHES.into_iter().chain(MORE_SEARCHES);
-        review::watch_library(vm, names.chain(library::PROBLEM_FUNCTIONS))
-    }
-
-    /// Whether there is code of the user's, and it has replaced nothing that will run.
-    pub fn ignores_users_code(&self, vm: &mut Vm) -> bool {
-        self.has_users_code && library::definitions(vm, &self.names) == self.ours
-    }
-
-    /// Has the searches watched as closely as `Picture::Html` needs, which slows them.
-    pub fn prepare_replay(&self, vm: &mut Vm) -> Result<()> {
-        draw(vm, Draw::KeepVisits, &[]).map(drop)
-    }
-
-    pub fn symbols(&self, vm: &mut Vm) -> std::result::Result<Vec<Value>, UnknownAlgorithm> {
-        let find = |name: &String| {
-            let is_ours = FOUR_SEARCHES.iter().chain(&MORE_SEARCHES).any(|ours| ours == name);
-            let search =
-                library::find_function(vm, name).filter(|_| is_ours || self.has_users_code);
-            search.ok_or_else(|| UnknownAlgorithm(name.clone()))
-        };
-        self.names.iter().map(find).collect()
-    }
-}
-
-fn listed_by(name: &str) -> Vec<String> {
-    match name.trim().to_lowercase().as_str() {
-        "all" => FOUR_SEARCHES.map(String::from).to_vec(),
-        name => vec![name.into()],
-    }
-}
-
-/// `*` is awkward in a shell, so `star` will do.
-fn meant_by(spelling: &str) -> &str {
-    match spelling {
-        "astar" | "a-star" => "a*",
-        "idastar" | "ida-star" => "ida*",
-        name => name,
-    }
-}
 
 /// What a record is for, which decides what is kept.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -141,7 +45,7 @@ pub(crate) struct Record {
 
 impl Record {
     /// Runs each of `searches` or, if there are none, the native solver.
-    pub fn of(
+    fn of(
         vm: &mut Vm,
         problem: Value,
         searches: &[Value],
@@ -158,7 +62,7 @@ impl Record {
     }
 
     /// Runs each of `searches` on `problem`, which was made of `puzzle`, and checks what it did.
-    pub fn reviewed(
+    fn reviewed(
         vm: &mut Vm,
         puzzle: &Puzzle,
         problem: Value,
