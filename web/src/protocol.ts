@@ -52,9 +52,12 @@ export interface Outcome {
   maintained: number | null;
 }
 
+type Cell = [x: number, y: number];
+export type Ends = [start: Cell, goal: Cell];
+
 export interface Solution {
   outcomes: Outcome[];
-  /** For `rlispReplay.mount`. Null if there were several inputs. */
+  /** For the replay's viewer. Null if there were several inputs. */
   replay: string | null;
   /** What `rlisp solve` prints: the drawing or the averages, the counts and the findings. */
   text: string;
@@ -86,11 +89,12 @@ export interface Operations {
   /** The names that begin with `prefix`, the program's own among them. */
   complete: [{ files: Files; prefix: string }, Completion[]];
   /**
-   * As `rlisp solve`. An input is a maze, a dog maze or a board; several must all be mazes. With
-   * nothing in `load`, the library's searches run. Null if an error was sent as a message.
+   * As `rlisp solve`. An input is a maze, a dog maze, a board, or a Moving AI map with its `ends`.
+   * Several must all be mazes. With nothing in `load`, the library's searches run. Null if an error
+   * was sent as a message.
    */
   solve: [
-    { files: Files; load: string[]; inputs: { name: string; text: string }[]; algorithms: string[] },
+    { files: Files; load: string[]; inputs: { name: string; text: string }[]; algorithms: string[]; ends?: Ends },
     Solution | null,
   ];
   /** The tiles to slide, in order, to solve a board that has 0 as its blank. Not the fewest. */

@@ -172,6 +172,31 @@ test("the user's search runs on a dog maze and a board, with the helpers of thei
   assert.equal((await texts(".tree")).length, 4);
 });
 
+test("a Moving AI map asks for its start and goal, and is crossed between them", async () => {
+  await open({});
+  await settled();
+  const [from, to] = ["From", "To"].map((name) => page.getByRole("textbox", { name }));
+  assert.equal(await from.isVisible(), false);
+  const buffer = Buffer.from("type octile\r\nheight 2\r\nwidth 4\r\nmap\r\n..T.\r\n....\r\n");
+  await page.getByLabel("Maze file").setInputFiles({ name: "yard.map", buffer, mimeType: "text/plain" });
+  await page.getByText("Give this map a start and a goal").waitFor();
+  const give = async (field, cell) => {
+    await field.fill(cell);
+    await field.press("Enter");
+    await settled();
+  };
+  await give(from, "0,0");
+  await give(to, "(3 0)");
+  // One diagonal step, and then three straight ones, since none may cut the tree's corner.
+  assert.equal((await costs())[3], "a* (bundled) 4.414");
+  await give(to, "2,0");
+  assert.match((await texts(".message")).join(), /yard\.map.*the goal 2,0 is blocked/);
+  await give(to, "-1,0");
+  assert.match((await texts(".search-notice")).join(), /^Give this map/);
+  await pick("Problem", "bundled/medium.lay");
+  assert.equal(await from.isVisible(), false);
+});
+
 test("the averages are copied as a comment, even when one search fails", async () => {
   await open({ "search.lisp": `${BFS}(defun ucs (problem) (error "Not yet."))`, "bend.lay": BEND, "line.lay": "5 3\n%%%%%\n%S G%\n%%%%%\n" });
   await click("Averages");

@@ -8,7 +8,7 @@ export interface Problem {
   key: string;
   name: string;
   text: string;
-  kind: "maze" | "dog-maze" | "puzzle";
+  kind: "maze" | "moving-ai" | "dog-maze" | "puzzle";
   group: "Your files" | "Bundled mazes" | "Dog mazes" | "8-puzzles";
 }
 
@@ -16,12 +16,13 @@ const MAZES = import.meta.glob<string>("../../../lisp/mazes/*.lay", { query: "?r
 const DOG_MAZES = import.meta.glob<string>("./dog-mazes/*.txt", { query: "?raw", import: "default", eager: true });
 const BOARDS = { "four-moves.txt": "0 1 3\n4 2 5\n7 8 6\n", "eight-moves.txt": "4 1 3\n7 2 6\n5 8 0\n" };
 
-const PROBLEM_FILE = /\.(lay|txt)$/i;
+const PROBLEM_FILE = /\.(lay|map|txt)$/i;
 const LARGEST_UPLOAD = 2_000_000;
 
 /** Only decides which of the user's files to load. The interpreter's readers judge the text. */
 function kindOf(text: string): Problem["kind"] {
   const count = (pattern: RegExp): number => text.match(pattern)?.length ?? 0;
+  if (/^\s*(type\s+octile|map)\s*$/im.test(text) && /^\s*height\s/im.test(text)) return "moving-ai";
   if (count(/\d+/g) <= 2 || count(/\d/g) < count(/%/g)) return "maze";
   return 2 * count(/\d{3,}/g) > count(/\d+/g) ? "dog-maze" : "puzzle";
 }

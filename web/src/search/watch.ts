@@ -3,6 +3,7 @@
 import { button, element, reasonOf } from "../dom";
 import { bar, menu, type Page, Runner, tick, whenShown } from "./controls";
 import { Drawing, LARGEST_SIDE } from "./drawing";
+import { ENDS_WANTED, endsBar } from "./ends";
 import type { SearchHost } from "./host";
 import { painter } from "./painter";
 import { freeName, keyOfFile, type Problem, problemsAmong, programFor, readUpload } from "./problems";
@@ -26,6 +27,7 @@ export class WatchPage implements Page {
   #runner = new Runner("Search", () => void this.#run(), () => this.stop());
   #problems = menu("Problem", {}, () => void this.#run());
   #source = menu("Whose searches", SOURCES, () => void this.#run());
+  #ends = endsBar(() => void this.#run());
   #upload = element("input", { type: "file", hidden: "", "aria-label": "Maze file" });
   #paint = button("Paint…", () => void this.#openPainter());
   #aside = element("div", { class: "search-notes", role: "alert" });
@@ -43,9 +45,11 @@ export class WatchPage implements Page {
       }),
     );
     this.#problems.classList.add("search-problems");
+    this.#ends.element.hidden = true;
     this.#upload.addEventListener("change", () => void this.#takeUpload());
     this.#watching.append(
       bar(this.#problems, button("Upload…", () => this.#upload.click()), this.#upload, this.#paint, this.#source, this.#runner.button),
+      this.#ends.element,
       bar(...ticks, this.#runner.status),
       this.#aside,
       this.#output,
@@ -85,19 +89,23 @@ export class WatchPage implements Page {
     if (!problem) return;
     const files = this.#host.files();
     const algorithms = SEARCHES.filter((name) => this.#ticked.has(name));
-    const job = { ...programFor(problem.kind, files), inputs: [{ name: problem.name, text: problem.text }], algorithms };
+    const isMap = problem.kind === "moving-ai";
+    const ends = this.#ends.read() ?? undefined;
+    const lack = isMap && !ends ? ENDS_WANTED : algorithms.length === 0 && "Tick a search to see it.";
+    const job = { ...programFor(problem.kind, files), inputs: [{ name: problem.name, text: problem.text }], algorithms, ends };
     const source = this.#source.value;
     const [own, library] = [new Results(), new Results()];
     this.#searched = JSON.stringify(files);
+    this.#ends.element.hidden = !isMap;
     this.#aside.replaceChildren();
     const isCurrent = await this.#runner.run(this.#output, async () => {
-      if (algorithms.length === 0) return true;
+      if (lack) return true;
       if (source !== "library") await this.#solver.solve(job, own);
       if (source !== "own" && !own.wasStopped) await this.#solver.solve({ ...job, load: [] }, library);
       return true;
     });
     if (!isCurrent) return;
-    const before = algorithms.length === 0 ? [notice("plain", "Tick a search to see it.")] : [];
+    const before = lack ? [notice("plain", lack)] : [];
     if (own.outcomes.length > 0) before.push(...borrowings(own.outcomes, job.load));
     this.#show(own, library, before);
   }
