@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::builtins::{foreign, streams};
+use crate::builtins::{foreign, prin1, streams};
 use crate::course::new_vm;
 use crate::syntax::{self, TextInput};
 use crate::value::{self, Halt, NIL, Object, Source, T, nested};
@@ -101,7 +101,7 @@ impl Interpreter {
             let flushed = streams::flush(vm);
             result.and_then(|value| flushed.map(|()| value))
         });
-        outcome.map_err(|halt| match (halt, self.vm.report.take()) {
+        outcome.map_err(|halt| match (halt, self.vm.take_report()) {
             (Halt::Exit(status), _) => Error::Exit(status),
             (_, report) => Error::Unhandled {
                 line: report.as_ref().and_then(|report| report.span).map(|span| {
@@ -137,8 +137,8 @@ fn export(vm: &mut Vm, value: value::Value, depth: usize) -> value::Result<Value
             let items = items.into_iter().map(|item| nested(vm, |vm| export(vm, item, depth + 1)));
             Value::List(items.collect::<value::Result<_>>()?)
         }
-        _ if value.is_symbol() => Value::Symbol(syntax::prin1(vm, value)?),
-        _ => Value::Other(syntax::prin1(vm, value)?),
+        _ if value.is_symbol() => Value::Symbol(prin1(vm, value)?),
+        _ => Value::Other(prin1(vm, value)?),
     })
 }
 

@@ -45,7 +45,7 @@ fn sources() -> Vec<File> {
     let file = |whole: PathBuf| {
         let path = whole.strip_prefix(&root).unwrap().to_path_buf();
         let module = Path::new(path.iter().next()?).file_stem()?.to_str()?.to_string();
-        let is_in_a_layer = !["lib", "main", "seeded"].contains(&&*module);
+        let is_in_a_layer = !["lib", "main", "seeded", "tests"].contains(&&*module);
         let text = fs::read_to_string(&whole).unwrap().replace('\r', "");
         let text = text.split("#[cfg(test)]\nmod tests {").next()?.to_string();
         (is_in_a_layer && !path.ends_with("tests.rs")).then_some(File { path, module, text })
@@ -87,6 +87,14 @@ fn imports_point_one_way() {
             assert!(rank(used) <= rank(&module), "{} uses `{used}`", path.display());
         }
     }
+}
+
+#[test]
+fn the_core_can_be_read_in_an_afternoon() {
+    let is_core = |file: &File| (rank("value")..=rank("vm")).contains(&rank(&file.module));
+    let lines: usize =
+        sources().into_iter().filter(is_core).map(|it| it.text.lines().count()).sum();
+    assert!(lines <= 13_000, "the core has {lines} lines");
 }
 
 #[test]

@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use crate::builtins::builtins;
 use crate::value::{
-    Equality, Error, ErrorKind, Heap, ListCursor, NIL, Result, Span, UNBOUND, Value, sym,
+    Equality, Error, ErrorKind, Halt, Heap, ListCursor, NIL, Result, Span, UNBOUND, Value, sym,
 };
-use crate::vm::match_keywords;
+use crate::vm::{Event, Vm, match_keywords};
 
 builtins! {
     /// Calls `function` with the arguments.
@@ -78,10 +78,10 @@ builtins! {
     }
 
     /// Ends the program with a report of `condition`.
-    "%report-unhandled" (condition) |vm| { vm.halt_unhandled(condition, false) }
+    "%report-unhandled" (condition) |vm| { halt(vm, Event::Unhandled(condition)) }
 
     /// Likewise, but a debugger may have it return.
-    "%report-break" (condition) |vm| { vm.halt_unhandled(condition, true) }
+    "%report-break" (condition) |vm| { halt(vm, Event::Break(condition)) }
 
     /// Marks `form` as ours, so that its operator keeps its standard meaning.
     "%library-form" (form) |heap| {
@@ -120,6 +120,11 @@ builtins! {
 
     /// The cons of `plist` that holds the value of `indicator`, or NIL.
     "%find-property" (plist indicator) |heap| { Ok(heap.find_property(plist, indicator)?.into()) }
+}
+
+/// Ends the program, unless a debugger has it go on.
+fn halt(vm: &mut Vm, event: Event) -> Result {
+    if vm.notify(event)? { Ok(NIL) } else { Err(Halt::Unhandled.into()) }
 }
 
 fn has_shape(heap: &Heap, list: Value, least: usize, most: Option<usize>) -> Result<bool> {

@@ -1,7 +1,11 @@
 //! Declaring builtins and the variables that go with them.
 
-use crate::value::{Value, VariableKind};
-use crate::vm::Vm;
+use std::cell::OnceCell;
+
+use smallvec::SmallVec;
+
+use crate::value::{Error, Heap, Package, Result, Tag, UNBOUND, Value, VariableKind};
+use crate::vm::{Arguments, Builtin, Installed, Vm, lisp_name, match_keywords};
 
 /// Declares a module's `BUILTINS`.
 ///
@@ -57,7 +61,94 @@ macro_rules! receiver {
 }
 pub(crate) use {builtins, receiver};
 
+impl Value {
+    pub fn expect_index(self) -> Result<usize> {
+        self.as_index().ok_or_else(|| Error::wrong_type(self, "(and fixnum unsigned-byte)"))
+    }
+
+    pub fn expect_char(self) -> Result<char> {
+        self.as_char().ok_or_else(|| Error::wrong_type(self, "character"))
+    }
+}
+
+impl Arguments {
+    #[inline(always)]
+    pub fn required(&mut self, vm: &Vm) -> Value {
+        self.next += 1;
+        vm.stack[self.next - 1]
+    }
+
+    #[inline(always)]
+    pub fn optional(&mut self, vm: &Vm) -> Option<Value> {
+        (self.next < self.end).then(|| self.required(vm))
+    }
+
+    /// The usual few are copied without a call of `memcpy`.
+    #[inline(always)]
+    pub fn rest(&self, vm: &Vm) -> SmallVec<[Value; 4]> {
+        match vm.stack[self.next..self.end] {
+            [] => SmallVec::new(),
+            [a] => SmallVec::from_buf_and_len([a, a, a, a], 1),
+            [a, b] => SmallVec::from_buf_and_len([a, b, b, b], 2),
+            [a, b, c] => SmallVec::from_buf_and_len([a, b, c, c], 3),
+            ref many => SmallVec::from_slice(many),
+        }
+    }
+
+    #[inline(always)]
+    pub fn keywords<const N: usize>(&self, vm: &mut Vm) -> Result<[Option<Value>; N]> {
+        let mut found = [UNBOUND; N];
+        if self.next < self.end {
+            vm.match_builtin_keywords(*self, &mut found)?;
+        }
+        Ok(found.map(Value::bound))
+    }
+}
+
 impl Vm {
+    /// The declaration of a builtin function.
+    #[inline]
+    pub fn builtin(&self, function: Value) -> Option<&'static Builtin> {
+        function.has_tag(Tag::Builtin).then(|| self.builtins[function.slot()].declaration)
+    }
+
+    /// The symbol that a builtin function was declared under, to compare with those in `sym`.
+    #[inline]
+    pub fn builtin_symbol(&self, function: Value) -> Option<Value> {
+        function.has_tag(Tag::Builtin).then(|| self.heap.builtin_symbols[function.slot()])
+    }
+
+    pub fn define_builtins(&mut self, builtins: &'static [Builtin]) {
+        for declaration in builtins {
+            let symbol = self.heap.library_symbol(declaration.name);
+            let function = Value::tagged(Tag::Builtin, self.builtins.len() as u32);
+            let cells = self.heap.symbol_mut(symbol);
+            debug_assert!(cells.function() == UNBOUND, "{} is declared twice", declaration.name);
+            cells.is_standard = true;
+            self.heap.set_function_cell(symbol, function);
+            self.heap.builtin_symbols.push(symbol);
+            let minimum = declaration.required.len();
+            self.builtins.push(Installed {
+                run: declaration.run,
+                minimum,
+                spread: declaration.maximum().unwrap_or(usize::MAX / 2) - minimum,
+                declaration,
+                keywords: OnceCell::new(),
+            });
+        }
+    }
+
+    fn match_builtin_keywords(&mut self, given: Arguments, found: &mut [Value]) -> Result<()> {
+        let (builtin, heap) = (&self.builtins[self.running_builtin], &mut self.heap);
+        let keywords = builtin.keywords.get_or_init(|| {
+            let names = builtin.declaration.keywords.iter();
+            names.map(|name| heap.keyword(&lisp_name(name).to_uppercase())).collect()
+        });
+        let given = &self.stack[given.next..given.end];
+        let name = heap.builtin_symbols[self.running_builtin];
+        match_keywords(heap, name, keywords, false, given, found)
+    }
+
     /// Proclaims a special variable, named as in [`builtins!`], and sets it.
     pub fn define_variable(&mut self, name: &str, value: Value) -> Value {
         let symbol = self.heap.library_symbol(name);
@@ -69,5 +160,27 @@ impl Vm {
     pub fn define_constant(&mut self, name: &str, value: Value) {
         let symbol = self.define_variable(name, value);
         self.heap.symbol_mut(symbol).kind = VariableKind::Constant;
+    }
+}
+
+impl Heap {
+    /// The symbol for a name as our own sources write it: in lower case, perhaps with a prefix.
+    pub fn library_symbol(&mut self, name: &str) -> Value {
+        if let Some(inner) = name.strip_prefix("(setf ").and_then(|rest| rest.strip_suffix(')')) {
+            let base = self.library_symbol(inner);
+            return self.setf_symbol(base);
+        }
+        let home = [("rlisp:", Package::RLISP), ("ext:", Package::EXT), ("sb-mop:", Package::MOP)]
+            .into_iter()
+            .find_map(|(prefix, package)| Some((name.strip_prefix(prefix)?, package)));
+        // A buffer of one size is changed and checked many bytes at a time, which start-up needs.
+        let (name, mut upper) = (home.map_or(name, |(name, _)| name), [0; 64]);
+        upper[..name.len()].copy_from_slice(name.as_bytes());
+        upper.make_ascii_uppercase();
+        let name = simdutf8::basic::from_utf8(&upper).map_or(name, |upper| &upper[..name.len()]);
+        match home {
+            Some((_, package)) => self.intern_external(package, name),
+            None => self.system_symbol(name),
+        }
     }
 }

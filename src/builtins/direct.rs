@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use crate::value::{Heap, NIL, Result, UNBOUND, Value, VariableKind, nested, sym};
+use crate::value::{Error, Heap, NIL, Result, UNBOUND, Value, VariableKind, nested, sym};
 use crate::vm::Vm;
 
 /// These limits also end the walk over a circular form.
@@ -179,7 +179,8 @@ impl Plan {
                 }
                 let function = vm.heap.symbol(name).function().bound().unwrap_or(name);
                 let call = if is_last { Vm::call_for_values } else { Vm::call };
-                call(vm, function, &arguments).map_err(|error| vm.raise_in(form, error))
+                call(vm, function, &arguments)
+                    .map_err(|error| raise_in(vm, error, form, function, &arguments))
             }
             Action::And | Action::Or | Action::Progn => {
                 let mut value = NIL;
@@ -195,6 +196,15 @@ impl Plan {
             }
         }
     }
+}
+
+/// Signals a fault of the call `form`, which has been made without being compiled.
+#[cold]
+fn raise_in(vm: &mut Vm, error: Error, form: Value, function: Value, arguments: &[Value]) -> Error {
+    let span = vm.heap.origin(form).filter(|&span| !vm.heap.is_library_span(span));
+    let forms: Vec<_> = vm.heap.elements(form).skip(1).collect();
+    let name = vm.builtin(function).map(|_| vm.heap.builtin_name(function));
+    vm.raise(error.given_by(name.into(), &forms, arguments).at(span))
 }
 
 /// Evaluates a form, and leaves all its values.

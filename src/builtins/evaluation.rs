@@ -23,11 +23,6 @@ builtins! {
     /// What a code walker is shown of `form`, a `destructuring-bind` or a `macro-lambda`.
     "%without-patterns" (form) |vm| { compile::without_patterns(vm, form) }
 
-    /// A list of the template that `form` was made from, if a backquote made it.
-    "%backquote-template" (form) |heap| {
-        Ok(crate::syntax::template_of(heap, form).map(|template| heap.list(&[template])).into())
-    }
-
     /// Calls `body` inside a handler, as `%handling` does.
     "%call-handling" (key handler body) |vm| {
         vm.with_bindings(&[], |vm| {

@@ -1,10 +1,12 @@
 //! The standard library that is written in Rust, a module for each chapter of the standard.
 
 pub(crate) mod arrays;
+mod backquote;
 pub(crate) mod characters;
 pub(crate) mod conses;
 mod control;
 mod declaration;
+mod definitions;
 mod direct;
 pub(crate) mod environment;
 mod evaluation;
@@ -12,10 +14,11 @@ pub(crate) mod files;
 pub(crate) mod foreign;
 pub(crate) mod format;
 mod hash_tables;
+mod labels;
 pub(crate) mod numbers;
 pub(crate) mod objects;
-mod own_hash_tests;
 pub(crate) mod packages;
+mod prelude;
 mod pretty;
 mod printer;
 mod reader;
@@ -23,10 +26,12 @@ pub(crate) mod sequences;
 pub(crate) mod streams;
 pub(crate) mod strings;
 mod symbols;
+mod texts;
 pub(crate) mod types;
 
 pub(crate) use declaration::{builtins, receiver};
 pub(crate) use evaluation::expand_once;
+pub(crate) use printer::{prin1, princ};
 
 use crate::value::{NIL, Package};
 use crate::vm::{Settings, Vm};
@@ -34,13 +39,15 @@ use crate::vm::{Settings, Vm};
 /// An interpreter that has the language alone: no advice on errors, and nothing of the course.
 pub(crate) fn standard_vm(settings: Settings) -> Vm {
     let mut vm = Vm::new(settings);
+    vm.builtins.reserve(1024);
+    prelude::install(&mut vm);
     #[cfg(feature = "native")]
     crate::native::install(&mut vm);
+    vm.define_builtins(backquote::BUILTINS);
     vm.define_builtins(control::BUILTINS);
     vm.define_builtins(evaluation::BUILTINS);
     vm.define_builtins(foreign::BUILTINS);
-    vm.define_builtins(hash_tables::BUILTINS);
-    vm.define_builtins(own_hash_tests::BUILTINS);
+    vm.define_builtins(labels::BUILTINS);
     vm.define_builtins(pretty::BUILTINS);
     vm.define_variable("*package*", Package::USER);
     vm.define_variable("*debugger-hook*", NIL);
@@ -54,6 +61,7 @@ pub(crate) fn standard_vm(settings: Settings) -> Vm {
     // This lends `CL-USER` a function that `files` defines.
     environment::install(&mut vm);
     format::install(&mut vm);
+    hash_tables::install(&mut vm);
     numbers::install(&mut vm);
     objects::install(&mut vm);
     packages::install(&mut vm);

@@ -2,7 +2,8 @@
 
 use super::streams::{ESCAPED, PLAIN, printed};
 use crate::builtins::builtins;
-use crate::value::{NIL, T, Value};
+use crate::syntax::write;
+use crate::value::{NIL, Result, T, Value, sym};
 use crate::vm::Vm;
 
 pub(super) fn install(vm: &mut Vm) {
@@ -35,4 +36,12 @@ builtins! {
     "princ-to-string" (object) |vm| {
         printed(vm, PLAIN, object, 0).map(|text| vm.heap.new_string(&text))
     }
+}
+
+pub(crate) fn prin1(vm: &mut Vm, value: Value) -> Result<String> {
+    vm.with_bindings(&[(sym::PRINT_ESCAPE, T)], |vm| write(vm, value))
+}
+
+pub(crate) fn princ(vm: &mut Vm, value: Value) -> Result<String> {
+    vm.with_bindings(&[(sym::PRINT_ESCAPE, NIL), (sym::PRINT_READABLY, NIL)], |vm| write(vm, value))
 }

@@ -13,10 +13,10 @@ use super::run::Input;
 use super::session::{Session, WRONG_USAGE};
 use crate::builtins::files;
 use crate::bundled;
-use crate::tools::Places;
 use crate::tools::check::{Code, Finding, Options, check};
+use crate::tools::{Fix, Places, Severity};
 use crate::value::{Halt, Heap, Source};
-use crate::vm::{Fix, Severity, Vm};
+use crate::vm::Vm;
 
 /// A macro may never return, so there is a limit even without `--timeout`.
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -64,7 +64,7 @@ pub(super) fn run(mut arguments: Args) -> ExitCode {
             if errors(&findings) == 0 { Ok(()) } else { Err(Halt::Unhandled) }
         }
         Err(halt) => {
-            vm.report.take().into_iter().for_each(|report| diagnostics::show(vm, &report));
+            vm.take_report().into_iter().for_each(|report| diagnostics::show(vm, &report));
             Err(halt)
         }
     };

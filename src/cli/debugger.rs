@@ -7,11 +7,12 @@ use rustyline::error::ReadlineError;
 
 use super::{diagnostics, ending};
 use crate::builtins::streams;
+use crate::tools::Occasion;
 use crate::tools::debugger::{Reply, Resumption, Stop, takes_forms};
 use crate::tools::repl::{self, USUAL_WIDTH};
 use crate::tools::wrap;
 use crate::value::{NIL, Named, Request, Result, T};
-use crate::vm::{Occasion, Vm};
+use crate::vm::Vm;
 
 const PROMPT: &str = "debug> ";
 const MARGIN: &str = "       ";

@@ -5,9 +5,9 @@ use std::io::{IsTerminal, Write};
 use annotate_snippets::Renderer;
 
 use crate::builtins::streams;
-use crate::tools::{Places, rendering};
+use crate::tools::{Places, Report, rendering};
 use crate::value::Heap;
-use crate::vm::{Report, Vm};
+use crate::vm::Vm;
 
 pub(super) fn write(text: &str) {
     // There is nowhere left to report that standard error has failed.

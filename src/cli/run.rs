@@ -9,13 +9,13 @@ use super::foreign::{OnError, Plan};
 use super::profile::Profiling;
 use super::session::{Session, WRONG_USAGE};
 use super::{debugger, diagnostics, repl};
-use crate::builtins::{files, streams};
+use crate::builtins::{self, files, streams};
+use crate::bundled;
 use crate::course::new_vm;
 use crate::tools::debugger::{Stops, attach};
 use crate::tools::repl::open_text;
 use crate::value::{Result, sym};
 use crate::vm::Vm;
-use crate::{bundled, syntax};
 
 /// A file that was named on the command line.
 #[derive(PartialEq, Eq)]
@@ -114,7 +114,7 @@ pub(super) fn evaluate_and_print(vm: &mut Vm, text: &str) -> Result<()> {
     while let Some(values) = vm.eval_next(input)? {
         vm.heap.root_all(&values);
         for value in values {
-            let text = syntax::prin1(vm, value)?;
+            let text = builtins::prin1(vm, value)?;
             let output = vm.heap.special(sym::STANDARD_OUTPUT);
             let line_break = if streams::column(vm, output)? == 0 { "" } else { "\n" };
             streams::write_str(vm, output, &format!("{line_break}{text}\n"))?;

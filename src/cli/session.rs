@@ -8,6 +8,7 @@ use super::diagnostics;
 use super::ending::{INTERRUPTED, Stopper, TIMED_OUT};
 use crate::builtins::streams;
 use crate::course::new_vm;
+use crate::tools::Reporter;
 use crate::value::{Halt, Result};
 use crate::vm::Vm;
 
@@ -23,7 +24,7 @@ impl Session {
     }
 
     pub fn of(mut vm: Vm, options: &InterpreterOptions) -> Session {
-        vm.show_warning = diagnostics::show;
+        vm.state::<Reporter>().show_warning = diagnostics::show;
         Stopper::of(&mut vm).catch_signals();
         if let Some(limit) = options.timeout {
             Stopper::of(&mut vm).enforce_time_limit(limit);
@@ -38,7 +39,7 @@ impl Session {
     ) -> std::result::Result<V, Halt> {
         let outcome = self.vm.toplevel(body);
         if let (Err(Halt::Unhandled | Halt::Interrupt | Halt::Timeout), Some(report)) =
-            (&outcome, &self.vm.report)
+            (&outcome, self.vm.report())
         {
             let report = report.clone();
             // The terminal has echoed ^C.

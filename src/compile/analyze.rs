@@ -38,7 +38,7 @@ pub(super) struct Analyzer<'a> {
     pub has_atoms: bool,
     pub mentions: Vec<Mention>,
     pub pending: Pending,
-    depth: usize,
+    pub depth: usize,
 }
 
 impl<'a> Analyzer<'a> {
@@ -63,10 +63,10 @@ impl<'a> Analyzer<'a> {
         }
     }
 
-    pub fn finish(mut self, form: Value) -> Result<Tree> {
+    pub fn analyze_whole(&mut self, form: Value) -> Result<()> {
         self.begin_function(NIL, NIL);
         self.tree.functions[0].body = self.expression(form)?;
-        Ok(self.into_tree())
+        Ok(())
     }
 
     pub fn into_tree(mut self) -> Tree {
@@ -100,6 +100,8 @@ impl<'a> Analyzer<'a> {
         self.depth += 1;
         let analysed = if self.depth > DEEPEST_FORM {
             Err(too_deep().with_help("look for a macro that expands into a call of itself"))
+        } else if self.pending.has_stopped {
+            Ok(self.constant(NIL))
         } else if form.is_cons() {
             nested(self, |analyzer| analyzer.compound(form))
         } else if form.is_symbol() {

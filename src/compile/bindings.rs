@@ -5,7 +5,7 @@ use super::lambda_list::{LambdaList, Parameter};
 use super::primitive::{Primitive, Test};
 use super::scope::{OperatorMeaning, VariableMeaning};
 use super::special::malformed;
-use super::toplevel::{Phase, eval};
+use super::toplevel::{eval, has_situation};
 use super::tree::{FunctionId, Node, NodeId, Target, Variable, VariableId};
 use crate::syntax::brief;
 use crate::value::{
@@ -126,37 +126,28 @@ impl Analyzer<'_> {
         }
         let first_variable = self.tree.variables.len();
         let id = self.bind_all(&pairs, body, order)?;
-        self.warn_of_missing_parentheses(list, &pairs, first_variable).map(|()| id)
+        let warning = self.missing_parentheses(list, &self.tree.variables[first_variable..]);
+        warning
+            .as_ref()
+            .and_then(Error::as_fault)
+            .map_or(Ok(()), |it| self.host.warn(it))
+            .and(Ok(id))
     }
 
     /// `(let (d (abs 3)) ...)` is valid, but it binds `abs` to 3, which is never what is meant
     /// if the body then ignores that variable.
-    fn warn_of_missing_parentheses(
-        &mut self,
-        list: Value,
-        pairs: &[(Value, Value)],
-        first_variable: VariableId,
-    ) -> Result<()> {
-        let (&[(name, _), (function, _)], Some(span)) = (pairs, self.origin(list)) else {
-            return Ok(());
-        };
-        let items = self.items(list, "The bindings")?;
-        let is_unused = |variable: &Variable| variable.name == function && !variable.is_used;
-        if !items[0].is_symbol()
-            || !items[1].is_cons()
-            || !(self.symbol(function).is_standard || self.symbol(function).function() != UNBOUND)
-            || !self.tree.variables[first_variable..].iter().any(is_unused)
-        {
-            return Ok(());
-        }
-        let meant = format!("(let (({} {})) ...)", brief(self, name), brief(self, items[1]));
-        let error = Error::program(
-            "This binds two variables: ~S to NIL, and one called ~S.",
-            &[name, function],
+    fn missing_parentheses(&self, list: Value, variables: &[Variable]) -> Option<Error> {
+        let [name, call] = self.to_vec(list).ok()?[..] else { return None };
+        let (function, _) = self.uncons(call).filter(|_| name.is_symbol())?;
+        let cells = self.symbol(function);
+        let is_unused = variables.iter().any(|it| it.name == function && !it.is_used);
+        (is_unused && (cells.is_standard || cells.function() != UNBOUND)).then_some(())?;
+        let meant = format!("(let (({} {})) ...)", brief(self, name), brief(self, call));
+        let help = format!("each binding has its own parentheses: `{}`", meant.to_lowercase());
+        let control = "This binds two variables: ~S to NIL, and one called ~S.";
+        Some(
+            Error::program(control, &[name, function]).with_help(help).at(Some(self.origin(list)?)),
         )
-        .with_help(format!("each binding has its own parentheses: `{}`", meant.to_lowercase()))
-        .at(Some(span));
-        error.as_fault().map_or(Ok(()), |fault| self.host.warn(fault))
     }
 
     pub fn bind_all(
@@ -251,8 +242,7 @@ impl Analyzer<'_> {
         let received = self.new_variable(NIL);
         let is_missing = |analyzer: &mut Self| {
             let argument = analyzer.local(received);
-            analyzer
-                .add(Node::Primitive(Primitive::Test(Test::HasTag(Tag::Unbound)), vec![argument]))
+            analyzer.primitive(Primitive::Test(Test::HasTag(Tag::Unbound)), &[argument])
         };
         let (test, then) = (is_missing(self), self.expression(parameter.default)?);
         let otherwise = self.local(received);
@@ -260,7 +250,7 @@ impl Analyzer<'_> {
         bindings.push((self.declare(parameter.name, body)?, value));
         if let Some(name) = parameter.supplied {
             let missing = is_missing(self);
-            let value = self.add(Node::Primitive(Primitive::Test(Test::Not), vec![missing]));
+            let value = self.primitive(Primitive::Test(Test::Not), &[missing]);
             bindings.push((self.declare(name, body)?, value));
         }
         Ok(received)
@@ -329,8 +319,9 @@ impl Analyzer<'_> {
         let forms = match (operator, &operands[..]) {
             (sym::LOCALLY, forms) => forms,
             (sym::EVAL_WHEN, [situations, forms @ ..]) => {
-                let phase = self.phase_inside(*situations, Phase::Execute)?;
-                return Ok(phase.map_or(Vec::new(), |_| forms.to_vec()));
+                self.items(*situations, "The situations")?;
+                let is_run = has_situation(self, *situations, ["EXECUTE", "EVAL"]);
+                return Ok(if is_run { forms.to_vec() } else { Vec::new() });
             }
             (sym::MACROLET, [list, forms @ ..]) => {
                 let outer = self.context.with_scope(self.context.scope.macros_only(self));
@@ -350,10 +341,8 @@ impl Analyzer<'_> {
                     self.check_variable_name(name)?;
                     let is_declared = self.body(forms).specials.contains(&name);
                     if is_declared || self.variable_kind(name) == VariableKind::Special {
-                        return Err(Error::program(
-                            "~S is special, so it cannot be a macro.",
-                            &[name],
-                        ));
+                        let control = "~S is special, so it cannot be a macro.";
+                        return Err(Error::program(control, &[name]));
                     }
                     let meaning = VariableMeaning::Macro(expansion);
                     self.context.scope = self.context.scope.with_variable(self, name, meaning);

@@ -30,11 +30,8 @@ impl Analyzer<'_> {
             return self.expression(expansion);
         }
         let is_indirect = is_standard && matches!(name, sym::FUNCALL | sym::APPLY);
-        self.assume(
-            name,
-            if is_indirect { Reliance::Inlined } else { Reliance::Called },
-            is_library,
-        );
+        let reliance = if is_indirect { Reliance::Inlined } else { Reliance::Called };
+        self.assume(name, reliance, is_library);
         match (name, arguments) {
             (sym::FUNCALL, [function, rest @ ..]) if is_standard => self.funcall(*function, rest),
             (sym::APPLY, [function, rest @ ..]) if is_standard && !rest.is_empty() => {

@@ -1,9 +1,11 @@
 //! Definitions that are not at top level, and yet take effect for the forms after them.
 
+use std::ops::Range;
+
 use super::analyze::Analyzer;
 use super::toplevel::eval;
 use super::tree::FunctionId;
-use crate::value::{Heap, NIL, Result, Value, sym};
+use crate::value::{NIL, Result, Value, sym};
 
 /// What the form has defined so far. None of it has run, so only this analysis knows of it.
 #[derive(Default)]
@@ -12,29 +14,30 @@ pub(super) struct Pending {
     /// The function in which each `defmacro` stands, and the form's operands.
     macros: Vec<(FunctionId, Vec<Value>)>,
     has_structure: bool,
+    /// The form can be run in parts, so its analysis is to end at a definition.
+    pub may_stop: bool,
+    pub has_stopped: bool,
 }
 
-/// Whether a definition is among the first forms that evaluating `form` may come to.
-pub(super) fn holds_definition(heap: &Heap, form: Value) -> bool {
-    const MOST_LISTS: usize = 1000;
-    let mut waiting = vec![form];
-    for _ in 0..MOST_LISTS {
-        let Some(list) = waiting.pop() else { break };
-        let Some((operator, _)) = heap.uncons(list) else { continue };
-        if let sym::QUOTE | sym::LAMBDA | sym::NAMED_LAMBDA | sym::MACRO_LAMBDA = operator {
-            continue;
-        }
-        if operator.is_symbol() {
-            let name = heap.name(operator);
-            let is_macro = heap.symbol(operator).is_standard
-                || heap.info(operator, sym::MACRO_FUNCTION).is_true();
-            if (is_macro && name.starts_with("DEF")) || matches!(name, "DECLAIM" | "PROCLAIM") {
-                return true;
-            }
-        }
-        waiting.extend(heap.elements(list).take(MOST_LISTS).filter(|part| part.is_cons()));
-    }
-    false
+/// What is left of a form when its first operands have been run.
+pub(super) enum Rest {
+    Branch(Value),
+    Call(Value),
+}
+
+/// Whether the standard operator `name` takes effect at top level while a file is compiled.
+pub(crate) fn is_for_the_compiler(name: &str) -> bool {
+    matches!(name, "DEFMACRO" | "DEFINE-COMPILER-MACRO" | "DEFINE-SYMBOL-MACRO" | "DEFTYPE")
+        || matches!(name, "DEFSETF" | "DEFINE-SETF-EXPANDER" | "DEFINE-MODIFY-MACRO" | "DECLAIM")
+        || matches!(name, "DEFPACKAGE" | "IN-PACKAGE" | "REQUIRE" | "USE-PACKAGE" | "IMPORT")
+        || matches!(name, "SHADOW" | "SHADOWING-IMPORT" | "EXPORT")
+}
+
+/// Whether the standard operator `name` may change how later forms are compiled.
+fn is_definer(name: &str) -> bool {
+    matches!(name, "DEFVAR" | "DEFPARAMETER" | "DEFCONSTANT" | "PROCLAIM" | "DEFUN" | "DEFSTRUCT")
+        || matches!(name, "DEFCLASS" | "DEFINE-CONDITION" | "DEFGENERIC" | "DEFMETHOD")
+        || is_for_the_compiler(name)
 }
 
 impl Analyzer<'_> {
@@ -43,11 +46,20 @@ impl Analyzer<'_> {
         if self.context.is_library {
             return self.expand(form, operator);
         }
-        let expansion = self.expand(form, operator);
         if !self.symbol(operator).is_standard || !self.has_standard_meaning(operator, false) {
-            return expansion?
-                .map_or_else(|| self.expand_pending(form, operator), |it| Ok(Some(it)));
+            let expansion = self.expand(form, operator)?;
+            return if expansion.is_some() {
+                Ok(expansion)
+            } else {
+                self.expand_pending(form, operator)
+            };
         }
+        let is_inner = self.pending.may_stop && self.function == 0 && self.depth > 1;
+        if is_inner && is_definer(self.name(operator)) {
+            self.pending.has_stopped = true;
+            return Ok(Some(NIL));
+        }
+        let expansion = self.expand(form, operator);
         let operands = |this: &Self| this.operands(form).unwrap_or_default();
         // In a named function, SBCL leaves the later bindings lexical.
         let may_declare = self.defining.is_none();
@@ -97,34 +109,31 @@ impl Analyzer<'_> {
         self.call_expander(expander, form).map(Some)
     }
 
-    /// Runs the operands that `form` evaluates first, one by one, if one of them holds a
-    /// definition. Returns what is left to do.
-    pub fn run_defining_operands(&mut self, form: Value) -> Result<Option<Value>> {
-        if self.context.is_library || !form.is_cons() || !holds_definition(self, form) {
-            return Ok(None);
+    /// Which parts of `form` are evaluated first and in turn, if it can be run in parts.
+    pub fn first_operands(&self, form: Value) -> Option<Range<usize>> {
+        let (operator, length) = (self.uncons(form)?.0, self.list_length(form).ok()?);
+        let is_special = operator.is_symbol().then(|| self.is_special_form(form, operator))?;
+        match (is_special, operator, length) {
+            (false, ..) => Some(1..length),
+            (true, sym::IF, 3 | 4) => Some(1..2),
+            (true, sym::SETQ, 3) => Some(2..3),
+            _ => None,
         }
-        let Ok(mut parts) = self.to_vec(form) else { return Ok(None) };
-        let operator = parts[0];
-        let is_special = operator.is_symbol() && self.is_special_form(form, operator);
-        let evaluated = match parts[..] {
-            [sym::IF, _, _] | [sym::IF, _, _, _] if is_special => 1..2,
-            [sym::SETQ, _, _] if is_special => 2..3,
-            _ if operator.is_symbol() && !is_special => 1..parts.len(),
-            _ => return Ok(None),
-        };
-        for index in evaluated {
+    }
+
+    /// Runs those one by one, and returns what is left to do.
+    pub fn run_first_operands(&mut self, form: Value) -> Result<Rest> {
+        let mut parts = self.to_vec(form)?;
+        for index in self.first_operands(form).unwrap_or_default() {
             let value = eval(self.host, parts[index], self.context)?;
-            if is_special && operator == sym::IF {
-                return Ok(Some(
-                    parts.get(if value.is_true() { 2 } else { 3 }).map_or(NIL, |it| *it),
-                ));
+            if parts[0] == sym::IF && self.is_special_form(form, sym::IF) {
+                let branch = parts.get(if value.is_true() { 2 } else { 3 });
+                return Ok(Rest::Branch(branch.copied().into()));
             }
             parts[index] = self.library_form(sym::QUOTE, &[value]);
         }
         let rest = self.list(&parts);
-        if let Some(origin) = self.origin(form) {
-            self.set_origin(rest, origin);
-        }
-        Ok(Some(self.root(rest)))
+        self.origin(form).into_iter().for_each(|origin| self.set_origin(rest, origin));
+        Ok(Rest::Call(self.root(rest)))
     }
 }

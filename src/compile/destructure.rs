@@ -1,15 +1,14 @@
 //! Destructuring lambda lists, rewritten as the bindings of a `let*`.
 
 use super::analyze::Analyzer;
-use super::bindings::Order;
 use super::lambda_list::{LambdaList, Parameter};
 use super::special::malformed;
 use super::toplevel::Context;
-use super::tree::{FunctionId, NodeId};
+use super::tree::FunctionId;
 use crate::value::{Host, NIL, Named, Result, T, Value, nested, sym};
 
 /// The bindings so far, and the name of the form that a mismatch is blamed on.
-struct Destructuring {
+struct Plan {
     owner: Value,
     pairs: Vec<(Value, Value)>,
 }
@@ -23,40 +22,25 @@ pub(crate) fn without_patterns(host: &mut dyn Host, form: Value) -> Result {
             let (parameters, form) = this.expander_parts(name, pattern, body)?;
             Ok(this.library_form(sym::LAMBDA, &[parameters, form]))
         }
-        [_, pattern, list, ref body @ ..] => {
-            let mut plan = Destructuring { owner: sym::DESTRUCTURING_BIND, pairs: Vec::new() };
-            this.bind_pattern(&mut plan, pattern, list)?;
-            Ok(this.let_star(&plan, body))
-        }
+        [_, pattern, list, ref body @ ..] => this.destructuring_bind(pattern, list, body),
         _ => Err(malformed(sym::DESTRUCTURING_BIND)),
     }
 }
 
 impl Analyzer<'_> {
-    pub fn destructuring_bind(
-        &mut self,
-        pattern: Value,
-        list: Value,
-        body: &[Value],
-    ) -> Result<NodeId> {
-        let mut plan = Destructuring { owner: sym::DESTRUCTURING_BIND, pairs: Vec::new() };
-        self.bind_pattern(&mut plan, pattern, list)?;
-        self.bind_all(&plan.pairs, body, Order::Sequential)
+    /// The `let*` that it comes to.
+    pub fn destructuring_bind(&mut self, pattern: Value, list: Value, body: &[Value]) -> Result {
+        let mut plan = Plan { owner: sym::DESTRUCTURING_BIND, pairs: Vec::new() };
+        self.bind_pattern(&mut plan, pattern, list).map(|()| self.let_star(&plan, body))
     }
 
     /// A function of a form and an environment.
-    pub fn macro_lambda(
-        &mut self,
-        name: Value,
-        pattern: Value,
-        body: &[Value],
-    ) -> Result<FunctionId> {
-        let (parameters, form) = self.expander_parts(name, pattern, body)?;
+    pub fn macro_lambda(&mut self, name: Value, list: Value, body: &[Value]) -> Result<FunctionId> {
+        let (parameters, form) = self.expander_parts(name, list, body)?;
         let id = self.function(sym::LAMBDA, parameters, &[form])?;
         let documentation = self.body(body).documentation;
         let function = &mut self.tree.functions[id];
-        (function.name, function.lambda_list, function.documentation) =
-            (name, pattern, documentation);
+        (function.name, function.lambda_list, function.documentation) = (name, list, documentation);
         Ok(id)
     }
 
@@ -64,18 +48,18 @@ impl Analyzer<'_> {
     fn expander_parts(
         &mut self,
         name: Value,
-        pattern: Value,
+        list: Value,
         body: &[Value],
     ) -> Result<(Value, Value)> {
-        let (parsed, body) = (LambdaList::destructuring(self, pattern)?, self.body(body));
+        let (parsed, body) = (LambdaList::destructuring(self, list)?, self.body(body));
         let (form, environment) = (self.temporary(), self.temporary());
-        let mut plan = Destructuring { owner: name, pairs: Vec::new() };
+        let mut plan = Plan { owner: name, pairs: Vec::new() };
         plan.pairs.extend(parsed.environment.map(|name| (name, environment)));
         if let Some(whole) = parsed.whole {
             self.bind_pattern(&mut plan, whole, form)?;
         }
         let operands = self.system_form(Named::MacroOperands, &[form]);
-        self.bind_parts(&mut plan, &parsed, pattern, operands)?;
+        self.bind_parts(&mut plan, &parsed, list, operands)?;
 
         let block_name = if name.is_cons() { self.elements(name).last().into() } else { name };
         let block = self.library_form(sym::BLOCK, &[&[block_name], body.forms].concat());
@@ -84,7 +68,7 @@ impl Analyzer<'_> {
         Ok((self.root(parameters), forms))
     }
 
-    fn let_star(&mut self, plan: &Destructuring, body: &[Value]) -> Value {
+    fn let_star(&mut self, plan: &Plan, body: &[Value]) -> Value {
         let bindings: Vec<_> =
             plan.pairs.iter().map(|&(name, value)| self.list(&[name, value])).collect();
         let operands = [&[self.list(&bindings)], body].concat();
@@ -101,18 +85,13 @@ impl Analyzer<'_> {
         self.library_form(operator, operands)
     }
 
-    fn bind_temporary(&mut self, plan: &mut Destructuring, value: Value) -> Value {
+    fn bind_temporary(&mut self, plan: &mut Plan, value: Value) -> Value {
         let name = self.temporary();
         plan.pairs.push((name, value));
         name
     }
 
-    fn bind_pattern(
-        &mut self,
-        plan: &mut Destructuring,
-        pattern: Value,
-        value: Value,
-    ) -> Result<()> {
+    fn bind_pattern(&mut self, plan: &mut Plan, pattern: Value, value: Value) -> Result<()> {
         if !pattern.is_list() {
             plan.pairs.push((pattern, value));
             return Ok(());
@@ -129,7 +108,7 @@ impl Analyzer<'_> {
 
     fn bind_parts(
         &mut self,
-        plan: &mut Destructuring,
+        plan: &mut Plan,
         parsed: &LambdaList,
         pattern: Value,
         list: Value,
@@ -173,22 +152,17 @@ impl Analyzer<'_> {
         Ok(())
     }
 
-    fn advance(&mut self, plan: &mut Destructuring, rest: Value) -> Value {
+    fn advance(&mut self, plan: &mut Plan, rest: Value) -> Value {
         let more = self.library_form(sym::CDR, &[rest]);
         self.bind_temporary(plan, more)
     }
 
     /// `cell` names a cons that holds the argument, or NIL if it is missing.
-    fn bind_defaulted(
-        &mut self,
-        plan: &mut Destructuring,
-        parameter: &Parameter,
-        cell: Value,
-    ) -> Result<()> {
+    fn bind_defaulted(&mut self, plan: &mut Plan, part: &Parameter, cell: Value) -> Result<()> {
         let given = self.library_form(sym::CAR, &[cell]);
-        let value = self.library_form(sym::IF, &[cell, given, parameter.default]);
-        self.bind_pattern(plan, parameter.name, value)?;
-        if let Some(supplied) = parameter.supplied {
+        let value = self.library_form(sym::IF, &[cell, given, part.default]);
+        self.bind_pattern(plan, part.name, value)?;
+        if let Some(supplied) = part.supplied {
             plan.pairs.push((supplied, self.library_form(sym::IF, &[cell, T, NIL])));
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use super::assemble::Label;
 use super::emit::{Emitter, Goal, Unit};
-use super::primitive::Primitive;
+use super::primitive::{Primitive, remainder_of};
 use super::tree::{ExitId, Node, NodeId, Statement, Target, VariableId};
 use crate::value::NIL;
 use crate::value::bytecode::{Location, Op, Register};
@@ -200,7 +200,7 @@ impl Emitter<'_> {
         let first = match *self.node(producer) {
             Node::Values(ref values) => self.in_a_row(values, variables.len()),
             Node::Primitive(Primitive::Binary(division), ref operands)
-                if division.remainder().is_some() && variables.len() == 2 =>
+                if remainder_of(division).is_some() && variables.len() == 2 =>
             {
                 self.both_results(producer, division, operands)
             }

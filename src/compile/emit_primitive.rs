@@ -2,24 +2,29 @@
 
 use super::assemble::Label;
 use super::emit::{Emitter, Goal};
-use super::primitive::{Binary, Primitive, Test, Unary};
+use super::primitive::{Primitive, Test, remainder_of};
 use super::tree::NodeId;
-use crate::value::bytecode::{Op, Register};
-use crate::value::{NIL, T, Value};
+use crate::value::bytecode::{Family, Op, Register};
+use crate::value::{NIL, T, Value, sym};
 
 impl Emitter<'_> {
     pub fn primitive(&mut self, id: NodeId, primitive: Primitive, operands: &[NodeId], goal: Goal) {
         let result = match primitive {
             Primitive::Test(test) => return self.truth(id, test, operands, goal),
             Primitive::Binary(division)
-                if division.remainder().is_some() && goal.takes_all_values() =>
+                if remainder_of(division).is_some() && goal.takes_all_values() =>
             {
                 let first = self.both_results(id, division, operands);
                 return self.deliver_row(first, 2, goal);
             }
             Primitive::Binary(binary) => {
-                let dst = self.destination(goal);
-                self.binary(id, binary, operands, dst);
+                let (dst, mut operands) = (self.destination(goal), [operands[0], operands[1]]);
+                if binary == sym::PLUS && self.immediate(operands[0]).is_some() {
+                    operands.reverse();
+                }
+                let a = self.operand(operands[0]);
+                self.combine(binary, dst, a, operands[1]);
+                self.blame(id, &operands);
                 dst
             }
             Primitive::Gethash => {
@@ -50,14 +55,16 @@ impl Emitter<'_> {
         let dst = self.destination(goal);
         let registers: Vec<_> = operands.iter().map(|&operand| self.operand(operand)).collect();
         let (op, extra, result) = match (primitive, &registers[..]) {
-            (Primitive::Unary(unary), &[src]) => (unary_op(unary, dst, src), None, dst),
+            (Primitive::Unary(unary), &[src]) => {
+                (member(unary, Family::Unary { dst, src }), None, dst)
+            }
             (Primitive::Element(accessor), &[vector, index]) => {
                 (Op::Element { dst, vector, index, accessor }, None, dst)
             }
             (Primitive::Cell, &[array, row, column]) => {
                 (Op::Cell { dst, array, row }, Some(column.into()), dst)
             }
-            (Primitive::Slot { class, index }, &[object]) => {
+            (Primitive::Slot(class, index), &[object]) => {
                 (Op::Slot { dst, object, index }, Some(self.keep(class)), dst)
             }
             (Primitive::NamedSlot, &[object, name]) => {
@@ -75,7 +82,7 @@ impl Emitter<'_> {
             (Primitive::SetCell, &[src, array, row, column]) => {
                 (Op::SetCell { src, array, row }, Some(column.into()), src)
             }
-            (Primitive::SetSlot { class, index }, &[object, src]) => {
+            (Primitive::SetSlot(class, index), &[object, src]) => {
                 (Op::SetSlot { src, object, index }, Some(self.keep(class)), src)
             }
             _ => unreachable!("a primitive is only chosen for its own number of operands"),
@@ -91,36 +98,26 @@ impl Emitter<'_> {
         self.known(operand)?.as_fixnum()?.try_into().ok().filter(|&n| n != i16::MIN)
     }
 
-    fn binary(&mut self, id: NodeId, binary: Binary, operands: &[NodeId], dst: Register) {
-        let (mut left, mut right) = (operands[0], operands[1]);
-        if binary == Binary::Add && self.immediate(left).is_some() {
-            (left, right) = (right, left);
-        }
-        let a = self.operand(left);
-        self.combine(binary, dst, a, right);
-        self.blame(id, &[left, right]);
-    }
-
-    fn combine(&mut self, binary: Binary, dst: Register, a: Register, right: NodeId) {
+    fn combine(&mut self, binary: Value, dst: Register, a: Register, right: NodeId) {
         let op = match (binary, self.immediate(right)) {
-            (Binary::Add, Some(b)) => Op::AddInteger { dst, a, b },
-            (Binary::Subtract, Some(b)) if b != 0 => Op::AddInteger { dst, a, b: -b },
-            (Binary::Floor, Some(b @ 1..)) => Op::FloorInteger { dst, a, b },
-            (Binary::Mod, Some(b @ 1..)) => Op::ModInteger { dst, a, b },
-            _ => binary_op(binary, dst, a, self.operand(right)),
+            (sym::PLUS, Some(b)) => Op::AddInteger { dst, a, b },
+            (sym::MINUS, Some(b)) if b != 0 => Op::AddInteger { dst, a, b: -b },
+            (sym::FLOOR, Some(b @ 1..)) => Op::FloorInteger { dst, a, b },
+            (sym::MOD, Some(b @ 1..)) => Op::ModInteger { dst, a, b },
+            _ => member(binary, Family::Binary { dst, a, b: self.operand(right) }),
         };
         self.op(op);
     }
 
     /// Puts a quotient and its remainder in two new registers.
-    pub fn both_results(&mut self, id: NodeId, division: Binary, operands: &[NodeId]) -> Register {
+    pub fn both_results(&mut self, id: NodeId, division: Value, operands: &[NodeId]) -> Register {
         let (first, a) = (self.registers(2), self.operand(operands[0]));
         let b = self.immediate(operands[1]).is_none().then(|| self.operand(operands[1]));
         for (binary, dst) in
-            [division].into_iter().chain(division.remainder()).zip(first..=Register::MAX)
+            [division].into_iter().chain(remainder_of(division)).zip(first..=Register::MAX)
         {
             match b {
-                Some(b) => self.op(binary_op(binary, dst, a, b)),
+                Some(b) => self.op(member(binary, Family::Binary { dst, a, b })),
                 None => self.combine(binary, dst, a, operands[1]),
             }
             self.blame(id, operands);
@@ -144,11 +141,12 @@ impl Emitter<'_> {
     fn test(&mut self, id: NodeId, test: Test, operands: &[NodeId], when: bool, label: Label) {
         let to = 0;
         let op = match (test, operands) {
-            (_, &[left, right]) => return self.comparison(id, test, [left, right], when, label),
+            (Test::Named(name), &[a, b]) => return self.comparison(id, name, [a, b], when, label),
             (Test::HasTag(tag), _) => Op::HasTag { src: self.operand(operands[0]), tag, when, to },
             (Test::Is(kind), _) => Op::Is { src: self.operand(operands[0]), kind, when, to },
-            (Test::Endp, _) => Op::Endp { src: self.operand(operands[0]), when, to },
-            (Test::Evenp, _) => Op::Evenp { src: self.operand(operands[0]), when, to },
+            (Test::Named(name), _) => {
+                member(name, Family::Predicate { src: self.operand(operands[0]), when, to })
+            }
             _ => return self.expression(operands[0], Goal::Branch { when: !when, to: label }),
         };
         self.jump(op, label);
@@ -158,7 +156,7 @@ impl Emitter<'_> {
     fn comparison(
         &mut self,
         id: NodeId,
-        mut test: Test,
+        mut test: Value,
         mut operands: [NodeId; 2],
         when: bool,
         label: Label,
@@ -169,46 +167,30 @@ impl Emitter<'_> {
         }
         let known = self.known(operands[1]);
         let is_plain = |value: Value| !value.is_cons() && !value.is_object();
-        if matches!(test, Test::Eql | Test::Equal) && known.is_some_and(is_plain) {
-            test = Test::Eq;
+        if matches!(test, sym::EQL | sym::EQUAL) && known.is_some_and(is_plain) {
+            test = sym::EQ;
         }
-        if test == Test::Eq && known == Some(NIL) {
+        if test == sym::EQ && known == Some(NIL) {
             return self.expression(operands[0], Goal::Branch { when: !when, to: label });
         }
         let (a, to) = (self.operand(operands[0]), 0);
         let narrow = known
-            .filter(|_| test == Test::Eq)
+            .filter(|_| test == sym::EQ)
             .and_then(|value| Some((value, value.payload().try_into().ok()?)));
-        let op = match (test, self.immediate(operands[1])) {
-            _ if let Some((symbol, b)) = narrow.filter(|(value, _)| value.is_symbol()) => {
+        let with_integer = |b| Op::of(test, Family::IntegerComparison { a, b, when, to });
+        let op = match (narrow, self.immediate(operands[1]).and_then(with_integer)) {
+            (Some((symbol, b)), _) if symbol.is_symbol() => {
                 self.keep(symbol);
                 Op::EqSymbol { a, b, when, to }
             }
-            _ if let Some((_, b)) = narrow.filter(|(value, _)| value.is_char()) => {
-                Op::EqCharacter { a, b, when, to }
-            }
-            (Test::Eq, Some(b)) => Op::EqInteger { a, b, when, to },
-            (Test::NumberEqual, Some(b)) => Op::NumberEqualInteger { a, b, when, to },
-            (Test::Less, Some(b)) => Op::LessInteger { a, b, when, to },
-            (Test::LessOrEqual, Some(b)) => Op::LessOrEqualInteger { a, b, when, to },
-            (Test::Greater, Some(b)) => Op::GreaterInteger { a, b, when, to },
-            (Test::GreaterOrEqual, Some(b)) => Op::GreaterOrEqualInteger { a, b, when, to },
+            (Some((character, b)), _) if character.is_char() => Op::EqCharacter { a, b, when, to },
+            (_, Some(op)) => op,
             _ => {
                 let b = self.operand(operands[1]);
-                if matches!(test, Test::Greater | Test::GreaterOrEqual) {
+                Op::of(test, Family::Comparison { a, b, when, to }).unwrap_or_else(|| {
                     operands.reverse();
-                }
-                match test {
-                    Test::Eql => Op::Eql { a, b, when, to },
-                    Test::Equal => Op::Equal { a, b, when, to },
-                    Test::CharEqual => Op::CharEqual { a, b, when, to },
-                    Test::NumberEqual => Op::NumberEqual { a, b, when, to },
-                    Test::Less => Op::Less { a, b, when, to },
-                    Test::LessOrEqual => Op::LessOrEqual { a, b, when, to },
-                    Test::Greater => Op::Less { a: b, b: a, when, to },
-                    Test::GreaterOrEqual => Op::LessOrEqual { a: b, b: a, when, to },
-                    _ => Op::Eq { a, b, when, to },
-                }
+                    member(mirrored(test), Family::Comparison { a: b, b: a, when, to })
+                })
             }
         };
         self.jump(op, label);
@@ -217,49 +199,16 @@ impl Emitter<'_> {
 }
 
 /// The test that gives the same answer with its operands exchanged.
-fn mirrored(test: Test) -> Test {
+fn mirrored(test: Value) -> Value {
     match test {
-        Test::Less => Test::Greater,
-        Test::Greater => Test::Less,
-        Test::LessOrEqual => Test::GreaterOrEqual,
-        Test::GreaterOrEqual => Test::LessOrEqual,
+        sym::LESS => sym::GREATER,
+        sym::GREATER => sym::LESS,
+        sym::LESS_OR_EQUAL => sym::GREATER_OR_EQUAL,
+        sym::GREATER_OR_EQUAL => sym::LESS_OR_EQUAL,
         symmetric => symmetric,
     }
 }
 
-fn unary_op(unary: Unary, dst: Register, src: Register) -> Op {
-    match unary {
-        Unary::Car => Op::Car { dst, src },
-        Unary::Cdr => Op::Cdr { dst, src },
-        Unary::Cadr => Op::Cadr { dst, src },
-        Unary::Cddr => Op::Cddr { dst, src },
-        Unary::Caddr => Op::Caddr { dst, src },
-        Unary::Length => Op::Length { dst, src },
-        Unary::Abs => Op::Abs { dst, src },
-    }
-}
-
-fn binary_op(binary: Binary, dst: Register, a: Register, b: Register) -> Op {
-    match binary {
-        Binary::Add => Op::Add { dst, a, b },
-        Binary::Subtract => Op::Subtract { dst, a, b },
-        Binary::Multiply => Op::Multiply { dst, a, b },
-        Binary::Divide => Op::Divide { dst, a, b },
-        Binary::Floor => Op::Floor { dst, a, b },
-        Binary::Mod => Op::Mod { dst, a, b },
-        Binary::Truncate => Op::Truncate { dst, a, b },
-        Binary::Rem => Op::Rem { dst, a, b },
-        Binary::Min => Op::Min { dst, a, b },
-        Binary::Max => Op::Max { dst, a, b },
-        Binary::Ash => Op::Ash { dst, a, b },
-        Binary::Logand => Op::Logand { dst, a, b },
-        Binary::Logior => Op::Logior { dst, a, b },
-        Binary::Logxor => Op::Logxor { dst, a, b },
-        Binary::Cons => Op::Cons { dst, a, b },
-        Binary::Dimension => Op::Dimension { dst, a, b },
-        Binary::Assoc => Op::Assoc { dst, a, b },
-        Binary::Member => Op::Member { dst, a, b },
-        Binary::Get => Op::Get { dst, a, b },
-        Binary::Nth => Op::Nth { dst, a, b },
-    }
+fn member(function: Value, fields: Family) -> Op {
+    Op::of(function, fields).expect("a primitive is only chosen if it has an instruction")
 }

@@ -20,10 +20,11 @@ mod special;
 mod toplevel;
 pub(crate) mod tree;
 
+pub(crate) use definitions::is_for_the_compiler;
 pub(crate) use destructure::without_patterns;
 pub(crate) use expand::{WHILE_EXPANDING, macro_function, symbol_macro};
 pub(crate) use lambda_list::signature;
 pub(crate) use recompile::recompile;
 pub(crate) use scope::Scope;
 pub(crate) use special::{is_special_operator, special_operators, special_usage};
-pub(crate) use toplevel::{Context, Phase, analyze, eval, process};
+pub(crate) use toplevel::{Context, analyze, eval, has_situation, toplevel_parts};

@@ -2,24 +2,23 @@
 
 use super::analyze::Analyzer;
 use super::tree::{Node, NodeId, Target};
-use crate::value::bytecode::{Accessor, Kind};
+use crate::value::bytecode::{Accessor, Family, Kind, Op};
 use crate::value::{NIL, Tag, Value, sym};
 
+/// A `Value` here is the name of the function.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Primitive {
     Test(Test),
-    Unary(Unary),
-    Binary(Binary),
+    Unary(Value),
+    Binary(Value),
     List,
     Gethash,
     Element(Accessor),
     Cell,
     NamedSlot,
     Dispatch,
-    Slot {
-        class: Value,
-        index: u16,
-    },
+    /// A structure's class, and the index of the slot.
+    Slot(Value, u16),
     /// The operands of these begin with the new value.
     SetCar,
     SetCdr,
@@ -27,10 +26,7 @@ pub(crate) enum Primitive {
     SetCell,
     SetNamedSlot,
     /// Its new value comes last.
-    SetSlot {
-        class: Value,
-        index: u16,
-    },
+    SetSlot(Value, u16),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,68 +34,29 @@ pub(crate) enum Test {
     Not,
     HasTag(Tag),
     Is(Kind),
-    Endp,
-    Evenp,
-    Eq,
-    Eql,
-    Equal,
-    CharEqual,
-    NumberEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
+    /// A predicate of one argument or two, by its name.
+    Named(Value),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Unary {
-    Car,
-    Cdr,
-    Cadr,
-    Cddr,
-    Caddr,
-    Length,
-    Abs,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Binary {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Floor,
-    Mod,
-    Truncate,
-    Rem,
-    Min,
-    Max,
-    Ash,
-    Logand,
-    Logior,
-    Logxor,
-    Cons,
-    Nth,
-    Dimension,
-    Assoc,
-    Member,
-    Get,
-}
-
-impl Binary {
-    /// The operation that gives the second value, if there is one.
-    pub(super) fn remainder(self) -> Option<Binary> {
-        match self {
-            Binary::Floor => Some(Binary::Mod),
-            Binary::Truncate => Some(Binary::Rem),
-            _ => None,
-        }
+/// The operation that gives the second value of `division`, if it has one.
+pub(super) fn remainder_of(division: Value) -> Option<Value> {
+    match division {
+        sym::FLOOR => Some(sym::MOD),
+        sym::TRUNCATE => Some(sym::REM),
+        _ => None,
     }
 }
 
-fn primitive(name: &str, count: usize) -> Option<Primitive> {
-    use {Binary as B, Primitive as P, Test as T};
+fn primitive(symbol: Value, name: &str, count: usize) -> Option<Primitive> {
+    use {Primitive as P, Test as T};
+    let is_in = |family| Op::of(symbol, family).is_some();
+    let (dst, src, a, b, when, to) = Default::default();
     Some(match (name, count) {
+        (_, 1) if is_in(Family::Unary { dst, src }) => P::Unary(symbol),
+        (_, 2) if is_in(Family::Binary { dst, a, b }) => P::Binary(symbol),
+        (_, 1) if is_in(Family::Predicate { src, when, to }) => P::Test(T::Named(symbol)),
+        (_, 2) if is_in(Family::Comparison { a, b, when, to }) => P::Test(T::Named(symbol)),
+        (">" | ">=", 2) => P::Test(T::Named(symbol)),
         ("NOT" | "NULL", 1) => P::Test(T::Not),
         ("CONSP", 1) => P::Test(T::HasTag(Tag::Cons)),
         ("SYMBOLP", 1) => P::Test(T::HasTag(Tag::Symbol)),
@@ -110,44 +67,11 @@ fn primitive(name: &str, count: usize) -> Option<Primitive> {
         ("REALP", 1) => P::Test(T::Is(Kind::Real)),
         ("NUMBERP", 1) => P::Test(T::Is(Kind::Number)),
         ("FUNCTIONP", 1) => P::Test(T::Is(Kind::Function)),
-        ("ENDP", 1) => P::Test(T::Endp),
-        ("EVENP", 1) => P::Test(T::Evenp),
-        ("EQ", 2) => P::Test(T::Eq),
-        ("EQL", 2) => P::Test(T::Eql),
-        ("EQUAL", 2) => P::Test(T::Equal),
-        ("CHAR=", 2) => P::Test(T::CharEqual),
-        ("=", 2) => P::Test(T::NumberEqual),
-        ("<", 2) => P::Test(T::Less),
-        ("<=", 2) => P::Test(T::LessOrEqual),
-        (">", 2) => P::Test(T::Greater),
-        (">=", 2) => P::Test(T::GreaterOrEqual),
-        ("LENGTH", 1) => P::Unary(Unary::Length),
-        ("ABS", 1) => P::Unary(Unary::Abs),
-        ("+", 2) => P::Binary(B::Add),
-        ("-", 2) => P::Binary(B::Subtract),
-        ("*", 2) => P::Binary(B::Multiply),
-        ("/", 2) => P::Binary(B::Divide),
-        ("FLOOR", 2) => P::Binary(B::Floor),
-        ("MOD", 2) => P::Binary(B::Mod),
-        ("TRUNCATE", 2) => P::Binary(B::Truncate),
-        ("REM", 2) => P::Binary(B::Rem),
-        ("MIN", 2) => P::Binary(B::Min),
-        ("MAX", 2) => P::Binary(B::Max),
-        ("ASH", 2) => P::Binary(B::Ash),
-        ("LOGAND", 2) => P::Binary(B::Logand),
-        ("LOGIOR", 2) => P::Binary(B::Logior),
-        ("LOGXOR", 2) => P::Binary(B::Logxor),
-        ("CONS", 2) => P::Binary(B::Cons),
-        ("NTH", 2) => P::Binary(B::Nth),
-        ("ARRAY-DIMENSION", 2) => P::Binary(B::Dimension),
-        ("ASSOC", 2) => P::Binary(B::Assoc),
-        ("MEMBER", 2) => P::Binary(B::Member),
-        ("GET", 2) => P::Binary(B::Get),
         ("GETHASH", 2) => P::Gethash,
         ("LIST", 1..=255) => P::List,
         ("AREF", 2) => P::Element(Accessor::Aref),
         ("SVREF", 2) => P::Element(Accessor::Svref),
-        ("CHAR", 2) => P::Element(Accessor::Char),
+        ("CHAR" | "SCHAR", 2) => P::Element(Accessor::Char),
         ("ELT", 2) => P::Element(Accessor::Elt),
         ("ROW-MAJOR-AREF", 2) => P::Element(Accessor::RowMajor),
         ("(SETF ROW-MAJOR-AREF)", 3) => P::SetElement(Accessor::RowMajor),
@@ -181,51 +105,42 @@ fn list_path(name: &str) -> Option<&str> {
 impl Analyzer<'_> {
     /// The instructions for a call of the standard function `symbol`, if it has any.
     pub fn open_coded(&mut self, symbol: Value, arguments: &[NodeId]) -> Option<NodeId> {
-        if !self.symbol(symbol).is_standard {
-            return None;
-        }
-        let name = self.symbol(symbol).name.clone();
-        self.rewrite(&name, arguments)
-    }
-
-    fn rewrite(&mut self, name: &str, arguments: &[NodeId]) -> Option<NodeId> {
-        if let Some(primitive) = primitive(name, arguments.len()) {
+        let cells = self.symbol(symbol);
+        let name = &*cells.is_standard.then(|| cells.name.clone())?;
+        if let Some(primitive) = primitive(symbol, name, arguments.len()) {
             return Some(self.primitive(primitive, arguments));
         }
-        let mut with_number = |name, argument, number| {
+        let mut with_number = |symbol, argument, number| {
             let number = self.constant(Value::fixnum(number));
-            self.rewrite(name, &[argument, number])
+            self.open_coded(symbol, &[argument, number])
         };
         match (name, arguments) {
-            ("1+", &[n]) => with_number("+", n, 1),
-            ("-", &[n]) => with_number("*", n, -1),
-            ("1-", &[n]) => with_number("-", n, 1),
-            ("ZEROP", &[n]) => with_number("=", n, 0),
-            ("PLUSP", &[n]) => with_number(">", n, 0),
-            ("MINUSP", &[n]) => with_number("<", n, 0),
-            ("SCHAR", [_, _]) => self.rewrite("CHAR", arguments),
-            ("ATOM", [_]) => self.negated("CONSP", arguments),
-            ("ODDP", [_]) => self.negated("EVENP", arguments),
-            ("/=", [_, _]) => self.negated("=", arguments),
-            ("CHAR/=", [_, _]) => self.negated("CHAR=", arguments),
+            ("1+", &[n]) => with_number(sym::PLUS, n, 1),
+            ("-", &[n]) => with_number(sym::TIMES, n, -1),
+            ("1-", &[n]) => with_number(sym::MINUS, n, 1),
+            ("ZEROP", &[n]) => with_number(sym::NUMBER_EQUAL, n, 0),
+            ("PLUSP", &[n]) => with_number(sym::GREATER, n, 0),
+            ("MINUSP", &[n]) => with_number(sym::LESS, n, 0),
+            ("ATOM", [_]) => self.negated(Test::HasTag(Tag::Cons), arguments),
+            ("ODDP", [_]) => self.negated(Test::Named(sym::EVENP), arguments),
+            ("/=", [_, _]) => self.negated(Test::Named(sym::NUMBER_EQUAL), arguments),
+            ("CHAR/=", [_, _]) => self.negated(Test::Named(sym::CHAR_EQUAL), arguments),
             ("VALUES", _) if arguments.len() < 256 => {
                 Some(self.add(Node::Values(arguments.to_vec())))
             }
             ("+" | "-" | "*" | "MIN" | "MAX" | "LOGAND" | "LOGIOR", [first, rest @ ..])
                 if (2..16).contains(&rest.len()) =>
             {
-                rest.iter().try_fold(*first, |total, &next| self.rewrite(name, &[total, next]))
+                rest.iter().try_fold(*first, |sum, &next| self.open_coded(symbol, &[sum, next]))
             }
-            ("<" | "<=" | ">" | ">=" | "=", &[low, middle, high]) => {
-                self.between(name, [low, middle, high])
-            }
+            ("<" | "<=" | ">" | ">=" | "=", &[a, b, c]) => Some(self.between(symbol, [a, b, c])),
             ("%STRUCTURE-REF", &[object, name, index]) => {
                 let (class, index) = self.slot_place(name, index)?;
-                Some(self.primitive(Primitive::Slot { class, index }, &[object]))
+                Some(self.primitive(Primitive::Slot(class, index), &[object]))
             }
             ("%STRUCTURE-SET", &[object, name, index, value]) => {
                 let (class, index) = self.slot_place(name, index)?;
-                Some(self.primitive(Primitive::SetSlot { class, index }, &[object, value]))
+                Some(self.primitive(Primitive::SetSlot(class, index), &[object, value]))
             }
             (_, &[list]) => list_path(name).map(|path| self.follow(path, list)),
             (_, &[value, list]) => {
@@ -239,38 +154,33 @@ impl Analyzer<'_> {
         }
     }
 
-    fn primitive(&mut self, primitive: Primitive, arguments: &[NodeId]) -> NodeId {
+    pub fn primitive(&mut self, primitive: Primitive, arguments: &[NodeId]) -> NodeId {
         self.add(Node::Primitive(primitive, arguments.to_vec()))
     }
 
-    fn negated(&mut self, name: &str, arguments: &[NodeId]) -> Option<NodeId> {
-        let test = self.rewrite(name, arguments)?;
-        self.rewrite("NOT", &[test])
+    fn negated(&mut self, test: Test, arguments: &[NodeId]) -> Option<NodeId> {
+        let test = self.primitive(Primitive::Test(test), arguments);
+        Some(self.primitive(Primitive::Test(Test::Not), &[test]))
     }
 
-    fn between(&mut self, comparison: &str, arguments: [NodeId; 3]) -> Option<NodeId> {
+    fn between(&mut self, comparison: Value, arguments: [NodeId; 3]) -> NodeId {
         let variables = arguments.map(|_| self.new_variable(NIL));
         let [low, middle, high] = [0, 1, 2].map(|index| {
             let operand = self.local(variables[index]);
             self.tree.expressions[operand].form = self.tree.expressions[arguments[index]].form;
             operand
         });
-        let (test, then) =
-            (self.rewrite(comparison, &[low, middle])?, self.rewrite(comparison, &[middle, high])?);
+        let compare = Primitive::Test(Test::Named(comparison));
+        let [test, then] = [[low, middle], [middle, high]].map(|it| self.primitive(compare, &it));
         let otherwise = self.constant(NIL);
         let body = self.add(Node::If { test, then, otherwise });
         let bindings = variables.map(Target::Lexical).into_iter().zip(arguments).collect();
-        Some(self.add(Node::Let { bindings, body }))
+        self.add(Node::Let { bindings, body })
     }
 
     fn follow(&mut self, mut path: &str, mut list: NodeId) -> NodeId {
-        let steps = [
-            ("ADD", Unary::Caddr),
-            ("AD", Unary::Cadr),
-            ("DD", Unary::Cddr),
-            ("A", Unary::Car),
-            ("D", Unary::Cdr),
-        ];
+        use sym::{CADDR, CADR, CAR, CDDR, CDR};
+        let steps = [("ADD", CADDR), ("AD", CADR), ("DD", CDDR), ("A", CAR), ("D", CDR)];
         while let Some((rest, step)) =
             steps.iter().find_map(|&(end, step)| Some((path.strip_suffix(end)?, step)))
         {

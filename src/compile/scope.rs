@@ -57,18 +57,11 @@ impl Scope {
             .filter_map(|(_, rest)| heap.uncons(rest))
     }
 
-    pub(super) fn with_variable(
-        self,
-        heap: &mut Heap,
-        name: Value,
-        meaning: VariableMeaning,
-    ) -> Scope {
-        match meaning {
+    pub(super) fn with_variable(self, heap: &mut Heap, name: Value, is: VariableMeaning) -> Scope {
+        match is {
             VariableMeaning::Lexical(id) => self.with(heap, name, Kind::Lexical, id.into()),
             VariableMeaning::Special => self.with(heap, name, Kind::Special, NIL),
-            VariableMeaning::Macro(expansion) => {
-                self.with(heap, name, Kind::SymbolMacro, expansion)
-            }
+            VariableMeaning::Macro(form) => self.with(heap, name, Kind::SymbolMacro, form),
         }
     }
 
@@ -138,14 +131,8 @@ impl Scope {
         self.entries(heap, name).find(|&(kind, _)| kind == Kind::Block.code())?.1.as_index()
     }
 
-    pub(super) fn with_tag(
-        self,
-        heap: &mut Heap,
-        tag: Value,
-        exit: ExitId,
-        number: usize,
-    ) -> Scope {
-        let place = heap.cons(exit.into(), number.into());
+    pub(super) fn with_tag(self, heap: &mut Heap, tag: Value, place: (ExitId, usize)) -> Scope {
+        let place = heap.cons(place.0.into(), place.1.into());
         self.with(heap, tag, Kind::Tag, place)
     }
 

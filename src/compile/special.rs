@@ -5,7 +5,7 @@ use super::bindings::Order;
 use super::scope::Scope;
 use super::toplevel::eval;
 use super::tree::{Callee, Exit, ExitId, Node, NodeId, Statement, Target};
-use crate::value::{Error, NIL, Named, Result, Value, sym};
+use crate::value::{Error, NIL, Result, Value, sym};
 
 /// Each form that the compiler knows, with how it is written. The first 25 are the standard's.
 const FORMS: [(Value, &str); 33] = [
@@ -104,7 +104,8 @@ impl Analyzer<'_> {
                 Node::Lambda(self.macro_lambda(*name, *lambda_list, body)?)
             }
             (sym::DESTRUCTURING_BIND, [pattern, list, body @ ..]) => {
-                return self.destructuring_bind(*pattern, *list, body);
+                let bindings = self.destructuring_bind(*pattern, *list, body)?;
+                return self.expression(bindings);
             }
             (sym::BLOCK, [name, body @ ..]) if name.is_symbol() => return self.block(*name, body),
             (sym::RETURN_FROM, &[name, ref value @ ..]) if name.is_symbol() && value.len() <= 1 => {
@@ -151,14 +152,13 @@ impl Analyzer<'_> {
                 let callee = Callee::Spreading(self.expression(*function)?);
                 let lists = producers.iter().map(|&producer| self.list_values(producer));
                 let lists = lists.collect::<Result<_>>()?;
-                let all = self.system_call(Named::Append, lists);
+                let append = Callee::Global(self.original(sym::APPEND));
+                let all = Node::Call { callee: append, arguments: lists };
                 Node::Call { callee, arguments: vec![self.add(all)] }
             }
             (sym::DECLARE, _) => {
-                return Err(Error::program(
-                    "A declaration can only come at the start of a body.",
-                    &[],
-                ));
+                let control = "A declaration can only come at the start of a body.";
+                return Err(Error::program(control, &[]));
             }
             (sym::IF, [_, _, _, _, ..]) => {
                 let help =
@@ -168,12 +168,6 @@ impl Analyzer<'_> {
             _ => return Err(malformed(operator)),
         };
         Ok(self.add(node))
-    }
-
-    /// A call of one of our own functions.
-    pub fn system_call(&mut self, name: Named, arguments: Vec<NodeId>) -> Node {
-        let symbol = self.system_symbol(name.name());
-        Node::Call { callee: Callee::Global(self.original(symbol)), arguments }
     }
 
     fn list_values(&mut self, producer: Value) -> Result<NodeId> {
@@ -221,7 +215,7 @@ impl Analyzer<'_> {
     fn tagbody(&mut self, forms: &[Value]) -> Result<Node> {
         let exit = self.new_exit();
         for (number, &tag) in forms.iter().filter(|form| !form.is_cons()).enumerate() {
-            self.context.scope = self.context.scope.with_tag(self, tag, exit, number);
+            self.context.scope = self.context.scope.with_tag(self, tag, (exit, number));
         }
         let mut statements = Vec::with_capacity(forms.len());
         for &form in forms {

@@ -1,10 +1,11 @@
 //! Evaluation of a top-level form. The form is compiled, and then called.
 
 use super::analyze::Analyzer;
+use super::definitions::Rest;
 use super::emit::emit;
 use super::scope::Scope;
 use super::tree::Tree;
-use crate::value::{Error, Heap, Host, NIL, Result, Span, Value, nested, sym};
+use crate::value::{Heap, Host, NIL, Result, Span, Value, nested, sym};
 
 /// Where a form stands.
 #[derive(Clone, Copy)]
@@ -23,7 +24,7 @@ impl Context {
     }
 
     /// The context inside `form`. What our macros wrote is blamed on the form that used them.
-    pub(super) fn entering(self, heap: &Heap, form: Value) -> Context {
+    pub fn entering(self, heap: &Heap, form: Value) -> Context {
         let is_shown =
             |&span: &Span| !span.is_template() && (self.is_library || !heap.is_library_span(span));
         Context { span: heap.origin(form).filter(is_shown).or(self.span), ..self }
@@ -37,120 +38,66 @@ impl Context {
 /// The tree of `form`. The values in it are rooted; the caller releases them.
 pub(crate) fn analyze(host: &mut dyn Host, form: Value, context: Context) -> Result<Tree> {
     host.heap_mut().root(form);
-    Analyzer::new(host, context).finish(form)
+    let mut analyzer = Analyzer::new(host, context);
+    analyzer.analyze_whole(form).map(|()| analyzer.into_tree())
 }
-
-/// What is being done with a file, which decides what a top-level `eval-when` does.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Phase {
-    Execute,
-    Compile,
-    Load,
-    /// Loading what this process has not compiled. Its macros need what was for the compiler.
-    CompileAndLoad,
-}
-
-/// The standard operators that take effect at top level while a file is compiled.
-const FOR_THE_COMPILER: &str = "DEFMACRO DEFINE-COMPILER-MACRO DEFINE-SYMBOL-MACRO DEFSETF \
-    DEFINE-SETF-EXPANDER DEFINE-MODIFY-MACRO DEFTYPE DECLAIM DEFPACKAGE IN-PACKAGE REQUIRE \
-    USE-PACKAGE IMPORT SHADOW SHADOWING-IMPORT EXPORT";
 
 /// Evaluates `form`, and leaves all its values.
 pub(crate) fn eval(host: &mut dyn Host, form: Value, context: Context) -> Result {
-    process(host, form, context, Phase::Execute)
-}
-
-/// Does to a top-level form what `phase` calls for.
-pub(crate) fn process(host: &mut dyn Host, form: Value, context: Context, phase: Phase) -> Result {
     let roots = host.heap().root_count();
     host.heap_mut().root(form);
     let context = context.entering(host.heap(), form);
-    let result = nested(host, |host| process_rooted(host, form, context, phase));
+    let result = nested(host, |host| eval_rooted(host, form, context));
     host.heap_mut().release_roots(roots);
     result.map_err(|error| error.at(context.span))
 }
 
-fn process_rooted(
-    host: &mut dyn Host,
-    mut form: Value,
-    context: Context,
-    mut phase: Phase,
-) -> Result {
+fn eval_rooted(host: &mut dyn Host, form: Value, context: Context) -> Result {
     // Each of these is compiled only after the one before it has run, and defined its macros.
-    if let Some((forms, context)) = Analyzer::new(host, context).toplevel_parts(form, &mut phase)? {
+    if let Some((forms, context)) = toplevel_parts(host, form, context)? {
         let (&last, others) = forms.split_last().unwrap_or((&NIL, &[]));
-        for &form in others {
-            process(host, form, context, phase)?;
+        others.iter().try_for_each(|&form| eval(host, form, context).map(drop))?;
+        return eval(host, last, context);
+    }
+    let mut analyzer = Analyzer::new(host, context);
+    analyzer.pending.may_stop = !context.is_library && analyzer.first_operands(form).is_some();
+    analyzer.analyze_whole(form)?;
+    if analyzer.pending.has_stopped {
+        analyzer = Analyzer::new(host, context);
+        match analyzer.run_first_operands(form)? {
+            Rest::Branch(branch) => return eval(host, branch, context),
+            Rest::Call(call) => analyzer.analyze_whole(call)?,
         }
-        return process(host, last, context, phase);
     }
-    if phase == Phase::Compile {
-        return Ok(NIL);
-    }
-    if let Some(rest) = Analyzer::new(host, context).run_defining_operands(form)? {
-        if host.heap().car(form)? == sym::IF {
-            return eval(host, rest, context);
-        }
-        form = rest;
-    }
-    let tree = analyze(host, form, context)?;
+    let tree = analyzer.into_tree();
     let function = emit(host.heap_mut(), &tree)?;
     drop(tree);
     host.call_for_values(function, &[])
 }
 
-impl Analyzer<'_> {
-    /// The forms that `form` comes to, if they too are at top level. `phase` becomes theirs.
-    fn toplevel_parts(
-        &mut self,
-        form: Value,
-        phase: &mut Phase,
-    ) -> Result<Option<(Vec<Value>, Context)>> {
-        let Some((operator, _)) = self.uncons(form).filter(|(o, _)| o.is_symbol()) else {
-            return Ok(None);
-        };
-        if !self.is_special_form(form, operator) {
-            if *phase == Phase::Compile && self.symbol(operator).is_standard {
-                match self.name(operator) {
-                    name if FOR_THE_COMPILER.split(' ').any(|it| it == name) => {
-                        *phase = Phase::Execute;
-                    }
-                    "LOAD" => return Err(Error::program("The rest depends on ~S.", &[form])),
-                    _ => return Ok(None),
-                }
-            }
-            return Ok(self
-                .expand(form, operator)?
-                .map(|expansion| (vec![expansion], self.context)));
+/// The rooted forms that `form` comes to, if they too are at top level, and where they stand.
+pub(crate) fn toplevel_parts(
+    host: &mut dyn Host,
+    form: Value,
+    context: Context,
+) -> Result<Option<(Vec<Value>, Context)>> {
+    let mut this = Analyzer::new(host, context);
+    let operator = this.uncons(form).map_or(NIL, |(operator, _)| operator);
+    let forms = match operator {
+        _ if operator.is_nil() || !operator.is_symbol() => None,
+        _ if !this.is_special_form(form, operator) => {
+            this.expand(form, operator)?.map(|it| vec![it])
         }
-        let forms = match (operator, &self.operands(form)?[..]) {
-            (sym::PROGN, forms) => forms.to_vec(),
-            (sym::EVAL_WHEN, [situations, forms @ ..]) => {
-                let inner = self.phase_inside(*situations, *phase)?;
-                *phase = inner.unwrap_or(*phase);
-                inner.map_or(Vec::new(), |_| forms.to_vec())
-            }
-            (sym::LOCALLY | sym::MACROLET | sym::SYMBOL_MACROLET, _) => {
-                self.enter_wrapper(form, operator)?
-            }
-            _ => return Ok(None),
-        };
-        Ok(Some((forms, self.context)))
-    }
+        sym::PROGN => Some(this.operands(form)?),
+        sym::EVAL_WHEN | sym::LOCALLY | sym::MACROLET | sym::SYMBOL_MACROLET => {
+            Some(this.enter_wrapper(form, operator)?)
+        }
+        _ => None,
+    };
+    Ok(forms.map(|forms| (forms, this.context)))
+}
 
-    /// The phase for the body of an `eval-when`, unless that is to be passed over.
-    pub fn phase_inside(&self, situations: Value, phase: Phase) -> Result<Option<Phase>> {
-        let situations = self.items(situations, "The situations")?;
-        let has = |names: [&str; 2]| {
-            situations.iter().any(|&it| it.is_symbol() && names.contains(&self.name(it)))
-        };
-        let (compiles, loads) =
-            (has(["COMPILE-TOPLEVEL", "COMPILE"]), has(["LOAD-TOPLEVEL", "LOAD"]));
-        Ok(match phase {
-            Phase::Execute => has(["EXECUTE", "EVAL"]).then_some(phase),
-            Phase::Compile if compiles => Some(Phase::Execute),
-            Phase::CompileAndLoad if compiles && !loads => Some(Phase::Execute),
-            _ => loads.then_some(phase),
-        })
-    }
+/// Whether the `situations` of an `eval-when` have one that goes by either of `names`.
+pub(crate) fn has_situation(heap: &Heap, situations: Value, names: [&str; 2]) -> bool {
+    heap.elements(situations).any(|it| it.is_symbol() && names.contains(&heap.name(it)))
 }

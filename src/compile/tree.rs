@@ -35,6 +35,7 @@ pub(crate) struct Expression {
     pub function: FunctionId,
 }
 
+#[rustfmt::skip]
 pub(crate) enum Node {
     Constant(Value),
     Local(VariableId),
@@ -43,54 +44,26 @@ pub(crate) enum Node {
     SetGlobal(Value, NodeId),
     GlobalFunction(Value),
     Lambda(FunctionId),
-    If {
-        test: NodeId,
-        then: NodeId,
-        otherwise: NodeId,
-    },
+    If { test: NodeId, then: NodeId, otherwise: NodeId },
     Or(Vec<NodeId>),
     Progn(Vec<NodeId>),
     /// The bindings are made one after another.
-    Let {
-        bindings: Vec<(Target, NodeId)>,
-        body: NodeId,
-    },
-    Call {
-        callee: Callee,
-        arguments: Vec<NodeId>,
-    },
+    Let { bindings: Vec<(Target, NodeId)>, body: NodeId },
+    Call { callee: Callee, arguments: Vec<NodeId> },
     Primitive(Primitive, Vec<NodeId>),
     Values(Vec<NodeId>),
-    BindValues {
-        variables: Vec<VariableId>,
-        producer: NodeId,
-        body: NodeId,
-    },
+    BindValues { variables: Vec<VariableId>, producer: NodeId, body: NodeId },
     ListValues(NodeId),
     Block(ExitId, NodeId),
     ReturnFrom(ExitId, NodeId),
     Tagbody(ExitId, Vec<Statement>),
     /// Goes to the tag with this number.
     Go(ExitId, usize),
-    Catch {
-        tag: NodeId,
-        body: NodeId,
-    },
-    Throw {
-        tag: NodeId,
-        value: NodeId,
-    },
+    Catch { tag: NodeId, body: NodeId },
+    Throw { tag: NodeId, value: NodeId },
     /// The values of `first`, after `then`. If it protects, `then` runs however `first` ends.
-    FirstValues {
-        first: NodeId,
-        then: NodeId,
-        protects: bool,
-    },
-    Progv {
-        symbols: NodeId,
-        values: NodeId,
-        body: NodeId,
-    },
+    FirstValues { first: NodeId, then: NodeId, protects: bool },
+    Progv { symbols: NodeId, values: NodeId, body: NodeId },
     /// A malformed form, which signals if it is reached.
     Fail(Box<Fault>),
 }

@@ -9,7 +9,7 @@ pub(crate) mod queue;
 pub(crate) mod solve;
 
 use crate::builtins::standard_vm;
-use crate::tools::{self, advice};
+use crate::tools::{self, Reporter};
 use crate::vm::{Settings, Vm};
 
 /// The searches that the assignment asks for.
@@ -21,8 +21,7 @@ pub(crate) fn new_vm(settings: Settings) -> Vm {
     bindings::install(&mut vm);
     grade::suite::install(&mut vm);
     tools::install(&mut vm);
-    vm.advise =
-        |vm, report, cause, mentions| advice::advise(vm, report, cause, mentions, where_to_find);
+    vm.state::<Reporter>().where_to_find = where_to_find;
     vm
 }
 

@@ -6,13 +6,14 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::isa::CallConv;
 
 use super::ir::{MEMORY, Word};
+use super::offsets;
 use super::operands::Kind;
 use super::profile::Seen;
 use super::runtime;
 use super::translate::Translator;
+use crate::value::array::{ADJUSTABLE, DISPLACED};
 use crate::value::bytecode::Accessor;
 use crate::value::{Header, NIL, Shape, T, Tag};
-use crate::vm::offsets;
 
 /// An element that has been found: the simple vector that has it, and its index as a fixnum.
 pub(super) struct Element {
@@ -110,7 +111,8 @@ impl Translator<'_, '_> {
         let address = self.address_of(word);
         if self.kind(register) != Kind::Object(header) {
             self.guard_tag(word, Tag::Object);
-            let is_vector = matches!(header.shape(), Shape::Vector | Shape::String | Shape::Bits);
+            let is_vector =
+                matches!(header.shape(), Shape::Vector | Shape::String | Shape::BitVector);
             let own = self.ir.ins().load(if is_vector { I32 } else { I64 }, MEMORY, address, 0);
             self.guard_is(own, header.0);
             if is_lasting {
@@ -283,5 +285,24 @@ impl Translator<'_, '_> {
         let kept = self.ir.ins().band(old, others);
         let new = self.ir.ins().bor(kept, bit);
         self.ir.store(new, address, 8);
+    }
+}
+
+impl Header {
+    /// The shape of the simple vector that has just the elements of an array with this header.
+    pub fn plain_elements(self) -> Option<Shape> {
+        match self.shape() {
+            Shape::Array if self.extra() & DISPLACED == 0 => {
+                Some([Shape::Vector, Shape::String, Shape::BitVector][self.extra() & 3])
+            }
+            shape => {
+                matches!(shape, Shape::Vector | Shape::String | Shape::BitVector).then_some(shape)
+            }
+        }
+    }
+
+    /// Whether it is that of an array which will always have it.
+    pub fn is_fixed_array(self) -> bool {
+        self.extra() & ADJUSTABLE == 0
     }
 }

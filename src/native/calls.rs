@@ -9,13 +9,14 @@ use cranelift_codegen::isa::CallConv;
 
 use super::exits::Reason;
 use super::ir::{MEMORY, Word};
+use super::offsets;
 use super::operands::{Held, Kind};
 use super::profile::Spread;
 use super::runtime;
 use super::translate::Translator;
 use crate::value::bytecode::{Code, Entry, FRAME_HEADER, Op, Register, Routine};
 use crate::value::{Header, NIL, Shape, Slot, Symbol, Tag, UNBOUND, Value, sym};
-use crate::vm::{SHALLOW, link, offsets};
+use crate::vm::{SHALLOW, link};
 
 /// A function of up to this many instructions is inlined, while the unit is small.
 const SMALL: usize = 48;

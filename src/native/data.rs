@@ -9,13 +9,13 @@ use super::conditions::as_comparison;
 use super::exits::Reason;
 use super::ir::{MEMORY, Word};
 use super::numbers::Operator;
+use super::offsets;
 use super::operands::{Held, Kind};
 use super::runtime;
 use super::translate::Translator;
 use crate::value::bytecode::{Accessor, Capture, Op};
 use crate::value::space::LARGEST_SMALL;
 use crate::value::{Header, NIL, Shape, Slot, Symbol, Tag, UNBOUND, Value, VariableKind, sym};
-use crate::vm::offsets;
 
 /// An instruction as a call of a function of two numbers.
 #[rustfmt::skip]

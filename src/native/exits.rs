@@ -7,13 +7,14 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, InstBuilder};
 
 use super::ir::{MEMORY, Word};
+use super::offsets;
 use super::operands::{Kind, State};
 use super::profile::Site;
 use super::translate::{Translator, needed};
 use super::{LEFT, Place};
 use crate::value::Value;
 use crate::value::bytecode::{Code, Op};
-use crate::vm::{Position, Vm, offsets};
+use crate::vm::{Position, Vm};
 
 /// What is left to do when machine code has stored its words and gives up.
 pub(super) struct Exit {
@@ -70,10 +71,10 @@ extern "C" fn leave(vm: &mut Vm, frame: *const Value, exit: &Exit) -> i64 {
     let is_redone = vm.tier.failure.take_if(|error| error.needs_own_hash_test()).is_some();
     let is_call = matches!(exit.reason, Reason::Failure(..));
     let failure = vm.tier.failure.take().filter(|error| is_call || error.as_fault().is_none());
-    if let Some(error) = failure {
+    if let Some(mut error) = failure {
         vm.position = vm.position.jumped(1);
         if let Reason::Failure(builtin, first, count) = exit.reason {
-            vm.note_failed_call(&error, builtin, base + first..base + first + count);
+            error = vm.blame_operand(error, builtin, base + first..base + first + count);
         }
         vm.tier.failure = Some(error);
     } else if exit.reason != Reason::Choice && !is_redone {

@@ -25,7 +25,7 @@ impl Translator<'_, '_> {
             }
             ("%structurep", &[object, class]) => return self.is_structure(dst, object, class),
             ("aref" | "bit" | "sbit", &[array, ref subscripts @ ..]) => {
-                let only = (name != "aref").then_some(Shape::Bits);
+                let only = (name != "aref").then_some(Shape::BitVector);
                 let element = self.element(Accessor::Aref, only, array, first, subscripts)?;
                 self.read_element(dst, element);
             }
@@ -33,7 +33,7 @@ impl Translator<'_, '_> {
                 "(setf aref)" | "(setf bit)" | "(setf sbit)" | "(setf schar)",
                 &[value, array, ref subscripts @ ..],
             ) => {
-                let only = [("bit", Shape::Bits), ("char", Shape::String)]
+                let only = [("bit", Shape::BitVector), ("char", Shape::String)]
                     .into_iter()
                     .find(|it| name.contains(it.0));
                 let element =

@@ -18,6 +18,7 @@ mod machine;
 mod merge;
 mod methods;
 mod numbers;
+mod offsets;
 mod operands;
 mod profile;
 mod runtime;
@@ -31,9 +32,9 @@ use foldhash::HashMap;
 use self::exits::Exit;
 use self::machine::{Machine, Module};
 use self::profile::Site;
-use crate::value::bytecode::{Attachment, Op};
+use crate::value::bytecode::{Attachment, Entry, Op};
 use crate::value::{Heap, Result, Roots, Value};
-use crate::vm::{NativeMode, Vm};
+use crate::vm::{NativeMode, Position, Vm};
 
 /// What machine code returns when the interpreter is to go on. No value has these bits.
 const LEFT: i64 = 41;
@@ -63,7 +64,7 @@ pub(crate) fn install(vm: &mut Vm) {
         NativeMode::Always if is_supported => Some(0),
         _ => None,
     };
-    vm.tier.on_heat = on_heat;
+    vm.hooks.on_heat = on_heat;
 }
 
 /// What the tier keeps for a whole interpreter.
@@ -132,6 +133,29 @@ impl Record {
         let new = || Record { sites: vec![Site::default(); length], starts: HashMap::default() };
         let attachment = routine.attachment.get_or_insert_with(|| Box::new(new()));
         (&mut **attachment as &mut dyn Any).downcast_mut().expect("only the tier attaches anything")
+    }
+}
+
+impl Heap {
+    fn set_interpreter_entry(&mut self, address: usize) {
+        self.interpreter_entry = address;
+        self.routines.slots.iter_mut().for_each(|slot| slot.item.machine_code = address);
+    }
+
+    /// What a call of a closure of this routine enters, if that is settled.
+    fn current_entry(&self, routine: usize) -> Option<Entry> {
+        let entry = self.routines[routine].entry;
+        (!self.routines[entry.routine()? as usize].is_stale).then_some(entry)
+    }
+}
+
+impl Vm {
+    /// The routine of a frame, and the index of the instruction before its next.
+    #[inline]
+    fn place(&self, position: Position) -> (usize, usize) {
+        let routine = self.stack[position.base + 2].slot();
+        let start = self.heap.routines[routine].code().ops.as_ptr().addr();
+        (routine, (position.next.addr() - start) / size_of::<Op>() - 1)
     }
 }
 

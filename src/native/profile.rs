@@ -41,7 +41,9 @@ impl Seen {
         let identity = match heap.header(value).or(heap.closure_header(value)) {
             _ if heap.is_boxed_number(value) => return,
             Some(header) => match header.shape() {
-                shape @ (Shape::Vector | Shape::String | Shape::Bits) => Header::new(shape, 0, 0).0,
+                shape @ (Shape::Vector | Shape::String | Shape::BitVector) => {
+                    Header::new(shape, 0, 0).0
+                }
                 _ => header.0,
             },
             None if value.has_tag(Tag::Builtin) => value,

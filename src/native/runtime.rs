@@ -222,7 +222,7 @@ helpers! {
         outcome.map(Value::from).map_err(|error| vm.tier.failure = Some(error)).ok()
     }
     gethash(vm, key: Value, table: Value, both: usize) {
-        match vm.heap.table_get(table, key) {
+        match vm.heap.look_up(table, key) {
             Ok(found) if both == 0 => Some(found.into()),
             Ok(found) => vm.values(&[found.into(), found.is_some().into()]).ok(),
             Err(error) => vm.tier.failure.replace(error).and(None),

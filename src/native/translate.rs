@@ -14,12 +14,13 @@ use super::exits::{Checkpoint, Exit, Reason};
 use super::ir::{Ir, MEMORY, Word, signature};
 use super::machine::Machine;
 use super::merge::{Edge, Form};
+use super::offsets;
 use super::operands::{Held, Kind, State};
 use super::profile::Site;
 use super::{Place, Record, Unit, runtime};
 use crate::value::bytecode::{Code, FRAME_HEADER, Op, Register};
 use crate::value::{Heap, Roots, Value};
-use crate::vm::{NativeMode, Vm, offsets};
+use crate::vm::{NativeMode, Vm};
 
 /// Anything larger would take longer to compile than it is likely to run.
 const MOST_REGISTERS: usize = 500;

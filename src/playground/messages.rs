@@ -5,9 +5,9 @@ use serde_json::{Value as Json, json};
 
 use super::disk::HOME;
 use crate::tools::debugger::Stop;
-use crate::tools::{Places, rendering};
+use crate::tools::{Fix, Places, Report, Severity, rendering};
 use crate::value::{Heap, Span};
-use crate::vm::{Fix, Report, Severity, Vm};
+use crate::vm::Vm;
 
 const MOST_FRAMES: usize = 20;
 

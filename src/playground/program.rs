@@ -19,8 +19,9 @@ use crate::tools::check;
 use crate::tools::debugger::{self, Resumption, Stop, Stops};
 use crate::tools::names::{self, Completion};
 use crate::tools::repl;
+use crate::tools::{Occasion, Report, Reporter};
 use crate::value::{Halt, Result, Source};
-use crate::vm::{Occasion, Report, Settings, Vm};
+use crate::vm::{Settings, Vm};
 
 /// A browser may refuse a tab much more than a gigabyte, and a heap that grows is copied.
 pub(super) const HEAP_MIB: usize = 256;
@@ -80,7 +81,7 @@ impl Program {
         let settings =
             Settings { system: page.clone(), max_heap_mib: HEAP_MIB, ..Settings::default() };
         let mut vm = new_vm(settings);
-        vm.show_warning = |vm, report| show(vm, report, None);
+        vm.state::<Reporter>().show_warning = |vm, report| show(vm, report, None);
         Program { vm, page, given: Vec::new() }
     }
 
@@ -103,7 +104,7 @@ impl Program {
         debugger::make_room(vm);
         let outcome = vm.toplevel(body);
         debugger::end_stepping(vm);
-        if let Some(report) = vm.report.take().filter(|_| outcome.is_err()) {
+        if let Some(report) = vm.take_report().filter(|_| outcome.is_err()) {
             vm.state::<Unshown>().0 = Some(report);
             _ = vm.toplevel(debugger::revisit);
             vm.state::<Unshown>().0.take().iter().for_each(|report| show(vm, report, None));
@@ -153,7 +154,7 @@ fn checked(files: &Files) -> (Vm, Vec<Report>) {
     timer.set(CHECKING_TIME, vm.heap.attention.clone());
     let reports = match check::check(&mut vm, sources.collect(), Default::default()) {
         Ok(findings) => findings.into_iter().map(|finding| finding.report).collect(),
-        Err(_) => vm.report.take().into_iter().collect(),
+        Err(_) => vm.take_report().into_iter().collect(),
     };
     (vm, reports)
 }

@@ -1,8 +1,6 @@
-//! Turns a backquoted template into the code that builds it, and back again for the printer.
+//! Turns a backquoted template into the code that builds it.
 
-use crate::value::{
-    ElementType, Error, Heap, Host, Items, ListCursor, NIL, Result, Span, Value, nested, sym,
-};
+use crate::value::{Error, Host, Items, ListCursor, NIL, Result, Span, Value, nested, sym};
 
 enum Piece {
     /// Has no commas, so it stands for itself.
@@ -123,47 +121,6 @@ impl Template<'_> {
         let origin = if self.is_library { Span::LIBRARY_TEMPLATE } else { Span::BACKQUOTE };
         self.host.heap_mut().set_origin(form, origin);
         form
-    }
-}
-
-/// The template that `form` was made from, if a user's backquote made it.
-pub(crate) fn template_of(heap: &mut Heap, form: Value) -> Option<Value> {
-    recovered(heap, form, 0)
-}
-
-fn recovered(heap: &mut Heap, form: Value, depth: usize) -> Option<Value> {
-    const DEEPEST: usize = 100;
-    let is_made = matches!(heap.uncons(form)?.0, sym::QUOTE | sym::LIST | sym::APPEND | sym::APPLY)
-        && heap.origin(form) == Some(Span::BACKQUOTE);
-    (is_made && depth < DEEPEST).then_some(())?;
-    let element = |heap: &mut Heap, form: Value| match heap.to_vec(form).as_deref() {
-        Ok(&[sym::QUOTE, constant]) if heap.origin(form).is_none() => constant,
-        _ => recovered(heap, form, depth + 1).unwrap_or_else(|| heap.list(&[sym::UNQUOTE, form])),
-    };
-    match heap.to_vec(form).ok()?[..] {
-        [sym::QUOTE, constant] => Some(constant),
-        [sym::LIST, ref forms @ ..] => {
-            let items: Vec<_> = forms.iter().map(|&form| element(heap, form)).collect();
-            Some(heap.list(&items))
-        }
-        [sym::APPEND, ref lists @ ..] => lists.iter().try_rfold(NIL, |rest, &list| {
-            let template = element(heap, list);
-            match heap.uncons(template) {
-                Some((sym::UNQUOTE, _)) => {
-                    let splice = heap.list(&[sym::UNQUOTE_SPLICING, list]);
-                    Some(heap.cons(splice, rest))
-                }
-                _ if rest.is_nil() => Some(template),
-                _ => Some(heap.list_with_tail(&heap.to_vec(template).ok()?, rest)),
-            }
-        }),
-        [sym::APPLY, _, list] => {
-            let splice = heap.list(&[sym::UNQUOTE_SPLICING, list]);
-            let items =
-                recovered(heap, list, depth + 1).map_or(Ok(vec![splice]), |it| heap.to_vec(it));
-            Some(heap.new_vector(ElementType::Any, items.ok()?))
-        }
-        _ => None,
     }
 }
 

@@ -27,10 +27,7 @@ pub(crate) fn character_name(character: char) -> Option<String> {
 }
 
 pub(crate) fn named_character(name: &str) -> Option<char> {
-    names().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, named)| named).or_else(
-        || {
-            let digits = name.strip_prefix(['U', 'u'])?;
-            char::from_u32(u32::from_str_radix(digits, 16).ok()?)
-        },
-    )
+    let code = || u32::from_str_radix(name.strip_prefix(['U', 'u'])?, 16).ok();
+    let known = names().find(|(known, _)| known.eq_ignore_ascii_case(name));
+    known.map(|(_, named)| named).or_else(|| char::from_u32(code()?))
 }

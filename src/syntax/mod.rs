@@ -14,11 +14,11 @@ mod sharpsign;
 mod spelling;
 mod token;
 
-pub(crate) use backquote::template_of;
 pub(crate) use characters::{character_name, named_character};
 pub(crate) use input::TextInput;
-pub(crate) use printer::{brief, cut_short, prin1, princ, write};
+pub(crate) use printer::{brief, cut_short, write};
 pub(crate) use reader::{Reader, read};
 pub(crate) use readtable::{Case, Macro, Readtable, Syntax};
+pub(crate) use sharing::{has_identity, push_parts};
 pub(crate) use spelling::nearest_name;
 pub(crate) use token::mentioned_package;

@@ -7,7 +7,7 @@ use num_bigint::BigInt;
 use super::number::{Numeral, doubles_are_default};
 use super::print_style::{LetterCase, Style};
 use super::{Case, Readtable, Syntax, character_name};
-use crate::value::{Equality, Heap, Object, Package, Value, Visibility, downcase, sym, upcase};
+use crate::value::{Heap, Object, Package, Value, Visibility, downcase, sym, upcase};
 
 pub(super) fn symbol(out: &mut String, heap: &Heap, style: &Style, symbol: Value) {
     let (name, home) = (heap.name(symbol), heap.symbol(symbol).package);
@@ -147,21 +147,13 @@ pub(super) fn unreadable(heap: &Heap, value: Value, nested: impl Fn(Value) -> St
         };
     }
     match heap.object(value) {
-        Some(Object::Table(table)) => {
-            let test = match table.test {
-                _ if table.own_test.is_true() => {
-                    nested(heap.elements(table.own_test).next().into())
-                }
-                Equality::Content => "BY-CONTENT".into(),
-                test => format!("{test:?}").to_uppercase(),
-            };
-            format!("HASH-TABLE :TEST {test} :COUNT {} {id}", table.count())
-        }
         Some(Object::Instance { class, .. }) => {
             format!("{} {id}", nested(heap.class(class).map(|class| class.name).into()))
         }
         Some(Object::Class(class)) => format!("{} {}", class.kind.name(), nested(class.name)),
-        Some(Object::Native(native)) => format!("{} {id}", native.type_name()),
+        Some(Object::Native(native)) => {
+            format!("{}{} {id}", native.type_name(), native.details(heap))
+        }
         Some(Object::Vector(..) | Object::Array(_)) => {
             let sizes = heap.dimensions(value).unwrap_or_default();
             let sizes: Vec<_> = sizes.iter().map(usize::to_string).collect();

@@ -4,12 +4,11 @@ use std::fmt::Write;
 
 use foldhash::HashMap;
 
-use super::backquote::template_of;
 use super::print_atom;
 use super::print_style::Style;
 use super::sharing::{Labelled, find_labelled};
 use crate::value::{
-    ClassKind, ElementType, Error, Heap, Host, Loan, NIL, Named, Object, Result, Value, sym,
+    ClassKind, ElementType, Error, Heap, Host, Loan, NIL, Named, Object, Result, Span, Value, sym,
     too_deep, with_stack_room,
 };
 
@@ -17,32 +16,6 @@ use crate::value::{
 pub(crate) fn write(host: &mut dyn Host, value: Value) -> Result<String> {
     let style = Style::current(host.heap());
     Printer::new(Context::Running(host), style, value).run()
-}
-
-pub(crate) fn prin1(host: &mut dyn Host, value: Value) -> Result<String> {
-    let readably = host.heap().special(sym::PRINT_READABLY).is_true();
-    write_with(host, value, [true, readably])
-}
-
-pub(crate) fn princ(host: &mut dyn Host, value: Value) -> Result<String> {
-    write_with(host, value, [false, false])
-}
-
-/// Sets `*print-escape*` and `*print-readably*`, which a `print-object` method may look at.
-fn write_with(host: &mut dyn Host, value: Value, settings: [bool; 2]) -> Result<String> {
-    let mut settings = settings.map(Value::from);
-    let mut swap = |heap: &mut Heap| {
-        std::mem::swap(&mut heap.symbol_mut(sym::PRINT_ESCAPE).value, &mut settings[0]);
-        std::mem::swap(&mut heap.symbol_mut(sym::PRINT_READABLY).value, &mut settings[1]);
-    };
-    let mark = host.heap().root_count();
-    let hidden = [sym::PRINT_ESCAPE, sym::PRINT_READABLY].map(|it| host.heap().symbol(it).value);
-    host.heap_mut().root_all(&hidden);
-    swap(host.heap_mut());
-    let text = write(host, value);
-    swap(host.heap_mut());
-    host.heap_mut().release_roots(mark);
-    text
 }
 
 /// A short text for a message. It runs no Lisp code, and cuts big or circular values short.
@@ -128,7 +101,7 @@ struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     fn new(context: Context<'a>, style: Style, root: Value) -> Printer<'a> {
-        let (out, loan, labels) = Default::default();
+        let (out, loan, labels, label_count, nesting, has_looked_for_cycles) = Default::default();
         Printer {
             context,
             style,
@@ -136,9 +109,9 @@ impl<'a> Printer<'a> {
             out,
             loan,
             labels,
-            label_count: 0,
-            nesting: 0,
-            has_looked_for_cycles: false,
+            label_count,
+            nesting,
+            has_looked_for_cycles,
         }
     }
 
@@ -275,7 +248,14 @@ impl<'a> Printer<'a> {
     }
 
     fn list(&mut self, list: Value, depth: usize) -> Printed {
-        if let Some((prefix, form)) = self.abbreviation(list) {
+        let template = match &mut self.context {
+            Context::Running(host) if host.heap().origin(list) == Some(Span::BACKQUOTE) => {
+                host.call_named(Named::BackquoteTemplate, &[list])?
+            }
+            _ => NIL,
+        };
+        let template = self.context.heap().uncons(template).filter(|_| self.labels.is_empty());
+        if let Some((prefix, form)) = template.map(|it| ("`", it.0)).or(self.abbreviation(list)) {
             self.out.push_str(prefix);
             self.style.level = self.style.level.saturating_add(usize::from(depth < 100));
             let printed = self.print(form, depth + 1);
@@ -310,13 +290,7 @@ impl<'a> Printer<'a> {
         Ok(())
     }
 
-    fn abbreviation(&mut self, list: Value) -> Option<(&'static str, Value)> {
-        if let Context::Running(host) = &mut self.context
-            && self.labels.is_empty()
-            && let Some(template) = template_of(host.heap_mut(), list)
-        {
-            return Some(("`", template));
-        }
+    fn abbreviation(&self, list: Value) -> Option<(&'static str, Value)> {
         let heap = self.context.heap();
         let (operator, rest) = heap.uncons(list)?;
         match (operator, heap.uncons(rest).filter(|_| !self.labels.contains_key(&rest))?) {

@@ -283,14 +283,13 @@ impl<'a> Reader<'a> {
     }
 
     fn close_items(&mut self, first: usize, dot: Option<usize>, start: usize) -> Result {
-        let items = smallvec::SmallVec::<[_; 8]>::from_slice(self.heap().roots_since(first));
+        let items = smallvec::SmallVec::<[_; 8]>::from_slice(&self.heap().roots()[first..]);
         self.host.heap_mut().release_roots(first);
         let list = match dot.map(|dot| items.split_at(dot)) {
             Some((items, &[tail])) => self.host.heap_mut().list_with_tail(items, tail),
             Some(_) if !self.is_suppressed() => {
-                return Err(
-                    self.error("A dot in a list must have exactly one item after it.", start)
-                );
+                let message = "A dot in a list must have exactly one item after it.";
+                return Err(self.error(message, start));
             }
             _ => self.host.heap_mut().list(&items),
         };

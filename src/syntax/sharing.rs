@@ -1,11 +1,11 @@
-//! Walks over data that may be shared or circular, for `#n=` in both directions.
+//! Walks over data that may be shared or circular.
 
 use foldhash::{HashMap, HashSet};
 
-use crate::value::{ClassKind, ElementType, Heap, Items, Result, Value};
+use crate::value::{ClassKind, ElementType, Heap, Items, Value};
 
 /// The values that are printed inside `value`.
-fn push_parts(heap: &Heap, value: Value, mut push: impl FnMut(Value)) {
+pub(crate) fn push_parts(heap: &Heap, value: Value, mut push: impl FnMut(Value)) {
     if let Some((car, cdr)) = heap.uncons(value) {
         push(cdr);
         push(car);
@@ -18,7 +18,7 @@ fn push_parts(heap: &Heap, value: Value, mut push: impl FnMut(Value)) {
     }
 }
 
-fn has_identity(heap: &Heap, value: Value) -> bool {
+pub(crate) fn has_identity(heap: &Heap, value: Value) -> bool {
     value.is_cons()
         || (value.is_symbol() && heap.symbol(value).package.is_nil())
         || heap.element_type(value).is_some()
@@ -54,33 +54,4 @@ pub(super) fn find_labelled(heap: &Heap, root: Value, which: Labelled) -> HashSe
         }
     }
     labelled
-}
-
-/// Makes every use of `placeholder` inside `object` refer to the object itself.
-pub(super) fn replace_placeholder(
-    heap: &mut Heap,
-    placeholder: Value,
-    object: Value,
-) -> Result<()> {
-    let replaced = |part| if part == placeholder { object } else { part };
-    let (mut seen, mut pending) = (HashSet::default(), vec![object]);
-    while let Some(value) = pending.pop() {
-        if !has_identity(heap, value) || !seen.insert(value) {
-            continue;
-        }
-        push_parts(heap, value, |part| pending.push(part));
-        if let Some((car, cdr)) = heap.uncons(value) {
-            heap.set_car(value, replaced(car))?;
-            heap.set_cdr(value, replaced(cdr))?;
-        } else if let Some(parts) =
-            heap.instance(value).map(|(_, slots)| Items::Any(slots)).or(heap.array_items(value))
-        {
-            let places: Vec<_> =
-                (0..parts.len()).filter(|&i| parts.get(i) == Some(placeholder)).collect();
-            for index in places {
-                heap.set_slot(value, index, object).or_else(|| heap.set_item(value, index, object));
-            }
-        }
-    }
-    Ok(())
 }

@@ -1,29 +1,21 @@
 //! The dispatching macro character `#`.
 
 use super::reader::{Step, Waiting};
-use super::sharing::replace_placeholder;
 use super::{Reader, Readtable, named_character};
 use crate::value::{ElementType, Error, Heap, NIL, Named, Result, Value, sym, too_deep};
 
 /// A use of `#` that applies to the next form.
+#[rustfmt::skip]
 pub(super) enum Sharpsign {
-    Vector {
-        length: Option<usize>,
-    },
-    Array {
-        rank: usize,
-    },
+    Vector { length: Option<usize> },
+    Array { rank: usize },
     Evaluate,
     Complex,
     Structure,
     Pathname,
     /// `entry` is `(n . placeholder)` until the form has been read.
-    Label {
-        entry: Value,
-    },
-    Feature {
-        wanted: bool,
-    },
+    Label { entry: Value },
+    Feature { wanted: bool },
     Skip,
     Keep,
 }
@@ -94,9 +86,8 @@ impl Reader<'_> {
             }
             _ => {
                 let error = self.error(format!("#{letter} has no meaning in Lisp."), start);
-                return Err(
-                    error.with_help("a comment starts with `;`, and a character with `#\\`")
-                );
+                let help = "a comment starts with `;`, and a character with `#\\`";
+                return Err(error.with_help(help));
             }
         };
         Ok(Step::Begin(Waiting::Sharpsign(waiting)))
@@ -220,8 +211,7 @@ impl Reader<'_> {
                     return Err(self.error("A label cannot stand for itself.", start));
                 }
                 self.host.heap_mut().set_cdr(entry, form)?;
-                replace_placeholder(self.host.heap_mut(), placeholder, form)?;
-                form
+                self.call(Named::ReplacePlaceholder, &[placeholder, form])?
             }
         }))
     }

@@ -10,5 +10,8 @@ pub(crate) fn nearest_name<Name: AsRef<str>>(
 ) -> Option<Name> {
     let typed = typed.to_lowercase();
     let slips = |name: &Name| strsim::osa_distance(&name.as_ref().to_lowercase(), &typed);
-    known.into_iter().min_by_key(slips).filter(|name| slips(name) <= MOST_SLIPS)
+    known
+        .into_iter()
+        .min_by_key(slips)
+        .filter(|name| slips(name) <= MOST_SLIPS.min(typed.len() / 3))
 }

@@ -70,9 +70,8 @@ impl Reader<'_> {
                 return Ok(number);
             }
             if text.bytes().all(|byte| byte == b'.') {
-                return Err(
-                    self.error("A dot can only stand before the last item of a list.", start)
-                );
+                let message = "A dot can only stand before the last item of a list.";
+                return Err(self.error(message, start));
             }
         }
         match token.colons[..] {
@@ -117,7 +116,9 @@ impl Reader<'_> {
             }
             None => {
                 let error = self.error(format!("The package {prefix} has no {name}."), start);
-                let mut names: Vec<_> = self.heap().package(package).present.keys().collect();
+                let present = self.heap().package(package).present.iter();
+                let exported = present.filter(|(_, it)| it.1 == Visibility::External);
+                let mut names: Vec<_> = exported.map(|(name, _)| name).collect();
                 names.sort_unstable();
                 Err(match nearest_name(name, names) {
                     Some(near) => error

@@ -4,6 +4,7 @@
 pub(crate) mod heartbeat;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod native;
+pub(crate) mod pages;
 mod sandbox;
 
 use std::any::Any;

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use crate::syntax::brief;
+use crate::tools::Call;
 use crate::value::{Span, Value};
-use crate::vm::{Call, Frame, Vm};
+use crate::vm::{Frame, Vm};
 
 /// A function with more calls than this shows only its innermost few and its outermost.
 const MOST_UNFOLDED: usize = 5;

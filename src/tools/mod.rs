@@ -15,18 +15,20 @@ pub(crate) mod profiler;
 #[cfg(any(feature = "cli", feature = "playground"))]
 pub(crate) mod rendering;
 pub(crate) mod repl;
+mod report;
 mod scopes;
 pub(crate) mod wrap;
 
 pub(crate) use indentation::{Disagreement, disagreement, disagreement_at, missing_closer};
 pub(crate) use outline::{Outline, Part, Shape};
 pub(crate) use places::Places;
+pub(crate) use report::{Call, Fix, Occasion, Report, Reporter, Severity};
 
 use crate::vm::Vm;
 
-/// Gives an interpreter its backtraces, `step` and `disassemble`.
+/// Gives an interpreter its reports of errors, `step` and `disassemble`.
 pub(crate) fn install(vm: &mut Vm) {
-    vm.backtrace = backtrace::backtrace;
+    report::install(vm);
     vm.define_builtins(debugger::BUILTINS);
     vm.define_builtins(disassemble::BUILTINS);
 }

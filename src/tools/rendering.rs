@@ -5,8 +5,8 @@ use std::ops::Range;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::Places;
+use crate::tools::{Call, Report, Severity};
 use crate::value::{Heap, Span};
-use crate::vm::{Call, Report, Severity};
 
 /// A longer backtrace shows only its two ends.
 const INNERMOST_CALLS: usize = 9;

@@ -1,7 +1,7 @@
 //! Reading, evaluating and printing one input of a REPL.
 
 use super::wrap;
-use crate::builtins::streams;
+use crate::builtins::{prin1, streams};
 use crate::compile::{self, Context};
 use crate::syntax::{self, Reader, TextInput};
 use crate::value::{NIL, Named, Result, Source, T, Value, sym};
@@ -27,7 +27,7 @@ pub(crate) fn is_complete(vm: &mut Vm, input: &str) -> bool {
     vm.isolations -= 1;
     vm.heap.release_roots(roots);
     // An error inside a reader macro has been signalled already.
-    let signalled = vm.report.take().map(|report| report.class);
+    let signalled = vm.take_report().map(|report| report.class);
     let class = outcome.err().and_then(|error| Some(error.as_fault()?.class.into()));
     class.or(signalled).is_none_or(|class: String| class != "END-OF-FILE")
 }
@@ -51,7 +51,7 @@ pub(crate) fn evaluate(vm: &mut Vm, text: &str, width: usize) -> Result<()> {
         remember(vm, &["/", "//", "///"], all)?;
         remember(vm, &["*", "**", "***"], values.first().copied().into())?;
         for value in values {
-            let text = wrap::wrapped(&syntax::prin1(vm, value)?, width);
+            let text = wrap::wrapped(&prin1(vm, value)?, width);
             streams::add_to_transcript(vm, &text)?;
             streams::end_console_line(vm)?;
             streams::write_str(vm, T, &(text + "\n"))?;

@@ -127,11 +127,13 @@ pub(crate) struct RootStack<Item> {
     watermark: usize,
 }
 
-impl<Item: Copy> RootStack<Item> {
-    pub const fn new() -> Self {
+impl<Item> Default for RootStack<Item> {
+    fn default() -> Self {
         RootStack { items: Vec::new(), watermark: 0 }
     }
+}
 
+impl<Item: Copy> RootStack<Item> {
     #[inline(always)]
     pub fn push(&mut self, item: Item) {
         self.items.push(item);

@@ -20,37 +20,13 @@ pub(crate) struct Array<'a> {
     pub displacement: Option<usize>,
 }
 
-const ADJUSTABLE: usize = 4;
-const DISPLACED: usize = 8;
-
-impl Header {
-    /// The shape of the simple vector that has just the elements of an array with this header.
-    pub fn plain_elements(self) -> Option<Shape> {
-        match self.shape() {
-            Shape::Array if self.extra() & DISPLACED == 0 => {
-                Some([Shape::Vector, Shape::String, Shape::Bits][self.extra() & 3])
-            }
-            shape => matches!(shape, Shape::Vector | Shape::String | Shape::Bits).then_some(shape),
-        }
-    }
-
-    /// Whether it is that of an array which will always have it.
-    pub fn is_fixed_array(self) -> bool {
-        self.extra() & ADJUSTABLE == 0
-    }
-}
+pub(crate) const ADJUSTABLE: usize = 4;
+pub(crate) const DISPLACED: usize = 8;
 
 impl Array<'_> {
     #[inline(always)]
     pub fn total_size(&self) -> usize {
         self.dimensions.iter().fold(1, |total, &size| total.saturating_mul(size))
-    }
-
-    fn header(&self) -> Header {
-        let (adjustable, displaced) =
-            (self.adjustable as usize, self.displacement.is_some() as usize);
-        let flags = self.element as usize + adjustable * ADJUSTABLE + displaced * DISPLACED;
-        Header::new(Shape::Array, self.dimensions.len(), flags)
     }
 }
 
@@ -90,38 +66,6 @@ impl Heap {
         Value::tagged(Tag::Object, place)
     }
 
-    /// The array that `array` describes. It is just its storage, if that will do.
-    pub fn new_array(&mut self, array: Array) -> Value {
-        if array.dimensions.len() == 1
-            && !array.adjustable
-            && self
-                .simple_items(array.storage)
-                .is_some_and(|items| items.len() == array.dimensions[0])
-        {
-            return array.storage;
-        }
-        let value = Value::tagged(Tag::Object, self.allocate(array.header()).0);
-        self.set_array(value, array);
-        value
-    }
-
-    /// Makes `value`, which is not a simple vector, another array of the same rank.
-    pub fn set_array(&mut self, value: Value, array: Array) {
-        let words = &mut self.space.words[value.slot()..][..4 + array.dimensions.len()];
-        words[0] = array.header().0;
-        (words[2], words[3]) = (array.fill_pointer.into(), array.displacement.unwrap_or(0).into());
-        cast_slice_mut(&mut words[4..])[..array.dimensions.len()].copy_from_slice(array.dimensions);
-        self.space.store(value.slot() + 1, array.storage);
-    }
-
-    /// Moves the fill pointer of a vector that has one.
-    #[inline]
-    pub fn set_fill_pointer(&mut self, vector: Value, position: usize) {
-        if self.array(vector).is_some_and(|array| array.fill_pointer.is_some()) {
-            self.space.words[vector.slot() + 2] = position.into();
-        }
-    }
-
     /// An array that is not a simple vector.
     #[inline(always)]
     pub fn array(&self, value: Value) -> Option<Array<'_>> {
@@ -147,7 +91,7 @@ impl Heap {
             Some(Items::Any(self.body(vector, length)))
         } else if header.is(Shape::String) {
             Some(Items::Text(&cast_slice(self.body(vector, length.div_ceil(2)))[..length]))
-        } else if header.is(Shape::Bits) {
+        } else if header.is(Shape::BitVector) {
             let words = cast_slice(self.body(vector, length.div_ceil(64)));
             Some(Items::Bits { words, start: 0, length: length as u32 })
         } else {

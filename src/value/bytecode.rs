@@ -4,7 +4,7 @@
 //! then its result; 1 and 2 say where to return to; the arguments follow. A call opens the
 //! callee's window at one of the caller's registers, so arguments are never copied.
 
-use super::Tag;
+use super::{Tag, Value, sym};
 
 pub(crate) use super::code::{
     Attachment, Capture, Code, Entry, Location, Routine, Signature, Site,
@@ -19,12 +19,41 @@ pub(crate) type Payload = u32;
 /// The registers that come before the arguments in every frame.
 pub(crate) const FRAME_HEADER: usize = 3;
 
-/// One instruction. A test jumps by `to` if its outcome equals `when`.
-///
-/// Those named after a Lisp function handle its common cases, and call it for all the others.
-#[derive(Clone, Copy, Debug)]
-#[rustfmt::skip]
-pub(crate) enum Op {
+/// Declares [`Op`]: first the instructions that have fields of their own, and then the families.
+macro_rules! instructions {
+    ({ $($own:tt)* } $($family:ident $fields:tt as $names:tt = $($op:ident $function:ident),+;)+) => {
+        /// One instruction. A test jumps by `to` if its outcome equals `when`.
+        ///
+        /// Those named after a Lisp function handle its common cases, and call it for the others.
+        #[derive(Clone, Copy, Debug)]
+        pub(crate) enum Op { $($own)* $($($op $fields,)+)+ }
+
+        /// The fields that the instructions of a family share.
+        #[derive(Clone, Copy)]
+        pub(crate) enum Family { $($family $fields),+ }
+
+        impl Op {
+            /// The member of a family that stands for `function`, if there is one.
+            pub fn of(function: Value, fields: Family) -> Option<Op> {
+                match (function, fields) {
+                    $($((sym::$function, Family::$family $names) => Some(Op::$op $names),)+)+
+                    _ => None,
+                }
+            }
+
+            /// The function that a member of a family stands for, and its fields.
+            #[inline]
+            pub fn parts(self) -> Option<(Value, Family)> {
+                match self {
+                    $($(Op::$op $names => Some((sym::$function, Family::$family $names)),)+)+
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+instructions! {{
     Move { dst: Register, src: Register },
     /// Fills `dst` and the register after it.
     MovePair { dst: Register, a: Register, b: Register },
@@ -94,62 +123,16 @@ pub(crate) enum Op {
     Jump { to: i32 },
     JumpIfNil { src: Register, to: Offset },
     JumpIfTrue { src: Register, to: Offset },
-    Eq { a: Register, b: Register, when: bool, to: Offset },
-    Eql { a: Register, b: Register, when: bool, to: Offset },
-    Equal { a: Register, b: Register, when: bool, to: Offset },
-    EqInteger { a: Register, b: i16, when: bool, to: Offset },
     /// Compares with the symbol, or the character, whose payload is `b`.
     EqSymbol { a: Register, b: u16, when: bool, to: Offset },
     EqCharacter { a: Register, b: u16, when: bool, to: Offset },
     HasTag { src: Register, tag: Tag, when: bool, to: Offset },
     Is { src: Register, kind: Kind, when: bool, to: Offset },
-    Endp { src: Register, when: bool, to: Offset },
-    Evenp { src: Register, when: bool, to: Offset },
-    CharEqual { a: Register, b: Register, when: bool, to: Offset },
-    NumberEqual { a: Register, b: Register, when: bool, to: Offset },
-    Less { a: Register, b: Register, when: bool, to: Offset },
-    LessOrEqual { a: Register, b: Register, when: bool, to: Offset },
-    NumberEqualInteger { a: Register, b: i16, when: bool, to: Offset },
-    LessInteger { a: Register, b: i16, when: bool, to: Offset },
-    LessOrEqualInteger { a: Register, b: i16, when: bool, to: Offset },
-    GreaterInteger { a: Register, b: i16, when: bool, to: Offset },
-    GreaterOrEqualInteger { a: Register, b: i16, when: bool, to: Offset },
 
-    Add { dst: Register, a: Register, b: Register },
-    AddInteger { dst: Register, a: Register, b: i16 },
-    Subtract { dst: Register, a: Register, b: Register },
-    Multiply { dst: Register, a: Register, b: Register },
-    Divide { dst: Register, a: Register, b: Register },
-    Floor { dst: Register, a: Register, b: Register },
-    Mod { dst: Register, a: Register, b: Register },
-    FloorInteger { dst: Register, a: Register, b: i16 },
-    ModInteger { dst: Register, a: Register, b: i16 },
-    Truncate { dst: Register, a: Register, b: Register },
-    Rem { dst: Register, a: Register, b: Register },
-    Abs { dst: Register, src: Register },
-    Min { dst: Register, a: Register, b: Register },
-    Max { dst: Register, a: Register, b: Register },
-    Ash { dst: Register, a: Register, b: Register },
-    Logand { dst: Register, a: Register, b: Register },
-    Logior { dst: Register, a: Register, b: Register },
-    Logxor { dst: Register, a: Register, b: Register },
-
-    Cons { dst: Register, a: Register, b: Register },
     /// Makes a list of the `count` registers from `first`.
     List { dst: Register, first: Register, count: u16 },
-    Car { dst: Register, src: Register },
-    Cdr { dst: Register, src: Register },
     /// `Car` and `Cdr` of one list.
     Uncons { car: Register, cdr: Register, src: Register },
-    Cadr { dst: Register, src: Register },
-    Cddr { dst: Register, src: Register },
-    Caddr { dst: Register, src: Register },
-    Nth { dst: Register, a: Register, b: Register },
-    Length { dst: Register, src: Register },
-    Dimension { dst: Register, a: Register, b: Register },
-    Assoc { dst: Register, a: Register, b: Register },
-    Member { dst: Register, a: Register, b: Register },
-    Get { dst: Register, a: Register, b: Register },
     /// If `both`, it leaves its second value too.
     Gethash { dst: Register, key: Register, table: Register, both: bool },
     SetCar { cons: Register, src: Register },
@@ -171,28 +154,39 @@ pub(crate) enum Op {
     /// More data for the instruction before it; never run.
     Operand { payload: Payload },
 }
+    Unary { dst: Register, src: Register } as { dst, src } =
+        Car CAR, Cdr CDR, Cadr CADR, Cddr CDDR, Caddr CADDR, Length LENGTH, Abs ABS;
+    Binary { dst: Register, a: Register, b: Register } as { dst, a, b } =
+        Add PLUS, Subtract MINUS, Multiply TIMES, Divide DIVIDE, Floor FLOOR, Mod MOD,
+        Truncate TRUNCATE, Rem REM, Min MIN, Max MAX, Ash ASH, Logand LOGAND, Logior LOGIOR,
+        Logxor LOGXOR, Cons CONS, Nth NTH, Dimension ARRAY_DIMENSION, Assoc ASSOC, Member MEMBER,
+        Get GET;
+    WithInteger { dst: Register, a: Register, b: i16 } as { dst, a, b } =
+        AddInteger PLUS, FloorInteger FLOOR, ModInteger MOD;
+    Predicate { src: Register, when: bool, to: Offset } as { src, when, to } =
+        Endp ENDP, Evenp EVENP;
+    Comparison { a: Register, b: Register, when: bool, to: Offset } as { a, b, when, to } =
+        Eq EQ, Eql EQL, Equal EQUAL, CharEqual CHAR_EQUAL, NumberEqual NUMBER_EQUAL, Less LESS,
+        LessOrEqual LESS_OR_EQUAL;
+    IntegerComparison { a: Register, b: i16, when: bool, to: Offset } as { a, b, when, to } =
+        EqInteger EQ, NumberEqualInteger NUMBER_EQUAL, LessInteger LESS, GreaterInteger GREATER,
+        LessOrEqualInteger LESS_OR_EQUAL, GreaterOrEqualInteger GREATER_OR_EQUAL;
+}
 
 impl Op {
     /// Sets where a jump goes. It fails if the instruction cannot reach that far.
     pub fn aim(&mut self, distance: isize) -> Option<()> {
-        match self {
-            Op::Jump { to } => *to = distance.try_into().ok()?,
-            near => *near.offset()? = distance.try_into().ok()?,
+        if let Op::Jump { to } = self {
+            return distance.try_into().ok().map(|distance| *to = distance);
         }
-        Some(())
+        let distance = distance.try_into().ok()?;
+        self.edit_jump(|_, to| *to = distance)
     }
 
     /// How far it may jump.
     pub fn distance(mut self) -> Option<isize> {
-        if let Op::Jump { to } = self { Some(to as isize) } else { Some((*self.offset()?).into()) }
-    }
-
-    fn offset(&mut self) -> Option<&mut Offset> {
-        match self {
-            Op::Catch { to, .. } | Op::Protect { to } => Some(to),
-            Op::JumpIfNil { to, .. } | Op::JumpIfTrue { to, .. } => Some(to),
-            test => Some(test.test_fields()?.1),
-        }
+        let Op::Jump { to } = self else { return self.edit_jump(|_, to| (*to).into()) };
+        Some(to as isize)
     }
 
     /// The test that jumps exactly when this one does not.
@@ -200,47 +194,43 @@ impl Op {
         match self {
             Op::JumpIfNil { src, to } => Some(Op::JumpIfTrue { src, to }),
             Op::JumpIfTrue { src, to } => Some(Op::JumpIfNil { src, to }),
-            _ => {
-                *self.test_fields()?.0 ^= true;
-                Some(self)
-            }
+            _ => self.edit_jump(|when, _| when.map(|when| *when ^= true))?.map(|()| self),
         }
     }
 
-    fn test_fields(&mut self) -> Option<(&mut bool, &mut Offset)> {
-        match self {
-            Op::Eq { when, to, .. }
-            | Op::Eql { when, to, .. }
-            | Op::Equal { when, to, .. }
-            | Op::EqInteger { when, to, .. }
-            | Op::EqSymbol { when, to, .. }
-            | Op::EqCharacter { when, to, .. }
-            | Op::HasTag { when, to, .. }
-            | Op::Is { when, to, .. }
-            | Op::Endp { when, to, .. }
-            | Op::Evenp { when, to, .. }
-            | Op::CharEqual { when, to, .. }
-            | Op::NumberEqual { when, to, .. }
-            | Op::Less { when, to, .. }
-            | Op::LessOrEqual { when, to, .. }
-            | Op::NumberEqualInteger { when, to, .. }
-            | Op::LessInteger { when, to, .. }
-            | Op::LessOrEqualInteger { when, to, .. }
-            | Op::GreaterInteger { when, to, .. }
-            | Op::GreaterOrEqualInteger { when, to, .. } => Some((when, to)),
-            _ => None,
+    /// Lends `edit` the `when`, if there is one, and the `to` of an instruction that may jump near.
+    fn edit_jump<V>(&mut self, edit: impl Fn(Option<&mut bool>, &mut Offset) -> V) -> Option<V> {
+        use {Family::*, Op::*};
+        if let Catch { to, .. } | Protect { to } | JumpIfNil { to, .. } | JumpIfTrue { to, .. } =
+            self
+        {
+            return Some(edit(None, to));
         }
+        if let EqSymbol { when, to, .. }
+        | EqCharacter { when, to, .. }
+        | HasTag { when, to, .. }
+        | Is { when, to, .. } = self
+        {
+            return Some(edit(Some(when), to));
+        }
+        let (function, mut fields) = self.parts()?;
+        let (Predicate { when, to, .. }
+        | Comparison { when, to, .. }
+        | IntegerComparison { when, to, .. }) = &mut fields
+        else {
+            return None;
+        };
+        let result = edit(Some(when), to);
+        *self = Op::of(function, fields)?;
+        Some(result)
     }
 
     /// Whether the instruction after it can only be reached by a jump.
     pub fn ends_flow(self) -> bool {
+        use Op::*;
         matches!(
             self,
-            Op::Jump { .. }
-                | Op::Return { .. }
-                | Op::ReturnValues { .. }
-                | Op::Fail { .. }
-                | Op::Throw { .. }
+            Jump { .. } | Return { .. } | ReturnValues { .. } | Fail { .. } | Throw { .. }
         )
     }
 }
@@ -264,4 +254,10 @@ pub(crate) enum Accessor {
     Svref,
     Char,
     Elt,
+}
+
+impl Accessor {
+    pub fn function(self) -> Value {
+        [sym::AREF, sym::ROW_MAJOR_AREF, sym::SVREF, sym::CHAR, sym::ELT][self as usize]
+    }
 }

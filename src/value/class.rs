@@ -92,7 +92,7 @@ fn class_name(heap: &mut Heap, value: Value) -> Value {
 
 fn is_generic(heap: &Heap, function: Value) -> bool {
     let table = heap.special(sym::GENERIC_FUNCTIONS);
-    table.is_true() && matches!(heap.table_get(table, function), Ok(Some(_)))
+    table.is_true() && matches!(heap.look_up(table, function), Ok(Some(_)))
 }
 
 fn object_class_name(heap: &mut Heap, value: Value) -> Value {
@@ -101,7 +101,6 @@ fn object_class_name(heap: &mut Heap, value: Value) -> Value {
         Some(Object::Bignum(_)) => return sym::BIGNUM,
         Some(Object::Ratio(_)) => return sym::RATIO,
         Some(Object::Complex(..)) => return sym::COMPLEX,
-        Some(Object::Table(_)) => return sym::HASH_TABLE,
         Some(Object::Vector(items)) => return array_class_name(items.element(), 1, true),
         Some(Object::Array(array)) => {
             let is_simple =

@@ -84,6 +84,12 @@ pub(crate) struct Entry {
     pub link: u64,
 }
 
+impl Default for Entry {
+    fn default() -> Entry {
+        Entry::CLOSED
+    }
+}
+
 impl Entry {
     /// No call matches it.
     pub const CLOSED: Entry =
@@ -94,6 +100,7 @@ impl Entry {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Code {
     /// How many registers the frame has. No instruction names one beyond them.
     pub frame_size: usize,
@@ -148,6 +155,7 @@ impl Code {
 }
 
 /// Code that has been verified, as the heap keeps it.
+#[derive(Default)]
 pub(crate) struct Routine {
     /// Once it has been superseded, that of its successor.
     pub entry: Entry,
@@ -182,18 +190,6 @@ impl Assumptions {
         if self.made.remove(&name) {
             self.broken.push(name);
             self.epoch += 1;
-        }
-    }
-}
-
-impl Default for Routine {
-    fn default() -> Routine {
-        Routine {
-            entry: Entry::CLOSED,
-            is_stale: false,
-            code: None,
-            machine_code: 0,
-            attachment: None,
         }
     }
 }
@@ -252,27 +248,11 @@ impl Heap {
                 self.symbol_mut(name).reliance = reliance;
             }
         }
-        let routine = Routine {
-            entry,
-            is_stale: false,
-            code: Some(Rc::new(code)),
-            machine_code: self.interpreter_entry,
-            attachment: None,
-        };
+        let (code, machine_code) = (Some(Rc::new(code)), self.interpreter_entry);
+        let routine = Routine { entry, code, machine_code, ..Routine::default() };
         self.charge(routine.bytes());
         self.routines.insert(routine);
         Some(self.new_closure(number as usize, &[]))
-    }
-
-    pub fn set_interpreter_entry(&mut self, address: usize) {
-        self.interpreter_entry = address;
-        self.routines.slots.iter_mut().for_each(|slot| slot.item.machine_code = address);
-    }
-
-    /// What a call of a closure of this routine enters, if that is settled.
-    pub fn current_entry(&self, routine: usize) -> Option<Entry> {
-        let entry = self.routines[routine].entry;
-        (!self.routines[entry.routine()? as usize].is_stale).then_some(entry)
     }
 
     #[inline(always)]

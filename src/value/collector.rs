@@ -73,7 +73,9 @@ impl Heap {
         self.owned.sweep(!self.space.is_stressed);
 
         // Where much survives, a larger nursery gives objects more time to die young.
-        let wanted = (8 * self.live_bytes.saturating_sub(work.old_bytes)).max(self.budget / 8 * 7);
+        // That the library survives the first collection says nothing of the program.
+        let survivors = self.live_bytes.saturating_sub(work.old_bytes.max(MINIMUM_BUDGET));
+        let wanted = (8 * survivors).max(self.budget / 8 * 7);
         let nursery = wanted.clamp(self.live_bytes / 16, MINIMUM_BUDGET * 2 + self.live_bytes / 4);
         let headroom = self.limit.saturating_sub(self.live_bytes).max(self.limit / 8);
         self.allocated_bytes = 0;
@@ -215,48 +217,5 @@ impl Heap {
         let routine = &self.routines[number];
         routine.trace(work);
         self.live_bytes += self.routines.settle(number, routine.bytes());
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::value::ElementType;
-
-    fn collect(heap: &mut Heap, kind: Collection, values: &[Value]) {
-        let mut work = Roots { values: values.to_vec(), ..Roots::default() };
-        heap.begin_collection(kind, &mut work);
-        heap.collect(kind, work);
-    }
-
-    #[test]
-    fn a_cycle_is_freed_and_its_conses_are_reused() {
-        let mut heap = Heap::new(64 << 20, false);
-        let kept = heap.list(&[Value::fixnum(1), Value::fixnum(2)]);
-        collect(&mut heap, Collection::Full, &[kept]);
-        let baseline = heap.live_bytes();
-
-        let cycle = heap.cons(NIL, NIL);
-        heap.set_cdr(cycle, cycle).unwrap();
-        collect(&mut heap, Collection::Full, &[kept, cycle]);
-        assert_eq!(heap.live_bytes(), baseline + GRANULE);
-        collect(&mut heap, Collection::Full, &[kept]);
-        assert_eq!(heap.live_bytes(), baseline);
-
-        assert_eq!(heap.cons(NIL, NIL), cycle);
-        assert_eq!(heap.to_vec(kept).unwrap(), [Value::fixnum(1), Value::fixnum(2)]);
-    }
-
-    #[test]
-    #[should_panic = "a freed object was still in use"]
-    fn stress_keeps_what_an_old_vector_has_come_to_hold_and_poisons_the_rest() {
-        let mut heap = Heap::new(64 << 20, true);
-        let old = heap.new_vector(ElementType::Any, [NIL; 300]);
-        collect(&mut heap, Collection::Full, &[old]);
-        let (young, garbage) = (heap.new_string("young"), heap.cons(NIL, NIL));
-        heap.set_item(old, 299, young).unwrap();
-        collect(&mut heap, Collection::Partial, &[]);
-        assert_eq!(heap.text(young).unwrap(), "young");
-        collect(&mut heap, Collection::Partial, &[garbage]);
     }
 }

@@ -6,8 +6,9 @@ use super::bytecode::{Code, Location};
 use super::{Heap, Span, Value};
 
 /// How much the user's code does for a debugger. It is settled before any is compiled.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd)]
 pub(crate) enum Debugging {
+    #[default]
     Off,
     /// A variable can be read for as long as it is in scope.
     Reading,

@@ -4,7 +4,7 @@ use num_traits::ToPrimitive;
 
 use super::host::{too_deep, with_stack_room};
 use super::list::circular;
-use super::{ClassKind, ElementType, Error, Heap, Items, Object, Result, Value, downcase};
+use super::{ClassKind, ElementType, Heap, Items, Object, Result, Value, downcase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Equality {
@@ -79,13 +79,7 @@ impl Heap {
     }
 
     #[inline(never)]
-    pub(super) fn same_inner(
-        &self,
-        test: Equality,
-        a: Value,
-        b: Value,
-        depth: usize,
-    ) -> Result<bool> {
+    pub fn same_inner(&self, test: Equality, a: Value, b: Value, depth: usize) -> Result<bool> {
         if depth < 16 {
             return self.same_part(test, a, b, depth + 1);
         }
@@ -138,33 +132,17 @@ impl Heap {
                 let comparable = class == other && self.compares_slots(test, class);
                 Ok(comparable && self.same_items(test, Items::Any(p), Items::Any(q), depth)?)
             }
-            (Object::Table(p), Object::Table(q)) if looks_inside => {
-                if p.count() == q.count() && (p.own_test.is_true() || q.own_test.is_true()) {
-                    return Err(Error::own_hash_test());
-                }
-                if p.test != q.test || p.count() != q.count() {
-                    return Ok(false);
-                }
-                for (key, value) in p.iter() {
-                    match self.table_get_within(q, key, depth)? {
-                        Some(other) if self.same_inner(test, value, other, depth)? => {}
-                        _ => return Ok(false),
-                    }
-                }
-                Ok(true)
-            }
-            (Object::Native(p), Object::Native(q)) => Ok(p.type_name() == q.type_name()
-                && p.equality_key().is_some_and(|key| Some(key) == q.equality_key())),
+            (Object::Native(p), Object::Native(q)) => p.same(self, test, q, depth),
             _ => Ok(self.eql(a, b)),
         }
     }
 
-    pub(super) fn compares_slots(&self, test: Equality, class: Value) -> bool {
+    pub fn compares_slots(&self, test: Equality, class: Value) -> bool {
         test >= Equality::Content
             && self.class(class).is_some_and(|c| c.kind == ClassKind::Structure)
     }
 
-    pub(super) fn number_parts(&self, number: Value) -> [Value; 2] {
+    pub fn number_parts(&self, number: Value) -> [Value; 2] {
         match self.object(number) {
             Some(Object::Complex(real, imaginary)) => [real, imaginary],
             _ => [number, Value::fixnum(0)],
@@ -180,7 +158,7 @@ impl Heap {
     }
 
     /// The nearest double. Reals that are `=` have the same one.
-    pub(super) fn approximate(&self, real: Value) -> f64 {
+    pub fn approximate(&self, real: Value) -> f64 {
         match (real.as_fixnum(), self.as_float(real)) {
             (Some(n), _) => n as f64,
             (_, Some(x)) => x,

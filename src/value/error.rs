@@ -61,9 +61,7 @@ impl Cause {
             Cause::UnboundVariable(it) | Cause::UndefinedFunction(it) => vec![it],
             Cause::NoOperator(it) | Cause::Token(it) => vec![it],
             Cause::Operand { form, value } => vec![form, value],
-            Cause::NotCallable | Cause::OwnHashTest | Cause::Misspelling | Cause::Other => {
-                Vec::new()
-            }
+            _ => Vec::new(),
         }
     }
 }
@@ -83,6 +81,8 @@ pub(crate) struct Fault {
     pub expected_type: Option<Cow<'static, str>>,
     /// What to write instead.
     pub help: Option<String>,
+    /// The form that gave a builtin the faulty datum.
+    pub operand: Option<Value>,
     /// The faulty text, where that is not the expression being evaluated.
     pub span: Option<Span>,
     /// Another place that explains the fault, and a few words on it.
@@ -151,6 +151,17 @@ impl Error {
         self.edit(|fault| fault.label = span.map(|span| (span, words)))
     }
 
+    /// Finds which of `forms` gave `function` the one of its `arguments` that is the datum.
+    pub fn given_by(self, function: Value, forms: &[Value], arguments: &[Value]) -> Error {
+        self.edit(|fault| {
+            let datum = fault.slot("DATUM");
+            let mut found = forms.iter().zip(arguments).filter(|&(_, &it)| Some(it) == datum);
+            // The first argument of a setter is the new value, which is seldom the wrong one.
+            let found = if function.is_cons() { found.next_back() } else { found.next() };
+            fault.operand = found.map(|(&form, _)| form);
+        })
+    }
+
     /// Points the error at `span`, unless it already points somewhere.
     pub fn at(self, span: Option<Span>) -> Error {
         self.edit(|fault| fault.span = fault.span.or(span))
@@ -171,12 +182,19 @@ impl Error {
         *self.0
     }
 
+    pub fn needs_own_hash_test(&self) -> bool {
+        self.as_fault().is_some_and(|fault| matches!(fault.cause, Cause::OwnHashTest))
+    }
+
     pub fn as_fault(&self) -> Option<&Fault> {
         if let ErrorKind::Fault(fault) = self.kind() { Some(fault) } else { None }
     }
 }
 
 impl Fault {
+    /// The slot of a fault that stands for a condition, which was first signalled in a macro.
+    pub const CONDITION: &str = "MADE-ALREADY";
+
     pub fn slot(&self, initarg: &str) -> Option<Value> {
         self.slots.iter().find(|(name, _)| *name == initarg).map(|&(_, value)| value)
     }
@@ -184,7 +202,7 @@ impl Fault {
     /// The Lisp values that the fault refers to.
     pub fn values(&self) -> impl Iterator<Item = Value> {
         let slots = self.slots.iter().map(|&(_, value)| value);
-        self.arguments.iter().copied().chain(slots).chain(self.cause.values())
+        self.arguments.iter().copied().chain(slots).chain(self.cause.values()).chain(self.operand)
     }
 }
 

@@ -8,7 +8,7 @@ use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::bytecode::{Capture, Code, FRAME_HEADER, Op, Register};
+use super::bytecode::{Capture, Code, FRAME_HEADER, Family, Op, Register};
 use super::{Heap, Tag, Value};
 
 /// The registers that an instruction reads, and those that it always writes.
@@ -25,7 +25,7 @@ fn row(first: Register, count: impl Into<usize>) -> Range<usize> {
 impl Code {
     #[rustfmt::skip]
     pub fn effects(&self, heap: &Heap, pc: usize) -> Effects {
-        use Op::*;
+        use {Family::*, Op::*};
         let of = |reads: &[Register], written: Range<usize>| Effects {
             reads: reads.iter().map(|&register| row(register, 1_u8)).collect(),
             writes: [written, 0..0],
@@ -40,27 +40,14 @@ impl Code {
             Load { dst, .. } | LoadInteger { dst, .. } | LoadConstant { dst, .. } | NewTag { dst }
             | GetCaptured { dst, .. } | GetCapturedCell { dst, .. } | GetGlobal { dst, .. }
             | GetFunction { dst, .. } | Restore { dst } => of(&[], one(dst)),
-            Move { dst, src } | Abs { dst, src } | Car { dst, src } | Cdr { dst, src }
-            | Cadr { dst, src } | Cddr { dst, src } | Caddr { dst, src } | Length { dst, src }
-            | AddInteger { dst, a: src, .. } | FloorInteger { dst, a: src, .. }
-            | ModInteger { dst, a: src, .. } | Slot { dst, object: src, .. } => of(&[src], one(dst)),
-            Add { dst, a, b } | Subtract { dst, a, b } | Multiply { dst, a, b } | Divide { dst, a, b }
-            | Floor { dst, a, b } | Mod { dst, a, b } | Truncate { dst, a, b } | Rem { dst, a, b }
-            | Min { dst, a, b } | Max { dst, a, b } | Ash { dst, a, b } | Logand { dst, a, b }
-            | Logior { dst, a, b } | Logxor { dst, a, b } | Cons { dst, a, b } | Nth { dst, a, b }
-            | Dimension { dst, a, b } | Assoc { dst, a, b } | Member { dst, a, b } | Get { dst, a, b }
-            | Gethash { dst, key: a, table: b, .. } | Element { dst, vector: a, index: b, .. }
+            Move { dst, src } | Slot { dst, object: src, .. } => of(&[src], one(dst)),
+            Gethash { dst, key: a, table: b, .. } | Element { dst, vector: a, index: b, .. }
             | NamedSlot { dst, object: a, name: b } => of(&[a, b], one(dst)),
             SetCapturedCell { src, .. } | SetGlobal { src, .. } | Return { src } | Save { src }
             | ReturnValues { src } | Bind { src, .. } | Handle { src, .. } | JumpIfNil { src, .. }
-            | JumpIfTrue { src, .. } | HasTag { src, .. } | Is { src, .. } | Endp { src, .. }
-            | Evenp { src, .. } | EqInteger { a: src, .. } | EqSymbol { a: src, .. }
-            | EqCharacter { a: src, .. } | NumberEqualInteger { a: src, .. }
-            | LessInteger { a: src, .. } | LessOrEqualInteger { a: src, .. }
-            | GreaterInteger { a: src, .. } | GreaterOrEqualInteger { a: src, .. } => of(&[src], none),
-            Eq { a, b, .. } | Eql { a, b, .. } | Equal { a, b, .. } | CharEqual { a, b, .. }
-            | NumberEqual { a, b, .. } | Less { a, b, .. } | LessOrEqual { a, b, .. }
-            | SetCar { src: a, cons: b } | SetCdr { src: a, cons: b } | BindAll { a, b }
+            | JumpIfTrue { src, .. } | HasTag { src, .. } | Is { src, .. } | EqSymbol { a: src, .. }
+            | EqCharacter { a: src, .. } => of(&[src], none),
+            SetCar { src: a, cons: b } | SetCdr { src: a, cons: b } | BindAll { a, b }
             | SetSlot { src: a, object: b, .. } | Throw { tag: a, src: b, .. } => of(&[a, b], none),
             SetElement { src, vector: a, index: b, .. } | SetNamedSlot { src, object: a, name: b } => {
                 of(&[src, a, b], none)
@@ -91,6 +78,12 @@ impl Code {
             }
             Exit | OneValue | Unwind { .. } | Protect { .. } | Fail { .. } | Jump { .. }
             | Heat { .. } | Operand { .. } => Effects::default(),
+            member => match member.parts().expect("any other instruction has its case above").1 {
+                Unary { dst, src } | WithInteger { dst, a: src, .. } => of(&[src], one(dst)),
+                Binary { dst, a, b } => of(&[a, b], one(dst)),
+                Predicate { src, .. } | IntegerComparison { a: src, .. } => of(&[src], none),
+                Comparison { a, b, .. } => of(&[a, b], none),
+            },
         }
     }
 

@@ -21,6 +21,7 @@ const SMALLEST_RUN: usize = 8;
 const MOST_LEVELS: usize = if cfg!(target_family = "wasm") { 300 } else { 250_000 };
 const FEWEST_LEVELS: usize = if cfg!(target_family = "wasm") { MOST_LEVELS } else { 2_000 };
 
+#[derive(Default)]
 pub(crate) struct Heap {
     pub space: Space,
     pub symbols: Arena<Symbol>,
@@ -71,37 +72,10 @@ impl Heap {
         // Where addresses are short, the machine's stack must fit even if each level is large.
         let level_bytes = if limit < wanted { 16 << 10 } else { 2 << 10 };
         space.is_stressed = is_stressed;
-        let mut heap = Heap {
-            space,
-            symbols: Arena::default(),
-            routines: Arena::default(),
-            owned: Arena::default(),
-            packages: Vec::new(),
-            are_packages_changed: true,
-            builtin_symbols: Vec::new(),
-            definition_count: 0,
-            sources: Vec::new(),
-            origins: Origins::default(),
-            roots: RootStack::new(),
-            remembered: Vec::new(),
-            live_bytes: 0,
-            full_threshold: 0,
-            allocated_bytes: 0,
-            lent_bytes: Rc::default(),
-            budget: (2 * MINIMUM_BUDGET).min(limit / 4),
-            lifetime_bytes: 0,
-            is_crowded: false,
-            nesting: 0,
-            // A level takes under 1 KiB of Rust stack, which counts towards the process's size.
-            nesting_limit: (limit / level_bytes).clamp(FEWEST_LEVELS, MOST_LEVELS),
-            limit,
-            attention: Attention::default(),
-            follows_clisp: false,
-            debugging: super::Debugging::Off,
-            countdown: None,
-            interpreter_entry: 0,
-            assumptions: Assumptions::default(),
-        };
+        // A level takes under 1 KiB of Rust stack, which counts towards the process's size.
+        let nesting_limit = (limit / level_bytes).clamp(FEWEST_LEVELS, MOST_LEVELS);
+        let budget = MINIMUM_BUDGET.min(limit / 4);
+        let mut heap = Heap { space, budget, nesting_limit, limit, ..Heap::default() };
         // Untouched capacity costs nothing, and saves copying as start-up goes on.
         heap.symbols.slots.reserve(1 << 13);
         heap.add_source(Source { name: "prelude".into(), text: "".into(), is_library: true });
@@ -285,11 +259,6 @@ impl Heap {
     #[inline(always)]
     pub fn root_count(&self) -> usize {
         self.roots.len()
-    }
-
-    /// The roots made since [`Heap::root_count`] returned `mark`.
-    pub fn roots_since(&self, mark: usize) -> &[Value] {
-        &self.roots[mark..]
     }
 
     /// Forgets the roots made since [`Heap::root_count`] returned `mark`.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::marks::masks;
-use super::{Error, Result, Shape, Tag, Value};
+use super::{Shape, Tag, Value};
 
 /// An upgraded array element type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,18 +25,9 @@ impl ElementType {
         }
     }
 
-    /// The value, if an array of this type may hold it.
-    pub fn check(self, value: Value) -> Result {
-        match self {
-            _ if self.admits(value) => Ok(value),
-            ElementType::Bit => Err(Error::wrong_type(value, "bit")),
-            _ => Err(Error::wrong_type(value, "character")),
-        }
-    }
-
     /// That of a simple vector of this type.
     pub fn shape(self) -> Shape {
-        [Shape::Vector, Shape::String, Shape::Bits][self as usize]
+        [Shape::Vector, Shape::String, Shape::BitVector][self as usize]
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{POISON, Value};
 
 /// What follows a header, and what its `count` and `extra` mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::CheckedBitPattern)]
 #[repr(u8)]
 pub(crate) enum Shape {
     /// `extra` values.
@@ -11,7 +11,7 @@ pub(crate) enum Shape {
     /// `extra` characters, of four bytes each.
     String = 4,
     /// `extra` bits, from the lowest of each word.
-    Bits = 6,
+    BitVector = 6,
     /// `count` slots. `extra` is the payload of its class.
     Instance = 8,
     /// An instance that has outgrown its `count` slots. The first holds the one that it is now.
@@ -50,20 +50,7 @@ impl Header {
 
     #[inline(always)]
     pub fn shape(self) -> Shape {
-        match self.0.bits() as u8 {
-            2 => Shape::Vector,
-            4 => Shape::String,
-            6 => Shape::Bits,
-            8 => Shape::Instance,
-            10 => Shape::Moved,
-            12 => Shape::Closure,
-            14 => Shape::Array,
-            16 => Shape::Double,
-            18 => Shape::Bignum,
-            20 => Shape::Ratio,
-            22 => Shape::Complex,
-            _ => panic!("a freed object was used"),
-        }
+        bytemuck::checked::try_cast(self.0.bits() as u8).expect("a freed object was used")
     }
 
     #[inline(always)]
@@ -82,7 +69,7 @@ impl Header {
         match self.shape() {
             Shape::Vector => (self.extra(), self.extra()),
             Shape::String => (self.extra().div_ceil(2), 0),
-            Shape::Bits => (self.extra().div_ceil(64), 0),
+            Shape::BitVector => (self.extra().div_ceil(64), 0),
             Shape::Instance | Shape::Closure => (self.count(), self.count()),
             Shape::Moved => (self.count(), 1),
             Shape::Array => (3 + self.count(), 1),

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Region;
 
+#[derive(Default)]
 pub(crate) struct Marks(pub Region);
 
 /// Each word that has bits of `range`, with those bits.

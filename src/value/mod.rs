@@ -1,7 +1,7 @@
 //! Lisp data: the tagged word, the heap and its collector, symbols, packages and equality.
 
 mod arena;
-mod array;
+pub(crate) mod array;
 mod attention;
 pub(crate) mod bytecode;
 mod case;
@@ -12,7 +12,6 @@ mod debug;
 mod equality;
 mod error;
 mod flow;
-mod hashing;
 mod heap;
 mod host;
 mod items;
@@ -30,7 +29,6 @@ mod source;
 pub(crate) mod space;
 pub(crate) mod sym;
 mod symbol;
-mod table;
 mod word;
 
 pub(crate) use arena::{RootStack, Slot};
@@ -56,5 +54,4 @@ pub(crate) use recipe::{Recipe, Reliance};
 pub(crate) use region::Region;
 pub(crate) use source::{Source, Span};
 pub(crate) use symbol::{Symbol, VariableKind};
-pub(crate) use table::Table;
 pub(crate) use word::{NIL, POISON, T, Tag, UNBOUND, Value};

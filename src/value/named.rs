@@ -23,7 +23,7 @@ function_table! {
     /// A builtin, or a function of the prelude.
     Named {
         AnswerAlarm = "%ANSWER-ALARM",
-        Append = "APPEND",
+        BackquoteTemplate = "%BACKQUOTE-TEMPLATE",
         CallReaderMacro = "%CALL-READER-MACRO",
         CallWithOwnHashTest = "%CALL-WITH-OWN-HASH-TEST",
         CallWithStream = "%CALL-WITH-STREAM",
@@ -75,6 +75,7 @@ function_table! {
         ReadLine = "READ-LINE",
         ReadSlotSlowly = "READ-SLOT-SLOWLY",
         ReadStructure = "%READ-STRUCTURE",
+        ReplacePlaceholder = "%REPLACE-PLACEHOLDER",
         RequireSystem = "%REQUIRE-SYSTEM",
         RestartLines = "%RESTART-LINES",
         StandardReader = "%STANDARD-READER",

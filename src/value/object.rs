@@ -2,7 +2,9 @@
 
 use std::any::Any;
 
-use super::{Array, Bignum, Error, Header, Heap, Items, Ratio, Result, Shape, Table, Tag, Value};
+use super::{
+    Array, Bignum, Equality, Error, Header, Heap, Items, Ratio, Result, Shape, Tag, Value,
+};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Object<'a> {
@@ -17,7 +19,6 @@ pub(crate) enum Object<'a> {
     Vector(Items<'a>),
     /// Any other array.
     Array(Array<'a>),
-    Table(&'a Table),
     /// A structure, standard object or condition.
     Instance {
         class: Value,
@@ -32,7 +33,6 @@ pub(crate) enum Object<'a> {
 pub(crate) enum Owned {
     #[default]
     Freed,
-    Table(Table),
     Class(Class),
     Native(Box<dyn NativeObject>),
 }
@@ -56,7 +56,7 @@ pub(crate) struct Class {
     pub properties: Value,
 }
 
-/// A kind of object that a builtin module defines, such as a stream or a pathname.
+/// A kind of object that a builtin module defines, such as a hash table or a stream.
 pub(crate) trait NativeObject: Any {
     /// The name of its Lisp type, in upper case.
     fn type_name(&self) -> &'static str;
@@ -80,9 +80,23 @@ pub(crate) trait NativeObject: Any {
         None
     }
 
+    /// What stands after `TYPE-NAME` there.
+    fn details(&self, _heap: &Heap) -> String {
+        String::new()
+    }
+
     /// Two objects of one type are `equal` if they have the same key.
     fn equality_key(&self) -> Option<String> {
         None
+    }
+
+    fn same(&self, _: &Heap, _: Equality, other: &dyn NativeObject, _depth: usize) -> Result<bool> {
+        let has_same_key = |key| Some(key) == other.equality_key();
+        Ok(self.type_name() == other.type_name() && self.equality_key().is_some_and(has_same_key))
+    }
+
+    fn look_up(&self, _heap: &Heap, itself: Value, _key: Value) -> Result<Option<Value>> {
+        Err(Error::wrong_type(itself, "hash-table"))
     }
 }
 
@@ -92,24 +106,18 @@ impl Owned {
         size_of::<Owned>()
             + match self {
                 Owned::Freed => 0,
-                Owned::Table(table) => table.bytes(),
                 Owned::Class(c) => size_of_val(&c.precedence[..]) + size_of_val(&c.slot_names[..]),
                 Owned::Native(native) => size_of_val(&**native) + native.owned_bytes(),
             }
     }
 
     pub(super) fn remembers_stores(&self) -> bool {
-        matches!(self, Owned::Table(_)) || matches!(self, Owned::Native(n) if n.remembers_stores())
+        matches!(self, Owned::Native(n) if n.remembers_stores())
     }
 
     pub(super) fn trace(&self, held: &mut Vec<Value>) {
         match self {
             Owned::Freed => {}
-            Owned::Table(table) => {
-                let parts = table.iter().flat_map(|(key, value)| [key, value]);
-                held.push(table.own_test);
-                parts.filter(|part| part.may_be_freed()).for_each(|part| held.push(part));
-            }
             Owned::Class(class) => {
                 held.extend([class.name, class.properties]);
                 held.extend(class.precedence.iter().chain(&class.slot_names));
@@ -124,7 +132,6 @@ impl Heap {
     pub fn object(&self, value: Value) -> Option<Object<'_>> {
         let Some(header) = self.header(value) else {
             return match self.owned(value) {
-                Some(Owned::Table(table)) => Some(Object::Table(table)),
                 Some(Owned::Class(class)) => Some(Object::Class(class)),
                 Some(Owned::Native(native)) => Some(Object::Native(&**native)),
                 _ => value.as_small_double().map(Object::Double),
@@ -132,7 +139,7 @@ impl Heap {
         };
         let word = |index: usize| self.body(value, index + 1)[index];
         Some(match header.shape() {
-            Shape::Vector | Shape::String | Shape::Bits => {
+            Shape::Vector | Shape::String | Shape::BitVector => {
                 Object::Vector(self.simple_items(value)?)
             }
             Shape::Instance | Shape::Moved | Shape::Closure => {
@@ -179,6 +186,7 @@ impl Heap {
         self.new_owned(Owned::Native(Box::new(native)))
     }
 
+    #[inline]
     pub fn native<N: NativeObject>(&self, value: Value) -> Option<&N> {
         let Owned::Native(native) = self.owned(value)? else { return None };
         (&**native as &dyn Any).downcast_ref()
@@ -187,6 +195,15 @@ impl Heap {
     pub fn native_mut<N: NativeObject>(&mut self, value: Value) -> Option<&mut N> {
         let Owned::Native(native) = self.owned_mut(value)? else { return None };
         (&mut **native as &mut dyn Any).downcast_mut()
+    }
+
+    /// The value of `key` in a hash table, if it has one.
+    #[inline]
+    pub fn look_up(&self, table: Value, key: Value) -> Result<Option<Value>> {
+        match self.owned(table) {
+            Some(Owned::Native(native)) => native.look_up(self, table, key),
+            _ => Err(Error::wrong_type(table, "hash-table")),
+        }
     }
 
     #[inline]
@@ -226,25 +243,9 @@ impl Heap {
         let (instance, header) = self.current_instance(instance)?;
         (index < header.count()).then(|| self.space.store(instance.slot() + 1 + index, value))
     }
-
-    /// Gives an instance another class and other slots, of any number.
-    pub fn replace_instance(&mut self, instance: Value, class: Value, slots: &[Value]) {
-        let Some(header) = self.header(instance) else { return };
-        let successor = self.new_instance(class, slots);
-        self.space.words[instance.slot()] = Header::new(Shape::Moved, header.count(), 0).0;
-        self.space.store(instance.slot() + 1, successor);
-    }
 }
 
 impl Value {
-    pub fn expect_index(self) -> Result<usize> {
-        self.as_index().ok_or_else(|| Error::wrong_type(self, "(and fixnum unsigned-byte)"))
-    }
-
-    pub fn expect_char(self) -> Result<char> {
-        self.as_char().ok_or_else(|| Error::wrong_type(self, "character"))
-    }
-
     pub fn expect_symbol(self) -> Result {
         if self.is_symbol() { Ok(self) } else { Err(Error::wrong_type(self, "symbol")) }
     }

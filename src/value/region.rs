@@ -6,6 +6,7 @@
 use std::ops::{Deref, DerefMut};
 
 use super::Value;
+use crate::system::pages::Pages;
 
 /// Words that start as zeros. Except in a browser, `start` never changes.
 pub(crate) struct Region {
@@ -14,40 +15,22 @@ pub(crate) struct Region {
     /// The address after its last word, for machine code to read.
     pub end: usize,
     capacity: usize,
-    #[cfg(unix)]
-    memory: memmap2::MmapMut,
-    #[cfg(windows)]
-    memory: crate::system::native::pages::Pages,
-    #[cfg(not(any(unix, windows)))]
-    memory: Vec<Value>,
+    memory: Option<Pages>,
+}
+
+impl Default for Region {
+    fn default() -> Region {
+        Region { start: std::ptr::dangling_mut(), length: 0, end: 0, capacity: 0, memory: None }
+    }
 }
 
 impl Region {
     /// Sets aside addresses for `capacity` words, if the system allows. None is used yet.
-    #[cfg(unix)]
     pub fn reserve(capacity: usize) -> Option<Region> {
-        let bytes = capacity.checked_mul(size_of::<Value>())?;
-        let mut memory =
-            memmap2::MmapOptions::new().len(bytes).no_reserve_swap().map_anon().ok()?;
-        // Large pages save a big program its page faults, but would swell a small one.
-        #[cfg(target_os = "linux")]
-        if let Some(rest @ 1..) = bytes.checked_sub(16 << 20) {
-            _ = memory.advise_range(memmap2::Advice::HugePage, bytes - rest, rest);
-        }
-        Some(Region { start: memory.as_mut_ptr().cast(), length: 0, end: 0, capacity, memory })
-    }
-
-    #[cfg(windows)]
-    pub fn reserve(capacity: usize) -> Option<Region> {
-        let bytes = capacity.checked_mul(size_of::<Value>())?;
-        let memory = crate::system::native::pages::Pages::reserve(bytes)?;
-        Some(Region { start: memory.start().cast(), length: 0, end: 0, capacity, memory })
-    }
-
-    #[cfg(not(any(unix, windows)))]
-    pub fn reserve(capacity: usize) -> Option<Region> {
-        let mut memory = Vec::new();
-        Some(Region { start: memory.as_mut_ptr(), length: 0, end: 0, capacity, memory })
+        let memory = Some(Pages::reserve(capacity.checked_mul(size_of::<Value>())?)?);
+        let mut region = Region { capacity, memory, ..Region::default() };
+        region.set_length(0);
+        Some(region)
     }
 
     /// The largest region, of at most `capacity` words, that the system allows.
@@ -62,16 +45,9 @@ impl Region {
     }
 
     pub fn set_length(&mut self, length: usize) {
-        assert!(length <= self.capacity, "the system has no more memory");
-        #[cfg(windows)]
-        assert!(self.memory.commit(length * size_of::<Value>()), "the system has no more memory");
-        #[cfg(not(any(unix, windows)))]
-        {
-            self.memory.resize(length, Value::fixnum(0));
-            self.start = self.memory.as_mut_ptr();
-        }
-        #[cfg(not(windows))]
-        debug_assert!(length * size_of::<Value>() <= size_of_val(&self.memory[..]));
+        let memory = self.memory.as_mut().filter(|_| length <= self.capacity);
+        let start = memory.and_then(|memory| memory.commit(length * size_of::<Value>()));
+        self.start = start.expect("the system has no more memory").cast();
         (self.length, self.end) = (length, self.start.wrapping_add(length).addr());
     }
 

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::marks::{Marks, masks};
 use super::{Collection, POISON, Region, Value};
 
-pub(super) const GRANULE: usize = 2 * size_of::<Value>();
+pub(crate) const GRANULE: usize = 2 * size_of::<Value>();
 /// How many granules are handed out between two looks at the budget.
 const CHUNK: usize = 2048;
 /// The largest object, in words, that is cut from a run which others share.
@@ -26,6 +26,7 @@ pub(crate) struct Run {
     pub end: usize,
 }
 
+#[derive(Default)]
 pub(crate) struct Space {
     pub words: Region,
     pub conses: Run,
@@ -39,7 +40,7 @@ pub(crate) struct Space {
     taken: Marks,
     young: Vec<Range<usize>>,
     /// For each power of two of granules: where to look for a run, and where this cycle's first was.
-    searches: [(usize, Option<usize>); 33],
+    searches: [(usize, Option<usize>); 32],
     pub(super) is_stressed: bool,
     collections: usize,
 }
@@ -56,18 +57,7 @@ impl Space {
             Region::reserve_up_to(available / 3)
         });
         let marks = || Marks(Region::reserve_up_to(words.capacity().div_ceil(128)));
-        let space = Space {
-            settled: marks(),
-            taken: marks(),
-            words,
-            conses: Run::default(),
-            objects: Run::default(),
-            changed: Vec::new(),
-            young: Vec::new(),
-            searches: [(0, None); 33],
-            is_stressed: false,
-            collections: 0,
-        };
+        let space = Space { settled: marks(), taken: marks(), words, ..Space::default() };
         let bearable = space.usable().saturating_mul(size_of::<Value>()) / 7 * 5;
         (space, limit.min(bearable))
     }

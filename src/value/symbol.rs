@@ -115,10 +115,8 @@ impl Heap {
 
     pub fn check_assignable(&self, symbol: Value) -> Result<()> {
         if self.symbol(symbol.expect_symbol()?).kind == VariableKind::Constant {
-            return Err(Error::program(
-                "~S is a constant, so it cannot be bound or set.",
-                &[symbol],
-            ));
+            let control = "~S is a constant, so it cannot be bound or set.";
+            return Err(Error::program(control, &[symbol]));
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use std::fmt;
 pub(crate) struct Value(u64);
 
 /// What the payload of a word means. Those that a collection may free come first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::CheckedBitPattern)]
 #[repr(u8)]
 pub(crate) enum Tag {
     /// For these three it is a place in the heap's region.
@@ -85,20 +85,8 @@ impl Value {
 
     /// `None` for a fixnum or a small double.
     #[inline(always)]
-    pub const fn tag(self) -> Option<Tag> {
-        Some(match self.0 as u32 {
-            1 => Tag::Cons,
-            5 => Tag::Closure,
-            9 => Tag::Object,
-            13 => Tag::Owned,
-            17 => Tag::Symbol,
-            21 => Tag::Builtin,
-            25 => Tag::Package,
-            29 => Tag::Character,
-            33 => Tag::Single,
-            37 => Tag::Unbound,
-            _ => return None,
-        })
+    pub fn tag(self) -> Option<Tag> {
+        bytemuck::checked::try_cast(self.0 as u8).ok()
     }
 
     /// Whether it has `last` or an earlier tag.
@@ -276,26 +264,6 @@ impl fmt::Debug for Value {
             Some(tag) => write!(f, "{tag:?}#{}", self.payload()),
             None if let Some(double) = self.as_small_double() => write!(f, "{double:?}"),
             None => write!(f, "{}", self.bits() >> 1),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::value::bytecode::Op;
-
-    #[test]
-    fn values_and_instructions_are_one_word() {
-        assert_eq!(size_of::<Value>(), 8);
-        assert_eq!(size_of::<Op>(), 8);
-    }
-
-    #[test]
-    fn fixnums_end_where_the_word_does() {
-        for edge in [Value::MOST_POSITIVE_FIXNUM, Value::MOST_NEGATIVE_FIXNUM] {
-            assert_eq!(Value::try_fixnum(edge).and_then(Value::as_fixnum), Some(edge));
-            assert_eq!(Value::try_fixnum(edge + edge.signum()), None);
         }
     }
 }

@@ -114,11 +114,8 @@ impl Vm {
         self.stack[window] = closure;
         if entry.fixed_count as usize != count {
             if self.heap.routines[routine as usize].is_stale {
-                self.refresh(
-                    closure,
-                    routine,
-                    window + FRAME_HEADER..window + FRAME_HEADER + count,
-                )?;
+                let first = window + FRAME_HEADER;
+                self.refresh(closure, routine, first..first + count)?;
                 return self.open_frame(closure, window, count);
             }
             let code = self.heap.routines[routine as usize].code().clone();
@@ -171,8 +168,7 @@ impl Vm {
             let call = [&[function], &self.stack[arguments]].concat();
             return self.call_named(Named::CallWithOwnHashTest, &call);
         }
-        self.note_failed_call(&error, function, arguments);
-        Err(error)
+        Err(self.blame_operand(error, function, arguments))
     }
 
     #[inline(always)]
@@ -192,13 +188,9 @@ impl Vm {
     #[cold]
     fn wrong_count_for_builtin(&self, function: Value, given: usize) -> Error {
         let declaration = self.builtins[function.slot()].declaration;
-        wrong_count(
-            self.heap.builtin_name(function),
-            declaration.required.len(),
-            declaration.maximum(),
-            given,
-        )
-        .with_help(format!("its parameters are ({})", declaration.lambda_list().join(" ")))
+        let name = self.heap.builtin_name(function);
+        wrong_count(name, declaration.required.len(), declaration.maximum(), given)
+            .with_help(format!("its parameters are ({})", declaration.lambda_list().join(" ")))
     }
 
     /// Puts `top` above the running frame, so that a call from here leaves its registers alone.

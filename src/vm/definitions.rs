@@ -1,12 +1,10 @@
-//! Global functions, macros and values. A user may redefine a standard name; ours is kept aside.
+//! Finding global functions and values.
 
 use std::ops::Range;
 
 use super::Vm;
 use crate::compile::{is_special_operator, recompile};
-use crate::value::{
-    Cause, Error, NIL, Namespace, Package, Reliance, Result, UNBOUND, Value, VariableKind, sym,
-};
+use crate::value::{Cause, Error, Namespace, Result, UNBOUND, Value, sym};
 
 impl Vm {
     /// The function that a designator stands for.
@@ -31,13 +29,6 @@ impl Vm {
             self.autoload(owner, Namespace::Function)?;
         }
         Ok(self.heap.symbol(symbol).function().bound())
-    }
-
-    /// Whether a symbol names a function, macro or special operator. Nothing is loaded.
-    pub fn is_operator(&self, symbol: Value) -> bool {
-        self.heap.symbol(symbol).function() != UNBOUND
-            || self.is_waiting(symbol, Namespace::Function)
-            || self.is_macro_or_special(symbol)
     }
 
     pub fn is_macro_or_special(&self, symbol: Value) -> bool {
@@ -72,13 +63,6 @@ impl Vm {
         })
     }
 
-    /// Makes `symbol` a special variable or a constant.
-    pub fn declare_variable(&mut self, symbol: Value, kind: VariableKind) {
-        let (is_user, cells) = (!self.is_loading_prelude(), self.heap.symbol_mut(symbol));
-        let is_new = std::mem::replace(&mut cells.kind, kind) == VariableKind::Undeclared;
-        cells.is_users_variable |= is_user && is_new && cells.package == Package::COMMON_LISP;
-    }
-
     /// Compiles a rooted function again, if its next call would.
     pub fn bring_up_to_date(&mut self, function: Value) -> Result<()> {
         let routine = self.heap.entry(function).routine();
@@ -103,38 +87,5 @@ impl Vm {
             .with_bindings(&[(sym::GENSYM_COUNTER, Value::fixnum(0))], |vm| recompile(vm, routine));
         self.heap.release_roots(roots);
         outcome.inspect_err(|_| self.heap.routines.change(routine as usize).is_stale = true)
-    }
-
-    /// Sets a global function, or with `UNBOUND` removes it. Any macro of that name goes.
-    pub fn set_function(&mut self, symbol: Value, function: Value) -> Result<()> {
-        // What was inlined for an old definition, such as a structure's accessor, is now wrong.
-        if !self.heap.symbol(symbol).is_standard && self.heap.symbol(symbol).function() != UNBOUND {
-            self.heap.set_info(symbol, sym::COMPILER_MACRO_FUNCTION, NIL);
-        }
-        self.set_operator(symbol, function, NIL)
-    }
-
-    pub fn set_macro(&mut self, symbol: Value, expander: Value) -> Result<()> {
-        self.set_operator(symbol, UNBOUND, expander)
-    }
-
-    fn set_operator(&mut self, symbol: Value, function: Value, expander: Value) -> Result<()> {
-        let mut twin = NIL;
-        if self.is_loading_prelude() {
-            twin = self.heap.info(symbol, sym::ORIGINAL);
-        } else if self.heap.symbol(symbol).is_standard {
-            self.autoload(symbol, Namespace::Function)?;
-            self.autoload(symbol, Namespace::Macro)?;
-            self.heap.original(symbol);
-            self.heap.symbol_mut(symbol).is_redefined = true;
-        }
-        self.heap
-            .invalidate(symbol, if expander.is_nil() { Reliance::Called } else { Reliance::None });
-        for holder in [symbol].into_iter().chain(twin.non_nil()) {
-            self.heap.assumptions.redefine(holder);
-            self.heap.set_function_cell(holder, function);
-            self.heap.set_info(holder, sym::MACRO_FUNCTION, expander);
-        }
-        Ok(())
     }
 }

@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use smallvec::SmallVec;
 
-use super::frame::Cursor;
+use super::frame::{Cursor, Field};
 use super::{Vm, fast};
-use crate::value::bytecode::{Capture, Entry, FRAME_HEADER, Op};
+use crate::value::bytecode::{Capture, Entry, FRAME_HEADER, Op::*, Payload};
 use crate::value::{Equality, NIL, Result, Tag, Value};
 
 /// Under this height of the stack a tail call keeps its caller's frame, for the backtrace.
@@ -46,12 +46,18 @@ impl Vm {
                     continue 'next;
                 }};
             }
+            /// For an instruction that has no other case.
+            macro_rules! just {
+                ($effect:expr) => {{
+                    $effect;
+                    continue 'next;
+                }};
+            }
             // Each of these ends the instruction in the common case, and otherwise falls through.
             macro_rules! put {
                 ($dst:expr, $value:expr) => {
                     if let Some(value) = $value {
-                        at.set($dst, value);
-                        continue 'next;
+                        just!(at.set($dst, value));
                     }
                 };
             }
@@ -69,7 +75,7 @@ impl Vm {
             }
             macro_rules! compare {
                 ($a:expr, $b:expr, $holds:ident, $when:expr, $to:expr) => {{
-                    let (a, b): (Value, Value) = ($a, $b);
+                    let (a, b) = ($a.read(at), $b.read(at));
                     if a.are_fixnums(b) {
                         branch!(a.bits().cmp(&b.bits()).$holds() == $when, $to);
                     }
@@ -81,27 +87,34 @@ impl Vm {
             }
             macro_rules! arithmetic {
                 ($dst:expr, $a:expr, $b:expr, $exact:expr, $float:expr) => {{
-                    let (a, b): (Value, Value) = ($a, $b);
-                    put!($dst, fast::on_bits(a, b, $exact));
+                    on_bits!($dst, $a, $b, $exact);
                     std::hint::cold_path();
+                    let (a, b) = ($a.read(at), $b.read(at));
                     put!($dst, fast::on_singles(a, b, $float));
                     put!($dst, fast::on_floats(&mut self.heap, a, b, $float));
                 }};
             }
-            macro_rules! store {
-                ($outcome:expr, $skipped:expr) => {
-                    if $outcome.is_some() {
-                        at.jump($skipped);
+            macro_rules! on_bits {
+                ($dst:expr, $a:expr, $b:expr, $exact:expr) => {
+                    put!($dst, fast::on_bits($a.read(at), $b.read(at), $exact))
+                };
+            }
+            macro_rules! divide {
+                ($dst:expr, $a:expr, $b:expr, $result:tt) => {
+                    put!($dst, fast::floor($a.read(at), $b.read(at)).map(|both| both.$result))
+                };
+            }
+            macro_rules! done_if {
+                ($is_done:expr) => {
+                    if $is_done {
                         continue 'next;
                     }
                 };
             }
-            /// For an instruction that has no other case.
-            macro_rules! just {
-                ($effect:expr) => {{
-                    $effect;
-                    continue 'next;
-                }};
+            macro_rules! past_operand {
+                ($outcome:expr) => {
+                    done_if!($outcome.map(|()| at.jump(1)).is_some())
+                };
             }
             macro_rules! call {
                 ($function:expr, $entry:expr, $window:expr, $count:expr, $is_tail:expr) => {{
@@ -110,7 +123,7 @@ impl Vm {
                         && at.has_room(&self.stack, $window, entry)
                         && !self.heap.attention.is_wanted()
                     {
-                        if $is_tail && (function == at.get(0_u16) || at.base(&self.stack) > SHALLOW)
+                        if $is_tail && (function == at.closure() || at.base(&self.stack) > SHALLOW)
                         {
                             at.replace($window, function, entry);
                         } else {
@@ -126,356 +139,233 @@ impl Vm {
                     }
                 }};
             }
-            let symbol = |payload| Value::tagged(Tag::Symbol, payload);
-            let integer = |n: i16| Value::fixnum(n.into());
 
+            let heap = &mut self.heap;
             match *op {
-                Op::Move { dst, src } => put!(dst, Some(at.get(src))),
-                Op::MovePair { dst, a, b } => {
+                Move { dst, src } => just!(at.set(dst, at.get(src))),
+                MovePair { dst, a, b } => {
                     at.set(dst, at.get(a));
-                    put!(usize::from(dst) + 1, Some(at.get(b)));
+                    just!(at.set(usize::from(dst) + 1, at.get(b)));
                 }
-                Op::Load { dst, tag, payload } => put!(dst, Some(Value::tagged(tag, payload))),
-                Op::LoadInteger { dst, value } => put!(dst, Some(Value::fixnum(value.into()))),
-                Op::LoadConstant { dst, index } => {
-                    let constants = &self.heap.routines[at.routine()].code().constants;
+                Load { dst, tag, payload } => just!(at.set(dst, Value::tagged(tag, payload))),
+                LoadInteger { dst, value } => just!(at.set(dst, Value::fixnum(value.into()))),
+                LoadConstant { dst, index } => {
+                    let constants = &heap.routines[at.routine()].code().constants;
                     put!(dst, constants.get(index as usize).copied());
                 }
-                Op::GetCaptured { dst, index } => {
-                    put!(dst, self.heap.captured(at.get(0_u16), index))
+                GetCaptured { dst, index } => put!(dst, heap.captured(at.closure(), index)),
+                GetCapturedCell { dst, index } => {
+                    put!(dst, heap.captured(at.closure(), index).and_then(|it| fast::car(heap, it)))
                 }
-                Op::GetCapturedCell { dst, index } => {
-                    put!(
-                        dst,
-                        self.heap
-                            .captured(at.get(0_u16), index)
-                            .and_then(|cell| fast::car(&self.heap, cell))
-                    );
+                SetCapturedCell { src, index } => {
+                    let cell = heap.captured(at.closure(), index);
+                    done_if!(cell.is_some_and(|cell| heap.try_set_car(cell, at.get(src))));
                 }
-                Op::SetCapturedCell { src, index } => {
-                    if let Some(cell) = self.heap.captured(at.get(0_u16), index)
-                        && self.heap.try_set_car(cell, at.get(src))
-                    {
-                        continue;
-                    }
+                GetGlobal { dst, symbol } => put!(dst, heap.symbols[symbol as usize].value.bound()),
+                SetGlobal { src, symbol } => {
+                    just!(heap.symbols.change(symbol as usize).value = at.get(src))
                 }
-                Op::GetGlobal { dst, symbol: s } => {
-                    put!(dst, self.heap.symbol(symbol(s)).value.bound())
-                }
-                Op::SetGlobal { src, symbol: s } => {
-                    just!(self.heap.symbol_mut(symbol(s)).value = at.get(src))
-                }
-                Op::GetFunction { dst, symbol: s } => {
-                    put!(dst, self.heap.symbol(symbol(s)).function().bound())
+                GetFunction { dst, symbol } => {
+                    put!(dst, heap.symbols[symbol as usize].function().bound())
                 }
 
-                Op::CallGlobal { window, count, symbol: s } => {
-                    let cells = self.heap.symbol(symbol(s));
+                CallGlobal { window, count, symbol } => {
+                    let cells = &heap.symbols[symbol as usize];
                     call!(cells.function(), cells.entry(), window, count, false);
                 }
-                Op::TailCallGlobal { window, count, symbol: s } => {
-                    let cells = self.heap.symbol(symbol(s));
+                TailCallGlobal { window, count, symbol } => {
+                    let cells = &heap.symbols[symbol as usize];
                     call!(cells.function(), cells.entry(), window, count, true);
                 }
-                Op::Call { window, count } => {
-                    call!(at.get(window), self.heap.entry(at.get(window)), window, count, false)
+                Call { window, count } => {
+                    call!(at.get(window), heap.entry(at.get(window)), window, count, false)
                 }
-                Op::TailCall { window, count } => {
-                    call!(at.get(window), self.heap.entry(at.get(window)), window, count, true)
+                TailCall { window, count } => {
+                    call!(at.get(window), heap.entry(at.get(window)), window, count, true)
                 }
-                Op::Return { src } => {
+                Return { src } => {
                     self.value_count = 1;
-                    at.leave(at.get(src));
-                    continue;
+                    just!(at.leave(at.get(src)));
                 }
-                Op::ReturnValues { src } => {
-                    at.leave(at.get(src));
-                    continue;
-                }
-                Op::Exit if STEPS => {
+                ReturnValues { src } => just!(at.leave(at.get(src))),
+                Exit if STEPS => {
                     at.jump(-1);
                     self.save(at);
                     return Ok(NIL);
                 }
-                Op::Exit => return Ok(at.get(0_u16)),
-                Op::OneValue => just!(self.value_count = 1),
-                Op::SetValues { first, count } => {
+                Exit => return Ok(at.get(0_u16)),
+                OneValue => just!(self.value_count = 1),
+                SetValues { first, count } => {
                     just!(self.set_values(at.base(&self.stack) + usize::from(first), count.into()))
                 }
-                Op::SpreadValues { first, count } => {
+                SpreadValues { first, count } => {
                     just!((1..count).for_each(|n| at.set(first + n, self.nth_value(n.into()))))
                 }
 
-                Op::Bind { src, symbol: s } => just!(self.bind(symbol(s), at.get(src))),
-                Op::Unwind { count } => just!(self.unwind(count.into())),
-                Op::Handle { src, key } => {
+                Bind { src, symbol } => {
+                    just!(self.bind(Value::tagged(Tag::Symbol, symbol), at.get(src)))
+                }
+                Unwind { count } => just!(self.unwind(count.into())),
+                Handle { src, key } => {
                     just!(self.push_handler(Value::tagged(Tag::Cons, key), at.get(src)))
                 }
-                Op::NewTag { dst } => put!(dst, Some(self.new_tag())),
-                Op::Catch { tag, dst, to, is_block } => {
+                NewTag { dst } => just!(at.set(dst, self.new_tag())),
+                Catch { tag, dst, to, is_block } => {
                     self.save(at);
                     just!(self.push_catcher(at.get(tag), self.position.jumped(to), dst, is_block));
                 }
-                Op::Protect { to } => {
+                Protect { to } => {
                     self.save(at);
                     just!(self.push_cleanup(self.position.jumped(to)));
                 }
-                Op::Throw { tag, src, is_block } => {
+                Throw { tag, src, is_block } => {
                     just!(outside!(self.throw(at.get(tag), at.get(src), is_block)))
                 }
-                Op::Save { src } => just!(self.save_values(at.get(src))),
-                Op::Restore { dst } => {
-                    put!(dst, outside!(self.restore_values()));
-                    continue;
-                }
-                Op::Heat { .. } if STEPS => continue,
-                Op::Heat { countdown: 0 } => {
-                    outside!((self.tier.on_heat)(self));
+                Save { src } => just!(self.save_values(at.get(src))),
+                Restore { dst } => just!(put!(dst, outside!(self.restore_values()))),
+                Heat { .. } if STEPS => continue,
+                Heat { countdown: 0 } => {
+                    outside!((self.hooks.on_heat)(self));
                     observed!();
                 }
-                Op::Heat { countdown } => just!(at.rewrite(Op::Heat { countdown: countdown - 1 })),
-                Op::MakeClosure { dst, template } => {
-                    put!(dst, self.make_closure(Value::tagged(Tag::Closure, template), at));
-                }
+                Heat { countdown } => just!(at.rewrite(Heat { countdown: countdown - 1 })),
+                MakeClosure { dst, template } => put!(dst, self.make_closure(template, at)),
 
-                Op::Jump { to } => branch!(true, to),
-                Op::JumpIfNil { src, to } => branch!(at.get(src).is_nil(), to),
-                Op::JumpIfTrue { src, to } => branch!(at.get(src).is_true(), to),
-                Op::Eq { a, b, when, to } => branch!((at.get(a) == at.get(b)) == when, to),
-                Op::Eql { a, b, when, to } => {
-                    branch!(self.heap.eql(at.get(a), at.get(b)) == when, to)
-                }
-                Op::Equal { a, b, when, to } => {
+                Jump { to } => branch!(true, to),
+                JumpIfNil { src, to } => branch!(at.get(src).is_nil(), to),
+                JumpIfTrue { src, to } => branch!(at.get(src).is_true(), to),
+                Eq { a, b, when, to } => branch!((at.get(a) == at.get(b)) == when, to),
+                Eql { a, b, when, to } => branch!(heap.eql(at.get(a), at.get(b)) == when, to),
+                Equal { a, b, when, to } => {
                     self.save(at);
                     branch!(self.heap.same(Equality::Equal, at.get(a), at.get(b))? == when, to);
                 }
-                Op::EqInteger { a, b, when, to } => branch!((at.get(a) == integer(b)) == when, to),
-                Op::EqSymbol { a, b, when, to } => {
-                    branch!((at.get(a) == symbol(b.into())) == when, to)
+                EqInteger { a, b, when, to } => branch!((at.get(a) == b.read(at)) == when, to),
+                EqSymbol { a, b, when, to } => {
+                    branch!((at.get(a) == Value::tagged(Tag::Symbol, b.into())) == when, to)
                 }
-                Op::EqCharacter { a, b, when, to } => {
+                EqCharacter { a, b, when, to } => {
                     branch!((at.get(a) == Value::tagged(Tag::Character, b.into())) == when, to);
                 }
-                Op::HasTag { src, tag, when, to } => branch!(at.get(src).has_tag(tag) == when, to),
-                Op::Is { src, kind, when, to } => {
-                    branch!(fast::is(&self.heap, at.get(src), kind) == when, to)
+                HasTag { src, tag, when, to } => branch!(at.get(src).has_tag(tag) == when, to),
+                Is { src, kind, when, to } => {
+                    branch!(fast::is(heap, at.get(src), kind) == when, to)
                 }
-                Op::Endp { src, when, to } => {
-                    if at.get(src).is_cons() {
-                        branch!(!when, to);
-                    } else if at.get(src).is_nil() {
-                        branch!(when, to);
-                    }
+                Endp { src, when, to } if at.get(src).is_cons() => branch!(!when, to),
+                Endp { src, when, to } if at.get(src).is_nil() => branch!(when, to),
+                Evenp { src, when, to } if let Some(n) = at.get(src).as_fixnum() => {
+                    branch!((n % 2 == 0) == when, to)
                 }
-                Op::Evenp { src, when, to } => {
-                    if let Some(n) = at.get(src).as_fixnum() {
-                        branch!((n % 2 == 0) == when, to);
-                    }
+                CharEqual { a, b, when, to } if at.get(a).is_char() && at.get(b).is_char() => {
+                    branch!((at.get(a) == at.get(b)) == when, to)
                 }
-                Op::CharEqual { a, b, when, to } => {
-                    if at.get(a).is_char() && at.get(b).is_char() {
-                        branch!((at.get(a) == at.get(b)) == when, to);
-                    }
-                }
-                Op::NumberEqual { a, b, when, to } => {
-                    compare!(at.get(a), at.get(b), is_eq, when, to)
-                }
-                Op::Less { a, b, when, to } => compare!(at.get(a), at.get(b), is_lt, when, to),
-                Op::LessOrEqual { a, b, when, to } => {
-                    compare!(at.get(a), at.get(b), is_le, when, to)
-                }
-                Op::NumberEqualInteger { a, b, when, to } => {
-                    compare!(at.get(a), integer(b), is_eq, when, to)
-                }
-                Op::LessInteger { a, b, when, to } => {
-                    compare!(at.get(a), integer(b), is_lt, when, to)
-                }
-                Op::LessOrEqualInteger { a, b, when, to } => {
-                    compare!(at.get(a), integer(b), is_le, when, to)
-                }
-                Op::GreaterInteger { a, b, when, to } => {
-                    compare!(at.get(a), integer(b), is_gt, when, to)
-                }
-                Op::GreaterOrEqualInteger { a, b, when, to } => {
-                    compare!(at.get(a), integer(b), is_ge, when, to)
-                }
+                NumberEqual { a, b, when, to } => compare!(a, b, is_eq, when, to),
+                Less { a, b, when, to } => compare!(a, b, is_lt, when, to),
+                LessOrEqual { a, b, when, to } => compare!(a, b, is_le, when, to),
+                NumberEqualInteger { a, b, when, to } => compare!(a, b, is_eq, when, to),
+                LessInteger { a, b, when, to } => compare!(a, b, is_lt, when, to),
+                LessOrEqualInteger { a, b, when, to } => compare!(a, b, is_le, when, to),
+                GreaterInteger { a, b, when, to } => compare!(a, b, is_gt, when, to),
+                GreaterOrEqualInteger { a, b, when, to } => compare!(a, b, is_ge, when, to),
 
-                Op::Add { dst, a, b } => {
-                    arithmetic!(dst, at.get(a), at.get(b), i64::checked_add, |x, y| x + y)
+                Add { dst, a, b } => arithmetic!(dst, a, b, i64::checked_add, |x, y| x + y),
+                AddInteger { dst, a, b } => arithmetic!(dst, a, b, i64::checked_add, |x, y| x + y),
+                Subtract { dst, a, b } => arithmetic!(dst, a, b, i64::checked_sub, |x, y| x - y),
+                Multiply { dst, a, b } => {
+                    arithmetic!(dst, a, b, |x, y| x.checked_mul(y >> 1), |x, y| x * y)
                 }
-                Op::AddInteger { dst, a, b } => {
-                    arithmetic!(dst, at.get(a), integer(b), i64::checked_add, |x, y| x + y)
-                }
-                Op::Subtract { dst, a, b } => {
-                    arithmetic!(dst, at.get(a), at.get(b), i64::checked_sub, |x, y| x - y)
-                }
-                Op::Multiply { dst, a, b } => {
-                    arithmetic!(dst, at.get(a), at.get(b), |x, y| x.checked_mul(y >> 1), |x, y| x
-                        * y);
-                }
-                Op::Divide { dst, a, b } => {
+                Divide { dst, a, b } => {
                     let exact = |x: i64, y| (y > 0 && x % y == 0).then(|| x / y * 2);
-                    arithmetic!(dst, at.get(a), at.get(b), exact, |x, y| x / y);
+                    arithmetic!(dst, a, b, exact, |x, y| x / y);
                 }
-                Op::Floor { dst, a, b } => {
-                    put!(dst, fast::floor(at.get(a), at.get(b)).map(|(q, _)| q))
-                }
-                Op::Mod { dst, a, b } => {
-                    put!(dst, fast::floor(at.get(a), at.get(b)).map(|(_, r)| r))
-                }
-                Op::FloorInteger { dst, a, b } => {
-                    put!(dst, fast::floor(at.get(a), integer(b)).map(|(q, _)| q))
-                }
-                Op::ModInteger { dst, a, b } => {
-                    put!(dst, fast::floor(at.get(a), integer(b)).map(|(_, r)| r))
-                }
-                Op::Truncate { dst, a, b } => {
-                    put!(
-                        dst,
-                        fast::on_bits(at.get(a), at.get(b), |x, y| (y > 0).then(|| x / y * 2))
-                    );
-                }
-                Op::Rem { dst, a, b } => {
-                    put!(dst, fast::on_bits(at.get(a), at.get(b), i64::checked_rem))
-                }
-                Op::Abs { dst, src } => {
-                    put!(dst, fast::on_bits(at.get(src), at.get(src), |x, _| x.checked_abs()))
-                }
-                Op::Min { dst, a, b } => {
-                    put!(dst, fast::on_bits(at.get(a), at.get(b), |x, y| Some(x.min(y))))
-                }
-                Op::Max { dst, a, b } => {
-                    put!(dst, fast::on_bits(at.get(a), at.get(b), |x, y| Some(x.max(y))))
-                }
-                Op::Ash { dst, a, b } => put!(dst, fast::shift(at.get(a), at.get(b))),
-                Op::Logand { dst, a, b } => {
-                    put!(dst, fast::on_bits(at.get(a), at.get(b), |x, y| Some(x & y)))
-                }
-                Op::Logior { dst, a, b } => {
-                    put!(dst, fast::on_bits(at.get(a), at.get(b), |x, y| Some(x | y)))
-                }
-                Op::Logxor { dst, a, b } => {
-                    put!(dst, fast::on_bits(at.get(a), at.get(b), |x, y| Some(x ^ y)))
-                }
+                Floor { dst, a, b } => divide!(dst, a, b, 0),
+                Mod { dst, a, b } => divide!(dst, a, b, 1),
+                FloorInteger { dst, a, b } => divide!(dst, a, b, 0),
+                ModInteger { dst, a, b } => divide!(dst, a, b, 1),
+                Truncate { dst, a, b } => on_bits!(dst, a, b, |x, y| (y > 0).then(|| x / y * 2)),
+                Rem { dst, a, b } => on_bits!(dst, a, b, i64::checked_rem),
+                Abs { dst, src } => on_bits!(dst, src, src, |x, _| x.checked_abs()),
+                Min { dst, a, b } => on_bits!(dst, a, b, |x, y| Some(x.min(y))),
+                Max { dst, a, b } => on_bits!(dst, a, b, |x, y| Some(x.max(y))),
+                Logand { dst, a, b } => on_bits!(dst, a, b, |x, y| Some(x & y)),
+                Logior { dst, a, b } => on_bits!(dst, a, b, |x, y| Some(x | y)),
+                Logxor { dst, a, b } => on_bits!(dst, a, b, |x, y| Some(x ^ y)),
+                Ash { dst, a, b } => put!(dst, fast::shift(at.get(a), at.get(b))),
 
-                Op::Cons { dst, a, b } => put!(dst, Some(self.heap.cons(at.get(a), at.get(b)))),
-                Op::List { dst, first, count } => {
-                    let list = (first..first + count)
-                        .rfold(NIL, |rest, item| self.heap.cons(at.get(item), rest));
-                    put!(dst, Some(list));
+                Cons { dst, a, b } => just!(at.set(dst, heap.cons(at.get(a), at.get(b)))),
+                List { dst, first, count } => {
+                    let items = (first..first + count).map(|item| at.get(item));
+                    just!(at.set(dst, items.rfold(NIL, |rest, item| heap.cons(item, rest))));
                 }
-                Op::Car { dst, src } => put!(dst, fast::car(&self.heap, at.get(src))),
-                Op::Cdr { dst, src } => put!(dst, fast::cdr(&self.heap, at.get(src))),
-                Op::Uncons { car, cdr, src } => {
-                    let list = at.get(src);
-                    if let Some((first, rest)) =
-                        self.heap.uncons(list).or(list.is_nil().then_some((NIL, NIL)))
-                    {
-                        at.set(car, first);
-                        put!(cdr, Some(rest));
+                Car { dst, src } => put!(dst, fast::car(heap, at.get(src))),
+                Cdr { dst, src } => put!(dst, fast::cdr(heap, at.get(src))),
+                Uncons { car, cdr, src } if let Some(parts) = fast::parts(heap, at.get(src)) => {
+                    at.set(car, parts.0);
+                    just!(at.set(cdr, parts.1));
+                }
+                Cadr { dst, src } => put!(dst, fast::nth(heap, Value::fixnum(1), at.get(src))),
+                Cddr { dst, src } => {
+                    put!(dst, fast::cdr(heap, at.get(src)).and_then(|it| fast::cdr(heap, it)))
+                }
+                Caddr { dst, src } => put!(dst, fast::nth(heap, Value::fixnum(2), at.get(src))),
+                Nth { dst, a, b } => put!(dst, fast::nth(heap, at.get(a), at.get(b))),
+                Length { dst, src } => put!(dst, fast::length(heap, at.get(src))),
+                Dimension { dst, a, b } => put!(dst, fast::dimension(heap, at.get(a), at.get(b))),
+                Assoc { dst, a, b } => put!(dst, fast::assoc(heap, at.get(a), at.get(b))),
+                Member { dst, a, b } => put!(dst, fast::member(heap, at.get(a), at.get(b))),
+                Get { dst, a, b } => put!(dst, fast::get(heap, at.get(a), at.get(b))),
+                Gethash { dst, key, table, both } => match heap.look_up(at.get(table), at.get(key))
+                {
+                    Ok(found) if !both => just!(at.set(dst, found.into())),
+                    Ok(found) => {
+                        just!(at.set(dst, self.values(&[found.into(), found.is_some().into()])?))
                     }
+                    Err(error) if error.as_fault().is_none() => outside!(Err::<(), _>(error)),
+                    Err(_) => {}
+                },
+                SetCar { cons, src } => done_if!(heap.try_set_car(at.get(cons), at.get(src))),
+                SetCdr { cons, src } => done_if!(heap.try_set_cdr(at.get(cons), at.get(src))),
+                Element { dst, vector, index, accessor } => {
+                    let index = fast::index(heap, at.get(vector), at.get(index), accessor);
+                    put!(dst, index.and_then(|index| heap.array_items(at.get(vector))?.get(index)));
                 }
-                Op::Dimension { dst, a, b } => {
-                    put!(dst, fast::dimension(&self.heap, at.get(a), at.get(b)))
+                SetElement { src, vector, index, accessor } => {
+                    let (vector, index, item) = (at.get(vector), at.get(index), at.get(src));
+                    let index = fast::index(heap, vector, index, accessor);
+                    done_if!(index.and_then(|index| heap.set_item(vector, index, item)).is_some());
                 }
-                Op::Assoc { dst, a, b } => put!(dst, fast::assoc(&self.heap, at.get(a), at.get(b))),
-                Op::Member { dst, a, b } => {
-                    put!(dst, fast::member(&self.heap, at.get(a), at.get(b)))
-                }
-                Op::Get { dst, a, b } => put!(dst, fast::get(&self.heap, at.get(a), at.get(b))),
-                Op::Gethash { dst, key, table, both } => {
-                    if self.heap.table(at.get(table)).is_ok_and(|it| it.own_test == NIL) {
-                        self.save(at);
-                        let found = self.heap.table_get(at.get(table), at.get(key))?;
-                        if both {
-                            self.values(&[found.into(), found.is_some().into()])?;
-                        }
-                        put!(dst, Some(found.into()));
-                    }
-                }
-                Op::Cadr { dst, src } => {
-                    put!(
-                        dst,
-                        fast::cdr(&self.heap, at.get(src))
-                            .and_then(|rest| fast::car(&self.heap, rest))
-                    )
-                }
-                Op::Cddr { dst, src } => {
-                    put!(
-                        dst,
-                        fast::cdr(&self.heap, at.get(src))
-                            .and_then(|rest| fast::cdr(&self.heap, rest))
-                    )
-                }
-                Op::Caddr { dst, src } => put!(dst, fast::nth(&self.heap, integer(2), at.get(src))),
-                Op::Nth { dst, a, b } => put!(dst, fast::nth(&self.heap, at.get(a), at.get(b))),
-                Op::Length { dst, src } => put!(dst, fast::length(&self.heap, at.get(src))),
-                Op::SetCar { cons, src } if self.heap.try_set_car(at.get(cons), at.get(src)) => {
-                    continue;
-                }
-                Op::SetCdr { cons, src } if self.heap.try_set_cdr(at.get(cons), at.get(src)) => {
-                    continue;
-                }
-                Op::Element { dst, vector, index, accessor } => {
-                    put!(dst, fast::element(&self.heap, at.get(vector), at.get(index), accessor));
-                }
-                Op::SetElement { src, vector, index, accessor } => {
-                    let (vector, index) = (at.get(vector), at.get(index));
-                    store!(
-                        fast::set_element(&mut self.heap, vector, index, accessor, at.get(src)),
-                        0
-                    );
-                }
-                Op::Cell { dst, array, row } => {
+                Cell { dst, array, row } => {
                     let subscripts = [at.get(row), at.get(at.operand() as usize)];
-                    let cell = fast::cell(&self.heap, at.get(array), subscripts);
-                    let item =
-                        cell.and_then(|(vector, index)| self.heap.simple_items(vector)?.get(index));
-                    store!(item.map(|item| at.set(dst, item)), 1);
+                    let cell = fast::cell(heap, at.get(array), subscripts);
+                    let item = cell.and_then(|(all, index)| heap.simple_items(all)?.get(index));
+                    past_operand!(item.map(|item| at.set(dst, item)));
                 }
-                Op::SetCell { src, array, row } => {
+                SetCell { src, array, row } => {
                     let subscripts = [at.get(row), at.get(at.operand() as usize)];
-                    let cell = fast::cell(&self.heap, at.get(array), subscripts);
-                    store!(
-                        cell.and_then(|(vector, index)| self.heap.set_item(
-                            vector,
-                            index,
-                            at.get(src)
-                        )),
-                        1
-                    );
+                    let (cell, item) = (fast::cell(heap, at.get(array), subscripts), at.get(src));
+                    past_operand!(cell.and_then(|(all, index)| heap.set_item(all, index, item)));
                 }
-                Op::Slot { dst, object, index } => {
-                    let slots = fast::slots(&self.heap, at.get(object), at.operand());
+                Slot { dst, object, index } => {
+                    let slots = fast::slots(heap, at.get(object), at.operand());
                     let value = slots.and_then(|slots| slots.get(usize::from(index))?.bound());
-                    store!(value.map(|value| at.set(dst, value)), 1);
+                    past_operand!(value.map(|value| at.set(dst, value)));
                 }
-                Op::SetSlot { src, object, index } => {
-                    if fast::slots(&self.heap, at.get(object), at.operand()).is_some() {
-                        store!(self.heap.set_slot(at.get(object), index.into(), at.get(src)), 1);
+                SetSlot { src, object, index } => {
+                    if fast::slots(heap, at.get(object), at.operand()).is_some() {
+                        past_operand!(heap.set_slot(at.get(object), index.into(), at.get(src)));
                     }
                 }
-                Op::NamedSlot { dst, object, name } => {
-                    put!(
-                        dst,
-                        self.heap.named_slot(at.get(object), at.get(name)).and_then(Value::bound)
-                    );
+                NamedSlot { dst, object, name } => {
+                    put!(dst, heap.named_slot(at.get(object), at.get(name)).and_then(Value::bound))
                 }
-                Op::SetNamedSlot { src, object, name } => {
-                    store!(self.heap.set_named_slot(at.get(object), at.get(name), at.get(src)), 0);
+                SetNamedSlot { src, object, name } => {
+                    let [object, name, value] = [object, name, src].map(|it| at.get(it));
+                    done_if!(heap.set_named_slot(object, name, value).is_some());
                 }
-                Op::Dispatch { cache } => {
-                    at = self.enter_method(at, at.get(cache));
-                    continue;
-                }
+                Dispatch { cache } => just!(at = self.enter_method(at, at.get(cache))),
                 // With no wildcard here, the jump through the table needs no range check.
-                Op::SetCar { .. }
-                | Op::SetCdr { .. }
-                | Op::Apply { .. }
-                | Op::ListValues { .. }
-                | Op::BindAll { .. }
-                | Op::Fail { .. }
-                | Op::Operand { .. } => {}
+                Endp { .. } | Evenp { .. } | CharEqual { .. } | Uncons { .. } | Apply { .. } => {}
+                ListValues { .. } | BindAll { .. } | Fail { .. } | Operand { .. } => {}
             }
             outside!(self.run_general_case(*op));
             observed!();
@@ -491,13 +381,13 @@ impl Vm {
     }
 
     #[inline(never)]
-    fn make_closure(&mut self, template: Value, at: Cursor) -> Option<Value> {
-        let routine = self.heap.closure_header(template)?.extra();
+    fn make_closure(&mut self, template: Payload, at: Cursor) -> Option<Value> {
+        let routine = self.heap.closure_header(Value::tagged(Tag::Closure, template))?.extra();
         let registers = &self.stack[at.base(&self.stack)..];
         let captured =
             self.heap.routines[routine].code().captures.iter().map(|capture| match *capture {
                 Capture::Register(register) => registers[usize::from(register)],
-                Capture::Captured(index) => self.heap.captured(at.get(0_u16), index).into(),
+                Capture::Captured(index) => self.heap.captured(at.closure(), index).into(),
             });
         let captured: SmallVec<[Value; 8]> = captured.collect();
         Some(self.heap.new_closure(routine, &captured))

@@ -6,36 +6,18 @@ use crate::value::bytecode::Register;
 use crate::value::{Error, ErrorKind, Halt, NIL, Result, UNBOUND, Value};
 
 #[derive(Clone, Copy)]
+#[rustfmt::skip]
 pub(super) enum Entry {
     /// The symbol's cell has the current value, and this the one that it hides.
-    Binding {
-        symbol: Value,
-        hidden: Value,
-    },
+    Binding { symbol: Value, hidden: Value },
     /// It stands for the `count` bindings under it.
-    Group {
-        count: usize,
-    },
-    Catch {
-        tag: Value,
-        landing: Position,
-        dst: Register,
-        is_block: bool,
-    },
+    Group { count: usize },
+    Catch { tag: Value, landing: Position, dst: Register, is_block: bool },
     /// `outer` is the place of the next handler to try.
-    Handler {
-        key: Value,
-        function: Value,
-        outer: Option<usize>,
-    },
-    Cleanup {
-        landing: Position,
-    },
+    Handler { key: Value, function: Value, outer: Option<usize> },
+    Cleanup { landing: Position },
     /// Values wait in `Vm::saved` from `start`, and perhaps a transfer does, for a cleanup to end.
-    Saved {
-        start: usize,
-        then: Option<Destination>,
-    },
+    Saved { start: usize, then: Option<Destination> },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -114,13 +114,18 @@ fn is_other(heap: &Heap, value: Value, kind: Kind) -> bool {
 }
 
 #[inline(always)]
+pub(crate) fn parts(heap: &Heap, list: Value) -> Option<(Value, Value)> {
+    heap.uncons(list).or(list.is_nil().then_some((NIL, NIL)))
+}
+
+#[inline(always)]
 pub(crate) fn car(heap: &Heap, list: Value) -> Option<Value> {
-    heap.uncons(list).map(|(car, _)| car).or(list.is_nil().then_some(NIL))
+    parts(heap, list).map(|(car, _)| car)
 }
 
 #[inline(always)]
 pub(crate) fn cdr(heap: &Heap, list: Value) -> Option<Value> {
-    heap.uncons(list).map(|(_, cdr)| cdr).or(list.is_nil().then_some(NIL))
+    parts(heap, list).map(|(_, cdr)| cdr)
 }
 
 /// Longer walks go to the builtin, which can be interrupted.
@@ -184,9 +189,9 @@ pub(crate) fn get(heap: &Heap, symbol: Value, indicator: Value) -> Option<Value>
     None
 }
 
-/// Whether `accessor` takes `array` and one index, with no need to look at a fill pointer.
+/// The index, if `accessor` takes it and `array` with no need to look at a fill pointer.
 #[inline(always)]
-fn serves(heap: &Heap, array: Value, accessor: Accessor) -> Option<()> {
+pub(crate) fn index(heap: &Heap, array: Value, index: Value, accessor: Accessor) -> Option<usize> {
     let header = heap.header(array)?;
     let is_served = match accessor {
         Accessor::Svref => header.is(Shape::Vector),
@@ -195,30 +200,7 @@ fn serves(heap: &Heap, array: Value, accessor: Accessor) -> Option<()> {
         Accessor::Aref => !header.is(Shape::Array) || header.count() == 1,
         Accessor::RowMajor => true,
     };
-    is_served.then_some(())
-}
-
-#[inline(always)]
-pub(crate) fn element(
-    heap: &Heap,
-    array: Value,
-    index: Value,
-    accessor: Accessor,
-) -> Option<Value> {
-    serves(heap, array, accessor)?;
-    heap.array_items(array)?.get(index.as_index()?)
-}
-
-#[inline(always)]
-pub(crate) fn set_element(
-    heap: &mut Heap,
-    array: Value,
-    index: Value,
-    accessor: Accessor,
-    value: Value,
-) -> Option<()> {
-    serves(heap, array, accessor)?;
-    heap.set_item(array, index.as_index()?, value)
+    index.as_index().filter(|_| is_served)
 }
 
 /// The storage of a two-dimensional array, and an element's index in it.

@@ -21,8 +21,8 @@ static EXIT: Op = Op::Exit;
 /// Set in register 2 by a collection. While it stays set, the caller has not run again.
 pub(super) const SCANNED: u64 = 1 << 16;
 
-/// A frame and its next instruction.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// A frame and its next instruction, which is null outside all frames.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Position {
     pub base: usize,
     pub next: *const Op,
@@ -77,8 +77,6 @@ fn revealed(word: Value) -> *const Op {
 }
 
 impl Position {
-    pub const OUTSIDE: Position = Position { base: 0, next: ptr::null() };
-
     pub fn start(base: usize, entry: Entry) -> Position {
         Position { base, next: entry.start }
     }
@@ -127,6 +125,11 @@ impl Cursor {
     pub fn set(self, register: impl Into<usize>, value: Value) {
         // SAFETY: see the module's comment.
         unsafe { *self.registers.add(register.into()) = value }
+    }
+
+    #[inline(always)]
+    pub fn closure(self) -> Value {
+        self.get(0_u16)
     }
 
     /// The number of the running code.
@@ -178,6 +181,25 @@ impl Cursor {
     }
 }
 
+/// A field of an instruction that gives it a value: a register, or an integer.
+pub(super) trait Field {
+    fn read(self, at: Cursor) -> Value;
+}
+
+impl Field for Register {
+    #[inline(always)]
+    fn read(self, at: Cursor) -> Value {
+        at.get(self)
+    }
+}
+
+impl Field for i16 {
+    #[inline(always)]
+    fn read(self, _: Cursor) -> Value {
+        Value::fixnum(self.into())
+    }
+}
+
 impl Vm {
     #[inline(always)]
     pub(super) fn cursor(&mut self) -> Cursor {
@@ -226,7 +248,13 @@ impl Vm {
         // The interpreter replaces such a frame, but an inlined call leaves it in place.
         let mut is_replaced = move |frame: &Frame| {
             let callee = std::mem::replace(&mut inner, frame.base);
-            matches!(frame.code.op(frame.pc), Op::TailCallGlobal { window, .. } | Op::TailCall { window, .. } | Op::Apply { window, is_tail: true, .. } if frame.base > SHALLOW && callee == frame.base + usize::from(window))
+            let (Op::TailCallGlobal { window, .. }
+            | Op::TailCall { window, .. }
+            | Op::Apply { window, is_tail: true, .. }) = frame.code.op(frame.pc)
+            else {
+                return false;
+            };
+            frame.base > SHALLOW && callee == frame.base + usize::from(window)
         };
         let frames =
             std::iter::successors(Some(self.position), caller).map_while(|at| self.frame_at(at));

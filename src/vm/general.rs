@@ -1,7 +1,7 @@
 //! Every case of an instruction that the dispatch loop does not handle itself.
 
 use super::Vm;
-use crate::value::bytecode::{Accessor, FRAME_HEADER, Offset, Op, Register};
+use crate::value::bytecode::{FRAME_HEADER, Family, Offset, Op, Register};
 use crate::value::{Error, ErrorKind, Result, Tag, Value, sym};
 
 impl Vm {
@@ -43,84 +43,39 @@ impl Vm {
 
     /// Calls the builtin that an open-coded instruction stands for.
     fn run_through_builtin(&mut self, op: Op) -> Result<()> {
+        use Family::*;
         let cursor = self.cursor();
-        let (r, integer) =
-            (|register: Register| cursor.get(register), |n: i16| Value::fixnum(n.into()));
+        let r = |register: Register| cursor.get(register);
+        let integer = |n: i16| Value::fixnum(n.into());
         let column = || cursor.get(cursor.operand() as usize);
         let class = || Value::tagged(Tag::Owned, cursor.operand());
         match op {
-            Op::Endp { src, when, to } => self.test(sym::ENDP, &[r(src)], when, to),
-            Op::Evenp { src, when, to } => self.test(sym::EVENP, &[r(src)], when, to),
-            Op::CharEqual { a, b, when, to } => self.test(sym::CHAR_EQUAL, &[r(a), r(b)], when, to),
-            Op::NumberEqual { a, b, when, to } => {
-                self.test(sym::NUMBER_EQUAL, &[r(a), r(b)], when, to)
-            }
-            Op::Less { a, b, when, to } => self.test(sym::LESS, &[r(a), r(b)], when, to),
-            Op::LessOrEqual { a, b, when, to } => {
-                self.test(sym::LESS_OR_EQUAL, &[r(a), r(b)], when, to)
-            }
-            Op::NumberEqualInteger { a, b, when, to } => {
-                self.test(sym::NUMBER_EQUAL, &[r(a), integer(b)], when, to)
-            }
-            Op::LessInteger { a, b, when, to } => {
-                self.test(sym::LESS, &[r(a), integer(b)], when, to)
-            }
-            Op::LessOrEqualInteger { a, b, when, to } => {
-                self.test(sym::LESS_OR_EQUAL, &[r(a), integer(b)], when, to)
-            }
-            Op::GreaterInteger { a, b, when, to } => {
-                self.test(sym::GREATER, &[r(a), integer(b)], when, to)
-            }
-            Op::GreaterOrEqualInteger { a, b, when, to } => {
-                self.test(sym::GREATER_OR_EQUAL, &[r(a), integer(b)], when, to)
-            }
-
-            Op::Add { dst, a, b } => self.compute(dst, sym::PLUS, &[r(a), r(b)]),
             Op::AddInteger { dst, a, b } if b < 0 => {
                 self.compute(dst, sym::MINUS, &[r(a), integer(-b)])
             }
-            Op::AddInteger { dst, a, b } => self.compute(dst, sym::PLUS, &[r(a), integer(b)]),
-            Op::Subtract { dst, a, b } => self.compute(dst, sym::MINUS, &[r(a), r(b)]),
-            Op::Multiply { dst, a, b } => self.compute(dst, sym::TIMES, &[r(a), r(b)]),
-            Op::Divide { dst, a, b } => self.compute(dst, sym::DIVIDE, &[r(a), r(b)]),
-            Op::Floor { dst, a, b } => self.compute(dst, sym::FLOOR, &[r(a), r(b)]),
-            Op::Mod { dst, a, b } => self.compute(dst, sym::MOD, &[r(a), r(b)]),
-            Op::FloorInteger { dst, a, b } => self.compute(dst, sym::FLOOR, &[r(a), integer(b)]),
-            Op::ModInteger { dst, a, b } => self.compute(dst, sym::MOD, &[r(a), integer(b)]),
-            Op::Truncate { dst, a, b } => self.compute(dst, sym::TRUNCATE, &[r(a), r(b)]),
-            Op::Rem { dst, a, b } => self.compute(dst, sym::REM, &[r(a), r(b)]),
-            Op::Abs { dst, src } => self.compute(dst, sym::ABS, &[r(src)]),
-            Op::Min { dst, a, b } => self.compute(dst, sym::MIN, &[r(a), r(b)]),
-            Op::Max { dst, a, b } => self.compute(dst, sym::MAX, &[r(a), r(b)]),
-            Op::Ash { dst, a, b } => self.compute(dst, sym::ASH, &[r(a), r(b)]),
-            Op::Logand { dst, a, b } => self.compute(dst, sym::LOGAND, &[r(a), r(b)]),
-            Op::Logior { dst, a, b } => self.compute(dst, sym::LOGIOR, &[r(a), r(b)]),
-            Op::Logxor { dst, a, b } => self.compute(dst, sym::LOGXOR, &[r(a), r(b)]),
-
-            Op::Car { dst, src } => self.compute(dst, sym::CAR, &[r(src)]),
-            Op::Cdr { dst, src } => self.compute(dst, sym::CDR, &[r(src)]),
+            _ if let Some((name, fields)) = op.parts() => match fields {
+                Unary { dst, src } => self.compute(dst, name, &[r(src)]),
+                Binary { dst, a, b } => self.compute(dst, name, &[r(a), r(b)]),
+                WithInteger { dst, a, b } => self.compute(dst, name, &[r(a), integer(b)]),
+                Predicate { src, when, to } => self.test(name, &[r(src)], when, to),
+                Comparison { a, b, when, to } => self.test(name, &[r(a), r(b)], when, to),
+                IntegerComparison { a, b, when, to } => {
+                    self.test(name, &[r(a), integer(b)], when, to)
+                }
+            },
             Op::Uncons { car, src, .. } => self.compute(car, sym::CAR, &[r(src)]),
-            Op::Dimension { dst, a, b } => self.compute(dst, sym::ARRAY_DIMENSION, &[r(a), r(b)]),
-            Op::Assoc { dst, a, b } => self.compute(dst, sym::ASSOC, &[r(a), r(b)]),
-            Op::Member { dst, a, b } => self.compute(dst, sym::MEMBER, &[r(a), r(b)]),
-            Op::Get { dst, a, b } => self.compute(dst, sym::GET, &[r(a), r(b)]),
             Op::Gethash { dst, key, table, both } => {
                 let call = if both { Vm::call_for_values } else { Vm::call };
                 let (arguments, gethash) = ([r(key), r(table)], self.original(sym::GETHASH));
                 call(self, gethash, &arguments).map(|value| self.set_register(dst, value))
             }
-            Op::Cadr { dst, src } => self.compute(dst, sym::CADR, &[r(src)]),
-            Op::Cddr { dst, src } => self.compute(dst, sym::CDDR, &[r(src)]),
-            Op::Caddr { dst, src } => self.compute(dst, sym::CADDR, &[r(src)]),
-            Op::Nth { dst, a, b } => self.compute(dst, sym::NTH, &[r(a), r(b)]),
-            Op::Length { dst, src } => self.compute(dst, sym::LENGTH, &[r(src)]),
             Op::SetCar { cons, src } => self.store(sym::CAR, &[r(src), r(cons)]),
             Op::SetCdr { cons, src } => self.store(sym::CDR, &[r(src), r(cons)]),
             Op::Element { dst, vector, index, accessor } => {
-                self.compute(dst, accessor_name(accessor), &[r(vector), r(index)])
+                self.compute(dst, accessor.function(), &[r(vector), r(index)])
             }
             Op::SetElement { src, vector, index, accessor } => {
-                self.store(accessor_name(accessor), &[r(src), r(vector), r(index)])
+                self.store(accessor.function(), &[r(src), r(vector), r(index)])
             }
             Op::Cell { dst, array, row } => {
                 self.compute(dst, sym::AREF, &[r(array), r(row), column()])
@@ -128,11 +83,10 @@ impl Vm {
             Op::SetCell { src, array, row } => {
                 self.store(sym::AREF, &[r(src), r(array), r(row), column()])
             }
-            Op::Slot { dst, object, index } => self.compute(
-                dst,
-                sym::STRUCTURE_REF,
-                &[r(object), class(), usize::from(index).into()],
-            ),
+            Op::Slot { dst, object, index } => {
+                let arguments = [r(object), class(), usize::from(index).into()];
+                self.compute(dst, sym::STRUCTURE_REF, &arguments)
+            }
             Op::SetSlot { src, object, index } => {
                 let arguments = [r(object), class(), usize::from(index).into(), r(src)];
                 self.call_original(sym::STRUCTURE_SET, &arguments).map(drop)
@@ -185,15 +139,5 @@ impl Vm {
         }
         (self.first, self.top) = (last, last + length);
         Ok(count - 1 + length)
-    }
-}
-
-fn accessor_name(accessor: Accessor) -> Value {
-    match accessor {
-        Accessor::Aref => sym::AREF,
-        Accessor::RowMajor => sym::ROW_MAJOR_AREF,
-        Accessor::Svref => sym::SVREF,
-        Accessor::Char => sym::CHAR,
-        Accessor::Elt => sym::ELT,
     }
 }

@@ -1,6 +1,6 @@
 //! Safe points, and the limits on the stack and the heap.
 
-use super::{Occasion, Vm};
+use super::{Event, Vm};
 use crate::value::{
     Collection, Error, ErrorKind, Halt, Heap, Region, Request, Result, Roots, Value,
 };
@@ -53,7 +53,7 @@ impl Vm {
     }
 
     /// Takes back the room that cleanup forms had, when no frame is left.
-    pub(super) fn reset_stack(&mut self) {
+    pub fn reset_stack(&mut self) {
         if self.position.next.is_null() && self.suspensions.is_empty() {
             self.limits.is_cleaning_up = false;
             self.stack.set_length(0);
@@ -61,7 +61,7 @@ impl Vm {
     }
 
     /// Runs `body` with higher limits, so that it can work at the point where they ran out.
-    pub(super) fn with_spare_room<V>(&mut self, body: impl FnOnce(&mut Vm) -> V) -> V {
+    pub fn with_spare_room<V>(&mut self, body: impl FnOnce(&mut Vm) -> V) -> V {
         if self.limits.is_using_spare_room {
             return body(self);
         }
@@ -88,11 +88,9 @@ impl Vm {
     fn attend(&mut self) -> Result<()> {
         self.heap.check_for_stop()?;
         self.protect_frame();
-        if !self.is_loading_prelude() && self.heap.attention.take(Request::Pause) {
-            let report = self.report_stop(Halt::Interrupt);
-            if !(self.debugger)(self, Occasion::Interrupt, &report)? {
-                return Err(ErrorKind::Stopping(Halt::Interrupt).into());
-            }
+        let is_paused = self.autoloads == 0 && self.heap.attention.take(Request::Pause);
+        if is_paused && !self.notify(Event::Pause)? {
+            return Err(ErrorKind::Stopping(Halt::Interrupt).into());
         }
         self.answer_alarm()?;
         if !self.heap.attention.has(Request::Collect) {

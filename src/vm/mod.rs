@@ -10,43 +10,31 @@ pub(crate) mod fast;
 mod frame;
 mod general;
 mod generic;
+mod hooks;
 mod limits;
-mod load;
-mod prelude;
-mod report;
 mod roots;
 mod settings;
 mod signal;
 mod tier;
 
 use std::any::Any;
-use std::rc::Rc;
 
 pub(crate) use arguments::{Definition, match_keywords};
-pub(crate) use builtin::{Arguments, Builtin};
+pub(crate) use builtin::{Arguments, Builtin, Installed, lisp_name};
 pub(crate) use dispatch::SHALLOW;
 pub(crate) use frame::{Frame, Position, link, relinked};
-pub(crate) use report::{Call, Fix, Occasion, Report, Severity};
+pub(crate) use hooks::Event;
 pub(crate) use settings::{Dialect, NativeMode, Settings};
-#[cfg(feature = "native")]
-pub(crate) use tier::offsets;
 
 use crate::value::{
-    Cause, Fault, Heap, HeapOwner, Host, Mention, NIL, Named, Namespace, Region, Result, RootStack,
-    Value,
+    Fault, Heap, HeapOwner, Host, NIL, Named, Namespace, Region, Result, RootStack, Value,
 };
 
+#[derive(Default)]
 pub(crate) struct Vm {
     pub heap: Heap,
     pub settings: Settings,
-    /// Shows a warning about a malformed form.
-    pub show_warning: fn(&mut Vm, &Report),
-    /// Improves a report while the values that it is about still exist.
-    pub advise: fn(&mut Vm, &mut Report, Cause, &Rc<[Mention]>),
-    /// Describes the user's calls that have not returned.
-    pub backtrace: fn(&Vm) -> Vec<Call>,
-    /// Lets the user look at the program. True if it is to go on as if nothing had happened.
-    pub debugger: fn(&mut Vm, Occasion, &Report) -> Result<bool>,
+    pub hooks: hooks::Hooks,
     /// Runs frames in place of the dispatch loop and machine code, to step or to profile.
     pub observer: Option<fn(&mut Vm) -> Result<()>>,
     /// How many macro expanders are running. Their errors are for the compiler to report.
@@ -55,11 +43,12 @@ pub(crate) struct Vm {
     pub alarm_isolations: usize,
     /// From now on `equalp` may call the program's functions.
     pub has_own_hash_tests: bool,
-    /// Why the program last halted.
-    pub report: Option<Report>,
-
+    /// How many definitions of the prelude are being loaded, one inside another.
+    pub autoloads: usize,
+    /// What `notify` has made of the program's last halt.
+    pub report: Option<Box<dyn Any>>,
     /// The reports of halts that wait for cleanup forms.
-    waiting_reports: Vec<Option<Report>>,
+    waiting_reports: Vec<Option<Box<dyn Any>>>,
 
     /// The registers of every frame. Only those that are live hold anything that can be used.
     pub stack: Region,
@@ -80,58 +69,24 @@ pub(crate) struct Vm {
     pub value_count: usize,
     values: Vec<Value>,
 
-    builtins: Vec<builtin::Installed>,
-    running_builtin: usize,
-    prelude: prelude::Prelude,
+    pub builtins: Vec<builtin::Installed>,
+    pub running_builtin: usize,
     limits: limits::Limits,
-    signals: signal::Signals,
+    pub signals: signal::Signals,
     pub tier: tier::Tier,
     states: Vec<Box<dyn Any>>,
 }
 
 impl Vm {
-    /// An interpreter that has the prelude's definitions waiting, but no builtins.
+    /// An interpreter that has the special operators, and no library.
     pub fn new(settings: Settings) -> Vm {
         let limit = settings.max_heap_mib.saturating_mul(1 << 20).min(usize::MAX / 4);
         let mut heap = Heap::new(limit, settings.stress_collector);
         heap.follows_clisp = settings.dialect == Some(Dialect::Clisp);
         let (limits, stack) = limits::Limits::new(&heap);
-        let mut vm = Vm {
-            limits,
-            heap,
-            settings,
-            show_warning: |_, _| {},
-            advise: |_, _, _, _| {},
-            backtrace: |_| Vec::new(),
-            debugger: |_, _, _| Ok(false),
-            observer: None,
-            isolations: 0,
-            alarm_isolations: 0,
-            has_own_hash_tests: false,
-            report: None,
-            waiting_reports: Vec::new(),
-            stack,
-            first: 0,
-            top: 0,
-            position: frame::Position::OUTSIDE,
-            suspensions: RootStack::new(),
-            dynamic: RootStack::new(),
-            floor: 0,
-            handlers: Vec::new(),
-            saved: RootStack::new(),
-            tags_made: 0,
-            value_count: 1,
-            values: Vec::new(),
-            builtins: Vec::with_capacity(1024),
-            running_builtin: 0,
-            prelude: Default::default(),
-            signals: Default::default(),
-            tier: Default::default(),
-            states: Vec::new(),
-        };
+        let mut vm = Vm { heap, settings, limits, stack, value_count: 1, ..Vm::default() };
         crate::compile::special_operators()
             .for_each(|name| vm.heap.symbol_mut(name).is_standard = true);
-        vm.index_prelude();
         vm.keep_stress();
         vm
     }
@@ -170,11 +125,11 @@ impl Vm {
 
     /// A list of the last form's values, which begin with `first`.
     pub fn list_values(&mut self, first: Value) -> Value {
-        self.heap.list(if self.value_count == 1 {
-            std::slice::from_ref(&first)
+        if self.value_count == 1 {
+            self.heap.cons(first, NIL)
         } else {
-            &self.values
-        })
+            self.heap.list(&self.values)
+        }
     }
 
     /// All the values of the `call_for_values` or `eval` that has just returned `first`.
@@ -200,13 +155,11 @@ impl Host for Vm {
     }
 
     fn call_macro(&mut self, expander: Value, form: Value, environment: Value) -> Result {
-        self.call_in_isolation(expander, &[form, environment])
+        (self.hooks.call_macro)(self, expander, &[form, environment])
     }
 
     fn warn(&mut self, fault: &Fault) -> Result<()> {
-        let report = self.report_warning(fault, &Rc::default())?;
-        (self.show_warning)(self, &report);
-        Ok(())
+        self.notify(Event::Warning(fault)).map(drop)
     }
 }
 

@@ -3,12 +3,10 @@
 use std::any::Any;
 
 use super::{Position, Vm};
-use crate::value::bytecode::Op;
 use crate::value::{Error, Result, Value};
 
+#[derive(Default)]
 pub(crate) struct Tier {
-    /// Called when the countdown of a `Heat` has ended. It may run any number of instructions.
-    pub on_heat: fn(&mut Vm) -> Result<()>,
     pub state: Option<Box<dyn Any>>,
     /// The address of the way into machine code, and how often it has been taken and not left.
     pub entrance: usize,
@@ -22,43 +20,6 @@ pub(crate) struct Tier {
     pub surprised: Option<(usize, usize)>,
 }
 
-impl Default for Tier {
-    fn default() -> Tier {
-        let (state, failure, surprised) = (None, None, None);
-        Tier {
-            on_heat: |_| Ok(()),
-            state,
-            entrance: 0,
-            depth: 0,
-            stack_limit: 0,
-            failure,
-            has_landed: false,
-            surprised,
-        }
-    }
-}
-
-/// Where machine code finds the fields of the VM that it uses.
-#[cfg(feature = "native")]
-pub(crate) mod offsets {
-    use std::mem::offset_of;
-
-    use super::Vm;
-
-    pub const CONSES: [usize; 2] =
-        [offset_of!(Vm, heap.space.conses.next), offset_of!(Vm, heap.space.conses.end)];
-    pub const OBJECTS: [usize; 2] =
-        [offset_of!(Vm, heap.space.objects.next), offset_of!(Vm, heap.space.objects.end)];
-    pub const SYMBOLS: usize = offset_of!(Vm, heap.symbols.start);
-    pub const ROUTINES: usize = offset_of!(Vm, heap.routines.start);
-    pub const STACK_END: usize = offset_of!(Vm, stack.end);
-    pub const BASE: usize = offset_of!(Vm, position.base);
-    pub const NEXT: usize = offset_of!(Vm, position.next);
-    pub const VALUE_COUNT: usize = offset_of!(Vm, value_count);
-    pub const STACK_LIMIT: usize = offset_of!(Vm, tier.stack_limit);
-    pub const HAS_LANDED: usize = offset_of!(Vm, tier.has_landed);
-}
-
 impl Vm {
     /// Runs the frame that has just been opened, in machine code for as long as there is any.
     #[inline(always)]
@@ -69,7 +30,7 @@ impl Vm {
                 != self.heap.interpreter_entry
         {
             self.position = self.position.jumped(1);
-            (self.tier.on_heat)(self)?;
+            (self.hooks.on_heat)(self)?;
             if self.is_at_exit() {
                 return Ok(self.stack[base]);
             }
@@ -92,14 +53,6 @@ impl Vm {
     /// Interprets one instruction.
     pub fn step(&mut self) -> Result<()> {
         self.dispatch::<true>(false).map(drop)
-    }
-
-    /// The routine of a frame, and the index of the instruction before its next.
-    #[inline]
-    pub fn place(&self, position: Position) -> (usize, usize) {
-        let routine = self.stack[position.base + 2].slot();
-        let start = self.heap.routines[routine].code().ops.as_ptr().addr();
-        (routine, (position.next.addr() - start) / size_of::<Op>() - 1)
     }
 
     /// Returns from the frame at `base`.

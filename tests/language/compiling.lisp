@@ -18,6 +18,13 @@
 (check (setq *level* (progn (defsetf head rplaca) (setf (head (list 1)) 2))) (2))
 (check (floor (progn (defvar *seven* 7) *seven*) 2) 3 1)
 
+;; Neither the name of a macro nor the size of a form decides this.
+(defmacro make-place (name) `(defsetf ,name rplacd))
+(check (list (make-place tail) (setf (tail (list 1)) 2)) (tail (1 . 2)))
+(check (nthcdr 2000 (list (make-place far) . #.(append (make-list 2000 :initial-element '(+ 1 2))
+                                                       '((setf (far (list 1)) 2)))))
+       (3 (1 . 2)))
+
 ;;; An error in an expander
 
 (define-condition refusal (error) ((reason :initarg :reason :reader reason)))

@@ -233,3 +233,11 @@
 (check (agrees-p (lambda (a b test) (set-exclusive-or a b :test test))) t)
 (check (agrees-p (lambda (a b test) (remove-duplicates (append a b) :test test))) t)
 (check (agrees-p (lambda (a b test) (mapcar (lambda (x) (position x a :test test)) b))) t)
+
+;;; With no keywords: long lists, dotted ones, and items that are EQL but not EQ
+
+(check (let ((long (loop for i below 3000 collect i)))
+         (list (position 1023 long) (position 2999 long) (position -1 long) (find 1024 long)))
+       (1023 2999 nil 1024))
+(check (list (position (expt 2 70) (list 1 (expt 2 70))) (find 1d300 (list 1d300))) (1 1d300))
+(check (handler-case (position 3 (read-from-string "(1 . 2)")) (type-error () :dotted)) :dotted)

@@ -3,7 +3,7 @@
 use super::properties::element_type;
 use crate::builtins::builtins;
 use crate::builtins::types::{expand_type, is_subtype, upgraded_element_type};
-use crate::value::{ElementType, Heap, NIL, Result, T, Value, sym};
+use crate::value::{ElementType, Error, Heap, NIL, Result, T, Value, sym};
 use crate::vm::Vm;
 
 /// What an `:element-type` comes to. Floats are stored like any object, but start as float zeros.
@@ -67,5 +67,16 @@ builtins! {
             && r#type != sym::CHARACTER
             && is_subtype(vm, r#type, NIL)? == Some(true);
         Ok(if is_empty { NIL } else { type_name(element) })
+    }
+}
+
+impl ElementType {
+    /// The value, if an array of this type may hold it.
+    pub fn check(self, value: Value) -> Result {
+        match self {
+            _ if self.admits(value) => Ok(value),
+            ElementType::Bit => Err(Error::wrong_type(value, "bit")),
+            _ => Err(Error::wrong_type(value, "character")),
+        }
     }
 }

@@ -5,6 +5,7 @@ mod bits;
 mod creation;
 mod element_type;
 mod fill_pointers;
+mod headers;
 mod indices;
 mod properties;
 mod ranges;

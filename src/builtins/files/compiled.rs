@@ -7,13 +7,22 @@ use super::location::{Location, read_all, shown};
 use super::names::completed;
 use super::pathname::Pathname;
 use crate::builtins::builtins;
-use crate::compile::{self, Context, Phase};
+use crate::compile::{self, Context, has_situation, is_for_the_compiler};
 use crate::syntax::Reader;
-use crate::value::{NIL, Result, Source, sym};
+use crate::value::{Error, NIL, Result, Source, Value, nested, sym};
 use crate::vm::Vm;
 
 /// The format's name and version. The source's truename follows on the same line.
 const HEADING: &str = ";;; rlisp compiled file, version 1, of ";
+
+/// What is being done with a file, which decides what a top-level `eval-when` does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Phase {
+    Compile,
+    Load,
+    /// Loading what this process has not compiled. Its macros need what was for the compiler.
+    CompileAndLoad,
+}
 
 /// For each source's truename, how many of its forms `compile-file` has been through.
 #[derive(Default)]
@@ -55,11 +64,58 @@ pub(super) fn process(vm: &mut Vm, source: Source, truename: Pathname, phase: Ph
             let is_new = phase == Phase::Load && done >= compiled;
             let context = Context::global(&vm.heap, span);
             let phase = if is_new { Phase::CompileAndLoad } else { phase };
-            let first = compile::process(vm, form, context, phase)?;
-            vm.take_values(first);
+            process_form(vm, form, context, phase)?;
         }
         Ok(())
     })
+}
+
+/// Does to a top-level form what `phase` calls for.
+fn process_form(vm: &mut Vm, form: Value, context: Context, phase: Phase) -> Result<()> {
+    let roots = vm.heap.root_count();
+    let context = context.entering(&vm.heap, form);
+    vm.heap.root(form);
+    let outcome = nested(vm, |vm| process_rooted(vm, form, context, phase));
+    vm.heap.release_roots(roots);
+    outcome.map_err(|error| error.at(context.span))
+}
+
+fn process_rooted(vm: &mut Vm, form: Value, context: Context, phase: Phase) -> Result<()> {
+    let run = |vm: &mut Vm, form, context| {
+        compile::eval(vm, form, context).map(|first| _ = vm.take_values(first))
+    };
+    let operator = vm.heap.uncons(form).map(|(operator, _)| operator).filter(|it| it.is_symbol());
+    match operator.filter(|&operator| vm.heap.symbol(operator).is_standard) {
+        Some(sym::EVAL_WHEN)
+            if let Ok([_, situations, forms @ ..]) = vm.heap.to_vec(form).as_deref()
+                && situations.is_list() =>
+        {
+            let compiles = has_situation(&vm.heap, *situations, ["COMPILE-TOPLEVEL", "COMPILE"]);
+            let loads = has_situation(&vm.heap, *situations, ["LOAD-TOPLEVEL", "LOAD"]);
+            return forms.iter().try_for_each(|&form| match phase {
+                Phase::Compile if compiles => run(vm, form, context),
+                _ if loads => process_form(vm, form, context, phase),
+                Phase::CompileAndLoad if compiles => run(vm, form, context),
+                _ => Ok(()),
+            });
+        }
+        Some(sym::PROGN | sym::LOCALLY | sym::MACROLET | sym::SYMBOL_MACROLET) | None => {}
+        Some(standard) if phase == Phase::Compile => {
+            return match vm.heap.name(standard) {
+                name if is_for_the_compiler(name) => run(vm, form, context),
+                "LOAD" => Err(Error::program("The rest depends on ~S.", &[form])),
+                _ => Ok(()),
+            };
+        }
+        Some(_) => {}
+    }
+    match compile::toplevel_parts(vm, form, context)? {
+        Some((forms, inner)) => {
+            forms.iter().try_for_each(|&form| process_form(vm, form, inner, phase))
+        }
+        None if phase == Phase::Compile => Ok(()),
+        None => run(vm, form, context),
+    }
 }
 
 builtins! {

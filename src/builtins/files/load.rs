@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::compiled::Phase;
 use super::location::{Location, bundled_pathname, file_error, missing, read_all, shown};
 use super::names::{completed, designated};
 use super::pathname::Pathname;
@@ -9,7 +10,6 @@ use super::{compiled, decode, permit_siblings};
 use crate::builtins::builtins;
 use crate::builtins::streams::{is_stream, write_str};
 use crate::bundled;
-use crate::compile::Phase;
 use crate::system::absolute;
 use crate::value::{Error, Heap, NIL, Named, Result, Source, T, Value, sym};
 use crate::vm::Vm;

@@ -6,6 +6,7 @@ use super::run::Formatter;
 use crate::builtins::characters::{expect_radix, is_graphic};
 use crate::builtins::numbers::Real;
 use crate::builtins::streams::needs_layout;
+use crate::builtins::{prin1, princ};
 use crate::syntax;
 use crate::value::{NIL, Named, Package, Result, Value, sym};
 
@@ -45,8 +46,8 @@ impl Formatter<'_> {
         }
         let text = match used.letter {
             _ if used.colon && argument.is_nil() => "()".to_string(),
-            'A' => syntax::princ(self.vm, argument)?,
-            _ => syntax::prin1(self.vm, argument)?,
+            'A' => princ(self.vm, argument)?,
+            _ => prin1(self.vm, argument)?,
         };
         if used.values.is_empty() {
             self.output.push(&text);
@@ -74,7 +75,7 @@ impl Formatter<'_> {
         sbcl_width: usize,
     ) -> Result<()> {
         let bindings = [(sym::PRINT_BASE, Value::fixnum(radix.into())), (sym::PRINT_RADIX, NIL)];
-        let text = self.vm.with_bindings(&bindings, |vm| syntax::princ(vm, argument))?;
+        let text = self.vm.with_bindings(&bindings, |vm| princ(vm, argument))?;
         if self.vm.heap.follows_clisp {
             return self.output.push_right(&self.vm.heap, &text, width, ' ');
         }
@@ -129,7 +130,7 @@ impl Formatter<'_> {
         let refuse = || used.wrong_type(argument, "character", "a character");
         let character = argument.as_char().ok_or_else(refuse)?;
         let text = if used.at_sign && !used.colon {
-            syntax::prin1(self.vm, argument)?
+            prin1(self.vm, argument)?
         } else {
             let needs_name = used.colon && (character == ' ' || !is_graphic(character));
             let name = needs_name.then(|| syntax::character_name(character)).flatten();

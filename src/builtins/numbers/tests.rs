@@ -7,8 +7,7 @@ use num_traits::Zero;
 use proptest::prelude::*;
 
 use super::exact;
-use crate::builtins::standard_vm;
-use crate::syntax;
+use crate::builtins::{prin1, standard_vm};
 use crate::value::Value;
 use crate::vm::{Dialect, Settings, Vm};
 
@@ -61,7 +60,7 @@ fn the_clisp_dialect_keeps_exact_results_exact() {
         let function = vm.heap.system_symbol("READ-FROM-STRING");
         let form = vm.call(function, &[text]).unwrap();
         let results = vm.eval(form).unwrap();
-        assert_eq!(syntax::prin1(vm, results).unwrap(), expected);
+        assert_eq!(prin1(vm, results).unwrap(), expected);
     }
 }
 

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::classes::{current, expect_class, find_class};
 use crate::builtins::builtins;
-use crate::value::{Error, Named, Result, UNBOUND, Value, sym};
+use crate::value::{Error, Header, Heap, Named, Result, Shape, UNBOUND, Value, sym};
 
 /// The prelude passes a mark where a slot is to be unbound.
 #[inline]
@@ -81,5 +81,15 @@ builtins! {
     "%local-slot" (object slot_name default) |heap| {
         let slot = heap.named_slot(object, slot_name);
         Ok(slot.map_or(default, |slot| slot.bound().unwrap_or(sym::UNBOUND_SLOT_MARK)))
+    }
+}
+
+impl Heap {
+    /// Gives an instance another class and other slots, of any number.
+    fn replace_instance(&mut self, instance: Value, class: Value, slots: &[Value]) {
+        let Some(header) = self.header(instance) else { return };
+        let successor = self.new_instance(class, slots);
+        self.space.words[instance.slot()] = Header::new(Shape::Moved, header.count(), 0).0;
+        self.space.store(instance.slot() + 1, successor);
     }
 }

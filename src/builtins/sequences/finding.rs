@@ -57,6 +57,25 @@ fn first_match(
     Ok(found)
 }
 
+/// The answer of a search with no keywords through a short list, which costs less than a matcher.
+#[inline(always)]
+fn plain_position(
+    vm: &Vm,
+    item: Value,
+    list: Value,
+    keywords: [Option<Value>; 6],
+) -> Option<Option<usize>> {
+    if keywords.iter().any(Option::is_some) || vm.heap.is_boxed_number(item) {
+        return None;
+    }
+    let mut cursor = ListCursor::new(list);
+    let index = cursor.skip_while(&vm.heap, |element| element != item);
+    match vm.heap.uncons(cursor.rest) {
+        Some((element, _)) => (element == item).then_some(Some(index)),
+        None => cursor.rest.is_nil().then_some(None),
+    }
+}
+
 fn find(vm: &mut Vm, sequence: Value, matcher: &Matcher, region: Region) -> Result {
     Ok(first_match(vm, sequence, matcher, region)?.map(|(_, element)| element).into())
 }
@@ -83,6 +102,9 @@ fn count(vm: &mut Vm, sequence: Value, matcher: &Matcher, region: Region) -> Res
 builtins! {
     /// The first element of `sequence` that is `item`, or NIL.
     "find" (item sequence &key from_end start end key test test_not) |vm| {
+        if let Some(index) = plain_position(vm, item, sequence, [from_end, start, end, key, test, test_not]) {
+            return Ok(index.map(|_| item).into());
+        }
         let matcher = Matcher::item(vm, item, key, test, test_not)?;
         find(vm, sequence, &matcher, Region::new(start, end, from_end))
     }
@@ -101,6 +123,9 @@ builtins! {
 
     /// The index of the first element of `sequence` that is `item`, or NIL.
     "position" (item sequence &key from_end start end key test test_not) |vm| {
+        if let Some(index) = plain_position(vm, item, sequence, [from_end, start, end, key, test, test_not]) {
+            return Ok(index.into());
+        }
         let matcher = Matcher::item(vm, item, key, test, test_not)?;
         position(vm, sequence, &matcher, Region::new(start, end, from_end))
     }

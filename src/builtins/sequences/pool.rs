@@ -55,7 +55,7 @@ impl Pool<'_> {
             (None, Some(equality)) if is_identity_for(equality, key) => {
                 Ok(self.keys.values(&vm.heap).contains(&key))
             }
-            (Some(table), _) => Ok(vm.heap.table_get(table, key)?.is_some()),
+            (Some(table), _) => Ok(vm.heap.look_up(table, key)?.is_some()),
             _ => self.compare_with_each(vm, key),
         }
     }

@@ -14,9 +14,9 @@ use super::checker::{Checked, Failure};
 use super::text::Text;
 use super::transport::notify;
 use super::{Rejection, Server, uris};
+use crate::tools::Severity;
 use crate::tools::check::{Code, Finding};
 use crate::value::Span;
-use crate::vm::Severity;
 
 /// The files of a checked program, as the editor knows them.
 pub(super) struct Files {

@@ -9,10 +9,10 @@ use std::io::IsTerminal;
 use super::run::Input;
 use super::session::Session;
 use crate::builtins::streams;
+use crate::tools::Call;
 use crate::tools::debugger;
 use crate::tools::repl::{USUAL_WIDTH, evaluate, is_complete};
 use crate::value::{Halt, Package, Request};
-use crate::vm::Call;
 use commands::Command;
 
 struct Repl<'a> {
@@ -57,7 +57,7 @@ impl Repl<'_> {
     /// Gets ready for the next prompt.
     fn recover(&mut self, outcome: Result<(), Halt>) -> Result<(), Halt> {
         debugger::end_stepping(&mut self.session.vm);
-        match (outcome, self.session.vm.report.take()) {
+        match (outcome, self.session.vm.take_report()) {
             (Err(Halt::Exit(_) | Halt::Timeout), _) => return outcome,
             (Err(Halt::Unhandled), _) if self.ends_at_error => return outcome,
             (Err(_), Some(report)) => self.calls = report.calls,

@@ -32,7 +32,7 @@ fn trusting<V>(
 ) -> std::result::Result<V, ExamError> {
     let outcome = vm.toplevel(body);
     outcome
-        .map_err(|_| ExamError::Examiner(vm.report.take().map(|r| r.message).unwrap_or_default()))
+        .map_err(|_| ExamError::Examiner(vm.take_report().map(|r| r.message).unwrap_or_default()))
 }
 
 pub(super) fn call_in(vm: &mut Vm, package: &str, name: &str, arguments: &[Value]) -> Result {

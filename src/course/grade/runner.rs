@@ -51,7 +51,7 @@ fn run_one(
     alarm: &(dyn Alarm + 'static),
 ) -> Result<bool, Halt> {
     let outcome = alarm.guard(vm, limit, |vm| suite::run(vm, test));
-    let (mut report, checks) = (vm.report.take(), suite::take_checks(vm));
+    let (mut report, checks) = (vm.take_report(), suite::take_checks(vm));
     let mut failures = checks.failures;
     if let Err(halt) = outcome {
         let what = match (halt, &mut report) {
@@ -82,9 +82,9 @@ fn run_one(
     );
     // The line above says all there is to say about an error in the test's own text.
     let is_in_program =
-        |report: &crate::vm::Report| report.help.is_some() || report.calls.len() > 1;
+        |report: &crate::tools::Report| report.help.is_some() || report.calls.len() > 1;
     if let Some(report) = report.filter(|report| outcome.is_err() && is_in_program(report)) {
-        (vm.show_warning)(vm, &report);
+        vm.show_warning(&report);
     }
     if outcome == Err(Halt::Interrupt) { Err(Halt::Interrupt) } else { Ok(failures.is_empty()) }
 }

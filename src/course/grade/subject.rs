@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::course::new_vm;
 use crate::system::System;
+use crate::tools::{Call, Report};
 use crate::value::{Attention, Halt, NIL, Package, Request, Result, Value, sym};
-use crate::vm::{Call, Dialect, Report, Settings, Vm};
+use crate::vm::{Dialect, Settings, Vm};
 
 /// What the interpreters of one marking share.
 #[derive(Clone)]
@@ -166,7 +167,7 @@ impl Subject {
     }
 
     fn trouble(&mut self, halt: Halt, limit: Duration) -> Trouble {
-        let report = self.vm.report.take().filter(|_| !matches!(halt, Halt::Exit(_)));
+        let report = self.vm.take_report().filter(|_| !matches!(halt, Halt::Exit(_)));
         let storage = report.as_ref().filter(|report| report.class == "STORAGE-CONDITION");
         let what = match (halt, storage) {
             (Halt::Exit(_), _) => "tried to quit Lisp".into(),

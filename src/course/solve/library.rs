@@ -6,8 +6,7 @@ use serde_json::Number;
 use super::input::{Origin, Puzzle};
 use super::review::Remarks;
 use super::scenarios::Scenario;
-use crate::builtins::{files, numbers};
-use crate::syntax::princ;
+use crate::builtins::{files, numbers, princ};
 use crate::value::{NIL, Named, Package, Result, Value, function_table};
 use crate::vm::Vm;
 

@@ -1,8 +1,6 @@
 //! The operating system that this process runs on.
 
 mod file;
-#[cfg(windows)]
-pub(crate) mod pages;
 #[cfg(feature = "cli")]
 mod progress;
 pub(crate) mod unfinished;

@@ -17,9 +17,9 @@ pub(crate) use names::is_named_like_a_macro;
 
 use super::scopes::Scopes;
 use crate::syntax::brief;
-use crate::tools::{Outline, Part, Shape};
+use crate::tools::{Fix, Outline, Part, Report, Shape};
 use crate::value::{Cause, Mention, NIL, Span, Value};
-use crate::vm::{Fix, Report, Vm};
+use crate::vm::Vm;
 
 /// Says how to get a function that is not defined, if it is one of a library that the caller knows.
 pub(crate) type WhereToFind = fn(name: &str) -> Option<String>;

@@ -2,9 +2,10 @@
 
 use super::names::infix;
 use super::{Adviser, foreign};
-use crate::tools::{Disagreement, Part, Shape, disagreement, disagreement_at, missing_closer};
+use crate::tools::{
+    Disagreement, Part, Report, Shape, disagreement, disagreement_at, missing_closer,
+};
 use crate::value::{Cause, Heap, Span, Value, sym};
-use crate::vm::Report;
 
 /// Characters that word processors and PDF files put in the place of plain ones.
 const LOOKALIKES: &[(char, &str, char)] = &[

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::vm::{Report, Severity};
+use crate::tools::{Report, Severity};
 
 /// The kind of a finding. Programs match on these names, in kebab case, so they never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]

@@ -10,12 +10,13 @@ use super::forms::Regions;
 use super::reading::{Outcome, Survey, attempt};
 use crate::builtins::environment::is_borrowed_name;
 use crate::syntax::brief;
+use crate::tools::Report;
 use crate::tools::advice::{self, is_named_like_a_macro};
 use crate::tools::scopes::LastScopes;
 use crate::value::{
     Cause, Error, Mention, Named, Package, Result, Span, T, UNBOUND, Value, VariableKind,
 };
-use crate::vm::{Definition, Report, Vm, match_keywords};
+use crate::vm::{Definition, Vm, match_keywords};
 
 /// A search may be checked without the problem that defines these.
 const PROBLEM_FUNCTIONS: [&str; 5] = ["SUCCESSORS", "MAKE-CHILD", "GOAL-TEST", "H", "F"];

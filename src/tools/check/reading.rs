@@ -14,9 +14,9 @@ use crate::builtins::expand_once;
 use crate::compile::tree::{Callee, FunctionId, Node, Tree};
 use crate::compile::{self, Context, Scope, WHILE_EXPANDING};
 use crate::syntax::{Reader, TextInput};
-use crate::tools::{Outline, Part, disagreement};
+use crate::tools::{Outline, Part, Report, Reporter, disagreement};
 use crate::value::{Halt, Named, Package, Source, Span, Value, sym};
-use crate::vm::{Report, Vm};
+use crate::vm::Vm;
 
 pub(super) type Outcome<V = ()> = Result<V, Halt>;
 
@@ -74,7 +74,7 @@ pub(super) fn attempt<V>(
         Err(halt @ (Halt::Interrupt | Halt::Timeout)) => Err(halt),
         Ok(value) => Ok(Some(value)),
         Err(_) => {
-            let is_full = vm.report.as_ref().is_some_and(|it| it.class == "STORAGE-CONDITION");
+            let is_full = vm.report().is_some_and(|it| it.class == "STORAGE-CONDITION");
             vm.state::<Exhausted>().0 |= is_full;
             Ok(None)
         }
@@ -96,7 +96,8 @@ impl Survey {
 
     /// With a watch, a source that an earlier one has loaded is not read again.
     pub fn with_watch(vm: &mut Vm, sources: Vec<Source>, watch: Option<Watch>) -> Outcome<Survey> {
-        vm.show_warning = |vm, report| vm.state::<Warnings>().0.push(report.clone());
+        vm.state::<Reporter>().show_warning =
+            |vm, report| vm.state::<Warnings>().0.push(report.clone());
         let nowhere = vm.toplevel(|vm| {
             let input = vm.call_named(Named::MakeConcatenatedStream, &[])?;
             vm.heap.root(input);
@@ -207,7 +208,7 @@ impl Survey {
                 None => {
                     // Any other error is from a `#.`, which may need the program to have run.
                     let is_syntax = |r: &Report| lists("READER-ERROR END-OF-FILE", Some(&r.class));
-                    self.note(Code::Unreadable, vm.report.take().filter(is_syntax));
+                    self.note(Code::Unreadable, vm.take_report().filter(is_syntax));
                     let Some(broken) = next else { return Ok(()) };
                     self.excuse(vm, broken);
                     let start = broken.range().start;
@@ -257,7 +258,7 @@ impl Survey {
         context: Context,
     ) -> Outcome<Option<Rc<Tree>>> {
         let Some(tree) = attempt(vm, |vm| compile::analyze(vm, form, context))? else {
-            self.note(Code::MalformedForm, vm.report.take().filter(|report| report.span.is_some()));
+            self.note(Code::MalformedForm, vm.take_report().filter(|report| report.span.is_some()));
             return Ok(None);
         };
         // Making the definitions runs Lisp code, and so may collect garbage.

@@ -6,9 +6,9 @@ use foldhash::HashSet;
 
 use super::finding::{Code, Finding};
 use super::reading::{Outcome, Survey};
-use crate::tools::{Outline, Part, names};
+use crate::tools::{Outline, Part, Report, names};
 use crate::value::{Halt, Span};
-use crate::vm::{Report, Vm};
+use crate::vm::Vm;
 
 /// Each costs a whole time limit, so after this many the rest of the program is left unread.
 const MOST_STOPS: usize = 3;

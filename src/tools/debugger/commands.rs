@@ -1,10 +1,12 @@
 //! What the user can type at a stop.
 
 use super::{Resumption, Stop};
-use crate::syntax::{Reader, prin1};
+use crate::builtins::prin1;
+use crate::syntax::Reader;
 use crate::tools::repl::open_text;
+use crate::tools::{Occasion, Report, Severity};
 use crate::value::{ErrorKind, Halt, NIL, Named, Result, Value, sym};
-use crate::vm::{Occasion, Report, Severity, Vm};
+use crate::vm::Vm;
 
 /// How many frames `:backtrace` shows on each side of the selected one.
 const NEARBY: usize = 15;
@@ -87,7 +89,7 @@ impl Stop {
             let error = vm.raise(error);
             let is_halt =
                 matches!(error.kind(), ErrorKind::Halt(Halt::Unhandled | Halt::Interrupt));
-            let report = vm.report.take_if(|_| is_halt).ok_or(error)?;
+            let report = is_halt.then(|| vm.take_report()).flatten().ok_or(error)?;
             // Its backtrace would repeat the frames that are being looked at.
             Ok(Reply::Report(Report { calls: Vec::new(), ..report }))
         })

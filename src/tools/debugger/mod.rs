@@ -9,8 +9,9 @@ pub(crate) use stepping::{BUILTINS, end_stepping};
 
 use self::frames::{Activation, Frames};
 use self::stepping::Stepper;
+use crate::tools::{Occasion, Report, Severity};
 use crate::value::{Debugging, Halt, NIL, Result, Value, sym};
-use crate::vm::{Occasion, Report, Severity, Vm};
+use crate::vm::Vm;
 
 /// Talks with the user until the program is to go on.
 pub(crate) type Front = fn(&mut Vm, &mut Stop) -> Result<Resumption>;
@@ -54,7 +55,6 @@ struct Debugger {
 pub(crate) fn attach(vm: &mut Vm, stops: Stops, front: Front) {
     vm.heap.debugging =
         if stops == Stops::Always { Debugging::Setting } else { Debugging::Reading };
-    vm.debugger = on_occasion;
     vm.state::<Debugger>().front = Some(front);
 }
 
@@ -64,7 +64,8 @@ fn can_stop(vm: &mut Vm) -> bool {
     debugger.front.is_some() && !debugger.is_stopped && vm.isolations == 0
 }
 
-fn on_occasion(vm: &mut Vm, occasion: Occasion, report: &Report) -> Result<bool> {
+/// Lets the user look at the program. True if it is to go on as if nothing had happened.
+pub(super) fn offer(vm: &mut Vm, occasion: Occasion, report: &Report) -> Result<bool> {
     if !can_stop(vm) {
         return Ok(false);
     }

@@ -4,9 +4,10 @@ use super::frames::Frames;
 use super::{Debugger, Stop, can_stop, stop};
 use crate::builtins::builtins;
 use crate::syntax::{brief, cut_short};
+use crate::tools::{Occasion, Report, Severity};
 use crate::value::bytecode::Op;
 use crate::value::{Heap, NIL, Result, Span, Tag, Value};
-use crate::vm::{Frame, Occasion, Report, Severity, Vm};
+use crate::vm::{Frame, Vm};
 
 const MOST_RESULTS: usize = 5;
 const LONGEST_FORM: usize = 60;

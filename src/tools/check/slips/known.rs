@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::form::{Call, Fate, Form};
 use super::is_among;
-use crate::compile::primitive::{Binary, Primitive};
+use crate::compile::primitive::Primitive;
 use crate::compile::tree::{Node, NodeId, Target, VariableId};
 use crate::tools::check::forms::standard_operator;
 use crate::value::{ElementType, Heap, NIL, Span, Value, sym};
@@ -227,7 +227,7 @@ impl Values {
                 Node::Let { body, .. } => values.at(body),
                 Node::Block(exit, body) if !left_blocks.contains(&exit) => values.at(body),
                 // A backquote comes to these.
-                Node::Primitive(Primitive::List | Primitive::Binary(Binary::Cons), ref parts) => {
+                Node::Primitive(Primitive::List | Primitive::Binary(sym::CONS), ref parts) => {
                     (!parts.is_empty()).then(|| fresh(Kind::List, source))
                 }
                 _ => None,

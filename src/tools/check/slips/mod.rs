@@ -22,9 +22,8 @@ use super::finding::{Code, Finding};
 use super::forms::Regions;
 use crate::compile::tree::Tree;
 use crate::syntax::brief;
-use crate::tools::Outline;
+use crate::tools::{Fix, Outline, Report};
 use crate::value::{Heap, Span, Value};
-use crate::vm::{Fix, Report};
 
 /// A fix holds a copy of the text that it replaces, so a larger form gets none.
 const LONGEST_FIXED: usize = 4096;

@@ -1,10 +1,13 @@
 //! Hash tables, which iterate in the order their keys were added.
 
+use std::any::Any;
+
 use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 use indexmap::map::raw_entry_v1::{RawEntryApiV1, RawEntryMut};
 
-use super::{Cause, Equality, Error, Heap, NIL, Owned, Result, UNBOUND, Value};
+use crate::syntax::brief;
+use crate::value::{Cause, Equality, Error, Heap, NIL, NativeObject, Result, UNBOUND, Value};
 
 /// Hashing and comparing keys needs the heap, so the map is used only through its raw entries.
 #[derive(Clone)]
@@ -64,7 +67,7 @@ impl Table {
         self.entries.raw_entry_v1().index_from_hash(hash, accepts)
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         self.capacity() * 42
     }
 
@@ -95,38 +98,87 @@ impl Table {
     }
 }
 
+impl NativeObject for Table {
+    fn type_name(&self) -> &'static str {
+        "HASH-TABLE"
+    }
+
+    fn trace(&self, held: &mut Vec<Value>) {
+        let parts = self.iter().flat_map(|(key, value)| [key, value]);
+        held.push(self.own_test);
+        parts.filter(|part| part.may_be_freed()).for_each(|part| held.push(part));
+    }
+
+    fn remembers_stores(&self) -> bool {
+        true
+    }
+
+    fn owned_bytes(&self) -> usize {
+        self.bytes()
+    }
+
+    fn details(&self, heap: &Heap) -> String {
+        let test = match (heap.uncons(self.own_test), self.test) {
+            (Some((name, _)), _) => brief(heap, name),
+            (_, Equality::Content) => "BY-CONTENT".into(),
+            (_, test) => format!("{test:?}").to_uppercase(),
+        };
+        format!(" :TEST {test} :COUNT {}", self.count())
+    }
+
+    fn same(
+        &self,
+        heap: &Heap,
+        test: Equality,
+        other: &dyn NativeObject,
+        depth: usize,
+    ) -> Result<bool> {
+        let other = (other as &dyn Any).downcast_ref::<Table>();
+        let is_comparable =
+            |other: &&Table| test >= Equality::Content && other.count() == self.count();
+        let Some(other) = other.filter(is_comparable) else { return Ok(false) };
+        if self.own_test.is_true() || other.own_test.is_true() {
+            return Err(Error::own_hash_test());
+        }
+        if self.test != other.test {
+            return Ok(false);
+        }
+        for (key, value) in self.iter() {
+            match heap.table_get_within(other, key, depth)? {
+                Some(found) if heap.same_inner(test, value, found, depth)? => {}
+                _ => return Ok(false),
+            }
+        }
+        Ok(true)
+    }
+
+    fn look_up(&self, heap: &Heap, _itself: Value, key: Value) -> Result<Option<Value>> {
+        Ok(heap.locate(self, key)?.1.map(|position| self.entries[position]))
+    }
+}
+
 impl Error {
     #[cold]
     pub(crate) fn own_hash_test() -> Error {
         Error::simple("A hash table with its own test cannot be part of a key.", &[])
             .caused_by(Cause::OwnHashTest)
     }
-
-    pub(crate) fn needs_own_hash_test(&self) -> bool {
-        self.as_fault().is_some_and(|fault| matches!(fault.cause, Cause::OwnHashTest))
-    }
 }
 
 impl Heap {
     pub fn new_table(&mut self, test: Equality) -> Value {
         let table = Table { test, own_test: NIL, entries: IndexMap::default(), gaps: 0 };
-        self.new_owned(Owned::Table(table))
+        self.new_native(table)
     }
 
     #[inline]
     pub fn table(&self, value: Value) -> Result<&Table> {
-        match self.owned(value) {
-            Some(Owned::Table(table)) => Ok(table),
-            _ => Err(Error::wrong_type(value, "hash-table")),
-        }
+        self.native(value).ok_or_else(|| Error::wrong_type(value, "hash-table"))
     }
 
     #[inline]
     pub fn table_mut(&mut self, value: Value) -> Result<&mut Table> {
-        match self.owned_mut(value) {
-            Some(Owned::Table(table)) => Ok(table),
-            _ => Err(Error::wrong_type(value, "hash-table")),
-        }
+        self.native_mut(value).ok_or_else(|| Error::wrong_type(value, "hash-table"))
     }
 
     /// The hash of `key`, and the position of its entry if it has one.
@@ -157,18 +209,8 @@ impl Heap {
         failure.map_or(Ok((hash, position)), Err)
     }
 
-    pub fn table_get(&self, table: Value, key: Value) -> Result<Option<Value>> {
-        let table = self.table(table)?;
-        Ok(self.locate(table, key)?.1.map(|position| table.entries[position]))
-    }
-
     /// A look-up that is part of a comparison, `depth` levels in: a key may itself be a table.
-    pub(super) fn table_get_within(
-        &self,
-        table: &Table,
-        key: Value,
-        depth: usize,
-    ) -> Result<Option<Value>> {
+    fn table_get_within(&self, table: &Table, key: Value, depth: usize) -> Result<Option<Value>> {
         let is_key = |other| match table.test {
             Equality::Eq | Equality::Eql => self.same(table.test, key, other),
             test => self.same_inner(test, key, other, depth),

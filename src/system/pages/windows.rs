@@ -23,12 +23,7 @@ impl Pages {
         (!start.is_null()).then(|| Pages { start: start.cast(), reserved, committed: 0 })
     }
 
-    pub fn start(&self) -> *mut u8 {
-        self.start
-    }
-
-    /// Makes the first `bytes` usable. False if the system has no more memory.
-    pub fn commit(&mut self, bytes: usize) -> bool {
+    pub fn commit(&mut self, bytes: usize) -> Option<*mut u8> {
         if bytes > self.committed && bytes <= self.reserved {
             let end = bytes.next_multiple_of(STEP).min(self.reserved);
             let (from, size) = (self.start.wrapping_add(self.committed), end - self.committed);
@@ -37,7 +32,7 @@ impl Pages {
                 self.committed = end;
             }
         }
-        bytes <= self.committed
+        (bytes <= self.committed).then_some(self.start)
     }
 }
 

@@ -4,7 +4,8 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::FixedState;
 
-use super::{Bignum, Equality, Heap, Items, Object, Tag, Value, downcase};
+use super::Table;
+use crate::value::{Bignum, Equality, Heap, Items, Object, Tag, Value, downcase};
 
 /// How many parts of a key are hashed: enough for any board, yet a circular key ends.
 const HASHED_PARTS: usize = 20_000;
@@ -147,7 +148,7 @@ impl KeyHasher<'_> {
             Some(Object::Instance { class, slots }) if heap.compares_slots(self.test, class) => {
                 self.add_all(Items::Any(slots), depth);
             }
-            Some(Object::Table(table)) if looks_inside => {
+            _ if looks_inside && let Some(table) = heap.native::<Table>(atom) => {
                 // A sum, because equal tables may have been filled in different orders.
                 let sum = table.hashed_values().fold(0, |sum: u64, (key_hash, value)| {
                     let mut entry = KeyHasher { state: key_hash, parts_left: 64, ..*self };

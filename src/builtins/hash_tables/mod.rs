@@ -1,9 +1,14 @@
 //! The hash tables chapter.
 
+mod hashing;
+mod own_tests;
+mod table;
+
 use std::hash::BuildHasher;
 
-use crate::builtins::{builtins, own_hash_tests};
-use crate::value::{Equality, Error, NIL, Named, Object, Result, T, Table, Value, sym};
+use self::table::Table;
+use crate::builtins::builtins;
+use crate::value::{Equality, Error, NIL, Named, Result, T, Value, sym};
 use crate::vm::Vm;
 
 const TESTS: [(Value, Equality); 4] = [
@@ -12,6 +17,11 @@ const TESTS: [(Value, Equality); 4] = [
     (sym::EQUAL, Equality::Equal),
     (sym::EQUALP, Equality::Equalp),
 ];
+
+pub(super) fn install(vm: &mut Vm) {
+    vm.define_builtins(BUILTINS);
+    vm.define_builtins(own_tests::BUILTINS);
+}
 
 builtins! {
     /// A new hash table, whose `test` is `eq`, `eql`, `equal` or `equalp`; or any other, given a
@@ -37,13 +47,13 @@ builtins! {
     "rlisp:make-state-table" () |heap| { Ok(heap.new_table(Equality::Content)) }
 
     /// True if `object` is a hash table.
-    "hash-table-p" (object) |heap| { Ok(matches!(heap.object(object), Some(Object::Table(_))).into()) }
+    "hash-table-p" (object) |heap| { Ok(heap.native::<Table>(object).is_some().into()) }
 
     /// The value of `key` in `table`, or `default`. The second value says whether it was there.
     "gethash" (key table &optional default) |vm| {
         let found = match vm.heap.table(table)?.own_test {
-            NIL => vm.heap.table_get(table, key)?,
-            _ => own_hash_tests::get(vm, table, key)?,
+            NIL => vm.heap.look_up(table, key)?,
+            _ => own_tests::get(vm, table, key)?,
         };
         match found {
             Some(value) => vm.values(&[value, T]),
@@ -107,7 +117,7 @@ builtins! {
 fn put(vm: &mut Vm, table: Value, key: Value, value: Value) -> Result<()> {
     match vm.heap.table(table)?.own_test {
         NIL => vm.heap.table_put(table, key, value),
-        _ => own_hash_tests::put(vm, table, key, value),
+        _ => own_tests::put(vm, table, key, value),
     }
 }
 
@@ -121,7 +131,7 @@ fn new_table(vm: &mut Vm, test: Value, hash_function: Value) -> Result {
         return Ok(vm.heap.new_table(test));
     }
     match vm.call_named(Named::HashTest, &[test, hash_function])? {
-        own_test if own_test.is_cons() => own_hash_tests::new_table(vm, own_test),
+        own_test if own_test.is_cons() => own_tests::new_table(vm, own_test),
         name => standard_test(vm, name).map(|test| vm.heap.new_table(test)).ok_or_else(|| {
             Error::simple("~S cannot be the test of a hash table.", &[test])
                 .with_help("use `eq`, `eql`, `equal` (lists and strings) or `equalp` (arrays too)")

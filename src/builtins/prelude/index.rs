@@ -118,13 +118,14 @@ mod tests {
     #[test]
     fn the_index_is_what_the_reader_finds() {
         let vm = &mut new_vm(Settings::default());
-        let mut files: Vec<_> = vm.prelude.definitions.iter().map(|found| found.source).collect();
+        let all = vm.state::<super::super::Definitions>().0.clone();
+        let mut files: Vec<_> = all.iter().map(|found| found.source).collect();
         files.dedup();
         let is_indexed = |name: &str| name.starts_with("prelude/") || name.starts_with("course/");
         assert_eq!(files.len(), bundled::names().iter().filter(|name| is_indexed(name)).count());
         for number in files {
             let file = vm.heap.source(number).clone();
-            let indexed = vm.prelude.definitions.iter().filter(|found| found.source == number);
+            let indexed = all.iter().filter(|found| found.source == number);
             let indexed: Vec<_> = indexed.map(|d| (d.offset, d.symbol, d.namespace)).collect();
             assert_eq!(indexed, read(vm, &file.text), "{}", file.name);
             let from_windows = file.text.replace('\n', "\r\n");

@@ -5,18 +5,14 @@ mod index;
 
 use std::borrow::Cow;
 
-use super::Vm;
 use crate::bundled;
 use crate::compile::{self, Context};
 use crate::syntax::Reader;
 use crate::value::{Namespace, Result, Source, Value, VariableKind, sym};
+use crate::vm::Vm;
 
 #[derive(Default)]
-pub(super) struct Prelude {
-    definitions: Vec<Definition>,
-    /// How many definitions are being loaded, one inside another.
-    loading: usize,
-}
+struct Definitions(Vec<Definition>);
 
 #[derive(Clone, Copy)]
 struct Definition {
@@ -30,17 +26,19 @@ fn waiting_bit(namespace: Namespace) -> u8 {
     1 << namespace as u8
 }
 
-impl Vm {
-    pub(super) fn index_prelude(&mut self) {
-        let files = bundled::names().into_iter().filter(|name| name.starts_with("prelude/"));
-        files.for_each(|name| self.add_to_prelude(name));
-    }
+pub(super) fn install(vm: &mut Vm) {
+    vm.hooks.autoload = Vm::load_definitions;
+    let files = bundled::names().into_iter().filter(|name| name.starts_with("prelude/"));
+    files.for_each(|name| vm.add_to_prelude(name));
+}
 
+impl Vm {
     /// Notes where each definition of a bundled file is.
     pub fn add_to_prelude(&mut self, name: Cow<str>) {
         let text = bundled::text(&name).unwrap_or_default();
         let source = self.heap.add_source(Source { name: name.into(), text, is_library: true });
         let file = self.heap.source(source).clone();
+        let Definitions(mut all) = std::mem::take(self.state());
         index::scan(&file.text, |index::Entry { name, definer, namespace, offset }| {
             let symbol = self.heap.library_symbol(name);
             let cells = self.heap.symbol_mut(symbol);
@@ -49,33 +47,14 @@ impl Vm {
             if matches!(definer, "defvar" | "defparameter") {
                 cells.kind = VariableKind::Special;
             }
-            self.prelude.definitions.push(Definition { symbol, namespace, source, offset });
+            all.push(Definition { symbol, namespace, source, offset });
         });
-    }
-
-    /// Whether the prelude has a definition of `symbol` that is not loaded yet.
-    #[inline]
-    pub fn is_waiting(&self, symbol: Value, namespace: Namespace) -> bool {
-        self.heap.symbol(symbol).waiting & waiting_bit(namespace) != 0
-    }
-
-    pub(super) fn is_loading_prelude(&self) -> bool {
-        self.prelude.loading > 0
-    }
-
-    /// Loads the prelude's definition of `symbol` in `namespace`, if one is still waiting.
-    #[inline]
-    pub fn autoload(&mut self, symbol: Value, namespace: Namespace) -> Result<()> {
-        if self.is_waiting(symbol, namespace) {
-            self.load_definitions(symbol, namespace)
-        } else {
-            Ok(())
-        }
+        *self.state() = Definitions(all);
     }
 
     #[cold]
     fn load_definitions(&mut self, symbol: Value, namespace: Namespace) -> Result<()> {
-        let all = self.prelude.definitions.iter().copied();
+        let all = self.state::<Definitions>().0.iter().copied();
         let is_wanted = |found: &Definition| found.symbol == symbol && found.namespace == namespace;
         let wanted: Vec<_> = all.clone().filter(is_wanted).collect();
         // A class's form defines its readers too, and must not be loaded again for each of them.
@@ -87,7 +66,7 @@ impl Vm {
         settled.iter().for_each(|found| {
             self.heap.symbol_mut(found.symbol).waiting &= !waiting_bit(found.namespace)
         });
-        self.prelude.loading += 1;
+        self.autoloads += 1;
         let (roots, counter) = (self.heap.root_count(), (sym::GENSYM_COUNTER, Value::fixnum(0)));
         let outcome = self.with_spare_room(|vm| {
             vm.with_bindings(&[counter], |vm| {
@@ -95,7 +74,7 @@ impl Vm {
             })
         });
         self.heap.release_roots(roots);
-        self.prelude.loading -= 1;
+        self.autoloads -= 1;
         self.value_count = 1;
         if outcome.is_err() {
             settled.iter().for_each(|found| {

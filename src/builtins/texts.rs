@@ -2,12 +2,29 @@
 
 use std::rc::Rc;
 
-use super::Vm;
 use crate::compile::{self, Context};
 use crate::syntax::{Reader, TextInput};
-use crate::value::{Result, Source, Value};
+use crate::value::{ErrorKind, Halt, Result, Source, Value};
+use crate::vm::Vm;
 
 impl Vm {
+    /// Runs `body` as a whole program or one input of the REPL. If it halts, `report` says why.
+    pub fn toplevel<V>(
+        &mut self,
+        body: impl FnOnce(&mut Vm) -> Result<V>,
+    ) -> std::result::Result<V, Halt> {
+        let roots = self.heap.root_count();
+        self.report = None;
+        let result = body(self).map_err(|error| self.raise(error));
+        self.heap.release_roots(roots);
+        (self.signals.last, self.signals.unhandled) = (None, None);
+        self.reset_stack();
+        result.map_err(|error| match error.into_kind() {
+            ErrorKind::Halt(halt) => halt,
+            _ => Halt::Unhandled,
+        })
+    }
+
     /// Evaluates a form. Like `call_for_values`, it leaves all the values.
     pub fn eval(&mut self, form: Value) -> Result {
         let span = self.frames().find_map(|frame| {

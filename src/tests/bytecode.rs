@@ -2,9 +2,9 @@
 
 use std::cell::Cell;
 
+use crate::value::Heap;
 use crate::value::bytecode::Op::{self, *};
 use crate::value::bytecode::{Capture, Code, Signature};
-use crate::value::{Heap, NIL};
 
 /// A function with `frame_size` registers, whose one parameter is in register 3.
 fn code(frame_size: usize, ops: &[Op]) -> Code {
@@ -12,18 +12,7 @@ fn code(frame_size: usize, ops: &[Op]) -> Code {
         frame_size,
         ops: ops.iter().copied().map(Cell::new).collect(),
         signature: Signature { required: 1, ..Signature::default() },
-        captures: Vec::new(),
-        constants: Vec::new(),
-        faults: Vec::new(),
-        sites: Vec::new(),
-        name: NIL,
-        lambda_list: NIL,
-        documentation: NIL,
-        span: None,
-        locals: Vec::new(),
-        mentions: Default::default(),
-        recipe: None,
-        liveness: Default::default(),
+        ..Code::default()
     }
 }
 
