@@ -375,9 +375,9 @@ impl Translator<'_, '_> {
         let own = self.ir.ins().ishl_imm_u(number, 32);
         let is_own = self.ir.ins().icmp(IntCC::Equal, routine, own);
         self.guard(is_own);
-        let distance = (window - self.frame().base) as i64;
-        let distance = self.ir.ins().iadd_imm_s(routine, distance);
-        let [next, _] = link(self.op_pointer(1), 0, Entry::CLOSED);
+        let [next, distance] =
+            link(self.op_pointer(1), (window - self.frame().base) as Register, Entry::CLOSED);
+        let distance = self.ir.ins().iadd_imm_s(routine, distance.bits());
         self.state.set(window + 1, Held::constant(next));
         self.put(window + 2, Kind::Any, distance);
         self.flush_below(window, FRAME_HEADER + count);

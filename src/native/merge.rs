@@ -177,9 +177,6 @@ impl Translator<'_, '_> {
     /// What a loop has checked by its end is checked once, before it begins.
     fn loop_form(&self, mut form: Form, edges: &[Edge]) -> Form {
         for held in edges.iter().map(|edge| edge.state.get(form.register)) {
-            if held.kind == form.kind {
-                continue;
-            }
             let wanted = form.kind.loosened(self.heap);
             let is_checked = match (held.kind, wanted) {
                 (Kind::Any, Kind::Fixnum | Kind::Object(_)) | (Kind::Fixnum, Kind::Unsigned) => {

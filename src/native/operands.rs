@@ -62,11 +62,8 @@ impl Kind {
     pub fn join(self, other: Kind, heap: &Heap) -> Kind {
         let is_boolean = |kind| matches!(kind, Kind::Boolean | Kind::Constant(T | NIL));
         let is_natural = |kind| matches!(kind, Kind::Constant(value) if value.as_index().is_some());
-        // An inlined frame's link is the same constant on each path, and only looks like a value.
-        if self == other {
-            return self;
-        }
         match (self.loosened(heap), other.loosened(heap)) {
+            _ if self == other => self,
             _ if is_boolean(self) && is_boolean(other) => Kind::Boolean,
             (a, b) if a == b => a,
             (Kind::Cons | Kind::List, Kind::Cons | Kind::List) => Kind::List,

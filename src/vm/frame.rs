@@ -19,7 +19,7 @@ use crate::value::bytecode::{Code, Entry, FRAME_HEADER, Op, Register};
 static EXIT: Op = Op::Exit;
 
 /// Set in register 2 by a collection. While it stays set, the caller has not run again.
-pub(super) const SCANNED: u64 = 1 << 16;
+pub(super) const SCANNED: u64 = 2;
 
 /// A frame and its next instruction, which is null outside all frames.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -54,9 +54,10 @@ pub(crate) struct Frame<'a> {
 }
 
 /// Registers 1 and 2 of a frame that is `window` registers above one that goes on at `next`.
+/// Both are even, so whatever takes them for values takes them for fixnums.
 #[inline(always)]
 pub(crate) fn link(next: *const Op, window: Register, entry: Entry) -> [Value; 2] {
-    bytemuck::cast([next.expose_provenance() as u64, entry.link | u64::from(window)])
+    bytemuck::cast([next.expose_provenance() as u64, entry.link | u64::from(window) << 16])
 }
 
 /// Those of a frame that returns to Rust code.
@@ -69,6 +70,11 @@ pub(super) fn exit_link(entry: Entry) -> [Value; 2] {
 #[inline(always)]
 pub(crate) fn relinked(old: Value, entry: Entry) -> Value {
     bytemuck::cast(entry.link | u64::from(old.bits() as u32))
+}
+
+#[inline(always)]
+fn window_in(link: Value) -> usize {
+    (link.bits() as u32 >> 16) as usize
 }
 
 #[inline(always)]
@@ -177,7 +183,7 @@ impl Cursor {
     pub fn leave(&mut self, result: Value) {
         self.set(0_u16, result);
         self.next = revealed(self.get(1_u16));
-        self.registers = self.registers.wrapping_sub((self.get(2_u16).bits() as u16).into());
+        self.registers = self.registers.wrapping_sub(window_in(self.get(2_u16)));
     }
 }
 
@@ -273,7 +279,7 @@ impl Vm {
             .get(inner.base..inner.base + FRAME_HEADER)
             .filter(|_| !inner.next.is_null())?;
         if !ptr::eq(revealed(link[1]), &EXIT) {
-            let base = inner.base - usize::from(link[2].bits() as u16);
+            let base = inner.base - window_in(link[2]);
             return Some(Position { base, next: revealed(link[1]) });
         }
         let found =
