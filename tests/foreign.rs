@@ -99,6 +99,15 @@ fn compiling_runs_nothing_and_leaves_a_file_that_loads() {
 }
 
 #[test]
+fn compiling_an_unfinished_file_fails_and_says_where() {
+    let folder = project().with("open.lisp", "(defun f () 1)\n(defun g ()\n  (print 2)\n");
+    let run = make(&folder, "-q -c open.lisp", "");
+    assert_eq!(run.status, Some(1), "{run}");
+    assert!(run.stderr.contains("open.lisp:2:") && run.stderr.contains("parenthesis"), "{run}");
+    assert!(!folder.path().join("open.fas").exists());
+}
+
+#[test]
 fn the_dynamic_space_is_the_heap() {
     let line = "--quit --eval (princ_(length_(make-list_4000000))) --dynamic-space-size";
     assert_eq!(make(&project(), &format!("{line} 1GB"), "").stdout, "4000000");

@@ -84,9 +84,6 @@ rlisp compiles each form as it loads it, so that file holds the source."
 (defun run-for-compiler (source)
   "Evaluate what SOURCE has for the compiler. True if the file ends in the middle of a form."
   (handler-case (%run-for-compiler source)
-    (end-of-file (condition)
-      (warn "~a cannot be compiled. ~a" (enough-namestring source) condition)
-      t)
     ;; The form may need the ones before it to have run. If it is wrong, LOAD says so.
     (error () nil)))
 

@@ -9,7 +9,7 @@ use super::pathname::Pathname;
 use crate::builtins::builtins;
 use crate::compile::{self, Context, has_situation, is_for_the_compiler};
 use crate::syntax::Reader;
-use crate::value::{Error, NIL, Result, Source, Value, nested, sym};
+use crate::value::{Error, Host, NIL, Result, Source, T, Value, nested, sym};
 use crate::vm::Vm;
 
 /// The format's name and version. The source's truename follows on the same line.
@@ -119,14 +119,19 @@ fn process_rooted(vm: &mut Vm, form: Value, context: Context, phase: Phase) -> R
 }
 
 builtins! {
-    /// Evaluates what the source file `truename` has for the compiler.
+    /// Evaluates what the source file `truename` has for the compiler. If it ends in the middle
+    /// of a form, this warns and returns true.
     "%run-for-compiler" (truename) |vm| {
         let truename = completed(&mut vm.heap, truename)?;
         let location = Location::readable(vm, &truename)?;
         let text = decode(&read_all(vm, &truename, &location)?).into();
         let is_library = matches!(location, Location::Bundled(_));
         let source = Source { name: shown(vm, &truename), text, is_library };
-        process(vm, source, truename, Phase::Compile).map(|()| NIL)
+        let Err(error) = process(vm, source, truename, Phase::Compile) else { return Ok(NIL) };
+        match error.as_fault() {
+            Some(fault) if fault.class == "END-OF-FILE" => vm.warn(fault).map(|()| T),
+            _ => Err(error),
+        }
     }
 
     /// What a compiled file begins with.
