@@ -287,3 +287,13 @@ fn a_bad_zip_fails_alone() {
     assert_eq!(marks.len(), 3 + reasons.len());
     marks[3..].iter().zip(reasons).for_each(|(mark, reason)| mark.assert_rejected(reason));
 }
+
+#[test]
+fn a_class_that_is_too_large_to_open_is_never_passed_off_as_one_student() {
+    let class = Class::new();
+    let mebibyte = tarred(&file("video.mp4", vec![0; 1 << 20]));
+    class.write("all.tgz", mebibyte.repeat(270));
+    let run = class.grade(&["all.tgz"]);
+    assert!(run.stderr.contains("all.tgz holds more than 256 MiB"), "{run}");
+    assert!(run.stderr.contains("unpack it and give the folder"), "{run}");
+}

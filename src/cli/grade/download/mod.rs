@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use super::GradeError;
 use crate::course::grade::Work;
 use crate::course::grade::work::{NoProgram, is_wanted, lisp_stem, listed};
-use tree::{Node, Rejection, archive_stem};
+use tree::{MAX_CLASS_MIB, Node, Rejection, archive_stem};
 
 /// The names of folders that are a part of one submission, and no student's own.
 const PARTS: [&str; 16] = [
@@ -177,7 +177,7 @@ impl Finder<'_> {
         let (mut wrapper, mut single) = (root.clone(), root.clone());
         let (mut members, mut strays) = (Vec::new(), Vec::new());
         for depth in (0..MOST_WRAPPERS).filter(|_| self.layout != Some(Layout::Single)) {
-            members = wrapper.members().unwrap_or_default();
+            members = class.look_inside(&wrapper);
             if self.add_system(class, shown, &wrapper.name, &members) {
                 strays.iter().for_each(|stray| class.warn_of(stray));
                 return Ok(true);
@@ -212,7 +212,7 @@ impl Finder<'_> {
         let mut others = members.iter().filter(|m| is_container(m) || self.is_program(m));
         let only = others.next().filter(|only| is_container(only) && others.next().is_none())?;
         let is_student = self.layout == Some(Layout::Folders)
-            && only.members().is_none_or(|inner| {
+            && only.members().ok().is_none_or(|inner| {
                 !inner.iter().any(is_container) || inner.iter().any(|m| self.is_program(m))
             });
         (!is_student).then_some(only)
@@ -274,7 +274,7 @@ impl Finder<'_> {
     fn add_folders(&self, class: &mut Class, shown: &str, members: &[Node]) {
         let mut count = 0;
         for member in members {
-            let inner = member.members().filter(|_| self.layout.is_none()).unwrap_or_default();
+            let inner = if self.layout.is_none() { class.look_inside(member) } else { Vec::new() };
             // Each section of a course may have a download of its own.
             if self.layout.is_none() && self.add_system(class, &member.name, &member.name, &inner) {
                 continue;
@@ -321,6 +321,19 @@ fn is_container(node: &Node) -> bool {
 }
 
 impl Class {
+    /// What cannot be opened gets a row that says why. But one that is too large may be a class.
+    fn look_inside(&mut self, node: &Node) -> Vec<Node> {
+        let members = node.members();
+        if let Err(Rejection::TooLarge) = members {
+            self.warnings.push(format!(
+                "{} holds more than {MAX_CLASS_MIB} MiB, so it was not opened; if it has several \
+                 students' work, they were not marked: unpack it and give the folder",
+                node.name
+            ));
+        }
+        members.unwrap_or_default()
+    }
+
     fn warn_of(&mut self, stray: &Node) {
         self.warnings.push(format!("{} belongs to no student, and was not marked", stray.name));
     }

@@ -202,7 +202,7 @@ fn moodle(members: &[Node]) -> Sorted {
     let mut sorted = Sorted { is_certain: true, ..Sorted::default() };
     for (id, entries) in grouped::<4>(members, &MOODLE, 1, &mut sorted) {
         let files = entries.iter().flat_map(|(node, [.., plugin, file])| match (*plugin, *file) {
-            ("file", "") => node.members().unwrap_or_else(|| vec![(*node).clone()]),
+            ("file", "") => node.members().unwrap_or_else(|_| vec![(*node).clone()]),
             (plugin, "") => vec![node.renamed(plugin)],
             (_, file) => vec![node.renamed(file)],
         });

@@ -17,7 +17,7 @@ const MAX_ENTRIES: usize = 2000;
 const MAX_NESTING: usize = 8;
 const MAX_DEPTH: usize = 40;
 /// A zip is read where it lies, but a whole class in any other archive is held in memory.
-const MAX_CLASS_MIB: u64 = 256;
+pub(super) const MAX_CLASS_MIB: u64 = 256;
 
 const ARCHIVE_EXTENSIONS: [&str; 11] =
     [".tar.gz", ".tar.bz2", ".tar.xz", ".zip", ".tgz", ".tar", ".gz", ".rar", ".7z", ".bz2", ".xz"];
@@ -147,22 +147,23 @@ impl Node {
     }
 
     /// What a folder or an archive holds, with the instructor's own links followed.
-    pub fn members(&self) -> Option<Vec<Node>> {
+    pub fn members(&self) -> Result<Vec<Node>, Rejection> {
         let followed = |node: &Node| match &node.kind {
             Kind::Link(Some(target)) => target.renamed(&node.name),
             _ => node.clone(),
         };
+        let unreadable = |reason| Rejection::Unreadable(self.name.clone(), reason);
         match &self.kind {
-            Kind::Folder(children) => Some(children.iter().map(followed).collect()),
+            Kind::Folder(children) => Ok(children.iter().map(followed).collect()),
             Kind::File(Content::Disk(path)) if self.is_archive() => {
-                let file = io::BufReader::new(File::open(path).ok()?);
-                unpack(&self.name, Box::new(file), MAX_CLASS_MIB << 20).ok()
+                let file = File::open(path).map_err(|error| unreadable(cause(&error)))?;
+                unpack(&self.name, Box::new(io::BufReader::new(file)), MAX_CLASS_MIB << 20)
             }
             Kind::File(content) if self.is_archive() => {
-                let bytes = content.read(&self.name, &mut (MAX_CLASS_MIB << 20)).ok()?;
-                unpack(&self.name, Box::new(Cursor::new(bytes)), MAX_CLASS_MIB << 20).ok()
+                let bytes = content.read(&self.name, &mut (MAX_CLASS_MIB << 20))?;
+                unpack(&self.name, Box::new(Cursor::new(bytes)), MAX_CLASS_MIB << 20)
             }
-            _ => None,
+            _ => Err(unreadable("it is no folder or archive".into())),
         }
     }
 
