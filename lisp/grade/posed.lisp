@@ -5,13 +5,36 @@
 
 (defpackage #:rlisp/problem
   (:use #:common-lisp)
-  (:shadow #:in-package)
+  (:shadow #:in-package #:load #:require)
   (:import-from #:cl-user cl-user::start-state cl-user::goal-state))
 (in-package #:rlisp/stand-in)
 
 (defmacro rlisp/problem::in-package (name)
   "Like IN-PACKAGE, but the problem's package stands for CL-USER."
   `(in-package ,(if (eq (find-package name) (find-package '#:cl-user)) '#:rlisp/problem name)))
+
+(defun user-functions ()
+  "A (name function) list for each function of CL-USER."
+  (loop for name being the present-symbols of '#:cl-user
+        when (and (fboundp name) (not (macro-function name)))
+          collect (list name (fdefinition name))))
+
+(defun borrowing (loader arguments)
+  "Apply LOADER to ARGUMENTS, and give the problem's package what that defines in CL-USER."
+  (let ((before (user-functions)))
+    (prog1 (apply loader arguments)
+      (loop for (name function) in (set-difference (user-functions) before :test #'equal)
+            do (setf (fdefinition (intern (string name) '#:rlisp/problem)) function)))))
+
+(defun rlisp/problem::load (&rest arguments)
+  "Like LOAD, for a problem that builds on a bundled one."
+  (borrowing #'load arguments))
+
+(defun rlisp/problem::require (&rest arguments)
+  "Like REQUIRE, for a problem that builds on a bundled one."
+  ;; The grader or the submission may have loaded the module, and replaced its functions.
+  (let ((*modules* '()))
+    (borrowing #'require arguments)))
 
 (defvar *definitions* '()
   "A (name function) list for each function of the problem that is used.")
@@ -30,7 +53,7 @@
 has them taken away again."
   (let* ((names '(:successors :goal-test :h :sample-problems :f :g :make-child))
          (shared (mapcar (lambda (name) (intern (string name) '#:cl-user)) names))
-         (replaced (replace-functions (mapcar #'list shared)))
+         (replaced (append (user-functions) (replace-functions (mapcar #'list shared))))
          (*package* (find-package '#:rlisp/problem))
          (*readtable* (copy-readtable nil))
          ;; Samples that are made at random must be the same in every interpreter.

@@ -195,3 +195,17 @@ fn the_instructors_problem_is_posed_to_every_style() {
         assert!(refusal.contains(reason), "{refusal}");
     }
 }
+
+#[test]
+fn a_problem_may_build_on_a_bundled_one() {
+    let class = Class::new();
+    class.hand_in("ann", &Work::correct());
+    class.write("rubric.json", only(&["bfs: mazes", "bfs: other problems"]));
+    let board = "(require \"puzzle\") (defvar *near* (make-puzzle-problem '(1 2 3 4 5 6 0 7 8)))
+        (defun sample-problems () (list (list \"near\" *near*)))";
+    for text in [project_file("examples/pacman.lisp"), board.into()] {
+        class.write("problem.lisp", text);
+        let marks = class.marks(&["ann", "--problem=problem.lisp", "--rubric=rubric.json"]);
+        assert_eq!(marks[0].score(), 2.0, "{}", marks[0].0);
+    }
+}

@@ -35,6 +35,7 @@ fn wrong_usage() {
     assert!(class.refusal(&["a", "--mazes=b"]).contains("no .lay file"));
     for (rubric, reason) in [
         (r#"{"bfs: maze": 1}"#, r#"the nearest is "bfs: mazes""#),
+        (r#"{"header": 0}"#, r#"the nearest is "header comment""#),
         (r#"{"bfs: mazes": -1}"#, "between 0 and"),
         (r#"{"bfs: mazes": 1, "BFS: mazes": 2}"#, "named twice"),
         ("{\n\"bfs: mazes\": \"one\"}", "line 2"),

@@ -83,7 +83,8 @@ impl Rubric {
     pub fn changed(mut self, overrides: Option<&str>) -> Result<Rubric, RubricError> {
         for (name, points) in overrides.map(parse).transpose()?.unwrap_or_default() {
             let distance = |test: &str| strsim::levenshtein(&test.to_lowercase(), &name);
-            let nearest = self.tests.iter_mut().min_by_key(|test| distance(&test.0));
+            let remoteness = |test: &str| (!test.to_lowercase().contains(&name), distance(test));
+            let nearest = self.tests.iter_mut().min_by_key(|test| remoteness(&test.0));
             let nearest = nearest.ok_or(RubricError::Empty)?;
             if distance(&nearest.0) > 0 {
                 return Err(RubricError::UnknownTest { name, nearest: nearest.0.clone() });
