@@ -45,7 +45,7 @@ pub(super) struct CommandLine {
 // Building every subcommand's options would slow each start.
 #[command(defer = true)]
 pub(super) enum Command {
-    /// Search a maze, a dog maze or a sliding puzzle, and draw what the search did
+    /// Search a maze, layout, map, dog maze or sliding puzzle, and draw what the search did
     Solve(solve::SolveArgs),
     /// Write a starter: a problem file that already runs, and a maze
     New(new::NewArgs),

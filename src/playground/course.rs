@@ -62,9 +62,8 @@ impl Search {
             note: |_| {},
             refuse: |unknown| Error::plain("SIMPLE-ERROR", unknown),
         };
-        let searches = Searches::load(vm, plan, |vm| {
-            self.load.iter().try_for_each(|name| load_named(vm, &self.files, name))
-        })?;
+        let searches =
+            Searches::load(vm, plan, &self.load, |vm, name| load_named(vm, &self.files, name))?;
         let titles: Vec<_> = self.inputs.iter().map(|input| input.name.clone()).collect();
         let mut records = Vec::new();
         for (puzzle, title) in puzzles.iter().zip(&titles) {

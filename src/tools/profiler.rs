@@ -115,7 +115,10 @@ fn library_callee(vm: &Vm, frame: &Frame) -> Option<String> {
             let symbol = Value::tagged(Tag::Symbol, symbol);
             let closure = vm.heap.closure(vm.heap.symbol(symbol).function());
             let is_standard = closure.is_none_or(|closure| !is_users(vm, closure.code.span));
-            return is_standard.then(|| brief(&vm.heap, vm.heap.function_name(symbol)));
+            let name = brief(&vm.heap, vm.heap.function_name(symbol));
+            let is_private = name.contains("RLISP.SYSTEM::");
+            return is_standard
+                .then(|| if is_private { "a standard macro's code".into() } else { name });
         }
         Op::Member { .. } => "MEMBER",
         Op::Assoc { .. } => "ASSOC",

@@ -125,6 +125,19 @@ fn the_heuristic_of_a_board_or_a_dog_maze_is_checked_too() {
 }
 
 #[test]
+fn a_whole_homework_can_be_tried_on_another_problem() {
+    let folder = project("lists", &[]).with("dog", DOG);
+    for input in ["dog", "1 2 3 4 5 6 0 7 8"] {
+        let ours = folder.rlisp(&["solve", input, "--json"]);
+        let run =
+            folder.rlisp(&["solve", input, "--load=maze.lisp", "--load=search.lisp", "--json"]);
+        assert_eq!(objects(&run)[0]["cost"], objects(&ours)[0]["cost"], "{run}");
+        assert!(codes(&run).is_empty(), "{run}");
+        assert!(run.stderr.contains("successors, goal-test, h and f are not used"), "{run}");
+    }
+}
+
+#[test]
 fn the_librarys_functions_are_never_shown_as_the_students() {
     let misnamed =
         project("lists", &[("(defun a* ", "(defun astar "), ("(reverse (s", "(progn (s")]);

@@ -147,9 +147,8 @@ pub(super) fn run(mut arguments: SolveArgs) -> ExitCode {
             let chatter = if arguments.json { vm.heap.special(errors) } else { output };
             vm.heap.root(output);
             vm.with_bindings(&[(standard, chatter), (trace, chatter)], |vm| {
-                let searches = Searches::load(vm, arguments.plan(&puzzles), |vm| {
-                    programs.iter().try_for_each(|program| program.load(vm))
-                })?;
+                let searches =
+                    Searches::load(vm, arguments.plan(&puzzles), &programs, |vm, it| it.load(vm))?;
                 if let [puzzle @ Puzzle::Scenarios(route @ Route { number: None, .. })] =
                     &puzzles[..]
                 {

@@ -55,6 +55,18 @@ function_table! {
     }
 }
 
+impl Maker {
+    fn of(puzzle: &Puzzle) -> Maker {
+        match puzzle {
+            Puzzle::Maze(_) | Puzzle::Dots(_) => Maker::Maze,
+            Puzzle::Map(..) => Maker::Route,
+            Puzzle::Scenarios(_) => Maker::Routes,
+            Puzzle::DogMaze(_) => Maker::DogMaze,
+            Puzzle::Board(_) => Maker::Board,
+        }
+    }
+}
+
 /// A line of `--json`.
 #[derive(Serialize)]
 pub(crate) struct Outcome {
@@ -116,6 +128,31 @@ pub(super) fn load(vm: &mut Vm, puzzle: &Puzzle, needs_more_searches: bool) -> R
     [searches, problem, "draw.lisp"].into_iter().try_for_each(|name| files::load_bundled(vm, name))
 }
 
+/// Runs `load`. If that defines the maze problem and not `puzzle`'s, this puts the latter back and
+/// says so. A student's searches need the rest of such a file, `make-child` above all.
+pub(super) fn keeping_problem(
+    vm: &mut Vm,
+    puzzle: &Puzzle,
+    load: impl FnOnce(&mut Vm) -> Result<()>,
+) -> Result<bool> {
+    let names = [Maker::Maze.name(), Maker::of(puzzle).name(), "SUCCESSORS", "GOAL-TEST", "H", "F"];
+    let symbols = names.map(|name| vm.heap.intern(Package::USER, name));
+    let functions = |vm: &Vm| symbols.map(|symbol| vm.heap.symbol(symbol).function());
+    let before = functions(vm);
+    vm.heap.root_all(&[symbols, before].concat());
+    load(vm)?;
+    let after = functions(vm);
+    let is_for_mazes = before[0] != after[0] && before[1] == after[1];
+    if is_for_mazes {
+        symbols
+            .into_iter()
+            .zip(before)
+            .skip(2)
+            .try_for_each(|(it, old)| vm.set_function(it, old))?;
+    }
+    Ok(is_for_mazes)
+}
+
 pub(super) fn filename(vm: &mut Vm, origin: &Origin) -> Result {
     let path = match origin {
         Origin::Disk(path) => path,
@@ -131,14 +168,15 @@ pub(super) fn filename(vm: &mut Vm, origin: &Origin) -> Result {
 
 pub(crate) fn make_problem(vm: &mut Vm, puzzle: &Puzzle, entrance: Option<[u32; 2]>) -> Result {
     let integer = |n: u32| Value::fixnum(n.into());
-    let (maker, first) = match puzzle {
-        Puzzle::Maze(origin) | Puzzle::Dots(origin) => (Maker::Maze, filename(vm, origin)?),
-        Puzzle::Map(origin, _) => (Maker::Route, filename(vm, origin)?),
+    let first = match puzzle {
+        Puzzle::Maze(origin)
+        | Puzzle::Dots(origin)
+        | Puzzle::DogMaze(origin)
+        | Puzzle::Map(origin, _) => filename(vm, origin)?,
         Puzzle::Scenarios(route) => return Ok(Scenario::load(vm, route)?[0].problem),
-        Puzzle::DogMaze(origin) => (Maker::DogMaze, filename(vm, origin)?),
         Puzzle::Board(board) => {
             let tiles: Vec<_> = board.tiles().iter().map(|&tile| integer(tile.into())).collect();
-            (Maker::Board, vm.heap.list(&tiles))
+            vm.heap.list(&tiles)
         }
     };
     let cells = match *puzzle {
@@ -146,7 +184,8 @@ pub(crate) fn make_problem(vm: &mut Vm, puzzle: &Puzzle, entrance: Option<[u32; 
         _ => entrance.into_iter().collect(),
     };
     let cell = cells.into_iter().flatten().map(integer);
-    call(vm, Package::USER, maker.name(), &[first].into_iter().chain(cell).collect::<Vec<_>>())
+    let arguments: Vec<_> = [first].into_iter().chain(cell).collect();
+    call(vm, Package::USER, Maker::of(puzzle).name(), &arguments)
 }
 
 /// The user's symbol called `name`, if it names a function.

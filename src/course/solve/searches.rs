@@ -33,11 +33,12 @@ pub(crate) struct Searches {
 }
 
 impl Searches {
-    /// Loads the library, and then has `load_users_code` replace what it will.
-    pub fn load(
+    /// Loads the library, and then has each of the user's `files` replace what it will.
+    pub fn load<File>(
         vm: &mut Vm,
         plan: Plan,
-        load_users_code: impl FnOnce(&mut Vm) -> Result<()>,
+        files: &[File],
+        load: impl Fn(&mut Vm, &File) -> Result<()>,
     ) -> Result<Searches> {
         let Plan { puzzles, purpose, has_users_code, note, .. } = plan;
         let puzzle = Puzzle::most_general(puzzles);
@@ -53,7 +54,14 @@ impl Searches {
             review::load(vm)?;
         }
         let ours = library::definitions(vm, &names);
-        load_users_code(vm)?;
+        for file in files {
+            if library::keeping_problem(vm, puzzle, |vm| load(vm, file))? {
+                note(
+                    "a file for --load is about mazes and this input is not one, \
+                     so its successors, goal-test, h and f are not used",
+                );
+            }
+        }
         if plan.is_replayed {
             draw(vm, Draw::KeepVisits, &[])?;
         }

@@ -3,7 +3,7 @@
 import { button, element } from "../dom";
 import { bar, menu, type Page, Runner, tick } from "./controls";
 import type { SearchHost } from "./host";
-import { type Problem, problemsAmong, programFor } from "./problems";
+import { filesToLoad, type Problem, problemsAmong } from "./problems";
 import { borrowings, countsTable, failures, findings, notice } from "./report";
 import { FOUR_SEARCHES, Results, Solver } from "./solver";
 
@@ -59,7 +59,8 @@ export function averagesPage(host: SearchHost): Page {
     const inputs = mazes().flatMap(({ key, name, text }) => (unticked.has(key) ? [] : { name, text }));
     if (inputs.length < 2) return output.replaceChildren(notice("warning", "Tick at least two mazes."));
     const isOwn = source.value === "own";
-    const { files, load } = programFor("maze", isOwn ? host.files() : {});
+    const files = isOwn ? host.files() : {};
+    const load = filesToLoad("maze", files);
     const results = new Results();
     const isCurrent = await runner.run(output, async () => {
       await solver.solve({ inputs, files, load, algorithms: FOUR_SEARCHES }, results);

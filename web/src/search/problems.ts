@@ -45,22 +45,15 @@ export function problemsAmong(files: Files): Problem[] {
   return [...own, ...BUNDLED];
 }
 
-/** Lisp that sets the bundled problem's functions aside, and Lisp that puts them back. */
-const KEEP_PROBLEM = {
-  "<keep>": `(dolist (name '(successors goal-test h f)) (setf (get name :kept) (fdefinition name)))`,
-  "<restore>": `(dolist (name '(successors goal-test h f)) (setf (fdefinition name) (get name :kept)))`,
-};
-
 /**
  * The files to load, in order. A student's searches lean on `maze.lisp` for its helpers and for the
- * order of `make-child`'s path, so it is loaded for any problem, but may not replace that problem.
+ * order of `make-child`'s path, so it is loaded for any problem. It does not replace that problem.
  */
-export function programFor(kind: Problem["kind"], files: Files): { files: Files; load: string[] } {
+export function filesToLoad(kind: Problem["kind"], files: Files): string[] {
   const own = (...names: string[]): string[] => names.filter((name) => Object.hasOwn(files, name));
-  if (kind === "maze") return { files, load: own("maze.lisp", "search.lisp") };
-  if (own("search.lisp").length === 0) return { files, load: own(`${kind}.lisp`) };
-  const load = ["<keep>", ...own("maze.lisp", "search.lisp"), "<restore>", ...own(`${kind}.lisp`)];
-  return { files: { ...files, ...KEEP_PROBLEM }, load };
+  if (kind === "maze") return own("maze.lisp", "search.lisp");
+  const searches = own("search.lisp").length === 0 ? [] : own("maze.lisp", "search.lisp");
+  return [...searches, ...own(`${kind}.lisp`)];
 }
 
 /** `name`, or else the first of `name-2`, `name-3`... that would overwrite no other text. */

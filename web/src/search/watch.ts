@@ -6,7 +6,7 @@ import { Drawing, LARGEST_SIDE } from "./drawing";
 import { ENDS_WANTED, endsBar } from "./ends";
 import type { SearchHost } from "./host";
 import { painter } from "./painter";
-import { freeName, keyOfFile, type Problem, problemsAmong, programFor, readUpload } from "./problems";
+import { filesToLoad, freeName, keyOfFile, type Problem, problemsAmong, readUpload } from "./problems";
 import { borrowings, countsTable, failures, findings, notice } from "./report";
 import { FOUR_SEARCHES, Results, Solver } from "./solver";
 import { mountViewer, type Viewer } from "./viewer";
@@ -92,7 +92,8 @@ export class WatchPage implements Page {
     const isMap = problem.kind === "moving-ai";
     const ends = this.#ends.read() ?? undefined;
     const lack = isMap && !ends ? ENDS_WANTED : algorithms.length === 0 && "Tick a search to see it.";
-    const job = { ...programFor(problem.kind, files), inputs: [{ name: problem.name, text: problem.text }], algorithms, ends };
+    const load = filesToLoad(problem.kind, files);
+    const job = { files, load, inputs: [{ name: problem.name, text: problem.text }], algorithms, ends };
     const source = this.#source.value;
     const [own, library] = [new Results(), new Results()];
     this.#searched = JSON.stringify(files);
