@@ -28,8 +28,8 @@ pub(crate) struct Roots {
     pub old_bytes: usize,
     /// The size of the stack, all of which a full collection has to go through.
     pub stack_bytes: usize,
-    /// Every instance of the first class is to become one of the second.
-    pub reclassing: Option<(Value, Value)>,
+    /// Every instance of the first class is to become one of the second. Usually both are NIL.
+    pub reclassing: (Value, Value),
 }
 
 impl Heap {
@@ -189,10 +189,10 @@ impl Heap {
             work.routines.push(header.extra() as u32);
         } else if header.is(Shape::Instance) {
             let mut class = Value::tagged(Tag::Owned, header.extra() as u32);
-            if let Some((_, new)) = work.reclassing.filter(|&(old, _)| old == class) {
+            if class == work.reclassing.0 {
+                class = work.reclassing.1;
                 self.space.words[place] =
-                    Header::new(Shape::Instance, header.count(), new.slot()).0;
-                class = new;
+                    Header::new(Shape::Instance, header.count(), class.slot()).0;
             }
             work.values.extend(self.is_unmarked(class).then_some(class));
         }

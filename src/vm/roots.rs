@@ -17,7 +17,7 @@ impl Vm {
 
     /// Makes every instance of `class` one of `replacement`. Only a collection can find them.
     pub fn move_instances(&mut self, class: Value, replacement: Value) {
-        let roots = Roots { reclassing: Some((class, replacement)), ..Roots::default() };
+        let roots = Roots { reclassing: (class, replacement), ..Roots::default() };
         self.collect(Collection::Full, roots);
     }
 
