@@ -6,7 +6,8 @@
 
 (defmacro defpackage (name &rest options)
   "Create the package NAME, or add to it. OPTIONS are lists that begin with :use, :export,
-:import-from, :shadow, :shadowing-import-from, :intern, :nicknames or :documentation."
+:import-from, :shadow, :shadowing-import-from, :intern, :nicknames, :local-nicknames or
+:documentation."
   `(%define-package ',name ',options))
 
 (defun option-values (key options &optional (start 1))
@@ -30,7 +31,7 @@
   (dolist (option options)
     (let ((key (and (consp option) (first option))))
       (unless (member key '(:use :export :import-from :shadow :shadowing-import-from :intern
-                            :nicknames :documentation :size :lock))
+                            :nicknames :local-nicknames :documentation :size :lock))
         (malformed "~s is not an option of DEFPACKAGE." option))
       (when (and (member key '(:documentation :size)) (rest (option-values key options)))
         (malformed "DEFPACKAGE takes only one ~s." key))))
@@ -55,10 +56,21 @@
                    (list (if status symbol (missing-symbol (string name) (second option))))
                    package))))))
 
+(defun set-local-nicknames (pairs package)
+  "Give PACKAGE just the local nicknames of PAIRS, each a list of a nickname and a package."
+  (dolist (old (ext:package-local-nicknames package))
+    (ext:remove-package-local-nickname (first old) package))
+  (dolist (pair pairs)
+    (unless (and (consp pair) (consp (rest pair)) (null (cddr pair)))
+      (malformed "A local nickname is a list of the nickname and a package, as in ~
+                  (:local-nicknames (:a :alexandria)). ~s is not."
+                 pair))
+    (ext:add-package-local-nickname (first pair) (second pair) package)))
+
 (defun %define-package (name options)
   "Do what (DEFPACKAGE NAME . OPTIONS) says."
   (check-package-options options)
-  (let ((package (find-package name)))
+  (let ((package (%find-global-package name)))
     (unless (and package (string= (package-name package) name))
       (setq package (make-package name :use '())))
     (when (assoc :nicknames options)
@@ -67,6 +79,7 @@
     (import-by-name #'shadowing-import :shadowing-import-from options package)
     (use-package (if (assoc :use options) (option-values :use options) "COMMON-LISP") package)
     (import-by-name #'import :import-from options package)
+    (set-local-nicknames (option-values :local-nicknames options) package)
     (dolist (name (option-values :intern options))
       (intern (string name) package))
     (dolist (name (option-values :export options))

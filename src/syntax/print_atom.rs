@@ -17,7 +17,8 @@ pub(super) fn symbol(out: &mut String, heap: &Heap, style: &Style, symbol: Value
         out.push(':');
     } else if is_in(heap.current_package()).is_some() && home.is_package() {
     } else if let Some(prefix) = home.non_nil().and_then(|home| heap.package(home).names.first()) {
-        symbol_name(out, heap, style, prefix);
+        let mut local = heap.package(heap.current_package()).local_nicknames.iter();
+        symbol_name(out, heap, style, local.find(|it| it.1 == home).map_or(prefix, |it| &it.0));
         out.push_str(if let Some((_, Visibility::External)) = is_in(home) { ":" } else { "::" });
     } else if style.gensym {
         out.push_str("#:");

@@ -26,6 +26,7 @@ impl Package {
 
     pub fn bytes(&self) -> usize {
         let texts = self.names.iter().chain(&self.documentation);
+        let texts = texts.chain(self.local_nicknames.iter().map(|(name, _)| name));
         size_of::<Package>()
             + texts.map(|text| size_of::<String>() + text.len()).sum::<usize>()
             + self.present.capacity() * Package::ENTRY_BYTES / 2

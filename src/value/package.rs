@@ -22,6 +22,7 @@ pub(crate) struct Package {
     pub present: HashMap<Rc<str>, (Value, Visibility)>,
     pub uses: Vec<Value>,
     pub shadowing: Vec<Value>,
+    pub local_nicknames: Vec<(String, Value)>,
     pub documentation: Option<String>,
 }
 
@@ -99,7 +100,13 @@ impl Heap {
             .filter(|&package| !self.package(package).names.is_empty())
     }
 
+    /// The package that `name` means in the current one, where a local nickname comes first.
     pub fn find_package(&self, name: &str) -> Option<Value> {
+        let mut local = self.package(self.current_package()).local_nicknames.iter();
+        local.find(|it| it.0 == name).map(|it| it.1).or_else(|| self.find_global_package(name))
+    }
+
+    pub fn find_global_package(&self, name: &str) -> Option<Value> {
         self.all_packages().find(|&package| self.package(package).names.iter().any(|n| n == name))
     }
 

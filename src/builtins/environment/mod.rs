@@ -62,7 +62,7 @@ fn features(vm: &mut Vm) -> Value {
     });
     let system = if cfg!(windows) { "WIN32" } else { "UNIX" };
     let names = ["RLISP", "COMMON-LISP", "ANSI-CL", "IEEE-FLOATING-POINT", "UNICODE", system];
-    let features: Vec<_> =
-        names.into_iter().chain(dialect).map(|name| vm.heap.keyword(name)).collect();
+    let names = names.into_iter().chain(["PACKAGE-LOCAL-NICKNAMES"]);
+    let features: Vec<_> = names.chain(dialect).map(|name| vm.heap.keyword(name)).collect();
     vm.heap.list(&features)
 }

@@ -1,6 +1,7 @@
 //! The packages chapter.
 
 mod membership;
+mod nicknames;
 mod registry;
 
 use crate::syntax::mentioned_package;
@@ -9,6 +10,7 @@ use crate::vm::Vm;
 
 pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(membership::BUILTINS);
+    vm.define_builtins(nicknames::BUILTINS);
     vm.define_builtins(registry::BUILTINS);
 }
 

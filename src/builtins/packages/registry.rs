@@ -18,11 +18,11 @@ fn free_names(
         if let Ok(text @ ("MOP" | "CLOS")) = heap.designated_text(name).as_deref() {
             heap.package_mut(Package::MOP).names.retain(|nickname| nickname != text);
         }
-        if let Some(other) = find(heap, name)?.filter(|&other| Some(other) != owner) {
-            return Err(package_error(other, "There is a package named ~A already.", &[name]));
-        }
         let own_name = || heap.package(name).names.first().cloned().unwrap_or_default();
         let text = if name.is_package() { own_name() } else { heap.designated_text(name)? };
+        if let Some(other) = heap.find_global_package(&text).filter(|&other| Some(other) != owner) {
+            return Err(package_error(other, "There is a package named ~A already.", &[name]));
+        }
         if !names.contains(&text) {
             names.push(text);
         }
@@ -41,6 +41,11 @@ builtins! {
 
     /// The package with the name or nickname `name`, or NIL.
     "find-package" (name) |heap| { find(heap, name).map(Value::from) }
+
+    /// Like `find-package`, but local nicknames do not count.
+    "%find-global-package" (name) |heap| {
+        Ok(heap.find_global_package(&heap.designated_text(name)?).into())
+    }
 
     /// The package that `designator` stands for. It is an error if there is none.
     "%package" (designator) |vm| { mentioned(vm, Some(designator)) }
@@ -78,6 +83,7 @@ builtins! {
     "%delete-package" (package) |heap| {
         let package = existing(heap, package)?;
         refuse_if_built_in(package)?;
+        super::nicknames::forget(heap, package);
         let contents = std::mem::take(heap.package_mut(package));
         for (symbol, _) in contents.symbols() {
             if heap.symbol(symbol).package == package {
