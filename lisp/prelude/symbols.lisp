@@ -49,11 +49,19 @@
   "The list of the values of a reader macro's FUNCTION."
   (multiple-value-list (apply function arguments)))
 
-(defun %standard-reader (standard)
-  "A reader macro function that does what the character STANDARD does."
-  (lambda (stream character)
-    (declare (ignore character))
-    (%read-standard-macro stream standard)))
+(defun %standard-reader (key)
+  "The one function for KEY: a standard macro character, or a list of a sub-character of #."
+  (unless (rassoc key *standard-readers* :test #'equal)
+    (push (cons (if (consp key)
+                    (lambda (stream character number)
+                      (declare (ignore character))
+                      (%read-sharpsign stream (first key) number))
+                    (lambda (stream character)
+                      (declare (ignore character))
+                      (%read-standard-macro stream key)))
+                key)
+          *standard-readers*))
+  (first (rassoc key *standard-readers* :test #'equal)))
 
 (defun %read-array (rank contents)
   "The array that #nA reads."

@@ -1,5 +1,7 @@
 //! The reader chapter: reading from streams, and readtables.
 
+use std::borrow::Cow;
+
 use super::streams::{expect_no_keyboard, input_stream};
 use crate::builtins::builtins;
 use crate::syntax::{Case, Macro, Reader, Readtable, Syntax, TextInput};
@@ -8,6 +10,13 @@ use crate::vm::Vm;
 
 /// How much of a string is copied at first, to read one form from it.
 const SHORT_FORM: usize = 64;
+
+/// The sub-characters that mean something after the standard `#`.
+const SHARPSIGN_LETTERS: &str = "\\'(*:.#=+-|<)ABCOPRSX \n\t";
+
+/// Lists the functions that have been made for the standard syntax, as `(function . key)`. The key
+/// is a macro character, or a list of a sub-character of `#`.
+const STANDARD_READERS: &str = "*STANDARD-READERS*";
 
 const CASES: [(&str, Case); 4] = [
     ("UPCASE", Case::Upcase),
@@ -24,6 +33,7 @@ pub(super) fn install(vm: &mut Vm) {
         ("*read-default-float-format*", sym::SINGLE_FLOAT),
         ("*read-eval*", T),
         ("*read-suppress*", NIL),
+        (STANDARD_READERS, NIL),
     ];
     for (name, value) in variables {
         vm.define_variable(name, value);
@@ -83,12 +93,20 @@ builtins! {
         vm.values(form.as_slice())
     }
 
+    /// Does what `#`, `number` and `letter` do in the standard syntax.
+    "%read-sharpsign" (stream letter number) |vm| {
+        let stream = input_stream(&mut vm.heap, Some(stream))?;
+        let number = number.non_nil().map(Value::expect_index).transpose()?;
+        let form = reader(vm, stream, Some(T)).read_sharpsign(letter.expect_char()?, number)?;
+        vm.values(form.as_slice())
+    }
+
     /// True if `object` is a readtable.
     "readtablep" (object) |heap| { Ok(heap.native::<Readtable>(object).is_some().into()) }
 
     /// Copies the readtable `from`, where NIL is the standard one, into `to` or a new one.
     "copy-readtable" (&optional from to) |heap| {
-        let copy = readtable_or_standard(heap, from)?;
+        let copy = readtable_or_standard(heap, from)?.into_owned();
         heap.charge(copy.owned_bytes());
         match to.and_then(Value::non_nil) {
             Some(to) => readtable_mut(heap, Some(to)).map(|table| *table = copy).map(|()| to),
@@ -112,7 +130,11 @@ builtins! {
 
     /// Makes the reader call `function`, with the stream and the character, at each `character`.
     "set-macro-character" (character function &optional non_terminating_p readtable) |heap| {
-        set_macro(heap, character, Macro::Function(function), non_terminating_p, readtable)
+        // Only `)` itself may close a list.
+        let is_usable = |&standard: &char| standard != ')' || character == ')'.into();
+        let standard = standard_key(heap, function).and_then(Value::as_char).filter(is_usable);
+        let action = standard.map_or(Macro::Function(function), Macro::Standard);
+        set_macro(heap, character, action, non_terminating_p, readtable)
     }
 
     /// Makes `character` one that dispatches on the next, as `#` does.
@@ -122,7 +144,7 @@ builtins! {
 
     /// The function of a macro character, or NIL, and whether it may stand inside a token.
     "get-macro-character" (character &optional readtable) |vm| {
-        let syntax = readtable_or_standard(&mut vm.heap, readtable)?.syntax(character.expect_char()?);
+        let syntax = readtable_or_standard(&vm.heap, readtable)?.syntax(character.expect_char()?);
         let Syntax::Macro { action, terminates } = syntax else { return vm.values(&[NIL, NIL]) };
         let function = match action {
             Macro::Function(function) => function,
@@ -134,15 +156,26 @@ builtins! {
 
     /// Makes the reader call `function`, with the stream, `sub-character` and a number or NIL.
     "set-dispatch-macro-character" (character sub_character function &optional readtable) |heap| {
+        let letter = standard_key(heap, function).and_then(|key| heap.uncons(key));
+        let action = letter.map_or(function, |(letter, _)| letter);
         let table = readtable_to_extend(heap, readtable)?;
-        table.dispatch.insert(dispatch_key(table, character, sub_character)?, function);
+        table.dispatch.insert(dispatch_key(table, character, sub_character)?, action);
         Ok(T)
     }
 
-    /// The function that `set-dispatch-macro-character` gave these characters, or NIL.
-    "get-dispatch-macro-character" (character sub_character &optional readtable) |heap| {
-        let table = readtable_or_standard(heap, readtable)?;
-        Ok(table.dispatch.get(&dispatch_key(&table, character, sub_character)?).copied().into())
+    /// The function that the reader calls for `character` and then `sub-character`, or NIL.
+    "get-dispatch-macro-character" (character sub_character &optional readtable) |vm| {
+        let table = readtable_or_standard(&vm.heap, readtable)?;
+        let key = dispatch_key(&table, character, sub_character)?;
+        let is_standard = SHARPSIGN_LETTERS.contains(key.1)
+            && matches!(table.syntax(key.0), Syntax::Macro { action: Macro::Standard(_), .. });
+        match table.dispatch.get(&key).copied().or(is_standard.then(|| key.1.into())) {
+            Some(letter) if letter.is_char() => {
+                let key = vm.heap.list(&[letter]);
+                vm.call_named(Named::StandardReader, &[key])
+            }
+            function => Ok(function.into()),
+        }
     }
 
     /// Makes `to-character` mean what `from-character` does, by default in the standard syntax.
@@ -150,8 +183,15 @@ builtins! {
         to_character from_character &optional to_readtable from_readtable
     ) |heap| {
         let from = readtable_or_standard(heap, Some(from_readtable.into()))?;
-        let syntax = from.syntax(from_character.expect_char()?);
-        readtable_to_extend(heap, to_readtable)?.changed.insert(to_character.expect_char()?, syntax);
+        let (source, target) = (from_character.expect_char()?, to_character.expect_char()?);
+        let syntax = from.syntax(source);
+        let entries = from.dispatch.iter().filter(|(key, _)| key.0 == source);
+        let entries: Vec<_> = entries.map(|(key, &action)| ((target, key.1), action)).collect();
+        heap.charge(entries.len() * Readtable::ENTRY_BYTES);
+        let to = readtable_to_extend(heap, to_readtable)?;
+        to.changed.insert(target, syntax);
+        to.dispatch.retain(|key, _| key.0 != target);
+        to.dispatch.extend(entries);
         Ok(T)
     }
 }
@@ -187,8 +227,22 @@ fn readtable_to_extend(heap: &mut Heap, given: Option<Value>) -> Result<&mut Rea
     readtable_mut(heap, given)
 }
 
-fn readtable_or_standard(heap: &mut Heap, given: Option<Value>) -> Result<Readtable> {
-    if given == Some(NIL) { Ok(Readtable::default()) } else { readtable_mut(heap, given).cloned() }
+fn readtable_or_standard(heap: &Heap, given: Option<Value>) -> Result<Cow<'_, Readtable>> {
+    match given.unwrap_or(heap.special(sym::READTABLE)) {
+        NIL => Ok(Cow::default()),
+        table => heap
+            .native(table)
+            .map(Cow::Borrowed)
+            .ok_or_else(|| Error::wrong_type(table, "readtable")),
+    }
+}
+
+/// What `function` reads, if it is one of the standard syntax. The reader then does that itself,
+/// so a readtable that is put together from such functions keeps labels and source places.
+fn standard_key(heap: &mut Heap, function: Value) -> Option<Value> {
+    let variable = heap.system_symbol(STANDARD_READERS);
+    let mut made = heap.elements(heap.special(variable)).filter_map(|entry| heap.uncons(entry));
+    made.find(|&(known, _)| known == function).map(|(_, key)| key)
 }
 
 fn set_macro(

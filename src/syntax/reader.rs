@@ -121,7 +121,7 @@ impl<'a> Reader<'a> {
         Ok(self.run(|reader| reader.standard_macro(character, character, 0))?.map(|(form, _)| form))
     }
 
-    fn run(
+    pub(super) fn run(
         &mut self,
         first: impl FnOnce(&mut Self) -> Result<Step>,
     ) -> Result<Option<(Value, Option<Span>)>> {

@@ -36,7 +36,7 @@ pub(crate) enum Macro {
 pub(crate) struct Readtable {
     pub case: Case,
     pub changed: HashMap<char, Syntax>,
-    /// Functions by their dispatching character and upper-case sub-character.
+    /// By dispatching character and upper-case sub-character: a function, or a letter of `#`.
     pub dispatch: HashMap<(char, char), Value>,
 }
 

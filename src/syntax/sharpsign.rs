@@ -36,10 +36,16 @@ impl Reader<'_> {
         };
         let key = (first, letter.to_ascii_uppercase());
         match Readtable::current(self.heap()).and_then(|table| table.dispatch.get(&key)) {
+            Some(it) if let Some(letter) = it.as_char() => self.sharpsign(letter, number, start),
             Some(&function) => self.user_macro(function, &[letter.into(), number.into()]),
             None if is_standard => self.sharpsign(key.1, number, start),
             None => Err(self.error(format!("{first}{letter} has no meaning in Lisp."), start)),
         }
+    }
+
+    /// Does what `#`, `number` and `letter`, just read, do in the standard syntax.
+    pub fn read_sharpsign(&mut self, letter: char, number: Option<usize>) -> Result<Option<Value>> {
+        Ok(self.run(|reader| reader.sharpsign(letter, number, 0))?.map(|(form, _)| form))
     }
 
     fn sharpsign(&mut self, letter: char, number: Option<usize>, start: usize) -> Result<Step> {

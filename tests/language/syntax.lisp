@@ -49,3 +49,30 @@
 (check (prin1-to-string #\Space) "#\\ ")
 #+rlisp (check (prin1-to-string (read-from-string "#1=(a . #1#)")) "#1=(A . #1#)")
 #+rlisp (check (prin1-to-string (read-from-string "#1=#0A#1#")) "#1=#0A#1#")
+
+;;; The standard syntax is made of functions, which another readtable can borrow.
+
+(defun read-with-borrowed-syntax (text)
+  "Reads TEXT where ! dispatches, and has the functions that # has for a few sub-characters."
+  (let ((*readtable* (copy-readtable nil)))
+    (make-dispatch-macro-character #\!)
+    (dolist (letter (coerce "'(x=#+|\\" 'list))
+      (set-dispatch-macro-character #\! letter (get-dispatch-macro-character #\# letter nil)))
+    (set-macro-character #\( (get-macro-character #\( nil))
+    (values (read-from-string text))))
+
+(check (eq (get-macro-character #\" nil) (get-macro-character #\" (copy-readtable nil))) t)
+(check (eq (get-dispatch-macro-character #\# #\x) (get-dispatch-macro-character #\# #\X nil)) t)
+(check (get-dispatch-macro-character #\# #\! nil) nil)
+(check (read-with-borrowed-syntax "(!'car !3(1) !x1f !+(or) 0 !\\a)") (#'car #(1 1 1) 31 #\a))
+(check (apply #'eq (read-with-borrowed-syntax "(!1=(a) !1#)")) t)
+(check-error (read-with-borrowed-syntax "!b1") reader-error)
+(check (let ((*readtable* (copy-readtable nil)) (radix (get-dispatch-macro-character #\# #\r)))
+         (set-macro-character #\! (lambda (stream character) (funcall radix stream character 3)))
+         (values (read-from-string "!102")))
+       11)
+(check (let ((*readtable* (copy-readtable nil)))
+         (set-dispatch-macro-character #\# #\? (lambda (&rest all) (length all)))
+         (set-syntax-from-char #\! #\# *readtable* *readtable*)
+         (values (read-from-string "(!? !b11)")))
+       (3 3))
