@@ -5,10 +5,13 @@
 
 (defun %print-instance (object)
   "The printer's hook: the text of an instance or a class, or NIL for the printer's own."
-  (cond ((and *generic-functions* (not (eq object *plainly-printed*)) (has-printer-p object))
-         (printed-text #'print-object object))
+  (cond ((prints-itself-p object) (printed-text #'print-object object))
         ((typep object 'structure-object) nil)
         (t (standard-text object))))
+
+(defun prints-itself-p (object)
+  "Whether the instance OBJECT has still to be given to the program's PRINT-OBJECT."
+  (and *generic-functions* (not (eq object *plainly-printed*)) (has-printer-p object)))
 
 (defun has-printer-p (object)
   "Whether the program has defined a method of PRINT-OBJECT that may apply to OBJECT."

@@ -39,7 +39,11 @@
     (cons #'write-list)
     ((or string bit-vector) nil)
     (array (and *print-array* (plusp (array-rank object)) #'write-array))
-    (structure-object (and (null (%print-instance object)) #'write-structure))))
+    ((and (or standard-object structure-object condition) (satisfies prints-itself-p))
+     (lambda (stream object) (print-object object stream)))
+    (structure-object #'write-structure)
+    (condition (and (not (or *print-escape* *print-readably*))
+                    (lambda (stream condition) (report-condition condition stream))))))
 
 (defun write-standard (stream object)
   "Print OBJECT as the pretty printer does when it has no other instructions."

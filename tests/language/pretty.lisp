@@ -45,3 +45,20 @@
          (set-pprint-dispatch 'ratio (lambda (stream ratio) (format stream "~,2f" ratio)))
          (laid-out 80 (prin1 '(1/4 2))))
        "(0.25 2)")
+
+;;; A method of PRINT-OBJECT, or a condition's report, prints as a part of the enclosing block.
+
+(defclass two-lines () ())
+
+(defmethod print-object ((object two-lines) stream)
+  (format stream "~@<one~:@_two~:>"))
+
+(define-condition two-line-report (error) ()
+  (:report (lambda (condition stream)
+             (declare (ignore condition))
+             (format stream "~@<one~:@_two~:>"))))
+
+(dolist (maker '((make-instance 'two-lines) (make-condition 'two-line-report)))
+  (harness-check `(let ((*print-pretty* t))
+                    (substitute #\/ #\Newline (format nil "~@<is ~a.~:>" ,maker)))
+                 '("is one/   two.")))
