@@ -85,7 +85,8 @@
                 (%unwind-to (- lowest 1) (third key) condition)
                 (%handling (nil) (nth-value 2 (%handler lowest))
                            (funcall function condition)))))
-        (setq next outer)))))
+        ;; The key NIL is the edge of a macro's expansion, which only a warning crosses.
+        (setq next (and (or key (typep condition 'warning)) outer))))))
 
 (defun error (datum &rest arguments)
   "Signal an error: a FORMAT string, or a type of condition, with its arguments. Never returns."

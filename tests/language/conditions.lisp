@@ -105,3 +105,17 @@
        "The value of X is A, which is not a whole number.")
 (check (let ((x 'a)) (message (check-type x integer)))
        "The value of X is A, which is not of type INTEGER.")
+
+;;; A warning from a macro's expander reaches the handlers around the expansion.
+
+(define-condition dubious-call (style-warning) ())
+
+(defmacro dubious ()
+  (warn 'dubious-call)
+  :expanded)
+
+(check (handler-case (eval '(dubious)) (dubious-call () :caught)) :caught)
+(check (let ((seen nil))
+         (handler-bind ((dubious-call (lambda (it) (setq seen t) (muffle-warning it))))
+           (list (eval '(let () (dubious))) seen)))
+       (:expanded t))
