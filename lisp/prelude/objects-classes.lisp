@@ -138,6 +138,7 @@
   "The class NAME, for a class of KIND to inherit from. It may be defined later."
   (let ((class (find-class name nil)))
     (cond ((or (eq (%class-kind class) kind) (eq name t)) class)
+          ((and (eq name 'stream) (eq kind :standard)) class)
           (class (error "~S cannot be a superclass here: it is not defined by ~
                          ~:[DEFCLASS~;DEFINE-CONDITION~]."
                         name (eq kind :condition)))

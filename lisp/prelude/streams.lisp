@@ -51,6 +51,8 @@ Given a STRING with a fill pointer, add the output to that and return what BODY 
 
 (defun read-sequence (sequence stream &key (start 0) end)
   "Fill SEQUENCE from STREAM. Return the index of the first element that was not filled."
+  (when (%gray-stream-p stream)
+    (return-from read-sequence (%ask-gray-stream :read-sequence stream sequence start end)))
   (let* ((size (length (element-range sequence start end)))
          (elements (make-array size :fill-pointer 0))
          (reader (if (eq (stream-element-type stream) 'character) #'read-char #'read-byte)))
@@ -61,11 +63,11 @@ Given a STRING with a fill pointer, add the output to that and return what BODY 
 
 (defun write-sequence (sequence stream &key (start 0) end)
   "Write the characters or integers of SEQUENCE to STREAM."
-  (if (stringp sequence)
-      (write-string sequence stream :start start :end end)
-      (map nil (lambda (element)
-                 (if (characterp element) (write-char element stream) (write-byte element stream)))
-           (element-range sequence start end)))
+  (cond ((%gray-stream-p stream) (%ask-gray-stream :write-sequence stream sequence start end))
+        ((stringp sequence) (write-string sequence stream :start start :end end))
+        (t (map nil (lambda (element)
+                      (funcall (if (characterp element) #'write-char #'write-byte) element stream))
+                (element-range sequence start end))))
   sequence)
 
 ;;; Questions

@@ -15,7 +15,16 @@
     (cond ((string= family "UIOP") (load-system-tool "UIOP"))
           ((member family '("ASDF" "ASDF-USER") :test #'string=) (load-system-tool "ASDF"))
           ((member name '("QL" "QUICKLISP" "QUICKLISP-CLIENT") :test #'string=)
-           (load-system-tool "QUICKLISP")))))
+           (load-system-tool "QUICKLISP"))
+          ((member name '("SB-GRAY" "GRAY") :test #'string=) (load-system-tool "GRAY-STREAMS")))))
+
+(defun %ask-gray-stream (operation stream &rest arguments)
+  "Have the methods of STREAM do OPERATION. gray-streams.lisp gives each keyword its function."
+  (let ((base (%info :gray-stream 'base-class)))
+    (unless (and base (typep stream base))
+      (error "~S is no stream that works: its class must inherit from one of SB-GRAY's."
+             (type-of stream)))
+    (values (apply (%info operation 'gray-function) stream arguments))))
 
 (defun %require-system (module has-file)
   "Load MODULE as a system, and return true if it is one. If it HAS-FILE of its own name, only a

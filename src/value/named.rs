@@ -23,6 +23,7 @@ function_table! {
     /// A builtin, or a function of the prelude.
     Named {
         AnswerAlarm = "%ANSWER-ALARM",
+        AskGrayStream = "%ASK-GRAY-STREAM",
         BackquoteTemplate = "%BACKQUOTE-TEMPLATE",
         CallReaderMacro = "%CALL-READER-MACRO",
         CallWithOwnHashTest = "%CALL-WITH-OWN-HASH-TEST",

@@ -2,6 +2,7 @@
 
 use super::console::{self, Console};
 use super::file::Element;
+use super::gray::{ask, ask_for, is_gray};
 use super::output::{write_byte, write_text};
 use super::stream::{Kind, Stream, expect_open, io_error, unsuited};
 use crate::builtins::builtins;
@@ -47,6 +48,9 @@ fn next(vm: &mut Vm, stream: Value, unit: Unit, peeked: bool) -> Result<Option<V
     if let Some(text) = vm.heap.native_mut::<TextInput>(stream) {
         let is_text = unit == Unit::Character;
         return if is_text { Ok(text.read_char().map(Value::from)) } else { Err(unsuited()) };
+    }
+    if is_gray(&vm.heap, stream) {
+        return ask_for(vm, if unit == Unit::Byte { "READ-BYTE" } else { "READ-CHAR" }, stream);
     }
     let inner = |vm: &mut Vm, part| nested(vm, |vm| next(vm, part, unit, peeked));
     let failed = |error| io_error(stream, "read the file", &error);
@@ -100,6 +104,10 @@ fn read_line(vm: &mut Vm, stream: Value) -> Result<(String, bool)> {
     {
         return Ok((line, false));
     }
+    if is_gray(&vm.heap, stream) {
+        let answer = ask(vm, "READ-LINE", stream, &[])?;
+        return Ok((vm.heap.expect_text(vm.heap.car(answer)?)?, vm.heap.cdr(answer)?.is_true()));
+    }
     let mut line = String::new();
     loop {
         match read_char(vm, stream)? {
@@ -114,6 +122,9 @@ fn unread_char(vm: &mut Vm, stream: Value, character: char, peeked: bool) -> Res
     if let Some(text) = vm.heap.native_mut::<TextInput>(stream) {
         text.unread_char();
         return Ok(());
+    }
+    if is_gray(&vm.heap, stream) {
+        return ask(vm, "UNREAD-CHAR", stream, &[character.into()]).map(drop);
     }
     let source = match &mut expect_open(&mut vm.heap, stream)?.kind {
         Kind::Keyboard => {
@@ -138,6 +149,9 @@ fn unread_char(vm: &mut Vm, stream: Value, character: char, peeked: bool) -> Res
 }
 
 fn peek_char(vm: &mut Vm, stream: Value) -> Result<Option<char>> {
+    if is_gray(&vm.heap, stream) {
+        return ask_for(vm, "PEEK-CHAR", stream)?.map(Value::expect_char).transpose();
+    }
     let character = next(vm, stream, Unit::Character, true)?.and_then(Value::as_char);
     character.map_or(Ok(()), |character| unread_char(vm, stream, character, true))?;
     Ok(character)
@@ -154,6 +168,10 @@ fn readiness(vm: &mut Vm, stream: Value) -> Result<Readiness> {
     let unless_ended = |is_ended| if is_ended { Readiness::Ended } else { Readiness::Ready };
     if let Some(text) = vm.heap.native::<TextInput>(stream) {
         return Ok(unless_ended(text.rest().is_empty()));
+    }
+    if is_gray(&vm.heap, stream) {
+        let is_ready = ask_for(vm, "LISTEN", stream)?.is_some();
+        return Ok(if is_ready { Readiness::Ready } else { Readiness::WouldWait });
     }
     let sources = match &mut expect_open(&mut vm.heap, stream)?.kind {
         Kind::Keyboard => {
@@ -223,6 +241,13 @@ builtins! {
     /// The next character of `stream`, or NIL if none has been typed yet.
     "read-char-no-hang" (&optional stream eof_error_p eof_value _recursive_p) |vm| {
         let stream = input_stream(&mut vm.heap, stream)?;
+        if is_gray(&vm.heap, stream) {
+            let answer = ask(vm, "READ-CHAR-NO-HANG", stream, &[])?;
+            if vm.heap.keyword_name(answer) != Some("EOF") {
+                return Ok(answer);
+            }
+            return at_end(&mut vm.heap, stream, eof_error_p, eof_value);
+        }
         match readiness(vm, stream)? {
             Readiness::Ready => Ok(read_char(vm, stream)?.into()),
             Readiness::WouldWait => Ok(NIL),
@@ -285,7 +310,9 @@ builtins! {
     /// Discards what has been typed at a terminal but not read. Piped input is kept.
     "clear-input" (&optional stream) |vm| {
         let stream = input_stream(&mut vm.heap, stream)?;
-        if super::properties::is_interactive(vm, stream)? {
+        if is_gray(&vm.heap, stream) {
+            ask(vm, "CLEAR-INPUT", stream, &[])?;
+        } else if super::properties::is_interactive(vm, stream)? {
             vm.state::<Console>().typed.clear();
         }
         Ok(NIL)

@@ -3,6 +3,7 @@
 mod console;
 mod encoding;
 mod file;
+mod gray;
 mod input;
 mod output;
 mod properties;
@@ -76,6 +77,7 @@ pub(crate) fn stream_pathname(heap: &Heap, stream: Value) -> Option<Value> {
 pub(crate) fn is_stream(heap: &Heap, value: Value) -> bool {
     heap.native::<Stream>(value).is_some()
         || heap.native::<crate::syntax::TextInput>(value).is_some()
+        || gray::is_gray(heap, value)
 }
 
 fn open_files(heap: &mut Heap) -> Vec<Value> {

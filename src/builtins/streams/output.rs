@@ -2,6 +2,7 @@
 
 use super::console::{self, Console};
 use super::file::Element;
+use super::gray::{ask, ask_for, is_gray};
 use super::input::terminal;
 use super::stream::{Kind, column_after, expect_open, io_error, substring, unsuited};
 use crate::builtins::arrays::grow_to;
@@ -28,7 +29,7 @@ pub(crate) fn output_stream(heap: &mut Heap, designator: Value) -> Result {
     Ok(stream)
 }
 
-/// Writes to the stream that an output stream designator stands for. It runs no Lisp code.
+/// Writes to the stream that an output stream designator stands for. Only a Gray stream runs Lisp.
 pub(crate) fn write_str(vm: &mut Vm, designator: Value, text: &str) -> Result<()> {
     let stream = output_stream(&mut vm.heap, designator)?;
     write_text(vm, stream, text)
@@ -51,6 +52,10 @@ fn forward(
 }
 
 pub(super) fn write_text(vm: &mut Vm, stream: Value, text: &str) -> Result<()> {
+    if is_gray(&vm.heap, stream) {
+        let string = vm.heap.new_string(text);
+        return ask(vm, "WRITE-STRING", stream, &[string, NIL, NIL]).map(drop);
+    }
     let open = expect_open(&mut vm.heap, stream)?;
     open.column = column_after(open.column, text);
     match &mut open.kind {
@@ -90,6 +95,9 @@ fn extend_string(heap: &mut Heap, string: Value, text: &str) -> Result<()> {
 pub(super) fn write_byte(vm: &mut Vm, stream: Value, byte: Value) -> Result<()> {
     let integer = vm.heap.exact(byte).filter(|n| n.is_integer() && byte.as_single().is_none());
     let integer = integer.ok_or_else(|| Error::wrong_type(byte, "integer"))?.to_integer();
+    if is_gray(&vm.heap, stream) {
+        return ask(vm, "WRITE-BYTE", stream, &[byte]).map(drop);
+    }
     match &mut expect_open(&mut vm.heap, stream)?.kind {
         Kind::File(file) if file.is_output && file.element != Element::Character => {
             let expected = || Error::wrong_type(byte, super::properties::type_text(file.element));
@@ -104,6 +112,9 @@ pub(super) fn write_byte(vm: &mut Vm, stream: Value, byte: Value) -> Result<()> 
 /// How many characters are on the current line of an output stream designator.
 pub(crate) fn column(vm: &mut Vm, designator: Value) -> Result<usize> {
     let stream = output_stream(&mut vm.heap, designator)?;
+    if is_gray(&vm.heap, stream) {
+        return ask_for(vm, "COLUMN", stream)?.map_or(Ok(0), Value::expect_index);
+    }
     let open = expect_open(&mut vm.heap, stream)?;
     match open.kind {
         Kind::Screen => Ok(vm.state::<Console>().screen_column),
@@ -122,6 +133,9 @@ pub(crate) fn column(vm: &mut Vm, designator: Value) -> Result<usize> {
 }
 
 pub(super) fn finish_output(vm: &mut Vm, stream: Value) -> Result<()> {
+    if is_gray(&vm.heap, stream) {
+        return ask(vm, "FINISH-OUTPUT", stream, &[]).map(drop);
+    }
     match &mut expect_open(&mut vm.heap, stream)?.kind {
         Kind::Screen => console::flush(vm),
         Kind::Errors | Kind::StringOutput(_) | Kind::StringExtension(_) => Ok(()),
@@ -136,6 +150,12 @@ pub(super) fn finish_output(vm: &mut Vm, stream: Value) -> Result<()> {
 fn flush_designator(vm: &mut Vm, designator: Option<Value>) -> Result {
     let stream = output_stream(&mut vm.heap, designator.into())?;
     finish_output(vm, stream).map(|()| NIL)
+}
+
+/// What a Gray stream's own method for `operation` gives, or `None` for any other stream.
+fn by_method(vm: &mut Vm, operation: &str, designator: Option<Value>) -> Result<Option<Value>> {
+    let stream = output_stream(&mut vm.heap, designator.into())?;
+    is_gray(&vm.heap, stream).then(|| ask(vm, operation, stream, &[])).transpose()
 }
 
 /// Whether the pretty printer is on, and could print `object` otherwise than the plain one does.
@@ -193,14 +213,24 @@ pub(crate) fn printed(
 builtins! {
     /// Writes `character` to `stream`.
     "write-char" (character &optional stream) |vm| {
-        write_str(vm, stream.into(), character.expect_char()?.encode_utf8(&mut [0; 4]))?;
+        let letter = character.expect_char()?;
+        let stream = output_stream(&mut vm.heap, stream.into())?;
+        if is_gray(&vm.heap, stream) {
+            return ask(vm, "WRITE-CHAR", stream, &[character]).map(|_| character);
+        }
+        write_text(vm, stream, letter.encode_utf8(&mut [0; 4]))?;
         Ok(character)
     }
 
     /// Writes the characters of `string` to `stream`.
     "write-string" (string &optional stream &key start end) |vm| {
         let text = substring(&vm.heap, string, start, end)?;
-        write_str(vm, stream.into(), &text).map(|()| string)
+        let stream = output_stream(&mut vm.heap, stream.into())?;
+        if is_gray(&vm.heap, stream) {
+            let arguments = [string, start.into(), end.into()];
+            return ask(vm, "WRITE-STRING", stream, &arguments).map(|_| string);
+        }
+        write_text(vm, stream, &text).map(|()| string)
     }
 
     /// Writes the characters of `string` to `stream`, and then a newline.
@@ -213,10 +243,18 @@ builtins! {
     "write-byte" (byte stream) |vm| { write_byte(vm, stream, byte).map(|()| byte) }
 
     /// Writes a newline.
-    "terpri" (&optional stream) |vm| { write_str(vm, stream.into(), "\n").map(|()| NIL) }
+    "terpri" (&optional stream) |vm| {
+        if by_method(vm, "TERPRI", stream)?.is_none() {
+            write_str(vm, stream.into(), "\n")?;
+        }
+        Ok(NIL)
+    }
 
     /// Writes a newline unless `stream` is at the start of a line, and says whether it did.
     "fresh-line" (&optional stream) |vm| {
+        if let Some(answer) = by_method(vm, "FRESH-LINE", stream)? {
+            return Ok(answer);
+        }
         let is_needed = column(vm, stream.into())? > 0;
         write_str(vm, stream.into(), if is_needed { "\n" } else { "" })?;
         Ok(is_needed.into())
@@ -232,10 +270,15 @@ builtins! {
     "finish-output" (&optional stream) |vm| { flush_designator(vm, stream) }
 
     /// Sends on whatever `stream` has buffered.
-    "force-output" (&optional stream) |vm| { flush_designator(vm, stream) }
+    "force-output" (&optional stream) |vm| {
+        match by_method(vm, "FORCE-OUTPUT", stream)? {
+            Some(_) => Ok(NIL),
+            None => flush_designator(vm, stream),
+        }
+    }
 
-    /// Does nothing: output that has been written is never taken back.
-    "clear-output" (&optional stream) |heap| { output_stream(heap, stream.into()).map(|_| NIL) }
+    /// Does nothing, except to a Gray stream: output that has been written is never taken back.
+    "clear-output" (&optional stream) |vm| { by_method(vm, "CLEAR-OUTPUT", stream).map(|_| NIL) }
 
     /// Prints `object` so that `read` could read it back: strings get their quotes.
     "prin1" (object &optional stream) |vm| { write_with(vm, ESCAPED, object, stream) }

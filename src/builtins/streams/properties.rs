@@ -3,6 +3,7 @@
 use std::io;
 
 use super::file::{Element, FileStream};
+use super::gray::{ask, ask_for, is_gray};
 use super::stream::{Kind, Stream, expect_open, expect_stream, io_error};
 use crate::builtins::builtins;
 use crate::builtins::environment::system;
@@ -26,6 +27,10 @@ pub(super) fn goes(vm: &mut Vm, stream: Value, direction: Direction) -> Result<b
     if is_text_input(&vm.heap, stream) {
         return Ok(is_input);
     }
+    if is_gray(&vm.heap, stream) {
+        let question = if is_input { "INPUT-STREAM-P" } else { "OUTPUT-STREAM-P" };
+        return Ok(ask_for(vm, question, stream)?.is_some());
+    }
     Ok(match &expect_stream(&mut vm.heap, stream)?.kind {
         Kind::Keyboard | Kind::SpentString | Kind::Concatenated(_) => is_input,
         Kind::TwoWay { .. } | Kind::Echo { .. } => true,
@@ -40,7 +45,7 @@ pub(super) fn goes(vm: &mut Vm, stream: Value, direction: Direction) -> Result<b
 
 /// The stream that answers for a composite one.
 fn innermost(vm: &mut Vm, stream: Value) -> Result {
-    if is_text_input(&vm.heap, stream) {
+    if is_text_input(&vm.heap, stream) || is_gray(&vm.heap, stream) {
         return Ok(stream);
     }
     let part = match &expect_stream(&mut vm.heap, stream)?.kind {
@@ -125,6 +130,9 @@ builtins! {
     /// Whether `object` is a stream.
     "streamp" (object) |heap| { Ok(super::is_stream(heap, object).into()) }
 
+    /// Whether `object` is a Gray stream.
+    "%gray-stream-p" (object) |heap| { Ok(is_gray(heap, object).into()) }
+
     /// Whether `stream` can be read from.
     "input-stream-p" (stream) |vm| { goes(vm, stream, Direction::Input).map(Value::from) }
 
@@ -135,7 +143,11 @@ builtins! {
     "interactive-stream-p" (stream) |vm| { is_interactive(vm, stream).map(Value::from) }
 
     /// Whether `stream` has not been closed.
-    "open-stream-p" (stream) |heap| {
+    "open-stream-p" (stream) |vm| {
+        if is_gray(&vm.heap, stream) {
+            return ask(vm, "OPEN-STREAM-P", stream, &[]);
+        }
+        let heap = &mut vm.heap;
         Ok((is_text_input(heap, stream) || expect_stream(heap, stream)?.is_open).into())
     }
 
@@ -143,6 +155,7 @@ builtins! {
     "stream-element-type" (stream) |vm| {
         let stream = innermost(vm, stream)?;
         match kind(&vm.heap, stream) {
+            None if is_gray(&vm.heap, stream) => ask(vm, "STREAM-ELEMENT-TYPE", stream, &[]),
             Some(Kind::Broadcast(_)) => Ok(T),
             Some(Kind::File(file)) if let Element::Integer { bytes, is_signed } = file.element => {
                 let name =
@@ -165,14 +178,20 @@ builtins! {
     }
 
     /// Closes `stream`. With `abort`, a file that it was creating or superseding is left as it was.
-    "close" (stream &key abort) |heap| {
-        close(heap, stream, abort.is_some_and(Value::is_true)).map(|()| T)
+    "close" (stream &key abort) |vm| {
+        if is_gray(&vm.heap, stream) {
+            return ask(vm, "CLOSE", stream, &[abort.into()]);
+        }
+        close(&mut vm.heap, stream, abort.is_some_and(Value::is_true)).map(|()| T)
     }
 
     /// The position in `stream`. Given a `new-position` (an index, :start or :end), moves there
     /// and says whether it could.
     "file-position" (stream &optional new_position) |vm| {
         let stream = innermost(vm, stream)?;
+        if is_gray(&vm.heap, stream) {
+            return ask(vm, "FILE-POSITION", stream, &[new_position.into()]);
+        }
         let Some(place) = new_position.and_then(Value::non_nil) else {
             return position(&mut vm.heap, stream);
         };
