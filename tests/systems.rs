@@ -258,3 +258,89 @@ fn a_script_has_its_arguments_and_chooses_its_status() {
     assert_eq!(run.stderr, "no LUCK\n");
     assert_eq!(common::evaluate(&[], "(uiop:quit 4)").status, Some(4));
 }
+
+#[test]
+fn a_port_stands_in_for_a_library_that_knows_only_other_lisps() {
+    let refusal = "(error \"Unsupported\")";
+    let options =
+        ":depends-on (:trivial-gray-streams :trivial-features (:version :closer-mop \"1\"))";
+    let folder = with_system(Folder::new(), "work", "app", options);
+    let folder = folder.with("work/trivial-features.asd", refusal);
+    let program = "(asdf:load-system :app)
+        (defclass counter (trivial-gray-streams:fundamental-binary-output-stream) ((count)))
+        (defmethod trivial-gray-streams:stream-write-sequence ((out counter) bytes start end &key)
+          (princ (list start end)))
+        (defmethod (setf trivial-gray-streams:stream-file-position) (place (out counter)) place)
+        (write-sequence #(1 2 3) (make-instance 'counter) :start 1)
+        (princ (file-position (make-instance 'counter) 5))
+        (princ (list #+little-endian 1 #+(or linux darwin windows) 2))
+        (in-package :c2cl-user)
+        (princ (mapcar #'slot-definition-name
+                       (class-direct-slots (ensure-finalized (find-class 'cl-user::counter)))))";
+    assert_eq!(output(&folder, program), "app (1 3)5(1 2)(COUNT)");
+    assert_fails(&folder, "(asdf:test-system :closer-mop)", "without the library's tests");
+}
+
+#[test]
+fn the_port_of_cl_fad_walks_folders() {
+    let folder = with_files(Folder::new(), "work/top/a.txt work/top/in/b.txt work/top/out/c.txt");
+    let walk = |options: &str| {
+        let program = format!(
+            "(require :cl-fad)
+             (defun name (path) (file-namestring (fad:pathname-as-file path)))
+             (fad:walk-directory \"top\" (lambda (path) (format t \"~a \" (name path))) {options})"
+        );
+        output(&folder, &program)
+    };
+    assert_eq!(walk(""), "a.txt b.txt c.txt");
+    assert_eq!(walk(":directories t"), "a.txt b.txt in c.txt out top");
+    let pruned = ":directories :breadth-first :test (lambda (path) (string/= (name path) \"in\"))";
+    assert_eq!(walk(pruned), "top a.txt out c.txt");
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("a.txt", folder.path().join("work/top/link.txt")).unwrap();
+        assert_eq!(walk(""), "a.txt b.txt c.txt");
+        assert_eq!(walk(":follow-symlinks nil"), "a.txt b.txt link.txt c.txt");
+    }
+}
+
+#[test]
+fn a_failure_in_code_for_other_lisps_gets_a_note() {
+    let folder = with_system(Folder::new(), "work", "picky", "");
+    let has_note = |text: &str| {
+        folder.write("work/picky.lisp", text);
+        let run = run_with(&folder, &[], "", "(asdf:load-system :picky)");
+        assert_eq!(run.status, Some(1), "{run}");
+        run.stderr.contains("has code for allegro, clisp, sbcl and none for rlisp")
+    };
+    assert!(has_note("(car #+sbcl a #+(or clisp allegro) b)"));
+    assert!(!has_note("(car #+sbcl a #+(or clisp allegro) b #+rlisp 1)"));
+    assert!(!has_note("(car #+sbcl a)"));
+
+    let folder = with_system(folder, "work", "usocket", "");
+    let run = run_with(&folder, &[], "", "(asdf:load-system :usocket)");
+    assert!(run.status == Some(0) && run.stderr.contains("needs sockets"), "{run}");
+}
+
+#[test]
+fn the_functions_of_an_action_take_names_and_outputs_are_in_the_systems_folder() {
+    let options = ":output-files (load-op (o c) (list \"table.lisp\"))";
+    let folder = with_system(Folder::new(), "home/common-lisp/maker", "maker", options);
+    let program = "(princ (equal (asdf:output-files 'asdf:load-op :maker)
+                                 (list (asdf:system-relative-pathname :maker \"table.lisp\"))))
+                   (princ (mapcar #'pathname-name (asdf:input-files :load-op '(:maker :maker))))
+                   (princ (equal (asdf:component-relative-pathname (asdf:find-system :maker))
+                                 (asdf:system-source-directory :maker)))";
+    assert_eq!(output(&folder, program), "T(maker)T");
+}
+
+#[test]
+fn define_package_takes_local_nicknames_and_ensure_pathname_checks() {
+    let program = r#"(uiop:define-package :app (:use :cl) (:local-nicknames (:u :uiop)))
+        (in-package :app)
+        (prin1 (list 'u:emptyp (u:ensure-pathname "a/b" :ensure-directory t)
+                     (u:ensure-pathname "a/" :want-file t :on-error nil)))"#;
+    assert_eq!(output(&Folder::new(), program), r#"(U:EMPTYP #P"a/b/" NIL)"#);
+    let missing = "(uiop:ensure-pathname \"none\" :want-existing t)";
+    assert_fails(&Folder::new(), missing, "should be that of something that exists");
+}

@@ -43,6 +43,7 @@
 (load (rlisp:library-file "systems/registry.lisp"))
 (load (rlisp:library-file "systems/operations.lisp"))
 (load (rlisp:library-file "systems/defsystem.lisp"))
+(load (rlisp:library-file "systems/ports.lisp"))
 
 (dolist (feature '(:asdf :asdf2 :asdf3 :asdf3.1 :asdf3.2 :asdf3.3 :asdf-unicode))
   (pushnew feature *features*))

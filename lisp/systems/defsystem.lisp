@@ -96,7 +96,8 @@
     (dolist (specification (getf options :defsystem-depends-on))
       (if-let (extension (resolve-dependency stand-in specification)) (load-system extension))))
   (register-system (make-component (component-class (getf options :class 'system) nil)
-                                   name options folder :source-file file :folder folder)))
+                                   name (append options (list :pathname folder)) folder
+                                   :source-file file :folder folder)))
 
 (defmacro defsystem (name &body options)
   "Define the system NAME. Its files are found from the folder of the file that is being loaded."

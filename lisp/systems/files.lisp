@@ -135,6 +135,30 @@ RECURSEP accepts."
       (when (call-function recursep inner)
         (collect-sub*directories inner collectp recursep collector)))))
 
+(defun ensure-pathname (pathspec &key defaults type want-pathname want-file want-directory
+                                      want-relative want-absolute want-non-wild want-existing
+                                      ensure-directory ensure-absolute ensure-directories-exist
+                                      truename (on-error 'error) &allow-other-keys)
+  "PATHSPEC as a pathname, changed as the ENSURE- options say. If it is not as a WANT- option says,
+call ON-ERROR as ERROR would be called, or return NIL if that is NIL."
+  (let ((path (parse-unix-namestring pathspec :type type)))
+    (flet ((want (is-wanted test what)
+             (when (and is-wanted (not (funcall test path)))
+               (return-from ensure-pathname
+                 (call-function on-error "The pathname ~s should be ~a." pathspec what)))))
+      (want want-pathname #'identity "given")
+      (when path
+        (want want-relative #'relative-pathname-p "relative")
+        (want want-absolute #'absolute-pathname-p "absolute")
+        (want want-file #'file-pathname-p "that of a file")
+        (want want-directory #'directory-pathname-p "that of a folder")
+        (want want-non-wild (complement #'wild-pathname-p) "without wildcards")
+        (when ensure-directory (setf path (ensure-directory-pathname path)))
+        (when ensure-absolute (setf path (ensure-absolute-pathname path (or defaults (getcwd)))))
+        (when ensure-directories-exist (ensure-directories-exist path))
+        (want (or want-existing truename) #'truename* "that of something that exists")
+        (if truename (truename path) path)))))
+
 ;;; Reading
 
 (defmacro with-input-file ((stream pathspec &rest options) &body body)

@@ -121,12 +121,32 @@
 
 (defgeneric input-files (operation component)
   (:documentation "The files that OPERATION on COMPONENT reads.")
-  (:method ((operation t) (component component)) '())
-  (:method ((operation t) (file file-component)) (list (component-pathname file))))
+  (:method ((operation operation) (component component)) '())
+  (:method ((operation operation) (file file-component)) (list (component-pathname file))))
 
 (defgeneric output-files (operation component)
   (:documentation "The files that OPERATION on COMPONENT writes.")
-  (:method ((operation t) (component component)) '()))
+  (:method ((operation operation) (component component)) '()))
+
+(defun designated-component (designator)
+  "The component that DESIGNATOR is, or names: a system's name, or a list of names from there."
+  (typecase designator
+    (component designator)
+    (cons (or (find-component nil designator)
+              (missing 'missing-component designator "There is no ~s." designator)))
+    (t (find-system designator))))
+
+(macrolet ((accept-names (&rest functions)
+             `(progn
+                ,@(loop for function in functions
+                        collect `(defmethod ,function (operation component)
+                                   (,function (make-operation operation)
+                                              (designated-component component)))))))
+  (accept-names component-depends-on perform operation-done-p input-files output-files))
+
+(defmethod output-files :around ((operation operation) (component component))
+  (let ((folder (pathname-directory-pathname (component-pathname component))))
+    (values (mapcar (lambda (file) (merge-pathnames* file folder)) (call-next-method)) t)))
 
 (defgeneric explain (operation component)
   (:documentation "Definitions may add methods to this. The loader is silent, and never calls it."))
@@ -206,11 +226,7 @@ a list of systems, says what to do again although it is up to date."))
 
 (defmethod operate (operation component &key force version &allow-other-keys)
   (let* ((operation (make-operation operation))
-         (target (typecase component
-                   (component component)
-                   (cons (or (find-component nil component)
-                             (missing 'missing-component component "There is no ~s." component)))
-                   (t (find-system component))))
+         (target (designated-component component))
          (forced (if (eq force t) (list (component-system target)) force)))
     (check-version target version nil)
     (loop for (action . needs) in (and (included-p target) (plan operation target))

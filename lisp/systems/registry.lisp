@@ -18,8 +18,9 @@
   (values (gethash (coerce-name name) *systems*)))
 
 (defun register-system (system)
-  "Make SYSTEM the one of its name."
-  (setf (gethash (component-name system) *systems*) system))
+  "Make SYSTEM the one of its name, unless rlisp has a port of it, and return the one."
+  (let ((old (registered-system system)))
+    (setf (gethash (component-name system) *systems*) (if (and old (typep old 'port)) old system))))
 
 (defun register-preloaded-system (name &rest options)
   "Say that the system NAME is there already, and has nothing to load."

@@ -24,7 +24,7 @@
    #:pathname-equal #:ensure-directory-pathname #:pathname-directory-pathname
    #:pathname-parent-directory-pathname #:merge-pathnames* #:subpathname #:parse-unix-namestring
    #:unix-namestring #:native-namestring #:parse-native-namestring #:ensure-absolute-pathname
-   #:*wild-file* #:getcwd #:chdir #:with-current-directory #:temporary-directory
+   #:ensure-pathname #:*wild-file* #:getcwd #:chdir #:with-current-directory #:temporary-directory
    ;; Files
    #:probe-file* #:truename* #:file-exists-p #:directory-exists-p #:directory-files
    #:subdirectories #:collect-sub*directories #:ensure-all-directories-exist

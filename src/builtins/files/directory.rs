@@ -63,7 +63,7 @@ fn matching_folders(vm: &mut Vm, pattern: &Pathname) -> Result<Vec<Pathname>> {
     Ok(found)
 }
 
-fn matching_files(vm: &mut Vm, pattern: &Pathname) -> Result<Vec<Pathname>> {
+fn matching_files(vm: &mut Vm, pattern: &Pathname, resolves_links: bool) -> Result<Vec<Pathname>> {
     let folders = matching_folders(vm, pattern)?;
     if pattern.name.is_none() && pattern.extension.is_none() {
         return Ok(folders);
@@ -73,7 +73,12 @@ fn matching_files(vm: &mut Vm, pattern: &Pathname) -> Result<Vec<Pathname>> {
         for name in Location::readable(vm, &folder)?.entries() {
             let file = Pathname::parse(&name);
             if file.matches(&wanted) && (wanted.extension.is_some() || file.extension.is_none()) {
-                found.extend(entry(vm, &folder, &name));
+                let as_listed = |real: Pathname| {
+                    let slash = if real.name.is_none() { "/" } else { "" };
+                    Pathname::parse(&format!("{folder}{name}{slash}"))
+                };
+                let real = entry(vm, &folder, &name);
+                found.extend(if resolves_links { real } else { real.map(as_listed) });
             }
         }
     }
@@ -94,9 +99,11 @@ builtins! {
     }
 
     /// The truenames of the files that fit the pattern `pathspec`, such as "data/*.txt", in order.
-    "directory" (pathspec &key _resolve_symlinks) |vm| {
+    /// If `resolve-symlinks` is NIL, a link that fits the file's part of it keeps its own name.
+    "directory" (pathspec &key resolve_symlinks) |vm| {
         let pattern = completed(&mut vm.heap, pathspec)?;
-        let found = matching_files(vm, &pattern)?.into_iter().map(|file| (file.to_string(), file));
+        let found = matching_files(vm, &pattern, resolve_symlinks != Some(NIL))?;
+        let found = found.into_iter().map(|file| (file.to_string(), file));
         let sorted = found.collect::<BTreeMap<_, _>>().into_values();
         let files: Vec<_> = sorted.map(|file| vm.heap.new_native(file)).collect();
         Ok(vm.heap.list(&files))
