@@ -42,8 +42,6 @@ const LEFT: i64 = 41;
 /// Compiling an instruction takes about as long as interpreting it this many times. A debug build
 /// is sooner, so that short tests reach machine code.
 const HOT: u16 = if cfg!(debug_assertions) { 4000 } else { 16_000 };
-/// Cranelift's first use costs milliseconds and megabytes, so it waits for this many countdowns.
-const FIRST_COUNTDOWNS: usize = if cfg!(debug_assertions) { 2 } else { 11 };
 /// Machine code runs a builtin no faster, so a function that calls one this often waits longer.
 const INSTRUCTIONS_PER_BUILTIN: usize = 40;
 const HOTTER: u16 = 4 * HOT;
@@ -68,10 +66,6 @@ pub(crate) fn install(vm: &mut Vm) {
     };
     vm.hooks.on_heat = on_heat;
 }
-
-/// How many have ended, anywhere in the program, before the first function is compiled.
-#[derive(Default)]
-struct Countdowns(usize);
 
 /// What the tier keeps for a whole interpreter.
 struct Tier {
@@ -193,14 +187,6 @@ fn on_heat(vm: &mut Vm) -> Result<()> {
     if let Some(address) = compiled(vm, place) {
         let steps = run(vm, address)?;
         return if steps == 0 { Ok(()) } else { watch(vm, steps) };
-    }
-    if vm.tier.state.is_none() && vm.settings.native == NativeMode::Auto {
-        let Countdowns(ended) = vm.state();
-        *ended += 1;
-        if *ended < FIRST_COUNTDOWNS {
-            set_countdown(vm, place, HOT);
-            return Ok(());
-        }
     }
     if start(vm, place).watched >= SPELL
         && !std::mem::replace(&mut start(vm, place).has_waited, true)
