@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::analyze::Analyzer;
 use super::toplevel::eval;
-use super::tree::FunctionId;
+use super::tree::{Expression, FunctionId, Node};
 use crate::value::{NIL, Result, Value, sym};
 
 /// What the form has defined so far. None of it has run, so only this analysis knows of it.
@@ -36,7 +36,7 @@ pub(crate) fn is_for_the_compiler(name: &str) -> bool {
 /// Whether the standard operator `name` may change how later forms are compiled.
 fn is_definer(name: &str) -> bool {
     matches!(name, "DEFVAR" | "DEFPARAMETER" | "DEFCONSTANT" | "PROCLAIM" | "DEFUN" | "DEFSTRUCT")
-        || matches!(name, "DEFCLASS" | "DEFINE-CONDITION" | "DEFGENERIC" | "DEFMETHOD")
+        || matches!(name, "DEFCLASS" | "DEFINE-CONDITION" | "DEFGENERIC" | "DEFMETHOD" | "LOAD")
         || is_for_the_compiler(name)
 }
 
@@ -46,18 +46,15 @@ impl Analyzer<'_> {
         if self.context.is_library {
             return self.expand(form, operator);
         }
-        if !self.symbol(operator).is_standard || !self.has_standard_meaning(operator, false) {
-            let expansion = self.expand(form, operator)?;
-            return if expansion.is_some() {
-                Ok(expansion)
-            } else {
-                self.expand_pending(form, operator)
-            };
-        }
         let is_inner = self.pending.may_stop && self.function == 0 && self.depth > 1;
-        if is_inner && is_definer(self.name(operator)) {
+        if is_inner && self.bears_on_definitions(operator) {
             self.pending.has_stopped = true;
             return Ok(Some(NIL));
+        }
+        if !self.symbol(operator).is_standard || !self.has_standard_meaning(operator, false) {
+            let expansion = self.expand(form, operator)?;
+            return expansion
+                .map_or_else(|| self.expand_pending(form, operator), |it| Ok(Some(it)));
         }
         let expansion = self.expand(form, operator);
         let operands = |this: &Self| this.operands(form).unwrap_or_default();
@@ -87,6 +84,20 @@ impl Analyzer<'_> {
             _ => {}
         }
         expansion
+    }
+
+    /// Whether `operator` may define something, or has to be defined by a call that comes before it.
+    fn bears_on_definitions(&self, operator: Value) -> bool {
+        let cells = self.symbol(operator);
+        let is_unknown = || {
+            cells.function().bound().is_none() && self.info(operator, sym::MACRO_FUNCTION).is_nil()
+        };
+        let is_call = |it: &Expression| matches!(it.node, Node::Call { .. });
+        match cells.is_standard {
+            _ if !self.has_standard_meaning(operator, false) => false,
+            true => is_definer(&cells.name),
+            false => is_unknown() && self.tree.expressions.iter().any(is_call),
+        }
     }
 
     /// Another function needs none of this: it is compiled again once the macro is defined.

@@ -18,6 +18,15 @@
 (check (setq *level* (progn (defsetf head rplaca) (setf (head (list 1)) 2))) (2))
 (check (floor (progn (defvar *seven* 7) *seven*) 2) 3 1)
 
+;; A call may define the macro that a later form uses.
+(defun define-pair (name) (eval `(defmacro ,name (x) `'(,x ,x))))
+(check (list (define-pair 'pair-1) (pair-1 a)) (pair-1 (a a)))
+(check (when t (define-pair 'pair-2) (pair-2 b)) (b b))
+(check (when t
+         (load (make-string-input-stream "(defvar loaded-level 1)"))
+         (let ((loaded-level 2)) (symbol-value 'loaded-level)))
+       2)
+
 ;; Neither the name of a macro nor the size of a form decides this.
 (defmacro make-place (name) `(defsetf ,name rplacd))
 (check (list (make-place tail) (setf (tail (list 1)) 2)) (tail (1 . 2)))
