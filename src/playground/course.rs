@@ -62,8 +62,10 @@ impl Search {
             note: |_| {},
             refuse: |unknown| Error::plain("SIMPLE-ERROR", unknown),
         };
-        let searches =
-            Searches::load(vm, plan, &self.load, |vm, name| load_named(vm, &self.files, name))?;
+        let is_homework = |name: &String| matches!(&**name, "maze.lisp" | "search.lisp");
+        let searches = Searches::load(vm, plan, &self.load, is_homework, |vm, name| {
+            load_named(vm, &self.files, name)
+        })?;
         let titles: Vec<_> = self.inputs.iter().map(|input| input.name.clone()).collect();
         let mut records = Vec::new();
         for (puzzle, title) in puzzles.iter().zip(&titles) {

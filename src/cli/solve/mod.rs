@@ -147,8 +147,9 @@ pub(super) fn run(mut arguments: SolveArgs) -> ExitCode {
             let chatter = if arguments.json { vm.heap.special(errors) } else { output };
             vm.heap.root(output);
             vm.with_bindings(&[(standard, chatter), (trace, chatter)], |vm| {
+                let plan = arguments.plan(&puzzles);
                 let searches =
-                    Searches::load(vm, arguments.plan(&puzzles), &programs, |vm, it| it.load(vm))?;
+                    Searches::load(vm, plan, &programs, |_| false, |vm, it| it.load(vm))?;
                 if let [puzzle @ Puzzle::Scenarios(route @ Route { number: None, .. })] =
                     &puzzles[..]
                 {

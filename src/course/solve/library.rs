@@ -128,11 +128,13 @@ pub(super) fn load(vm: &mut Vm, puzzle: &Puzzle, needs_more_searches: bool) -> R
     [searches, problem, "draw.lisp"].into_iter().try_for_each(|name| files::load_bundled(vm, name))
 }
 
-/// Runs `load`. If that defines the maze problem and not `puzzle`'s, this puts the latter back and
-/// says so. A student's searches need the rest of such a file, `make-child` above all.
+/// Runs `load`. If its file is about mazes and not `puzzle`, as the caller knows or as its loader
+/// shows, this puts `puzzle`'s functions back and says so. A student's searches need the rest of
+/// such a file, `make-child` above all.
 pub(super) fn keeping_problem(
     vm: &mut Vm,
     puzzle: &Puzzle,
+    is_about_mazes: bool,
     load: impl FnOnce(&mut Vm) -> Result<()>,
 ) -> Result<bool> {
     let names = [Maker::Maze.name(), Maker::of(puzzle).name(), "SUCCESSORS", "GOAL-TEST", "H", "F"];
@@ -142,15 +144,16 @@ pub(super) fn keeping_problem(
     vm.heap.root_all(&[symbols, before].concat());
     load(vm)?;
     let after = functions(vm);
-    let is_for_mazes = before[0] != after[0] && before[1] == after[1];
-    if is_for_mazes {
+    let is_about_another = Maker::of(puzzle) != Maker::Maze && before[1] == after[1];
+    let is_set_aside = is_about_another && (is_about_mazes || before[0] != after[0]);
+    if is_set_aside {
         symbols
             .into_iter()
             .zip(before)
             .skip(2)
             .try_for_each(|(it, old)| vm.set_function(it, old))?;
     }
-    Ok(is_for_mazes)
+    Ok(is_set_aside)
 }
 
 pub(super) fn filename(vm: &mut Vm, origin: &Origin) -> Result {

@@ -38,6 +38,7 @@ impl Searches {
         vm: &mut Vm,
         plan: Plan,
         files: &[File],
+        is_about_mazes: impl Fn(&File) -> bool,
         load: impl Fn(&mut Vm, &File) -> Result<()>,
     ) -> Result<Searches> {
         let Plan { puzzles, purpose, has_users_code, note, .. } = plan;
@@ -55,7 +56,7 @@ impl Searches {
         }
         let ours = library::definitions(vm, &names);
         for file in files {
-            if library::keeping_problem(vm, puzzle, |vm| load(vm, file))? {
+            if library::keeping_problem(vm, puzzle, is_about_mazes(file), |vm| load(vm, file))? {
                 note(
                     "a file for --load is about mazes and this input is not one, \
                      so its successors, goal-test, h and f are not used",
