@@ -77,11 +77,10 @@ fn a_dash_is_standard_input() {
 
 #[test]
 fn encodings_and_line_ends_are_kept() {
-    let encodings: [fn(&str) -> Vec<u8>; 6] = [
+    let encodings: [fn(&str) -> Vec<u8>; 5] = [
         |text| text.into(),
         |text| format!("\u{feff}{text}").into(),
         |text| text.chars().map(|character| character as u8).collect(),
-        |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         // Both bytes of the last character are those of blanks or line ends.
         |text| {
             format!("\u{feff}{text};\u{a20}").encode_utf16().flat_map(u16::to_le_bytes).collect()

@@ -8,6 +8,7 @@ use super::diagnostics;
 use super::session::WRONG_USAGE;
 use crate::builtins::files;
 use crate::system::native::unfinished::Temporary;
+use crate::system::text;
 use crate::tools::layout::{self, Unbalanced};
 
 const WOULD_CHANGE: u8 = 1;
@@ -62,13 +63,15 @@ pub(super) fn run(arguments: &Args) -> ExitCode {
 /// Returns the number of the first line that changes.
 fn process(file: Option<&Path>, is_check: bool) -> Result<Option<usize>, Refusal> {
     let bytes = read(file)?;
-    let old = files::decode(&bytes);
-    if old.contains('\0') {
+    let saved = text::decode(&bytes, None);
+    // What cannot be saved again byte for byte would be damaged.
+    if files::is_binary(&saved.text) || saved.encode(&saved.text) != Some(bytes) {
         return Err(Refusal::NotText);
     }
+    let old = files::with_newlines(saved.text.clone());
     let new = layout::format(&old)?;
     let changed = old.split('\n').zip(new.split('\n')).position(|(old, new)| old != new);
-    let bytes = with_margins_of(&new, &bytes);
+    let bytes = saved.encode(&with_line_ends(&new, &old, &saved.text)).ok_or(Refusal::NotText)?;
     if files::decode(&bytes) != new {
         return Err(Refusal::NotText);
     }
@@ -113,27 +116,15 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     draft.persist(&target)
 }
 
-/// `bytes`, with the blanks that begin and end each line taken from the same line of `text`.
-/// Everything else is copied, never encoded again, so any encoding and line end survives.
-fn with_margins_of(text: &str, bytes: &[u8]) -> Vec<u8> {
-    let spell = |ascii: &str| files::ascii_in_encoding_of(bytes, ascii);
-    let [space, tab, cr, lf] = [" ", "\t", "\r", "\n"].map(spell);
-    let (mark, body) = bytes.split_at(files::byte_order_mark(bytes).len());
-    let units: Vec<&[u8]> = body.chunks(space.len()).collect();
-    let is_blank = |unit: &&&[u8]| **unit == space || **unit == tab;
-    let (mut out, mut rest) = (mark.to_vec(), &units[..]);
-    for line in text.split('\n') {
-        let length = rest.iter().take_while(|&&unit| unit != cr && unit != lf).count();
-        let (old, after) = rest.split_at(length);
-        let old = &old[old.iter().take_while(is_blank).count()..];
-        let content = &old[..old.len() - old.iter().rev().take_while(is_blank).count()];
-        let (indentation, line) =
-            line.split_at(line.len() - line.trim_start_matches([' ', '\t']).len());
-        let trailing = &line[line.trim_end_matches([' ', '\t']).len()..];
-        let line_end = if after.starts_with(&[&cr, &lf]) { 2 } else { after.len().min(1) };
-        out.extend([spell(indentation), content.concat(), spell(trailing)].concat());
-        out.extend(after[..line_end].concat());
-        rest = &after[line_end..];
+/// The lines of `new`, each ended as the same line of `old` was when it was `saved`.
+fn with_line_ends(new: &str, old: &str, mut saved: &str) -> String {
+    let mut text = String::with_capacity(saved.len());
+    for (new_line, old_line) in new.split('\n').zip(old.split('\n')) {
+        let rest = &saved[old_line.len()..];
+        let end_length = if rest.starts_with("\r\n") { 2 } else { rest.len().min(1) };
+        text += new_line;
+        text += &rest[..end_length];
+        saved = &rest[end_length..];
     }
-    out
+    text
 }

@@ -6,6 +6,7 @@ pub(crate) mod heartbeat;
 pub(crate) mod native;
 pub(crate) mod pages;
 mod sandbox;
+pub(crate) mod text;
 
 use std::any::Any;
 use std::fmt::Debug;

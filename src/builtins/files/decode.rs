@@ -1,75 +1,69 @@
-//! From the bytes of a text file to its text, whatever editor saved it.
+//! The text of a source file, whatever system it was saved on.
 
-/// What Windows means by the bytes from 0x80, which Latin-1 leaves to control characters.
-const WINDOWS_PUNCTUATION: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+use crate::system::text;
 
-/// Decodes UTF-16, or else UTF-8, in which any stray byte is taken as Latin-1. Every line end
-/// becomes one newline.
+/// The text of a source file, with each line end as one newline.
 pub(crate) fn decode(bytes: &[u8]) -> String {
-    let body = &bytes[byte_order_mark(bytes).len()..];
-    let text = match utf16_order(bytes) {
-        Some(unit) => from_utf16(body, unit),
-        None => from_utf8_or_latin1(body),
-    };
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+    with_newlines(text::decode(bytes, None).text)
 }
 
-/// The mark that `bytes` begin with, which may be empty.
-pub(crate) fn byte_order_mark(bytes: &[u8]) -> &[u8] {
-    match bytes {
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => &bytes[..2],
-        [0xEF, 0xBB, 0xBF, ..] => &bytes[..3],
-        _ => &[],
+/// Makes each line end one newline. A lone CR is data, unless it is what ends the first line, as
+/// it does in a file from an old Mac.
+pub(crate) fn with_newlines(text: String) -> String {
+    if !text.contains('\r') {
+        return text;
     }
+    let text = text.replace("\r\n", "\n");
+    let first_line_end = code_characters(&text).find(|&it| it == '\r' || it == '\n');
+    if first_line_end == Some('\r') { text.replace('\r', "\n") } else { text }
 }
 
-#[cfg(feature = "cli")]
-pub(crate) fn ascii_in_encoding_of(bytes: &[u8], ascii: &str) -> Vec<u8> {
-    let Some(unit) = utf16_order(bytes) else { return ascii.into() };
-    ascii.bytes().flat_map(|byte| unit([byte, 0]).to_le_bytes()).collect()
+/// Whether `text` has a NUL where no program has one: outside its strings and comments.
+pub(crate) fn is_binary(text: &str) -> bool {
+    // UTF-16 without its byte order mark may well begin with a comment.
+    text.starts_with(";\0") || (text.contains('\0') && code_characters(text).any(|it| it == '\0'))
 }
 
-fn utf16_order(bytes: &[u8]) -> Option<fn([u8; 2]) -> u16> {
-    match bytes {
-        [0xFF, 0xFE, ..] => Some(u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1..=255, 0, 1..=255, ..] => Some(u16::from_be_bytes),
-        [1..=255, 0, 1..=255, 0, ..] => Some(u16::from_le_bytes),
-        _ => None,
-    }
-}
-
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
-    let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair));
-    char::decode_utf16(units)
-        .map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER))
-        .collect()
-}
-
-fn from_utf8_or_latin1(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(|&byte| from_latin1(byte)));
-    }
-    text
-}
-
-pub(crate) fn from_latin1(byte: u8) -> char {
-    let index = usize::from(byte).checked_sub(0x80);
-    index.and_then(|index| WINDOWS_PUNCTUATION.chars().nth(index)).unwrap_or(byte.into())
+/// The characters that are not escaped, quoted or in a comment, by the standard syntax.
+fn code_characters(text: &str) -> impl Iterator<Item = char> {
+    let mut characters = text.chars();
+    std::iter::from_fn(move || {
+        let mut open_quote = None;
+        loop {
+            match (characters.next()?, open_quote) {
+                ('\\', _) => _ = characters.next(),
+                (character, Some(quote)) if character == quote => open_quote = None,
+                (_, Some(_)) => {}
+                (quote @ ('"' | '|'), None) => open_quote = Some(quote),
+                (';', None) => return characters.find(|&it| it == '\r' || it == '\n'),
+                (character, None) => return Some(character),
+            }
+        }
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
 
-    use super::decode;
+    use super::{decode, is_binary};
 
     #[test]
-    fn windows_punctuation_and_unmarked_utf16_are_recognised() {
-        assert_eq!(decode(b"\x80\x93a\x94\x9f\xa0"), "€“a”Ÿ\u{a0}");
-        assert_eq!(decode(b"(\0)\0"), "()");
-        assert_eq!(decode(b"\0(\0)"), "()");
+    fn a_carriage_return_that_ends_no_line_is_kept() {
+        for text in ["\"a\rb\"", "(#\\\" \"\\\"\r\" |\r|)\n", "; a\n; b\rc\n"] {
+            assert_eq!(decode(text.as_bytes()), text);
+        }
+        assert_eq!(decode(b"; 3\" \r(f \"a\rb\")\n"), "; 3\" \n(f \"a\nb\")\n");
+    }
+
+    #[test]
+    fn only_a_nul_among_the_code_makes_a_file_binary() {
+        for text in ["(f \"\0\")", "(f #\\\0)", "; \0\n", "#| \0 |#"] {
+            assert!(!is_binary(text), "{text:?}");
+        }
+        for text in ["# FASL \"a\"\0", "(\0)\0", "\0(\0)", ";\0 \0"] {
+            assert!(is_binary(text), "{text:?}");
+        }
     }
 
     proptest! {
@@ -77,7 +71,7 @@ mod tests {
 
         #[test]
         fn every_way_of_saving_a_text_reads_the_same(
-            text in "[a-z()é ñ\n]{0,40}",
+            text in "[a-z();é ñ\n]{0,40}",
             line_end in prop::sample::select(vec!["\n", "\r\n", "\r"]),
         ) {
             let saved = text.replace('\n', line_end);

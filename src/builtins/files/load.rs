@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::compiled::Phase;
+use super::decode::is_binary;
 use super::location::{Location, bundled_pathname, file_error, missing, read_all, shown};
 use super::names::{completed, designated};
 use super::pathname::Pathname;
@@ -59,9 +60,11 @@ fn load(vm: &mut Vm, pathname: &Pathname, location: &Location, name: String) -> 
     let is_main = std::mem::take(&mut vm.state::<Loading>().next_is_main);
     let is_compiled = std::mem::take(&mut vm.state::<Loading>().next_is_compiled);
     let text = decode(&read_all(vm, pathname, location)?);
-    if text.contains('\0') {
+    if is_binary(&text) {
         let error = file_error(vm, pathname, "load", "it is not a text file");
-        return Err(error.with_help("rlisp loads source files only, and compiles them itself"));
+        return Err(error.with_help(
+            "rlisp loads source files only; one in UTF-16 must begin with a byte order mark",
+        ));
     }
     if vm.state::<Loading>().depth == MOST_NESTED_LOADS {
         let error = file_error(vm, pathname, "load", "it is loaded from itself, without end");

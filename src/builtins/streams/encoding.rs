@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::builtins::files::{decode, from_latin1};
+use crate::builtins::files::decode;
 use crate::value::{Heap, Value};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -30,6 +30,11 @@ const ENCODINGS: [(Encoding, &str); 8] = [
     (Encoding::Wide { bytes: 4, is_big_endian: false }, "UTF-32LE UTF-32 UCS-4LE UCS-4"),
     (Encoding::Wide { bytes: 4, is_big_endian: true }, "UTF-32BE UCS-4BE"),
 ];
+
+fn from_latin1(byte: u8) -> char {
+    let bytes = [byte];
+    encoding_rs::WINDOWS_1252.decode(&bytes).0.chars().next().unwrap_or_default()
+}
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct ExternalFormat {
