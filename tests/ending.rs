@@ -4,13 +4,14 @@
 pub mod common;
 
 use std::fs;
-use std::io::Write;
-use std::os::unix::process::ExitStatusExt;
+use std::io::{Write, read_to_string};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, Output};
 use std::time::Duration;
 
 use common::{Folder, RLISP};
-use nix::sys::signal::{Signal, kill};
+use nix::sys::resource::{Resource, setrlimit};
+use nix::sys::signal::{SigHandler, Signal, kill, signal};
 use nix::unistd::Pid;
 
 /// Waits inside the system, where no request can reach it.
@@ -34,15 +35,23 @@ fn writing_then(rest: &str) -> String {
     )
 }
 
-fn terminate_when_ready(folder: &Folder, mut child: Child) -> Output {
+fn signal_when_ready(folder: &Folder, child: &mut Child, signal: Signal) {
     while !folder.path().join("ready").exists() {
-        assert!(child.try_wait().unwrap().is_none(), "{:?}", child.wait_with_output());
+        assert!(
+            child.try_wait().unwrap().is_none(),
+            "{:?}",
+            child.stderr.take().map(read_to_string)
+        );
         std::thread::sleep(Duration::from_millis(10));
     }
-    kill(Pid::from_raw(child.id() as i32), Signal::SIGTERM).unwrap();
+    kill(Pid::from_raw(child.id() as i32), signal).unwrap();
+}
+
+fn end_when_ready(folder: &Folder, mut child: Child, signal: Signal) -> Output {
+    signal_when_ready(folder, &mut child, signal);
     // Its input stays open and its output unread until it has ended.
     let _input = child.stdin.take();
-    assert_eq!(child.wait().unwrap().signal(), Some(Signal::SIGTERM as i32));
+    assert_eq!(child.wait().unwrap().signal(), Some(signal as i32));
     child.wait_with_output().unwrap()
 }
 
@@ -57,9 +66,44 @@ fn sigterm_keeps_the_output_and_leaves_no_temporary_file() {
     for rest in ["(loop)", "(sleep 1000)", "(read-line)", STUCK, "(loop (print 1))"] {
         let folder = folder_with_files();
         let child = folder.command(&["-e", &writing_then(rest)]).spawn().unwrap();
-        assert!(terminate_when_ready(&folder, child).stdout.starts_with(b"written"), "{rest}");
+        let output = end_when_ready(&folder, child, Signal::SIGTERM);
+        assert!(output.stdout.starts_with(b"written"), "{rest}");
         assert_nothing_lost_or_left(&folder);
     }
+}
+
+/// Runs a program with `action` for SIGHUP and SIGQUIT, whatever the tests were started with.
+fn spawn_with(action: SigHandler, folder: &Folder, program: &str) -> Child {
+    let mut command = folder.command(&["-e", program]);
+    let prepare = move || {
+        setrlimit(Resource::RLIMIT_CORE, 0, 0)?;
+        for number in [Signal::SIGHUP, Signal::SIGQUIT] {
+            // SAFETY: the action is to ignore or the default, so no handler is installed.
+            unsafe { signal(number, action) }?;
+        }
+        Ok(())
+    };
+    // SAFETY: `prepare` makes only system calls.
+    unsafe { command.pre_exec(prepare) }.spawn().unwrap()
+}
+
+#[test]
+fn sighup_and_sigquit_do_the_same() {
+    for signal in [Signal::SIGHUP, Signal::SIGQUIT] {
+        let folder = folder_with_files();
+        let child = spawn_with(SigHandler::SigDfl, &folder, &writing_then("(loop)"));
+        assert_eq!(end_when_ready(&folder, child, signal).stdout, b"written", "{signal}");
+        assert_nothing_lost_or_left(&folder);
+    }
+}
+
+#[test]
+fn a_hangup_that_is_to_be_ignored_is() {
+    let folder = folder_with_files();
+    let mut child = spawn_with(SigHandler::SigIgn, &folder, &writing_then("(loop)"));
+    signal_when_ready(&folder, &mut child, Signal::SIGHUP);
+    // Had the hangup been caught, it would have been the one to end the process.
+    end_when_ready(&folder, child, Signal::SIGTERM);
 }
 
 #[test]
@@ -69,7 +113,7 @@ fn sigterm_removes_the_copy_of_a_piped_maze() {
     let mut command = folder.command(&["solve", "-", "-a", "bfs", "--load", "stuck.lisp"]);
     let mut child = command.env("TMPDIR", temporary.path()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(b"4 3\n%%%%\n%SG%\n%%%%\n").unwrap();
-    terminate_when_ready(&folder, child);
+    end_when_ready(&folder, child, Signal::SIGTERM);
     assert_eq!(fs::read_dir(temporary.path()).unwrap().count(), 0);
 }
 

@@ -6,5 +6,5 @@
                      (with-output-to-string (text)
                        (do ((line (read-line file nil) (read-line file nil)))
                            ((null line))
-                         (write-line line text))))
+                         (write-line (substitute #\Newline #\Return line) text))))
                    (namestring filename)))

@@ -42,12 +42,13 @@
 
 ;;; Loading
 
-(defun %load-stream (stream verbose print)
+(defun %load-stream (stream verbose print
+                     &optional (pathname (and (typep stream 'file-stream) (pathname stream))))
   "Evaluate each form of STREAM. With PRINT, show the values of each."
   (let* ((*package* *package*)
          (*readtable* *readtable*)
-         (*load-pathname* (and (typep stream 'file-stream) (pathname stream)))
-         (*load-truename* (and *load-pathname* (truename stream))))
+         (*load-pathname* pathname)
+         (*load-truename* (and pathname (truename pathname))))
     (when verbose
       (format t "~&; loading ~a~%" (or *load-pathname* stream)))
     (do ((form (read stream nil stream) (read stream nil stream)))
@@ -56,10 +57,10 @@
         (when print
           (format t "~&; ~{~s~^, ~}~%" results))))))
 
-(defun %load-printing (pathname verbose)
+(defun %load-printing (pathname verbose external-format)
   "Load the file PATHNAME, and show the values of each form."
-  (with-open-file (stream pathname)
-    (%load-stream stream verbose t)))
+  (with-input-from-string (stream (%source-text pathname external-format))
+    (%load-stream stream verbose t pathname)))
 
 (defun compile-file-pathname (input-file &key output-file &allow-other-keys)
   "The name of INPUT-FILE's compiled file. If there is none, LOAD loads the source beside it."
@@ -89,12 +90,8 @@ rlisp compiles each form as it loads it, so that file holds the source."
 
 (defun write-compiled-file (source target)
   "Write the compiled file TARGET for the file SOURCE."
-  (with-open-file (in source)
-    (with-open-file (out target :direction :output :if-exists :supersede)
-      (format out "~a~a~%" (%compiled-file-heading) (namestring source))
-      (do ((line (read-line in nil) (read-line in nil)))
-          ((null line))
-        (write-line line out)))))
+  (with-open-file (out target :direction :output :if-exists :supersede)
+    (format out "~a~a~%~a" (%compiled-file-heading) (namestring source) (%source-text source))))
 
 (defmacro with-compilation-unit ((&rest options) &body body)
   "Run BODY. rlisp has no warnings that it would put off until the end."

@@ -22,12 +22,15 @@ that rlisp's streams drop by themselves."
               do (write-char (code-char byte) out)))))
 
 (defun read-lines (file)
-  "The lines of FILE."
+  "The lines of FILE.  A carriage return alone ends one too, as it did on old Macs."
   (with-open-stream (in #+rlisp (open file) #-rlisp (make-string-input-stream (read-ascii file)))
-    (loop for number from 1
-          for raw = (read-line in nil)
-          while raw
-          collect (make-line number raw))))
+    (loop with number = 0
+          for text = (read-line in nil)
+          while text
+          nconc (loop for start = 0 then (1+ end)
+                      for end = (position #\Return text :start start)
+                      collect (make-line (incf number) (subseq text start end))
+                      while (and end (< (1+ end) (length text)))))))
 
 (defun reject (file line control &rest arguments)
   "Signal an error about FILE and, unless it is NIL, its LINE."

@@ -47,18 +47,21 @@ impl Stopper {
 
     #[cfg(unix)]
     pub fn catch_signals(self) {
-        use signal_hook::consts::{SIGINT, SIGTERM};
+        use crate::system::native::signals::ending_signals;
 
-        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else {
+        let Ok(mut signals) = signal_hook::iterator::Signals::new(ending_signals()) else {
             return;
         };
         std::thread::spawn(move || {
-            while signals.forever().next() == Some(SIGINT) {
-                self.interrupt();
+            for signal in signals.forever() {
+                if signal == signal_hook::consts::SIGINT {
+                    self.interrupt();
+                } else {
+                    self.tidy_up();
+                    // Whoever sent the signal sees that it ended the process.
+                    _ = signal_hook::low_level::emulate_default_handler(signal);
+                }
             }
-            self.tidy_up();
-            // Whoever sent the signal sees that it ended the process.
-            _ = signal_hook::low_level::emulate_default_handler(SIGTERM);
         });
     }
 

@@ -11,9 +11,12 @@ use crate::system::{Change, Entry, EntryKind, OpenFile, Opening, locked};
 pub(super) const HOME: &str = "/playground";
 const MOST_BYTES: usize = 64 << 20;
 
-/// By their whole paths. A folder has no bytes. Clones share them.
+/// The bytes of a file. Whoever has it open keeps them, even once it is deleted or replaced.
+type Contents = Arc<Mutex<Vec<u8>>>;
+
+/// By their whole paths. A folder has no contents. Clones share them.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Disk(Arc<Mutex<BTreeMap<PathBuf, Option<Vec<u8>>>>>);
+pub(super) struct Disk(Arc<Mutex<BTreeMap<PathBuf, Option<Contents>>>>);
 
 fn whole(path: &Path) -> PathBuf {
     let mut whole = PathBuf::from(HOME);
@@ -30,9 +33,18 @@ fn whole(path: &Path) -> PathBuf {
 impl Disk {
     /// Writes a file, and the folders that lead to it.
     pub fn put(&self, path: &Path, bytes: Vec<u8>) {
+        self.link(path, Arc::new(Mutex::new(bytes)));
+    }
+
+    fn link(&self, path: &Path, contents: Contents) {
         let path = whole(path);
         self.create_folder(path.parent().unwrap_or(&path));
-        locked(&self.0).insert(path, Some(bytes));
+        locked(&self.0).insert(path, Some(contents));
+    }
+
+    fn contents(&self, path: &Path) -> io::Result<Contents> {
+        let entry = locked(&self.0).get(&whole(path)).cloned().ok_or(ErrorKind::NotFound)?;
+        entry.ok_or(ErrorKind::IsADirectory.into())
     }
 
     fn create_folder(&self, path: &Path) {
@@ -57,28 +69,33 @@ impl Disk {
     }
 
     pub fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-        let entries = locked(&self.0);
-        let bytes = entries.get(&whole(path)).ok_or(ErrorKind::NotFound)?;
-        let bytes = bytes.as_deref().ok_or(ErrorKind::IsADirectory)?;
+        let contents = self.contents(path)?;
+        let bytes = locked(&contents);
         Ok(bytes[..limit.min(bytes.len())].into())
     }
 
+    pub fn open_input(&self, path: &Path) -> io::Result<Box<dyn OpenFile>> {
+        self.open(path, Opening::Overwrite)
+    }
+
     pub fn open(&self, path: &Path, how: Opening) -> io::Result<Box<dyn OpenFile>> {
-        let is_new = matches!(how, Opening::Create | Opening::Rename);
-        let old = if how == Opening::Create { Vec::new() } else { self.read(path, usize::MAX)? };
-        let mut text = Cursor::new(Vec::new());
-        match how {
-            Opening::Rename => self.put(&path.with_added_extension("bak"), old),
-            Opening::Overwrite => *text.get_mut() = old,
-            Opening::Append => text.write_all(&old)?,
-            Opening::Create | Opening::Supersede => {}
+        let old = if how == Opening::Create { Contents::default() } else { self.contents(path)? };
+        let contents = match how {
+            Opening::Create | Opening::Overwrite | Opening::Append => old,
+            Opening::Supersede => Contents::default(),
+            Opening::Rename => {
+                self.link(&path.with_added_extension("bak"), old);
+                Contents::default()
+            }
+        };
+        if matches!(how, Opening::Create | Opening::Rename) {
+            self.link(path, contents.clone());
         }
-        if is_new {
-            self.put(path, Vec::new());
-        }
-        let used: usize = locked(&self.0).values().flatten().map(Vec::len).sum();
-        let room = MOST_BYTES.saturating_sub(used) + text.get_ref().len();
-        Ok(Box::new(Draft { disk: self.clone(), path: whole(path), text, room, how }))
+        let used: usize = locked(&self.0).values().flatten().map(|it| locked(it).len()).sum();
+        let length = locked(&contents).len();
+        let room = MOST_BYTES.saturating_sub(used) + length;
+        let position = if how == Opening::Append { length as u64 } else { 0 };
+        Ok(Box::new(File { disk: self.clone(), path: whole(path), contents, position, room, how }))
     }
 
     pub fn change(&self, path: &Path, change: Change) -> io::Result<()> {
@@ -88,9 +105,9 @@ impl Disk {
                 return Err(ErrorKind::DirectoryNotEmpty.into());
             }
             Change::RenameTo(target) => {
-                let bytes = self.read(path, usize::MAX)?;
+                let contents = self.contents(path)?;
                 self.change(path, Change::Delete)?;
-                self.put(target, bytes);
+                self.link(target, contents);
             }
             Change::Delete | Change::DeleteFolder => {
                 locked(&self.0).remove(&whole(path)).ok_or(ErrorKind::NotFound)?;
@@ -100,53 +117,65 @@ impl Disk {
     }
 }
 
-/// A file that is being written. The disk gets it when it is flushed or closed.
-struct Draft {
+/// An open file.
+struct File {
     disk: Disk,
     path: PathBuf,
-    text: Cursor<Vec<u8>>,
+    contents: Contents,
+    position: u64,
+    /// The length that it may grow to.
     room: usize,
     how: Opening,
 }
 
-impl Read for Draft {
+impl File {
+    fn at_position<V>(&mut self, action: impl FnOnce(&mut Cursor<&mut Vec<u8>>) -> V) -> V {
+        let mut bytes = locked(&self.contents);
+        let mut cursor = Cursor::new(&mut *bytes);
+        cursor.set_position(self.position);
+        let outcome = action(&mut cursor);
+        self.position = cursor.position();
+        outcome
+    }
+}
+
+impl Read for File {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.text.read(buffer)
+        self.at_position(|cursor| cursor.read(buffer))
     }
 }
 
-impl Seek for Draft {
+impl Seek for File {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.text.seek(to)
+        self.at_position(|cursor| cursor.seek(to))
     }
 }
 
-impl Write for Draft {
+impl Write for File {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let fits = self.text.position().saturating_add(bytes.len() as u64) <= self.room as u64;
-        if fits { self.text.write(bytes) } else { Err(ErrorKind::StorageFull.into()) }
+        if self.position.saturating_add(bytes.len() as u64) > self.room as u64 {
+            return Err(ErrorKind::StorageFull.into());
+        }
+        self.at_position(|cursor| cursor.write(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        if self.how != Opening::Supersede {
-            self.disk.put(&self.path, self.text.get_ref().clone());
-        }
         Ok(())
     }
 }
 
-impl OpenFile for Draft {
+impl OpenFile for File {
     fn length(&mut self) -> io::Result<u64> {
-        Ok(self.text.get_ref().len() as u64)
+        Ok(locked(&self.contents).len() as u64)
     }
 
     fn close(self: Box<Self>, is_complete: bool) -> io::Result<()> {
         match (is_complete, self.how) {
             (false, Opening::Create | Opening::Rename) => {
-                _ = locked(&self.disk.0).remove(&self.path)
+                locked(&self.disk.0).remove(&self.path);
             }
-            (false, Opening::Supersede) => {}
-            _ => self.disk.put(&self.path, self.text.into_inner()),
+            (true, Opening::Supersede) => self.disk.link(&self.path, self.contents),
+            _ => {}
         }
         Ok(())
     }

@@ -121,6 +121,9 @@ impl System for Page {
     fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
         self.disk.read(path, limit)
     }
+    fn open_input(&self, path: &Path) -> io::Result<Box<dyn OpenFile>> {
+        self.disk.open_input(path)
+    }
     fn open(&self, path: &Path, how: Opening, _is_input: bool) -> io::Result<Box<dyn OpenFile>> {
         self.disk.open(path, how)
     }

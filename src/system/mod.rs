@@ -10,7 +10,7 @@ pub(crate) mod text;
 
 use std::any::Any;
 use std::fmt::Debug;
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Cursor, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -36,6 +36,10 @@ pub(crate) trait System: Debug + Send + Sync {
     /// The bytes of a file, or as many as `limit` of them.
     fn read(&self, _path: &Path, _limit: usize) -> io::Result<Vec<u8>> {
         unsupported()
+    }
+    /// Opens a file only to read. A system that can, reads none of it yet.
+    fn open_input(&self, path: &Path) -> io::Result<Box<dyn OpenFile>> {
+        Ok(Box::new(Cursor::new(self.read(path, usize::MAX)?)))
     }
     /// Opens a file to write, and to read too if `is_input`.
     fn open(&self, _path: &Path, _how: Opening, _is_input: bool) -> io::Result<Box<dyn OpenFile>> {
@@ -89,11 +93,31 @@ pub(crate) trait System: Debug + Send + Sync {
 
 pub(crate) type Bell = Box<dyn FnOnce() + Send>;
 
-/// A file that is being written. What is written may wait in a buffer.
+/// An open file. What is written may wait in a buffer.
 pub(crate) trait OpenFile: Read + Write + Seek {
     fn length(&mut self) -> io::Result<u64>;
+    /// Whether `read` would return at once. It waits no longer than `patience` for that.
+    fn has_input(&self, _patience: Duration) -> bool {
+        true
+    }
     /// Unless `is_complete`, this brings back the old state of the file, if it can.
     fn close(self: Box<Self>, is_complete: bool) -> io::Result<()>;
+}
+
+impl OpenFile for Cursor<Vec<u8>> {
+    fn length(&mut self) -> io::Result<u64> {
+        Ok(self.get_ref().len() as u64)
+    }
+
+    fn close(self: Box<Self>, _is_complete: bool) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Whether `error` says that the process has as many files open as it may.
+pub(crate) fn is_out_of_handles(error: &io::Error) -> bool {
+    const EMFILE: i32 = 24;
+    cfg!(unix) && error.raw_os_error() == Some(EMFILE)
 }
 
 #[derive(Clone, Copy)]

@@ -59,6 +59,9 @@ impl System for Sandbox {
     fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
         self.permit(path, Access::Read).and_then(|()| self.outside.read(path, limit))
     }
+    fn open_input(&self, path: &Path) -> io::Result<Box<dyn OpenFile>> {
+        self.permit(path, Access::Read).and_then(|()| self.outside.open_input(path))
+    }
     fn open(&self, _path: &Path, _how: Opening, _is_input: bool) -> io::Result<Box<dyn OpenFile>> {
         refuse(Access::Change)
     }

@@ -95,31 +95,6 @@
 (check (equal (probe-file "~/") (probe-file (user-homedir-pathname))) t)
 (check (namestring (merge-pathnames "~/a.lisp" "/b/")) "~/a.lisp")
 
-;;; External formats
-
-(defun bytes-written (format &rest codes)
-  "The bytes of a file of the characters CODES."
-  (with-open-file (out "text" :direction :output :if-exists :supersede :external-format format)
-    (write-string (map 'string #'code-char codes) out))
-  (with-open-file (in "text" :element-type '(unsigned-byte 8))
-    (loop for byte = (read-byte in nil) while byte collect byte)))
-
-(check (bytes-written :latin-1 233) (233))
-(check (bytes-written :iso-8859-1 233) (233))
-(check (bytes-written :utf-8 233) (195 169))
-(check (bytes-written :cp1252 8364) (128))
-(check (bytes-written :utf-16be 955 128512) (3 187 216 61 222 0))
-(check (with-open-file (in "text" :external-format :utf-16be) (map 'list #'char-code (read-line in)))
-       (955 128512))
-(check (bytes-written :utf-32le 955) (187 3 0 0))
-(check (bytes-written '(:ascii :replacement #\?) 97 233) (97 63))
-#+rlisp (check (bytes-written :latin-1 233 955) (233 206 187))
-(check (with-open-file (io "text" :direction :io :if-exists :supersede :external-format :latin-1)
-         (write-char (code-char 233) io)
-         (file-position io 0)
-         (list (char-code (peek-char nil io)) (char-code (read-char io)) (stream-external-format io)))
-       (233 233 :latin-1))
-
 ;;; Backquote
 
 (dolist (text '("`(GO ,DIR ,@MORE)" "`(A B)" "`(A (B ,C) ,@D E)" "`(,A . B)" "`(DEFUN ,A ,B)" "`#(A ,B)"

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use super::compiled::Phase;
-use super::decode::is_binary;
+use super::decode::{is_binary, with_newlines};
 use super::location::{Location, bundled_pathname, file_error, missing, read_all, shown};
 use super::names::{completed, designated};
 use super::pathname::Pathname;
 use super::{compiled, decode, permit_siblings};
 use crate::builtins::builtins;
-use crate::builtins::streams::{is_stream, write_str};
+use crate::builtins::streams::{ExternalFormat, is_stream, write_str};
 use crate::bundled;
 use crate::system::absolute;
 use crate::value::{Error, Heap, NIL, Named, Result, Source, T, Value, sym};
@@ -28,6 +28,7 @@ struct Loading {
     next_is_main: bool,
     /// The next file is a source that stands in for its compiled file.
     next_is_compiled: bool,
+    next_format: ExternalFormat,
     depth: usize,
 }
 
@@ -56,10 +57,25 @@ pub(crate) fn source_text(vm: &mut Vm, name: &str) -> Result<String> {
     read_all(vm, &pathname, &location).map(|bytes| decode(&bytes))
 }
 
+fn read_source(
+    vm: &mut Vm,
+    pathname: &Pathname,
+    location: &Location,
+    format: ExternalFormat,
+) -> Result<String> {
+    let bytes = read_all(vm, pathname, location)?;
+    match format.decode_if_named(&bytes) {
+        None => Ok(decode(&bytes)),
+        Some(Ok(text)) => Ok(with_newlines(text)),
+        Some(Err(failure)) => Err(file_error(vm, pathname, "load", &failure.to_string())),
+    }
+}
+
 fn load(vm: &mut Vm, pathname: &Pathname, location: &Location, name: String) -> Result<()> {
     let is_main = std::mem::take(&mut vm.state::<Loading>().next_is_main);
     let is_compiled = std::mem::take(&mut vm.state::<Loading>().next_is_compiled);
-    let text = decode(&read_all(vm, pathname, location)?);
+    let format = std::mem::take(&mut vm.state::<Loading>().next_format);
+    let text = read_source(vm, pathname, location, format)?;
     if is_binary(&text) {
         let error = file_error(vm, pathname, "load", "it is not a text file");
         return Err(error.with_help(
@@ -200,7 +216,8 @@ fn load_module(vm: &mut Vm, module: Value, name: &str) -> Result<()> {
 builtins! {
     /// Evaluates each form of a file or stream. The extension may be left off, case is ignored if
     /// it has to be, and a file beside the one that is loading is found too.
-    "load" (filespec &key verbose print if_does_not_exist _external_format) |vm| {
+    "load" (filespec &key verbose print if_does_not_exist external_format) |vm| {
+        let format = ExternalFormat::of(&vm.heap, external_format.unwrap_or(NIL))?;
         let setting = |vm: &mut Vm, given: Option<Value>, name| {
             let variable = vm.heap.system_symbol(name);
             given.unwrap_or(vm.heap.special(variable))
@@ -215,8 +232,8 @@ builtins! {
             return if is_optional { Ok(NIL) } else { Err(missing_source(vm, filespec)?) };
         };
         if print.is_true() {
-            let pathname = vm.heap.new_native(pathname);
-            return vm.call_named(Named::LoadPrinting, &[pathname, verbose]);
+            let arguments = [vm.heap.new_native(pathname), verbose, external_format.into()];
+            return vm.call_named(Named::LoadPrinting, &arguments);
         }
         if verbose.is_true() {
             let name = shown(vm, &pathname);
@@ -227,7 +244,18 @@ builtins! {
         let is_newer = location.truename().is_some_and(|it| compiled::has_compiled(vm, &it));
         vm.state::<Loading>().next_is_compiled =
             has_compiled_extension(&asked) || (asked.extension.is_none() && is_newer);
+        vm.state::<Loading>().next_format = format;
         load_found(vm, &pathname).map(|()| T)
+    }
+
+    /// The text that `load` would read in the file `pathname`.
+    "%source-text" (pathname &optional external_format) |vm| {
+        let format = ExternalFormat::of(&vm.heap, external_format.into())?;
+        let pathname = completed(&mut vm.heap, pathname)?;
+        let location = Location::readable(vm, &pathname)?;
+        let text = read_source(vm, &pathname, &location, format)?;
+        vm.heap.reserve(text.len())?;
+        Ok(vm.heap.new_string(&text))
     }
 
     /// The pathname of the file that `load` would read.

@@ -1,7 +1,7 @@
 //! Where a pathname leads, on disk or in the bundled folder, and what the sandbox allows there.
 //! Every look at a file goes through [`Location::readable`] or [`writable`].
 
-use std::io;
+use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use super::pathname::{Directory, Pathname};
 use crate::builtins::environment::system;
 use crate::bundled;
 use crate::syntax::nearest_name;
-use crate::system::{Access, EntryKind, Folder, System};
+use crate::system::{Access, EntryKind, Folder, OpenFile, System};
 use crate::value::{Error, Result};
 use crate::vm::Vm;
 
@@ -132,6 +132,14 @@ impl Location {
         names
     }
 
+    /// Opens a file to read it.
+    pub fn open(&self) -> io::Result<Box<dyn OpenFile>> {
+        match self {
+            Location::Bundled(_) => Ok(Box::new(Cursor::new(self.read(usize::MAX)?))),
+            Location::Disk(system, path) => system.open_input(path),
+        }
+    }
+
     /// The bytes of a file, unless there are more than `limit`.
     pub fn read(&self, limit: usize) -> io::Result<Vec<u8>> {
         match self {
@@ -150,10 +158,14 @@ impl Location {
 /// The bytes of the file at `location`, which `pathname` led to.
 pub(super) fn read_all(vm: &mut Vm, pathname: &Pathname, location: &Location) -> Result<Vec<u8>> {
     // Decoding makes a copy or two.
-    location.read(vm.heap.limit / 4).map_err(|error| match error.kind() {
+    location.read(vm.heap.limit / 4).map_err(|error| unreadable(vm, pathname, &error))
+}
+
+pub(super) fn unreadable(vm: &mut Vm, pathname: &Pathname, error: &io::Error) -> Error {
+    match error.kind() {
         io::ErrorKind::NotFound => missing(vm, pathname),
-        _ => file_error(vm, pathname, "read", &cause(&error)),
-    })
+        _ => file_error(vm, pathname, "read", &cause(error)),
+    }
 }
 
 /// The path of a file that the program is about to change in the way that `action` names.

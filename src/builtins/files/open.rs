@@ -1,16 +1,18 @@
 //! Opening, renaming and deleting files.
 
-use std::io;
+use std::io::{self, Cursor};
 use std::path::Path;
 
-use super::location::{Location, cause, file_error, look_for, missing, read_all, shown, writable};
+use super::location::{
+    Location, cause, file_error, look_for, missing, shown, unreadable, writable,
+};
 use super::names::{completed, designated};
 use super::pathname::Pathname;
 use crate::builtins::builtins;
 use crate::builtins::environment::system;
 use crate::builtins::streams::{Element, ExternalFormat, FileStream, new_file_stream};
-use crate::system::{Change, Opening, System};
-use crate::value::{Error, Heap, Host, NIL, Named, Result, T, Value};
+use crate::system::{Change, OpenFile, Opening, System, is_out_of_handles};
+use crate::value::{Error, Heap, NIL, Named, Result, T, Value};
 use crate::vm::Vm;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,15 +82,6 @@ fn element(vm: &mut Vm, specifier: Option<Value>) -> Result<Element> {
     }))
 }
 
-fn encoding(vm: &mut Vm, designator: Value, direction: Direction) -> Result<ExternalFormat> {
-    let format = ExternalFormat::named(&vm.heap, designator);
-    if format.is_none() && matches!(direction, Direction::Output | Direction::Both) {
-        let control = "rlisp does not have the external format ~S, and writes UTF-8 instead.";
-        Error::simple(control, &[designator]).as_fault().map_or(Ok(()), |fault| vm.warn(fault))?;
-    }
-    Ok(format.unwrap_or_default())
-}
-
 struct Request {
     pathname: Pathname,
     direction: Direction,
@@ -124,9 +117,9 @@ impl Request {
         }
     }
 
-    fn stream(&self, vm: &mut Vm, bytes: Vec<u8>) -> FileStream {
+    fn stream(&self, vm: &mut Vm, file: Box<dyn OpenFile>) -> FileStream {
         let pathname = vm.heap.new_native(self.pathname.clone());
-        FileStream::reading(pathname, shown(vm, &self.pathname), self.element, self.format, bytes)
+        FileStream::new(pathname, shown(vm, &self.pathname), self.element, self.format, file)
     }
 
     fn open_input(&self, vm: &mut Vm, exists: bool) -> Result {
@@ -137,8 +130,13 @@ impl Request {
             })?;
         }
         let is_probe = self.direction == Direction::Probe;
-        let bytes = if is_probe { Vec::new() } else { read_all(vm, &self.pathname, &location)? };
-        let file = self.stream(vm, bytes);
+        let file = if is_probe {
+            Box::new(Cursor::new(Vec::new()))
+        } else {
+            with_a_handle(vm, || location.open())
+                .map_err(|it| unreadable(vm, &self.pathname, &it))?
+        };
+        let file = self.stream(vm, file);
         let stream = new_file_stream(&mut vm.heap, file);
         if is_probe {
             vm.heap.root(stream);
@@ -156,8 +154,22 @@ impl Request {
         let file = attempt(vm, &self.pathname, "write to", |system, path| {
             system.open(path, how, is_input)
         })?;
-        let file = self.stream(vm, Vec::new()).writing(file, is_input);
+        let mut file = self.stream(vm, file);
+        file.is_input = is_input;
+        file.is_output = true;
         Ok(new_file_stream(&mut vm.heap, file))
+    }
+}
+
+/// Does `operation` again after a collection, if streams that the program dropped without closing
+/// them may be what stopped it.
+fn with_a_handle<V>(vm: &mut Vm, operation: impl Fn() -> io::Result<V>) -> io::Result<V> {
+    match operation() {
+        Err(error) if is_out_of_handles(&error) => {
+            vm.collect_garbage();
+            operation()
+        }
+        outcome => outcome,
     }
 }
 
@@ -166,10 +178,12 @@ fn attempt<V>(
     vm: &mut Vm,
     pathname: &Pathname,
     action: &str,
-    operation: impl FnOnce(&dyn System, &Path) -> io::Result<V>,
+    operation: impl Fn(&dyn System, &Path) -> io::Result<V>,
 ) -> Result<V> {
     let path = writable(vm, pathname, action)?;
-    operation(&*system(vm), &path).map_err(|error| file_error(vm, pathname, action, &cause(&error)))
+    let system = system(vm);
+    with_a_handle(vm, || operation(&*system, &path))
+        .map_err(|error| file_error(vm, pathname, action, &cause(&error)))
 }
 
 fn change(vm: &mut Vm, pathname: &Pathname, action: &str, change: Change) -> Result<()> {
@@ -177,8 +191,8 @@ fn change(vm: &mut Vm, pathname: &Pathname, action: &str, change: Change) -> Res
 }
 
 builtins! {
-    /// A stream on the file `filespec`. `direction` is :input, :output, :io or :probe. Text is read
-    /// in whatever encoding it has, and written as `external-format`, by default UTF-8. Prefer
+    /// A stream on the file `filespec`. `direction` is :input, :output, :io or :probe. Without an
+    /// `external-format`, text is read in whatever encoding it has, and written as UTF-8. Prefer
     /// `with-open-file`, which closes it.
     "open" (filespec &key direction element_type if_exists if_does_not_exist
             external_format) |vm| {
@@ -194,7 +208,7 @@ builtins! {
             _ => IfMissing::Create,
         });
         let (pathname, element) = (completed(&mut vm.heap, filespec)?, element(vm, element_type)?);
-        let format = encoding(vm, external_format.unwrap_or(NIL), direction)?;
+        let format = ExternalFormat::of(&vm.heap, external_format.unwrap_or(NIL))?;
         Request { pathname, direction, element, format, if_exists, if_missing }.open(vm)
     }
 

@@ -7,14 +7,13 @@ use std::time::Duration;
 
 use super::stream::{column_after, io_error};
 use crate::builtins::environment::system;
-use crate::builtins::files::decode;
-use crate::system::{Output, Side, System, locked};
+use crate::system::{Output, Side, System, locked, text};
 use crate::value::{Halt, Result, sym};
 use crate::vm::Vm;
 
 const BUFFER_BYTES: usize = 16 << 10;
 /// How long a wait for input goes without looking for Ctrl-C or the time limit.
-const WAIT: Duration = Duration::from_millis(50);
+pub(super) const WAIT: Duration = Duration::from_millis(50);
 
 /// What standard output has buffered. A clone shares it, so a thread that has to end the process
 /// can write it out first.
@@ -63,7 +62,8 @@ impl Console {
             None if count == 0 => before,
             None => 0,
         };
-        self.typed.extend(decode(self.partial_line.drain(..whole).as_slice()).chars());
+        let lines = text::decode(self.partial_line.drain(..whole).as_slice(), None).text;
+        self.typed.extend(lines.replace("\r\n", "\n").chars());
         if whole > 0 && self.screen_is_terminal && system.is_terminal(Side::Keyboard) {
             // The terminal has echoed the user's Enter.
             self.screen_column = 0;

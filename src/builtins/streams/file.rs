@@ -1,15 +1,18 @@
-//! An open file: its bytes, its position, and what closing it does.
+//! A stream on a file: what its elements are, and how they lie in its bytes.
 
-use std::io::{self, BufRead, Cursor, Read, Seek, SeekFrom, Write};
+use std::io::{self, SeekFrom};
 
 use num_bigint::{BigInt, Sign};
 
-use super::encoding::ExternalFormat;
+use super::channel::{Channel, LARGEST_READ};
+use super::console::{self, WAIT};
+use super::failure::{Attempt, Failure};
+use super::format::ExternalFormat;
+use super::stream::{Kind, expect_open, unsuited};
+use super::text::{Extent, Text};
 use crate::system::OpenFile;
-use crate::value::Value;
-
-/// What a file that is being written is taken to keep in memory.
-const BUFFER_BYTES: usize = 8 << 10;
+use crate::value::{Result, Value};
+use crate::vm::Vm;
 
 /// What a file is a sequence of.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,10 +25,16 @@ pub(crate) enum Element {
     },
 }
 
-enum Channel {
-    /// An input file is read whole, because its encoding shows only then.
-    Memory(Cursor<Vec<u8>>),
-    Disk(Box<dyn OpenFile>),
+impl Element {
+    pub(super) const OCTET: Element = Element::Integer { bytes: 1, is_signed: false };
+
+    /// What one step of a position is.
+    fn bytes(self) -> usize {
+        match self {
+            Element::Character => 1,
+            Element::Integer { bytes, .. } => bytes,
+        }
+    }
 }
 
 pub(crate) struct FileStream {
@@ -33,117 +42,66 @@ pub(crate) struct FileStream {
     /// The file's name in messages.
     pub(super) name: String,
     pub(super) element: Element,
-    pub(super) format: ExternalFormat,
-    pub(super) is_input: bool,
-    pub(super) is_output: bool,
-    channel: Channel,
+    pub is_input: bool,
+    pub is_output: bool,
+    pub(super) text: Text,
+    pub(super) channel: Channel,
 }
 
 impl FileStream {
-    pub fn reading(
+    /// A stream that only reads.
+    pub fn new(
         pathname: Value,
         name: String,
         element: Element,
         format: ExternalFormat,
-        bytes: Vec<u8>,
+        file: Box<dyn OpenFile>,
     ) -> FileStream {
-        let bytes = match element {
-            Element::Character => format.decode(&bytes).into_bytes(),
-            Element::Integer { .. } => bytes,
-        };
-        FileStream {
-            pathname,
-            name,
-            element,
-            format,
-            is_input: true,
-            is_output: false,
-            channel: Channel::Memory(Cursor::new(bytes)),
-        }
+        let (text, channel) = (Text::new(format), Channel::new(file));
+        FileStream { pathname, name, element, is_input: true, is_output: false, text, channel }
     }
 
-    /// Turns the stream to writing `file`, and to reading it too if `is_input`.
-    pub fn writing(self, file: Box<dyn OpenFile>, is_input: bool) -> FileStream {
-        FileStream { channel: Channel::Disk(file), is_input, is_output: true, ..self }
-    }
-
+    /// The buffers are counted as they may become.
     pub(super) fn owned_bytes(&self) -> usize {
-        let contents = match &self.channel {
-            Channel::Memory(bytes) => bytes.get_ref().capacity(),
-            Channel::Disk(_) => BUFFER_BYTES,
-        };
-        size_of::<FileStream>() + self.name.len() + contents
+        size_of::<FileStream>() + self.name.len() + LARGEST_READ
     }
 
-    fn element_bytes(&self) -> u64 {
-        match self.element {
-            Element::Character => 1,
-            Element::Integer { bytes, .. } => bytes as u64,
-        }
+    #[inline]
+    pub(super) fn read_char(&mut self, extent: Extent) -> Attempt<Option<char>> {
+        self.text.read_char(&mut self.channel, extent)
     }
 
-    /// Fills `buffer`, unless the file ends first.
-    fn fill(&mut self, buffer: &mut [u8]) -> io::Result<bool> {
-        let read = match &mut self.channel {
-            Channel::Memory(bytes) => bytes.read_exact(buffer),
-            Channel::Disk(file) => file.read_exact(buffer),
-        };
-        match read {
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok(false),
-            read => read.map(|()| true),
-        }
-    }
-
-    pub(super) fn read_char(&mut self) -> io::Result<Option<char>> {
-        if self.is_output && !self.format.is_utf8() {
-            return self.format.read_char(|buffer| self.fill(buffer));
-        }
-        let mut bytes = [0; 4];
-        if !self.fill(&mut bytes[..1])? {
+    #[inline]
+    pub(super) fn read_octet(&mut self) -> Attempt<Option<u8>> {
+        if !self.channel.has(1)? {
             return Ok(None);
         }
-        if bytes[0].is_ascii() {
-            return Ok(Some(bytes[0].into()));
+        let octet = self.channel.at_hand()[0];
+        self.channel.take(1);
+        Ok(Some(octet))
+    }
+
+    pub(super) fn read_integer(&mut self) -> Attempt<Option<BigInt>> {
+        let size = self.element.bytes();
+        if !self.channel.has(size)? {
+            return Ok(None);
         }
-        let length = (bytes[0].leading_ones() as usize).min(4);
-        self.fill(&mut bytes[1..length])?;
-        let character = str::from_utf8(&bytes[..length]).ok().and_then(|text| text.chars().next());
-        Ok(character.or(Some(char::REPLACEMENT_CHARACTER)))
+        let bytes = &self.channel.at_hand()[..size];
+        let integer = match self.element {
+            Element::Integer { is_signed: true, .. } => BigInt::from_signed_bytes_le(bytes),
+            _ => BigInt::from_bytes_le(Sign::Plus, bytes),
+        };
+        self.channel.take(size);
+        Ok(Some(integer))
     }
 
-    /// The rest of the line, if a newline ends it and it is text that is at hand.
-    pub(super) fn whole_line(&mut self) -> Option<String> {
-        let Channel::Memory(bytes) = &mut self.channel else { return None };
-        let rest = bytes.fill_buf().ok().filter(|_| self.element == Element::Character)?;
-        let line = str::from_utf8(&rest[..memchr::memchr(b'\n', rest)?]).ok()?.to_string();
-        bytes.consume(line.len() + 1);
-        Some(line)
-    }
-
-    pub(super) fn unread_char(&mut self, character: char) -> io::Result<()> {
-        let position = self.seek(SeekFrom::Current(0))?;
-        let length = self.text_length(character.encode_utf8(&mut [0; 4]));
-        self.seek(SeekFrom::Start(position.saturating_sub(length as u64))).map(drop)
-    }
-
-    /// How far `text` moves the position. An input file is kept as UTF-8.
-    pub(super) fn text_length(&self, text: &str) -> usize {
-        if self.is_output { self.format.encode(text).len() } else { text.len() }
-    }
-
-    pub(super) fn write_text(&mut self, text: &str) -> io::Result<()> {
-        if self.format == ExternalFormat::default() {
-            return self.write(text.as_bytes());
+    pub(super) fn is_at_end(&mut self) -> Attempt<bool> {
+        match self.element {
+            Element::Character => {
+                Ok(self.text.peek(&mut self.channel, Extent::Characters)?.is_none())
+            }
+            Element::Integer { bytes, .. } => Ok(!self.channel.has(bytes)?),
         }
-        self.write(&self.format.encode(text))
-    }
-
-    pub(super) fn read_integer(&mut self) -> io::Result<Option<BigInt>> {
-        let mut bytes = vec![0; self.element_bytes() as usize];
-        Ok(self.fill(&mut bytes)?.then(|| match self.element {
-            Element::Integer { is_signed: true, .. } => BigInt::from_signed_bytes_le(&bytes),
-            _ => BigInt::from_bytes_le(Sign::Plus, &bytes),
-        }))
     }
 
     /// The bytes that stand for `integer`, if it fits an element.
@@ -157,53 +115,50 @@ impl FileStream {
         fits.then_some(bytes)
     }
 
-    pub(super) fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        match &mut self.channel {
-            Channel::Memory(_) => Err(io::ErrorKind::Unsupported.into()),
-            Channel::Disk(file) => file.write_all(bytes),
-        }
-    }
-
-    pub(super) fn flush(&mut self) -> io::Result<()> {
-        if let Channel::Disk(file) = &mut self.channel { file.flush() } else { Ok(()) }
-    }
-
-    fn seek(&mut self, place: SeekFrom) -> io::Result<u64> {
-        match &mut self.channel {
-            Channel::Memory(bytes) => bytes.seek(place),
-            Channel::Disk(file) => file.seek(place),
-        }
-    }
-
+    /// A pipe has none.
     pub(super) fn position(&mut self) -> io::Result<u64> {
-        Ok(self.seek(SeekFrom::Current(0))? / self.element_bytes())
+        Ok(self.channel.position()? / self.element.bytes() as u64)
     }
 
     /// Moves to an element, or to the end if none is given.
     pub(super) fn set_position(&mut self, position: Option<u64>) -> io::Result<()> {
-        let offset = position.map(|position| position.saturating_mul(self.element_bytes()));
-        self.seek(offset.map_or(SeekFrom::End(0), SeekFrom::Start)).map(drop)
-    }
-
-    pub(super) fn is_at_end(&mut self) -> io::Result<bool> {
-        Ok(self.position()? >= self.length()?)
+        let offset = position.map(|it| it.saturating_mul(self.element.bytes() as u64));
+        self.channel.seek(offset.map_or(SeekFrom::End(0), SeekFrom::Start))?;
+        self.text.forget_position();
+        Ok(())
     }
 
     pub(super) fn length(&mut self) -> io::Result<u64> {
-        let bytes = match &mut self.channel {
-            Channel::Memory(bytes) => bytes.get_ref().len() as u64,
-            Channel::Disk(file) => file.length()?,
-        };
-        Ok(bytes / self.element_bytes())
+        Ok(self.channel.length()? / self.element.bytes() as u64)
     }
+}
 
-    /// A file that cannot be written out in full is treated as aborted.
-    pub(super) fn close(&mut self, abort: bool) -> io::Result<()> {
-        let flushed = self.flush();
-        let channel = std::mem::replace(&mut self.channel, Channel::Memory(Cursor::default()));
-        if let Channel::Disk(file) = channel {
-            file.close(!abort && flushed.is_ok())?;
+/// Does `read` to the file of `stream`. While a pipe has too little, this shows any prompt, looks
+/// for Ctrl-C and the time limit, and tries again.
+#[inline]
+pub(super) fn read_patiently<V>(
+    vm: &mut Vm,
+    stream: Value,
+    mut read: impl FnMut(&mut FileStream) -> Attempt<V>,
+) -> Result<V> {
+    loop {
+        let Kind::File(file) = &mut expect_open(&mut vm.heap, stream)?.kind else {
+            return Err(unsuited(stream, "a file"));
+        };
+        match read(file) {
+            Ok(found) => return Ok(found),
+            Err(Failure::WouldWait) => wait_for_input(vm, stream)?,
+            Err(failure) => return Err(failure.into_error(stream, "read", &file.name)),
         }
-        if abort { Ok(()) } else { flushed }
     }
+}
+
+#[cold]
+fn wait_for_input(vm: &mut Vm, stream: Value) -> Result<()> {
+    console::flush(vm)?;
+    if let Kind::File(file) = &expect_open(&mut vm.heap, stream)?.kind {
+        file.channel.wait(WAIT);
+    }
+    vm.heap.poll()?;
+    vm.answer_alarm()
 }

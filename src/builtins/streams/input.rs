@@ -1,20 +1,27 @@
 //! Reading characters, lines and bytes.
 
 use super::console::{self, Console};
-use super::file::Element;
+use super::failure::Failure;
+use super::file::{Element, FileStream, read_patiently};
 use super::gray::{ask, ask_for, is_gray};
 use super::output::{write_byte, write_text};
-use super::stream::{Kind, Stream, expect_open, io_error, unsuited};
+use super::stream::{Kind, Stream, expect_open, unsuited};
+use super::text::Extent;
 use crate::builtins::builtins;
 use crate::syntax::TextInput;
 use crate::value::{Error, Heap, NIL, Result, T, Value, nested, sym};
 use crate::vm::Vm;
 
+/// How many characters are read between looks at Ctrl-C and the heap limit.
+pub(super) const BLOCK_LENGTH: usize = 16 << 10;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Unit {
-    Character,
+    Character(Extent),
     Byte,
 }
+
+const CHARACTER: Unit = Unit::Character(Extent::Characters);
 
 /// The stream that an optional input stream designator stands for.
 pub(crate) fn input_stream(heap: &mut Heap, designator: Option<Value>) -> Result {
@@ -42,26 +49,30 @@ fn not_a_stream(heap: &Heap, value: Value) -> Error {
 /// Takes the next element. A character that is `peeked` will be put back, so it is not echoed.
 fn next(vm: &mut Vm, stream: Value, unit: Unit, peeked: bool) -> Result<Option<Value>> {
     let unsuited = || match unit {
-        Unit::Character => unsuited(stream, "a character input"),
+        Unit::Character(_) => unsuited(stream, "a character input"),
         Unit::Byte => unsuited(stream, "a binary input"),
     };
     if let Some(text) = vm.heap.native_mut::<TextInput>(stream) {
-        let is_text = unit == Unit::Character;
+        let is_text = unit != Unit::Byte;
         return if is_text { Ok(text.read_char().map(Value::from)) } else { Err(unsuited()) };
     }
     if is_gray(&vm.heap, stream) {
         return ask_for(vm, if unit == Unit::Byte { "READ-BYTE" } else { "READ-CHAR" }, stream);
     }
     let inner = |vm: &mut Vm, part| nested(vm, |vm| next(vm, part, unit, peeked));
-    let failed = |error| io_error(stream, "read the file", &error);
     match &mut expect_open(&mut vm.heap, stream)?.kind {
-        Kind::Keyboard if unit == Unit::Character => Ok(console::read_char(vm)?.map(Value::from)),
+        Kind::Keyboard if unit != Unit::Byte => Ok(console::read_char(vm)?.map(Value::from)),
         Kind::File(file) if file.is_input => match (unit, file.element) {
-            (Unit::Character, Element::Character) => {
-                Ok(file.read_char().map_err(failed)?.map(Value::from))
+            (Unit::Character(extent), Element::Character) => {
+                Ok(read_patiently(vm, stream, |file| file.read_char(extent))?.map(Value::from))
+            }
+            (Unit::Byte, Element::OCTET) => {
+                let octet = read_patiently(vm, stream, FileStream::read_octet)?;
+                Ok(octet.map(|octet| Value::fixnum(octet.into())))
             }
             (Unit::Byte, Element::Integer { .. }) => {
-                Ok(file.read_integer().map_err(failed)?.map(|integer| vm.heap.integer(integer)))
+                let integer = read_patiently(vm, stream, FileStream::read_integer)?;
+                Ok(integer.map(|integer| vm.heap.integer(integer)))
             }
             _ => Err(unsuited()),
         },
@@ -94,28 +105,49 @@ fn next(vm: &mut Vm, stream: Value, unit: Unit, peeked: bool) -> Result<Option<V
 }
 
 fn read_char(vm: &mut Vm, stream: Value) -> Result<Option<char>> {
-    Ok(next(vm, stream, Unit::Character, false)?.and_then(Value::as_char))
+    Ok(next(vm, stream, CHARACTER, false)?.and_then(Value::as_char))
+}
+
+/// Whether `stream` itself reads a file of `element`s, which can then be taken a block at a time.
+pub(super) fn reads_file_of(heap: &Heap, stream: Value, element: Element) -> bool {
+    let kind = heap.native::<Stream>(stream).map(|stream| &stream.kind);
+    matches!(kind, Some(Kind::File(file)) if file.is_input && file.element == element)
+}
+
+/// Adds from one to `most` characters to `text`, or none at the end of the input, and counts them.
+pub(super) fn read_some(
+    vm: &mut Vm,
+    stream: Value,
+    extent: Extent,
+    most: usize,
+    text: &mut String,
+) -> Result<usize> {
+    if reads_file_of(&vm.heap, stream, Element::Character) {
+        let read = |file: &mut FileStream| file.text.read(&mut file.channel, extent, most, text);
+        return read_patiently(vm, stream, read);
+    }
+    let character = next(vm, stream, Unit::Character(extent), false)?.and_then(Value::as_char);
+    text.extend(character);
+    Ok(character.is_some().into())
 }
 
 /// A line, and whether the input ended in place of a newline.
 fn read_line(vm: &mut Vm, stream: Value) -> Result<(String, bool)> {
-    if let Some(Stream { kind: Kind::File(file), .. }) = vm.heap.native_mut(stream)
-        && let Some(line) = file.whole_line()
-    {
-        return Ok((line, false));
-    }
     if is_gray(&vm.heap, stream) {
         let answer = ask(vm, "READ-LINE", stream, &[])?;
         return Ok((vm.heap.expect_text(vm.heap.car(answer)?)?, vm.heap.cdr(answer)?.is_true()));
     }
     let mut line = String::new();
-    loop {
-        match read_char(vm, stream)? {
-            Some('\n') => return Ok((line, false)),
-            Some(character) => line.push(character),
-            None => return Ok((line, true)),
+    while read_some(vm, stream, Extent::Line, BLOCK_LENGTH, &mut line)? > 0 {
+        if line.ends_with('\n') {
+            line.pop();
+            return Ok((line, false));
         }
+        // A device's line may never end.
+        vm.heap.poll()?;
+        vm.heap.reserve(line.len() * size_of::<char>() / size_of::<Value>())?;
     }
+    Ok((line, true))
 }
 
 fn unread_char(vm: &mut Vm, stream: Value, character: char, peeked: bool) -> Result<()> {
@@ -133,8 +165,9 @@ fn unread_char(vm: &mut Vm, stream: Value, character: char, peeked: bool) -> Res
             let waiting = typed.len();
             return vm.heap.reserve(waiting);
         }
-        Kind::File(file) if file.is_input => {
-            return file.unread_char(character).map_err(|e| io_error(stream, "read the file", &e));
+        Kind::File(file) if file.is_input && file.element == Element::Character => {
+            let unread = file.text.unread_char(&mut file.channel, character);
+            return unread.map_err(|it| Failure::from(it).into_error(stream, "read", &file.name));
         }
         Kind::Echo { input, is_rereading, .. } => {
             *is_rereading |= !peeked;
@@ -152,7 +185,7 @@ fn peek_char(vm: &mut Vm, stream: Value) -> Result<Option<char>> {
     if is_gray(&vm.heap, stream) {
         return ask_for(vm, "PEEK-CHAR", stream)?.map(Value::expect_char).transpose();
     }
-    let character = next(vm, stream, Unit::Character, true)?.and_then(Value::as_char);
+    let character = next(vm, stream, CHARACTER, true)?.and_then(Value::as_char);
     character.map_or(Ok(()), |character| unread_char(vm, stream, character, true))?;
     Ok(character)
 }
@@ -181,8 +214,11 @@ fn readiness(vm: &mut Vm, stream: Value) -> Result<Readiness> {
             return Ok(unless_ended(peek_char(vm, stream)?.is_none()));
         }
         Kind::File(file) if file.is_input => {
-            let is_ended = file.is_at_end().map_err(|e| io_error(stream, "read the file", &e))?;
-            return Ok(unless_ended(is_ended));
+            return match file.is_at_end() {
+                Ok(is_ended) => Ok(unless_ended(is_ended)),
+                Err(Failure::WouldWait) => Ok(Readiness::WouldWait),
+                Err(failure) => Err(failure.into_error(stream, "read", &file.name)),
+            };
         }
         Kind::TwoWay { input, .. } | Kind::Echo { input, .. } => vec![*input],
         Kind::Concatenated(parts) => parts.clone(),
@@ -234,7 +270,7 @@ builtins! {
     /// The next character of `stream`.
     "read-char" (&optional stream eof_error_p eof_value _recursive_p) |vm| {
         let stream = input_stream(&mut vm.heap, stream)?;
-        let character = next(vm, stream, Unit::Character, false)?;
+        let character = next(vm, stream, CHARACTER, false)?;
         character.map_or_else(|| at_end(&mut vm.heap, stream, eof_error_p, eof_value), Ok)
     }
 
@@ -287,7 +323,7 @@ builtins! {
     "read-line" (&optional stream eof_error_p eof_value _recursive_p) |vm| {
         let stream = input_stream(&mut vm.heap, stream)?;
         let (line, is_unfinished) = read_line(vm, stream)?;
-        vm.heap.reserve(line.len())?;
+        vm.heap.reserve(line.len() * size_of::<char>() / size_of::<Value>())?;
         let line = match line.as_str() {
             "" if is_unfinished => at_end(&mut vm.heap, stream, eof_error_p, eof_value)?,
             line => vm.heap.new_string(line),

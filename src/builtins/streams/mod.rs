@@ -1,18 +1,22 @@
 //! The streams chapter, and the functions that print to a stream.
 
+mod channel;
 mod console;
 mod encoding;
+mod failure;
 mod file;
+mod format;
 mod gray;
 mod input;
 mod output;
 mod properties;
 mod stream;
 mod terminal;
+mod text;
 
 pub(crate) use console::PendingOutput;
-pub(crate) use encoding::ExternalFormat;
 pub(crate) use file::{Element, FileStream};
+pub(crate) use format::ExternalFormat;
 pub(crate) use input::{expect_no_keyboard, input_stream};
 pub(crate) use output::{ESCAPED, PLAIN, column, needs_layout, output_stream, printed, write_str};
 pub(crate) use stream::{collected_text, column_after, extension_stream};

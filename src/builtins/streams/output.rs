@@ -1,10 +1,11 @@
 //! Writing characters, bytes and the printed forms of objects.
 
 use super::console::{self, Console};
-use super::file::Element;
+use super::failure::Failure;
+use super::file::{Element, FileStream};
 use super::gray::{ask, ask_for, is_gray};
 use super::input::terminal;
-use super::stream::{Kind, column_after, expect_open, io_error, substring, unsuited};
+use super::stream::{Kind, column_after, expect_open, substring, unsuited};
 use crate::builtins::arrays::grow_to;
 use crate::builtins::builtins;
 use crate::syntax::{self, TextInput};
@@ -70,11 +71,15 @@ pub(super) fn write_text(vm: &mut Vm, stream: Value, text: &str) -> Result<()> {
         }
         &mut Kind::StringExtension(string) => extend_string(&mut vm.heap, string, text),
         Kind::File(file) if file.is_output && file.element == Element::Character => {
-            let written = file.write_text(text);
-            written.map_err(|error| io_error(stream, &format!("write to {}", file.name), &error))
+            let written = file.text.write(&mut file.channel, text);
+            written.map_err(|failure| unwritten(stream, file, failure))
         }
         _ => forward(vm, stream, "a character output", |vm, part| write_text(vm, part, text)),
     }
+}
+
+pub(super) fn unwritten(stream: Value, file: &FileStream, failure: impl Into<Failure>) -> Error {
+    failure.into().into_error(stream, "write to", &file.name)
 }
 
 fn extend_string(heap: &mut Heap, string: Value, text: &str) -> Result<()> {
@@ -102,8 +107,7 @@ pub(super) fn write_byte(vm: &mut Vm, stream: Value, byte: Value) -> Result<()> 
         Kind::File(file) if file.is_output && file.element != Element::Character => {
             let expected = || Error::wrong_type(byte, super::properties::type_text(file.element));
             let bytes = file.encode(&integer).ok_or_else(expected)?;
-            let written = file.write(&bytes);
-            written.map_err(|error| io_error(stream, &format!("write to {}", file.name), &error))
+            file.channel.write(&bytes).map_err(|error| unwritten(stream, file, error))
         }
         _ => forward(vm, stream, "a binary output", |vm, part| write_byte(vm, part, byte)),
     }
@@ -139,10 +143,7 @@ pub(super) fn finish_output(vm: &mut Vm, stream: Value) -> Result<()> {
     match &mut expect_open(&mut vm.heap, stream)?.kind {
         Kind::Screen => console::flush(vm),
         Kind::Errors | Kind::StringOutput(_) | Kind::StringExtension(_) => Ok(()),
-        Kind::File(file) => {
-            let flushed = file.flush();
-            flushed.map_err(|error| io_error(stream, &format!("write to {}", file.name), &error))
-        }
+        Kind::File(file) => file.channel.flush().map_err(|error| unwritten(stream, file, error)),
         _ => forward(vm, stream, "an output", finish_output),
     }
 }

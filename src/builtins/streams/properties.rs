@@ -1,9 +1,10 @@
 //! Asking about a stream, moving in it, and closing it.
 
-use std::io;
+use num_bigint::BigInt;
 
 use super::file::{Element, FileStream};
 use super::gray::{ask, ask_for, is_gray};
+use super::output::unwritten;
 use super::stream::{Kind, Stream, expect_open, expect_stream, io_error};
 use crate::builtins::builtins;
 use crate::builtins::environment::system;
@@ -86,17 +87,11 @@ pub(super) fn close(heap: &mut Heap, stream: Value, abort: bool) -> Result<()> {
     // The console stays open, since errors must be reported somewhere.
     closing.is_open = matches!(closing.kind, Kind::Keyboard | Kind::Screen | Kind::Errors);
     let Kind::File(file) = &mut closing.kind else { return Ok(()) };
-    let closed = file.close(abort);
-    let closed = closed.map_err(|e| io_error(stream, &format!("write to {}", file.name), &e));
+    let closed = file.channel.close(abort).map_err(|error| unwritten(stream, file, error));
     let mut files = super::open_files(heap);
     files.retain(|&file| file != stream);
     super::set_open_files(heap, &files);
     closed
-}
-
-fn measure(stream: Value, measured: io::Result<u64>) -> Result {
-    let count = measured.map_err(|error| io_error(stream, "examine the file", &error))?;
-    Ok((count as usize).into())
 }
 
 fn position(heap: &mut Heap, stream: Value) -> Result {
@@ -104,7 +99,7 @@ fn position(heap: &mut Heap, stream: Value) -> Result {
         return Ok(text.source.text[..text.position].chars().count().into());
     }
     match &mut expect_open(heap, stream)?.kind {
-        Kind::File(file) => measure(stream, file.position()),
+        Kind::File(file) => Ok(file.position().map_or(NIL, |at| heap.integer(BigInt::from(at)))),
         Kind::StringOutput(text) => Ok(text.chars().count().into()),
         Kind::Broadcast(_) => Ok(Value::fixnum(0)),
         _ => Ok(NIL),
@@ -166,15 +161,15 @@ builtins! {
         }
     }
 
-    /// The encoding that `stream` writes.
+    /// The encoding of `stream`. If none was named, it is UTF-8 until what is read shows otherwise.
     "stream-external-format" (stream) |vm| {
         let stream = innermost(vm, stream)?;
         let name = match kind(&vm.heap, stream) {
-            Some(Kind::Broadcast(_)) => "DEFAULT",
-            Some(Kind::File(file)) => file.format.name(),
-            _ => "UTF-8",
+            Some(Kind::Broadcast(_)) => "DEFAULT".into(),
+            Some(Kind::File(file)) => file.text.format.encoding.to_string(),
+            _ => "UTF-8".into(),
         };
-        Ok(vm.heap.keyword(name))
+        Ok(vm.heap.keyword(&name))
     }
 
     /// Closes `stream`. With `abort`, a file that it was creating or superseding is left as it was.
@@ -204,7 +199,7 @@ builtins! {
         set_position(&mut vm.heap, stream, index).map(Value::from)
     }
 
-    /// The length of the file that `stream` has open. Text counts by its bytes in UTF-8.
+    /// The length of the file that `stream` has open. Text counts by its bytes.
     "file-length" (stream) |vm| {
         let not_a_file = || Error::wrong_type(stream, "(or file-stream broadcast-stream)");
         let outer = kind(&vm.heap, stream);
@@ -213,19 +208,23 @@ builtins! {
         }
         let inner = innermost(vm, stream)?;
         match &mut expect_open(&mut vm.heap, inner)?.kind {
-            Kind::File(file) => measure(stream, file.length()),
+            Kind::File(file) => match file.length() {
+                Ok(length) => Ok(vm.heap.integer(BigInt::from(length))),
+                Err(error) => Err(io_error(stream, &format!("measure {}", file.name), &error)),
+            },
             Kind::Broadcast(_) => Ok(Value::fixnum(0)),
             _ => Err(not_a_file()),
         }
     }
 
     /// How far writing `object`, a character or a string, would move the position in `stream`.
+    /// NIL if the stream's encoding lacks one of its characters.
     "file-string-length" (stream object) |vm| {
         let stream = innermost(vm, stream)?;
         let text = vm.heap.designated_text(object)?;
         Ok(match kind(&vm.heap, stream) {
             Some(Kind::Broadcast(_)) => 1,
-            Some(Kind::File(file)) => file.text_length(&text),
+            Some(Kind::File(file)) => return Ok(file.text.length_of(&text).map_or(NIL, Value::from)),
             _ => text.len(),
         }.into())
     }

@@ -48,8 +48,11 @@ struct Share {
 /// Notes the number of a signal that asks the process to end. A second one does end it.
 fn catch_signals() -> io::Result<Arc<AtomicUsize>> {
     let (signal, has_come) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicBool::new(false)));
-    for number in [SIGINT, SIGTERM] {
-        flag::register_conditional_default(number, has_come.clone())?;
+    for number in crate::system::native::signals::ending_signals() {
+        // A terminal that closes may send its hangup twice.
+        if matches!(number, SIGINT | SIGTERM) {
+            flag::register_conditional_default(number, has_come.clone())?;
+        }
         flag::register(number, has_come.clone())?;
         flag::register_usize(number, signal.clone(), number as usize)?;
     }

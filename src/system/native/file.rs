@@ -1,4 +1,4 @@
-//! A file on disk that is being written, and how its old state comes back.
+//! An open file, pipe or device, and how a file's old state comes back.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
@@ -11,6 +11,9 @@ use crate::system::{OpenFile, Opening, locked};
 pub(super) struct DiskFile {
     file: Arc<Mutex<BufWriter<File>>>,
     rollback: Rollback,
+    /// It is a pipe or a device, whose input may be yet to come.
+    #[cfg_attr(not(unix), allow(dead_code))]
+    may_wait: bool,
 }
 
 enum Rollback {
@@ -28,7 +31,19 @@ impl DiskFile {
     pub fn open(path: &Path, how: Opening, is_input: bool) -> io::Result<DiskFile> {
         let (file, rollback) =
             if how == Opening::Create { create(path) } else { reopen(path, how, is_input) }?;
-        Ok(DiskFile { file: buffered(file), rollback })
+        let may_wait = !file.metadata().is_ok_and(|it| it.is_file());
+        Ok(DiskFile { file: buffered(file), rollback, may_wait })
+    }
+
+    pub fn open_input(path: &Path) -> io::Result<DiskFile> {
+        let file = File::open(path)?;
+        // Windows has nothing to say of some devices.
+        let kind = file.metadata().ok().map(|it| it.file_type());
+        if kind.is_some_and(|it| it.is_dir()) {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
+        let may_wait = !kind.is_some_and(|it| it.is_file());
+        Ok(DiskFile { file: buffered(file), rollback: Rollback::Impossible, may_wait })
     }
 
     /// Does `action` to the file itself, once that has all that was written.
@@ -68,13 +83,28 @@ fn reopen(path: &Path, how: Opening, is_input: bool) -> io::Result<(File, Rollba
     Ok((file, Rollback::Impossible))
 }
 
+/// Whether a read of `source` would return at once. It waits no longer than `patience` for that.
+#[cfg(unix)]
+pub(super) fn is_readable(source: impl std::os::fd::AsFd, patience: std::time::Duration) -> bool {
+    use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+
+    let mut wanted = [PollFd::new(source.as_fd(), PollFlags::POLLIN)];
+    let patience = PollTimeout::try_from(patience).unwrap_or(PollTimeout::MAX);
+    !matches!(poll(&mut wanted, patience), Ok(0) | Err(nix::errno::Errno::EINTR))
+}
+
 impl OpenFile for DiskFile {
     fn length(&mut self) -> io::Result<u64> {
         self.unbuffered(|file| Ok(file.metadata()?.len()))
     }
 
+    #[cfg(unix)]
+    fn has_input(&self, patience: std::time::Duration) -> bool {
+        !self.may_wait || is_readable(locked(&self.file).get_ref(), patience)
+    }
+
     fn close(self: Box<Self>, is_complete: bool) -> io::Result<()> {
-        let DiskFile { file, rollback } = *self;
+        let DiskFile { file, rollback, .. } = *self;
         drop(file);
         match rollback {
             Rollback::Delete(path) if !is_complete && path.exists() => fs::remove_file(path),

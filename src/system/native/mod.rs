@@ -3,6 +3,8 @@
 mod file;
 #[cfg(feature = "cli")]
 mod progress;
+#[cfg(feature = "cli")]
+pub(crate) mod signals;
 pub(crate) mod unfinished;
 
 use std::any::Any;
@@ -53,6 +55,10 @@ impl System for Native {
         Ok(bytes)
     }
 
+    fn open_input(&self, path: &Path) -> io::Result<Box<dyn OpenFile>> {
+        Ok(Box::new(file::DiskFile::open_input(path)?))
+    }
+
     fn open(&self, path: &Path, how: Opening, is_input: bool) -> io::Result<Box<dyn OpenFile>> {
         Ok(Box::new(file::DiskFile::open(path, how, is_input)?))
     }
@@ -82,13 +88,7 @@ impl System for Native {
 
     #[cfg(unix)]
     fn has_input(&self, patience: Duration) -> bool {
-        use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-        use std::os::fd::AsFd;
-
-        let keyboard = io::stdin();
-        let mut wanted = [PollFd::new(keyboard.as_fd(), PollFlags::POLLIN)];
-        let patience = PollTimeout::try_from(patience).unwrap_or(PollTimeout::MAX);
-        !matches!(poll(&mut wanted, patience), Ok(0) | Err(nix::errno::Errno::EINTR))
+        file::is_readable(io::stdin(), patience)
     }
 
     /// Without a way to wait, the read itself blocks, and Ctrl-C is noticed after it.
