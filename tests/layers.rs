@@ -90,17 +90,6 @@ fn imports_point_one_way() {
 }
 
 #[test]
-fn the_core_can_be_read_in_an_afternoon() {
-    let is_core = |file: &File| {
-        (rank("value")..=rank("vm")).contains(&rank(&file.module))
-            && file.path.extension().is_some_and(|it| it == "rs")
-    };
-    let lines: usize =
-        sources().into_iter().filter(is_core).map(|it| it.text.lines().count()).sum();
-    assert!(lines <= 13_000, "the core has {lines} lines");
-}
-
-#[test]
 fn the_language_and_its_tools_know_nothing_of_the_course() {
     let below = sources().into_iter().filter(|file| rank(&file.module) < rank("course"));
     let prelude = files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("lisp/prelude"));

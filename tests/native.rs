@@ -65,12 +65,37 @@ fn an_error_inside_inlined_calls_has_its_whole_backtrace() {
 }
 
 #[test]
+fn a_panic_under_machine_code_unwinds() {
+    let outcome = std::panic::catch_unwind(|| {
+        let mut lisp = rlisp::Interpreter::new();
+        let refuse_large = |arguments: &[rlisp::Value]| {
+            assert_ne!(arguments, [rlisp::Value::Integer(300_000)], "too large");
+            Ok(rlisp::Value::Nil)
+        };
+        lisp.register("refuse-large", refuse_large).unwrap();
+        lisp.eval("(dotimes (i 400000) (refuse-large i))")
+    });
+    assert!(outcome.unwrap_err().downcast_ref::<String>().unwrap().contains("too large"));
+}
+
+#[test]
 fn tail_calls_leave_the_same_frames() {
     let program = "(defun a (n) (if (= n 0) (list (car n)) (b (- n 1))))
                    (defun b (n) (a n))
                    (defun c (n) (if (= n 0) (list (a 50000)) (c (- n 1))))
                    (c 50000)";
     assert!(in_every_mode(&[], program).stderr.contains("(C 0)"));
+}
+
+#[test]
+fn a_tail_call_may_have_more_arguments_than_its_caller_has_registers() {
+    let program = "(defvar *next*) (defvar *n* 0)
+                   (defun hop () (funcall *next* 1 2 3))
+                   (defun ping (a b c) (setq *next* #'pong) (if (< (incf *n*) 100000) (hop) (list a b c)))
+                   (defun pong (a b c) (setq *next* #'ping) (if (< (incf *n*) 100000) (hop) (car c)))
+                   (setq *next* #'ping)
+                   (hop)";
+    assert!(in_every_mode(&[], program).stderr.contains("(PONG 1 2 3)"));
 }
 
 #[test]

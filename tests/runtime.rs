@@ -36,6 +36,29 @@ fn what_a_frame_will_not_use_again_is_freed() {
 }
 
 #[test]
+fn numbers_are_packed() {
+    for (count, element) in [(50_000_000, "(unsigned-byte 8)"), (12_000_000, "single-float")] {
+        let program = format!("(length (make-array {count} :element-type '{element}))");
+        let run = common::evaluate(&["--max-heap", "60"], &program);
+        assert_eq!(run.stdout.trim(), count.to_string(), "{run}");
+    }
+}
+
+#[test]
+fn only_the_sbcl_dialect_refuses_a_store_that_clisp_takes() {
+    let program = "(setf (aref (make-array 1 :element-type 'double-float) 0) 1)";
+    assert_eq!(common::evaluate(&[], program).stdout, "1\n");
+    assert_eq!(common::evaluate(&["--dialect", "sbcl"], program).status, Some(1));
+}
+
+#[test]
+fn a_weak_cache_does_not_fill_the_heap() {
+    let program = "(let ((cache (make-hash-table :weakness :key)))
+                     (dotimes (i 4000 :done) (setf (gethash (list i) cache) (make-array 10000))))";
+    assert_eq!(common::evaluate(&["--max-heap", "32"], program).stdout, ":DONE\n");
+}
+
+#[test]
 fn dynamic_scopes_allocate_nothing_and_nest_a_million_deep() {
     assert_prints_its_output("scopes", &[], &[]);
 }

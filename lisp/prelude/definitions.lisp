@@ -73,16 +73,6 @@
     (declare (ignore arguments))
     (error 'undefined-function :name name)))
 
-(defun compile (name &optional (definition (or (and (symbolp name) (macro-function name))
-                                               (fdefinition name))
-                                           has-definition))
-  "Makes a function of DEFINITION, and gives it NAME unless that is NIL. All code is compiled."
-  (let ((function (coerce definition 'function)))
-    (cond ((not (and name has-definition)))
-          ((and (symbolp name) (macro-function name)) (setf (macro-function name) function))
-          (t (setf (fdefinition name) function)))
-    (values (or name function) nil nil)))
-
 (defun function-lambda-expression (function)
   "NIL, since no source is kept; true; and the name of FUNCTION."
   (values nil t (%function-name function)))

@@ -162,18 +162,28 @@ CONTINUE lets it go on. There is no limit unless SECONDS is positive."
   `(the ,type ,form))
 
 (defclass ext:weak-pointer ()
-  ((%object :initarg :object))
+  ((%table :initarg :table))
   (:documentation "What MAKE-WEAK-POINTER makes."))
 
 (defun ext:make-weak-pointer (object)
-  "A pointer to OBJECT. In rlisp it keeps OBJECT alive, as any other would."
-  (make-instance 'ext:weak-pointer :object object))
+  "A pointer to OBJECT. It does not keep OBJECT alive."
+  (make-instance 'ext:weak-pointer
+                 :table (make-hash-table :weakness :value
+                                         :initial-contents (list (cons :object object)))))
 
 (defun ext:weak-pointer-p (object)
   "Whether OBJECT is a weak pointer."
   (typep object 'ext:weak-pointer))
 
 (defun ext:weak-pointer-value (pointer)
-  "The object that POINTER points to, and T since it is still there."
+  "The object that POINTER points to, and T; or NIL and NIL once it has been freed."
   (check-type pointer ext:weak-pointer)
-  (values (slot-value pointer '%object) t))
+  (gethash :object (slot-value pointer '%table)))
+
+;;; Floats
+
+(defmacro with-float-traps-masked ((&rest traps) &body body)
+  "Run BODY with an infinity or a NaN in place of the errors that TRAPS names: :OVERFLOW, :INVALID
+or :DIVIDE-BY-ZERO."
+  `(let ((*masked-float-traps* (append ',traps *masked-float-traps*)))
+     ,@body))

@@ -62,37 +62,6 @@
   (with-input-from-string (stream (%source-text pathname external-format))
     (%load-stream stream verbose t pathname)))
 
-(defun compile-file-pathname (input-file &key output-file &allow-other-keys)
-  "The name of INPUT-FILE's compiled file. If there is none, LOAD loads the source beside it."
-  (let ((usual (make-pathname :type "fasl" :defaults (merge-pathnames input-file))))
-    (if output-file (merge-pathnames output-file usual) usual)))
-
-(defun compile-file (input-file &key output-file verbose print external-format &allow-other-keys)
-  "Evaluate what INPUT-FILE has for the compiler, such as its macros, and write a file for LOAD.
-rlisp compiles each form as it loads it, so that file holds the source."
-  (declare (ignore verbose print external-format))
-  (let* ((source (truename (%find-source input-file)))
-         (target (compile-file-pathname source :output-file output-file))
-         (is-broken (run-for-compiler source)))
-    (block writing
-      ;; Where nothing can be written, the usual name still leads LOAD to the source.
-      (handler-bind ((file-error (lambda (condition)
-                                   (declare (ignore condition))
-                                   (unless output-file (return-from writing)))))
-        (write-compiled-file source target)))
-    (values (or (probe-file target) target) is-broken is-broken)))
-
-(defun run-for-compiler (source)
-  "Evaluate what SOURCE has for the compiler. True if the file ends in the middle of a form."
-  (handler-case (%run-for-compiler source)
-    ;; The form may need the ones before it to have run. If it is wrong, LOAD says so.
-    (error () nil)))
-
-(defun write-compiled-file (source target)
-  "Write the compiled file TARGET for the file SOURCE."
-  (with-open-file (out target :direction :output :if-exists :supersede)
-    (format out "~a~a~%~a" (%compiled-file-heading) (namestring source) (%source-text source))))
-
 (defmacro with-compilation-unit ((&rest options) &body body)
   "Run BODY. rlisp has no warnings that it would put off until the end."
   (declare (ignore options))

@@ -64,7 +64,11 @@
   (first (rassoc key *standard-readers* :test #'equal)))
 
 (defun %read-array (rank contents)
-  "The array that #nA reads."
+  "The array that #nA reads. With no RANK, CONTENTS is (DIMENSIONS ELEMENT-TYPE . ELEMENTS)."
+  (unless rank
+    (destructuring-bind (dimensions type . elements) contents
+      (return-from %read-array
+        (make-array dimensions :element-type type :initial-contents elements))))
   (when (>= rank array-rank-limit)
     (error "An array cannot have ~D dimensions." rank))
   (let ((part contents) (dimensions '()))

@@ -16,6 +16,10 @@
           ((member family '("ASDF" "ASDF-USER") :test #'string=) (load-system-tool "ASDF"))
           ((member name '("QL" "QUICKLISP" "QUICKLISP-CLIENT") :test #'string=)
            (load-system-tool "QUICKLISP"))
+          ((string= name "SB-INT")
+           (let ((package (make-package name :use '())))
+             (import 'with-float-traps-masked package)
+             (export 'with-float-traps-masked package)))
           ((member name '("SB-GRAY" "GRAY") :test #'string=) (load-system-tool "GRAY-STREAMS")))))
 
 (defun %ask-gray-stream (operation stream &rest arguments)

@@ -123,7 +123,7 @@ DEPTH limits how far a recursive type is followed."
       (complex
        (list 'complex (if (floatp (realpart object)) (type-of (realpart object)) 'rational)))
       ((simple-vector simple-bit-vector) (list name (length object)))
-      ((simple-string simple-array)
+      ((simple-string simple-number-vector simple-array)
        (list 'simple-array (array-element-type object) (array-dimensions object)))
       ((vector string) (list 'vector (array-element-type object) (array-total-size object)))
       (bit-vector (list name (array-total-size object)))
@@ -225,7 +225,7 @@ the types tested to the form to run when no clause applies."
                  ((and (realp object) (subtypep type 'float))
                   (float object (if (subtypep type 'double-float) 1d0 1f0)))
                  ((and (typep object 'sequence) (subtypep type 'sequence))
-                  (concatenate type object))
+                  (return-from coerce-generally (concatenate type object)))
                  ((and (listp object) (member type '(array simple-array))) ; as CLISP allows
                   (concatenate 'vector object))
                  ((and (typep object '(or symbol string)) (subtypep type 'character)

@@ -31,6 +31,18 @@ impl Vm {
         self.set_operator(symbol, UNBOUND, expander)
     }
 
+    /// Gives `symbol` a compiler macro, or with NIL takes it away.
+    pub fn set_compiler_macro(&mut self, symbol: Value, expander: Value) -> Result<()> {
+        if self.autoloads == 0 {
+            self.autoload(symbol, Namespace::CompilerMacro)?;
+            self.heap.original(symbol);
+        } else if let Some(twin) = self.heap.info(symbol, sym::ORIGINAL).non_nil() {
+            self.heap.set_info(twin, sym::COMPILER_MACRO_FUNCTION, expander);
+        }
+        self.heap.set_info(symbol, sym::COMPILER_MACRO_FUNCTION, expander);
+        Ok(())
+    }
+
     fn set_operator(&mut self, symbol: Value, function: Value, expander: Value) -> Result<()> {
         let mut twin = NIL;
         if self.autoloads > 0 {

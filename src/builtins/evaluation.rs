@@ -9,10 +9,17 @@ use crate::vm::{Builtin, Vm};
 
 builtins! {
     /// Evaluates `form`, with no lexical variables in scope.
-    "eval" (form) |vm| { super::direct::eval(vm, form) }
+    "eval" (form) |vm| {
+        let context = vm.callers_context();
+        // A fault is signalled here, or it would be taken for one in the argument of EVAL.
+        compile::eval_without_frames(vm, form, context).map_err(|error| vm.raise(error))
+    }
 
-    /// Like EVAL, but it always compiles, so that a backtrace has a line for `form` itself.
+    /// Like EVAL, but a backtrace has a line for `form` itself.
     "%eval-top-level" (form) |vm| { vm.eval(form) }
+
+    /// How many malformed forms have been reported so far.
+    "%malformed-count" () |vm| { Ok(vm.malformed_forms.into()) }
 
     /// Expands `form` once if it is a macro call. The second value says whether it was.
     "macroexpand-1" (form &optional environment) |vm| {
@@ -50,10 +57,9 @@ builtins! {
     }
 
     /// Gives the function `name` a compiler macro, or with NIL takes it away.
-    "(setf compiler-macro-function)" (expander name &optional _environment) |heap| {
-        let symbol = holder(heap, name)?;
-        heap.set_info(symbol, sym::COMPILER_MACRO_FUNCTION, expander);
-        Ok(expander)
+    "(setf compiler-macro-function)" (expander name &optional _environment) |vm| {
+        let symbol = holder(&mut vm.heap, name)?;
+        vm.set_compiler_macro(symbol, expander).map(|()| expander)
     }
 
     /// True if `symbol` is one of the standard's special operators.

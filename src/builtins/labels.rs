@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use crate::builtins::builtins;
 use crate::syntax::{has_identity, push_parts};
-use crate::value::{Heap, Items, Result, Value};
+use crate::value::{Heap, Item, Items, Result, Value};
 
 builtins! {
     /// Makes every use of `placeholder` inside `object` refer to the object itself.
@@ -27,8 +27,9 @@ fn replace_placeholder(heap: &mut Heap, placeholder: Value, object: Value) -> Re
         } else if let Some(parts) =
             heap.instance(value).map(|(_, slots)| Items::Any(slots)).or(heap.array_items(value))
         {
-            let places: Vec<_> =
-                (0..parts.len()).filter(|&i| parts.get(i) == Some(placeholder)).collect();
+            let places: Vec<_> = (0..parts.len())
+                .filter(|&i| parts.get(i) == Some(Item::Value(placeholder)))
+                .collect();
             for index in places {
                 heap.set_slot(value, index, object).or_else(|| heap.set_item(value, index, object));
             }

@@ -7,7 +7,6 @@ pub(crate) mod conses;
 mod control;
 mod declaration;
 mod definitions;
-mod direct;
 pub(crate) mod environment;
 mod evaluation;
 pub(crate) mod files;

@@ -149,8 +149,8 @@ enum Ends {
 }
 
 fn trim(heap: &mut Heap, bag: Value, string: Value, ends: Ends) -> Result {
-    let bag = match heap.vector_items(bag) {
-        Some(items) => items.to_vec(),
+    let bag = match heap.vector_values(bag) {
+        Some(items) => items,
         None if bag.is_list() => heap.to_vec(bag)?,
         None => return Err(Error::wrong_type(bag, "sequence")),
     };
@@ -192,7 +192,7 @@ builtins! {
     "make-string" (size &key initial_element _element_type) |heap| {
         let (size, filler) = (size.expect_index()?, initial_element.unwrap_or('\0'.into()));
         heap.reserve_vector(ElementType::Character, size)?;
-        Ok(heap.filled_vector(ElementType::Character, size, ElementType::Character.check(filler)?))
+        Ok(heap.filled_vector(ElementType::Character, size, filler.expect_char()?.into()))
     }
 
     /// A copy of STRING in upper case.

@@ -27,11 +27,16 @@ impl Vm {
 
     /// Evaluates a form. Like `call_for_values`, it leaves all the values.
     pub fn eval(&mut self, form: Value) -> Result {
+        let context = self.callers_context();
+        compile::eval(self, form, context)
+    }
+
+    /// The context for a form that has no place of its own: the user's innermost call stands in.
+    pub(super) fn callers_context(&self) -> Context {
         let span = self.frames().find_map(|frame| {
             frame.code.site(frame.pc)?.span.filter(|&span| !self.heap.is_library_span(span))
         });
-        let context = Context::global(&self.heap, span);
-        compile::eval(self, form, context)
+        Context::global(&self.heap, span)
     }
 
     /// A rooted stream over a text, whose forms errors can point at.

@@ -37,6 +37,15 @@ pub(super) fn show(vm: &mut Vm, report: &Report) {
     after_output(vm, &text);
 }
 
+/// A warning goes to `*error-output*`, where a program that compiles code may want to catch it.
+pub(super) fn show_warning(vm: &mut Vm, report: &Report) {
+    let Some(stream) = streams::redirected_errors(&mut vm.heap) else { return show(vm, report) };
+    let text = rendering::rendered(&vm.heap, &mut Places::new(&vm.heap), report, Renderer::plain());
+    if streams::write_str(vm, stream, &text).is_err() {
+        show(vm, report);
+    }
+}
+
 pub(super) fn rendered(heap: &Heap, places: &mut Places, report: &Report) -> String {
     let renderer =
         if has_colour(&std::io::stderr()) { Renderer::styled() } else { Renderer::plain() };

@@ -24,7 +24,7 @@ impl Session {
     }
 
     pub fn of(mut vm: Vm, options: &InterpreterOptions) -> Session {
-        vm.state::<Reporter>().show_warning = diagnostics::show;
+        vm.state::<Reporter>().show_warning = diagnostics::show_warning;
         Stopper::of(&mut vm).catch_signals();
         if let Some(limit) = options.timeout {
             Stopper::of(&mut vm).enforce_time_limit(limit);

@@ -18,6 +18,13 @@ use crate::value::{
 /// Deeper than any program; what goes further is a macro that expands into itself.
 const DEEPEST_FORM: usize = 20_000;
 
+pub(super) fn check_depth(depth: usize) -> Result<()> {
+    if depth > DEEPEST_FORM {
+        return Err(too_deep().with_help("look for a macro that expands into a call of itself"));
+    }
+    Ok(())
+}
+
 pub(super) struct Analyzer<'a> {
     pub host: &'a mut dyn Host,
     pub tree: Tree,
@@ -38,7 +45,7 @@ pub(super) struct Analyzer<'a> {
     pub has_atoms: bool,
     pub mentions: Vec<Mention>,
     pub pending: Pending,
-    pub depth: usize,
+    depth: usize,
 }
 
 impl<'a> Analyzer<'a> {
@@ -98,10 +105,8 @@ impl<'a> Analyzer<'a> {
         let outer = (self.context, self.function, self.form, self.defining);
         (self.context, self.form) = (self.context.entering(self, form), form);
         self.depth += 1;
-        let analysed = if self.depth > DEEPEST_FORM {
-            Err(too_deep().with_help("look for a macro that expands into a call of itself"))
-        } else if self.pending.has_stopped {
-            Ok(self.constant(NIL))
+        let analysed = if let Err(error) = check_depth(self.depth) {
+            Err(error)
         } else if form.is_cons() {
             nested(self, |analyzer| analyzer.compound(form))
         } else if form.is_symbol() {
@@ -121,7 +126,8 @@ impl<'a> Analyzer<'a> {
         match error.at(self.context.span).into_kind() {
             ErrorKind::Fault(fault) if fault.class != "STORAGE-CONDITION" => {
                 fault.values().for_each(|value| _ = self.root(value));
-                if self.function != 0 && self.replay.is_none() {
+                let runs_later = self.function != 0 || self.context.expansions.is_recording();
+                if runs_later && self.replay.is_none() {
                     self.host.warn(&fault)?;
                 }
                 Ok(self.add(Node::Fail(Box::new(fault))))
@@ -294,7 +300,11 @@ impl<'a> Analyzer<'a> {
         if self.defining == Some(operator) && !is_library && !scope.binds_operator(self, operator) {
             return Ok(None);
         }
+        let expansions = self.context.expansions;
         let run = |this: &mut Self| {
+            if let Some(expansion) = expansions.replay(this, form)? {
+                return Ok(Some(expansion));
+            }
             let Some(expander) = macro_function(this.host, operator, scope, is_library)? else {
                 return Ok(None);
             };
@@ -303,7 +313,11 @@ impl<'a> Analyzer<'a> {
                 this.assume(operator, Reliance::Inlined, is_library);
             }
             this.operands(form)?;
-            this.call_expander(expander, form).map(Some)
+            let expansion = this.call_expander(expander, form)?;
+            if expansions.is_recording() && this.is_users_function(expander) {
+                expansions.record(this, form, expansion)?;
+            }
+            Ok(Some(expansion))
         };
         let cells = self.symbol(operator);
         let is_ours = cells.is_standard && (is_library || !cells.is_redefined);

@@ -1,11 +1,12 @@
 //! The forms that bind names: variables, parameters, local functions and local macros.
 
 use super::analyze::Analyzer;
+use super::eval::eval;
 use super::lambda_list::{LambdaList, Parameter};
 use super::primitive::{Primitive, Test};
 use super::scope::{OperatorMeaning, VariableMeaning};
 use super::special::malformed;
-use super::toplevel::{eval, has_situation};
+use super::toplevel::has_situation;
 use super::tree::{FunctionId, Node, NodeId, Target, Variable, VariableId};
 use crate::syntax::brief;
 use crate::value::{
@@ -324,7 +325,7 @@ impl Analyzer<'_> {
                 return Ok(if is_run { forms.to_vec() } else { Vec::new() });
             }
             (sym::MACROLET, [list, forms @ ..]) => {
-                let outer = self.context.with_scope(self.context.scope.macros_only(self));
+                let outer = self.context.for_now().with_scope(self.context.scope.macros_only(self));
                 for (symbol, parts) in self.definitions(form, *list)? {
                     let lambda = self.library_form(sym::MACRO_LAMBDA, &parts);
                     let meaning = OperatorMeaning::Macro(eval(self.host, lambda, outer)?);

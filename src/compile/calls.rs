@@ -25,7 +25,7 @@ impl Analyzer<'_> {
         }
         self.mention_function(name, None, source);
         let is_standard = self.has_standard_meaning(name, is_library);
-        if is_standard && let Some(expansion) = self.compiler_macro(name, arguments)? {
+        if is_standard && let Some(expansion) = self.compiler_macro(name, arguments, is_library)? {
             self.assume(name, Reliance::Inlined, is_library);
             return self.expression(expansion);
         }
@@ -94,12 +94,20 @@ impl Analyzer<'_> {
         Ok(self.add(Node::Call { callee, arguments }))
     }
 
-    /// A compiler macro that fails has declined: the call itself will say what is wrong.
-    fn compiler_macro(&mut self, name: Value, arguments: &[Value]) -> Result<Option<Value>> {
+    /// A compiler macro that fails has declined: the call itself will say what is wrong. Our own
+    /// forms get only our own compiler macros.
+    fn compiler_macro(
+        &mut self,
+        name: Value,
+        arguments: &[Value],
+        is_library: bool,
+    ) -> Result<Option<Value>> {
         self.host.autoload(name, Namespace::CompilerMacro)?;
-        let Some(expander) = self.info(name, sym::COMPILER_MACRO_FUNCTION).non_nil() else {
+        let original = self.info(name, sym::ORIGINAL).non_nil().filter(|_| is_library);
+        let expander = self.info(original.unwrap_or(name), sym::COMPILER_MACRO_FUNCTION);
+        if expander.is_nil() || (is_library && self.is_users_function(expander)) {
             return Ok(None);
-        };
+        }
         let (operands, name) = (self.list(arguments), self.function_name(name));
         let form = if name.is_symbol() {
             self.cons(name, operands)

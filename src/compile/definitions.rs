@@ -1,11 +1,9 @@
-//! Definitions that are not at top level, and yet take effect for the forms after them.
-
-use std::ops::Range;
+//! Definitions inside a form that is compiled whole, which yet take effect for the forms after them.
 
 use super::analyze::Analyzer;
-use super::toplevel::eval;
-use super::tree::{Expression, FunctionId, Node};
-use crate::value::{NIL, Result, Value, sym};
+use super::eval::eval;
+use super::tree::FunctionId;
+use crate::value::{Result, Value, sym};
 
 /// What the form has defined so far. None of it has run, so only this analysis knows of it.
 #[derive(Default)]
@@ -14,15 +12,6 @@ pub(super) struct Pending {
     /// The function in which each `defmacro` stands, and the form's operands.
     macros: Vec<(FunctionId, Vec<Value>)>,
     has_structure: bool,
-    /// The form can be run in parts, so its analysis is to end at a definition.
-    pub may_stop: bool,
-    pub has_stopped: bool,
-}
-
-/// What is left of a form when its first operands have been run.
-pub(super) enum Rest {
-    Branch(Value),
-    Call(Value),
 }
 
 /// Whether the standard operator `name` takes effect at top level while a file is compiled.
@@ -33,23 +22,11 @@ pub(crate) fn is_for_the_compiler(name: &str) -> bool {
         || matches!(name, "SHADOW" | "SHADOWING-IMPORT" | "EXPORT")
 }
 
-/// Whether the standard operator `name` may change how later forms are compiled.
-fn is_definer(name: &str) -> bool {
-    matches!(name, "DEFVAR" | "DEFPARAMETER" | "DEFCONSTANT" | "PROCLAIM" | "DEFUN" | "DEFSTRUCT")
-        || matches!(name, "DEFCLASS" | "DEFINE-CONDITION" | "DEFGENERIC" | "DEFMETHOD" | "LOAD")
-        || is_for_the_compiler(name)
-}
-
 impl Analyzer<'_> {
     /// Like `expand`, but it heeds the definitions that came earlier in the same top-level form.
     pub fn expand_in_order(&mut self, form: Value, operator: Value) -> Result<Option<Value>> {
         if self.context.is_library {
             return self.expand(form, operator);
-        }
-        let is_inner = self.pending.may_stop && self.function == 0 && self.depth > 1;
-        if is_inner && self.bears_on_definitions(operator) {
-            self.pending.has_stopped = true;
-            return Ok(Some(NIL));
         }
         if !self.symbol(operator).is_standard || !self.has_standard_meaning(operator, false) {
             let expansion = self.expand(form, operator)?;
@@ -86,20 +63,6 @@ impl Analyzer<'_> {
         expansion
     }
 
-    /// Whether `operator` may define something, or has to be defined by a call that comes before it.
-    fn bears_on_definitions(&self, operator: Value) -> bool {
-        let cells = self.symbol(operator);
-        let is_unknown = || {
-            cells.function().bound().is_none() && self.info(operator, sym::MACRO_FUNCTION).is_nil()
-        };
-        let is_call = |it: &Expression| matches!(it.node, Node::Call { .. });
-        match cells.is_standard {
-            _ if !self.has_standard_meaning(operator, false) => false,
-            true => is_definer(&cells.name),
-            false => is_unknown() && self.tree.expressions.iter().any(is_call),
-        }
-    }
-
     /// Another function needs none of this: it is compiled again once the macro is defined.
     fn expand_pending(&mut self, form: Value, operator: Value) -> Result<Option<Value>> {
         let mut found = (self.pending.macros.iter())
@@ -114,37 +77,9 @@ impl Analyzer<'_> {
             return Ok(None);
         }
         let lambda = self.library_form(sym::MACRO_LAMBDA, &parts);
-        let context = self.context.with_scope(scope.macros_only(self));
+        let context = self.context.for_now().with_scope(scope.macros_only(self));
         let expander = eval(self.host, lambda, context)?;
         self.root(expander);
         self.call_expander(expander, form).map(Some)
-    }
-
-    /// Which parts of `form` are evaluated first and in turn, if it can be run in parts.
-    pub fn first_operands(&self, form: Value) -> Option<Range<usize>> {
-        let (operator, length) = (self.uncons(form)?.0, self.list_length(form).ok()?);
-        let is_special = operator.is_symbol().then(|| self.is_special_form(form, operator))?;
-        match (is_special, operator, length) {
-            (false, ..) => Some(1..length),
-            (true, sym::IF, 3 | 4) => Some(1..2),
-            (true, sym::SETQ, 3) => Some(2..3),
-            _ => None,
-        }
-    }
-
-    /// Runs those one by one, and returns what is left to do.
-    pub fn run_first_operands(&mut self, form: Value) -> Result<Rest> {
-        let mut parts = self.to_vec(form)?;
-        for index in self.first_operands(form).unwrap_or_default() {
-            let value = eval(self.host, parts[index], self.context)?;
-            if parts[0] == sym::IF && self.is_special_form(form, sym::IF) {
-                let branch = parts.get(if value.is_true() { 2 } else { 3 });
-                return Ok(Rest::Branch(branch.copied().into()));
-            }
-            parts[index] = self.library_form(sym::QUOTE, &[value]);
-        }
-        let rest = self.list(&parts);
-        self.origin(form).into_iter().for_each(|origin| self.set_origin(rest, origin));
-        Ok(Rest::Call(self.root(rest)))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::analyze::Analyzer;
 use super::emit::emit_again;
+use super::recording::Expansions;
 use super::scope::Scope;
 use super::toplevel::Context;
 use super::tree::FunctionId;
@@ -15,7 +16,8 @@ pub(crate) fn recompile(host: &mut dyn Host, routine: u32) -> Result<()> {
     host.heap_mut().root(template);
 
     let Recipe { scope, span, is_library, .. } = **recipe;
-    let mut analyzer = Analyzer::new(host, Context { scope: Scope(scope), span, is_library });
+    let context = Context { scope: Scope(scope), span, is_library, expansions: Expansions::Fresh };
+    let mut analyzer = Analyzer::new(host, context);
     analyzer.begin_function(NIL, NIL);
     (0..recipe.variable_count).for_each(|_| _ = analyzer.new_variable(NIL));
     old.locals.iter().for_each(|local| analyzer.tree.variables[local.variable].name = local.name);
@@ -71,7 +73,7 @@ impl Analyzer<'_> {
         analyze: impl FnOnce(&mut Self) -> Result<FunctionId>,
     ) -> Result<FunctionId> {
         let (first_assumption, first_result) = (self.assumptions.len(), self.results.len());
-        let (Context { scope: Scope(scope), span, is_library }, defining) =
+        let (Context { scope: Scope(scope), span, is_library, .. }, defining) =
             (self.context, self.defining);
         let id = analyze(self)?;
         let mut assumptions = self.assumptions.split_off(first_assumption);

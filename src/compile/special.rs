@@ -2,8 +2,8 @@
 
 use super::analyze::Analyzer;
 use super::bindings::Order;
+use super::eval::eval;
 use super::scope::Scope;
-use super::toplevel::eval;
 use super::tree::{Callee, Exit, ExitId, Node, NodeId, Statement, Target};
 use crate::value::{Error, NIL, Result, Value, sym};
 
@@ -141,6 +141,10 @@ impl Analyzer<'_> {
             }
             (sym::LOAD_TIME_VALUE, &[value] | &[value, _]) => {
                 let context = self.context.with_scope(Scope::GLOBAL);
+                if context.expansions.is_recording() {
+                    self.context = context;
+                    return self.expression(value);
+                }
                 let value = self.once(form, |this| eval(this.host, value, context).map(Some))?;
                 Node::Constant(self.root(value.into()))
             }

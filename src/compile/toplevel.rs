@@ -1,11 +1,10 @@
-//! Evaluation of a top-level form. The form is compiled, and then called.
+//! Where a form stands, and which of its parts are at top level too.
 
 use super::analyze::Analyzer;
-use super::definitions::Rest;
-use super::emit::emit;
+use super::recording::Expansions;
 use super::scope::Scope;
 use super::tree::Tree;
-use crate::value::{Heap, Host, NIL, Result, Span, Value, nested, sym};
+use crate::value::{Heap, Host, NIL, Result, Span, Value, sym};
 
 /// Where a form stands.
 #[derive(Clone, Copy)]
@@ -15,12 +14,13 @@ pub(crate) struct Context {
     pub span: Option<Span>,
     /// The whole form is our own code.
     pub is_library: bool,
+    pub expansions: Expansions,
 }
 
 impl Context {
     pub fn global(heap: &Heap, span: Option<Span>) -> Context {
         let is_library = span.is_some_and(|span| heap.is_library_span(span));
-        Context { scope: Scope::GLOBAL, span, is_library }
+        Context { scope: Scope::GLOBAL, span, is_library, expansions: Expansions::Fresh }
     }
 
     /// The context inside `form`. What our macros wrote is blamed on the form that used them.
@@ -28,6 +28,11 @@ impl Context {
         let is_shown =
             |&span: &Span| !span.is_template() && (self.is_library || !heap.is_library_span(span));
         Context { span: heap.origin(form).filter(is_shown).or(self.span), ..self }
+    }
+
+    /// The context for what is evaluated while this form is being compiled.
+    pub fn for_now(self) -> Context {
+        Context { expansions: Expansions::Fresh, ..self }
     }
 
     pub(super) fn with_scope(self, scope: Scope) -> Context {
@@ -40,39 +45,6 @@ pub(crate) fn analyze(host: &mut dyn Host, form: Value, context: Context) -> Res
     host.heap_mut().root(form);
     let mut analyzer = Analyzer::new(host, context);
     analyzer.analyze_whole(form).map(|()| analyzer.into_tree())
-}
-
-/// Evaluates `form`, and leaves all its values.
-pub(crate) fn eval(host: &mut dyn Host, form: Value, context: Context) -> Result {
-    let roots = host.heap().root_count();
-    host.heap_mut().root(form);
-    let context = context.entering(host.heap(), form);
-    let result = nested(host, |host| eval_rooted(host, form, context));
-    host.heap_mut().release_roots(roots);
-    result.map_err(|error| error.at(context.span))
-}
-
-fn eval_rooted(host: &mut dyn Host, form: Value, context: Context) -> Result {
-    // Each of these is compiled only after the one before it has run, and defined its macros.
-    if let Some((forms, context)) = toplevel_parts(host, form, context)? {
-        let (&last, others) = forms.split_last().unwrap_or((&NIL, &[]));
-        others.iter().try_for_each(|&form| eval(host, form, context).map(drop))?;
-        return eval(host, last, context);
-    }
-    let mut analyzer = Analyzer::new(host, context);
-    analyzer.pending.may_stop = !context.is_library && analyzer.first_operands(form).is_some();
-    analyzer.analyze_whole(form)?;
-    if analyzer.pending.has_stopped {
-        analyzer = Analyzer::new(host, context);
-        match analyzer.run_first_operands(form)? {
-            Rest::Branch(branch) => return eval(host, branch, context),
-            Rest::Call(call) => analyzer.analyze_whole(call)?,
-        }
-    }
-    let tree = analyzer.into_tree();
-    let function = emit(host.heap_mut(), &tree)?;
-    drop(tree);
-    host.call_for_values(function, &[])
 }
 
 /// The rooted forms that `form` comes to, if they too are at top level, and where they stand.

@@ -1,8 +1,8 @@
 //! Allocation, the write barrier, and the elements of arrays.
 
-use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::types::{F32, F64, I32, I64};
+use cranelift_codegen::ir::{InstBuilder, Type};
 use cranelift_codegen::isa::CallConv;
 
 use super::ir::{MEMORY, Word};
@@ -11,13 +11,13 @@ use super::operands::Kind;
 use super::profile::Seen;
 use super::runtime;
 use super::translate::Translator;
-use crate::value::array::{ADJUSTABLE, DISPLACED};
+use crate::value::array::{ADJUSTABLE, DISPLACED, ELEMENT_TYPE};
 use crate::value::bytecode::Accessor;
-use crate::value::{Header, NIL, Shape, T, Tag};
+use crate::value::{ElementType, Encoding, Header, NIL, Shape, T, Tag};
 
 /// An element that has been found: the simple vector that has it, and its index as a fixnum.
 pub(super) struct Element {
-    shape: Shape,
+    r#type: ElementType,
     vector: Word,
     index: Word,
 }
@@ -48,8 +48,12 @@ impl Translator<'_, '_> {
         self.ir.enter(full);
         let wanted = self.ir.int(size as i64);
         self.call_aside(refill, wanted);
-        let place = self.ir.load_from_vm(run[0]);
-        self.ir.jump(end, &[place]);
+        // The run is still too short if the helper has panicked.
+        let (place, limit) = (self.ir.load_from_vm(run[0]), self.ir.load_from_vm(run[1]));
+        let after = self.ir.ins().iadd_imm_s(place, size as i64);
+        let is_full = self.ir.ins().icmp(IntCC::UnsignedGreaterThan, after, limit);
+        let give_up = *self.leaving[0].get_or_insert_with(|| self.ir.block(true));
+        self.ir.ins().brif(is_full, give_up, &[], end, &[place.into()]);
         self.ir.enter(end);
         let place = self.ir.parameter(end, I64);
         let after = self.ir.ins().iadd_imm_s(place, size as i64);
@@ -81,6 +85,7 @@ impl Translator<'_, '_> {
     /// Writes a register into an object that may be old.
     pub fn write(&mut self, src: usize, address: Word, offset: usize) {
         let word = self.tagged(src);
+        self.before_store();
         self.ir.store(word, address, offset);
         if !self.may_be_freed(src) {
             return;
@@ -111,8 +116,7 @@ impl Translator<'_, '_> {
         let address = self.address_of(word);
         if self.kind(register) != Kind::Object(header) {
             self.guard_tag(word, Tag::Object);
-            let is_vector =
-                matches!(header.shape(), Shape::Vector | Shape::String | Shape::BitVector);
+            let is_vector = header.vector_element().is_some();
             let own = self.ir.ins().load(if is_vector { I32 } else { I64 }, MEMORY, address, 0);
             self.guard_is(own, header.0);
             if is_lasting {
@@ -148,31 +152,37 @@ impl Translator<'_, '_> {
     pub fn element(
         &mut self,
         accessor: Accessor,
-        only: Option<Shape>,
+        only: Option<ElementType>,
         array: usize,
         seen: Seen,
         subscripts: &[usize],
     ) -> Option<Element> {
         let only = only.or(match accessor {
-            Accessor::Svref => Some(Shape::Vector),
-            Accessor::Char => Some(Shape::String),
+            Accessor::Svref => Some(ElementType::Any),
+            Accessor::Char => Some(ElementType::Character),
             _ => None,
         });
         let guess = (!self.site.was_run && subscripts.len() == 1)
-            .then(|| Header::new(only.unwrap_or(Shape::Vector), 0, 0));
+            .then(|| only.unwrap_or(ElementType::Any).header(0));
         let header = self.array_header(array, seen).or(guess)?;
-        let shape =
-            header.plain_elements().filter(|&shape| only.is_none_or(|only| only == shape))?;
+        let r#type = header.plain_elements()?;
+        if only.is_some_and(|only| only != self.heap.widest(r#type)) {
+            return None;
+        }
         if !header.is(Shape::Array) {
             let &[subscript] = subscripts else { return None };
-            let vector = self.object(array, header, true);
+            let vector = self.object(array, header, header.is_fixed_array());
             let length = self.vector_length(vector);
-            return Some(Element { shape, vector, index: self.subscript(subscript, length) });
+            return Some(Element { r#type, vector, index: self.subscript(subscript, length) });
         }
         let is_flat = accessor == Accessor::RowMajor;
-        (matches!(accessor, Accessor::Aref | Accessor::Char) && header.count() == subscripts.len()
-            || is_flat)
-            .then_some(())?;
+        let is_served = match accessor {
+            Accessor::Svref => header.extra() & ADJUSTABLE == 0,
+            _ => accessor != Accessor::Elt,
+        };
+        if !is_flat && (!is_served || header.count() != subscripts.len()) {
+            return None;
+        }
         let address = self.object(array, header, header.is_fixed_array());
         let sizes: Vec<_> =
             (0..header.count()).map(|axis| self.ir.load(address, 8 * (4 + axis))).collect();
@@ -191,7 +201,13 @@ impl Translator<'_, '_> {
             }));
         }
         let storage = self.ir.load(address, 8);
-        Some(Element { shape, vector: self.address_of(storage), index: index? })
+        let index = self.within_span(index?);
+        Some(Element { r#type, vector: self.address_of(storage), index })
+    }
+
+    /// No array is longer than this allows. It keeps even a freed array's index inside the region.
+    fn within_span(&mut self, index: Word) -> Word {
+        self.ir.ins().band_imm_u(index, 2 * i64::from(u32::MAX))
     }
 
     /// The address of a vector that is not simple, its fill pointer or NIL, and its size.
@@ -211,7 +227,7 @@ impl Translator<'_, '_> {
     ) -> Option<()> {
         let header =
             self.array_header(vector, seen).filter(|it| it.is(Shape::Array) && it.count() == 1)?;
-        let shape = header.plain_elements()?;
+        let r#type = header.plain_elements()?;
         // A vector that grows is full now and then.
         self.has_slow_path = true;
         let (address, old, size) = self.extent_of(vector, header);
@@ -222,87 +238,145 @@ impl Translator<'_, '_> {
         self.guard(fits);
         let storage = self.ir.load(address, 8);
         let vector = self.address_of(storage);
+        let index = self.within_span(if item.is_some() { old } else { new });
         match item {
             Some(item) => {
-                self.write_element(item, Element { shape, vector, index: old });
+                self.write_element(item, Element { r#type, vector, index });
                 self.put(dst, Kind::Fixnum, old);
             }
-            None => self.read_element(dst, Element { shape, vector, index: new }),
+            None => self.read_element(dst, Element { r#type, vector, index }),
         }
+        self.before_store();
         self.ir.store(new, address, 16);
         Some(())
     }
 
-    /// The address, less 8, of the word or character that has an element.
-    fn unit_of(&mut self, Element { shape, vector, index }: &Element) -> Word {
-        let offset = match shape {
-            Shape::Vector => self.ir.ins().ishl_imm_u(*index, 2),
-            Shape::String => self.ir.ins().ishl_imm_u(*index, 1),
-            _ => {
+    /// The address, less 8, of the bytes that have an element.
+    fn unit_of(&mut self, Element { r#type, vector, index }: &Element) -> Word {
+        let offset = match r#type.encoding().bits() {
+            1 => {
                 let word = self.ir.ins().ushr_imm_u(*index, 7);
                 self.ir.ins().ishl_imm_u(word, 3)
             }
+            8 => self.ir.ins().ushr_imm_u(*index, 1),
+            bits => self.ir.ins().ishl_imm_u(*index, i64::from((bits / 16).ilog2())),
         };
         self.ir.ins().iadd(*vector, offset)
     }
 
     pub fn read_element(&mut self, dst: usize, element: Element) {
-        let address = self.unit_of(&element);
-        let (kind, value) = match element.shape {
-            Shape::Vector => (Kind::Any, self.ir.load(address, 8)),
-            Shape::String => {
+        let (address, encoding) = (self.unit_of(&element), element.r#type.encoding());
+        let (kind, value) = match encoding {
+            Encoding::Value => (Kind::Any, self.ir.load(address, 8)),
+            Encoding::Character => {
                 let code = self.ir.ins().uload32(MEMORY, address, 8);
                 (Kind::Any, self.with_tag(code, Tag::Character))
             }
-            _ => {
+            Encoding::Bit => {
                 let (bits, index) = (self.ir.load(address, 8), self.untagged(element.index, None));
                 let shifted = self.ir.ins().ushr(bits, index);
                 let bit = self.ir.ins().band_imm_u(shifted, 1);
                 (Kind::Fixnum, self.ir.ins().ishl_imm_u(bit, 1))
+            }
+            Encoding::Single => (Kind::Single, self.ir.ins().load(F32, MEMORY, address, 8)),
+            Encoding::Double => (Kind::Double, self.ir.ins().load(F64, MEMORY, address, 8)),
+            Encoding::Unsigned { .. } | Encoding::Signed { .. } => {
+                let stored = self.ir.ins().load(integer_type(encoding), MEMORY, address, 8);
+                let n = match encoding {
+                    _ if encoding.bits() == 64 => stored,
+                    Encoding::Signed { .. } => self.ir.ins().sextend(I64, stored),
+                    _ => self.ir.ins().uextend(I64, stored),
+                };
+                match element.r#type {
+                    ElementType::Unsigned63 | ElementType::Unsigned64 => (Kind::Unsigned, n),
+                    ElementType::Signed64 => {
+                        let (fixnum, overflows) = self.ir.ins().sadd_overflow(n, n);
+                        self.guard_not(overflows);
+                        (Kind::Fixnum, fixnum)
+                    }
+                    _ => (Kind::Fixnum, self.ir.ins().ishl_imm_u(n, 1)),
+                }
             }
         };
         self.put(dst, kind, value);
     }
 
     pub fn write_element(&mut self, src: usize, element: Element) {
-        let address = self.unit_of(&element);
-        if element.shape == Shape::Vector {
-            return self.write(src, address, 8);
+        let (address, encoding) = (self.unit_of(&element), element.r#type.encoding());
+        let stored = match encoding {
+            Encoding::Value => return self.write(src, address, 8),
+            Encoding::Character => {
+                let value = self.tagged(src);
+                self.guard_tag(value, Tag::Character);
+                let code = self.ir.ins().ushr_imm_u(value, 32);
+                self.ir.ins().ireduce(I32, code)
+            }
+            Encoding::Bit => {
+                let bit = self.integer_element(src, element.r#type);
+                let index = self.untagged(element.index, None);
+                let (old, one) = (self.ir.load(address, 8), self.ir.int(1));
+                let [mask, bit] = [one, bit].map(|bit| self.ir.ins().ishl(bit, index));
+                let others = self.ir.ins().bnot(mask);
+                let kept = self.ir.ins().band(old, others);
+                self.ir.ins().bor(kept, bit)
+            }
+            Encoding::Single => self.single(src),
+            Encoding::Double => self.double(src),
+            Encoding::Unsigned { .. } | Encoding::Signed { .. } => {
+                let n = self.integer_element(src, element.r#type);
+                if encoding.bits() == 64 {
+                    n
+                } else {
+                    self.ir.ins().ireduce(integer_type(encoding), n)
+                }
+            }
+        };
+        self.before_store();
+        self.ir.store(stored, address, 8);
+    }
+
+    /// The register as a bare integer, checked to be one that the type admits.
+    fn integer_element(&mut self, src: usize, r#type: ElementType) -> Word {
+        if self.kind(src) == Kind::Low {
+            self.give_up_low_bits();
         }
-        let value = self.tagged(src);
-        if element.shape == Shape::String {
-            self.guard_tag(value, Tag::Character);
-            let code = self.ir.ins().ushr_imm_u(value, 32);
-            self.ir.ins().istore32(MEMORY, code, address, 8);
-            return;
+        let (is_signed, bits) = r#type.integer_width().unwrap_or_default();
+        let n = if !is_signed && bits > 62 {
+            self.unsigned(src)
+        } else {
+            let fixnum = self.fixnum(src);
+            self.untagged(fixnum, None)
+        };
+        if bits < 64 {
+            let biased = self.ir.ins().iadd_imm_s(n, i64::from(is_signed) << (bits - 1));
+            let excess = self.ir.ins().ushr_imm_u(biased, i64::from(bits));
+            self.guard_not(excess);
         }
-        let excess = self.ir.ins().band_imm_s(value, !2);
-        self.guard_not(excess);
-        let [index, bit] = [element.index, value].map(|fixnum| self.untagged(fixnum, None));
-        let (old, one) = (self.ir.load(address, 8), self.ir.int(1));
-        let [mask, bit] = [one, bit].map(|bit| self.ir.ins().ishl(bit, index));
-        let others = self.ir.ins().bnot(mask);
-        let kept = self.ir.ins().band(old, others);
-        let new = self.ir.ins().bor(kept, bit);
-        self.ir.store(new, address, 8);
+        n
     }
 }
 
+fn integer_type(encoding: Encoding) -> Type {
+    Type::int(encoding.bits() as u16).unwrap_or(I64)
+}
+
 impl Header {
-    /// The shape of the simple vector that has just the elements of an array with this header.
-    pub fn plain_elements(self) -> Option<Shape> {
-        match self.shape() {
+    /// The element type of an array with this header, if machine code can reach its elements.
+    pub fn plain_elements(self) -> Option<ElementType> {
+        let element = match self.shape() {
             Shape::Array if self.extra() & DISPLACED == 0 => {
-                Some([Shape::Vector, Shape::String, Shape::BitVector][self.extra() & 3])
+                ElementType::numbered(self.extra() & ELEMENT_TYPE)
             }
-            shape => {
-                matches!(shape, Shape::Vector | Shape::String | Shape::BitVector).then_some(shape)
-            }
-        }
+            _ => self.vector_element()?,
+        };
+        (!matches!(element, ElementType::ComplexSingle | ElementType::ComplexDouble))
+            .then_some(element)
     }
 
-    /// Whether it is that of an array which will always have it.
+    /// Whether it is that of an array which will always have it: one that can neither be
+    /// adjusted nor widen.
     pub fn is_fixed_array(self) -> bool {
-        self.extra() & ADJUSTABLE == 0
+        let is_adjustable = self.is(Shape::Array) && self.extra() & ADJUSTABLE != 0;
+        !is_adjustable && self.plain_elements().is_some_and(|element| element.widest() == element)
     }
 }

@@ -328,11 +328,12 @@ impl Translator<'_, '_> {
         self.ir.branch(replaces, replaced, kept);
         self.ir.enter(replaced);
         if let Some(count) = count {
+            // This is read first, since the arguments may be moved over the callee's links.
+            let routine = self.ir.ins().uload32(MEMORY, self.frame_word, 8 * window as i32 + 20);
             for register in (0..count).filter(|register| !(1..FRAME_HEADER).contains(register)) {
                 let word = self.ir.load(self.frame_word, 8 * (window + register));
                 self.ir.store(word, self.frame_word, 8 * register);
             }
-            let routine = self.ir.ins().uload32(MEMORY, self.frame_word, 8 * window as i32 + 20);
             self.ir.ins().istore32(MEMORY, routine, self.frame_word, 20);
         } else {
             let callee = self.frame_address(window);
@@ -357,6 +358,10 @@ impl Translator<'_, '_> {
         let address = self.address_of(closure);
         let (routines, number) =
             (self.ir.load_from_vm(offsets::ROUTINES), self.ir.ins().uload32(MEMORY, address, 4));
+        // If a root was missed, the closure may have been freed, and its header be anything.
+        let routine_count = self.ir.load_from_vm(offsets::ROUTINE_COUNT);
+        let is_routine = self.ir.ins().icmp(IntCC::UnsignedLessThan, number, routine_count);
+        self.guard(is_routine);
         let offset = self.ir.ins().imul_imm_u(number, size_of::<Slot<Routine>>() as i64);
         let slot = self.ir.ins().iadd(routines, offset);
         let fixed_count =

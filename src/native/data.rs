@@ -255,7 +255,7 @@ impl Translator<'_, '_> {
         let length =
             match header.filter(|it| it.plain_elements().is_some() && !self.site.is_general) {
                 Some(header) if !header.is(Shape::Array) => {
-                    let vector = self.object(sequence, header, true);
+                    let vector = self.object(sequence, header, header.is_fixed_array());
                     self.vector_length(vector)
                 }
                 Some(header) if header.count() == 1 => {

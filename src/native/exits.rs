@@ -52,6 +52,10 @@ pub(super) struct Checkpoint {
 }
 
 extern "C" fn leave(vm: &mut Vm, frame: *const Value, exit: &Exit) -> i64 {
+    super::runtime::catching(vm, |vm| finish_frames(vm, frame, exit))
+}
+
+fn finish_frames(vm: &mut Vm, frame: *const Value, exit: &Exit) -> i64 {
     let base = (frame.addr() - vm.stack.start().addr()) / size_of::<Value>();
     for &(register, kind) in &exit.unfinished {
         let bits = vm.stack[base + register].bits() as u64;

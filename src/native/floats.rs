@@ -93,7 +93,7 @@ impl Translator<'_, '_> {
     }
 
     /// A fixnum or a bare float, as a float of the type `wanted`.
-    fn converted(&mut self, number: Word, wanted: Type) -> Word {
+    pub fn converted(&mut self, number: Word, wanted: Type) -> Word {
         match self.ir.cursor.func.dfg.value_type(number) {
             own if own == wanted => number,
             F32 => self.ir.ins().fpromote(F64, number),

@@ -12,12 +12,24 @@ use super::runtime;
 use super::translate::Translator;
 use crate::value::bytecode::Accessor;
 use crate::value::space::LARGEST_SMALL;
-use crate::value::{ClassKind, Header, NIL, Shape, T, Tag, UNBOUND, Value, sym};
+use crate::value::{ClassKind, ElementType, Header, NIL, Shape, T, Tag, UNBOUND, Value, sym};
+
+/// The builtins that may be done in place. No other is, and a test tries each against its builtin.
+#[rustfmt::skip]
+pub(crate) const INTRINSICS: &[&str] = &[
+    "%make-structure", "%make-instance", "%structurep", "aref", "bit", "sbit", "(setf aref)",
+    "(setf bit)", "(setf sbit)", "(setf schar)", "vector-push", "vector-push-extend", "vector-pop",
+    "array-in-bounds-p", "vector", "list*", "rplaca", "rplacd", "member", "assoc", "identity",
+    "char-code", "logbitp", "logtest", "float", "sqrt", "expt", "lognot", "logcount",
+    "integer-length", "ldb",
+];
 
 impl Translator<'_, '_> {
     /// Does the call of the builtin `name` and goes on; or else, having done nothing, declines.
     pub fn intrinsic(&mut self, name: &str, dst: usize, arguments: &[usize]) -> Option<()> {
-        (!self.site.is_general).then_some(())?;
+        if self.site.is_general || !INTRINSICS.contains(&name) {
+            return None;
+        }
         let [first, second] = self.site.operands;
         match (name, arguments) {
             ("%make-structure" | "%make-instance", &[class, ref slots @ ..]) => {
@@ -25,7 +37,7 @@ impl Translator<'_, '_> {
             }
             ("%structurep", &[object, class]) => return self.is_structure(dst, object, class),
             ("aref" | "bit" | "sbit", &[array, ref subscripts @ ..]) => {
-                let only = (name != "aref").then_some(Shape::BitVector);
+                let only = (name != "aref").then_some(ElementType::Bit);
                 let element = self.element(Accessor::Aref, only, array, first, subscripts)?;
                 self.read_element(dst, element);
             }
@@ -33,7 +45,7 @@ impl Translator<'_, '_> {
                 "(setf aref)" | "(setf bit)" | "(setf sbit)" | "(setf schar)",
                 &[value, array, ref subscripts @ ..],
             ) => {
-                let only = [("bit", Shape::BitVector), ("char", Shape::String)]
+                let only = [("bit", ElementType::Bit), ("char", ElementType::Character)]
                     .into_iter()
                     .find(|it| name.contains(it.0));
                 let element =
@@ -130,8 +142,11 @@ impl Translator<'_, '_> {
             }
             ("sqrt", []) if sorts & FIXNUM == 0 || !self.vm.heap.follows_clisp => {
                 let kind = own_format?;
-                let x = self.float(number, sorts, kind);
+                // An integer's root is taken in double precision, and then rounded.
+                let precision = if sorts & FIXNUM == 0 { kind } else { Kind::Double };
+                let x = self.float(number, sorts, precision);
                 let root = self.ir.ins().sqrt(x);
+                let root = self.converted(root, kind.machine_type());
                 let is_real = self.ir.ins().fcmp(FloatCC::Ordered, root, root);
                 self.guard(is_real);
                 self.put(dst, kind, root);

@@ -151,6 +151,9 @@ pub(super) fn enter(vm: &mut Vm, address: usize) -> Value {
     };
     vm.tier.depth -= 1;
     vm.tier.stack_limit = outer_limit;
+    if let Some(panic) = vm.tier.panic.take() {
+        std::panic::resume_unwind(panic);
+    }
     if result.bits() != LEFT {
         vm.return_from(base, result);
     }

@@ -30,6 +30,8 @@ use std::any::Any;
 use foldhash::HashMap;
 
 use self::exits::Exit;
+#[cfg(test)]
+pub(crate) use self::intrinsics::INTRINSICS;
 use self::machine::{Machine, Module};
 use self::profile::Site;
 use crate::value::bytecode::{Attachment, Entry, Op};

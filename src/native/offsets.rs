@@ -10,6 +10,7 @@ pub const OBJECTS: [usize; 2] =
     [offset_of!(Vm, heap.space.objects.next), offset_of!(Vm, heap.space.objects.end)];
 pub const SYMBOLS: usize = offset_of!(Vm, heap.symbols.start);
 pub const ROUTINES: usize = offset_of!(Vm, heap.routines.start);
+pub const ROUTINE_COUNT: usize = offset_of!(Vm, heap.routines.count);
 pub const STACK_END: usize = offset_of!(Vm, stack.end);
 pub const BASE: usize = offset_of!(Vm, position.base);
 pub const NEXT: usize = offset_of!(Vm, position.next);

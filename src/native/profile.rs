@@ -40,12 +40,7 @@ impl Seen {
         self.sorts |= sort_of(heap, value);
         let identity = match heap.header(value).or(heap.closure_header(value)) {
             _ if heap.is_boxed_number(value) => return,
-            Some(header) => match header.shape() {
-                shape @ (Shape::Vector | Shape::String | Shape::BitVector) => {
-                    Header::new(shape, 0, 0).0
-                }
-                _ => header.0,
-            },
+            Some(header) => header.vector_element().map_or(header, |it| it.header(0)).0,
             None if value.has_tag(Tag::Builtin) => value,
             None => return,
         };

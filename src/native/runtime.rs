@@ -3,15 +3,29 @@
 //! Those that take a frame and its next instruction may collect, so every live value is in the
 //! frames by then. The others may not. [`LEFT`] stands for a case that the interpreter must do.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use super::LEFT;
 use crate::value::bytecode::{FRAME_HEADER, Op, Register};
-use crate::value::{Equality, NIL, Result, Tag, Value};
+use crate::value::{Equality, NIL, Request, Result, Tag, Value};
 use crate::vm::{Position, Vm, fast, relinked};
 
 const NONE: Value = Value::from_bits(LEFT);
 
 fn base_of(vm: &Vm, frame: *const Value) -> usize {
     (frame.addr() - vm.stack.start().addr()) / size_of::<Value>()
+}
+
+/// A panic cannot unwind through machine code. So it is kept, machine code leaves at this call or
+/// at its next safe point, and `machine::enter` lets it go on.
+#[inline(always)]
+pub(super) fn catching(vm: &mut Vm, body: impl FnOnce(&mut Vm) -> i64) -> i64 {
+    catch_unwind(AssertUnwindSafe(|| body(vm))).unwrap_or_else(|panic| {
+        vm.tier.panic.get_or_insert(panic);
+        vm.tier.has_landed = false;
+        vm.heap.attention.request(Request::Collect);
+        LEFT
+    })
 }
 
 /// Runs `body` at a position. If it fails, or drops any machine code, the caller has to leave.
@@ -22,22 +36,26 @@ fn at(
     next: *const Op,
     body: impl FnOnce(&mut Vm) -> Result<i64>,
 ) -> i64 {
-    let epoch = vm.heap.assumptions.epoch;
-    vm.position = Position { base: base_of(vm, frame), next };
-    match body(vm) {
-        Ok(outcome) if vm.heap.assumptions.epoch == epoch => return outcome,
-        Ok(_) => {}
-        Err(error) => vm.tier.failure = Some(error),
-    }
-    vm.tier.has_landed = false;
-    LEFT
+    catching(vm, |vm| {
+        let epoch = vm.heap.assumptions.epoch;
+        vm.position = Position { base: base_of(vm, frame), next };
+        match body(vm) {
+            Ok(outcome) if vm.heap.assumptions.epoch == epoch => return outcome,
+            Ok(_) => {}
+            Err(error) => vm.tier.failure = Some(error),
+        }
+        vm.tier.has_landed = false;
+        LEFT
+    })
 }
 
 /// Has the interpreter run a frame that has just been opened.
 pub(super) extern "C" fn interpret(vm: &mut Vm, frame: *const Value) -> i64 {
-    let base = base_of(vm, frame);
-    vm.position = Position::start(base, vm.heap.routines[vm.stack[base + 2].slot()].entry);
-    LEFT
+    catching(vm, |vm| {
+        let base = base_of(vm, frame);
+        vm.position = Position::start(base, vm.heap.routines[vm.stack[base + 2].slot()].entry);
+        LEFT
+    })
 }
 
 /// A safe point, at which a unit may also want `extent` registers.
@@ -47,6 +65,9 @@ pub(super) extern "C" fn attend(
     next: *const Op,
     extent: usize,
 ) -> i64 {
+    if vm.tier.panic.is_some() {
+        return LEFT;
+    }
     at(vm, frame, next, |vm| {
         vm.safe_point()?;
         let is_too_deep = extent > 0 && (&raw const extent).addr() < vm.tier.stack_limit;
@@ -130,17 +151,20 @@ pub(super) extern "C" fn replace_frame(
     frame: *const Value,
     callee: *const Value,
 ) -> i64 {
-    let (base, window) = (base_of(vm, frame), base_of(vm, callee));
-    let routine = &vm.heap.routines[vm.stack[window + 2].slot()];
-    let parameters = routine.code().parameters();
-    (vm.stack[base], vm.stack[base + 2]) =
-        (vm.stack[window], relinked(vm.stack[base + 2], routine.entry));
-    vm.stack.copy_within(window + parameters.start..window + parameters.end, base + FRAME_HEADER);
-    0
+    catching(vm, |vm| {
+        let (base, window) = (base_of(vm, frame), base_of(vm, callee));
+        let routine = &vm.heap.routines[vm.stack[window + 2].slot()];
+        let parameters = routine.code().parameters();
+        (vm.stack[base], vm.stack[base + 2]) =
+            (vm.stack[window], relinked(vm.stack[base + 2], routine.entry));
+        vm.stack
+            .copy_within(window + parameters.start..window + parameters.end, base + FRAME_HEADER);
+        0
+    })
 }
 
 /// Runs a `Dispatch`. Returns the code of the method that has taken over the frame; or 0 if
-/// nothing has happened, and 1 if the frame has returned.
+/// nothing has happened, and 1 if the frame has returned or the helper has panicked.
 pub(super) extern "C" fn dispatch(
     vm: &mut Vm,
     frame: *const Value,
@@ -148,13 +172,16 @@ pub(super) extern "C" fn dispatch(
     cache: Value,
 ) -> i64 {
     let position = Position { base: base_of(vm, frame), next };
-    vm.position = position;
-    vm.dispatch_generic(cache);
-    match vm.position {
-        same if same == position => 0,
-        other if other.base != position.base || vm.is_at_exit() => 1,
-        _ => code_of_frame(vm),
-    }
+    let outcome = catching(vm, |vm| {
+        vm.position = position;
+        vm.dispatch_generic(cache);
+        match vm.position {
+            same if same == position => 0,
+            other if other.base != position.base || vm.is_at_exit() => 1,
+            _ => code_of_frame(vm),
+        }
+    });
+    if outcome == LEFT { 1 } else { outcome }
 }
 
 /// Calls a builtin that cannot collect, with `count` arguments from `first`.
@@ -164,10 +191,13 @@ pub(super) extern "C" fn call_leaf(
     first: *const Value,
     count: usize,
 ) -> Value {
-    vm.run_builtin(builtin, base_of(vm, first), count).unwrap_or_else(|error| {
-        vm.tier.failure = Some(error);
-        NONE
-    })
+    Value::from_bits(catching(vm, |vm| match vm.run_builtin(builtin, base_of(vm, first), count) {
+        Ok(value) => value.bits(),
+        Err(error) => {
+            vm.tier.failure = Some(error);
+            LEFT
+        }
+    }))
 }
 
 /// The usual case calls nothing, and so saves no registers.
@@ -190,7 +220,7 @@ macro_rules! helpers {
     ($($name:ident($vm:ident $(, $parameter:ident: $type:ty)*) $body:block)*) => {$(
         #[inline(never)]
         pub(super) extern "C" fn $name($vm: &mut Vm $(, $parameter: $type)*) -> Value {
-            Option::unwrap_or($body, NONE)
+            Value::from_bits(catching($vm, |$vm| Option::unwrap_or($body, NONE).bits()))
         }
     )*};
 }

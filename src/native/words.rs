@@ -34,6 +34,14 @@ impl Translator<'_, '_> {
             && self.needed(pc).into_iter().any(|r| self.kind(r) == Kind::Low)
     }
 
+    /// Every store to the heap comes here first. While low bits are held, a failed check goes back
+    /// to before they were made, which would do the store again.
+    pub fn before_store(&mut self) {
+        if !self.low_origins.is_empty() {
+            self.give_up_low_bits();
+        }
+    }
+
     pub fn give_up_low_bits(&mut self) {
         self.exact.extend(&self.low_origins);
         self.must_restart = true;

@@ -32,15 +32,15 @@ impl Template<'_> {
             None if template.is_cons() => {
                 nested(self.host, |host| Template { host, is_library }.list(template))
             }
-            None if self.host.heap().is_string(template) => Ok(Piece::Constant),
             None => self.vector(template),
         }
     }
 
     fn vector(&mut self, template: Value) -> Result<Piece> {
-        let Some(items) = self.host.heap().vector_items(template).map(Items::to_vec) else {
+        let Some(Items::Any(items)) = self.host.heap().vector_items(template) else {
             return Ok(Piece::Constant);
         };
+        let items = items.to_vec();
         let list = self.host.heap_mut().list(&items);
         let piece = nested(self.host, |host| Template { host, is_library: false }.list(list))?;
         let Piece::Form(list) = piece else { return Ok(piece) };

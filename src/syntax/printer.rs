@@ -8,8 +8,8 @@ use super::print_atom;
 use super::print_style::Style;
 use super::sharing::{Labelled, find_labelled};
 use crate::value::{
-    ClassKind, ElementType, Error, Heap, Host, Loan, NIL, Named, Object, Result, Span, Value, sym,
-    too_deep, with_stack_room,
+    ClassKind, ElementType, Error, Heap, Host, Item, Loan, NIL, Named, Object, Result, Span, Value,
+    sym, too_deep, with_stack_room,
 };
 
 /// The text of `value` under the printer variables.
@@ -308,7 +308,9 @@ impl<'a> Printer<'a> {
         if let Some(items) = heap.vector_items(array) {
             if heap.element_type(array) == Some(ElementType::Bit) {
                 self.out.push_str("#*");
-                let bits = items.iter().map(|bit| if bit == Value::fixnum(0) { '0' } else { '1' });
+                let bits = items
+                    .iter()
+                    .map(|bit| if bit == Item::Value(Value::fixnum(0)) { '0' } else { '1' });
                 self.out.extend(bits);
                 return Ok(());
             }
@@ -316,6 +318,10 @@ impl<'a> Printer<'a> {
         }
         if self.is_cut_off(depth) {
             return Ok(());
+        }
+        let element = self.context.heap().element_type(array).unwrap_or(ElementType::Any);
+        if self.style.readably && element != ElementType::Any && !element.is_compared_by_equal() {
+            return self.typed_array(array, element, &dimensions, depth);
         }
         match dimensions.len() {
             1 => self.out.push('#'),
@@ -325,11 +331,46 @@ impl<'a> Printer<'a> {
         self.rows(array, &dimensions, 0, depth + usize::from(dimensions.is_empty()))
     }
 
+    /// Prints `#A(dimensions type . contents)`, SBCL's syntax for keeping the element type.
+    fn typed_array(
+        &mut self,
+        array: Value,
+        element: ElementType,
+        dimensions: &[usize],
+        depth: usize,
+    ) -> Printed {
+        let Context::Running(host) = &mut self.context else { return self.unreadable(array) };
+        let sizes: Vec<_> = dimensions.iter().map(|&size| size.into()).collect();
+        let parts = [host.heap_mut().list(&sizes), host.heap_mut().element_specifier(element)];
+        self.context.hold(&parts);
+        self.out.push_str("#A(");
+        for part in parts {
+            self.print(part, depth + 1)?;
+            self.out.push(' ');
+        }
+        self.out.push_str(". ");
+        let start = self.out.len();
+        self.rows(array, dimensions, 0, depth + 1)?;
+        if dimensions.is_empty() {
+            self.out.push(')');
+        } else {
+            self.out.replace_range(start - ". ".len()..=start, "");
+        }
+        Ok(())
+    }
+
     /// Prints the part of an array that begins at the row-major index `start`.
     fn rows(&mut self, array: Value, dimensions: &[usize], start: usize, depth: usize) -> Printed {
         let Some((&count, inner)) = dimensions.split_first() else {
-            let item = self.context.heap().array_items(array).and_then(|items| items.get(start));
-            return self.print(item.into(), depth);
+            let heap = self.context.heap();
+            match heap.array_items(array).and_then(|items| items.get(start)) {
+                Some(Item::Double(double)) => print_atom::float(&mut self.out, heap, double),
+                Some(Item::Integer(n)) => {
+                    print_atom::rational(&mut self.out, &self.style, &n.into(), None);
+                }
+                item => return self.print(item.and_then(Item::immediate).into(), depth),
+            }
+            return Ok(());
         };
         if self.is_cut_off(depth) {
             return Ok(());

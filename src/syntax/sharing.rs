@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::value::{ClassKind, ElementType, Heap, Items, Value};
+use crate::value::{ClassKind, ElementType, Heap, Item, Items, Value};
 
 /// The values that are printed inside `value`.
 pub(crate) fn push_parts(heap: &Heap, value: Value, mut push: impl FnMut(Value)) {
@@ -10,7 +10,11 @@ pub(crate) fn push_parts(heap: &Heap, value: Value, mut push: impl FnMut(Value))
         push(cdr);
         push(car);
     } else if heap.element_type(value) == Some(ElementType::Any) {
-        heap.array_items(value).into_iter().flat_map(Items::iter).for_each(push);
+        heap.array_items(value)
+            .into_iter()
+            .flat_map(Items::iter)
+            .filter_map(Item::immediate)
+            .for_each(push);
     } else if let Some((class, slots)) = heap.instance(value)
         && heap.class(class).is_some_and(|class| class.kind == ClassKind::Structure)
     {

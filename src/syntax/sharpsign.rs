@@ -8,7 +8,7 @@ use crate::value::{ElementType, Error, Heap, NIL, Named, Result, Value, sym, too
 #[rustfmt::skip]
 pub(super) enum Sharpsign {
     Vector { length: Option<usize> },
-    Array { rank: usize },
+    Array { rank: Option<usize> },
     Evaluate,
     Complex,
     Structure,
@@ -74,7 +74,7 @@ impl Reader<'_> {
             ('C', _) => Sharpsign::Complex,
             ('S', _) => Sharpsign::Structure,
             ('P', _) => Sharpsign::Pathname,
-            ('A', Some(rank)) => Sharpsign::Array { rank },
+            ('A', rank) => Sharpsign::Array { rank },
             ('=', Some(label)) if self.labelled(label).is_none() => {
                 let placeholder = self.host.heap_mut().new_symbol("LABEL");
                 let entry = self.host.heap_mut().cons(label.into(), placeholder);

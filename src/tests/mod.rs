@@ -2,3 +2,5 @@
 
 mod bytecode;
 mod heap;
+#[cfg(feature = "native")]
+mod intrinsics;

@@ -169,9 +169,7 @@ impl Vm {
     /// Calls a function where the program's handlers see only the warnings, and only if it is the
     /// user's. An error comes back as a fault.
     fn call_in_isolation(&mut self, function: Value, arguments: &[Value]) -> Result {
-        let definition = self.heap.closure(function).map(|closure| closure.code.span);
-        let is_users =
-            definition.is_some_and(|at| !at.is_some_and(|at| self.heap.is_library_span(at)));
+        let is_users = self.heap.is_users_function(function);
         let result = self.with_bindings(&[(sym::DEBUGGER_HOOK, NIL)], |vm| {
             vm.push_handler(NIL, vm.innermost_handler().filter(|_| is_users).into());
             vm.isolations += 1;

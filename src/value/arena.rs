@@ -25,8 +25,9 @@ pub(crate) struct Slot<Item> {
 #[derive(Default)]
 pub(crate) struct Arena<Item> {
     pub slots: Vec<Slot<Item>>,
-    /// The address of the first, for machine code to read.
+    /// The address of the first, and how many there are, for machine code to read.
     pub start: usize,
+    pub count: usize,
     free: Vec<u32>,
     pub(super) young: Vec<u32>,
     pub(super) changed: Vec<u32>,
@@ -45,6 +46,7 @@ impl<Item: Default> Arena<Item> {
             None => self.slots.push(slot),
         }
         self.start = self.slots.as_mut_ptr().expose_provenance();
+        self.count = self.slots.len();
         self.young.push(number);
         number
     }

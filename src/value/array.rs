@@ -5,12 +5,14 @@ use std::ops::Range;
 use bytemuck::{cast_slice, cast_slice_mut};
 use smallvec::SmallVec;
 
-use super::{CodePoint, ElementType, Header, Heap, Items, Shape, Tag, Value};
+use super::layout::ARRAY_FIELDS;
+use super::{
+    CodePoint, ElementType, Encoding, Header, Heap, Item, Items, Result, Shape, Tag, Value,
+};
 
 /// An array that is not a simple vector.
 #[derive(Clone, Copy)]
 pub(crate) struct Array<'a> {
-    pub element: ElementType,
     pub dimensions: &'a [usize],
     pub fill_pointer: Option<usize>,
     pub adjustable: bool,
@@ -20,10 +22,17 @@ pub(crate) struct Array<'a> {
     pub displacement: Option<usize>,
 }
 
-pub(crate) const ADJUSTABLE: usize = 4;
-pub(crate) const DISPLACED: usize = 8;
+/// The flags in an array's header. The lowest bits are the element type of its own storage.
+pub(crate) const ELEMENT_TYPE: usize = 31;
+pub(crate) const ADJUSTABLE: usize = 32;
+pub(crate) const DISPLACED: usize = 64;
 
 impl Array<'_> {
+    /// A simple array whose elements are those of the simple vector `storage`.
+    pub fn simple(dimensions: &[usize], storage: Value) -> Array<'_> {
+        Array { dimensions, fill_pointer: None, adjustable: false, storage, displacement: None }
+    }
+
     #[inline(always)]
     pub fn total_size(&self) -> usize {
         self.dimensions.iter().fold(1, |total, &size| total.saturating_mul(size))
@@ -31,27 +40,72 @@ impl Array<'_> {
 }
 
 impl Heap {
-    /// A new simple vector, each of whose elements is `filler`.
+    /// Refuses a vector of `length` elements, if the heap could not hold it.
+    pub fn reserve_vector(&self, element: ElementType, length: usize) -> Result<()> {
+        u32::try_from(length).map_err(|_| self.exhausted())?;
+        self.reserve(element.header(length).size())
+    }
+
+    /// A new simple vector, each of whose elements is `filler`, which the type must admit.
     pub fn filled_vector(&mut self, element: ElementType, length: usize, filler: Value) -> Value {
-        let (place, words) = self.allocate(Header::new(element.shape(), 0, length));
-        match element {
-            ElementType::Any => words.fill(filler),
-            ElementType::Character => cast_slice_mut(words).fill(filler.payload()),
-            ElementType::Bit => cast_slice_mut(words).fill(-(filler.bits() >> 1)),
-        }
+        // Multiplying by this repeats an element's bits all over a word.
+        let repeater = u64::MAX / (u64::MAX >> (64 - element.encoding().bits()));
+        let bits = element.pack(self, filler) & u64::MAX >> (64 - element.encoding().bits());
+        let (place, words) = self.allocate(element.header(length));
+        cast_slice_mut(words).fill(bits * repeater);
         Value::tagged(Tag::Object, place)
     }
 
-    /// The items must all be of the type `element`.
+    /// The type `element` must admit all the items.
     #[inline]
     pub fn new_vector(&mut self, element: ElementType, items: impl AsRef<[Value]>) -> Value {
         let items = items.as_ref();
         if element == ElementType::Any {
-            return self.new_object(Header::new(Shape::Vector, 0, items.len()), items);
+            return self.new_object(element.header(items.len()), items);
         }
         let vector = self.filled_vector(element, items.len(), Value::fixnum(0));
         self.set_items(vector, 0, items);
         vector
+    }
+
+    /// The array that `array` describes. It is just its storage, if that will do.
+    pub fn new_array(&mut self, array: Array) -> Value {
+        let stored = self.simple_items(array.storage).map(Items::len);
+        if !array.adjustable && matches!(*array.dimensions, [length] if stored == Some(length)) {
+            return array.storage;
+        }
+        let header = Header::new(Shape::Array, array.dimensions.len(), 0);
+        let value = Value::tagged(Tag::Object, self.allocate(header).0);
+        self.set_array(value, array);
+        value
+    }
+
+    /// Makes `value` the array that `array` describes. It must have room for that rank.
+    pub fn set_array(&mut self, value: Value, array: Array) {
+        let mut flags = if array.adjustable { ADJUSTABLE } else { 0 };
+        flags |= match (array.displacement, self.simple_items(array.storage)) {
+            (None, Some(items)) => items.element() as usize,
+            _ => DISPLACED,
+        };
+        let rank = array.dimensions.len();
+        let words = &mut self.space.words[value.slot()..][..1 + ARRAY_FIELDS + rank];
+        let (fields, dimensions) = words.split_at_mut(1 + ARRAY_FIELDS);
+        fields.copy_from_slice(&[
+            Header::new(Shape::Array, rank, flags).0,
+            array.storage,
+            array.fill_pointer.into(),
+            array.displacement.unwrap_or(0).into(),
+        ]);
+        cast_slice_mut(dimensions)[..rank].copy_from_slice(array.dimensions);
+        self.space.store(value.slot() + 1, array.storage);
+    }
+
+    /// Moves the fill pointer of a vector that has one.
+    #[inline]
+    pub fn set_fill_pointer(&mut self, vector: Value, position: usize) {
+        if self.array(vector).is_some_and(|array| array.fill_pointer.is_some()) {
+            self.space.words[vector.slot() + 2] = position.into();
+        }
     }
 
     pub fn new_string(&mut self, text: &str) -> Value {
@@ -70,10 +124,9 @@ impl Heap {
     #[inline(always)]
     pub fn array(&self, value: Value) -> Option<Array<'_>> {
         let header = self.header(value).filter(|header| header.is(Shape::Array))?;
-        let (fields, dimensions) = self.body(value, 3 + header.count()).split_at(3);
+        let (fields, dimensions) =
+            self.body(value, ARRAY_FIELDS + header.count()).split_at(ARRAY_FIELDS);
         Some(Array {
-            element: [ElementType::Any, ElementType::Character, ElementType::Bit]
-                [header.extra() & 3],
             dimensions: &cast_slice(dimensions)[..header.count()],
             fill_pointer: fields[1].as_index(),
             adjustable: header.extra() & ADJUSTABLE != 0,
@@ -94,6 +147,11 @@ impl Heap {
         } else if header.is(Shape::BitVector) {
             let words = cast_slice(self.body(vector, length.div_ceil(64)));
             Some(Items::Bits { words, start: 0, length: length as u32 })
+        } else if header.is(Shape::Numbers) {
+            let element = ElementType::numbered(header.count());
+            let size = length * element.bytes();
+            let bytes = &cast_slice(self.body(vector, size.div_ceil(size_of::<Value>())))[..size];
+            Some(Items::Numbers { element, bytes })
         } else {
             None
         }
@@ -102,7 +160,7 @@ impl Heap {
     /// The element type of any array.
     #[inline]
     pub fn element_type(&self, value: Value) -> Option<ElementType> {
-        self.simple_items(value).map(Items::element).or_else(|| Some(self.array(value)?.element))
+        self.array_items(value).map(Items::element)
     }
 
     /// The dimensions of any array.
@@ -148,6 +206,32 @@ impl Heap {
         items.part(0..array.fill_pointer.unwrap_or(usize::MAX).min(items.len()))
     }
 
+    /// An element of any array, by its row-major index.
+    #[inline(always)]
+    pub fn item(&mut self, array: Value, index: usize) -> Option<Value> {
+        Some(self.array_items(array)?.get(index)?.boxed(self))
+    }
+
+    /// A copy of a range of the elements of any array. They are not rooted.
+    pub fn values_in(&mut self, array: Value, range: Range<usize>) -> Option<Vec<Value>> {
+        let items = self.array_items(array)?.part(range.clone())?;
+        if let Items::Any(values) = items {
+            return Some(values.to_vec());
+        }
+        let immediates: Option<_> = items.iter().map(Item::immediate).collect();
+        immediates.or_else(|| range.map(|index| self.item(array, index)).collect())
+    }
+
+    /// A copy of every element of any array, whatever its fill pointer.
+    pub fn array_values(&mut self, array: Value) -> Option<Vec<Value>> {
+        self.values_in(array, 0..self.array_items(array)?.len())
+    }
+
+    /// A copy of the elements of a one-dimensional array, up to its fill pointer.
+    pub fn vector_values(&mut self, vector: Value) -> Option<Vec<Value>> {
+        self.values_in(vector, 0..self.vector_items(vector)?.len())
+    }
+
     /// The place of the first word of the storage of `array`, its type, and where `range` is in it.
     #[inline]
     pub fn locate_items(
@@ -171,7 +255,7 @@ impl Heap {
                 .locate_items(array, index..index.checked_add(1)?)
                 .map(|(a, b, at)| (a, b, at.start))?,
         };
-        element.admits(value).then(|| self.store_item(first, element, index, value))
+        element.admits(self, value).then(|| self.store_item(first, element, index, value))
     }
 
     #[inline(always)]
@@ -184,6 +268,21 @@ impl Heap {
                 let word = &mut cast_slice_mut::<_, i64>(words)[index / 64];
                 *word = *word & !(1 << (index % 64)) | (value.bits() >> 1 & 1) << (index % 64);
             }
+            _ => self.store_number(first, element, index, value),
+        }
+    }
+
+    fn store_number(&mut self, first: usize, element: ElementType, index: usize, value: Value) {
+        if element.encoding() == Encoding::Value {
+            return self.space.store(first + index, value);
+        }
+        let bits = element.pack(self, value);
+        let words = &mut self.space.words[first..];
+        match element.bytes() {
+            1 => cast_slice_mut(words)[index] = bits as u8,
+            2 => cast_slice_mut(words)[index] = bits as u16,
+            4 => cast_slice_mut(words)[index] = bits as u32,
+            _ => cast_slice_mut(words)[index] = bits,
         }
     }
 

@@ -105,7 +105,8 @@ fn object_class_name(heap: &mut Heap, value: Value) -> Value {
         Some(Object::Array(array)) => {
             let is_simple =
                 !array.adjustable && array.fill_pointer.is_none() && array.displacement.is_none();
-            return array_class_name(array.element, array.dimensions.len(), is_simple);
+            let element = heap.element_type(value).unwrap_or(ElementType::Any);
+            return array_class_name(element, array.dimensions.len(), is_simple);
         }
         Some(Object::Native(native)) => native.type_name(),
         Some(Object::Class(class)) => class.kind.name(),
@@ -119,6 +120,7 @@ fn array_class_name(element: ElementType, rank: usize, is_simple: bool) -> Value
         (ElementType::Any, 1) => (sym::SIMPLE_VECTOR, sym::VECTOR),
         (ElementType::Character, 1) => (sym::SIMPLE_STRING, sym::STRING),
         (ElementType::Bit, 1) => (sym::SIMPLE_BIT_VECTOR, sym::BIT_VECTOR),
+        (_, 1) => (sym::SIMPLE_NUMBER_VECTOR, sym::VECTOR),
         _ => (sym::SIMPLE_ARRAY, sym::ARRAY),
     };
     if is_simple { simple } else { other }

@@ -5,7 +5,7 @@
 
 use super::heap::MINIMUM_BUDGET;
 use super::space::GRANULE;
-use super::{Header, Heap, NIL, POISON, Request, Shape, Tag, Value, sym};
+use super::{Header, Heap, NIL, Owned, POISON, Request, Shape, Tag, Value, sym};
 
 /// How many objects are fetched together.
 const BATCH: usize = 32;
@@ -24,6 +24,9 @@ pub(crate) struct Roots {
     pub values: Vec<Value>,
     /// The numbers of the code that is running.
     pub routines: Vec<u32>,
+    /// Whether weak tables are to be passed by, and those that have been.
+    pub clears_weak_tables: bool,
+    pub weak_tables: Vec<Value>,
     /// What was live before.
     pub old_bytes: usize,
     /// The size of the stack, all of which a full collection has to go through.
@@ -49,6 +52,7 @@ impl Heap {
         work.old_bytes = self.live_bytes;
         if kind == Collection::Full {
             self.forget_ages();
+            work.clears_weak_tables = true;
             let known = (0..sym::KNOWN.len()).map(|slot| Value::tagged(Tag::Symbol, slot as u32));
             work.values.extend(known);
         } else {
@@ -65,6 +69,7 @@ impl Heap {
         work.values.extend(&self.builtin_symbols);
         work.values.push(Value::tagged(Tag::Cons, NIL.payload()));
         self.mark(&mut work);
+        self.settle_weak_tables(&mut work);
 
         self.origins.sweep(kind, |cons| self.space.settled.get(cons / 2));
         self.space.sweep(kind);
@@ -203,7 +208,12 @@ impl Heap {
             return self.keep_symbol(value.slot(), work);
         }
         self.live_bytes += self.owned.settle(value.slot(), self.owned[value.slot()].bytes());
-        self.owned[value.slot()].trace(&mut work.values);
+        match &self.owned[value.slot()] {
+            Owned::Native(table) if work.clears_weak_tables && table.weakness().is_some() => {
+                work.weak_tables.push(value);
+            }
+            owned => owned.trace(&mut work.values),
+        }
     }
 
     fn keep_symbol(&mut self, number: usize, work: &mut Roots) {

@@ -1,10 +1,11 @@
 //! The equality predicates.
 
+use num_rational::BigRational;
 use num_traits::ToPrimitive;
 
 use super::host::{too_deep, with_stack_room};
 use super::list::circular;
-use super::{ClassKind, ElementType, Heap, Items, Object, Result, Value, downcase};
+use super::{ClassKind, Heap, Item, Items, Object, Result, Value, downcase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Equality {
@@ -94,12 +95,41 @@ impl Heap {
         if a.len() != b.len() || a == b {
             return Ok(a.len() == b.len());
         }
-        for (x, y) in a.iter().zip(b.iter()) {
-            if x != y && (are_plainly_unlike(x, y) || !self.same_inner(test, x, y, depth)?) {
+        for pair in a.iter().zip(b.iter()) {
+            let is_same = match pair {
+                (Item::Value(x), Item::Value(y)) => {
+                    x == y || (!are_plainly_unlike(x, y) && self.same_inner(test, x, y, depth)?)
+                }
+                (x, y) => self.same_numbers(test, x, y),
+            };
+            if !is_same {
                 return Ok(false);
             }
         }
         Ok(true)
+    }
+
+    /// Compares two elements, of which one at least is a number that has no box.
+    #[cold]
+    fn same_numbers(&self, test: Equality, a: Item, b: Item) -> bool {
+        let unboxed = |item| match item {
+            Item::Value(value) if let Some(double) = self.as_double(value) => Item::Double(double),
+            Item::Value(value) if let Some(integer) = self.as_i128(value) => Item::Integer(integer),
+            other => other,
+        };
+        let exact = |item| match item {
+            Item::Double(double) => BigRational::from_float(double),
+            Item::Integer(integer) => Some(BigRational::from_integer(integer.into())),
+            Item::Value(value) => match self.number_parts(value) {
+                [real, imaginary] if self.approximate(imaginary) == 0.0 => self.exact(real),
+                _ => None,
+            },
+        };
+        match (unboxed(a), unboxed(b)) {
+            (Item::Double(x), Item::Double(y)) => x.to_bits() == y.to_bits(),
+            (Item::Integer(x), Item::Integer(y)) => x == y,
+            _ => test == Equality::Equalp && exact(a).is_some_and(|x| Some(x) == exact(b)),
+        }
     }
 
     #[inline(never)]
@@ -117,7 +147,7 @@ impl Heap {
         if let (Some(p), Some(q)) = (self.vector_items(a), self.vector_items(b)) {
             return match looks_inside {
                 true => self.same_items(test, p, q, depth),
-                false => Ok(p.element() != ElementType::Any && p == q),
+                false => Ok(p.element().is_compared_by_equal() && p == q),
             };
         }
         let (Some(x), Some(y)) = (self.object(a), self.object(b)) else { return Ok(false) };

@@ -88,7 +88,7 @@ impl Code {
     }
 
     /// Whether the VM can run this with no checks of its own: no instruction leads out of the
-    /// code, or names a register outside the frame.
+    /// code, names a register outside the frame, or writes to the frame's header.
     pub(super) fn is_sound(&self, heap: &Heap) -> bool {
         let is_sound_at = |pc| {
             let (op, Effects { reads, writes }) = (self.op(pc), self.effects(heap, pc));
@@ -96,10 +96,13 @@ impl Code {
                 op,
                 Op::Cell { .. } | Op::SetCell { .. } | Op::Slot { .. } | Op::SetSlot { .. }
             );
-            reads.iter().chain(&writes).all(|registers| registers.end <= self.frame_size)
+            let thrown = if let Op::Catch { dst, .. } = op { row(dst, 1_u8) } else { 0..0 };
+            let mut written = writes.iter().chain([&thrown]).filter(|it| !it.is_empty());
+            reads.iter().all(|registers| registers.end <= self.frame_size)
+                && written.all(|it| it.start >= FRAME_HEADER && it.end <= self.frame_size)
                 && self.target(pc).is_none_or(|target| target < self.ops.len())
                 && (op.ends_flow() || pc + 1 < self.ops.len())
-                && !matches!(op, Op::Catch { dst, .. } if usize::from(dst) >= self.frame_size)
+                && !matches!(op, Op::SetGlobal { symbol, .. } if symbol as usize >= heap.symbols.count)
                 && (!has_operand || self.operand(pc).is_some())
                 && !matches!(op, Op::Exit | Op::Apply { count: 0, .. })
         };

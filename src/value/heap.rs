@@ -57,6 +57,8 @@ pub(crate) struct Heap {
     pub attention: Attention,
     /// Where SBCL and CLISP conflict, CLISP is followed. Arithmetic has only the heap to ask.
     pub follows_clisp: bool,
+    /// `--dialect sbcl` was given, so a store that SBCL refuses is refused.
+    pub follows_sbcl: bool,
     pub debugging: super::Debugging,
     /// What each `Heat` starts with; `None` if there is no native tier, and so no `Heat`.
     pub countdown: Option<u16>,
@@ -131,7 +133,7 @@ impl Heap {
             self.space.words.len() * size_of::<Value>() < self.limit / 8 && !self.space.is_stressed;
         let run = self.space.claim(if is_roomy { size.max(SMALLEST_RUN) } else { size });
         self.charge((run.end - run.next) * size_of::<Value>());
-        if run.end > self.space.usable() {
+        if !self.space.may_reach(run.end) {
             self.is_crowded = true;
             self.request_full_collection();
         }

@@ -36,6 +36,9 @@ pub(crate) trait Host: HeapOwner {
     /// Calls a function designator. Its other values remain for whoever returns its result.
     fn call_for_values(&mut self, function: Value, arguments: &[Value]) -> Result;
 
+    /// Forgets all but the first value of the last call.
+    fn drop_other_values(&mut self);
+
     /// Calls the prelude's or the builtins' function `name`.
     fn call_named(&mut self, name: Named, arguments: &[Value]) -> Result;
 

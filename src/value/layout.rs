@@ -1,6 +1,9 @@
 //! How objects lie in the heap's region. A cons is its car and cdr; all else begins with a header.
 
-use super::{POISON, Value};
+use super::{ElementType, Encoding, POISON, Value};
+
+/// The words of an array's header object that come before its dimensions.
+pub(crate) const ARRAY_FIELDS: usize = 3;
 
 /// What follows a header, and what its `count` and `extra` mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::CheckedBitPattern)]
@@ -12,22 +15,24 @@ pub(crate) enum Shape {
     String = 4,
     /// `extra` bits, from the lowest of each word.
     BitVector = 6,
+    /// `extra` numbers, packed. `count` is the number of their [`ElementType`].
+    Numbers = 8,
     /// `count` slots. `extra` is the payload of its class.
-    Instance = 8,
+    Instance = 10,
     /// An instance that has outgrown its `count` slots. The first holds the one that it is now.
-    Moved = 10,
+    Moved = 12,
     /// `count` captured values. `extra` is the number of its code.
-    Closure = 12,
+    Closure = 14,
     /// Its storage, fill pointer and offset, then `count` dimensions. `extra` has its flags.
-    Array = 14,
+    Array = 16,
     /// The bits of a double that does not fit in a value.
-    Double = 16,
+    Double = 18,
     /// `extra` digits of 64 bits, from the lowest. `count` is 1 if it is negative.
-    Bignum = 18,
+    Bignum = 20,
     /// A numerator and a denominator.
-    Ratio = 20,
+    Ratio = 22,
     /// A real part and an imaginary one.
-    Complex = 22,
+    Complex = 24,
 }
 
 /// An object's first word. It is even, so it passes for a fixnum.
@@ -70,12 +75,39 @@ impl Header {
             Shape::Vector => (self.extra(), self.extra()),
             Shape::String => (self.extra().div_ceil(2), 0),
             Shape::BitVector => (self.extra().div_ceil(64), 0),
+            Shape::Numbers => self.body_of_numbers(),
             Shape::Instance | Shape::Closure => (self.count(), self.count()),
             Shape::Moved => (self.count(), 1),
-            Shape::Array => (3 + self.count(), 1),
+            Shape::Array => (ARRAY_FIELDS + self.count(), 1),
             Shape::Double => (1, 0),
             Shape::Bignum => (self.extra(), 0),
             Shape::Ratio | Shape::Complex => (2, 2),
+        }
+    }
+
+    fn body_of_numbers(self) -> (usize, usize) {
+        let element = ElementType::numbered(self.count());
+        let bits = element.encoding().bits();
+        let words = self.extra().div_ceil(64 / bits);
+        if element.encoding() == Encoding::Value {
+            (words, words)
+        } else if element.widest().encoding().bits() > bits {
+            // Widening will make it an array of one dimension.
+            (words.max(ARRAY_FIELDS + 1), 0)
+        } else {
+            (words, 0)
+        }
+    }
+
+    /// The element type, if this is the header of a simple vector.
+    #[inline(always)]
+    pub fn vector_element(self) -> Option<ElementType> {
+        match self.shape() {
+            Shape::Vector => Some(ElementType::Any),
+            Shape::String => Some(ElementType::Character),
+            Shape::BitVector => Some(ElementType::Bit),
+            Shape::Numbers => Some(ElementType::numbered(self.count())),
+            _ => None,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::{
-    Array, Bignum, Equality, Error, Header, Heap, Items, Ratio, Result, Shape, Tag, Value,
+    Array, Bignum, Equality, Error, Header, Heap, Items, Ratio, Result, Shape, Tag, Value, Weakness,
 };
 
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ pub(crate) enum Object<'a> {
     Ratio(Ratio<'a>),
     /// The real and imaginary parts.
     Complex(Value, Value),
-    /// A simple one-dimensional array: a simple vector, string or bit vector.
+    /// A simple one-dimensional array: of any objects, characters, bits or numbers.
     Vector(Items<'a>),
     /// Any other array.
     Array(Array<'a>),
@@ -69,6 +69,18 @@ pub(crate) trait NativeObject: Any {
     fn remembers_stores(&self) -> bool {
         false
     }
+
+    /// For a weak table, which a full collection does not trace.
+    fn weakness(&self) -> Option<Weakness> {
+        None
+    }
+
+    /// The keys and values of a weak table. Whatever else it holds is pushed on `held`.
+    fn weak_entries(&self, _held: &mut Vec<Value>) -> Vec<[Value; 2]> {
+        Vec::new()
+    }
+
+    fn remove_entries(&mut self, _is_dead: &dyn Fn([Value; 2]) -> bool) {}
 
     /// The bytes that it owns beyond its own size.
     fn owned_bytes(&self) -> usize {
@@ -139,7 +151,7 @@ impl Heap {
         };
         let word = |index: usize| self.body(value, index + 1)[index];
         Some(match header.shape() {
-            Shape::Vector | Shape::String | Shape::BitVector => {
+            Shape::Vector | Shape::String | Shape::BitVector | Shape::Numbers => {
                 Object::Vector(self.simple_items(value)?)
             }
             Shape::Instance | Shape::Moved | Shape::Closure => {

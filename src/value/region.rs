@@ -44,9 +44,15 @@ impl Region {
         self.capacity
     }
 
+    /// Asks the system for the memory of `length` words. If it agrees, `set_length` cannot fail.
+    pub fn commit(&self, length: usize) -> bool {
+        let memory = self.memory.as_ref().filter(|_| length <= self.capacity);
+        memory.is_some_and(|memory| memory.commit(length * size_of::<Value>()))
+    }
+
     pub fn set_length(&mut self, length: usize) {
         let memory = self.memory.as_mut().filter(|_| length <= self.capacity);
-        let start = memory.and_then(|memory| memory.commit(length * size_of::<Value>()));
+        let start = memory.and_then(|memory| memory.first(length * size_of::<Value>()));
         self.start = start.expect("the system has no more memory").cast();
         (self.length, self.end) = (length, self.start.wrapping_add(length).addr());
     }

@@ -117,6 +117,12 @@ impl Heap {
         self.source(span.source).is_library
     }
 
+    /// Whether `function` was compiled from code that is not our own.
+    pub fn is_users_function(&self, function: Value) -> bool {
+        let span = self.closure(function).map(|closure| closure.code.span);
+        span.is_some_and(|span| !span.is_some_and(|span| self.is_library_span(span)))
+    }
+
     /// Whether the operator of `form` was written in our own code.
     pub fn is_library_form(&self, form: Value) -> bool {
         self.origin(form).is_some_and(|span| self.is_library_span(span))

@@ -16,8 +16,33 @@ pub(crate) const LARGEST_SMALL: usize = 64;
 /// Under stress, freed memory is left alone for about this many collections.
 const QUARANTINE: usize = 512;
 
-/// How many spaces have been given every address that a value and an index can reach.
+/// What the system must have granted beyond the words in use, so that a refusal of more can be
+/// told to the program as a condition. Allocation itself cannot fail.
+const SPARE_WORDS: usize = 1 << 20;
+
+/// The right to reserve every address that a value and an index can reach. A process has only
+/// enough addresses for so many at once.
+struct FullSpan;
+
 static FULL_SPANS: AtomicUsize = AtomicUsize::new(0);
+
+impl FullSpan {
+    const MOST: usize = if cfg!(any(unix, windows)) { 512 } else { 0 };
+    const WORDS: u64 = 1 << 33;
+
+    fn reserve() -> Option<(FullSpan, Region)> {
+        let is_allowed = FULL_SPANS.fetch_add(1, Relaxed) < FullSpan::MOST;
+        let span = FullSpan;
+        let words = usize::try_from(FullSpan::WORDS).ok().filter(|_| is_allowed)?;
+        Some((span, Region::reserve(words)?))
+    }
+}
+
+impl Drop for FullSpan {
+    fn drop(&mut self) {
+        FULL_SPANS.fetch_sub(1, Relaxed);
+    }
+}
 
 /// Free words that are being handed out.
 #[derive(Clone, Copy, Default)]
@@ -43,21 +68,22 @@ pub(crate) struct Space {
     searches: [(usize, Option<usize>); 32],
     pub(super) is_stressed: bool,
     collections: usize,
+    _span: Option<FullSpan>,
 }
 
 impl Space {
     /// A space for `limit` bytes of live data, and the limit that the system can really bear.
     pub(super) fn new(limit: usize) -> (Space, usize) {
         // With the full span, not even a stale value in machine code can reach unmapped memory.
-        let wants_all = cfg!(any(unix, windows)) && FULL_SPANS.fetch_add(1, Relaxed) < 512;
-        let full_span = usize::try_from(1_u64 << 33).ok().filter(|_| wants_all);
-        let words = full_span.and_then(Region::reserve).unwrap_or_else(|| {
+        let (span, words) = FullSpan::reserve().unzip();
+        let words = words.unwrap_or_else(|| {
             let available = Region::reserve_up_to(limit / 4 * 3 + (3 << 21)).capacity();
             // The rest is for the stack, and for tables and buffers, which grow by doubling.
             Region::reserve_up_to(available / 3)
         });
         let marks = || Marks(Region::reserve_up_to(words.capacity().div_ceil(128)));
-        let space = Space { settled: marks(), taken: marks(), words, ..Space::default() };
+        let space =
+            Space { settled: marks(), taken: marks(), words, _span: span, ..Space::default() };
         let bearable = space.usable().saturating_mul(size_of::<Value>()) / 7 * 5;
         (space, limit.min(bearable))
     }
@@ -69,8 +95,16 @@ impl Space {
 
     /// Whether an object of `size` words can be placed.
     pub(super) fn has_room(&self, size: usize) -> bool {
-        self.words.len().saturating_add(size) <= self.usable()
-            || self.taken.clear_run(0, size.div_ceil(2), size.div_ceil(2)).end * 2 <= self.usable()
+        self.may_reach(self.words.len().saturating_add(size))
+            || self.may_reach(self.taken.clear_run(0, size.div_ceil(2), size.div_ceil(2)).end * 2)
+    }
+
+    /// Whether a program may use the words up to `end`.
+    pub(super) fn may_reach(&self, end: usize) -> bool {
+        let wanted = end.saturating_add(SPARE_WORDS).min(self.words.capacity());
+        end <= self.usable()
+            && self.words.commit(wanted)
+            && [&self.settled, &self.taken].iter().all(|marks| marks.0.commit(wanted.div_ceil(128)))
     }
 
     /// Takes a run of at least `size` words, which is even.
@@ -143,6 +177,18 @@ impl Space {
         for (from, first) in &mut self.searches {
             let again = first.take().filter(|_| !self.is_stressed).unwrap_or(*from);
             *from = if starts_over { 0 } else { again };
+        }
+    }
+}
+
+#[cfg(all(test, unix, target_pointer_width = "64"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_space_that_is_dropped_gives_its_span_back() {
+        for _ in 0..2 * FullSpan::MOST {
+            assert_eq!(Space::new(1 << 20).0.words.capacity() as u64, FullSpan::WORDS);
         }
     }
 }

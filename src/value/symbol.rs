@@ -204,7 +204,9 @@ impl Heap {
         self.info(symbol, sym::ORIGINAL).non_nil().unwrap_or_else(|| {
             let twin = self.new_symbol(&self.symbol(symbol).name.clone());
             self.set_function_cell(twin, self.symbol(symbol).function);
-            self.set_info(twin, sym::MACRO_FUNCTION, self.info(symbol, sym::MACRO_FUNCTION));
+            for kind in [sym::MACRO_FUNCTION, sym::COMPILER_MACRO_FUNCTION] {
+                self.set_info(twin, kind, self.info(symbol, kind));
+            }
             self.set_info(twin, sym::FUNCTION_NAME, self.function_name(symbol));
             self.set_info(twin, sym::ORIGINAL_OF, symbol);
             self.set_info(symbol, sym::ORIGINAL, twin);

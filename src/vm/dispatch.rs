@@ -327,7 +327,7 @@ impl Vm {
                 SetCdr { cons, src } => done_if!(heap.try_set_cdr(at.get(cons), at.get(src))),
                 Element { dst, vector, index, accessor } => {
                     let index = fast::index(heap, at.get(vector), at.get(index), accessor);
-                    put!(dst, index.and_then(|index| heap.array_items(at.get(vector))?.get(index)));
+                    put!(dst, index.and_then(|index| heap.item(at.get(vector), index)));
                 }
                 SetElement { src, vector, index, accessor } => {
                     let (vector, index, item) = (at.get(vector), at.get(index), at.get(src));
@@ -337,7 +337,7 @@ impl Vm {
                 Cell { dst, array, row } => {
                     let subscripts = [at.get(row), at.get(at.operand() as usize)];
                     let cell = fast::cell(heap, at.get(array), subscripts);
-                    let item = cell.and_then(|(all, index)| heap.simple_items(all)?.get(index));
+                    let item = cell.and_then(|(all, index)| heap.item(all, index));
                     past_operand!(item.map(|item| at.set(dst, item)));
                 }
                 SetCell { src, array, row } => {

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::value::bytecode::{Accessor, Kind, Payload};
-use crate::value::{Heap, NIL, Object, Shape, Tag, Value};
+use crate::value::{ElementType, Heap, NIL, Object, Shape, Tag, Value};
 
 #[inline(always)]
 pub(crate) fn fixnums(a: Value, b: Value) -> Option<(i64, i64)> {
@@ -194,7 +194,10 @@ pub(crate) fn get(heap: &Heap, symbol: Value, indicator: Value) -> Option<Value>
 pub(crate) fn index(heap: &Heap, array: Value, index: Value, accessor: Accessor) -> Option<usize> {
     let header = heap.header(array)?;
     let is_served = match accessor {
-        Accessor::Svref => header.is(Shape::Vector),
+        Accessor::Svref => {
+            header.is(Shape::Vector)
+                || header.vector_element().is_some_and(|it| heap.widest(it) == ElementType::Any)
+        }
         Accessor::Char => header.is(Shape::String),
         Accessor::Elt => !header.is(Shape::Array),
         Accessor::Aref => !header.is(Shape::Array) || header.count() == 1,

@@ -43,12 +43,14 @@ impl Vm {
     fn grow_stack(&mut self, height: usize) -> Result<()> {
         let most =
             self.limits.stack_words + if self.limits.is_cleaning_up { SPARE_WORDS } else { 0 };
-        if height > most {
+        let length = (height + height / 4 + 1024).min(self.limits.stack_words).max(height);
+        // The spare words are asked for in advance, so that a handler has them after a refusal.
+        let spare = if self.limits.is_using_spare_room { 0 } else { SPARE_WORDS };
+        if height > most || !self.stack.commit(length + spare) {
             let error = Error::storage("The stack is exhausted: calls are nested too deeply.");
             return Err(error.with_help("look for a recursion that never reaches its base case"));
         }
-        self.stack
-            .set_length((height + height / 4 + 1024).min(self.limits.stack_words).max(height));
+        self.stack.set_length(length);
         Ok(())
     }
 

@@ -45,6 +45,8 @@ pub(crate) struct Vm {
     pub has_own_hash_tests: bool,
     /// How many definitions of the prelude are being loaded, one inside another.
     pub autoloads: usize,
+    /// How many the compiler has warned of, so that `compile` can tell that it has failed.
+    pub malformed_forms: usize,
     /// What `notify` has made of the program's last halt.
     pub report: Option<Box<dyn Any>>,
     /// The reports of halts that wait for cleanup forms.
@@ -83,6 +85,7 @@ impl Vm {
         let limit = settings.max_heap_mib.saturating_mul(1 << 20).min(usize::MAX / 4);
         let mut heap = Heap::new(limit, settings.stress_collector);
         heap.follows_clisp = settings.dialect == Some(Dialect::Clisp);
+        heap.follows_sbcl = settings.dialect == Some(Dialect::Sbcl);
         let (limits, stack) = limits::Limits::new(&heap);
         let mut vm = Vm { heap, settings, limits, stack, value_count: 1, ..Vm::default() };
         crate::compile::special_operators()
@@ -146,6 +149,10 @@ impl Host for Vm {
         self.call_for_values(function, arguments)
     }
 
+    fn drop_other_values(&mut self) {
+        self.value_count = 1;
+    }
+
     fn call_named(&mut self, name: Named, arguments: &[Value]) -> Result {
         self.call_named(name, arguments)
     }
@@ -159,6 +166,7 @@ impl Host for Vm {
     }
 
     fn warn(&mut self, fault: &Fault) -> Result<()> {
+        self.malformed_forms += 1;
         self.notify(Event::Warning(fault)).map(drop)
     }
 }

@@ -18,6 +18,8 @@ pub(crate) struct Tier {
     pub failure: Option<Error>,
     pub has_landed: bool,
     pub surprised: Option<(usize, usize)>,
+    /// A panic that was caught under machine code, to go on when that has left.
+    pub panic: Option<Box<dyn Any + Send>>,
 }
 
 impl Vm {

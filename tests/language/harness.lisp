@@ -8,7 +8,7 @@
 
 (defun harness-evaluate (form)
   "Evaluates FORM by way of the compiler, which EVAL may leave out for a simple form."
-  (eval `(locally ,form)))
+  (eval `(let () ,form)))
 
 (defun harness-fail (form expected got)
   "Reports that FORM gave GOT."

@@ -110,3 +110,16 @@
 #+rlisp (check-error (ldb (byte (expt 10 12) 0) -1) storage-condition)
 #+rlisp (check-error (do ((n 3 (* n n))) (nil)) storage-condition)
 #+rlisp (check-error (expt #c(1 1) (expt 10 12)) storage-condition)
+
+;;; Masked traps
+
+(defvar *zero* 0.0)
+(check (sb-int:with-float-traps-masked (:divide-by-zero :overflow)
+         (list (> (/ 1.0 *zero*) most-positive-double-float)
+               (< (* (- *zero* 1e30) 1e30) most-negative-double-float)))
+       (t t))
+(check (sb-int:with-float-traps-masked (:invalid)
+         (let ((nan (/ *zero* *zero*)))
+           (loop repeat 3000 count (or (= nan nan) (< nan 1.0) (> nan 1.0)))))
+       0)
+(check-error (sb-int:with-float-traps-masked (:overflow) (/ 1.0 *zero*)) division-by-zero)

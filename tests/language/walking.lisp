@@ -54,7 +54,7 @@
 
 (defmacro check-walked (&rest cases)
   "Each of CASES is (form value...). The walked form should give the values."
-  `(progn ,@(loop for (form . values) in cases collect `(check (walked ,form) ,@values))))
+  `(progn ,@(loop for (form . values) in cases collect `(check (eval '(walked ,form)) ,@values))))
 
 (check-walked
  ((and 1 (or nil 2)) 2)

@@ -2,7 +2,7 @@
 
 use super::indices::{index_out_of_range, not_an_index};
 use super::properties::{
-    dimension_list, displaced_too_far, element_type, is_simple_vector, total_size, with_dimensions,
+    dimension_list, displaced_too_far, simple_vector_type, total_size, with_dimensions,
 };
 use crate::builtins::builtins;
 use crate::builtins::numbers::Real;
@@ -64,14 +64,13 @@ fn locate_row_major(heap: &Heap, array: Value, index: Value) -> Result<usize> {
 }
 
 #[inline]
-pub(super) fn read_at(heap: &Heap, array: Value, offset: usize) -> Result {
-    let item = heap.array_items(array).and_then(|items| items.get(offset));
-    item.ok_or_else(displaced_too_far)
+pub(super) fn read_at(heap: &mut Heap, array: Value, offset: usize) -> Result {
+    heap.item(array, offset).ok_or_else(displaced_too_far)
 }
 
 #[inline]
 pub(super) fn write_at(heap: &mut Heap, array: Value, offset: usize, value: Value) -> Result {
-    element_type(heap, array)?.check(value)?;
+    heap.prepare_to_store(array, &[value])?;
     heap.set_item(array, offset, value).map(|()| value).ok_or_else(displaced_too_far)
 }
 
@@ -87,8 +86,9 @@ fn write(heap: &mut Heap, array: Value, subscripts: &[Value], value: Value) -> R
     write_at(heap, array, offset, value)
 }
 
+/// `svref` also takes a vector of numbers, if it would be a simple vector on CLISP.
 fn simple_vector(heap: &Heap, object: Value) -> Result {
-    if is_simple_vector(heap, object, ElementType::Any) {
+    if simple_vector_type(heap, object).is_some_and(|it| heap.widest(it) == ElementType::Any) {
         return Ok(object);
     }
     let error = Error::wrong_type(object, "simple-vector");
@@ -157,7 +157,10 @@ builtins! {
     }
 
     /// The element of `array` at `index`, with its rows laid end to end.
-    "row-major-aref" (array index) |heap| { read_at(heap, array, locate_row_major(heap, array, index)?) }
+    "row-major-aref" (array index) |heap| {
+        let offset = locate_row_major(heap, array, index)?;
+        read_at(heap, array, offset)
+    }
 
     /// Makes `value` the element of `array` at `index`, with its rows laid end to end.
     "(setf row-major-aref)" (value array index) |heap| {

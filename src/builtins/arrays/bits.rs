@@ -1,10 +1,9 @@
 //! Logical operations on whole bit arrays.
 
 use super::access::bit_array;
-use super::creation::plain_array;
 use super::properties::{all_items, dimension_list, dimensions};
 use crate::builtins::builtins;
-use crate::value::{ElementType, Error, Heap, NIL, Result, T, Value};
+use crate::value::{Array, ElementType, Error, Heap, NIL, Result, T, Value};
 
 /// Combines two bit arrays. The result goes in a new array for NIL, and in `first` for T.
 fn combine(
@@ -33,7 +32,7 @@ fn combine(
     let size = all_items(heap, first)?.len();
     let target = target.unwrap_or_else(|| {
         let storage = heap.filled_vector(ElementType::Bit, size, Value::fixnum(0));
-        heap.new_array(plain_array(ElementType::Bit, &shape, storage))
+        heap.new_array(Array::simple(&shape, storage))
     });
     if heap.combine_bits([first, second, target], &operation).is_none() {
         let pairs = all_items(heap, first)?.bit_words().zip(all_items(heap, second)?.bit_words());

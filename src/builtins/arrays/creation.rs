@@ -1,7 +1,7 @@
 //! Making arrays, and changing their shape.
 
 use super::RANK_LIMIT;
-use super::element_type::{Upgrade, type_name};
+use super::element_type::{default_element, upgrade};
 use super::fill_pointers::fill_pointer_within;
 use super::indices::{natural_number, size_argument};
 use super::properties::{self, Dimensions, all_items, dimension_list, is_adjustable};
@@ -59,49 +59,33 @@ impl Contents {
         }
     }
 
-    /// An array with these contents and no fill pointer.
+    /// An array with these contents and no fill pointer. It is wider than `element` if they are.
     fn into_array<'a>(
         self,
         heap: &mut Heap,
-        upgrade: Upgrade,
+        element: ElementType,
         dimensions: &'a [usize],
     ) -> Result<Array<'a>> {
-        let (element, size) = (upgrade.stored(), dimensions.iter().product());
+        let size = dimensions.iter().product();
         let storage = match self {
             Contents::Each(given) => {
-                let filler =
-                    given.map_or_else(|| Ok(upgrade.filler(heap)), |it| element.check(it))?;
+                let filler = given.unwrap_or_else(|| default_element(heap, element));
+                let element = heap.element_type_for(element, &[filler])?;
+                heap.reserve_vector(element, size)?;
                 heap.filled_vector(element, size, filler)
             }
             Contents::Nested(nested) => {
                 let mut items = Vec::new();
                 flatten(heap, nested, dimensions, 0, &mut items)?;
-                items.iter().try_for_each(|&item| element.check(item).map(drop))?;
-                heap.new_vector(element, items)
+                heap.new_vector(heap.element_type_for(element, &items)?, items)
             }
             Contents::Displaced { target, offset } => {
                 check_displacement(heap, element, size, target, offset)?;
-                let plain = plain_array(element, dimensions, target);
+                let plain = Array::simple(dimensions, target);
                 return Ok(Array { adjustable: true, displacement: Some(offset), ..plain });
             }
         };
-        Ok(plain_array(element, dimensions, storage))
-    }
-}
-
-/// A simple array whose elements are those of the simple vector `storage`.
-pub(in crate::builtins) fn plain_array(
-    element: ElementType,
-    dimensions: &[usize],
-    storage: Value,
-) -> Array<'_> {
-    Array {
-        element,
-        dimensions,
-        fill_pointer: None,
-        adjustable: false,
-        storage,
-        displacement: None,
+        Ok(Array::simple(dimensions, storage))
     }
 }
 
@@ -130,18 +114,31 @@ fn flatten(
     parts.iter().try_for_each(|&part| flatten(heap, part, dimensions, axis + 1, flat))
 }
 
+/// Makes sure that `array` can hold all that one of the type `element` can, if the two types
+/// would be the same on CLISP. Otherwise the error is `control`, given the two types.
+fn reconcile(
+    heap: &mut Heap,
+    array: Value,
+    element: ElementType,
+    control: &'static str,
+) -> Result<()> {
+    let own = properties::element_type(heap, array)?;
+    if heap.widest(own) != heap.widest(element) {
+        let types = [element, own].map(|it| heap.element_specifier(it));
+        return Err(Error::simple(control, &types));
+    }
+    if own == element || own == heap.widest(own) { Ok(()) } else { heap.widen(array) }
+}
+
 fn check_displacement(
-    heap: &Heap,
+    heap: &mut Heap,
     element: ElementType,
     size: usize,
     target: Value,
     offset: usize,
 ) -> Result<()> {
-    let target_element = properties::element_type(heap, target)?;
-    if target_element != element {
-        let control = "An array of element type ~S cannot be displaced to one of element type ~S.";
-        return Err(Error::simple(control, &[type_name(element), type_name(target_element)]));
-    }
+    let control = "An array of element type ~S cannot be displaced to one of element type ~S.";
+    reconcile(heap, target, element, control)?;
     let available = all_items(heap, target)?.len();
     if offset.saturating_add(size) > available {
         let message = format!(
@@ -169,7 +166,12 @@ type Part<'a> = (Value, usize, &'a [usize]);
 fn copy_overlap(heap: &mut Heap, (old, from, old_shape): Part, (new, to, new_shape): Part) {
     let [old_size, new_size] = [old_shape, new_shape].map(|shape| shape.iter().product::<usize>());
     if old_shape.len() <= 1 || old_size == 0 || new_size == 0 {
-        heap.copy_items(old, from..from + old_size.min(new_size), new, to);
+        let range = from..from + old_size.min(new_size);
+        // The two types differ if the new array's :INITIAL-ELEMENT has widened it.
+        if heap.copy_items(old, range.clone(), new, to).is_none() {
+            let values = heap.values_in(old, range).unwrap_or_default();
+            heap.set_items(new, to, &values);
+        }
         return;
     }
     let (old_row, new_row) = (old_size / old_shape[0], new_size / new_shape[0]);
@@ -212,10 +214,10 @@ builtins! {
     /// A new array. `dimensions` is a length, or a list such as (rows columns).
     "make-array" (dimensions &key element_type initial_element initial_contents adjustable
                   fill_pointer displaced_to displaced_index_offset) |vm| {
-        let upgrade = element_type.map_or(Ok(Upgrade::ANY), |it| Upgrade::of(vm, it))?;
-        let dimensions = parse_dimensions(&vm.heap, dimensions, upgrade.stored())?;
+        let element = element_type.map_or(Ok(ElementType::Any), |it| upgrade(vm, it))?;
+        let dimensions = parse_dimensions(&vm.heap, dimensions, element)?;
         let sources = [initial_element, initial_contents, displaced_to, displaced_index_offset];
-        let mut array = Contents::new(&vm.heap, sources)?.into_array(&mut vm.heap, upgrade, &dimensions)?;
+        let mut array = Contents::new(&vm.heap, sources)?.into_array(&mut vm.heap, element, &dimensions)?;
         array.adjustable |= adjustable.is_some_and(Value::is_true);
         if let Some(given) = fill_pointer.and_then(Value::non_nil) {
             set_fill_pointer(&vm.heap, &mut array, given)?;
@@ -227,12 +229,12 @@ builtins! {
     /// that is adjustable.
     "adjust-array" (array dimensions &key element_type initial_element initial_contents
                     fill_pointer displaced_to displaced_index_offset) |vm| {
-        let element = properties::element_type(&vm.heap, array)?;
-        let upgrade = element_type.map_or(Ok(Upgrade::Stored(element)), |it| Upgrade::of(vm, it))?;
-        if upgrade.stored() != element {
-            let control = "ADJUST-ARRAY cannot change the element type, which is ~S.";
-            return Err(Error::simple(control, &[type_name(element)]));
+        if let Some(specifier) = element_type {
+            let control = "ADJUST-ARRAY cannot change the element type to ~S: it is ~S.";
+            let wanted = upgrade(vm, specifier)?;
+            reconcile(&mut vm.heap, array, wanted, control)?;
         }
+        let element = properties::element_type(&vm.heap, array)?;
         let old_shape = properties::dimensions(&vm.heap, array)?;
         let shape = parse_dimensions(&vm.heap, dimensions, element)?;
         if old_shape.len() != shape.len() {
@@ -241,7 +243,7 @@ builtins! {
         }
         let sources = [initial_element, initial_contents, displaced_to, displaced_index_offset];
         let contents = Contents::new(&vm.heap, sources)?;
-        let mut new = contents.into_array(&mut vm.heap, upgrade, &shape)?;
+        let mut new = contents.into_array(&mut vm.heap, element, &shape)?;
         if let Contents::Each(_) = contents {
             all_items(&vm.heap, array)?;
             copy_overlap(&mut vm.heap, (array, 0, &old_shape), (new.storage, 0, &shape));

@@ -1,8 +1,7 @@
 //! Vectors that grow and shrink at their end.
 
 use super::access::{read_at, write_at};
-use super::creation::plain_array;
-use super::element_type::Upgrade;
+use super::element_type::default_element;
 use super::indices::{natural_number, not_an_index};
 use super::properties::{all_items, element_type};
 use crate::builtins::builtins;
@@ -55,18 +54,18 @@ pub(in crate::builtins) fn grow_to(
     size: usize,
     filler: Value,
 ) -> Result<()> {
-    let old_size = all_items(heap, vector)?.len();
+    let (old_size, element) = (all_items(heap, vector)?.len(), element_type(heap, vector)?);
     let Some(old) = heap.array(vector) else { return Ok(()) };
     let mut new = Array {
         fill_pointer: old.fill_pointer,
         adjustable: true,
-        ..plain_array(old.element, std::slice::from_ref(&size), old.storage)
+        ..Array::simple(std::slice::from_ref(&size), old.storage)
     };
     let room = heap.simple_items(old.storage).filter(|_| old.displacement.is_none());
     if room.is_none_or(|room| room.len() < size) {
         let capacity = size.max(2 * old_size).max(4);
-        heap.reserve_vector(new.element, capacity)?;
-        new.storage = heap.filled_vector(new.element, capacity, filler);
+        heap.reserve_vector(element, capacity)?;
+        new.storage = heap.filled_vector(element, capacity, filler);
         heap.copy_items(vector, 0..old_size, new.storage, 0);
     }
     heap.set_array(vector, new);
@@ -95,7 +94,8 @@ builtins! {
             return Ok(index.into());
         }
         let (size, _) = extent(heap, vector)?;
-        let filler = Upgrade::Stored(element_type(heap, vector)?).filler(heap);
+        let element = element_type(heap, vector)?;
+        let filler = default_element(heap, element);
         grow_to(heap, vector, size.saturating_add(extension.unwrap_or(size).max(1)), filler)?;
         push(heap, vector, item).map(Value::from)
     }

@@ -5,13 +5,11 @@ mod bits;
 mod creation;
 mod element_type;
 mod fill_pointers;
-mod headers;
 mod indices;
 mod properties;
 mod ranges;
 
-pub(super) use creation::plain_array;
-pub(super) use element_type::Upgrade;
+pub(super) use element_type::{default_element, upgrade};
 pub(super) use fill_pointers::grow_to;
 pub(super) use indices::{index_out_of_range, natural_number, not_an_index, size_argument};
 

@@ -61,8 +61,12 @@ pub(super) fn dimension_list(heap: &mut Heap, dimensions: &[usize]) -> Value {
     dimensions.iter().rfold(NIL, |rest, &size| heap.cons(size.into(), rest))
 }
 
-pub(super) fn is_simple_vector(heap: &Heap, object: Value, wanted: ElementType) -> bool {
-    heap.simple_items(object).is_some_and(|items| items.element() == wanted)
+/// The element type of a simple array of one dimension.
+pub(super) fn simple_vector_type(heap: &Heap, object: Value) -> Option<ElementType> {
+    match heap.array(object) {
+        Some(array) if array.adjustable || array.dimensions.len() != 1 => None,
+        _ => heap.element_type(object),
+    }
 }
 
 /// Every array with a fill pointer or a displacement is adjustable, and no other is.
@@ -89,7 +93,9 @@ builtins! {
     "vectorp" (object) |heap| { Ok(heap.vector_items(object).is_some().into()) }
 
     /// True if `object` is a vector for any objects that has a fixed length.
-    "simple-vector-p" (object) |heap| { Ok(is_simple_vector(heap, object, ElementType::Any).into()) }
+    "simple-vector-p" (object) |heap| {
+        Ok((simple_vector_type(heap, object) == Some(ElementType::Any)).into())
+    }
 
     /// True if `object` is a vector of bits.
     "bit-vector-p" (object) |heap| {
@@ -99,7 +105,7 @@ builtins! {
 
     /// True if `object` is a vector of bits that has a fixed length.
     "simple-bit-vector-p" (object) |heap| {
-        Ok(is_simple_vector(heap, object, ElementType::Bit).into())
+        Ok((simple_vector_type(heap, object) == Some(ElementType::Bit)).into())
     }
 
     /// How many dimensions `array` has.

@@ -5,15 +5,11 @@ use std::ops::Range;
 
 use bytemuck::cast_slice_mut;
 
-use crate::value::{CodePoint, ElementType, Header, Heap, Items, Result, Shape, Tag, Value, masks};
+use crate::value::{
+    CodePoint, ElementType, Encoding, Header, Heap, Item, Items, Shape, Tag, Value, masks,
+};
 
 impl Heap {
-    /// Refuses a vector of `length` elements, if the heap could not hold it.
-    pub fn reserve_vector(&self, element: ElementType, length: usize) -> Result<()> {
-        u32::try_from(length).map_err(|_| self.exhausted())?;
-        self.reserve(Header::new(element.shape(), 0, length).size())
-    }
-
     pub fn new_text(&mut self, text: &[CodePoint]) -> Value {
         let (place, words) = self.allocate(Header::new(Shape::String, 0, text.len()));
         cast_slice_mut(words)[..text.len()].copy_from_slice(text);
@@ -24,7 +20,7 @@ impl Heap {
     #[inline]
     pub fn copy_vector(&mut self, array: Value, range: Range<usize>) -> Option<Value> {
         let element = self.array_items(array)?.part(range.clone())?.element();
-        let (place, _) = self.allocate(Header::new(element.shape(), 0, range.len()));
+        let (place, _) = self.allocate(element.header(range.len()));
         let copy = Value::tagged(Tag::Object, place);
         self.copy_items(array, range, copy, 0).map(|()| copy)
     }
@@ -32,17 +28,18 @@ impl Heap {
     /// Writes `value`, which must be of the array's type, all over `range`.
     pub fn fill_items(&mut self, array: Value, range: Range<usize>, value: Value) -> Option<()> {
         let (first, element, at) = self.locate_items(array, range.clone())?;
+        let bits = element.pack(self, value);
         let words = &mut self.space.words[first..];
-        match element {
-            ElementType::Any => {
-                words[at.clone()].fill(value);
-                if !value.is_fixnum() {
+        match element.encoding().bits() {
+            1 => self.set_bits(array, range, std::iter::repeat(bits.wrapping_neg()))?,
+            8 => cast_slice_mut(words)[at].fill(bits as u8),
+            16 => cast_slice_mut(words)[at].fill(bits as u16),
+            32 => cast_slice_mut(words)[at].fill(bits as u32),
+            _ => {
+                cast_slice_mut(words)[at.clone()].fill(bits);
+                if element.encoding() == Encoding::Value && !value.is_fixnum() {
                     self.space.note_changes(first + at.start..first + at.end);
                 }
-            }
-            ElementType::Character => cast_slice_mut(words)[at].fill(value.payload()),
-            ElementType::Bit => {
-                self.set_bits(array, range, std::iter::repeat(-(value.bits() >> 1) as u64))?;
             }
         }
         Some(())
@@ -95,19 +92,16 @@ impl Heap {
         let (source, element, old) = self.locate_items(from, range.clone())?;
         let (target, _, new) =
             self.locate_items(to, start..start + range.len()).filter(|it| it.1 == element)?;
-        match element {
-            ElementType::Any => {
-                self.space
-                    .words
-                    .copy_within(source + old.start..source + old.end, target + new.start);
-                self.space.note_changes(target + new.start..target + new.end);
-            }
-            ElementType::Character => cast_slice_mut::<_, u32>(&mut self.space.words)
-                .copy_within(2 * source + old.start..2 * source + old.end, 2 * target + new.start),
-            ElementType::Bit => {
-                let bits: Vec<_> = self.array_items(from)?.part(range)?.bit_words().collect();
-                self.set_bits(to, start..start + old.len(), bits.into_iter())?;
-            }
+        if element == ElementType::Bit {
+            let bits: Vec<_> = self.array_items(from)?.part(range)?.bit_words().collect();
+            return self.set_bits(to, start..start + old.len(), bits.into_iter());
+        }
+        let byte =
+            |first: usize, index: usize| first * size_of::<Value>() + index * element.bytes();
+        cast_slice_mut::<_, u8>(&mut self.space.words)
+            .copy_within(byte(source, old.start)..byte(source, old.end), byte(target, new.start));
+        if element.encoding() == Encoding::Value {
+            self.space.note_changes(target + new.start..target + new.end);
         }
         Some(())
     }
@@ -128,9 +122,18 @@ impl Items<'_> {
             if is_last { matches.rposition(|it| it) } else { matches.position(|it| it) }
         }
         match self {
-            _ if !self.element().admits(wanted) => None,
             Items::Any(values) => among(values, wanted, is_last),
+            Items::Text(_) if !wanted.is_char() => None,
             Items::Text(text) => among(text, CodePoint(wanted.payload()), is_last),
+            Items::Numbers { .. } => {
+                let is_wanted = |&index: &usize| self.get(index) == Some(Item::Value(wanted));
+                if is_last {
+                    (0..self.len()).rfind(is_wanted)
+                } else {
+                    (0..self.len()).find(is_wanted)
+                }
+            }
+            Items::Bits { .. } if !matches!(wanted.as_fixnum(), Some(0 | 1)) => None,
             Items::Bits { words, start, length } => {
                 let flip = if wanted == Value::fixnum(0) { u64::MAX } else { 0 };
                 let mut found = masks(start as usize..start as usize + length as usize)
@@ -148,9 +151,11 @@ impl Items<'_> {
     /// How many elements are the word `wanted`.
     pub fn count(self, wanted: Value) -> usize {
         match self {
-            _ if !self.element().admits(wanted) => 0,
             Items::Any(values) => values.iter().filter(|&&value| value == wanted).count(),
+            Items::Text(_) if !wanted.is_char() => 0,
             Items::Text(text) => text.iter().filter(|item| item.0 == wanted.payload()).count(),
+            Items::Numbers { .. } => self.iter().filter(|&it| it == Item::Value(wanted)).count(),
+            Items::Bits { .. } if !matches!(wanted.as_fixnum(), Some(0 | 1)) => 0,
             Items::Bits { words, start, length } => {
                 let ones: usize = masks(start as usize..start as usize + length as usize)
                     .map(|(index, mask)| (words[index] & mask).count_ones() as usize)

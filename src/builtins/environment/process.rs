@@ -1,7 +1,7 @@
 //! The running process: its arguments, its memory and its end.
 
 use crate::builtins::builtins;
-use crate::value::{Error, Halt, Heap, NIL, Request, Result, Value};
+use crate::value::{Error, Halt, Heap, NIL, Result, Value};
 use crate::vm::Vm;
 
 pub(super) fn arguments(vm: &mut Vm) -> Value {
@@ -74,9 +74,9 @@ builtins! {
         Ok(heap.new_string(&joined))
     }
 
-    /// Asks for a garbage collection.
-    "ext:gc" (&key _full) |heap| {
-        heap.attention.request(Request::Collect);
+    /// Collects all garbage.
+    "ext:gc" (&key _full) |vm| {
+        vm.collect_garbage();
         Ok(NIL)
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::compiled::Phase;
+use super::compiled::CompiledFile;
 use super::decode::{is_binary, with_newlines};
 use super::location::{Location, bundled_pathname, file_error, missing, read_all, shown};
 use super::names::{completed, designated};
@@ -57,7 +57,7 @@ pub(crate) fn source_text(vm: &mut Vm, name: &str) -> Result<String> {
     read_all(vm, &pathname, &location).map(|bytes| decode(&bytes))
 }
 
-fn read_source(
+pub(super) fn read_source(
     vm: &mut Vm,
     pathname: &Pathname,
     location: &Location,
@@ -95,14 +95,13 @@ fn load(vm: &mut Vm, pathname: &Pathname, location: &Location, name: String) -> 
         (vm.heap.system_symbol("*COMPILE-FILE-PATHNAME*"), NIL),
         (vm.heap.system_symbol("*COMPILE-FILE-TRUENAME*"), NIL),
     ];
-    let (name, text, compiled_from) = match compiled::unpack(&text) {
-        Some((original, text)) => (shown(vm, &original), text.to_string(), Some(original)),
-        None => (name, text, is_compiled.then_some(truename)),
-    };
+    let compiled = CompiledFile::parse(&text)
+        .map_err(|error| file_error(vm, pathname, "load", &error.to_string()))?;
     let source = Source { name, text: text.into(), is_library };
     vm.state::<Loading>().depth += 1;
-    let loaded = vm.with_bindings(&bindings, |vm| match compiled_from {
-        Some(original) => compiled::process(vm, source, original, Phase::Load),
+    let loaded = vm.with_bindings(&bindings, |vm| match compiled {
+        Some(file) => compiled::load(vm, &file),
+        None if is_compiled => compiled::load_source(vm, &truename, source),
         None => vm.load_source(source),
     });
     vm.state::<Loading>().depth -= 1;

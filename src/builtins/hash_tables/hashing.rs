@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash};
 use foldhash::fast::FixedState;
 
 use super::Table;
-use crate::value::{Bignum, Equality, Heap, Items, Object, Tag, Value, downcase};
+use crate::value::{Bignum, Equality, Heap, Item, Items, Object, Tag, Value, downcase};
 
 /// How many parts of a key are hashed: enough for any board, yet a circular key ends.
 const HASHED_PARTS: usize = 20_000;
@@ -73,8 +73,31 @@ impl KeyHasher<'_> {
                 text[..taken].iter().for_each(|it| self.mix(downcase(it.to_char()).into()));
             }
             _ if self.test < Equality::Content => items.bit_words().for_each(|word| self.mix(word)),
-            _ => items.iter().take(taken).for_each(|item| self.add(item, depth + 1)),
+            _ => items.iter().take(taken).for_each(|item| self.add_item(item, depth + 1)),
         }
+    }
+
+    /// Hashes an element that has no box just as its box would be.
+    fn add_item(&mut self, item: Item, depth: usize) {
+        let is_equalp = self.test == Equality::Equalp;
+        match item {
+            Item::Value(value) => self.add(value, depth),
+            _ if depth > HASHED_DEPTH => {}
+            Item::Double(double) if is_equalp => self.add_double(double),
+            Item::Double(double) => self.mix(double.to_bits()),
+            Item::Integer(integer) if is_equalp && integer as f64 as i128 == integer => {
+                self.add_double(integer as f64);
+            }
+            Item::Integer(integer) => {
+                let digits = &[integer.unsigned_abs() as u64];
+                self.mix_hashable(Bignum { is_negative: integer < 0, digits });
+            }
+        }
+    }
+
+    fn add_double(&mut self, double: f64) {
+        let whole = Some(double as i64).filter(|&n| is_small(n) && n as f64 == double);
+        self.mix(whole.map_or(double.to_bits(), |n| Value::fixnum(n).bits() as u64));
     }
 
     fn add_compound(&mut self, mut part: Value, depth: usize) {
@@ -109,11 +132,7 @@ impl KeyHasher<'_> {
                 ratio.parts.into_iter().for_each(|part| self.add_real(part));
             }
             _ if real.is_fixnum() && !is_short(real) => self.mix(real.bits() as u64),
-            _ => {
-                let real = heap.approximate(real);
-                let whole = Some(real as i64).filter(|&n| is_small(n) && n as f64 == real);
-                self.mix(whole.map_or(real.to_bits(), |n| Value::fixnum(n).bits() as u64));
-            }
+            _ => self.add_double(heap.approximate(real)),
         }
     }
 
@@ -133,7 +152,7 @@ impl KeyHasher<'_> {
             }
         }
         let looks_inside = self.test >= Equality::Content;
-        let is_compared = |items: &Items| looks_inside || !matches!(items, Items::Any(_));
+        let is_compared = |items: &Items| looks_inside || items.element().is_compared_by_equal();
         if let Some(items) = heap.vector_items(atom).filter(is_compared) {
             return self.add_all(items, depth);
         }

@@ -8,7 +8,7 @@ use std::hash::BuildHasher;
 
 use self::table::Table;
 use crate::builtins::builtins;
-use crate::value::{Equality, Error, NIL, Named, Result, T, Value, sym};
+use crate::value::{Equality, Error, Heap, NIL, Named, Result, T, Value, Weakness, sym};
 use crate::vm::Vm;
 
 const TESTS: [(Value, Equality); 4] = [
@@ -16,6 +16,13 @@ const TESTS: [(Value, Equality); 4] = [
     (sym::EQL, Equality::Eql),
     (sym::EQUAL, Equality::Equal),
     (sym::EQUALP, Equality::Equalp),
+];
+
+const WEAKNESSES: [(&str, Weakness); 4] = [
+    ("KEY", Weakness::Key),
+    ("VALUE", Weakness::Value),
+    ("KEY-AND-VALUE", Weakness::KeyAndValue),
+    ("KEY-OR-VALUE", Weakness::KeyOrValue),
 ];
 
 pub(super) fn install(vm: &mut Vm) {
@@ -27,11 +34,13 @@ builtins! {
     /// A new hash table, whose `test` is `eq`, `eql`, `equal` or `equalp`; or any other, given a
     /// `hash-function` or `ext:define-hash-table-test`. It grows by itself, and keeps its entries
     /// in the order they were added. As on CLISP, `initial-contents` is an association list.
+    /// `weakness` is `:key`, `:value`, `:key-and-value` or `:key-or-value`.
     "make-hash-table" (
         &key test _size _rehash_size _rehash_threshold initial_contents hash_function
-        _synchronized _weakness _weak _warn_if_needs_rehash_after_gc _key_type _value_type
+        _synchronized weakness weak _warn_if_needs_rehash_after_gc _key_type _value_type
     ) |vm| {
         let table = new_table(vm, test.unwrap_or(sym::EQL), hash_function.into())?;
+        vm.heap.table_mut(table)?.weakness = named_weakness(&vm.heap, weakness.or(weak).into())?;
         let pairs = vm.heap.to_vec(initial_contents.into())?;
         vm.heap.root(table);
         vm.heap.root_all(&pairs);
@@ -96,6 +105,13 @@ builtins! {
         Ok(TESTS.iter().find(|&&(_, known)| known >= test).map(|&(name, _)| name).into())
     }
 
+    /// The `:weakness` that `table` was made with, or NIL.
+    "ext:hash-table-weakness" (table) |heap| {
+        let weakness = heap.table(table)?.weakness;
+        let name = WEAKNESSES.iter().find(|&&(_, known)| Some(known) == weakness);
+        Ok(name.map(|(name, _)| heap.keyword(name)).into())
+    }
+
     /// The position after the first entry at or past `position`, its key and its value; or NIL.
     "%next-entry" (table position) |vm| {
         match vm.heap.table(table)?.entry_from(position.expect_index()?) {
@@ -118,6 +134,18 @@ fn put(vm: &mut Vm, table: Value, key: Value, value: Value) -> Result<()> {
     match vm.heap.table(table)?.own_test {
         NIL => vm.heap.table_put(table, key, value),
         _ => own_tests::put(vm, table, key, value),
+    }
+}
+
+fn named_weakness(heap: &Heap, name: Value) -> Result<Option<Weakness>> {
+    match WEAKNESSES.iter().find(|&&(known, _)| heap.keyword_name(name) == Some(known)) {
+        Some(&(_, weakness)) => Ok(Some(weakness)),
+        None if name == NIL => Ok(None),
+        // CLISP's other spelling.
+        None if name == T => Ok(Some(Weakness::Key)),
+        None => {
+            Err(Error::wrong_type(name, "(member nil :key :value :key-and-value :key-or-value)"))
+        }
     }
 }
 

@@ -7,7 +7,9 @@ use indexmap::IndexMap;
 use indexmap::map::raw_entry_v1::{RawEntryApiV1, RawEntryMut};
 
 use crate::syntax::brief;
-use crate::value::{Cause, Equality, Error, Heap, NIL, NativeObject, Result, UNBOUND, Value};
+use crate::value::{
+    Cause, Equality, Error, Heap, NIL, NativeObject, Result, UNBOUND, Value, Weakness,
+};
 
 /// Hashing and comparing keys needs the heap, so the map is used only through its raw entries.
 #[derive(Clone)]
@@ -16,6 +18,7 @@ pub(crate) struct Table {
     /// NIL, or the program's own test: its name, its predicate and its hash function, as a list.
     /// The heap cannot call those, so only the builtins can find a key in such a table.
     pub own_test: Value,
+    pub weakness: Option<Weakness>,
     entries: IndexMap<Key, Value, FixedState>,
     /// How many entries are gaps, whose key is `UNBOUND`.
     gaps: usize,
@@ -113,6 +116,26 @@ impl NativeObject for Table {
         true
     }
 
+    fn weakness(&self) -> Option<Weakness> {
+        self.weakness
+    }
+
+    fn weak_entries(&self, held: &mut Vec<Value>) -> Vec<[Value; 2]> {
+        held.push(self.own_test);
+        self.iter().map(|(key, value)| [key, value]).collect()
+    }
+
+    /// It leaves gaps, since the program may be going through the table.
+    fn remove_entries(&mut self, is_dead: &dyn Fn([Value; 2]) -> bool) {
+        let mut next = 0;
+        while let Some((position, key, value)) = self.entry_from(next) {
+            if is_dead([key, value]) {
+                self.remove_at(position);
+            }
+            next = position + 1;
+        }
+    }
+
     fn owned_bytes(&self) -> usize {
         self.bytes()
     }
@@ -167,7 +190,8 @@ impl Error {
 
 impl Heap {
     pub fn new_table(&mut self, test: Equality) -> Value {
-        let table = Table { test, own_test: NIL, entries: IndexMap::default(), gaps: 0 };
+        let table =
+            Table { test, own_test: NIL, weakness: None, entries: IndexMap::default(), gaps: 0 };
         self.new_native(table)
     }
 

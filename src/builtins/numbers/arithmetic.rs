@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::complex;
 use super::real::{Precision, Real, contagion, expect_exact, expect_integer, expect_number};
-use super::traps::Call;
+use super::traps::{Call, Trap};
 use super::{digits, exact};
 use crate::builtins::builtins;
 use crate::value::{Bignum, Heap, Result, Value};
@@ -81,11 +81,14 @@ impl Operator {
         let call = Call::new(self.name(), &operands);
         if self == Operator::Divide && complex::is_zero(heap, b)? {
             let is_undefined = complex::is_zero(heap, a)? && (a != ZERO || b != ZERO);
-            return Err(if is_undefined {
-                call.invalid(heap)
-            } else {
-                call.division_by_zero(heap)
-            });
+            let trap = if is_undefined { Trap::Invalid } else { Trap::DivideByZero };
+            let has_float = operands.iter().any(|&operand| heap.as_float(operand).is_some());
+            let are_real = operands.iter().all(|&operand| Real::of(heap, operand).is_some());
+            match trap {
+                _ if has_float && are_real && trap.is_masked(heap) => {}
+                Trap::Invalid => return Err(call.invalid(heap)),
+                _ => return Err(call.division_by_zero(heap)),
+            }
         }
         let is_exactly_zero = match self {
             Operator::Multiply => a == ZERO || b == ZERO,

@@ -9,7 +9,7 @@ use super::arithmetic::{ONE, ZERO};
 use super::complex;
 use super::powers::result_precision;
 use super::real::{Precision, Real};
-use super::traps::Call;
+use super::traps::{Call, Trap};
 use crate::builtins::builtins;
 use crate::value::{Heap, Result, Value};
 
@@ -77,6 +77,9 @@ fn apply(
             return Ok(Value::fixnum(result as i64));
         }
         if result.is_infinite() && z.re.abs() == 1.0 {
+            if Trap::DivideByZero.is_masked(heap) {
+                return Ok(precision.value(heap, result));
+            }
             return Err(call.division_by_zero(heap));
         }
         if !result.is_nan() || !z.re.is_finite() {

@@ -42,4 +42,5 @@ pub(super) fn install(vm: &mut Vm) {
     floats::define_constants(vm);
     integers::define_constants(vm);
     random::define_state(vm);
+    vm.define_variable("*masked-float-traps*", crate::value::NIL);
 }

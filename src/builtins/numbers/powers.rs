@@ -11,7 +11,7 @@ use num_traits::{Pow, Signed, ToPrimitive};
 use super::arithmetic::{ONE, ZERO, divide, multiply, negate};
 use super::irrational::complex_sqrt;
 use super::real::{Precision, Real, expect_exact, expect_integer};
-use super::traps::Call;
+use super::traps::{Call, Trap};
 use super::{complex, exact};
 use crate::builtins::builtins;
 use crate::value::{Heap, Result, Value};
@@ -81,6 +81,9 @@ pub(super) fn sqrt(heap: &mut Heap, number: Value) -> Result {
 /// The natural logarithm, and whether it is real.
 fn logarithm(heap: &mut Heap, call: Call, number: Value) -> Result<(Complex64, bool)> {
     if complex::is_zero(heap, number)? {
+        if Trap::DivideByZero.is_masked(heap) {
+            return Ok((f64::NEG_INFINITY.into(), true));
+        }
         return Err(call.division_by_zero(heap));
     }
     let Some(real) = Real::of(heap, number) else {
@@ -194,6 +197,9 @@ fn expt(heap: &mut Heap, base: Value, power: Value) -> Result {
     if complex::is_zero(heap, base)? {
         let real_power = Real::expect(heap, complex::parts(heap, power)?.0)?;
         if real_power.is_negative() || real_power.is_zero() {
+            if heap.as_float(base).is_some() && Trap::DivideByZero.is_masked(heap) {
+                return call.float(heap, f64::INFINITY, precision);
+            }
             return Err(call.division_by_zero(heap));
         }
         if Real::of(heap, power).and(Real::of(heap, base)).is_none() {

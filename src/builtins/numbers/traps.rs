@@ -1,7 +1,27 @@
 //! The conditions that arithmetic signals.
 
 use super::real::{Precision, Real};
-use crate::value::{Error, Heap, Result, Value};
+use crate::value::{Error, Heap, Result, Value, sym};
+
+/// An error that `with-float-traps-masked` can turn into an infinity or a NaN.
+#[derive(Clone, Copy)]
+pub(super) enum Trap {
+    Overflow,
+    Invalid,
+    DivideByZero,
+}
+
+impl Trap {
+    pub fn is_masked(self, heap: &Heap) -> bool {
+        let name = match self {
+            Trap::Overflow => "OVERFLOW",
+            Trap::Invalid => "INVALID",
+            Trap::DivideByZero => "DIVIDE-BY-ZERO",
+        };
+        let mut masked = heap.elements(heap.special(sym::MASKED_FLOAT_TRAPS));
+        masked.any(|trap| heap.keyword_name(trap) == Some(name))
+    }
+}
 
 /// The call that is being computed, for a condition to report.
 #[derive(Clone, Copy)]
@@ -43,7 +63,8 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// The float that the call gives. An infinity or NaN is an error, unless an operand was one.
+    /// The float that the call gives. An infinity or NaN is an error, unless an operand was one
+    /// or its trap is masked.
     #[inline]
     pub fn float(self, heap: &mut Heap, x: f64, precision: Precision) -> Result {
         let x = precision.round(x);
@@ -59,8 +80,11 @@ impl<'a> Call<'a> {
             self.operands.iter().filter_map(|&operand| Real::of(heap, operand)).any(test)
         };
         if x.is_nan() && !any_operand(|real| real.sign().is_none()) {
-            Err(self.invalid(heap))
-        } else if any_operand(|real| !real.is_finite()) {
+            if Trap::Invalid.is_masked(heap) { Ok(()) } else { Err(self.invalid(heap)) }
+        } else if any_operand(|real| !real.is_finite())
+            || Trap::Overflow.is_masked(heap)
+            || (Trap::DivideByZero.is_masked(heap) && any_operand(|real| real.is_zero()))
+        {
             Ok(())
         } else {
             Err(self.overflow(heap, precision))

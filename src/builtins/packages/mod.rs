@@ -53,6 +53,16 @@ fn mentioned(vm: &mut Vm, designator: Option<Value>) -> Result {
     living(&vm.heap, designator)
 }
 
+/// The package whose own name is `name`, whatever local nicknames are in force.
+pub(super) fn named(vm: &mut Vm, name: &str) -> Result {
+    if let Some(package) = vm.heap.find_global_package(name) {
+        return Ok(package);
+    }
+    let name = vm.heap.new_string(name);
+    vm.heap.root(name);
+    mentioned(vm, Some(name))
+}
+
 /// The elements of a list, or a single object that stands for a list of itself.
 fn one_or_many(heap: &Heap, designator: Value) -> Result<Vec<Value>> {
     if designator.is_list() { heap.to_vec(designator) } else { Ok(vec![designator]) }

@@ -2,7 +2,7 @@
 
 use super::bounds::bounds;
 use super::held::Held;
-use super::kind::{Kind, copy, copy_part, items, length, overwrite, vector_items};
+use super::kind::{Kind, copy, copy_part, element, items, length, overwrite, vector_items};
 use crate::builtins::arrays::{index_out_of_range, not_an_index};
 use crate::builtins::builtins;
 use crate::builtins::conses::{relink_onto, reverse_onto, tail_after};
@@ -63,7 +63,8 @@ builtins! {
         if sequence.is_list() {
             return heap.car(cell_at(heap, sequence, index)?);
         }
-        Ok(vector_items(heap, sequence)?.get(active_index(heap, sequence, index)?).into())
+        let index = active_index(heap, sequence, index)?;
+        element(heap, sequence, index)
     }
 
     /// Makes `value` the element of `sequence` at `index`.
@@ -104,7 +105,7 @@ builtins! {
             return overwrite(heap, sequence, range.start, &vec![item; range.len()]).map(|()| sequence);
         }
         if !range.is_empty() {
-            Kind::of(heap, sequence)?.check(&[item])?;
+            heap.prepare_to_store(sequence, &[item])?;
             heap.fill_items(sequence, range, item);
         }
         Ok(sequence)

@@ -29,7 +29,7 @@ fn map(
     for _ in 0..limit {
         let mark = vm.heap.root_count();
         for (walk, argument) in walks.iter_mut().zip(&mut arguments) {
-            let Some((_, element)) = walk.next(&vm.heap)? else { return Ok(()) };
+            let Some((_, element)) = walk.next(&mut vm.heap)? else { return Ok(()) };
             *argument = element;
             vm.heap.root(walk.held());
         }
@@ -73,7 +73,7 @@ fn reduce(
 ) -> Result {
     let (operator, mut walk) =
         (vm.builtin_symbol(function), Walk::new(&mut vm.heap, sequence, region)?);
-    while let Some((_, element)) = walk.next(&vm.heap)? {
+    while let Some((_, element)) = walk.next(&mut vm.heap)? {
         let item = key.of(vm, element, [total.into(), walk.held()])?;
         let mut call = |pair: [Value; 2]| holding(vm, [walk.held()], |vm| vm.call(function, &pair));
         total = Some(match total {
@@ -117,9 +117,7 @@ builtins! {
     /// A new sequence of `type` with `size` elements, each `initial-element`.
     "make-sequence" (r#type size &key initial_element) |vm| {
         let (result_type, size) = (ResultType::new(vm, r#type)?, size_argument(&vm.heap, size)?);
-        vm.heap.reserve(size.saturating_mul(2))?;
-        let element = initial_element.unwrap_or_else(|| result_type.filler(&mut vm.heap));
-        result_type.build(vm, vec![element; size])
+        result_type.filled(vm, size, initial_element)
     }
 
     /// A new sequence of `type`, such as 'string or 'list, with the elements of all the sequences.
@@ -132,8 +130,8 @@ builtins! {
         }
         let mut joined = Vec::with_capacity(total);
         for &sequence in sequences {
-            match vm.heap.vector_items(sequence) {
-                Some(items) => joined.extend(items.iter()),
+            match vm.heap.vector_values(sequence) {
+                Some(items) => joined.extend(items),
                 None => joined.extend(vm.heap.elements(sequence)),
             }
         }

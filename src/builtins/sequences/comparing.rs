@@ -28,7 +28,7 @@ fn agreement(
 ) -> Result<(usize, Parting)> {
     let mut count = 0;
     loop {
-        let (a, b) = match (walks[0].next(&vm.heap)?, walks[1].next(&vm.heap)?) {
+        let (a, b) = match (walks[0].next(&mut vm.heap)?, walks[1].next(&mut vm.heap)?) {
             (Some((_, a)), Some((_, b))) => (a, b),
             (None, Some(_)) => return Ok((count, Parting::FirstEnded)),
             (Some(_), None) => return Ok((count, Parting::SecondEnded)),
@@ -57,7 +57,7 @@ fn search(
 ) -> Result {
     vm.heap.root(pattern.held());
     // Where one word alone can match the first element, no Lisp code runs that could change it.
-    let first = pattern.clone().next(&vm.heap)?.filter(|_| test.equality(&vm.heap).is_some());
+    let first = pattern.clone().next(&mut vm.heap)?.filter(|_| test.equality(&vm.heap).is_some());
     let wanted =
         first.and_then(|(_, it)| Matcher::new(&vm.heap, Some(it), key, test).only_match(&vm.heap));
     loop {
@@ -66,7 +66,7 @@ fn search(
         }
         let walks = [pattern.clone(), within.clone()];
         match holding(vm, [within.held()], |vm| agreement(vm, walks, &key, &test))? {
-            (_, Parting::Difference) => _ = within.next(&vm.heap)?,
+            (_, Parting::Difference) => _ = within.next(&mut vm.heap)?,
             (_, Parting::SecondEnded) => return Ok(NIL),
             (length, _) if is_backward => return Ok((within.boundary() - length).into()),
             _ => return Ok(within.boundary().into()),

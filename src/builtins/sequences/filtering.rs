@@ -85,7 +85,7 @@ fn duplicates(
     Ok(indices)
 }
 
-fn kept_items(heap: &Heap, vector: Value, dropped: &[usize]) -> Result<Vec<Value>> {
+fn kept_items(heap: &mut Heap, vector: Value, dropped: &[usize]) -> Result<Vec<Value>> {
     let (mut kept, mut dropped, mut index) = (items(heap, vector)?, dropped.iter().peekable(), 0);
     kept.retain(|_| {
         index += 1;

@@ -35,7 +35,7 @@ pub(super) fn scan(
         if let Some(wanted) = matcher.only_match(&vm.heap) {
             walk.skip_to(&vm.heap, wanted);
         }
-        let Some((index, element)) = walk.next(&vm.heap)? else { return Ok(()) };
+        let Some((index, element)) = walk.next(&mut vm.heap)? else { return Ok(()) };
         if matcher.matches(vm, element, [walk.held(), NIL])? && visit(index, element).is_break() {
             return Ok(());
         }

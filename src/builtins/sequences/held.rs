@@ -59,8 +59,8 @@ impl Held {
                 held.push(heap, element);
             }
         } else {
-            let elements = vector_items(heap, sequence)?.part(range).ok_or_else(changed_length)?;
-            let elements = elements.to_vec();
+            vector_items(heap, sequence)?.part(range.clone()).ok_or_else(changed_length)?;
+            let elements = heap.values_in(sequence, range).unwrap_or_default();
             heap.root_all(&elements);
             held.length = elements.len();
         }

@@ -21,20 +21,13 @@ impl Kind {
         element.map(Kind::Vector).ok_or_else(|| not_a_sequence(heap, sequence))
     }
 
-    /// Fails unless a sequence of this kind may hold all the items.
-    pub fn check(self, items: &[Value]) -> Result<()> {
-        match self {
-            Kind::List | Kind::Vector(ElementType::Any) => Ok(()),
-            Kind::Vector(element) => items.iter().try_for_each(|&it| element.check(it).map(drop)),
-        }
-    }
-
-    /// A new sequence of this kind.
+    /// A new sequence of this kind, or of a wider one if the items need that.
     pub fn build(self, heap: &mut Heap, items: Vec<Value>) -> Result {
-        self.check(&items)?;
         Ok(match self {
             Kind::List => heap.list(&items),
-            Kind::Vector(element) => heap.new_vector(element, items),
+            Kind::Vector(element) => {
+                heap.new_vector(heap.element_type_for(element, &items)?, items)
+            }
         })
     }
 }
@@ -74,11 +67,11 @@ pub(in crate::builtins) fn length(heap: &Heap, sequence: Value) -> Result<usize>
 
 /// A copy of all the elements of a sequence. They are not rooted.
 #[inline]
-pub(in crate::builtins) fn items(heap: &Heap, sequence: Value) -> Result<Vec<Value>> {
+pub(in crate::builtins) fn items(heap: &mut Heap, sequence: Value) -> Result<Vec<Value>> {
     if sequence.is_list() {
         heap.to_vec(sequence)
     } else {
-        Ok(vector_items(heap, sequence)?.to_vec())
+        heap.vector_values(sequence).ok_or_else(|| not_a_sequence(heap, sequence))
     }
 }
 
@@ -110,15 +103,14 @@ pub(super) fn overwrite(
         }
         return Ok(());
     }
-    Kind::of(heap, sequence)?.check(items)?;
+    vector_items(heap, sequence)?;
+    heap.prepare_to_store(sequence, items)?;
     heap.set_items(sequence, start, items).ok_or_else(changed_length)
 }
 
 /// An element of a vector that a callback may have shortened since the index was checked.
 #[inline(always)]
-pub(super) fn element(heap: &Heap, vector: Value, index: usize) -> Result {
-    if let Some(item) = heap.simple_items(vector).and_then(|items| items.get(index)) {
-        return Ok(item);
-    }
-    vector_items(heap, vector)?.get(index).ok_or_else(changed_length)
+pub(super) fn element(heap: &mut Heap, vector: Value, index: usize) -> Result {
+    let item = vector_items(heap, vector)?.get(index).ok_or_else(changed_length)?;
+    Ok(item.boxed(heap))
 }

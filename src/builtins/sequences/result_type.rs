@@ -1,25 +1,25 @@
 //! The type specifiers that say what kind of sequence to make.
 
 use super::kind::Kind;
-use crate::builtins::arrays::Upgrade;
+use crate::builtins::arrays::{default_element, upgrade};
 use crate::builtins::types::{expand_type, is_of_type, is_subtype};
-use crate::value::{ElementType, Error, Heap, NIL, Result, T, Value, sym};
+use crate::value::{ElementType, Error, NIL, Result, T, Value, sym};
 use crate::vm::Vm;
 
-const STRING: Option<Upgrade> = Some(Upgrade::CHARACTER);
+const STRING: Option<ElementType> = Some(ElementType::Character);
 
 /// What the elements of a sequence of this type are stored as; `None` for a list.
-fn elements_of(vm: &mut Vm, specifier: Value) -> Result<Option<Upgrade>> {
+fn elements_of(vm: &mut Vm, specifier: Value) -> Result<Option<ElementType>> {
     let expansion = expand_type(vm, specifier)?;
     let (name, parameters) = vm.heap.uncons(expansion).unwrap_or((expansion, NIL));
     match vm.heap.class(name).map_or(name, |class| class.name) {
         sym::LIST | sym::CONS => return Ok(None),
         sym::STRING | sym::SIMPLE_STRING => return Ok(STRING),
-        sym::BIT_VECTOR => return Ok(Some(Upgrade::BIT)),
-        sym::SIMPLE_VECTOR => return Ok(Some(Upgrade::ANY)),
+        sym::BIT_VECTOR => return Ok(Some(ElementType::Bit)),
+        sym::SIMPLE_VECTOR => return Ok(Some(ElementType::Any)),
         sym::VECTOR | sym::ARRAY | sym::SIMPLE_ARRAY => {
             let element = vm.heap.elements(parameters).next().unwrap_or(T);
-            return Upgrade::of(vm, element).map(Some);
+            return upgrade(vm, element).map(Some);
         }
         name if !name.is_symbol() => return Err(not_a_sequence_type(specifier)),
         _ => {}
@@ -28,8 +28,8 @@ fn elements_of(vm: &mut Vm, specifier: Value) -> Result<Option<Upgrade>> {
     for (supertype, elements) in [
         (sym::LIST, None),
         (sym::STRING, STRING),
-        (sym::BIT_VECTOR, Some(Upgrade::BIT)),
-        (vm.heap.root(general_vector), Some(Upgrade::ANY)),
+        (sym::BIT_VECTOR, Some(ElementType::Bit)),
+        (vm.heap.root(general_vector), Some(ElementType::Any)),
     ] {
         if is_subtype(vm, specifier, supertype)? == Some(true) {
             return Ok(elements);
@@ -47,7 +47,7 @@ fn not_a_sequence_type(specifier: Value) -> Error {
 
 pub(super) struct ResultType {
     /// `None` for a list.
-    elements: Option<Upgrade>,
+    elements: Option<ElementType>,
     /// A specifier that may also fix the length, so that the result has to be checked.
     constraint: Option<Value>,
 }
@@ -57,7 +57,7 @@ impl ResultType {
     pub fn new(vm: &mut Vm, specifier: Value) -> Result<ResultType> {
         let (elements, constraint) = match specifier {
             sym::LIST => (None, None),
-            sym::VECTOR | sym::SIMPLE_VECTOR => (Some(Upgrade::ANY), None),
+            sym::VECTOR | sym::SIMPLE_VECTOR => (Some(ElementType::Any), None),
             sym::STRING => (STRING, None),
             _ => (elements_of(vm, specifier)?, Some(specifier)),
         };
@@ -70,21 +70,34 @@ impl ResultType {
 
     /// The type of the elements, if this is any vector of those.
     pub fn any_vector(&self) -> Option<ElementType> {
-        self.elements.filter(|_| self.constraint.is_none()).map(Upgrade::stored)
+        self.elements.filter(|_| self.constraint.is_none())
     }
 
-    /// What an element holds that was not given a value.
-    pub fn filler(&self, heap: &mut Heap) -> Value {
-        self.elements.map_or(NIL, |upgrade| upgrade.filler(heap))
+    /// A new sequence of this type, with `length` elements that are all `given`.
+    pub fn filled(&self, vm: &mut Vm, length: usize, given: Option<Value>) -> Result {
+        let Some(element) = self.elements else {
+            vm.heap.reserve(length.saturating_mul(2))?;
+            return self.build(vm, vec![given.into(); length]);
+        };
+        let filler = given.unwrap_or_else(|| default_element(&mut vm.heap, element));
+        let element = vm.heap.element_type_for(element, &[filler])?;
+        vm.heap.reserve_vector(element, length)?;
+        let vector = vm.heap.filled_vector(element, length, filler);
+        self.check_length(vm, vector, length)
     }
 
     /// A new sequence of this type. May collect garbage once the items are stored.
     pub fn build(&self, vm: &mut Vm, items: Vec<Value>) -> Result {
-        let kind = self.elements.map_or(Kind::List, |upgrade| Kind::Vector(upgrade.stored()));
+        let kind = self.elements.map_or(Kind::List, Kind::Vector);
         let (length, sequence) = (items.len(), kind.build(&mut vm.heap, items)?);
+        self.check_length(vm, sequence, length)
+    }
+
+    fn check_length(&self, vm: &mut Vm, sequence: Value, length: usize) -> Result {
         let Some(specifier) = self.constraint else { return Ok(sequence) };
         vm.heap.root(sequence);
-        if is_of_type(vm, sequence, specifier)? {
+        // A vector that had to widen is no longer of the type, whatever its length.
+        if vm.heap.element_type(sequence) != self.elements || is_of_type(vm, sequence, specifier)? {
             return Ok(sequence);
         }
         let control = "The result has ~D element~:P, so it cannot be of type ~S.";

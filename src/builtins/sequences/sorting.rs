@@ -228,7 +228,7 @@ builtins! {
         if result_type.is_any_list() {
             return Ok(merged);
         }
-        let items = items(&vm.heap, merged)?;
+        let items = items(&mut vm.heap, merged)?;
         result_type.build(vm, items)
     }
 }

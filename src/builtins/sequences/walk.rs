@@ -62,7 +62,7 @@ impl Walk {
 
     /// The next index and element.
     #[inline(always)]
-    pub fn next(&mut self, heap: &Heap) -> Result<Option<(usize, Value)>> {
+    pub fn next(&mut self, heap: &mut Heap) -> Result<Option<(usize, Value)>> {
         if self.indices.is_empty() {
             return Ok(None);
         }

@@ -84,6 +84,14 @@ pub(crate) fn is_stream(heap: &Heap, value: Value) -> bool {
         || gray::is_gray(heap, value)
 }
 
+/// The value of `*error-output*`, if the program has made it something other than standard error.
+pub(crate) fn redirected_errors(heap: &mut Heap) -> Option<Value> {
+    let variable = heap.system_symbol("*ERROR-OUTPUT*");
+    let stream = heap.special(variable);
+    let is_usual = heap.native::<Stream>(stream).is_some_and(|it| matches!(it.kind, Kind::Errors));
+    (!is_usual).then_some(stream)
+}
+
 fn open_files(heap: &mut Heap) -> Vec<Value> {
     let variable = heap.system_symbol(OPEN_FILES);
     heap.elements(heap.special(variable)).collect()

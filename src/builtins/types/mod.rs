@@ -3,10 +3,12 @@
 mod membership;
 mod specifier;
 mod subtypes;
+mod upgrading;
 
 pub(crate) use membership::is_of_type;
-pub(crate) use specifier::{expand_type, upgraded_element_type};
+pub(crate) use specifier::expand_type;
 pub(crate) use subtypes::is_subtype;
+pub(crate) use upgrading::upgraded_element_type;
 
 use crate::builtins::builtins;
 use crate::vm::Vm;

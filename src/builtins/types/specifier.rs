@@ -2,8 +2,7 @@
 
 use num_bigint::BigInt;
 
-use super::is_subtype;
-use super::membership::{Predicates, test_parsed};
+use super::upgraded_element_type;
 use crate::builtins::objects::{class_named, find_class};
 use crate::value::{ElementType, Error, Heap, NIL, Object, Package, Result, T, Value, nested, sym};
 use crate::vm::Vm;
@@ -90,49 +89,12 @@ pub(crate) fn expand_type(vm: &mut Vm, specifier: Value) -> Result {
     Err(Error::simple("The type ~S is defined in terms of itself.", &[specifier]))
 }
 
-pub(crate) fn upgraded_element_type(vm: &mut Vm, specifier: Value) -> Result<ElementType> {
-    match specifier {
-        T | sym::FIXNUM | sym::INTEGER => return Ok(ElementType::Any),
-        sym::CHARACTER => return Ok(ElementType::Character),
-        sym::BIT => return Ok(ElementType::Bit),
-        _ => vm.heap.root(specifier),
-    };
-    // An array may be made to hold a structure that is defined later.
-    if is_undefined(vm, specifier)? {
-        return Ok(ElementType::Any);
-    }
-    let is_within = |vm: &mut Vm, name| Result::Ok(is_subtype(vm, specifier, name)? == Some(true));
-    let parsed = parse(vm, specifier)?;
-    let holds =
-        |vm: &mut Vm, n| test_parsed(vm, Value::fixnum(n), parsed, Predicates::Assume(true));
-    Ok(match parsed {
-        Type::StandardChar => ElementType::Character,
-        Type::Class(class) if class == vm.heap.info(sym::CHARACTER, sym::CLASS) => {
-            ElementType::Character
-        }
-        Type::Range { class, .. } if class == vm.heap.info(sym::INTEGER, sym::CLASS) => {
-            let is_bit = !holds(vm, 2)? && !holds(vm, -1)? && (holds(vm, 0)? || holds(vm, 1)?);
-            if is_bit { ElementType::Bit } else { ElementType::Any }
-        }
-        Type::And(_) | Type::Or(_) | Type::Member(_) if !holds(vm, 2)? => {
-            if is_within(vm, sym::CHARACTER)? {
-                ElementType::Character
-            } else if is_within(vm, sym::BIT)? {
-                ElementType::Bit
-            } else {
-                ElementType::Any
-            }
-        }
-        _ => ElementType::Any,
-    })
-}
-
 #[inline]
 pub(super) fn named_class(heap: &Heap, specifier: Value) -> Option<Value> {
     specifier.is_symbol().then(|| heap.info(specifier, sym::CLASS))?.non_nil()
 }
 
-fn is_undefined(vm: &mut Vm, name: Value) -> Result<bool> {
+pub(super) fn is_undefined(vm: &mut Vm, name: Value) -> Result<bool> {
     Ok(name.is_symbol()
         && vm.heap.info(name, sym::DEFTYPE).is_nil()
         && find_class(vm, name)?.is_none()

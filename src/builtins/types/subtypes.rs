@@ -9,7 +9,6 @@ use smallvec::SmallVec;
 
 use super::membership::{Predicates, test};
 use super::specifier::{Shape, Type, parse};
-use crate::builtins::arrays::plain_array;
 use crate::builtins::objects::{common_subclass, find_class};
 use crate::value::{
     Array, ElementType, Equality, Error, Heap, NIL, Package, Result, T, Value, nested,
@@ -46,6 +45,7 @@ struct Mentions {
     members: Vec<Value>,
     limits: Vec<Value>,
     shapes: Vec<Shape>,
+    elements: Vec<ElementType>,
     cars: Vec<Value>,
     cdrs: Vec<Value>,
     complex_parts: Vec<Value>,
@@ -81,7 +81,10 @@ impl Mentions {
                 self.cars.push(car);
                 self.cdrs.push(cdr);
             }
-            Type::Array { shape, .. } => self.shapes.push(shape),
+            Type::Array { shape, element, .. } => {
+                self.shapes.push(shape);
+                self.elements.extend(element);
+            }
         }
         Ok(())
     }
@@ -115,7 +118,7 @@ fn specimens(vm: &mut Vm, specifiers: &[Value], depth: usize) -> Result<Vec<Valu
     }
     add_atoms(&mut vm.heap, &mentions, &mut all);
     add_reals(&mut vm.heap, &mentions, &mut all);
-    add_arrays(&mut vm.heap, &mentions.shapes, &mut all);
+    add_arrays(&mut vm.heap, &mentions, &mut all);
     add_instances(vm, &mentions.classes, &mut all)?;
     vm.heap.root_all(&all);
     Ok(all)
@@ -189,11 +192,11 @@ fn half() -> BigRational {
 }
 
 /// Arrays that have dimensions but no elements. They never leave this module.
-fn add_arrays(heap: &mut Heap, shapes: &[Shape], all: &mut Vec<Value>) {
+fn add_arrays(heap: &mut Heap, mentions: &Mentions, all: &mut Vec<Value>) {
     // No specifier can name this size, so it stands for all those that are not mentioned.
     const OTHER: usize = usize::MAX;
     let size = |size: Value| size.as_index().unwrap_or(OTHER);
-    let mentioned = shapes.iter().map(|&shape| match shape {
+    let mentioned = mentions.shapes.iter().map(|&shape| match shape {
         Shape::Any => SmallVec::new(),
         Shape::Rank(rank) => SmallVec::from_elem(OTHER, rank),
         Shape::Length(length) => SmallVec::from_elem(length, 1),
@@ -213,11 +216,16 @@ fn add_arrays(heap: &mut Heap, shapes: &[Shape], all: &mut Vec<Value>) {
         shapes.sort();
         shapes.dedup();
     }
+    // Three element types have classes of their own, and one more stands for those not mentioned.
+    let mut elements = vec![ElementType::Any, ElementType::Character, ElementType::Bit];
+    elements.extend(&mentions.elements);
+    let mut every_type = ElementType::OTHERS.into_iter().chain(ElementType::INTEGERS);
+    elements.extend(every_type.find(|element| !elements.contains(element)));
     for dimensions in shapes {
-        for element in [ElementType::Any, ElementType::Character, ElementType::Bit] {
+        for &element in &elements {
             all.extend([false, true].map(|adjustable| {
                 let storage = heap.new_vector(element, []);
-                let plain = Array { adjustable, ..plain_array(element, &dimensions, storage) };
+                let plain = Array { adjustable, ..Array::simple(&dimensions, storage) };
                 heap.new_array(plain)
             }));
         }

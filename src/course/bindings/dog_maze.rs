@@ -53,7 +53,7 @@ fn cell_texts(heap: &Heap, row: usize, cells: &[Value]) -> Result<Vec<String>> {
     cells.iter().enumerate().map(text).collect()
 }
 
-fn row_texts(heap: &Heap, number: usize, row: Value) -> Result<Vec<String>> {
+fn row_texts(heap: &mut Heap, number: usize, row: Value) -> Result<Vec<String>> {
     match elements(heap, row)? {
         Some(cells) if !heap.is_string(row) => cell_texts(heap, number, &cells),
         _ => Err(Error::wrong_type(row, "(and sequence (not string))").saying(
@@ -63,7 +63,7 @@ fn row_texts(heap: &Heap, number: usize, row: Value) -> Result<Vec<String>> {
     }
 }
 
-fn from_rows(heap: &Heap, rows: Value) -> Result<DogMaze> {
+fn from_rows(heap: &mut Heap, rows: Value) -> Result<DogMaze> {
     let texts: Result<Vec<_>> = if let Some(rows) = array_rows(heap, rows) {
         rows.iter().enumerate().map(|(number, cells)| cell_texts(heap, number, cells)).collect()
     } else if let Some(rows) = elements(heap, rows)? {
@@ -115,7 +115,7 @@ builtins! {
     "rlisp:make-dog-maze" (rows) |vm| {
         let maze = match vm.heap.text(rows) {
             Some(text) => text.parse().map_err(refusal)?,
-            None => from_rows(&vm.heap, rows)?,
+            None => from_rows(&mut vm.heap, rows)?,
         };
         new_maze(vm, maze)
     }

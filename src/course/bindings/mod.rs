@@ -31,21 +31,15 @@ fn refusal(cause: impl Display) -> Error {
 }
 
 /// The elements of a list or vector, or `None` for anything else.
-fn elements(heap: &Heap, sequence: Value) -> Result<Option<Vec<Value>>> {
+fn elements(heap: &mut Heap, sequence: Value) -> Result<Option<Vec<Value>>> {
     if sequence.is_list() {
         return heap.to_vec(sequence).map(Some);
     }
-    Ok(heap.vector_items(sequence).map(|items| items.to_vec()))
+    Ok(heap.vector_values(sequence))
 }
 
 /// The rows of a two-dimensional array.
-fn array_rows(heap: &Heap, array: Value) -> Option<Vec<Vec<Value>>> {
+fn array_rows(heap: &mut Heap, array: Value) -> Option<Vec<Vec<Value>>> {
     let [_, columns] = heap.dimensions(array)?[..] else { return None };
-    Some(
-        heap.array_items(array)?
-            .to_vec()
-            .chunks(columns.max(1))
-            .map(|items| items.to_vec())
-            .collect(),
-    )
+    Some(heap.array_values(array)?.chunks(columns.max(1)).map(|items| items.to_vec()).collect())
 }

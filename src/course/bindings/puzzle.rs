@@ -28,15 +28,16 @@ fn not_a_board(value: Value) -> Error {
 }
 
 /// The rows of a board that is written in rows.
-fn rows(heap: &Heap, board: Value) -> Result<Option<Vec<Vec<Value>>>> {
-    let is_row = |first: Value| first.is_cons() || heap.vector_items(first).is_some();
-    let first = match (heap.uncons(board), heap.vector_items(board).and_then(|it| it.get(0))) {
-        (Some((first, _)), _) | (_, Some(first)) => first,
-        _ => return Ok(array_rows(heap, board)),
+fn rows(heap: &mut Heap, board: Value) -> Result<Option<Vec<Vec<Value>>>> {
+    let first = match heap.uncons(board) {
+        Some((first, _)) => first,
+        None if heap.vector_items(board).is_some() => heap.item(board, 0).into(),
+        None => return Ok(array_rows(heap, board)),
     };
-    if !is_row(first) {
+    if !first.is_cons() && heap.vector_items(first).is_none() {
         return Ok(None);
     }
+    let rows = elements(heap, board)?.unwrap_or_default();
     let row = |&row: &Value| {
         heap.poll()?;
         elements(heap, row)?.ok_or_else(|| {
@@ -44,10 +45,10 @@ fn rows(heap: &Heap, board: Value) -> Result<Option<Vec<Vec<Value>>>> {
                 .saying("This board is written in rows, but ~S is not a row.", &[row])
         })
     };
-    elements(heap, board)?.unwrap_or_default().iter().map(row).collect::<Result<_>>().map(Some)
+    rows.iter().map(row).collect::<Result<_>>().map(Some)
 }
 
-fn read_board(heap: &Heap, board: Value) -> Result<Board> {
+fn read_board(heap: &mut Heap, board: Value) -> Result<Board> {
     let numbers = |row: &[Value]| row.iter().copied().map(tile_number).collect::<Result<Vec<_>>>();
     if let Some(rows) = rows(heap, board)? {
         let rows: Vec<_> = rows.iter().map(|row| numbers(row)).collect::<Result<_>>()?;
@@ -59,14 +60,14 @@ fn read_board(heap: &Heap, board: Value) -> Result<Board> {
         }
         Board::new(&tiles)
     } else {
-        let tiles = heap.vector_items(board).filter(|_| !heap.is_string(board));
-        Board::new(&numbers(&tiles.ok_or_else(|| not_a_board(board))?.to_vec())?)
+        let tiles = heap.vector_values(board).filter(|_| !heap.is_string(board));
+        Board::new(&numbers(&tiles.ok_or_else(|| not_a_board(board))?)?)
     }
     .map_err(refusal)
 }
 
 /// A board and its goal. A goal that is absent or NIL is the tiles in order.
-fn board_and_goal(heap: &Heap, board: Value, goal: Option<Value>) -> Result<(Board, Goal)> {
+fn board_and_goal(heap: &mut Heap, board: Value, goal: Option<Value>) -> Result<(Board, Goal)> {
     let board = read_board(heap, board)?;
     let target = goal.and_then(Value::non_nil).map(|goal| read_board(heap, goal)).transpose()?;
     Ok((board, Goal::for_board(&board, target).map_err(refusal)?))
@@ -201,7 +202,7 @@ builtins! {
     /// A shortest (actions cost) from BOARD, up to 4x4, to GOAL, or NIL if there is none. An action
     /// is the way the blank moves. The second value is the number of boards generated.
     "rlisp:puzzle-solve" (board &optional goal) |vm| {
-        let (board, goal) = board_and_goal(&vm.heap, board, goal)?;
+        let (board, goal) = board_and_goal(&mut vm.heap, board, goal)?;
         solve(vm, &board, &goal)
     }
 

@@ -146,11 +146,11 @@ impl Bridge {
     }
 }
 
-fn parts(heap: &Heap, value: Value) -> Option<Vec<Value>> {
+fn parts(heap: &mut Heap, value: Value) -> Option<Vec<Value>> {
     if let Some((class, slots)) = heap.instance(value) {
         return Some([&[heap.class(class)?.name], slots].concat());
     }
-    heap.vector_items(value).or_else(|| heap.array_items(value)).map(|items| items.to_vec())
+    heap.vector_values(value).or_else(|| heap.array_values(value))
 }
 
 /// Whether `package` is `CL-USER`, or one that a program made.

@@ -7,7 +7,11 @@ impl Pages {
         Some(Pages(Vec::new()))
     }
 
-    pub fn commit(&mut self, bytes: usize) -> Option<*mut u8> {
+    pub fn commit(&self, _bytes: usize) -> bool {
+        true
+    }
+
+    pub fn first(&mut self, bytes: usize) -> Option<*mut u8> {
         self.0.resize(bytes.div_ceil(size_of::<u64>()), 0);
         Some(self.0.as_mut_ptr().cast())
     }

@@ -1,8 +1,9 @@
 //! Memory that is set aside all at once, and taken as it is needed.
 //!
-//! Each system has a `Pages` with the same two functions. `reserve(bytes)` sets addresses aside, if
-//! the system allows. `commit(bytes)` makes that many usable and gives the first, which is aligned
-//! for a word; they begin as zeros. Except in a browser, they never move.
+//! Each system has a `Pages` with the same three functions. `reserve(bytes)` sets addresses aside,
+//! if the system allows. `commit(bytes)` asks for the memory of that many. `first(bytes)` makes that
+//! many usable and gives the first, which is aligned for a word; they begin as zeros. Except in a
+//! browser, they never move.
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]

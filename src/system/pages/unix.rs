@@ -13,7 +13,11 @@ impl Pages {
         Some(Pages(memory))
     }
 
-    pub fn commit(&mut self, bytes: usize) -> Option<*mut u8> {
+    pub fn commit(&self, bytes: usize) -> bool {
+        bytes <= self.0.len()
+    }
+
+    pub fn first(&mut self, bytes: usize) -> Option<*mut u8> {
         (bytes <= self.0.len()).then(|| self.0.as_mut_ptr())
     }
 }

@@ -1,5 +1,6 @@
 //! Addresses on Windows, which charges for memory when it is committed and not when it is used.
 
+use std::cell::Cell;
 use std::ptr;
 
 use windows_sys::Win32::System::Memory::{
@@ -12,7 +13,7 @@ const STEP: usize = 1 << 20;
 pub(crate) struct Pages {
     start: *mut u8,
     reserved: usize,
-    committed: usize,
+    committed: Cell<usize>,
 }
 
 impl Pages {
@@ -20,19 +21,24 @@ impl Pages {
         let reserved = bytes.max(1);
         // SAFETY: the system chooses the addresses, so nothing that is in use changes.
         let start = unsafe { VirtualAlloc(ptr::null(), reserved, MEM_RESERVE, PAGE_NOACCESS) };
-        (!start.is_null()).then(|| Pages { start: start.cast(), reserved, committed: 0 })
+        (!start.is_null()).then(|| Pages { start: start.cast(), reserved, committed: Cell::new(0) })
     }
 
-    pub fn commit(&mut self, bytes: usize) -> Option<*mut u8> {
-        if bytes > self.committed && bytes <= self.reserved {
+    pub fn commit(&self, bytes: usize) -> bool {
+        let committed = self.committed.get();
+        if bytes > committed && bytes <= self.reserved {
             let end = bytes.next_multiple_of(STEP).min(self.reserved);
-            let (from, size) = (self.start.wrapping_add(self.committed), end - self.committed);
+            let (from, size) = (self.start.wrapping_add(committed), end - committed);
             // SAFETY: the range is inside the reservation, and has not been committed.
             if !unsafe { VirtualAlloc(from.cast(), size, MEM_COMMIT, PAGE_READWRITE) }.is_null() {
-                self.committed = end;
+                self.committed.set(end);
             }
         }
-        (bytes <= self.committed).then_some(self.start)
+        bytes <= self.committed.get()
+    }
+
+    pub fn first(&mut self, bytes: usize) -> Option<*mut u8> {
+        self.commit(bytes).then_some(self.start)
     }
 }
 

@@ -42,7 +42,10 @@ impl Judge<'_> {
             }
         };
         let is_flat_vector = heap.vector_items(literal).is_some_and(|items| {
-            items.iter().all(|item| Kind::of(heap, item).compared().is_none())
+            items
+                .iter()
+                .filter_map(|item| item.immediate())
+                .all(|item| Kind::of(heap, item).compared().is_none())
         });
         let copier =
             (kind == Kind::List).then_some("copy-tree").or(is_flat_vector.then_some("copy-seq"));

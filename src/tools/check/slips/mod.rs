@@ -38,7 +38,7 @@ fn is_among(names: &str, name: &str) -> bool {
 /// How to write the one character of `string`.
 fn character_for(heap: &Heap, string: Value) -> Option<String> {
     let items = heap.vector_items(string).filter(|it| heap.is_string(string) && it.len() == 1)?;
-    Some(match items.get(0)?.as_char()? {
+    Some(match items.get(0)?.immediate()?.as_char()? {
         ' ' => "#\\Space".into(),
         character => brief(heap, character.into()),
     })
