@@ -163,3 +163,11 @@ fn on_a_pipe_the_prompt_comes_before_the_input_is_read() {
     expect("\n");
     assert!(child.wait().unwrap().success());
 }
+
+#[test]
+fn the_form_variables_are_set_from_the_start_only_in_clisp() {
+    let folder = Folder::new().with("a.lisp", "(prin1 (mapcar #'consp (list - + ++ +++ * /)))");
+    let output = |dialect| folder.rlisp(&["--dialect", dialect, "a.lisp"]).stdout;
+    assert_eq!(output("clisp").trim(), "(T T T T NIL NIL)");
+    assert_eq!(output("sbcl").trim(), "(NIL NIL NIL NIL NIL NIL)");
+}

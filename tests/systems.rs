@@ -344,3 +344,14 @@ fn define_package_takes_local_nicknames_and_ensure_pathname_checks() {
     let missing = "(uiop:ensure-pathname \"none\" :want-existing t)";
     assert_fails(&Folder::new(), missing, "should be that of something that exists");
 }
+
+#[test]
+fn a_definition_may_read_and_bind_the_variables_of_asdf_and_uiop() {
+    let definition =
+        "(let ((*asdf-verbose* (list *asdf-verbose* *verbose-out* *resolve-symlinks*)))
+                        (prin1 (list *asdf-verbose* uiop:*default-encoding* uiop:*image-dumped-p*)))
+                      (defsystem :quiet)";
+    let folder = Folder::new().with("work/quiet.asd", definition);
+    let program = "(asdf:load-system :quiet) (prin1 asdf:*asdf-verbose*)";
+    assert_eq!(output(&folder, program), "((NIL NIL T) :UTF-8 NIL)NIL");
+}

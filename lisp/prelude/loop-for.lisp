@@ -166,20 +166,29 @@ As in SBCL, none steps if a sequence has run out, and all do before a limit is t
   "Parse `being the hash-keys of table' and its like, after the WORD being."
   (or (loop-accept :the) (loop-accept :each) (loop-expected '(:the :each) word))
   (let ((kind (loop-word))
-        (kinds '(:hash-keys :hash-values :symbols :present-symbols :external-symbols
-                 :hash-key :hash-value :symbol :present-symbol :external-symbol)))
+        (kinds '(:hash-keys :hash-values :symbols :present-symbols :external-symbols :elements
+                 :hash-key :hash-value :symbol :present-symbol :external-symbol :element)))
     (if (member kind kinds) (loop-pop) (loop-expected kinds word))
-    (let ((source (and (or (loop-accept :of) (loop-accept :in)) (list (loop-form :of)))))
-      (cond ((not (member kind '(:hash-keys :hash-key :hash-values :hash-value)))
-             (loop-in pattern type
-                      `(loop-package-symbols ,(if source (car source) '*package*) ,kind)))
-            ((null source) (loop-expected '(:of :in) kind))
-            (t (loop-table pattern type (car source) (member kind '(:hash-keys :hash-key))))))))
+    (case kind
+      ((:hash-keys :hash-key) (loop-table pattern type kind :hash-value))
+      ((:hash-values :hash-value) (loop-table pattern type kind :hash-key))
+      ;; SBCL's own: the elements of any sequence.
+      ((:elements :element) (loop-across pattern type `(coerce ,(loop-source kind) 'vector)))
+      (t (let ((package (if (member (loop-word) '(:of :in)) (loop-source kind) '*package*)))
+           (loop-in pattern type `(loop-package-symbols ,package ,kind)))))))
 
-(defun loop-table (pattern type form over-keys)
-  "Step PATTERN through the keys or the values of the hash table FORM."
-  (let* ((table (loop-temporary form))
-         (other (and (loop-accept :using) (loop-using (if over-keys :hash-value :hash-key))))
+(defun loop-source (kind)
+  "Take the `of form' or `in form' that follows the word KIND, and return the form."
+  (or (loop-accept :of) (loop-accept :in) (loop-expected '(:of :in) kind))
+  (loop-form :of))
+
+(defun loop-table (pattern type kind other-kind)
+  "Step PATTERN through the keys or the values of a hash table, as KIND says. USING names a
+pattern for the OTHER-KIND, after the table or, as SBCL allows, before it."
+  (let* ((early (and (loop-accept :using) (loop-using other-kind)))
+         (table (loop-temporary (loop-source kind)))
+         (other (or early (and (loop-accept :using) (loop-using other-kind))))
+         (over-keys (eq other-kind :hash-value))
          (place (loop-temporary 0))
          (key (loop-temporary nil))
          (value (loop-temporary nil)))
@@ -194,10 +203,10 @@ As in SBCL, none steps if a sequence has run out, and all do before a limit is t
     (if other (loop-each-pass (loop-assignment other (if over-keys value key))))))
 
 (defun loop-using (word)
-  "Take the (WORD pattern) that follows USING, and return the pattern."
+  "Take the (WORD pattern) that follows USING, and return the pattern. As in SBCL, a type after
+the pattern is ignored."
   (let ((form (loop-form :using)))
-    (if (and (consp form) (consp (cdr form)) (null (cddr form))
-             (let ((*loop-tokens* form)) (loop-accept word)))
+    (if (and (consp form) (consp (cdr form)) (let ((*loop-tokens* form)) (loop-accept word)))
         (cadr form)
         (loop-error "USING in this LOOP needs (~A variable), not ~S." word form))))
 

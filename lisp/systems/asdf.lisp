@@ -23,6 +23,7 @@
    #:map-systems #:register-system-packages #:register-preloaded-system #:*central-registry*
    #:*system-definition-search-functions* #:initialize-source-registry #:clear-source-registry
    #:clear-configuration #:*default-component-class* #:asdf-version
+   #:*source-registry-parameter* #:*default-source-registries* #:*resolve-symlinks*
    ;; Operations
    #:operation #:downward-operation #:upward-operation #:sideway-operation #:selfward-operation
    #:non-propagating-operation #:prepare-op #:compile-op #:load-op #:load-source-op #:test-op
@@ -32,6 +33,10 @@
    ;; Settings for compiled files, of which there are none
    #:*compile-file-warnings-behaviour* #:*compile-file-failure-behaviour*
    #:initialize-output-translations #:disable-output-translations
+   #:*output-translations-parameter* #:*user-cache* #:*warnings-file-type*
+   ;; Other settings that change nothing
+   #:*asdf-verbose* #:*verbose-out* #:*default-encoding* #:*utf-8-external-format*
+   #:*encoding-detection-hook* #:*encoding-external-format-hook*
    ;; Errors
    #:system-definition-error #:missing-component #:missing-dependency #:circular-dependency
    #:missing-component-of-version #:missing-dependency-of-version #:operation-error))

@@ -2,9 +2,11 @@
 
 (in-package #:asdf)
 
+(defvar *asdf-version* *uiop-version*)
+
 (defun asdf-version ()
   "The version of ASDF whose interface this loader follows."
-  "3.3.0")
+  *asdf-version*)
 
 (defclass component ()
   ((name :initarg :name :accessor component-name)

@@ -4,7 +4,14 @@
 
 ;;; Pathnames
 
+(defparameter *nil-pathname* (make-pathname))
+(defparameter *unspecific-pathname-type* :unspecific)
+(defparameter *wild* :wild)
 (defparameter *wild-file* (make-pathname :name :wild :type :wild))
+(defparameter *wild-file-for-directory* *wild-file*)
+(defparameter *wild-directory* (make-pathname :directory '(:relative :wild)))
+(defparameter *wild-inferiors* (make-pathname :directory '(:relative :wild-inferiors)))
+(defparameter *wild-path* (merge-pathnames *wild-file* *wild-inferiors*))
 
 (defun absolute-pathname-p (pathspec)
   "PATHSPEC as a pathname if it starts at the root, and otherwise NIL."
@@ -93,9 +100,12 @@
      (chdir (or ,folder (getcwd)))
      ,@body))
 
+(defvar *temporary-directory*
+  (ensure-directory-pathname (or (getenvp "TMPDIR") (getenvp "TEMP") "/tmp/")))
+
 (defun temporary-directory ()
   "The folder for temporary files."
-  (ensure-directory-pathname (or (getenvp "TMPDIR") (getenvp "TEMP") "/tmp/")))
+  (or *temporary-directory* #p"/tmp/"))
 
 ;;; What exists
 

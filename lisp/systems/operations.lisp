@@ -286,10 +286,11 @@ a list of systems, says what to do again although it is up to date."))
                  (remove 'test-op *actions-under-way* :key (lambda (it) (type-of (first it)))))
          (require-system system))))
 
-;;; Programs set these to govern compiled files. rlisp writes none, so they change nothing.
+;;; The loader is silent and writes no compiled files, so these change nothing.
 
-(defvar *compile-file-warnings-behaviour* :warn)
-(defvar *compile-file-failure-behaviour* :warn)
+(defvar *asdf-verbose* nil)
+(defvar *verbose-out* nil)
+(defvar *output-translations-parameter* nil)
 
 (defun initialize-output-translations (&optional configuration)
   "Do nothing: there are no compiled files to put anywhere."

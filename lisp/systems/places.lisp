@@ -6,15 +6,18 @@
 (defvar *central-registry* '()
   "Folders to look in first, or forms that give them.")
 
-(defvar *source-registry* nil
+(defvar *source-registry-parameter* nil
   "The configuration that INITIALIZE-SOURCE-REGISTRY was given.")
+
+(defvar *default-source-registries* '()
+  "Programs may add to this, but the places that are searched by default do not depend on it.")
 
 (defvar *quicklisp-places* nil
   "Once the QL package is loaded, a function that gives the places which its variables name.")
 
 (defun initialize-source-registry (&optional configuration)
   "Look for systems as CONFIGURATION says: a (:source-registry ...) form, a file of one, or a path."
-  (setf *source-registry* configuration)
+  (setf *source-registry-parameter* configuration)
   (values))
 
 (defun clear-source-registry ()
@@ -102,7 +105,7 @@
 (defun registry-places ()
   "The places of the source registry."
   (inherited-places
-   (list* *source-registry* (getenvp "CL_SOURCE_REGISTRY")
+   (list* *source-registry-parameter* (getenvp "CL_SOURCE_REGISTRY")
           (loop for folder in (list (folder-from "XDG_CONFIG_HOME" ".config/") #p"/etc/")
                 collect (subpathname folder "common-lisp/source-registry.conf")
                 collect (subpathname folder "common-lisp/source-registry.conf.d/")))))

@@ -32,7 +32,23 @@
    #:copy-stream-to-stream #:with-input-file #:with-output-file #:with-temporary-file
    #:with-safe-io-syntax #:safe-read-from-string #:safe-read-file-form
    #:slurp-stream-string #:slurp-stream-lines #:slurp-stream-forms
-   #:read-file-string #:read-file-lines #:read-file-line #:read-file-forms #:read-file-form))
+   #:read-file-string #:read-file-lines #:read-file-line #:read-file-forms #:read-file-form
+   ;; Variables
+   #:*uiop-version* #:*implementation-type* #:*temporary-directory* #:*user-cache*
+   #:*nil-pathname* #:*unspecific-pathname-type* #:*wild* #:*wild-directory* #:*wild-inferiors*
+   #:*wild-file-for-directory* #:*wild-path* #:*resolve-symlinks* #:*here-directory*
+   #:*default-encoding* #:*utf-8-external-format* #:*default-stream-element-type*
+   #:*encoding-detection-hook* #:*encoding-external-format-hook*
+   #:+character-types+ #:+max-character-type-index+ #:+non-base-chars-exist-p+
+   #:*compile-file-warnings-behaviour* #:*compile-file-failure-behaviour* #:*compile-check*
+   #:*base-build-directory* #:*output-translation-function* #:*warnings-file-type*
+   #:*optimization-settings* #:*previous-optimization-settings*
+   #:*uninteresting-conditions* #:*usual-uninteresting-conditions*
+   #:*uninteresting-compiler-conditions* #:*uninteresting-loader-conditions*
+   #:*lisp-interaction* #:*image-dumped-p* #:*image-entry-point* #:*image-prelude*
+   #:*image-postlude* #:*image-dump-hook* #:*image-restore-hook* #:*clear-configuration-hook*
+   #:*ignored-configuration-form* #:*uiop-debug-utility*))
 
 (load (rlisp:library-file "systems/utilities.lisp"))
 (load (rlisp:library-file "systems/files.lisp"))
+(load (rlisp:library-file "systems/variables.lisp"))

@@ -48,6 +48,12 @@
     table))
 
 (check (loop for k being the hash-keys of (small-table) collect k) (a nil))
+(check (loop for k being the hash-key using (hash-value v) of (small-table) collect (cons k v))
+       ((a 1 2) (nil 3 4)))
+(check (loop for (x) being the hash-values using (hash-key k) in (small-table) collect (list k x))
+       ((a 1) (nil 3)))
+(check (loop for x being the elements of '(1 2) for c being each element in "abc" collect (list x c))
+       ((1 #\a) (2 #\b)))
 (check (loop for (x y) being each hash-value in (small-table) using (hash-key k)
              collect (list k (+ x y)))
        ((a 3) (nil 7)))

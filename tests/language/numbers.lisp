@@ -100,6 +100,9 @@
 (check (draws 42 100 1.0 1d0 1 10 64 (expt 2 40) 6)
        (51 0.9014286 0.36686967086213906d0 0 7 60 86569440870 1))
 (check (draws (expt 2 40) 1000 1000) (385 784))
+(check (draws 7 (expt 10 23) (expt 2 64) (1+ (expt 2 64)) (expt 2 96) (expt 3 70) 1000)
+       (11531382936397932970521 5883999051581199939 16808116392642079929
+        39702853640376221225794210327 225198833350858117352604596697642 904))
 (check (let ((copy (make-random-state))) (= (random 1000000) (random 1000000 copy))) T)
 (check-error (random 0) type-error)
 (check-error (random 1/2) type-error)

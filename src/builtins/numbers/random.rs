@@ -69,12 +69,32 @@ impl RandomState {
         }
     }
 
+    /// A number of `count` bits, drawn in 64-bit digits from the least significant up. A last
+    /// digit of 32 bits or fewer takes only one word.
+    fn bits(&mut self, count: u64) -> BigUint {
+        let mut words = Vec::new();
+        for _ in 0..count.div_ceil(32) / 2 {
+            let high = self.word();
+            words.extend([self.word(), high]);
+        }
+        if count.div_ceil(32) % 2 == 1 {
+            words.push(self.word());
+        }
+        BigUint::new(words) & ((BigUint::from(1_u8) << count) - 1_u8)
+    }
+
+    /// Draws the top 32 bits first, so that most numbers that are too large cost only one word.
     fn bignum_below(&mut self, limit: &BigUint) -> BigUint {
-        let bits = (limit - 1_u8).bits();
-        let count = bits.div_ceil(32);
+        if limit.count_ones() == 1 {
+            return self.bits(limit.bits() - 1);
+        }
+        let low_bits = limit.bits() - 32;
         loop {
-            let words = (0..count).map(|_| self.word()).collect();
-            let candidate = BigUint::new(words) >> (32 * count - bits);
+            let top = BigUint::from(self.word()) << low_bits;
+            if top > *limit {
+                continue;
+            }
+            let candidate = top | self.bits(low_bits);
             if candidate < *limit {
                 return candidate;
             }
