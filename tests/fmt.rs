@@ -163,3 +163,26 @@ proptest! {
         prop_assert_eq!(folder.rlisp(&["a.lisp"]).stdout, before.stdout);
     }
 }
+
+#[test]
+fn a_reader_macro_is_respected_wherever_the_program_defines_it() {
+    let syntax = r"(set-macro-character #\$ (lambda (s c) (read-line s)))";
+    let user = "(print $first  \n)\n";
+    let system = r#"(defsystem :a :serial t :components ((:file "lib/syntax") (:file "src/a")))"#;
+    let loader = r#"(load "lib/syntax") (load "src/a")"#;
+    for (folder, text, line) in [
+        (Folder::new(), format!("{syntax}\n{user}"), 2),
+        (Folder::new().with("src/syntax.lisp", syntax), user.into(), 1),
+        (Folder::new().with("lib/syntax.lisp", syntax).with("a.asd", system), user.into(), 1),
+        (Folder::new().with("lib/syntax.lisp", syntax).with("run.lisp", loader), user.into(), 1),
+    ] {
+        folder.write("src/a.lisp", &text);
+        let run = folder.rlisp(&["fmt", "src/a.lisp"]);
+        let refusal = format!("error: src/a.lisp:{line}:8: a reader macro may take the text");
+        assert!(run.status == Some(2) && run.stderr.starts_with(&refusal), "{run}");
+        assert_eq!(folder.read("src/a.lisp"), text);
+    }
+    let unrelated = Folder::new().with("lib/syntax.lisp", syntax).with("src/a.lisp", user);
+    assert_eq!(unrelated.rlisp(&["fmt", "src/a.lisp"]).status, Some(0));
+    assert_eq!(unrelated.read("src/a.lisp"), "(print $first\n       )\n");
+}

@@ -3,6 +3,8 @@
 pub mod common;
 #[path = "lsp/editor.rs"]
 mod editor;
+#[path = "lsp/programs.rs"]
+mod programs;
 
 use common::Folder;
 use editor::{Editor, framed, listed, places, range};

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::diagnostics;
+use super::neighbours::{Buffers, Cache, Neighbours};
 use super::session::WRONG_USAGE;
 use crate::builtins::files;
 use crate::system::native::unfinished::Temporary;
 use crate::system::text;
-use crate::tools::layout::{self, Unbalanced};
+use crate::tools::layout::{self, ReaderMacros};
 
 const WOULD_CHANGE: u8 = 1;
 
@@ -34,14 +35,15 @@ enum Refusal {
     #[error(": is not text, so it is left as it is")]
     NotText,
     #[error(":{}:{}: {}, so nothing is re-indented", .0.line, .0.column, .0.cause)]
-    Unbalanced(#[from] Unbalanced),
+    Layout(#[from] layout::Refusal),
 }
 
 pub(super) fn run(arguments: &Args) -> ExitCode {
+    let mut cache = Cache::default();
     let statuses = arguments.files.iter().map(|path| {
         let file = Some(path.as_path()).filter(|path| path.as_os_str() != "-");
         let name = file.map_or("standard input".into(), Path::to_string_lossy);
-        match process(file, arguments.check) {
+        match process(file, arguments.check, &mut cache) {
             Ok(Some(line)) if arguments.check => {
                 diagnostics::write(&format!("{name}:{line}: would be re-indented\n"));
                 WOULD_CHANGE
@@ -61,7 +63,11 @@ pub(super) fn run(arguments: &Args) -> ExitCode {
 }
 
 /// Returns the number of the first line that changes.
-fn process(file: Option<&Path>, is_check: bool) -> Result<Option<usize>, Refusal> {
+fn process(
+    file: Option<&Path>,
+    is_check: bool,
+    cache: &mut Cache,
+) -> Result<Option<usize>, Refusal> {
     let bytes = read(file)?;
     let saved = text::decode(&bytes, None);
     // What cannot be saved again byte for byte would be damaged.
@@ -69,7 +75,7 @@ fn process(file: Option<&Path>, is_check: bool) -> Result<Option<usize>, Refusal
         return Err(Refusal::NotText);
     }
     let old = files::with_newlines(saved.text.clone());
-    let new = layout::format(&old)?;
+    let new = layout::format(&old, &reader_macros_around(file, cache))?;
     let changed = old.split('\n').zip(new.split('\n')).position(|(old, new)| old != new);
     let bytes = saved.encode(&with_line_ends(&new, &old, &saved.text)).ok_or(Refusal::NotText)?;
     if files::decode(&bytes) != new {
@@ -83,6 +89,13 @@ fn process(file: Option<&Path>, is_check: bool) -> Result<Option<usize>, Refusal
     match written {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Refusal::Unwritable(error)),
         _ => Ok(changed.map(|index| index + 1)),
+    }
+}
+
+fn reader_macros_around(file: Option<&Path>, cache: &mut Cache) -> ReaderMacros {
+    match file.and_then(|path| std::path::absolute(path).ok()) {
+        Some(path) => Neighbours::of(&path, &Buffers::new(), cache).reader_macros(),
+        None => ReaderMacros::default(),
     }
 }
 

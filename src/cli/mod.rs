@@ -9,6 +9,7 @@ mod fmt;
 mod foreign;
 mod grade;
 mod lsp;
+mod neighbours;
 mod new;
 mod play;
 mod profile;

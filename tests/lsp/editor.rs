@@ -17,6 +17,8 @@ pub struct Editor {
     texts: HashMap<String, String>,
     /// The parameters that name the cursor.
     pub cursor: Value,
+    /// What the server has asked to be shown to the user.
+    pub shown: Vec<String>,
 }
 
 impl Editor {
@@ -24,7 +26,15 @@ impl Editor {
         let mut command = folder.command(&["lsp"]);
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let output = BufReader::new(server.stdout.take().unwrap());
-        Editor { folder, server, output, count: 0, texts: HashMap::new(), cursor: Value::Null }
+        Editor {
+            folder,
+            server,
+            output,
+            count: 0,
+            texts: HashMap::new(),
+            cursor: Value::Null,
+            shown: Vec::new(),
+        }
     }
 
     pub fn new(folder: Folder) -> Editor {
@@ -48,7 +58,11 @@ impl Editor {
         let length = header.strip_prefix("Content-Length: ").unwrap().trim().parse().unwrap();
         let mut body = vec![0; length];
         self.output.read_exact(&mut body).unwrap();
-        serde_json::from_slice(&body).unwrap()
+        let message: Value = serde_json::from_slice(&body).unwrap();
+        if message["method"] == "window/showMessage" {
+            self.shown.push(message["params"]["message"].as_str().unwrap().into());
+        }
+        message
     }
 
     pub fn read_until(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {

@@ -6,9 +6,9 @@ use lsp_types::{
     CompletionItem, CompletionItemKind, CompletionParams, CompletionResponse, DocumentSymbol,
     DocumentSymbolParams, DocumentSymbolResponse, Documentation, GotoDefinitionParams,
     GotoDefinitionResponse, Hover, HoverContents, HoverParams, Location, MarkupContent, MarkupKind,
-    ParameterInformation, ParameterLabel, PrepareRenameResponse, ReferenceParams, RenameParams,
-    SignatureHelp, SignatureHelpParams, SignatureInformation, SymbolInformation, SymbolKind,
-    TextDocumentPositionParams, TextEdit, Uri, WorkspaceEdit,
+    ParameterInformation, ParameterLabel, PrepareRenameResponse, ReferenceParams, SignatureHelp,
+    SignatureHelpParams, SignatureInformation, SymbolInformation, SymbolKind,
+    TextDocumentPositionParams, TextEdit, Uri,
 };
 use serde_json::{Value, json};
 
@@ -16,8 +16,9 @@ use super::findings::View;
 use super::text::Text;
 use super::{Rejection, Server};
 use crate::tools::editor::definitions::{Defined, definitions};
+use crate::tools::editor::programs::Reach;
 use crate::tools::editor::{Analysis, Cursor, Description, Edit, Signature, reindent};
-use crate::tools::layout::Unbalanced;
+use crate::tools::layout::Refusal;
 use crate::tools::names::Kind;
 use crate::tools::{Outline, Part};
 
@@ -45,11 +46,14 @@ impl Server {
             Rename => Server::rename,
             DocumentSymbolRequest => Server::symbols,
             Formatting => |server, it| {
-                server.reindent(&it.text_document.uri, |text| reindent::whole(&text.content))
+                let others = server.workspace.reader_macros_around(&it.text_document.uri);
+                server.reindent(&it.text_document.uri, |text| reindent::whole(&text.content, &others))
             },
             RangeFormatting => |server, it| {
-                let lines = |text: &Text| reindent::lines(&text.content, text.offsets(it.range));
-                server.reindent(&it.text_document.uri, lines)
+                let others = server.workspace.reader_macros_around(&it.text_document.uri);
+                server.reindent(&it.text_document.uri, |text| {
+                    reindent::lines(&text.content, text.offsets(it.range), &others)
+                })
             },
             OnTypeFormatting => |server, it| {
                 let at = it.text_document_position;
@@ -83,8 +87,17 @@ impl Server {
         at: TextDocumentPositionParams,
         question: impl FnOnce(&mut Analysis, Cursor) -> V + Send + 'static,
     ) -> Result<(V, View<'_>), Rejection> {
+        self.ask_within(Reach::Near, at, question)
+    }
+
+    pub fn ask_within<V: Send + 'static>(
+        &mut self,
+        reach: Reach,
+        at: TextDocumentPositionParams,
+        question: impl FnOnce(&mut Analysis, Cursor) -> V + Send + 'static,
+    ) -> Result<(V, View<'_>), Rejection> {
         let offset = self.text(&at.text_document.uri)?.offset(at.position);
-        let view = self.view(&at.text_document.uri, true)?;
+        let view = self.view(&at.text_document.uri, reach, true)?;
         let cursor = Cursor { source: view.source, offset };
         Ok((view.checked.ask(move |analysis| question(analysis, cursor))?, view))
     }
@@ -172,26 +185,17 @@ impl Server {
 
     fn references(&mut self, parameters: ReferenceParams) -> Answer<Vec<Location>> {
         let with_definitions = parameters.context.include_declaration;
-        let (found, view) = self
-            .ask(parameters.text_document_position, move |analysis, cursor| {
-                analysis.references(cursor, with_definitions)
-            })?;
+        let (found, view) = self.ask_within(
+            Reach::Far,
+            parameters.text_document_position,
+            move |analysis, cursor| analysis.references(cursor, with_definitions),
+        )?;
         Ok(Some(found.into_iter().filter_map(|span| view.files.location(span)).collect()))
     }
 
     fn prepare_rename(&mut self, at: TextDocumentPositionParams) -> Answer<PrepareRenameResponse> {
         let (found, view) = self.ask(at, Analysis::renamable)?;
         Ok(Some(PrepareRenameResponse::Range(view.text.range(found?.range()))))
-    }
-
-    fn rename(&mut self, parameters: RenameParams) -> Answer<WorkspaceEdit> {
-        // A file that is loaded from another folder may have changed on disk.
-        self.checked = None;
-        let (found, view) = self
-            .ask(parameters.text_document_position, move |analysis, cursor| {
-                analysis.rename(cursor, parameters.new_name.trim())
-            })?;
-        Ok(view.files.edit(&found?))
     }
 
     #[allow(deprecated, reason = "the structures cannot be made without their old fields")]
@@ -235,11 +239,11 @@ impl Server {
     fn reindent(
         &self,
         uri: &Uri,
-        edits: impl FnOnce(&Text) -> Result<Vec<Edit>, Unbalanced>,
+        edits: impl FnOnce(&Text) -> Result<Vec<Edit>, Refusal>,
     ) -> Answer<Vec<TextEdit>> {
         let text = self.text(uri)?;
-        let edits = edits(text).map_err(|unbalanced| {
-            Rejection(ErrorCode::RequestFailed, format!("This cannot be formatted: {unbalanced}."))
+        let edits = edits(text).map_err(|refusal| {
+            Rejection(ErrorCode::RequestFailed, format!("This cannot be formatted: {refusal}."))
         })?;
         Ok(Some(edits.into_iter().map(|edit| text.edit(edit.range, &edit.text)).collect()))
     }

@@ -7,6 +7,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::workspace::Program;
+use crate::cli::neighbours::real_path;
 use crate::course::new_vm;
 use crate::system::locked;
 use crate::tools::check::{Finding, Watch};
@@ -165,7 +166,7 @@ fn start(program: Program, endless: Vec<String>) -> Result<Running, Failure> {
         let given = analysis.given().iter().zip(&program.files);
         let given = given.map(|(&number, (path, text))| (number, path.clone(), text.clone()));
         let loaded = analysis.loaded().map(|(number, name)| {
-            (*number, super::uris::real_path(name.as_ref()), analysis.text(*number).into())
+            (*number, real_path(name.as_ref()), analysis.text(*number).into())
         });
         let sources = given.chain(loaded).collect();
         let (findings, (questions, asked)) = (analysis.findings.clone(), channel());

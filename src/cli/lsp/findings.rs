@@ -16,6 +16,7 @@ use super::transport::notify;
 use super::{Rejection, Server, uris};
 use crate::tools::Severity;
 use crate::tools::check::{Code, Finding};
+use crate::tools::editor::programs::Reach;
 use crate::value::Span;
 
 /// The files of a checked program, as the editor knows them.
@@ -99,8 +100,13 @@ impl View<'_> {
 }
 
 impl Server {
-    pub fn view(&mut self, uri: &Uri, is_for_request: bool) -> Result<View<'_>, Failure> {
-        self.check(uri, is_for_request)?;
+    pub fn view(
+        &mut self,
+        uri: &Uri,
+        reach: Reach,
+        is_for_request: bool,
+    ) -> Result<View<'_>, Failure> {
+        self.check(uri, reach, is_for_request)?;
         let (Some(checked), Some(document)) = (&self.checked, self.workspace.documents.get(uri))
         else {
             return Err(Failure::Failed);
@@ -109,7 +115,10 @@ impl Server {
             let own = (*path == document.path).then_some((uri, document));
             let file = match own.or_else(|| self.workspace.open_at(path)) {
                 Some((uri, open)) => (uri.clone(), Some(open.version), open.text.clone()),
-                None => (uris::uri_of(path)?, None, Text::new(content, self.client.encoding)),
+                None => {
+                    let uri = uris::uri_of(&checked.program.name_of(path))?;
+                    (uri, None, Text::new(content, self.client.encoding))
+                }
             };
             Some((*number, file))
         });
@@ -124,7 +133,7 @@ impl Server {
     pub fn publish_next(&mut self) -> bool {
         let mut stale = self.workspace.documents.iter().filter(|(_, document)| document.is_stale);
         let Some(uri) = stale.next().map(|(uri, _)| uri.clone()) else { return false };
-        let (diagnostics, read) = match self.view(&uri, false) {
+        let (diagnostics, read) = match self.view(&uri, Reach::Near, false) {
             Ok(view) => (
                 view.findings().map(|finding| view.files.diagnostic(finding)).collect(),
                 view.checked.sources.iter().map(|(_, path, _)| path.clone()).collect(),
@@ -160,7 +169,7 @@ impl Server {
         if parameters.context.only.is_some_and(|wanted| !wanted.contains(&kind)) {
             return Ok(None);
         }
-        let view = self.view(&parameters.text_document.uri, true)?;
+        let view = self.view(&parameters.text_document.uri, Reach::Near, true)?;
         let asked = view.text.offsets(parameters.range);
         let is_asked =
             |span: Span| span.range().start <= asked.end && asked.start <= span.range().end;

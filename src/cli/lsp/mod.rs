@@ -3,6 +3,7 @@
 mod answers;
 mod checker;
 mod findings;
+mod rename;
 mod text;
 mod transport;
 mod uris;
@@ -22,6 +23,9 @@ use serde_json::{Value, from_value, json};
 use text::{Encoding, Text};
 use transport::{Inbox, notify, send};
 use workspace::{Document, Workspace};
+
+use super::neighbours::real_path;
+use crate::tools::editor::programs::Reach;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
@@ -85,7 +89,7 @@ impl Server {
     fn respond(&mut self, Request { id, method, params }: Request) {
         let reject = |code, reason: &str| Err(Rejection(code, reason.into()));
         let outcome = match (self.stage, method.as_str()) {
-            (Stage::Starting, Initialize::METHOD) => Ok(self.initialize(&params["capabilities"])),
+            (Stage::Starting, Initialize::METHOD) => Ok(self.initialize(&params)),
             (Stage::Starting, _) => {
                 reject(ErrorCode::ServerNotInitialized, "The first request must be `initialize`.")
             }
@@ -109,7 +113,12 @@ impl Server {
     }
 
     /// Only what matters is looked at, so that no odd capability keeps an editor out.
-    fn initialize(&mut self, offered: &Value) -> Value {
+    fn initialize(&mut self, parameters: &Value) -> Value {
+        let folders = parameters["workspaceFolders"].as_array().into_iter().flatten();
+        let folders = folders.map(|folder| &folder["uri"]).chain([&parameters["rootUri"]]);
+        self.workspace.folders =
+            folders.filter_map(|uri| uris::path_of(&uri.as_str()?.parse().ok()?)).collect();
+        let offered = &parameters["capabilities"];
         let lists =
             |list: &Value, item| list.as_array().is_some_and(|it| it.contains(&json!(item)));
         let is_utf8 = lists(&offered["general"]["positionEncodings"], "utf-8");
@@ -174,7 +183,7 @@ impl Server {
     }
 
     fn open(&mut self, DidOpenTextDocumentParams { text_document: it }: DidOpenTextDocumentParams) {
-        let file = uris::path_of(&it.uri);
+        let file = uris::path_of(&it.uri).map(|path| real_path(&path));
         let (is_file, path) = (file.is_some(), file.unwrap_or_else(|| it.uri.as_str().into()));
         let (version, text) = (it.version, Text::new(&it.text, self.client.encoding));
         self.workspace.outdate(&path);
@@ -206,8 +215,8 @@ impl Server {
 
     /// Makes `checked` the program that an open document is part of. A request will take a
     /// provisional check, but published findings need a full one.
-    fn check(&mut self, uri: &Uri, is_for_request: bool) -> Result<(), Failure> {
-        let program = self.workspace.program_of(uri).ok_or(Failure::Failed)?;
+    fn check(&mut self, uri: &Uri, reach: Reach, is_for_request: bool) -> Result<(), Failure> {
+        let program = self.workspace.program_of(uri, reach).ok_or(Failure::Failed)?;
         let is_current =
             |it: &Checked| it.program == program && (is_for_request || !it.is_provisional);
         if !self.checked.as_ref().is_some_and(is_current) {

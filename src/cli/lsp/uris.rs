@@ -4,15 +4,9 @@ use std::path::{Path, PathBuf};
 
 use lsp_types::Uri;
 
-/// `None` for a buffer that is no file. Every URI of one file gives the same path.
+/// `None` for a buffer that is no file.
 pub(super) fn path_of(uri: &Uri) -> Option<PathBuf> {
-    Some(real_path(Path::new(&decoded(uri, cfg!(windows))?)))
-}
-
-/// `path` without links, as far as it exists.
-pub(super) fn real_path(path: &Path) -> PathBuf {
-    let in_real_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.components().collect())
+    decoded(uri, cfg!(windows)).map(PathBuf::from)
 }
 
 fn decoded(uri: &Uri, is_windows: bool) -> Option<String> {

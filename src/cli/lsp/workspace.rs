@@ -4,24 +4,20 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use lsp_types::Uri;
 
 use super::text::Text;
-use super::uris::real_path;
-use crate::builtins::files::decode;
+use super::uris;
+use crate::cli::neighbours::{Buffers, Cache, Neighbours, real_path, text_of};
 use crate::system::{self, Clock, Entry, EntryKind, Folder, Output, System};
-use crate::tools::editor::programs::{self, File};
-
-/// The assignment's files, which call each other although neither loads the other.
-const COMPANIONS: &[&str] = &["maze.lisp", "search.lisp"];
-const EXTENSIONS: [&str; 3] = ["lisp", "lsp", "cl"];
-/// A larger file is data, and is not searched for what it loads.
-const LARGEST_NEIGHBOUR: u64 = 4 << 20;
+use crate::tools::editor::programs::{Candidates, Reach, defines_systems};
+use crate::tools::layout::ReaderMacros;
 
 pub(super) struct Document {
-    /// For a buffer that is no file, its URI.
+    /// Without links, so that every URI of one file has the same. For a buffer that is no file,
+    /// its URI.
     pub path: PathBuf,
     pub is_file: bool,
     pub version: i32,
@@ -35,24 +31,28 @@ pub(super) struct Document {
 #[derive(Default)]
 pub(super) struct Workspace {
     pub documents: BTreeMap<Uri, Document>,
-    /// The files on disk in the folder that was last looked at.
-    neighbours: BTreeMap<PathBuf, Neighbour>,
+    /// The folders that the editor has open, as it names them.
+    pub folders: Vec<PathBuf>,
+    cache: Cache,
 }
 
-struct Neighbour {
-    stamp: (Option<SystemTime>, u64),
-    text: Arc<str>,
-    loads: Vec<String>,
-}
-
-/// All that a check depends on, but for the files that it loads from other folders.
-#[derive(Clone, Debug, PartialEq)]
+/// All that a check depends on, but for the files that are loaded by a computed name.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Program {
     /// In the order to read them.
     pub files: Vec<(PathBuf, Arc<str>)>,
+    /// The `.asd` files that join them.
+    pub definitions: Vec<PathBuf>,
+    /// The other files that were found, if the reach was far.
+    pub outsiders: Vec<PathBuf>,
+    /// There were too many folders to look through them all.
+    pub is_partial: bool,
+    /// The path by which each file was found.
+    names: BTreeMap<PathBuf, PathBuf>,
+    /// Folders as the editor names them, each with its real path. A name is under the first that fits.
+    roots: Vec<(PathBuf, PathBuf)>,
     folder: Option<PathBuf>,
-    /// These take the place of the files on disk.
-    buffers: BTreeMap<PathBuf, Arc<str>>,
+    buffers: Buffers,
 }
 
 impl Workspace {
@@ -67,57 +67,68 @@ impl Workspace {
         self.documents.iter().find(|(_, document)| document.path == path)
     }
 
-    pub fn program_of(&mut self, uri: &Uri) -> Option<Program> {
-        let document = self.documents.get(uri)?;
-        let (path, code) = (document.path.clone(), document.text.code());
-        let Some(folder) = path.parent().filter(|_| document.is_file) else {
-            let files = vec![(path, code)];
-            return Some(Program { files, folder: None, buffers: BTreeMap::new() });
-        };
-        self.look_in(folder);
-        let open = self.documents.values().filter(|it| it.path.starts_with(folder));
-        let mut buffers: BTreeMap<_, _> =
-            open.map(|it| (it.path.clone(), it.text.code())).collect();
-        buffers.insert(path.clone(), code);
-
-        let on_disk = self.neighbours.iter().map(|(path, it)| (path, (&it.text, it.loads.clone())));
-        let beside = buffers.iter().filter(|(path, _)| path.parent() == Some(folder));
-        let unsaved = beside.map(|(path, text)| (path, (text, programs::loaded_names(text))));
-        let all: Vec<_> = on_disk.chain(unsaved).collect::<BTreeMap<_, _>>().into_iter().collect();
-        let listed = all.iter().map(|(path, (_, loads))| File {
-            name: path.file_name().and_then(|name| name.to_str()).unwrap_or_default(),
-            loads,
-        });
-        let start = all.iter().position(|(other, _)| **other == path)?;
-        let members = programs::program(&listed.collect::<Vec<_>>(), start, COMPANIONS).into_iter();
-        let files = members.map(|at| (all[at].0.clone(), all[at].1.0.clone())).collect();
-        Some(Program { files, folder: Some(folder.into()), buffers })
+    /// The files that are open. If one is open under two names, `uri` counts.
+    fn buffers(&self, uri: &Uri) -> Buffers {
+        let open = self.documents.values().chain(self.documents.get(uri));
+        open.filter(|it| it.is_file).map(|it| (it.path.clone(), it.text.code())).collect()
     }
 
-    /// Reads those of the folder's Lisp files that have changed.
-    fn look_in(&mut self, folder: &Path) {
-        let mut known = std::mem::take(&mut self.neighbours);
-        let is_lisp = |path: &PathBuf| {
-            path.extension()
-                .is_some_and(|it| EXTENSIONS.iter().any(|ours| it.eq_ignore_ascii_case(ours)))
+    pub fn program_of(&mut self, uri: &Uri, reach: Reach) -> Option<Program> {
+        let (document, buffers) = (self.documents.get(uri)?, self.buffers(uri));
+        let Some(named) = uris::path_of(uri) else {
+            let files = vec![(document.path.clone(), document.text.code())];
+            return Some(Program { files, ..Program::default() });
         };
-        let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let neighbour = |path: PathBuf| {
-            // A link to a file is that file, in its own folder.
-            let found = path.symlink_metadata().ok();
-            let found = found.filter(|it| it.is_file() && it.len() <= LARGEST_NEIGHBOUR)?;
-            let stamp = (found.modified().ok(), found.len());
-            let neighbour = known.remove(&path).filter(|it| it.stamp == stamp).or_else(|| {
-                let text = decode(&std::fs::read(&path).ok()?);
-                Some(Neighbour { stamp, loads: programs::loaded_names(&text), text: text.into() })
-            })?;
-            Some((path, neighbour))
+        let mut found = Neighbours::of(&named, &buffers, &mut self.cache);
+        // Looking through whole trees of folders would be too slow for every key.
+        if reach == Reach::Far {
+            found.widen(&self.folders);
+        }
+        let roots = self.folders.iter().map(PathBuf::as_path).chain(named.ancestors().skip(1));
+        let mut program = Program {
+            is_partial: found.is_partial(),
+            roots: roots.map(|root| (root.into(), real_path(root))).collect(),
+            folder: document.path.parent().map(PathBuf::from),
+            ..Program::default()
         };
-        self.neighbours = paths.filter(is_lisp).filter_map(neighbour).collect();
+        for file in found.program(reach) {
+            program.names.insert(file.path.clone(), file.named.clone());
+            if defines_systems(&file.path) && file.path != document.path {
+                program.definitions.push(file.path.clone());
+            } else if let Some(text) = text_of(&file.path, &buffers) {
+                program.files.push((file.path.clone(), text));
+            }
+        }
+        if reach == Reach::Far {
+            let others = found.files().iter().filter(|it| !program.names.contains_key(&it.path));
+            program.outsiders = others.map(|file| file.path.clone()).collect();
+        }
+        Some(Program { buffers, ..program })
+    }
+
+    /// Those that the files around a document define.
+    pub fn reader_macros_around(&mut self, uri: &Uri) -> ReaderMacros {
+        let Some(named) = uris::path_of(uri) else { return ReaderMacros::default() };
+        Neighbours::of(&named, &self.buffers(uri), &mut self.cache).reader_macros()
     }
 }
 
 impl Program {
+    pub fn text_of(&self, path: &Path) -> Option<Arc<str>> {
+        text_of(path, &self.buffers)
+    }
+
+    /// The name of a file under a folder that the editor named. By another name, as through a
+    /// link, the editor would take it for a file outside the project.
+    pub fn name_of(&self, real: &Path) -> PathBuf {
+        let found = self.names.get(real);
+        let under = |(root, real_root): &(PathBuf, PathBuf)| {
+            let rebased = real.strip_prefix(real_root).ok().map(|rest| root.join(rest));
+            rebased.or_else(|| found.filter(|name| name.starts_with(root)).cloned())
+        };
+        self.roots.iter().find_map(under).unwrap_or_else(|| real.into())
+    }
+
     fn locate(&self, path: &Path) -> io::Result<PathBuf> {
         let folder = self.folder.as_ref().ok_or(io::ErrorKind::NotFound)?;
         Ok(real_path(&folder.join(path)))

@@ -70,6 +70,11 @@ pub(super) fn full_name(vm: &Vm, source: &Source, truename: Option<Value>) -> St
     name.unwrap_or_else(|| source.name.clone())
 }
 
+pub(crate) fn is_lisp_file(name: &str) -> bool {
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    ["lisp", "lsp", "cl"].iter().any(|ours| extension.eq_ignore_ascii_case(ours))
+}
+
 /// The Lisp file that `(load name)` would read.
 fn source_on_disk(vm: &mut Vm, name: &str) -> Outcome<Option<Source>> {
     let name = vm.heap.new_string(name);
@@ -77,10 +82,8 @@ fn source_on_disk(vm: &mut Vm, name: &str) -> Outcome<Option<Source>> {
         let pathname = vm.call_named(Named::FindSource, &[name])?;
         vm.call_named(Named::Namestring, &[pathname])
     })?;
-    let is_lisp = |name: &String| {
-        [".lisp", ".lsp", ".cl"].iter().any(|end| name.to_lowercase().ends_with(end))
-    };
-    let Some(name) = found.and_then(|name| vm.heap.text(name)).filter(is_lisp) else {
+    let Some(name) = found.and_then(|name| vm.heap.text(name)).filter(|name| is_lisp_file(name))
+    else {
         return Ok(None);
     };
     let text = attempt(vm, |vm| files::source_text(vm, &name))?;

@@ -5,12 +5,14 @@ mod finding;
 mod forms;
 mod judging;
 mod loading;
+mod packages;
 mod reading;
 mod revision;
 mod slips;
 mod watch;
 
 pub(crate) use finding::{Code, Finding};
+pub(crate) use loading::is_lisp_file;
 pub(crate) use reading::Survey;
 pub(crate) use watch::Watch;
 

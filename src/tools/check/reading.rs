@@ -8,6 +8,7 @@ use super::facts::Facts;
 use super::finding::{Code, Finding};
 use super::forms::{standard_operator, subforms};
 use super::loading::{full_name, truename};
+use super::packages::defines_package;
 use super::revision::Revisions;
 use super::watch::{Exhausted, Stops, Watch};
 use crate::builtins::expand_once;
@@ -26,7 +27,7 @@ const DEFINERS: &str = "DEFUN DEFMACRO DEFSTRUCT DEFCLASS DEFINE-CONDITION DEFGE
 /// These change the meaning of functions that were read before them.
 const EXPANDERS: &str = "DEFMACRO DEFINE-MODIFY-MACRO";
 /// These change how the rest is read or what it loads, and are evaluated at top level.
-const SETTINGS: &str = "DEFPACKAGE MAKE-PACKAGE IN-PACKAGE EXPORT IMPORT USE-PACKAGE SHADOW \
+const SETTINGS: &str = "MAKE-PACKAGE IN-PACKAGE EXPORT IMPORT USE-PACKAGE SHADOW \
     SHADOWING-IMPORT PROCLAIM PROVIDE SET-MACRO-CHARACTER SET-DISPATCH-MACRO-CHARACTER \
     MAKE-DISPATCH-MACRO-CHARACTER SET-SYNTAX-FROM-CHAR";
 /// A variable gets its first value if that takes no other function.
@@ -51,6 +52,8 @@ pub(crate) struct Survey {
     pub(super) findings: Vec<Finding>,
     /// The program loads a file whose name is computed, and which may define anything.
     pub unknown_load: Option<Span>,
+    /// One of its packages draws on one that does not exist.
+    pub lacks_a_library: bool,
     pub(super) revisions: Revisions,
     /// The full names of the files that have been read.
     pub(super) seen: HashSet<String>,
@@ -223,7 +226,9 @@ impl Survey {
     fn toplevel(&mut self, vm: &mut Vm, form: Value, outer: Span, depth: usize) -> Outcome {
         let span = vm.heap.origin(form).filter(|&span| outer.holds(span)).unwrap_or(outer);
         let context = Context::global(&vm.heap, Some(span));
+        let is_package = defines_package(vm, form);
         if depth < DEEPEST_TOPLEVEL
+            && !is_package
             && let Some(parts) = toplevel_parts(vm, form)?
         {
             vm.heap.root_all(&parts);
@@ -234,7 +239,9 @@ impl Survey {
         if context.is_library {
             return Ok(());
         }
-        if lists(SETTINGS, standard_operator(&vm.heap, form)) {
+        if is_package {
+            self.define_package(vm, form, context)?;
+        } else if lists(SETTINGS, standard_operator(&vm.heap, form)) {
             attempt(vm, |vm| compile::eval(vm, form, context))?;
         }
         for (inner, span, function) in evaluated_forms(vm, form, &tree) {

@@ -2,16 +2,20 @@
 
 mod assistance;
 pub(crate) mod definitions;
+mod links;
+pub(crate) mod outsiders;
 pub(crate) mod programs;
 mod references;
 pub(crate) mod reindent;
 mod rename;
+mod systems;
 
 use std::ops::Range;
 
 #[cfg(feature = "cli")]
 pub(crate) use super::places::Lines;
 pub(crate) use assistance::{Description, Signature};
+pub(crate) use links::Links;
 
 use super::check::{self, Finding, Options, Survey, Watch};
 use super::{Outline, Part, Shape, names};
@@ -89,9 +93,21 @@ impl Analysis {
             // An atom does not keep an uninterned symbol alive.
             Some(_) if token.text().contains("#:") => None,
             Some(atom) => Some(atom.value).filter(|value| value.is_symbol()),
-            None => names::find(&self.vm, &token.text()[token.prefix().len()..]),
+            None => {
+                let word = &token.text()[token.prefix().len()..];
+                match package_around(token).filter(|_| !word.contains(':')) {
+                    Some(package) => names::find(&self.vm, &format!("{package}::{word}")),
+                    None => names::find(&self.vm, word),
+                }
+            }
         }
     }
+}
+
+/// The name that the last top-level `in-package` before `part` gives.
+fn package_around(part: Part) -> Option<String> {
+    let mut before = std::iter::successors(part.outermost().previous(), |form| form.previous());
+    systems::designated(before.find(|form| form.is_form_of(&["in-package"]))?.child(1)?)
 }
 
 /// The token that holds `offset`, or ends there.

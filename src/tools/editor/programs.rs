@@ -1,70 +1,165 @@
-//! Which files of a folder make one program.
+//! Which files make one program, and in what order to read them.
+//!
+//! Files are joined by what their texts say: a `load`, a system's components, a dependency on a
+//! system. A program is all that is joined to a file, in either direction. Nothing is run, so a
+//! component under a feature that does not hold is part of the program too.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use crate::tools::{Outline, Part, Shape};
+use super::links::Links;
+use super::systems::{System, needs_first};
 
-/// A Lisp file of the folder.
-pub(crate) struct File<'a> {
-    pub name: &'a str,
-    /// What [`loaded_names`] gives for its text.
-    pub loads: &'a [String],
+/// A Lisp file or a system definition.
+pub(crate) struct File {
+    /// Without links.
+    pub path: PathBuf,
+    /// The path by which it was found.
+    pub named: PathBuf,
+    pub links: Rc<Links>,
 }
 
-/// The names, in lower case, that may be those of files that `text` loads.
-pub(crate) fn loaded_names(text: &str) -> Vec<String> {
-    let outline = Outline::new(text);
-    let mut names = BTreeSet::new();
-    let mut searched = None;
-    for call in outline.parts().filter(|part| part.is_form_of(&["load", "require"])) {
-        match call.child(1).filter(|it| it.shape() == Shape::String || is_quoted_symbol(*it)) {
-            Some(literal) => _ = names.insert(file_name(literal)),
-            // The names may be in a list that the form goes through.
-            None if searched.is_none_or(|form: Part| !form.holds(call)) => {
-                let parts = searched.insert(call.outermost()).and_descendants();
-                names.extend(parts.filter(|part| part.shape() == Shape::String).map(file_name));
-            }
-            None => {}
+/// The files that a program is looked for among. Each is known by its index.
+pub(crate) trait Candidates {
+    fn files(&self) -> &[File];
+    /// The file that `load` would take `path` to mean.
+    fn find(&self, path: &Path) -> Option<usize>;
+    /// The Lisp files in `folder` and below it.
+    fn below(&self, folder: &Path) -> Vec<usize>;
+}
+
+/// Whether it is an `.asd` file, which says what the program is but is no part of it.
+pub(crate) fn defines_systems(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("asd"))
+}
+
+impl File {
+    /// The paths that `name` may mean in this file, the likeliest first. A name with a folder in it
+    /// may be meant from a working folder further up.
+    pub fn meanings_of(&self, name: &str) -> Vec<PathBuf> {
+        let folders = [&self.path, &self.named].into_iter().filter_map(|path| path.parent());
+        let has_folder = name.contains('/') && !name.starts_with('.');
+        let above = self.named.ancestors().skip(2).filter(|_| has_folder);
+        let mut paths: Vec<_> = folders.chain(above).map(|folder| folder.join(name)).collect();
+        paths.dedup();
+        paths
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+
+    fn is_one_of(&self, names: &[&str]) -> bool {
+        let name = self.named.file_name().unwrap_or_default();
+        names.iter().any(|other| name.eq_ignore_ascii_case(other))
+    }
+}
+
+/// A system, with its names turned into indexes.
+struct Resolved {
+    /// The file that defines it.
+    definition: usize,
+    needs: Vec<usize>,
+    components: Vec<usize>,
+}
+
+/// How much of what is joined to a file counts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reach {
+    /// All but the users of its system, such as a system of tests. It cannot rely on those.
+    Near,
+    Far,
+}
+
+/// The files that are one program with `start`, in the order to read them. Those of a folder that
+/// are named in `companions` belong together even if none loads another.
+pub(crate) fn program(
+    candidates: &impl Candidates,
+    start: usize,
+    reach: Reach,
+    companions: &[&str],
+) -> Vec<usize> {
+    let files = candidates.files();
+    let defined: Vec<_> = (files.iter().enumerate())
+        .flat_map(|(at, file)| file.links.systems.iter().map(move |system| (at, system)))
+        .collect();
+    let resolve = |&(definition, system): &(usize, &System)| {
+        let file = &files[definition];
+        let needs = system.needs.iter().filter_map(|name| nearest(files, &defined, file, name));
+        let components = components(candidates, file, system);
+        Resolved { definition, needs: needs.collect(), components }
+    };
+    let systems: Vec<_> = defined.iter().map(resolve).collect();
+
+    // The systems are numbered after the files. Each pair leads from its first to its second.
+    let node_of = |system: usize| files.len() + system;
+    let (mut mutual, mut uses) = (Vec::new(), Vec::new());
+    let mut is_loaded = vec![false; files.len()];
+    for (at, file) in files.iter().enumerate() {
+        let find = |name: &str| file.meanings_of(name).iter().find_map(|it| candidates.find(it));
+        for loaded in file.links.files.iter().filter_map(|name| find(name)) {
+            is_loaded[loaded] = true;
+            mutual.push((at, loaded));
         }
+        if file.is_one_of(companions) {
+            mutual.extend(companions.iter().filter_map(|name| Some((at, find(name)?))));
+        }
+        let needs = file.links.needs.iter().filter_map(|name| nearest(files, &defined, file, name));
+        uses.extend(needs.map(|needed| (at, node_of(needed))));
     }
-    names.into_iter().collect()
-}
-
-fn is_quoted_symbol(part: Part) -> bool {
-    part.shape() == Shape::Token && part.text().starts_with(['\'', ':'])
-}
-
-fn file_name(literal: Part) -> String {
-    let name = literal.text()[literal.prefix().len()..].trim_matches(['"', ':']);
-    name.trim_start_matches("./").to_lowercase()
-}
-
-impl File<'_> {
-    fn loads(&self, other: &File) -> bool {
-        let is_other = |name: &String| {
-            let other = other.name.to_lowercase();
-            *name == other || other.rsplit_once('.').is_some_and(|(stem, _)| stem == name)
-        };
-        self.loads.iter().any(is_other)
+    for (at, system) in systems.iter().enumerate() {
+        mutual.extend(system.components.iter().map(|&file| (node_of(at), file)));
+        uses.extend(system.needs.iter().map(|&needed| (node_of(at), node_of(needed))));
+        uses.push((node_of(at), system.definition));
     }
-}
+    if reach == Reach::Far {
+        mutual.append(&mut uses);
+    }
+    let mut joined = vec![Vec::new(); node_of(systems.len())];
+    for (from, to) in mutual.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).chain(uses) {
+        joined[from].push(to);
+    }
 
-/// The indexes of the files that are one program with `files[start]`, in the order to read them.
-/// Those named in `companions` belong together even if none loads another.
-pub(crate) fn program(files: &[File], start: usize, companions: &[&str]) -> Vec<usize> {
-    let is_companion = |file: &File| companions.iter().any(|it| it.eq_ignore_ascii_case(file.name));
     let (mut members, mut pending) = (BTreeSet::from([start]), vec![start]);
-    while let Some(member) = pending.pop().map(|index| &files[index]) {
-        let is_linked = |other: &File| {
-            member.loads(other)
-                || other.loads(member)
-                || is_companion(member) && is_companion(other)
-        };
-        pending.extend((0..files.len()).filter(|&at| is_linked(&files[at]) && members.insert(at)));
+    while let Some(member) = pending.pop() {
+        pending.extend(joined[member].iter().filter(|&&other| members.insert(other)));
     }
+    members.retain(|&node| node < files.len());
+    let needs: Vec<_> = systems.iter().map(|system| system.needs.clone()).collect();
+    let components = needs_first(&needs).into_iter().flat_map(|at| &systems[at].components);
+    let mut ordered: Vec<_> = components.copied().filter(|file| members.remove(file)).collect();
     // A file that another loads is reached from there, after what it may depend on.
-    let is_loaded = |file| members.iter().any(|&other| files[other].loads(file));
-    let mut ordered: Vec<_> = members.iter().copied().collect();
-    ordered.sort_by_cached_key(|&at| (is_loaded(&files[at]), !is_companion(&files[at])));
+    let mut others = Vec::from_iter(members);
+    others.sort_by_key(|&at| (is_loaded[at], !files[at].is_one_of(companions), &files[at].path));
+    ordered.extend(others);
     ordered
+}
+
+/// The system that `user` means by `name`, as an index of `defined`. Several folders may
+/// have one of that name. `app/walls` may be a file of `app`, with no definition of its own.
+fn nearest(files: &[File], defined: &[(usize, &System)], user: &File, name: &str) -> Option<usize> {
+    let primary = name.split('/').next()?;
+    let closeness = |&at: &usize| {
+        let (file, system) = defined[at];
+        let shared = files[file].path.iter().zip(&user.path).take_while(|(a, b)| a == b).count();
+        (shared, system.name == name, Reverse(files[file].path.iter().count()))
+    };
+    let named = (0..defined.len()).filter(|&at| [name, primary].contains(&&*defined[at].1.name));
+    named.max_by_key(closeness)
+}
+
+/// The files of `system`, which `definition` defines, in the order to read them.
+fn components(candidates: &impl Candidates, definition: &File, system: &System) -> Vec<usize> {
+    let folder = definition.folder();
+    let listed = system.files.iter().filter_map(|name| candidates.find(&folder.join(name)));
+    // Where the definition gives no order, the packages do.
+    let unlisted: Vec<_> =
+        system.folders.iter().flat_map(|name| candidates.below(&folder.join(name))).collect();
+    let links = |at: usize| &candidates.files()[unlisted[at]].links;
+    let definer = |package| (0..unlisted.len()).find(|&at| links(at).packages.contains(package));
+    let needs_of = |at| links(at).packages_used.iter().filter_map(definer).collect();
+    let needs: Vec<_> = (0..unlisted.len()).map(needs_of).collect();
+    listed.chain(needs_first(&needs).into_iter().map(|at| unlisted[at])).collect()
 }

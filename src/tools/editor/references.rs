@@ -1,6 +1,8 @@
 //! What a token names, where that is defined, and where else it is written.
 
 use super::definitions::{Definition, definitions, is_toplevel};
+use super::links::PACKAGE_DEFINERS;
+use super::systems::designated;
 use super::{Analysis, Cursor, name_span, token_at, token_span};
 use crate::tools::scopes::Scopes;
 use crate::tools::{Outline, Part, Shape};
@@ -179,15 +181,25 @@ impl Analysis {
             if std::mem::replace(&mut form, around) != around {
                 locals = self.locals(&outline, span);
             }
-            // A package's definition names its symbols by other symbols.
-            let is_listed = || token.and_ancestors().any(|it| it.is_form_of(&["defpackage"]));
+            if let Some(package) = package_of_clause(token) {
+                return self.is_known_in(&package, symbol);
+            }
             self.symbol_of(source, token).is_none_or(|it| it == symbol)
                 && !token.text().contains("#:")
+                && !token.and_ancestors().any(|it| it.is_form_of(PACKAGE_DEFINERS))
                 && !locals.iter().any(|local| local.tokens.contains(&span))
-                || is_listed() && is_symbol_clause(token)
         };
         let tokens = namesakes(&outline, self.vm.heap.name(symbol));
         tokens.filter(|&token| is_global(token)).map(|token| name_span(source, token)).collect()
+    }
+
+    /// Whether its name means `symbol` in `package`. One that could not be made is given the
+    /// benefit of the doubt.
+    fn is_known_in(&self, package: &str, symbol: Value) -> bool {
+        let heap = &self.vm.heap;
+        heap.find_package(&package.to_uppercase()).is_none_or(|package| {
+            heap.find_symbol(package, heap.name(symbol)).is_some_and(|(found, _)| found == symbol)
+        })
     }
 }
 
@@ -211,10 +223,17 @@ fn block_exits(outline: &Outline, name: Span) -> Vec<Span> {
         .collect()
 }
 
-fn is_symbol_clause(token: Part) -> bool {
-    let clauses = [":export", ":shadow", ":intern", ":import-from", ":shadowing-import-from"];
-    let is_package = token.previous().is_some_and(|it| clauses[3..].iter().any(|c| it.is_named(c)));
-    !is_package && token.parent().is_some_and(|clause| clause.is_form_of(&clauses))
+/// A package's definition names its symbols by other symbols. For such a token, the package that
+/// the name is looked up in.
+fn package_of_clause(token: Part) -> Option<String> {
+    let clause = token.parent().filter(|_| !token.is_first())?;
+    let definition = clause.parent().filter(|it| it.is_form_of(PACKAGE_DEFINERS))?;
+    let package = match clause.operator()?.as_str() {
+        ":export" | ":shadow" | ":intern" => definition.child(1),
+        ":import-from" | ":shadowing-import-from" => clause.child(1).filter(|&it| it != token),
+        _ => None,
+    };
+    designated(package?)
 }
 
 /// The tokens that spell `name`, in any package, but for features after `#+` and `#-`.

@@ -4,24 +4,28 @@ use std::ops::Range;
 
 use super::Edit;
 use crate::tools::Outline;
-use crate::tools::layout::{self, Unbalanced};
+use crate::tools::layout::{self, ReaderMacros, Refusal};
 
-/// What `rlisp fmt` would change.
-pub(crate) fn whole(text: &str) -> Result<Vec<Edit>, Unbalanced> {
-    Ok(differences(text, &layout::format(text)?))
+/// What `rlisp fmt` would change. `others` are the reader macros of the rest of the program.
+pub(crate) fn whole(text: &str, others: &ReaderMacros) -> Result<Vec<Edit>, Refusal> {
+    Ok(differences(text, &layout::format(text, others)?))
 }
 
 /// The same, for the lines that `range` touches. Lists may still be open after them.
-pub(crate) fn lines(text: &str, range: Range<usize>) -> Result<Vec<Edit>, Unbalanced> {
+pub(crate) fn lines(
+    text: &str,
+    range: Range<usize>,
+    others: &ReaderMacros,
+) -> Result<Vec<Edit>, Refusal> {
     let start = line_start(text, range.start);
     // A selection of whole lines ends at the start of the next.
     let last = range.end - usize::from(!range.is_empty() && text[..range.end].ends_with('\n'));
     let end = text[last..].find('\n').map_or(text.len(), |at| last + at);
-    let mut edits = whole(text).or_else(|unbalanced| {
+    let mut edits = whole(text, others).or_else(|refusal| {
         let before = &text[..end];
         let open = Outline::new(before).parts().filter(|part| !part.is_closed()).count();
-        let closed = layout::format(&format!("{before}\n{}", ")".repeat(open)));
-        closed.map(|formatted| differences(before, &formatted)).map_err(|_| unbalanced)
+        let closed = layout::format(&format!("{before}\n{}", ")".repeat(open)), others);
+        closed.map(|formatted| differences(before, &formatted)).map_err(|_| refusal)
     })?;
     edits.retain(|edit| start <= edit.range.start && edit.range.end <= end);
     Ok(edits)
@@ -68,17 +72,18 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::seeded::config())]
+            #![proptest_config(crate::seeded::config())]
 
-        #[test]
-        fn the_edits_give_the_formatted_text(text in r#"(\(a|\)|"| b|é|;|\\|\t| |\n|\n){0,14}"#) {
-            let text = format!("(let {text}\n)");
-            let Ok(expected) = layout::format(&text) else { return Ok(()) };
-            let mut edited = text.clone();
-            for Edit { range, text } in whole(&text).unwrap().into_iter().rev() {
-                edited.replace_range(range, &text);
+            #[test]
+            fn the_edits_give_the_formatted_text(text in r#"(\(a|\)|"| b|é|;|\\|\t| |\n|\n){0,14}"#) {
+                let text = format!("(let {text}\n)");
+                let others = ReaderMacros::default();
+    let Ok(expected) = layout::format(&text, &others) else { return Ok(()) };
+                let mut edited = text.clone();
+                for Edit { range, text } in whole(&text, &others).unwrap().into_iter().rev() {
+                    edited.replace_range(range, &text);
+                }
+                prop_assert_eq!(edited, expected);
             }
-            prop_assert_eq!(edited, expected);
         }
-    }
 }

@@ -2,8 +2,9 @@
 
 use super::definitions::{Defined, definitions};
 use super::references::{Local, Meaning, names_operator, namesakes};
-use super::{Analysis, Cursor, name_span, token_at, token_span};
+use super::{Analysis, Cursor, name_span, package_around, token_at, token_span};
 use crate::tools::check::Code;
+use crate::tools::layout::{ReaderMacros, first_reader_macro};
 use crate::tools::names::{self, Kind};
 use crate::tools::scopes::Scopes;
 use crate::tools::{Outline, Part, Shape};
@@ -14,6 +15,18 @@ const LOOP_WORDS: &str = "above across always and append appending as being belo
     collecting count counting do doing downfrom downto each else end finally for from if in \
     initially into it maximize maximizing minimize minimizing named nconc nconcing never of on \
     repeat return sum summing the then thereis to unless until upfrom upto using when while with";
+
+/// These take a keyword or an uninterned symbol for its name, by which another may be found.
+const NAME_TAKERS: &[&str] = &["symbol-call", "find-symbol*", "intern*", "string", "symbol-name"];
+/// With letters and digits, what a name is usually made of.
+const NAME_PUNCTUATION: &str = "-+*/<>=?!%&._";
+
+pub(crate) struct Renaming {
+    /// Each place that has to change, with its new text.
+    pub edits: Vec<(Span, String)>,
+    /// The old name, unless it was a local.
+    pub global: Option<String>,
+}
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Refusal {
@@ -44,8 +57,7 @@ impl Analysis {
         self.target(&Outline::new(self.text(cursor.source)), cursor).map(|(span, _)| span)
     }
 
-    /// Each place that has to change, with its new text.
-    pub fn rename(&mut self, cursor: Cursor, new: &str) -> Result<Vec<(Span, String)>, Refusal> {
+    pub fn rename(&mut self, cursor: Cursor, new: &str) -> Result<Renaming, Refusal> {
         self.enter_package(cursor);
         let outline = Outline::new(self.text(cursor.source));
         let (span, meaning) = self.target(&outline, cursor)?;
@@ -66,12 +78,14 @@ impl Analysis {
                     Some(written) if token == local.definition => parameter(written, new),
                     _ => new.into(),
                 };
-                local.tokens.iter().map(|&token| (token, text(token))).collect()
+                let edits = local.tokens.iter().map(|&token| (token, text(token))).collect();
+                Renaming { edits, global: None }
             }
-            Meaning::Global(symbol) => (self.files())
-                .flat_map(|source| self.global_tokens(source, symbol))
-                .map(|token| (token, new.into()))
-                .collect(),
+            Meaning::Global(symbol) => {
+                let tokens = self.files().flat_map(|source| self.global_tokens(source, symbol));
+                let edits = tokens.map(|token| (token, new.into())).collect();
+                Renaming { edits, global: Some(self.vm.heap.name(symbol).into()) }
+            }
         })
     }
 
@@ -85,10 +99,11 @@ impl Analysis {
         Ok((name_span(cursor.source, token), meaning))
     }
 
-    fn check_all_read(&self, matters: impl Fn(Span) -> bool) -> Result<(), Refusal> {
+    /// `matters` is given the place of each form that could not be read or checked, and its code.
+    fn check_all_read(&self, matters: impl Fn(Span, Code) -> bool) -> Result<(), Refusal> {
         let codes = [Code::Unreadable, Code::UncheckedForm];
         let gaps = self.findings.iter().filter(|finding| codes.contains(&finding.code));
-        match gaps.filter_map(|finding| finding.report.span).find(|&span| matters(span)) {
+        match gaps.filter_map(|it| it.report.span.filter(|&span| matters(span, it.code))).next() {
             Some(span) => Err(Refusal::Unchecked(format!("The form at {}", self.place(span)))),
             None => Ok(()),
         }
@@ -99,13 +114,27 @@ impl Analysis {
         if names::is_standard(&self.vm, symbol) {
             return Err(Refusal::Standard(name.into()));
         }
-        self.check_all_read(|_| true)?;
+        // What cannot be read, as for want of a library, matters if it has the name or its package.
+        let hides_name = |source| {
+            let outline = Outline::new(self.text(source));
+            let tokens: Vec<_> = namesakes(&outline, name).collect();
+            let packages = outline.parts().filter(|it| it.is_form_of(&["in-package"]));
+            let mut parts = tokens.iter().copied().chain(packages);
+            !tokens.is_empty() && parts.any(|part| !self.is_analysed(token_span(source, part)))
+        };
+        let hiding: Vec<_> = self.files().filter(|&source| hides_name(source)).collect();
+        self.check_all_read(|gap, code| code != Code::Unreadable || hiding.contains(&gap.source))?;
         let kinds = self.definitions_of(symbol, |_, definition, _| Some(definition.kind));
         if kinds.contains(&Defined::Structure) || self.files().any(|it| self.has_slot(it, symbol)) {
             return Err(Refusal::PartOfStructure(name.into()));
         } else if kinds.is_empty() {
             return Err(Refusal::NotDefined(name.into()));
         }
+        // A method may be on a generic function of a library that has not been read.
+        if kinds.iter().all(|&kind| kind == Defined::Method) && self.survey.lacks_a_library {
+            return Err(Refusal::NotDefined(name.into()));
+        }
+        self.check_reader_macros(symbol, |_| true)?;
         let is_bundled = |form: &Span| !self.files().any(|file| file == form.source);
         let mut bundled = self.survey.trees.iter().map(|&(form, _)| form).filter(is_bundled);
         if bundled.any(|form| self.vm.heap.atoms(form).iter().any(|atom| atom.value == symbol)) {
@@ -119,7 +148,52 @@ impl Analysis {
             let tokens = self.global_tokens(source, symbol).into_iter();
             let mut tokens = tokens.filter_map(|span| outline.part_at(span.start as usize));
             let doubtful = tokens.find(|&it| is_loop_word(it) || !parameter(it, "").is_empty());
+            let lacks_package = |it: &Part| {
+                let package = package_around(*it).map(|package| package.to_uppercase());
+                package.is_some_and(|package| self.vm.heap.find_package(&package).is_none())
+            };
+            let is_unknown = |it: &Part| is_looked_up(it) || lacks_package(it);
+            let doubtful = doubtful.or_else(|| namesakes(&outline, name).find(is_unknown));
             if let Some(part) = doubtful.or_else(|| outline.parts().find(is_spelt)) {
+                return Err(self.uncertain(symbol, token_span(source, part)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Under a reader macro, a name may be part of a token, as in `[f x]`, or be mere text.
+    fn check_reader_macros(
+        &self,
+        symbol: Value,
+        matters: impl Fn(Span) -> bool,
+    ) -> Result<(), Refusal> {
+        let (name, mut macros) = (self.vm.heap.name(symbol), ReaderMacros::default());
+        self.files().for_each(|source| macros.add_all(&ReaderMacros::of(self.text(source))));
+        // A library may have taken the brackets.
+        let is_own = |it: char| !it.is_alphanumeric() && (macros.has(it) || "[]{}".contains(it));
+        let ends_name =
+            |it: char| is_own(it) || !it.is_alphanumeric() && !NAME_PUNCTUATION.contains(it);
+        for source in self.files() {
+            let text = self.text(source);
+            let text_from = first_reader_macro(text, &macros).unwrap_or(text.len());
+            let is_doubtful = |part: &Part| {
+                let span = token_span(source, *part);
+                let is_read_as_name = || {
+                    let atom = self.vm.heap.atoms(span).first().filter(|it| it.span == span);
+                    atom.is_some()
+                        && text[name_span(source, *part).range()].eq_ignore_ascii_case(name)
+                };
+                let is_affected = match part.shape() {
+                    Shape::Token => text_from < part.range().end || part.text().contains(is_own),
+                    Shape::String => text_from < part.range().end,
+                    Shape::List | Shape::StrayCloser => false,
+                };
+                is_affected
+                    && matters(span)
+                    && part.text().split(ends_name).any(|word| word.eq_ignore_ascii_case(name))
+                    && (part.shape() == Shape::String || !is_read_as_name())
+            };
+            if let Some(part) = Outline::new(text).parts().find(is_doubtful) {
                 return Err(self.uncertain(symbol, token_span(source, part)));
             }
         }
@@ -134,7 +208,8 @@ impl Analysis {
 
     fn check_local(&self, outline: &Outline, local: &Local) -> Result<(), Refusal> {
         let (source, name) = (local.form.source, self.vm.heap.name(local.symbol));
-        self.check_all_read(|gap| gap.source == source && gap.start < local.form.end)?;
+        self.check_all_read(|gap, _| gap.source == source && gap.start < local.form.end)?;
+        self.check_reader_macros(local.symbol, |span| local.form.holds(span))?;
         let form = outline.part_at(local.form.start as usize);
         if form.is_some_and(|form| form.is_form_of(&["defstruct"])) {
             return Err(Refusal::PartOfStructure(name.into()));
@@ -235,6 +310,13 @@ impl Analysis {
     fn place(&self, span: Span) -> String {
         self.vm.heap.place(span).rsplit(['/', '\\']).next().unwrap_or_default().into()
     }
+}
+
+/// Whether `token` is as `:run` is in `(uiop:symbol-call :tests :run)`.
+fn is_looked_up(token: &Part) -> bool {
+    let word = &token.text()[token.prefix().len()..];
+    (word.starts_with(':') || word.starts_with("#:"))
+        && token.parent().is_some_and(|call| call.is_form_of(NAME_TAKERS))
 }
 
 fn is_loop_word(token: Part) -> bool {

@@ -1,6 +1,10 @@
 use proptest::prelude::*;
 
-use super::{format, indentation};
+use super::{ReaderMacros, Refusal, indentation};
+
+fn format(text: &str) -> Result<String, Refusal> {
+    super::format(text, &ReaderMacros::default())
+}
 
 /// As Emacs 28 lays them out, with `common-lisp-indent-function`.
 const AS_EMACS: &str = r#"
@@ -148,6 +152,8 @@ fn a_new_line_is_indented_before_it_is_typed() {
         ("(print \"one", None),
         ("(print #| #| |#", None),
         ("(print '|a", None),
+        ("(set-macro-character #\\$ #'verse)\n(print $one", None),
+        ("(set-macro-character #\\$ #'verse)\n(print $one$)\n(print 1", Some(7)),
     ] {
         assert_eq!(indentation(before), column, "{before}");
     }
@@ -183,6 +189,58 @@ fn what_does_not_balance_is_refused_with_its_place() {
     ] {
         let error = format(text).unwrap_err();
         assert_eq!((error.to_string().as_str(), error.range), (message, range));
+    }
+}
+
+#[test]
+fn text_that_a_reader_macro_may_read_is_never_changed() {
+    let verse = "(defun verse (s c) (declare (ignore c)) (read-line s))";
+    for (definition, used) in [
+        (r"(set-macro-character #\$ #'verse)", "$a"),
+        (r"(SET-MACRO-CHARACTER #\« (lambda (s c) (helper s c)))", "x«a"),
+        (r"(set-macro-character #\$ (lambda (*standard-input* c) (read-line)))", "$"),
+        (r"(set-macro-character #\$ #'library:reader)", "'$"),
+        (r#"(set-macro-character #\$ (get-macro-character #\"))"#, "$"),
+        (r#"(set-syntax-from-char #\$ #\")"#, "$"),
+        (r"(set-syntax-from-char #\$ #\|)", "$"),
+        (r"(set-syntax-from-char #\; #\a)", "; a"),
+        (r"(set-dispatch-macro-character #\# #\S 'verse)", "#2s"),
+        (r"(set-dispatch-macro-character #\! #\a 'verse)", "!a"),
+        (r"(defreadtable :mine (:macro-char #\$ #'verse))", "$"),
+        (r"(dolist (c marks) (set-macro-character c #'verse))", "a"),
+        (r"(mapc #'set-macro-character marks readers)", "a"),
+        (r"(set-macro-character #\Newline #'verse)", "a"),
+        ("(enable-library-syntax)", "#>END"),
+        ("(enable-library-syntax)", "`#?/a"),
+        ("(enable-library-syntax)", "{a"),
+    ] {
+        let tidy = format!("{verse}\n{definition}\n(f {used}\n");
+        // The macro's text may hold what looks like the end of the form.
+        for rest in ["b)", "   b) (c\nd)", "   b :) c)", "   b  \n   c)"] {
+            let refusal = format(&format!("{tidy}{rest}")).unwrap_err();
+            assert!(refusal.to_string().contains("reader macro"), "{definition} {rest}: {refusal}");
+            assert_eq!(refusal.line, 3, "{definition}");
+        }
+    }
+    let before = "(defun f ()\n1)\n(set-macro-character #\\$ #'verse)\n(f $a$)\n";
+    assert_eq!(format(before).unwrap(), before.replace("\n1", "\n  1"));
+}
+
+#[test]
+fn a_reader_macro_that_cannot_see_blanks_does_not_stop_formatting() {
+    for (definition, used) in [
+        (r"(set-macro-character #\[ (lambda (s c) (read-delimited-list #\] s t)))", "[a"),
+        (r"(set-macro-character #\] (get-macro-character #\)))", "a]"),
+        (
+            r"(defun q (s c n) (declare (stream s)) (read s)) (set-dispatch-macro-character #\# #\? #'q)",
+            "#?",
+        ),
+        (r"(set-syntax-from-char #\$ #\Space)", "$"),
+        (r"(set-macro-character #\$ #'verse)", r#"(#\$ "$" |$| \$ #|$|#)"#),
+        ("#!/usr/bin/env rlisp", r"([a] ?x c# #\{ #1=#:a #1# #2A() #xF #+(or) #*1)"),
+    ] {
+        let text = |margin| format!("{definition}\n(f {used}\n{margin}b)\n");
+        assert_eq!(format(&text("")).unwrap(), text("   "));
     }
 }
 

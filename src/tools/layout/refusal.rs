@@ -1,4 +1,4 @@
-//! Refusing a text whose lists, strings or comments do not end.
+//! Why a text is left as it is, such as lists, strings or comments that do not end.
 
 use std::ops::Range;
 
@@ -9,8 +9,8 @@ use crate::tools::{Outline, missing_closer};
 /// Why a text cannot be laid out, and where.
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
 #[error("line {line}, column {column}: {cause}")]
-pub(crate) struct Unbalanced {
-    /// The bytes of what opens and is never closed, or closes and was never opened.
+pub(crate) struct Refusal {
+    /// The bytes of the character at fault.
     pub range: Range<usize>,
     /// From 1.
     pub line: usize,
@@ -31,15 +31,21 @@ pub(crate) enum Cause {
     OpenComment,
     #[error("the text ends inside this name, after a | or a \\")]
     OpenName,
+    #[error("a reader macro may take the text from here on as it stands, blanks included")]
+    ReaderMacro,
 }
 
-pub(super) fn check(text: &str, tokens: &[Token]) -> Result<(), Unbalanced> {
-    let refuse = |start: usize, cause| {
+impl Refusal {
+    pub(super) fn at(text: &str, start: usize, cause: Cause) -> Refusal {
         let before = text[..start].trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let line = before.matches(LINE_ENDS).count() + 1;
         let column = before.chars().rev().take_while(|c| !LINE_ENDS.contains(c)).count() + 1;
-        Err(Unbalanced { range: start..text.ceil_char_boundary(start + 1), line, column, cause })
-    };
+        Refusal { range: start..text.ceil_char_boundary(start + 1), line, column, cause }
+    }
+}
+
+pub(super) fn check_balance(text: &str, tokens: &[Token]) -> Result<(), Refusal> {
+    let refuse = |start, cause| Err(Refusal::at(text, start, cause));
     let mut open = Vec::new();
     for token in tokens {
         let body = token.start + token.prefix.len();
