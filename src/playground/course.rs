@@ -14,7 +14,9 @@ use super::{Answer, Files};
 use crate::builtins::streams;
 use crate::course::grade::{Audience, Exam, Examiner, Limits, Machine, Mark, Status, Text, Work};
 use crate::course::puzzle::{Board, Goal, solve_quickly};
-use crate::course::solve::{Picture, Plan, Purpose, Puzzle, Searches, Series, make_problem};
+use crate::course::solve::{
+    Picture, Plan, Purpose, Puzzle, Scenario, Searches, Series, load_library, make_problem,
+};
 use crate::value::{Error, Named, Result, sym};
 use crate::vm::Vm;
 
@@ -22,6 +24,7 @@ use crate::vm::Vm;
 const LIMITS: Limits = Limits { time: Duration::from_secs(20), heap_mib: HEAP_MIB, slowdown: 2 };
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Search {
     files: Files,
     load: Vec<String>,
@@ -29,6 +32,11 @@ pub(super) struct Search {
     algorithms: Vec<String>,
     /// The start and the goal on a Moving AI map.
     ends: Option<([u32; 2], [u32; 2])>,
+    /// The route of a scenario file, counted from 1.
+    scenario: Option<u32>,
+    /// The inputs are averaged, however few, and not drawn.
+    #[serde(default)]
+    is_averaged: bool,
 }
 
 pub(super) fn solve(mut search: Search) -> Answer {
@@ -37,11 +45,15 @@ pub(super) fn solve(mut search: Search) -> Answer {
     let mut puzzles = puzzles.collect::<std::result::Result<Vec<_>, _>>()?;
     if puzzles.is_empty() {
         return Err("There is nothing to solve.".into());
-    } else if puzzles.len() > 1 && !puzzles.iter().all(Puzzle::is_maze) {
-        return Err("Several inputs must all be mazes.".into());
+    } else if search.is_averaged && !puzzles.iter().all(Puzzle::is_maze) {
+        return Err("Only mazes can be averaged.".into());
     }
-    if let [Puzzle::Map(_, ends)] = &mut puzzles[..] {
-        *ends = search.ends;
+    match &mut puzzles[..] {
+        [Puzzle::Map(_, ends)] => *ends = search.ends,
+        [Puzzle::Scenarios(route)] => {
+            route.number = Some(search.scenario.ok_or("One of the scenarios must be chosen.")?);
+        }
+        _ => {}
     }
     search.files.extend(search.inputs.iter().map(|it| (it.name.clone(), it.text.clone())));
     let mut program = Program::new();
@@ -51,7 +63,7 @@ pub(super) fn solve(mut search: Search) -> Answer {
 
 impl Search {
     fn carry_out(&self, vm: &mut Vm, puzzles: &[Puzzle]) -> Result<serde_json::Value> {
-        let is_drawn = puzzles.len() == 1;
+        let is_drawn = !self.is_averaged;
         let plan = Plan {
             puzzles,
             algorithms: &self.algorithms,
@@ -68,7 +80,8 @@ impl Search {
         })?;
         let titles: Vec<_> = self.inputs.iter().map(|input| input.name.clone()).collect();
         let mut records = Vec::new();
-        for (puzzle, title) in puzzles.iter().zip(&titles) {
+        for ((puzzle, title), done) in puzzles.iter().zip(&titles).zip(0..) {
+            page::send_progress(title, done, titles.len() as u64);
             let problem = make_problem(vm, puzzle, None)?;
             records.push(searches.record(vm, puzzle, problem, title)?);
         }
@@ -77,7 +90,7 @@ impl Search {
         vm.heap.root(stream);
         let replay =
             vm.with_bindings(&[(sym::STANDARD_OUTPUT, stream)], |vm| match &records[..] {
-                [only] => {
+                [only] if is_drawn => {
                     only.draw_as_text(vm).and_then(|()| only.picture(vm, Picture::Replay).map(Some))
                 }
                 several => Series::of(vm, several).write(vm, &titles).map(|()| None),
@@ -86,6 +99,21 @@ impl Search {
         let outcomes: Vec<_> = records.iter().flat_map(|record| &record.outcomes).collect();
         Ok(json!({ "outcomes": outcomes, "replay": replay, "text": vm.heap.expect_text(text)? }))
     }
+}
+
+pub(super) fn scenarios(files: &Files, name: &str) -> Answer {
+    let text = files.get(name).ok_or("There is no such file.")?;
+    let Puzzle::Scenarios(route) = Puzzle::in_file(Path::new(name), text)? else {
+        return Err(format!("{name} has no Moving AI scenarios.").into());
+    };
+    let mut program = Program::new();
+    program.receive(files);
+    let scenarios = program.attempt(|vm| {
+        load_library(vm, &Puzzle::Scenarios(route.clone()), false)?;
+        Scenario::load(vm, &route)
+    });
+    let listed = |it: Scenario| json!({ "from": it.from, "to": it.to, "published": it.published });
+    Ok(json!(scenarios.ok().map(|all| all.into_iter().map(listed).collect::<Vec<_>>())))
 }
 
 pub(super) fn slide(tiles: &[i64]) -> Answer {

@@ -13,7 +13,10 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use self::program::Program;
-use crate::tools::{layout, repl};
+use crate::builtins::files;
+use crate::tools::check::is_lisp_file;
+use crate::tools::layout::{self, ReaderMacros};
+use crate::tools::repl;
 
 type Files = BTreeMap<String, String>;
 
@@ -28,10 +31,12 @@ enum Request {
     Check { files: Files },
     Complete { files: Files, prefix: String },
     Solve(course::Search),
+    Scenarios { files: Files, name: String },
     Slide { tiles: Vec<i64> },
     Grade { files: Files },
     Indent { text: String },
-    Format { text: String },
+    Format { text: String, others: Files },
+    Decode { bytes: Vec<u8> },
     IsComplete { text: String },
 }
 
@@ -77,10 +82,19 @@ fn answer(request: Request) -> Answer {
         Request::Check { files } => json!(program::check(&files)),
         Request::Complete { files, prefix } => json!(program::complete(&files, &prefix)),
         Request::Solve(search) => course::solve(search)?,
+        Request::Scenarios { files, name } => course::scenarios(&files, &name)?,
         Request::Slide { tiles } => course::slide(&tiles)?,
         Request::Grade { files } => course::grade(&files)?,
         Request::Indent { text } => json!(layout::indentation(&text)),
-        Request::Format { text } => json!(layout::format(&text)?),
+        Request::Format { text, others } => {
+            let mut macros = ReaderMacros::default();
+            let lisp = others.iter().filter(|(name, _)| is_lisp_file(name));
+            lisp.for_each(|(_, text)| macros.add_all(&ReaderMacros::of(text)));
+            json!(layout::format(&text, &macros)?)
+        }
+        Request::Decode { bytes } => {
+            json!(Some(files::decode(&bytes)).filter(|text| !files::is_binary(text)))
+        }
         Request::IsComplete { text } => {
             json!(with_running(|program| repl::is_complete(&mut program.vm, &text)))
         }

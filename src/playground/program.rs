@@ -145,7 +145,7 @@ fn checked(files: &Files) -> (Vm, Vec<Report>) {
     program.receive(files);
     let (mut vm, timer) = (program.vm, Timer::default());
     vm.settings.sandbox = true;
-    let lisp = files.iter().filter(|(name, _)| name.ends_with(".lisp"));
+    let lisp = files.iter().filter(|(name, _)| check::is_lisp_file(name));
     let sources = lisp.map(|(name, text)| Source {
         name: name.clone(),
         text: text.clone().into(),

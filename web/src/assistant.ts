@@ -36,8 +36,9 @@ export class Assistant {
     }
   }
 
-  format(text: string): Promise<string> {
-    return this.#ask("format", { text });
+  format(name: string): Promise<string> {
+    const { [name]: text = "", ...others } = this.#files();
+    return this.#ask("format", { text, others });
   }
 
   async #start(): Promise<void> {

@@ -1,12 +1,18 @@
 /** Questions in modal dialogs, and notices across the top of the page. */
 
-import { button, byId, element } from "./dom";
+import { button, byId, element, reasonOf } from "./dom";
 
-/** Resolves to the choice made, or to null for Cancel or Escape. Enter makes the first choice. */
-export function choose(title: string, body: (Node | string)[], choices: string[]): Promise<string | null> {
+/** Resolves to the choice made, or to null for Cancel or Escape. Enter makes the `usual` one. */
+export function choose(
+  title: string,
+  body: (Node | string)[],
+  choices: string[],
+  usual: "first" | "cancel" = "first",
+): Promise<string | null> {
   const submit = (value: string, index: number): HTMLElement =>
-    element("button", index === 0 ? { value, class: "primary" } : { value }, value);
+    element("button", index === 0 && usual === "first" ? { value, class: "primary" } : { value }, value);
   const cancel = button(choices.length > 0 ? "Cancel" : "Close", () => dialog.close());
+  cancel.autofocus = usual === "cancel";
   const row = element("div", { class: "choices" }, ...choices.map(submit), cancel);
   const form = element("form", { method: "dialog" }, element("h2", {}, title), ...body, row);
   const dialog = element("dialog", { "aria-label": title }, form);
@@ -43,8 +49,20 @@ export async function askText(question: Question): Promise<string | null> {
   return (await chosen) === null ? null : input.value.trim();
 }
 
-export async function confirmDeletion(name: string): Promise<boolean> {
-  return (await choose(`Delete ${name}?`, [element("p", {}, "This cannot be undone.")], ["Delete"])) !== null;
+/** Asks, with Cancel in focus for a key that is held down. `remove` deletes, and gives what undoes that. */
+export async function deleteAfterAsking(name: string, remove: () => () => void): Promise<void> {
+  const explanation = element("p", {}, "A notice will offer to undo this, until you leave the page.");
+  if ((await choose(`Delete ${name}?`, [explanation], ["Delete"], "cancel")) === null) return;
+  const restore = remove();
+  const undo = (): void => {
+    try {
+      restore();
+      notice.remove();
+    } catch (error) {
+      notify(`That could not be undone. ${reasonOf(error)}`);
+    }
+  };
+  const notice = notify(`Deleted ${name}.`, button("Undo", undo), button("Dismiss", () => notice.remove()));
 }
 
 /** Returns the notice, for the caller to remove. With no actions it has a Dismiss button. */

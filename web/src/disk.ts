@@ -1,10 +1,11 @@
 /** Files and zips, from the user's disk and to it. */
 
 import { strToU8, unzipSync, zipSync } from "fflate";
-import { decode } from "./decode";
 import { askText, choose, notify } from "./dialogs";
 import { element, reasonOf } from "./dom";
-import { changeSettings, readSettings } from "./storage";
+import type { Editor } from "./editor";
+import { changeSettings, type Project, readSettings, type TextFile } from "./storage";
+import { textOf } from "./text";
 import { freeName, type ProjectFiles, type Workspace } from "./workspace";
 
 export const ASSIGNMENT_FILES = ["maze.lisp", "search.lisp"];
@@ -24,15 +25,15 @@ export function objectionToFileName(name: string): string | null {
   return null;
 }
 
-function textOf(name: string, bytes: Uint8Array): string {
-  const text = decode(bytes);
-  const objection = objectionToFileName(name) ?? (text.includes("\0") ? "It is not text." : null);
-  if (objection) throw new Error(objection);
-  return text;
+async function textFile(name: string, bytes: Uint8Array): Promise<TextFile> {
+  const objection = objectionToFileName(name);
+  const text = objection ? null : await textOf(bytes);
+  if (text === null) throw new Error(objection ?? "It is not text.");
+  return { name, text };
 }
 
 /** The text files, without the folders that hold them all, and why each other file was left out. */
-function unpack(zip: Uint8Array): { files: ProjectFiles; refusals: string[] } {
+async function unpack(zip: Uint8Array): Promise<{ files: ProjectFiles; refusals: string[] }> {
   const refusals: string[] = [];
   let [room, count] = [MOST_BYTES, 0];
   const unzipped = unzipSync(zip, {
@@ -44,15 +45,15 @@ function unpack(zip: Uint8Array): { files: ProjectFiles; refusals: string[] } {
       return fits;
     },
   });
-  let files = Object.entries(unzipped).flatMap(([path, bytes]) => {
+  let files: ProjectFiles = [];
+  for (const [path, bytes] of Object.entries(unzipped)) {
     const name = path.replaceAll("\\", "/").replace(/^(\.?\/)+/, "");
     try {
-      return [{ name, text: textOf(name, bytes) }];
+      files.push(await textFile(name, bytes));
     } catch (error) {
       refusals.push(`${name}: ${reasonOf(error)}`);
-      return [];
     }
-  });
+  }
   for (;;) {
     const folder = /^[^/]+\//.exec(files[0]?.name ?? "")?.[0];
     if (!folder || !files.every(({ name }) => name.startsWith(folder))) break;
@@ -63,40 +64,35 @@ function unpack(zip: Uint8Array): { files: ProjectFiles; refusals: string[] } {
   return { files, refusals };
 }
 
-/** Asks before it replaces a file. Resolves to the name used, or to null. */
-async function add(workspace: Workspace, name: string, text: string): Promise<string | null> {
+/** Asks before it replaces a file. The editor's Undo takes a replacement back. */
+async function add(workspace: Workspace, editor: Editor, { name, text }: TextFile): Promise<void> {
   if ((workspace.text(name) ?? text) !== text) {
     const other = freeName(name, workspace.fileNames);
     const explanation = element("p", {}, `If you keep both, the one from your disk becomes ${other}.`);
     const choice = await choose(`This project already has ${name}`, [explanation], ["Keep both", "Replace"]);
-    if (choice === null) return null;
+    if (choice === null) return;
     if (choice === "Keep both") name = other;
   }
-  workspace.write(name, text);
-  return name;
+  editor.write(name, text);
+  editor.show(name);
 }
 
 /** A zip with Lisp in it becomes a project. Anything else, such as a zip of mazes, joins the open one. */
-export async function openFiles(workspace: Workspace, chosen: File[], show: (name: string) => void): Promise<void> {
+export async function openFiles(workspace: Workspace, editor: Editor, chosen: File[]): Promise<void> {
   for (const file of chosen) {
     try {
       const isZip = /\.zip$/i.test(file.name);
       const most = isZip ? MOST_ZIP_BYTES : MOST_BYTES;
       if (file.size > most) throw new Error(`It is over ${most / 1e6} MB.`);
       const bytes = new Uint8Array(await file.arrayBuffer());
-      const { files, refusals } = isZip
-        ? unpack(bytes)
-        : { files: [{ name: file.name, text: textOf(file.name, bytes) }], refusals: [] };
+      const { files, refusals } = isZip ? await unpack(bytes) : { files: [await textFile(file.name, bytes)], refusals: [] };
       if (refusals.length > 0) notify(`Left out of ${file.name}: ${refusals.join(" ")}`);
       if (files.length === 0) throw new Error("It holds no text file.");
       if (isZip && files.some(({ name }) => isLisp(name))) {
         workspace.create(file.name.slice(0, -".zip".length), files);
         continue;
       }
-      for (const { name, text } of files) {
-        const used = await add(workspace, name, text);
-        if (used !== null) show(used);
-      }
+      for (const opened of files) await add(workspace, editor, opened);
     } catch (error) {
       notify(`${file.name} could not be opened. ${reasonOf(error)}`);
     }
@@ -113,9 +109,22 @@ export function saveToDisk(name: string, contents: BlobPart): void {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-export function saveZip(workspace: Workspace, folder: string, names: string[]): void {
-  const entries = names.map((name) => [`${folder}/${name}`, strToU8(workspace.text(name) ?? "")] as const);
-  saveToDisk(`${folder}.zip`, new Uint8Array(zipSync(Object.fromEntries(entries))));
+function saveZip(name: string, folders: [folder: string, files: ProjectFiles][]): void {
+  const entries = folders.flatMap(([folder, files]) => files.map(({ name, text }) => [`${folder}/${name}`, strToU8(text)] as const));
+  saveToDisk(`${name}.zip`, new Uint8Array(zipSync(Object.fromEntries(entries))));
+}
+
+/** One zip, with a folder for each project. A painting becomes a file. */
+export function saveProjects(projects: Project[]): void {
+  // Most disks ignore case, and some allow few characters in a name.
+  const taken: string[] = [];
+  const folders = projects.map(({ name, files, painting }): [string, ProjectFiles] => {
+    const folder = freeName(name.toLowerCase().replace(/[^\p{L}\d]+/gu, "-"), taken);
+    taken.push(folder);
+    if (!painting) return [folder, files];
+    return [folder, [...files, { name: freeName("painting.lay", files.map((file) => file.name)), text: painting.text }]];
+  });
+  saveZip("work", folders);
 }
 
 /** The assignment asks for its two files in a folder that is named for the student's Net ID. */
@@ -139,5 +148,6 @@ export async function download(workspace: Workspace): Promise<void> {
   });
   if (netId === null) return;
   changeSettings({ netId });
-  saveZip(workspace, netId, workspace.fileNames.filter((name) => everything.checked || !others.includes(name)));
+  const names = workspace.fileNames.filter((name) => everything.checked || !others.includes(name));
+  saveZip(netId, [[netId, names.map((name) => ({ name, text: workspace.text(name) ?? "" }))]]);
 }

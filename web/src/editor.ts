@@ -43,6 +43,7 @@ export class Editor {
     workspace.on("switched", () => {
       this.#name = "";
       this.#parked.clear();
+      for (const name of workspace.fileNames) this.#tabs.flag(name, false);
     });
     workspace.on("changed", () => this.show(this.#name));
     byId("findings").addEventListener("click", () => openLintPanel(this.#view));
@@ -109,6 +110,9 @@ export class Editor {
       linter(() => this.#check(name), { delay: 400 }),
     ];
     return [
+      // A carriage return that a file still has is data, which the editor would make a line end.
+      EditorState.lineSeparator.of("\n"),
+      EditorView.clipboardInputFilter.of((pasted) => pasted.replace(/\r\n?/g, "\n")),
       lineNumbers(),
       isLisp(name) ? forLisp() : [],
       appearance,
@@ -129,9 +133,9 @@ export class Editor {
   }
 
   async #check(name: string): Promise<Diagnostic[]> {
-    const [files, { length }] = [this.#workspace.files(), this.#view.state.doc];
+    const [project, files, { length }] = [this.#workspace.id, this.#workspace.files(), this.#view.state.doc];
     const all = await this.#assistant.check().catch(() => null);
-    if (name !== this.#name) return [];
+    if (name !== this.#name || project !== this.#workspace.id) return [];
     const fileOf = (message: Message): string => message.place?.file ?? name;
     for (const file of this.#workspace.fileNames) this.#tabs.flag(file, all?.some((one) => fileOf(one) === file) ?? false);
     const own = all?.filter((message) => fileOf(message) === name) ?? [];
@@ -156,7 +160,7 @@ export class Editor {
   async #format(): Promise<void> {
     const [name, { doc }] = [this.#name, this.#view.state];
     try {
-      const text = await this.#assistant.format(doc.toString());
+      const text = await this.#assistant.format(name);
       if (doc === this.#view.state.doc) this.#view.dispatch({ changes: changesTo(doc, text) });
     } catch (error) {
       notify(`${name} was not formatted. ${reasonOf(error)}`);

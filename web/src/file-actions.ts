@@ -1,6 +1,6 @@
 /** Adding, opening, renaming and deleting files. */
 
-import { askText, confirmDeletion } from "./dialogs";
+import { askText, deleteAfterAsking } from "./dialogs";
 import { objectionToFileName, openFiles } from "./disk";
 import { byId } from "./dom";
 import type { Editor } from "./editor";
@@ -39,13 +39,15 @@ export function connectFileActions(workspace: Workspace, editor: Editor): void {
       workspace.renameFile(current, name);
       editor.show(name);
     },
-    async "delete-file"(current) {
-      if (await confirmDeletion(current)) workspace.removeFile(current);
-    },
+    "delete-file": (current) =>
+      deleteAfterAsking(current, () => {
+        const restore = workspace.removeFile(current);
+        return () => editor.show(restore());
+      }),
   };
   for (const [id, act] of Object.entries(actions)) byId(id).addEventListener("click", () => void act(editor.fileName));
 
-  const open = (files: File[]): void => void openFiles(workspace, files, (name) => editor.show(name));
+  const open = (files: File[]): void => void openFiles(workspace, editor, files);
   const picker = byId<HTMLInputElement>("file-picker");
   byId("open-file").addEventListener("click", () => picker.click());
   picker.addEventListener("change", () => {

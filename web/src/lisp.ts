@@ -27,7 +27,7 @@ function compile(): Promise<WebAssembly.Module> {
   return compiled;
 }
 
-/** An instance on this thread, for `indent`, `format` and `isComplete`, which run no user's code. */
+/** An instance on this thread, for `indent`, `isComplete` and `decode`, which run no user's code. */
 export async function immediate(): Promise<Instance> {
   return Instance.of(await compile());
 }

@@ -43,9 +43,12 @@ async function loadSearch(): Promise<{ stop(): void } | null> {
   const host: SearchHost = {
     files: () => workspace.files(),
     saveFile: (name, text) => editor.write(name, text),
+    painting: () => workspace.painting,
+    keepPainting: (painting) => workspace.paint(painting),
     showEvent: hear,
     reveal: (place) => editor.reveal(place),
     onFilesChanged: (listener) => workspace.on("changed", listener),
+    onProjectSwitched: (listener) => workspace.on("switched", listener),
   };
   try {
     return (await import("./search/index")).mountSearch(byId("search-panel"), host);
@@ -106,7 +109,7 @@ async function run(): Promise<void> {
   const load = filesToRun();
   startAfresh();
   showPanel("Console");
-  if (load.length === 0) return transcript.write("note", "There is nothing to run: no file's name ends in .lisp.");
+  if (load.length === 0) return transcript.write("note", "There is nothing to run: no file's name ends in .lisp, .lsp or .cl.");
   transcript.write("input", `rlisp ${load.join(" ")}`);
   const began = performance.now();
   if ((await follow(runner.ask("run", { files: workspace.files(), load }, hear))) !== "done") return;
@@ -157,6 +160,7 @@ workspace.on("switched", () => {
   stop();
   startAfresh();
   runner.stop();
+  marks.clear();
   transcript.write("note", "Run (Ctrl+Enter) loads the file that is showing. The Search tab draws your searches.");
 });
 workspace.on("changed", () => {

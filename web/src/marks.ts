@@ -33,9 +33,10 @@ export class Marks {
   #lisp = new Lisp();
   #marked = "";
   #outdated = element("p", { class: "message warning", hidden: "" }, "Your files have changed since this check.");
+  #introduction: Node[];
 
   constructor(panel: HTMLElement) {
-    this.#panel = panel;
+    [this.#panel, this.#introduction] = [panel, [...panel.childNodes]];
   }
 
   get isBusy(): boolean {
@@ -44,6 +45,12 @@ export class Marks {
 
   stop(): void {
     this.#lisp.stop();
+  }
+
+  clear(): void {
+    this.stop();
+    this.#marked = "";
+    this.#panel.replaceChildren(...this.#introduction);
   }
 
   compareWith(files: Files): void {

@@ -1,6 +1,6 @@
 /** The dialog that lists the user's projects, the starters and the examples. */
 
-import { askText, choose, confirmDeletion } from "./dialogs";
+import { askText, choose, deleteAfterAsking } from "./dialogs";
 import { button, element } from "./dom";
 import { EXAMPLES, STARTERS, type Template } from "./templates";
 import type { Workspace } from "./workspace";
@@ -12,8 +12,8 @@ async function rename(workspace: Workspace): Promise<void> {
   if (name !== null) workspace.rename(name);
 }
 
-async function remove(workspace: Workspace, id: string, name: string): Promise<void> {
-  if (await confirmDeletion(`${name} and all its files`)) workspace.remove(id);
+function remove(workspace: Workspace, id: string, name: string): Promise<void> {
+  return deleteAfterAsking(`${name} and all its files`, () => workspace.remove(id));
 }
 
 export async function showProjects(workspace: Workspace): Promise<void> {

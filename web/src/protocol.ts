@@ -55,9 +55,30 @@ export interface Outcome {
 type Cell = [x: number, y: number];
 export type Ends = [start: Cell, goal: Cell];
 
+/** A route of a Moving AI scenario file. */
+export interface Scenario {
+  from: Cell;
+  to: Cell;
+  published: number;
+}
+
+export interface Search {
+  files: Files;
+  /** With none, the library's searches run. */
+  load: string[];
+  /** A maze, a dog maze, a board, a Moving AI map or its scenarios; or the mazes to average. */
+  inputs: { name: string; text: string }[];
+  algorithms: string[];
+  isAveraged?: boolean;
+  /** For a map. */
+  ends?: Ends;
+  /** For a scenario file, counted from 1. */
+  scenario?: number;
+}
+
 export interface Solution {
   outcomes: Outcome[];
-  /** For the replay's viewer. Null if there were several inputs. */
+  /** For the replay's viewer. Null for averages. */
   replay: string | null;
   /** What `rlisp solve` prints: the drawing or the averages, the counts and the findings. */
   text: string;
@@ -84,27 +105,24 @@ export interface Operations {
   run: [{ files: Files; load: string[] }, Ending];
   /** One input of the REPL. Its values come as output. */
   evaluate: [{ files: Files; text: string }, Ending];
-  /** Checks the `.lisp` files as one program. */
+  /** Checks the Lisp files as one program. */
   check: [{ files: Files }, Message[]];
   /** The names that begin with `prefix`, the program's own among them. */
   complete: [{ files: Files; prefix: string }, Completion[]];
-  /**
-   * As `rlisp solve`. An input is a maze, a dog maze, a board, or a Moving AI map with its `ends`.
-   * Several must all be mazes. With nothing in `load`, the library's searches run. Null if an error
-   * was sent as a message.
-   */
-  solve: [
-    { files: Files; load: string[]; inputs: { name: string; text: string }[]; algorithms: string[]; ends?: Ends },
-    Solution | null,
-  ];
+  /** As `rlisp solve`. Progress names each input as it is begun. Null if an error was sent as a message. */
+  solve: [Search, Solution | null];
+  /** Those of the file `name`, whose map must be among `files`. Null if an error was sent as a message. */
+  scenarios: [{ files: Files; name: string }, Scenario[] | null];
   /** The tiles to slide, in order, to solve a board that has 0 as its blank. Not the fewest. */
   slide: [{ tiles: number[] }, number[]];
   /** Runs the grader's public tests on `maze.lisp` and `search.lisp`. */
   grade: [{ files: Files }, Mark];
   /** The column for a new line after `text`. Null inside a string. */
   indent: [{ text: string }, number | null];
-  /** As `rlisp fmt`. */
-  format: [{ text: string }, string];
+  /** As `rlisp fmt`. The `others` may define reader macros. */
+  format: [{ text: string; others: Files }, string];
+  /** A file's text, whatever its encoding and line ends. Null if it is not text. */
+  decode: [{ bytes: number[] }, string | null];
   /** Whether `text` has no form that is still open. */
   isComplete: [{ text: string }, boolean];
 }

@@ -4,10 +4,17 @@ const VERSION = 1;
 const PROJECT_PREFIX = "rlisp.project.";
 const SETTINGS_KEY = "rlisp.settings";
 
+export interface TextFile {
+  name: string;
+  text: string;
+}
+
 export interface Project {
   name: string;
   /** In the order of their tabs. */
-  files: { name: string; text: string }[];
+  files: TextFile[];
+  /** The maze that is being painted, and the name that it is to be saved under. */
+  painting?: TextFile;
   /** New at each save. */
   revision: string;
   /** The revision that this one replaced, which tells a tab whether its own work was built on. */
@@ -43,12 +50,13 @@ function parse(stored: string): Record<string, unknown> | null {
 export function parseProject(stored: string): Project | null {
   const value = parse(stored);
   if (typeof value?.name !== "string" || typeof value.revision !== "string" || !Array.isArray(value.files)) return null;
-  const isFile = (file: unknown): file is Project["files"][number] =>
+  const isFile = (file: unknown): file is TextFile =>
     isRecord(file) && typeof file.name === "string" && typeof file.text === "string";
   const files = value.files.filter(isFile);
   if (files.length === 0 || new Set(files.map((file) => file.name)).size < value.files.length) return null;
   const parent = typeof value.parent === "string" ? value.parent : null;
-  return { name: value.name, files, revision: value.revision, parent };
+  const painting = isFile(value.painting) ? value.painting : undefined;
+  return { name: value.name, files, painting, revision: value.revision, parent };
 }
 
 /** A browser that blocks storage throws even on reading. Writing is where that is reported. */
@@ -76,6 +84,11 @@ export function projectIds(): string[] {
 /** Throws if storage is full or blocked. */
 export function writeProject(id: string, project: Project): void {
   localStorage.setItem(projectKey(id), JSON.stringify({ version: VERSION, ...project }));
+}
+
+/** Puts back what `readProject` gave. Throws if storage is full or blocked. */
+export function restoreProject(id: string, stored: string): void {
+  localStorage.setItem(projectKey(id), stored);
 }
 
 export function removeProject(id: string): void {

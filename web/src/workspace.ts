@@ -2,14 +2,17 @@
 
 import type { Files } from "./protocol";
 import * as storage from "./storage";
-import type { Project } from "./storage";
+import type { Project, TextFile } from "./storage";
 
 export type ProjectFiles = Project["files"];
+
+/** A project always has a file, so this takes the place of the last. */
+const BLANK: TextFile = { name: "untitled.lisp", text: "" };
 
 interface Listeners {
   /** Another project was opened. */
   switched: (() => void)[];
-  /** The open project's name, files or texts changed. */
+  /** The open project's name, files, texts or painting changed. */
   changed: (() => void)[];
   /** Another tab changed the project at the same time, so this tab's version became a copy. */
   forked: (() => void)[];
@@ -53,8 +56,12 @@ export class Workspace {
     return this.#project.files.map((file) => file.name);
   }
 
-  get unsavedNames(): string[] {
-    return [...this.#unsaved.values()].map((project) => project.name);
+  get painting(): TextFile | undefined {
+    return this.#project.painting;
+  }
+
+  get unsaved(): Project[] {
+    return [...this.#unsaved.values()];
   }
 
   files(): Files {
@@ -94,7 +101,7 @@ export class Workspace {
   create(name: string, files: ProjectFiles): void {
     const same = [...this.projects()].find(([, project]) => JSON.stringify(project.files) === JSON.stringify(files));
     if (same && this.open(same[0])) return;
-    this.#becomeNew(name, files);
+    this.#becomeNew({ name, files });
     this.#emit("switched", "changed");
   }
 
@@ -102,13 +109,28 @@ export class Workspace {
     this.#change({ name });
   }
 
-  /** Deletes a project other than the open one. */
-  remove(id: string): void {
+  /** Deletes a project other than the open one, and gives what brings it back. */
+  remove(id: string): () => void {
+    const [project, stored] = [this.projects().get(id), storage.readProject(id)];
     this.#unsaved.delete(id);
     storage.removeProject(id);
     // That may have made room.
+    for (const [other, unsaved] of [...this.#unsaved]) {
+      if (other !== this.#id && this.#isLatest(other, unsaved)) this.#store(other, unsaved);
+    }
     if (this.#unsaved.has(this.#id)) this.#change({});
     else this.#emit("changed");
+    return () => {
+      // A tab that has it open has brought it back already, and may have changed it since.
+      const place = storage.readProject(id) === null ? id : storage.newId();
+      if (project) this.#store(place, project);
+      else if (stored !== null) storage.restoreProject(place, stored);
+      this.#emit("changed");
+    };
+  }
+
+  paint(painting: TextFile | undefined): void {
+    this.#change({ painting });
   }
 
   write(name: string, text: string): void {
@@ -121,9 +143,23 @@ export class Workspace {
     this.#change({ files: this.#project.files.map((file) => (file.name === from ? { ...file, name } : file)) });
   }
 
-  removeFile(name: string): void {
-    const files = this.#project.files.filter((file) => file.name !== name);
-    this.#change({ files: files.length > 0 ? files : [{ name: "untitled.lisp", text: "" }] });
+  /** Gives what brings it back into this project, which then opens. That gives the name that it got. */
+  removeFile(name: string): () => string {
+    const [id, before] = [this.#id, this.#project];
+    const [position, text] = [this.fileNames.indexOf(name), this.text(name) ?? ""];
+    const rest = before.files.filter((file) => file.name !== name);
+    this.#change({ files: rest.length > 0 ? rest : [BLANK] });
+    return () => {
+      if (id !== this.#id && !this.open(id)) {
+        this.create(before.name, [{ name, text }]);
+        return name;
+      }
+      const isStandIn = (file: TextFile): boolean => rest.length === 0 && file.name === BLANK.name && file.text === "";
+      const files = this.#project.files.filter((file) => !isStandIn(file));
+      const restored = { name: freeName(name, files.map((file) => file.name)), text };
+      this.#change({ files: files.toSpliced(position, 0, restored) });
+      return restored.name;
+    };
   }
 
   #emit(...events: (keyof Listeners)[]): void {
@@ -132,33 +168,45 @@ export class Workspace {
 
   #change(change: Partial<Project>): void {
     this.#project = { ...this.#project, ...change };
-    const stored = storage.readProject(this.#id);
-    if (stored === null || storage.parseProject(stored)?.revision === this.#project.revision) this.#save();
+    if (this.#isLatest(this.#id, this.#project)) this.#save();
     else this.#fork();
     this.#emit("changed");
   }
 
-  #save(): void {
-    const next = { ...this.#project, revision: storage.newId(), parent: this.#project.revision };
+  /** Whether storing `project` would write over nothing that it lacks. */
+  #isLatest(id: string, project: Project): boolean {
+    const stored = storage.readProject(id);
+    return stored === null || storage.parseProject(stored)?.revision === project.revision;
+  }
+
+  /** Gives the new revision, or null if storage refused it. */
+  #store(id: string, project: Project): Project | null {
+    const next = { ...project, revision: storage.newId(), parent: project.revision };
     try {
-      storage.writeProject(this.#id, next);
-      [this.#project, this.#isAuthor] = [next, true];
-      this.#unsaved.delete(this.#id);
+      storage.writeProject(id, next);
+      this.#unsaved.delete(id);
+      return next;
     } catch {
-      this.#unsaved.set(this.#id, this.#project);
+      this.#unsaved.set(id, project);
+      return null;
     }
   }
 
-  #becomeNew(wanted: string, files: ProjectFiles): void {
-    const name = freeName(wanted, [...this.projects().values()].map((project) => project.name));
-    [this.#id, this.#project] = [storage.newId(), { name, files, revision: "", parent: null }];
+  #save(): void {
+    const saved = this.#store(this.#id, this.#project);
+    if (saved) [this.#project, this.#isAuthor] = [saved, true];
+  }
+
+  #becomeNew(contents: Pick<Project, "name" | "files" | "painting">): void {
+    const name = freeName(contents.name, [...this.projects().values()].map((project) => project.name));
+    [this.#id, this.#project] = [storage.newId(), { ...contents, name, revision: "", parent: null }];
     this.#save();
     storage.changeSettings({ project: this.#id });
   }
 
   #fork(): void {
     this.#unsaved.delete(this.#id);
-    this.#becomeNew(`${this.name} (copy)`, this.#project.files);
+    this.#becomeNew({ ...this.#project, name: `${this.name} (copy)` });
     this.#emit("forked");
   }
 

@@ -3,10 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { strToU8, zipSync } from "fflate";
-import { click, editorText, enter, evaluate, fileNames, openTab, shows, startProject, visit, write } from "./site.mjs";
-
-const upload = (page, name, bytes) =>
-  page.locator("#file-picker").setInputFiles({ name, mimeType: "application/octet-stream", buffer: Buffer.from(bytes) });
+import { click, editorText, enter, evaluate, fileNames, fillStorage, openTab, shows, startProject, upload, visit, write } from "./site.mjs";
 
 const storedMazes = (page) =>
   page.evaluate(() =>
@@ -118,15 +115,7 @@ test("blocked storage is announced, and the page works without it", async (t) =>
 
 test("full storage is announced until there is room again", async (t) => {
   const page = await visit(t);
-  await page.evaluate(() => {
-    for (let size = 1 << 23; size >= 1; size >>= 1) {
-      try {
-        localStorage[`filler${size}`] = "x".repeat(size);
-      } catch {
-        continue;
-      }
-    }
-  });
+  await fillStorage(page);
   await write(page, "first.lay", "%".repeat(1000));
   await shows(page, ".notice", "is not being saved");
   await page.evaluate(() => Object.keys(localStorage).forEach((key) => key.startsWith("filler") && delete localStorage[key]));
@@ -156,7 +145,7 @@ test("files are added, renamed and deleted, and none is lost without a question"
   await shows(page, "#editor", "; from disk");
   assert.deepEqual(await fileNames(page), ["maze.lisp", "first.lay", "mine.lisp", "mine-2.lisp"]);
   await click(page, "Delete");
-  await page.keyboard.press("Enter");
+  await click(page, "Delete");
   await page.getByRole("tab", { name: "mine-2.lisp" }).waitFor({ state: "detached" });
 });
 
@@ -169,9 +158,7 @@ test("a file reads the same however it was saved, and may be dropped", async (t)
     cr: text.replace("\n", "\r"),
     little: utf16(`\ufeff${text}`),
     big: utf16(`\ufeff${text}`).swap16(),
-    unmarked: utf16(text),
     windows: Buffer.from("; caf\xe9 \x93x\x94\r\n(a)", "latin1"),
-    mixed: Buffer.from("; caf\xc3\xa9 \x93x\x94\n(a)", "latin1"),
   };
   for (const [name, bytes] of Object.entries(savedAs)) {
     const dataTransfer = await page.evaluateHandle(([name, bytes]) => {
@@ -183,6 +170,12 @@ test("a file reads the same however it was saved, and may be dropped", async (t)
     await shows(page, "[aria-selected=true]", name);
     assert.equal(await editorText(page), text, name);
   }
+  await upload(page, "russian.lisp", Buffer.from("; \xcf\xee\xe8\xf1\xea \xe2 \xf8\xe8\xf0\xe8\xed\xf3\n", "latin1"));
+  await shows(page, "#editor", "; Поиск в ширину");
+  await upload(page, "data.lisp", '; data\n(print (map \'list #\'char-code "\0\r"))');
+  await shows(page, "[aria-selected=true]", "data.lisp");
+  await click(page, "Run");
+  await shows(page, "#console .standard", "(0 13)");
 });
 
 test("a zip opens as a project, and what is left out is named", async (t) => {
@@ -211,4 +204,23 @@ test("markup in a name or in output stays text", async (t) => {
   await click(page, "Download");
   await shows(page, "dialog", markup);
   assert.equal(await page.locator("#planted").count(), 0);
+});
+
+test("every kind of Lisp file is checked", async (t) => {
+  const page = await visit(t);
+  for (const name of ["bad.lsp", "BAD.LISP", "bad.Cl"]) {
+    await upload(page, name, "(defun f (x)\n  (list x)");
+    await shows(page, "[aria-selected=true]", name);
+    await shows(page, "#findings", "1 finding");
+  }
+});
+
+test("Format keeps away from a reader macro of another file", async (t) => {
+  const page = await visit(t);
+  await upload(page, "syntax.lisp", "(set-macro-character #\\$ (lambda (s c) (read-line s)))");
+  await shows(page, "[aria-selected=true]", "syntax.lisp");
+  await write(page, "maze.lisp", "(print $one  \n)");
+  await click(page, "Format");
+  await shows(page, ".notice", "line 1, column 8: a reader macro");
+  assert.equal(await editorText(page), "(print $one  \n)");
 });

@@ -197,6 +197,44 @@ test("a Moving AI map asks for its start and goal, and is crossed between them",
   assert.equal(await from.isVisible(), false);
 });
 
+test("a scenario file keeps its name, and offers its routes", async () => {
+  await open({});
+  await settled();
+  const upload = async (name, text) => {
+    await page.getByLabel("Maze file").setInputFiles({ name, buffer: Buffer.from(text), mimeType: "text/plain" });
+    await page.waitForFunction((name) => name in window.files, name);
+    await settled();
+  };
+  await upload("yard.map.scen", "version 1\r\n0\tyard.map\t4\t2\t0\t0\t1\t0\t1\r\n1\tyard.map\t4\t2\t0\t0\t3\t0\t4.41421356\r\n");
+  assert.match((await texts(".message")).join(), /its map, yard\.map, is not beside it/);
+  await upload("yard.map", "type octile\nheight 2\nwidth 4\nmap\n..T.\n....\n");
+  await pick("Problem", "file/yard.map.scen");
+  assert.deepEqual(await page.getByRole("combobox", { name: "Scenario" }).locator("option").allTextContents(), [
+    "Scenario 1 of 2: 0,0 to 1,0, published cost 1",
+    "Scenario 2 of 2: 0,0 to 3,0, published cost 4.41421356",
+  ]);
+  assert.equal((await costs())[3], "a* (bundled) 1");
+  await pick("Scenario", "2");
+  assert.equal((await costs())[3], "a* (bundled) 4.414");
+  await pick("Problem", "bundled/medium.lay");
+  assert.equal(await page.getByRole("combobox", { name: "Scenario" }).count(), 0);
+});
+
+test("the averages say which search they lack, and the mazes on which it fails", async () => {
+  const ucs = '(defun ucs (problem) (let ((found (bfs problem))) (assert (/= (second found) 2)) found))';
+  const line = "5 3\n%%%%%\n%S G%\n%%%%%\n";
+  await open({ "search.lisp": BFS + ucs, "a.lay": BEND, "b.lay": line, "c.lay": BEND, "d.lay": line });
+  await click("Averages");
+  for (const box of (await page.getByRole("checkbox").all()).slice(4)) await box.uncheck();
+  await click("Average");
+  await settled();
+  assert.deepEqual(await texts(".search-notice.error"), ["The averages lack ucs: it ended in an error on b.lay and d.lay."]);
+  assert.deepEqual(await texts(".search-comment [role=status]"), ["Not complete: ucs must be added."]);
+  for (const name of ["b.lay", "d.lay"]) await page.getByRole("checkbox", { name }).uncheck();
+  await click("Average");
+  await page.getByText("Ready to paste").waitFor();
+});
+
 test("the averages are copied as a comment, even when one search fails", async () => {
   await open({ "search.lisp": `${BFS}(defun ucs (problem) (error "Not yet."))`, "bend.lay": BEND, "line.lay": "5 3\n%%%%%\n%S G%\n%%%%%\n" });
   await click("Averages");
@@ -213,7 +251,7 @@ test("the averages are copied as a comment, even when one search fails", async (
   ]);
   assert.equal(lines.length, 5);
   assert.equal(new Set(lines.slice(2).map((line) => line.indexOf("2 of 2"))).size, 1);
-  assert.match((await texts(".search-notice.error")).join(), /^ucs ended in an error/);
+  assert.match((await texts(".search-notice.error")).join(), /^The averages lack ucs: .* on bend.lay and line.lay/);
 });
 
 test("the puzzle is played, undone, hinted at and solved", async () => {

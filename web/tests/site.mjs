@@ -88,3 +88,23 @@ export async function evaluate(page, form, output) {
   await enter(page, form);
   await shows(page, "#console > :not(.input)", output);
 }
+
+export const upload = (page, name, bytes) =>
+  page.locator("#file-picker").setInputFiles({ name, mimeType: "application/octet-stream", buffer: Buffer.from(bytes) });
+
+export async function switchTo(page, project) {
+  await page.locator("#projects").click();
+  await click(page, project);
+  await page.getByRole("button", { name: `Projects: ${project}`, exact: true }).waitFor();
+}
+
+export const fillStorage = (page) =>
+  page.evaluate(() => {
+    for (let size = 1 << 23; size >= 1; size >>= 1) {
+      try {
+        localStorage[`filler${size}`] = "x".repeat(size);
+      } catch {
+        continue;
+      }
+    }
+  });

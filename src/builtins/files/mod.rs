@@ -10,9 +10,7 @@ mod open;
 mod pathname;
 
 pub(crate) use super::environment::permit_siblings;
-pub(crate) use decode::decode;
-#[cfg(feature = "cli")]
-pub(crate) use decode::{is_binary, with_newlines};
+pub(crate) use decode::{decode, is_binary, with_newlines};
 pub(crate) use load::{is_provided, load_bundled, load_file, set_main_file, source_text};
 pub(crate) use location::{cause, has_missed_file};
 

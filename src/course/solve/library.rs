@@ -116,7 +116,7 @@ pub(super) fn draw(vm: &mut Vm, function: Draw, arguments: &[Value]) -> Result {
 }
 
 /// Loads the searches, the drawing, and the problem functions for `puzzle`.
-pub(super) fn load(vm: &mut Vm, puzzle: &Puzzle, needs_more_searches: bool) -> Result<()> {
+pub(crate) fn load(vm: &mut Vm, puzzle: &Puzzle, needs_more_searches: bool) -> Result<()> {
     let searches = if needs_more_searches { "more-search.lisp" } else { "search.lisp" };
     let problem = match puzzle {
         Puzzle::Maze(_) => "maze.lisp",

@@ -7,11 +7,14 @@ mod scenarios;
 mod searches;
 
 pub(crate) use input::{Origin, Puzzle};
+#[cfg(target_family = "wasm")]
+pub(crate) use library::load as load_library;
 pub(crate) use library::{Outcome, make_problem};
 pub(crate) use review::Summary;
+pub(crate) use scenarios::Scenario;
 pub(crate) use searches::{Plan, Searches};
 #[cfg(feature = "cli")]
-pub(crate) use {input::Route, scenarios::Scenario, searches::UnknownAlgorithm};
+pub(crate) use {input::Route, searches::UnknownAlgorithm};
 
 use crate::value::{Named, Result, Value};
 use crate::vm::Vm;

@@ -5,7 +5,6 @@ use super::library::{self, Maker, call};
 use crate::value::{NIL, Package, Result, Value};
 use crate::vm::Vm;
 
-#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub(crate) struct Scenario {
     /// It is rooted.
     pub problem: Value,

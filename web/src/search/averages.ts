@@ -1,10 +1,11 @@
 /** The page that averages the four searches over several mazes. */
 
 import { button, element } from "../dom";
-import { bar, menu, type Page, Runner, tick } from "./controls";
+import { renderMessage } from "../message";
+import { bar, menu, type ProjectPage, Runner, tick } from "./controls";
 import type { SearchHost } from "./host";
 import { filesToLoad, type Problem, problemsAmong } from "./problems";
-import { borrowings, countsTable, failures, findings, notice } from "./report";
+import { borrowings, countsTable, findings, list, notice } from "./report";
 import { FOUR_SEARCHES, Results, Solver } from "./solver";
 
 /** The comment that ends each of `solve`'s texts. Searches that ran apart are joined in one table. */
@@ -19,9 +20,18 @@ function commentOf(texts: string[]): string {
   return [comments[0]?.[0], ...rows].join("\n");
 }
 
-function copyable(comment: string): HTMLElement {
+/** Why the comment has no row for `algorithm`. `mazes` are those that it is known to fail on. */
+function lackOf(algorithm: string, mazes: string[], results: Results): HTMLElement {
+  const where = mazes.length > 0 ? ` on ${list.format(mazes)}` : "";
+  const stop = `the run was stopped${results.lastInput === null ? "" : ` on ${results.lastInput}`}`;
+  const reason = results.failed.includes(algorithm) ? `it ended in an error${where}` : stop;
+  return notice("error", `The averages lack ${algorithm}: ${reason}.`);
+}
+
+function copyable(comment: string, lacking: string[]): HTMLElement {
   const text = element("pre", { tabindex: "0" }, comment);
-  const said = element("span", { class: "muted", role: "status" }, "Ready to paste into the header of maze.lisp.");
+  const verdict = lacking.length > 0 ? `Not complete: ${list.format(lacking)} must be added.` : "Ready to paste into the header of maze.lisp.";
+  const said = element("span", { class: "muted", role: "status" }, verdict);
   async function copy(): Promise<void> {
     try {
       await navigator.clipboard.writeText(`${comment}\n`);
@@ -35,12 +45,14 @@ function copyable(comment: string): HTMLElement {
   return element("div", { class: "search-comment" }, text, element("div", {}, button("Copy", () => void copy()), " ", said));
 }
 
-export function averagesPage(host: SearchHost): Page {
+export function averagesPage(host: SearchHost): ProjectPage {
   const solver = new Solver(host);
   const unticked = new Set(["bundled/unreachable.lay"]);
   const ticks = element("div", { class: "search-bar", role: "group", "aria-label": "Mazes" });
   const output = element("div", { class: "search-output search-notes" });
   const runner = new Runner("Average", () => void run(), () => solver.stop());
+  /** The files as they were at the last run. */
+  let averaged = "";
   const source = menu("Whose searches", { own: "My code", library: "Bundled code" }, () => void run());
 
   /** A file of the user's hides a bundled maze of the same name. */
@@ -60,29 +72,39 @@ export function averagesPage(host: SearchHost): Page {
     if (inputs.length < 2) return output.replaceChildren(notice("warning", "Tick at least two mazes."));
     const isOwn = source.value === "own";
     const files = isOwn ? host.files() : {};
+    averaged = JSON.stringify(host.files());
     const load = filesToLoad("maze", files);
     const results = new Results();
-    const isCurrent = await runner.run(output, async () => {
-      await solver.solve({ inputs, files, load, algorithms: FOUR_SEARCHES }, results);
-      return true;
+    const job = { inputs, files, load, algorithms: FOUR_SEARCHES, isAveraged: true };
+    const failing = await runner.run(output, async () => {
+      await solver.solve(job, results);
+      const mazes = new Map<string, string[]>();
+      for (const name of results.failed) mazes.set(name, await solver.failingInputs({ ...job, algorithms: [name] }, results));
+      return mazes;
     });
-    if (!isCurrent) return;
+    if (!failing) return;
+    const lacking = FOUR_SEARCHES.filter((name) => !results.outcomes.some(({ algorithm }) => algorithm === name));
     const order = inputs.map(({ name }) => name);
     const outcomes = results.outcomes.sort((a, b) => order.indexOf(a.input ?? "") - order.indexOf(b.input ?? ""));
     const isEmpty = outcomes.length === 0;
     output.replaceChildren(
-      ...(isEmpty ? [] : [...(isOwn ? borrowings(outcomes, load) : []), copyable(commentOf(results.texts))]),
-      ...failures(results, host),
+      ...lacking.map((name) => lackOf(name, failing.get(name) ?? [], results)),
+      ...(isEmpty ? [] : [...(isOwn ? borrowings(outcomes, load) : []), copyable(commentOf(results.texts), lacking)]),
+      ...results.messages.map((message) => renderMessage(message, (place) => host.reveal(place))),
       ...findings(outcomes),
       ...(isEmpty ? [] : [countsTable(outcomes)]),
     );
   }
 
   listMazes();
-  host.onFilesChanged(() => {
-    listMazes();
-    if (output.hasChildNodes()) runner.status.textContent = "Your files have changed";
-  });
   const help = element("p", { class: "search-help muted" }, "Runs bfs, ucs, gbfs and a* on each maze that is ticked.");
-  return { element: element("div", {}, help, ticks, bar(source, runner.button, runner.status), output), stop: () => solver.stop() };
+  return {
+    element: element("div", {}, help, ticks, bar(source, runner.button, runner.status), output),
+    stop: () => solver.stop(),
+    close: () => solver.close(),
+    filesChanged() {
+      listMazes();
+      if (output.hasChildNodes() && averaged !== JSON.stringify(host.files())) runner.status.textContent = "Your files have changed";
+    },
+  };
 }

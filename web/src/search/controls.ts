@@ -80,6 +80,13 @@ export interface Page {
   stop(): void;
 }
 
+/** A page that shows one project's results, and is replaced when another is opened. */
+export interface ProjectPage extends Page {
+  filesChanged(): void;
+  /** After this it changes no project, even if something that it waited for arrives. */
+  close(): void;
+}
+
 /** Calls `act` whenever `target` comes into view. */
 export function whenShown(target: HTMLElement, act: () => void): void {
   new IntersectionObserver((entries) => entries.at(-1)?.isIntersecting && act()).observe(target);

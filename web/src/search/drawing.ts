@@ -27,6 +27,15 @@ export class Drawing {
     return new Drawing(grid.width, grid.height, [...grid.walls].map((digit) => digit === "1"), grid.start, goal);
   }
 
+  /** Null unless `toText` could have given `text`. */
+  static ofText(text: string): Drawing | null {
+    const rows = text.split("\n").slice(1, -1);
+    const letters = [...rows.join("")];
+    const walls = letters.map((letter) => letter === "%");
+    const drawing = new Drawing(rows[0]?.length ?? 0, rows.length, walls, letters.indexOf("S"), letters.indexOf("G"));
+    return drawing.start >= 0 && drawing.goal >= 0 && drawing.toText() === text ? drawing : null;
+  }
+
   #isEdge(x: number, y: number): boolean {
     return x === 0 || y === 0 || x === this.width - 1 || y === this.height - 1;
   }

@@ -4,7 +4,7 @@ import { element } from "../dom";
 import type { Ends } from "../protocol";
 import { bar } from "./controls";
 
-export const ENDS_WANTED = "Give this map a start and a goal as X,Y: a column and a row, counted from 0 at the top left.";
+export const ENDS_WANTED = "Give this map a start and a goal as X,Y: a column and a row, counted from 0 at the top left. Or upload its .scen file.";
 
 function cellIn(field: HTMLInputElement): Ends[0] | null {
   const found = /^\(?(\d{1,9})[\s,]+(\d{1,9})\)?$/.exec(field.value.trim());

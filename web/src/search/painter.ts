@@ -1,6 +1,7 @@
 /** Painting a maze, by pointer or by keyboard. */
 
 import { button, element } from "../dom";
+import type { TextFile } from "../storage";
 import { ARROWS, bar, choice } from "./controls";
 import { Drawing, LARGEST_SIDE, SMALLEST_SIDE } from "./drawing";
 import { notice } from "./report";
@@ -10,7 +11,9 @@ export interface PainterOptions {
   name: string;
   remark: string | null;
   exists: (name: string) => boolean;
-  close: (saved: { name: string; text: string } | null) => void;
+  /** Is given the painting as it stands, after each stroke and each other change. */
+  keep: (painting: TextFile) => void;
+  close: (saved: TextFile | null) => void;
 }
 
 type Tool = "Wall" | "Erase" | "Start" | "Goal";
@@ -47,7 +50,7 @@ function picture(drawing: Drawing, cursor: number): SVGElement {
   );
 }
 
-export function painter({ drawing, name, remark, exists, close }: PainterOptions): HTMLElement {
+export function painter({ drawing, name, remark, exists, keep, close }: PainterOptions): HTMLElement {
   const earlier: Drawing[] = [];
   let tool: Tool = "Wall";
   let cursor = drawing.start;
@@ -61,6 +64,14 @@ export function painter({ drawing, name, remark, exists, close }: PainterOptions
   const fileName = element("input", { type: "text", value: name, "aria-label": "File name", spellcheck: "false" });
   const undo = button("Undo", () => replace(earlier.pop() ?? drawing));
   const save = button("", finish, { class: "primary" });
+  let kept = { name, text: drawing.toText() };
+
+  /** A stroke under way is not kept at each cell, since keeping writes the whole project. */
+  function keepChanges(): void {
+    if (stroke) return;
+    const painting = { name: fileName.value, text: drawing.toText() };
+    if (painting.name !== kept.name || painting.text !== kept.text) keep((kept = painting));
+  }
 
   function draw(): void {
     const [x, y] = drawing.place(cursor);
@@ -68,6 +79,7 @@ export function painter({ drawing, name, remark, exists, close }: PainterOptions
     canvas.replaceChildren(picture(drawing, cursor));
     where.textContent = `column ${x}, row ${y}: ${drawing.at(cursor)}`;
     undo.disabled = earlier.length === 0;
+    keepChanges();
   }
 
   function replace(next: Drawing): void {
@@ -111,7 +123,10 @@ export function painter({ drawing, name, remark, exists, close }: PainterOptions
     cursor = cell;
     draw();
   };
-  canvas.onlostpointercapture = (): void => void (stroke = null);
+  canvas.onlostpointercapture = (): void => {
+    stroke = null;
+    keepChanges();
+  };
   canvas.onkeydown = (event): void => {
     const [arrow, key] = [ARROWS[event.key], event.key.toLowerCase()];
     if (event.ctrlKey || event.metaKey || event.altKey) {
@@ -144,7 +159,10 @@ export function painter({ drawing, name, remark, exists, close }: PainterOptions
     if (fileName.reportValidity()) close({ name: chosenName(), text: drawing.toText() });
   }
 
-  fileName.oninput = checkName;
+  fileName.oninput = (): void => {
+    checkName();
+    keepChanges();
+  };
   checkName();
   replace(drawing);
   return element(

@@ -6,7 +6,7 @@ import type { SearchHost } from "./host";
 import type { CheckedOutcome, Results } from "./solver";
 
 const numerals = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
-const list = new Intl.ListFormat("en-GB");
+export const list = new Intl.ListFormat("en-GB");
 
 const figure = (value: number | null): string => (value === null ? "–" : numerals.format(value));
 const isBundled = ({ algorithm, bundled }: CheckedOutcome): boolean => bundled?.includes(algorithm) ?? false;

@@ -1,13 +1,16 @@
 /** The page that draws the searches of one problem. */
 
 import { button, element, reasonOf } from "../dom";
-import { bar, menu, type Page, Runner, tick, whenShown } from "./controls";
+import type { Search } from "../protocol";
+import type { TextFile } from "../storage";
+import { bar, menu, type ProjectPage, Runner, tick, whenShown } from "./controls";
 import { Drawing, LARGEST_SIDE } from "./drawing";
 import { ENDS_WANTED, endsBar } from "./ends";
 import type { SearchHost } from "./host";
 import { painter } from "./painter";
 import { filesToLoad, freeName, keyOfFile, type Problem, problemsAmong, readUpload } from "./problems";
 import { borrowings, countsTable, failures, findings, notice } from "./report";
+import { ScenarioBar } from "./scenarios";
 import { FOUR_SEARCHES, Results, Solver } from "./solver";
 import { mountViewer, type Viewer } from "./viewer";
 
@@ -16,18 +19,23 @@ const FIRST_PROBLEM = "bundled/medium.lay";
 const COUNTED = "Your searches are counted from outside, by their calls of successors. Averages also counts the nodes maintained.";
 const SOURCES = { own: "My code", library: "Bundled code", both: "Mine and bundled" };
 
-export class WatchPage implements Page {
+export class WatchPage implements ProjectPage {
   #host: SearchHost;
   #solver: Solver;
   #viewer: Viewer | null = null;
   #ticked = new Set(FOUR_SEARCHES);
   /** The files as they were at the last run. */
   #searched: string | null = null;
+  #painter: HTMLElement | null = null;
+  /** The project's painting when this page last saw or changed it. */
+  #painting: TextFile | undefined;
+  #isClosed = false;
 
   #runner = new Runner("Search", () => void this.#run(), () => this.stop());
   #problems = menu("Problem", {}, () => void this.#run());
   #source = menu("Whose searches", SOURCES, () => void this.#run());
   #ends = endsBar(() => void this.#run());
+  #scenarios = new ScenarioBar(() => void this.#run());
   #upload = element("input", { type: "file", hidden: "", "aria-label": "Maze file" });
   #paint = button("Paint…", () => void this.#openPainter());
   #aside = element("div", { class: "search-notes", role: "alert" });
@@ -50,20 +58,30 @@ export class WatchPage implements Page {
     this.#watching.append(
       bar(this.#problems, button("Upload…", () => this.#upload.click()), this.#upload, this.#paint, this.#source, this.#runner.button),
       this.#ends.element,
+      this.#scenarios.element,
       bar(...ticks, this.#runner.status),
       this.#aside,
       this.#output,
     );
     this.#listProblems(FIRST_PROBLEM);
-    host.onFilesChanged(() => {
-      this.#listProblems(this.#problems.value);
-      if (this.#searched !== null && this.#isStale()) this.#runner.status.textContent = "Your files have changed";
-    });
-    whenShown(this.element, () => this.#isStale() && void this.#run());
+    this.#followPainting();
+    whenShown(this.#watching, () => this.#isStale() && void this.#run());
   }
 
   stop(): void {
     this.#solver.stop();
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#solver.close();
+    this.#viewer?.destroy();
+  }
+
+  filesChanged(): void {
+    this.#listProblems(this.#problems.value);
+    this.#followPainting();
+    if (this.#searched !== null && this.#isStale()) this.#runner.status.textContent = "Your files have changed";
   }
 
   #isStale(): boolean {
@@ -86,26 +104,33 @@ export class WatchPage implements Page {
 
   async #run(): Promise<void> {
     const problem = this.#problem();
-    if (!problem) return;
+    if (!problem || this.#isClosed) return;
     const files = this.#host.files();
     const algorithms = SEARCHES.filter((name) => this.#ticked.has(name));
     const isMap = problem.kind === "moving-ai";
     const ends = this.#ends.read() ?? undefined;
     const lack = isMap && !ends ? ENDS_WANTED : algorithms.length === 0 && "Tick a search to see it.";
     const load = filesToLoad(problem.kind, files);
-    const job = { files, load, inputs: [{ name: problem.name, text: problem.text }], algorithms, ends };
+    const job: Search = { files, load, inputs: [{ name: problem.name, text: problem.text }], algorithms, ends };
     const source = this.#source.value;
     const [own, library] = [new Results(), new Results()];
     this.#searched = JSON.stringify(files);
     this.#ends.element.hidden = !isMap;
+    this.#scenarios.element.hidden ||= problem.kind !== "scenarios";
     this.#aside.replaceChildren();
     const isCurrent = await this.#runner.run(this.#output, async () => {
       if (lack) return true;
+      if (problem.kind === "scenarios") {
+        const scenarios = await this.#solver.scenarios(files, problem.name, own);
+        if (own.wasStopped) return true;
+        job.scenario = this.#scenarios.offer(problem.name, scenarios);
+        if (scenarios.length === 0) return true;
+      }
       if (source !== "library") await this.#solver.solve(job, own);
       if (source !== "own" && !own.wasStopped) await this.#solver.solve({ ...job, load: [] }, library);
       return true;
     });
-    if (!isCurrent) return;
+    if (!isCurrent || this.#isClosed) return;
     const before = lack ? [notice("plain", lack)] : [];
     if (own.outcomes.length > 0) before.push(...borrowings(own.outcomes, job.load));
     this.#show(own, library, before);
@@ -138,6 +163,7 @@ export class WatchPage implements Page {
   }
 
   async #adopt(name: string, text: string): Promise<void> {
+    if (this.#isClosed) return;
     this.#host.saveFile(name, text);
     this.#listProblems(keyOfFile(name));
     await this.#run();
@@ -168,26 +194,54 @@ export class WatchPage implements Page {
   async #openPainter(): Promise<void> {
     const problem = this.#problem();
     if (!problem || this.#watching.hidden) return;
-    const interrupts = this.#output.ariaBusy === "true";
+    if (this.#output.ariaBusy === "true") this.#searched = null;
     const read = await this.#runner.run(this.#output, async () => ({ drawing: await this.#drawingOf(problem) }));
-    if (!read) return;
+    if (!read || this.#isClosed) return;
     const { drawing } = read;
     const isEdited = drawing !== null && problem.group === "Your files" && problem.name.endsWith(".lay");
-    const page = painter({
-      drawing: drawing ?? Drawing.empty(21, 11),
-      name: isEdited ? problem.name : freeName("my-maze.lay", this.#host.files()),
-      remark: drawing ? null : `${problem.name} is not a maze of up to ${LARGEST_SIDE} by ${LARGEST_SIDE} cells, so this is a new one.`,
+    const name = isEdited ? problem.name : freeName("my-maze.lay", this.#host.files());
+    const remark = drawing ? null : `${problem.name} is not a maze of up to ${LARGEST_SIDE} by ${LARGEST_SIDE} cells, so this is a new one.`;
+    this.#showPainter(drawing ?? Drawing.empty(21, 11), name, remark);
+    this.#painter?.querySelector<HTMLElement>(".search-canvas")?.focus();
+  }
+
+  #showPainter(drawing: Drawing, name: string, remark: string | null): void {
+    this.#hidePainter();
+    this.#painter = painter({
+      drawing,
+      name,
+      remark,
       exists: (name) => Object.hasOwn(this.#host.files(), name),
+      keep: (painting) => this.#keep(painting),
       close: (saved) => {
-        page.remove();
-        this.#watching.hidden = false;
+        this.#hidePainter();
+        // The file first, so that there is no moment at which neither is stored.
         if (saved) void this.#adopt(saved.name, saved.text);
-        else if (interrupts) void this.#run();
+        this.#keep(undefined);
         this.#paint.focus();
       },
     });
     this.#watching.hidden = true;
-    this.element.append(page);
-    page.querySelector<HTMLElement>(".search-canvas")?.focus();
+    this.element.append(this.#painter);
+  }
+
+  #hidePainter(): void {
+    this.#painter?.remove();
+    this.#painter = null;
+    this.#watching.hidden = false;
+  }
+
+  #keep(painting: TextFile | undefined): void {
+    if (!this.#isClosed) this.#host.keepPainting((this.#painting = painting));
+  }
+
+  /** Shows the painting that the project has, from an earlier visit or from another tab. */
+  #followPainting(): void {
+    const painting = this.#host.painting();
+    if (painting?.name === this.#painting?.name && painting?.text === this.#painting?.text) return;
+    this.#painting = painting;
+    const drawing = painting && Drawing.ofText(painting.text);
+    if (drawing) this.#showPainter(drawing, painting.name, "This painting was left unfinished.");
+    else this.#hidePainter();
   }
 }
