@@ -111,6 +111,15 @@ mod unix {
     }
 
     #[test]
+    fn standard_input_gives_a_character_before_its_line_ends() {
+        let folder = Folder::new().with("main.lisp", "(princ (read-char))");
+        let mut child = folder.command(&["--timeout", "60", "main.lisp"]).spawn().unwrap();
+        let mut input = child.stdin.take().unwrap();
+        input.write_all(b"y").unwrap();
+        assert_prints(child.wait_with_output().unwrap().into(), "y");
+    }
+
+    #[test]
     fn the_time_limit_reaches_a_read_that_waits() {
         let program = r#"(defun ask () (list (read-line (open "/dev/stdin")))) (ask)"#;
         let folder = Folder::new().with("main.lisp", program);

@@ -44,30 +44,36 @@ Given a STRING with a fill pointer, add the output to that and return what BODY 
 
 ;;; Whole sequences
 
-(defun element-range (sequence start end)
-  "The elements of SEQUENCE from START to END, as a vector."
-  (check-type sequence sequence)
-  (coerce (subseq sequence start end) 'vector))
-
 (defun read-sequence (sequence stream &key (start 0) end)
   "Fill SEQUENCE from STREAM. Return the index of the first element that was not filled."
   (when (%gray-stream-p stream)
     (return-from read-sequence (%ask-gray-stream :read-sequence stream sequence start end)))
-  (let* ((size (length (element-range sequence start end)))
-         (elements (make-array size :fill-pointer 0))
-         (reader (if (eq (stream-element-type stream) 'character) #'read-char #'read-byte)))
-    (dotimes (count size)
-      (vector-push (or (funcall reader stream nil) (return)) elements))
-    (replace sequence elements :start1 start)
-    (+ start (length elements))))
+  (let ((end (%checked-end (length sequence) start end))
+        (is-text (eq (stream-element-type stream) 'character)))
+    (cond ((and is-text (stringp sequence)) (%read-string sequence stream start end))
+          ((%read-packed sequence stream start end))
+          (t (do ((index start (1+ index))
+                  (cell (and (listp sequence) (nthcdr start sequence)) (cdr cell)))
+                 ((= index end) end)
+               (let ((element (if is-text (read-char stream nil) (read-byte stream nil))))
+                 (cond ((null element) (return index))
+                       (cell (setf (car cell) element))
+                       (t (setf (aref sequence index) element)))))))))
 
 (defun write-sequence (sequence stream &key (start 0) end)
   "Write the characters or integers of SEQUENCE to STREAM."
-  (cond ((%gray-stream-p stream) (%ask-gray-stream :write-sequence stream sequence start end))
-        ((stringp sequence) (write-string sequence stream :start start :end end))
-        (t (map nil (lambda (element)
-                      (funcall (if (characterp element) #'write-char #'write-byte) element stream))
-                (element-range sequence start end))))
+  (if (%gray-stream-p stream)
+      (%ask-gray-stream :write-sequence stream sequence start end)
+      (let ((end (%checked-end (length sequence) start end)))
+        (cond ((stringp sequence) (write-string sequence stream :start start :end end))
+              ((%write-packed sequence stream start end))
+              (t (do ((index start (1+ index))
+                      (cell (and (listp sequence) (nthcdr start sequence)) (cdr cell)))
+                     ((= index end))
+                   (let ((element (if cell (car cell) (aref sequence index))))
+                     (if (characterp element)
+                         (write-char element stream)
+                         (write-byte element stream))))))))
   sequence)
 
 ;;; Questions

@@ -158,6 +158,48 @@
                (file-length in) (read-line in nil :end)))
        ("a" :end nil "two" 6 "two"))
 
+;;; Blocks
+
+(defun read-into (sequence type &rest options)
+  "What READ-SEQUENCE gives for the file as elements of TYPE, the sequence, and the position."
+  (with-open-file (in "text" :element-type type)
+    (list (apply #'read-sequence sequence in options) (coerce sequence 'list) (file-position in))))
+
+(defun zeros (length type)
+  "A vector for elements of TYPE."
+  (make-array length :element-type type :initial-element 0))
+
+(put-bytes 1 2 255 255 5 0)
+(check (read-into (zeros 4 '(unsigned-byte 8)) '(unsigned-byte 8) :start 1 :end 3) (3 (0 1 2 0) 2))
+(check (read-into (zeros 4 '(signed-byte 16)) '(signed-byte 16)) (3 (513 -1 5 0) 3))
+(check (read-into (zeros 3 '(unsigned-byte 16)) '(unsigned-byte 8)) (3 (1 2 255) 3))
+(check (read-into (zeros 3 t) '(signed-byte 8)) (3 (1 2 -1) 3))
+(check (read-into (list 0 0 0) '(unsigned-byte 8) :start 1) (3 (0 1 2) 2))
+(check (let ((whole (zeros 5 '(unsigned-byte 8))))
+         (read-into (make-array 3 :element-type '(unsigned-byte 8) :fill-pointer 2
+                                  :displaced-to whole :displaced-index-offset 1)
+                    '(unsigned-byte 8))
+         (coerce whole 'list))
+       (0 1 2 0 0))
+(check-error (read-into (zeros 3 '(unsigned-byte 8)) '(unsigned-byte 8) :end 4) error)
+(check-error (read-into (zeros 3 '(unsigned-byte 8)) '(signed-byte 8)) type-error)
+(check (reading (:utf-8 97 195 169 10 98 99)
+         (let ((string (make-string 5 :initial-element #\-)))
+           (list (read-sequence string in :start 1) (codes string) (read-char in))))
+       (5 (45 97 233 10 98) #\c))
+
+(dolist (type '((unsigned-byte 8) (unsigned-byte 32) (signed-byte 64)))
+  (harness-check
+   `(let ((written (zeros 100000 ',type)) (read (zeros 100001 ',type)))
+      (replace written (loop for number from 1 to 100 collect number) :start1 99900)
+      (with-open-file (out "text" :direction :output :if-exists :supersede :element-type ',type)
+        (write-byte 7 out)
+        (write-sequence written out :start 1))
+      (with-open-file (in "text" :element-type ',type)
+        (list (file-length in) (read-byte in) (read-sequence read in :start 1)
+              (mismatch written read))))
+   '((100000 7 100000 100000))))
+
 ;;; Source files
 
 (check (progn (apply #'put-bytes (substitute 0 48 (codes "(defparameter *loaded* \"a0b\")")))

@@ -106,6 +106,17 @@ impl Heap {
         Some(())
     }
 
+    /// The memory of all the elements of an array of packed numbers, whatever its fill pointer.
+    pub fn bytes_mut(&mut self, array: Value) -> Option<&mut [u8]> {
+        let (vector, range) = self.storage(array)?;
+        let Items::Numbers { element, .. } = self.simple_items(vector)? else { return None };
+        if element.encoding() == Encoding::Value {
+            return None;
+        }
+        let bytes = cast_slice_mut(&mut self.space.words[vector.slot() + 1..]);
+        bytes.get_mut(range.start * element.bytes()..range.end * element.bytes())
+    }
+
     /// All the characters of an array of them, whatever its fill pointer.
     pub fn text_mut(&mut self, string: Value) -> Option<&mut [CodePoint]> {
         let (vector, range) = self.storage(string)?;

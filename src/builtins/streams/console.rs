@@ -39,7 +39,7 @@ pub(super) struct Console {
     pub error_column: usize,
     pub unwritten: PendingOutput,
     screen_is_terminal: bool,
-    /// Bytes that do not yet make a whole line, and so cannot be decoded.
+    /// The start of a line that stops at what may be half of a character, or of a CRLF.
     partial_line: Vec<u8>,
     pub typed: VecDeque<char>,
 }
@@ -57,14 +57,13 @@ impl Console {
         };
         let (count, before) = (bytes.len(), self.partial_line.len());
         self.partial_line.extend_from_slice(&bytes);
-        let whole = match memchr::memrchr(b'\n', &bytes) {
-            Some(newline) => before + newline + 1,
-            None if count == 0 => before,
-            None => 0,
-        };
+        let newline = memchr::memrchr(b'\n', &bytes);
+        let may_be_cut = bytes.last().is_some_and(|&last| !last.is_ascii() || last == b'\r');
+        let whole =
+            if may_be_cut { newline.map_or(0, |at| before + at + 1) } else { before + count };
         let lines = text::decode(self.partial_line.drain(..whole).as_slice(), None).text;
         self.typed.extend(lines.replace("\r\n", "\n").chars());
-        if whole > 0 && self.screen_is_terminal && system.is_terminal(Side::Keyboard) {
+        if newline.is_some() && self.screen_is_terminal && system.is_terminal(Side::Keyboard) {
             // The terminal has echoed the user's Enter.
             self.screen_column = 0;
         }

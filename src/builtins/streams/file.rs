@@ -29,7 +29,7 @@ impl Element {
     pub(super) const OCTET: Element = Element::Integer { bytes: 1, is_signed: false };
 
     /// What one step of a position is.
-    fn bytes(self) -> usize {
+    pub(super) fn bytes(self) -> usize {
         match self {
             Element::Character => 1,
             Element::Integer { bytes, .. } => bytes,
@@ -93,6 +93,16 @@ impl FileStream {
         };
         self.channel.take(size);
         Ok(Some(integer))
+    }
+
+    /// Adds the bytes of some whole elements to `block`: at most `most`, and none at the end.
+    pub(super) fn read_elements(&mut self, most: usize, block: &mut Vec<u8>) -> Attempt<()> {
+        let size = self.element.bytes();
+        self.channel.has(size)?;
+        let count = most.min(self.channel.at_hand().len()) / size * size;
+        block.extend_from_slice(&self.channel.at_hand()[..count]);
+        self.channel.take(count);
+        Ok(())
     }
 
     pub(super) fn is_at_end(&mut self) -> Attempt<bool> {

@@ -1,5 +1,6 @@
 //! The streams chapter, and the functions that print to a stream.
 
+mod blocks;
 mod channel;
 mod console;
 mod encoding;
@@ -30,6 +31,7 @@ use stream::{Kind, Stream};
 const OPEN_FILES: &str = "*OPEN-FILES*";
 
 pub(super) fn install(vm: &mut Vm) {
+    vm.define_builtins(blocks::BUILTINS);
     vm.define_builtins(input::BUILTINS);
     vm.define_builtins(output::BUILTINS);
     vm.define_builtins(properties::BUILTINS);
