@@ -13,6 +13,7 @@ mod grade {
     mod gradebooks;
     mod marking;
     mod outputs;
+    mod owners;
 }
 
 use common::{Folder, Run};

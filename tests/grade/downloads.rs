@@ -2,7 +2,7 @@
 
 use crate::*;
 
-fn file(name: impl Into<String>, bytes: impl AsRef<[u8]>) -> Files {
+pub fn file(name: impl Into<String>, bytes: impl AsRef<[u8]>) -> Files {
     vec![(name.into(), bytes.as_ref().into())]
 }
 
@@ -22,7 +22,7 @@ fn zip() -> Vec<u8> {
     zipped(&pair(""))
 }
 
-fn tarred(files: &Files) -> Vec<u8> {
+pub fn tarred(files: &Files) -> Vec<u8> {
     let mut tar = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), Default::default()));
     for (name, bytes) in files {
         let mut header = tar::Header::new_gnu();
@@ -207,28 +207,41 @@ fn odd_archives() {
 }
 
 #[test]
-fn limits_hold_through_nested_archives() {
-    let with = |extra: Files| zipped(&[pair(""), extra].concat());
+fn nothing_that_lies_beside_the_work_crowds_it_out() {
+    let with = |extra: Files| zipped(&[pair("p2/"), extra].concat());
     let half = || file("zeros", vec![0; 9 << 20]);
-    let many = || zipped(&(0..1100).flat_map(|n| file(n.to_string(), "")).collect());
+    let many =
+        |folder: &str| (0..2100).flat_map(|n| file(format!("{folder}/{n}.py"), "")).collect();
+    let video = file("p2/demo.MP4", vec![0; 17 << 20]);
     let download = [
+        file("a.zip", with([many("p2/venv"), file("p2/venv/lib/x/maze.lisp", "(")].concat())),
+        file("b.zip", with(video.clone())),
+        file("c.tgz", tarred(&[video, pair("p2/")].concat())),
         file(
-            "a.zip",
+            "d.zip",
             with([file("1.zip", zipped(&half())), file("2.tgz", tarred(&half()))].concat()),
         ),
-        file("b.zip", with([file("1.zip", many()), file("2.zip", many())].concat())),
-        file("c.zip", with(file("1.tar.gz", tarred(&file("../out", ""))))),
-        file("d.zip", (0..9).fold(zip(), |inner, _| zipped(&file("again.zip", inner)))),
-        file("e.zip", with(file("mazes.zip", "cut short"))),
+        file("e.zip", with(many("p2/plots"))),
+        file("f.zip", with(file("mazes.zip", "cut short"))),
     ];
     let (marks, _) = read(&download, &[]);
-    let reasons = ["16 MiB", "2000 files", "leaves its folder: ../out", "too deeply"];
-    marks.iter().zip(reasons).for_each(|(mark, reason)| mark.assert_rejected(reason));
-    assert!(
-        marks[4].score() == 3.0 && marks[4].notes().contains("mazes.zip is broken"),
-        "{}",
-        marks[4].0
-    );
+    let notes = ["", "", "", "1 more were not", "102 more were not", "mazes.zip is broken"];
+    assert_eq!(marks.len(), notes.len());
+    for (mark, note) in marks.iter().zip(notes) {
+        assert_eq!((mark.score(), mark.notes().is_empty()), (3.0, note.is_empty()), "{}", mark.0);
+        assert!(mark.notes().contains(note), "{}", mark.0);
+    }
+}
+
+#[test]
+fn limits_hold_through_nested_archives() {
+    let download = [
+        file("a.zip", zipped(&[pair(""), file("1.tar.gz", tarred(&file("../out", "")))].concat())),
+        file("b.zip", (0..9).fold(zip(), |inner, _| zipped(&file("again.zip", inner)))),
+    ];
+    let (marks, _) = read(&download, &[]);
+    marks[0].assert_rejected("leaves its folder: ../out");
+    marks[1].assert_rejected("too deeply");
 }
 
 #[test]
@@ -276,7 +289,7 @@ fn a_bad_zip_fails_alone() {
     class.write("b-windows.ZIP", windows.zipped("id\\p2\\", &[]));
     class.write("c-flat.zip", work.zipped("", &[]));
     class.write("d-cut.zip", &work.zipped("id/", &[])[..500]);
-    class.write("e-bomb.zip", work.zipped("id/", &[("id/zeros", &vec![0; 17 << 20])]));
+    class.write("e-bomb.zip", work.clone().adding(&" ".repeat(17 << 20)).zipped("id/", &[]));
     class.write("f-up.zip", work.zipped("id/", &[("id/../../out.txt", b"")]));
     class.write("g-drive.zip", work.zipped("C:\\id\\", &[]));
     class.write("h-empty/notes.txt", "");
@@ -286,14 +299,4 @@ fn a_bad_zip_fails_alone() {
     let reasons = ["broken", "too large", "leaves its", "leaves its", "neither", "a or b"];
     assert_eq!(marks.len(), 3 + reasons.len());
     marks[3..].iter().zip(reasons).for_each(|(mark, reason)| mark.assert_rejected(reason));
-}
-
-#[test]
-fn a_class_that_is_too_large_to_open_is_never_passed_off_as_one_student() {
-    let class = Class::new();
-    let mebibyte = tarred(&file("video.mp4", vec![0; 1 << 20]));
-    class.write("all.tgz", mebibyte.repeat(270));
-    let run = class.grade(&["all.tgz"]);
-    assert!(run.stderr.contains("all.tgz holds more than 256 MiB"), "{run}");
-    assert!(run.stderr.contains("unpack it and give the folder"), "{run}");
 }

@@ -109,6 +109,23 @@ fn feedback_for_students_and_a_page_for_the_instructor() {
     assert_eq!(pairs().len(), 1);
 }
 
+#[test]
+fn a_copy_of_the_bundled_solution_is_named_in_every_run() {
+    let class = Class::new();
+    STYLES.iter().for_each(|style| class.hand_in(style, &Work::in_style(style)));
+    let search = project_file("lisp/search.lisp").replace("frontier", "fringe");
+    class.hand_in("half", &Work { search, ..Work::correct() });
+    class.write("rubric.json", only(&["header comment"]));
+    let copy = "largely a copy of the bundled solution's search.lisp";
+    let run = class.grade(&[".", "--rubric=rubric.json", "--feedback=out"]);
+    let named: Vec<_> = run.stdout.lines().filter(|line| line.contains("bundled")).collect();
+    assert!(matches!(named[..], [row] if row.starts_with("half") && row.ends_with(copy)), "{run}");
+    assert!(!class.0.read("out/half.txt").contains("bundled"));
+    let run = class.grade(&["half", "--rubric=rubric.json", "--json"]);
+    assert!(run.stderr.contains(&format!("warning: the work of half is {copy}")), "{run}");
+    assert_eq!(Mark::all_in(&run)[0].0["copied"], serde_json::json!(["search.lisp"]));
+}
+
 fn results(class: &Class) -> Value {
     serde_json::from_str(&class.0.read("results/results.json")).unwrap()
 }

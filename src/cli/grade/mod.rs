@@ -19,12 +19,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs, io};
 
+use clap::ValueEnum;
+
 use super::diagnostics;
 use super::session::WRONG_USAGE;
 use crate::builtins::files::cause;
 use crate::course::grade::{Exam, ExamError, Rubric, RubricError, Text, tame};
 use download::{Class, Finder, Layout};
-use gradebook::{Gradebook, GradebookError};
+use gradebook::{Gradebook, GradebookError, Places};
 pub(crate) use options::Args;
 use outputs::{print, save};
 use report::Row;
@@ -49,6 +51,11 @@ enum GradeError {
     NoMazes(PathBuf),
     #[error("nothing in {0} is named as it would be in {1}")]
     Layout(String, &'static str),
+    #[error(
+        "in {0}, {1} and {2} define the same functions, so they may be two students' work; give \
+         --layout files if each file is one student's, or else leave one of them out"
+    )]
+    Crowd(String, String, String),
     #[error(transparent)]
     Exam(#[from] ExamError),
     #[error("--gradescope takes one submission, but there are {0}")]
@@ -124,19 +131,23 @@ fn grade(arguments: &Args) -> Result<bool, GradeError> {
         return print(&rubric.to_json()).map(|()| true);
     }
     let layout = arguments.gradescope.as_ref().map(|_| Layout::Single).or(arguments.layout);
-    let class =
-        Finder { layout, wanted: &exam.files, excluded: &own_files }.find(&arguments.paths)?;
+    let gradebook = open_gradebook(arguments)?;
+    let canvas_ids = &gradebook.as_ref().map(Gradebook::canvas_ids).unwrap_or_default();
+    let finder = Finder { layout, wanted: &exam.files, excluded: &own_files, canvas_ids };
+    let class = finder.find(&arguments.paths)?;
     if arguments.gradescope.is_some() && class.submissions.len() != 1 {
         return Err(GradeError::GradescopeCount(class.submissions.len()));
     }
     class.layouts.iter().for_each(|layout| diagnostics::note(&tame(layout)));
     warn(&class.warnings);
-    let gradebook = open_gradebook(arguments, &class)?;
-    let starter =
+    let places = gradebook.as_ref().map(|book| places_in(book, &class, finder, arguments));
+    let gradebook = gradebook.zip(places.transpose()?);
+    let starter: Vec<_> =
         arguments.starter.iter().map(|path| options::read_text(path)).collect::<Result<_, _>>()?;
 
     let jobs = arguments.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
-    let marked = pool::Plan { exam: &exam, rubric: &rubric, jobs }.mark(&class.submissions)?;
+    let mut marked = pool::Plan { exam: &exam, rubric: &rubric, jobs }.mark(&class.submissions)?;
+    feedback::find_copies(&exam, marked.rows.iter_mut().flatten(), &starter);
     let run = Run { arguments, exam, rubric, class, gradebook, starter, rows: marked.rows };
     let mut errors = run.write_outputs().into_iter().filter_map(Result::err).chain(marked.stop);
     let last = errors.next_back();
@@ -144,13 +155,33 @@ fn grade(arguments: &Args) -> Result<bool, GradeError> {
     last.map_or(Ok(run.rows.iter().flatten().all(|row| row.mark.failures().next().is_none())), Err)
 }
 
-fn open_gradebook(arguments: &Args, class: &Class) -> Result<Option<Gradebook>, GradeError> {
+fn open_gradebook(arguments: &Args) -> Result<Option<Gradebook>, GradeError> {
     let Some((path, column)) = arguments.gradebook.as_ref().zip(arguments.column.as_ref()) else {
         return Ok(None);
     };
-    let students: Vec<_> = class.submissions.iter().map(|submission| &submission.student).collect();
-    let opened = Gradebook::open(&options::read(path)?, column, &students);
+    let opened = Gradebook::open(&options::read(path)?, column, arguments.key.as_deref());
     opened.map(Some).map_err(|error| GradeError::Gradebook(path.clone(), error))
+}
+
+/// If `gradebook` has nobody of `class`, the error names any other layout that it agrees with.
+fn places_in(
+    gradebook: &Gradebook,
+    class: &Class,
+    finder: Finder,
+    arguments: &Args,
+) -> Result<Places, GradeError> {
+    let agrees = |layout: &&Layout| {
+        let other = Finder { layout: Some(**layout), ..finder }.find(&arguments.paths);
+        other.is_ok_and(|other| gradebook.places(&other.students()).is_ok())
+    };
+    gradebook.places(&class.students()).map_err(|mut error| {
+        if let GradebookError::Strangers { remedy, .. } = &mut error {
+            let layout = Layout::value_variants().iter().find(agrees);
+            let layout = layout.and_then(Layout::to_possible_value);
+            *remedy = layout.map(|it| format!("with --layout {}, some are", it.get_name()));
+        }
+        GradeError::Gradebook(arguments.gradebook.clone().unwrap_or_default(), error)
+    })
 }
 
 /// A class that has been marked, or some of it.
@@ -159,7 +190,7 @@ struct Run<'a> {
     exam: Exam,
     rubric: Rubric,
     class: Class,
-    gradebook: Option<Gradebook>,
+    gradebook: Option<(Gradebook, Places)>,
     starter: Vec<Text>,
     /// The row of each submission, if it was finished.
     rows: Vec<Option<Row>>,
@@ -177,6 +208,14 @@ impl Run<'_> {
         warnings.extend(
             (!unfinished.is_empty()).then(|| format!("not marked: {}", unfinished.join("; "))),
         );
+        warnings.extend(rows.iter().filter_map(|row| {
+            Some(format!("no mark is written for {}: {}", row.title(), row.doubt.as_ref()?))
+        }));
+        warnings.extend(
+            rows.iter().filter_map(|row| {
+                Some(format!("the work of {} is {}", row.title(), row.copying()?))
+            }),
+        );
 
         if let Some(path) = &arguments.csv {
             outcomes.push(save(path, report::csv(rows, &self.rubric)));
@@ -184,11 +223,12 @@ impl Run<'_> {
         if let Some((path, row)) = arguments.gradescope.as_ref().zip(rows.first()) {
             outcomes.push(save(path, Ok(gradescope::results(&row.mark, &self.exam))));
         }
-        if let Some((gradebook, path)) = self.gradebook.as_ref().zip(arguments.gradebook_copy()) {
-            let scores: Vec<_> =
-                self.rows.iter().map(|row| Some(row.as_ref()?.mark.score())).collect();
-            let (bytes, remarks) = gradebook.filled(&scores, self.rubric.total());
-            warnings.extend(gradebook.warnings.iter().cloned().chain(remarks));
+        if let Some(((gradebook, places), path)) =
+            self.gradebook.as_ref().zip(arguments.gradebook_copy())
+        {
+            let scores: Vec<_> = self.rows.iter().map(|row| row.as_ref()?.points()).collect();
+            let (bytes, remarks) = gradebook.filled(places, &scores, self.rubric.total());
+            warnings.extend(places.warnings.iter().cloned().chain(remarks));
             outcomes.push(save(&path, Ok(bytes)).inspect(|()| written.push(path)));
         }
         if let Some(folder) = &arguments.feedback {

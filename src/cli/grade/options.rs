@@ -52,12 +52,15 @@ pub(crate) struct Args {
     /// Write the points for each test as CSV
     #[arg(long, value_name = "FILE", help_heading = OUTPUTS)]
     pub(super) csv: Option<PathBuf>,
-    /// Write a copy of this gradebook from Blackboard, Canvas or Moodle, with the marks in it
+    /// Write a copy of this gradebook from a course system, with the marks in it
     #[arg(long, value_name = "FILE", requires = "column", help_heading = OUTPUTS)]
     pub(super) gradebook: Option<PathBuf>,
     /// The gradebook's column for the marks
     #[arg(long, value_name = "NAME", requires = "gradebook", help_heading = OUTPUTS)]
     pub(super) column: Option<String>,
+    /// The gradebook's column that has the download's ids or names [default: found from both]
+    #[arg(long = "match", value_name = "HEADING", requires = "gradebook", help_heading = OUTPUTS)]
+    pub(super) key: Option<String>,
     /// Where the copy goes [default: beside the gradebook, with -marked in its name]
     #[arg(long, value_name = "FILE", requires = "gradebook", help_heading = OUTPUTS)]
     gradebook_out: Option<PathBuf>,
@@ -65,7 +68,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "DIR", help_heading = OUTPUTS)]
     pub(super) feedback: Option<PathBuf>,
     /// Code that the class was given, which does not count as similar (repeatable)
-    #[arg(long, value_name = "FILE", requires = "feedback", help_heading = OUTPUTS)]
+    #[arg(long, value_name = "FILE", help_heading = OUTPUTS)]
     pub(super) starter: Vec<PathBuf>,
     /// Write Gradescope's results.json, taking PATH for one submission
     #[arg(long, value_name = "FILE", help_heading = OUTPUTS)]

@@ -19,7 +19,7 @@ use super::report::Row;
 use super::worker::{Job, LIFELINE, Message};
 use crate::builtins::files::cause;
 use crate::cli::ending::TIMED_OUT;
-use crate::course::grade::{Exam, Finding, Mark, Rubric, Text, Verdict, Work};
+use crate::course::grade::{Exam, Finding, Mark, Rubric, Text, Verdict, Work, tame};
 
 /// How often the pool looks for a signal.
 const TICK: Duration = Duration::from_millis(50);
@@ -43,6 +43,7 @@ struct Share {
     verdicts: Vec<Verdict>,
     notes: Vec<String>,
     sources: Vec<Text>,
+    doubt: Option<String>,
 }
 
 /// Notes the number of a signal that asks the process to end. A second one does end it.
@@ -122,7 +123,8 @@ impl Plan<'_> {
         let verdicts = verdicts.collect();
         let notes = submission.notes.iter().chain(shares.iter().flat_map(|share| &share.notes));
         let mark = Mark::new(self.rubric, verdicts, &notes.cloned().collect::<Vec<_>>());
-        Row::new(submission, mark, shares.swap_remove(0).sources)
+        let Share { sources, doubt, .. } = shares.swap_remove(0);
+        Row { doubt, ..Row::new(submission, mark, sources) }
     }
 
     /// A verdict for each of `tests`. If a worker dies, another goes on from the next test.
@@ -136,8 +138,9 @@ impl Plan<'_> {
         let work = match submission.work(&self.exam.files) {
             Ok(work) => work,
             Err(rejection) => {
+                let doubt = (!rejection.earns_zero()).then(|| tame(&rejection.to_string()));
                 let verdicts = vec![vec![Finding::failure(rejection)]; tests.len()];
-                return Ok(Share { verdicts, ..Share::default() });
+                return Ok(Share { verdicts, doubt, ..Share::default() });
             }
         };
         let scratch = tempfile::tempdir_in(root)?;

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::download::{Student, Submission};
+use crate::course::grade::work::listed;
 use crate::course::grade::{Audience, Mark, Points, Rubric, Status, TestResult, Text, tame};
 
 pub(super) struct Row {
@@ -15,6 +16,10 @@ pub(super) struct Row {
     pub mark: Mark,
     /// All the Lisp that was handed in.
     pub sources: Vec<Text>,
+    /// Why the work could not be got at, so that it has no mark, not even 0.
+    pub doubt: Option<String>,
+    /// The files of the bundled solution that it is largely a copy of.
+    pub copied: Vec<String>,
 }
 
 impl Row {
@@ -23,15 +28,33 @@ impl Row {
         for text in [&mut student.name, &mut student.id] {
             *text = tame(text).replace('\n', " ");
         }
-        Row { student, team: submission.team.clone(), mark, sources }
+        Row {
+            student,
+            team: submission.team.clone(),
+            mark,
+            sources,
+            doubt: None,
+            copied: Vec::new(),
+        }
     }
 
     pub fn title(&self) -> String {
         self.student.title()
     }
 
+    /// What the instructor is told about a copy of the bundled solution.
+    pub fn copying(&self) -> Option<String> {
+        let files = listed(&self.copied, "and");
+        (!files.is_empty()).then(|| format!("largely a copy of the bundled solution's {files}"))
+    }
+
+    pub fn points(&self) -> Option<Points> {
+        self.doubt.is_none().then(|| self.mark.score())
+    }
+
     pub fn score(&self) -> String {
-        format!("{:.2} of {}", self.mark.score(), self.mark.max_score())
+        let out_of = self.mark.max_score();
+        self.points().map_or("not marked".into(), |points| format!("{points:.2} of {out_of}"))
     }
 }
 
@@ -51,7 +74,8 @@ pub(super) fn table(rows: &[&Row]) -> String {
     for (row, title) in rows.iter().zip(titles) {
         let all = row.mark.tests.len();
         let passed = format!("{} of {all}", all - row.mark.failures().count());
-        let _ = writeln!(text, "{title:width$}  {:>12}  {passed:>12}", row.score());
+        let copying = row.copying().map(|copying| format!("  {copying}")).unwrap_or_default();
+        let _ = writeln!(text, "{title:width$}  {:>12}  {passed:>12}{copying}", row.score());
     }
     text
 }
@@ -100,13 +124,15 @@ pub(super) fn json(rows: &[&Row]) -> String {
     struct Entry<'a> {
         submission: &'a str,
         student: &'a str,
+        marked: bool,
         score: Points,
         max_score: Points,
         tests: Vec<Test<'a>>,
         notes: &'a [String],
+        copied: &'a [String],
     }
-    let entries =
-        rows.iter().map(|Row { student: Student { name, id: student, .. }, mark, .. }| {
+    let entries = rows.iter().map(
+        |Row { student: Student { name, id: student, .. }, mark, doubt, copied, .. }| {
             let tests = mark.tests.iter().map(|test| Test {
                 name: &test.name,
                 status: test.status(),
@@ -116,12 +142,15 @@ pub(super) fn json(rows: &[&Row]) -> String {
             Entry {
                 submission: name,
                 student,
+                marked: doubt.is_none(),
                 score,
                 max_score,
                 tests: tests.collect(),
                 notes: &mark.notes,
+                copied,
             }
-        });
+        },
+    );
     pretty(&entries.collect::<Vec<_>>())
 }
 
@@ -137,11 +166,11 @@ pub(super) fn csv(rows: &[&Row], rubric: &Rubric) -> io::Result<Vec<u8>> {
     let tests = rubric.tests.iter().map(|(name, _)| name.as_str());
     let header = ["submission", "score", "max_score"].into_iter().chain(tests).chain(["student"]);
     csv.write_record(header.map(inert))?;
-    for Row { student: Student { name, id: student, .. }, mark, .. } in rows {
-        csv.write_field(inert(name))?;
-        let scores = mark.tests.iter().map(TestResult::score);
-        let points = [mark.score(), mark.max_score()].into_iter().chain(scores);
-        csv.write_record(points.map(|points| points.to_string()).chain([inert(student)]))?;
+    for Row { student: Student { name, id: student, .. }, mark, doubt, .. } in rows {
+        let earned = |points: Points| if doubt.is_none() { points.to_string() } else { "".into() };
+        let totals = [inert(name), earned(mark.score()), mark.max_score().to_string()];
+        let scores = mark.tests.iter().map(TestResult::score).map(earned);
+        csv.write_record(totals.into_iter().chain(scores).chain([inert(student)]))?;
     }
     csv.into_inner().map_err(csv::IntoInnerError::into_error)
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::exam::Text;
 use crate::builtins::files::decode;
+use crate::tools::Outline;
 
 const EXTENSIONS: [&str; 3] = [".lisp", ".lsp", ".cl"];
 const MOST_NAMES_SHOWN: usize = 12;
@@ -12,7 +13,7 @@ const MOST_NAMES_SHOWN: usize = 12;
 pub(crate) type File = (String, Vec<u8>);
 
 /// Why a submission has nothing to mark.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub(crate) enum NoProgram {
     #[error("The submission has {wanted}, and no other Lisp file. {found}")]
     Missing { wanted: String, found: String },
@@ -20,6 +21,11 @@ pub(crate) enum NoProgram {
         "It is not clear whether to mark the folder {0} or {1}. Unpack the submission, and name one."
     )]
     Ambiguous(String, String),
+    #[error(
+        "It is not clear whether to mark {0} or {1}, which define the same functions. Unpack the \
+         submission, and name one."
+    )]
+    Rivals(String, String),
     #[error("{0} is not text, so it cannot be loaded. Save it as plain text.")]
     NotText(String),
 }
@@ -51,7 +57,16 @@ fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or(("", path))
 }
 
-/// `name` without what a download or a file manager adds to a copy: `-1`, ` (2)` or ` copy`.
+/// `name` without the hyphen and the UUID at its end.
+fn without_uuid(name: &str) -> Option<&str> {
+    [12, 4, 4, 4, 8].into_iter().try_fold(name, |name, length| {
+        let (rest, digits) = name.rsplit_once('-')?;
+        (digits.len() == length && digits.bytes().all(|b| b.is_ascii_hexdigit())).then_some(rest)
+    })
+}
+
+/// `name` without what a download or a file manager adds to a copy: `-1`, ` (2)`, ` copy`, or the
+/// UUID that Canvas turns to after seven copies.
 pub(crate) fn without_copy_mark(name: &str) -> Option<&str> {
     let digitless = |text: &'_ str| {
         Some(text.trim_end_matches(|c: char| c.is_ascii_digit()).len()).filter(|&n| n < text.len())
@@ -59,6 +74,7 @@ pub(crate) fn without_copy_mark(name: &str) -> Option<&str> {
     match name.strip_suffix(')') {
         Some(open) => Some(open[..digitless(open)?].strip_suffix('(')?.trim_end()),
         None => (name.strip_suffix(" copy").map(|rest| rest.trim_end_matches(" -")))
+            .or_else(|| without_uuid(name))
             .or_else(|| name[..digitless(name)?].strip_suffix(['-', ' '])),
     }
 }
@@ -143,6 +159,25 @@ fn program_folder<'a>(files: &'a [File], wanted: &[String]) -> Result<&'a str, N
     }
 }
 
+/// The names of two files that are versions of one program, and not parts of one: most of the
+/// functions that the later defines are in the earlier too.
+pub(crate) fn rival_programs<'a>(
+    files: impl Iterator<Item = (&'a str, String)>,
+) -> Option<[&'a str; 2]> {
+    let mut definers = foldhash::HashMap::default();
+    for (file, text) in files {
+        let outline = Outline::new(&text);
+        let forms = outline.parts().filter(|it| it.parent().is_none() && it.is_form_of(&["defun"]));
+        let names: Vec<_> = forms.filter_map(|form| form.child(1)?.name()).collect();
+        let rivals: Vec<_> = names.iter().filter_map(|name| definers.get(name)).collect();
+        if 2 * rivals.len() > names.len() {
+            return Some([*rivals[0], file]);
+        }
+        definers.extend(names.into_iter().map(|name| (name, file)));
+    }
+    None
+}
+
 pub(crate) fn is_wanted(path: &str, wanted: &[String]) -> bool {
     wanted.iter().any(|name| stands_for(path, name))
 }
@@ -191,7 +226,12 @@ impl Work {
         {
             return Err(NoProgram::NotText(first.0.clone()));
         }
-        spares.retain(|(_, bytes)| text_of(bytes).is_some());
+        let mut seen = foldhash::HashSet::default();
+        spares.retain(|(_, bytes)| text_of(bytes).is_some() && seen.insert(bytes));
+        let texts = spares.iter().filter_map(|(path, bytes)| Some((&**path, text_of(bytes)?)));
+        if let Some([one, other]) = rival_programs(texts) {
+            return Err(NoProgram::Rivals(one.into(), other.into()));
+        }
         let misnaming = (!missing.is_empty()).then(|| {
             let spares: Vec<_> = spares.iter().map(|(path, _)| split(path).1).collect();
             let (names, lacking) = (listed(&spares, "and"), listed(&missing, "and"));

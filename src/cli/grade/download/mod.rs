@@ -1,5 +1,7 @@
 //! Finding each student's submission in what an instructor has downloaded.
 
+mod archive;
+mod contents;
 mod systems;
 mod tree;
 
@@ -9,8 +11,10 @@ use indexmap::IndexMap;
 
 use super::GradeError;
 use crate::course::grade::Work;
-use crate::course::grade::work::{NoProgram, is_wanted, lisp_stem, listed};
-use tree::{MAX_CLASS_MIB, Node, Rejection, archive_stem};
+use crate::course::grade::work::{is_wanted, lisp_stem, listed, rival_programs};
+use archive::MAX_SPOOL_MIB;
+use contents::{Contents, Rejection};
+use tree::{Node, archive_stem};
 
 /// The names of folders that are a part of one submission, and no student's own.
 const PARTS: [&str; 16] = [
@@ -22,6 +26,7 @@ const MOST_WRAPPERS: usize = 6;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Layout {
     Blackboard,
+    Brightspace,
     Canvas,
     Moodle,
     /// Gradescope's export of submissions
@@ -40,6 +45,7 @@ impl Layout {
     fn description(self) -> &'static str {
         match self {
             Layout::Blackboard => "a Blackboard download",
+            Layout::Brightspace => "a Brightspace download",
             Layout::Canvas => "a Canvas download",
             Layout::Moodle => "a Moodle download",
             Layout::Gradescope => "a Gradescope export",
@@ -56,7 +62,10 @@ impl Layout {
 pub(super) enum IdKind {
     Username,
     CanvasUser,
-    MoodleParticipant,
+    /// A participant's number or, in a download of groups, a group's. The two look alike.
+    Moodle,
+    /// One that no exported gradebook has: Brightspace's, or one for anonymous marking in Canvas.
+    Private,
     /// A file's name, a GitHub login or a student number: any of a person's names or numbers.
     Other,
 }
@@ -71,6 +80,15 @@ pub(super) struct Student {
 }
 
 impl Student {
+    /// Whether the name is more like a group's than a person's.
+    pub fn is_named_as_group(&self) -> bool {
+        const WORDS: [&str; 7] = ["group", "team", "grup", "groep", "equip", "équip", "pair"];
+        let name = self.name.to_lowercase();
+        self.name != self.id
+            && (name.contains(|c: char| c.is_ascii_digit())
+                || WORDS.iter().any(|word| name.starts_with(word)))
+    }
+
     /// The name, with the id if that is something else.
     pub fn title(&self) -> String {
         if self.name == self.id {
@@ -88,13 +106,16 @@ pub(super) struct Submission {
     pub notes: Vec<String>,
     /// Of two attempts by one student, the later has the greater.
     attempt: String,
+    /// Why the download does not show which files to mark, if it does not.
+    doubt: Option<String>,
     node: Node,
 }
 
 impl Submission {
     fn new(id: &str, kind: IdKind, name: &str, node: Node) -> Submission {
-        let student = Student { id: id.into(), kind, name: name.into(), email: None };
-        Submission { student, team: None, notes: Vec::new(), attempt: String::new(), node }
+        let student = Student { id: id.trim().into(), kind, name: name.trim().into(), email: None };
+        let (notes, attempt) = Default::default();
+        Submission { student, team: None, notes, attempt, doubt: None, node }
     }
 
     fn named_after(node: &Node) -> Submission {
@@ -108,15 +129,10 @@ impl Submission {
 
     /// The program and the files beside it.
     pub fn work(&self, wanted: &[String]) -> Result<Work, Rejection> {
-        let contents = self.node.contents()?;
-        let work = Work::of(&contents.files, wanted);
-        let mut faults = contents.faults.into_iter();
-        let mut work = work.map_err(|error| match error {
-            NoProgram::Missing { .. } => faults.next().unwrap_or(error.into()),
-            _ => error.into(),
-        })?;
-        work.notes.extend(faults.take(5).map(|fault| fault.to_string()));
-        Ok(work)
+        match &self.doubt {
+            Some(doubt) => Err(Rejection::Unclear(doubt.clone())),
+            None => Contents::of(&self.node, wanted)?.work(),
+        }
     }
 }
 
@@ -129,12 +145,15 @@ pub(super) struct Class {
 }
 
 /// How to read a download.
+#[derive(Clone, Copy)]
 pub(super) struct Finder<'a> {
     pub layout: Option<Layout>,
     /// The names of the assignment's files.
     pub wanted: &'a [String],
     /// The instructor's own files and this run's outputs, which may lie among the submissions.
     pub excluded: &'a [PathBuf],
+    /// Those in the gradebook, if there is one.
+    pub canvas_ids: &'a [String],
 }
 
 impl Finder<'_> {
@@ -201,19 +220,39 @@ impl Finder<'_> {
             strays.iter().for_each(|stray| class.warn_of(stray));
             self.add_folders(class, shown, &members);
         } else {
+            self.refuse_a_crowd(shown, &members)?;
             let node = root.clone();
             class.submissions.push(Submission { node, ..Submission::named_after(&single) });
         }
         Ok(is_class)
     }
 
+    /// Loose files under other names than the assignment's would be loaded together. If they are
+    /// versions of one program, they may be several people's, named in a way that is not known.
+    fn refuse_a_crowd(&self, shown: &str, members: &[Node]) -> Result<(), GradeError> {
+        let loose: Vec<_> = members.iter().filter(|member| self.is_program(member)).collect();
+        if self.layout.is_some() || self.is_complete(&loose) {
+            return Ok(());
+        }
+        let spares = loose.iter().filter(|file| !is_wanted(&file.name, self.wanted));
+        match rival_programs(spares.filter_map(|file| Some((&*file.name, file.text()?)))) {
+            Some([one, other]) => Err(GradeError::Crowd(shown.into(), one.into(), other.into())),
+            None => Ok(()),
+        }
+    }
+
+    /// Whether each of the assignment's files is among `files`.
+    fn is_complete(&self, files: &[&Node]) -> bool {
+        self.wanted.chunks(1).all(|name| files.iter().any(|file| is_wanted(&file.name, name)))
+    }
+
     /// The one folder or archive among `members`, if it may hold all that matters.
     fn only_member<'n>(&self, members: &'n [Node]) -> Option<&'n Node> {
-        let mut others = members.iter().filter(|m| is_container(m) || self.is_program(m));
-        let only = others.next().filter(|only| is_container(only) && others.next().is_none())?;
+        let mut others = members.iter().filter(|m| m.is_container() || self.is_program(m));
+        let only = others.next().filter(|only| only.is_container() && others.next().is_none())?;
         let is_student = self.layout == Some(Layout::Folders)
             && only.members().ok().is_none_or(|inner| {
-                !inner.iter().any(is_container) || inner.iter().any(|m| self.is_program(m))
+                !inner.iter().any(Node::is_container) || inner.iter().any(|m| self.is_program(m))
             });
         (!is_student).then_some(only)
     }
@@ -224,16 +263,11 @@ impl Finder<'_> {
 
     /// Whether `node` is one student's in a class that no system has named.
     fn is_entry(&self, node: &Node) -> bool {
-        is_container(node) || self.layout == Some(Layout::Files) && self.is_program(node)
+        node.is_container() || self.layout == Some(Layout::Files) && self.is_program(node)
     }
 
-    /// Whether there is Lisp in `node`. An archive that cannot be read may well have some.
     fn holds_program(&self, node: &Node) -> bool {
-        node.contents().map_or(true, |contents| {
-            let has =
-                |(path, _): &(String, _)| lisp_stem(path).is_some() || is_wanted(path, self.wanted);
-            contents.files.iter().any(has) || !contents.faults.is_empty()
-        })
+        Contents::of(node, self.wanted).map_or(true, |contents| contents.may_hold_program())
     }
 
     fn looks_like_class(&self, class: &mut Class, shown: &str, members: &[Node]) -> bool {
@@ -242,15 +276,11 @@ impl Finder<'_> {
             PARTS.iter().any(|part| stem.eq_ignore_ascii_case(part))
         };
         let candidates: Vec<_> =
-            members.iter().filter(|m| is_container(m) && !is_part(m)).collect();
+            members.iter().filter(|m| m.is_container() && !is_part(m)).collect();
         let holders: Vec<_> = candidates.iter().filter(|m| self.holds_program(m)).take(3).collect();
         let archives = holders.iter().filter(|holder| holder.is_archive()).count();
         let loose: Vec<_> = members.iter().filter(|member| self.is_program(member)).collect();
-        let is_complete = self
-            .wanted
-            .iter()
-            .all(|name| loose.iter().any(|file| is_wanted(&file.name, std::slice::from_ref(name))));
-        let is_class = match (is_complete, &loose[..]) {
+        let is_class = match (self.is_complete(&loose), &loose[..]) {
             (true, _) => holders.len() > 2 || archives > 1,
             (_, []) => holders.len() > 1 || candidates.len() > 1 && archives > 0,
             _ => holders.len() > 1,
@@ -292,15 +322,14 @@ impl Finder<'_> {
 
     /// Adds `members` if they are named as a course's system names them, and says whether they are.
     fn add_system(&self, class: &mut Class, shown: &str, folder: &str, members: &[Node]) -> bool {
-        let Some((layout, sorted)) = systems::recognise(self.layout, folder, members, self.wanted)
-        else {
+        let Some((layout, sorted)) = systems::recognise(self, folder, members) else {
             return false;
         };
         let first = class.submissions.len();
         class.submissions.extend(sorted.submissions);
         class.warnings.extend(sorted.warnings);
         for other in &sorted.others {
-            if is_container(other) && self.holds_program(other) {
+            if other.is_container() && self.holds_program(other) {
                 let warning = format!(
                     "{} is not named as the rest are, so it has a row of its own",
                     other.name
@@ -316,17 +345,17 @@ impl Finder<'_> {
     }
 }
 
-fn is_container(node: &Node) -> bool {
-    node.is_folder() || node.is_archive()
-}
-
 impl Class {
+    pub fn students(&self) -> Vec<&Student> {
+        self.submissions.iter().map(|submission| &submission.student).collect()
+    }
+
     /// What cannot be opened gets a row that says why. But one that is too large may be a class.
     fn look_inside(&mut self, node: &Node) -> Vec<Node> {
         let members = node.members();
-        if let Err(Rejection::TooLarge) = members {
+        if let Err(Rejection::TooLarge(_)) = members {
             self.warnings.push(format!(
-                "{} holds more than {MAX_CLASS_MIB} MiB, so it was not opened; if it has several \
+                "{} holds more than {MAX_SPOOL_MIB} MiB, so it was not opened; if it has several \
                  students' work, they were not marked: unpack it and give the folder",
                 node.name
             ));
@@ -343,15 +372,17 @@ impl Class {
         self.layouts.push(format!("read {shown} as {}: {count} {students}", layout.description()));
     }
 
-    /// A system's id is one student's, whose latest attempt counts. Folders of one name may be two
-    /// students', so they are told apart by their paths.
+    /// A system's id and name are one student's, whose latest attempt counts. Folders of one name
+    /// may be two students', so they are told apart by their paths.
     fn settle_namesakes(&mut self) {
         let mut by_id: IndexMap<_, Vec<Submission>> = IndexMap::new();
         for submission in std::mem::take(&mut self.submissions) {
-            let key = (submission.student.kind, submission.student.id.clone());
-            by_id.entry(key).or_default().push(submission);
+            let Student { kind, id, name, .. } = submission.student.clone();
+            // A Blackboard name comes from a receipt, which one download may lack.
+            let name = if kind == IdKind::Username { String::new() } else { name };
+            by_id.entry((kind, id, name)).or_default().push(submission);
         }
-        for ((kind, id), mut namesakes) in by_id {
+        for ((kind, id, _), mut namesakes) in by_id {
             if namesakes.len() > 1 && kind == IdKind::Other {
                 self.warnings.push(format!(
                     "{} submissions are called {id}, so their rows have their paths",
@@ -361,14 +392,18 @@ impl Class {
                     (student.id, student.name) = (attempt.clone(), attempt.clone());
                 }
             } else if namesakes.len() > 1 {
-                self.warnings.push(format!(
-                    "{id} is in more than one download, and the latest attempt is marked"
-                ));
-                namesakes = namesakes
-                    .into_iter()
-                    .max_by(|a, b| a.attempt.cmp(&b.attempt))
-                    .into_iter()
-                    .collect();
+                namesakes.sort_by(|a, b| b.attempt.cmp(&a.attempt));
+                if namesakes[0].attempt == systems::UNDATED {
+                    namesakes[0].doubt = Some(format!(
+                        "{id} is in more than one download, and nothing shows which is the \
+                         latest. Mark those downloads one at a time."
+                    ));
+                } else {
+                    self.warnings.push(format!(
+                        "{id} is in more than one download, and the latest attempt is marked"
+                    ));
+                }
+                namesakes.truncate(1);
             }
             self.submissions.extend(namesakes);
         }

@@ -49,11 +49,39 @@ fn similar_pairs<'a>(authors: &'a [Author<'a>]) -> Vec<Pair<'a>> {
     pairs
 }
 
-/// The instructor's page. `starter` is what the class was given besides the bundled starters.
-pub(super) fn page(exam: &Exam, rows: &[&Row], warnings: &[String], starter: &[Text]) -> String {
+/// `starter` is what the class was given besides the bundled starters.
+fn comparer(starter: &[Text]) -> Comparer {
     let ours =
         bundled::names().into_iter().filter(|n| n.starts_with("starter/") && n.ends_with(".lisp"));
-    let comparer = Comparer::new(&[&bundled_texts(ours.map(String::from)), starter].concat());
+    Comparer::new(&[&bundled_texts(ours.map(String::from)), starter].concat())
+}
+
+/// Notes in each row the files of the bundled solution that it has copied. They are compared one at
+/// a time, so that a file of the student's own does not hide a copy of another.
+pub(super) fn find_copies<'a>(
+    exam: &Exam,
+    rows: impl Iterator<Item = &'a mut Row>,
+    starter: &[Text],
+) {
+    let (comparer, solution) = (comparer(starter), bundled_texts(exam.files.iter().cloned()));
+    let each = |files: &[Text]| -> Vec<_> {
+        files.chunks(1).map(|file| comparer.fingerprints(file)).collect()
+    };
+    let originals = each(&solution);
+    for row in rows.filter(|_| !solution.is_empty()) {
+        let (whole, files) = (comparer.fingerprints(&row.sources), each(&row.sources));
+        let is_copied = |original: &Fingerprints| {
+            original.share_in(&whole) >= THRESHOLD
+                || files.iter().any(|file| file.share_in(original) >= THRESHOLD)
+        };
+        let copied = solution.iter().zip(&originals).filter(|(_, original)| is_copied(original));
+        row.copied = copied.map(|(file, _)| file.name.clone()).collect();
+    }
+}
+
+/// The instructor's page.
+pub(super) fn page(exam: &Exam, rows: &[&Row], warnings: &[String], starter: &[Text]) -> String {
+    let comparer = comparer(starter);
     let solution = bundled_texts(exam.files.iter().cloned());
     let students = rows.iter().map(|row| (row.title(), row.team.as_ref(), &row.sources[..]));
     let authors = students.chain([("the bundled solution".into(), None, &solution[..])]);

@@ -55,7 +55,8 @@ fn bar(part: f64) -> String {
 
 impl Page<'_> {
     fn summary(&self, page: &mut fmt::Formatter) -> fmt::Result {
-        let mut scores: Vec<_> = self.rows.iter().map(|row| row.mark.score().as_f64()).collect();
+        let mut scores: Vec<_> =
+            self.rows.iter().filter_map(|row| Some(row.points()?.as_f64())).collect();
         scores.sort_by(f64::total_cmp);
         if let (count @ 1.., Some(row)) = (scores.len(), self.rows.first()) {
             let mean = scores.iter().sum::<f64>() / count as f64;

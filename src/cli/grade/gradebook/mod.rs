@@ -1,24 +1,42 @@
-//! Filling one column of the gradebook that Blackboard, Canvas or Moodle exported.
+//! Filling one column of the gradebook that a course system exported.
 
+mod matching;
+mod names;
 mod roster;
 mod sheet;
 
+use std::cmp::Reverse;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
+use unicode_normalization::UnicodeNormalization;
 
 use super::download::Student;
 use crate::course::grade::Points;
 use crate::course::grade::work::listed;
-use roster::{Found, Roster};
+use matching::SETTLE;
+use names::{Name, plain_id};
+use roster::{Field, Roster, field_called};
 use sheet::{SEPARATORS, Sheet};
 
-/// A column's name, in what the systems put around it: `P2 [Total Pts: 7 Score] |123`, `P2 (123)`
-/// and `Assignment: P2 (Real)`.
+/// A column's name, before what the systems put after it: `P2 [Total Pts: 7 Score] |123`,
+/// `P2 Points Grade <Numeric MaxPoints:7>` and `P2 (123)`. The second group has the maximum.
 static HEADING: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?s)^(?:(?:Assignment|Quiz): )?(.*?) *(?:\[Total Pts: ([\d.,]*).*\])? *(?:\|\d+|\(\d+\)|\(Real\))?$";
+    let pattern = r"(?s)^(.*?) *(?:(?:Points Grade *)?[\[<][^\[<\d]*([\d.,]*)[^\[<]*[\]>]|Points Grade)? *(?:\|\d+|\(\d+\))?$";
     Regex::new(pattern).expect("the pattern is well formed")
 });
+/// Moodle's `Assignment: P2 (Real)`, in any language.
+static MOODLE_HEADING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?:[^:]+: *)?(.*?) *\((\D+)\)$").expect("the pattern is well formed")
+});
+/// How Moodle's words begin for the columns that are not in points.
+const NOT_POINTS: [&str; 9] =
+    ["perc", "pourc", "porc", "proz", "proc", "lett", "letr", "note", "feedback"];
+
+/// The headings of the maximum in Moodle's worksheet, as [`Name::squeezed`] leaves them.
+const MAXIMA: [&str; 4] = ["maximumgrade", "bestwertung", "notemaximale", "calificacionmaxima"];
+/// How many rows are looked at for the header.
+const MOST_TITLES: usize = 50;
 
 /// What an instructor has put in place of a mark, and would not want replaced.
 const EXCUSED: [&str; 3] = ["ex", "excused", "exempt"];
@@ -27,13 +45,13 @@ const EXCUSED: [&str; 3] = ["ex", "excused", "exempt"];
 pub(super) enum GradebookError {
     #[error("it is a spreadsheet's own kind of file; save it as CSV, or export it as text")]
     Workbook,
-    #[error("it is not text")]
+    #[error("it is not text in one encoding; save it again as CSV in UTF-8")]
     NotText,
     #[error("a quote in row {0} is never closed")]
     OpenQuote(usize),
     #[error(
-        "no row has a heading that says who a student is, such as Username, ID or Email address, \
-         among cells that commas, semicolons or tabs separate"
+        "no row has a heading that says who a student is, such as Username, ID or Email address, or \
+         that is the column's name, among cells that commas, semicolons or tabs separate"
     )]
     NoHeader,
     #[error("there is no column {name:?}; the columns are {columns}")]
@@ -44,18 +62,26 @@ pub(super) enum GradebookError {
     Identity(String),
     #[error("row {0} has more cells than the header, so a cell may have an unquoted separator")]
     Overlong(usize),
-    #[error("none of the students in the download, such as {0}, is in it")]
-    Strangers(String),
+    #[error(
+        "none of the students in the download, such as {example}, is in it; {}",
+        remedy.as_deref().unwrap_or(SETTLE)
+    )]
+    Strangers { example: String, remedy: Option<String> },
 }
 
 pub(super) struct Gradebook {
     sheet: Sheet,
     texts: Vec<Vec<String>>,
-    roster: Roster,
     header: usize,
     column: usize,
-    /// The rows of each student, in the order in which they were given.
-    places: Vec<Vec<usize>>,
+    /// The column that the instructor says has the download's ids or names.
+    key: Option<usize>,
+}
+
+/// Where the mark of each submission goes.
+pub(super) struct Places {
+    /// The number of each row, and whose it is.
+    rows: Vec<Vec<(usize, String)>>,
     /// What the instructor should know about the matching.
     pub warnings: Vec<String>,
 }
@@ -66,17 +92,22 @@ fn quoted<'a>(headings: impl Iterator<Item = &'a String>, conjunction: &str) -> 
 }
 
 fn column_called(name: &str, header: &[String]) -> Result<usize, GradebookError> {
-    let bare = |heading: &str| {
-        HEADING.captures(heading).map_or(heading.into(), |found| found[1].to_string())
-    };
-    let matching = |plain: &dyn Fn(&str) -> String| -> Vec<usize> {
-        let is_it =
-            |&column: &usize| plain(&header[column]).to_lowercase() == name.trim().to_lowercase();
+    let spellings: [fn(&str) -> Option<&str>; 3] = [
+        |heading| Some(heading),
+        |heading| Some(HEADING.captures(heading)?.get(1)?.as_str()),
+        |heading| {
+            let (_, [name, kind]) = MOODLE_HEADING.captures(heading)?.extract();
+            NOT_POINTS.iter().all(|start| !kind.to_lowercase().starts_with(start)).then_some(name)
+        },
+    ];
+    let plain = |text: &str| text.trim().nfc().collect::<String>().to_lowercase();
+    let matching = |spelling: fn(&str) -> Option<&str>| -> Vec<usize> {
+        let is_it = |&column: &usize| spelling(&header[column]).map(plain) == Some(plain(name));
         (0..header.len()).filter(is_it).collect()
     };
-    let exact = matching(&|heading| heading.into());
+    let columns = spellings.into_iter().map(matching).find(|columns| !columns.is_empty());
     let name = name.into();
-    match &if exact.is_empty() { matching(&bare) } else { exact }[..] {
+    match &columns.unwrap_or_default()[..] {
         [] => Err(GradebookError::NoColumn { name, columns: quoted(header.iter(), "and") }),
         [column] => Ok(*column),
         many => Err(GradebookError::Ambiguous {
@@ -86,129 +117,96 @@ fn column_called(name: &str, header: &[String]) -> Result<usize, GradebookError>
     }
 }
 
+/// The row that is the header, and its column `name`. A title above it may have a known heading or
+/// that name, so a row with both is best, and after that the fullest.
+fn header_in(texts: &[Vec<String>], name: &str) -> Result<(usize, usize), GradebookError> {
+    let is_known = |cells: &[String]| cells.iter().any(|cell| field_called(cell).is_some());
+    let width = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count();
+    let rows = texts.iter().enumerate().filter(|(_, cells)| width(cells) > 1).take(MOST_TITLES);
+    let rows = rows.map(|(row, cells)| (row, is_known(cells), column_called(name, cells)));
+    let best = rows.min_by_key(|(row, is_known, column)| {
+        let has_column = !matches!(column, Err(GradebookError::NoColumn { .. }));
+        Reverse((has_column, *is_known, width(&texts[*row])))
+    });
+    match best {
+        Some((_, false, Err(GradebookError::NoColumn { .. }))) | None => {
+            Err(GradebookError::NoHeader)
+        }
+        Some((row, _, column)) => Ok((row, column?)),
+    }
+}
+
 impl Gradebook {
-    /// Finds the column `name`, and the row of each of `students`.
-    pub fn open(
-        file: &[u8],
-        name: &str,
-        students: &[&Student],
-    ) -> Result<Gradebook, GradebookError> {
+    /// Finds the column `name`, and the column `key` if the instructor gives one.
+    pub fn open(file: &[u8], name: &str, key: Option<&str>) -> Result<Gradebook, GradebookError> {
         let mut error = GradebookError::NoHeader;
         for separator in SEPARATORS {
-            let sheet = match Sheet::new(file, separator) {
-                Ok(sheet) => sheet,
-                Err(fault) => {
-                    error = if matches!(error, GradebookError::NoHeader) { fault } else { error };
-                    continue;
+            let found = Sheet::new(file, separator).and_then(|sheet| {
+                let texts = sheet.texts();
+                let (header, column) = header_in(&texts, name)?;
+                Ok(Gradebook { sheet, texts, header, column, key: None })
+            });
+            match (found, &error) {
+                (Ok(book), _) => return book.checked(key),
+                (Err(GradebookError::NoHeader), _) => {}
+                (Err(fault), GradebookError::NoHeader | GradebookError::OpenQuote(_)) => {
+                    error = fault
                 }
-            };
-            let texts = sheet.texts();
-            let rows = texts.iter().enumerate().filter(|(_, cells)| cells.len() > 1);
-            let headers = rows.filter_map(|(row, cells)| Some((row, Roster::under(cells)?)));
-            // A title above the header may look like one, but it lacks the column.
-            for (header, roster) in headers.take(5).collect::<Vec<_>>() {
-                match column_called(name, &texts[header]) {
-                    Ok(column) => {
-                        let (places, warnings) = (Vec::new(), Vec::new());
-                        let book =
-                            Gradebook { sheet, texts, roster, header, column, places, warnings };
-                        return book.matched_with(students);
-                    }
-                    Err(fault)
-                        if matches!(
-                            error,
-                            GradebookError::NoHeader | GradebookError::OpenQuote(_)
-                        ) =>
-                    {
-                        error = fault
-                    }
-                    Err(_) => {}
-                }
+                (Err(_), _) => {}
             }
         }
         Err(error)
     }
 
-    /// Each row under the header that is about a person, with its number.
-    fn people(&self) -> Vec<(usize, &[String])> {
-        let rows = self.texts.iter().map(Vec::as_slice).enumerate().skip(self.header + 1);
-        let is_person = |cells: &[String]| {
-            !matches!(&*self.roster.describe(cells), "" | "Points Possible")
-                && cells != self.texts[self.header]
-        };
-        rows.filter(|(_, cells)| is_person(cells)).collect()
-    }
-
-    fn matched_with(mut self, students: &[&Student]) -> Result<Gradebook, GradebookError> {
-        let (people, header) = (self.people(), &self.texts[self.header]);
-        if self.roster.has(self.column) {
+    fn checked(mut self, key: Option<&str>) -> Result<Gradebook, GradebookError> {
+        let header = &self.texts[self.header];
+        self.key = key.map(|key| column_called(key, header)).transpose()?;
+        if field_called(&header[self.column]).is_some() || self.key == Some(self.column) {
             return Err(GradebookError::Identity(header[self.column].clone()));
         }
         let is_overlong =
-            |cells: &[String]| cells.iter().skip(header.len()).any(|cell| !cell.is_empty());
-        if let Some((row, _)) = people.iter().find(|(_, cells)| is_overlong(cells)) {
-            return Err(GradebookError::Overlong(row + 1));
+            |cells: &Vec<String>| cells.iter().skip(header.len()).any(|cell| !cell.is_empty());
+        match self.texts[self.header..].iter().position(is_overlong) {
+            Some(row) => Err(GradebookError::Overlong(self.header + row + 1)),
+            None => Ok(self),
         }
-        let found: Vec<_> =
-            students.iter().map(|student| self.roster.find(student, &people)).collect();
-        let rows_of = |found: &Found| match found {
-            Found::ById(rows) | Found::ByName(rows) => rows.clone(),
-        };
-        let claims = |row: usize, by_id: bool| {
-            let rivals = found.iter().filter(|other| !by_id || matches!(other, Found::ById(_)));
-            rivals.filter(|other| rows_of(other).contains(&row)).count()
-        };
-        let (mut places, mut strangers, mut by_name, mut unclear) =
-            (vec![], vec![], vec![], vec![]);
-        for (student, found) in students.iter().zip(&found) {
-            let (mut rows, by_id) = (rows_of(found), matches!(found, Found::ById(_)));
-            let is_one_person = rows.iter().all(|&row| {
-                by_id
-                    && self.roster.describe(&self.texts[row])
-                        == self.roster.describe(&self.texts[rows[0]])
-            });
-            if rows.is_empty() {
-                strangers.push(student.title());
-            } else if rows.len() > 1 && !is_one_person
-                || rows.iter().any(|&row| claims(row, by_id) > 1)
-            {
-                unclear.push(student.title());
-                rows.clear();
-            } else if !by_id {
-                by_name.push(student.title());
-            }
-            places.push(rows);
+    }
+
+    fn roster(&self) -> Roster {
+        Roster::new(&self.texts, self.header, self.column)
+    }
+
+    pub fn canvas_ids(&self) -> Vec<String> {
+        let roster = self.roster();
+        let ids = roster.people.iter().flat_map(|it| roster.cells(it, &[Field::CanvasUser]));
+        ids.map(plain_id).collect()
+    }
+
+    /// Finds the rows of each of `students`. It is an error if none of them is known.
+    pub fn places(&self, students: &[&Student]) -> Result<Places, GradebookError> {
+        let mut roster = self.roster();
+        roster.learn(students);
+        let found = matching::find(&roster, students, self.key);
+        if let (0, Some(student)) = (found.known, students.first()) {
+            return Err(GradebookError::Strangers { example: student.title(), remedy: None });
         }
-        if strangers.len() == students.len() {
-            return Err(GradebookError::Strangers(strangers.swap_remove(0)));
-        }
-        let absent = people.iter().filter(|&&(row, _)| claims(row, false) == 0);
-        let absent: Vec<_> = absent.map(|(_, cells)| self.roster.describe(cells)).collect();
-        let lists = [
-            ("no submission, so the cell is as it was", absent),
-            ("not on the roster", strangers),
-            ("not filled in, since a row fits several students or a student several rows", unclear),
-            ("found by name, since the gradebook lacks the download's ids", by_name),
-        ];
-        let lists = lists.into_iter().filter(|(_, names)| !names.is_empty());
-        self.warnings =
-            lists.map(|(what, names)| format!("{what}: {}", names.join("; "))).collect();
-        self.places = places;
-        Ok(self)
+        let row =
+            |&place: &usize| (roster.people[place].row, roster.describe(&roster.people[place]));
+        let rows = found.places.iter().map(|people| people.iter().map(row).collect());
+        Ok(Places { rows: rows.collect(), warnings: found.warnings })
     }
 
     /// What the gradebook says that the column is out of.
     fn maximum(&self) -> Option<f64> {
         let header = &self.texts[self.header];
         let in_heading = HEADING.captures(&header[self.column]).and_then(|found| found.get(2));
+        let is_maximum = |heading: &String| MAXIMA.contains(&&*Name::new(heading).squeezed());
         let mut rows = self.texts.iter().skip(self.header + 1);
-        let text =
-            match (in_heading, header.iter().position(|h| h.eq_ignore_ascii_case("Maximum grade")))
-            {
-                (Some(points), _) => points.as_str(),
-                (_, Some(column)) => rows.next()?.get(column)?,
-                _ => rows.find(|row| row[0] == "Points Possible")?.get(self.column)?,
-            };
+        let text = match (in_heading, header.iter().position(is_maximum)) {
+            (Some(points), _) => points.as_str(),
+            (_, Some(column)) => rows.next()?.get(column)?,
+            _ => rows.find(|row| row[0] == "Points Possible")?.get(self.column)?,
+        };
         text.replace(',', ".").parse().ok()
     }
 
@@ -227,21 +225,25 @@ impl Gradebook {
     }
 
     /// The file with each student's score, if they have one, and what is worth saying about that.
-    pub fn filled(&self, scores: &[Option<Points>], out_of: Points) -> (Vec<u8>, Vec<String>) {
+    pub fn filled(
+        &self,
+        places: &Places,
+        scores: &[Option<Points>],
+        out_of: Points,
+    ) -> (Vec<u8>, Vec<String>) {
         let point = if self.has_decimal_commas() { "," } else { "." };
         let (mut changes, mut replaced, mut excused) = (Vec::new(), Vec::new(), Vec::new());
-        for (rows, score) in self.places.iter().zip(scores) {
-            for (&row, score) in rows.iter().zip(score.iter().cycle()) {
-                let old = self.texts[row].get(self.column).map_or("", String::as_str);
-                let who = self.roster.describe(&self.texts[row]);
+        for (rows, score) in places.rows.iter().zip(scores) {
+            for ((row, who), score) in rows.iter().zip(score.iter().cycle()) {
+                let old = self.texts[*row].get(self.column).map_or("", String::as_str);
                 if EXCUSED.iter().any(|word| old.eq_ignore_ascii_case(word)) {
-                    excused.push(who);
+                    excused.push(who.clone());
                     continue;
                 } else if old.replace(',', ".").parse().is_ok_and(|old: f64| old != score.as_f64())
                 {
                     replaced.push(format!("{who} had {old}"));
                 }
-                changes.push((row, score.to_string().replace('.', point)));
+                changes.push((*row, score.to_string().replace('.', point)));
             }
         }
         changes.sort();

@@ -3,22 +3,12 @@
 use std::ops::Range;
 
 use super::GradebookError;
-use crate::builtins::files::decode;
+use crate::system::text::{self, Decoded};
 
 pub(super) const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
-const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
-
-#[derive(Clone, Copy)]
-enum Encoding {
-    /// UTF-8, or a code page. All of them write separators and digits as ASCII does.
-    Bytes,
-    Utf16(fn(u16) -> [u8; 2]),
-}
 
 pub(super) struct Sheet {
-    encoding: Encoding,
-    /// The file, as UTF-8 if it was UTF-16.
-    bytes: Vec<u8>,
+    file: Decoded,
     pub separator: u8,
     /// Where each cell of each row is, with its quotes.
     rows: Vec<Vec<Range<usize>>>,
@@ -26,31 +16,21 @@ pub(super) struct Sheet {
 
 impl Sheet {
     pub fn new(file: &[u8], separator: u8) -> Result<Sheet, GradebookError> {
-        let from_utf16 = |read: fn([u8; 2]) -> u16, write| {
-            let (pairs, []) = file.as_chunks() else { return Err(GradebookError::NotText) };
-            let text = String::from_utf16(&pairs.iter().copied().map(read).collect::<Vec<_>>());
-            Ok((Encoding::Utf16(write), text.map_err(|_| GradebookError::NotText)?.into_bytes()))
-        };
-        let (encoding, bytes) = match file {
-            [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => {
-                return Err(GradebookError::Workbook);
-            }
-            [0xFF, 0xFE, ..] | [1..=255, 0, ..] => {
-                from_utf16(u16::from_le_bytes, u16::to_le_bytes as fn(_) -> _)?
-            }
-            [0xFE, 0xFF, ..] | [0, 1..=255, ..] => {
-                from_utf16(u16::from_be_bytes, u16::to_be_bytes)?
-            }
-            _ => (Encoding::Bytes, file.to_vec()),
-        };
-        let rows = cells(&bytes, separator)?;
-        Ok(Sheet { encoding, bytes, separator, rows })
+        if let [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] = file {
+            return Err(GradebookError::Workbook);
+        }
+        let decoded = text::decode(file, None);
+        // What could not be written back as it was would be damaged in the copy.
+        if decoded.text.contains('\0') || decoded.encode(&decoded.text).as_deref() != Some(file) {
+            return Err(GradebookError::NotText);
+        }
+        Ok(Sheet { rows: cells(decoded.text.as_bytes(), separator)?, file: decoded, separator })
     }
 
     /// The text of each cell, without quotes and the spaces around it.
     pub fn texts(&self) -> Vec<Vec<String>> {
         let text = |cell: &Range<usize>| {
-            let text = decode(&self.bytes[cell.clone()]).replace('\u{a0}', " ");
+            let text = self.file.text[cell.clone()].replace('\u{a0}', " ");
             // A spreadsheet keeps leading zeros by writing ="007".
             let text = text.trim();
             let quoted =
@@ -62,36 +42,27 @@ impl Sheet {
 
     /// The file with `column` of each of some rows, which are in order, changed to a text.
     pub fn with(&self, column: usize, changes: &[(usize, String)]) -> Vec<u8> {
-        let (mut bytes, mut copied) = (Vec::new(), 0);
+        let (old, separator) = (&self.file.text, char::from(self.separator));
+        let (mut new, mut copied) = (String::new(), 0);
         for (row, text) in changes {
             let row = &self.rows[*row];
             let end = row.last().map_or(0, |cell| cell.end);
             let cell = row.get(column).cloned().unwrap_or(end..end);
-            bytes.extend(&self.bytes[copied..cell.start]);
-            bytes.extend(std::iter::repeat_n(
-                self.separator,
-                (column + 1).saturating_sub(row.len()),
-            ));
-            let is_quoted = self.bytes[cell.clone()].starts_with(b"\"")
-                || text.contains(char::from(self.separator));
+            new += &old[copied..cell.start];
+            new.extend(std::iter::repeat_n(separator, (column + 1).saturating_sub(row.len())));
+            let is_quoted = old[cell.clone()].starts_with('"') || text.contains(separator);
             let quote = if is_quoted { "\"" } else { "" };
-            bytes.extend(format!("{quote}{text}{quote}").bytes());
+            new += &format!("{quote}{text}{quote}");
             copied = cell.end;
         }
-        bytes.extend(&self.bytes[copied..]);
-        match self.encoding {
-            Encoding::Bytes => bytes,
-            Encoding::Utf16(write) => {
-                String::from_utf8_lossy(&bytes).encode_utf16().flat_map(write).collect()
-            }
-        }
+        new += &old[copied..];
+        self.file.encode(&new).expect("the file was encoded once, and a mark is ASCII")
     }
 }
 
 /// The `csv` crate does not say where a cell is, which is what keeps the others as they are.
 fn cells(bytes: &[u8], separator: u8) -> Result<Vec<Vec<Range<usize>>>, GradebookError> {
-    let mut at = if bytes.starts_with(UTF8_MARK) { UTF8_MARK.len() } else { 0 };
-    let (mut rows, mut row) = (Vec::new(), Vec::new());
+    let (mut rows, mut row, mut at) = (Vec::new(), Vec::new(), 0);
     while at < bytes.len() || !row.is_empty() {
         let start = at;
         at += bytes[at..].iter().take_while(|&&byte| byte == b' ').count();
@@ -129,7 +100,7 @@ mod tests {
             let save = |table: &[Vec<String>]| {
                 let end = if is_crlf { csv::Terminator::CRLF } else { csv::Terminator::Any(b'\n') };
                 let mut csv = csv::WriterBuilder::new();
-                let mut csv = csv.delimiter(separator).terminator(end).from_writer(UTF8_MARK.to_vec());
+                let mut csv = csv.delimiter(separator).terminator(end).from_writer(Vec::from("\u{feff}"));
                 table.iter().for_each(|row| csv.write_record(row).unwrap());
                 let text = String::from_utf8(csv.into_inner().unwrap()).unwrap();
                 if is_wide { text.encode_utf16().flat_map(u16::to_be_bytes).collect() } else { text.into_bytes() }
