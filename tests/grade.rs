@@ -9,6 +9,7 @@ use std::path::Path;
 mod grade {
     mod assignments;
     mod downloads;
+    mod earned;
     mod fairness;
     mod gradebooks;
     mod marking;

@@ -14,13 +14,7 @@
 
 (rlisp:defassignment "dog maze" :files ("dog-maze.lisp"))
 
-;;; The helpers have a package of their own, so that they can't replace a student's.
-(defpackage #:rlisp/dog-maze-tests
-  (:use #:common-lisp)
-  (:import-from #:rlisp #:deftest #:is)
-  (:import-from #:cl-user cl-user::setup cl-user::get-maze cl-user::to-string
-                cl-user::enough-gate cl-user::find-path))
-(in-package #:rlisp/dog-maze-tests)
+(import '(rlisp:deftest rlisp:is))
 
 ;;; Mazes
 

@@ -3,42 +3,42 @@
 ;;;; The tests and their failures are kept in Rust, where the program under test cannot
 ;;;; change them.
 
-(defun reclaim-names (packages)
-  "Make the names in CL-USER mean what tests expect, after a submission has made PACKAGES: a
-standard name its standard meaning, and any other the submission's function, wherever that is."
-  (let ((user (find-package '#:common-lisp-user)))
-    ;; Not every compiler macro can go: some of the library's functions are made of theirs.
-    (dolist (name '(= /= < > <= >= eq eql equal equalp not null zerop char= string= string-equal
-                    member finish-check check-signal %define-test %begin-check %end-check))
-      (setf (compiler-macro-function name) nil))
-    (do-external-symbols (symbol '#:common-lisp)
-      (unless (eq symbol (find-symbol (symbol-name symbol) user))
-        (shadowing-import (list symbol) user)))
-    (dolist (package packages)
-      (unless (eql (search "RLISP/" (package-name package)) 0)
-        (do-symbols (symbol package)
-          (when (and (eq (symbol-package symbol) package)
-                     (fboundp symbol)
-                     (not (find-symbol (symbol-name symbol) '#:common-lisp))
-                     (not (fboundp (find-symbol (symbol-name symbol) user))))
-            (shadowing-import (list symbol) user)))))))
+(defun drop-standard-methods ()
+  "Remove each method that a program has given a standard generic function for standard classes
+alone, since it would apply to the tests' own objects.  Return whether there were any."
+  (flet ((is-standard (specializer)
+           (and (atom specializer) (standard-name-p (class-name specializer)))))
+    (when *generic-functions*
+      (loop for function being the hash-keys of *generic-functions* using (hash-value record)
+            when (standard-name-p (slot-value record 'name))
+              sum (loop for method in (slot-value record 'methods)
+                        when (and (not (slot-value method 'is-initial))
+                                  (every #'is-standard (slot-value method 'specializers)))
+                          count (remove-method function method))
+                into dropped
+            finally (return (plusp dropped))))))
 
-(defmacro rlisp:defassignment (name &key files)
+(defun stub-expander ()
+  "The expander of a macro that stands for a submission's function, and is never defined."
+  (lambda (form environment)
+    (declare (ignore form environment))
+    '(the-submission)))
+
+(defmacro rlisp:defassignment (name &key files support)
   "Say that this file tests the assignment NAME, for which a student hands in FILES, a list of
-names.  Those that have not been loaded are loaded now."
-  (unless (and (stringp name) (consp files) (every #'stringp files))
+names.  Those that have not been loaded are loaded now.  SUPPORT names files and folders of the
+instructor's, which are put beside each submission."
+  (unless (and (stringp name) (consp files) (listp support)
+               (every #'stringp files) (every #'stringp support))
     (error "An assignment has a name and files, as in ~
             (rlisp:defassignment \"p3\" :files (\"game.lisp\"))."))
-  `(let ((packages (%packages-being-marked)))
-     (when packages
-       (reclaim-names packages))
-     (dolist (file (%define-assignment ,name ',files) ,name)
-       (load file))))
+  `(dolist (file (%define-assignment ,name ',files ',support) ,name)
+     (load file)))
 
 (defmacro rlisp:deftest (&whole form name options &body body)
-  "Define the test NAME, which passes if BODY returns and none of its checks fails.  OPTIONS is a
-list that may have :POINTS (1 by default), :HIDDEN (true if students are not to be told why it
-failed) and :TIMEOUT (in seconds)."
+  "Define the test NAME, which passes if BODY returns and none of its checks fails.  If it has
+checks, it must run at least one.  OPTIONS is a list that may have :POINTS (1 by default),
+:HIDDEN (true if students are not to be told why it failed) and :TIMEOUT (in seconds)."
   (unless (and (listp options)
                (loop for (key . rest) on options by #'cddr
                      always (and rest (member key '(:points :hidden :timeout)))))
@@ -48,7 +48,7 @@ failed) and :TIMEOUT (in seconds)."
   (destructuring-bind (&key (points 1) hidden timeout) options
     `(%define-test ,(if (stringp name) name (string-downcase name)) ,(%written-place form)
                    (float ,points 1d0) ,hidden ,(and timeout `(float ,timeout 1d0))
-                   (lambda () ,@body))))
+                   (lambda () ,@body) ',form)))
 
 (defun shown-in-test (value)
   "VALUE as a failure shows it, cut short if it is big."
@@ -60,7 +60,7 @@ failed) and :TIMEOUT (in seconds)."
 (defun form-in-test (form)
   "The text of FORM, as it was written if that is known."
   (or (%written-text form)
-      (let ((*print-case* :downcase)) (shown-in-test form))))
+      (let ((*print-case* :downcase) (*print-gensym* nil)) (shown-in-test form))))
 
 (defun finish-check (passed verdict &optional texts values explain)
   "End the present check, and return whether it PASSED.  If not, note the VERDICT, the VALUES of

@@ -31,6 +31,20 @@
      (append (survey (append (bundled "grade/mazes/*.lay") (bundled "mazes/*.lay")) nil)
              (survey extra-files t)))))
 
+(defun wander (problem)
+  "Call the problem's functions in some thousands of the states of PROBLEM.  A student's search may
+go where none of ours does, and an error there must not be charged to them."
+  (let ((waiting (list (get problem 'start-state)))
+        (seen (rlisp:make-state-table)))
+    (loop repeat 5000
+          for state = (pop waiting)
+          do (h (list state '() 0) (get problem 'goal-state))
+             (unless (goal-test problem state)
+               (loop for (next) in (successors problem state)
+                     unless (shiftf (gethash next seen) t)
+                       do (push next waiting)))
+          while waiting)))
+
 (defun survey-sample (name index)
   "The (name fewest-actions least-cost) of the instructor's sample INDEX."
   (let* ((names '(successors goal-test h f g make-child))
@@ -38,6 +52,7 @@
          (fewest (bfs problem))
          (least (second (ucs problem)))
          (by-h (second (a* problem))))
+    (wander problem)
     (when (and least (> (- by-h least) 1/1000))
       (error "h overestimates in ~s: a* finds the cost ~a, and ucs ~a." name by-h least))
     (list (princ-to-string name) (and fewest (length (first fewest))) least)))

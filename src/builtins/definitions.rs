@@ -44,6 +44,7 @@ impl Vm {
     }
 
     fn set_operator(&mut self, symbol: Value, function: Value, expander: Value) -> Result<()> {
+        (self.hooks.may_define)(self, symbol, sym::FUNCTION)?;
         let mut twin = NIL;
         if self.autoloads > 0 {
             twin = self.heap.info(symbol, sym::ORIGINAL);

@@ -79,6 +79,7 @@ builtins! {
             return Err(Error::program("~S cannot be the name of a variable.", &[symbol]));
         }
         vm.autoload(symbol, Namespace::Variable)?;
+        (vm.hooks.may_define)(vm, symbol, sym::SPECIAL)?;
         vm.declare_variable(symbol, VariableKind::Special);
         Ok(symbol)
     }
@@ -123,7 +124,8 @@ builtins! {
 
     /// Sets one of rlisp's own properties of `symbol`.
     "(setf %info)" (value symbol indicator) |vm| {
-        vm.heap.set_info(symbol.expect_symbol()?, indicator, value);
+        (vm.hooks.may_define)(vm, symbol.expect_symbol()?, indicator)?;
+        vm.heap.set_info(symbol, indicator, value);
         if indicator == sym::CLASS {
             vm.heap.assumptions.redefine(symbol);
         }

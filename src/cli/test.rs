@@ -6,15 +6,18 @@ use std::process::ExitCode;
 use super::arguments::InterpreterOptions;
 use super::diagnostics;
 use super::grade::watchdog::this_machine;
+use super::grade::{DEFAULT_HEAP_MIB, trial};
 use super::run::Input;
 use super::session::{Session, WRONG_USAGE};
 use crate::bundled;
+use crate::course::give_no_solutions;
 use crate::course::grade::runner::{DEFAULT_TIME_LIMIT, run_all};
-use crate::course::grade::suite;
+use crate::course::grade::{Limits, suite};
 use crate::value::Halt;
 
 #[derive(clap::Args)]
 #[command(mut_arg("timeout", |arg| arg.help("The time limit of each test that has none of its own [default: 10]")))]
+#[command(mut_arg("max_heap", |arg| arg.default_value(DEFAULT_HEAP_MIB)))]
 pub(super) struct Args {
     /// The program and its tests, in the order they are loaded
     #[arg(value_name = "FILE", required = true)]
@@ -32,6 +35,12 @@ pub(super) fn bundled_tests(path: &Path) -> Option<String> {
 }
 
 pub(super) fn run(mut arguments: Args) -> ExitCode {
+    let limit = arguments.interpreter.timeout.take().unwrap_or(DEFAULT_TIME_LIMIT);
+    let settings = arguments.interpreter.settings(Vec::new());
+    let limits = Limits { time: limit, heap_mib: settings.max_heap_mib, slowdown: 1 };
+    if let Some(status) = trial::run(&arguments.files, limits, settings.dialect) {
+        return status;
+    }
     let find = |path: &PathBuf| {
         bundled_tests(path).map_or_else(|| Input::find(path), |name| Ok(Input::Bundled(name)))
     };
@@ -42,8 +51,8 @@ pub(super) fn run(mut arguments: Args) -> ExitCode {
             return ExitCode::from(WRONG_USAGE);
         }
     };
-    let limit = arguments.interpreter.timeout.take().unwrap_or(DEFAULT_TIME_LIMIT);
     let mut session = Session::start(&arguments.interpreter, Vec::new());
+    give_no_solutions(&mut session.vm);
     let loaded = session.attempt(|vm| {
         inputs.iter().try_for_each(|input| match input {
             // An assignment has loaded its files already.

@@ -8,7 +8,7 @@ pub(crate) mod puzzle;
 pub(crate) mod queue;
 pub(crate) mod solve;
 
-use crate::builtins::standard_vm;
+use crate::builtins::{files, standard_vm};
 use crate::tools::{self, Reporter};
 use crate::vm::{Settings, Vm};
 
@@ -23,6 +23,12 @@ pub(crate) fn new_vm(settings: Settings) -> Vm {
     tools::install(&mut vm);
     vm.state::<Reporter>().where_to_find = where_to_find;
     vm
+}
+
+/// A program that is being tested is not told where a solution is.
+pub(crate) fn give_no_solutions(vm: &mut Vm) {
+    vm.state::<Reporter>().where_to_find = |_| None;
+    files::hide_bundled_programs(vm);
 }
 
 fn where_to_find(function: &str) -> Option<String> {

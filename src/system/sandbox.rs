@@ -16,6 +16,7 @@ pub(crate) struct Sandbox {
     pub outside: Arc<dyn System>,
     /// What may be read besides the working folder. Each is [`resolved`].
     pub folders: Vec<PathBuf>,
+    pub is_silent: bool,
 }
 
 /// `path` without links and `..`. Of a missing file, as much as exists is resolved.
@@ -74,7 +75,7 @@ impl System for Sandbox {
     }
 
     fn print(&self, to: Output, text: &str) -> io::Result<()> {
-        self.outside.print(to, text)
+        if self.is_silent { Ok(()) } else { self.outside.print(to, text) }
     }
     fn has_input(&self, patience: Duration) -> bool {
         self.outside.has_input(patience)

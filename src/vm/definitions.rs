@@ -24,6 +24,7 @@ impl Vm {
 
     /// The function in a symbol's cell, which the prelude may have yet to fill.
     pub fn global_function(&mut self, symbol: Value) -> Result<Option<Value>> {
+        let symbol = (self.hooks.designated)(self, symbol);
         if self.heap.symbol(symbol).function() == UNBOUND {
             let owner = self.heap.info(symbol, sym::ORIGINAL_OF).non_nil().unwrap_or(symbol);
             self.autoload(owner, Namespace::Function)?;

@@ -9,6 +9,10 @@ pub(crate) struct Hooks {
     /// Loads the definitions of a symbol that are waiting in a namespace.
     pub autoload: fn(&mut Vm, Value, Namespace) -> Result<()>,
     pub call_macro: fn(&mut Vm, Value, &[Value]) -> Result,
+    /// The symbol whose function is meant when this one is used as a function's name.
+    pub designated: fn(&mut Vm, Value) -> Value,
+    /// Fails if the first symbol may not get a meaning of the kind that the second names.
+    pub may_define: fn(&mut Vm, Value, Value) -> Result<()>,
     /// Tells the user. True if the program is to go on as if nothing had happened.
     pub notify: fn(&mut Vm, Event) -> Result<bool>,
 }
@@ -29,7 +33,14 @@ pub(crate) enum Event<'a> {
 impl Default for Hooks {
     fn default() -> Hooks {
         let (call_macro, notify) = (Vm::call, |_: &mut Vm, _: Event| Ok(false));
-        Hooks { on_heat: |_| Ok(()), autoload: |_, _, _| Ok(()), call_macro, notify }
+        Hooks {
+            on_heat: |_| Ok(()),
+            autoload: |_, _, _| Ok(()),
+            call_macro,
+            designated: |_, symbol| symbol,
+            may_define: |_, _, _| Ok(()),
+            notify,
+        }
     }
 }
 

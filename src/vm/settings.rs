@@ -27,6 +27,8 @@ pub(crate) struct Settings {
     pub system: Arc<dyn System>,
     /// Forbids changing files, and reading outside the program's own folders.
     pub sandbox: bool,
+    /// In the sandbox, throws away what the program prints.
+    pub is_silent: bool,
     pub max_heap_mib: usize,
     pub native: NativeMode,
     /// The program's own arguments.
@@ -45,6 +47,7 @@ impl Default for Settings {
             dialect: None,
             system: system::usual(),
             sandbox: false,
+            is_silent: false,
             max_heap_mib: Settings::DEFAULT_MAX_HEAP_MIB,
             native: NativeMode::Auto,
             arguments: Vec::new(),

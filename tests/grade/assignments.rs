@@ -9,13 +9,13 @@ pub const P3: &str = r#"(rlisp:defassignment "p3" :files ("game.lisp"))
 pub const RIGHT: &str = "(defun twice (x) (* 2 x))";
 pub const HALF_RIGHT: &str = "(defun twice (x) (if (= x 2) 4 (error \"Got ~a.\" x)))";
 
-fn marks_by(tests: &str, programs: &[&str], options: &[&str]) -> Vec<Mark> {
+pub fn marks_by(tests: &str, programs: &[&str], options: &[&str]) -> Vec<Mark> {
     let class = Class::new();
     class.write("p3.lisp", tests);
     programs
         .iter()
         .enumerate()
-        .for_each(|(n, program)| class.write(&format!("{n}/game.lisp"), program));
+        .for_each(|(n, program)| class.write(&format!("{n:02}/game.lisp"), program));
     class.marks(&[&[".", "--tests=p3.lisp"], options].concat())
 }
 
@@ -136,11 +136,29 @@ fn a_fault_in_the_tests_stops_the_run() {
         (P3.replace(":points 2", ":points -2"), "Points go from 0"),
         (format!("{P3}(rlisp:deftest open () "), "p3.lisp:4:"),
         (format!("{P3}(let ((n (twice 1))) (rlisp:deftest lost () n))"), "TWICE is undefined"),
-        (format!("{P3}(load \"helpers.lisp\")"), "must hold all that it needs"),
+        (format!("{P3}(load \"helpers.lisp\")"), "need helpers.lisp, so name it in :support"),
+        (P3.replace(":files", ":support (\"data/\") :files"), "cannot read"),
+        (P3.replace(":files", ":support (\"../p3\") :files"), "outside the tests' folder"),
+        (
+            format!("{P3}(defvar *n* (car 1))"),
+            "no submission: loading it ran into an error at p3.lisp:4:",
+        ),
+        (format!("{P3}(rlisp:deftest sum () (twice 1) (length 1 2))"), "p3.lisp:4:33: LENGTH"),
+        (
+            format!("{P3}(rlisp:deftest half () (rlisp:is (= (/ 1 0) (twice 1))))"),
+            "p3.lisp:4:24: (= (/ 1 0)",
+        ),
+        (format!("{P3}(rlisp:deftest slow (:timeout 0.1) (loop))"), "did not finish in 100ms"),
+        (format!("{P3}(rlisp:deftest data () (open \"n.txt\"))"), "n.txt does not exist"),
+        (format!("{P3}(rlisp:deftest bare () (is (twice 1)))"), "may mean RLISP:IS"),
+        (
+            format!("{P3}(defun expected () 2) (rlisp:deftest typo () (= (twice 1) (expcted)))"),
+            "EXPCTED is undefined. No submission has that name, so the tests may mean EXPECTED",
+        ),
     ] {
         class.write("p3.lisp", tests);
         let refusal = class.refusal(&["student", "--tests=p3.lisp"]);
-        assert!(refusal.contains(reason), "{refusal}");
+        assert!(refusal.contains(reason), "{reason}: {refusal}");
     }
 }
 
@@ -187,6 +205,7 @@ fn the_instructors_problem_is_posed_to_every_style() {
 
     for (old, new, reason) in [
         ("  0)", "  (* 9 (reduce #'+ (first node))))", "h overestimates"),
+        ("  0)", "  (/ 0 (- 8 (reduce #'+ (first node)))))", "zero"),
         ("(defun sample-problems", "(defun samples", "does not define SAMPLE-PROBLEMS"),
         ("(defun add-water", "(car 1) (defun add-water", "at jugs.lisp:18:"),
     ] {

@@ -253,6 +253,12 @@ fn a_flag_overrules_the_guess() {
     marks[1].assert_rejected("It holds essay.pdf");
 
     assert_rows(&[pair("src/"), file("tests/mine.lisp", "")], &[], "a single submission", &["p2"]);
+    assert_rows(
+        &[pair("work/"), file("venv/lib/kernel.cl", "")],
+        &[],
+        "a single submission",
+        &["p2"],
+    );
     assert_rows(&[pair("al/"), pair("bo/")], &["--layout=single"], "a single submission", &["p2"]);
     assert_eq!(read(&[file("al.lisp", ""), file("bo.lisp", "")], &["--layout=files"]).0.len(), 2);
 

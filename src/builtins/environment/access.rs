@@ -19,7 +19,8 @@ pub(crate) fn system(vm: &mut Vm) -> Arc<dyn System> {
     if !vm.settings.sandbox {
         return outside;
     }
-    Arc::new(Sandbox { outside, folders: vm.state::<PermittedFolders>().0.clone() })
+    let is_silent = vm.settings.is_silent;
+    Arc::new(Sandbox { outside, is_silent, folders: vm.state::<PermittedFolders>().0.clone() })
 }
 
 /// Lets a sandboxed program read what is beside the file at `path`.

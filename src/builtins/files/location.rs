@@ -13,7 +13,7 @@ use crate::builtins::environment::system;
 use crate::bundled;
 use crate::syntax::nearest_name;
 use crate::system::{Access, EntryKind, Folder, OpenFile, System};
-use crate::value::{Error, Result};
+use crate::value::{Error, Result, Value};
 use crate::vm::Vm;
 
 /// The top-level folder in which the bundled files appear.
@@ -30,6 +30,40 @@ pub(super) enum Location {
 #[derive(Default)]
 struct Missed(HashSet<String>);
 
+/// The last file that the program looked for and did not find.
+#[derive(Default)]
+struct LastMissed(Option<String>);
+
+/// What a program that is being tested is kept from.
+#[derive(Default)]
+struct Withheld {
+    /// These bundled files are not there.
+    files: Vec<String>,
+    /// No advice names a bundled Lisp file.
+    is_advice: bool,
+}
+
+/// Has these bundled `files` be missing, and returns those that were before.
+pub(crate) fn withhold_bundled(vm: &mut Vm, files: Vec<String>) -> Vec<String> {
+    std::mem::replace(&mut vm.state::<Withheld>().files, files)
+}
+
+pub(crate) fn hide_bundled_programs(vm: &mut Vm) {
+    vm.state::<Withheld>().is_advice = true;
+}
+
+pub(crate) fn take_missed_file(vm: &mut Vm) -> Option<String> {
+    vm.state::<LastMissed>().0.take()
+}
+
+/// The pathname of the file `name` in `folder`, or of the folder if that is empty.
+pub(crate) fn pathname_in(vm: &mut Vm, folder: &Path, name: &str) -> Value {
+    vm.heap.new_native(match name {
+        "" => Pathname::of_folder(folder),
+        name => Pathname::of_file(&folder.join(name)),
+    })
+}
+
 /// The one name of the file, if it exists and may be read.
 pub(super) fn look_for(vm: &mut Vm, pathname: &Pathname) -> Result<Option<Pathname>> {
     let found = Location::readable(vm, pathname).map(|location| location.truename());
@@ -38,6 +72,7 @@ pub(super) fn look_for(vm: &mut Vm, pathname: &Pathname) -> Result<Option<Pathna
             |end: &&str| end.len() <= 3 && end.bytes().all(|b| b.is_ascii_alphanumeric());
         let extension = pathname.extension.as_deref().filter(is_usual);
         vm.state::<Missed>().0.extend(extension.map(str::to_lowercase));
+        vm.state::<LastMissed>().0 = Some(pathname.to_string());
     }
     found
 }
@@ -65,7 +100,9 @@ impl Location {
                         part => parts.push(part),
                     }
                 }
-                Location::Bundled(parts.join("/"))
+                let name = parts.join("/");
+                let is_withheld = vm.state::<Withheld>().files.contains(&name);
+                Location::Bundled(if is_withheld { name + ".withheld" } else { name })
             }
             [top, ..]
                 if top == "~"
@@ -207,7 +244,9 @@ pub(super) fn missing(vm: &mut Vm, pathname: &Pathname) -> Error {
     let error =
         Error::plain("FILE-ERROR", format!("The file {} does not exist.", shown(vm, pathname)))
             .with_slot("PATHNAME", vm.heap.new_native(pathname.clone()));
+    vm.state::<LastMissed>().0 = Some(pathname.to_string());
     let file = pathname.file().to_string();
+    let is_hidden = vm.state::<Withheld>().is_advice && file.ends_with(".lisp");
     let neighbours = Location::readable(vm, &pathname.folder()).map(|folder| folder.entries());
     let near = nearest_name(&file, neighbours.unwrap_or_default());
     // A Lisp file in a folder is a part of some other, and of no use alone.
@@ -215,7 +254,7 @@ pub(super) fn missing(vm: &mut Vm, pathname: &Pathname) -> Error {
         Some((_, inner)) => inner == file && !inner.ends_with(".lisp"),
         None => name == file,
     };
-    let mut ours = bundled::names().into_iter().filter(|name| is_namesake(name));
+    let mut ours = bundled::names().into_iter().filter(|name| is_namesake(name) && !is_hidden);
     match (near.filter(|near| *near != file), ours.next()) {
         (Some(near), _) => error.with_help(format!("did you mean {near}?")),
         (None, Some(name)) => error

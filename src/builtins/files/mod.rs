@@ -12,7 +12,9 @@ mod pathname;
 pub(crate) use super::environment::permit_siblings;
 pub(crate) use decode::{decode, is_binary, with_newlines};
 pub(crate) use load::{is_provided, load_bundled, load_file, set_main_file, source_text};
-pub(crate) use location::{cause, has_missed_file};
+pub(crate) use location::{
+    cause, has_missed_file, hide_bundled_programs, pathname_in, take_missed_file, withhold_bundled,
+};
 
 use crate::value::{Heap, NIL, Value};
 use crate::vm::Vm;

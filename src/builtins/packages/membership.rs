@@ -203,6 +203,9 @@ builtins! {
         let package = living(heap, package)?;
         for name in one_or_many(heap, names)? {
             let name = heap.designated_text(name)?;
+            if present(heap, package, &name).is_none() && heap.find_symbol(package, &name).is_some() {
+                refuse_if_built_in(package)?;
+            }
             let symbol =
                 present(heap, package, &name).unwrap_or_else(|| heap.add_symbol(package, &name));
             add_shadowing(heap, package, symbol);

@@ -4,6 +4,7 @@
 //! process, so that not even a crash can touch another.
 
 mod download;
+mod faults;
 mod feedback;
 mod gradebook;
 mod gradescope;
@@ -11,6 +12,8 @@ mod options;
 mod outputs;
 mod pool;
 mod report;
+mod test_data;
+pub(super) mod trial;
 pub(super) mod watchdog;
 mod worker;
 
@@ -27,7 +30,7 @@ use crate::builtins::files::cause;
 use crate::course::grade::{Exam, ExamError, Rubric, RubricError, Text, tame};
 use download::{Class, Finder, Layout};
 use gradebook::{Gradebook, GradebookError, Places};
-pub(crate) use options::Args;
+pub(crate) use options::{Args, DEFAULT_HEAP_MIB};
 use outputs::{print, save};
 use report::Row;
 
@@ -56,6 +59,8 @@ enum GradeError {
          --layout files if each file is one student's, or else leave one of them out"
     )]
     Crowd(String, String, String),
+    #[error(":support has {0:?}, which is outside the tests' folder or is a file to hand in")]
+    Support(String),
     #[error(transparent)]
     Exam(#[from] ExamError),
     #[error("--gradescope takes one submission, but there are {0}")]
@@ -70,11 +75,15 @@ enum GradeError {
 }
 
 pub(crate) fn run(arguments: &Args) -> ExitCode {
-    let outcome = match (&arguments.worker, &arguments.autograder) {
+    status(match (&arguments.worker, &arguments.autograder) {
         (Some(job), _) => worker::run(job).map(|()| true).map_err(GradeError::from),
         (_, Some(zip)) => write_autograder(arguments, zip).map(|()| true),
         _ => grade(arguments),
-    };
+    })
+}
+
+/// `outcome` says whether every test passed.
+fn status(outcome: Result<bool, GradeError>) -> ExitCode {
     outcome
         .map(|all_passed| u8::from(!all_passed))
         .unwrap_or_else(|error| {
@@ -94,7 +103,8 @@ fn warn(warnings: &[String]) {
 fn write_autograder(arguments: &Args, zip: &Path) -> Result<(), GradeError> {
     outputs::check(arguments)?;
     // A fault in the instructor's files shows now, and not at the first upload.
-    let rubric = arguments.rubric(&arguments.exam()?)?;
+    let (exam, data) = arguments.exam()?;
+    let rubric = arguments.rubric(&exam)?;
     let path = arguments.binary.clone().map_or_else(env::current_exe, Ok)?;
     let binary = options::read(&path)?;
     if !gradescope::can_run(&binary) {
@@ -104,7 +114,7 @@ fn write_autograder(arguments: &Args, zip: &Path) -> Result<(), GradeError> {
             "with --max-heap over {GRADESCOPE_HEAP_MIB}, the container may need more than 768 MB"
         )]);
     }
-    let (options, files) = arguments.for_autograder()?;
+    let (options, files) = arguments.for_autograder(&data)?;
     save(zip, gradescope::autograder(&binary, &options, &files))?;
     print(&format!(
         "Wrote {}. Set the assignment's autograder points to {}.\n",
@@ -125,7 +135,12 @@ fn grade(arguments: &Args) -> Result<bool, GradeError> {
     {
         save(path, Ok(gradescope::no_results("the marking did not finish")))?;
     }
-    let (own_files, exam) = (own_files?, arguments.exam()?);
+    let (mut own_files, (exam, data)) = (own_files?, arguments.exam()?);
+    // The tests' own folders may lie among the submissions.
+    if let Some(home) = exam.tests_file().and_then(|tests| tests.home.as_ref()) {
+        let tops = data.files.iter().filter_map(|(name, _)| Some(name.split_once('/')?.0));
+        own_files.extend(tops.filter_map(|top| home.join(top).canonicalize().ok()));
+    }
     let rubric = arguments.rubric(&exam)?;
     if arguments.print_rubric {
         return print(&rubric.to_json()).map(|()| true);
@@ -146,7 +161,11 @@ fn grade(arguments: &Args) -> Result<bool, GradeError> {
         arguments.starter.iter().map(|path| options::read_text(path)).collect::<Result<_, _>>()?;
 
     let jobs = arguments.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
-    let mut marked = pool::Plan { exam: &exam, rubric: &rubric, jobs }.mark(&class.submissions)?;
+    let plan = pool::Plan { exam: &exam, rubric: &rubric, data: &data, jobs, is_watched: false };
+    let mut marked = plan.mark(&class.submissions)?;
+    // After a fault in the instructor's files, no mark can be trusted.
+    marked.stop.take_if(|stop| matches!(stop, GradeError::Exam(_))).map_or(Ok(()), Err)?;
+    faults::check_spelling(&exam, &marked.rows.iter().flatten().collect::<Vec<_>>())?;
     feedback::find_copies(&exam, marked.rows.iter_mut().flatten(), &starter);
     let run = Run { arguments, exam, rubric, class, gradebook, starter, rows: marked.rows };
     let mut errors = run.write_outputs().into_iter().filter_map(Result::err).chain(marked.stop);
@@ -216,6 +235,8 @@ impl Run<'_> {
                 Some(format!("the work of {} is {}", row.title(), row.copying()?))
             }),
         );
+        warnings
+            .extend(self.exam.tests_file().into_iter().flat_map(|_| faults::common_errors(rows)));
 
         if let Some(path) = &arguments.csv {
             outcomes.push(save(path, report::csv(rows, &self.rubric)));

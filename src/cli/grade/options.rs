@@ -7,12 +7,16 @@ use std::time::Duration;
 
 use super::GradeError;
 use super::download::Layout;
+use super::test_data::TestData;
 use super::watchdog::this_machine;
 use crate::builtins::files::decode;
 use crate::bundled;
 use crate::cli::arguments::{DialectName, seconds};
 use crate::cli::test::bundled_tests;
 use crate::course::grade::{Exam, Limits, Rubric, Text};
+
+/// The memory limit of each test.
+pub(crate) const DEFAULT_HEAP_MIB: &str = "256";
 
 const WHAT: &str = "What to mark on";
 const OUTPUTS: &str = "Outputs";
@@ -89,7 +93,7 @@ pub(crate) struct Args {
     #[arg(value_parser = clap::value_parser!(u32).range(1..=1000))]
     slowdown: u32,
     /// The memory limit of each test
-    #[arg(long, value_name = "MIB", default_value_t = 256, help_heading = LIMITS)]
+    #[arg(long, value_name = "MIB", default_value = DEFAULT_HEAP_MIB, help_heading = LIMITS)]
     #[arg(value_parser = clap::value_parser!(u32).range(16..=32768))]
     pub(super) max_heap: u32,
     /// How many tests to run at once [default: one for each processor]
@@ -109,14 +113,14 @@ pub(super) fn read_text(path: &Path) -> Result<Text, GradeError> {
     Ok(Text { name, text: decode(&read(path)?) })
 }
 
-fn read_tests(path: &Path) -> Result<Text, GradeError> {
-    match bundled_tests(path) {
-        Some(name) => {
-            let text = bundled::text(&name).unwrap_or_default().into();
-            Ok(Text { name: name.rsplit('/').next().unwrap_or_default().into(), text })
-        }
-        None => read_text(path),
+/// A file of tests, and its folder unless it is bundled.
+pub(super) fn read_tests(path: &Path) -> Result<(Text, Option<PathBuf>), GradeError> {
+    if let Some(name) = bundled_tests(path) {
+        let text = bundled::text(&name).unwrap_or_default().into();
+        return Ok((Text { name: name.rsplit('/').next().unwrap_or_default().into(), text }, None));
     }
+    let whole = std::path::absolute(path).map_err(|error| GradeError::Read(path.into(), error))?;
+    Ok((read_text(path)?, whole.parent().map(Path::to_path_buf)))
 }
 
 fn maze_files(folder: &Path) -> Result<Vec<PathBuf>, GradeError> {
@@ -140,11 +144,15 @@ impl Args {
         Ok(self.mazes.as_deref().map(maze_files).transpose()?.unwrap_or_default())
     }
 
-    pub(super) fn exam(&self) -> Result<Exam, GradeError> {
+    /// What to mark on, and the files that it needs. A fault in either shows now.
+    pub(super) fn exam(&self) -> Result<(Exam, TestData), GradeError> {
         let (time, slowdown) = (self.timeout.saturating_mul(self.slowdown), self.slowdown);
         let limits = Limits { time, heap_mib: self.max_heap as usize, slowdown };
         let mut exam = match &self.tests {
-            Some(path) => Exam::of_tests(read_tests(path)?, limits, this_machine())?,
+            Some(path) => {
+                let (file, home) = read_tests(path)?;
+                Exam::of_tests(file, home, limits, this_machine())?
+            }
             None => {
                 let mazes: Vec<_> =
                     self.maze_files()?.iter().map(|path| path.to_string_lossy().into()).collect();
@@ -153,7 +161,9 @@ impl Args {
             }
         };
         exam.dialect = self.dialect.map(Into::into);
-        Ok(exam)
+        let data = TestData::of(&exam)?;
+        data.rehearse(&exam, &this_machine())?;
+        Ok((exam, data))
     }
 
     pub(super) fn rubric(&self, exam: &Exam) -> Result<Rubric, GradeError> {
@@ -184,6 +194,7 @@ impl Args {
     #[expect(clippy::type_complexity)]
     pub(super) fn for_autograder(
         &self,
+        data: &TestData,
     ) -> Result<(Vec<String>, Vec<(String, Vec<u8>)>), GradeError> {
         let mut options = vec![
             format!("--timeout={}", self.timeout.as_secs_f64()),
@@ -198,10 +209,13 @@ impl Args {
         {
             let Some(path) = path else { continue };
             let Text { name, text } =
-                if option == "tests" { read_tests(path) } else { read_text(path) }?;
+                if option == "tests" { read_tests(path)?.0 } else { read_text(path)? };
             options.push(format!("--{option}={option}/{name}"));
             files.push((format!("{option}/{name}"), text.into_bytes()));
         }
+        files.extend(
+            data.files.iter().map(|(name, bytes)| (format!("tests/{name}"), bytes.clone())),
+        );
         options.extend(self.mazes.as_ref().map(|_| "--mazes=mazes".into()));
         for maze in self.maze_files()? {
             let Text { name, text } = read_text(&maze)?;

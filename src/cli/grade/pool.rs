@@ -9,17 +9,18 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use std::{env, io, thread};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
 use super::GradeError;
 use super::download::Submission;
 use super::report::Row;
-use super::worker::{Job, LIFELINE, Message};
+use super::test_data::TestData;
+use super::worker::{Job, LIFELINE, Message, show};
 use crate::builtins::files::cause;
 use crate::cli::ending::TIMED_OUT;
-use crate::course::grade::{Exam, Finding, Mark, Rubric, Text, Verdict, Work, tame};
+use crate::course::grade::{Exam, ExamError, Finding, Mark, Rubric, Text, Verdict, tame, work};
 
 /// How often the pool looks for a signal.
 const TICK: Duration = Duration::from_millis(50);
@@ -27,7 +28,10 @@ const TICK: Duration = Duration::from_millis(50);
 pub(super) struct Plan<'a> {
     pub exam: &'a Exam,
     pub rubric: &'a Rubric,
+    pub data: &'a TestData,
     pub jobs: usize,
+    /// The program's output is shown, and each result as soon as it is known.
+    pub is_watched: bool,
 }
 
 pub(super) struct Marked {
@@ -72,6 +76,9 @@ impl Plan<'_> {
         lifeline.iter().try_for_each(File::lock)?;
 
         let progress = ProgressBar::new((submissions.len() * tests.len()) as u64);
+        if self.is_watched {
+            progress.set_draw_target(ProgressDrawTarget::hidden());
+        }
         let style = ProgressStyle::with_template("marking {wide_bar} {pos}/{len} tests");
         progress.set_style(style.expect("the template is well formed"));
         let (next, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
@@ -123,8 +130,8 @@ impl Plan<'_> {
         let verdicts = verdicts.collect();
         let notes = submission.notes.iter().chain(shares.iter().flat_map(|share| &share.notes));
         let mark = Mark::new(self.rubric, verdicts, &notes.cloned().collect::<Vec<_>>());
-        let Share { sources, doubt, .. } = shares.swap_remove(0);
-        Row { doubt, ..Row::new(submission, mark, sources) }
+        let doubt = shares.iter_mut().find_map(|share| share.doubt.take());
+        Row { doubt, ..Row::new(submission, mark, shares.swap_remove(0).sources) }
     }
 
     /// A verdict for each of `tests`. If a worker dies, another goes on from the next test.
@@ -140,6 +147,7 @@ impl Plan<'_> {
             Err(rejection) => {
                 let doubt = (!rejection.earns_zero()).then(|| tame(&rejection.to_string()));
                 let verdicts = vec![vec![Finding::failure(rejection)]; tests.len()];
+                self.show(tests, &verdicts);
                 return Ok(Share { verdicts, doubt, ..Share::default() });
             }
         };
@@ -148,18 +156,21 @@ impl Plan<'_> {
         let [folder, job_file, messages] =
             ["submission", "job.json", "messages.json"].map(|name| scratch.path().join(name));
         let mut share = Share {
-            notes: write_files(&work, &folder)?,
+            notes: write_files(&work.files, &folder)?,
             sources: work.lisp_files(),
             ..Share::default()
         };
         share.notes.extend(work.notes);
-        let (exam, program) = (self.exam.clone(), work.program);
-        let mut job = Job { exam, program, tests: Vec::new(), messages, scratch: root.into() };
+        write_files(self.data.beside_submission(), &folder)?;
+        let (mut exam, program, is_watched) = (self.exam.clone(), work.program, self.is_watched);
+        let _tests_folder = self.data.stage(&mut exam, scratch.path())?;
+        let mut job =
+            Job { exam, program, tests: Vec::new(), is_watched, messages, scratch: root.into() };
         while share.verdicts.len() < tests.len() {
             job.tests = tests[share.verdicts.len()..].to_vec();
             fs::write(&job_file, serde_json::to_vec(&job).map_err(io::Error::from)?)?;
             fs::write(&job.messages, "")?;
-            let status = run_worker(&job_file, &folder)?;
+            let status = run_worker(&job_file, &folder, is_watched)?;
             let written = fs::read(&job.messages)?;
             for message in
                 serde_json::Deserializer::from_slice(&written).into_iter().map_while(Result::ok)
@@ -167,6 +178,8 @@ impl Plan<'_> {
                 match message {
                     Message::Verdict(verdict) => share.verdicts.push(verdict),
                     Message::Remarks(remarks) => share.notes.extend(remarks),
+                    Message::Doubt(reason) => share.doubt = Some(tame(&reason)),
+                    Message::Fault(reason) => return Err(ExamError::Input(reason).into()),
                     Message::Broken(reason) => return Err(io::Error::other(reason).into()),
                 }
             }
@@ -180,17 +193,26 @@ impl Plan<'_> {
                     }
                     _ => format!("The interpreter stopped during this test ({status})."),
                 })]);
+                let last = share.verdicts.len() - 1;
+                self.show(&tests[last..], &share.verdicts[last..]);
             }
         }
         Ok(share)
     }
+
+    /// Shows the verdicts that no worker has.
+    fn show(&self, tests: &[String], verdicts: &[Verdict]) {
+        if self.is_watched {
+            tests.iter().zip(verdicts).for_each(|(test, verdict)| show(test, verdict));
+        }
+    }
 }
 
 /// Returns a note on each file whose name this system will not have.
-fn write_files(work: &Work, folder: &Path) -> io::Result<Vec<String>> {
-    fs::create_dir(folder)?;
+pub(super) fn write_files(files: &[work::File], folder: &Path) -> io::Result<Vec<String>> {
+    fs::create_dir_all(folder)?;
     let mut notes = Vec::new();
-    for (path, bytes) in &work.files {
+    for (path, bytes) in files {
         let copy = folder.join(path);
         // On Windows a name may itself lead elsewhere, as `C:x` does.
         let is_plain = Path::new(path)
@@ -210,7 +232,7 @@ fn write_files(work: &Work, folder: &Path) -> io::Result<Vec<String>> {
     Ok(notes)
 }
 
-fn run_worker(job_file: &Path, folder: &Path) -> io::Result<ExitStatus> {
+fn run_worker(job_file: &Path, folder: &Path, is_watched: bool) -> io::Result<ExitStatus> {
     let mut command = Command::new(env::current_exe()?);
     command.args(["grade", "--worker"]).arg(job_file).current_dir(folder);
     // Ctrl-C must reach the parent alone, or a worker's end could be taken for a student's fault.
@@ -224,5 +246,6 @@ fn run_worker(job_file: &Path, folder: &Path) -> io::Result<ExitStatus> {
             CREATE_NEW_PROCESS_GROUP,
         );
     }
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status()
+    let output = if is_watched { Stdio::inherit } else { Stdio::null };
+    command.stdin(Stdio::null()).stdout(output()).stderr(output()).status()
 }

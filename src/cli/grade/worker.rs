@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::outputs::print;
 use super::watchdog::this_machine;
-use crate::course::grade::{Exam, Examiner, Finding, Program, Verdict};
+use crate::cli::diagnostics;
+use crate::course::grade::{Exam, ExamError, Examiner, Finding, Program, Verdict, runner, tame};
 
 /// The file in a run's temporary folder that is locked for as long as workers are wanted.
 pub(super) const LIFELINE: &str = "lifeline";
@@ -17,6 +19,7 @@ pub(super) struct Job {
     pub exam: Exam,
     pub program: Program,
     pub tests: Vec<String>,
+    pub is_watched: bool,
     /// Where each message goes as soon as it is known. A submission can write to the standard
     /// streams, but not to a file.
     pub messages: PathBuf,
@@ -29,6 +32,10 @@ pub(super) enum Message {
     Verdict(Verdict),
     /// These follow the last verdict.
     Remarks(Vec<String>),
+    /// The marker itself went wrong on this submission.
+    Doubt(String),
+    /// A fault in the instructor's files.
+    Fault(String),
     /// No test can be run, through no fault of the submission's.
     Broken(String),
 }
@@ -42,12 +49,30 @@ pub(super) fn run(job_file: &Path) -> io::Result<()> {
         Ok(examiner) => examiner,
         Err(error) => return send(Message::Broken(error.to_string())),
     };
+    if job.is_watched {
+        examiner.show_to(diagnostics::show);
+    }
     for test in &job.tests {
-        let verdict = examiner.run_test(test);
-        let broken = |error| vec![Finding { is_secret: true, ..Finding::failure(error) }];
-        send(Message::Verdict(verdict.unwrap_or_else(broken)))?;
+        let verdict = match examiner.run_test(test) {
+            Ok(verdict) => verdict,
+            Err(ExamError::Input(fault)) => return send(Message::Fault(fault)),
+            Err(error) => {
+                send(Message::Doubt(error.to_string()))?;
+                vec![Finding { is_secret: true, ..Finding::failure(error) }]
+            }
+        };
+        if job.is_watched {
+            show(test, &verdict);
+        }
+        send(Message::Verdict(verdict))?;
     }
     send(Message::Remarks(examiner.remarks().unwrap_or_else(|error| vec![error.to_string()])))
+}
+
+/// Prints how `test` went. The status tells that to someone who has stopped reading.
+pub(super) fn show(test: &str, verdict: &Verdict) {
+    let failures: Vec<_> = verdict.iter().map(|finding| tame(&finding.text)).collect();
+    _ = print(&(runner::result(test, &failures) + "\n"));
 }
 
 /// The system releases the parent's lock however the parent ends, and it may not have tidied up.

@@ -1,7 +1,6 @@
 //! What a class is marked on: the search assignment, or an instructor's own tests.
 
-use std::io;
-use std::sync::Arc;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -9,12 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::examiner::call_in;
 use super::rubric::Rubric;
 use super::subject::{Limits, Machine, Subject, Trouble};
-use super::suite::{self, TestSpec};
+use super::tests_file::TestsFile;
 use crate::builtins::files;
-use crate::compile::{self, Context};
-use crate::syntax::Reader;
-use crate::system::{Access, Bell, Clock, Output, System};
-use crate::value::{Result, Source, Value};
+use crate::value::{Result, Source};
 use crate::vm::{Dialect, Vm};
 
 /// The library's own searches get this long to find the optima.
@@ -65,10 +61,7 @@ pub(super) enum Questions {
     Search {
         survey: String,
     },
-    Suite {
-        file: Text,
-        tests: Vec<TestSpec>,
-    },
+    Suite(Box<TestsFile>),
 }
 
 impl Exam {
@@ -98,75 +91,46 @@ impl Exam {
         })
     }
 
-    /// The assignment that `file` defines with `rlisp:defassignment` and `rlisp:deftest`.
+    /// The assignment that `file`, in the folder `home`, defines with `rlisp:defassignment` and
+    /// `rlisp:deftest`.
     pub fn of_tests(
         file: Text,
+        home: Option<PathBuf>,
         limits: Limits,
         machine: Machine,
     ) -> std::result::Result<Exam, ExamError> {
-        let system = Arc::new(NoFiles(machine.system));
-        let mut reader = Subject::new(None, limits, Machine { system, ..machine });
-        reader.vm.settings.sandbox = false;
-        load_tests(&mut reader, &file, false)
-            .map_err(|trouble| refusal(&format!("loading {} by itself", file.name), &trouble))?;
-        let (assignment, tests) = suite::contents(&mut reader.vm);
-        let (title, files) =
-            assignment.ok_or_else(|| ExamError::NoAssignment(file.name.clone()))?;
-        for (index, test) in tests.iter().enumerate() {
-            let is_namesake = |other: &&TestSpec| other.name.eq_ignore_ascii_case(&test.name);
-            if let Some(first) = tests[..index].iter().find(is_namesake) {
-                let (name, place) = (test.name.clone(), test.place.clone());
-                return Err(ExamError::Repeated { name, place, first: first.place.clone() });
-            }
-        }
-        if tests.iter().all(|test| test.points.is_zero()) {
-            return Err(ExamError::NoTests(file.name));
-        }
-        Ok(Exam {
-            title,
-            files,
-            dialect: None,
-            limits,
-            questions: Questions::Suite { file, tests },
-        })
+        let (title, tests) = TestsFile::read(file, home, limits, machine)?;
+        let (files, questions) = (tests.submitted.clone(), Questions::Suite(tests.into()));
+        Ok(Exam { title, files, dialect: None, limits, questions })
+    }
+
+    pub fn tests_file(&self) -> Option<&TestsFile> {
+        if let Questions::Suite(tests) = &self.questions { Some(tests) } else { None }
+    }
+
+    pub fn tests_file_mut(&mut self) -> Option<&mut TestsFile> {
+        if let Questions::Suite(tests) = &mut self.questions { Some(tests) } else { None }
+    }
+
+    /// Fails if an instructor's tests go wrong by themselves.
+    pub fn rehearse(&self, machine: &Machine) -> std::result::Result<(), ExamError> {
+        self.tests_file().map_or(Ok(()), |tests| tests.rehearse(self, machine))
     }
 
     /// The tests with their usual points.
     pub fn rubric(&self) -> Rubric {
         match &self.questions {
             Questions::Search { .. } => Rubric::of_search(),
-            Questions::Suite { tests, .. } => Rubric {
-                tests: tests.iter().map(|test| (test.name.clone(), test.points)).collect(),
+            Questions::Suite(file) => Rubric {
+                tests: file.tests.iter().map(|test| (test.name.clone(), test.points)).collect(),
             },
         }
     }
 
     /// Whether students are not to be told about the test `name`.
     pub fn is_hidden(&self, name: &str) -> bool {
-        matches!(&self.questions, Questions::Suite { tests, .. }
-            if tests.iter().any(|test| test.name == name && test.is_hidden))
-    }
-}
-
-/// Tests are marked in each submission's folder, so the instructor's other files are out of reach.
-#[derive(Debug)]
-struct NoFiles(Arc<dyn System>);
-
-impl System for NoFiles {
-    fn permit(&self, _: &std::path::Path, _: Access) -> io::Result<()> {
-        Err(io::Error::other("a file of tests must hold all that it needs"))
-    }
-
-    fn print(&self, _: Output, _: &str) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn time(&self, clock: Clock) -> io::Result<Duration> {
-        self.0.time(clock)
-    }
-
-    fn set_alarm(&self, delay: Duration, ring: Bell) -> io::Result<Box<dyn std::any::Any>> {
-        self.0.set_alarm(delay, ring)
+        let mut tests = self.tests_file().into_iter().flat_map(|file| &file.tests);
+        tests.any(|test| test.name == name && test.is_hidden)
     }
 }
 
@@ -190,40 +154,4 @@ fn survey_problem(vm: &mut Vm, problem: &Text) -> Result<String> {
     let text = vm.heap.new_string(&problem.text);
     let survey = call_in(vm, "CL-USER", "SURVEY-PROBLEM", &[text])?;
     vm.heap.expect_text(survey)
-}
-
-/// Loads an instructor's tests, in place of any that the subject has. If they are `protected`, they
-/// call the standard functions as our own code does, whatever the submission has made of those.
-pub(super) fn load_tests(
-    subject: &mut Subject,
-    file: &Text,
-    protected: bool,
-) -> std::result::Result<(), Box<Trouble>> {
-    suite::start_marking(&mut subject.vm);
-    subject.restore_reader();
-    let input = subject.vm.open_source(file.source(protected));
-    let time = subject.limits.time;
-    subject.attempt(time, suite::check_library)?;
-    while let Some((form, span)) =
-        subject.attempt(time, |vm| Reader::new(vm, input).read_with_span())?
-    {
-        // A variable's value may need the submission. Without it, the tests that use it fail.
-        let may_fail = defines_variable(&subject.vm, form);
-        let outcome = subject.attempt(time, |vm| {
-            let context = Context::global(&vm.heap, span);
-            compile::eval(vm, form, context)
-        });
-        match outcome {
-            Err(trouble) if !may_fail => return Err(trouble),
-            Err(_) => subject.restart_clock(),
-            Ok(_) => {}
-        }
-    }
-    subject.restart_clock();
-    Ok(())
-}
-
-fn defines_variable(vm: &Vm, form: Value) -> bool {
-    let operator = vm.heap.uncons(form).map(|(first, _)| first).filter(|first| first.is_symbol());
-    operator.is_some_and(|name| matches!(vm.heap.name(name), "DEFVAR" | "DEFPARAMETER"))
 }

@@ -5,13 +5,14 @@ use std::rc::Rc;
 
 use super::bridge::{Bridge, submitted_symbol};
 use super::discards::discarded_results;
-use super::exam::{Exam, ExamError, Questions, load_tests};
+use super::exam::{Exam, ExamError, Questions};
 use super::globals::Globals;
 use super::loader::Loader;
 use super::marks::{Finding, Verdict};
-use super::subject::{Machine, Subject, Trouble};
-use super::suite;
+use super::subject::{Machine, Subject, Trouble, Watcher};
+use super::tests_file::Failure;
 use super::work::{Program, lisp_stem};
+use super::{suite, wall};
 use crate::builtins::{builtins, files};
 use crate::course::new_vm;
 use crate::syntax::brief;
@@ -49,6 +50,7 @@ fn strings(vm: &mut Vm, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Val
 pub(crate) struct Examiner {
     vm: Vm,
     exam: Rc<Exam>,
+    shared: Shared,
 }
 
 impl Examiner {
@@ -61,14 +63,30 @@ impl Examiner {
         let (mut vm, exam) = (new_vm(settings), Rc::new(exam));
         vm.define_builtins(BUILTINS);
         trusting(&mut vm, |vm| begin(vm, &exam, &program))?;
-        let (loader, trial) = (Loader::default(), None);
-        let examination = Examination { exam: exam.clone(), program, machine, loader, trial };
-        let shared = vm.heap.new_native(Shared(Rc::new(RefCell::new(examination))));
-        vm.define_variable(EXAMINATION, shared);
-        Ok(Examiner { vm, exam })
+        let (loader, trial, audience, fault) = Default::default();
+        let examination =
+            Examination { exam: exam.clone(), program, machine, loader, trial, audience, fault };
+        let shared = Shared(Rc::new(RefCell::new(examination)));
+        let value = vm.heap.new_native(shared.clone());
+        vm.define_variable(EXAMINATION, value);
+        Ok(Examiner { vm, exam, shared })
+    }
+
+    /// Shows the output and the errors of the first loading, and of each test's first attempt.
+    pub fn show_to(&mut self, watcher: Watcher) {
+        let watcher = Some(watcher);
+        self.shared.0.borrow_mut().audience = Audience { watcher, loading: watcher, test: None };
     }
 
     pub fn run_test(&mut self, name: &str) -> std::result::Result<Verdict, ExamError> {
+        let mut examination = self.shared.0.borrow_mut();
+        examination.audience.test = examination.audience.watcher;
+        drop(examination);
+        let verdict = self.verdict(name);
+        self.shared.0.borrow_mut().fault.take().map_or(verdict, Err)
+    }
+
+    fn verdict(&mut self, name: &str) -> std::result::Result<Verdict, ExamError> {
         let is_hidden = self.exam.is_hidden(name);
         trusting(&mut self.vm, |vm| {
             let name = vm.heap.new_string(name);
@@ -113,9 +131,9 @@ fn begin(vm: &mut Vm, exam: &Exam, program: &Program) -> Result<()> {
             let survey = vm.heap.new_string(survey);
             call_in(vm, PACKAGE, "BEGIN-SEARCH", &[survey]).map(drop)
         }
-        Questions::Suite { tests, .. } => {
+        Questions::Suite(file) => {
             load(vm, &["suite"])?;
-            let names = strings(vm, tests.iter().map(|test| &test.name));
+            let names = strings(vm, file.tests.iter().map(|test| &test.name));
             call_in(vm, PACKAGE, "BEGIN-SUITE", &[names]).map(drop)
         }
     }
@@ -127,6 +145,17 @@ struct Examination {
     machine: Machine,
     loader: Loader,
     trial: Option<Trial>,
+    audience: Audience,
+    /// A fault in the instructor's files, which the present test has come upon.
+    fault: Option<ExamError>,
+}
+
+/// Who is shown what the submission does. The last two are taken when they have been shown it once.
+#[derive(Default)]
+struct Audience {
+    watcher: Option<Watcher>,
+    loading: Option<Watcher>,
+    test: Option<Watcher>,
 }
 
 /// One loading of the submission.
@@ -134,12 +163,10 @@ struct Trial {
     subject: Subject,
     bridge: Bridge,
     globals: Globals,
-    /// How loading the instructor's tests went, once that has been tried.
-    tests: Option<std::result::Result<(), Box<Trouble>>>,
 }
 
 impl Examination {
-    /// A subject that will not load the assignment's files by itself.
+    /// A subject that will not load the assignment's files by itself, nor the bundled solution's.
     fn new_subject(&self, dialect: Option<Dialect>) -> Result<Subject> {
         let mut subject = Subject::new(dialect, self.exam.limits, self.machine.clone());
         suite::start_marking(&mut subject.vm);
@@ -150,28 +177,23 @@ impl Examination {
             let modules = strings(vm, modules);
             call_in(vm, STAND_IN, "PREPARE", &[modules])
         });
+        files::withhold_bundled(&mut subject.vm, self.exam.files.clone());
+        if self.exam.tests_file().is_some() {
+            wall::raise(&mut subject.vm);
+        }
         prepared.map_err(|error| Error::plain("PROGRAM-ERROR", error)).map(|_| subject)
     }
 
-    /// Why the submission fails the instructor's test `name`, and whether it reached a limit.
-    fn run_suite_test(&mut self, name: &str) -> Result<Option<(String, bool)>> {
-        let Questions::Suite { file, tests } = &self.exam.questions else { return Ok(None) };
-        let spec = tests.iter().find(|test| test.name == name).ok_or_else(no_subject)?;
-        let Trial { subject, tests, .. } = self.trial.as_mut().ok_or_else(no_subject)?;
-        if let Err(trouble) = tests.get_or_insert_with(|| load_tests(subject, file, true)) {
-            // Its message could quote a hidden test.
-            let reason = format!("Loading {} after the submission {}.", file.name, trouble.what);
-            return Ok(Some((reason, trouble.is_exhausted)));
-        }
-        let usual = subject.limits;
-        subject.limits.time = spec.timeout.map_or(usual.time, |time| usual.stretched(time));
-        let outcome = subject.attempt(subject.limits.time, |vm| suite::run(vm, spec));
-        subject.limits = usual;
-        let suite::Checks { mut failures, unfinished } = suite::take_checks(&mut subject.vm);
-        let doer = unfinished.unwrap_or_else(|| format!("{}: the test", spec.place));
-        failures.extend(outcome.as_ref().err().map(|trouble| format!("{doer} {trouble}")));
-        let is_exhausted = outcome.is_err_and(|trouble| trouble.is_exhausted);
-        Ok((!failures.is_empty()).then(|| (failures.join("\n"), is_exhausted)))
+    /// Why the submission, which must be newly loaded, fails the instructor's test `name`.
+    fn run_suite_test(&mut self, name: &str) -> Result<Option<Failure>> {
+        let file = self.exam.tests_file().ok_or_else(no_subject)?;
+        let spec = file.tests.iter().find(|test| test.name == name).ok_or_else(no_subject)?;
+        let Trial { subject, .. } = self.trial.as_mut().ok_or_else(no_subject)?;
+        file.run(spec, subject, self.audience.test.take()).map_err(|fault| {
+            let error = Error::plain("PROGRAM-ERROR", &fault);
+            self.fault = Some(fault);
+            error
+        })
     }
 }
 
@@ -202,6 +224,17 @@ fn with_trial(vm: &mut Vm, body: impl FnOnce(&mut Vm, &mut Trial) -> Result) -> 
     body(vm, shared.0.borrow_mut().trial.as_mut().ok_or_else(no_subject)?)
 }
 
+fn call_stand_in(subject: &mut Vm, helper: &str, arguments: &[Value]) -> Result {
+    if helper != "POSE" {
+        return call_in(subject, STAND_IN, helper, arguments);
+    }
+    // An instructor's problem may be built on the bundled maze.
+    let withheld = files::withhold_bundled(subject, Vec::new());
+    let posed = call_in(subject, STAND_IN, helper, arguments);
+    files::withhold_bundled(subject, withheld);
+    posed
+}
+
 fn no_subject() -> Error {
     Error::program("No subject has been started.", &[])
 }
@@ -219,9 +252,11 @@ builtins! {
         let examination = &mut *shared.0.borrow_mut();
         examination.trial = None;
         let mut subject = examination.new_subject(dialect)?;
-        let faults = examination.loader.load(&mut subject, &examination.program, reversed.is_true());
+        let faults = subject.watched_by(examination.audience.loading.take(), |subject| {
+            examination.loader.load(subject, &examination.program, reversed.is_true())
+        });
         let (globals, bridge) = (Globals::of(&subject.vm.heap), Bridge::to(&subject));
-        examination.trial = Some(Trial { subject, bridge, globals, tests: None });
+        examination.trial = Some(Trial { subject, bridge, globals });
         let faults = faults.iter().map(|fault| {
             let reason = vm.heap.new_string(&fault.reason);
             vm.heap.list(&[reason, fault.is_excused.into()])
@@ -249,7 +284,7 @@ builtins! {
                 let sent = vm.heap.elements(arguments).map(|value| bridge.send(&vm.heap, &mut inner.heap, value));
                 let sent: Vec<_> = sent.collect();
                 if let Some(helper) = vm.heap.text(name) {
-                    return call_in(inner, STAND_IN, &helper, &sent);
+                    return call_stand_in(inner, &helper, &sent);
                 }
                 let function = bridge.send(&vm.heap, &mut inner.heap, name);
                 inner.call(function, &sent)
@@ -269,7 +304,7 @@ builtins! {
     /// does not, and whether a limit was reached.
     "%run-subject-test" (name) |vm| {
         let failure = examination(vm)?.0.borrow_mut().run_suite_test(&vm.heap.expect_text(name)?)?;
-        let Some((reason, is_exhausted)) = failure else { return Ok(NIL) };
+        let Some(Failure { reason, is_exhausted }) = failure else { return Ok(NIL) };
         let reason = vm.heap.new_string(&reason);
         vm.values(&[reason, is_exhausted.into()])
     }

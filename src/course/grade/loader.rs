@@ -91,6 +91,7 @@ impl Loader {
             Ok(None) => return false,
             Err(trouble) => {
                 self.note(name, &trouble, false);
+                subject.explain(&trouble);
                 subject.restart_clock();
                 let fault = trouble.report.and_then(|report| report.span);
                 let input = subject.vm.heap.native_mut(input);
@@ -122,6 +123,7 @@ impl Loader {
                 && !is_definition
                 && files::has_missed_file(&mut subject.vm, "lay");
             self.note(name, &trouble, is_excused);
+            subject.explain(&trouble);
             if trouble.is_exhausted {
                 self.exhausted.insert(key, trouble);
                 subject.restart_clock();

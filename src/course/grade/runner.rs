@@ -1,10 +1,11 @@
-//! Running the tests that a program has defined, and printing how each went.
+//! Running the tests that a program has defined beside itself, and printing how each went.
 
 use std::time::Duration;
 
 use super::suite::{self, TestSpec};
 use super::{Alarm, Points};
 use crate::builtins::streams;
+use crate::course::give_no_solutions;
 use crate::value::{Halt, T};
 use crate::vm::Vm;
 
@@ -28,19 +29,31 @@ pub(crate) fn run_all(
     limit: Duration,
     alarm: &(dyn Alarm + 'static),
 ) -> Result<(), Halt> {
-    let mut passed = Vec::new();
+    give_no_solutions(vm);
+    let mut results = Vec::new();
     for test in tests {
-        if run_one(vm, test, test.timeout.unwrap_or(limit), alarm)? {
-            passed.push(test.points);
-        }
+        results.push((test.points, run_one(vm, test, test.timeout.unwrap_or(limit), alarm)?));
     }
-    let mut summary = format!("{} of {} tests passed", passed.len(), tests.len());
-    if tests.iter().any(|test| test.points.as_f64() != 1.0) {
-        let all: Points = tests.iter().map(|test| test.points).sum();
-        summary += &format!(", for {} of {all} points", passed.iter().copied().sum::<Points>());
+    say(vm, &format!("\n{}", summary(&results)));
+    if results.iter().all(|&(_, has_passed)| has_passed) { Ok(()) } else { Err(Halt::Unhandled) }
+}
+
+/// The last line, from what each test is worth and whether it passed.
+pub(crate) fn summary(results: &[(Points, bool)]) -> String {
+    let passed = results.iter().filter(|(_, has_passed)| *has_passed).map(|&(points, _)| points);
+    let count = format!("{} of {} tests passed", passed.clone().count(), results.len());
+    if results.iter().all(|(points, _)| points.as_f64() == 1.0) {
+        return count + ".";
     }
-    say(vm, &format!("\n{summary}."));
-    if passed.len() == tests.len() { Ok(()) } else { Err(Halt::Unhandled) }
+    let all: Points = results.iter().map(|&(points, _)| points).sum();
+    format!("{count}, for {} of {all} points.", passed.sum::<Points>())
+}
+
+/// How the test `name` went.
+pub(crate) fn result(name: &str, failures: &[String]) -> String {
+    let lines = failures.iter().flat_map(|failure| failure.lines());
+    let reasons: String = lines.map(|line| format!("\n        {line}")).collect();
+    format!("{}  {name}{reasons}", if failures.is_empty() { "passed" } else { "failed" })
 }
 
 /// Says whether `test` passed.
@@ -70,16 +83,7 @@ fn run_one(
         let doer = checks.unfinished.unwrap_or_else(|| format!("{}: the test", test.place));
         failures.push(format!("{doer} {what}"));
     }
-    let lines = failures.iter().flat_map(|failure| failure.lines());
-    let reasons: String = lines.map(|line| format!("\n        {line}")).collect();
-    say(
-        vm,
-        &format!(
-            "{}  {}{reasons}",
-            if failures.is_empty() { "passed" } else { "failed" },
-            test.name
-        ),
-    );
+    say(vm, &result(&test.name, &failures));
     // The line above says all there is to say about an error in the test's own text.
     let is_in_program =
         |report: &crate::tools::Report| report.help.is_some() || report.calls.len() > 1;

@@ -18,7 +18,7 @@ const FEWEST_TOKENS: usize = 40;
 /// No homework is longer, and a file of data would slow every comparison.
 const MOST_BYTES: usize = 1 << 20;
 
-const STANDARD_NAMES: &str = include_str!("../../value/standard_symbols.txt");
+pub(super) const STANDARD_NAMES: &str = include_str!("../../value/standard_symbols.txt");
 /// Forms whose first operand is a list of variables, or of lists that each begin with one.
 const BINDERS: [&str; 12] = [
     "let",

@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::course::new_vm;
+use crate::builtins::streams;
+use crate::course::{give_no_solutions, new_vm};
 use crate::system::System;
-use crate::tools::{Call, Report};
-use crate::value::{Attention, Halt, NIL, Package, Request, Result, Value, sym};
+use crate::tools::{Call, Report, Reporter};
+use crate::value::{Attention, Halt, NIL, Package, Request, Result, T, Value, sym};
 use crate::vm::{Dialect, Settings, Vm};
 
 /// What the interpreters of one marking share.
@@ -46,6 +47,9 @@ impl dyn Alarm {
         outcome
     }
 }
+
+/// Shows a report to someone who is watching the tests run.
+pub(crate) type Watcher = fn(&mut Vm, &Report);
 
 /// What one test may use.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -109,13 +113,15 @@ pub(super) struct Subject {
 impl Subject {
     pub fn new(dialect: Option<Dialect>, limits: Limits, machine: Machine) -> Subject {
         let (max_heap_mib, system) = (limits.heap_mib, machine.system.clone());
-        let vm = new_vm(Settings {
+        let mut vm = new_vm(Settings {
             dialect,
             system,
             sandbox: true,
+            is_silent: true,
             max_heap_mib,
             ..Settings::default()
         });
+        give_no_solutions(&mut vm);
         Subject { vm, limits, started: machine.alarm.now(), machine }
     }
 
@@ -128,25 +134,63 @@ impl Subject {
         self.started = self.machine.alarm.now();
     }
 
-    /// Undoes what a submission may have done to the way that the next file is read.
-    pub fn restore_reader(&mut self) {
-        let heap = &mut self.vm.heap;
-        let hook = (heap.system_symbol("*MACROEXPAND-HOOK*"), heap.system_symbol("FUNCALL"));
-        let [truename, here] =
-            ["*LOAD-TRUENAME*", "*DEFAULT-PATHNAME-DEFAULTS*"].map(|n| heap.system_symbol(n));
+    /// Undoes what a submission may have done to the way that the next file is read, to how much of a
+    /// value is printed, and to what an error does.
+    pub fn restore_settings(&mut self) {
         let standard = [
-            (truename, heap.special(here)),
             (sym::PACKAGE_VAR, Package::USER),
             (sym::READ_BASE, Value::fixnum(10)),
             (sym::READ_SUPPRESS, NIL),
+            (sym::READ_EVAL, T),
             (sym::READ_DEFAULT_FLOAT_FORMAT, sym::SINGLE_FLOAT),
-            hook,
+            (sym::READTABLE, self.copy_of_readtable(NIL)),
+            (sym::PRINT_LENGTH, NIL),
+            (sym::PRINT_LEVEL, NIL),
+            (sym::DEBUGGER_HOOK, NIL),
         ];
-        standard.into_iter().for_each(|(variable, value)| heap.symbol_mut(variable).value = value);
-        let copy = heap.system_symbol("COPY-READTABLE");
-        let copy = heap.original(copy);
-        if let Ok(readtable) = self.vm.toplevel(|vm| vm.call(copy, &[NIL])) {
-            self.vm.heap.symbol_mut(sym::READTABLE).value = readtable;
+        standard.into_iter().for_each(|(name, value)| self.vm.heap.symbol_mut(name).value = value);
+    }
+
+    /// Bindings inside which a change to the way that a file is read does not last.
+    pub fn reader_bindings(&mut self) -> Vec<(Value, Value)> {
+        let readtable = self.copy_of_readtable(self.vm.heap.special(sym::READTABLE));
+        let others =
+            [sym::PACKAGE_VAR, sym::READ_BASE, sym::READ_SUPPRESS, sym::READ_DEFAULT_FLOAT_FORMAT];
+        let others = others.into_iter().map(|name| (name, self.vm.heap.special(name)));
+        others.chain([(sym::READTABLE, readtable)]).collect()
+    }
+
+    fn copy_of_readtable(&mut self, readtable: Value) -> Value {
+        let copy = self.vm.heap.system_symbol("COPY-READTABLE");
+        let copy = self.vm.heap.original(copy);
+        self.vm.toplevel(|vm| vm.call(copy, &[readtable])).unwrap_or(NIL)
+    }
+
+    /// Runs `body`. If there is a `watcher`, the program's output and its errors are shown meanwhile.
+    pub fn watched_by<V>(
+        &mut self,
+        watcher: Option<Watcher>,
+        body: impl FnOnce(&mut Subject) -> V,
+    ) -> V {
+        let Some(watcher) = watcher else { return body(self) };
+        self.end_output();
+        self.vm.settings.is_silent = false;
+        self.vm.state::<Reporter>().show_warning = watcher;
+        let outcome = body(self);
+        self.end_output();
+        self.vm.settings.is_silent = true;
+        self.vm.state::<Reporter>().show_warning = |_, _| {};
+        outcome
+    }
+
+    fn end_output(&mut self) {
+        _ = self.vm.toplevel(|vm| streams::end_console_line(vm).and_then(|()| streams::flush(vm)));
+    }
+
+    /// Shows anyone who is watching more about `trouble` than its one line, if there is more.
+    pub fn explain(&mut self, trouble: &Trouble) {
+        if let Some(report) = trouble.report.as_ref().filter(|report| report.span.is_some()) {
+            self.vm.show_warning(report);
         }
     }
 

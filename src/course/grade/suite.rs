@@ -1,14 +1,17 @@
 //! The test library's own state: the tests that have been defined, and the checks that failed.
 //! Its macros are in `lisp/course/testing.lisp`.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::bridge::is_user_package;
+use super::forms::atoms;
+use super::mentions::{CHECKS, Mentions};
 use super::rubric::Points;
+use super::wall::are_tests_running;
 use crate::builtins::builtins;
-use crate::value::{Error, NIL, NativeObject, Package, Result, Value};
+use crate::value::{Error, Heap, NIL, NativeObject, Package, Result, Value};
 use crate::vm::Vm;
 
 /// The variable that holds the `Tests`.
@@ -23,6 +26,18 @@ pub(crate) struct TestSpec {
     pub points: Points,
     pub is_hidden: bool,
     pub timeout: Option<Duration>,
+    /// The names in its body, as [`Mentions`] has them.
+    pub names: Vec<String>,
+    /// The number of the text that it was read from.
+    #[serde(skip)]
+    source: u32,
+}
+
+#[derive(Clone)]
+pub(crate) struct Assignment {
+    pub name: String,
+    pub files: Vec<String>,
+    pub support: Vec<String>,
 }
 
 /// Each test with its function. Lisp can add one, but cannot see or change them.
@@ -41,14 +56,14 @@ impl NativeObject for Tests {
 
 #[derive(Default)]
 struct Progress {
-    /// The assignment's name and files.
-    assignment: Option<(String, Vec<String>)>,
+    assignment: Option<Assignment>,
     /// The marker loads an assignment's files itself.
     is_marking: bool,
     /// The place and the text of each check that has begun and not ended, the outermost first.
     checks: Vec<String>,
     failures: Vec<String>,
     failure_count: usize,
+    has_checked: bool,
 }
 
 /// What the checks of one test found.
@@ -76,17 +91,6 @@ pub(super) fn start_marking(vm: &mut Vm) {
     *vm.state::<Progress>() = Progress { is_marking: true, ..Progress::default() };
 }
 
-/// Fails if the names of the test library would be read as some other symbols.
-pub(super) fn check_library(vm: &mut Vm) -> Result<()> {
-    let is_ours = |name| {
-        let found = vm.heap.find_symbol(Package::RLISP, name);
-        found.is_some_and(|(symbol, _)| vm.heap.symbol(symbol).is_standard)
-    };
-    let is_intact = vm.heap.find_package("RLISP") == Some(Package::RLISP)
-        && ["DEFASSIGNMENT", "DEFTEST", "IS", "SIGNALS"].into_iter().all(is_ours);
-    if is_intact { Ok(()) } else { Err(tests_are_lost()) }
-}
-
 fn tests(vm: &mut Vm) -> Option<&mut Vec<(TestSpec, Value)>> {
     let variable = vm.heap.system_symbol(TESTS);
     let tests = vm.heap.special(variable);
@@ -97,8 +101,8 @@ fn tests_are_lost() -> Error {
     Error::program("The program has destroyed the tests.", &[])
 }
 
-/// The assignment's name and files, and the tests in the order of their definition.
-pub(crate) fn contents(vm: &mut Vm) -> (Option<(String, Vec<String>)>, Vec<TestSpec>) {
+/// The assignment, and the tests in the order of their definition.
+pub(crate) fn contents(vm: &mut Vm) -> (Option<Assignment>, Vec<TestSpec>) {
     let specs = tests(vm).into_iter().flatten().map(|(spec, _)| spec.clone()).collect();
     (vm.state::<Progress>().assignment.clone(), specs)
 }
@@ -107,7 +111,7 @@ pub(crate) fn contents(vm: &mut Vm) -> (Option<(String, Vec<String>)>, Vec<TestS
 pub(crate) fn run(vm: &mut Vm, spec: &TestSpec) -> Result<()> {
     take_checks(vm);
     let found = tests(vm).into_iter().flatten().find(|(other, _)| other.is(spec));
-    let function = found.ok_or_else(tests_are_lost)?.1;
+    let (spec, function) = found.ok_or_else(tests_are_lost)?.clone();
     vm.call(function, &[])?;
     // A check that something threw its way out of has not passed.
     let progress = vm.state::<Progress>();
@@ -115,11 +119,17 @@ pub(crate) fn run(vm: &mut Vm, spec: &TestSpec) -> Result<()> {
         progress.fail(format!("{check} was left before it had a value."));
     }
     progress.checks.clear();
+    if !progress.has_checked
+        && Mentions::of(&vm.heap.source(spec.source).text).reach(&spec.names, &CHECKS)
+    {
+        vm.state::<Progress>().fail(format!("{}: the test ran none of its checks.", spec.place));
+    }
     Ok(())
 }
 
 pub(crate) fn take_checks(vm: &mut Vm) -> Checks {
     let progress = vm.state::<Progress>();
+    progress.has_checked = false;
     let mut failures = std::mem::take(&mut progress.failures);
     let more = std::mem::take(&mut progress.failure_count) - failures.len();
     failures.extend((more > 0).then(|| format!("{more} more checks failed.")));
@@ -137,7 +147,24 @@ fn is_loaded(vm: &Vm, path: &str) -> bool {
 /// Whether `path` is one of the files that `rlisp:defassignment` has named, and so loaded.
 pub(crate) fn has_loaded(vm: &mut Vm, path: &str) -> bool {
     let assignment = vm.state::<Progress>().assignment.iter();
-    assignment.flat_map(|(_, files)| files).any(|file| file == path)
+    assignment.flat_map(|assignment| &assignment.files).any(|file| file == path)
+}
+
+/// A symbol that only has the name of a check is left out.
+fn names_in(heap: &mut Heap, form: Value) -> Vec<String> {
+    let body = heap.cdr(form).and_then(|rest| heap.cdr(rest)).unwrap_or(NIL);
+    let symbols =
+        atoms(heap, body).into_iter().map(|(atom, _)| atom).filter(|atom| atom.is_symbol());
+    let names =
+        symbols.map(|symbol| (heap.name(symbol).to_lowercase(), heap.symbol(symbol).package));
+    let names = names.filter(|(name, home)| *home == Package::RLISP || !CHECKS.contains(&&**name));
+    Vec::from_iter(names.map(|(name, _)| name).collect::<BTreeSet<_>>())
+}
+
+/// The text that `form` was read from or, if a macro made it, that one of its parts was.
+fn source_of(heap: &Heap, form: Value) -> u32 {
+    let mut spans = [form].into_iter().chain(heap.elements(form)).filter_map(|it| heap.origin(it));
+    spans.find(|span| !span.is_template()).map_or(0, |span| span.source)
 }
 
 impl TestSpec {
@@ -171,26 +198,19 @@ builtins! {
     }
 
     /// Notes the assignment, and returns those of its `files` that should be loaded.
-    "%define-assignment" (name files) |vm| {
+    "%define-assignment" (name files support) |vm| {
+        let support = vm.heap.elements(support).map(|name| vm.heap.expect_text(name)).collect::<Result<_>>()?;
         let files = vm.heap.to_vec(files)?;
         let names = files.iter().map(|&file| vm.heap.expect_text(file)).collect::<Result<Vec<_>>>()?;
         let is_marking = vm.state::<Progress>().is_marking;
         let wanted = files.iter().zip(&names).filter(|(_, name)| !is_marking && !is_loaded(vm, name));
         let wanted: Vec<_> = wanted.map(|(&file, _)| file).collect();
-        vm.state::<Progress>().assignment = Some((vm.heap.expect_text(name)?, names));
+        vm.state::<Progress>().assignment = Some(Assignment { name: vm.heap.expect_text(name)?, files: names, support });
         Ok(vm.heap.list(&wanted))
     }
 
-    /// `CL-USER` and the packages that programs have made, or NIL if nothing is being marked.
-    "%packages-being-marked" () |vm| {
-        let is_marking = vm.state::<Progress>().is_marking;
-        let packages = vm.heap.all_packages().filter(|&package| is_marking && is_user_package(package));
-        let packages: Vec<_> = packages.collect();
-        Ok(vm.heap.list(&packages))
-    }
-
-    /// Adds a test, unless its file has been loaded before.
-    "%define-test" (name place points hidden timeout function) |vm| {
+    /// Adds the test that `form` defines, unless its file has been loaded before.
+    "%define-test" (name place points hidden timeout function form) |vm| {
         let points = vm.heap.as_float(points).and_then(Points::new);
         let points = points.ok_or_else(|| Error::program("Points go from 0 to 10000.", &[]))?;
         let timeout = timeout.non_nil().map(|seconds| {
@@ -204,6 +224,8 @@ builtins! {
             points,
             is_hidden: hidden.is_true(),
             timeout: timeout.transpose()?,
+            names: names_in(&mut vm.heap, form),
+            source: source_of(&vm.heap, form),
         };
         let tests = tests(vm).ok_or_else(tests_are_lost)?;
         if !tests.iter().any(|(other, _)| other.is(&spec)) {
@@ -217,6 +239,10 @@ builtins! {
         let place = vm.heap.text(place).map(|place| place + ": ").unwrap_or_default();
         let check = place + &vm.heap.expect_text(text)?;
         vm.state::<Progress>().checks.push(check);
+        // A check in the submission is not one of the test's.
+        if !vm.state::<Progress>().has_checked {
+            vm.state::<Progress>().has_checked = are_tests_running(vm);
+        }
         Ok(NIL)
     }
 

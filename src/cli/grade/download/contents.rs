@@ -63,6 +63,14 @@ pub(super) fn may_be_needed(path: &str, size: u64) -> bool {
     archive_stem(path).is_some() || !is_media && size <= MAX_MIB << 20
 }
 
+/// Whether `node` is a folder of another language's libraries. Some students keep their work at the
+/// top of one, and then it is not.
+pub(super) fn is_environment(node: &Node, wanted: &[String]) -> bool {
+    let Kind::Folder(children) = &node.kind else { return false };
+    (ENVIRONMENTS.contains(&&*node.name) || children.iter().any(|it| it.name == "pyvenv.cfg"))
+        && !children.iter().any(|child| is_wanted(&child.name, wanted))
+}
+
 /// A submission's files, by their paths from its top. An archive inside it counts as a folder.
 pub(super) struct Contents<'a> {
     wanted: &'a [String],
@@ -124,20 +132,12 @@ impl<'a> Contents<'a> {
         Ok(())
     }
 
-    /// Some students keep their work in the top folder of an environment.
-    fn is_environment(&self, name: &str, children: &[Node]) -> bool {
-        (ENVIRONMENTS.contains(&name) || children.iter().any(|child| child.name == "pyvenv.cfg"))
-            && !children.iter().any(|child| is_wanted(&child.name, self.wanted))
-    }
-
     fn add(&mut self, node: &Node, prefix: &str, nesting: usize) -> Result<(), Rejection> {
         self.entries += 1;
         let path = format!("{prefix}{}", node.name);
         match &node.kind {
             _ if self.entries > MAX_ENTRIES => return Err(Rejection::TooMany),
-            Kind::Folder(children) if self.is_environment(&node.name, children) => {
-                self.extras.push(path)
-            }
+            _ if is_environment(node, self.wanted) => self.extras.push(path),
             Kind::Folder(children) => self.add_all(children, &(path + "/"), nesting)?,
             Kind::File(content, _) if node.is_archive() => {
                 self.add_archive(&node.name, content, &(path + "/"), nesting)?

@@ -13,7 +13,7 @@ use super::GradeError;
 use crate::course::grade::Work;
 use crate::course::grade::work::{is_wanted, lisp_stem, listed, rival_programs};
 use archive::MAX_SPOOL_MIB;
-use contents::{Contents, Rejection};
+use contents::{Contents, Rejection, is_environment};
 use tree::{Node, archive_stem};
 
 /// The names of folders that are a part of one submission, and no student's own.
@@ -197,6 +197,7 @@ impl Finder<'_> {
         let (mut members, mut strays) = (Vec::new(), Vec::new());
         for depth in (0..MOST_WRAPPERS).filter(|_| self.layout != Some(Layout::Single)) {
             members = class.look_inside(&wrapper);
+            members.retain(|member| !is_environment(member, self.wanted));
             if self.add_system(class, shown, &wrapper.name, &members) {
                 strays.iter().for_each(|stray| class.warn_of(stray));
                 return Ok(true);

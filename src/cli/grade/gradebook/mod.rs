@@ -100,9 +100,11 @@ fn column_called(name: &str, header: &[String]) -> Result<usize, GradebookError>
             NOT_POINTS.iter().all(|start| !kind.to_lowercase().starts_with(start)).then_some(name)
         },
     ];
-    let plain = |text: &str| text.trim().nfc().collect::<String>().to_lowercase();
+    // Chinese and Japanese have brackets of their own.
+    let folded: Vec<String> = header.iter().map(|heading| heading.nfkc().collect()).collect();
+    let plain = |text: &str| text.trim().nfkc().collect::<String>().to_lowercase();
     let matching = |spelling: fn(&str) -> Option<&str>| -> Vec<usize> {
-        let is_it = |&column: &usize| spelling(&header[column]).map(plain) == Some(plain(name));
+        let is_it = |&column: &usize| spelling(&folded[column]).map(plain) == Some(plain(name));
         (0..header.len()).filter(is_it).collect()
     };
     let columns = spellings.into_iter().map(matching).find(|columns| !columns.is_empty());
@@ -205,9 +207,12 @@ impl Gradebook {
         let text = match (in_heading, header.iter().position(is_maximum)) {
             (Some(points), _) => points.as_str(),
             (_, Some(column)) => rows.next()?.get(column)?,
-            _ => rows.find(|row| row[0] == "Points Possible")?.get(self.column)?,
+            _ => rows
+                .find(|row| row.iter().any(|cell| cell == "Points Possible"))?
+                .get(self.column)?,
         };
-        text.replace(',', ".").parse().ok()
+        let number = text.nfkc().collect::<String>().replace(',', ".").parse().ok();
+        number.filter(|number: &f64| number.is_finite())
     }
 
     /// Where no number shows the way, semicolons do: a spreadsheet uses them when commas are taken.

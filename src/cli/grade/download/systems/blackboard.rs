@@ -19,11 +19,12 @@ static RECEIPT: LazyLock<Regex> =
 pub(super) fn read(members: &[Node]) -> Sorted {
     let mut sorted = Sorted::default();
     let students = grouped::<4>(members, &NAME, 0, &mut sorted);
-    // In `p2_jo_DATE_file`, a username stands where that word would, so it changes from file to file.
-    let words: Vec<_> = students.values().flatten().map(|(_, [_, word, ..])| *word).collect();
-    let has_title = students.keys().all(|head| head.contains('_'));
-    sorted.is_certain = words.iter().all(|word| *word == words[0])
-        && (has_title || words.first() == Some(&"attempt"));
+    // In `p_2_jo_DATE_file`, a username stands where that word would, so one head has many.
+    sorted.is_certain = students.iter().all(|(head, entries)| {
+        let [_, word, ..] = entries[0].1;
+        entries.iter().all(|(_, [_, other, ..])| *other == word)
+            && (head.contains('_') || word == "attempt")
+    });
     let title = common_prefix(&students.keys().copied().collect::<Vec<_>>(), '_');
     for (head, entries) in &students {
         let (receipts, files): (Vec<&Named<4>>, Vec<_>) =

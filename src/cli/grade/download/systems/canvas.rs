@@ -78,8 +78,8 @@ fn uploads<'a>(members: &'a [Node], finder: &Finder, sorted: &mut Sorted) -> Vec
     let mut uploads = Vec::new();
     for (member, readings) in members.iter().zip(&all) {
         match readings.iter().rev().max_by_key(likelihood) {
-            Some(upload) if !member.is_folder() => uploads.push(upload.clone()),
-            _ => sorted.others.push(member.clone()),
+            Some(upload) => uploads.push(upload.clone()),
+            None => sorted.others.push(member.clone()),
         }
     }
     uploads
