@@ -355,3 +355,26 @@ fn a_definition_may_read_and_bind_the_variables_of_asdf_and_uiop() {
     let program = "(asdf:load-system :quiet) (prin1 asdf:*asdf-verbose*)";
     assert_eq!(output(&folder, program), "((NIL NIL T) :UTF-8 NIL)NIL");
 }
+
+#[test]
+fn an_excluded_folder_of_a_tree_is_passed_over() {
+    let version = |number| format!("(defsystem :tool :version \"{number}\")");
+    let folder = Folder::new()
+        .with("work/libs/old/tool.asd", version(1))
+        .with("work/libs/next/b/tool.asd", version(2))
+        .with("work/libs/new/b/c/tool.asd", version(3));
+    for (directives, found) in [
+        ("", "1"),
+        (r#"(:exclude "old")"#, "2"),
+        (r#"(:exclude "old") (:also-exclude "next")"#, "3"),
+        (r#"(:exclude "old") (:exclude "next")"#, "1"),
+    ] {
+        let program = format!(
+            "(asdf:initialize-source-registry
+               `(:source-registry {directives} (:tree ,(truename \"libs/\"))
+                                  :ignore-inherited-configuration))
+             (princ (asdf:component-version (asdf:find-system :tool)))"
+        );
+        assert_eq!(output(&folder, &program), found, "{directives}");
+    }
+}

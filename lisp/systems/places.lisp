@@ -1,5 +1,5 @@
-;;;; Where .asd files are looked for. A place is (:directory FOLDER); (:tree FOLDER), which takes
-;;;; in every folder below; or (:quicklisp FOLDER), for the libraries that Quicklisp has installed.
+;;;; Where .asd files are looked for. A place is (:directory FOLDER); (:tree FOLDER . EXCLUDED),
+;;;; which takes in the folders below; or (:quicklisp FOLDER), for Quicklisp's installed libraries.
 
 (in-package #:asdf)
 
@@ -52,10 +52,15 @@
 
 (defun directive-places (directives here)
   "The places that DIRECTIVES name, with :INHERIT where those of the next configuration belong."
-  (loop for directive in directives
-        for (kind folder) = (ensure-list directive)
+  (loop with excluded = '()
+        for directive in directives
+        for (kind . operands) = (ensure-list directive)
+        for folder = (first operands)
         append (case kind
-                 ((:directory :tree) (and folder `((,kind ,(configured-folder folder here)))))
+                 (:directory (and folder `((:directory ,(configured-folder folder here)))))
+                 (:tree (and folder `((:tree ,(configured-folder folder here) ,@excluded))))
+                 (:exclude (setf excluded operands) '())
+                 (:also-exclude (appendf excluded operands) '())
                  (:include (remove :inherit (configured-places (subpathname here folder))))
                  (:default-registry (default-places))
                  (:inherit-configuration (list :inherit)))))
@@ -136,12 +141,15 @@
                  collect (list :directory (pathname-directory-pathname nearby))))
    :test #'equal :from-end t))
 
-(defun file-in-tree (file root)
-  "The FILE that is nearest to the top of the folder ROOT. Hidden folders are passed over."
+(defun file-in-tree (file root &optional excluded)
+  "The FILE that is nearest to the top of the folder ROOT. Hidden folders are passed over, and so
+are those whose names are EXCLUDED."
   (let ((seen (make-hash-table :test 'equal)))
     (flet ((skip-p (folder)
-             (or (eql (first-char (first (last (pathname-directory folder)))) #\.)
-                 (shiftf (gethash (namestring folder) seen) t))))
+             (let ((name (first (last (pathname-directory folder)))))
+               (or (eql (first-char name) #\.)
+                   (member name excluded :test #'equal)
+                   (shiftf (gethash (namestring folder) seen) t)))))
       (loop for level = (list root) then (remove-if #'skip-p (mapcan #'subdirectories level))
             while level
             thereis (some (lambda (folder) (file-exists-p (merge-pathnames file folder)))
@@ -158,11 +166,11 @@
 (defun search-places (name)
   "The .asd file for the system NAME, or NIL."
   (loop with file = (make-pathname :name (primary-system-name name) :type "asd")
-        for (kind folder) in (places)
+        for (kind folder . excluded) in (places)
         thereis (and (directory-exists-p folder)
                      (ecase kind
                        (:directory (file-exists-p (merge-pathnames file folder)))
-                       (:tree (file-in-tree file folder))
+                       (:tree (file-in-tree file folder excluded))
                        (:quicklisp (file-in-quicklisp file folder))))))
 
 (defun describe-places ()
