@@ -125,6 +125,21 @@ fn the_tests_and_the_submission_still_share_what_they_mean_to() {
 }
 
 #[test]
+fn the_tests_own_names_serve_the_reader_and_the_standards_generic_functions() {
+    let tests =
+        "(defconstant +two+ 2) (defun four () 4) (defstruct point x) (defclass tally () (n))
+        (defmethod initialize-instance :after ((tally tally) &key) (setf (slot-value tally 'n) 1))
+        (defmethod print-object ((point point) stream) (princ (point-x point) stream))
+        (rlisp:deftest read () (rlisp:is (= #.(four) (twice #.+two+))) (rlisp:is (eq 'four (name))))
+        (rlisp:deftest made () (rlisp:is (= 2 (twice (slot-value (make-instance 'tally) 'n)))))
+        (rlisp:deftest printed () (rlisp:is (string= (show #S(point :x 2)) (show (twice 1)))))";
+    let rest = "(defconstant +two+ 4) (defstruct point y) (defun name () 'four)
+        (defmethod print-object ((point point) stream) (princ 1 stream))
+        (defun show (x) (princ-to-string x))";
+    assert_eq!(scores(tests, &[RIGHT, WRONG].map(|twice| format!("{twice} {rest}"))), [3.0, 0.0]);
+}
+
+#[test]
 fn a_test_that_has_checks_must_run_one() {
     let tests = "(defun check (n) (rlisp:is (evenp n))) (defun check-all (ns) (mapc #'check ns))
         (rlisp:deftest direct () (dolist (n (evens)) (rlisp:is (evenp n))))

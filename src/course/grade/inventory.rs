@@ -51,6 +51,11 @@ pub(super) fn is_operator(heap: &Heap, symbol: Value) -> bool {
     heap.symbol(symbol).function() != UNBOUND || heap.info(symbol, sym::MACRO_FUNCTION).is_true()
 }
 
+pub(super) fn is_generic(heap: &mut Heap, symbol: Value) -> bool {
+    let function = heap.symbol(symbol).function();
+    heap.class_key(function) == sym::STANDARD_GENERIC_FUNCTION
+}
+
 fn is_type(heap: &Heap, symbol: Value) -> bool {
     heap.info(symbol, sym::CLASS).is_true() || heap.info(symbol, sym::DEFTYPE).is_true()
 }
@@ -60,7 +65,10 @@ pub(super) fn is_defined(heap: &Heap, symbol: Value) -> bool {
     let cells = heap.symbol(symbol);
     let setter = heap.info(symbol, sym::SETF).non_nil();
     if !is_user_package(cells.package) {
-        return cells.is_redefined;
+        // A method for a standard generic function leaves it the same function.
+        let meaning = |it| (heap.symbol(it).function(), heap.info(it, sym::MACRO_FUNCTION));
+        let original = heap.info(symbol, sym::ORIGINAL).non_nil();
+        return original.is_some_and(|original| meaning(original) != meaning(symbol));
     }
     is_operator(heap, symbol)
         || cells.value != UNBOUND

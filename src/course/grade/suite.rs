@@ -111,7 +111,8 @@ pub(crate) fn contents(vm: &mut Vm) -> (Option<Assignment>, Vec<TestSpec>) {
 pub(crate) fn run(vm: &mut Vm, spec: &TestSpec) -> Result<()> {
     take_checks(vm);
     let found = tests(vm).into_iter().flatten().find(|(other, _)| other.is(spec));
-    let (spec, function) = found.ok_or_else(tests_are_lost)?.clone();
+    let missing = || Error::program("The test could not be loaded after the program.", &[]);
+    let (spec, function) = found.ok_or_else(missing)?.clone();
     vm.call(function, &[])?;
     // A check that something threw its way out of has not passed.
     let progress = vm.state::<Progress>();

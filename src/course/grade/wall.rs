@@ -13,7 +13,9 @@ use foldhash::{HashMap, HashSet};
 use super::bridge::is_user_package;
 use super::exam::Text;
 use super::forms::{Form, Role, walk};
-use super::inventory::{Inventory, Own, has_earmuffs, is_defined, is_operator, users_symbols};
+use super::inventory::{
+    Inventory, Own, has_earmuffs, is_defined, is_generic, is_operator, users_symbols,
+};
 use super::subject::{Subject, Trouble};
 use super::suite::{self, TestSpec};
 use crate::syntax::TextInput;
@@ -155,11 +157,7 @@ impl<'a> Names<'a> {
         for own in &inventory.own {
             let submitted = shared_symbol(heap, own).filter(|&symbol| is_defined(heap, symbol));
             let submitted = submitted.or(names.packaged.get(&own.name).copied());
-            let function = submitted.map_or(UNBOUND, |symbol| heap.symbol(symbol).function());
-            if own.may_extend
-                && function != UNBOUND
-                && heap.class_key(function) == sym::STANDARD_GENERIC_FUNCTION
-            {
+            if own.may_extend && submitted.is_some_and(|symbol| is_generic(heap, symbol)) {
                 continue;
             }
             // The submission may have made the tests' package itself, out of its own symbols.
@@ -174,7 +172,7 @@ impl<'a> Names<'a> {
             if let Some(submitted) =
                 submitted.filter(|&it| !own.is_operator && is_operator(heap, it))
             {
-                heap.set_function_cell(private, function);
+                heap.set_function_cell(private, heap.symbol(submitted).function());
                 heap.set_info(
                     private,
                     sym::MACRO_FUNCTION,
@@ -209,10 +207,15 @@ impl<'a> Names<'a> {
                 return atom;
             }
             let mut namesakes = self.own.get(heap.name(atom)).into_iter().flatten();
-            match namesakes.find(|(own, _)| shared_symbol(heap, own) == Some(atom)) {
+            let is_it = |&&(own, private): &&(&Own, Value)| {
+                atom == private || shared_symbol(heap, own) == Some(atom)
+            };
+            match namesakes.find(is_it) {
                 Some(&(own, private)) if role == Role::Data && own.may_be_data && !is_template => {
-                    quoted.extend(own.is_operator.then_some((atom, private)));
-                    atom
+                    let shared =
+                        home_of(heap, own).map_or(atom, |home| heap.intern(home, &own.name));
+                    quoted.extend(own.is_operator.then_some((shared, private)));
+                    shared
                 }
                 Some(&(_, private)) => private,
                 None => self.shared(heap, atom),
@@ -221,14 +224,23 @@ impl<'a> Names<'a> {
         vm.state::<Wall>().quoted.extend(quoted);
     }
 
-    /// Runs `body` with the tests' own symbols in their packages, for a macro that makes up names.
-    fn exposing<V>(&self, subject: &mut Subject, body: impl FnOnce(&mut Subject) -> V) -> V {
+    /// Runs `body` with the tests' own symbols in their packages: `all` of them, or those that are
+    /// never data.
+    fn exposing<V>(
+        &self,
+        subject: &mut Subject,
+        all: bool,
+        body: impl FnOnce(&mut Subject) -> V,
+    ) -> V {
         let (heap, mut hidden) = (&mut subject.vm.heap, Vec::new());
-        for &(own, private) in self.own.values().flatten() {
+        for &(own, private) in
+            self.own.values().flatten().filter(|(own, _)| all || !own.may_be_data)
+        {
             let Some(home) = home_of(heap, own).filter(|&it| is_user_package(it)) else { continue };
-            let (name, entry) =
-                (heap.symbol(private).name.clone(), (private, Visibility::Internal));
-            let old = heap.package_mut(home).present.insert(name.clone(), entry);
+            let name = heap.symbol(private).name.clone();
+            let present = &mut heap.package_mut(home).present;
+            let visibility = present.get(&name).map_or(Visibility::Internal, |&(_, it)| it);
+            let old = present.insert(name.clone(), (private, visibility));
             old.iter().for_each(|&(symbol, _)| _ = heap.root(symbol));
             hidden.push((home, name, old));
         }
@@ -255,7 +267,8 @@ impl<'a> Names<'a> {
         let is_definition = form.operator(heap).starts_with("DEF");
         let bindings = if is_definition { subject.reader_bindings() } else { Vec::new() };
         if self.inventory.generators.contains(&form.start()) {
-            return self.exposing(subject, |subject| form.evaluate(subject, &bindings));
+            // The names that its macro makes up must be the tests' own too.
+            return self.exposing(subject, true, |subject| form.evaluate(subject, &bindings));
         }
         form.evaluate(subject, &bindings)
     }
@@ -276,10 +289,12 @@ pub(super) fn load(
     let source = subject.vm.heap.native::<TextInput>(input).and_then(|input| input.number);
     subject.vm.state::<Wall>().source = source;
     let names = Names::new(&mut subject.vm, inventory);
-    let mut troubles = Vec::new();
+    let (mut troubles, evaluates_as_it_reads) = (Vec::new(), file.text.contains("#."));
     subject.restart_clock();
     loop {
-        let form = match Form::read(subject, input) {
+        // The reader itself looks names up, for `#S` and `#.`.
+        let form = match names.exposing(subject, evaluates_as_it_reads, |it| Form::read(it, input))
+        {
             Ok(Some(form)) => form,
             Ok(None) => return troubles,
             Err(trouble) => return troubles.into_iter().chain([*trouble]).collect(),
