@@ -41,6 +41,12 @@ pub(super) fn run(mut arguments: Args) -> ExitCode {
     if let Some(status) = trial::run(&arguments.files, limits, settings.dialect) {
         return status;
     }
+    // Other commands run a bundled file in place of a missing one, but here it would pass the tests.
+    let is_missing = |path: &&PathBuf| !path.exists() && bundled_tests(path).is_none();
+    if let Some(path) = arguments.files.iter().find(is_missing) {
+        diagnostics::fail(&format!("cannot read {}: no such file or directory", path.display()));
+        return ExitCode::from(WRONG_USAGE);
+    }
     let find = |path: &PathBuf| {
         bundled_tests(path).map_or_else(|| Input::find(path), |name| Ok(Input::Bundled(name)))
     };

@@ -235,6 +235,7 @@ fn the_bundled_solution_is_neither_offered_nor_to_be_had() {
         let said = run.to_string();
         assert!(said.contains("BFS is undefined") && !said.contains("bundled"), "{run}");
     }
+    assert_eq!(folder.rlisp(&["test", "search.lisp", "own.lisp"]).status, Some(2));
     let class = Class::new();
     let thefts = [
         "(require \"more-search\")",
