@@ -50,10 +50,14 @@
   (%proclaim-constant name))
 
 (defun proclaim (declaration)
-  "Makes DECLARATION hold everywhere. Only SPECIAL has an effect."
+  "Makes DECLARATION hold everywhere. SPECIAL has an effect, and NOTINLINE on compiler macros."
   (length (the list declaration))
-  (when (eq (first declaration) 'special)
-    (mapc #'%proclaim-special (rest declaration)))
+  (case (first declaration)
+    (special (mapc #'%proclaim-special (rest declaration)))
+    ((inline notinline)
+     (dolist (name (rest declaration))
+       (when (symbolp name)
+         (setf (%info name 'notinline) (eq (first declaration) 'notinline))))))
   nil)
 
 (defmacro declaim (&rest declarations)

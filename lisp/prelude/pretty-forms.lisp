@@ -38,7 +38,12 @@
   (typecase object
     (cons #'write-list)
     ((or string bit-vector) nil)
-    (array (and *print-array* (plusp (array-rank object)) #'write-array))
+    (array (and *print-array*
+                (plusp (array-rank object))
+                ;; To be read back, the others need their dimensions and type.
+                (or (not *print-readably*)
+                    (and (eq (array-element-type object) t) (plusp (array-total-size object))))
+                #'write-array))
     ((and (or standard-object structure-object condition) (satisfies prints-itself-p))
      (lambda (stream object) (print-object object stream)))
     (structure-object #'write-structure)

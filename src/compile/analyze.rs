@@ -315,7 +315,7 @@ impl<'a> Analyzer<'a> {
             this.operands(form)?;
             let expansion = this.call_expander(expander, form)?;
             if expansions.is_recording() && this.is_users_function(expander) {
-                expansions.record(this, form, expansion)?;
+                expansions.record(this, form, expansion, scope)?;
             }
             Ok(Some(expansion))
         };

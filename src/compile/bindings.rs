@@ -25,6 +25,7 @@ pub(super) struct Body<'a> {
     pub declarations: Vec<Value>,
     specials: Vec<Value>,
     ignored: Vec<Value>,
+    not_inline: Vec<Value>,
     pub documentation: Value,
     pub forms: &'a [Value],
     /// Where the lambda list stands, if it is a function's.
@@ -47,6 +48,7 @@ impl Analyzer<'_> {
                     match kind {
                         sym::SPECIAL => body.specials.extend(names),
                         sym::IGNORE | sym::IGNORABLE => body.ignored.extend(names),
+                        sym::NOTINLINE => body.not_inline.extend(names),
                         _ => {}
                     }
                 }
@@ -90,10 +92,13 @@ impl Analyzer<'_> {
         }
     }
 
-    fn declare_specials(&mut self, body: &Body) {
+    fn heed_declarations(&mut self, body: &Body) {
         for &name in &body.specials {
             self.context.scope =
                 self.context.scope.with_variable(self, name, VariableMeaning::Special);
+        }
+        for &name in &body.not_inline {
+            self.context.scope = self.context.scope.with_not_inline(self, name);
         }
     }
 
@@ -103,7 +108,7 @@ impl Analyzer<'_> {
     }
 
     fn bound_body(&mut self, bindings: Bindings, body: &Body) -> Result<NodeId> {
-        self.declare_specials(body);
+        self.heed_declarations(body);
         let forms = self.progn(body.forms)?;
         Ok(self.bound(bindings, forms))
     }
@@ -219,7 +224,7 @@ impl Analyzer<'_> {
             let value = self.expression(auxiliary.default)?;
             bindings.push((self.declare(auxiliary.name, &body)?, value));
         }
-        self.declare_specials(&body);
+        self.heed_declarations(&body);
         let forms = match self.uncons(name) {
             _ if name == sym::LAMBDA => self.progn(body.forms)?,
             Some((_, rest)) => self.block(self.car(rest)?, body.forms)?,
@@ -353,7 +358,7 @@ impl Analyzer<'_> {
             _ => return Err(malformed(operator)),
         };
         let body = self.body(forms);
-        self.declare_specials(&body);
+        self.heed_declarations(&body);
         Ok(body.forms.to_vec())
     }
 }

@@ -105,7 +105,9 @@ impl Analyzer<'_> {
         self.host.autoload(name, Namespace::CompilerMacro)?;
         let original = self.info(name, sym::ORIGINAL).non_nil().filter(|_| is_library);
         let expander = self.info(original.unwrap_or(name), sym::COMPILER_MACRO_FUNCTION);
-        if expander.is_nil() || (is_library && self.is_users_function(expander)) {
+        let is_refused = self.is_users_function(expander)
+            && (is_library || self.context.scope.is_not_inline(self, name));
+        if expander.is_nil() || is_refused {
             return Ok(None);
         }
         let (operands, name) = (self.list(arguments), self.function_name(name));

@@ -3,10 +3,11 @@
 //! So a call in a compiled file is expanded once, under the settings of the compilation. Our own
 //! macros are expanded as the file loads, because their expansions change between releases.
 
+use super::Scope;
 use crate::value::{Heap, NIL, Result, Value};
 
 /// Where the expansions of users' macros come from and go to. Each `Value` is a rooted cons whose
-/// cdr is a list of `(call . expansion)`.
+/// cdr is a list of `(call expansion)`. While recording, each also has the scope of the call.
 #[derive(Clone, Copy)]
 pub(crate) enum Expansions {
     Fresh,
@@ -21,9 +22,15 @@ impl Expansions {
         matches!(self, Expansions::Recorded(_))
     }
 
-    pub(super) fn record(self, heap: &mut Heap, call: Value, expansion: Value) -> Result<()> {
+    pub(super) fn record(
+        self,
+        heap: &mut Heap,
+        call: Value,
+        expansion: Value,
+        scope: Scope,
+    ) -> Result<()> {
         let Expansions::Recorded(head) = self else { return Ok(()) };
-        let entry = heap.cons(call, expansion);
+        let entry = heap.list(&[call, expansion, scope.0]);
         let entries = heap.cons(entry, heap.cdr(head)?);
         heap.set_cdr(head, entries)
     }
@@ -39,7 +46,8 @@ impl Expansions {
             let entry = heap.car(entries)?;
             if heap.car(entry)? == call {
                 heap.set_cdr(previous, heap.cdr(entries)?)?;
-                return Ok(Some(heap.root(heap.cdr(entry)?)));
+                let expansion = heap.car(heap.cdr(entry)?)?;
+                return Ok(Some(heap.root(expansion)));
             }
             previous = entries;
         }

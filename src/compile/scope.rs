@@ -1,7 +1,7 @@
 //! Lexical environments. They are Lisp lists, so that macros can take them as `&environment`.
 
 use super::tree::{ExitId, VariableId};
-use crate::value::{Heap, NIL, Value};
+use crate::value::{Heap, NIL, Value, sym};
 
 /// A list of `(name kind . data)`, the innermost first.
 #[derive(Clone, Copy)]
@@ -29,6 +29,7 @@ enum Kind {
     Macro,
     Block,
     Tag,
+    NotInline,
     /// Lies over a user's local definition of a standard name, which our own forms pass by.
     Redefinition,
 }
@@ -121,6 +122,21 @@ impl Scope {
     /// Whether `flet`, `labels` or `macrolet` hides the global definition of `name`.
     pub fn binds_operator(self, heap: &Heap, name: Value) -> bool {
         self.operator(heap, name, false).is_some()
+    }
+
+    /// Whether anything here goes by `name`, in any namespace.
+    pub fn mentions(self, heap: &Heap, name: Value) -> bool {
+        self.entries(heap, name).next().is_some()
+    }
+
+    pub(super) fn with_not_inline(self, heap: &mut Heap, name: Value) -> Scope {
+        self.with(heap, name, Kind::NotInline, NIL)
+    }
+
+    /// Whether the function `name` is declared `notinline`, here or everywhere.
+    pub(super) fn is_not_inline(self, heap: &Heap, name: Value) -> bool {
+        heap.info(name, sym::NOTINLINE).is_true()
+            || self.entries(heap, name).any(|(kind, _)| kind == Kind::NotInline.code())
     }
 
     pub(super) fn with_block(self, heap: &mut Heap, name: Value, exit: ExitId) -> Scope {

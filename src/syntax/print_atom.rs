@@ -27,7 +27,9 @@ pub(super) fn symbol(out: &mut String, heap: &Heap, style: &Style, symbol: Value
 }
 
 fn symbol_name(out: &mut String, heap: &Heap, style: &Style, name: &str) {
-    let read_case = Readtable::current(heap).map_or(Case::Upcase, |table| table.case);
+    // What is printed readably must be read back by the standard readtable.
+    let table = Readtable::current(heap).filter(|_| !style.readably);
+    let read_case = table.map_or(Case::Upcase, |table| table.case);
     if style.escape && needs_bars(name, read_case, style.base) {
         return delimited(out, '|', name.chars());
     }

@@ -320,7 +320,9 @@ impl<'a> Printer<'a> {
             return Ok(());
         }
         let element = self.context.heap().element_type(array).unwrap_or(ElementType::Any);
-        if self.style.readably && element != ElementType::Any && !element.is_compared_by_equal() {
+        // Rows that are not there cannot show how long they would be.
+        let is_shape_hidden = dimensions.split_last().is_some_and(|(_, outer)| outer.contains(&0));
+        if self.style.readably && (element != ElementType::Any || is_shape_hidden) {
             return self.typed_array(array, element, &dimensions, depth);
         }
         match dimensions.len() {

@@ -127,3 +127,8 @@
 
 (check (plusp (length (with-output-to-string (*error-output*) (compile nil '(lambda () (refusing))))))
        t)
+
+;; A macro of ours makes new gensyms as the file loads, and the expansions inside it must follow.
+(defmacro expanded (form &environment environment) (macroexpand form environment))
+(check-kept () "(with-package-iterator (next :elsewhere :internal) (values (next)))" t)
+(check-kept () "(with-accessors ((x spot-x)) (make-spot :x 4) (expanded x))" 4)

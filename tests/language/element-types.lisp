@@ -88,3 +88,11 @@
        #2a((0 1d300) (1d300 1d300)))
 #-sbcl
 (check (make-array 2 :element-type 'fixnum :initial-element nil) #(nil nil))
+
+;;; What is printed readably keeps its type and shape
+
+(check (loop for array in (list (bytes 1 2) (make-array '(0 2)) (make-array '(1 2) :element-type 'bit))
+             always (loop for pretty in '(nil t)
+                          for text = (write-to-string array :readably t :pretty pretty)
+                          always (equal (type-of (read-from-string text)) (type-of array))))
+       t)

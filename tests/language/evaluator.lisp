@@ -52,6 +52,12 @@
 
 ;;; A user's compiler macro
 
+(defun tagged (x) x)
+(define-compiler-macro tagged (x) `(list :tag (locally (declare (notinline tagged)) (tagged ,x))))
+(check (funcall (compile nil '(lambda () (tagged 1)))) (:tag 1))
+(declaim (notinline tagged))
+(check (funcall (compile nil '(lambda () (tagged 1)))) 1)
+
 #+rlisp
 (progn
   (defun plain () :function)

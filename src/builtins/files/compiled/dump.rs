@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::format::{Id, Origin, Step};
+use crate::compile::Scope;
 use crate::value::{Error, NIL, Named, Package, Result, Span, Value, nested};
 use crate::vm::Vm;
 
@@ -13,8 +14,8 @@ pub(super) struct Dumper {
     ids: HashMap<Value, Id>,
     /// The objects whose creation forms are being dumped.
     being_made: Vec<Value>,
-    /// An expansion is being dumped, so a name that is private to this release is refused.
-    is_in_expansion: bool,
+    /// The scope of the macro call whose expansion is being dumped.
+    expanded_in: Option<Scope>,
     steps: Vec<Step>,
     pub lacks_expansions: bool,
 }
@@ -25,7 +26,7 @@ impl Dumper {
             source,
             ids: HashMap::default(),
             being_made: Vec::new(),
-            is_in_expansion: false,
+            expanded_in: None,
             steps: Vec::new(),
             lacks_expansions: false,
         }
@@ -37,12 +38,13 @@ impl Dumper {
         vm: &mut Vm,
         form: Value,
         span: Option<Span>,
-        recorded: &[(Value, Value)],
+        recorded: &[Value],
     ) -> Result<Vec<Step>> {
         let form = self.object(vm, form)?;
         let mut expansions = Vec::new();
-        self.is_in_expansion = true;
-        for &(call, expansion) in recorded {
+        for &entry in recorded {
+            let [call, expansion, scope] = vm.heap.to_vec(entry)?[..] else { continue };
+            self.expanded_in = Some(Scope(scope));
             let (id_count, step_count) = (self.ids.len(), self.steps.len());
             match self.object(vm, call).and_then(|call| Ok((call, self.object(vm, expansion)?))) {
                 Ok(entry) => expansions.push(entry),
@@ -55,7 +57,7 @@ impl Dumper {
                 Err(error) => return Err(error),
             }
         }
-        self.is_in_expansion = false;
+        self.expanded_in = None;
         self.steps.push(Step::Run { form, place: span.map(Span::range), expansions });
         Ok(std::mem::take(&mut self.steps))
     }
@@ -91,7 +93,12 @@ impl Dumper {
 
     fn symbol(&self, vm: &Vm, symbol: Value) -> Result<Step> {
         let (name, package) = (vm.heap.name(symbol).to_string(), vm.heap.symbol(symbol).package);
-        if package == Package::SYSTEM && self.is_in_expansion {
+        // An expansion may not use our private names. Nor may it use a gensym that one of our macros
+        // has bound around it, since that macro will make another when the file loads.
+        let is_ours = |scope: Scope| {
+            package == Package::SYSTEM || (package == NIL && scope.mentions(&vm.heap, symbol))
+        };
+        if self.expanded_in.is_some_and(is_ours) {
             return Err(cannot_store(symbol));
         }
         Ok(match package.non_nil().and_then(|it| vm.heap.package(it).names.first()) {

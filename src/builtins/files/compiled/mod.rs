@@ -114,8 +114,7 @@ fn compile_forms(vm: &mut Vm, source: u32, file: &mut CompiledFile) -> Result<()
         let context = Context { expansions, ..Context::global(&vm.heap, span) };
         process(vm, form, context, Phase::Compile)?;
 
-        let entries = vm.heap.elements(vm.heap.cdr(head)?);
-        let mut recorded: Vec<_> = entries.filter_map(|entry| vm.heap.uncons(entry)).collect();
+        let mut recorded = vm.heap.to_vec(vm.heap.cdr(head)?)?;
         recorded.reverse();
         let steps = dumper.top_level_form(vm, form, span, &recorded);
         file.steps.extend(steps.map_err(|error| error.at(span))?);

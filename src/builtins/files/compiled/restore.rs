@@ -110,7 +110,7 @@ impl Loader<'_> {
     fn run(&self, vm: &mut Vm, form: Id, span: Option<Span>, recorded: &[(Id, Id)]) -> Result<()> {
         let mut entries = Vec::new();
         for &(call, expansion) in recorded {
-            entries.push(vm.heap.cons(self.object(call)?, self.object(expansion)?));
+            entries.push(vm.heap.list(&[self.object(call)?, self.object(expansion)?]));
         }
         let entries = vm.heap.list(&entries);
         let head = vm.heap.cons(NIL, entries);
