@@ -13,14 +13,7 @@
 ;;;;   gbfs        100.8      234.8      121.0  4 of 7
 ;;;;   a*          132.9      326.1      147.6  7 of 7
 
-;;; The machinery is in the folder support/.  rlisp has its own, if there is none here.
-(eval-when (:compile-toplevel :load-toplevel :execute)
-  (dolist (file '("support/maze-package.lisp" "support/maze-reader.lisp"))
-    (let ((here #+rlisp *load-pathname* #-rlisp #.(or *compile-file-truename* *load-truename*)))
-      (load (or (probe-file (merge-pathnames file (or here "")))
-                #+rlisp (rlisp:library-file file)
-                #-rlisp (error "maze.lisp needs ~a beside it, from rlisp's lisp/." file))))))
-
+(require "support/maze-kit" (merge-pathnames "support/maze-kit.lisp" (or *load-pathname* "")))
 (in-package #:rlisp/maze)
 
 ;;; The problem

@@ -24,10 +24,8 @@ fn lisp_files(path: &Path) -> Vec<PathBuf> {
 #[test]
 fn our_own_lisp_is_formatted() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let frozen = root.join("tests/search/release-0.1");
     let folders = ["lisp", "examples", "benches", "docs", "tests"];
-    let mut files: Vec<_> = folders.iter().flat_map(|name| lisp_files(&root.join(name))).collect();
-    files.retain(|file| !file.starts_with(&frozen));
+    let files: Vec<_> = folders.iter().flat_map(|name| lisp_files(&root.join(name))).collect();
     let names = files.iter().map(|file| file.strip_prefix(root).unwrap().to_str().unwrap());
     let run = rlisp_in(root, &["fmt", "--check"].into_iter().chain(names).collect::<Vec<_>>(), "");
     assert_eq!(run.status, Some(0), "run `rlisp fmt` on these files:\n{}", run.stderr);

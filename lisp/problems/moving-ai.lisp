@@ -3,10 +3,7 @@
 ;;;; A state is (x y) from the top left.  A straight step costs 1 and a diagonal one the square
 ;;;; root of 2.  A step stays on land or stays in water, and so must both cells beside a diagonal.
 
-(eval-when (:compile-toplevel :load-toplevel :execute)
-  (dolist (file '("support/maze-package.lisp" "support/maze-reader.lisp"))
-    (load #+rlisp (rlisp:library-file file)
-          #-rlisp (merge-pathnames (format nil "../~a" file) *load-truename*))))
+(require "support/maze-kit" (merge-pathnames "../support/maze-kit.lisp" (or *load-pathname* "")))
 
 (defpackage #:rlisp/moving-ai
   (:use #:common-lisp)

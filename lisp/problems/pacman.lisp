@@ -3,10 +3,7 @@
 ;;;; A state is (cell . dots): where he is, as (x y), and the cells of the dots that are left.
 ;;;; Ghosts and capsules are floor.
 
-(eval-when (:compile-toplevel :load-toplevel :execute)
-  (dolist (file '("support/maze-package.lisp" "support/maze-reader.lisp"))
-    (load #+rlisp (rlisp:library-file file)
-          #-rlisp (merge-pathnames (format nil "../~a" file) *load-truename*))))
+(require "support/maze-kit" (merge-pathnames "../support/maze-kit.lisp" (or *load-pathname* "")))
 
 (defpackage #:rlisp/pacman
   (:use #:common-lisp)

@@ -27,11 +27,11 @@ struct FullSpan;
 static FULL_SPANS: AtomicUsize = AtomicUsize::new(0);
 
 impl FullSpan {
-    const MOST: usize = if cfg!(any(unix, windows)) { 512 } else { 0 };
+    const MOST: usize = 512;
     const WORDS: u64 = 1 << 33;
 
     fn reserve() -> Option<(FullSpan, Region)> {
-        let is_allowed = FULL_SPANS.fetch_add(1, Relaxed) < FullSpan::MOST;
+        let is_allowed = FULL_SPANS.fetch_add(1, Relaxed) < FullSpan::MOST && cfg!(any(unix, windows));
         let span = FullSpan;
         let words = usize::try_from(FullSpan::WORDS).ok().filter(|_| is_allowed)?;
         Some((span, Region::reserve(words)?))

@@ -194,11 +194,20 @@ pub(crate) fn is_provided(heap: &mut Heap, name: &str) -> bool {
         .any(|known| known.eq_ignore_ascii_case(name))
 }
 
+fn module_file(name: &str) -> String {
+    format!("{}.lisp", name.to_lowercase())
+}
+
+/// The file of the module `name` in the bundled library, if that has one.
+fn bundled_module(name: &str) -> Option<String> {
+    Some(module_file(name)).filter(|file| bundled::text(file).is_some())
+}
+
 fn load_module(vm: &mut Vm, module: Value, name: &str) -> Result<()> {
-    let file = format!("{}.lisp", name.to_lowercase());
-    if bundled::text(&file).is_some() {
+    if let Some(file) = bundled_module(name) {
         return load_bundled(vm, &file);
     }
+    let file = module_file(name);
     let file_found = find_source(vm, module)?;
     if vm.call_named(Named::RequireSystem, &[module, file_found.is_some().into()])?.is_true() {
         return Ok(());
@@ -275,8 +284,8 @@ builtins! {
         Ok(T)
     }
 
-    /// Loads a module unless it has been provided: from `pathnames`, if given, or else from the
-    /// bundled library, or else from the file or the ASDF system of that name.
+    /// Loads a module unless it has been provided: from `pathnames`, if they are given and exist, or
+    /// else from the bundled library, or else from the file or the ASDF system of that name.
     "require" (module_name &optional pathnames) |vm| {
         let name = vm.heap.designated_text(module_name)?;
         if is_provided(&mut vm.heap, &name) {
@@ -288,6 +297,11 @@ builtins! {
             file => vec![file],
         };
         vm.heap.root_all(&files);
+        if let (&[file], Some(bundled)) = (&files[..], bundled_module(&name))
+            && find_source(vm, file)?.is_none()
+        {
+            return load_bundled(vm, &bundled).map(|()| T);
+        }
         files.into_iter().try_fold(T, |_, file| vm.call_named(Named::Load, &[file]))
     }
 

@@ -1,78 +1,20 @@
-;;;; maze.lisp: a grid maze as a search problem.
-;;;;
-;;;; A state is (x y), counted from the top left.  A node is (state path
-;;;; path-cost), with the newest action first in the path.
-;;;;
-;;;; The average nodes entered, expanded and maintained on the bundled mazes, and
-;;;; how often each search found the optimum, as `rlisp search.lisp` prints them:
-;;;;
-;;;;   Averages over 8 problems, 7 with a solution:
-;;;;   search    entered   expanded maintained  optimum
-;;;;   bfs         311.8      771.5      315.1  7 of 7
-;;;;   ucs         311.8      771.5      315.1  7 of 7
-;;;;   gbfs        100.8      234.8      121.0  4 of 7
-;;;;   a*          132.9      326.1      147.6  7 of 7
+;;;; The package of maze.lisp, and the reader of maze files.  That takes a maze as people really
+;;;; write one, and otherwise says which line is at fault.  READ-MAZE, at the end, is the way in.
 
 ;;; The helpers have a package of their own, so that they can't collide with the
 ;;; user's.  Only the names imported here are shared.
 (defpackage #:rlisp/maze (:use #:common-lisp))
 (in-package #:rlisp/maze)
 
-(eval-when (:compile-toplevel :load-toplevel :execute)
-  (import '(cl-user::load-maze-problem cl-user::sample-problems
-            cl-user::successors cl-user::make-child cl-user::goal-test
-            cl-user::g cl-user::h cl-user::f
-            cl-user::maze cl-user::start-state cl-user::goal-state
-            cl-user::north cl-user::south cl-user::east cl-user::west)))
+(import '(cl-user::load-maze-problem cl-user::sample-problems
+          cl-user::successors cl-user::make-child cl-user::goal-test
+          cl-user::g cl-user::h cl-user::f
+          cl-user::maze cl-user::start-state cl-user::goal-state
+          cl-user::north cl-user::south cl-user::east cl-user::west))
 
-;;; The problem
-
-(defun problem-grid (problem)
-  "The array of characters that PROBLEM is set in."
-  (or (get problem 'maze)
-      (error "~s is not a maze problem, but the problem functions now loaded are those of ~
-              maze.lisp.~%Make it with LOAD-MAZE-PROBLEM, or load its own problem file again."
-             problem)))
-
-(defun successors (problem state)
-  "The (state action cost) of each step from STATE to an open cell."
-  (let ((grid (problem-grid problem))
-        (x (first state))
-        (y (second state))
-        (moves '()))
-    (macrolet ((try (action inside to-x to-y)
-                 `(when (and ,inside (not (eql (aref grid ,to-y ,to-x) #\%)))
-                    (push (list (list ,to-x ,to-y) ',action 1) moves))))
-      (try west (> x 0) (1- x) y)
-      (try east (< (1+ x) (array-dimension grid 1)) (1+ x) y)
-      (try south (< (1+ y) (array-dimension grid 0)) x (1+ y))
-      (try north (> y 0) x (1- y)))
-    moves))
-
-(defun make-child (node successor)
-  "The node that SUCCESSOR leads to from NODE."
-  (list (first successor)
-        (cons (second successor) (second node))
-        (+ (third node) (third successor))))
-
-(defun goal-test (problem state)
-  "True if STATE is the goal of PROBLEM."
-  (and (problem-grid problem)
-       (equal state (get problem 'goal-state))))
-
-(defun g (node)
-  "The cost of the path to NODE."
-  (third node))
-
-(defun h (node goal)
-  "The Manhattan distance from NODE to GOAL, which no path can beat."
-  (let ((state (first node)))
-    (+ (abs (- (first state) (first goal)))
-       (abs (- (second state) (second goal))))))
-
-(defun f (node goal)
-  "The least that a path through NODE to GOAL could cost."
-  (+ (g node) (h node goal)))
+;;; This is called above its definition.
+#-rlisp
+(declaim (ftype function problem-grid))
 
 ;;; Lines of a maze file
 
@@ -93,12 +35,15 @@ that rlisp's streams drop by themselves."
               do (write-char (code-char byte) out)))))
 
 (defun read-lines (file)
-  "The lines of FILE."
+  "The lines of FILE.  A carriage return alone ends one too, as it did on old Macs."
   (with-open-stream (in #+rlisp (open file) #-rlisp (make-string-input-stream (read-ascii file)))
-    (loop for number from 1
-          for raw = (read-line in nil)
-          while raw
-          collect (make-line number raw))))
+    (loop with number = 0
+          for text = (read-line in nil)
+          while text
+          nconc (loop for start = 0 then (1+ end)
+                      for end = (position #\Return text :start start)
+                      collect (make-line (incf number) (subseq text start end))
+                      while (and end (< (1+ end) (length text)))))))
 
 (defun reject (file line control &rest arguments)
   "Signal an error about FILE and, unless it is NIL, its LINE."
@@ -277,9 +222,8 @@ a character.  Read as it stands, it would be another maze."
     (values (or start (reject file nil "the maze has no start; mark one cell with S"))
             (or goal (reject file nil "the maze has no goal; mark one cell with G")))))
 
-(defun load-maze-problem (filename)
-  "Read the maze in FILENAME.  Return a fresh symbol with the properties MAZE (an array
-of characters, row then column), START-STATE and GOAL-STATE."
+(defun read-maze (filename &optional (fill #'fill-grid))
+  "Three values: the grid of the maze in FILENAME, and the start and the goal that FILL finds."
   (let ((lines (read-lines filename)))
     (multiple-value-bind (figures body) (split-preamble lines)
       (cond ((every #'blank-p lines)
@@ -289,22 +233,12 @@ of characters, row then column), START-STATE and GOAL-STATE."
       (multiple-value-bind (size header) (header-size filename figures)
         (let* ((rows (grid-rows body size))
                (width (if size (first size) (widest rows)))
-               (height (if size (second size) (length rows)))
-               (problem (gensym "MAZE")))
+               (height (if size (second size) (length rows))))
           (check-size filename header rows width height)
           (check-right-wall filename rows)
-          (setf (get problem 'maze)
-                (make-array (list height width) :element-type 'character :initial-element #\Space))
-          (setf (values (get problem 'start-state) (get problem 'goal-state))
-                (fill-grid filename rows (get problem 'maze)))
-          problem)))))
+          (let ((grid (make-array (list height width)
+                                  :element-type 'character :initial-element #\Space)))
+            (multiple-value-bind (start goal) (funcall fill filename rows grid)
+              (values grid start goal))))))))
 
-(defun sample-problems ()
-  "A (name problem) list for each bundled maze."
-  (loop with pattern = #+rlisp (rlisp:library-file "mazes/*.lay")
-                       #-rlisp (merge-pathnames "mazes/*.lay"
-                                                #.(or *compile-file-truename* *load-truename*))
-        for file in (sort (directory pattern) #'string< :key #'pathname-name)
-        collect (list (pathname-name file) (load-maze-problem (namestring file)))))
-
-(provide "maze")
+(provide "support/maze-kit")
