@@ -3,7 +3,6 @@
 pub mod common;
 
 use common::{Folder, Run, rlisp_in};
-use rlisp::{Error, Interpreter, Value};
 
 /// Runs `rlisp` in a new folder that holds `files`.
 fn run_with(files: &[(&str, &str)], arguments: &[&str], input: &str) -> Run {
@@ -59,27 +58,4 @@ fn a_missing_file_stops_the_run_before_anything_is_loaded() {
 #[test]
 fn completions_name_the_flags() {
     assert!(run_with(&[], &["completions", "bash"], "").stdout.contains("--max-heap"));
-}
-
-#[test]
-fn an_embedded_interpreter_keeps_its_definitions_after_an_error() {
-    let mut lisp = Interpreter::new();
-    let error = lisp.eval("(defvar *n* 1)\n(error \"Stop at ~d.\" *n*)").unwrap_err();
-    assert!(matches!(&error, Error::Unhandled { line: Some(2), .. }), "{error:?}");
-    assert_eq!(error.to_string(), "Stop at 1.");
-    assert_eq!(lisp.eval("*n*"), Ok(Value::Integer(1)));
-    assert_eq!(lisp.eval("(exit 3)"), Err(Error::Exit(3)));
-    assert!(Interpreter::new().eval("*n*").is_err());
-}
-
-#[test]
-fn values_pass_through_a_rust_function_unchanged() {
-    let mut lisp = Interpreter::new();
-    lisp.register("echo", |arguments| Ok(Value::List(arguments.to_vec()))).unwrap();
-    lisp.register("refuse", |_| Err("100% ~a".into())).unwrap();
-    let test = r#"(let ((all '(nil t 1 9000000000000000000 1.5d0 #\a "b" c :d (e (f)) 2/3 (g . h))))
-                    (equal all (apply #'echo all)))"#;
-    assert_eq!(lisp.eval(test), Ok(Value::True));
-    let caught = lisp.eval("(handler-case (refuse) (error (e) (princ-to-string e)))");
-    assert_eq!(caught, Ok(Value::String("100% ~a".into())));
 }

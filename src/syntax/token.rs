@@ -60,6 +60,19 @@ impl Reader<'_> {
         Ok(Token::new(&letters, has_escapes, case))
     }
 
+    /// The symbol that the whole of the input spells, if it does. No macro character is run.
+    pub fn read_lone_symbol(&mut self) -> Result<Option<Value>> {
+        let first = self.next()?;
+        let token = self.token(first, false)?;
+        if first.is_none() || self.next()?.is_some() {
+            return Ok(None);
+        }
+        if let (Some(name), [1]) = (token.text.strip_prefix("#:"), &token.colons[..]) {
+            return Ok(Some(self.host.heap_mut().new_symbol(name)));
+        }
+        Ok(Some(self.atom(&token, 0)?).filter(|atom| atom.is_symbol()))
+    }
+
     pub(super) fn atom(&mut self, token: &Token, start: usize) -> Result {
         if self.is_suppressed() {
             return Ok(NIL);

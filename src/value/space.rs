@@ -31,7 +31,8 @@ impl FullSpan {
     const WORDS: u64 = 1 << 33;
 
     fn reserve() -> Option<(FullSpan, Region)> {
-        let is_allowed = FULL_SPANS.fetch_add(1, Relaxed) < FullSpan::MOST && cfg!(any(unix, windows));
+        let is_allowed =
+            FULL_SPANS.fetch_add(1, Relaxed) < FullSpan::MOST && cfg!(any(unix, windows));
         let span = FullSpan;
         let words = usize::try_from(FullSpan::WORDS).ok().filter(|_| is_allowed)?;
         Some((span, Region::reserve(words)?))

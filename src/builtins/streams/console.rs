@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::stream::{column_after, io_error};
 use crate::builtins::environment::system;
 use crate::system::{Output, Side, System, locked, text};
-use crate::value::{Halt, Result, sym};
+use crate::value::{Halt, Heap, Result, Value, sym};
 use crate::vm::Vm;
 
 const BUFFER_BYTES: usize = 16 << 10;
@@ -42,6 +42,27 @@ pub(super) struct Console {
     /// The start of a line that stops at what may be half of a character, or of a CRLF.
     partial_line: Vec<u8>,
     pub typed: VecDeque<char>,
+    /// If there is one, output goes here and not to the system.
+    captured: Option<Captured>,
+}
+
+#[derive(Default)]
+pub(crate) struct Captured {
+    pub standard: String,
+    pub errors: String,
+}
+
+pub(crate) fn capture_console(vm: &mut Vm) {
+    vm.state::<Console>().captured = Some(Captured::default());
+}
+
+pub(crate) fn take_captured(vm: &mut Vm) -> Captured {
+    vm.state::<Console>().captured.as_mut().map(std::mem::take).unwrap_or_default()
+}
+
+/// Refuses to capture more than the heap could hold.
+fn check_captured(heap: &Heap, bytes: usize) -> Result<()> {
+    heap.reserve(bytes / size_of::<Value>())
 }
 
 pub(super) fn attach(vm: &mut Vm) {
@@ -74,6 +95,11 @@ impl Console {
 pub(super) fn write_screen(vm: &mut Vm, text: &str) -> Result<()> {
     let console = vm.state::<Console>();
     console.screen_column = column_after(console.screen_column, text);
+    if let Some(Captured { standard, .. }) = &mut console.captured {
+        standard.push_str(text);
+        let bytes = standard.len();
+        return check_captured(&vm.heap, bytes);
+    }
     let is_full = {
         let mut unwritten = locked(&console.unwritten.0);
         unwritten.push_str(text);
@@ -87,6 +113,11 @@ pub(super) fn write_errors(vm: &mut Vm, text: &str) -> Result<()> {
     flush(vm)?;
     let console = vm.state::<Console>();
     console.error_column = column_after(console.error_column, text);
+    if let Some(Captured { errors, .. }) = &mut console.captured {
+        errors.push_str(text);
+        let bytes = errors.len();
+        return check_captured(&vm.heap, bytes);
+    }
     // There is nowhere left to report that standard error has failed.
     _ = system(vm).print(Output::Errors, text);
     Ok(())

@@ -16,6 +16,7 @@ mod terminal;
 mod text;
 
 pub(crate) use console::PendingOutput;
+pub(crate) use console::{Captured, capture_console, take_captured};
 pub(crate) use file::{Element, FileStream};
 pub(crate) use format::ExternalFormat;
 pub(crate) use input::{expect_no_keyboard, input_stream};
