@@ -35,30 +35,12 @@
 //!
 //! Without the default feature `cli` it needs no terminal crate, and builds for WebAssembly.
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
-// Some of the library serves only the command line, or the native tier.
-#![cfg_attr(not(all(feature = "cli", feature = "native")), allow(dead_code, unused_imports))]
 
-mod builtins;
-mod bundled;
 #[cfg(feature = "cli")]
 mod cli;
-mod compile;
-mod course;
 mod embedding;
-#[cfg(feature = "native")]
-mod native;
-#[cfg(all(feature = "playground", target_family = "wasm"))]
-mod playground;
-#[cfg(test)]
-mod seeded;
-mod syntax;
-mod system;
-#[cfg(test)]
-mod tests;
-mod tools;
-mod value;
-mod vm;
 
 #[cfg(feature = "cli")]
 pub use cli::run as run_command_line;

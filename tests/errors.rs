@@ -459,14 +459,23 @@ fn our_own_lisp_is_clean() {
     };
     let alone = ["lisp", "lisp/starter", "examples"].into_iter().flat_map(files_in);
     let mut programs: Vec<_> = alone.map(|file| vec![file]).collect();
-    programs.push([vec!["lisp/draw.lisp".into()], files_in("lisp/draw")].concat());
+    programs.push(
+        [vec!["crates/course/lisp/draw.lisp".into()], files_in("crates/course/lisp/draw")].concat(),
+    );
     let grader = "examiner dialects comments results mazes functions problems samples algorithms \
                   suite stand-in posed";
-    programs.push(grader.split(' ').map(|name| format!("lisp/grade/{name}.lisp")).collect());
     programs.push(
-        ["maze", "search", "grade/stand-in", "grade/atlas"]
-            .map(|name| format!("lisp/{name}.lisp"))
-            .into(),
+        grader.split(' ').map(|name| format!("crates/course/lisp/grade/{name}.lisp")).collect(),
+    );
+    programs.push(
+        [
+            "lisp/maze",
+            "lisp/search",
+            "crates/course/lisp/grade/stand-in",
+            "crates/course/lisp/grade/atlas",
+        ]
+        .map(|name| format!("{name}.lisp"))
+        .into(),
     );
     for files in programs {
         let arguments: Vec<_> =

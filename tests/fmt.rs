@@ -24,7 +24,8 @@ fn lisp_files(path: &Path) -> Vec<PathBuf> {
 #[test]
 fn our_own_lisp_is_formatted() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let folders = ["lisp", "examples", "benches", "docs", "tests"];
+    let folders =
+        ["lisp", "crates/stdlib", "crates/course/lisp", "examples", "benches", "docs", "tests"];
     let files: Vec<_> = folders.iter().flat_map(|name| lisp_files(&root.join(name))).collect();
     let names = files.iter().map(|file| file.strip_prefix(root).unwrap().to_str().unwrap());
     let run = rlisp_in(root, &["fmt", "--check"].into_iter().chain(names).collect::<Vec<_>>(), "");

@@ -185,7 +185,7 @@ fn results_of(search: &str) -> [String; 4] {
 /// A rubric in which every test but `kept` is worth nothing.
 fn only(kept: &[&str]) -> String {
     let mut rubric: serde_json::Map<String, Value> =
-        serde_json::from_str(&project_file("lisp/grade/rubric.json")).unwrap();
+        serde_json::from_str(&project_file("crates/course/lisp/grade/rubric.json")).unwrap();
     rubric.iter_mut().for_each(|(name, points)| *points = u8::from(kept.contains(&&**name)).into());
     serde_json::to_string(&rubric).unwrap()
 }

@@ -9,7 +9,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
 use super::foreign::{self, Plan};
 use super::{grade, new, play, solve};
-use crate::vm::{Dialect, NativeMode, Settings};
+use runtime::vm::{Dialect, NativeMode, Settings};
 
 /// A program with one of these names ran before there was such a command, so it still does.
 const LATER_COMMANDS: [&str; 3] = ["test", "fmt", "lsp"];

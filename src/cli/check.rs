@@ -11,12 +11,13 @@ use super::arguments::InterpreterOptions;
 use super::diagnostics;
 use super::run::Input;
 use super::session::{Session, WRONG_USAGE};
-use crate::builtins::files;
-use crate::bundled;
-use crate::tools::check::{Code, Finding, Options, check};
-use crate::tools::{Fix, Places, Severity};
-use crate::value::{Halt, Heap, Source};
-use crate::vm::Vm;
+use course::BUNDLE;
+use runtime::value::{Halt, Heap, Source};
+use runtime::vm::Vm;
+use stdlib::files;
+use tools::check::{Code, Finding, Options, check};
+use tools::take_report;
+use tools::{Fix, Places, Severity};
 
 /// A macro may never return, so there is a limit even without `--timeout`.
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -64,7 +65,7 @@ pub(super) fn run(mut arguments: Args) -> ExitCode {
             if errors(&findings) == 0 { Ok(()) } else { Err(Halt::Unhandled) }
         }
         Err(halt) => {
-            vm.take_report().into_iter().for_each(|report| diagnostics::show(vm, &report));
+            take_report(vm).into_iter().for_each(|report| diagnostics::show(vm, &report));
             Err(halt)
         }
     };
@@ -78,7 +79,7 @@ fn source(vm: &mut Vm, input: &Input) -> Source {
             let bytes = std::fs::read(path).unwrap_or_default();
             (path.display().to_string(), files::decode(&bytes).into())
         }
-        Input::Bundled(name) => (name.clone(), bundled::text(name).unwrap_or_default()),
+        Input::Bundled(name) => (name.clone(), BUNDLE.text(name).unwrap_or_default()),
     };
     Source { name, text, is_library: false }
 }

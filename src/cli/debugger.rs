@@ -6,13 +6,13 @@ use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
 use super::{diagnostics, ending};
-use crate::builtins::streams;
-use crate::tools::Occasion;
-use crate::tools::debugger::{Reply, Resumption, Stop, takes_forms};
-use crate::tools::repl::{self, USUAL_WIDTH};
-use crate::tools::wrap;
-use crate::value::{NIL, Named, Request, Result, T};
-use crate::vm::Vm;
+use runtime::value::{NIL, Named, Request, Result, T};
+use runtime::vm::Vm;
+use stdlib::streams;
+use tools::Occasion;
+use tools::debugger::{Reply, Resumption, Stop, takes_forms};
+use tools::repl::{self, USUAL_WIDTH};
+use tools::wrap;
 
 const PROMPT: &str = "debug> ";
 const MARGIN: &str = "       ";

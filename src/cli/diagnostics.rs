@@ -4,10 +4,10 @@ use std::io::{IsTerminal, Write};
 
 use annotate_snippets::Renderer;
 
-use crate::builtins::streams;
-use crate::tools::{Places, Report, rendering};
-use crate::value::Heap;
-use crate::vm::Vm;
+use runtime::value::Heap;
+use runtime::vm::Vm;
+use stdlib::streams;
+use tools::{Places, Report, rendering};
 
 pub(super) fn write(text: &str) {
     // There is nowhere left to report that standard error has failed.

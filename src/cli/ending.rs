@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::diagnostics;
-use crate::builtins::environment::system;
-use crate::builtins::streams::{self, PendingOutput};
-use crate::system::System;
-use crate::system::native::unfinished;
-use crate::value::{Attention, Debugging, Request};
-use crate::vm::Vm;
+use runtime::system::System;
+use runtime::system::native::unfinished;
+use runtime::value::{Attention, Debugging, Request};
+use runtime::vm::Vm;
+use stdlib::environment::system;
+use stdlib::streams::{self, PendingOutput};
 
 pub(super) const TIMED_OUT: u8 = 124;
 pub(super) const INTERRUPTED: u8 = 130;
@@ -47,7 +47,7 @@ impl Stopper {
 
     #[cfg(unix)]
     pub fn catch_signals(self) {
-        use crate::system::native::signals::ending_signals;
+        use runtime::system::native::signals::ending_signals;
 
         let Ok(mut signals) = signal_hook::iterator::Signals::new(ending_signals()) else {
             return;
@@ -116,7 +116,7 @@ pub(super) mod terminal {
     pub fn remember() {
         #[cfg(unix)]
         {
-            *crate::system::locked(&MODES) = tcgetattr(std::io::stdin()).ok();
+            *runtime::system::locked(&MODES) = tcgetattr(std::io::stdin()).ok();
         }
     }
 
@@ -125,7 +125,7 @@ pub(super) mod terminal {
         use crossterm::{event::DisableBracketedPaste, style::Print};
 
         let keyboard = std::io::stdin();
-        if let Some(modes) = &*crate::system::locked(&MODES)
+        if let Some(modes) = &*runtime::system::locked(&MODES)
             && tcgetattr(&keyboard).is_ok_and(|now| now != *modes)
         {
             _ = tcsetattr(&keyboard, SetArg::TCSANOW, modes);

@@ -7,10 +7,10 @@ use std::process::ExitCode;
 use super::diagnostics;
 use super::neighbours::{Buffers, Cache, Neighbours};
 use super::session::WRONG_USAGE;
-use crate::builtins::files;
-use crate::system::native::unfinished::Temporary;
-use crate::system::text;
-use crate::tools::layout::{self, ReaderMacros};
+use runtime::system::native::unfinished::Temporary;
+use runtime::system::text;
+use stdlib::files;
+use tools::layout::{self, ReaderMacros};
 
 const WOULD_CHANGE: u8 = 1;
 

@@ -6,11 +6,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use crate::builtins::files::decode;
-use crate::tools::check::is_lisp_file;
-use crate::tools::editor::Links;
-use crate::tools::editor::programs::{self, Candidates, File, Reach, defines_systems};
-use crate::tools::layout::ReaderMacros;
+use stdlib::files::decode;
+use tools::check::is_lisp_file;
+use tools::editor::Links;
+use tools::editor::programs::{self, Candidates, File, Reach, defines_systems};
+use tools::layout::ReaderMacros;
 
 /// The assignment's files, which call each other although neither loads the other.
 const COMPANIONS: &[&str] = &["maze.lisp", "search.lisp"];

@@ -9,9 +9,9 @@ use clap::Args;
 
 use super::diagnostics;
 use super::session::WRONG_USAGE;
-use crate::builtins::files;
-use crate::bundled;
-use crate::course::grade::work::listed;
+use course::BUNDLE;
+use course::grade::work::listed;
+use stdlib::files;
 
 struct Starter {
     /// From `lisp/starter/`.
@@ -88,7 +88,7 @@ fn write_starter(starter: &Starter, folder: &Path) -> Result<(), NewError> {
     }
     fs::create_dir_all(folder).map_err(|error| NewError::Unwritable(folder.into(), error))?;
     starter.files.iter().zip(paths).try_for_each(|(name, path)| {
-        let text = bundled::text(&format!("starter/{name}")).expect("the starter is bundled");
+        let text = BUNDLE.text(&format!("starter/{name}")).expect("the starter is bundled");
         File::create_new(&path)
             .and_then(|mut file| file.write_all(text.as_bytes()))
             .map_err(|error| NewError::Unwritable(path, error))

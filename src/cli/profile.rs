@@ -4,9 +4,9 @@ use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use crate::tools::profiler;
-use crate::value::Request;
-use crate::vm::Vm;
+use runtime::value::Request;
+use runtime::vm::Vm;
+use tools::profiler;
 
 const TICK: Duration = Duration::from_millis(1);
 

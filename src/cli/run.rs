@@ -9,13 +9,13 @@ use super::foreign::{OnError, Plan};
 use super::profile::Profiling;
 use super::session::{Session, WRONG_USAGE};
 use super::{debugger, diagnostics, repl};
-use crate::builtins::{self, files, streams};
-use crate::bundled;
-use crate::course::new_vm;
-use crate::tools::debugger::{Stops, attach};
-use crate::tools::repl::open_text;
-use crate::value::{Result, sym};
-use crate::vm::Vm;
+use course::BUNDLE;
+use course::new_vm;
+use runtime::value::{Result, sym};
+use runtime::vm::Vm;
+use stdlib::{files, streams};
+use tools::debugger::{Stops, attach};
+use tools::repl::open_text;
 
 /// A file that was named on the command line.
 #[derive(PartialEq, Eq)]
@@ -42,7 +42,7 @@ impl Input {
             Ok(_) => std::fs::File::open(path)
                 .map(|_| Input::Disk(path.into()))
                 .map_err(|error| unreadable(files::cause(&error))),
-            Err(_) if name.ends_with(".lisp") && bundled::text(&name).is_some() => {
+            Err(_) if name.ends_with(".lisp") && BUNDLE.text(&name).is_some() => {
                 diagnostics::note(&format!(
                     "there is no {name} here, so this runs the bundled one"
                 ));
@@ -114,7 +114,7 @@ pub(super) fn evaluate_and_print(vm: &mut Vm, text: &str) -> Result<()> {
     while let Some(values) = vm.eval_next(input)? {
         vm.heap.root_all(&values);
         for value in values {
-            let text = builtins::prin1(vm, value)?;
+            let text = stdlib::prin1(vm, value)?;
             let output = vm.heap.special(sym::STANDARD_OUTPUT);
             let line_break = if streams::column(vm, output)? == 0 { "" } else { "\n" };
             streams::write_str(vm, output, &format!("{line_break}{text}\n"))?;
@@ -126,7 +126,7 @@ pub(super) fn evaluate_and_print(vm: &mut Vm, text: &str) -> Result<()> {
 pub(super) fn run_standard_input(vm: &mut Vm) -> Result<()> {
     let mut bytes = Vec::new();
     std::io::stdin().read_to_end(&mut bytes).map_err(|error| {
-        crate::value::Error::plain(
+        runtime::value::Error::plain(
             "STREAM-ERROR",
             format!("Cannot read the input: {}.", files::cause(&error)),
         )

@@ -6,11 +6,12 @@ use std::process::ExitCode;
 use super::arguments::InterpreterOptions;
 use super::diagnostics;
 use super::ending::{INTERRUPTED, Stopper, TIMED_OUT};
-use crate::builtins::streams;
-use crate::course::new_vm;
-use crate::tools::Reporter;
-use crate::value::{Halt, Result};
-use crate::vm::Vm;
+use course::new_vm;
+use runtime::value::{Halt, Result};
+use runtime::vm::Vm;
+use stdlib::streams;
+use tools::Reporter;
+use tools::last_report;
 
 pub(super) const WRONG_USAGE: u8 = 2;
 
@@ -39,7 +40,7 @@ impl Session {
     ) -> std::result::Result<V, Halt> {
         let outcome = self.vm.toplevel(body);
         if let (Err(Halt::Unhandled | Halt::Interrupt | Halt::Timeout), Some(report)) =
-            (&outcome, self.vm.report())
+            (&outcome, last_report(&self.vm))
         {
             let report = report.clone();
             // The terminal has echoed ^C.

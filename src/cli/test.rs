@@ -9,11 +9,11 @@ use super::grade::watchdog::this_machine;
 use super::grade::{DEFAULT_HEAP_MIB, trial};
 use super::run::Input;
 use super::session::{Session, WRONG_USAGE};
-use crate::bundled;
-use crate::course::give_no_solutions;
-use crate::course::grade::runner::{DEFAULT_TIME_LIMIT, run_all};
-use crate::course::grade::{Limits, suite};
-use crate::value::Halt;
+use course::BUNDLE;
+use course::give_no_solutions;
+use course::grade::runner::{DEFAULT_TIME_LIMIT, run_all};
+use course::grade::{Limits, suite};
+use runtime::value::Halt;
 
 #[derive(clap::Args)]
 #[command(mut_arg("timeout", |arg| arg.help("The time limit of each test that has none of its own [default: 10]")))]
@@ -31,7 +31,7 @@ pub(super) fn bundled_tests(path: &Path) -> Option<String> {
     let name = path.to_str().filter(|_| !path.is_file())?;
     let name =
         format!("assignments/{}-tests.lisp", name.strip_suffix("-tests.lisp").unwrap_or(name));
-    bundled::text(&name).map(|_| name)
+    BUNDLE.text(&name).map(|_| name)
 }
 
 pub(super) fn run(mut arguments: Args) -> ExitCode {

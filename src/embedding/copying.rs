@@ -1,10 +1,10 @@
 //! Copies values between Lisp and the host.
 
 use super::Handle;
-use crate::builtins::prin1;
-use crate::syntax::{self, Reader, TextInput};
-use crate::value::{self, NIL, Object, T, nested};
-use crate::vm::Vm;
+use runtime::syntax::{self, Reader, TextInput};
+use runtime::value::{self, NIL, Object, T, nested};
+use runtime::vm::Vm;
+use stdlib::prin1;
 
 /// A copy of a Lisp value.
 #[derive(Clone, Debug, PartialEq)]

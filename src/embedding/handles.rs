@@ -5,9 +5,9 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::system::locked;
-use crate::value::{Error, NIL, Result, Value};
-use crate::vm::Vm;
+use runtime::system::locked;
+use runtime::value::{Error, NIL, Result, Value};
+use runtime::vm::Vm;
 
 const CELLS: &str = "*HELD-BY-THE-HOST*";
 

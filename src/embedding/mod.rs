@@ -12,10 +12,11 @@ pub use self::copying::Value;
 use self::copying::{export, import};
 pub use self::handles::Handle;
 pub use self::options::Options;
-use crate::builtins::{foreign, streams};
-use crate::course::new_vm;
-use crate::value::{self, Attention, Halt, NIL, Request, Source};
-use crate::vm::Vm;
+use course::new_vm;
+use runtime::value::{self, Attention, Halt, NIL, Request, Source};
+use runtime::vm::Vm;
+use stdlib::{foreign, streams};
+use tools::take_report;
 
 /// A Common Lisp interpreter. Each has its own heap and definitions, and stays on one thread.
 pub struct Interpreter {
@@ -147,7 +148,7 @@ impl Interpreter {
     }
 
     fn error(&mut self, halt: Halt) -> Error {
-        match (halt, self.vm.take_report()) {
+        match (halt, take_report(&mut self.vm)) {
             (Halt::Exit(status), _) => Error::Exit(status),
             (Halt::Timeout, _) => Error::Timeout,
             (Halt::Interrupt, _) => Error::Interrupted,

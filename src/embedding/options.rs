@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::vm::Settings;
+use runtime::vm::Settings;
 
 /// The choices for [`Interpreter::with_options`](super::Interpreter::with_options). By default there is
 /// no time limit and no sandbox, and output goes to the process's standard streams.

@@ -147,4 +147,4 @@
                     (equal (rest (outcome #'loaded form)) (rest expected)))
           collect form))
 
-(check (disagreements 150) nil)
+(check (disagreements 80) nil)

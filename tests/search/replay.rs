@@ -1,4 +1,4 @@
-//! The data of a replay. `tests/browser` tests the viewer that shows it.
+//! The data of a replay. `crates/course/tests` tests the viewer that shows it.
 
 use insta::assert_snapshot;
 use serde_json::{Value, json};

@@ -1,4 +1,4 @@
-/** What the page asks of the interpreter, and what it answers. `src/playground` is the other side. */
+/** What the page asks of the interpreter, and what it answers. `web/wasm` is the other side. */
 
 /** Texts by their file names. */
 export type Files = Record<string, string>;

@@ -10,10 +10,10 @@ pub(super) use flags::{are_foreign, read};
 use super::diagnostics;
 use super::run::{Input, evaluate_and_print, run_standard_input};
 use super::session::{Session, WRONG_USAGE};
-use crate::builtins::{self, files, streams};
-use crate::tools::repl::open_text;
-use crate::value::{Halt, Named, Package, Result, sym};
-use crate::vm::Vm;
+use runtime::value::{Halt, Named, Package, Result, sym};
+use runtime::vm::Vm;
+use stdlib::{files, streams};
+use tools::repl::open_text;
 
 /// Continuable errors become warnings.
 const APPEASE: &str = "
@@ -139,7 +139,7 @@ fn execute(
                 return Ok(());
             };
             vm.heap.root_all(&values);
-            let texts = values.into_iter().map(|value| builtins::prin1(vm, value));
+            let texts = values.into_iter().map(|value| stdlib::prin1(vm, value));
             let text = texts.collect::<Result<Vec<_>>>()?.join(" ;\n") + "\n";
             vm.call_named(Named::FreshLine, &[])?;
             let output = vm.heap.special(sym::STANDARD_OUTPUT);

@@ -2,7 +2,7 @@
 
 use super::GradeError;
 use super::report::Row;
-use crate::course::grade::{Audience, Exam, ExamError, TestResult};
+use course::grade::{Audience, Exam, ExamError, TestResult};
 
 /// Fewer students may well all make one mistake.
 const FEWEST_ALIKE: usize = 3;

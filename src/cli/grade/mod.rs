@@ -1,6 +1,6 @@
 //! `rlisp grade`: from a class's download to its gradebook.
 //!
-//! The marking itself is in [`crate::course::grade`]. Each submission is marked by a worker
+//! The marking itself is in [`course::grade`]. Each submission is marked by a worker
 //! process, so that not even a crash can touch another.
 
 mod download;
@@ -26,13 +26,13 @@ use clap::ValueEnum;
 
 use super::diagnostics;
 use super::session::WRONG_USAGE;
-use crate::builtins::files::cause;
-use crate::course::grade::{Exam, ExamError, Rubric, RubricError, Text, tame};
+use course::grade::{Exam, ExamError, Rubric, RubricError, Text, tame};
 use download::{Class, Finder, Layout};
 use gradebook::{Gradebook, GradebookError, Places};
 pub(crate) use options::{Args, DEFAULT_HEAP_MIB};
 use outputs::{print, save};
 use report::Row;
+use stdlib::files::cause;
 
 /// The most that a test may use in Gradescope's default container of 768 MB.
 const GRADESCOPE_HEAP_MIB: u32 = 256;

@@ -9,11 +9,11 @@ use super::GradeError;
 use super::download::Layout;
 use super::test_data::TestData;
 use super::watchdog::this_machine;
-use crate::builtins::files::decode;
-use crate::bundled;
 use crate::cli::arguments::{DialectName, seconds};
 use crate::cli::test::bundled_tests;
-use crate::course::grade::{Exam, Limits, Rubric, Text};
+use course::BUNDLE;
+use course::grade::{Exam, Limits, Rubric, Text};
+use stdlib::files::decode;
 
 /// The memory limit of each test.
 pub(crate) const DEFAULT_HEAP_MIB: &str = "256";
@@ -116,7 +116,7 @@ pub(super) fn read_text(path: &Path) -> Result<Text, GradeError> {
 /// A file of tests, and its folder unless it is bundled.
 pub(super) fn read_tests(path: &Path) -> Result<(Text, Option<PathBuf>), GradeError> {
     if let Some(name) = bundled_tests(path) {
-        let text = bundled::text(&name).unwrap_or_default().into();
+        let text = BUNDLE.text(&name).unwrap_or_default().into();
         return Ok((Text { name: name.rsplit('/').next().unwrap_or_default().into(), text }, None));
     }
     let whole = std::path::absolute(path).map_err(|error| GradeError::Read(path.into(), error))?;

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{Args, GradeError, feedback};
-use crate::course::grade::work::lisp_stem;
+use course::grade::work::lisp_stem;
 
 /// `path` without links, whether or not it exists.
 fn resolved(path: &Path) -> Option<PathBuf> {

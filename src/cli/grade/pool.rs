@@ -18,9 +18,9 @@ use super::download::Submission;
 use super::report::Row;
 use super::test_data::TestData;
 use super::worker::{Job, LIFELINE, Message, show};
-use crate::builtins::files::cause;
 use crate::cli::ending::TIMED_OUT;
-use crate::course::grade::{Exam, ExamError, Finding, Mark, Rubric, Text, Verdict, tame, work};
+use course::grade::{Exam, ExamError, Finding, Mark, Rubric, Text, Verdict, tame, work};
+use stdlib::files::cause;
 
 /// How often the pool looks for a signal.
 const TICK: Duration = Duration::from_millis(50);
@@ -53,7 +53,7 @@ struct Share {
 /// Notes the number of a signal that asks the process to end. A second one does end it.
 fn catch_signals() -> io::Result<Arc<AtomicUsize>> {
     let (signal, has_come) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicBool::new(false)));
-    for number in crate::system::native::signals::ending_signals() {
+    for number in runtime::system::native::signals::ending_signals() {
         // A terminal that closes may send its hangup twice.
         if matches!(number, SIGINT | SIGTERM) {
             flag::register_conditional_default(number, has_come.clone())?;

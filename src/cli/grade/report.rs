@@ -7,8 +7,8 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::download::{Student, Submission};
-use crate::course::grade::work::listed;
-use crate::course::grade::{Audience, Mark, Points, Rubric, Status, TestResult, Text, tame};
+use course::grade::work::listed;
+use course::grade::{Audience, Mark, Points, Rubric, Status, TestResult, Text, tame};
 
 pub(super) struct Row {
     pub student: Student,

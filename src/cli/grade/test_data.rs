@@ -5,8 +5,8 @@ use std::path::{Component, Path};
 
 use super::options::read;
 use super::{GradeError, pool};
-use crate::course::grade::work::{File, is_wanted};
-use crate::course::grade::{Exam, Machine};
+use course::grade::work::{File, is_wanted};
+use course::grade::{Exam, Machine};
 
 #[derive(Default)]
 pub(super) struct TestData {

@@ -10,10 +10,10 @@ use super::test_data::TestData;
 use super::watchdog::this_machine;
 use super::{GradeError, faults, outputs, pool, status};
 use crate::cli::diagnostics;
-use crate::course::grade::work::{is_wanted, listed};
-use crate::course::grade::{Exam, Limits, Status, runner};
-use crate::tools::Outline;
-use crate::vm::Dialect;
+use course::grade::work::{is_wanted, listed};
+use course::grade::{Exam, Limits, Status, runner};
+use runtime::vm::Dialect;
+use tools::Outline;
 
 fn defines_assignment(path: &Path) -> bool {
     // Reading a pipe here would use it up.

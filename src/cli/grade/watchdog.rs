@@ -6,9 +6,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::cli::ending::TIMED_OUT;
-use crate::course::grade::{Alarm, Machine};
-use crate::system::{self, locked};
-use crate::value::{Attention, Request};
+use course::grade::{Alarm, Machine};
+use runtime::system::{self, locked};
+use runtime::value::{Attention, Request};
 
 const TICK: Duration = Duration::from_millis(20);
 /// How long a program may take to stop, before the whole process is ended with `TIMED_OUT`.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::outputs::print;
 use super::watchdog::this_machine;
 use crate::cli::diagnostics;
-use crate::course::grade::{Exam, ExamError, Examiner, Finding, Program, Verdict, runner, tame};
+use course::grade::{Exam, ExamError, Examiner, Finding, Program, Verdict, runner, tame};
 
 /// The file in a run's temporary folder that is locked for as long as workers are wanted.
 pub(super) const LIFELINE: &str = "lifeline";

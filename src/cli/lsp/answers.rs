@@ -15,12 +15,12 @@ use serde_json::{Value, json};
 use super::findings::View;
 use super::text::Text;
 use super::{Rejection, Server};
-use crate::tools::editor::definitions::{Defined, definitions};
-use crate::tools::editor::programs::Reach;
-use crate::tools::editor::{Analysis, Cursor, Description, Edit, Signature, reindent};
-use crate::tools::layout::Refusal;
-use crate::tools::names::Kind;
-use crate::tools::{Outline, Part};
+use tools::editor::definitions::{Defined, definitions};
+use tools::editor::programs::Reach;
+use tools::editor::{Analysis, Cursor, Description, Edit, Signature, reindent};
+use tools::layout::Refusal;
+use tools::names::Kind;
+use tools::{Outline, Part};
 
 type Answer<V> = Result<Option<V>, Rejection>;
 

@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 
 use super::workspace::Program;
 use crate::cli::neighbours::real_path;
-use crate::course::new_vm;
-use crate::system::locked;
-use crate::tools::check::{Finding, Watch};
-use crate::tools::editor::Analysis;
-use crate::value::{Attention, Request, Source};
-use crate::vm::{NativeMode, Settings};
+use course::new_vm;
+use runtime::system::locked;
+use runtime::value::{Attention, Request, Source};
+use runtime::vm::{NativeMode, Settings};
+use tools::check::{Finding, Watch};
+use tools::editor::Analysis;
 
 /// For the macros of one top-level form.
 const FORM_LIMIT: Duration = Duration::from_secs(1);

@@ -14,10 +14,10 @@ use super::checker::{Checked, Failure};
 use super::text::Text;
 use super::transport::notify;
 use super::{Rejection, Server, uris};
-use crate::tools::Severity;
-use crate::tools::check::{Code, Finding};
-use crate::tools::editor::programs::Reach;
-use crate::value::Span;
+use runtime::value::Span;
+use tools::Severity;
+use tools::check::{Code, Finding};
+use tools::editor::programs::Reach;
 
 /// The files of a checked program, as the editor knows them.
 pub(super) struct Files {

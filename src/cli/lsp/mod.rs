@@ -25,7 +25,7 @@ use transport::{Inbox, notify, send};
 use workspace::{Document, Workspace};
 
 use super::neighbours::real_path;
-use crate::tools::editor::programs::Reach;
+use tools::editor::programs::Reach;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {

@@ -11,8 +11,8 @@ use super::checker::Checked;
 use super::transport::notify;
 use super::workspace::Program;
 use super::{Rejection, Server};
-use crate::tools::editor::outsiders;
-use crate::tools::editor::programs::Reach;
+use tools::editor::outsiders;
+use tools::editor::programs::Reach;
 
 /// How many files a warning names.
 const MOST_NAMED: usize = 5;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use lsp_types::{Position, TextEdit};
 
-use crate::tools::editor::Lines;
+use tools::editor::Lines;
 
 /// What the characters of a line are counted in.
 #[derive(Clone, Copy, Default)]
@@ -98,7 +98,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::seeded::config())]
+        #![proptest_config(seeded::config())]
 
         #[test]
         fn a_position_counts_the_units_before_it(before in "(a|é|😀|\r\n|\n){0,12}") {

@@ -11,9 +11,9 @@ use lsp_types::Uri;
 use super::text::Text;
 use super::uris;
 use crate::cli::neighbours::{Buffers, Cache, Neighbours, real_path, text_of};
-use crate::system::{self, Clock, Entry, EntryKind, Folder, Output, System};
-use crate::tools::editor::programs::{Candidates, Reach, defines_systems};
-use crate::tools::layout::ReaderMacros;
+use runtime::system::{self, Clock, Entry, EntryKind, Folder, Output, System};
+use tools::editor::programs::{Candidates, Reach, defines_systems};
+use tools::layout::ReaderMacros;
 
 pub(super) struct Document {
     /// Without links, so that every URI of one file has the same. For a buffer that is no file,

@@ -12,7 +12,7 @@ use std::time::Duration;
 use clap::Args;
 use thiserror::Error;
 
-use crate::course::puzzle::{Board, Game, Goal};
+use course::puzzle::{Board, Game, Goal};
 
 /// The pause between moves while a solution plays out.
 const SOLVING_PACE: Duration = Duration::from_millis(150);
@@ -75,7 +75,7 @@ pub fn run(args: PlayArgs) -> ExitCode {
 fn play(args: PlayArgs) -> Result<String, PlayError> {
     let seed = args.seed.unwrap_or_else(rand::random);
     let board = args.board.unwrap_or_else(|| Board::shuffled(&Goal::fifteen(), seed));
-    let mut game = Game::new(board, crate::system::usual()).ok_or(PlayError::Unsolvable)?;
+    let mut game = Game::new(board, runtime::system::usual()).ok_or(PlayError::Unsolvable)?;
     if game.is_complete() {
         return Ok("That board is already solved.".into());
     }

@@ -2,7 +2,7 @@
 
 use crossterm::style::{StyledContent, Stylize};
 
-use crate::course::puzzle::{Board, Game};
+use course::puzzle::{Board, Game};
 
 const LEFT_MARGIN: usize = 1;
 const LINES_ABOVE: usize = 2;
@@ -84,8 +84,11 @@ mod tests {
     }
 
     fn game() -> Game {
-        Game::new("1 2 3 4 5 6 7 8 9 10 0 11 13 14 15 12".parse().unwrap(), crate::system::usual())
-            .unwrap()
+        Game::new(
+            "1 2 3 4 5 6 7 8 9 10 0 11 13 14 15 12".parse().unwrap(),
+            runtime::system::usual(),
+        )
+        .unwrap()
     }
 
     #[test]

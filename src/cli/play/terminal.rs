@@ -19,7 +19,7 @@ use crossterm::{cursor, execute, queue};
 
 use super::screen::Layout;
 use super::{PlayError, SOLVING_PACE, farewell, thinking};
-use crate::course::puzzle::{Board, Direction, Game};
+use course::puzzle::{Board, Direction, Game};
 
 /// How long the finished board stays on the screen.
 const LAST_LOOK: Duration = Duration::from_millis(1000);

@@ -8,7 +8,7 @@ use eframe::egui::{
 };
 
 use super::{SOLVING_PACE, farewell, score, thinking};
-use crate::course::puzzle::{Direction, Game};
+use course::puzzle::{Direction, Game};
 
 /// The window's side, which gives the 15-puzzle 75x75 buttons.
 const SIDE: f32 = 300.0;

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::Repl;
-use crate::builtins::streams;
 use crate::cli::diagnostics;
 use crate::cli::profile::Profiling;
 use crate::cli::run::Input;
-use crate::tools::debugger::revisit;
-use crate::tools::rendering;
-use crate::value::{Halt, T};
+use runtime::value::{Halt, T};
+use stdlib::streams;
+use tools::debugger::revisit;
+use tools::rendering;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Command {

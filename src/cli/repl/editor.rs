@@ -18,9 +18,9 @@ use rustyline::{
 use super::Repl;
 use super::commands::{COMMANDS, Command};
 use crate::cli::{diagnostics, ending};
-use crate::syntax::Readtable;
-use crate::tools::{Outline, layout, names};
-use crate::value::Halt;
+use runtime::syntax::Readtable;
+use runtime::value::Halt;
+use tools::{Outline, layout, names};
 
 const HISTORY_SIZE: usize = 1000;
 const ENTER: KeyEvent = KeyEvent(KeyCode::Enter, Modifiers::NONE);

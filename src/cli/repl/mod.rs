@@ -8,12 +8,13 @@ use std::io::IsTerminal;
 
 use super::run::Input;
 use super::session::Session;
-use crate::builtins::streams;
-use crate::tools::Call;
-use crate::tools::debugger;
-use crate::tools::repl::{USUAL_WIDTH, evaluate, is_complete};
-use crate::value::{Halt, Package, Request};
 use commands::Command;
+use runtime::value::{Halt, Package, Request};
+use stdlib::streams;
+use tools::Call;
+use tools::debugger;
+use tools::repl::{USUAL_WIDTH, evaluate, is_complete};
+use tools::take_report;
 
 struct Repl<'a> {
     session: &'a mut Session,
@@ -57,7 +58,7 @@ impl Repl<'_> {
     /// Gets ready for the next prompt.
     fn recover(&mut self, outcome: Result<(), Halt>) -> Result<(), Halt> {
         debugger::end_stepping(&mut self.session.vm);
-        match (outcome, self.session.vm.take_report()) {
+        match (outcome, take_report(&mut self.session.vm)) {
             (Err(Halt::Exit(_) | Halt::Timeout), _) => return outcome,
             (Err(Halt::Unhandled), _) if self.ends_at_error => return outcome,
             (Err(_), Some(report)) => self.calls = report.calls,

@@ -1,8 +1,8 @@
 //! The REPL on piped input. It echoes what it reads, so its output looks like a session.
 
 use super::Repl;
-use crate::builtins::streams;
-use crate::value::{Halt, NIL, Named, T};
+use runtime::value::{Halt, NIL, Named, T};
+use stdlib::streams;
 
 pub(super) fn run(mut repl: Repl) -> Result<(), Halt> {
     let (mut input, mut is_prompted) = (String::new(), false);

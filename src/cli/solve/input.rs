@@ -4,10 +4,10 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use super::UsageError;
-use crate::builtins::files;
 use crate::cli::diagnostics;
-use crate::course::solve::{Origin, Puzzle, Route};
-use crate::system::native::unfinished::Temporary;
+use course::solve::{Origin, Puzzle, Route};
+use runtime::system::native::unfinished::Temporary;
+use stdlib::files;
 
 /// `input` is a file, `-` for standard input, the name of a bundled maze, or a board. A pipe can
 /// be read only once, so its text is kept in a file, which comes with the puzzle.

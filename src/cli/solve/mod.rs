@@ -13,14 +13,14 @@ use super::arguments::InterpreterOptions;
 use super::diagnostics;
 use super::run::{Input, Unreadable};
 use super::session::{Session, WRONG_USAGE};
-use crate::builtins::{files, streams};
-use crate::course::puzzle::BoardError;
-use crate::course::solve::{
+use course::puzzle::BoardError;
+use course::solve::{
     Picture, Plan, Purpose, Puzzle, Record, Route, Scenario, Searches, Series, UnknownAlgorithm,
     make_problem,
 };
-use crate::value::{Halt, Result, Value};
-use crate::vm::Vm;
+use runtime::value::{Halt, Result, Value};
+use runtime::vm::Vm;
+use stdlib::{files, streams};
 
 const NO_SOLUTION: Halt = Halt::Exit(1);
 const BAD_INPUT: Halt = Halt::Exit(WRONG_USAGE as i32);

@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use super::{NO_SOLUTION, SolveArgs, UsageError, write_json};
-use crate::builtins::streams;
 use crate::cli::diagnostics;
-use crate::course::solve::{Outcome, Puzzle, Route, Scenario, Searches};
-use crate::value::{Result, Value};
-use crate::vm::Vm;
+use course::solve::{Outcome, Puzzle, Route, Scenario, Searches};
+use runtime::value::{Result, Value};
+use runtime::vm::Vm;
+use stdlib::streams;
 
 #[derive(Serialize)]
 struct Line<'a> {

@@ -1,7 +1,7 @@
 /** The replay's viewer, which is the same one that `rlisp solve --html` writes into its page. */
 
-import type { Replay, Viewer } from "../../../lisp/draw/viewer/types.js";
-import { mount } from "../../../lisp/draw/viewer/viewer.js";
+import type { Replay, Viewer } from "../../../crates/course/lisp/draw/viewer/types.js";
+import { mount } from "../../../crates/course/lisp/draw/viewer/viewer.js";
 
 export type { Replay, Viewer };
 

@@ -13,8 +13,8 @@ use zip::ZipArchive;
 
 use super::contents::{Rejection, may_be_needed};
 use super::tree::{Kind, archive_stem};
-use crate::builtins::files::cause;
-use crate::system::{locked, text};
+use runtime::system::{locked, text};
+use stdlib::files::cause;
 
 /// The most that may be spooled for one submission, or for one download.
 pub(super) const MAX_SPOOL_MIB: u64 = 1024;

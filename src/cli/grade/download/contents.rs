@@ -5,8 +5,8 @@
 
 use super::archive::{Content, MAX_SPOOL_MIB};
 use super::tree::{Kind, Node, archive_stem, tree_of};
-use crate::course::grade::Work;
-use crate::course::grade::work::{File, NoProgram, is_wanted, lisp_stem};
+use course::grade::Work;
+use course::grade::work::{File, NoProgram, is_wanted, lisp_stem};
 
 /// What is read of one submission.
 const MAX_MIB: u64 = 16;

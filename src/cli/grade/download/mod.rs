@@ -10,10 +10,10 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 
 use super::GradeError;
-use crate::course::grade::Work;
-use crate::course::grade::work::{is_wanted, lisp_stem, listed, rival_programs};
 use archive::MAX_SPOOL_MIB;
 use contents::{Contents, Rejection, is_environment};
+use course::grade::Work;
+use course::grade::work::{is_wanted, lisp_stem, listed, rival_programs};
 use tree::{Node, archive_stem};
 
 /// The names of folders that are a part of one submission, and no student's own.

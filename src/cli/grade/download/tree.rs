@@ -8,8 +8,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::archive::{Content, Entry, MAX_SPOOL_MIB};
 use super::contents::Rejection;
-use crate::builtins::files::cause;
-use crate::system::text;
+use runtime::system::text;
+use stdlib::files::cause;
 
 /// How deep folders may be inside each other.
 const MAX_DEPTH: usize = 40;

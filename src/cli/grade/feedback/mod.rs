@@ -5,9 +5,9 @@ mod page;
 use std::collections::HashSet;
 
 use super::report::{Row, explanation};
-use crate::bundled;
-use crate::course::grade::similarity::{Comparer, Fingerprints};
-use crate::course::grade::{Audience, Exam, Text};
+use course::BUNDLE;
+use course::grade::similarity::{Comparer, Fingerprints};
+use course::grade::{Audience, Exam, Text};
 use page::Page;
 
 pub(super) const PAGE: &str = "index.html";
@@ -29,7 +29,7 @@ struct Pair<'a> {
 }
 
 fn bundled_texts(names: impl Iterator<Item = String>) -> Vec<Text> {
-    names.filter_map(|name| Some(Text { text: bundled::text(&name)?.into(), name })).collect()
+    names.filter_map(|name| Some(Text { text: BUNDLE.text(&name)?.into(), name })).collect()
 }
 
 /// The most alike come first.
@@ -52,7 +52,7 @@ fn similar_pairs<'a>(authors: &'a [Author<'a>]) -> Vec<Pair<'a>> {
 /// `starter` is what the class was given besides the bundled starters.
 fn comparer(starter: &[Text]) -> Comparer {
     let ours =
-        bundled::names().into_iter().filter(|n| n.starts_with("starter/") && n.ends_with(".lisp"));
+        BUNDLE.names().into_iter().filter(|n| n.starts_with("starter/") && n.ends_with(".lisp"));
     Comparer::new(&[&bundled_texts(ours.map(String::from)), starter].concat())
 }
 

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::{Author, Pair, THRESHOLD};
 use crate::cli::grade::report::{Row, by_reason, explanation};
-use crate::course::grade::Audience;
+use course::grade::Audience;
 
 /// Each pair that is shown side by side repeats two programs.
 const MOST_PAIRS_SHOWN: usize = 30;

@@ -12,8 +12,8 @@ use regex_lite::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::download::Student;
-use crate::course::grade::Points;
-use crate::course::grade::work::listed;
+use course::grade::Points;
+use course::grade::work::listed;
 use matching::SETTLE;
 use names::{Name, plain_id};
 use roster::{Field, Roster, field_called};

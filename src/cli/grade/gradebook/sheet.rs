@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::GradebookError;
-use crate::system::text::{self, Decoded};
+use runtime::system::text::{self, Decoded};
 
 pub(super) const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
 
@@ -89,7 +89,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::seeded::config())]
+        #![proptest_config(seeded::config())]
 
         #[test]
         fn one_cell_changes_as_the_csv_crate_would_write_it(

@@ -6,7 +6,7 @@ use serde::Serialize;
 use zip::write::SimpleFileOptions;
 
 use super::report::pretty;
-use crate::course::grade::{Audience, Exam, Mark, Points, Status};
+use course::grade::{Audience, Exam, Mark, Points, Status};
 
 #[derive(Serialize)]
 struct Test<'a> {

@@ -11,7 +11,7 @@ use regex_lite::Regex;
 use super::super::tree::Node;
 use super::super::{IdKind, Submission};
 use super::{Named, Sorted, UNDATED, grouped, pattern, provided};
-use crate::course::grade::work::lisp_stem;
+use course::grade::work::lisp_stem;
 
 /// `user-assignment - Name - Mar 3, 2025 1012 AM`, which is a folder or is followed by ` - file`.
 static NAME: LazyLock<Regex> = LazyLock::new(|| {

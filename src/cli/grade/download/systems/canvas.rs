@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 use super::super::tree::{Node, archive_stem};
 use super::super::{Finder, IdKind, Submission};
 use super::{Sorted, provided, sortable};
-use crate::course::grade::work::{is_wanted, lisp_stem, without_copy_mark};
+use course::grade::work::{is_wanted, lisp_stem, without_copy_mark};
 
 const ANONYMOUS: &str = "anon";
 const ANONYMOUS_ID_LENGTH: usize = 5;

@@ -16,7 +16,7 @@ use regex_lite::Regex;
 use super::contents::Contents;
 use super::tree::Node;
 use super::{Finder, Layout, Submission};
-use crate::course::grade::work::{listed, stands_for};
+use course::grade::work::{listed, stands_for};
 
 /// The `attempt` of a submission whose download does not say when it was made.
 pub(super) const UNDATED: &str = "-";

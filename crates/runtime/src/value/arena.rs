@@ -1,0 +1,182 @@
+//! Homes for what owns Rust memory, and stacks of roots. Both know which part of them is young.
+
+use std::ops::{Deref, Index};
+
+use super::Collection;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Age {
+    /// The last collection kept it, and it has not changed since.
+    Settled,
+    Changed,
+    Young,
+    Free,
+}
+
+pub struct Slot<Item> {
+    pub item: Item,
+    pub age: Age,
+    /// Its size when a collection last looked.
+    bytes: usize,
+}
+
+/// Numbered items. A freed one leaves its type's default behind.
+#[derive(Default)]
+pub struct Arena<Item> {
+    pub slots: Vec<Slot<Item>>,
+    /// The address of the first, and how many there are, for machine code to read.
+    pub start: usize,
+    pub count: usize,
+    free: Vec<u32>,
+    pub(super) young: Vec<u32>,
+    pub(super) changed: Vec<u32>,
+}
+
+impl<Item: Default> Arena<Item> {
+    /// The number that the next item will get.
+    pub(crate) fn next_number(&self) -> u32 {
+        self.free.last().copied().unwrap_or(self.slots.len() as u32)
+    }
+
+    pub fn insert(&mut self, item: Item) -> u32 {
+        let (number, slot) = (self.next_number(), Slot { item, age: Age::Young, bytes: 0 });
+        match self.free.pop() {
+            Some(_) => self.slots[number as usize] = slot,
+            None => self.slots.push(slot),
+        }
+        self.start = self.slots.as_mut_ptr().expose_provenance();
+        self.count = self.slots.len();
+        self.young.push(number);
+        number
+    }
+
+    /// The write barrier: the next collection will look at the item again.
+    #[inline(always)]
+    pub fn change(&mut self, number: usize) -> &mut Item {
+        let slot = &mut self.slots[number];
+        debug_assert!(slot.age != Age::Free, "a freed object was used");
+        if slot.age == Age::Settled {
+            std::hint::cold_path();
+            slot.age = Age::Changed;
+            self.changed.push(number as u32);
+        }
+        &mut slot.item
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_unsettled(&self, number: usize) -> bool {
+        self.slots.get(number).is_some_and(|slot| slot.age != Age::Settled)
+    }
+
+    pub fn is_in_use(&self, number: usize) -> bool {
+        self.slots[number].age != Age::Free
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = (usize, &Item)> {
+        (0..).zip(&self.slots).filter(|(_, slot)| slot.age != Age::Free).map(|(n, s)| (n, &s.item))
+    }
+
+    #[inline(always)]
+    pub(super) fn is_young(&self, number: usize) -> bool {
+        matches!(self.slots[number].age, Age::Young | Age::Free)
+    }
+
+    /// Keeps an item, whose size is `bytes`, and returns how much that has grown.
+    pub(super) fn settle(&mut self, number: usize, bytes: usize) -> usize {
+        let slot = &mut self.slots[number];
+        assert!(slot.age != Age::Free, "a freed object was still in use");
+        slot.age = Age::Settled;
+        bytes.saturating_sub(std::mem::replace(&mut slot.bytes, bytes))
+    }
+
+    /// Begins a full collection.
+    pub(super) fn make_all_young(&mut self) {
+        self.changed.clear();
+        for (number, slot) in (0..).zip(&mut self.slots) {
+            if matches!(slot.age, Age::Settled | Age::Changed) {
+                (slot.age, slot.bytes) = (Age::Young, 0);
+                self.young.push(number);
+            }
+        }
+    }
+
+    /// Frees the items that are still young.
+    pub(super) fn sweep(&mut self, reuses_slots: bool) {
+        for number in self.young.drain(..).rev() {
+            let slot = &mut self.slots[number as usize];
+            if slot.age == Age::Young {
+                (slot.item, slot.age) = (Item::default(), Age::Free);
+                self.free.extend(reuses_slots.then_some(number));
+            }
+        }
+    }
+}
+
+impl<Item> Index<usize> for Arena<Item> {
+    type Output = Item;
+
+    #[inline(always)]
+    fn index(&self, number: usize) -> &Item {
+        debug_assert!(self.slots[number].age != Age::Free, "a freed object was used");
+        &self.slots[number].item
+    }
+}
+
+/// A stack with a watermark: what lies under it has not changed since the last collection.
+pub(crate) struct RootStack<Item> {
+    items: Vec<Item>,
+    watermark: usize,
+}
+
+impl<Item> Default for RootStack<Item> {
+    fn default() -> Self {
+        RootStack { items: Vec::new(), watermark: 0 }
+    }
+}
+
+impl<Item: Copy> RootStack<Item> {
+    #[inline(always)]
+    pub fn push(&mut self, item: Item) {
+        self.items.push(item);
+    }
+
+    #[cfg(feature = "native")]
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        self.items.len() != self.items.capacity()
+    }
+
+    #[inline(always)]
+    pub fn push_all(&mut self, items: &[Item]) {
+        self.items.extend_from_slice(items);
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self) -> Option<Item> {
+        let item = self.items.pop();
+        self.watermark = self.watermark.min(self.items.len());
+        item
+    }
+
+    #[inline(always)]
+    pub fn truncate(&mut self, length: usize) {
+        self.items.truncate(length);
+        self.watermark = self.watermark.min(length);
+    }
+
+    /// The items that a collection has to look at.
+    pub fn unsettled(&mut self, kind: Collection) -> &[Item] {
+        let watermark = std::mem::replace(&mut self.watermark, self.items.len());
+        &self.items[if kind == Collection::Full { 0 } else { watermark }..]
+    }
+}
+
+impl<Item> Deref for RootStack<Item> {
+    type Target = [Item];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Item] {
+        &self.items
+    }
+}

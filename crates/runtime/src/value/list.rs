@@ -1,0 +1,161 @@
+//! Building and walking lists. No walk here can loop for ever on a circular list.
+
+use super::{Error, Heap, NIL, Result, Value};
+
+/// A place in a list. It holds no borrow, so the heap may change between steps.
+#[derive(Clone, Copy)]
+pub struct ListCursor {
+    /// The part of the list that has not been visited.
+    pub rest: Value,
+    steps: usize,
+    /// The number of steps at which to think about a cycle again.
+    checkpoint: usize,
+}
+
+const FIRST_CHECKPOINT: usize = 1024;
+
+impl ListCursor {
+    pub fn new(list: Value) -> ListCursor {
+        ListCursor { rest: list, steps: 0, checkpoint: FIRST_CHECKPOINT }
+    }
+
+    /// The next element. A dotted or circular list is a `type-error`.
+    #[inline(always)]
+    pub fn next(&mut self, heap: &Heap) -> Result<Option<Value>> {
+        match self.next_of_dotted(heap)? {
+            None if self.rest.is_true() => Err(improper(self.rest, self.steps)),
+            item => Ok(item),
+        }
+    }
+
+    /// The next element of a list that may end in any atom, which is then left in `rest`.
+    #[inline(always)]
+    pub fn next_of_dotted(&mut self, heap: &Heap) -> Result<Option<Value>> {
+        let Some((item, rest)) = heap.uncons(self.rest) else { return Ok(None) };
+        self.steps += 1;
+        if self.steps == self.checkpoint {
+            self.checkpoint = next_checkpoint(heap, self.rest, self.steps)?;
+        }
+        self.rest = rest;
+        Ok(Some(item))
+    }
+
+    /// Moves past elements that pass `test`, and counts them. It may stop before the last of them.
+    #[inline(always)]
+    pub fn skip_while(&mut self, heap: &Heap, test: impl Fn(Value) -> bool) -> usize {
+        let most = self.checkpoint - self.steps - 1;
+        let (mut rest, mut left) = (self.rest, most);
+        while left > 0
+            && let Some((item, more)) = heap.uncons(rest)
+            && test(item)
+        {
+            (rest, left) = (more, left - 1);
+        }
+        (self.rest, self.steps) = (rest, self.steps + most - left);
+        most - left
+    }
+}
+
+#[cold]
+fn improper(end: Value, elements_before: usize) -> Error {
+    let error = Error::wrong_type(end, "list");
+    if elements_before == 0 {
+        return error;
+    }
+    error.with_help(
+        "it ends a dotted list, which `cons` and `append` make if their last argument \
+         is not a list",
+    )
+}
+
+/// A walk may go round a cycle for as many steps as the heap has conses, as `mapcar` does beside
+/// a proper list. That number is fixed early, since a walk that copies makes the heap grow too.
+#[cold]
+fn next_checkpoint(heap: &Heap, rest: Value, steps: usize) -> Result<usize> {
+    let mut tails = std::iter::successors(Some(rest), |&tail| Some(heap.uncons(tail)?.1));
+    if steps > FIRST_CHECKPOINT && tails.nth(heap.most_conses() + 1).is_some() {
+        return Err(circular(rest));
+    }
+    Ok(steps + heap.most_conses())
+}
+
+#[cold]
+pub(super) fn circular(list: Value) -> Error {
+    Error::wrong_type(list, "(and list (satisfies list-length))")
+        .saying("The list is circular, so it has no end.", &[])
+}
+
+impl Heap {
+    #[inline(always)]
+    pub fn car(&self, list: Value) -> Result {
+        self.uncons(list).map_or_else(|| list.expect_list(), |(car, _)| Ok(car))
+    }
+
+    #[inline(always)]
+    pub fn cdr(&self, list: Value) -> Result {
+        self.uncons(list).map_or_else(|| list.expect_list(), |(_, cdr)| Ok(cdr))
+    }
+
+    #[inline]
+    pub fn list(&mut self, items: &[Value]) -> Value {
+        self.list_with_tail(items, NIL)
+    }
+
+    #[inline]
+    pub fn list_with_tail(&mut self, items: &[Value], tail: Value) -> Value {
+        items.iter().rfold(tail, |rest, &item| self.cons(item, rest))
+    }
+
+    /// The elements of a proper list.
+    pub fn to_vec(&self, list: Value) -> Result<Vec<Value>> {
+        let mut items = Vec::with_capacity(self.list_length(list)?);
+        items.extend(self.elements(list));
+        Ok(items)
+    }
+
+    /// The length of a proper list.
+    #[inline]
+    pub fn list_length(&self, list: Value) -> Result<usize> {
+        let mut cursor = ListCursor::new(list);
+        while cursor.next(self)?.is_some() {}
+        Ok(cursor.steps)
+    }
+
+    /// The elements of a list whose shape is known. It stops quietly at a dotted or circular end.
+    #[inline]
+    pub fn elements(&self, list: Value) -> impl Iterator<Item = Value> {
+        let mut cursor = ListCursor::new(list);
+        std::iter::from_fn(move || cursor.next_of_dotted(self).ok().flatten())
+    }
+
+    /// The cons whose car is the value of `indicator` in a property list.
+    #[inline]
+    pub fn find_property(&self, plist: Value, indicator: Value) -> Result<Option<Value>> {
+        let mut cursor = ListCursor::new(plist);
+        while let Some(key) = cursor.next(self)? {
+            let cell = cursor.rest;
+            if cursor.next(self)?.is_none() {
+                return Err(Error::wrong_type(cell, "cons")
+                    .saying("The property list ~S has an odd number of elements.", &[plist]));
+            }
+            if key == indicator {
+                return Ok(Some(cell));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Sets a property, and returns the list, which may have a new head.
+    pub fn put_property(&mut self, plist: Value, indicator: Value, value: Value) -> Result {
+        match self.find_property(plist, indicator)? {
+            Some(cell) => self.set_car(cell, value).map(|()| plist),
+            None => Ok(self.list_with_tail(&[indicator, value], plist)),
+        }
+    }
+}
+
+impl Default for Value {
+    fn default() -> Value {
+        NIL
+    }
+}

@@ -1,0 +1,166 @@
+//! The numbers that do not fit in a value.
+
+use std::cmp::Ordering;
+
+use num_bigint::{BigInt, Sign};
+use num_rational::BigRational;
+
+use super::{Header, Heap, Object, Shape, Tag, Value};
+
+/// An integer outside the range of fixnums, where it lies in the heap.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Bignum<'a> {
+    pub is_negative: bool,
+    /// From the lowest. The last is not zero.
+    pub digits: &'a [u64],
+}
+
+impl Bignum<'_> {
+    pub fn bits(self) -> u64 {
+        self.digits.len() as u64 * 64 - self.digits.last().map_or(0, |d| d.leading_zeros().into())
+    }
+
+    pub fn to_big(self) -> BigInt {
+        let sign = if self.is_negative { Sign::Minus } else { Sign::Plus };
+        BigInt::from_slice(sign, bytemuck::cast_slice(self.digits))
+    }
+
+    #[inline]
+    pub fn to_i128(self) -> Option<i128> {
+        let magnitude = match *self.digits {
+            [] => 0,
+            [low] => low.into(),
+            [low, high] => i128::from(i64::try_from(high).ok()?) << 64 | i128::from(low),
+            _ => return None,
+        };
+        Some(if self.is_negative { -magnitude } else { magnitude })
+    }
+
+    pub fn compare(self, other: Bignum) -> Ordering {
+        let (a, b) = (self.digits, other.digits);
+        let size = a.len().cmp(&b.len()).then_with(|| a.iter().rev().cmp(b.iter().rev()));
+        other.is_negative.cmp(&self.is_negative).then(if self.is_negative {
+            size.reverse()
+        } else {
+            size
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Ratio<'a> {
+    pub heap: &'a Heap,
+    /// The numerator and the denominator.
+    pub parts: [Value; 2],
+}
+
+impl Ratio<'_> {
+    pub fn to_big(self) -> BigRational {
+        let [top, bottom] = self.parts.map(|part| self.heap.big_integer(part).unwrap_or_default());
+        BigRational::new_raw(top, bottom)
+    }
+}
+
+impl Heap {
+    #[inline]
+    pub fn bignum(&self, value: Value) -> Option<Bignum<'_>> {
+        let header = self.header(value).filter(|header| header.is(Shape::Bignum))?;
+        let digits = bytemuck::cast_slice(self.body(value, header.extra()));
+        Some(Bignum { is_negative: header.count() == 1, digits })
+    }
+
+    pub(crate) fn big_integer(&self, value: Value) -> Option<BigInt> {
+        value.as_fixnum().map(BigInt::from).or_else(|| self.bignum(value).map(Bignum::to_big))
+    }
+
+    /// The value of an integer that is not very big.
+    #[inline]
+    pub fn as_i128(&self, value: Value) -> Option<i128> {
+        value.as_fixnum().map(i128::from).or_else(|| self.bignum(value)?.to_i128())
+    }
+
+    /// An integer of any size, as a fixnum if it fits.
+    pub fn integer(&mut self, n: impl Into<BigInt>) -> Value {
+        let n = n.into();
+        (i64::try_from(&n).ok().and_then(Value::try_fixnum))
+            .unwrap_or_else(|| self.new_bignum(n.sign() == Sign::Minus, n.iter_u64_digits()))
+    }
+
+    #[inline]
+    pub fn small_integer(&mut self, n: i128) -> Value {
+        i64::try_from(n).ok().and_then(Value::try_fixnum).unwrap_or_else(|| {
+            let digits = [n.unsigned_abs() as u64, (n.unsigned_abs() >> 64) as u64];
+            self.new_bignum(n < 0, digits.into_iter().take(1 + usize::from(digits[1] > 0)))
+        })
+    }
+
+    #[inline]
+    pub fn new_bignum(
+        &mut self,
+        is_negative: bool,
+        digits: impl ExactSizeIterator<Item = u64>,
+    ) -> Value {
+        let (place, words) =
+            self.allocate(Header::new(Shape::Bignum, is_negative.into(), digits.len()));
+        words.iter_mut().zip(digits).for_each(|(word, digit)| *word = bytemuck::cast(digit));
+        Value::tagged(Tag::Object, place)
+    }
+
+    /// A rational in lowest terms, as an integer if it is one.
+    pub fn rational(&mut self, n: BigRational) -> Value {
+        let (top, bottom) = n.into_raw();
+        let (top, bottom) = (self.integer(top), self.integer(bottom));
+        self.ratio(top, bottom)
+    }
+
+    /// The quotient of two integers that have no common factor. The second is positive.
+    pub fn ratio(&mut self, top: Value, bottom: Value) -> Value {
+        let header = Header::new(Shape::Ratio, 0, 0);
+        if bottom == Value::fixnum(1) { top } else { self.new_object(header, &[top, bottom]) }
+    }
+
+    pub fn complex(&mut self, real: Value, imaginary: Value) -> Value {
+        self.new_object(Header::new(Shape::Complex, 0, 0), &[real, imaginary])
+    }
+
+    #[inline]
+    pub fn double(&mut self, n: f64) -> Value {
+        (Value::small_double(n)).unwrap_or_else(|| {
+            self.new_object(Header::new(Shape::Double, 0, 0), &[bytemuck::cast(n)])
+        })
+    }
+
+    #[inline(always)]
+    pub fn as_double(&self, value: Value) -> Option<f64> {
+        let is_boxed = || self.header(value).is_some_and(|header| header.is(Shape::Double));
+        value
+            .as_small_double()
+            .or_else(|| is_boxed().then(|| bytemuck::cast(self.body(value, 1)[0])))
+    }
+
+    /// The value of a float of either format. A single is widened, which is exact.
+    #[inline]
+    pub fn as_float(&self, value: Value) -> Option<f64> {
+        value.as_single().map(f64::from).or_else(|| self.as_double(value))
+    }
+
+    /// The exact value of a real number. An infinity or NaN has none.
+    pub fn exact(&self, value: Value) -> Option<BigRational> {
+        match (self.big_integer(value), self.object(value)) {
+            (Some(n), _) => Some(BigRational::from_integer(n)),
+            (_, Some(Object::Ratio(ratio))) => Some(ratio.to_big()),
+            _ => BigRational::from_float(self.as_float(value)?),
+        }
+    }
+
+    #[inline]
+    pub fn is_number(&self, value: Value) -> bool {
+        matches!(value.tag(), None | Some(Tag::Single)) || self.is_boxed_number(value)
+    }
+
+    /// Whether it is a number that `eq` cannot compare.
+    #[inline(always)]
+    pub fn is_boxed_number(&self, value: Value) -> bool {
+        self.header(value).is_some_and(|header| header.0.bits() as u8 >= Shape::Double as u8)
+    }
+}

@@ -1,0 +1,198 @@
+//! The region that objects live in: bump allocation from its free runs, and the write barrier.
+//!
+//! Places are counted in words. Every object begins on a granule, which is two words.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::marks::{Marks, masks};
+use super::{Collection, POISON, Region, Value};
+
+pub(crate) const GRANULE: usize = 2 * size_of::<Value>();
+/// How many granules are handed out between two looks at the budget.
+const CHUNK: usize = 2048;
+/// The largest object, in words, that is cut from a run which others share.
+pub(crate) const LARGEST_SMALL: usize = 64;
+/// Under stress, freed memory is left alone for about this many collections.
+const QUARANTINE: usize = 512;
+
+/// What the system must have granted beyond the words in use, so that a refusal of more can be
+/// told to the program as a condition. Allocation itself cannot fail.
+const SPARE_WORDS: usize = 1 << 20;
+
+/// The right to reserve every address that a value and an index can reach. A process has only
+/// enough addresses for so many at once.
+struct FullSpan;
+
+static FULL_SPANS: AtomicUsize = AtomicUsize::new(0);
+
+impl FullSpan {
+    const MOST: usize = 512;
+    const WORDS: u64 = 1 << 33;
+
+    fn reserve() -> Option<(FullSpan, Region)> {
+        let is_allowed =
+            FULL_SPANS.fetch_add(1, Relaxed) < FullSpan::MOST && cfg!(any(unix, windows));
+        let span = FullSpan;
+        let words = usize::try_from(FullSpan::WORDS).ok().filter(|_| is_allowed)?;
+        Some((span, Region::reserve(words)?))
+    }
+}
+
+impl Drop for FullSpan {
+    fn drop(&mut self) {
+        FULL_SPANS.fetch_sub(1, Relaxed);
+    }
+}
+
+/// Free words that are being handed out.
+#[derive(Clone, Copy, Default)]
+pub struct Run {
+    pub next: usize,
+    pub end: usize,
+}
+
+#[derive(Default)]
+pub struct Space {
+    pub words: Region,
+    pub conses: Run,
+    pub objects: Run,
+    /// The granules that the last collection kept, and that have not been written since.
+    /// During a collection, these are its marks.
+    pub settled: Marks,
+    /// The granules that it kept and that have been written, so they may hold something newer.
+    pub(super) changed: Vec<u32>,
+    /// The granules that it kept, and the runs that have been handed out since.
+    taken: Marks,
+    young: Vec<Range<usize>>,
+    /// For each power of two of granules: where to look for a run, and where this cycle's first was.
+    searches: [(usize, Option<usize>); 32],
+    pub(super) is_stressed: bool,
+    collections: usize,
+    _span: Option<FullSpan>,
+}
+
+impl Space {
+    /// A space for `limit` bytes of live data, and the limit that the system can really bear.
+    pub(super) fn new(limit: usize) -> (Space, usize) {
+        // With the full span, not even a stale value in machine code can reach unmapped memory.
+        let (span, words) = FullSpan::reserve().unzip();
+        let words = words.unwrap_or_else(|| {
+            let available = Region::reserve_up_to(limit / 4 * 3 + (3 << 21)).capacity();
+            // The rest is for the stack, and for tables and buffers, which grow by doubling.
+            Region::reserve_up_to(available / 3)
+        });
+        let marks = || Marks(Region::reserve_up_to(words.capacity().div_ceil(128)));
+        let space =
+            Space { settled: marks(), taken: marks(), words, _span: span, ..Space::default() };
+        let bearable = space.usable().saturating_mul(size_of::<Value>()) / 7 * 5;
+        (space, limit.min(bearable))
+    }
+
+    /// The words that a program may fill. The rest are for telling it that it has.
+    pub(super) fn usable(&self) -> usize {
+        self.words.capacity().min(u32::MAX as usize) / 8 * 7
+    }
+
+    /// Whether an object of `size` words can be placed.
+    pub(super) fn has_room(&self, size: usize) -> bool {
+        self.may_reach(self.words.len().saturating_add(size))
+            || self.may_reach(self.taken.clear_run(0, size.div_ceil(2), size.div_ceil(2)).end * 2)
+    }
+
+    /// Whether a program may use the words up to `end`.
+    pub(super) fn may_reach(&self, end: usize) -> bool {
+        let wanted = end.saturating_add(SPARE_WORDS).min(self.words.capacity());
+        let is_committed = |marks: &Marks| marks.0.commit(wanted.div_ceil(128));
+        end <= self.usable()
+            && (wanted <= self.words.len()
+                || self.words.commit(wanted)
+                    && is_committed(&self.settled)
+                    && is_committed(&self.taken))
+    }
+
+    /// Takes a run of at least `size` words, which is even.
+    pub(super) fn claim(&mut self, size: usize) -> Run {
+        let least = size / 2;
+        let most = if size > LARGEST_SMALL || self.is_stressed { least } else { CHUNK };
+        let (from, first) = &mut self.searches[least.ilog2() as usize];
+        let run = self.taken.clear_run(*from, least, most);
+        (*from, *first) = (run.end, first.or(Some(run.start)));
+        if run.end * 2 > self.words.len() {
+            let length = run.end.div_ceil(64);
+            self.words.set_length(length * 128);
+            self.taken.0.set_length(length);
+            self.settled.0.set_length(length);
+        }
+        self.taken.set_all(run.clone());
+        match self.young.last_mut() {
+            Some(last) if last.end == run.start => last.end = run.end,
+            _ => self.young.push(run.clone()),
+        }
+        Run { next: run.start * 2, end: run.end * 2 }
+    }
+
+    /// Writes a word of an object that may be old.
+    #[inline(always)]
+    pub fn store(&mut self, place: usize, value: Value) {
+        self.words[place] = value;
+        if !value.is_fixnum() && self.settled.get(place / 2) {
+            self.note_change(place);
+        }
+    }
+
+    /// The write barrier: the next collection will look at this settled word's granule.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn note_change(&mut self, place: usize) {
+        self.settled.clear(place / 2);
+        self.changed.push((place / 2) as u32);
+    }
+
+    /// The write barrier, for words that were written together.
+    pub(crate) fn note_changes(&mut self, places: Range<usize>) {
+        for (word, mask) in masks(places.start / 2..places.end.div_ceil(2)) {
+            while let bits @ 1.. = self.settled.words()[word] & mask {
+                self.note_change(2 * (word * 64 + bits.trailing_zeros() as usize));
+            }
+        }
+    }
+
+    /// Frees what has not been marked. Nothing is visited: the clear runs are handed out again.
+    pub(super) fn sweep(&mut self, kind: Collection) {
+        if kind == Collection::Full {
+            self.young.clear();
+            self.young.push(0..self.words.len() / 2);
+        }
+        for (word, mask) in self.young.drain(..).flat_map(masks) {
+            let freed = self.taken.words()[word] & !self.settled.words()[word] & mask;
+            self.taken.words_mut()[word] &= !freed;
+            if self.is_stressed && freed != 0 {
+                let granules = self.words[word * 128..][..128].chunks_mut(2).zip(0..);
+                granules.filter(|(_, bit)| freed >> bit & 1 == 1).for_each(|(g, _)| g.fill(POISON));
+            }
+        }
+        (self.conses, self.objects) = Default::default();
+        self.collections += 1;
+        let starts_over = match self.is_stressed {
+            true => self.collections.is_multiple_of(QUARANTINE),
+            false => kind == Collection::Full,
+        };
+        for (from, first) in &mut self.searches {
+            let again = first.take().filter(|_| !self.is_stressed).unwrap_or(*from);
+            *from = if starts_over { 0 } else { again };
+        }
+    }
+}
+
+#[cfg(all(test, unix, target_pointer_width = "64"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_space_that_is_dropped_gives_its_span_back() {
+        for _ in 0..2 * FullSpan::MOST {
+            assert_eq!(Space::new(1 << 20).0.words.capacity() as u64, FullSpan::WORDS);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! The `:start`, `:end` and `:from-end` arguments.
+
+use std::ops::Range;
+
+use super::kind::length;
+use crate::arrays::not_an_index;
+use runtime::value::{Error, Heap, Result, Value};
+
+/// The part of `sequence` that `:start` and `:end` select.
+#[inline]
+pub(crate) fn bounds(
+    heap: &Heap,
+    sequence: Value,
+    start: Option<Value>,
+    end: Option<Value>,
+) -> Result<Range<usize>> {
+    let index = |given: Value| given.as_index().ok_or_else(|| not_an_index(heap, given));
+    let start = start.map_or(Ok(0), index)?;
+    let end = end.and_then(Value::non_nil).map(index).transpose()?;
+    // A short part of a long list should not cost a walk to its end.
+    let length = match end {
+        Some(end)
+            if sequence.is_list()
+                && start <= end
+                && heap.elements(sequence).take(end).count() == end =>
+        {
+            end
+        }
+        _ => length(heap, sequence)?,
+    };
+    let end = end.unwrap_or(length);
+    if start <= end && end <= length {
+        Ok(start..end)
+    } else {
+        Err(bad_bounds(sequence, start..end, length))
+    }
+}
+
+#[cold]
+fn bad_bounds(sequence: Value, Range { start, end }: Range<usize>, length: usize) -> Error {
+    let (datum, limit) = if end > length { (end, length) } else { (start, end) };
+    let error = Error::wrong_type(datum.into(), format!("(integer 0 {limit})"));
+    if datum <= length {
+        return error.saying("The start ~D comes after the end ~D.", &[start.into(), end.into()]);
+    }
+    let bound = if end > length { "end" } else { "start" };
+    let control = format!("The {bound} {datum} is past the end of ~S, whose length is {length}.");
+    error.saying(control, &[sequence])
+}
+
+/// The part of a sequence to go through, and the direction.
+#[derive(Clone, Copy)]
+pub(super) struct Region {
+    start: Option<Value>,
+    end: Option<Value>,
+    pub is_backward: bool,
+}
+
+impl Region {
+    pub const ALL: Region = Region { start: None, end: None, is_backward: false };
+
+    #[inline]
+    pub fn new(start: Option<Value>, end: Option<Value>, from_end: Option<Value>) -> Region {
+        Region { start, end, is_backward: from_end.is_some_and(Value::is_true) }
+    }
+
+    /// True if it is all of the sequence from the front, so that no length is needed.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.start.is_none() && self.end.is_none() && !self.is_backward
+    }
+
+    #[inline]
+    pub fn range(&self, heap: &Heap, sequence: Value) -> Result<Range<usize>> {
+        bounds(heap, sequence, self.start, self.end)
+    }
+
+    /// Like [`Region::range`], but it does not look for the end of a list: that is `usize::MAX`.
+    #[inline]
+    pub fn open_range(&self, heap: &Heap, list: Value) -> Result<Range<usize>> {
+        match (self.start.map_or(Some(0), Value::as_index), self.end.and_then(Value::non_nil)) {
+            (Some(start), None) if heap.elements(list).take(start).count() == start => {
+                Ok(start..usize::MAX)
+            }
+            _ => self.range(heap, list),
+        }
+    }
+}

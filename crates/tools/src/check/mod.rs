@@ -1,0 +1,73 @@
+//! Finding mistakes without running the program.
+
+mod facts;
+mod finding;
+mod forms;
+mod judging;
+mod loading;
+mod packages;
+mod reading;
+mod revision;
+mod slips;
+mod watch;
+
+pub use finding::{Code, Finding};
+pub use loading::is_lisp_file;
+pub use reading::Survey;
+pub use watch::Watch;
+
+use runtime::value::{Halt, Source};
+use runtime::vm::Vm;
+
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    /// Also report each function that reads or sets a global variable.
+    pub no_globals: bool,
+}
+
+/// The findings on the texts of one program, in the order of those texts.
+///
+/// The program's definitions are made in `vm`, which should be new and in the sandbox.
+pub fn check(vm: &mut Vm, sources: Vec<Source>, options: Options) -> Result<Vec<Finding>, Halt> {
+    let survey = Survey::of(vm, sources)?;
+    findings(vm, &survey, options)
+}
+
+pub fn findings(vm: &mut Vm, survey: &Survey, options: Options) -> Result<Vec<Finding>, Halt> {
+    let mut findings = survey.mistakes(vm)?;
+    findings.extend(survey.slips.findings(&vm.heap, &survey.checked));
+    if options.no_globals {
+        findings.extend(survey.global_uses(vm));
+    }
+    let key = |Finding { report, .. }: &Finding| {
+        (report.span.map(|span| (span.source, span.start)), report.message.clone())
+    };
+    findings.sort_by_cached_key(key);
+    findings.dedup_by_key(|finding| key(finding));
+    Ok(findings)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use runtime::vm::Settings;
+    use stdlib::bundle::Bundle;
+    use stdlib::standard_vm;
+
+    #[test]
+    fn the_prelude_is_clean() {
+        let vm = &mut standard_vm(Settings::default());
+        crate::install(vm);
+        let names =
+            Bundle::default().names().into_iter().filter(|name| name.starts_with("prelude/"));
+        let files = names.map(|name| Source {
+            text: Bundle::default().text(&name).unwrap(),
+            name: name.into(),
+            is_library: true,
+        });
+        let survey = Survey::of(vm, files.collect()).unwrap();
+        assert!(!survey.checked.is_empty());
+        let mistakes = survey.mistakes(vm).unwrap();
+        assert!(mistakes.is_empty(), "{mistakes:#?}");
+    }
+}

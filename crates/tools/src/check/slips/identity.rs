@@ -1,0 +1,208 @@
+//! A test of identity, where the contents were meant to be compared.
+
+use super::form::Call;
+use super::known::{Kind, Known, Sameness};
+use super::{Code, Edit, Judge, character_for, is_among};
+use crate::Outline;
+use runtime::value::{Span, Value};
+
+/// These look for an item, whose index comes first, in the argument after it.
+const SEARCHES: [(usize, &str); 2] = [
+    (0, "MEMBER ASSOC RASSOC FIND POSITION COUNT REMOVE DELETE ADJOIN PUSHNEW"),
+    (1, "SUBSTITUTE NSUBSTITUTE SUBST NSUBST"),
+];
+/// These compare the elements of as many lists as the number says.
+const SET_FUNCTIONS: [(usize, &str); 2] = [
+    (1, "REMOVE-DUPLICATES DELETE-DUPLICATES"),
+    (
+        2,
+        "UNION NUNION INTERSECTION NINTERSECTION SET-DIFFERENCE NSET-DIFFERENCE \
+         SET-EXCLUSIVE-OR SUBSETP",
+    ),
+];
+
+/// A value that a test can never find, and the test that could.
+struct Miss {
+    known: Known,
+    noun: &'static str,
+    needed: Sameness,
+}
+
+impl Miss {
+    /// A literal in a variable may be a marker, which is meant to be known by its identity.
+    fn of(known: Known, test: Sameness) -> Option<Miss> {
+        let (noun, needed) = known.kind.compared()?;
+        let is_unique = known.is_unshared && (known.is_direct || known.literal.is_none());
+        (is_unique && test < needed).then_some(Miss { known, noun, needed })
+    }
+
+    fn subject(&self) -> String {
+        format!("a {} {}", if self.known.literal.is_some() { "literal" } else { "new" }, self.noun)
+    }
+}
+
+impl Judge<'_> {
+    /// The character that a literal string of one may have been meant for.
+    fn character(&self, known: Known) -> Option<String> {
+        character_for(self.form.heap, known.literal?)
+    }
+
+    /// `how` spells the advice around the name of a test. There is no fix if it may be another.
+    fn advise(&self, miss: &Miss, how: &str, fix: Option<Edit>) -> (String, Option<Edit>) {
+        let help = how.replace("TEST", miss.needed.name());
+        match self.character(miss.known) {
+            Some(it) => (
+                format!(
+                    "if the other value is a character, write `{it}`; if it is a string, {help}"
+                ),
+                None,
+            ),
+            None if miss.known.kind == Kind::Sequence => {
+                (format!("{help}, or `equalp` for a vector"), None)
+            }
+            None => (help, fix),
+        }
+    }
+
+    /// A literal string where only a character could match.
+    fn string_for_character(&mut self, call: &Call, index: usize) -> Option<()> {
+        let known = self.known(call, index).filter(|it| it.is_direct && it.kind == Kind::String)?;
+        let character = self.character(known)?;
+        let message =
+            format!("{} compares a character with a string, so they never match.", call.name);
+        let help = format!("the character is written `{character}`");
+        let fix = self.argument_span(call, index).map(|span| (span, character));
+        self.warn(Code::IdentityTest, call.span, message, help, fix)
+    }
+
+    pub fn comparison(&mut self, call: &Call) -> Option<()> {
+        let test = Sameness::named(call.name).filter(|_| call.arguments.len() == 2)?;
+        let operands = [self.known(call, 0), self.known(call, 1)];
+        let has = |kind| operands.iter().position(|it| it.is_some_and(|it| it.kind == kind));
+        if let Some(index) = has(Kind::Character) {
+            return self.string_for_character(call, 1 - index);
+        }
+        let misses = operands.into_iter().filter_map(|known| Miss::of(known?, test));
+        let miss = misses.min_by_key(|miss| miss.known.kind == Kind::Sequence);
+        // A new list may be empty, and a variable may be compared with itself.
+        let miss =
+            miss.filter(|_| has(Kind::Nil).is_none() && call.arguments[0] != call.arguments[1])?;
+        let fix = self.item_span(call.span, 0, 3).map(|span| (span, miss.needed.name().into()));
+        let (help, fix) = self.advise(&miss, "compare the contents with `TEST`", fix);
+        let message = format!(
+            "{} asks whether this is the very same object as {}, which it never is.",
+            call.name,
+            miss.subject()
+        );
+        self.warn(Code::IdentityTest, call.span, message, help, fix)
+    }
+
+    pub fn search(&mut self, call: &Call) -> Option<()> {
+        let find = |table: [(usize, &str); 2]| {
+            table.iter().find(|it| is_among(it.1, call.name)).map(|it| it.0)
+        };
+        let (item, lists) = match find(SEARCHES) {
+            Some(item) => (Some(item), item + 1..item + 2),
+            None => (None, 0..find(SET_FUNCTIONS)?),
+        };
+        let keywords = call.keywords(self.form.heap, lists.end)?;
+        let (given, has_key) = (keywords.get("TEST").copied(), keywords.contains_key("KEY"));
+        let test = match given {
+            _ if keywords.contains_key("TEST-NOT") || call.arguments.len() < lists.end => {
+                return None;
+            }
+            Some(index) => Sameness::named(self.form.function_name(call.arguments[index])?)?,
+            None => Sameness::Eql,
+        };
+        if self.known(call, lists.start).is_some_and(|it| it.kind == Kind::String) && !has_key {
+            return self.string_for_character(call, item?);
+        }
+        // These two apply the key to the item as well.
+        let item = item.filter(|_| !(has_key && is_among("ADJOIN PUSHNEW", call.name)));
+        let of_item = item.and_then(|item| Miss::of(self.known(call, item)?, test));
+        let of_lists =
+            lists.filter(|_| !has_key).find_map(|index| self.elements(call, index, test));
+        let miss = of_item.or(of_lists)?;
+        let fix = self.test_edit(call, given, miss.needed);
+        let (help, fix) = self.advise(&miss, "give it `:test #'TEST`", fix);
+        let message = format!(
+            "{} compares with {}, so {} matches nothing.",
+            call.name,
+            test.name().to_uppercase(),
+            miss.subject()
+        );
+        self.warn(Code::IdentityTest, call.span, message, help, fix)
+    }
+
+    /// The first element of a literal list, if `test` can find none of them.
+    fn elements(&self, call: &Call, index: usize, test: Sameness) -> Option<Miss> {
+        let heap = self.form.heap;
+        let list =
+            self.known(call, index).filter(|it| it.is_direct && !call.name.ends_with("SUBST"))?;
+        let miss = |element: Value| {
+            let compared = match call.name {
+                "ASSOC" => heap.uncons(element)?.0,
+                "RASSOC" => heap.uncons(element)?.1,
+                _ => element,
+            };
+            Miss::of(
+                Known { kind: Kind::of(heap, compared), literal: Some(compared), ..list },
+                test,
+            )
+        };
+        let misses: Option<Vec<_>> =
+            heap.to_vec(list.literal?).ok()?.into_iter().map(miss).collect();
+        misses?.into_iter().min_by_key(|miss| self.character(miss.known).is_some())
+    }
+
+    /// Replaces the test that is the argument `given`, or adds one.
+    fn test_edit(&self, call: &Call, given: Option<usize>, test: Sameness) -> Option<Edit> {
+        let (name, end) = (test.name(), call.span.end - 1);
+        match given {
+            Some(index) => Some((self.argument_span(call, index)?, format!("#'{name}"))),
+            None => Some((Span { start: end, end, ..call.span }, format!(" :test #'{name}"))),
+        }
+    }
+
+    /// `is_stored` if the call is a place. A key from a variable may then be used again.
+    pub fn table_key(&mut self, call: &Call, is_stored: bool) -> Option<()> {
+        is_among("GETHASH REMHASH", call.name).then_some(())?;
+        let table = self.known(call, 1)?;
+        let Kind::Table(test) = table.kind else { return None };
+        let miss = Miss::of(self.known(call, 0).filter(|key| key.is_direct || !is_stored)?, test)?;
+        self.blamed.insert((table.source, None)).then_some(())?;
+        let (name, source) = (miss.needed.name(), table.source);
+        let outline = Outline::new(self.text(source));
+        let words = outline.part_at(0)?.children().collect::<Vec<_>>();
+        let given = words.iter().position(|word| word.is_named(":test"));
+        let maker = Call {
+            span: source,
+            arguments: vec![Value::default(); words.len() - 1],
+            ..call.clone()
+        };
+        let fix = self
+            .test_edit(&maker, given, miss.needed)
+            .filter(|_| miss.known.kind != Kind::Sequence);
+        let others =
+            if miss.known.kind == Kind::Sequence { ", or `equalp` for vectors" } else { "" };
+        let help = format!("make it with `(make-hash-table :test #'{name})`{others}");
+        let message = format!(
+            "This table compares keys with {}, so {} matches no other key.",
+            test.name().to_uppercase(),
+            miss.subject()
+        );
+        self.warn(Code::TableTest, call.span, message, help, fix)?;
+        self.label(source, "the table is made here")
+    }
+
+    /// The value that a `case` chooses by.
+    pub fn case_subject(&mut self, call: &Call) -> Option<()> {
+        let known = self.known(call, 0).filter(|it| it.literal.is_none())?;
+        let miss = Miss::of(known, Sameness::Eql)?;
+        let message =
+            format!("{} compares with EQL, so {} matches no key.", call.name, miss.subject());
+        let help = format!("use `cond`, and compare with `{}`", miss.needed.name());
+        let span = self.argument_span(call, 0).unwrap_or(call.span);
+        self.warn(Code::IdentityTest, span, message, help, None)
+    }
+}

@@ -1,6 +1,0 @@
-//! Tests of the core that no Lisp program could make.
-
-mod bytecode;
-mod heap;
-#[cfg(feature = "native")]
-mod intrinsics;
