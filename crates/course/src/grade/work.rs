@@ -162,7 +162,7 @@ fn program_folder<'a>(files: &'a [File], wanted: &[String]) -> Result<&'a str, N
 /// The names of two files that are versions of one program, and not parts of one: most of the
 /// functions that the later defines are in the earlier too.
 pub fn rival_programs<'a>(files: impl Iterator<Item = (&'a str, String)>) -> Option<[&'a str; 2]> {
-    let mut definers = foldhash::HashMap::default();
+    let mut definers: foldhash::HashMap<_, &str> = foldhash::HashMap::default();
     for (file, text) in files {
         let outline = Outline::new(&text);
         let forms = outline.parts().filter(|it| it.parent().is_none() && it.is_form_of(&["defun"]));
