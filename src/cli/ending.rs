@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::diagnostics;
 use runtime::system::System;
 use runtime::system::native::unfinished;
-use runtime::value::{Attention, Debugging, Request};
+use runtime::value::{Debugging, Interrupts, Request};
 use runtime::vm::Vm;
 use stdlib::environment::system;
 use stdlib::streams::{self, PendingOutput};
@@ -20,7 +20,7 @@ const WATCHDOG_DELAY: Duration = Duration::from_millis(700);
 /// What another thread needs in order to stop a program.
 #[derive(Clone)]
 pub(super) struct Stopper {
-    attention: Attention,
+    interrupts: Interrupts,
     output: PendingOutput,
     system: Arc<dyn System>,
     /// Ctrl-C is for the debugger.
@@ -29,15 +29,15 @@ pub(super) struct Stopper {
 
 impl Stopper {
     pub fn of(vm: &mut Vm) -> Stopper {
-        let attention = vm.heap.attention.clone();
+        let interrupts = vm.heap.interrupts.clone();
         let pauses = vm.heap.debugging == Debugging::Setting;
-        Stopper { attention, output: streams::pending_output(vm), system: system(vm), pauses }
+        Stopper { interrupts, output: streams::pending_output(vm), system: system(vm), pauses }
     }
 
     pub fn enforce_time_limit(self, limit: Duration) {
         std::thread::spawn(move || {
             std::thread::sleep(limit);
-            self.attention.request(Request::Timeout);
+            self.interrupts.request(Request::Timeout);
             std::thread::sleep(WATCHDOG_DELAY);
             self.tidy_up();
             diagnostics::note("The time limit ran out (--timeout).");
@@ -72,13 +72,13 @@ impl Stopper {
 
     /// A second Ctrl-C, while the first has not been noticed, ends the process.
     fn interrupt(&self) {
-        if self.attention.has(Request::Interrupt) {
+        if self.interrupts.has(Request::Interrupt) {
             self.tidy_up();
             std::process::exit(INTERRUPTED.into());
         }
         // A wait or a long builtin cannot pause, so a second Ctrl-C interrupts it.
-        let pauses = self.pauses && !self.attention.take(Request::Pause);
-        self.attention.request(if pauses { Request::Pause } else { Request::Interrupt });
+        let pauses = self.pauses && !self.interrupts.take(Request::Pause);
+        self.interrupts.request(if pauses { Request::Pause } else { Request::Interrupt });
     }
 
     /// Keeps what the program has written, and leaves the terminal and the folders as they were.

@@ -18,10 +18,10 @@ pub(super) struct Profiling {
 
 impl Profiling {
     pub fn start(vm: &mut Vm) -> Profiling {
-        let ((running, ended), attention) = (channel(), vm.heap.attention.clone());
+        let ((running, ended), interrupts) = (channel(), vm.heap.interrupts.clone());
         let clock = std::thread::spawn(move || {
             while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-                attention.request(Request::Sample);
+                interrupts.request(Request::Sample);
             }
         });
         profiler::start(vm);

@@ -13,7 +13,7 @@ use self::copying::{export, import};
 pub use self::handles::Handle;
 pub use self::options::Options;
 use course::new_vm;
-use runtime::value::{self, Attention, Halt, NIL, Request, Source};
+use runtime::value::{self, Halt, Interrupts, NIL, Request, Source};
 use runtime::vm::Vm;
 use stdlib::{foreign, streams};
 use tools::take_report;
@@ -26,7 +26,7 @@ pub struct Interpreter {
 
 /// Stops an interpreter from any thread, as Ctrl-C would.
 #[derive(Clone, Debug)]
-pub struct Interrupter(Attention);
+pub struct Interrupter(Interrupts);
 
 /// What Lisp has printed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -126,7 +126,7 @@ impl Interpreter {
 
     /// For another thread to stop this interpreter with.
     pub fn interrupter(&self) -> Interrupter {
-        Interrupter(self.vm.heap.attention.clone())
+        Interrupter(self.vm.heap.interrupts.clone())
     }
 
     /// What has been printed since the last time, if [`Options::capture_output`] was chosen.
@@ -177,10 +177,10 @@ impl Interrupter {
 
 /// Asks for a timeout after `limit`, unless the result has been dropped by then.
 fn start_clock(vm: &mut Vm, limit: Duration) -> value::Result<Box<dyn Any>> {
-    let attention = vm.heap.attention.clone();
+    let interrupts = vm.heap.interrupts.clone();
     // The last call may have ended just as its time ran out.
-    attention.take(Request::Timeout);
-    let ring = Box::new(move || attention.request(Request::Timeout));
+    interrupts.take(Request::Timeout);
+    let ring = Box::new(move || interrupts.request(Request::Timeout));
     vm.settings.system.set_alarm(limit, ring).map_err(|error| {
         value::Error::plain("SIMPLE-ERROR", format!("The time limit needs a timer: {error}."))
     })

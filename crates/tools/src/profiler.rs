@@ -51,7 +51,7 @@ fn observe(vm: &mut Vm) -> Result<()> {
     // A tick that is waiting came while the builtin ran that has just opened this frame.
     sample(vm, 1);
     while !vm.is_at_exit() && vm.observer.is_some() {
-        vm.run_until_wanted()?;
+        vm.run_until_interrupt()?;
         if !vm.is_at_exit() {
             sample(vm, 0);
         }
@@ -60,7 +60,7 @@ fn observe(vm: &mut Vm) -> Result<()> {
 }
 
 fn sample(vm: &mut Vm, skipped: usize) {
-    if !vm.heap.attention.take(Request::Sample) {
+    if !vm.heap.interrupts.take(Request::Sample) {
         return;
     }
     let (time, mut profile) = (now(vm), std::mem::take(vm.state::<Profile>()));
@@ -134,7 +134,7 @@ fn library_callee(vm: &Vm, frame: &Frame) -> Option<String> {
 /// Ends the profile, and gives it as a table.
 pub fn finish(vm: &mut Vm) -> String {
     vm.observer = None;
-    vm.heap.attention.take(Request::Sample);
+    vm.heap.interrupts.take(Request::Sample);
     let Profile { mut rows, samples, elapsed, .. } = std::mem::take(vm.state());
     if elapsed.is_zero() {
         return "The run was too short to profile.\n".into();

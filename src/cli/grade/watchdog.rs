@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use crate::cli::ending::TIMED_OUT;
 use course::grade::{Alarm, Machine};
 use runtime::system::{self, locked};
-use runtime::value::{Attention, Request};
+use runtime::value::{Interrupts, Request};
 
 const TICK: Duration = Duration::from_millis(20);
 /// How long a program may take to stop, before the whole process is ended with `TIMED_OUT`.
@@ -17,7 +17,7 @@ const GRACE: Duration = Duration::from_secs(3);
 struct Watchdog {
     started: Instant,
     /// When to stop which interpreter.
-    deadline: Arc<Mutex<Option<(Instant, Attention)>>>,
+    deadline: Arc<Mutex<Option<(Instant, Interrupts)>>>,
 }
 
 /// The machine that this process runs on.
@@ -32,8 +32,8 @@ pub(crate) fn this_machine() -> Machine {
                     crate::cli::diagnostics::fail("the program would not stop at its time limit");
                     std::process::exit(TIMED_OUT.into())
                 }
-                Some((end, attention)) if Instant::now() > *end => {
-                    attention.request(Request::Timeout)
+                Some((end, interrupts)) if Instant::now() > *end => {
+                    interrupts.request(Request::Timeout)
                 }
                 _ => {}
             }
@@ -48,8 +48,8 @@ impl Alarm for Watchdog {
         self.started.elapsed()
     }
 
-    fn set(&self, allowed: Duration, attention: Attention) {
-        *locked(&self.deadline) = Instant::now().checked_add(allowed).map(|end| (end, attention));
+    fn set(&self, allowed: Duration, interrupts: Interrupts) {
+        *locked(&self.deadline) = Instant::now().checked_add(allowed).map(|end| (end, interrupts));
     }
 
     fn clear(&self) {

@@ -10,7 +10,7 @@ use super::workspace::Program;
 use crate::cli::neighbours::real_path;
 use course::new_vm;
 use runtime::system::locked;
-use runtime::value::{Attention, Request, Source};
+use runtime::value::{Interrupts, Request, Source};
 use runtime::vm::{NativeMode, Settings};
 use tools::check::{Finding, Watch};
 use tools::editor::Analysis;
@@ -66,7 +66,7 @@ impl Checked {
 struct Progress {
     since: Instant,
     form: Option<String>,
-    attention: Option<Attention>,
+    interrupts: Option<Interrupts>,
 }
 
 struct Running {
@@ -141,24 +141,24 @@ impl Running {
                 Err(RecvTimeoutError::Timeout) => {}
                 _ => return Err(failure),
             }
-            let Progress { since, form, attention } = &*locked(&self.progress);
+            let Progress { since, form, interrupts } = &*locked(&self.progress);
             let limit = if form.is_some() { FORM_LIMIT } else { WORK_LIMIT };
-            let Some(attention) = attention else { continue };
+            let Some(interrupts) = interrupts else { continue };
             if since.elapsed() > limit + GRACE {
-                attention.request(Request::Interrupt);
+                interrupts.request(Request::Interrupt);
                 return Ok(None);
             } else if is_overtaken() {
                 failure = Failure::Overtaken;
-                attention.request(Request::Interrupt);
+                interrupts.request(Request::Interrupt);
             } else if since.elapsed() > limit {
-                attention.request(Request::Timeout);
+                interrupts.request(Request::Timeout);
             }
         }
     }
 }
 
 fn start(program: Program, endless: Vec<String>) -> Result<Running, Failure> {
-    let progress = Progress { since: Instant::now(), form: None, attention: None };
+    let progress = Progress { since: Instant::now(), form: None, interrupts: None };
     let progress = Arc::new(Mutex::new(progress));
     let (shared, (done, outcome)) = (progress.clone(), channel());
     let work = move || {
@@ -191,13 +191,13 @@ fn analyse(
         native: NativeMode::Off,
         ..Settings::default()
     });
-    let attention = vm.heap.attention.clone();
-    locked(&progress).attention = Some(attention.clone());
+    let interrupts = vm.heap.interrupts.clone();
+    locked(&progress).interrupts = Some(interrupts.clone());
     let on_form = Box::new(move |form: Option<&str>| {
         let mut progress = locked(&progress);
         (progress.since, progress.form) = (Instant::now(), form.map(String::from));
         // It was meant for the form before.
-        attention.take(Request::Timeout);
+        interrupts.take(Request::Timeout);
     });
     let sources = program.files.iter().map(|(path, text)| Source {
         name: path.display().to_string(),

@@ -14,7 +14,7 @@ use course::grade::Alarm;
 use runtime::system::{
     Bell, Change, Clock, Entry, Folder, OpenFile, Opening, Output, Progress, System, heartbeat,
 };
-use runtime::value::{Attention, Request};
+use runtime::value::{Interrupts, Request};
 use stdlib::streams::PendingOutput;
 
 // SAFETY: `web/src/instance.ts` defines these. None writes to the module's memory, or enters it.
@@ -92,8 +92,8 @@ impl Alarm for Timer {
         now()
     }
 
-    fn set(&self, allowed: Duration, attention: Attention) {
-        self.0.set(Some(Deadline::after(allowed, move || attention.request(Request::Timeout))));
+    fn set(&self, allowed: Duration, interrupts: Interrupts) {
+        self.0.set(Some(Deadline::after(allowed, move || interrupts.request(Request::Timeout))));
     }
 
     fn clear(&self) {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{give_no_solutions, new_vm};
 use runtime::system::System;
-use runtime::value::{Attention, Halt, NIL, Package, Request, Result, T, Value, sym};
+use runtime::value::{Halt, Interrupts, NIL, Package, Request, Result, T, Value, sym};
 use runtime::vm::{Dialect, Settings, Vm};
 use stdlib::streams;
 use tools::{Call, Report, Reporter};
@@ -27,8 +27,8 @@ pub trait Alarm {
     /// The time since some fixed moment.
     fn now(&self) -> Duration;
 
-    /// Requests a timeout of `attention` once `allowed` has passed, and again until it is cleared.
-    fn set(&self, allowed: Duration, attention: Attention);
+    /// Requests a timeout of `interrupts` once `allowed` has passed, and again until it is cleared.
+    fn set(&self, allowed: Duration, interrupts: Interrupts);
 
     fn clear(&self);
 }
@@ -41,10 +41,10 @@ impl dyn Alarm {
         allowed: Duration,
         body: impl FnOnce(&mut Vm) -> Result<V>,
     ) -> std::result::Result<V, Halt> {
-        self.set(allowed, vm.heap.attention.clone());
+        self.set(allowed, vm.heap.interrupts.clone());
         let outcome = vm.toplevel(body);
         self.clear();
-        vm.heap.attention.take(Request::Timeout);
+        vm.heap.interrupts.take(Request::Timeout);
         outcome
     }
 }

@@ -52,7 +52,7 @@ impl Translator<'_, '_> {
         let (place, limit) = (self.ir.load_from_vm(run[0]), self.ir.load_from_vm(run[1]));
         let after = self.ir.ins().iadd_imm_s(place, size as i64);
         let is_full = self.ir.ins().icmp(IntCC::UnsignedGreaterThan, after, limit);
-        let give_up = *self.leaving[0].get_or_insert_with(|| self.ir.block(true));
+        let give_up = *self.deoptimising[0].get_or_insert_with(|| self.ir.block(true));
         self.ir.ins().brif(is_full, give_up, &[], end, &[place.into()]);
         self.ir.enter(end);
         let place = self.ir.parameter(end, I64);
@@ -94,16 +94,14 @@ impl Translator<'_, '_> {
         let place = self.ir.ins().iadd_imm_s(address, offset as i64 - start as i64);
         let (granule, index) =
             (self.ir.ins().ushr_imm_u(place, 4), self.ir.ins().ushr_imm_u(place, 10));
-        let (marks, scaled) = (
-            self.ir.address(self.heap.space.settled.0.start()),
-            self.ir.ins().ishl_imm_u(index, 3),
-        );
+        let (marks, scaled) =
+            (self.ir.address(self.heap.space.old.0.start()), self.ir.ins().ishl_imm_u(index, 3));
         let at = self.ir.ins().iadd(marks, scaled);
         let bits = self.ir.load(at, 0);
         let shifted = self.ir.ins().ushr(bits, granule);
-        let (is_settled, note, next) =
+        let (is_old, note, next) =
             (self.ir.ins().band_imm_u(shifted, 1), self.ir.block(true), self.block());
-        self.ir.branch(is_settled, note, next);
+        self.ir.branch(is_old, note, next);
         self.ir.enter(note);
         self.call_aside(runtime::note_change as *const (), place);
         self.ir.jump(next, &[]);
@@ -335,7 +333,7 @@ impl Translator<'_, '_> {
         self.ir.store(stored, address, 8);
     }
 
-    /// The register as a bare integer, checked to be one that the type admits.
+    /// The register as an unboxed integer, checked to be one that the type admits.
     fn integer_element(&mut self, src: usize, r#type: ElementType) -> Word {
         if self.kind(src) == Kind::Low {
             self.give_up_low_bits();

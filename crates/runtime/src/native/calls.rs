@@ -285,8 +285,8 @@ impl Translator<'_, '_> {
                 self.ir.cursor.func.dfg.first_result(call)
             }
         };
-        let leaving = self.after_leaving();
-        self.unless_left(result, leaving);
+        let deoptimising = self.after_deoptimising();
+        self.unless_deoptimised(result, deoptimising);
         self.forget_words();
         self.makes_calls = true;
         self.state.registers.truncate(window);
@@ -449,7 +449,7 @@ impl Translator<'_, '_> {
             [self.ir.int(builtin.bits()), self.frame_address(first), self.ir.int(count as i64)];
         let (result, exit) =
             (self.ir.call_helper(runtime::call_leaf as *const (), &arguments), self.exit(reason));
-        self.unless_left(result, exit);
+        self.unless_deoptimised(result, exit);
         result
     }
 }

@@ -132,8 +132,8 @@ impl Translator<'_, '_> {
             !self.may_be_freed(r)
                 || (!is_equal && matches!(self.kind(r), Kind::Cons | Kind::List | Kind::Object(_)))
         };
-        // Two copies of a bare number may get two boxes.
-        let is_eq = !matches!(op, Op::Eql { .. } | Op::Equal { .. }) && !self.kind(a).is_bare();
+        // Two copies of an unboxed number may get two boxes.
+        let is_eq = !matches!(op, Op::Eql { .. } | Op::Equal { .. }) && !self.kind(a).is_unboxed();
         if is_eq || are_unsigned || is_plain(a) || is_plain(b) {
             return self.test(is_same, when, None);
         }
@@ -156,7 +156,7 @@ impl Translator<'_, '_> {
         }
         let helper = if is_equal { runtime::equal as *const () } else { runtime::eql as *const () };
         let (result, exit) = (self.ir.call_helper(helper, &[x, y]), self.exit(Reason::Choice));
-        self.unless_left(result, exit);
+        self.unless_deoptimised(result, exit);
         self.test_truth(result, when, None);
     }
 

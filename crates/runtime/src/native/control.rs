@@ -102,8 +102,8 @@ impl Translator<'_, '_> {
                     self.ir.int(is_block.into()),
                 ];
                 self.call_out(runtime::throw as *const (), 1, &arguments);
-                let leaving = self.after_leaving();
-                return self.ir.jump(leaving, &[]);
+                let deoptimising = self.after_deoptimising();
+                return self.ir.jump(deoptimising, &[]);
             }
             Op::Dispatch { cache } => return self.dispatch(self.r(cache)),
             Op::CallGlobal { .. }
@@ -150,7 +150,7 @@ impl Translator<'_, '_> {
             let (state, makes_calls) = (self.state.clone(), self.makes_calls);
             self.state.is_cold = true;
             let no_room = self.ir.int(0);
-            self.call_out(runtime::attend as *const (), 1, &[no_room]);
+            self.call_out(runtime::handle_interrupts as *const (), 1, &[no_room]);
             self.next();
             self.ir.enter(next);
             (self.state, self.makes_calls) = (state, makes_calls);

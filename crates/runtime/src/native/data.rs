@@ -121,7 +121,7 @@ impl Translator<'_, '_> {
             registers.iter().map(|&register| self.tagged(register)).collect();
         arguments.extend(more.map(|n| self.ir.int(n)));
         let (result, failure) = (self.ir.call_helper(helper, &arguments), self.failure());
-        self.unless_left(result, failure);
+        self.unless_deoptimised(result, failure);
         result
     }
 
@@ -218,9 +218,9 @@ impl Translator<'_, '_> {
                 cells,
                 (offset + offset_of!(Slot<Symbol>, age)) as i32,
             );
-            let (settled, next) = (self.ir.block(true), self.block());
-            self.ir.branch(age, next, settled);
-            self.ir.enter(settled);
+            let (unchanged, next) = (self.ir.block(true), self.block());
+            self.ir.branch(age, next, unchanged);
+            self.ir.enter(unchanged);
             let number = self.ir.int(symbol.into());
             self.call_aside(runtime::change_symbol as *const (), number);
             self.ir.jump(next, &[]);
@@ -359,7 +359,7 @@ impl Translator<'_, '_> {
                     [self.tagged(reads[0]), self.tagged(reads[1]), self.ir.int(both.into())];
                 let value = self.ir.call_helper(runtime::gethash as *const (), &arguments);
                 let exit = self.exit(Reason::Choice);
-                self.unless_left(value, exit);
+                self.unless_deoptimised(value, exit);
                 self.put(dst, Kind::Any, value);
             }
             Op::Element { .. } | Op::Cell { .. } => {

@@ -11,7 +11,7 @@ use super::offsets;
 use super::operands::{Kind, State};
 use super::profile::Site;
 use super::translate::{Translator, needed};
-use super::{LEFT, Place};
+use super::{DEOPTIMISED, Place};
 use crate::value::Value;
 use crate::value::bytecode::{Code, Op};
 use crate::vm::{Position, Vm};
@@ -24,7 +24,7 @@ pub(super) struct Exit {
     pub expected: Site,
     pub was_taken: Cell<bool>,
     reason: Reason,
-    /// Registers that are constants or bare numbers.
+    /// Registers that are constants or unboxed numbers.
     unfinished: Vec<(usize, Kind)>,
     has_one_value: bool,
     /// The innermost frame, counted from the unit's own, and the instruction to go on with.
@@ -34,7 +34,7 @@ pub(super) struct Exit {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reason {
-    Surprise,
+    FailedGuard,
     /// A branch has gone where it never went before.
     Unseen,
     /// Machine code would gain nothing from here on.
@@ -51,7 +51,7 @@ pub(super) struct Checkpoint {
     pub frames: Vec<(Rc<Code>, usize, usize)>,
 }
 
-extern "C" fn leave(vm: &mut Vm, frame: *const Value, exit: &Exit) -> i64 {
+extern "C" fn deoptimise(vm: &mut Vm, frame: *const Value, exit: &Exit) -> i64 {
     super::runtime::catching(vm, |vm| finish_frames(vm, frame, exit))
 }
 
@@ -82,10 +82,10 @@ fn finish_frames(vm: &mut Vm, frame: *const Value, exit: &Exit) -> i64 {
         }
         vm.tier.failure = Some(error);
     } else if exit.reason != Reason::Choice && !is_redone {
-        exit.was_taken.set(exit.reason == Reason::Surprise);
-        vm.tier.surprised = Some(exit.unit);
+        exit.was_taken.set(exit.reason == Reason::FailedGuard);
+        vm.tier.failed_unit = Some(exit.unit);
     }
-    LEFT
+    DEOPTIMISED
 }
 
 impl Translator<'_, '_> {
@@ -108,7 +108,7 @@ impl Translator<'_, '_> {
             return *self.slow_path.get_or_insert_with(|| self.ir.block(!self.site.is_general));
         }
         self.failure.unwrap_or_else(|| {
-            let block = self.exit(Reason::Surprise);
+            let block = self.exit(Reason::FailedGuard);
             *self.failure.insert(block)
         })
     }
@@ -125,10 +125,11 @@ impl Translator<'_, '_> {
         self.ir.enter(next);
     }
 
-    /// Goes to `block` if a call has returned [`LEFT`].
-    pub fn unless_left(&mut self, result: Word, block: Block) {
-        let (has_left, next) = (self.ir.ins().icmp_imm_s(IntCC::Equal, result, LEFT), self.block());
-        self.ir.branch(has_left, block, next);
+    /// Goes to `block` if a call has returned [`DEOPTIMISED`].
+    pub fn unless_deoptimised(&mut self, result: Word, block: Block) {
+        let (has_deoptimised, next) =
+            (self.ir.ins().icmp_imm_s(IntCC::Equal, result, DEOPTIMISED), self.block());
+        self.ir.branch(has_deoptimised, block, next);
         self.ir.enter(next);
     }
 
@@ -150,7 +151,7 @@ impl Translator<'_, '_> {
                 self.ir.store(word, self.frame_word, 8 * register);
             }
             unfinished
-                .extend((is_constant || held.kind.is_bare()).then_some((register, held.kind)));
+                .extend((is_constant || held.kind.is_unboxed()).then_some((register, held.kind)));
         }
         let (code, base, pc) = &frames[frames.len() - 1];
         // Going on at a `Heat` would enter this code again.
@@ -178,7 +179,7 @@ impl Translator<'_, '_> {
             let (here, block) = (self.ir.here(), self.ir.block(true));
             let exit = self.ir.parameter(block, cranelift_codegen::ir::types::I64);
             self.ir.enter(block);
-            let left = self.ir.call_helper(leave as *const (), &[self.frame_word, exit]);
+            let left = self.ir.call_helper(deoptimise as *const (), &[self.frame_word, exit]);
             self.ir.ins().return_(&[left]);
             self.ir.enter(here);
             block
@@ -191,20 +192,21 @@ impl Translator<'_, '_> {
         self.ir.jump(exit, &[]);
     }
 
-    /// Where to go when a callee has left. Under a guard, it may have thrown to this very frame.
-    pub fn after_leaving(&mut self) -> Block {
+    /// Where to go when a callee has deoptimised. If this frame has a catcher, it may be for that.
+    pub fn after_deoptimising(&mut self) -> Block {
         let root = &self.frames[0];
         let is_guarded = root.code.liveness(self.heap).guards[root.pc].is_some();
-        *self.leaving[usize::from(is_guarded)].get_or_insert_with(|| self.ir.block(!is_guarded))
+        *self.deoptimising[usize::from(is_guarded)]
+            .get_or_insert_with(|| self.ir.block(!is_guarded))
     }
 
-    /// Fills the blocks of [`Self::after_leaving`], now that every landing is known.
+    /// Fills the blocks of [`Self::after_deoptimising`], now that every landing is known.
     pub fn finish_leaving(&mut self) {
-        let give_up = *self.leaving[0].get_or_insert_with(|| self.ir.block(true));
+        let give_up = *self.deoptimising[0].get_or_insert_with(|| self.ir.block(true));
         self.ir.enter(give_up);
-        let left = self.ir.int(LEFT);
+        let left = self.ir.int(DEOPTIMISED);
         self.ir.ins().return_(&[left]);
-        let Some(block) = self.leaving[1] else { return };
+        let Some(block) = self.deoptimising[1] else { return };
         self.ir.enter(block);
         let vm = self.ir.vm();
         let has_landed = self.ir.ins().uload8(

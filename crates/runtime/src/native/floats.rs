@@ -1,4 +1,4 @@
-//! Floats, which are kept bare between checks.
+//! Floats, which are kept unboxed between checks.
 
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
@@ -92,7 +92,7 @@ impl Translator<'_, '_> {
         self.ir.parameter(end, kind.machine_type())
     }
 
-    /// A fixnum or a bare float, as a float of the type `wanted`.
+    /// A fixnum or an unboxed float, as a float of the type `wanted`.
     pub fn converted(&mut self, number: Word, wanted: Type) -> Word {
         match self.ir.cursor.func.dfg.value_type(number) {
             own if own == wanted => number,
@@ -183,7 +183,7 @@ impl Translator<'_, '_> {
         self.ir.load(address, 8)
     }
 
-    /// A bare number as a Lisp value.
+    /// An unboxed number as a Lisp value.
     pub fn boxed(&mut self, kind: Kind, number: Word) -> Word {
         if kind == Kind::Single {
             let bits = self.ir.ins().bitcast(I32, MemFlagsData::new(), number);

@@ -218,9 +218,9 @@ impl Translator<'_, '_> {
 
     /// Ends the call on the paths where `condition` holds, and goes on with the others.
     fn answer_where(&mut self, condition: Word, dst: usize, is_true: bool) {
-        let (settled, rest, state) = (self.block(), self.block(), self.state.clone());
-        self.ir.branch(condition, settled, rest);
-        self.ir.enter(settled);
+        let (decided, rest, state) = (self.block(), self.block(), self.state.clone());
+        self.ir.branch(condition, decided, rest);
+        self.ir.enter(decided);
         self.answer(dst, is_true);
         self.ir.enter(rest);
         self.state = state;

@@ -1,6 +1,6 @@
 //! Executable memory, and the ways in and out of it.
 //!
-//! A unit takes the address of its frame, and returns a value or [`super::LEFT`]. While it runs,
+//! A unit takes the address of its frame, and returns a value or [`super::DEOPTIMISED`]. While it runs,
 //! the pinned register points to the VM. Entering is sound if the translation is, and if:
 //! - the frame is the running one, and is one of the code that the unit was made from;
 //! - no module is dropped while it runs. Its frame keeps its routine alive, and a retired unit
@@ -14,7 +14,7 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module as _, default_libcall_names};
 
 use super::ir::{Ir, signature};
-use super::{LEFT, runtime};
+use super::{DEOPTIMISED, runtime};
 use crate::value::Value;
 use crate::vm::Vm;
 
@@ -83,7 +83,7 @@ impl Machine {
         })?;
         let interpreter = machine.define_small(CallConv::Tail, 1, 1, |ir, given| {
             ir.call_helper(runtime::interpret as *const (), given);
-            let left = ir.ins().iconst(I64, LEFT);
+            let left = ir.ins().iconst(I64, DEOPTIMISED);
             ir.ins().return_(&[left]);
         })?;
         let aside = machine.define_small(CallConv::PreserveAll, 2, 0, |ir, given| {
@@ -155,7 +155,7 @@ pub(super) fn enter(vm: &mut Vm, address: usize) -> Value {
     if let Some(panic) = vm.tier.panic.take() {
         std::panic::resume_unwind(panic);
     }
-    if result.bits() != LEFT {
+    if result.bits() != DEOPTIMISED {
         vm.return_from(base, result);
     }
     result

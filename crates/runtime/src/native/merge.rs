@@ -128,7 +128,7 @@ impl Translator<'_, '_> {
             let is_alike = |edge: &Edge| edge.state.get(form.register).word == first.word;
             let is_shared = ends.is_none()
                 && first.word.is_some()
-                && first.kind.is_bare() == form.kind.is_bare()
+                && first.kind.is_unboxed() == form.kind.is_unboxed()
                 && edges.iter().all(is_alike);
             let word = match form.takes_word() {
                 true if is_shared => first.word,
@@ -182,7 +182,7 @@ impl Translator<'_, '_> {
                 (Kind::Any, Kind::Fixnum | Kind::Object(_)) | (Kind::Fixnum, Kind::Unsigned) => {
                     true
                 }
-                (own, _) => own == Kind::Any && wanted.is_bare(),
+                (own, _) => own == Kind::Any && wanted.is_unboxed(),
             };
             let may_check = is_checked && !self.site.is_general;
             form.kind = if may_check { wanted } else { form.kind.join(held.kind, self.heap) };
@@ -210,7 +210,7 @@ impl Translator<'_, '_> {
 
     /// The register is known to be of `kind`, so a check that this makes cannot fail.
     fn word_of_kind(&mut self, register: usize, kind: Kind) -> Word {
-        if kind.is_bare() && kind != Kind::Low {
+        if kind.is_unboxed() && kind != Kind::Low {
             self.word_as(register, kind)
         } else {
             self.tagged(register)

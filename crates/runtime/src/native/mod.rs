@@ -1,9 +1,9 @@
 //! The native tier: hot functions and loops become machine code, by way of Cranelift.
 //!
-//! Machine code does only what its profile has led it to expect. At anything else it writes its
-//! values to the VM's frames and returns [`LEFT`], as does each of its callers, and the
-//! interpreter carries on with the same frames. So errors, backtraces and collections need no
-//! second implementation.
+//! Machine code does only what its profile has led it to expect, and guards check that. When one
+//! fails, the code deoptimises: it writes its values to the VM's frames and returns
+//! [`DEOPTIMISED`], as does each of its callers. The interpreter carries on with the same frames, so
+//! errors, backtraces and collections need no second implementation.
 
 mod arrays;
 mod calls;
@@ -38,7 +38,7 @@ use crate::value::{Error, Heap, Result, Roots, Value};
 use crate::vm::{NativeMode, Position, Vm};
 
 /// What machine code returns when the interpreter is to go on. No value has these bits.
-const LEFT: i64 = 41;
+const DEOPTIMISED: i64 = 41;
 
 /// Compiling an instruction takes about as long as interpreting it this many times. A debug build
 /// is sooner, so that short tests reach machine code.
@@ -73,17 +73,17 @@ pub fn install(vm: &mut Vm) {
 pub(crate) struct Tier {
     /// It is made when something is first compiled.
     compiler: Option<Box<Compiler>>,
-    /// The address of the way into machine code, and how often it has been taken and not left.
+    /// The address of the way into machine code, and how often it is being taken at once.
     entrance: usize,
     depth: usize,
     /// How far machine code may use the machine's stack.
     stack_limit: usize,
-    /// Why machine code is leaving: an error, a throw that has landed, or something unexpected
+    /// Why machine code is deoptimising: an error, a throw that has landed, or a failed guard
     /// in the unit that begins at this routine and instruction.
     failure: Option<Error>,
     has_landed: bool,
-    surprised: Option<(usize, usize)>,
-    /// A panic that was caught under machine code, to go on when that has left.
+    failed_unit: Option<(usize, usize)>,
+    /// A panic that was caught under machine code, to go on when that has returned.
     panic: Option<Box<dyn Any + Send>>,
 }
 
@@ -113,7 +113,7 @@ struct Start {
     watched: usize,
     has_waited: bool,
     compilations: u32,
-    surprises: u32,
+    guard_failures: u32,
 }
 
 /// What the tier keeps for one function.
@@ -240,19 +240,20 @@ fn compiled(vm: &mut Vm, (routine, pc): Place) -> Option<usize> {
 #[inline]
 fn run(vm: &mut Vm, address: usize) -> Result<usize> {
     let result = machine::enter(vm, address);
-    if result.bits() != LEFT {
+    if result.bits() != DEOPTIMISED {
         return Ok(0);
     }
     vm.tier.has_landed = false;
-    let surprised = vm.tier.surprised.take();
+    let failed_unit = vm.tier.failed_unit.take();
     if let Some(error) = vm.tier.failure.take() {
         return Err(error);
     }
-    let Some(place) = surprised else { return Ok(0) };
+    let Some(place) = failed_unit else { return Ok(0) };
     let patience = if vm.settings.native == NativeMode::Always { 2 } else { PATIENCE };
     let start = start(vm, place);
-    start.surprises += 1;
-    if start.surprises >> start.compilations.min(20) >= patience / 2 {
+    start.guard_failures += 1;
+    // The limit doubles with each compilation, so code whose types never settle is soon left alone.
+    if start.guard_failures >> start.compilations.min(20) >= patience / 2 {
         retire(vm, place, 0);
     }
     Ok(AFTERMATH)
@@ -267,7 +268,7 @@ fn watch(vm: &mut Vm, mut steps: usize) -> Result<()> {
             Record::change(&mut vm.heap, place.0).sites[place.1].was_run = true;
             vm.position = vm.position.jumped(1);
             if let Some(address) = compiled(vm, place) {
-                // Watching must end, though the code may surprise at every turn.
+                // Watching must end, though a guard may fail at every turn.
                 run(vm, address)?;
             }
         } else {
@@ -304,11 +305,12 @@ fn compile(vm: &mut Vm, place: Place) {
     }
     set_countdown(vm, place, 0);
     let start = start(vm, place);
-    (start.unit, start.surprises, start.compilations) = (Some(unit), 0, start.compilations + 1);
+    (start.unit, start.guard_failures, start.compilations) =
+        (Some(unit), 0, start.compilations + 1);
 }
 
-/// Stops entering the code for a place. What has surprised it, though the profile has nothing
-/// new to say, is to be done in the general way from now on.
+/// Stops entering the code for a place. An instruction whose guard failed, though its profile has
+/// nothing new to say, gets the general path from now on.
 fn retire(vm: &mut Vm, place: Place, countdown: u16) {
     let Some(unit) = start(vm, place).unit.take() else { return };
     for exit in unit.exits.iter().filter(|exit| exit.was_taken.get()) {

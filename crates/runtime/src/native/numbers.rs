@@ -106,7 +106,7 @@ impl Translator<'_, '_> {
         [Some(left), Some(self.ir.ins().isub(left, count))]
     }
 
-    /// Leaves unless `undo` gives `x` back.
+    /// Deoptimises unless `undo` gives `x` back.
     pub fn shift_left_exactly(
         &mut self,
         x: Word,
@@ -158,7 +158,7 @@ impl Translator<'_, '_> {
         self.ir.ins().ishl_imm_u(quotient, 1)
     }
 
-    /// The bare quotient of two fixnums. For numbers of 32 bits, a multiplication gives it exactly.
+    /// The unboxed quotient of two fixnums. For numbers of 32 bits, a multiplication gives it exactly.
     fn quotient(&mut self, x: Word, y: Word, constant: Option<i64>, rounds_down: bool) -> Word {
         let (narrow, wide, end) = (self.block(), self.ir.block(true), self.block());
         let both = self.ir.ins().bor(x, y);

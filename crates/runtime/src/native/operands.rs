@@ -23,7 +23,7 @@ pub(super) enum Kind {
     Object(Header),
     /// A closure of the routine with this number.
     Closure(usize),
-    /// The word of one of these is the bare number, though the frame has it as any other value.
+    /// The word of one of these is the unboxed number, though the frame has it as any other value.
     Single,
     Double,
     /// An integer from 0 up that fits in 64 bits.
@@ -33,7 +33,7 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    pub(crate) fn is_bare(self) -> bool {
+    pub(crate) fn is_unboxed(self) -> bool {
         matches!(self, Kind::Single | Kind::Double | Kind::Unsigned | Kind::Low)
     }
 
@@ -119,7 +119,7 @@ impl State {
     /// Notes what a test has shown of a register, and of its copies.
     pub fn learn(&mut self, register: usize, kind: Kind) {
         let Held { word, kind: old, .. } = self.get(register);
-        if !old.is_bare() && !matches!(old, Kind::Constant(_)) {
+        if !old.is_unboxed() && !matches!(old, Kind::Constant(_)) {
             let copies =
                 self.registers.iter_mut().filter(|held| word.is_some() && held.word == word);
             copies.for_each(|held| held.kind = kind);
@@ -205,12 +205,12 @@ impl Translator<'_, '_> {
                 self.give_up_low_bits();
                 word
             }
-            (kind, Some(word)) if !kind.is_bare() => word,
+            (kind, Some(word)) if !kind.is_unboxed() => word,
             // A second box would not be rooted by the first.
             (kind, Some(word)) if !held.is_stored => self.boxed(kind, word),
             (kind, _) => {
                 let word = self.ir.load(self.frame_word, 8 * register);
-                if !kind.is_bare() {
+                if !kind.is_unboxed() {
                     self.state.set(register, Held { word: Some(word), ..held });
                 }
                 word
@@ -226,7 +226,7 @@ impl Translator<'_, '_> {
         }
     }
 
-    /// Makes `word` the register's own, in the bare form of `kind`.
+    /// Makes `word` the register's own, in the unboxed form of `kind`.
     pub fn unboxed(&mut self, register: usize, kind: Kind, word: Word) -> Word {
         let held = self.state.get(register);
         if !matches!(held.kind, Kind::Constant(_)) {

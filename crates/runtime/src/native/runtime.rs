@@ -1,34 +1,34 @@
 //! The functions that machine code calls.
 //!
 //! Those that take a frame and its next instruction may collect, so every live value is in the
-//! frames by then. The others may not. [`LEFT`] stands for a case that the interpreter must do.
+//! frames by then. The others may not. [`DEOPTIMISED`] stands for a case that the interpreter must do.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::LEFT;
+use super::DEOPTIMISED;
 use crate::value::bytecode::{FRAME_HEADER, Op, Register};
 use crate::value::{Equality, NIL, Request, Result, Tag, Value};
 use crate::vm::{Position, Vm, fast, relinked};
 
-const NONE: Value = Value::from_bits(LEFT);
+const NONE: Value = Value::from_bits(DEOPTIMISED);
 
 fn base_of(vm: &Vm, frame: *const Value) -> usize {
     (frame.addr() - vm.stack.start().addr()) / size_of::<Value>()
 }
 
-/// A panic cannot unwind through machine code. So it is kept, machine code leaves at this call or
+/// A panic cannot unwind through machine code. So it is kept, machine code deoptimises at this call or
 /// at its next safe point, and `machine::enter` lets it go on.
 #[inline(always)]
 pub(super) fn catching(vm: &mut Vm, body: impl FnOnce(&mut Vm) -> i64) -> i64 {
     catch_unwind(AssertUnwindSafe(|| body(vm))).unwrap_or_else(|panic| {
         vm.tier.panic.get_or_insert(panic);
         vm.tier.has_landed = false;
-        vm.heap.attention.request(Request::Collect);
-        LEFT
+        vm.heap.interrupts.request(Request::Collect);
+        DEOPTIMISED
     })
 }
 
-/// Runs `body` at a position. If it fails, or drops any machine code, the caller has to leave.
+/// Runs `body` at a position. If it fails, or drops any machine code, the caller has to deoptimise.
 #[inline(always)]
 fn at(
     vm: &mut Vm,
@@ -45,7 +45,7 @@ fn at(
             Err(error) => vm.tier.failure = Some(error),
         }
         vm.tier.has_landed = false;
-        LEFT
+        DEOPTIMISED
     })
 }
 
@@ -54,24 +54,28 @@ pub(super) extern "C" fn interpret(vm: &mut Vm, frame: *const Value) -> i64 {
     catching(vm, |vm| {
         let base = base_of(vm, frame);
         vm.position = Position::start(base, vm.heap.routines[vm.stack[base + 2].slot()].entry);
-        LEFT
+        DEOPTIMISED
     })
 }
 
 /// A safe point, at which a unit may also want `extent` registers.
-pub(super) extern "C" fn attend(
+pub(super) extern "C" fn handle_interrupts(
     vm: &mut Vm,
     frame: *const Value,
     next: *const Op,
     extent: usize,
 ) -> i64 {
     if vm.tier.panic.is_some() {
-        return LEFT;
+        return DEOPTIMISED;
     }
     at(vm, frame, next, |vm| {
         vm.safe_point()?;
         let is_too_deep = extent > 0 && (&raw const extent).addr() < vm.tier.stack_limit;
-        Ok(if is_too_deep || vm.make_room(vm.position.base + extent).is_err() { LEFT } else { 0 })
+        Ok(if is_too_deep || vm.make_room(vm.position.base + extent).is_err() {
+            DEOPTIMISED
+        } else {
+            0
+        })
     })
 }
 
@@ -95,7 +99,7 @@ pub(super) extern "C" fn throw(
     at(vm, frame, next, |vm| {
         vm.throw(tag, first, is_block != 0)?;
         vm.tier.has_landed = true;
-        Ok(LEFT)
+        Ok(DEOPTIMISED)
     })
 }
 
@@ -103,7 +107,7 @@ pub(super) extern "C" fn restore(vm: &mut Vm, frame: *const Value, next: *const 
     at(vm, frame, next, |vm| {
         let first = vm.restore_values()?;
         vm.tier.has_landed = first.is_none();
-        Ok(first.map_or(LEFT, Value::bits))
+        Ok(first.map_or(DEOPTIMISED, Value::bits))
     })
 }
 
@@ -181,7 +185,7 @@ pub(super) extern "C" fn dispatch(
             _ => code_of_frame(vm),
         }
     });
-    if outcome == LEFT { 1 } else { outcome }
+    if outcome == DEOPTIMISED { 1 } else { outcome }
 }
 
 /// Calls a builtin that cannot collect, with `count` arguments from `first`.
@@ -195,7 +199,7 @@ pub(super) extern "C" fn call_leaf(
         Ok(value) => value.bits(),
         Err(error) => {
             vm.tier.failure = Some(error);
-            LEFT
+            DEOPTIMISED
         }
     }))
 }

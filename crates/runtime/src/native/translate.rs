@@ -1,4 +1,9 @@
 //! From bytecode to Cranelift's form: the order of the work, and what each instruction shares.
+//!
+//! Translation walks the bytecode in order, and tracks what is known of each register's type. At a
+//! loop's head it has to guess, since the jump back has not been seen yet. If that jump brings a
+//! wider type, or a result that was cut to 64 bits turns out to be needed whole, the guess is
+//! corrected and the whole unit is translated again. Corrections only widen, so this ends.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -43,9 +48,9 @@ pub(super) struct Frame {
     pub headers: HashMap<usize, Block>,
 }
 
-/// What one pass leaves for the next.
+/// What earlier passes have found out, which the next starts from.
 #[derive(Default)]
-struct Lessons {
+struct Corrections {
     loops: HashMap<(usize, usize), Vec<Form>>,
     identities: HashMap<(usize, usize, usize), usize>,
     exact: HashSet<Place>,
@@ -82,7 +87,7 @@ pub(super) struct Translator<'a, 'f> {
     pub extent: usize,
     pub makes_calls: bool,
     pub common_exit: Option<Block>,
-    pub leaving: [Option<Block>; 2],
+    pub deoptimising: [Option<Block>; 2],
     pub landings: Vec<(*const Op, Block)>,
     #[expect(clippy::vec_box)]
     pub exits: Vec<Box<Exit>>,
@@ -97,7 +102,7 @@ pub(super) fn compile(
     prunes: bool,
     is_volatile: &dyn Fn(Value) -> bool,
 ) -> Option<Unit> {
-    let (code, mut lessons) = (vm.heap.routines[place.0].code(), Lessons::default());
+    let (code, mut corrections) = (vm.heap.routines[place.0].code(), Corrections::default());
     for _ in (0..MOST_PASSES).filter(|_| code.frame_size <= MOST_REGISTERS) {
         let mut function = Function::new();
         function.signature = signature(CallConv::Tail, 1, 1);
@@ -119,15 +124,15 @@ pub(super) fn compile(
             has_slow_path: false,
             slow_path: None,
             low_origins: Vec::new(),
-            loops: &mut lessons.loops,
-            identities: &mut lessons.identities,
-            exact: &mut lessons.exact,
+            loops: &mut corrections.loops,
+            identities: &mut corrections.identities,
+            exact: &mut corrections.exact,
             must_restart: false,
             steps: 0,
             extent: 0,
             makes_calls: false,
             common_exit: None,
-            leaving: [None; 2],
+            deoptimising: [None; 2],
             landings: Vec::new(),
             exits: Vec::new(),
             kept: Roots::default(),
@@ -244,8 +249,8 @@ impl Translator<'_, '_> {
         self.ir.enter(slow);
         let next = self.heap.routines[routine].code().ops[start + 1].as_ptr();
         let arguments = [self.frame_word, self.ir.address(next), self.ir.int(self.extent as i64)];
-        let outcome = self.ir.call_helper(runtime::attend as *const (), &arguments);
-        self.ir.branch(outcome, self.leaving[0].expect("it has been made"), body);
+        let outcome = self.ir.call_helper(runtime::handle_interrupts as *const (), &arguments);
+        self.ir.branch(outcome, self.deoptimising[0].expect("it has been made"), body);
     }
 
     fn go_on_unless(&mut self, condition: Word, other: Block) {
@@ -255,7 +260,7 @@ impl Translator<'_, '_> {
     }
 
     pub fn wants_attention(&mut self) -> Word {
-        let flag = self.ir.address(self.heap.attention.as_ptr());
+        let flag = self.ir.address(self.heap.interrupts.as_ptr());
         self.ir.ins().uload8(I64, MEMORY, flag, 0)
     }
 
@@ -366,9 +371,9 @@ impl Translator<'_, '_> {
         when: bool,
         lesson: Option<(usize, Kind)>,
     ) {
-        let (settled, rest, state) = (self.block(), self.block(), self.state.clone());
-        self.ir.branch(condition, settled, rest);
-        self.ir.enter(settled);
+        let (decided, rest, state) = (self.block(), self.block(), self.state.clone());
+        self.ir.branch(condition, decided, rest);
+        self.ir.enter(decided);
         lesson.into_iter().for_each(|(register, kind)| self.state.learn(register, kind));
         self.decide_if_seen(is_true, when);
         self.ir.enter(rest);
@@ -413,15 +418,15 @@ impl Translator<'_, '_> {
         self.frame().code.ops.as_ptr().wrapping_add(self.frame().pc + distance).cast()
     }
 
-    /// Calls a helper that takes the frame and an instruction, and may collect or leave.
+    /// Calls a helper that takes the frame and an instruction, and may collect or deoptimise.
     pub fn call_out(&mut self, helper: *const (), distance: usize, arguments: &[Word]) -> Word {
         self.flush(self.needed(self.frame().pc));
         self.makes_calls = true;
         let place =
             [self.frame_address(self.frame().base), self.ir.address(self.op_pointer(distance))];
         let result = self.ir.call_helper(helper, &[&place, arguments].concat());
-        let leaving = self.after_leaving();
-        self.unless_left(result, leaving);
+        let deoptimising = self.after_deoptimising();
+        self.unless_deoptimised(result, deoptimising);
         self.forget_words();
         result
     }

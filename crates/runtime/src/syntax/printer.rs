@@ -8,8 +8,8 @@ use super::print_atom;
 use super::print_style::Style;
 use super::sharing::{Labelled, find_labelled};
 use crate::value::{
-    ClassKind, ElementType, Error, Heap, Host, Item, Loan, NIL, Named, Object, Result, Span, Value,
-    sym, too_deep, with_stack_room,
+    ClassKind, ElementType, Error, Heap, Host, Item, NIL, Named, Object, Result, ScratchMemory,
+    Span, Value, sym, too_deep, with_stack_room,
 };
 
 /// The text of `value` under the printer variables.
@@ -90,7 +90,7 @@ struct Printer<'a> {
     style: Style,
     root: Value,
     out: String,
-    loan: Loan,
+    scratch: ScratchMemory,
     /// The objects that need a label, each with its number once it has been printed.
     labels: HashMap<Value, Option<usize>>,
     label_count: usize,
@@ -101,13 +101,14 @@ struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     fn new(context: Context<'a>, style: Style, root: Value) -> Printer<'a> {
-        let (out, loan, labels, label_count, nesting, has_looked_for_cycles) = Default::default();
+        let (out, scratch, labels, label_count, nesting, has_looked_for_cycles) =
+            Default::default();
         Printer {
             context,
             style,
             root,
             out,
-            loan,
+            scratch,
             labels,
             label_count,
             nesting,
@@ -143,7 +144,7 @@ impl<'a> Printer<'a> {
         let Context::Running(heap) = &self.context else { return Ok(()) };
         heap.heap().poll()?;
         heap.heap().reserve(self.out.len())?;
-        self.loan.resize(heap.heap(), self.out.len())?;
+        self.scratch.resize(heap.heap(), self.out.len())?;
         if depth > heap.heap().nesting_limit {
             return Err(too_deep().into());
         }

@@ -3,7 +3,9 @@
 use super::backquote::Template;
 use super::sharpsign::Sharpsign;
 use super::{Macro, Readtable, Syntax, TextInput};
-use crate::value::{Atom, Error, Heap, Host, Loan, NIL, Named, Package, Result, Span, Value, sym};
+use crate::value::{
+    Atom, Error, Heap, Host, NIL, Named, Package, Result, ScratchMemory, Span, Value, sym,
+};
 
 /// The next form of an input stream; `None` at its end.
 pub fn read(host: &mut dyn Host, stream: Value) -> Result<Option<Value>> {
@@ -18,7 +20,7 @@ pub struct Reader<'a> {
     has_standard_syntax: bool,
     open: Vec<Open>,
     /// For `open` and the items of the open lists.
-    loan: Loan,
+    scratch: ScratchMemory,
     /// The backquotes that are open, less the commas.
     backquote_depth: isize,
     /// How many of the open forms are being skipped by `#+` or `#-`.
@@ -77,7 +79,7 @@ impl<'a> Reader<'a> {
             host,
             stream,
             open: Vec::new(),
-            loan: Loan::default(),
+            scratch: ScratchMemory::default(),
             backquote_depth: 0,
             skipping: 0,
             in_features: 0,
@@ -187,7 +189,7 @@ impl<'a> Reader<'a> {
     fn check_size(&mut self, first: usize) -> Result<()> {
         let items = self.heap().root_count().saturating_sub(first);
         let bytes = size_of_val(&self.open[..]) + 2 * items * size_of::<Value>();
-        self.loan.resize(self.host.heap(), bytes)?;
+        self.scratch.resize(self.host.heap(), bytes)?;
         self.heap().poll()
     }
 

@@ -8,7 +8,7 @@ use super::Collection;
 #[repr(u8)]
 pub enum Age {
     /// The last collection kept it, and it has not changed since.
-    Settled,
+    Old,
     Changed,
     Young,
     Free,
@@ -56,7 +56,7 @@ impl<Item: Default> Arena<Item> {
     pub fn change(&mut self, number: usize) -> &mut Item {
         let slot = &mut self.slots[number];
         debug_assert!(slot.age != Age::Free, "a freed object was used");
-        if slot.age == Age::Settled {
+        if slot.age == Age::Old {
             std::hint::cold_path();
             slot.age = Age::Changed;
             self.changed.push(number as u32);
@@ -65,8 +65,8 @@ impl<Item: Default> Arena<Item> {
     }
 
     #[inline(always)]
-    pub(crate) fn is_unsettled(&self, number: usize) -> bool {
-        self.slots.get(number).is_some_and(|slot| slot.age != Age::Settled)
+    pub(crate) fn needs_no_barrier(&self, number: usize) -> bool {
+        self.slots.get(number).is_some_and(|slot| slot.age != Age::Old)
     }
 
     pub fn is_in_use(&self, number: usize) -> bool {
@@ -86,7 +86,7 @@ impl<Item: Default> Arena<Item> {
     pub(super) fn settle(&mut self, number: usize, bytes: usize) -> usize {
         let slot = &mut self.slots[number];
         assert!(slot.age != Age::Free, "a freed object was still in use");
-        slot.age = Age::Settled;
+        slot.age = Age::Old;
         bytes.saturating_sub(std::mem::replace(&mut slot.bytes, bytes))
     }
 
@@ -94,7 +94,7 @@ impl<Item: Default> Arena<Item> {
     pub(super) fn make_all_young(&mut self) {
         self.changed.clear();
         for (number, slot) in (0..).zip(&mut self.slots) {
-            if matches!(slot.age, Age::Settled | Age::Changed) {
+            if matches!(slot.age, Age::Old | Age::Changed) {
                 (slot.age, slot.bytes) = (Age::Young, 0);
                 self.young.push(number);
             }
@@ -166,7 +166,7 @@ impl<Item: Copy> RootStack<Item> {
     }
 
     /// The items that a collection has to look at.
-    pub fn unsettled(&mut self, kind: Collection) -> &[Item] {
+    pub fn unscanned(&mut self, kind: Collection) -> &[Item] {
         let watermark = std::mem::replace(&mut self.watermark, self.items.len());
         &self.items[if kind == Collection::Full { 0 } else { watermark }..]
     }

@@ -43,7 +43,7 @@ impl Heap {
 
     pub fn request_full_collection(&mut self) {
         self.full_threshold = 0;
-        self.attention.request(Request::Collect);
+        self.interrupts.request(Request::Collect);
     }
 
     /// Begins a collection. Until [`Heap::collect`] ends it, `work` may be marked as it grows.
@@ -65,13 +65,13 @@ impl Heap {
         if std::mem::take(&mut self.are_packages_changed) {
             work.values.extend(self.packages.iter().flat_map(|p| p.symbols()).map(|(s, _)| s));
         }
-        work.values.extend(self.roots.unsettled(kind));
+        work.values.extend(self.roots.unscanned(kind));
         work.values.extend(&self.builtin_symbols);
         work.values.push(Value::tagged(Tag::Cons, NIL.payload()));
         self.mark(&mut work);
         self.settle_weak_tables(&mut work);
 
-        self.origins.sweep(kind, |cons| self.space.settled.get(cons / 2));
+        self.origins.sweep(kind, |cons| self.space.old.get(cons / 2));
         self.space.sweep(kind);
         self.symbols.sweep(!self.space.is_stressed);
         self.routines.sweep(!self.space.is_stressed);
@@ -92,7 +92,7 @@ impl Heap {
     }
 
     fn forget_ages(&mut self) {
-        self.space.settled.words_mut().fill(0);
+        self.space.old.words_mut().fill(0);
         self.space.changed.clear();
         self.remembered.clear();
         self.symbols.make_all_young();
@@ -104,7 +104,7 @@ impl Heap {
     /// Finds what old objects have come to hold.
     fn revisit_changes(&mut self, work: &mut Roots) {
         for granule in self.space.changed.drain(..) {
-            self.space.settled.set(granule as usize);
+            self.space.old.set(granule as usize);
             work.values.extend(&self.space.words[granule as usize * 2..][..2]);
         }
         work.values.append(&mut self.remembered);
@@ -129,7 +129,7 @@ impl Heap {
     #[inline(always)]
     pub(crate) fn is_unmarked(&self, value: Value) -> bool {
         match value.bits() as u32 {
-            _ if value.is_in_region() => !self.space.settled.get(value.slot() / 2),
+            _ if value.is_in_region() => !self.space.old.get(value.slot() / 2),
             tag if tag == Tag::Symbol as u32 => self.symbols.is_young(value.slot()),
             tag => tag == Tag::Owned as u32 && self.owned.is_young(value.slot()),
         }
@@ -148,7 +148,7 @@ impl Heap {
             let mut count = 0;
             while let Some(value) = work.values.pop_if(|_| count < BATCH) {
                 if value.is_in_region() {
-                    if self.space.settled.set(value.slot() / 2) {
+                    if self.space.old.set(value.slot() / 2) {
                         batch[count] = (value, self.space.words[value.slot()]);
                         count += 1;
                     }
@@ -178,7 +178,7 @@ impl Heap {
                 return pending.extend(cdr.may_be_freed().then_some(cdr));
             }
             place = cdr.slot();
-            if !self.space.settled.set(place / 2) {
+            if !self.space.old.set(place / 2) {
                 return;
             }
         }
@@ -186,7 +186,7 @@ impl Heap {
 
     #[inline(always)]
     fn keep_object(&mut self, place: usize, header: Header, work: &mut Roots) {
-        self.space.settled.set_all(place / 2..(place + header.size()) / 2);
+        self.space.old.set_all(place / 2..(place + header.size()) / 2);
         self.live_bytes += header.size() * size_of::<Value>();
         let held = &self.space.words[place + 1..][..header.body().1];
         work.values.extend(held.iter().filter(|&&value| self.is_unmarked(value)));

@@ -8,7 +8,7 @@ use super::code::Assumptions;
 use super::source::Origins;
 use super::space::{LARGEST_SMALL, Run, Space};
 use super::{
-    Attention, Error, ErrorKind, Halt, Header, NIL, Owned, POISON, Package, Request, Result,
+    Error, ErrorKind, Halt, Header, Interrupts, NIL, Owned, POISON, Package, Request, Result,
     Source, Symbol, Tag, Value,
 };
 
@@ -43,8 +43,8 @@ pub struct Heap {
     /// The value of `live_bytes` at which a full collection is due.
     pub(super) full_threshold: usize,
     pub(super) allocated_bytes: usize,
-    /// The sum of every `Loan`.
-    pub(super) lent_bytes: Rc<std::cell::Cell<usize>>,
+    /// The sum of every `ScratchMemory`.
+    pub(super) scratch_bytes: Rc<std::cell::Cell<usize>>,
     pub(super) budget: usize,
     pub(super) lifetime_bytes: usize,
     /// The region has been filled, though perhaps with gaps.
@@ -54,7 +54,7 @@ pub struct Heap {
     pub(crate) nesting_limit: usize,
     /// The most live data allowed, in bytes.
     pub limit: usize,
-    pub attention: Attention,
+    pub interrupts: Interrupts,
     /// Where SBCL and CLISP conflict, CLISP is followed. Arithmetic has only the heap to ask.
     pub follows_clisp: bool,
     /// `--dialect sbcl` was given, so a store that SBCL refuses is refused.
@@ -197,7 +197,7 @@ impl Heap {
     pub fn charge(&mut self, bytes: usize) {
         self.allocated_bytes += bytes;
         if self.allocated_bytes > self.budget {
-            self.attention.request(Request::Collect);
+            self.interrupts.request(Request::Collect);
         }
     }
 
@@ -205,7 +205,7 @@ impl Heap {
     #[inline]
     pub fn reserve(&self, count: usize) -> Result<()> {
         let bytes = count.saturating_mul(size_of::<Value>());
-        let in_use = self.live_bytes + self.allocated_bytes + self.lent_bytes.get();
+        let in_use = self.live_bytes + self.allocated_bytes + self.scratch_bytes.get();
         // Some of what is in use may be garbage, so only a clear excess is refused here.
         let is_excess = bytes > self.limit || in_use + bytes > self.limit + self.limit / 2;
         if is_excess || self.is_crowded || (count > LARGEST_SMALL && !self.space.has_room(count)) {
@@ -224,7 +224,7 @@ impl Heap {
     /// Lets Ctrl-C, the time limit and the heap limit reach into a long builtin. Never collects.
     #[inline(always)]
     pub fn poll(&self) -> Result<()> {
-        if self.attention.is_wanted() { self.answer_requests() } else { Ok(()) }
+        if self.interrupts.are_pending() { self.answer_requests() } else { Ok(()) }
     }
 
     #[cold]
@@ -234,9 +234,9 @@ impl Heap {
     }
 
     pub fn check_for_stop(&self) -> Result<()> {
-        if self.attention.take(Request::Timeout) {
+        if self.interrupts.take(Request::Timeout) {
             Err(ErrorKind::Stopping(Halt::Timeout).into())
-        } else if self.attention.take(Request::Interrupt) {
+        } else if self.interrupts.take(Request::Interrupt) {
             Err(ErrorKind::Stopping(Halt::Interrupt).into())
         } else {
             Ok(())

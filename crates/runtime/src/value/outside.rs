@@ -10,7 +10,7 @@ impl Heap {
     pub fn charge_lasting(&mut self, bytes: usize) {
         self.live_bytes += bytes;
         if self.live_bytes > self.full_threshold.max(self.budget) {
-            self.attention.request(Request::Collect);
+            self.interrupts.request(Request::Collect);
         }
     }
 
@@ -44,14 +44,14 @@ impl Source {
 /// The working memory of one call of the reader, the printer or `format`, counted until this is
 /// dropped. Such calls nest, so a bound on each would bound nothing.
 #[derive(Default)]
-pub struct Loan {
+pub struct ScratchMemory {
     bytes: usize,
     /// How much of that is in `total`, which is the heap's.
     counted: usize,
     total: Option<Rc<Cell<usize>>>,
 }
 
-impl Loan {
+impl ScratchMemory {
     /// The limit on nesting allows for this much at each level.
     const UNCOUNTED: usize = 512;
 
@@ -62,12 +62,16 @@ impl Loan {
     #[inline]
     pub fn resize(&mut self, heap: &Heap, bytes: usize) -> Result<()> {
         self.bytes = bytes;
-        if bytes.abs_diff(self.counted) > Loan::UNCOUNTED { self.count(heap) } else { Ok(()) }
+        if bytes.abs_diff(self.counted) > ScratchMemory::UNCOUNTED {
+            self.count(heap)
+        } else {
+            Ok(())
+        }
     }
 
     #[cold]
     fn count(&mut self, heap: &Heap) -> Result<()> {
-        let total = self.total.get_or_insert_with(|| heap.lent_bytes.clone());
+        let total = self.total.get_or_insert_with(|| heap.scratch_bytes.clone());
         let wanted = (total.get() - self.counted).saturating_add(self.bytes);
         if let Some(more) = self.bytes.checked_sub(self.counted) {
             // A handler runs while the outer calls still hold theirs, and it needs room.
@@ -82,7 +86,7 @@ impl Loan {
     }
 }
 
-impl Drop for Loan {
+impl Drop for ScratchMemory {
     fn drop(&mut self) {
         self.total.iter().for_each(|total| total.set(total.get() - self.counted));
     }

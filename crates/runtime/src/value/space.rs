@@ -59,7 +59,7 @@ pub struct Space {
     pub objects: Run,
     /// The granules that the last collection kept, and that have not been written since.
     /// During a collection, these are its marks.
-    pub settled: Marks,
+    pub old: Marks,
     /// The granules that it kept and that have been written, so they may hold something newer.
     pub(super) changed: Vec<u32>,
     /// The granules that it kept, and the runs that have been handed out since.
@@ -83,8 +83,7 @@ impl Space {
             Region::reserve_up_to(available / 3)
         });
         let marks = || Marks(Region::reserve_up_to(words.capacity().div_ceil(128)));
-        let space =
-            Space { settled: marks(), taken: marks(), words, _span: span, ..Space::default() };
+        let space = Space { old: marks(), taken: marks(), words, _span: span, ..Space::default() };
         let bearable = space.usable().saturating_mul(size_of::<Value>()) / 7 * 5;
         (space, limit.min(bearable))
     }
@@ -107,7 +106,7 @@ impl Space {
         end <= self.usable()
             && (wanted <= self.words.len()
                 || self.words.commit(wanted)
-                    && is_committed(&self.settled)
+                    && is_committed(&self.old)
                     && is_committed(&self.taken))
     }
 
@@ -122,7 +121,7 @@ impl Space {
             let length = run.end.div_ceil(64);
             self.words.set_length(length * 128);
             self.taken.0.set_length(length);
-            self.settled.0.set_length(length);
+            self.old.0.set_length(length);
         }
         self.taken.set_all(run.clone());
         match self.young.last_mut() {
@@ -136,23 +135,23 @@ impl Space {
     #[inline(always)]
     pub fn store(&mut self, place: usize, value: Value) {
         self.words[place] = value;
-        if !value.is_fixnum() && self.settled.get(place / 2) {
+        if !value.is_fixnum() && self.old.get(place / 2) {
             self.note_change(place);
         }
     }
 
-    /// The write barrier: the next collection will look at this settled word's granule.
+    /// The write barrier: the next collection will look at this old word's granule.
     #[cold]
     #[inline(never)]
     pub(crate) fn note_change(&mut self, place: usize) {
-        self.settled.clear(place / 2);
+        self.old.clear(place / 2);
         self.changed.push((place / 2) as u32);
     }
 
     /// The write barrier, for words that were written together.
     pub(crate) fn note_changes(&mut self, places: Range<usize>) {
         for (word, mask) in masks(places.start / 2..places.end.div_ceil(2)) {
-            while let bits @ 1.. = self.settled.words()[word] & mask {
+            while let bits @ 1.. = self.old.words()[word] & mask {
                 self.note_change(2 * (word * 64 + bits.trailing_zeros() as usize));
             }
         }
@@ -165,7 +164,7 @@ impl Space {
             self.young.push(0..self.words.len() / 2);
         }
         for (word, mask) in self.young.drain(..).flat_map(masks) {
-            let freed = self.taken.words()[word] & !self.settled.words()[word] & mask;
+            let freed = self.taken.words()[word] & !self.old.words()[word] & mask;
             self.taken.words_mut()[word] &= !freed;
             if self.is_stressed && freed != 0 {
                 let granules = self.words[word * 128..][..128].chunks_mut(2).zip(0..);

@@ -20,7 +20,7 @@ impl Vm {
         'next: loop {
             if STEPS
                 && std::mem::replace(&mut has_begun, true)
-                && (!goes_on || self.heap.attention.is_wanted())
+                && (!goes_on || self.heap.interrupts.are_pending())
             {
                 self.save(at);
                 return Ok(NIL);
@@ -64,8 +64,8 @@ impl Vm {
             macro_rules! branch {
                 ($is_taken:expr, $to:expr) => {{
                     if $is_taken {
-                        if self.heap.attention.is_wanted() && $to < 0 {
-                            outside!(self.attend_and_jump($to.into(), STEPS));
+                        if self.heap.interrupts.are_pending() && $to < 0 {
+                            outside!(self.handle_interrupts_and_jump($to.into(), STEPS));
                             continue 'next;
                         }
                         at.jump($to);
@@ -121,7 +121,7 @@ impl Vm {
                     let (function, entry): (Value, Entry) = ($function, $entry);
                     if entry.fixed_count == u32::from($count)
                         && at.has_room(&self.stack, $window, entry)
-                        && !self.heap.attention.is_wanted()
+                        && !self.heap.interrupts.are_pending()
                     {
                         if $is_tail && (function == at.closure() || at.base(&self.stack) > SHALLOW)
                         {
@@ -374,7 +374,7 @@ impl Vm {
 
     #[cold]
     #[inline(never)]
-    fn attend_and_jump(&mut self, to: i32, is_stepping: bool) -> Result<()> {
+    fn handle_interrupts_and_jump(&mut self, to: i32, is_stepping: bool) -> Result<()> {
         self.safe_point()?;
         self.position = self.position.jumped(to);
         if is_stepping { Ok(()) } else { self.observe() }

@@ -49,7 +49,7 @@ impl Vm {
     #[cfg(feature = "native")]
     #[inline(always)]
     pub(crate) fn binds_in_place(&self, symbol: Value) -> bool {
-        self.dynamic.has_room() && self.heap.symbols.is_unsettled(symbol.slot())
+        self.dynamic.has_room() && self.heap.symbols.needs_no_barrier(symbol.slot())
     }
 
     /// Ends the innermost bindings that need no barrier, and returns how many of `count` are left.
@@ -57,7 +57,7 @@ impl Vm {
     pub(crate) fn unbind_in_place(&mut self, mut count: usize) -> usize {
         while count > 0
             && let Some(&Entry::Binding { symbol, hidden }) = self.dynamic.last()
-            && self.heap.symbols.is_unsettled(symbol.slot())
+            && self.heap.symbols.needs_no_barrier(symbol.slot())
         {
             self.heap.symbol_mut(symbol).value = hidden;
             self.dynamic.pop();

@@ -80,22 +80,22 @@ impl Vm {
         result
     }
 
-    /// Answers whatever wants the program's attention. Every live value is on the stack or rooted.
+    /// Handles the pending interrupts. Every live value is on the stack or rooted.
     #[inline]
     pub(crate) fn safe_point(&mut self) -> Result<()> {
-        if self.heap.attention.is_wanted() { self.attend() } else { Ok(()) }
+        if self.heap.interrupts.are_pending() { self.handle_interrupts() } else { Ok(()) }
     }
 
     #[cold]
-    fn attend(&mut self) -> Result<()> {
+    fn handle_interrupts(&mut self) -> Result<()> {
         self.heap.check_for_stop()?;
         self.protect_frame();
-        let is_paused = self.autoloads == 0 && self.heap.attention.take(Request::Pause);
+        let is_paused = self.autoloads == 0 && self.heap.interrupts.take(Request::Pause);
         if is_paused && !self.notify(Event::Pause)? {
             return Err(ErrorKind::Stopping(Halt::Interrupt).into());
         }
         self.answer_alarm()?;
-        if !self.heap.attention.has(Request::Collect) {
+        if !self.heap.interrupts.has(Request::Collect) {
             return Ok(());
         }
         // Under stress the two kinds take turns, since each hides faults that the other shows.

@@ -22,17 +22,17 @@ impl Vm {
     }
 
     pub(super) fn collect(&mut self, kind: Collection, mut roots: Roots) {
-        self.heap.attention.take(Request::Collect);
+        self.heap.interrupts.take(Request::Collect);
         roots.stack_bytes = self.top * size_of::<Value>();
         let is_sparing = self.heap.live_bytes() > PLENTY.min(self.heap.limit / 4);
         self.heap.begin_collection(kind, &mut roots);
         let dead_arguments = self.scan_frames(kind, is_sparing, &mut roots);
-        for suspension in self.suspensions.unsettled(kind) {
+        for suspension in self.suspensions.unscanned(kind) {
             roots.values.extend(&self.stack[suspension.first..suspension.top]);
         }
         roots.values.extend(&self.stack[self.first..self.top]);
-        roots.values.extend(self.dynamic.unsettled(kind).iter().flat_map(|entry| entry.held()));
-        roots.values.extend(self.saved.unsettled(kind).iter().chain(&self.values));
+        roots.values.extend(self.dynamic.unscanned(kind).iter().flat_map(|entry| entry.held()));
+        roots.values.extend(self.saved.unscanned(kind).iter().chain(&self.values));
         roots.values.extend(self.signals.held());
         self.heap.collect(kind, roots);
         for place in dead_arguments {
@@ -86,7 +86,7 @@ impl Vm {
 
     pub(super) fn keep_stress(&self) {
         if self.settings.stress_collector {
-            self.heap.attention.request(Request::Collect);
+            self.heap.interrupts.request(Request::Collect);
         }
     }
 }

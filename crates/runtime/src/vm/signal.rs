@@ -76,7 +76,7 @@ impl Vm {
         let is_busy = self.autoloads > 0
             || self.signals.is_making_condition
             || self.isolations > self.alarm_isolations;
-        if !is_busy && self.heap.attention.take(Request::Alarm) {
+        if !is_busy && self.heap.interrupts.take(Request::Alarm) {
             self.call_named(Named::AnswerAlarm, &[])?;
         }
         Ok(())

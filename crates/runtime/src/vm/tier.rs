@@ -29,7 +29,7 @@ impl Vm {
     }
 
     /// Interprets up to the first instruction that ends with a request waiting.
-    pub fn run_until_wanted(&mut self) -> Result<()> {
+    pub fn run_until_interrupt(&mut self) -> Result<()> {
         self.dispatch::<true>(true).map(drop)
     }
 

@@ -44,12 +44,12 @@ fn internal_time(duration: Duration) -> Value {
 
 fn set_alarm(vm: &mut Vm, deadline: Duration) -> Result<()> {
     vm.alarm_isolations = vm.isolations;
-    let (delay, attention) = (deadline.saturating_sub(uptime(vm)?), vm.heap.attention.clone());
+    let (delay, interrupts) = (deadline.saturating_sub(uptime(vm)?), vm.heap.interrupts.clone());
     if delay.is_zero() {
-        attention.request(Request::Alarm);
+        interrupts.request(Request::Alarm);
     } else if vm.state::<Alarm>().0.as_ref().is_none_or(|(set_for, _)| *set_for != deadline) {
         let keeper =
-            system(vm).set_alarm(delay, Box::new(move || attention.request(Request::Alarm)));
+            system(vm).set_alarm(delay, Box::new(move || interrupts.request(Request::Alarm)));
         let keeper = keeper.map_err(|error| lacking("an alarm clock", &error))?;
         vm.state::<Alarm>().0 = Some((deadline, keeper));
     }

@@ -2,19 +2,19 @@
 
 use crate::streams::column_after;
 use crate::strings::Conversion;
-use runtime::value::{Heap, Loan, Result};
+use runtime::value::{Heap, Result, ScratchMemory};
 
 pub(super) struct Output {
     text: String,
     /// The column after the first `counted` bytes. `None` until the stream has been asked.
     pub column: Option<usize>,
     counted: usize,
-    loan: Loan,
+    scratch: ScratchMemory,
 }
 
 impl Output {
     pub fn starting_at(column: Option<usize>) -> Output {
-        Output { text: String::new(), column, counted: 0, loan: Loan::default() }
+        Output { text: String::new(), column, counted: 0, scratch: ScratchMemory::default() }
     }
 
     pub fn into_text(self) -> String {
@@ -24,7 +24,7 @@ impl Output {
     /// Counts the text against the heap's limit, and refuses one that could not become a string.
     #[inline]
     pub fn check_size(&mut self, heap: &Heap) -> Result<()> {
-        self.loan.resize(heap, self.text.len())?;
+        self.scratch.resize(heap, self.text.len())?;
         heap.reserve(self.text.len())
     }
 

@@ -6,7 +6,7 @@ use super::output::Output;
 use super::parse::parse;
 use crate::numbers::Real;
 use crate::streams;
-use runtime::value::{Error, Heap, HeapOwner, Loan, Named, Result, Value, nested};
+use runtime::value::{Error, Heap, HeapOwner, Named, Result, ScratchMemory, Value, nested};
 use runtime::vm::Vm;
 
 /// The arguments that directives are taking. They are all rooted.
@@ -84,7 +84,7 @@ pub(super) struct Formatter<'vm> {
     /// Whether that is the stream of a logical block, whose columns are not settled yet.
     pub is_in_block: bool,
     /// For the controls and the lists of arguments that are in use.
-    pub loan: Loan,
+    pub scratch: ScratchMemory,
 }
 
 impl HeapOwner for Formatter<'_> {
@@ -100,8 +100,8 @@ impl HeapOwner for Formatter<'_> {
 impl<'vm> Formatter<'vm> {
     pub fn new(vm: &'vm mut Vm, stream: Option<Value>) -> Result<Formatter<'vm>> {
         stream.map(|stream| streams::output_stream(&mut vm.heap, stream)).transpose()?;
-        let (output, loan) = (Output::starting_at(None), Loan::default());
-        Ok(Formatter { vm, output, stream, is_in_block: false, loan })
+        let (output, scratch) = (Output::starting_at(None), ScratchMemory::default());
+        Ok(Formatter { vm, output, stream, is_in_block: false, scratch })
     }
 
     /// Few directives need this, and a string with a fill pointer must be searched for it.
@@ -114,7 +114,7 @@ impl<'vm> Formatter<'vm> {
 
     /// Counts `bytes` against the heap's limit until the present directive is done.
     pub fn hold(&mut self, bytes: usize) -> Result<()> {
-        self.loan.resize(&self.vm.heap, self.loan.bytes() + bytes)
+        self.scratch.resize(&self.vm.heap, self.scratch.bytes() + bytes)
     }
 
     /// A control string that is about to be parsed.
@@ -126,9 +126,9 @@ impl<'vm> Formatter<'vm> {
 
     /// Runs a directive that has directives inside it.
     pub fn compound<V>(&mut self, body: impl FnOnce(&mut Self) -> Result<V>) -> Result<V> {
-        let held = self.loan.bytes();
+        let held = self.scratch.bytes();
         let result = nested(self, body)?;
-        self.loan.resize(&self.vm.heap, held).map(|()| result)
+        self.scratch.resize(&self.vm.heap, held).map(|()| result)
     }
 
     /// Writes what is waiting to the stream, if there is one, and returns that.

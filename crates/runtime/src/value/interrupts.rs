@@ -19,11 +19,11 @@ pub enum Request {
 
 /// The pending requests. Clones share them, so another thread can stop a program.
 #[derive(Clone, Debug, Default)]
-pub struct Attention(Arc<AtomicU8>);
+pub struct Interrupts(Arc<AtomicU8>);
 
-impl Attention {
+impl Interrupts {
     #[inline(always)]
-    pub(crate) fn is_wanted(&self) -> bool {
+    pub(crate) fn are_pending(&self) -> bool {
         #[cfg(target_family = "wasm")]
         crate::system::heartbeat::beat();
         self.0.load(Relaxed) != 0
