@@ -91,7 +91,7 @@ fn feedback_for_students_and_a_page_for_the_instructor() {
         assert!(
             !page.contains("<script")
                 && !page.contains("http")
-                && page.contains("header comment<td class=\"number\">4")
+                && page.contains("header comment</td><td class=\"number\">4")
         );
         page.split("<summary><b>")
             .skip(1)
@@ -103,7 +103,7 @@ fn feedback_for_students_and_a_page_for_the_instructor() {
     };
     let mut found: Vec<_> = pairs().iter().map(names).collect();
     found.sort();
-    assert_eq!(found, ["library the bundled solution", "lists x&#38;y"]);
+    assert_eq!(found, ["library the bundled solution", "lists x&amp;y"]);
     class.write("given.lisp", Work::correct().maze + &Work::correct().search);
     class.marks(&[&options[..], &["--starter=given.lisp"]].concat());
     assert_eq!(pairs().len(), 1);

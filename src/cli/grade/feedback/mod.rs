@@ -8,7 +8,6 @@ use super::report::{Row, explanation};
 use course::BUNDLE;
 use course::grade::similarity::{Comparer, Fingerprints};
 use course::grade::{Audience, Exam, Text};
-use page::Page;
 
 pub(super) const PAGE: &str = "index.html";
 /// The part of a program that must be in another for the two to be shown.
@@ -93,7 +92,7 @@ pub(super) fn page(exam: &Exam, rows: &[&Row], warnings: &[String], starter: &[T
             prints: comparer.fingerprints(files),
         })
         .collect();
-    Page { title: &exam.title, rows, warnings, pairs: &similar_pairs(&authors) }.to_string()
+    page::page(&exam.title, rows, warnings, &similar_pairs(&authors))
 }
 
 /// The name and the text of each student's file.
