@@ -13,7 +13,7 @@
 ;;;;   gbfs        100.8      234.8      121.0  4 of 7
 ;;;;   a*          132.9      326.1      147.6  7 of 7
 
-(require "support/maze-kit" (merge-pathnames "support/maze-kit.lisp" (or *load-pathname* "")))
+(require "support/maze-kit" (merge-pathnames "support/maze-kit.lisp" (or *load-truename* "")))
 (in-package #:rlisp/maze)
 
 ;;; The problem

@@ -16,7 +16,7 @@
 ;;;; `rlisp search.lisp` prints a report.  The file also loads on SBCL and CLISP, with the
 ;;;; folder support/ beside it.
 
-(require "support/search-kit" (merge-pathnames "support/search-kit.lisp" (or *load-pathname* "")))
+(require "support/search-kit" (merge-pathnames "support/search-kit.lisp" (or *load-truename* "")))
 (in-package #:rlisp/search)
 
 ;;; The four searches

@@ -3,7 +3,7 @@
 ;;;; A state is (x y) from the top left.  A straight step costs 1 and a diagonal one the square
 ;;;; root of 2.  A step stays on land or stays in water, and so must both cells beside a diagonal.
 
-(require "support/maze-kit" (merge-pathnames "../support/maze-kit.lisp" (or *load-pathname* "")))
+(require "support/maze-kit" (merge-pathnames "../support/maze-kit.lisp" (or *load-truename* "")))
 
 (defpackage #:rlisp/moving-ai
   (:use #:common-lisp)

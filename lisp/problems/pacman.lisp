@@ -3,7 +3,7 @@
 ;;;; A state is (cell . dots): where he is, as (x y), and the cells of the dots that are left.
 ;;;; Ghosts and capsules are floor.
 
-(require "support/maze-kit" (merge-pathnames "../support/maze-kit.lisp" (or *load-pathname* "")))
+(require "support/maze-kit" (merge-pathnames "../support/maze-kit.lisp" (or *load-truename* "")))
 
 (defpackage #:rlisp/pacman
   (:use #:common-lisp)

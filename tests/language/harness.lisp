@@ -7,8 +7,8 @@
     (prin1-to-string values)))
 
 (defun harness-evaluate (form)
-  "Evaluates FORM by way of the compiler, which EVAL may leave out for a simple form."
-  (eval `(let () ,form)))
+  "Evaluates FORM. On rlisp that is by way of the compiler, which EVAL leaves out for a call."
+  (eval #+rlisp `(let () ,form) #-rlisp form))
 
 (defun harness-fail (form expected got)
   "Reports that FORM gave GOT."

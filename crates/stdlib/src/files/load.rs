@@ -297,8 +297,9 @@ builtins! {
             file => vec![file],
         };
         vm.heap.root_all(&files);
+        // A file that the sandbox hides counts as missing.
         if let (&[file], Some(bundled)) = (&files[..], bundled_module(vm, &name))
-            && find_source(vm, file)?.is_none()
+            && !matches!(find_source(vm, file), Ok(Some(_)))
         {
             return load_bundled(vm, &bundled).map(|()| T);
         }
