@@ -18,9 +18,12 @@ fn assert_scripts_pass(flags: &[&str], environment: &[(&str, &str)]) {
         let scratch = Folder::new();
         let mut command = scratch.command(flags);
         command.args([&harness, script]).envs(environment.iter().copied());
-        let run = Run::from(command.output().unwrap());
-        (run.status != Some(0) || run.stdout.contains("FAIL"))
-            .then(|| format!("{}: {run}", script.display()))
+        // A check that must fail comes last, to show that the script has not disabled the harness.
+        let run = Run::from(command.args(["-e", "(check 1 2)"]).output().unwrap());
+        (run.status != Some(0)
+            || run.stdout.matches("FAIL").count() != 1
+            || !run.stdout.contains("FAIL 1\n"))
+        .then(|| format!("{}: {run}", script.display()))
     });
     let failures: Vec<_> = failures.collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));

@@ -34,16 +34,20 @@ that rlisp's streams drop by themselves."
             unless (member byte '(0 13 #xBB #xBF #xEF #xFE #xFF))
               do (write-char (code-char byte) out)))))
 
+(defun split-at-returns (text &optional (start 0))
+  "The parts of TEXT, from START on, that carriage returns separate."
+  (let ((end (position #\Return text :start start)))
+    (cond ((null end) (list (if (zerop start) text (subseq text start))))
+          ((= (1+ end) (length text)) (list (subseq text start end)))
+          (t (cons (subseq text start end) (split-at-returns text (1+ end)))))))
+
 (defun read-lines (file)
   "The lines of FILE.  A carriage return alone ends one too, as it did on old Macs."
   (with-open-stream (in #+rlisp (open file) #-rlisp (make-string-input-stream (read-ascii file)))
     (loop with number = 0
           for text = (read-line in nil)
           while text
-          nconc (loop for start = 0 then (1+ end)
-                      for end = (position #\Return text :start start)
-                      collect (make-line (incf number) (subseq text start end))
-                      while (and end (< (1+ end) (length text)))))))
+          nconc (mapcar (lambda (part) (make-line (incf number) part)) (split-at-returns text)))))
 
 (defun reject (file line control &rest arguments)
   "Signal an error about FILE and, unless it is NIL, its LINE."

@@ -50,6 +50,18 @@
 (check-at-top-level (progn (proclaim '(special late)) (let ((late 1)) (peek 'late))) 1)
 (check-at-top-level (list (proclaim '(special later)) (let ((later 1)) (peek 'later))) (nil 1))
 
+;;; A function that is compiled again keeps its macros' expansions, unless they use a gensym of ours.
+
+(defvar *expansion-count* 0)
+(defmacro counted-once () (incf *expansion-count*))
+(defmacro expanded-here (form &environment environment) (macroexpand form environment))
+(defun before-its-macro (cell)
+  (with-package-iterator (next :keyword :external)
+    (with-accessors ((head car)) cell
+      (list (values (next)) (expanded-here head) (counted-once) (defined-later)))))
+(defmacro defined-later () :late)
+#+rlisp (check (before-its-macro '(4)) (t 4 1 :late))
+
 ;;; A user's compiler macro
 
 (defun tagged (x) x)

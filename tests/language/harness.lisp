@@ -19,7 +19,8 @@
   "Evaluates FORM, whose values should print as EXPECTED does."
   (let ((got (handler-case (harness-text (multiple-value-list (harness-evaluate form)))
                (error (condition) (format nil "the error: ~A" condition)))))
-    (unless (string= got (harness-text expected))
+    ;; A script redefines UNLESS, and this function would follow.
+    (when (string/= got (harness-text expected))
       (harness-fail form (harness-text expected) got))))
 
 (defun harness-check-error (form type)

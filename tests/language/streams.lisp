@@ -98,3 +98,8 @@
 (defvar *itself* (make-synonym-stream '*itself*))
 #+rlisp
 (check-error (write-char #\a *itself*) storage-condition)
+
+(check (let ((*readtable* (copy-readtable)))
+         (set-syntax-from-char #\, #\Space)
+         (peek-char t (make-string-input-stream " ,x")))
+       #\x)

@@ -36,7 +36,8 @@ pub(super) struct Analyzer<'a> {
     pub defining: Option<Value>,
     /// How many `unwind-protect` forms are around the one that is being analysed.
     pub protections: usize,
-    /// For recipes: what has been assumed so far, and what the user's code has given the compiler.
+    /// For recipes: what has been assumed so far, and what the user's code has given the compiler,
+    /// consed to the scope in which it did.
     pub assumptions: Vec<(Value, Reliance)>,
     pub results: Vec<(Value, Value)>,
     /// If a function is being compiled again, its earlier results that have yet to be used.

@@ -1,5 +1,7 @@
 //! Noting what a function assumes, and compiling it again when that is no longer so.
 
+use foldhash::HashSet;
+
 use super::analyze::Analyzer;
 use super::emit::emit_again;
 use super::recording::Expansions;
@@ -58,12 +60,40 @@ impl Analyzer<'_> {
         form: Value,
         run: impl FnOnce(&mut Self) -> Result<Option<Value>>,
     ) -> Result<Option<Value>> {
-        let earlier = self.replay.as_mut().and_then(|results| {
-            results.remove(results.iter().position(|&(known, _)| known == form)?)
-        });
-        let result = earlier.map_or_else(|| run(self), |(_, result)| Ok(Some(result)))?;
-        self.results.extend(result.map(|result| (form, result)));
+        let result = match self.earlier_result(form) {
+            Some(result) => Some(result),
+            None => run(self)?,
+        };
+        if let Some(result) = result {
+            let scope = self.context.scope.0;
+            let entry = self.cons(result, scope);
+            let entry = self.root(entry);
+            self.results.push((form, entry));
+        }
         Ok(result)
+    }
+
+    /// Our own macros are expanded again, and make new gensyms. A result that uses one of their old
+    /// ones, as the local macro of `with-package-iterator` does, is of no use.
+    fn earlier_result(&mut self, form: Value) -> Option<Value> {
+        let results = self.replay.as_mut()?;
+        let (_, entry) = results.remove(results.iter().position(|&(known, _)| known == form)?)?;
+        let (result, old_scope) = self.uncons(entry)?;
+        let (mut parts, mut seen) = (vec![result], HashSet::default());
+        while let Some(part) = parts.pop() {
+            if let Some((car, cdr)) = self.uncons(part) {
+                if seen.insert(part) {
+                    parts.extend([car, cdr]);
+                }
+            } else if part.is_symbol()
+                && self.symbol(part).package.is_nil()
+                && Scope(old_scope).mentions(self, part)
+                && !self.context.scope.mentions(self, part)
+            {
+                return None;
+            }
+        }
+        Some(result)
     }
 
     /// Runs `analyze` on the parts of a function, and gives that its recipe if it needs one.

@@ -8,7 +8,7 @@ use super::output::{write_byte, write_text};
 use super::stream::{Kind, Stream, expect_open, unsuited};
 use super::text::Extent;
 use runtime::builtins;
-use runtime::syntax::TextInput;
+use runtime::syntax::{Readtable, Syntax, TextInput};
 use runtime::value::{Error, Heap, NIL, Result, T, Value, nested, sym};
 use runtime::vm::Vm;
 
@@ -266,6 +266,13 @@ fn at_end(heap: &mut Heap, stream: Value, is_error: Option<Value>, value: Option
         .with_help("to get NIL at the end instead, pass NIL after the stream: (read-line in nil)"))
 }
 
+fn is_whitespace(heap: &Heap, character: char) -> bool {
+    match Readtable::current(heap) {
+        Some(table) => table.syntax(character) == Syntax::Whitespace,
+        None => character.is_ascii_whitespace(),
+    }
+}
+
 builtins! {
     /// The next character of `stream`.
     "read-char" (&optional stream eof_error_p eof_value _recursive_p) |vm| {
@@ -308,7 +315,7 @@ builtins! {
         while let Some(character) = peek_char(vm, stream)? {
             let is_wanted = match peek_type {
                 NIL => true,
-                T => !character.is_ascii_whitespace(),
+                T => !is_whitespace(&vm.heap, character),
                 wanted => wanted == character.into(),
             };
             if is_wanted {
