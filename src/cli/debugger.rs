@@ -33,7 +33,7 @@ pub(super) fn converse(vm: &mut Vm, stop: &mut Stop) -> Result<Resumption> {
             input.clone_from(&vm.state::<Prompt>().last_step);
         }
         // A Ctrl-C that came too late for the last input is not meant for this one.
-        vm.heap.interrupts.take(Request::Pause);
+        vm.heap.interrupts().take(Request::Pause);
         match stop.respond(vm, &input)? {
             Reply::Text(text) => say(vm, &text)?,
             Reply::Values(values) => values

@@ -29,8 +29,8 @@ pub(super) struct Stopper {
 
 impl Stopper {
     pub fn of(vm: &mut Vm) -> Stopper {
-        let interrupts = vm.heap.interrupts.clone();
-        let pauses = vm.heap.debugging == Debugging::Setting;
+        let interrupts = vm.heap.interrupts().clone();
+        let pauses = vm.heap.debugging() == Debugging::Setting;
         Stopper { interrupts, output: streams::pending_output(vm), system: system(vm), pauses }
     }
 

@@ -18,7 +18,7 @@ pub(super) struct Profiling {
 
 impl Profiling {
     pub fn start(vm: &mut Vm) -> Profiling {
-        let ((running, ended), interrupts) = (channel(), vm.heap.interrupts.clone());
+        let ((running, ended), interrupts) = (channel(), vm.heap.interrupts().clone());
         let clock = std::thread::spawn(move || {
             while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
                 interrupts.request(Request::Sample);

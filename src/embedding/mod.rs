@@ -126,7 +126,7 @@ impl Interpreter {
 
     /// For another thread to stop this interpreter with.
     pub fn interrupter(&self) -> Interrupter {
-        Interrupter(self.vm.heap.interrupts.clone())
+        Interrupter(self.vm.heap.interrupts().clone())
     }
 
     /// What has been printed since the last time, if [`Options::capture_output`] was chosen.
@@ -177,7 +177,7 @@ impl Interrupter {
 
 /// Asks for a timeout after `limit`, unless the result has been dropped by then.
 fn start_clock(vm: &mut Vm, limit: Duration) -> value::Result<Box<dyn Any>> {
-    let interrupts = vm.heap.interrupts.clone();
+    let interrupts = vm.heap.interrupts().clone();
     // The last call may have ended just as its time ran out.
     interrupts.take(Request::Timeout);
     let ring = Box::new(move || interrupts.request(Request::Timeout));

@@ -19,7 +19,7 @@ builtins! {
     "%eval-top-level" (form) |vm| { vm.eval(form) }
 
     /// How many malformed forms have been reported so far.
-    "%malformed-count" () |vm| { Ok(vm.malformed_forms.into()) }
+    "%malformed-count" () |vm| { Ok(vm.malformed_forms().into()) }
 
     /// Expands `form` once if it is a macro call. The second value says whether it was.
     "macroexpand-1" (form &optional environment) |vm| {

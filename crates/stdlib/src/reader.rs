@@ -44,7 +44,7 @@ builtins! {
     /// Reads one form from `stream`, and the one whitespace character after it.
     "read" (&optional stream eof_error_p eof_value recursive_p) |vm| {
         let stream = input_stream(&mut vm.heap, stream)?;
-        let follows_clisp = vm.heap.follows_clisp;
+        let follows_clisp = vm.heap.follows_clisp();
         let mut reader = reader(vm, stream, recursive_p);
         reader.trims_any_form = !follows_clisp;
         form_or_end(reader.read()?, stream, eof_error_p, eof_value, &mut vm.heap)

@@ -127,7 +127,7 @@ builtins! {
         (vm.hooks.may_define)(vm, symbol.expect_symbol()?, indicator)?;
         vm.heap.set_info(symbol, indicator, value);
         if indicator == sym::CLASS {
-            vm.heap.assumptions.redefine(symbol);
+            vm.heap.invalidate_class(symbol);
         }
         Ok(value)
     }

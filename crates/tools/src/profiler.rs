@@ -44,13 +44,13 @@ fn now(vm: &mut Vm) -> Duration {
 
 pub fn start(vm: &mut Vm) {
     *vm.state() = Profile { last: now(vm), ..Profile::default() };
-    vm.observer = Some(observe);
+    vm.hooks.observer = Some(observe);
 }
 
 fn observe(vm: &mut Vm) -> Result<()> {
     // A tick that is waiting came while the builtin ran that has just opened this frame.
     sample(vm, 1);
-    while !vm.is_at_exit() && vm.observer.is_some() {
+    while !vm.is_at_exit() && vm.hooks.observer.is_some() {
         vm.run_until_interrupt()?;
         if !vm.is_at_exit() {
             sample(vm, 0);
@@ -60,7 +60,7 @@ fn observe(vm: &mut Vm) -> Result<()> {
 }
 
 fn sample(vm: &mut Vm, skipped: usize) {
-    if !vm.heap.interrupts.take(Request::Sample) {
+    if !vm.heap.interrupts().take(Request::Sample) {
         return;
     }
     let (time, mut profile) = (now(vm), std::mem::take(vm.state::<Profile>()));
@@ -133,8 +133,8 @@ fn library_callee(vm: &Vm, frame: &Frame) -> Option<String> {
 
 /// Ends the profile, and gives it as a table.
 pub fn finish(vm: &mut Vm) -> String {
-    vm.observer = None;
-    vm.heap.interrupts.take(Request::Sample);
+    vm.hooks.observer = None;
+    vm.heap.interrupts().take(Request::Sample);
     let Profile { mut rows, samples, elapsed, .. } = std::mem::take(vm.state());
     if elapsed.is_zero() {
         return "The run was too short to profile.\n".into();

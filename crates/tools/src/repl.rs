@@ -20,12 +20,12 @@ pub fn open_text(vm: &mut Vm, name: &str, text: impl Into<String>) -> Value {
 pub fn is_complete(vm: &mut Vm, input: &str) -> bool {
     let (roots, stream) = (vm.heap.root_count(), vm.heap.new_native(TextInput::new(input.into())));
     vm.heap.root(stream);
-    vm.isolations += 1;
     let outcome = vm.with_bindings(&[(sym::READ_SUPPRESS, T), (sym::DEBUGGER_HOOK, NIL)], |vm| {
-        while syntax::read(vm, stream)?.is_some() {}
-        Ok(())
+        vm.isolated(|vm| {
+            while syntax::read(vm, stream)?.is_some() {}
+            Ok(())
+        })
     });
-    vm.isolations -= 1;
     vm.heap.release_roots(roots);
     // An error inside a reader macro has been signalled already.
     let signalled = take_report(vm).map(|report| report.class);

@@ -108,23 +108,23 @@ fn notify(vm: &mut Vm, event: Event) -> Result<bool> {
             if debugger::offer(vm, occasion(condition), &report)? {
                 return Ok(true);
             }
-            vm.signals.unhandled = Some(condition);
+            vm.signals.set_unhandled(condition);
             report
         }
         Event::Stopping(halt) => report_stop(vm, halt),
         Event::GivingUp(fault) => report_fault(vm, fault),
     };
-    vm.report = Some(Box::new(report));
+    vm.signals.set_report(report);
     Ok(false)
 }
 
 /// Why the program last halted.
 pub fn last_report(vm: &Vm) -> Option<&Report> {
-    vm.report.as_ref()?.downcast_ref()
+    vm.signals.report()
 }
 
 pub fn take_report(vm: &mut Vm) -> Option<Report> {
-    vm.report.take()?.downcast().ok().map(|report| *report)
+    vm.signals.take_report()
 }
 
 pub fn show_warning(vm: &mut Vm, report: &Report) {
@@ -137,8 +137,7 @@ fn advise(vm: &mut Vm, report: &mut Report, cause: Cause, mentions: &Rc<[Mention
 }
 
 fn report_condition(vm: &mut Vm, condition: Value) -> Result<Report> {
-    vm.signals.last.take_if(|(_, last)| *last != condition);
-    let fault = vm.signals.last.as_ref().map(|(fault, _)| fault.clone()).unwrap_or_default();
+    let fault = vm.signals.fault_of(condition).cloned().unwrap_or_default();
     let operand = fault.operand.zip(fault.slot("DATUM"));
     let cause = operand.map_or(fault.cause, |(form, value)| Cause::Operand { form, value });
     let class = vm.heap.instance(condition).and_then(|(class, _)| vm.heap.class(class));
@@ -156,10 +155,7 @@ fn call_in_isolation(vm: &mut Vm, function: Value, arguments: &[Value]) -> Resul
     let is_users = vm.heap.is_users_function(function);
     let result = vm.with_bindings(&[(sym::DEBUGGER_HOOK, NIL)], |vm| {
         vm.push_handler(NIL, vm.innermost_handler().filter(|_| is_users).into());
-        vm.isolations += 1;
-        let result = vm.call(function, arguments);
-        vm.isolations -= 1;
-        result
+        vm.isolated(|vm| vm.call(function, arguments))
     });
     result.map_err(|error| match error.kind() {
         ErrorKind::Halt(Halt::Unhandled) if let Some(report) = take_report(vm) => {
@@ -174,11 +170,11 @@ fn fault_of_macro(vm: &mut Vm, report: Report, is_users: bool) -> Error {
     let class = if class == "STORAGE-CONDITION" { "STORAGE-CONDITION" } else { "PROGRAM-ERROR" };
     // A place outside the call is not the fault's: the caller knows a better one.
     let span = span.filter(|&span| Some(span) != vm.users_place());
-    let cause = vm.signals.last.as_ref().map(|(fault, _)| fault.cause);
+    let cause = vm.signals.last_fault().map(|fault| fault.cause);
     let cause = cause.filter(|cause| matches!(cause, Cause::Token(_)));
     let error = Error::plain(class, message).at(span).caused_by(cause.unwrap_or_default());
     // Whatever goes wrong in a macro of ours means that its call is malformed.
-    let condition = vm.signals.unhandled.take().filter(|_| is_users || span.is_some());
+    let condition = vm.signals.take_unhandled().filter(|_| is_users || span.is_some());
     let error =
         condition.into_iter().fold(error, |error, it| error.with_slot(Fault::CONDITION, it));
     help.into_iter().fold(error, Error::with_help)

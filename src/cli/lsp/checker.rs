@@ -191,7 +191,7 @@ fn analyse(
         native: NativeMode::Off,
         ..Settings::default()
     });
-    let interrupts = vm.heap.interrupts.clone();
+    let interrupts = vm.heap.interrupts().clone();
     locked(&progress).interrupts = Some(interrupts.clone());
     let on_form = Box::new(move |form: Option<&str>| {
         let mut progress = locked(&progress);

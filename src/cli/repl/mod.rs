@@ -42,8 +42,8 @@ impl Repl<'_> {
     /// Runs a command, or the forms of one input. It fails only when the REPL must end.
     fn respond(&mut self, input: &str) -> Result<(), Halt> {
         // A Ctrl-C that came too late for the last input is not meant for this one.
-        self.session.vm.heap.interrupts.take(Request::Interrupt);
-        self.session.vm.heap.interrupts.take(Request::Pause);
+        self.session.vm.heap.interrupts().take(Request::Interrupt);
+        self.session.vm.heap.interrupts().take(Request::Pause);
         let width = self.width;
         let outcome = match Command::parse(input) {
             Some((command, argument)) => self.obey(command, argument),

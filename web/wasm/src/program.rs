@@ -152,7 +152,7 @@ fn checked(files: &Files) -> (Vm, Vec<Report>) {
         text: text.clone().into(),
         is_library: false,
     });
-    timer.set(CHECKING_TIME, vm.heap.interrupts.clone());
+    timer.set(CHECKING_TIME, vm.heap.interrupts().clone());
     let reports = match check::check(&mut vm, sources.collect(), Default::default()) {
         Ok(findings) => findings.into_iter().map(|finding| finding.report).collect(),
         Err(_) => take_report(&mut vm).into_iter().collect(),

@@ -41,10 +41,10 @@ impl dyn Alarm {
         allowed: Duration,
         body: impl FnOnce(&mut Vm) -> Result<V>,
     ) -> std::result::Result<V, Halt> {
-        self.set(allowed, vm.heap.interrupts.clone());
+        self.set(allowed, vm.heap.interrupts().clone());
         let outcome = vm.toplevel(body);
         self.clear();
-        vm.heap.interrupts.take(Request::Timeout);
+        vm.heap.interrupts().take(Request::Timeout);
         outcome
     }
 }

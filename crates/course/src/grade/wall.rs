@@ -93,7 +93,7 @@ fn designated(vm: &mut Vm, symbol: Value) -> Value {
 
 /// Refuses a new meaning that would reach the tests. `kind` is the symbol that names what kind it is.
 fn may_define(vm: &mut Vm, symbol: Value, kind: Value) -> Result<()> {
-    if vm.autoloads > 0 {
+    if vm.is_autoloading() {
         return Ok(());
     }
     let home = vm.heap.symbol(symbol).package;

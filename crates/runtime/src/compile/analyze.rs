@@ -81,7 +81,7 @@ impl<'a> Analyzer<'a> {
         let is_break = |it: &Expression| {
             matches!(it.node, Node::Call { callee: Callee::Global(sym::BREAK), .. })
         };
-        let is_settable = match self.debugging {
+        let is_settable = match self.modes.debugging {
             Debugging::Off => false,
             Debugging::Reading => self.tree.expressions.iter().any(is_break),
             Debugging::Setting => !self.tree.is_library,

@@ -108,7 +108,7 @@ impl<'a> Emitter<'a> {
 
         let unit = std::mem::replace(&mut self.unit, self.outer.pop().unwrap_or_default());
         let ((ops, sites, locals), signature) =
-            (unit.assembly.finish(self.heap.countdown), function.signature.clone());
+            (unit.assembly.finish(self.heap.modes.countdown), function.signature.clone());
         let is_template = !unit.captures.is_empty();
         let mut recipe = function.recipe.take();
         if let Some(recipe) = &mut recipe {
@@ -189,7 +189,7 @@ impl<'a> Emitter<'a> {
         self.depth += 1;
         with_stack_room(self.depth, || self.emit_node(id, goal));
         self.depth -= 1;
-        if self.heap.debugging != Debugging::Off {
+        if self.heap.modes.debugging != Debugging::Off {
             self.offer_step(id, first);
         }
         for local in self.unit.open_locals.drain(outer_locals..) {

@@ -27,6 +27,8 @@ pub use destructure::without_patterns;
 pub use eval::{eval, eval_without_frames};
 pub use expand::{WHILE_EXPANDING, macro_function, symbol_macro};
 pub use lambda_list::signature;
+#[cfg(feature = "native")]
+pub(crate) use primitive::list_path;
 pub(crate) use recompile::recompile;
 pub use recording::Expansions;
 pub use scope::Scope;

@@ -89,7 +89,7 @@ fn primitive(symbol: Value, name: &str, count: usize) -> Option<Primitive> {
 }
 
 /// The `a`s and `d`s of a function that takes a list apart.
-fn list_path(name: &str) -> Option<&str> {
+pub(crate) fn list_path(name: &str) -> Option<&str> {
     match name {
         "FIRST" => Some("A"),
         "REST" => Some("D"),

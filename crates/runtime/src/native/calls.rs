@@ -425,7 +425,7 @@ impl Translator<'_, '_> {
         if self.intrinsic(declaration.name, window, &arguments).is_some() {
             return;
         }
-        let result = if declaration.may_collect {
+        let result = if declaration.reach == crate::vm::Reach::Vm {
             let arguments = [builtin.bits(), (window - self.frame().base) as i64, count as i64]
                 .map(|n| self.ir.int(n));
             self.call_out(runtime::call_builtin as *const (), 1, &arguments)

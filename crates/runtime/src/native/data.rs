@@ -93,8 +93,8 @@ impl Translator<'_, '_> {
             .map(|name| self.heap.symbol(name))
             .filter(|cells| !cells.is_redefined)
             .map(Symbol::function);
-        let Some(builtin) =
-            builtin.filter(|&it| self.vm.builtin(it).is_some_and(|it| !it.may_collect))
+        let Some(builtin) = builtin
+            .filter(|&it| self.vm.builtin(it).is_some_and(|it| it.reach != crate::vm::Reach::Vm))
         else {
             return self.step();
         };

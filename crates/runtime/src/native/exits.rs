@@ -67,7 +67,7 @@ fn finish_frames(vm: &mut Vm, frame: *const Value, exit: &Exit) -> i64 {
         };
     }
     if exit.has_one_value {
-        vm.value_count = 1;
+        vm.values.count = 1;
     }
     vm.position = Position { base: base + exit.base, next: exit.op };
     vm.tier.has_landed = false;

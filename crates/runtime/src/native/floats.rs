@@ -24,7 +24,7 @@ impl Translator<'_, '_> {
         let is_alike = operands[0].1 == operands[1].1;
         // In CLISP an exact zero makes the result exact.
         let has_integer = (operands[0].1 | operands[1].1) & FIXNUM != 0;
-        let is_plain = !(has_integer && self.vm.heap.follows_clisp);
+        let is_plain = !(has_integer && self.vm.heap.follows_clisp());
         (matches!(operator, Add | Subtract | Multiply | Divide) && is_plain
             || matches!(operator, Min | Max) && is_alike)
             .then_some(())?;

@@ -140,7 +140,7 @@ impl Translator<'_, '_> {
                 let x = self.float(number, sorts, kind);
                 self.put(dst, kind, x);
             }
-            ("sqrt", []) if sorts & FIXNUM == 0 || !self.vm.heap.follows_clisp => {
+            ("sqrt", []) if sorts & FIXNUM == 0 || !self.vm.heap.follows_clisp() => {
                 let kind = own_format?;
                 // An integer's root is taken in double precision, and then rounded.
                 let precision = if sorts & FIXNUM == 0 { kind } else { Kind::Double };

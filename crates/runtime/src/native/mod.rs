@@ -54,13 +54,11 @@ const PAUSE: u16 = 20;
 const AFTERMATH: usize = 200;
 /// How often that may happen before the code is made again. It doubles each time.
 const PATIENCE: u32 = 40;
-/// A name that has been redefined this often is looked up at each call.
-const VOLATILE: u8 = 2;
 
 /// Lets `vm` compile, unless its settings or this processor rule that out.
 pub fn install(vm: &mut Vm) {
     let is_supported = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
-    vm.heap.countdown = match vm.settings.native {
+    vm.heap.modes.countdown = match vm.settings.native {
         NativeMode::Auto if is_supported => Some(HOT),
         NativeMode::Always if is_supported => Some(0),
         _ => None,
@@ -92,7 +90,6 @@ struct Compiler {
     machine: Option<Machine>,
     /// Units that are no longer entered, but may have yet to return.
     retired: Vec<Unit>,
-    redefinitions: HashMap<Value, u8>,
 }
 
 /// Machine code that begins at one `Heat` instruction.
@@ -154,7 +151,7 @@ impl Record {
 
 impl Heap {
     fn set_interpreter_entry(&mut self, address: usize) {
-        self.interpreter_entry = address;
+        self.modes.interpreter_entry = address;
         self.routines.slots.iter_mut().for_each(|slot| slot.item.machine_code = address);
     }
 
@@ -184,7 +181,7 @@ fn compiler(vm: &mut Vm) -> &mut Compiler {
     vm.tier.compiler.get_or_insert_with(|| {
         let machine = Machine::new();
         vm.heap.set_interpreter_entry(machine.as_ref().map_or(0, |machine| machine.interpreter));
-        Box::new(Compiler { machine, retired: Vec::new(), redefinitions: HashMap::default() })
+        Box::new(Compiler { machine, retired: Vec::new() })
     })
 }
 
@@ -231,7 +228,7 @@ fn compiled(vm: &mut Vm, (routine, pc): Place) -> Option<usize> {
     }
     if pc == 0 {
         let address = vm.heap.routines[routine].machine_code;
-        return (address != vm.heap.interpreter_entry).then_some(address);
+        return (address != vm.heap.modes.interpreter_entry).then_some(address);
     }
     Some(Record::of(&vm.heap, routine)?.starts.get(&pc)?.unit.as_ref()?.module.address)
 }
@@ -261,7 +258,7 @@ fn run(vm: &mut Vm, address: usize) -> Result<usize> {
 
 /// Interprets up to `steps` instructions one at a time, and notes what each of them meets.
 fn watch(vm: &mut Vm, mut steps: usize) -> Result<()> {
-    while steps > 0 && !vm.is_at_exit() && vm.observer.is_none() {
+    while steps > 0 && !vm.is_at_exit() && vm.hooks.observer.is_none() {
         steps -= 1;
         let place = vm.place(vm.position.jumped(1));
         if let Op::Heat { .. } = vm.heap.routines[place.0].code().op(place.1) {
@@ -285,21 +282,19 @@ fn compile(vm: &mut Vm, place: Place) {
     }
     let is_eager = vm.settings.native == NativeMode::Always;
     let prunes = !is_eager && start(vm, place).compilations == 0;
-    let redefinitions = std::mem::take(&mut compiler(vm).redefinitions);
     let unit = compiler(vm).machine.take().and_then(|mut machine| {
-        let is_volatile = |name| redefinitions.get(&name).is_some_and(|&count| count >= VOLATILE);
+        let is_volatile = |name| vm.heap.assumptions.is_volatile(name);
         let unit = translate::compile(vm, &mut machine, place, prunes, &is_volatile);
         compiler(vm).machine = Some(machine);
         unit
     });
-    compiler(vm).redefinitions = redefinitions;
     let Some(unit) = unit else {
         let start = start(vm, place);
         (start.watched, start.compilations) = (0, start.compilations + 1);
         return set_countdown(vm, place, u16::MAX);
     };
     vm.heap.charge(unit.module.bytes());
-    vm.heap.assumptions.made.extend(&unit.assumed);
+    unit.assumed.iter().for_each(|&subject| vm.heap.assumptions.note_machine_code(subject));
     if place.1 == 0 {
         vm.heap.routines.change(place.0).machine_code = unit.module.address;
     }
@@ -318,7 +313,7 @@ fn retire(vm: &mut Vm, place: Place, countdown: u16) {
         site.is_general |= *site == exit.expected;
     }
     if place.1 == 0 {
-        vm.heap.routines.change(place.0).machine_code = vm.heap.interpreter_entry;
+        vm.heap.routines.change(place.0).machine_code = vm.heap.modes.interpreter_entry;
     }
     set_countdown(vm, place, countdown);
     vm.heap.assumptions.epoch += 1;
@@ -329,10 +324,6 @@ fn retire(vm: &mut Vm, place: Place, countdown: u16) {
 #[cold]
 fn drop_outdated(vm: &mut Vm) {
     let broken = std::mem::take(&mut vm.heap.assumptions.broken);
-    for &name in &broken {
-        let count = compiler(vm).redefinitions.entry(name).or_default();
-        *count = count.saturating_add(1);
-    }
     let is_outdated = |unit: &Unit| broken.iter().any(|it| unit.assumed.contains(it));
     let records = vm.heap.routines.items().filter_map(|(n, _)| Some((n, Record::of(&vm.heap, n)?)));
     let outdated = records.flat_map(|(routine, record)| {
@@ -341,6 +332,17 @@ fn drop_outdated(vm: &mut Vm) {
         starts.map(move |(&pc, _)| (routine, pc))
     });
     for place in outdated.collect::<Vec<_>>() {
-        retire(vm, place, vm.heap.countdown.unwrap_or(HOT));
+        retire(vm, place, vm.heap.modes.countdown.unwrap_or(HOT));
     }
+}
+
+#[inline(always)]
+pub(crate) fn catching(vm: &mut Vm, body: impl FnOnce(&mut Vm) -> Result) -> Value {
+    Value::from_bits(runtime::catching(vm, |vm| match body(vm) {
+        Ok(value) => value.bits(),
+        Err(error) => {
+            vm.tier.failure = Some(error);
+            DEOPTIMISED
+        }
+    }))
 }

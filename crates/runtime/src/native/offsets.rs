@@ -14,6 +14,6 @@ pub(crate) const ROUTINE_COUNT: usize = offset_of!(Vm, heap.routines.count);
 pub(crate) const STACK_END: usize = offset_of!(Vm, stack.end);
 pub const BASE: usize = offset_of!(Vm, position.base);
 pub(crate) const NEXT: usize = offset_of!(Vm, position.next);
-pub(crate) const VALUE_COUNT: usize = offset_of!(Vm, value_count);
+pub(crate) const VALUE_COUNT: usize = offset_of!(Vm, values.count);
 pub(crate) const STACK_LIMIT: usize = offset_of!(Vm, tier.stack_limit);
 pub(crate) const HAS_LANDED: usize = offset_of!(Vm, tier.has_landed);

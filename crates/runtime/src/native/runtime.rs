@@ -204,22 +204,6 @@ pub(super) extern "C" fn call_leaf(
     }))
 }
 
-/// The usual case calls nothing, and so saves no registers.
-pub(super) extern "C" fn bind(vm: &mut Vm, symbol: Value, value: Value) -> Value {
-    if !vm.binds_in_place(symbol) {
-        return bind_anyhow(vm, symbol, value);
-    }
-    vm.bind(symbol, value);
-    NIL
-}
-
-pub(super) extern "C" fn unwind(vm: &mut Vm, count: usize) -> Value {
-    match vm.unbind_in_place(count) {
-        0 => NIL,
-        left => unwind_anyhow(vm, left),
-    }
-}
-
 macro_rules! helpers {
     ($($name:ident($vm:ident $(, $parameter:ident: $type:ty)*) $body:block)*) => {$(
         #[inline(never)]
@@ -270,8 +254,8 @@ helpers! {
 
 effects! {
     set_values(vm, first: *const Value, count: usize) { vm.set_values(base_of(vm, first), count) }
-    bind_anyhow(vm, symbol: Value, value: Value) { vm.bind(symbol, value) }
-    unwind_anyhow(vm, count: usize) { vm.unwind(count) }
+    bind(vm, symbol: Value, value: Value) { vm.bind(symbol, value) }
+    unwind(vm, count: usize) { vm.unwind(count) }
     handle(vm, key: Value, function: Value) { vm.push_handler(key, function) }
     save(vm, first: Value) { vm.save_values(first) }
     catch(vm, frame: *const Value, next: *const Op, tag: Value, dst: usize, is_block: usize) {

@@ -145,7 +145,7 @@ impl<'a> Printer<'a> {
         heap.heap().poll()?;
         heap.heap().reserve(self.out.len())?;
         self.scratch.resize(heap.heap(), self.out.len())?;
-        if depth > heap.heap().nesting_limit {
+        if depth > heap.heap().nesting.limit {
             return Err(too_deep().into());
         }
         if !self.has_looked_for_cycles && (depth > 200 || self.out.len() > 100_000) {

@@ -1,8 +1,6 @@
-//! Homes for what owns Rust memory, and stacks of roots. Both know which part of them is young.
+//! Homes for what owns Rust memory. Each knows which of its items are young.
 
-use std::ops::{Deref, Index};
-
-use super::Collection;
+use std::ops::Index;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
@@ -120,63 +118,5 @@ impl<Item> Index<usize> for Arena<Item> {
     fn index(&self, number: usize) -> &Item {
         debug_assert!(self.slots[number].age != Age::Free, "a freed object was used");
         &self.slots[number].item
-    }
-}
-
-/// A stack with a watermark: what lies under it has not changed since the last collection.
-pub(crate) struct RootStack<Item> {
-    items: Vec<Item>,
-    watermark: usize,
-}
-
-impl<Item> Default for RootStack<Item> {
-    fn default() -> Self {
-        RootStack { items: Vec::new(), watermark: 0 }
-    }
-}
-
-impl<Item: Copy> RootStack<Item> {
-    #[inline(always)]
-    pub fn push(&mut self, item: Item) {
-        self.items.push(item);
-    }
-
-    #[cfg(feature = "native")]
-    #[inline(always)]
-    pub fn has_room(&self) -> bool {
-        self.items.len() != self.items.capacity()
-    }
-
-    #[inline(always)]
-    pub fn push_all(&mut self, items: &[Item]) {
-        self.items.extend_from_slice(items);
-    }
-
-    #[inline(always)]
-    pub fn pop(&mut self) -> Option<Item> {
-        let item = self.items.pop();
-        self.watermark = self.watermark.min(self.items.len());
-        item
-    }
-
-    #[inline(always)]
-    pub fn truncate(&mut self, length: usize) {
-        self.items.truncate(length);
-        self.watermark = self.watermark.min(length);
-    }
-
-    /// The items that a collection has to look at.
-    pub fn unscanned(&mut self, kind: Collection) -> &[Item] {
-        let watermark = std::mem::replace(&mut self.watermark, self.items.len());
-        &self.items[if kind == Collection::Full { 0 } else { watermark }..]
-    }
-}
-
-impl<Item> Deref for RootStack<Item> {
-    type Target = [Item];
-
-    #[inline(always)]
-    fn deref(&self) -> &[Item] {
-        &self.items
     }
 }

@@ -188,6 +188,15 @@ impl Op {
         Some(to as isize)
     }
 
+    /// The outcome on which it jumps, if it is a test.
+    pub fn jumps_when(mut self) -> Option<bool> {
+        match self {
+            Op::JumpIfNil { .. } => Some(false),
+            Op::JumpIfTrue { .. } => Some(true),
+            _ => self.edit_jump(|when, _| when.copied())?,
+        }
+    }
+
     /// The test that jumps exactly when this one does not.
     pub fn inverted(mut self) -> Option<Op> {
         match self {

@@ -169,26 +169,6 @@ pub(crate) struct Routine {
     pub native: Option<Box<crate::native::Record>>,
 }
 
-/// The functions' names, the classes and the numbers of routines that
-/// machine code takes to stay as they are.
-#[derive(Default)]
-pub struct Assumptions {
-    pub made: foldhash::HashSet<Value>,
-    pub broken: Vec<Value>,
-    /// Machine code that finds this changed after a call leaves at once.
-    pub epoch: u64,
-}
-
-impl Assumptions {
-    /// Only a builtin that is given the VM may call this.
-    pub fn redefine(&mut self, name: Value) {
-        if self.made.remove(&name) {
-            self.broken.push(name);
-            self.epoch += 1;
-        }
-    }
-}
-
 impl Routine {
     #[inline(always)]
     pub fn code(&self) -> &Rc<Code> {
@@ -250,11 +230,9 @@ impl Heap {
             link: u64::from(number) << 32,
         };
         for &(name, reliance) in code.recipe.iter().flat_map(|recipe| &recipe.assumptions) {
-            if self.symbol(name).reliance < reliance {
-                self.symbol_mut(name).reliance = reliance;
-            }
+            self.assumptions.note_bytecode(name, reliance);
         }
-        let (code, machine_code) = (Some(Rc::new(code)), self.interpreter_entry);
+        let (code, machine_code) = (Some(Rc::new(code)), self.modes.interpreter_entry);
         let routine = Routine { entry, code, machine_code, ..Routine::default() };
         self.charge(routine.bytes());
         self.routines.insert(routine);

@@ -4,13 +4,17 @@
 //! from the places where the write barrier has seen a change.
 
 use super::heap::MINIMUM_BUDGET;
-use super::space::GRANULE;
+use super::space::{GRANULE, HolePolicy};
 use super::{Header, Heap, NIL, Owned, POISON, Request, Shape, Tag, Value, sym};
 
 /// How many objects are fetched together.
 const BATCH: usize = 32;
 /// A cons that is this few words from the one in hand is likely to be in the cache.
 const NEAR: usize = 16;
+/// If less than one part in this many survives, filling short holes would save little memory.
+const RARE_SURVIVAL: usize = 64;
+/// How far the region may grow, beyond twice the live data, so that short holes need not be used.
+const SLACK: usize = 8 * MINIMUM_BUDGET;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Collection {
@@ -38,18 +42,22 @@ pub struct Roots {
 impl Heap {
     /// The kind of collection that should come next.
     pub(crate) fn collection_due(&self) -> Collection {
-        if self.live_bytes >= self.full_threshold { Collection::Full } else { Collection::Partial }
+        if self.usage.live_bytes >= self.usage.full_threshold {
+            Collection::Full
+        } else {
+            Collection::Partial
+        }
     }
 
     pub fn request_full_collection(&mut self) {
-        self.full_threshold = 0;
+        self.usage.full_threshold = 0;
         self.interrupts.request(Request::Collect);
     }
 
     /// Begins a collection. Until [`Heap::collect`] ends it, `work` may be marked as it grows.
     pub(crate) fn begin_collection(&mut self, kind: Collection, work: &mut Roots) {
-        self.lifetime_bytes = self.lifetime_bytes();
-        work.old_bytes = self.live_bytes;
+        self.usage.lifetime_bytes = self.lifetime_bytes();
+        work.old_bytes = self.usage.live_bytes;
         if kind == Collection::Full {
             self.forget_ages();
             work.clears_weak_tables = true;
@@ -71,23 +79,43 @@ impl Heap {
         self.mark(&mut work);
         self.settle_weak_tables(&mut work);
 
+        if kind == Collection::Full {
+            self.sweep_assumptions();
+        }
         self.origins.sweep(kind, |cons| self.space.old.get(cons / 2));
-        self.space.sweep(kind);
+        self.space.sweep(kind, self.hole_policy(work.old_bytes));
         self.symbols.sweep(!self.space.is_stressed);
         self.routines.sweep(!self.space.is_stressed);
         self.owned.sweep(!self.space.is_stressed);
 
         // Where much survives, a larger nursery gives objects more time to die young.
         // That the library survives the first collection says nothing of the program.
-        let survivors = self.live_bytes.saturating_sub(work.old_bytes.max(MINIMUM_BUDGET));
-        let wanted = (8 * survivors).max(self.budget / 8 * 7);
-        let nursery = wanted.clamp(self.live_bytes / 16, MINIMUM_BUDGET * 2 + self.live_bytes / 4);
-        let headroom = self.limit.saturating_sub(self.live_bytes).max(self.limit / 8);
-        self.allocated_bytes = 0;
-        self.budget = nursery.max(MINIMUM_BUDGET).min(headroom);
+        let survivors = self.usage.live_bytes.saturating_sub(work.old_bytes.max(MINIMUM_BUDGET));
+        let wanted = (8 * survivors).max(self.usage.budget / 8 * 7);
+        let nursery = wanted
+            .clamp(self.usage.live_bytes / 16, MINIMUM_BUDGET * 2 + self.usage.live_bytes / 4);
+        let headroom =
+            self.usage.limit.saturating_sub(self.usage.live_bytes).max(self.usage.limit / 8);
+        self.usage.allocated_bytes = 0;
+        self.usage.budget = nursery.max(MINIMUM_BUDGET).min(headroom);
         if kind == Collection::Full {
-            let cost = self.live_bytes + 2 * work.stack_bytes;
-            self.full_threshold = self.live_bytes + cost.max(4 * MINIMUM_BUDGET).min(headroom);
+            let cost = self.usage.live_bytes + 2 * work.stack_bytes;
+            self.usage.full_threshold =
+                self.usage.live_bytes + cost.max(4 * MINIMUM_BUDGET).min(headroom);
+        }
+    }
+
+    /// Which holes to allocate from until the next collection, given what was live before this one.
+    fn hole_policy(&self, old_bytes: usize) -> HolePolicy {
+        let extent = self.space.words.len() * size_of::<Value>();
+        let survivors = self.usage.live_bytes.saturating_sub(old_bytes);
+        let is_mostly_garbage = survivors * RARE_SURVIVAL < self.usage.allocated_bytes;
+        if extent > self.usage.limit / 8 {
+            HolePolicy::Any
+        } else if is_mostly_garbage && extent < 2 * self.usage.live_bytes + SLACK {
+            HolePolicy::LongOnly
+        } else {
+            HolePolicy::Usual
         }
     }
 
@@ -98,7 +126,7 @@ impl Heap {
         self.symbols.make_all_young();
         self.routines.make_all_young();
         self.owned.make_all_young();
-        (self.live_bytes, self.are_packages_changed) = (self.lasting_bytes(), true);
+        (self.usage.live_bytes, self.are_packages_changed) = (self.lasting_bytes(), true);
     }
 
     /// Finds what old objects have come to hold.
@@ -121,7 +149,7 @@ impl Heap {
             if !owned.remembers_stores() {
                 owned.trace(&mut work.values);
             }
-            self.live_bytes += self.owned.settle(number as usize, owned.bytes());
+            self.usage.live_bytes += self.owned.settle(number as usize, owned.bytes());
         }
     }
 
@@ -169,7 +197,7 @@ impl Heap {
     #[inline(always)]
     fn keep_conses(&mut self, mut place: usize, pending: &mut Vec<Value>) {
         loop {
-            self.live_bytes += GRANULE;
+            self.usage.live_bytes += GRANULE;
             let (car, cdr) = (self.space.words[place], self.space.words[place + 1]);
             if car.may_be_freed() {
                 pending.push(car);
@@ -187,7 +215,7 @@ impl Heap {
     #[inline(always)]
     fn keep_object(&mut self, place: usize, header: Header, work: &mut Roots) {
         self.space.old.set_all(place / 2..(place + header.size()) / 2);
-        self.live_bytes += header.size() * size_of::<Value>();
+        self.usage.live_bytes += header.size() * size_of::<Value>();
         let held = &self.space.words[place + 1..][..header.body().1];
         work.values.extend(held.iter().filter(|&&value| self.is_unmarked(value)));
         if header.is(Shape::Closure) {
@@ -207,7 +235,7 @@ impl Heap {
         if value.is_symbol() {
             return self.keep_symbol(value.slot(), work);
         }
-        self.live_bytes += self.owned.settle(value.slot(), self.owned[value.slot()].bytes());
+        self.usage.live_bytes += self.owned.settle(value.slot(), self.owned[value.slot()].bytes());
         match &self.owned[value.slot()] {
             Owned::Table(table) if work.clears_weak_tables && table.weakness.is_some() => {
                 work.weak_tables.push(value);
@@ -220,12 +248,12 @@ impl Heap {
         let symbol = &self.symbols[number];
         work.values.extend(symbol.held().into_iter().filter(|value| value.may_be_freed()));
         work.routines.extend(symbol.entry().routine());
-        self.live_bytes += self.symbols.settle(number, symbol.bytes());
+        self.usage.live_bytes += self.symbols.settle(number, symbol.bytes());
     }
 
     fn keep_routine(&mut self, number: usize, work: &mut Roots) {
         let routine = &self.routines[number];
         routine.trace(work);
-        self.live_bytes += self.routines.settle(number, routine.bytes());
+        self.usage.live_bytes += self.routines.settle(number, routine.bytes());
     }
 }

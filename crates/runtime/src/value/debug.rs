@@ -64,7 +64,7 @@ pub struct Local {
 impl Code {
     /// The registers that a backtrace or a debugger may show at `pc`, whether they are live or not.
     pub(crate) fn shown_registers(&self, heap: &Heap, pc: usize) -> impl Iterator<Item = usize> {
-        let locals = if heap.debugging == Debugging::Off { &[] } else { &self.locals[..] };
+        let locals = if heap.modes.debugging == Debugging::Off { &[] } else { &self.locals[..] };
         let in_scope = locals.iter().filter(move |local| local.pcs.contains(&pc));
         self.parameters().chain(in_scope.filter_map(|local| match local.location {
             Location::Register(register) | Location::Cell(register) => Some(register.into()),

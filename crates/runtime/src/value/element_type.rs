@@ -37,7 +37,7 @@ pub enum ElementType {
 }
 
 /// How one element lies in memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Encoding {
     /// A tagged word, which the collector traces.
     Value,

@@ -8,6 +8,7 @@ use super::list::circular;
 use super::{ClassKind, Heap, Item, Items, Object, Result, Value, downcase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u8)]
 pub enum Equality {
     Eq,
     Eql,
@@ -90,7 +91,7 @@ impl Heap {
         if depth < 16 {
             return self.same_part(test, a, b, depth + 1);
         }
-        if depth > self.nesting_limit {
+        if depth > self.nesting.limit {
             return Err(too_deep());
         }
         self.poll()?;

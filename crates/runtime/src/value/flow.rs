@@ -126,6 +126,9 @@ impl Code {
 pub(crate) struct Liveness {
     /// For each instruction, the innermost `Catch` or `Protect` that is open there.
     pub guards: Vec<Option<u32>>,
+    /// For each instruction, the one that pushed the top of the dynamic stack, if that is certain.
+    #[cfg(feature = "native")]
+    pub openers: Vec<Option<u32>>,
     /// The live registers at each instruction that is jumped to.
     at_targets: HashMap<usize, FixedBitSet>,
     known: RefCell<HashMap<usize, Rc<FixedBitSet>>>,
@@ -135,7 +138,14 @@ impl Liveness {
     fn new(code: &Code, heap: &Heap) -> Liveness {
         let targets = (0..code.ops.len()).filter_map(|pc| code.target(pc)).chain([0]);
         let at_targets = targets.map(|pc| (pc, FixedBitSet::new())).collect();
-        let mut liveness = Liveness { guards: guards(code), at_targets, known: Default::default() };
+        let tops = dynamic_tops(code);
+        let mut liveness = Liveness {
+            guards: tops.iter().map(|top| top.guard).collect(),
+            #[cfg(feature = "native")]
+            openers: tops.iter().map(|top| top.opener).collect(),
+            at_targets,
+            known: Default::default(),
+        };
         let (mut live, mut has_changed) = (FixedBitSet::with_capacity(code.frame_size), true);
         while std::mem::take(&mut has_changed) {
             for pc in (0..code.ops.len()).rev() {
@@ -182,31 +192,53 @@ impl Liveness {
     }
 }
 
-/// Follows the dynamic stack through the code, as a tree of (the entry below, the innermost guard).
-fn guards(code: &Code) -> Vec<Option<u32>> {
-    let (mut entries, mut tops) = (vec![(0, None)], vec![None; code.ops.len()]);
+/// An entry of the dynamic stack, as far as the code shows it.
+#[derive(Clone, Copy, Default)]
+struct OpenEntry {
+    /// The number of the entry under it.
+    below: usize,
+    #[cfg_attr(not(feature = "native"), expect(dead_code))]
+    opener: Option<u32>,
+    /// The innermost `Catch` or `Protect`, from this entry down.
+    guard: Option<u32>,
+}
+
+/// The top of the dynamic stack at each instruction. The entries form a tree, which a walk of the
+/// code grows.
+fn dynamic_tops(code: &Code) -> Vec<OpenEntry> {
+    let (mut entries, mut tops) = (vec![OpenEntry::default()], vec![None; code.ops.len()]);
     let mut pending = vec![(0, 0)];
     while let Some((pc, top)) = pending.pop() {
-        if tops[pc].replace(top).is_some() {
+        if tops[pc].is_some() {
             continue;
         }
-        let below = |count| (0..count).fold(top, |entry: usize, _| entries[entry].0);
+        tops[pc] = Some(entries[top]);
+        let below = |count| (0..count).fold(top, |entry: usize, _| entries[entry].below);
+        let pushed = OpenEntry { below: top, opener: Some(pc as u32), guard: entries[top].guard };
+        let new = entries.len();
         let (next, landing) = match code.op(pc) {
             Op::Unwind { count } => (below(count), top),
             Op::Restore { .. } => (below(1), top),
             Op::Bind { .. } | Op::BindAll { .. } | Op::Handle { .. } | Op::Save { .. } => {
-                entries.push((top, entries[top].1));
-                (entries.len() - 1, top)
+                entries.push(pushed);
+                (new, top)
             }
-            op @ (Op::Catch { .. } | Op::Protect { .. }) => {
-                entries.extend([(top, Some(pc as u32)), (top, entries[top].1)]);
-                let is_cleanup = matches!(op, Op::Protect { .. });
-                (entries.len() - 2, if is_cleanup { entries.len() - 1 } else { top })
+            Op::Catch { .. } => {
+                entries.push(OpenEntry { guard: pushed.opener, ..pushed });
+                (new, top)
+            }
+            // The cleanup forms run over an entry of saved values.
+            Op::Protect { .. } => {
+                entries.push(OpenEntry { guard: pushed.opener, ..pushed });
+                entries.push(OpenEntry { opener: None, ..pushed });
+                (new, new + 1)
             }
             _ => (top, top),
         };
         pending.extend(code.target(pc).map(|target| (target, landing)));
-        pending.extend((!code.op(pc).ends_flow()).then_some((pc + 1, next)));
+        if !code.op(pc).ends_flow() {
+            pending.push((pc + 1, next));
+        }
     }
-    tops.into_iter().map(|top| entries[top?].1).collect()
+    tops.into_iter().map(Option::unwrap_or_default).collect()
 }

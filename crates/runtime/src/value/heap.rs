@@ -2,21 +2,20 @@
 
 use std::rc::Rc;
 
-use super::arena::{Arena, RootStack};
+use super::arena::Arena;
+use super::assumptions::Assumptions;
 use super::bytecode::Routine;
-use super::code::Assumptions;
+use super::root_stack::RootStack;
 use super::source::Origins;
 use super::space::{LARGEST_SMALL, Run, Space};
 use super::{
-    Error, ErrorKind, Halt, Header, Interrupts, NIL, Owned, POISON, Package, Request, Result,
-    Source, Symbol, Tag, Value,
+    Debugging, Error, ErrorKind, Halt, Header, Interrupts, NIL, Owned, POISON, Package, Request,
+    Result, Source, Symbol, Tag, Value,
 };
 
 pub(super) const MIB: usize = 1 << 20;
 /// The least allocation between two collections. It fits in a processor's cache.
 pub(super) const MINIMUM_BUDGET: usize = MIB;
-/// In words.
-const SMALLEST_RUN: usize = 8;
 /// A browser's own stack is small, and cannot grow.
 const MOST_LEVELS: usize = if cfg!(target_family = "wasm") { 300 } else { 250_000 };
 const FEWEST_LEVELS: usize = if cfg!(target_family = "wasm") { MOST_LEVELS } else { 2_000 };
@@ -26,45 +25,63 @@ pub struct Heap {
     pub(crate) space: Space,
     pub(crate) symbols: Arena<Symbol>,
     pub(crate) routines: Arena<Routine>,
-    pub(super) owned: Arena<Owned>,
+    pub(crate) owned: Arena<Owned>,
     pub(super) packages: Vec<Package>,
     pub(super) are_packages_changed: bool,
     /// The symbol that each builtin was declared under.
     pub(crate) builtin_symbols: Vec<Value>,
     /// How many times a global function has been defined or removed.
-    pub definition_count: u64,
+    pub(super) definition_count: u64,
     pub(super) sources: Vec<Rc<Source>>,
     pub(super) origins: Origins,
     /// Values that Rust code holds while Lisp code runs.
     pub(super) roots: RootStack<Value>,
     /// What has been put in old tables and queues, which are too large to look through each time.
     pub(super) remembered: Vec<Value>,
+    pub(crate) usage: Usage,
+    pub(crate) nesting: Nesting,
+    pub(crate) modes: Modes,
+    pub(crate) interrupts: Interrupts,
+    pub(crate) assumptions: Assumptions,
+}
+
+/// The counts of bytes that decide when to collect, and when to refuse.
+#[derive(Default)]
+pub(crate) struct Usage {
+    /// The most live data allowed.
+    pub limit: usize,
     pub(super) live_bytes: usize,
     /// The value of `live_bytes` at which a full collection is due.
     pub(super) full_threshold: usize,
     pub(super) allocated_bytes: usize,
+    /// The value of `allocated_bytes` at which the next collection is due.
+    pub(super) budget: usize,
     /// The sum of every `ScratchMemory`.
     pub(super) scratch_bytes: Rc<std::cell::Cell<usize>>,
-    pub(super) budget: usize,
     pub(super) lifetime_bytes: usize,
     /// The region has been filled, though perhaps with gaps.
-    pub(crate) is_crowded: bool,
-    pub(super) nesting: usize,
-    /// How deep Rust code may recurse, through calls back into Lisp or over nested data.
-    pub(crate) nesting_limit: usize,
-    /// The most live data allowed, in bytes.
+    pub is_crowded: bool,
+}
+
+/// How deep Rust code has recursed, through calls back into Lisp or over nested data.
+#[derive(Default)]
+pub(crate) struct Nesting {
+    pub(super) depth: usize,
     pub limit: usize,
-    pub interrupts: Interrupts,
-    /// Where SBCL and CLISP conflict, CLISP is followed. Arithmetic has only the heap to ask.
+}
+
+/// The settings that matter to code which is given only the heap.
+#[derive(Default)]
+pub(crate) struct Modes {
     pub follows_clisp: bool,
     /// `--dialect sbcl` was given, so a store that SBCL refuses is refused.
-    pub(crate) follows_sbcl: bool,
-    pub debugging: super::Debugging,
+    pub follows_sbcl: bool,
+    pub debugging: Debugging,
     /// What each `Heat` starts with; `None` if there is no native tier, and so no `Heat`.
-    pub(crate) countdown: Option<u16>,
+    pub countdown: Option<u16>,
     /// The machine code of every routine that has none of its own.
-    pub(crate) interpreter_entry: usize,
-    pub assumptions: Assumptions,
+    pub interpreter_entry: usize,
+    pub(super) has_own_hash_tests: bool,
 }
 
 impl Heap {
@@ -75,9 +92,10 @@ impl Heap {
         let level_bytes = if limit < wanted { 16 << 10 } else { 2 << 10 };
         space.is_stressed = is_stressed;
         // A level takes under 1 KiB of Rust stack, which counts towards the process's size.
-        let nesting_limit = (limit / level_bytes).clamp(FEWEST_LEVELS, MOST_LEVELS);
-        let budget = MINIMUM_BUDGET.min(limit / 4);
-        let mut heap = Heap { space, budget, nesting_limit, limit, ..Heap::default() };
+        let most_levels = (limit / level_bytes).clamp(FEWEST_LEVELS, MOST_LEVELS);
+        let usage = Usage { limit, budget: MINIMUM_BUDGET.min(limit / 4), ..Usage::default() };
+        let nesting = Nesting { depth: 0, limit: most_levels };
+        let mut heap = Heap { space, usage, nesting, ..Heap::default() };
         // Untouched capacity costs nothing, and saves copying as start-up goes on.
         heap.symbols.slots.reserve(1 << 13);
         heap.add_source(Source { name: "prelude".into(), text: "".into(), is_library: true });
@@ -85,6 +103,35 @@ impl Heap {
         heap.cons(NIL, NIL);
         heap.create_standard_packages();
         heap
+    }
+
+    /// The most live data allowed, in bytes.
+    pub fn limit(&self) -> usize {
+        self.usage.limit
+    }
+
+    /// Whether CLISP is followed where it and SBCL conflict.
+    #[inline]
+    pub fn follows_clisp(&self) -> bool {
+        self.modes.follows_clisp
+    }
+
+    pub fn debugging(&self) -> Debugging {
+        self.modes.debugging
+    }
+
+    pub fn set_debugging(&mut self, debugging: Debugging) {
+        self.modes.debugging = debugging;
+    }
+
+    #[inline]
+    pub fn interrupts(&self) -> &Interrupts {
+        &self.interrupts
+    }
+
+    #[inline]
+    pub fn definition_count(&self) -> u64 {
+        self.definition_count
     }
 
     #[inline(always)]
@@ -127,14 +174,11 @@ impl Heap {
     /// A fresh run of at least `size` words.
     #[cold]
     #[inline(never)]
-    pub fn claim(&mut self, size: usize) -> Run {
-        // A tiny hole costs more to find than it is worth, until memory is short.
-        let is_roomy =
-            self.space.words.len() * size_of::<Value>() < self.limit / 8 && !self.space.is_stressed;
-        let run = self.space.claim(if is_roomy { size.max(SMALLEST_RUN) } else { size });
+    pub(crate) fn claim(&mut self, size: usize) -> Run {
+        let run = self.space.claim(size);
         self.charge((run.end - run.next) * size_of::<Value>());
         if !self.space.may_reach(run.end) {
-            self.is_crowded = true;
+            self.usage.is_crowded = true;
             self.request_full_collection();
         }
         run
@@ -195,8 +239,8 @@ impl Heap {
     /// Counts memory that an object has just taken, towards the next collection.
     #[inline]
     pub fn charge(&mut self, bytes: usize) {
-        self.allocated_bytes += bytes;
-        if self.allocated_bytes > self.budget {
+        self.usage.allocated_bytes += bytes;
+        if self.usage.allocated_bytes > self.usage.budget {
             self.interrupts.request(Request::Collect);
         }
     }
@@ -205,10 +249,15 @@ impl Heap {
     #[inline]
     pub fn reserve(&self, count: usize) -> Result<()> {
         let bytes = count.saturating_mul(size_of::<Value>());
-        let in_use = self.live_bytes + self.allocated_bytes + self.scratch_bytes.get();
+        let in_use =
+            self.usage.live_bytes + self.usage.allocated_bytes + self.usage.scratch_bytes.get();
         // Some of what is in use may be garbage, so only a clear excess is refused here.
-        let is_excess = bytes > self.limit || in_use + bytes > self.limit + self.limit / 2;
-        if is_excess || self.is_crowded || (count > LARGEST_SMALL && !self.space.has_room(count)) {
+        let is_excess =
+            bytes > self.usage.limit || in_use + bytes > self.usage.limit + self.usage.limit / 2;
+        if is_excess
+            || self.usage.is_crowded
+            || (count > LARGEST_SMALL && !self.space.has_room(count))
+        {
             return Err(self.exhausted());
         }
         Ok(())
@@ -216,7 +265,7 @@ impl Heap {
 
     #[cold]
     pub fn exhausted(&self) -> Error {
-        let limit = self.limit / MIB;
+        let limit = self.usage.limit / MIB;
         Error::storage(format!("The heap is exhausted: its limit is {limit} MiB (--max-heap)."))
             .with_help("if the program is meant to hold this much, raise the limit with --max-heap")
     }
@@ -274,12 +323,13 @@ impl Heap {
 
     /// The bytes that the last collection kept.
     pub fn live_bytes(&self) -> usize {
-        self.live_bytes
+        self.usage.live_bytes
     }
 
     /// The bytes allocated since the heap was made.
     pub fn lifetime_bytes(&self) -> usize {
         let unused = [self.space.conses, self.space.objects].map(|run| run.end - run.next);
-        self.lifetime_bytes + self.allocated_bytes - (unused[0] + unused[1]) * size_of::<Value>()
+        self.usage.lifetime_bytes + self.usage.allocated_bytes
+            - (unused[0] + unused[1]) * size_of::<Value>()
     }
 }

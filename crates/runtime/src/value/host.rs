@@ -63,13 +63,13 @@ where
     H: HeapOwner + ?Sized,
 {
     let heap = host.heap_mut();
-    if heap.nesting >= heap.nesting_limit {
+    if heap.nesting.depth >= heap.nesting.limit {
         return Err(too_deep());
     }
     heap.poll()?;
-    heap.nesting += 1;
-    let result = with_stack_room(heap.nesting, || body(host));
-    host.heap_mut().nesting -= 1;
+    heap.nesting.depth += 1;
+    let result = with_stack_room(heap.nesting.depth, || body(host));
+    host.heap_mut().nesting.depth -= 1;
     result
 }
 

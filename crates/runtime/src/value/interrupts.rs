@@ -37,6 +37,11 @@ impl Interrupts {
         self.0.load(Relaxed) & request as u8 != 0
     }
 
+    #[cfg(feature = "native")]
+    pub(crate) fn has_only(&self, request: Request) -> bool {
+        self.0.load(Relaxed) == request as u8
+    }
+
     pub fn request(&self, request: Request) {
         self.0.fetch_or(request as u8, Relaxed);
     }

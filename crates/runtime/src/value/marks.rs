@@ -64,6 +64,18 @@ impl Marks {
         }
     }
 
+    /// The runs of clear marks inside `range`.
+    pub(crate) fn clear_runs_in(
+        &self,
+        mut range: Range<usize>,
+    ) -> impl Iterator<Item = Range<usize>> {
+        std::iter::from_fn(move || {
+            let start = self.first(range.clone(), false)?;
+            range.start = self.first(start..range.end, true).unwrap_or(range.end);
+            Some(start..range.start)
+        })
+    }
+
     #[inline(always)]
     fn first(&self, range: Range<usize>, is_set: bool) -> Option<usize> {
         let (words, flip) = (self.words(), if is_set { 0 } else { u64::MAX });

@@ -30,11 +30,12 @@ pub enum Object<'a> {
 
 /// An object that owns Rust memory, and so lives outside the region.
 #[derive(Default)]
+#[repr(u8)]
 pub enum Owned {
     #[default]
     Freed,
+    Table(Box<Table>) = Owned::TABLE_TAG,
     Class(Class),
-    Table(Box<Table>),
     Native(Box<dyn NativeObject>),
 }
 
@@ -98,6 +99,9 @@ pub trait NativeObject: Any {
 }
 
 impl Owned {
+    /// Machine code knows a table by this first byte, and finds its address in the next word.
+    pub(crate) const TABLE_TAG: u8 = 1;
+
     /// An estimate of the memory it takes.
     pub(super) fn bytes(&self) -> usize {
         size_of::<Owned>()

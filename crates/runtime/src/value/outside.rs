@@ -8,8 +8,8 @@ use super::{Heap, Package, Request, Result, Source, Value};
 impl Heap {
     /// Counts memory that a package or a source has just taken. A full collection counts again.
     pub fn charge_lasting(&mut self, bytes: usize) {
-        self.live_bytes += bytes;
-        if self.live_bytes > self.full_threshold.max(self.budget) {
+        self.usage.live_bytes += bytes;
+        if self.usage.live_bytes > self.usage.full_threshold.max(self.usage.budget) {
             self.interrupts.request(Request::Collect);
         }
     }
@@ -71,11 +71,11 @@ impl ScratchMemory {
 
     #[cold]
     fn count(&mut self, heap: &Heap) -> Result<()> {
-        let total = self.total.get_or_insert_with(|| heap.scratch_bytes.clone());
+        let total = self.total.get_or_insert_with(|| heap.usage.scratch_bytes.clone());
         let wanted = (total.get() - self.counted).saturating_add(self.bytes);
         if let Some(more) = self.bytes.checked_sub(self.counted) {
             // A handler runs while the outer calls still hold theirs, and it needs room.
-            if wanted > heap.limit / 2 {
+            if wanted > heap.usage.limit / 2 {
                 return Err(heap.exhausted());
             }
             heap.reserve(more / size_of::<Value>())?;

@@ -1,6 +1,12 @@
 //! The region that objects live in: bump allocation from its free runs, and the write barrier.
 //!
 //! Places are counted in words. Every object begins on a granule, which is two words.
+//!
+//! A partial collection frees memory only in the runs that were handed out since the last one. So
+//! it lists the holes in those runs, and small objects are cut from that list. When the list is
+//! empty, a search of the bitmap goes on from where it stopped, and only a full collection sends it
+//! back to the start. No ground is searched twice in between. A large object is placed by a search
+//! of its own, and goes back to the bitmap when it is freed.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -13,6 +19,10 @@ pub(crate) const GRANULE: usize = 2 * size_of::<Value>();
 const CHUNK: usize = 2048;
 /// The largest object, in words, that is cut from a run which others share.
 pub(crate) const LARGEST_SMALL: usize = 64;
+/// A hole of fewer granules than this costs more to use than it is worth, until memory is short.
+const SHORTEST_HOLE: usize = 4;
+/// A hole of this many granules has room for any small object.
+const LONG_HOLE: usize = LARGEST_SMALL / 2;
 /// Under stress, freed memory is left alone for about this many collections.
 const QUARANTINE: usize = 512;
 
@@ -28,7 +38,8 @@ static FULL_SPANS: AtomicUsize = AtomicUsize::new(0);
 
 impl FullSpan {
     const MOST: usize = 512;
-    const WORDS: u64 = 1 << 33;
+    /// A place, a row's offset and a column are each below 2^32.
+    const WORDS: u64 = 3 << 32;
 
     fn reserve() -> Option<(FullSpan, Region)> {
         let is_allowed =
@@ -52,6 +63,63 @@ pub struct Run {
     pub end: usize,
 }
 
+/// Which holes small objects are cut from.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum HolePolicy {
+    /// Memory is short, so even one granule is worth using.
+    Any,
+    #[default]
+    Usual,
+    /// Nearly all that is allocated dies young, so speed counts for more than density.
+    LongOnly,
+}
+
+/// Free runs of granules that the bitmap counts as taken, kept for small objects.
+#[derive(Default)]
+struct Holes {
+    policy: HolePolicy,
+    short: Vec<Range<usize>>,
+    long: Vec<Range<usize>>,
+    /// Those that have been handed out since the last collection.
+    young: Vec<Range<usize>>,
+    /// Where the search for more goes on.
+    frontier: usize,
+}
+
+impl Holes {
+    fn shortest(&self) -> usize {
+        if self.policy == HolePolicy::Any { 1 } else { SHORTEST_HOLE }
+    }
+
+    fn add(&mut self, hole: Range<usize>) {
+        if hole.len() >= LONG_HOLE {
+            self.long.push(hole);
+        } else if hole.len() >= self.shortest() {
+            self.short.push(hole);
+        }
+    }
+
+    /// A listed hole of at least `least` granules, cut to a chunk.
+    fn take(&mut self, least: usize) -> Option<Range<usize>> {
+        let takes_short = self.policy != HolePolicy::LongOnly;
+        let short = self.short.pop_if(|hole| takes_short && hole.len() >= least);
+        let mut hole = short.or_else(|| self.long.pop())?;
+        if hole.len() > CHUNK {
+            self.add(hole.start + CHUNK..hole.end);
+            hole.end = hole.start + CHUNK;
+        }
+        push_joined(&mut self.young, hole.clone());
+        Some(hole)
+    }
+}
+
+fn push_joined(runs: &mut Vec<Range<usize>>, run: Range<usize>) {
+    match runs.last_mut() {
+        Some(last) if last.end == run.start => last.end = run.end,
+        _ => runs.push(run),
+    }
+}
+
 #[derive(Default)]
 pub struct Space {
     pub words: Region,
@@ -62,8 +130,10 @@ pub struct Space {
     pub old: Marks,
     /// The granules that it kept and that have been written, so they may hold something newer.
     pub(super) changed: Vec<u32>,
-    /// The granules that it kept, and the runs that have been handed out since.
+    /// The granules that it kept, the listed holes, and the runs that have been handed out since.
     taken: Marks,
+    holes: Holes,
+    /// The runs that objects have had to themselves since then.
     young: Vec<Range<usize>>,
     /// For each power of two of granules: where to look for a run, and where this cycle's first was.
     searches: [(usize, Option<usize>); 32],
@@ -112,23 +182,42 @@ impl Space {
 
     /// Takes a run of at least `size` words, which is even.
     pub(super) fn claim(&mut self, size: usize) -> Run {
-        let least = size / 2;
-        let most = if size > LARGEST_SMALL || self.is_stressed { least } else { CHUNK };
-        let (from, first) = &mut self.searches[least.ilog2() as usize];
-        let run = self.taken.clear_run(*from, least, most);
+        // Under stress each object has its own run, so that it can be poisoned and left alone.
+        let is_alone = size > LARGEST_SMALL || self.is_stressed;
+        let run = if is_alone { self.claim_exactly(size / 2) } else { self.claim_hole(size / 2) };
+        Run { next: run.start * 2, end: run.end * 2 }
+    }
+
+    fn claim_hole(&mut self, least: usize) -> Range<usize> {
+        loop {
+            if let Some(hole) = self.holes.take(least) {
+                return hole;
+            }
+            let found = self.taken.clear_run(self.holes.frontier, self.holes.shortest(), CHUNK);
+            self.holes.frontier = found.end;
+            self.take(found.clone());
+            self.holes.add(found);
+        }
+    }
+
+    fn claim_exactly(&mut self, granules: usize) -> Range<usize> {
+        let (from, first) = &mut self.searches[granules.ilog2() as usize];
+        let run = self.taken.clear_run(*from, granules, granules);
         (*from, *first) = (run.end, first.or(Some(run.start)));
+        self.take(run.clone());
+        push_joined(&mut self.young, run.clone());
+        run
+    }
+
+    /// Marks a free run as taken, and grows the region to hold it.
+    fn take(&mut self, run: Range<usize>) {
         if run.end * 2 > self.words.len() {
             let length = run.end.div_ceil(64);
             self.words.set_length(length * 128);
             self.taken.0.set_length(length);
             self.old.0.set_length(length);
         }
-        self.taken.set_all(run.clone());
-        match self.young.last_mut() {
-            Some(last) if last.end == run.start => last.end = run.end,
-            _ => self.young.push(run.clone()),
-        }
-        Run { next: run.start * 2, end: run.end * 2 }
+        self.taken.set_all(run);
     }
 
     /// Writes a word of an object that may be old.
@@ -158,10 +247,15 @@ impl Space {
     }
 
     /// Frees what has not been marked. Nothing is visited: the clear runs are handed out again.
-    pub(super) fn sweep(&mut self, kind: Collection) {
+    pub(super) fn sweep(&mut self, kind: Collection, policy: HolePolicy) {
         if kind == Collection::Full {
+            self.holes = Holes::default();
             self.young.clear();
             self.young.push(0..self.words.len() / 2);
+        }
+        self.holes.policy = policy;
+        for run in std::mem::take(&mut self.holes.young).into_iter().rev() {
+            self.old.clear_runs_in(run).for_each(|hole| self.holes.add(hole));
         }
         for (word, mask) in self.young.drain(..).flat_map(masks) {
             let freed = self.taken.words()[word] & !self.old.words()[word] & mask;

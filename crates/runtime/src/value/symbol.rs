@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::bytecode::Entry;
-use super::{Error, Heap, NIL, Package, Reliance, Result, Tag, UNBOUND, Value, sym};
+use super::{Error, Heap, NIL, Package, Result, Tag, UNBOUND, Value, sym};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum VariableKind {
@@ -29,8 +29,6 @@ pub struct Symbol {
     /// It names a function or macro of ours, which a user's definition hides but does not destroy.
     pub is_standard: bool,
     pub is_redefined: bool,
-    /// No compiled code relies on the name more than this.
-    pub(crate) reliance: Reliance,
     /// It is a standard symbol that the user, and not the standard, has made a global variable.
     pub is_users_variable: bool,
     /// A bit for each namespace in which the prelude has a definition that is not loaded yet.
@@ -59,7 +57,6 @@ impl Symbol {
             kind: VariableKind::Undeclared,
             is_standard: false,
             is_redefined: false,
-            reliance: Reliance::None,
             is_users_variable: false,
             waiting: 0,
         }

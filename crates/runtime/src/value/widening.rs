@@ -24,7 +24,7 @@ impl Heap {
 
     /// How far an array of this type may widen.
     pub fn widest(&self, element: ElementType) -> ElementType {
-        if self.follows_sbcl { element } else { element.widest() }
+        if self.modes.follows_sbcl { element } else { element.widest() }
     }
 
     /// Makes `array` able to hold the `values`, or refuses them.

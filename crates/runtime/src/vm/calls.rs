@@ -6,16 +6,25 @@ use super::arguments::wrong_count;
 use super::dispatch::SHALLOW;
 use super::dynamic::Destination;
 use super::frame::{Position, Suspension, exit_link, link, relinked};
-use super::{Arguments, Vm};
+use super::{StackArguments, Vm};
 use crate::value::bytecode::{Entry, FRAME_HEADER, Register};
-use crate::value::{Error, ErrorKind, Halt, Named, Result, Tag, Value, nested};
+use crate::value::{Error, ErrorKind, Halt, Named, Result, RootStack, Tag, Value, nested};
+
+/// The calls between Rust and Lisp that have not returned.
+#[derive(Default)]
+pub(super) struct RustCalls {
+    /// The running builtin's arguments go from `first` to `top`, and nothing above is in use.
+    pub first: usize,
+    pub top: usize,
+    pub suspensions: RootStack<Suspension>,
+}
 
 impl Vm {
     /// Calls a function designator, and returns its first value.
     #[inline]
     pub fn call(&mut self, function: Value, arguments: &[Value]) -> Result {
         let result = self.call_for_values(function, arguments);
-        self.value_count = 1;
+        self.values.count = 1;
         result
     }
 
@@ -38,17 +47,18 @@ impl Vm {
 
     /// Like `call`, but a builtin that returns the result returns all the callee's values.
     pub fn call_for_values(&mut self, function: Value, arguments: &[Value]) -> Result {
-        let (Vm { position, first, top, .. }, entry) = (&*self, self.heap.entry(function));
-        let suspension = Suspension { position: *position, first: *first, top: *top };
-        let (window, count) = (self.top, arguments.len());
+        let entry = self.heap.entry(function);
+        let RustCalls { first, top, .. } = self.calls;
+        let suspension = Suspension { position: self.position, first, top };
+        let (window, count) = (self.calls.top, arguments.len());
         let end = window + FRAME_HEADER + count;
         self.make_room(end.max(window + entry.frame_size as usize))?;
         let ([next, link], words) = (exit_link(entry), &mut self.stack[window..end]);
         let (header, rest) = words.split_at_mut(FRAME_HEADER);
         header.copy_from_slice(&[function, next, link]);
         copy_few(rest, arguments);
-        self.suspensions.push(suspension);
-        (self.first, self.top) = (window + FRAME_HEADER, end);
+        self.calls.suspensions.push(suspension);
+        (self.calls.first, self.calls.top) = (window + FRAME_HEADER, end);
         let result = nested(self, |vm| {
             if entry.fixed_count as usize != count {
                 return vm.call_irregular(window, count);
@@ -56,8 +66,9 @@ impl Vm {
             vm.position = Position::start(window, entry);
             vm.run()
         });
-        self.suspensions.pop();
-        Suspension { position: self.position, first: self.first, top: self.top } = suspension;
+        self.calls.suspensions.pop();
+        Suspension { position: self.position, first: self.calls.first, top: self.calls.top } =
+            suspension;
         result
     }
 
@@ -77,10 +88,10 @@ impl Vm {
     /// Runs the frame that has just been opened until it returns.
     #[inline(always)]
     fn run(&mut self) -> Result {
-        let outer = std::mem::replace(&mut self.floor, self.dynamic.len());
+        let outer = std::mem::replace(&mut self.dynamic.floor, self.dynamic.entries.len());
         let result = self.safe_point().and_then(|()| self.start_frame());
         let result = result.or_else(|error| self.recover(error));
-        self.floor = outer;
+        self.dynamic.floor = outer;
         result
     }
 
@@ -178,21 +189,21 @@ impl Vm {
 
     #[inline(always)]
     pub(crate) fn run_builtin(&mut self, function: Value, first: usize, count: usize) -> Result {
-        (self.first, self.top) = (first, first + count);
-        let builtin = &self.builtins[function.slot()];
+        (self.calls.first, self.calls.top) = (first, first + count);
+        let builtin = &self.builtins.installed[function.slot()];
         if count.wrapping_sub(builtin.minimum) > builtin.spread {
             return Err(self.wrong_count_for_builtin(function, count));
         }
         let (run, roots) = (builtin.run, self.heap.root_count());
-        (self.value_count, self.running_builtin) = (1, function.slot());
-        let result = run(self, Arguments { next: first, end: first + count });
+        (self.values.count, self.builtins.running) = (1, function.slot());
+        let result = run(self, StackArguments { next: first, end: first + count });
         self.heap.release_roots(roots);
         result
     }
 
     #[cold]
     fn wrong_count_for_builtin(&self, function: Value, given: usize) -> Error {
-        let declaration = self.builtins[function.slot()].declaration;
+        let declaration = self.builtins.installed[function.slot()].declaration;
         let name = self.heap.builtin_name(function);
         wrong_count(name, declaration.required.len(), declaration.maximum(), given)
             .with_help(format!("its parameters are ({})", declaration.lambda_list().join(" ")))
@@ -202,8 +213,8 @@ impl Vm {
     #[inline]
     pub(crate) fn protect_frame(&mut self) {
         if let Some(code) = self.running_code() {
-            self.top = self.position.base + code.frame_size;
-            self.first = self.top;
+            self.calls.top = self.position.base + code.frame_size;
+            self.calls.first = self.calls.top;
         }
     }
 }

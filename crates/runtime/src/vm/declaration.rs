@@ -2,9 +2,8 @@
 
 use std::cell::OnceCell;
 
-use smallvec::SmallVec;
-
-use super::{Arguments, Builtin, Installed, Vm, lisp_name, match_keywords};
+use super::builtin::Installed;
+use super::{Builtin, StackArguments, Vm, lisp_name, match_keywords};
 use crate::value::{Result, Tag, UNBOUND, Value, VariableKind};
 
 /// Declares a module's `BUILTINS`.
@@ -20,7 +19,8 @@ use crate::value::{Result, Tag, UNBOUND, Value, VariableKind};
 /// rest parameter a `&[Value]`. The body gives a `Result`. The name may be `"(setf name)"`, and may
 /// begin with `rlisp:` or `ext:`; any other name that is not standard belongs to the prelude.
 ///
-/// A body that asks for `|heap|` cannot run Lisp code or collect, so it needs no roots.
+/// A body that asks for `|heap|` cannot run Lisp code or collect, so it needs no roots, and
+/// machine code calls it directly.
 #[macro_export]
 macro_rules! builtins {
     ($(
@@ -32,23 +32,73 @@ macro_rules! builtins {
             $(&key $($keyword:ident)+)?
         ) |$receiver:tt| $body:block
     )*) => {
-        pub(crate) const BUILTINS: &[$crate::vm::Builtin] = &[$($crate::vm::Builtin {
-            name: $name,
-            documentation: concat!($($documentation, "\n"),+),
-            required: &[$(stringify!($required)),*],
-            optional: &[$($(stringify!($optional)),+)?],
-            rest: &[$(stringify!($rest))?],
-            keywords: &[$($(stringify!($keyword)),+)?],
-            may_collect: matches!(stringify!($receiver).as_bytes(), b"vm"),
-            run: |_vm, mut _arguments| {
-                $(let $required = _arguments.required(_vm);)*
-                $($(let $optional = _arguments.optional(_vm);)+)?
-                $(let $rest = &_arguments.rest(_vm)[..];)?
-                $(let [$($keyword),+] = _arguments.keywords(_vm)?;)?
-                let $receiver = $crate::receiver!($receiver, _vm);
-                $body
-            },
+        pub(crate) const BUILTINS: &[$crate::vm::Builtin] = &[$($crate::builtin! {
+            $name,
+            concat!($($documentation, "\n"),+),
+            ($($required)*) ($($($optional)+)?) ($($rest)?) ($($($keyword)+)?)
+            |$receiver| $body
         }),*];
+    };
+}
+
+/// One entry of [`builtins!`]: its name, its documentation, its four kinds of parameter, and its
+/// body. The body is compiled once, and has two ways in.
+#[macro_export]
+macro_rules! builtin {
+    (
+        $name:expr, $documentation:expr,
+        ($($required:ident)*) ($($optional:ident)*) ($($rest:ident)?) ($($keyword:ident)*)
+        |$receiver:tt| $body:block
+    ) => {{
+        use $crate::value::Value as V;
+
+        #[allow(clippy::too_many_arguments)]
+        fn builtin_body(
+            _vm: &mut $crate::vm::Vm,
+            $($required: V,)* $($optional: Option<V>,)* $($rest: &[V],)? $($keyword: Option<V>,)*
+        ) -> $crate::value::Result {
+            let $receiver = $crate::receiver!($receiver, _vm);
+            $body
+        }
+
+        #[inline(always)]
+        fn unpack(
+            vm: &mut $crate::vm::Vm,
+            mut _arguments: impl $crate::vm::ArgumentSource,
+        ) -> $crate::value::Result {
+            $(let $required = _arguments.required(vm);)*
+            $(let $optional = _arguments.optional(vm);)*
+            $(let $rest = &_arguments.rest(vm)[..];)?
+            $crate::keywords!(_arguments, vm, $($keyword)*);
+            builtin_body(vm, $($required,)* $($optional,)* $($rest,)? $($keyword,)*)
+        }
+
+        extern "C" fn direct_entry(vm: &mut $crate::vm::Vm, a: V, b: V, c: V, d: V, e: V) -> V {
+            $crate::vm::DirectArguments::call(vm, [a, b, c, d, e], unpack)
+        }
+
+        let reach = $crate::reach!($receiver);
+        let is_direct = $crate::vm::DirectArguments::ARE_USED && !matches!(reach, $crate::vm::Reach::Vm);
+        $crate::vm::Builtin {
+            name: $name,
+            documentation: $documentation,
+            required: &[$(stringify!($required)),*],
+            optional: &[$(stringify!($optional)),*],
+            rest: &[$(stringify!($rest))?],
+            keywords: &[$(stringify!($keyword)),*],
+            reach,
+            run: unpack,
+            direct: if is_direct { Some(direct_entry) } else { None },
+        }
+    }};
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! keywords {
+    ($arguments:ident, $vm:ident,) => {};
+    ($arguments:ident, $vm:ident, $($keyword:ident)+) => {
+        let [$($keyword),+] = $arguments.keywords($vm)?;
     };
 }
 
@@ -63,45 +113,25 @@ macro_rules! receiver {
     };
 }
 
-impl Arguments {
-    #[inline(always)]
-    pub fn required(&mut self, vm: &Vm) -> Value {
-        self.next += 1;
-        vm.stack[self.next - 1]
-    }
-
-    #[inline(always)]
-    pub fn optional(&mut self, vm: &Vm) -> Option<Value> {
-        (self.next < self.end).then(|| self.required(vm))
-    }
-
-    /// The usual few are copied without a call of `memcpy`.
-    #[inline(always)]
-    pub fn rest(&self, vm: &Vm) -> SmallVec<[Value; 4]> {
-        match vm.stack[self.next..self.end] {
-            [] => SmallVec::new(),
-            [a] => SmallVec::from_buf_and_len([a, a, a, a], 1),
-            [a, b] => SmallVec::from_buf_and_len([a, b, b, b], 2),
-            [a, b, c] => SmallVec::from_buf_and_len([a, b, c, c], 3),
-            ref many => SmallVec::from_slice(many),
-        }
-    }
-
-    #[inline(always)]
-    pub fn keywords<const N: usize>(&self, vm: &mut Vm) -> Result<[Option<Value>; N]> {
-        let mut found = [UNBOUND; N];
-        if self.next < self.end {
-            vm.match_builtin_keywords(*self, &mut found)?;
-        }
-        Ok(found.map(Value::bound))
-    }
+#[doc(hidden)]
+#[macro_export]
+macro_rules! reach {
+    (vm) => {
+        $crate::vm::Reach::Vm
+    };
+    (_) => {
+        $crate::vm::Reach::Nothing
+    };
+    ($heap:ident) => {
+        $crate::vm::Reach::Heap
+    };
 }
 
 impl Vm {
     /// The declaration of a builtin function.
     #[inline]
     pub fn builtin(&self, function: Value) -> Option<&'static Builtin> {
-        function.has_tag(Tag::Builtin).then(|| self.builtins[function.slot()].declaration)
+        function.has_tag(Tag::Builtin).then(|| self.builtins.installed[function.slot()].declaration)
     }
 
     /// The symbol that a builtin function was declared under, to compare with those in `sym`.
@@ -113,14 +143,14 @@ impl Vm {
     pub fn define_builtins(&mut self, builtins: &'static [Builtin]) {
         for declaration in builtins {
             let symbol = self.heap.library_symbol(declaration.name);
-            let function = Value::tagged(Tag::Builtin, self.builtins.len() as u32);
+            let function = Value::tagged(Tag::Builtin, self.builtins.installed.len() as u32);
             let cells = self.heap.symbol_mut(symbol);
             debug_assert!(cells.function() == UNBOUND, "{} is declared twice", declaration.name);
             cells.is_standard = true;
             self.heap.set_function_cell(symbol, function);
             self.heap.builtin_symbols.push(symbol);
             let minimum = declaration.required.len();
-            self.builtins.push(Installed {
+            self.builtins.installed.push(Installed {
                 run: declaration.run,
                 minimum,
                 spread: declaration.maximum().unwrap_or(usize::MAX / 2) - minimum,
@@ -130,14 +160,18 @@ impl Vm {
         }
     }
 
-    fn match_builtin_keywords(&mut self, given: Arguments, found: &mut [Value]) -> Result<()> {
-        let (builtin, heap) = (&self.builtins[self.running_builtin], &mut self.heap);
+    pub(super) fn match_builtin_keywords(
+        &mut self,
+        given: StackArguments,
+        found: &mut [Value],
+    ) -> Result<()> {
+        let (builtin, heap) = (&self.builtins.installed[self.builtins.running], &mut self.heap);
         let keywords = builtin.keywords.get_or_init(|| {
             let names = builtin.declaration.keywords.iter();
             names.map(|name| heap.keyword(&lisp_name(name).to_uppercase())).collect()
         });
         let given = &self.stack[given.next..given.end];
-        let name = heap.builtin_symbols[self.running_builtin];
+        let name = heap.builtin_symbols[self.builtins.running];
         match_keywords(heap, name, keywords, false, given, found)
     }
 

@@ -3,7 +3,31 @@
 use super::Vm;
 use crate::value::{NIL, Namespace, Package, Reliance, Result, UNBOUND, Value, VariableKind, sym};
 
+#[derive(Default)]
+pub(super) struct Loading {
+    /// How many definitions of the prelude are being loaded, one inside another.
+    pub autoloads: usize,
+    pub malformed_forms: usize,
+}
+
 impl Vm {
+    /// Runs `body`, whose definitions are the prelude's.
+    pub fn autoloading<V>(&mut self, body: impl FnOnce(&mut Vm) -> V) -> V {
+        self.loading.autoloads += 1;
+        let result = body(self);
+        self.loading.autoloads -= 1;
+        result
+    }
+
+    pub fn is_autoloading(&self) -> bool {
+        self.loading.autoloads > 0
+    }
+
+    /// How many forms the compiler has warned of, so that `compile` can tell that it has failed.
+    pub fn malformed_forms(&self) -> usize {
+        self.loading.malformed_forms
+    }
+
     /// Whether a symbol names a function, macro or special operator. Nothing is loaded.
     pub fn is_operator(&self, symbol: Value) -> bool {
         self.heap.symbol(symbol).function() != UNBOUND
@@ -13,7 +37,7 @@ impl Vm {
 
     /// Makes `symbol` a special variable or a constant.
     pub fn declare_variable(&mut self, symbol: Value, kind: VariableKind) {
-        let (is_user, cells) = (self.autoloads == 0, self.heap.symbol_mut(symbol));
+        let (is_user, cells) = (!self.is_autoloading(), self.heap.symbol_mut(symbol));
         let is_new = std::mem::replace(&mut cells.kind, kind) == VariableKind::Undeclared;
         cells.is_users_variable |= is_user && is_new && cells.package == Package::COMMON_LISP;
     }
@@ -33,7 +57,7 @@ impl Vm {
 
     /// Gives `symbol` a compiler macro, or with NIL takes it away.
     pub fn set_compiler_macro(&mut self, symbol: Value, expander: Value) -> Result<()> {
-        if self.autoloads == 0 {
+        if !self.is_autoloading() {
             self.autoload(symbol, Namespace::CompilerMacro)?;
             self.heap.original(symbol);
         } else if let Some(twin) = self.heap.info(symbol, sym::ORIGINAL).non_nil() {
@@ -46,7 +70,7 @@ impl Vm {
     fn set_operator(&mut self, symbol: Value, function: Value, expander: Value) -> Result<()> {
         (self.hooks.may_define)(self, symbol, sym::FUNCTION)?;
         let mut twin = NIL;
-        if self.autoloads > 0 {
+        if self.is_autoloading() {
             twin = self.heap.info(symbol, sym::ORIGINAL);
         } else if self.heap.symbol(symbol).is_standard {
             self.autoload(symbol, Namespace::Function)?;
@@ -54,10 +78,9 @@ impl Vm {
             self.heap.original(symbol);
             self.heap.symbol_mut(symbol).is_redefined = true;
         }
-        self.heap
-            .invalidate(symbol, if expander.is_nil() { Reliance::Called } else { Reliance::None });
+        let unharmed = if expander.is_nil() { Reliance::Called } else { Reliance::None };
         for holder in [symbol].into_iter().chain(twin.non_nil()) {
-            self.heap.assumptions.redefine(holder);
+            self.heap.invalidate(holder, unharmed);
             self.heap.set_function_cell(holder, function);
             self.heap.set_info(holder, sym::MACRO_FUNCTION, expander);
         }

@@ -68,7 +68,9 @@ impl Vm {
     pub fn bring_up_to_date(&mut self, function: Value) -> Result<()> {
         let routine = self.heap.entry(function).routine();
         let stale = routine.filter(|&routine| self.heap.routines[routine as usize].is_stale);
-        stale.map_or(Ok(()), |routine| self.refresh(function, routine, self.first..self.top))
+        stale.map_or(Ok(()), |routine| {
+            self.refresh(function, routine, self.calls.first..self.calls.top)
+        })
     }
 
     /// Compiles the stale `routine` of `closure` again, while its `arguments` wait on the stack.
@@ -79,7 +81,7 @@ impl Vm {
         routine: u32,
         arguments: Range<usize>,
     ) -> Result<()> {
-        (self.first, self.top) = (arguments.start, arguments.end);
+        (self.calls.first, self.calls.top) = (arguments.start, arguments.end);
         let roots = self.heap.root_count();
         self.heap.root(closure);
         // A macro that it now uses may call it, and then gets the old code.

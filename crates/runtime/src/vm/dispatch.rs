@@ -39,7 +39,7 @@ impl Vm {
             /// Ends an instruction in which a debugger may have begun to step.
             macro_rules! observed {
                 () => {{
-                    if !STEPS && self.observer.is_some() {
+                    if !STEPS && self.hooks.observer.is_some() {
                         std::hint::cold_path();
                         outside!(self.observe());
                     }
@@ -184,7 +184,7 @@ impl Vm {
                     call!(at.get(window), heap.entry(at.get(window)), window, count, true)
                 }
                 Return { src } => {
-                    self.value_count = 1;
+                    self.values.count = 1;
                     just!(at.leave(at.get(src)));
                 }
                 ReturnValues { src } => just!(at.leave(at.get(src))),
@@ -194,7 +194,7 @@ impl Vm {
                     return Ok(NIL);
                 }
                 Exit => return Ok(at.get(0_u16)),
-                OneValue => just!(self.value_count = 1),
+                OneValue => just!(self.values.count = 1),
                 SetValues { first, count } => {
                     just!(self.set_values(at.base(&self.stack) + usize::from(first), count.into()))
                 }

@@ -3,25 +3,57 @@
 use super::Vm;
 use super::frame::Position;
 use crate::value::bytecode::Register;
-use crate::value::{Error, ErrorKind, Halt, NIL, Result, UNBOUND, Value};
+use crate::value::{Error, ErrorKind, Halt, NIL, Result, RootStack, UNBOUND, Value};
 
+#[derive(Default)]
+pub(crate) struct DynamicStack {
+    pub entries: RootStack<Entry>,
+    /// How many entries belong to the Rust code under the running dispatch loop.
+    pub(super) floor: usize,
+    /// The places of the handlers among the entries.
+    handlers: Vec<usize>,
+    /// The values that wait for cleanup forms to end.
+    pub(super) saved: RootStack<Value>,
+    pub tags_made: i64,
+}
+
+/// Machine code makes the first three kinds itself, as `entry_layout` describes them.
 #[derive(Clone, Copy)]
+#[repr(u8)]
 #[rustfmt::skip]
-pub(super) enum Entry {
+pub(crate) enum Entry {
     /// The symbol's cell has the current value, and this the one that it hides.
     Binding { symbol: Value, hidden: Value },
+    Catch { is_block: bool, dst: Register, tag: Value, landing: Position },
+    Cleanup { landing: Position },
     /// It stands for the `count` bindings under it.
     Group { count: usize },
-    Catch { tag: Value, landing: Position, dst: Register, is_block: bool },
     /// `outer` is the place of the next handler to try.
-    Handler { key: Value, function: Value, outer: Option<usize> },
-    Cleanup { landing: Position },
-    /// Values wait in `Vm::saved` from `start`, and perhaps a transfer does, for a cleanup to end.
+    Handler { key: Value, function: Value, outer: Option<u32> },
+    /// Values wait in `saved` from `start`, and perhaps a transfer does, for a cleanup to end.
     Saved { start: usize, then: Option<Destination> },
 }
 
+/// The words of an [`Entry`]. Under `repr(u8)` each variant is a C structure that begins with the tag.
+#[cfg(feature = "native")]
+pub(crate) mod entry_layout {
+    use super::{Entry, Register};
+
+    pub const BYTES: usize = size_of::<Entry>();
+    /// The first word of a binding, which its symbol and the hidden value follow.
+    pub const BINDING: i64 = 0;
+    pub const HIDDEN_VALUE: usize = 16;
+    /// The first word of a cleanup, which the base and the instruction of its landing follow.
+    pub const CLEANUP: i64 = 2;
+
+    /// The first word of a catcher, which its tag and then its landing follow.
+    pub fn catcher(is_block: bool, dst: Register) -> i64 {
+        1 | i64::from(is_block) << 8 | i64::from(dst) << 16
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Destination {
+pub(crate) enum Destination {
     /// The place of a catcher on the dynamic stack. It is narrow so that this fits a register.
     Catcher(u32),
     Halt(Halt),
@@ -41,26 +73,21 @@ impl Entry {
 impl Vm {
     #[inline(always)]
     pub(crate) fn bind(&mut self, symbol: Value, value: Value) {
-        self.dynamic.push(Entry::Binding { symbol, hidden: self.heap.symbol(symbol).value });
+        self.dynamic
+            .entries
+            .push(Entry::Binding { symbol, hidden: self.heap.symbol(symbol).value });
         self.heap.symbol_mut(symbol).value = value;
-    }
-
-    /// True if a binding of `symbol` would make no vector grow.
-    #[cfg(feature = "native")]
-    #[inline(always)]
-    pub(crate) fn binds_in_place(&self, symbol: Value) -> bool {
-        self.dynamic.has_room() && self.heap.symbols.needs_no_barrier(symbol.slot())
     }
 
     /// Ends the innermost bindings that need no barrier, and returns how many of `count` are left.
     #[inline(always)]
-    pub(crate) fn unbind_in_place(&mut self, mut count: usize) -> usize {
+    fn unbind_in_place(&mut self, mut count: usize) -> usize {
         while count > 0
-            && let Some(&Entry::Binding { symbol, hidden }) = self.dynamic.last()
+            && let Some(&Entry::Binding { symbol, hidden }) = self.dynamic.entries.last()
             && self.heap.symbols.needs_no_barrier(symbol.slot())
         {
             self.heap.symbol_mut(symbol).value = hidden;
-            self.dynamic.pop();
+            self.dynamic.entries.pop();
             count -= 1;
         }
         count
@@ -74,7 +101,7 @@ impl Vm {
             self.autoload(symbol, crate::value::Namespace::Variable)?;
             self.bind(symbol, values.get(index).copied().unwrap_or(UNBOUND));
         }
-        self.dynamic.push(Entry::Group { count: symbols.len() });
+        self.dynamic.entries.push(Entry::Group { count: symbols.len() });
         Ok(())
     }
 
@@ -84,10 +111,10 @@ impl Vm {
         bindings: &[(Value, Value)],
         body: impl FnOnce(&mut Vm) -> Result<V>,
     ) -> Result<V> {
-        let height = self.dynamic.len();
+        let height = self.dynamic.entries.len();
         bindings.iter().for_each(|&(symbol, value)| self.bind(symbol, value));
         let result = body(self);
-        while self.dynamic.len() > height {
+        while self.dynamic.entries.len() > height {
             self.pop_entry();
         }
         result
@@ -95,11 +122,13 @@ impl Vm {
 
     #[inline(always)]
     fn pop_entry(&mut self) -> Option<Entry> {
-        let entry = self.dynamic.pop()?;
+        let entry = self.dynamic.entries.pop()?;
         match entry {
             Entry::Binding { symbol, hidden } => self.heap.symbol_mut(symbol).value = hidden,
-            Entry::Saved { start, .. } => self.saved.truncate(start),
-            Entry::Handler { .. } => self.handlers.truncate(self.handlers.len() - 1),
+            Entry::Saved { start, .. } => self.dynamic.saved.truncate(start),
+            Entry::Handler { .. } => {
+                self.dynamic.handlers.truncate(self.dynamic.handlers.len() - 1)
+            }
             _ => {}
         }
         Some(entry)
@@ -121,27 +150,28 @@ impl Vm {
     pub fn push_handler(&mut self, key: Value, function: Value) {
         let hides = key.is_nil() || self.heap.uncons(key) == Some((NIL, NIL));
         let outer = if hides { function.as_index() } else { self.innermost_handler() };
-        self.handlers.push(self.dynamic.len());
-        self.dynamic.push(Entry::Handler { key, function, outer });
+        let outer = outer.and_then(|place| u32::try_from(place).ok());
+        self.dynamic.handlers.push(self.dynamic.entries.len());
+        self.dynamic.entries.push(Entry::Handler { key, function, outer });
     }
 
     pub fn innermost_handler(&self) -> Option<usize> {
-        self.handlers.last().copied()
+        self.dynamic.handlers.last().copied()
     }
 
     /// The key and function of the handler at `place`, and the place of the next.
     #[inline]
     pub fn handler(&self, place: usize) -> Option<(Value, Value, Option<usize>)> {
-        let &Entry::Handler { key, function, outer } = self.dynamic.get(place)? else {
+        let &Entry::Handler { key, function, outer } = self.dynamic.entries.get(place)? else {
             return None;
         };
-        Some((key, function, outer.filter(|&outer| outer < place)))
+        Some((key, function, outer.map(|outer| outer as usize).filter(|&outer| outer < place)))
     }
 
     #[inline]
     pub(crate) fn new_tag(&mut self) -> Value {
-        self.tags_made += 1;
-        Value::fixnum(self.tags_made)
+        self.dynamic.tags_made += 1;
+        Value::fixnum(self.dynamic.tags_made)
     }
 
     #[inline]
@@ -152,12 +182,12 @@ impl Vm {
         dst: Register,
         is_block: bool,
     ) {
-        self.dynamic.push(Entry::Catch { tag, landing, dst, is_block });
+        self.dynamic.entries.push(Entry::Catch { tag, landing, dst, is_block });
     }
 
     #[inline]
     pub(crate) fn push_cleanup(&mut self, landing: Position) {
-        self.dynamic.push(Entry::Cleanup { landing });
+        self.dynamic.entries.push(Entry::Cleanup { landing });
     }
 
     /// Saves the last form's values, which begin with `first`.
@@ -168,23 +198,25 @@ impl Vm {
 
     #[inline]
     fn save_for(&mut self, first: Value, then: Option<Destination>) {
-        self.dynamic.push(Entry::Saved { start: self.saved.len(), then });
-        if self.value_count == 1 {
-            self.saved.push(first)
+        self.dynamic.entries.push(Entry::Saved { start: self.dynamic.saved.len(), then });
+        if self.values.count == 1 {
+            self.dynamic.saved.push(first)
         } else {
-            self.saved.push_all(&self.values)
+            self.dynamic.saved.push_all(&self.values.all)
         }
     }
 
     /// Takes back the saved values, and returns the first; or goes on with a transfer.
     #[inline(always)]
     pub(crate) fn restore_values(&mut self) -> Result<Option<Value>> {
-        let Some(&Entry::Saved { start, then }) = self.dynamic.last() else { return Ok(Some(NIL)) };
-        let first = self.saved.get(start).copied().into();
-        self.value_count = self.saved.len() - start;
-        if self.value_count != 1 {
-            self.values.clear();
-            self.values.extend_from_slice(&self.saved[start..]);
+        let Some(&Entry::Saved { start, then }) = self.dynamic.entries.last() else {
+            return Ok(Some(NIL));
+        };
+        let first = self.dynamic.saved.get(start).copied().into();
+        self.values.count = self.dynamic.saved.len() - start;
+        if self.values.count != 1 {
+            self.values.all.clear();
+            self.values.all.extend_from_slice(&self.dynamic.saved[start..]);
         }
         match then {
             Some(destination) => self.transfer(destination, first).map(|()| None),
@@ -199,7 +231,7 @@ impl Vm {
             Entry::Catch { tag: own, is_block: kind, .. } => own == tag && kind == is_block,
             _ => false,
         };
-        match self.dynamic.iter().rposition(is_catcher) {
+        match self.dynamic.entries.iter().rposition(is_catcher) {
             Some(place) => self.transfer(Destination::Catcher(place as u32), first),
             None if is_block => {
                 let message = "The block or tagbody that this leaves has already ended.";
@@ -213,10 +245,10 @@ impl Vm {
     /// if that lies beyond the Rust code that started this dispatch loop.
     #[inline(always)]
     pub(super) fn transfer(&mut self, mut destination: Destination, first: Value) -> Result<()> {
-        while self.dynamic.len() > self.floor {
+        while self.dynamic.entries.len() > self.dynamic.floor {
             match self.pop_entry() {
                 Some(Entry::Catch { landing, dst, .. })
-                    if destination == Destination::Catcher(self.dynamic.len() as u32) =>
+                    if destination == Destination::Catcher(self.dynamic.entries.len() as u32) =>
                 {
                     self.position = landing;
                     self.set_register(dst, first);
@@ -228,7 +260,7 @@ impl Vm {
                     if destination != Destination::Halt(Halt::Timeout) =>
                 {
                     if let Destination::Halt(_) = destination {
-                        self.waiting_reports.push(self.report.take());
+                        self.signals.waiting_reports.push(self.signals.report.take());
                     }
                     self.save_for(first, Some(destination));
                     (self.position, self.limits.is_cleaning_up) = (landing, true);
@@ -236,11 +268,11 @@ impl Vm {
                 }
                 // The program is ending for the first reason, whatever the cleanup does.
                 Some(Entry::Saved { then: Some(earlier @ Destination::Halt(_)), .. }) => {
-                    let report = self.waiting_reports.pop().flatten();
+                    let report = self.signals.waiting_reports.pop().flatten();
                     if matches!(destination, Destination::Halt(Halt::Timeout | Halt::Exit(_))) {
-                        self.report = self.report.take().or(report);
+                        self.signals.report = self.signals.report.take().or(report);
                     } else {
-                        (destination, self.report) = (earlier, report);
+                        (destination, self.signals.report) = (earlier, report);
                     }
                 }
                 _ => {}

@@ -23,6 +23,7 @@ pub(super) const SCANNED: u64 = 2;
 
 /// A frame and its next instruction, which is null outside all frames.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[repr(C)]
 pub(crate) struct Position {
     pub base: usize,
     pub next: *const Op,
@@ -249,7 +250,7 @@ impl Vm {
 
     /// The calls that have not returned, the innermost first.
     pub fn frames(&self) -> impl Iterator<Item = Frame<'_>> {
-        let mut suspensions = &self.suspensions[..];
+        let mut suspensions = &self.calls.suspensions[..];
         let caller = move |inner: &Position| self.caller(*inner, &mut suspensions);
         let mut inner = 0;
         // The interpreter replaces such a frame, but an inlined call leaves it in place.

@@ -137,7 +137,7 @@ impl Vm {
         for (place, item) in self.stack[last..].iter_mut().zip(self.heap.elements(list)) {
             *place = item;
         }
-        (self.first, self.top) = (last, last + length);
+        (self.calls.first, self.calls.top) = (last, last + length);
         Ok(count - 1 + length)
     }
 }

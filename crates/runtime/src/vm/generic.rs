@@ -28,7 +28,7 @@ impl Vm {
                 self.heap.set_slot(instance, index, at.get(FRAME_HEADER))?;
             }
             at.leave(self.heap.instance(instance)?.1.get(index)?.bound()?);
-            self.value_count = 1;
+            self.values.count = 1;
             return Some(at);
         }
         let entry = self.heap.entry(method);

@@ -15,6 +15,8 @@ pub struct Hooks {
     pub may_define: fn(&mut Vm, Value, Value) -> Result<()>,
     /// Tells the user. True if the program is to go on as if nothing had happened.
     pub notify: fn(&mut Vm, Event) -> Result<bool>,
+    /// Runs frames in place of the dispatch loop and machine code, to step or to profile.
+    pub observer: Option<fn(&mut Vm) -> Result<()>>,
 }
 
 /// What the user may have to be told, while the frames that it is about still exist.
@@ -40,6 +42,7 @@ impl Default for Hooks {
             designated: |_, symbol| symbol,
             may_define: |_, _, _| Ok(()),
             notify,
+            observer: None,
         }
     }
 }

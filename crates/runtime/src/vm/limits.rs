@@ -25,7 +25,7 @@ pub(super) struct Limits {
 impl Limits {
     /// The limits that go with the heap's, and a stack to suit.
     pub fn new(heap: &Heap) -> (Limits, Region) {
-        let wanted = (heap.limit / 4 / size_of::<Value>()).max(2 * LARGEST_FRAME);
+        let wanted = (heap.usage.limit / 4 / size_of::<Value>()).max(2 * LARGEST_FRAME);
         let stack = Region::reserve_up_to(wanted + 2 * SPARE_WORDS);
         let stack_words = stack.capacity().saturating_sub(2 * SPARE_WORDS);
         (Limits { stack_words, ..Limits::default() }, stack)
@@ -56,7 +56,7 @@ impl Vm {
 
     /// Takes back the room that cleanup forms had, when no frame is left.
     pub(crate) fn reset_stack(&mut self) {
-        if self.position.next.is_null() && self.suspensions.is_empty() {
+        if self.position.next.is_null() && self.calls.suspensions.is_empty() {
             self.limits.is_cleaning_up = false;
             self.stack.set_length(0);
         }
@@ -68,13 +68,13 @@ impl Vm {
             return body(self);
         }
         let length = self.stack.len();
-        let usual = (self.limits.stack_words, self.heap.nesting_limit);
-        (self.limits.stack_words, self.heap.nesting_limit) =
+        let usual = (self.limits.stack_words, self.heap.nesting.limit);
+        (self.limits.stack_words, self.heap.nesting.limit) =
             (usual.0 + SPARE_WORDS, usual.1 + SPARE_NESTING);
         self.limits.is_using_spare_room = true;
         let result = body(self);
         self.limits.is_using_spare_room = false;
-        (self.limits.stack_words, self.heap.nesting_limit) = usual;
+        (self.limits.stack_words, self.heap.nesting.limit) = usual;
         // Every frame that remains fitted before.
         self.stack.set_length(self.stack.len().min(usual.0).max(length));
         result
@@ -90,25 +90,29 @@ impl Vm {
     fn handle_interrupts(&mut self) -> Result<()> {
         self.heap.check_for_stop()?;
         self.protect_frame();
-        let is_paused = self.autoloads == 0 && self.heap.interrupts.take(Request::Pause);
+        let is_paused = !self.is_autoloading() && self.heap.interrupts.take(Request::Pause);
         if is_paused && !self.notify(Event::Pause)? {
             return Err(ErrorKind::Stopping(Halt::Interrupt).into());
         }
         self.answer_alarm()?;
-        if !self.heap.interrupts.has(Request::Collect) {
-            return Ok(());
-        }
+        if self.heap.interrupts.has(Request::Collect) { self.collect_on_request() } else { Ok(()) }
+    }
+
+    /// Makes the collection that is due, and enforces the heap's limit. It runs no Lisp code.
+    pub(crate) fn collect_on_request(&mut self) -> Result<()> {
+        self.protect_frame();
         // Under stress the two kinds take turns, since each hides faults that the other shows.
         self.limits.is_odd_collection ^= true;
         let is_forced = self.settings.stress_collector && self.limits.is_odd_collection;
         let kind = if is_forced { Collection::Full } else { self.heap.collection_due() };
         self.collect(kind, Roots::default());
-        if kind == Collection::Partial && self.heap.live_bytes() > self.heap.limit {
+        if kind == Collection::Partial && self.heap.live_bytes() > self.heap.usage.limit {
             self.collect_garbage();
         }
         let is_forgiving = std::mem::take(&mut self.limits.is_forgiving);
-        let allowed = self.heap.limit + if is_forgiving { self.heap.limit / 2 } else { 0 };
-        let is_crowded = std::mem::take(&mut self.heap.is_crowded) && !is_forgiving;
+        let allowed =
+            self.heap.usage.limit + if is_forgiving { self.heap.usage.limit / 2 } else { 0 };
+        let is_crowded = std::mem::take(&mut self.heap.usage.is_crowded) && !is_forgiving;
         if is_crowded || self.heap.live_bytes() > allowed {
             Err(self.heap.exhausted())
         } else {
@@ -119,7 +123,7 @@ impl Vm {
     /// What a refused program has dropped must not count against its next request, and it must
     /// get the chance to drop the rest.
     pub(super) fn collect_after_refusal(&mut self) {
-        (self.limits.is_forgiving, self.heap.is_crowded) = (true, false);
+        (self.limits.is_forgiving, self.heap.usage.is_crowded) = (true, false);
         self.heap.request_full_collection();
     }
 }

@@ -22,13 +22,16 @@ mod settings;
 mod signal;
 mod texts;
 mod tier;
+mod values;
 
 use std::any::Any;
 
 pub use arguments::{Definition, match_keywords};
 pub(crate) use builtin::lisp_name;
-pub use builtin::{Arguments, Builtin, Installed};
+pub use builtin::{ArgumentSource, Builtin, DirectArguments, DirectEntry, Reach, StackArguments};
 pub(crate) use dispatch::SHALLOW;
+#[cfg(feature = "native")]
+pub(crate) use dynamic::entry_layout;
 pub use frame::Frame;
 pub(crate) use frame::Position;
 #[cfg(feature = "native")]
@@ -36,9 +39,7 @@ pub(crate) use frame::{link, relinked};
 pub use hooks::Event;
 pub use settings::{Dialect, NativeMode, Settings};
 
-use crate::value::{
-    Fault, Heap, HeapOwner, Host, NIL, Named, Namespace, Region, Result, RootStack, Span, Value,
-};
+use crate::value::{Fault, Heap, HeapOwner, Host, Named, Namespace, Region, Result, Span, Value};
 
 /// Room for these is made at once, which shortens start-up.
 const EXPECTED_BUILTINS: usize = 1024;
@@ -48,48 +49,21 @@ pub struct Vm {
     pub heap: Heap,
     pub settings: Settings,
     pub hooks: hooks::Hooks,
-    /// Runs frames in place of the dispatch loop and machine code, to step or to profile.
-    pub observer: Option<fn(&mut Vm) -> Result<()>>,
-    /// How many macro expanders are running. Their errors are for the compiler to report.
-    pub isolations: usize,
-    /// How many isolations there were when the alarm was set. It waits for any others to end.
-    pub alarm_isolations: usize,
-    /// From now on `equalp` may call the program's functions.
-    pub has_own_hash_tests: bool,
-    /// How many definitions of the prelude are being loaded, one inside another.
-    pub autoloads: usize,
-    /// How many the compiler has warned of, so that `compile` can tell that it has failed.
-    pub malformed_forms: usize,
-    /// What `notify` has made of the program's last halt.
-    pub report: Option<Box<dyn Any>>,
-    /// The reports of halts that wait for cleanup forms.
-    waiting_reports: Vec<Option<Box<dyn Any>>>,
+    pub signals: signal::Signals,
 
     /// The registers of every frame. Only those that are live hold anything that can be used.
     pub(crate) stack: Region,
-    /// The running builtin's arguments go from `first` to `top`, and nothing above is in use.
-    first: usize,
-    top: usize,
     /// The innermost frame, as it was when the dispatch loop last called out.
     pub(crate) position: Position,
-    suspensions: RootStack<frame::Suspension>,
-    dynamic: RootStack<dynamic::Entry>,
-    /// How much of the dynamic stack belongs to the Rust code under the running dispatch loop.
-    floor: usize,
-    /// The places of the handlers on the dynamic stack.
-    handlers: Vec<usize>,
-    saved: RootStack<Value>,
-    tags_made: i64,
-    /// How many values the last form had. Unless that is one, they are all in `values`.
-    pub(crate) value_count: usize,
-    values: Vec<Value>,
-
-    pub(crate) builtins: Vec<builtin::Installed>,
-    pub(crate) running_builtin: usize,
+    calls: calls::RustCalls,
+    pub(crate) dynamic: dynamic::DynamicStack,
+    pub(crate) values: values::MultipleValues,
+    builtins: builtin::Builtins,
     limits: limits::Limits,
-    pub signals: signal::Signals,
+    loading: defining::Loading,
     #[cfg(feature = "native")]
     pub(crate) tier: crate::native::Tier,
+    /// What the layers above keep for each interpreter.
     states: Vec<Box<dyn Any>>,
 }
 
@@ -98,13 +72,13 @@ impl Vm {
     pub fn new(settings: Settings) -> Vm {
         let limit = settings.max_heap_mib.saturating_mul(1 << 20).min(usize::MAX / 4);
         let mut heap = Heap::new(limit, settings.stress_collector);
-        heap.follows_clisp = settings.dialect == Some(Dialect::Clisp);
-        heap.follows_sbcl = settings.dialect == Some(Dialect::Sbcl);
+        heap.modes.follows_clisp = settings.dialect == Some(Dialect::Clisp);
+        heap.modes.follows_sbcl = settings.dialect == Some(Dialect::Sbcl);
         let (limits, stack) = limits::Limits::new(&heap);
-        let mut vm = Vm { heap, settings, limits, stack, value_count: 1, ..Vm::default() };
+        let mut vm = Vm { heap, settings, limits, stack, ..Vm::default() };
         crate::compile::special_operators()
             .for_each(|name| vm.heap.symbol_mut(name).is_standard = true);
-        vm.builtins.reserve(EXPECTED_BUILTINS);
+        vm.builtins.installed.reserve(EXPECTED_BUILTINS);
         vm.keep_stress();
         vm
     }
@@ -116,47 +90,6 @@ impl Vm {
             self.states.len() - 1
         });
         self.states[index].downcast_mut().expect("the state at this index was just checked")
-    }
-
-    /// For a builtin to return any number of values.
-    #[inline]
-    pub fn values(&mut self, values: &[Value]) -> Result {
-        self.values.clear();
-        self.values.extend_from_slice(values);
-        self.value_count = values.len();
-        Ok(values.first().copied().unwrap_or(NIL))
-    }
-
-    /// Makes `count` words of the stack the values of the form just evaluated.
-    #[inline]
-    pub(crate) fn set_values(&mut self, first: usize, count: usize) {
-        self.value_count = count;
-        self.values.clear();
-        self.stack[first..first + count].iter().for_each(|&value| self.values.push(value));
-    }
-
-    /// One of the last form's values after the first, or NIL.
-    #[inline]
-    pub(crate) fn nth_value(&self, index: usize) -> Value {
-        self.values.get(index).filter(|_| self.value_count != 1).copied().into()
-    }
-
-    /// A list of the last form's values, which begin with `first`.
-    pub(crate) fn list_values(&mut self, first: Value) -> Value {
-        if self.value_count == 1 {
-            self.heap.cons(first, NIL)
-        } else {
-            self.heap.list(&self.values)
-        }
-    }
-
-    /// All the values of the `call_for_values` or `eval` that has just returned `first`.
-    #[inline]
-    pub fn take_values(&mut self, first: Value) -> Vec<Value> {
-        match std::mem::replace(&mut self.value_count, 1) {
-            1 => vec![first],
-            _ => self.values.clone(),
-        }
     }
 }
 
@@ -170,7 +103,7 @@ impl Host for Vm {
     }
 
     fn drop_other_values(&mut self) {
-        self.value_count = 1;
+        self.values.count = 1;
     }
 
     fn call_named(&mut self, name: Named, arguments: &[Value]) -> Result {
@@ -186,7 +119,7 @@ impl Host for Vm {
     }
 
     fn warn(&mut self, fault: &Fault) -> Result<()> {
-        self.malformed_forms += 1;
+        self.loading.malformed_forms += 1;
         self.notify(Event::Warning(fault)).map(drop)
     }
 }

@@ -4,7 +4,7 @@ use super::Vm;
 use super::frame::SCANNED;
 use crate::value::{Collection, Request, Roots, Value, sym};
 
-/// With more live data than this, arguments are no longer kept just for a backtrace to show.
+/// With more live data than this, a full collection keeps no argument just for a backtrace.
 const PLENTY: usize = 32 << 20;
 /// A deep stack's values are marked this many at a time, so that they are not all copied.
 const WAITING: usize = 1024;
@@ -23,21 +23,26 @@ impl Vm {
 
     pub(super) fn collect(&mut self, kind: Collection, mut roots: Roots) {
         self.heap.interrupts.take(Request::Collect);
-        roots.stack_bytes = self.top * size_of::<Value>();
-        let is_sparing = self.heap.live_bytes() > PLENTY.min(self.heap.limit / 4);
+        roots.stack_bytes = self.calls.top * size_of::<Value>();
+        let is_large = self.heap.live_bytes() > PLENTY.min(self.heap.usage.limit / 4);
+        let is_sparing = is_large && kind == Collection::Full;
         self.heap.begin_collection(kind, &mut roots);
         let dead_arguments = self.scan_frames(kind, is_sparing, &mut roots);
-        for suspension in self.suspensions.unscanned(kind) {
+        for suspension in self.calls.suspensions.unscanned(kind) {
             roots.values.extend(&self.stack[suspension.first..suspension.top]);
         }
-        roots.values.extend(&self.stack[self.first..self.top]);
-        roots.values.extend(self.dynamic.unscanned(kind).iter().flat_map(|entry| entry.held()));
-        roots.values.extend(self.saved.unscanned(kind).iter().chain(&self.values));
+        roots.values.extend(&self.stack[self.calls.first..self.calls.top]);
+        roots
+            .values
+            .extend(self.dynamic.entries.unscanned(kind).iter().flat_map(|entry| entry.held()));
+        roots.values.extend(self.dynamic.saved.unscanned(kind).iter().chain(&self.values.all));
         roots.values.extend(self.signals.held());
         self.heap.collect(kind, roots);
         for place in dead_arguments {
             if self.heap.is_unmarked(self.stack[place]) {
                 self.stack[place] = sym::KEY_DROPPED;
+                // Machine code may have its own copy of the argument.
+                self.leave_machine_code();
             }
         }
         self.keep_stress();
@@ -46,7 +51,7 @@ impl Vm {
     /// Roots the live registers of each frame that may have run since the last collection.
     /// Returns the places of the dead arguments that it has not rooted.
     fn scan_frames(&mut self, kind: Collection, is_sparing: bool, roots: &mut Roots) -> Vec<usize> {
-        let (mut suspensions, mut dead_arguments) = (&self.suspensions[..], Vec::new());
+        let (mut suspensions, mut dead_arguments) = (&self.calls.suspensions[..], Vec::new());
         let (mut position, mut end) = (self.position, usize::MAX);
         // A deep recursion has one place many times over.
         let (mut place, mut live, mut dead) = (std::ptr::null(), Vec::new(), Vec::new());

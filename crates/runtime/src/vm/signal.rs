@@ -1,5 +1,6 @@
 //! From a fault that Rust code found to a condition that Lisp code can handle.
 
+use std::any::Any;
 use std::ops::Range;
 
 use super::{Event, Vm};
@@ -8,24 +9,79 @@ use crate::value::{
     Cause, Error, ErrorKind, Fault, Halt, NIL, Named, Package, Request, Result, Value, sym,
 };
 
+/// What is known of the conditions that are being signalled, and of the program's last halt.
 #[derive(Default)]
 pub struct Signals {
     /// The last fault that became a condition, and that condition.
-    pub last: Option<(Fault, Value)>,
+    pub(super) last: Option<(Fault, Value)>,
     /// The condition that the latest report is about.
-    pub unhandled: Option<Value>,
+    pub(super) unhandled: Option<Value>,
+    /// What `notify` has made of the last halt.
+    pub(super) report: Option<Box<dyn Any>>,
+    /// The reports of halts that wait for cleanup forms.
+    pub(super) waiting_reports: Vec<Option<Box<dyn Any>>>,
+    /// How many macro expanders are running. Their errors are for the compiler to report.
+    isolations: usize,
+    /// How many there were when the alarm was set. It waits for any others to end.
+    alarm_isolations: usize,
     is_out_of_room: bool,
     is_making_condition: bool,
 }
 
 impl Signals {
-    pub fn held(&self) -> impl Iterator<Item = Value> {
+    pub(super) fn held(&self) -> impl Iterator<Item = Value> {
         let last = self.last.iter().flat_map(|(fault, it)| fault.values().chain([*it]));
         last.chain(self.unhandled)
+    }
+
+    pub fn last_fault(&self) -> Option<&Fault> {
+        self.last.as_ref().map(|(fault, _)| fault)
+    }
+
+    /// The fault that became `condition`, if one did. Any other is forgotten.
+    pub fn fault_of(&mut self, condition: Value) -> Option<&Fault> {
+        self.last.take_if(|(_, last)| *last != condition);
+        self.last_fault()
+    }
+
+    pub fn set_unhandled(&mut self, condition: Value) {
+        self.unhandled = Some(condition);
+    }
+
+    pub fn take_unhandled(&mut self) -> Option<Value> {
+        self.unhandled.take()
+    }
+
+    pub fn set_report(&mut self, report: impl Any) {
+        self.report = Some(Box::new(report));
+    }
+
+    pub fn report<Report: Any>(&self) -> Option<&Report> {
+        self.report.as_ref()?.downcast_ref()
+    }
+
+    pub fn take_report<Report: Any>(&mut self) -> Option<Report> {
+        self.report.take()?.downcast().ok().map(|report| *report)
+    }
+
+    pub fn is_isolated(&self) -> bool {
+        self.isolations > 0
+    }
+
+    pub fn note_alarm_set(&mut self) {
+        self.alarm_isolations = self.isolations;
     }
 }
 
 impl Vm {
+    /// Runs `body`, whose errors are not the program's: no debugger stops for them.
+    pub fn isolated<V>(&mut self, body: impl FnOnce(&mut Vm) -> V) -> V {
+        self.signals.isolations += 1;
+        let result = body(self);
+        self.signals.isolations -= 1;
+        result
+    }
+
     /// Notes which form gave `builtin` the argument that it rejects, if the user wrote the call.
     #[cold]
     pub(crate) fn blame_operand(
@@ -73,9 +129,9 @@ impl Vm {
 
     /// Signals a timeout that is due, unless that would be taken for a fault of the work at hand.
     pub fn answer_alarm(&mut self) -> Result<()> {
-        let is_busy = self.autoloads > 0
+        let is_busy = self.is_autoloading()
             || self.signals.is_making_condition
-            || self.isolations > self.alarm_isolations;
+            || self.signals.isolations > self.signals.alarm_isolations;
         if !is_busy && self.heap.interrupts.take(Request::Alarm) {
             self.call_named(Named::AnswerAlarm, &[])?;
         }

@@ -14,7 +14,7 @@ impl Vm {
         body: impl FnOnce(&mut Vm) -> Result<V>,
     ) -> std::result::Result<V, Halt> {
         let roots = self.heap.root_count();
-        self.report = None;
+        self.signals.report = None;
         let result = body(self).map_err(|error| self.raise(error));
         self.heap.release_roots(roots);
         (self.signals.last, self.signals.unhandled) = (None, None);

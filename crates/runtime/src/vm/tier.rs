@@ -1,16 +1,16 @@
 //! What joins the VM to the native tier, which lies above it and which it can do without.
 
 use super::Vm;
-use crate::value::Result;
+use crate::value::{Result, Value};
 
 impl Vm {
     /// Runs the frame that has just been opened, in machine code for as long as there is any.
     #[inline(always)]
     pub(super) fn start_frame(&mut self) -> Result {
         let base = self.position.base;
-        if self.observer.is_none()
+        if self.hooks.observer.is_none()
             && self.heap.routines[self.stack[base + 2].slot()].machine_code
-                != self.heap.interpreter_entry
+                != self.heap.modes.interpreter_entry
         {
             self.position = self.position.jumped(1);
             (self.hooks.on_heat)(self)?;
@@ -25,7 +25,7 @@ impl Vm {
     /// Gives the running frames to the observer, if there is one.
     #[inline(always)]
     pub(super) fn observe(&mut self) -> Result<()> {
-        self.observer.map_or(Ok(()), |observer| observer(self))
+        self.hooks.observer.map_or(Ok(()), |observer| observer(self))
     }
 
     /// Interprets up to the first instruction that ends with a request waiting.
@@ -33,8 +33,22 @@ impl Vm {
         self.dispatch::<true>(true).map(drop)
     }
 
+    /// Runs `body` for machine code, through which neither an error nor a panic can pass.
+    #[inline(always)]
+    pub(super) fn under_machine_code(&mut self, body: impl FnOnce(&mut Vm) -> Result) -> Value {
+        #[cfg(feature = "native")]
+        return crate::native::catching(self, body);
+        #[cfg(not(feature = "native"))]
+        body(self).unwrap_or(crate::value::UNBOUND)
+    }
+
+    /// Has all running machine code deoptimise, each as its call returns.
+    pub fn leave_machine_code(&mut self) {
+        self.heap.assumptions.end_epoch();
+    }
+
     /// Interprets one instruction.
-    pub fn step(&mut self) -> Result<()> {
+    pub(crate) fn step(&mut self) -> Result<()> {
         self.dispatch::<true>(false).map(drop)
     }
 }

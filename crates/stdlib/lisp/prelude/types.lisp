@@ -63,6 +63,8 @@ DEPTH limits how far a recursive type is followed."
           ((eq type 'function) `(functionp ,variable))
           ((eq type 'string) `(stringp ,variable))
           ((eq type 'float) `(floatp ,variable))
+          ((member type '(single-float short-float)) `(%single-float-p ,variable))
+          ((member type '(double-float long-float)) `(%double-float-p ,variable))
           ((eq type 'real) `(realp ,variable))
           ((eq type 'vector) `(vectorp ,variable))
           ((eq type 'keyword) `(keywordp ,variable))

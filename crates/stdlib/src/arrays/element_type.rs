@@ -18,7 +18,7 @@ pub(crate) fn upgrade(vm: &mut Vm, specifier: Value) -> Result<ElementType> {
 /// What an element holds that was not given a value.
 pub(crate) fn default_element(heap: &mut Heap, element: ElementType) -> Value {
     match element {
-        ElementType::Any if heap.follows_clisp => NIL,
+        ElementType::Any if heap.follows_clisp() => NIL,
         ElementType::Character => '\0'.into(),
         ElementType::Single => 0.0_f32.into(),
         ElementType::Double => heap.double(0.0),

@@ -1,9 +1,9 @@
 //! Reading and changing the parts of a list.
 
 use crate::arrays::natural_number;
-use runtime::builtins;
 use runtime::value::{Error, Heap, ListCursor, NIL, Result, Value};
 use runtime::vm::Builtin;
+use runtime::{builtin, builtins};
 
 /// Declares readers and their `setf` functions. A path is the letters between the C and the R.
 macro_rules! accessors {
@@ -20,28 +20,15 @@ macro_rules! accessors {
     };
     (@declare $(($name:expr, $path:literal, $documentation:expr))*) => {
         pub(super) const ACCESSORS: &[Builtin] = &[$(
-            Builtin {
-                name: $name,
-                documentation: $documentation,
-                required: &["list"],
-                optional: &[],
-                rest: &[],
-                keywords: &[],
-                may_collect: false,
-                run: |vm, mut arguments| follow(&vm.heap, arguments.required(vm), $path.as_bytes()),
+            builtin! {
+                $name, $documentation, (list) () () ()
+                |heap| { follow(heap, list, $path.as_bytes()) }
             },
-            Builtin {
-                name: concat!("(setf ", $name, ")"),
-                documentation: concat!("Makes `value` the `", $name, "` of `list`."),
-                required: &["value", "list"],
-                optional: &[],
-                rest: &[],
-                keywords: &[],
-                may_collect: false,
-                run: |vm, mut arguments| {
-                    let (value, list) = (arguments.required(vm), arguments.required(vm));
-                    store(&mut vm.heap, value, list, $path.as_bytes())
-                },
+            builtin! {
+                concat!("(setf ", $name, ")"),
+                concat!("Makes `value` the `", $name, "` of `list`."),
+                (value list) () () ()
+                |heap| { store(heap, value, list, $path.as_bytes()) }
             },
         )*];
     };

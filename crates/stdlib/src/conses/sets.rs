@@ -69,14 +69,14 @@ fn on_sets(
 
 /// A list of `items` before `tail`. SBCL pushes them one by one, so there they come out reversed.
 fn result(vm: &mut Vm, items: Held, tail: Value) -> Value {
-    if vm.heap.follows_clisp {
+    if vm.heap.follows_clisp() {
         return items.to_list(&mut vm.heap, tail);
     }
     (0..items.length).fold(tail, |list, index| vm.heap.cons(items.get(&vm.heap, index), list))
 }
 
 fn union(vm: &mut Vm, first: &Set, second: &Set) -> Result {
-    let is_sbcl = !vm.heap.follows_clisp;
+    let is_sbcl = !vm.heap.follows_clisp();
     let swaps = is_sbcl && first.keys.length < second.keys.length;
     let (added, kept) = if swaps { (second, first) } else { (first, second) };
     if is_sbcl && kept.keys.length >= LONG_UNION && kept.test.equality(&vm.heap).is_some() {

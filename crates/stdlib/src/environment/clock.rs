@@ -43,8 +43,8 @@ fn internal_time(duration: Duration) -> Value {
 }
 
 fn set_alarm(vm: &mut Vm, deadline: Duration) -> Result<()> {
-    vm.alarm_isolations = vm.isolations;
-    let (delay, interrupts) = (deadline.saturating_sub(uptime(vm)?), vm.heap.interrupts.clone());
+    vm.signals.note_alarm_set();
+    let (delay, interrupts) = (deadline.saturating_sub(uptime(vm)?), vm.heap.interrupts().clone());
     if delay.is_zero() {
         interrupts.request(Request::Alarm);
     } else if vm.state::<Alarm>().0.as_ref().is_none_or(|(set_for, _)| *set_for != deadline) {

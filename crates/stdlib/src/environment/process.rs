@@ -85,7 +85,7 @@ builtins! {
 
     /// The bytes that were live at the last collection, and the most that may be.
     "%heap-usage" () |vm| {
-        let usage = [vm.heap.live_bytes().into(), vm.heap.limit.into()];
+        let usage = [vm.heap.live_bytes().into(), vm.heap.limit().into()];
         vm.values(&usage)
     }
 

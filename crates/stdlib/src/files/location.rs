@@ -199,7 +199,7 @@ impl Location {
 /// The bytes of the file at `location`, which `pathname` led to.
 pub(super) fn read_all(vm: &mut Vm, pathname: &Pathname, location: &Location) -> Result<Vec<u8>> {
     // Decoding makes a copy or two.
-    location.read(vm.heap.limit / 4).map_err(|error| unreadable(vm, pathname, &error))
+    location.read(vm.heap.limit() / 4).map_err(|error| unreadable(vm, pathname, &error))
 }
 
 pub(super) fn unreadable(vm: &mut Vm, pathname: &Pathname, error: &io::Error) -> Error {

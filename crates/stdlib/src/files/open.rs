@@ -198,7 +198,7 @@ builtins! {
             external_format) |vm| {
         let direction = choice(&vm.heap, direction, DIRECTIONS)?.unwrap_or(Direction::Input);
         let replace = IfExists::Open(Opening::Supersede);
-        let usual = if vm.heap.follows_clisp { replace } else { IfExists::Fail };
+        let usual = if vm.heap.follows_clisp() { replace } else { IfExists::Fail };
         let if_exists = choice(&vm.heap, if_exists, IF_EXISTS)?.unwrap_or(usual);
         let if_missing = choice(&vm.heap, if_does_not_exist, IF_MISSING)?;
         let if_missing = if_missing.unwrap_or(match (direction, if_exists) {

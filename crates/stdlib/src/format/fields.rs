@@ -76,7 +76,7 @@ impl Formatter<'_> {
     ) -> Result<()> {
         let bindings = [(sym::PRINT_BASE, Value::fixnum(radix.into())), (sym::PRINT_RADIX, NIL)];
         let text = self.vm.with_bindings(&bindings, |vm| princ(vm, argument))?;
-        if self.vm.heap.follows_clisp {
+        if self.vm.heap.follows_clisp() {
             return self.output.push_right(&self.vm.heap, &text, width, ' ');
         }
         self.output.push(&text);

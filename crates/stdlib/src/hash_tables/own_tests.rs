@@ -11,7 +11,7 @@ use runtime::vm::Vm;
 pub(super) fn new_table(vm: &mut Vm, own_test: Value) -> Result {
     let table = vm.heap.new_table(Equality::Eq);
     vm.heap.table_mut(table)?.own_test = own_test;
-    vm.has_own_hash_tests = true;
+    vm.heap.note_own_hash_test();
     Ok(table)
 }
 

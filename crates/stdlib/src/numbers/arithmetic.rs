@@ -59,7 +59,7 @@ impl Operator {
                     return Ok(result);
                 }
             }
-            (Some(x), Some(y)) if !heap.follows_clisp || a != ZERO && b != ZERO => {
+            (Some(x), Some(y)) if !heap.follows_clisp() || a != ZERO && b != ZERO => {
                 if let Some(precision) = contagion(x, y) {
                     let (x, y) = (x.to_float(precision), y.to_float(precision));
                     let result = precision.round(self.on_floats(x, y));
@@ -94,7 +94,7 @@ impl Operator {
             Operator::Multiply => a == ZERO || b == ZERO,
             _ => self == Operator::Divide && a == ZERO,
         };
-        if is_exactly_zero && heap.follows_clisp {
+        if is_exactly_zero && heap.follows_clisp() {
             return Ok(ZERO);
         }
         let (Some(x), Some(y)) = (Real::of(heap, a), Real::of(heap, b)) else {

@@ -144,6 +144,12 @@ builtins! {
     /// Whether OBJECT is an integer.
     "integerp" (object) |heap| { Ok(Real::of(heap, object).is_some_and(Real::is_integer).into()) }
 
+    /// Whether OBJECT is a single float.
+    "%single-float-p" (object) |_| { Ok(object.as_single().is_some().into()) }
+
+    /// Whether OBJECT is a double float.
+    "%double-float-p" (object) |heap| { Ok(heap.as_double(object).is_some().into()) }
+
     /// Whether OBJECT is a float.
     "floatp" (object) |heap| { Ok(Real::of(heap, object).and_then(Real::precision).is_some().into()) }
 }

@@ -119,7 +119,7 @@ fn quotient(
 
 pub(super) fn magnitude(heap: &mut Heap, number: Value) -> Result {
     let precision = precision(heap, number)?;
-    if precision.is_none() && heap.follows_clisp {
+    if precision.is_none() && heap.follows_clisp() {
         let conjugate = conjugate(heap, number)?;
         let square = multiply(heap, number, conjugate)?;
         return powers::sqrt(heap, square);

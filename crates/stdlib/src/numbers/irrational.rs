@@ -73,7 +73,7 @@ fn apply(
     let z = complex::to_floats(heap, call, number)?;
     if Real::of(heap, number).is_some() {
         let result = real(z.re);
-        if (number == ZERO || number == ONE) && result.fract() == 0.0 && heap.follows_clisp {
+        if (number == ZERO || number == ONE) && result.fract() == 0.0 && heap.follows_clisp() {
             return Ok(Value::fixnum(result as i64));
         }
         if result.is_infinite() && z.re.abs() == 1.0 {
@@ -107,7 +107,7 @@ fn angle(heap: &mut Heap, y: Value, x: Value) -> Result {
     let call = Call::new("ATAN", &operands);
     let rise = call.coerce(heap, y, Precision::Double)?;
     let result = rise.atan2(call.coerce(heap, x, Precision::Double)?);
-    if y == ZERO && result == 0.0 && heap.follows_clisp {
+    if y == ZERO && result == 0.0 && heap.follows_clisp() {
         return Ok(ZERO);
     }
     let precision = result_precision(heap, &operands)?;
@@ -173,7 +173,7 @@ builtins! {
         let operands = [radians];
         let call = Call::new("CIS", &operands);
         let point = Complex64::cis(call.coerce(heap, radians, Precision::Double)?);
-        if radians == ZERO && heap.follows_clisp {
+        if radians == ZERO && heap.follows_clisp() {
             return Ok(ONE);
         }
         let precision = result_precision(heap, &operands)?;

@@ -25,7 +25,7 @@ pub(super) fn result_precision(heap: &Heap, operands: &[Value]) -> Result<Precis
 
 /// The rational that CLISP gives as a root of a rational, where there is one.
 fn clisp_root(heap: &mut Heap, number: Value, degree: u32) -> Result<Option<Value>> {
-    let real = Real::of(heap, number).filter(|_| heap.follows_clisp);
+    let real = Real::of(heap, number).filter(|_| heap.follows_clisp());
     let Some(real) = real.filter(|real| real.precision().is_none()) else { return Ok(None) };
     let is_negative = real.is_negative();
     match exact::root(&expect_exact(heap, number)?.abs(), degree).map(|root| heap.rational(root)) {
@@ -53,7 +53,7 @@ pub(super) fn sqrt(heap: &mut Heap, number: Value) -> Result {
     if let Some(x) = heap.as_double(number).filter(|&x| x >= 0.0) {
         return Ok(heap.double(x.sqrt()));
     }
-    if let Some(n) = number.as_index().filter(|_| !heap.follows_clisp) {
+    if let Some(n) = number.as_index().filter(|_| !heap.follows_clisp()) {
         return Ok(((n as f64).sqrt() as f32).into());
     }
     if let Some(root) = clisp_root(heap, number, 2)? {
@@ -102,7 +102,7 @@ fn clisp_logarithm(
     estimate: f64,
 ) -> Result<Option<Value>> {
     const GREATEST_DENOMINATOR: u32 = 64;
-    if !heap.follows_clisp {
+    if !heap.follows_clisp() {
         return Ok(None);
     }
     let is_whole = |x: f64| (x - x.round()).abs() < 1e-9;
@@ -135,7 +135,7 @@ fn log(heap: &mut Heap, operands: &[Value]) -> Result {
         result.re = precision.round(result.re);
         result = if is_real_base { result / precision.round(divisor.re) } else { result / divisor };
     }
-    if operands[0] == ONE && heap.follows_clisp {
+    if operands[0] == ONE && heap.follows_clisp() {
         Ok(ZERO)
     } else if is_real {
         call.float(heap, result.re, precision)
@@ -185,7 +185,7 @@ fn expt(heap: &mut Heap, base: Value, power: Value) -> Result {
     let operands = [base, power];
     let (call, precision) = (Call::new("EXPT", &operands), result_precision(heap, &operands)?);
     if complex::is_zero(heap, power)? {
-        if power == ZERO && heap.follows_clisp {
+        if power == ZERO && heap.follows_clisp() {
             return Ok(ONE);
         }
         if power != ZERO && complex::is_zero(heap, base)? {
@@ -217,7 +217,7 @@ fn expt(heap: &mut Heap, base: Value, power: Value) -> Result {
             let power = expect_integer(heap, power)?.into_owned();
             return integer_power(heap, base, &power);
         }
-        (_, Some(Real::Ratio(ratio))) if heap.follows_clisp => {
+        (_, Some(Real::Ratio(ratio))) if heap.follows_clisp() => {
             let (top, bottom) = ratio.to_big().into_raw();
             let degree = bottom.to_u32();
             if let Some(root) = degree.map_or(Ok(None), |degree| clisp_root(heap, base, degree))? {

@@ -119,7 +119,7 @@ builtins! {
     /// Gives `class` a precedence list and the names of its instances' slots.
     "%set-class-layout" (class precedence slot_names) |vm| {
         let heap = &mut vm.heap;
-        heap.assumptions.redefine(class);
+        heap.invalidate_class(class);
         let (precedence, slot_names) = (heap.to_vec(precedence)?, heap.to_vec(slot_names)?);
         precedence.iter().try_for_each(|&ancestor| expect_class(heap, ancestor).map(drop))?;
         if slot_names.len() > Header::MOST_SLOTS {

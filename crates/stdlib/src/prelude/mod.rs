@@ -65,15 +65,13 @@ fn load_definitions(vm: &mut Vm, symbol: Value, namespace: Namespace) -> Result<
     settled.iter().for_each(|found| {
         vm.heap.symbol_mut(found.symbol).waiting &= !waiting_bit(found.namespace)
     });
-    vm.autoloads += 1;
     let (roots, counter) = (vm.heap.root_count(), (sym::GENSYM_COUNTER, Value::fixnum(0)));
     let outcome = vm.with_spare_room(|vm| {
         vm.with_bindings(&[counter], |vm| {
-            wanted.iter().try_for_each(|found| load_definition(vm, found))
+            vm.autoloading(|vm| wanted.iter().try_for_each(|found| load_definition(vm, found)))
         })
     });
     vm.heap.release_roots(roots);
-    vm.autoloads -= 1;
     vm.drop_other_values();
     if outcome.is_err() {
         settled.iter().for_each(|found| {

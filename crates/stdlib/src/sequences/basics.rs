@@ -126,7 +126,7 @@ builtins! {
 
     /// Like `reverse`, but it takes `sequence` apart to do so. Use the result.
     "nreverse" (sequence) |heap| {
-        if sequence.is_list() && !heap.follows_clisp {
+        if sequence.is_list() && !heap.follows_clisp() {
             return relink_onto(heap, sequence, NIL);
         }
         let mut items = items(heap, sequence)?;

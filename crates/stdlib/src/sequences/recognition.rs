@@ -43,7 +43,7 @@ pub(super) fn as_comparison(vm: &Vm, function: Value, arity: usize) -> Option<Co
 fn meaning(vm: &Vm, function: Value, arguments: &[Term], depth: u8) -> Option<Meaning> {
     match (vm.builtin_symbol(function), arguments) {
         (Some(name), &[argument]) => argument.then(builtin_path(name)?).map(Meaning::Term),
-        (Some(sym::EQUALP), _) if vm.has_own_hash_tests => None,
+        (Some(sym::EQUALP), _) if vm.heap.has_own_hash_tests() => None,
         (Some(name), &[a, b]) => builtin_comparison(name, a, b).map(Meaning::Comparison),
         _ => closure_meaning(vm, function, arguments, depth),
     }

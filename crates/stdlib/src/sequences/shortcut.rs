@@ -15,12 +15,16 @@ impl Lease {
 
     #[inline(always)]
     pub fn of(heap: &Heap, function: Value) -> Lease {
-        if function.has_tag(Tag::Builtin) { Lease::FOR_EVER } else { Lease(heap.definition_count) }
+        if function.has_tag(Tag::Builtin) {
+            Lease::FOR_EVER
+        } else {
+            Lease(heap.definition_count())
+        }
     }
 
     #[inline(always)]
     pub fn holds(self, heap: &Heap) -> bool {
-        heap.definition_count <= self.0
+        heap.definition_count() <= self.0
     }
 }
 

@@ -137,7 +137,7 @@ fn sort(vm: &mut Vm, sequence: Value, predicate: Value, key: Option<Value>, ties
         rest = next;
     }
     let order = sorted_order(vm, items, &test, key, ties)?;
-    if sequence.is_list() && !vm.heap.follows_clisp {
+    if sequence.is_list() && !vm.heap.follows_clisp() {
         return relink(&mut vm.heap, cells, items, &order);
     }
     let sorted: Vec<_> = order.iter().map(|&(_, index)| items.get(&vm.heap, index)).collect();
@@ -208,7 +208,7 @@ builtins! {
     /// Sorts `sequence` so that `predicate`, such as #'<, holds between the keys of earlier and
     /// later elements. It takes a list apart to do so: use the result.
     "sort" (sequence predicate &key key) |vm| {
-        let is_stable = sequence.is_list() || vm.heap.follows_clisp;
+        let is_stable = sequence.is_list() || vm.heap.follows_clisp();
         let ties = if is_stable { Ties::KeepOrder } else { Ties::AsHeapsort };
         sort(vm, sequence, predicate, key, ties)
     }

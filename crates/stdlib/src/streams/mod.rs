@@ -134,7 +134,7 @@ pub fn flush(vm: &mut Vm) -> Result<()> {
 
 /// Flushes the console, and closes the files that the program left open. CLISP ends its last line.
 pub fn finish(vm: &mut Vm) -> Result<()> {
-    let ended = if vm.heap.follows_clisp { end_console_line(vm) } else { Ok(()) };
+    let ended = if vm.heap.follows_clisp() { end_console_line(vm) } else { Ok(()) };
     let flushed = ended.and_then(|()| console::flush(vm));
     open_files(&mut vm.heap)
         .into_iter()

@@ -16,7 +16,7 @@ pub(crate) fn upgraded_element_type(vm: &mut Vm, specifier: Value) -> Result<Ele
         sym::BIT => ElementType::Bit,
         _ => as_on_sbcl(vm, specifier)?,
     };
-    Ok(if vm.heap.follows_clisp { element.widest() } else { element })
+    Ok(if vm.heap.follows_clisp() { element.widest() } else { element })
 }
 
 fn as_on_sbcl(vm: &mut Vm, specifier: Value) -> Result<ElementType> {

@@ -54,15 +54,15 @@ struct Debugger {
 
 /// Call this before any of the user's code is compiled.
 pub fn attach(vm: &mut Vm, stops: Stops, front: Front) {
-    vm.heap.debugging =
-        if stops == Stops::Always { Debugging::Setting } else { Debugging::Reading };
+    let debugging = if stops == Stops::Always { Debugging::Setting } else { Debugging::Reading };
+    vm.heap.set_debugging(debugging);
     vm.state::<Debugger>().front = Some(front);
 }
 
 /// Levels never pile up: what is evaluated at a stop cannot stop again.
 fn can_stop(vm: &mut Vm) -> bool {
     let debugger = vm.state::<Debugger>();
-    debugger.front.is_some() && !debugger.is_stopped && vm.isolations == 0
+    debugger.front.is_some() && !debugger.is_stopped && !vm.signals.is_isolated()
 }
 
 /// Lets the user look at the program. True if it is to go on as if nothing had happened.
@@ -74,7 +74,7 @@ pub(super) fn offer(vm: &mut Vm, occasion: Occasion, report: &Report) -> Result<
     if let Occasion::Error(_) = occasion {
         let failure = Stop::new(report.clone(), None, frames.preserved(vm));
         vm.state::<Debugger>().last_failure = Some(failure);
-        if vm.heap.debugging != Debugging::Setting || frames.is_empty() {
+        if vm.heap.debugging() != Debugging::Setting || frames.is_empty() {
             return Ok(false);
         }
     } else {
@@ -94,7 +94,7 @@ pub fn revisit(vm: &mut Vm) -> Result<bool> {
 
 /// Forgets the last error if its variables may hold memory that the next form needs.
 pub fn make_room(vm: &mut Vm) {
-    if vm.heap.live_bytes() > vm.heap.limit / 4
+    if vm.heap.live_bytes() > vm.heap.limit() / 4
         && vm.state::<Debugger>().last_failure.take().is_some()
     {
         frames::release(&mut vm.heap);
@@ -124,12 +124,12 @@ impl Stop {
 fn stop(vm: &mut Vm, stop: &mut Stop) -> Result<()> {
     let Some(front) = vm.state::<Debugger>().front else { return Ok(()) };
     // Machine code then leaves as each call returns, and finds what has been set in its frame.
-    vm.heap.assumptions.epoch += 1;
+    vm.leave_machine_code();
     let (roots, values) = (vm.heap.root_count(), vm.take_values(NIL));
     vm.heap.root_all(&values);
     vm.heap.root(stop.condition());
     stop.frames.root(vm);
-    let observer = vm.observer.take();
+    let observer = vm.hooks.observer.take();
     let debugger = vm.state::<Debugger>();
     let (was_stepping, results) = debugger.stepper.pause();
     (debugger.is_stopped, stop.results) = (true, results);
@@ -147,7 +147,7 @@ fn stop(vm: &mut Vm, stop: &mut Stop) -> Result<()> {
     });
 
     vm.state::<Debugger>().is_stopped = false;
-    vm.observer = observer.filter(|_| !was_stepping);
+    vm.hooks.observer = observer.filter(|_| !was_stepping);
     vm.heap.release_roots(roots);
     vm.values(&values)?;
     match (resumption?, stop.occasion) {
@@ -155,7 +155,7 @@ fn stop(vm: &mut Vm, stop: &mut Stop) -> Result<()> {
         (Resumption::Within(base), _) => stepping::begin(vm, base),
         (Resumption::Abort, occasion) => {
             // The user has seen the report already.
-            vm.report = None;
+            vm.signals.take_report::<Report>();
             let was_interrupted = occasion == Some(Occasion::Interrupt);
             return Err(if was_interrupted { Halt::Interrupt } else { Halt::Unhandled }.into());
         }

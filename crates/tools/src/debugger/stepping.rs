@@ -33,14 +33,14 @@ impl Stepper {
 
 pub(super) fn begin(vm: &mut Vm, within: usize) {
     vm.state::<Debugger>().stepper.within = Some(within);
-    vm.observer = Some(walk);
+    vm.hooks.observer = Some(walk);
     // Machine code cannot step, so it has to leave.
-    vm.heap.assumptions.epoch += 1;
+    vm.leave_machine_code();
 }
 
 pub fn end_stepping(vm: &mut Vm) {
     if std::mem::take(&mut vm.state::<Debugger>().stepper).within.is_some() {
-        vm.observer = None;
+        vm.hooks.observer = None;
     }
 }
 

@@ -10,21 +10,36 @@ use crate::value::{Bignum, Equality, Heap, Item, Items, Object, Tag, Value, down
 const HASHED_PARTS: usize = 20_000;
 const HASHED_DEPTH: usize = 48;
 
+/// 2^64 over the golden ratio. The high bits of its multiples are spread evenly.
+pub(crate) const WORD_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// The hash of a key that is compared by identity. Machine code computes the same.
+#[inline(always)]
+pub(super) fn hash_word(key: Value) -> u64 {
+    let word = key.bits() as u64;
+    (word ^ word >> 32).wrapping_mul(WORD_MULTIPLIER)
+}
+
 impl Heap {
+    /// Whether only `key` itself is the same as `key` under `test`.
+    #[inline(always)]
+    pub(super) fn is_compared_by_identity(&self, test: Equality, key: Value) -> bool {
+        match test {
+            Equality::Eq => true,
+            Equality::Eql => !self.is_boxed_number(key),
+            Equality::Equal | Equality::Content => !key.is_cons() && !key.is_object(),
+            Equality::Equalp => false,
+        }
+    }
+
     /// A hash of the whole of `key`. Keys that are the same under `test` hash alike.
     #[inline]
     pub fn hash(&self, test: Equality, key: Value) -> u64 {
-        let mut hasher = KeyHasher { heap: self, test, state: 0, parts_left: HASHED_PARTS };
-        match test {
-            // Neighbouring integers get neighbouring places, and so share a line of the cache.
-            _ if key.is_fixnum() && test < Equality::Equalp => {
-                hasher.mix(key.bits() as u64 >> 4);
-                hasher.state ^= (key.bits() as u64 >> 1 & 7) * (1 << 57 | 1);
-            }
-            Equality::Eq => hasher.mix(key.bits() as u64),
-            Equality::Eql if !self.is_boxed_number(key) => hasher.mix(key.bits() as u64),
-            _ => hasher.add(key, 0),
+        if self.is_compared_by_identity(test, key) {
+            return hash_word(key);
         }
+        let mut hasher = KeyHasher { heap: self, test, state: 0, parts_left: HASHED_PARTS };
+        hasher.add(key, 0);
         hasher.state
     }
 }

@@ -1,18 +1,15 @@
 //! Hash tables, which iterate in the order their keys were added.
 
 mod hashing;
+pub(crate) mod index;
 
 use std::any::Any;
 
-use foldhash::fast::FixedState;
-use indexmap::IndexMap;
-use indexmap::map::raw_entry_v1::{RawEntryApiV1, RawEntryMut};
+#[cfg(feature = "native")]
+pub(crate) use self::hashing::WORD_MULTIPLIER;
+use self::index::{Index, TableEntry};
+use super::{Cause, Equality, Error, Heap, NIL, NativeObject, Owned, Result, Value, Weakness};
 
-use super::{
-    Cause, Equality, Error, Heap, NIL, NativeObject, Owned, Result, UNBOUND, Value, Weakness,
-};
-
-/// Hashing and comparing keys needs the heap, so the map is used only through its raw entries.
 #[derive(Clone)]
 pub struct Table {
     pub test: Equality,
@@ -20,81 +17,48 @@ pub struct Table {
     /// The heap cannot call those, so only the builtins can find a key in such a table.
     pub own_test: Value,
     pub weakness: Option<Weakness>,
-    entries: IndexMap<Key, Value, FixedState>,
-    /// How many entries are gaps, whose key is `UNBOUND`.
-    gaps: usize,
-}
-
-#[derive(Clone, Copy)]
-struct Key {
-    value: Value,
-    hash: u64,
+    pub(crate) index: Index,
 }
 
 impl Table {
     pub fn count(&self) -> usize {
-        self.entries.len() - self.gaps
+        self.index.count()
     }
 
     pub fn capacity(&self) -> usize {
-        self.entries.capacity()
+        self.index.capacity()
     }
 
     pub fn clear(&mut self) {
-        self.entries.clear();
-        self.gaps = 0;
+        self.index.clear();
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Value, Value)> {
-        self.live_entries().map(|(key, &value)| (key.value, value))
+        self.index.entries_from(0).map(|(_, entry)| (entry.key, entry.value))
     }
 
     fn hashed_values(&self) -> impl Iterator<Item = (u64, Value)> {
-        self.live_entries().map(|(key, &value)| (key.hash, value))
-    }
-
-    fn live_entries(&self) -> impl Iterator<Item = (&Key, &Value)> {
-        self.entries.iter().filter(|(key, _)| key.value != UNBOUND)
+        self.index.entries_from(0).map(|(_, entry)| (entry.hash.into(), entry.value))
     }
 
     /// The first entry at or after `position`, with its own position.
     /// Removing an entry does not move the others, so this is safe while iterating.
+    #[inline]
     pub fn entry_from(&self, position: usize) -> Option<(usize, Value, Value)> {
-        let mut later = self.entries.get_range(position..)?.iter().zip(position..);
-        let ((key, &value), found) = later.find(|((key, _), _)| key.value != UNBOUND)?;
-        Some((found, key.value, value))
+        let (found, &TableEntry { key, value, .. }) = self.index.entries_from(position).next()?;
+        Some((found, key, value))
     }
 
     /// Gives `accepts` the keys that were stored with `hash`; the position of the first it accepts.
-    pub fn find(&self, hash: u64, mut accepts: impl FnMut(Value) -> bool) -> Option<usize> {
-        let accepts = |key: &Key| key.hash == hash && key.value != UNBOUND && accepts(key.value);
-        self.entries.raw_entry_v1().index_from_hash(hash, accepts)
+    #[inline(always)]
+    pub fn find(&self, hash: u64, accepts: impl FnMut(Value) -> bool) -> Option<usize> {
+        self.index.find(hash, accepts)
     }
 
-    fn bytes(&self) -> usize {
-        self.capacity() * 42
-    }
-
-    fn append(&mut self, key: Key, value: Value) {
-        if let RawEntryMut::Vacant(slot) =
-            self.entries.raw_entry_mut_v1().from_hash(key.hash, |_| false)
-        {
-            slot.insert_hashed_nocheck(key.hash, key, value);
-        }
-    }
-
-    /// Swaps a gap into the entry's place, which takes constant time and keeps the order.
     pub fn remove_at(&mut self, position: usize) {
-        let hash = (self.entries.len() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        self.append(
-            Key { value: UNBOUND, hash: hash ^ (self.gaps as u64).wrapping_mul(hash | 1) },
-            NIL,
-        );
-        self.entries.swap_remove_index(position);
-        self.gaps += 1;
+        self.index.remove(position);
     }
 
-    /// It leaves gaps, since the program may be going through the table.
     pub(super) fn remove_if(&mut self, is_dead: impl Fn(Value, Value) -> bool) {
         let mut next = 0;
         while let Some((position, key, value)) = self.entry_from(next) {
@@ -102,14 +66,6 @@ impl Table {
                 self.remove_at(position);
             }
             next = position + 1;
-        }
-    }
-
-    #[inline]
-    fn close_gaps_if_many(&mut self) {
-        if self.gaps > self.count() {
-            self.entries.retain(|key, _| key.value != UNBOUND);
-            self.gaps = 0;
         }
     }
 }
@@ -126,7 +82,7 @@ impl NativeObject for Table {
     }
 
     fn owned_bytes(&self) -> usize {
-        self.bytes()
+        self.index.bytes()
     }
 
     fn same(
@@ -166,9 +122,17 @@ impl Error {
 
 impl Heap {
     pub fn new_table(&mut self, test: Equality) -> Value {
-        let table =
-            Table { test, own_test: NIL, weakness: None, entries: IndexMap::default(), gaps: 0 };
+        let table = Table { test, own_test: NIL, weakness: None, index: Index::default() };
         self.new_owned(Owned::Table(Box::new(table)))
+    }
+
+    /// Notes that from now on `equalp` may have to call the program's functions.
+    pub fn note_own_hash_test(&mut self) {
+        self.modes.has_own_hash_tests = true;
+    }
+
+    pub fn has_own_hash_tests(&self) -> bool {
+        self.modes.has_own_hash_tests
     }
 
     #[inline]
@@ -192,14 +156,18 @@ impl Heap {
     /// The value of `key` in a hash table, if it has one.
     pub fn look_up(&self, table: Value, key: Value) -> Result<Option<Value>> {
         let table = self.table(table)?;
-        Ok(self.locate(table, key)?.1.map(|position| table.entries[position]))
+        Ok(self.locate(table, key)?.1.map(|position| table.index.value(position)))
     }
 
     /// The hash of `key`, and the position of its entry if it has one.
     #[inline(always)]
-    fn locate(&self, table: &Table, key: Value) -> Result<(u64, Option<usize>)> {
+    pub(crate) fn locate(&self, table: &Table, key: Value) -> Result<(u64, Option<usize>)> {
         if table.own_test.is_true() {
             return Err(Error::own_hash_test());
+        }
+        if self.is_compared_by_identity(table.test, key) {
+            let hash = hashing::hash_word(key);
+            return Ok((hash, table.find(hash, |other| other == key)));
         }
         self.locate_by(table, key, |other| self.same(table.test, key, other))
     }
@@ -213,12 +181,11 @@ impl Heap {
     ) -> Result<(u64, Option<usize>)> {
         let hash = self.hash(table.test, key);
         let mut failure = None;
-        let position = table.entries.raw_entry_v1().index_from_hash(hash, |other| {
-            other.hash == hash
-                && is_key(other.value).unwrap_or_else(|error| {
-                    failure = Some(error);
-                    true
-                })
+        let position = table.find(hash, |other| {
+            is_key(other).unwrap_or_else(|error| {
+                failure = Some(error);
+                true
+            })
         });
         failure.map_or(Ok((hash, position)), Err)
     }
@@ -229,7 +196,7 @@ impl Heap {
             Equality::Eq | Equality::Eql => self.same(table.test, key, other),
             test => self.same_inner(test, key, other, depth),
         };
-        Ok(self.locate_by(table, key, is_key)?.1.map(|position| table.entries[position]))
+        Ok(self.locate_by(table, key, is_key)?.1.map(|position| table.index.value(position)))
     }
 
     pub fn table_put(&mut self, table: Value, key: Value, value: Value) -> Result<()> {
@@ -247,18 +214,16 @@ impl Heap {
     ) -> Result<()> {
         self.remember(table, value);
         if let Some(position) = position {
-            self.table_mut(table)?.entries[position] = value;
+            self.table_mut(table)?.index.set_value(position, value);
             return Ok(());
         }
         self.remember(table, key);
-        let table = self.table_mut(table)?;
-        table.close_gaps_if_many();
-        let before = table.bytes();
-        if table.entries.try_reserve(1).is_err() {
+        let index = &mut self.table_mut(table)?.index;
+        let before = index.bytes();
+        if index.push(hash, key, value).is_err() {
             return Err(self.exhausted());
         }
-        table.append(Key { value: key, hash }, value);
-        let growth = table.bytes().saturating_sub(before);
+        let growth = index.bytes().saturating_sub(before);
         self.charge(growth);
         Ok(())
     }

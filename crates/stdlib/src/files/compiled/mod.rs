@@ -37,7 +37,7 @@ struct Compilations {
 }
 
 pub(super) fn is_compiled_file(vm: &mut Vm, pathname: &Pathname) -> bool {
-    let limit = vm.heap.limit / 4;
+    let limit = vm.heap.limit() / 4;
     let bytes = Location::readable(vm, pathname).ok().and_then(|it| it.read(limit).ok());
     bytes.is_some_and(|bytes| bytes.starts_with(format::HEADING.as_bytes()))
 }

@@ -114,9 +114,9 @@ fn is_lacking(vm: &Vm, form: Value, lacking: Lacking) -> bool {
 
 /// Expands the macros in `form`, and reports what is malformed in it.
 fn compile_form(vm: &mut Vm, form: Value, context: Context, phase: Phase) -> Result<()> {
-    let malformed_before = vm.malformed_forms;
+    let malformed_before = vm.malformed_forms();
     compile::analyze(vm, form, context)?;
-    if phase == Phase::CompileAndEvaluate && vm.malformed_forms == malformed_before {
+    if phase == Phase::CompileAndEvaluate && vm.malformed_forms() == malformed_before {
         run(vm, form, context.for_now())?;
     }
     Ok(())

@@ -78,7 +78,7 @@ impl Loader<'_> {
     }
 
     fn conses(&mut self, vm: &mut Vm, count: usize) -> Result<()> {
-        if count > vm.heap.limit / size_of::<[Value; 2]>() {
+        if count > vm.heap.limit() / size_of::<[Value; 2]>() {
             return Err(self.damaged());
         }
         let first = self.objects.len();
