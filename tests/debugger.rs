@@ -1,6 +1,11 @@
 //! The debugger, the stepper, `trace`'s options and the profiler, on piped input.
 
 pub mod common;
+mod debugger {
+    mod breakpoints;
+    mod probe;
+    mod variables;
+}
 
 use std::fs::File;
 
@@ -161,6 +166,16 @@ fn trace_takes_a_condition_and_a_break() {
         "(trace price :condition (eq move 'walk) double :break (> n 1))\n(cost '(walk jump))\n\
          :locals\n(setq n 50)\n:continue\n(defun price (move) move 9)\n(cost '(jump walk))\n\
          (trace price :when t)\n"
+    ));
+}
+
+#[test]
+fn a_breakpoint_is_set_at_the_prompt_or_at_a_stop() {
+    assert_snapshot!(everywhere(
+        &["-i"],
+        ":break\n:break a.lisp\n:break b.lisp:1\n:break a.lisp:99\n:break a.lisp:4 (> total 0)\n\
+         (cost '(walk jump))\n:locals\n:break a.lisp:11\n:unbreak a.lisp:4\n:c\n:c\n:unbreak\n\
+         (cost '(walk jump))\n"
     ));
 }
 

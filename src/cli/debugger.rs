@@ -10,8 +10,8 @@ use runtime::value::{NIL, Named, Request, Result, T};
 use runtime::vm::Vm;
 use stdlib::streams;
 use tools::Occasion;
-use tools::debugger::{Reply, Resumption, Stop, takes_forms};
-use tools::repl::{self, USUAL_WIDTH};
+use tools::debugger::{Reply, Resumption, Stop, is_complete};
+use tools::repl::USUAL_WIDTH;
 use tools::wrap;
 
 const PROMPT: &str = "debug> ";
@@ -36,9 +36,11 @@ pub(super) fn converse(vm: &mut Vm, stop: &mut Stop) -> Result<Resumption> {
         vm.heap.interrupts().take(Request::Pause);
         match stop.respond(vm, &input)? {
             Reply::Text(text) => say(vm, &text)?,
-            Reply::Values(values) => values
-                .iter()
-                .try_for_each(|value| say(vm, &(wrap::wrapped(value, USUAL_WIDTH) + "\n")))?,
+            Reply::Values(values) => {
+                for result in values {
+                    say(vm, &(wrap::wrapped(&result.value, USUAL_WIDTH) + "\n"))?;
+                }
+            }
             Reply::Report(report) => diagnostics::show(vm, &report),
             Reply::Resume(resumption) => {
                 if let Resumption::Within(_) = resumption {
@@ -84,7 +86,7 @@ fn read_input(vm: &mut Vm) -> Result<Option<String>> {
             Err(ReadlineError::Interrupted) => input.clear(),
             Err(_) => return Ok(Some(input).filter(|unfinished| !unfinished.is_empty())),
         }
-        if !input.is_empty() && (!takes_forms(&input) || repl::is_complete(vm, &input)) {
+        if !input.is_empty() && is_complete(vm, &input) {
             return Ok(Some(input));
         }
     }

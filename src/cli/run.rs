@@ -1,5 +1,6 @@
 //! `rlisp FILE... -e EXPR -i`: loading files, evaluating expressions and running piped input.
 
+use std::fmt;
 use std::io::{IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -29,6 +30,15 @@ pub(super) enum Input {
 pub(super) struct Unreadable {
     path: PathBuf,
     cause: String,
+}
+
+impl fmt::Display for Input {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Input::Disk(path) => path.display().fmt(formatter),
+            Input::Bundled(name) => name.fmt(formatter),
+        }
+    }
 }
 
 impl Input {

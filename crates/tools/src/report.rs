@@ -29,6 +29,7 @@ pub enum Severity {
 pub enum Occasion {
     Error(Value),
     Break(Value),
+    Breakpoint,
     Interrupt,
     Step,
 }
@@ -157,6 +158,7 @@ fn call_in_isolation(vm: &mut Vm, function: Value, arguments: &[Value]) -> Resul
         vm.push_handler(NIL, vm.innermost_handler().filter(|_| is_users).into());
         vm.isolated(|vm| vm.call(function, arguments))
     });
+    debugger::renew_deferred_pause(vm);
     result.map_err(|error| match error.kind() {
         ErrorKind::Halt(Halt::Unhandled) if let Some(report) = take_report(vm) => {
             fault_of_macro(vm, report, is_users)

@@ -15,11 +15,11 @@ use rustyline::{
     EventHandler, Helper, KeyCode, KeyEvent, Modifiers, RepeatCount,
 };
 
-use super::Repl;
-use super::commands::{COMMANDS, Command};
+use super::Console;
 use crate::cli::{diagnostics, ending};
 use runtime::syntax::Readtable;
 use runtime::value::Halt;
+use tools::repl::{Command, command_names};
 use tools::{Outline, layout, names};
 
 const HISTORY_SIZE: usize = 1000;
@@ -32,26 +32,26 @@ type Editor<'a> = rustyline::Editor<Assistant<'a>, FileHistory>;
 
 /// The editor calls it while the user types, and it asks the interpreter.
 struct Assistant<'a> {
-    repl: RefCell<Repl<'a>>,
+    console: RefCell<Console<'a>>,
     /// The offset of the parenthesis that matches the one at the cursor.
     partner: Cell<Option<usize>>,
 }
 
-pub(super) fn run(mut repl: Repl) -> Result<(), Halt> {
-    repl.say(concat!(
+pub(super) fn run(mut console: Console) -> Result<(), Halt> {
+    console.say(concat!(
         "rlisp ",
         env!("CARGO_PKG_VERSION"),
         ". Type :help for help, Ctrl-D to leave.\n"
     ))?;
-    repl.recover(Ok(()))?;
+    console.repl.recover(console.session, Ok(()))?;
     ending::terminal::remember();
-    converse(repl).unwrap_or_else(|error| {
+    converse(console).unwrap_or_else(|error| {
         diagnostics::fail(&format!("cannot use the terminal: {error}"));
         Err(Halt::Unhandled)
     })
 }
 
-fn converse(repl: Repl) -> rustyline::Result<Result<(), Halt>> {
+fn converse(console: Console) -> rustyline::Result<Result<(), Halt>> {
     let has_colour = diagnostics::has_colour(&std::io::stdout());
     let config = Config::builder()
         .max_history_size(HISTORY_SIZE)?
@@ -59,14 +59,14 @@ fn converse(repl: Repl) -> rustyline::Result<Result<(), Halt>> {
         .completion_show_all_if_ambiguous(true)
         .color_mode(if has_colour { ColorMode::Enabled } else { ColorMode::Disabled });
     let mut editor = Editor::with_config(config.build())?;
-    editor.set_helper(Some(Assistant { repl: RefCell::new(repl), partner: Cell::new(None) }));
+    editor.set_helper(Some(Assistant { console: RefCell::new(console), partner: Cell::new(None) }));
     // The REPL works without a history, so a file that cannot be read or written is no error.
     let history = history_file();
     _ = history.as_ref().map(|file| editor.load_history(file));
     loop {
-        let repl = repl_of(&mut editor);
+        let console = console_of(&mut editor);
         let (prompt, has_own_syntax) =
-            (repl.prompt(), Readtable::current(&repl.session.vm.heap).is_some());
+            (console.prompt(), Readtable::current(&console.session.vm.heap).is_some());
         if has_own_syntax {
             editor.unbind_sequence(ENTER);
         } else {
@@ -87,16 +87,16 @@ fn converse(repl: Repl) -> rustyline::Result<Result<(), Halt>> {
         editor.add_history_entry(input.trim_end())?;
         _ = history.as_ref().map(|file| editor.append_history(file));
         let columns = editor.dimensions().map(|(columns, _)| usize::from(columns));
-        let repl = repl_of(&mut editor);
-        repl.width = columns.unwrap_or(repl.width);
-        if let Err(halt) = repl.respond(&without_margin(&input, prompt.chars().count())) {
+        let console = console_of(&mut editor);
+        console.repl.width = columns.unwrap_or(console.repl.width);
+        if let Err(halt) = console.respond(&without_margin(&input, prompt.chars().count())) {
             return Ok(Err(halt));
         }
     }
 }
 
-fn repl_of<'e, 'a>(editor: &'e mut Editor<'a>) -> &'e mut Repl<'a> {
-    editor.helper_mut().expect("the editor is given its helper first").repl.get_mut()
+fn console_of<'e, 'a>(editor: &'e mut Editor<'a>) -> &'e mut Console<'a> {
+    editor.helper_mut().expect("the editor is given its helper first").console.get_mut()
 }
 
 /// Later lines are indented to allow for the prompt before the first. A message shows no prompt,
@@ -144,7 +144,7 @@ impl Helper for Assistant<'_> {}
 
 impl Validator for Assistant<'_> {
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
-        let is_complete = self.repl.borrow_mut().is_complete(context.input());
+        let is_complete = self.console.borrow_mut().is_complete(context.input());
         Ok(if is_complete { ValidationResult::Valid(None) } else { ValidationResult::Incomplete })
     }
 }
@@ -174,7 +174,7 @@ impl Completer for Assistant<'_> {
         let names = if start == 0 && typed.rfind(':') == Some(0) {
             commands_beginning_with(typed)
         } else {
-            names::beginning_with(&self.repl.borrow().session.vm, &typed[start..])
+            names::beginning_with(&self.console.borrow().session.vm, &typed[start..])
         };
         Ok((
             start,
@@ -187,7 +187,7 @@ impl Completer for Assistant<'_> {
 }
 
 fn commands_beginning_with(typed: &str) -> Vec<String> {
-    let all = COMMANDS.iter().map(|(name, _)| names::cased_like(typed, name.to_string()));
+    let all = command_names().map(|name| names::cased_like(typed, name.to_string()));
     let mut found: Vec<_> =
         all.filter(|name| name.to_lowercase().starts_with(&typed.to_lowercase())).collect();
     found.sort();
@@ -211,7 +211,7 @@ impl Hinter for Assistant<'_> {
     type Hint = Usage;
 
     fn hint(&self, line: &str, position: usize, _: &Context) -> Option<Usage> {
-        let vm = &mut self.repl.borrow_mut().session.vm;
+        let vm = &mut self.console.borrow_mut().session.vm;
         let usage = vm.toplevel(|vm| names::usage(vm, line, position)).ok()??;
         Some(Usage(format!("  ; {usage}")))
     }

@@ -1,29 +1,31 @@
-//! The read-eval-print loop.
+//! The read-eval-print loop, on a terminal or on piped input.
 
-mod commands;
 mod editor;
 mod transcript;
 
 use std::io::IsTerminal;
+use std::path::Path;
 
+use super::diagnostics;
+use super::profile::Profiling;
 use super::run::Input;
 use super::session::Session;
-use commands::Command;
-use runtime::value::{Halt, Package, Request};
+use runtime::value::{Halt, Package, T};
+use runtime::vm::Vm;
 use stdlib::streams;
-use tools::Call;
-use tools::debugger;
-use tools::repl::{USUAL_WIDTH, evaluate, is_complete};
-use tools::take_report;
+use tools::repl::{Face, Repl, is_whole_input};
 
-struct Repl<'a> {
+type LispResult<V> = runtime::value::Result<V>;
+
+const KEYS: &str = "  Tab              complete a name, or a file name inside a string
+  Up, Down, Ctrl-R recall or search earlier input
+  Ctrl-C           drop what you are typing, or stop the running program
+  Ctrl-D           leave
+";
+
+struct Console<'a> {
     session: &'a mut Session,
-    /// What `:reload` loads.
-    files: Vec<Input>,
-    /// The backtrace of the last error.
-    calls: Vec<Call>,
-    width: usize,
-    ends_at_error: bool,
+    repl: Repl<Input>,
 }
 
 /// `loading` is how the command line's files and expressions ended.
@@ -33,38 +35,20 @@ pub(super) fn run(
     files: Vec<Input>,
     ends_at_error: bool,
 ) -> Result<(), Halt> {
-    let mut repl = Repl { session, files, calls: Vec::new(), width: USUAL_WIDTH, ends_at_error };
-    repl.recover(loading)?;
-    if std::io::stdin().is_terminal() { editor::run(repl) } else { transcript::run(repl) }
+    let mut repl = Repl::new(files, KEYS);
+    repl.ends_at_error = ends_at_error;
+    repl.recover(session, loading)?;
+    let console = Console { session, repl };
+    if std::io::stdin().is_terminal() { editor::run(console) } else { transcript::run(console) }
 }
 
-impl Repl<'_> {
-    /// Runs a command, or the forms of one input. It fails only when the REPL must end.
+impl Console<'_> {
     fn respond(&mut self, input: &str) -> Result<(), Halt> {
-        // A Ctrl-C that came too late for the last input is not meant for this one.
-        self.session.vm.heap.interrupts().take(Request::Interrupt);
-        self.session.vm.heap.interrupts().take(Request::Pause);
-        let width = self.width;
-        let outcome = match Command::parse(input) {
-            Some((command, argument)) => self.obey(command, argument),
-            None => {
-                debugger::make_room(&mut self.session.vm);
-                self.session.attempt(|vm| evaluate(vm, input, width))
-            }
-        };
-        self.recover(outcome)
+        self.repl.respond(self.session, input)
     }
 
-    /// Gets ready for the next prompt.
-    fn recover(&mut self, outcome: Result<(), Halt>) -> Result<(), Halt> {
-        debugger::end_stepping(&mut self.session.vm);
-        match (outcome, take_report(&mut self.session.vm)) {
-            (Err(Halt::Exit(_) | Halt::Timeout), _) => return outcome,
-            (Err(Halt::Unhandled), _) if self.ends_at_error => return outcome,
-            (Err(_), Some(report)) => self.calls = report.calls,
-            _ => {}
-        }
-        self.session.attempt(|vm| streams::end_console_line(vm).and_then(|()| streams::flush(vm)))
+    fn say(&mut self, text: &str) -> Result<(), Halt> {
+        self.session.attempt(|vm| streams::write_str(vm, T, text))
     }
 
     /// It names the package, unless that is the usual one.
@@ -75,9 +59,34 @@ impl Repl<'_> {
     }
 
     fn is_complete(&mut self, input: &str) -> bool {
-        match Command::parse(input) {
-            Some((Command::Profile, form)) => is_complete(&mut self.session.vm, form),
-            command => command.is_some() || is_complete(&mut self.session.vm, input),
-        }
+        is_whole_input(&mut self.session.vm, input)
+    }
+}
+
+impl Face for Session {
+    type File = Input;
+
+    fn vm(&mut self) -> &mut Vm {
+        &mut self.vm
+    }
+
+    fn attempt<V>(&mut self, body: impl FnOnce(&mut Vm) -> LispResult<V>) -> Result<V, Halt> {
+        Session::attempt(self, body)
+    }
+
+    fn find(&mut self, path: &Path) -> Option<Input> {
+        Input::find(path).inspect_err(|error| diagnostics::fail(&error.to_string())).ok()
+    }
+
+    fn load(vm: &mut Vm, file: &Input) -> LispResult<()> {
+        file.load(vm)
+    }
+
+    fn profile(&mut self, body: impl FnOnce(&mut Self) -> Result<(), Halt>) -> Result<(), Halt> {
+        let profiling = Profiling::start(&mut self.vm);
+        let outcome = body(self);
+        let table = profiling.finish(&mut self.vm);
+        diagnostics::after_output(&mut self.vm, &table);
+        outcome
     }
 }

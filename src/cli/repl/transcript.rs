@@ -1,26 +1,26 @@
 //! The REPL on piped input. It echoes what it reads, so its output looks like a session.
 
-use super::Repl;
+use super::Console;
 use runtime::value::{Halt, NIL, Named, T};
 use stdlib::streams;
 
-pub(super) fn run(mut repl: Repl) -> Result<(), Halt> {
+pub(super) fn run(mut console: Console) -> Result<(), Halt> {
     let (mut input, mut is_prompted) = (String::new(), false);
     let is_awaited = !input_is_a_file();
     loop {
-        let prompt = repl.prompt();
+        let prompt = console.prompt();
         // Whatever is at the other end of a pipe may wait for the prompt before it writes.
         if is_awaited && input.is_empty() && !std::mem::replace(&mut is_prompted, true) {
-            repl.say(&prompt)?;
-            repl.session.attempt(streams::flush)?;
+            console.say(&prompt)?;
+            console.session.attempt(streams::flush)?;
         }
         // The program's own stream is used, so that its `read-line` gets the lines that follow.
-        let Some(line) = repl.session.attempt(|vm| {
+        let Some(line) = console.session.attempt(|vm| {
             vm.call_named(Named::ReadLine, &[T, NIL]).map(|line| vm.heap.text(line))
         })?
         else {
             // What is left is unfinished, and the reader says how.
-            return repl.respond(&input);
+            return console.respond(&input);
         };
         if input.is_empty() && line.trim().is_empty() {
             continue;
@@ -30,11 +30,11 @@ pub(super) fn run(mut repl: Repl) -> Result<(), Halt> {
             (false, true) => prompt,
             (false, false) => " ".repeat(prompt.chars().count()),
         };
-        repl.say(&format!("{margin}{line}\n"))?;
+        console.say(&format!("{margin}{line}\n"))?;
         input = input + &line + "\n";
-        if repl.is_complete(&input) {
-            repl.session.attempt(streams::flush)?;
-            repl.respond(&std::mem::take(&mut input))?;
+        if console.is_complete(&input) {
+            console.session.attempt(streams::flush)?;
+            console.respond(&std::mem::take(&mut input))?;
         }
     }
 }

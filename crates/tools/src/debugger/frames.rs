@@ -1,9 +1,15 @@
 //! The user's frames and their variables, and evaluating a form among them.
 
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+
 use crate::backtrace::call_text;
 use runtime::syntax::brief;
-use runtime::value::bytecode::Location;
-use runtime::value::{Error, Heap, Local, NIL, Named, Result, Span, Value, VariableKind, sym};
+use runtime::value::bytecode::{Code, Location, Op};
+use runtime::value::{
+    Error, Heap, Local, NIL, Named, Package, Result, Span, Tag, Value, VariableKind, sym,
+};
 use runtime::vm::{Frame, Vm};
 
 /// A runaway recursion has millions of frames, of which only the innermost are kept.
@@ -20,19 +26,24 @@ enum Home {
 }
 
 #[derive(Clone, Copy)]
-struct Variable {
+struct Binding {
     name: Value,
     is_function: bool,
     home: Home,
 }
 
+/// A call that has not returned, as the user sees it.
 #[derive(Clone)]
 pub struct Activation {
     /// The call, as a form.
     pub text: String,
     pub span: Option<Span>,
     pub(crate) base: usize,
-    variables: Vec<Variable>,
+    variables: Vec<Binding>,
+    /// The global variables that its function names.
+    globals: Rc<[Value]>,
+    /// Its function's name, or NIL.
+    name: Value,
 }
 
 /// The innermost comes first.
@@ -77,7 +88,7 @@ impl Frames {
     }
 
     pub fn root(&self, vm: &mut Vm) {
-        for &Variable { name, home, .. } in self.all.iter().flat_map(|frame| &frame.variables) {
+        for &Binding { name, home, .. } in self.all.iter().flat_map(|frame| &frame.variables) {
             let held = if let Home::Cell(cell) = home { cell } else { home.value(vm) };
             vm.heap.root_all(&[name, held]);
         }
@@ -91,6 +102,10 @@ impl Frames {
             let cell = vm.heap.cons(value, variable.name);
             (variable.home, cells) = (Home::Cell(cell), vm.heap.cons(cell, cells));
         }
+        for frame in &all {
+            cells = vm.heap.list_with_tail(&frame.globals, cells);
+            cells = vm.heap.cons(frame.name, cells);
+        }
         vm.heap.set_info(sym::BREAK, sym::BREAK, cells);
         Frames { all, has_more: self.has_more }
     }
@@ -100,29 +115,68 @@ pub(super) fn release(heap: &mut Heap) {
     heap.set_info(sym::BREAK, sym::BREAK, NIL);
 }
 
+fn globals_of(code: &Code) -> Rc<[Value]> {
+    let names = code.ops.iter().filter_map(|op| match op.get() {
+        Op::GetGlobal { symbol, .. } | Op::SetGlobal { symbol, .. } | Op::Bind { symbol, .. } => {
+            Some(Value::tagged(Tag::Symbol, symbol))
+        }
+        _ => None,
+    });
+    names.collect::<IndexSet<_>>().into_iter().collect()
+}
+
 impl Activation {
-    fn of(vm: &Vm, frame: &Frame) -> Activation {
+    pub(super) fn of(vm: &Vm, frame: &Frame) -> Activation {
         let mut locals: Vec<_> =
             frame.code.locals.iter().filter(|local| local.pcs.contains(&frame.pc)).collect();
         locals.sort_by_key(|local| local.variable);
-        let mut variables = Vec::<Variable>::new();
+        let mut variables = Vec::<Binding>::new();
         for &Local { name, is_function, location, .. } in locals {
             variables.retain(|outer| (outer.name, outer.is_function) != (name, is_function));
             let home = Home::of(vm, frame, location);
-            variables.extend(home.map(|home| Variable { name, is_function, home }));
+            variables.extend(home.map(|home| Binding { name, is_function, home }));
         }
         let text = if frame.code.name.is_nil() { "top level".into() } else { call_text(vm, frame) };
-        Activation { text, span: frame.span().or(frame.code.span), base: frame.base, variables }
+        let (span, globals) = (frame.span().or(frame.code.span), globals_of(frame.code));
+        Activation { text, span, base: frame.base, variables, globals, name: frame.code.name }
     }
 
     /// The name and value of each variable, cut short, the outermost first.
     pub fn locals(&self, vm: &Vm) -> Vec<(String, String)> {
+        let texts = |(name, value)| (brief(&vm.heap, name), brief(&vm.heap, value));
+        self.local_values(vm).into_iter().map(texts).collect()
+    }
+
+    /// The name and value of each variable. They last until the stop ends.
+    pub fn local_values(&self, vm: &Vm) -> Vec<(Value, Value)> {
         let variables = self.variables.iter().filter(|variable| !variable.is_function);
-        variables.map(|it| (brief(&vm.heap, it.name), brief(&vm.heap, it.home.value(vm)))).collect()
+        variables.map(|variable| (variable.name, variable.home.value(vm))).collect()
+    }
+
+    /// Their values are those of now, whatever the frames further in have bound them to.
+    pub(super) fn global_values(&self, heap: &Heap) -> Vec<(Value, Value)> {
+        let is_shown = |name: &&Value| heap.symbol(**name).package != Package::SYSTEM;
+        self.globals.iter().filter(is_shown).map(|&name| (name, heap.symbol(name).value)).collect()
+    }
+
+    /// The package in which the names of its source mean what they do there. That is the current
+    /// one, unless the function or a variable has a name that the current one cannot see.
+    pub(super) fn package(&self, heap: &Heap) -> Value {
+        let current = heap.current_package();
+        let variables = self.variables.iter().map(|variable| variable.name);
+        let names = variables.chain([self.name]).filter(|name| name.is_symbol());
+        for name in names {
+            let symbol = heap.symbol(name);
+            let is_visible = heap.find_symbol(current, &symbol.name).is_some_and(|it| it.0 == name);
+            if !is_visible && ![NIL, Package::SYSTEM].contains(&symbol.package) {
+                return symbol.package;
+            }
+        }
+        current
     }
 
     /// The values of `form`, which are rooted.
-    pub fn evaluate(&self, vm: &mut Vm, form: Value) -> Result<Vec<Value>> {
+    pub(super) fn evaluate(&self, vm: &mut Vm, form: Value) -> Result<Vec<Value>> {
         let (mut variables, mut functions, mut copies) = (NIL, NIL, Vec::new());
         for &variable in &self.variables {
             let (value, heap) = (variable.home.value(vm), &mut vm.heap);
@@ -144,7 +198,7 @@ impl Activation {
         let outcome = vm.call_named(Named::EvaluateInFrame, &[form, variables, functions]);
         // The form may have set a variable and then left by a restart.
         let mut refused = None;
-        for (Variable { name, home, .. }, copy) in copies {
+        for (Binding { name, home, .. }, copy) in copies {
             match (vm.heap.uncons(copy).filter(|(new, old)| new != old), home) {
                 (None, _) => {}
                 (Some((new, _)), Home::Stack(place)) => {

@@ -1,17 +1,36 @@
-//! Stopping a program to look at it. A front end shows each [`Stop`], and passes on commands.
+//! Stopping a program to look at it.
+//!
+//! The terminal, the playground and the debug adapter are faces of this module. Each attaches a
+//! [`Front`], which is called on top of the program's frames with a [`Stop`] to ask questions of,
+//! and which returns how the program is to go on. Stepping and breakpoints need no special code:
+//! while either is wanted, an observer runs the program one instruction at a time.
 
+pub(crate) mod breakpoint_commands;
+mod breakpoints;
 mod commands;
 mod frames;
+mod lines;
+mod observer;
 mod stepping;
+mod variables;
 
-pub use commands::{Reply, takes_forms};
+pub use breakpoints::{Breakpoint, clear_breakpoints, set_breakpoints};
+pub use commands::{Motion, Reply, is_complete};
+pub use frames::Activation;
+pub use lines::stopping_line;
 pub(crate) use stepping::BUILTINS;
-pub use stepping::end_stepping;
+pub use stepping::{begin_stepping, end_stepping};
+pub use variables::Variable;
 
-use self::frames::{Activation, Frames};
+use serde::Serialize;
+
+use self::breakpoints::Breakpoints;
+use self::frames::Frames;
+use self::observer::Observer;
 use self::stepping::Stepper;
+use self::variables::Handles;
 use crate::{Occasion, Report, Severity};
-use runtime::value::{Debugging, Halt, NIL, Result, Value, sym};
+use runtime::value::{Debugging, Halt, NIL, Request, Result, Span, Value, sym};
 use runtime::vm::Vm;
 
 /// Talks with the user until the program is to go on.
@@ -19,9 +38,11 @@ pub type Front = fn(&mut Vm, &mut Stop) -> Result<Resumption>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stops {
-    /// At `break` and `step`.
+    /// At `break`, `step`, a breakpoint, and a request to pause.
     WhenAsked,
-    /// At an unhandled error and at Ctrl-C too.
+    /// The same, and code is compiled so that every variable can be set.
+    WhenAskedWithSetting,
+    /// At an unhandled error too.
     Always,
 }
 
@@ -30,7 +51,23 @@ pub enum Resumption {
     Continue,
     /// To stop at the next operation of a frame whose base is at most this.
     Within(usize),
+    /// As if it had not stopped: a step that was under way goes on.
+    AsBefore,
     Abort,
+}
+
+/// Why a face is shown a stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reason {
+    Breakpoint,
+    /// The program called `break`.
+    Break,
+    Step,
+    Pause,
+    Error,
+    /// The program has failed, and these were its frames.
+    Over,
 }
 
 /// A program that has stopped, or what is left of one that has failed.
@@ -42,21 +79,30 @@ pub struct Stop {
     pub occasion: Option<Occasion>,
     frames: Frames,
     selected: usize,
+    handles: Handles,
 }
 
 #[derive(Default)]
 struct Debugger {
     front: Option<Front>,
+    stops_at_errors: bool,
     is_stopped: bool,
+    is_testing_condition: bool,
+    /// A pause came while a macro's expander or a breakpoint's condition was running.
+    has_deferred_pause: bool,
     last_failure: Option<Stop>,
     stepper: Stepper,
+    breakpoints: Breakpoints,
+    observer: Observer,
 }
 
 /// Call this before any of the user's code is compiled.
 pub fn attach(vm: &mut Vm, stops: Stops, front: Front) {
-    let debugging = if stops == Stops::Always { Debugging::Setting } else { Debugging::Reading };
+    let debugging = if stops == Stops::WhenAsked { Debugging::Reading } else { Debugging::Setting };
     vm.heap.set_debugging(debugging);
-    vm.state::<Debugger>().front = Some(front);
+    let debugger = vm.state::<Debugger>();
+    debugger.front = Some(front);
+    debugger.stops_at_errors = stops == Stops::Always;
 }
 
 /// Levels never pile up: what is evaluated at a stop cannot stop again.
@@ -68,28 +114,50 @@ fn can_stop(vm: &mut Vm) -> bool {
 /// Lets the user look at the program. True if it is to go on as if nothing had happened.
 pub(super) fn offer(vm: &mut Vm, occasion: Occasion, report: &Report) -> Result<bool> {
     if !can_stop(vm) {
-        return Ok(false);
+        return Ok(occasion == Occasion::Interrupt && defer_pause(vm));
     }
     let (mut report, frames) = (report.clone(), Frames::of(vm));
     if let Occasion::Error(_) = occasion {
         let failure = Stop::new(report.clone(), None, frames.preserved(vm));
         vm.state::<Debugger>().last_failure = Some(failure);
-        if vm.heap.debugging() != Debugging::Setting || frames.is_empty() {
+        if !vm.state::<Debugger>().stops_at_errors || frames.is_empty() {
             return Ok(false);
         }
     } else {
         report.severity = Severity::Stop;
     }
-    stop(vm, &mut Stop::new(report, Some(occasion), frames)).map(|()| true)
+    show(vm, &mut Stop::new(report, Some(occasion), frames))?;
+    Ok(true)
+}
+
+/// False if the pause is to interrupt instead: what the user evaluates at a stop, or an expander
+/// or a condition that is still running at a second pause.
+fn defer_pause(vm: &mut Vm) -> bool {
+    let debugger = vm.state::<Debugger>();
+    if debugger.front.is_none() || (debugger.is_stopped && !debugger.is_testing_condition) {
+        return false;
+    }
+    debugger.has_deferred_pause = !debugger.has_deferred_pause;
+    debugger.has_deferred_pause
+}
+
+/// Call this when an expander or a condition has ended.
+pub(super) fn renew_deferred_pause(vm: &mut Vm) {
+    if !vm.signals.is_isolated() && std::mem::take(&mut vm.state::<Debugger>().has_deferred_pause) {
+        vm.heap.interrupts().request(Request::Pause);
+    }
 }
 
 /// Opens the frames of the last error. False if there is none.
 pub fn revisit(vm: &mut Vm) -> Result<bool> {
-    let Some(mut failure) = vm.state::<Debugger>().last_failure.take() else { return Ok(false) };
-    failure.selected = 0;
-    let outcome = (!failure.frames.is_empty()).then(|| stop(vm, &mut failure));
+    let last_failure = &mut vm.state::<Debugger>().last_failure;
+    let Some(mut failure) = last_failure.take_if(|failure| !failure.frames.is_empty()) else {
+        return Ok(false);
+    };
+    (failure.selected, failure.handles) = Default::default();
+    let outcome = show(vm, &mut failure);
     vm.state::<Debugger>().last_failure = Some(failure);
-    outcome.transpose().map(|shown| shown.is_some())
+    outcome.map(|()| true)
 }
 
 /// Forgets the last error if its variables may hold memory that the next form needs.
@@ -104,12 +172,48 @@ pub fn make_room(vm: &mut Vm) {
 
 impl Stop {
     fn new(report: Report, occasion: Option<Occasion>, frames: Frames) -> Stop {
-        Stop { report, results: Vec::new(), occasion, frames, selected: 0 }
+        let (results, selected, handles) = Default::default();
+        Stop { report, results, occasion, frames, selected, handles }
+    }
+
+    /// A stop before the form at `span`, which the innermost frame is about to evaluate.
+    fn before(vm: &Vm, span: Span, occasion: Occasion) -> Stop {
+        let mut frames = Frames::of(vm);
+        frames.all[0].span = Some(span);
+        let message = format!("in {}", frames.all[0].text);
+        let report =
+            Report { severity: Severity::Stop, message, span: Some(span), ..Report::default() };
+        Stop::new(report, Some(occasion), frames)
+    }
+
+    pub fn reason(&self) -> Reason {
+        match self.occasion {
+            Some(Occasion::Breakpoint) => Reason::Breakpoint,
+            Some(Occasion::Break(_)) => Reason::Break,
+            Some(Occasion::Step) => Reason::Step,
+            Some(Occasion::Interrupt) => Reason::Pause,
+            Some(Occasion::Error(_)) => Reason::Error,
+            None => Reason::Over,
+        }
     }
 
     /// The innermost comes first.
     pub fn frames(&self) -> &[Activation] {
         &self.frames.all
+    }
+
+    /// The number of the frame that commands apply to.
+    pub fn selected(&self) -> usize {
+        self.selected
+    }
+
+    /// False if there is no such frame.
+    pub fn select(&mut self, frame: usize) -> bool {
+        let exists = frame < self.frames.all.len();
+        if exists {
+            self.selected = frame;
+        }
+        exists
     }
 
     fn condition(&self) -> Value {
@@ -120,19 +224,42 @@ impl Stop {
     }
 }
 
-/// Has the front end show `stop`, where the program's handlers and streams are out of the way.
-fn stop(vm: &mut Vm, stop: &mut Stop) -> Result<()> {
+/// Has the front end show `stop`, and sets the program going as that says.
+fn show(vm: &mut Vm, stop: &mut Stop) -> Result<()> {
     let Some(front) = vm.state::<Debugger>().front else { return Ok(()) };
     // Machine code then leaves as each call returns, and finds what has been set in its frame.
     vm.leave_machine_code();
-    let (roots, values) = (vm.heap.root_count(), vm.take_values(NIL));
+    let interrupted_step = vm.state::<Debugger>().stepper.suspend();
+    stop.results.clone_from(&interrupted_step.results);
+    let resumption = aside(vm, |vm| {
+        vm.heap.root(stop.condition());
+        stop.frames.root(vm);
+        front(vm, stop)
+    });
+    let stepper = &mut vm.state::<Debugger>().stepper;
+    match (&resumption, stop.occasion) {
+        (Ok(Resumption::AsBefore), _) => *stepper = interrupted_step,
+        (&Ok(Resumption::Within(base)), Some(_)) => stepper.begin(base),
+        _ => {}
+    }
+    observer::update(vm);
+    if let (Resumption::Abort, Some(occasion)) = (resumption?, stop.occasion) {
+        // The user has seen the report already.
+        vm.signals.take_report::<Report>();
+        let halt = if occasion == Occasion::Interrupt { Halt::Interrupt } else { Halt::Unhandled };
+        return Err(halt.into());
+    }
+    Ok(())
+}
+
+/// Runs `body` without the program noticing: its multiple values are kept, its handlers and
+/// streams are out of the way, and nothing observes or stops. What `body` roots is released.
+fn aside<V>(vm: &mut Vm, body: impl FnOnce(&mut Vm) -> Result<V>) -> Result<V> {
+    let roots = vm.heap.root_count();
+    let values = vm.take_values(NIL);
     vm.heap.root_all(&values);
-    vm.heap.root(stop.condition());
-    stop.frames.root(vm);
     let observer = vm.hooks.observer.take();
-    let debugger = vm.state::<Debugger>();
-    let (was_stepping, results) = debugger.stepper.pause();
-    (debugger.is_stopped, stop.results) = (true, results);
+    vm.state::<Debugger>().is_stopped = true;
 
     let terminal = vm.heap.system_symbol("*TERMINAL-IO*");
     let terminal = vm.symbol_value(terminal).unwrap_or(true.into());
@@ -141,24 +268,14 @@ fn stop(vm: &mut Vm, stop: &mut Stop) -> Result<()> {
         (sym::STANDARD_INPUT, terminal),
         (sym::STANDARD_OUTPUT, terminal),
     ];
-    let resumption = vm.with_bindings(&bindings, |vm| {
+    let outcome = vm.with_bindings(&bindings, |vm| {
         vm.push_handler(NIL, NIL);
-        front(vm, stop)
+        body(vm)
     });
 
     vm.state::<Debugger>().is_stopped = false;
-    vm.hooks.observer = observer.filter(|_| !was_stepping);
+    vm.hooks.observer = observer;
     vm.heap.release_roots(roots);
     vm.values(&values)?;
-    match (resumption?, stop.occasion) {
-        (Resumption::Continue, _) | (_, None) => {}
-        (Resumption::Within(base), _) => stepping::begin(vm, base),
-        (Resumption::Abort, occasion) => {
-            // The user has seen the report already.
-            vm.signals.take_report::<Report>();
-            let was_interrupted = occasion == Some(Occasion::Interrupt);
-            return Err(if was_interrupted { Halt::Interrupt } else { Halt::Unhandled }.into());
-        }
-    }
-    Ok(())
+    outcome
 }

@@ -1,16 +1,28 @@
-//! Running a program one instruction at a time, up to the user's next operation.
+//! Stepping: stopping at the user's next operation, and noting what calls return on the way.
 
-use super::frames::Frames;
-use super::{Debugger, Stop, can_stop, stop};
-use crate::{Occasion, Report, Severity};
+use super::lines::operation;
+use super::{Debugger, Stop, can_stop, observer, show};
+use crate::Occasion;
 use runtime::builtins;
 use runtime::syntax::{brief, cut_short};
 use runtime::value::bytecode::Op;
 use runtime::value::{Heap, NIL, Result, Span, Tag, Value};
-use runtime::vm::{Frame, Vm};
+use runtime::vm::Vm;
 
 const MOST_RESULTS: usize = 5;
 const LONGEST_FORM: usize = 60;
+/// No frame has a base beyond this.
+pub(super) const ANY_FRAME: usize = usize::MAX;
+
+/// Where the program last stopped.
+#[derive(Clone, Copy)]
+struct LastStop {
+    base: usize,
+    pc: usize,
+    form: Span,
+    /// The instruction has yet to run.
+    is_current: bool,
+}
 
 #[derive(Default)]
 pub(super) struct Stepper {
@@ -18,54 +30,65 @@ pub(super) struct Stepper {
     within: Option<usize>,
     /// A traced function that is about to be called, and is to stop before it does anything.
     entering: Option<Span>,
-    /// The base, the instruction and the form of the last stop.
-    last: Option<(usize, usize, Span)>,
-    results: Vec<String>,
+    last: Option<LastStop>,
+    /// What calls have returned since the step began.
+    pub results: Vec<String>,
 }
 
 impl Stepper {
-    /// Says whether it was stepping, and what has been returned since it began.
-    pub fn pause(&mut self) -> (bool, Vec<String>) {
-        self.entering = None;
-        (self.within.take().is_some(), std::mem::take(&mut self.results))
+    pub fn is_stepping(&self) -> bool {
+        self.within.is_some()
+    }
+
+    pub fn begin(&mut self, within: usize) {
+        self.within = Some(within);
+    }
+
+    /// Ends the step that is under way, and returns it.
+    pub fn suspend(&mut self) -> Stepper {
+        std::mem::replace(self, Stepper { last: self.last, ..Stepper::default() })
+    }
+
+    pub fn note_stop(&mut self, base: usize, pc: usize, form: Span) {
+        self.last = Some(LastStop { base, pc, form, is_current: true });
+    }
+
+    /// One form may take several instructions, but each turn of a loop is a new step.
+    fn has_stopped_at(&self, base: usize, pc: usize, form: Span) -> bool {
+        self.last.is_some_and(|last| {
+            last.base == base && last.form == form && (last.pc != pc || last.is_current)
+        })
     }
 }
 
-pub(super) fn begin(vm: &mut Vm, within: usize) {
-    vm.state::<Debugger>().stepper.within = Some(within);
-    vm.hooks.observer = Some(walk);
-    // Machine code cannot step, so it has to leave.
-    vm.leave_machine_code();
+/// Has the program stop at its next operation.
+pub fn begin_stepping(vm: &mut Vm) {
+    vm.state::<Debugger>().stepper.begin(ANY_FRAME);
+    observer::update(vm);
 }
 
+/// Call this when the program has ended, so that the next does not begin by stepping.
 pub fn end_stepping(vm: &mut Vm) {
-    if std::mem::take(&mut vm.state::<Debugger>().stepper).within.is_some() {
-        vm.hooks.observer = None;
+    vm.state::<Debugger>().stepper = Stepper::default();
+    observer::update(vm);
+}
+
+/// Runs the next instruction, and stops before it if that is due.
+pub(super) fn step(vm: &mut Vm) -> Result<()> {
+    if vm.state::<Debugger>().stepper.is_stepping()
+        && let Some(span) = due_stop(vm)
+    {
+        vm.pause(|vm| show(vm, &mut Stop::before(vm, span, Occasion::Step)))?;
     }
-}
-
-fn is_stepping(vm: &mut Vm) -> bool {
-    vm.state::<Debugger>().stepper.within.is_some()
-}
-
-fn walk(vm: &mut Vm) -> Result<()> {
-    while is_stepping(vm) && !vm.is_at_exit() {
-        if let Some(span) = due_stop(vm) {
-            vm.pause(|vm| {
-                let frames = Frames::of(vm);
-                let message = format!("in {}", frames.all[0].text);
-                let report = Report {
-                    severity: Severity::Stop,
-                    message,
-                    span: Some(span),
-                    ..Report::default()
-                };
-                stop(vm, &mut Stop::new(report, Some(Occasion::Step), frames))
-            })?;
-        }
-        if vm.step_and_finish()? {
-            note_result(vm);
-        }
+    if let Some(last) = &mut vm.state::<Debugger>().stepper.last {
+        last.is_current = false;
+    }
+    if vm.step_and_finish()?
+        && let Some(line) = result_line(vm)
+    {
+        let results = &mut vm.state::<Debugger>().stepper.results;
+        results.drain(..results.len().saturating_sub(MOST_RESULTS - 1));
+        results.push(line);
     }
     Ok(())
 }
@@ -74,30 +97,26 @@ fn walk(vm: &mut Vm) -> Result<()> {
 fn due_stop(vm: &mut Vm) -> Option<Span> {
     let frame = vm.frame_before_step()?;
     let whole = frame.code.span.filter(|&span| !vm.heap.is_library_span(span))?;
-    let (base, pc, own) = (frame.base, frame.pc, operation(&frame));
+    let (base, pc, form) = (frame.base, frame.pc, operation(frame.code, frame.pc));
     // A parameter that a closure shares is in scope only once its cell has been made.
     let has_parameters = !matches!(frame.code.op(pc), Op::Heat { .. } | Op::Cons { b: 0, .. });
-    can_stop(vm).then_some(())?;
+    if !can_stop(vm) {
+        return None;
+    }
     let stepper = &mut vm.state::<Debugger>().stepper;
     if let Some(entering) = stepper.entering {
         return (entering == whole && has_parameters).then_some(whole);
     }
-    let span = own.filter(|_| stepper.within >= Some(base))?;
-    // One form may take several instructions, but each turn of a loop is a new step.
-    let is_same_form =
-        stepper.last.is_some_and(|last| (last.0, last.2) == (base, span) && last.1 != pc);
-    (!is_same_form).then(|| stepper.last.insert((base, pc, span)).2)
+    let form = form?;
+    if base > stepper.within? || stepper.has_stopped_at(base, pc, form) {
+        return None;
+    }
+    stepper.note_stop(base, pc, form);
+    Some(form)
 }
 
-/// The form that a frame's instruction carries out, if it is more than looking up a name.
-fn operation(frame: &Frame) -> Option<Span> {
-    let is_lookup =
-        matches!(frame.code.op(frame.pc), Op::GetGlobal { .. } | Op::GetFunction { .. });
-    frame.code.site(frame.pc).filter(|site| site.pc as usize == frame.pc && !is_lookup)?.span
-}
-
-/// Notes the value of the call that has just returned, if the user wrote it as one.
-fn note_result(vm: &mut Vm) -> Option<()> {
+/// The call that has just returned and its value, if the user wrote it as a call.
+fn result_line(vm: &mut Vm) -> Option<String> {
     let within = vm.state::<Debugger>().stepper.within?;
     let frame = vm.frame_after_step().filter(|it| it.base <= within && !vm.is_at_exit())?;
     let (Op::CallGlobal { window, symbol, .. } | Op::TailCallGlobal { window, symbol, .. }) =
@@ -105,15 +124,13 @@ fn note_result(vm: &mut Vm) -> Option<()> {
     else {
         return None;
     };
-    let span = operation(&frame)?;
+    let span = operation(frame.code, frame.pc)?;
     let operator = vm.heap.atoms(span).first()?.value;
-    (operator == Value::tagged(Tag::Symbol, symbol)).then_some(())?;
+    if operator != Value::tagged(Tag::Symbol, symbol) {
+        return None;
+    }
     let value = brief(&vm.heap, vm.stack_word(frame.base + usize::from(window))?);
-    let line = format!("{} => {value}", one_line(&vm.heap, span));
-    let results = &mut vm.state::<Debugger>().stepper.results;
-    results.drain(..results.len().saturating_sub(MOST_RESULTS - 1));
-    results.push(line);
-    Some(())
+    Some(format!("{} => {value}", one_line(&vm.heap, span)))
 }
 
 fn one_line(heap: &Heap, span: Span) -> String {
@@ -124,10 +141,10 @@ fn one_line(heap: &Heap, span: Span) -> String {
 builtins! {
     /// Begins or ends stepping, if there is a debugger. True if it was stepping before.
     "%set-stepping" (steps) |vm| {
-        let was_stepping = is_stepping(vm);
+        let was_stepping = vm.state::<Debugger>().stepper.is_stepping();
         end_stepping(vm);
         if steps.is_true() && can_stop(vm) {
-            begin(vm, usize::MAX);
+            begin_stepping(vm);
         }
         Ok(was_stepping.into())
     }
@@ -138,8 +155,10 @@ builtins! {
         let Some(span) = span.filter(|&span| !vm.heap.is_library_span(span) && can_stop(vm)) else {
             return Ok(NIL);
         };
-        vm.state::<Debugger>().stepper.entering = Some(span);
-        begin(vm, 0);
+        let stepper = &mut vm.state::<Debugger>().stepper;
+        stepper.entering = Some(span);
+        stepper.begin(0);
+        observer::update(vm);
         Ok(true.into())
     }
 }

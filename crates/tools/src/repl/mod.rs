@@ -1,7 +1,10 @@
 //! Reading, evaluating and printing one input of a REPL.
 
-use super::wrap;
-use crate::take_report;
+mod commands;
+
+pub use commands::{Command, Face, Repl, command_names, is_whole_input};
+
+use crate::{take_report, wrap};
 use runtime::compile::{self, Context};
 use runtime::syntax::{self, Reader, TextInput};
 use runtime::value::{NIL, Named, Result, Source, T, Value, sym};

@@ -1,0 +1,179 @@
+//! Which instructions belong to a line of source.
+//!
+//! A breakpoint stands for the forms that begin on its line, and stops before the first thing that
+//! they do. That is usually an *operation*: a call or a primitive, whose place the compiler has
+//! recorded. A variable or a constant has no recorded place, so the instructions that read one are
+//! matched with the atoms of the text. Both come in the same order.
+
+use std::ops::Range;
+
+use crate::editor::definitions::{Defined, definitions};
+use crate::places::Lines;
+use crate::{Outline, Part, Shape};
+use runtime::value::bytecode::{Code, Location, Op, Register};
+use runtime::value::{Heap, Span, Tag, Value};
+
+/// The part of a text that a breakpoint stands for.
+pub(super) struct Region {
+    /// From the first form on the line to the end of the line.
+    pub line: Range<usize>,
+    /// Where the last of those forms ends.
+    pub end: usize,
+    /// The forms that only define something, such as a `defun`. Loading one is not a stop.
+    pub definitions: Vec<Range<usize>>,
+}
+
+/// The line, counted from 1, at which a breakpoint on `line` stops: the first from there on which
+/// some code begins.
+pub fn stopping_line(text: &str, line: usize) -> Option<usize> {
+    let region = Region::of(text, line)?;
+    Some(Lines::of(text).holding(region.line.start).0 + 1)
+}
+
+impl Region {
+    pub fn of(text: &str, line: usize) -> Option<Region> {
+        let (lines, outline) = (Lines::of(text), Outline::new(text));
+        let asked = lines.start(line.checked_sub(1)?)?;
+        let mut later = outline.parts().filter(|&it| it.range().start >= asked && is_code(it));
+        let first = later.next()?.range();
+        let line_end = lines.start(lines.holding(first.start).0 + 1).unwrap_or(text.len());
+        let others = later.map(Part::range).take_while(|other| other.start < line_end);
+        let end = others.map(|other| other.end).fold(first.end, usize::max);
+        let definitions = definitions(&outline)
+            .filter(|it| !matches!(it.kind, Defined::Variable | Defined::Constant))
+            .map(|it| it.form.range());
+        Some(Region { line: first.start..line_end, end, definitions: definitions.collect() })
+    }
+
+    /// Whether an instruction of `code` at `span` is one of those that the region's forms run. One
+    /// in a function that begins on a later line is not, since that is called at another time.
+    pub fn covers(&self, code: &Code, span: Span) -> bool {
+        let start = span.range().start;
+        if code.name.is_nil() && self.definitions.iter().any(|form| form.contains(&start)) {
+            return false;
+        }
+        let begins_later = code.span.is_some_and(|whole| whole.range().start >= self.line.end);
+        let is_inside = (self.line.start..self.end).contains(&start);
+        self.line.contains(&start) || (is_inside && (code.name.is_nil() || !begins_later))
+    }
+}
+
+/// False for a declaration and a documentation string.
+fn is_code(part: Part) -> bool {
+    let is_documentation = part.shape() == Shape::String
+        && part.next().is_some()
+        && part.parent().is_some_and(|form| form.is_form_of(&["defun", "defmethod"]));
+    !is_documentation && !part.and_ancestors().any(|form| form.is_form_of(&["declare"]))
+}
+
+/// The form that the instruction at `pc` carries out, if it is more than looking up a name.
+pub(super) fn operation(code: &Code, pc: usize) -> Option<Span> {
+    let own_site = |pc: usize| code.site(pc).filter(|site| site.pc as usize == pc)?.span;
+    if matches!(code.op(pc), Op::GetGlobal { .. } | Op::GetFunction { .. } | Op::Heat { .. }) {
+        return None;
+    }
+    let span = own_site(pc)?;
+    // After a loop's `Heat`, which has the loop's last site, the site before the loop is repeated.
+    if pc >= 2
+        && matches!(code.op(pc - 1), Op::Heat { .. })
+        && code
+            .site(pc - 2)
+            .is_some_and(|site| site.pc as usize <= pc - 2 && site.span == Some(span))
+        && !own_site(pc - 1).is_some_and(|last| span.holds(last))
+    {
+        return None;
+    }
+    Some(span)
+}
+
+/// Each instruction that has a place in the text, with that place.
+pub(super) fn instructions(heap: &Heap, code: &Code) -> Vec<(usize, Span)> {
+    let mut found: Vec<_> =
+        (0..code.ops.len()).filter_map(|pc| Some((pc, operation(code, pc)?))).collect();
+    // A top-level form loads the values of operands that have been evaluated already.
+    if let Some(whole) = code.span.filter(|_| code.name.is_true()) {
+        found.extend(atom_reads(heap, code, whole, &found));
+        found.sort_by_key(|&(pc, _)| pc);
+    }
+    found
+}
+
+/// Gives each instruction that reads an atom the next such atom of the text, if there is one
+/// between the `operations` before and after it.
+fn atom_reads(
+    heap: &Heap,
+    code: &Code,
+    whole: Span,
+    operations: &[(usize, Span)],
+) -> Vec<(usize, Span)> {
+    let text = &heap.source(whole.source).text;
+    let mut later = operations.iter().filter(|(_, span)| whole.holds(*span)).peekable();
+    let (mut reads, mut start, mut latest) = (Vec::new(), whole.start, None);
+    for pc in 0..code.ops.len() {
+        if let Some(&(_, done)) = later.next_if(|&&(at, _)| at == pc) {
+            // A macro such as `dolist` has operations of its own before those of its body.
+            let goes_on = later.peek().is_some_and(|&&(_, next)| done.holds(next));
+            start = start.max(if goes_on { done.start } else { done.end });
+            latest = Some((pc, done));
+            continue;
+        }
+        let Some(read) = read_by(code, pc) else { continue };
+        let next = later.peek().map(|&&(_, next)| next);
+        // The first mention of a variable is where it is bound.
+        let is_local = code.locals.iter().any(|local| local.name == read);
+        let mentions = heap.atoms(whole).iter().filter(|atom| atom.value == read);
+        let uses = mentions.skip(usize::from(is_local)).map(|atom| atom.span);
+        let mut uses = uses.filter(|atom| atom.start >= start);
+        if let Op::Return { .. } = code.op(pc) {
+            // A jump to a return has been replaced by a copy of it, so its atom may be far ahead.
+            let left = latest.filter(|&(at, _)| at + 1 == pc).map_or(0, |(_, form)| form.end);
+            let returned = uses.find(|&it| it.start >= left && may_be_result(text, it, operations));
+            let Some(atom) = returned else { continue };
+            reads.push((pc, atom));
+            if next.is_some_and(|next| atom.end <= next.start) {
+                start = atom.end;
+            }
+        } else if let Some(atom) = uses.next().filter(|it| it.start < next.unwrap_or(whole).end) {
+            start = atom.end;
+            // An operand is left to its operation, if that is on the same line.
+            let is_test = code.op(pc).jumps_when().is_some();
+            let form = next.filter(|form| form.holds(atom) && !is_test);
+            if form.is_none_or(|form| text[form.range().start..atom.range().start].contains('\n')) {
+                reads.push((pc, atom));
+            }
+        }
+    }
+    reads
+}
+
+/// Whether an atom ends its line, or ends a list that is not an operation.
+fn may_be_result(text: &str, atom: Span, operations: &[(usize, Span)]) -> bool {
+    let rest = text[atom.range().end..].trim_start_matches([' ', '\t']);
+    let list_end = text.len() - rest.len() + 1;
+    if rest.starts_with(')') {
+        return operations.iter().all(|(_, form)| form.range().end != list_end);
+    }
+    rest.starts_with(['\r', '\n', ';'])
+}
+
+/// The constant, or the name of the variable, that the instruction at `pc` reads.
+fn read_by(code: &Code, pc: usize) -> Option<Value> {
+    match code.op(pc) {
+        Op::Load { tag, payload, .. } => Some(Value::tagged(tag, payload)),
+        Op::LoadInteger { value, .. } => Some(Value::fixnum(value.into())),
+        Op::LoadConstant { index, .. } => code.constants.get(index as usize).copied(),
+        Op::GetGlobal { symbol, .. } => Some(Value::tagged(Tag::Symbol, symbol)),
+        Op::Move { src, .. }
+        | Op::MovePair { a: src, .. }
+        | Op::Return { src }
+        | Op::JumpIfNil { src, .. }
+        | Op::JumpIfTrue { src, .. } => variable_in(code, pc, src),
+        _ => None,
+    }
+}
+
+fn variable_in(code: &Code, pc: usize, register: Register) -> Option<Value> {
+    let mut in_scope = code.locals.iter().filter(|local| local.pcs.contains(&pc));
+    let is_there = |location| matches!(location, Location::Register(at) if at == register);
+    in_scope.rfind(|local| is_there(local.location)).map(|local| local.name)
+}
