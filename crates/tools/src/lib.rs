@@ -21,7 +21,7 @@ mod scopes;
 pub mod wrap;
 
 use indentation::{Disagreement, disagreement, disagreement_at, missing_closer};
-pub use outline::{Outline, Part, Shape};
+pub use outline::{Outline, Part, PartKind};
 pub use places::Places;
 use report::report_warning;
 pub use report::{

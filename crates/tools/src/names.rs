@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Outline, Part, Shape};
+use super::{Outline, Part, PartKind};
 use runtime::compile;
 use runtime::syntax::brief;
 use runtime::value::{Named, Namespace, Package, Result, UNBOUND, Value, VariableKind, Visibility};
@@ -10,7 +10,7 @@ use runtime::vm::Vm;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum NameKind {
     Function,
     /// A special operator too.
     Macro,
@@ -21,7 +21,7 @@ pub enum Kind {
 #[derive(Clone, Debug, Serialize)]
 pub struct Completion {
     pub name: String,
-    pub kind: Kind,
+    pub kind: NameKind,
     /// The lambda list, in parentheses.
     pub detail: Option<String>,
     pub documentation: Option<String>,
@@ -32,7 +32,7 @@ pub fn completions(vm: &mut Vm, prefix: &str) -> Vec<Completion> {
     let names = beginning_with(vm, prefix);
     let completion = |name: String| {
         let symbol = find(vm, &name);
-        let kind = symbol.map_or(Kind::Other, |symbol| kind(vm, symbol));
+        let kind = symbol.map_or(NameKind::Other, |symbol| kind(vm, symbol));
         let (parameters, documentation) =
             symbol.map(|it| describe(vm, it, kind)).unwrap_or_default();
         let detail = parameters.map(|parameters| format!("({})", parameters.join(" ")));
@@ -93,7 +93,7 @@ pub fn find(vm: &Vm, typed: &str) -> Option<Value> {
 
 fn has_meaning(vm: &Vm, symbol: Value) -> bool {
     let cells = vm.heap.symbol(symbol);
-    kind(vm, symbol) != Kind::Other || cells.plist.is_true() || cells.info.is_true()
+    kind(vm, symbol) != NameKind::Other || cells.plist.is_true() || cells.info.is_true()
 }
 
 /// Whether it is a name of Common Lisp's or of rlisp's, even one that the program has redefined.
@@ -117,26 +117,30 @@ pub fn is_variable(vm: &Vm, symbol: Value) -> bool {
 }
 
 /// A name that is both an operator and a variable counts as the operator.
-pub fn kind(vm: &Vm, symbol: Value) -> Kind {
+pub fn kind(vm: &Vm, symbol: Value) -> NameKind {
     if vm.is_macro_or_special(symbol) {
-        Kind::Macro
+        NameKind::Macro
     } else if vm.is_operator(symbol) {
-        Kind::Function
+        NameKind::Function
     } else if is_variable(vm, symbol) && !vm.heap.is_keyword(symbol) {
-        Kind::Variable
+        NameKind::Variable
     } else {
-        Kind::Other
+        NameKind::Other
     }
 }
 
 /// The parameters and the documentation of `symbol` as a `kind`.
-pub fn describe(vm: &mut Vm, symbol: Value, kind: Kind) -> (Option<Vec<String>>, Option<String>) {
+pub fn describe(
+    vm: &mut Vm,
+    symbol: Value,
+    kind: NameKind,
+) -> (Option<Vec<String>>, Option<String>) {
     let described = vm.toplevel(|vm| {
         vm.heap.root(symbol);
         let (parameters, namespace) = match kind {
-            Kind::Function | Kind::Macro => (parameters(vm, symbol)?, "FUNCTION"),
-            Kind::Variable => (None, "VARIABLE"),
-            Kind::Other => (None, "TYPE"),
+            NameKind::Function | NameKind::Macro => (parameters(vm, symbol)?, "FUNCTION"),
+            NameKind::Variable => (None, "VARIABLE"),
+            NameKind::Other => (None, "TYPE"),
         };
         let namespace = vm.heap.system_symbol(namespace);
         let documentation = vm.call_named(Named::Documentation, &[symbol, namespace])?;
@@ -149,8 +153,8 @@ pub fn describe(vm: &mut Vm, symbol: Value, kind: Kind) -> (Option<Vec<String>>,
 pub fn token_start(text: &str) -> Option<usize> {
     let outline = Outline::new(text);
     match outline.parts().next_back().filter(|last| last.range().end == text.len()) {
-        Some(last) if last.shape() == Shape::Token => Some(last.body()),
-        Some(last) if last.shape() == Shape::String && !last.is_closed() => None,
+        Some(last) if last.kind() == PartKind::Token => Some(last.body()),
+        Some(last) if last.kind() == PartKind::String && !last.is_closed() => None,
         _ => Some(text.len()),
     }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum PartKind {
     List,
     Token,
     String,
@@ -16,7 +16,7 @@ pub enum Shape {
 }
 
 struct Item {
-    shape: Shape,
+    kind: PartKind,
     /// Where its prefix, such as `'` or `#'`, begins.
     start: usize,
     /// Where what follows the prefix begins.
@@ -36,7 +36,7 @@ pub struct Outline<'a> {
 }
 
 /// An outline apart from its text, to keep for later.
-pub struct Layout(Rc<[Item]>);
+pub struct Skeleton(Rc<[Item]>);
 
 /// One item of an outline.
 #[derive(Clone, Copy)]
@@ -51,38 +51,38 @@ impl<'a> Outline<'a> {
         let (mut parent, mut previous, mut end) = (None::<usize>, None, 0);
         while let Some(start) = skip_blanks(text, end) {
             let body = skip_prefix(text, start);
-            let (shape, closed_at) = match text.as_bytes().get(body) {
-                Some(b'(') => (Shape::List, None),
-                Some(b')') if body == start => (Shape::StrayCloser, Some(start + 1)),
-                Some(b'"') => (Shape::String, end_of_quoted(text, body)),
-                _ => (Shape::Token, Some(end_of_token(text, body))),
+            let (kind, closed_at) = match text.as_bytes().get(body) {
+                Some(b'(') => (PartKind::List, None),
+                Some(b')') if body == start => (PartKind::StrayCloser, Some(start + 1)),
+                Some(b'"') => (PartKind::String, end_of_quoted(text, body)),
+                _ => (PartKind::Token, Some(end_of_token(text, body))),
             };
             end = closed_at.unwrap_or(text.len());
             let index = items.len();
-            if let (Shape::StrayCloser, Some(open)) = (shape, parent) {
+            if let (PartKind::StrayCloser, Some(open)) = (kind, parent) {
                 let list = &mut items[open];
                 (list.end, list.is_closed, list.after) = (end, true, index);
                 (parent, previous) = (list.parent, Some(open));
                 continue;
             }
             let is_closed = closed_at.is_some();
-            let after = if shape == Shape::List { usize::MAX } else { index + 1 };
-            items.push(Item { shape, start, body, end, is_closed, parent, previous, after });
+            let after = if kind == PartKind::List { usize::MAX } else { index + 1 };
+            items.push(Item { kind, start, body, end, is_closed, parent, previous, after });
             previous = Some(index);
-            if shape == Shape::List {
+            if kind == PartKind::List {
                 (parent, previous, end) = (Some(index), None, body + 1);
             }
         }
         Outline { text, items: items.into() }
     }
 
-    pub fn layout(&self) -> Layout {
-        Layout(self.items.clone())
+    pub fn skeleton(&self) -> Skeleton {
+        Skeleton(self.items.clone())
     }
 
-    /// `layout` must have come from the same text.
-    pub(crate) fn from_layout(text: &'a str, layout: &Layout) -> Outline<'a> {
-        Outline { text, items: layout.0.clone() }
+    /// `skeleton` must have come from the same text.
+    pub(crate) fn from_skeleton(text: &'a str, skeleton: &Skeleton) -> Outline<'a> {
+        Outline { text, items: skeleton.0.clone() }
     }
 
     /// The first part that begins at `offset` or later.
@@ -124,12 +124,12 @@ impl<'a> Part<'a> {
         Part { index, ..self }
     }
 
-    pub fn shape(self) -> Shape {
-        self.item().shape
+    pub fn kind(self) -> PartKind {
+        self.item().kind
     }
 
     pub fn is_list(self) -> bool {
-        self.shape() == Shape::List
+        self.kind() == PartKind::List
     }
 
     pub fn is_closed(self) -> bool {
@@ -155,7 +155,7 @@ impl<'a> Part<'a> {
 
     /// The name that a token spells, in lower case, with no package. A keyword keeps its colon.
     pub fn name(self) -> Option<String> {
-        let word = (self.shape() == Shape::Token).then(|| &self.text()[self.prefix().len()..])?;
+        let word = (self.kind() == PartKind::Token).then(|| &self.text()[self.prefix().len()..])?;
         let name = if word.starts_with(':') { word } else { word.rsplit(':').next()? };
         Some(name.to_lowercase())
     }
@@ -315,7 +315,7 @@ mod tests {
         let form = outline.part_at(0).unwrap();
         let children: Vec<_> = form.children().map(Part::text).collect();
         assert_eq!(children, ["a", "#\\(", "\"b)\\\"\"", "|c)|", "#'(d)", "#2A((1))"]);
-        assert_eq!(form.next().map(Part::shape), Some(Shape::StrayCloser));
+        assert_eq!(form.next().map(Part::kind), Some(PartKind::StrayCloser));
     }
 
     proptest! {

@@ -52,7 +52,7 @@ impl Scopes {
     pub fn new(heap: &Heap, mentions: &[Mention]) -> Scopes {
         let mut ordered = mentions.to_vec();
         ordered.sort_by_key(|it| (it.list.range().len(), !matches!(it.role, Role::Binds { .. })));
-        let mut tokens = Tokens::new(heap, mentions);
+        let mut tokens = Occurrences::new(heap, mentions);
         let mut scopes = Scopes::default();
         for mention in ordered {
             let token = tokens.claim(mention, scopes.meaning(mention).map(|it| it.definition));
@@ -146,7 +146,7 @@ impl Scopes {
     }
 }
 
-struct Token {
+struct Occurrence {
     span: Span,
     quotes: u16,
     begins_list: bool,
@@ -157,15 +157,15 @@ struct Token {
 /// The tokens of one symbol in one source.
 #[derive(Default)]
 struct Spellings {
-    tokens: Vec<Token>,
+    tokens: Vec<Occurrence>,
     unclaimed: BTreeSet<usize>,
 }
 
-struct Tokens(HashMap<(u32, Value), Spellings>);
+struct Occurrences(HashMap<(u32, Value), Spellings>);
 
-impl Tokens {
+impl Occurrences {
     /// Those in the lists of `mentions`, but for the ones in declarations.
-    fn new(heap: &Heap, mentions: &[Mention]) -> Tokens {
+    fn new(heap: &Heap, mentions: &[Mention]) -> Occurrences {
         let mut lists: Vec<_> = mentions.iter().map(|mention| mention.list).collect();
         lists.sort_by_key(|list| (list.source, list.start, u32::MAX - list.end));
         lists.dedup_by(|inner, outer| outer.holds(*inner));
@@ -180,7 +180,7 @@ impl Tokens {
                 let Spellings { tokens, unclaimed } = all.entry((source, atom.value)).or_default();
                 unclaimed.insert(tokens.len());
                 let begins_list = before.ends_with('(');
-                tokens.push(Token {
+                tokens.push(Occurrence {
                     span: atom.span,
                     quotes: atom.quotes,
                     begins_list,
@@ -188,7 +188,7 @@ impl Tokens {
                 });
             }
         }
-        Tokens(all)
+        Occurrences(all)
     }
 
     /// The likeliest token for `mention`. A macro may repeat a name, so several can share one.
@@ -199,7 +199,7 @@ impl Tokens {
         let inside = before(list.start)..before(list.end);
         let free = unclaimed.range(inside.clone()).copied().take(MOST_CANDIDATES);
         let rank = |index: usize| {
-            let Token { span, quotes, begins_list, claim } = tokens[index];
+            let Occurrence { span, quotes, begins_list, claim } = tokens[index];
             let is_operator = begins_list && span.start == list.start + 1;
             let demerits = match (role, claim) {
                 (Role::Function(_), _) => [false; 3],

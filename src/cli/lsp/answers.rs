@@ -19,7 +19,7 @@ use tools::editor::definitions::{Defined, definitions};
 use tools::editor::programs::Reach;
 use tools::editor::{Analysis, Cursor, Description, Edit, Signature, reindent};
 use tools::layout::Refusal;
-use tools::names::Kind;
+use tools::names::NameKind;
 use tools::{Outline, Part};
 
 type Answer<V> = Result<Option<V>, Rejection>;
@@ -107,10 +107,10 @@ impl Server {
             self.ask(parameters.text_document_position, Analysis::completions)?;
         let items = found.into_iter().enumerate().map(|(rank, found)| CompletionItem {
             kind: Some(match found.kind {
-                Kind::Function => CompletionItemKind::FUNCTION,
-                Kind::Macro => CompletionItemKind::KEYWORD,
-                Kind::Variable => CompletionItemKind::VARIABLE,
-                Kind::Other => CompletionItemKind::VALUE,
+                NameKind::Function => CompletionItemKind::FUNCTION,
+                NameKind::Macro => CompletionItemKind::KEYWORD,
+                NameKind::Variable => CompletionItemKind::VARIABLE,
+                NameKind::Other => CompletionItemKind::VALUE,
             }),
             sort_text: Some(format!("{rank:05}")),
             text_edit: Some(view.text.edit(typed.clone(), &found.name).into()),
@@ -265,9 +265,9 @@ fn symbol_kind(defined: Defined) -> SymbolKind {
 /// A docstring is not Markdown: `*name*` must keep its stars, so it too goes in a block.
 fn markup(description: &Description, has_markdown: bool) -> MarkupContent {
     let remark = match description.kind {
-        Kind::Macro => " ; macro",
-        Kind::Variable => " ; variable",
-        Kind::Function | Kind::Other => "",
+        NameKind::Macro => " ; macro",
+        NameKind::Variable => " ; variable",
+        NameKind::Function | NameKind::Other => "",
     };
     let heading = description.heading() + remark;
     let parts = [("lisp", &heading)]

@@ -3,33 +3,33 @@
 
 (in-package #:rlisp/draw)
 
-(defstruct survey
+(defstruct chart
   "What all the runs in a maze share: for each cell that they met, its H, and for each that they
 entered, its MOVES as a list of (offset . cost), where the offset leads to the next cell."
   scene h moves)
 
-(defun start-survey (scene)
-  "A survey of SCENE that knows nothing yet."
-  (make-survey :scene scene
-               :h (make-array (scene-cells scene) :initial-element nil)
-               :moves (make-array (scene-cells scene) :initial-element :unknown)))
+(defun start-chart (scene)
+  "A chart of SCENE that knows nothing yet."
+  (make-chart :scene scene
+              :h (make-array (scene-cells scene) :initial-element nil)
+              :moves (make-array (scene-cells scene) :initial-element :unknown)))
 
-(defun survey-cell (survey state)
-  "The cell of STATE, or NIL.  SURVEY learns its H, if that is not known."
-  (let* ((scene (survey-scene survey))
+(defun chart-cell (chart state)
+  "The cell of STATE, or NIL.  CHART learns its H, if that is not known."
+  (let* ((scene (chart-scene chart))
          (cell (state-cell scene state (scene-row-first scene))))
-    (when (and cell (not (aref (survey-h survey) cell)))
-      (setf (aref (survey-h survey) cell) (estimate 'cl-user::h (scene-problem scene) state 0)))
+    (when (and cell (not (aref (chart-h chart) cell)))
+      (setf (aref (chart-h chart) cell) (estimate 'cl-user::h (scene-problem scene) state 0)))
     cell))
 
-(defun survey-exits (survey cell state)
+(defun chart-exits (chart cell state)
   "The moves from CELL, which STATE stands for."
-  (when (eq (aref (survey-moves survey) cell) :unknown)
-    (setf (aref (survey-moves survey) cell)
-          (loop for (next nil cost) in (moves-from (scene-problem (survey-scene survey)) state)
-                for next-cell = (survey-cell survey next)
+  (when (eq (aref (chart-moves chart) cell) :unknown)
+    (setf (aref (chart-moves chart) cell)
+          (loop for (next nil cost) in (moves-from (scene-problem (chart-scene chart)) state)
+                for next-cell = (chart-cell chart next)
                 when next-cell collect (cons (- next-cell cell) cost))))
-  (aref (survey-moves survey) cell))
+  (aref (chart-moves chart) cell))
 
 (defun visits-to-goal (problem run)
   "The visits of RUN, and one for the goal, where a search stops without taking successors."
@@ -40,21 +40,21 @@ entered, its MOVES as a list of (offset . cost), where the offset leads to the n
             (append visits (list (make-visit :state goal :g (run-cost run) :moves :none)))
             visits)))))
 
-(defun grid-run-data (survey run)
+(defun grid-run-data (chart run)
   "The JSON fields for the steps of RUN through a maze."
-  (let* ((scene (survey-scene survey))
+  (let* ((scene (chart-scene chart))
          (problem (scene-problem scene))
          ;; These stand in for the costs of a search whose nodes did not show them.
          (cheapest (make-array (scene-cells scene) :initial-element nil))
          (expansions (length (run-visits run))))
     (loop for visit in (visits-to-goal problem run)
           for state = (visit-state visit)
-          for cell = (survey-cell survey state)
+          for cell = (chart-cell chart state)
           for g = (or (visit-g visit) (aref cheapest cell) 0)
-          for h = (aref (survey-h survey) cell)
+          for h = (aref (chart-h chart) cell)
           for f = (estimate 'cl-user::f problem state g)
           unless (eq (visit-moves visit) :none)
-            do (loop for (offset . cost) in (survey-exits survey cell state)
+            do (loop for (offset . cost) in (chart-exits chart cell state)
                      for known = (aref cheapest (+ cell offset))
                      when (or (null known) (< (+ g cost) known))
                        do (setf (aref cheapest (+ cell offset)) (+ g cost)))
@@ -84,9 +84,9 @@ maze, the bits from the highest are its top, left, bottom and right walls."
                   ((water-p scene cell) #\2)
                   (t #\0))))))
 
-(defun grid-data (survey)
+(defun grid-data (chart)
   "The JSON for a maze.  Few cells differ in their moves, so each list of them is written once."
-  (let* ((scene (survey-scene survey))
+  (let* ((scene (chart-scene chart))
          (numbers (make-hash-table :test #'equal))
          (patterns (make-array 0 :adjustable t :fill-pointer t)))
     (flet ((number-of (moves)
@@ -98,8 +98,8 @@ maze, the bits from the highest are its top, left, bottom and right walls."
                              patterns))))))
       (list :width (scene-width scene) :height (scene-height scene) :start (scene-start scene)
             :walls (wall-digits scene) :dots (coerce (scene-dots scene) 'vector)
-            :h (column (survey-h survey))
-            :moves (column (map 'vector #'number-of (survey-moves survey)))
+            :h (column (chart-h chart))
+            :moves (column (map 'vector #'number-of (chart-moves chart)))
             :patterns patterns))))
 
 (defun board-data (scene run)
@@ -110,14 +110,14 @@ maze, the bits from the highest are its top, left, bottom and right walls."
 (defun replay-data (scene runs)
   "The JSON for a replay of RUNS in SCENE."
   (let* ((kind (or (scene-kind scene) :tree))
-         (survey (and (member kind '(:maze :dog)) (start-survey scene)))
+         (chart (and (member kind '(:maze :dog)) (start-chart scene)))
          ;; Whatever the problem's functions print, they printed during the search.
          (*standard-output* (make-broadcast-stream))
          (*trace-output* *standard-output*))
     (flet ((run-data (run)
              (append (list :name (run-name run) :summary (run-summary run) :note (run-note run))
-                     (if survey (grid-run-data survey run) (tree-data (scene-problem scene) run))
+                     (if chart (grid-run-data chart run) (tree-data (scene-problem scene) run))
                      (and (eq kind :puzzle) (board-data scene run)))))
       (list :version 1 :title (scene-title scene) :kind (string-downcase kind)
             :runs (map 'vector #'run-data runs)
-            :grid (and survey (grid-data survey))))))
+            :grid (and chart (grid-data chart))))))

@@ -10,7 +10,7 @@ use std::ops::Range;
 use foldhash::fast::FixedState;
 
 use super::exam::Text;
-use tools::{Outline, Part, Shape};
+use tools::{Outline, Part, PartKind};
 
 /// Shorter runs turn up in programs that were written apart.
 const RUN: usize = 16;
@@ -89,13 +89,13 @@ impl Comparer {
     /// A list is a token that tells its length, so that the tokens give the form's shape.
     fn words(&self, form: Part) -> Vec<(u64, Range<usize>)> {
         let parts = form.and_descendants().filter(|&part| !is_documentation(part));
-        let word = |part: Part| match part.shape() {
-            Shape::List => {
+        let word = |part: Part| match part.kind() {
+            PartKind::List => {
                 let length = part.children().filter(|&child| !is_documentation(child)).count();
                 (hash((part.prefix(), length)), part.range().start..part.body() + 1)
             }
-            Shape::Token => (hash(self.meaning(part)), part.range()),
-            Shape::String | Shape::StrayCloser => (0, part.range()),
+            PartKind::Token => (hash(self.meaning(part)), part.range()),
+            PartKind::String | PartKind::StrayCloser => (0, part.range()),
         };
         parts.map(word).collect()
     }
@@ -117,7 +117,7 @@ fn hash(value: impl std::hash::Hash) -> u64 {
 
 /// A string in a definition is a comment in all but name.
 fn is_documentation(part: Part) -> bool {
-    part.shape() == Shape::String
+    part.kind() == PartKind::String
         && part.parent().and_then(Part::operator).is_some_and(|name| name.starts_with("def"))
 }
 

@@ -34,7 +34,7 @@ pub enum Origin {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-enum Kind {
+enum InputKind {
     Maze,
     Dots,
     Map,
@@ -48,12 +48,12 @@ impl Puzzle {
     pub fn in_file(path: &Path, text: &str) -> Result<Puzzle, BoardError> {
         let file = Origin::Disk(path.into());
         Ok(match kind_of(text) {
-            Kind::Maze => Puzzle::Maze(file),
-            Kind::Dots => Puzzle::Dots(file),
-            Kind::Map => Puzzle::Map(file, None),
-            Kind::Scenarios => Puzzle::Scenarios(Route { file, map: None, number: None }),
-            Kind::DogMaze => Puzzle::DogMaze(file),
-            Kind::Board => Puzzle::Board(without_titles(text).parse()?),
+            InputKind::Maze => Puzzle::Maze(file),
+            InputKind::Dots => Puzzle::Dots(file),
+            InputKind::Map => Puzzle::Map(file, None),
+            InputKind::Scenarios => Puzzle::Scenarios(Route { file, map: None, number: None }),
+            InputKind::DogMaze => Puzzle::DogMaze(file),
+            InputKind::Board => Puzzle::Board(without_titles(text).parse()?),
         })
     }
 
@@ -128,21 +128,21 @@ fn has_scenarios(text: &str) -> bool {
 }
 
 /// A spoilt file still counts as what it most resembles, so that the right reader explains it.
-fn kind_of(text: &str) -> Kind {
+fn kind_of(text: &str) -> InputKind {
     if is_map(text) {
-        return Kind::Map;
+        return InputKind::Map;
     } else if text.lines().any(is_maze_row) {
-        return if has_dots_to_eat(text) { Kind::Dots } else { Kind::Maze };
+        return if has_dots_to_eat(text) { InputKind::Dots } else { InputKind::Maze };
     } else if has_scenarios(text) {
-        return Kind::Scenarios;
+        return InputKind::Scenarios;
     }
     let cells = numbers(text).filter(|number| number.len() > 2).count();
     if 2 * cells > numbers(text).count() {
-        Kind::DogMaze
+        InputKind::DogMaze
     } else if numbers(&without_titles(text)).count() > 2 {
-        Kind::Board
+        InputKind::Board
     } else {
-        Kind::Maze
+        InputKind::Maze
     }
 }
 
@@ -161,23 +161,26 @@ mod tests {
     #[test]
     fn files_are_told_apart_by_content() {
         for (text, kind) in [
-            ("4 3\n%%%%\n%SG%\n%%%%", Kind::Maze),
-            ("1000 1000\n####\n#SG#\n####", Kind::Maze),
-            ("3\n1\nS G", Kind::Maze),
-            ("22 10", Kind::Maze),
-            ("Maze no. 1.\n%%%%\n%P.%\n%%%%", Kind::Maze),
-            ("version 2\n%%%%\n%PG%\n%%%%", Kind::Maze),
-            ("%%%%%\n%.P.%\n%%%%%", Kind::Dots),
-            ("%%%%%\n%GP.%\n%%%%%", Kind::Dots),
-            ("type octile\nheight 1\nwidth 3\nmap\nS.G", Kind::Map),
-            ("version 1\n0 a.map 512 512 100 100 200 200 141.421", Kind::Scenarios),
-            ("version 1\n1 2 3\n4 5 6\n7 8 0", Kind::Board),
-            ("", Kind::Maze),
-            ("[0100 1001]\n[0110 0011]", Kind::DogMaze),
-            ("#####\n# Maze 2\n0100 1001\n0110 011", Kind::DogMaze),
-            ("String[][] maze = {{\"0100\", \"1001\"},\n{\"0110\", \"0011\"}};", Kind::DogMaze),
-            ("1 2\n3 0", Kind::Board),
-            ("Puzzle 1\n1,2,3\n4,5,6\n7,100,_", Kind::Board),
+            ("4 3\n%%%%\n%SG%\n%%%%", InputKind::Maze),
+            ("1000 1000\n####\n#SG#\n####", InputKind::Maze),
+            ("3\n1\nS G", InputKind::Maze),
+            ("22 10", InputKind::Maze),
+            ("Maze no. 1.\n%%%%\n%P.%\n%%%%", InputKind::Maze),
+            ("version 2\n%%%%\n%PG%\n%%%%", InputKind::Maze),
+            ("%%%%%\n%.P.%\n%%%%%", InputKind::Dots),
+            ("%%%%%\n%GP.%\n%%%%%", InputKind::Dots),
+            ("type octile\nheight 1\nwidth 3\nmap\nS.G", InputKind::Map),
+            ("version 1\n0 a.map 512 512 100 100 200 200 141.421", InputKind::Scenarios),
+            ("version 1\n1 2 3\n4 5 6\n7 8 0", InputKind::Board),
+            ("", InputKind::Maze),
+            ("[0100 1001]\n[0110 0011]", InputKind::DogMaze),
+            ("#####\n# Maze 2\n0100 1001\n0110 011", InputKind::DogMaze),
+            (
+                "String[][] maze = {{\"0100\", \"1001\"},\n{\"0110\", \"0011\"}};",
+                InputKind::DogMaze,
+            ),
+            ("1 2\n3 0", InputKind::Board),
+            ("Puzzle 1\n1,2,3\n4,5,6\n7,100,_", InputKind::Board),
         ] {
             assert_eq!(kind_of(text), kind, "{text:?}");
         }

@@ -30,11 +30,11 @@ function_table! {
 pub struct Remarks {
     /// The functions of the bundled library that took part.
     bundled: Vec<String>,
-    pub(super) findings: Vec<Finding>,
+    pub(super) findings: Vec<SearchFinding>,
 }
 
 #[derive(Serialize)]
-pub(super) struct Finding {
+pub(super) struct SearchFinding {
     pub code: String,
     pub message: String,
 }
@@ -106,7 +106,7 @@ pub(super) fn remarks(vm: &mut Vm, one: Value) -> Result<Remarks> {
     let name = |symbol| vm.heap.name(symbol).to_lowercase();
     let finding = |finding| {
         let parts = vm.heap.to_vec(finding)?;
-        Ok(Finding { code: name(parts[0]), message: vm.heap.expect_text(parts[1])? })
+        Ok(SearchFinding { code: name(parts[0]), message: vm.heap.expect_text(parts[1])? })
     };
     Ok(Remarks {
         bundled: vm.heap.to_vec(bundled)?.into_iter().map(name).collect(),

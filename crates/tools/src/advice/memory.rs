@@ -7,21 +7,21 @@ use foldhash::HashMap;
 
 use super::spelling::Lexicon;
 use crate::Outline;
-use crate::outline::Layout;
+use crate::outline::Skeleton;
 use crate::scopes::{LastScopes, Scopes};
 use runtime::value::{Heap, Mention, Namespace, Value};
 
 /// A text's outline, and where each name is defined in it.
-pub(super) struct Text {
+pub(super) struct OutlinedText {
     source: u32,
-    pub layout: Layout,
+    pub skeleton: Skeleton,
     /// The offsets of the forms that begin with `def`, by the name that follows.
     pub definitions: OnceCell<HashMap<String, Vec<usize>>>,
 }
 
 #[derive(Default)]
 pub(super) struct Memory {
-    text: Option<Rc<Text>>,
+    text: Option<Rc<OutlinedText>>,
     scopes: LastScopes,
     /// The program has been read and is not running, so no name will gain or lose a definition.
     pub is_settled: bool,
@@ -29,11 +29,11 @@ pub(super) struct Memory {
 }
 
 impl Memory {
-    pub fn text(&mut self, heap: &Heap, source: u32) -> Rc<Text> {
+    pub fn text(&mut self, heap: &Heap, source: u32) -> Rc<OutlinedText> {
         self.text.take_if(|text| text.source != source);
         let outlined = || {
-            let layout = Outline::new(&heap.source(source).text).layout();
-            Rc::new(Text { source, layout, definitions: OnceCell::new() })
+            let skeleton = Outline::new(&heap.source(source).text).skeleton();
+            Rc::new(OutlinedText { source, skeleton, definitions: OnceCell::new() })
         };
         self.text.get_or_insert_with(outlined).clone()
     }

@@ -12,11 +12,11 @@ mod spelling;
 
 use std::rc::Rc;
 
-use memory::{Memory, Text};
+use memory::{Memory, OutlinedText};
 pub(crate) use names::is_named_like_a_macro;
 
 use super::scopes::Scopes;
-use crate::{Fix, Outline, Part, Report, Shape};
+use crate::{Fix, Outline, Part, PartKind, Report};
 use runtime::syntax::brief;
 use runtime::value::{Cause, Mention, NIL, Span, Value};
 use runtime::vm::Vm;
@@ -33,7 +33,7 @@ struct Adviser<'a> {
     outline: &'a Outline<'a>,
     scopes: &'a Scopes,
     cause: Cause,
-    text: &'a Text,
+    text: &'a OutlinedText,
     memory: &'a Memory,
 }
 
@@ -53,7 +53,7 @@ pub(crate) fn advise(
     let mut kept = std::mem::take(vm.state::<Memory>());
     let source = report.span.map_or(0, |span| span.source);
     let (text, scopes) = (&kept.text(&vm.heap, source), &kept.scopes(&vm.heap, mentions));
-    let outline = &Outline::from_layout(&vm.heap.source(source).text, &text.layout);
+    let outline = &Outline::from_skeleton(&vm.heap.source(source).text, &text.skeleton);
     let memory = &kept;
     improve(Adviser { vm, report, where_to_find, source, outline, scopes, cause, text, memory });
     *vm.state() = kept;
@@ -135,7 +135,7 @@ impl<'a> Adviser<'a> {
     fn offer_near_name(&mut self) -> Option<()> {
         let help = self.report.help.as_ref()?;
         let name = help.strip_prefix("did you mean `")?.strip_suffix("`?")?.to_string();
-        let token = self.part(self.report.span?).filter(|part| part.shape() == Shape::Token)?;
+        let token = self.part(self.report.span?).filter(|part| part.kind() == PartKind::Token)?;
         let written = &token.text()[token.prefix().len()..];
         // A name that is suggested with no package is in the same one.
         let package =

@@ -1,13 +1,13 @@
 //! File names that do not say what they seem to.
 
 use super::Adviser;
-use crate::Shape;
+use crate::PartKind;
 
 impl Adviser<'_> {
     /// Looks for a string that lost its backslashes and so became the name in the message.
     pub(super) fn backslashes(&mut self) {
         let strings =
-            self.outline.parts().filter(|part| part.shape() == Shape::String && part.is_closed());
+            self.outline.parts().filter(|part| part.kind() == PartKind::String && part.is_closed());
         let mut paths =
             strings.map(|part| (part, part.text()[part.prefix().len()..].trim_matches('"')));
         let is_culprit = |path: &str| {

@@ -2,7 +2,7 @@
 
 use super::names::infix;
 use super::{Adviser, foreign};
-use crate::{Disagreement, Part, Report, Shape, disagreement, disagreement_at, missing_closer};
+use crate::{Disagreement, Part, PartKind, Report, disagreement, disagreement_at, missing_closer};
 use runtime::value::{Cause, Heap, Span, Value, sym};
 
 /// Characters that word processors and PDF files put in the place of plain ones.
@@ -105,7 +105,8 @@ impl<'a> Adviser<'a> {
             "END-OF-FILE" | "READER-ERROR" if self.is_from_reader(place) => self.unreadable(place),
             "PROGRAM-ERROR" => {
                 let is_misspelt = |part: &Part| {
-                    let start = part.text().chars().next().filter(|_| part.shape() == Shape::Token);
+                    let start =
+                        part.text().chars().next().filter(|_| part.kind() == PartKind::Token);
                     start.is_some_and(|start| lookalike_in(&start.to_string()).is_some())
                 };
                 let mut nearby = place.previous().into_iter().chain(place.children());
@@ -171,13 +172,13 @@ impl<'a> Adviser<'a> {
             self.report.help = lookalike_in(string.text().lines().next().unwrap_or_default());
             return;
         }
-        match place.shape() {
-            Shape::List
+        match place.kind() {
+            PartKind::List
                 if !place.is_closed() && self.report.span == Some(opener(self.source, place)) =>
             {
                 self.unclosed_list(place);
             }
-            Shape::StrayCloser => {
+            PartKind::StrayCloser => {
                 let earlier = std::iter::successors(place.previous(), |form| form.previous());
                 let indented = earlier.take_while(|form| form.column(1) > 0);
                 let form = indented.last().or(place.previous());
@@ -186,7 +187,7 @@ impl<'a> Adviser<'a> {
                     None => self.fix("Remove the `)`", self.span(place), ""),
                 }
             }
-            Shape::Token => {
+            PartKind::Token => {
                 let token = place.text()[place.prefix().len()..].to_lowercase();
                 let is_typo = self.cause == Cause::Misspelling;
                 let foreign = foreign::token(&self.vm.heap, &token).filter(|_| !is_typo);
@@ -199,7 +200,7 @@ impl<'a> Adviser<'a> {
     fn is_runaway_string(&self, part: Part) -> bool {
         let after = &self.outline.text()[part.range().end..];
         let runs_into_word = after.starts_with(|c: char| !c.is_whitespace() && !"();".contains(c));
-        part.shape() == Shape::String
+        part.kind() == PartKind::String
             && (!part.is_closed()
                 || part.text().contains("\n(def")
                 || (part.text().contains('\n') && runs_into_word))

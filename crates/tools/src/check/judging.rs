@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::facts::{Called, FunctionUse, VariableUse};
 use super::finding::{Code, Finding};
 use super::forms::Regions;
-use super::reading::{Outcome, Survey, attempt};
+use super::reading::{Checking, Survey, attempt};
 use crate::Report;
 use crate::advice::{self, is_named_like_a_macro};
 use crate::report_warning;
@@ -28,7 +28,7 @@ impl Survey {
     }
 
     /// Everything but the uses of global variables.
-    pub(crate) fn mistakes(&self, vm: &mut Vm) -> Outcome<Vec<Finding>> {
+    pub(crate) fn mistakes(&self, vm: &mut Vm) -> Checking<Vec<Finding>> {
         advice::settle(vm);
         let is_checked = |it: &&Finding| it.report.span.is_none_or(|span| self.is_checked(span));
         let mut findings: Vec<_> = self.findings.iter().filter(is_checked).cloned().collect();

@@ -1,14 +1,14 @@
 //! Following a program into the files that it loads.
 
 use super::forms::{quoted, subforms};
-use super::reading::{Outcome, Survey, attempt};
+use super::reading::{Checking, Survey, attempt};
 use runtime::value::{Named, Source, Value};
 use runtime::vm::Vm;
 use stdlib::bundle::Bundle;
 use stdlib::files;
 
 impl Survey {
-    pub(super) fn already_loaded(&self, vm: &mut Vm, source: &Source) -> Outcome<Option<u32>> {
+    pub(super) fn already_loaded(&self, vm: &mut Vm, source: &Source) -> Checking<Option<u32>> {
         if self.watch.is_none() {
             return Ok(None);
         }
@@ -19,7 +19,7 @@ impl Survey {
 
     /// If `call` is one of `load`, of `require`, or of a function with such a name, this reads the
     /// files that are named in `form`. It gives false for a `load` of a file that cannot be known.
-    pub(super) fn follow_load(&mut self, vm: &mut Vm, call: Value, form: Value) -> Outcome<bool> {
+    pub(super) fn follow_load(&mut self, vm: &mut Vm, call: Value, form: Value) -> Checking<bool> {
         let operator = vm.heap.uncons(call).map(|(operator, _)| operator).filter(|o| o.is_symbol());
         let name = operator.map_or("", |operator| vm.heap.name(operator));
         let (is_load, is_module) = (name == "LOAD", name == "REQUIRE");
@@ -60,7 +60,7 @@ impl Survey {
     }
 }
 
-pub(super) fn truename(vm: &mut Vm, source: &Source) -> Outcome<Option<Value>> {
+pub(super) fn truename(vm: &mut Vm, source: &Source) -> Checking<Option<Value>> {
     let name = vm.heap.new_string(&source.name);
     attempt(vm, |vm| vm.call_named(Named::Truename, &[name]))
 }
@@ -77,7 +77,7 @@ pub fn is_lisp_file(name: &str) -> bool {
 }
 
 /// The Lisp file that `(load name)` would read.
-fn source_on_disk(vm: &mut Vm, name: &str) -> Outcome<Option<Source>> {
+fn source_on_disk(vm: &mut Vm, name: &str) -> Checking<Option<Source>> {
     let name = vm.heap.new_string(name);
     let found = attempt(vm, |vm| {
         let pathname = vm.call_named(Named::FindSource, &[name])?;

@@ -4,7 +4,7 @@
 //! library would be read with symbols of its own for the program's names.
 
 use super::forms::standard_operator;
-use super::reading::{Outcome, Survey, attempt};
+use super::reading::{Checking, Survey, attempt};
 use crate::names;
 use runtime::compile::{self, Context};
 use runtime::syntax::mentioned_package;
@@ -20,7 +20,12 @@ pub(super) fn defines_package(vm: &Vm, form: Value) -> bool {
 
 impl Survey {
     /// `form` is rooted.
-    pub(super) fn define_package(&mut self, vm: &mut Vm, form: Value, context: Context) -> Outcome {
+    pub(super) fn define_package(
+        &mut self,
+        vm: &mut Vm,
+        form: Value,
+        context: Context,
+    ) -> Checking {
         if attempt(vm, |vm| compile::eval(vm, form, context))?.is_some() {
             return Ok(());
         }

@@ -10,7 +10,7 @@ use super::forms::{standard_operator, subforms};
 use super::loading::{full_name, truename};
 use super::packages::defines_package;
 use super::revision::Revisions;
-use super::watch::{Exhausted, Stops, Watch};
+use super::watch::{Exhausted, Unfinished, Watch};
 use crate::{Outline, Part, Report, Reporter, disagreement};
 use crate::{last_report, report_warning, take_report};
 use runtime::compile::tree::{Callee, FunctionId, Node, Tree};
@@ -20,7 +20,7 @@ use runtime::value::{Halt, Named, Package, Source, Span, Value, sym};
 use runtime::vm::Vm;
 use stdlib::expand_once;
 
-pub(super) type Outcome<V = ()> = Result<V, Halt>;
+pub(super) type Checking<V = ()> = Result<V, Halt>;
 
 /// These are evaluated wherever they stand.
 const DEFINERS: &str = "DEFUN DEFMACRO DEFSTRUCT DEFCLASS DEFINE-CONDITION DEFGENERIC DEFMETHOD \
@@ -61,7 +61,7 @@ pub struct Survey {
     /// The sources that were loaded from files, with their full names.
     pub loaded: Vec<(u32, String)>,
     pub(super) watch: Option<Watch>,
-    pub(super) stops: Stops,
+    pub(super) unfinished: Unfinished,
     /// What each top-level form was analysed to, if there is a watch.
     pub(crate) trees: Vec<(Span, Rc<Tree>)>,
 }
@@ -73,7 +73,7 @@ struct Warnings(Vec<Report>);
 pub(super) fn attempt<V>(
     vm: &mut Vm,
     body: impl FnOnce(&mut Vm) -> runtime::value::Result<V>,
-) -> Outcome<Option<V>> {
+) -> Checking<Option<V>> {
     match vm.toplevel(body) {
         Err(halt @ (Halt::Interrupt | Halt::Timeout)) => Err(halt),
         Ok(value) => Ok(Some(value)),
@@ -88,13 +88,13 @@ pub(super) fn attempt<V>(
 pub(super) fn with_bindings(
     vm: &mut Vm,
     bindings: &[(Value, Value)],
-    body: impl FnOnce(&mut Vm) -> Outcome,
-) -> Outcome {
+    body: impl FnOnce(&mut Vm) -> Checking,
+) -> Checking {
     vm.with_bindings(bindings, |vm| Ok(body(vm))).unwrap_or(Ok(()))
 }
 
 impl Survey {
-    pub fn of(vm: &mut Vm, sources: Vec<Source>) -> Outcome<Survey> {
+    pub fn of(vm: &mut Vm, sources: Vec<Source>) -> Checking<Survey> {
         Survey::with_watch(vm, sources, None)
     }
 
@@ -103,7 +103,7 @@ impl Survey {
         vm: &mut Vm,
         sources: Vec<Source>,
         watch: Option<Watch>,
-    ) -> Outcome<Survey> {
+    ) -> Checking<Survey> {
         vm.state::<Reporter>().show_warning =
             |vm, report| vm.state::<Warnings>().0.push(report.clone());
         let nowhere = vm.toplevel(|vm| {
@@ -158,11 +158,11 @@ impl Survey {
 
     /// The top-level forms whose macros did not return.
     pub(crate) fn unchecked_forms(&self) -> &[Span] {
-        &self.stops.forms
+        &self.unfinished.forms
     }
 
     /// Returns the number of the source.
-    pub(super) fn file(&mut self, vm: &mut Vm, source: Source) -> Outcome<u32> {
+    pub(super) fn file(&mut self, vm: &mut Vm, source: Source) -> Checking<u32> {
         // A file of the prelude is read in its own package.
         let package = if source.is_library { Package::SYSTEM } else { vm.heap.current_package() };
         let truename = truename(vm, &source)?;
@@ -176,7 +176,7 @@ impl Survey {
         with_bindings(vm, &bindings, |vm| self.forms(vm, number)).map(|()| number)
     }
 
-    fn forms(&mut self, vm: &mut Vm, number: u32) -> Outcome {
+    fn forms(&mut self, vm: &mut Vm, number: u32) -> Checking {
         let (source, mut position) = (vm.heap.source(number).clone(), 0);
         let outline = Outline::new(&source.text);
         loop {
@@ -228,7 +228,7 @@ impl Survey {
     }
 
     /// `form` is rooted.
-    fn toplevel(&mut self, vm: &mut Vm, form: Value, outer: Span, depth: usize) -> Outcome {
+    fn toplevel(&mut self, vm: &mut Vm, form: Value, outer: Span, depth: usize) -> Checking {
         let span = vm.heap.origin(form).filter(|&span| outer.holds(span)).unwrap_or(outer);
         let context = Context::global(&vm.heap, Some(span));
         let is_package = defines_package(vm, form);
@@ -268,7 +268,7 @@ impl Survey {
         vm: &mut Vm,
         form: Value,
         context: Context,
-    ) -> Outcome<Option<Rc<Tree>>> {
+    ) -> Checking<Option<Rc<Tree>>> {
         let Some(tree) = attempt(vm, |vm| compile::analyze(vm, form, context))? else {
             self.note(Code::MalformedForm, take_report(vm).filter(|report| report.span.is_some()));
             return Ok(None);
@@ -292,7 +292,7 @@ impl Survey {
         Ok(Some(tree))
     }
 
-    fn define(&mut self, vm: &mut Vm, form: Value, context: Context) -> Outcome {
+    fn define(&mut self, vm: &mut Vm, form: Value, context: Context) -> Checking {
         let operator = standard_operator(&vm.heap, form);
         if lists(EXPANDERS, operator)
             && let Some(name) = vm.heap.elements(form).nth(1)
@@ -342,7 +342,7 @@ fn evaluated_forms(vm: &Vm, form: Value, tree: &Tree) -> Vec<(Value, Span, Funct
 }
 
 /// The forms that `form` comes to, if they too are at top level.
-fn toplevel_parts(vm: &mut Vm, form: Value) -> Outcome<Option<Vec<Value>>> {
+fn toplevel_parts(vm: &mut Vm, form: Value) -> Checking<Option<Vec<Value>>> {
     let parts_after =
         |count| vm.heap.to_vec(form).ok().and_then(|parts| Some(parts.get(count..)?.into()));
     Ok(match standard_operator(&vm.heap, form) {

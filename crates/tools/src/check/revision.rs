@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::forms::Regions;
-use super::reading::{Outcome, Survey, with_bindings};
+use super::reading::{Checking, Survey, with_bindings};
 use runtime::compile::Context;
 use runtime::compile::tree::{Callee, Node, Tree};
 use runtime::value::{Span, Value, sym};
@@ -37,7 +37,7 @@ impl Revisions {
 }
 
 impl Survey {
-    pub(super) fn revise(&mut self, vm: &mut Vm) -> Outcome {
+    pub(super) fn revise(&mut self, vm: &mut Vm) -> Checking {
         let Revisions { forms, stale, .. } = std::mem::take(&mut self.revisions);
         let regions = Regions::new(stale.iter().map(|&number| forms[number].1));
         self.findings.retain(|finding| {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::finding::{Code, Finding};
-use super::reading::{Outcome, Survey};
+use super::reading::{Checking, Survey};
 use crate::{Outline, Part, Report, names};
 use runtime::value::{Halt, Span};
 use runtime::vm::Vm;
@@ -24,7 +24,7 @@ pub struct Watch {
 }
 
 #[derive(Default)]
-pub(super) struct Stops {
+pub(super) struct Unfinished {
     count: usize,
     /// The macros that did not return.
     culprits: HashSet<String>,
@@ -41,14 +41,14 @@ impl Survey {
         &mut self,
         vm: &mut Vm,
         span: Span,
-        work: impl FnOnce(&mut Survey, &mut Vm) -> Outcome<V>,
-    ) -> Outcome<Option<V>> {
+        work: impl FnOnce(&mut Survey, &mut Vm) -> Checking<V>,
+    ) -> Checking<Option<V>> {
         let Some(watch) = &self.watch else { return work(self, vm).map(Some) };
-        if self.stops.count >= MOST_STOPS {
+        if self.unfinished.count >= MOST_STOPS {
             return Ok(None);
         }
         let source = vm.heap.source(span.source).clone();
-        let (text, culprits) = (&source.text[span.range()], &self.stops.culprits);
+        let (text, culprits) = (&source.text[span.range()], &self.unfinished.culprits);
         let is_endless = watch.endless.iter().any(|known| known == text)
             || !culprits.is_empty()
                 && macro_calls(vm, text).iter().any(|(name, _)| culprits.contains(name));
@@ -66,7 +66,7 @@ impl Survey {
                 }
                 outcome => return outcome.map(Some),
             }
-            self.stops.count += 1;
+            self.unfinished.count += 1;
         }
         self.note_stop(vm, span, text, cause);
         Ok(None)
@@ -74,16 +74,16 @@ impl Survey {
 
     fn note_stop(&mut self, vm: &mut Vm, form: Span, text: &str, cause: &str) {
         let calls = macro_calls(vm, text);
-        let known = calls.iter().find(|(name, _)| self.stops.culprits.contains(name));
+        let known = calls.iter().find(|(name, _)| self.unfinished.culprits.contains(name));
         let only = calls.first().filter(|(first, _)| calls.iter().all(|(name, _)| name == first));
         let (subject, place) = match known.or(only) {
             Some((name, call)) => {
-                self.stops.culprits.insert(name.clone());
+                self.unfinished.culprits.insert(name.clone());
                 (format!("The macro {}", name.to_uppercase()), call.clone())
             }
             None => ("Code that this form needs".into(), 0..text.find('\n').unwrap_or(text.len())),
         };
-        let is_last = self.stops.count >= MOST_STOPS;
+        let is_last = self.unfinished.count >= MOST_STOPS;
         if is_last {
             // What is left unread may define anything, and there is no `load` to point at.
             self.unknown_load = Some(Span::LIBRARY_TEMPLATE);
@@ -97,7 +97,7 @@ impl Survey {
             ..Report::default()
         };
         self.findings.push(Finding::new(Code::UncheckedForm, report));
-        self.stops.forms.push(form);
+        self.unfinished.forms.push(form);
         Outline::new(text).part_at(0).into_iter().for_each(|form| self.excuse(vm, form));
     }
 }

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use crate::editor::definitions::{Defined, definitions};
 use crate::places::Lines;
-use crate::{Outline, Part, Shape};
+use crate::{Outline, Part, PartKind};
 use runtime::value::bytecode::{Code, Location, Op, Register};
 use runtime::value::{Heap, Span, Tag, Value};
 
@@ -60,7 +60,7 @@ impl Region {
 
 /// False for a declaration and a documentation string.
 fn is_code(part: Part) -> bool {
-    let is_documentation = part.shape() == Shape::String
+    let is_documentation = part.kind() == PartKind::String
         && part.next().is_some()
         && part.parent().is_some_and(|form| form.is_form_of(&["defun", "defmethod"]));
     !is_documentation && !part.and_ancestors().any(|form| form.is_form_of(&["declare"]))

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use super::references::{Meaning, names_operator, toplevel_form};
 use super::{Analysis, Cursor, name_span, token_at};
-use crate::names::{self, Completion, Kind};
-use crate::{Outline, Part, Shape};
+use crate::names::{self, Completion, NameKind};
+use crate::{Outline, Part, PartKind};
 use runtime::value::Span;
 
 /// What a name means.
 pub struct Description {
-    pub kind: Kind,
+    pub kind: NameKind,
     pub name: String,
     /// The items of an operator's lambda list.
     pub parameters: Option<Vec<String>>,
@@ -50,7 +50,7 @@ impl Analysis {
         let cased = found.into_iter().map(|(name, kind)| (names::cased_like(typed, name), kind));
         let globals = names::beginning_with(&self.vm, typed).into_iter().map(|name| {
             let kind = names::find(&self.vm, &name).map(|symbol| names::kind(&self.vm, symbol));
-            (name, kind.unwrap_or(Kind::Other))
+            (name, kind.unwrap_or(NameKind::Other))
         });
         // Reading half a keyword has made one.
         let globals = globals.filter(|(name, _)| !(name.starts_with(':') && name == typed));
@@ -61,13 +61,13 @@ impl Analysis {
     }
 
     /// The locals at `place`. In an unfinished form they are not known, so any earlier word will do.
-    fn names_in_form(&self, outline: &Outline, place: Span) -> Vec<(String, Kind)> {
+    fn names_in_form(&self, outline: &Outline, place: Span) -> Vec<(String, NameKind)> {
         if self.is_analysed(place) {
             let locals = self.locals(outline, place).into_iter();
             let visible =
                 locals.filter(|it| it.form.holds(place) && it.definition.end < place.start);
             let named = visible.map(|local| {
-                let kind = if local.is_function { Kind::Function } else { Kind::Variable };
+                let kind = if local.is_function { NameKind::Function } else { NameKind::Variable };
                 (self.vm.heap.name(local.symbol).to_lowercase(), kind)
             });
             return named.collect();
@@ -79,11 +79,11 @@ impl Analysis {
             word.starts_with(|c: char| c.is_alphabetic() || c == '*')
                 && names::find(&self.vm, word).is_none_or(|it| !self.vm.is_operator(it))
         });
-        words.map(|word| (word, Kind::Variable)).collect()
+        words.map(|word| (word, NameKind::Variable)).collect()
     }
 
     /// What the global `name` means as a `kind`, in the package that was last asked about.
-    pub fn describe(&mut self, name: &str, kind: Kind) -> Option<Description> {
+    pub fn describe(&mut self, name: &str, kind: NameKind) -> Option<Description> {
         let symbol = names::find(&self.vm, name)?;
         let (parameters, documentation) = names::describe(&mut self.vm, symbol, kind);
         Some(Description { kind, name: name.to_lowercase(), parameters, documentation })
@@ -112,8 +112,8 @@ impl Analysis {
                 let written = outline.part_at(local.definition.start as usize)?;
                 let parameters = written.next().filter(|_| local.is_function).map(names::items);
                 let (kind, noun) = match local.is_function {
-                    true => (Kind::Function, "function"),
-                    false => (Kind::Variable, "variable"),
+                    true => (NameKind::Function, "function"),
+                    false => (NameKind::Variable, "variable"),
                 };
                 let (line, _) = self.vm.heap.source(source).line_and_column(written.body());
                 let documentation = Some(format!("A local {noun}, from line {line}."));
@@ -122,17 +122,17 @@ impl Analysis {
         };
         let is_variable = !names_operator(token) && names::is_variable(&self.vm, symbol);
         let kind = match names::kind(&self.vm, symbol) {
-            Kind::Function | Kind::Macro if is_variable => Kind::Variable,
+            NameKind::Function | NameKind::Macro if is_variable => NameKind::Variable,
             kind => kind,
         };
         let (parameters, documentation) = names::describe(&mut self.vm, symbol, kind);
-        if kind != Kind::Other || documentation.is_some() {
+        if kind != NameKind::Other || documentation.is_some() {
             return Some(Description { kind, name, parameters, documentation });
         }
         // An unfinished definition has not been made.
         let written = self.definitions_of(symbol, |_, it, _| it.lambda_list().map(names::items));
         let parameters = Some(written.into_iter().next()?);
-        Some(Description { kind: Kind::Function, name, parameters, documentation })
+        Some(Description { kind: NameKind::Function, name, parameters, documentation })
     }
 
     /// The operator of the innermost call that is open at `cursor`.
@@ -141,7 +141,7 @@ impl Analysis {
         let source = self.vm.heap.source(cursor.source).clone();
         let outline = Outline::new(&source.text);
         let tokens = names::operators_around(&outline, cursor.offset);
-        tokens.filter(|it| it.shape() == Shape::Token).find_map(|token| {
+        tokens.filter(|it| it.kind() == PartKind::Token).find_map(|token| {
             let operator = self.describe_token(&outline, cursor.source, token)?;
             let operands = std::iter::successors(token.next(), |it| it.next());
             let passed = operands.take_while(|it| it.range().start <= cursor.offset);

@@ -1,6 +1,6 @@
 //! The global definitions that are written in a text, which may be unfinished.
 
-use crate::{Outline, Part, Shape};
+use crate::{Outline, Part, PartKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Defined {
@@ -45,9 +45,9 @@ impl<'a> Definition<'a> {
         };
         let name = form.child(1)?;
         let name = if kind == Defined::Structure { first_of(name) } else { name };
-        let is_name = match name.shape() {
-            Shape::Token => true,
-            Shape::String => kind == Defined::Package,
+        let is_name = match name.kind() {
+            PartKind::Token => true,
+            PartKind::String => kind == Defined::Package,
             _ => name.is_form_of(&["setf"]) && name.is_closed(),
         };
         (is_name && !form.is_data()).then_some(Definition { kind, form, name })
@@ -85,7 +85,7 @@ impl<'a> Definition<'a> {
         };
         let end = self.end();
         let names = slots.into_iter().map(first_of);
-        names.filter(|name| name.shape() == Shape::Token && name.range().end <= end).collect()
+        names.filter(|name| name.kind() == PartKind::Token && name.range().end <= end).collect()
     }
 
     /// The token of a slot's reader or writer that is called `name`.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::systems::{System, designated};
 use crate::layout::ReaderMacros;
-use crate::{Outline, Part, Shape};
+use crate::{Outline, Part, PartKind};
 
 const FILE_LOADERS: &[&str] = &["load", "require", "compile-file"];
 const SYSTEM_LOADERS: &[&str] =
@@ -38,12 +38,13 @@ impl Links {
             if !FILE_LOADERS.contains(&operator.as_str()) {
                 continue;
             }
-            match form.child(1).filter(|it| it.shape() == Shape::String || is_quoted_symbol(*it)) {
+            match form.child(1).filter(|it| it.kind() == PartKind::String || is_quoted_symbol(*it))
+            {
                 Some(literal) => _ = links.files.insert(file_name(literal)),
                 // The names may be in a list that the form goes through.
                 None if searched.is_none_or(|outer: Part| !outer.holds(form)) => {
                     let parts = searched.insert(form.outermost()).and_descendants();
-                    let strings = parts.filter(|part| part.shape() == Shape::String);
+                    let strings = parts.filter(|part| part.kind() == PartKind::String);
                     links.files.extend(strings.map(file_name));
                 }
                 None => {}
@@ -83,7 +84,7 @@ impl Links {
 }
 
 fn is_quoted_symbol(part: Part) -> bool {
-    part.shape() == Shape::Token && part.text().starts_with(['\'', ':'])
+    part.kind() == PartKind::Token && part.text().starts_with(['\'', ':'])
 }
 
 fn file_name(literal: Part) -> String {

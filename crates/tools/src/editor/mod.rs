@@ -17,7 +17,7 @@ pub use assistance::{Description, Signature};
 pub use links::Links;
 
 use super::check::{self, Finding, Options, Survey, Watch};
-use super::{Outline, Part, Shape, names};
+use super::{Outline, Part, PartKind, names};
 use runtime::value::{Halt, Package, Source, Span, Value, sym};
 use runtime::vm::Vm;
 
@@ -111,7 +111,7 @@ fn package_around(part: Part) -> Option<String> {
 
 /// The token that holds `offset`, or ends there.
 fn token_at<'a>(outline: &'a Outline, offset: usize) -> Option<Part<'a>> {
-    let token = |offset| outline.part_at(offset).filter(|part| part.shape() == Shape::Token);
+    let token = |offset| outline.part_at(offset).filter(|part| part.kind() == PartKind::Token);
     token(offset).or_else(|| token(offset.checked_sub(1)?))
 }
 

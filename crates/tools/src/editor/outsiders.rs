@@ -3,7 +3,7 @@
 use super::definitions::definitions;
 use super::links::PACKAGE_DEFINERS;
 use super::references::{names_operator, namesakes};
-use crate::{Outline, Part, Shape};
+use crate::{Outline, Part, PartKind};
 
 /// The options of a system or a component that hold code, or the name of a function.
 const CODE_OPTIONS: [&str; 5] =
@@ -23,7 +23,7 @@ pub fn place_in_definition(text: &str, name: &str) -> Option<usize> {
     };
     let is_spelt = |part: &Part| {
         let mut words = part.text().split(['"', ':', '(', ')', ' ']);
-        part.shape() == Shape::String && words.any(|word| word.eq_ignore_ascii_case(name))
+        part.kind() == PartKind::String && words.any(|word| word.eq_ignore_ascii_case(name))
     };
     let mut places = namesakes(&outline, name).chain(outline.parts().filter(is_spelt));
     places.find(is_code).map(|part| part.range().start)

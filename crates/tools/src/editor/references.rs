@@ -5,7 +5,7 @@ use super::links::PACKAGE_DEFINERS;
 use super::systems::designated;
 use super::{Analysis, Cursor, name_span, token_at, token_span};
 use crate::scopes::Scopes;
-use crate::{Outline, Part, Shape};
+use crate::{Outline, Part, PartKind};
 use runtime::value::{Span, Value};
 
 /// Forms that may bind one name as several variables, each with a token of its own.
@@ -240,7 +240,7 @@ fn package_of_clause(token: Part) -> Option<String> {
 pub(super) fn namesakes<'a>(outline: &'a Outline, name: &str) -> impl Iterator<Item = Part<'a>> {
     let lower = name.to_lowercase();
     outline.parts().filter(move |&part| {
-        part.shape() == Shape::Token
+        part.kind() == PartKind::Token
             && !part.prefix().ends_with(['+', '-'])
             && outline.text()[name_span(0, part).range()].trim_matches('|').to_lowercase() == lower
     })

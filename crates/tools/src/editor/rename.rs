@@ -5,9 +5,9 @@ use super::references::{Local, Meaning, names_operator, namesakes};
 use super::{Analysis, Cursor, name_span, package_around, token_at, token_span};
 use crate::check::Code;
 use crate::layout::{ReaderMacros, first_reader_macro};
-use crate::names::{self, Kind};
+use crate::names::{self, NameKind};
 use crate::scopes::Scopes;
-use crate::{Outline, Part, Shape};
+use crate::{Outline, Part, PartKind};
 use runtime::value::{Span, Value, VariableKind};
 
 /// `loop` knows these by their spelling, so the compiler cannot say which tokens they are.
@@ -144,7 +144,7 @@ impl Analysis {
             let outline = Outline::new(self.text(source));
             // The name may be given as a string, or be a word of `loop` or a keyword parameter.
             let is_spelt =
-                |it: &Part| it.shape() == Shape::String && it.text().trim_matches('"') == name;
+                |it: &Part| it.kind() == PartKind::String && it.text().trim_matches('"') == name;
             let tokens = self.global_tokens(source, symbol).into_iter();
             let mut tokens = tokens.filter_map(|span| outline.part_at(span.start as usize));
             let doubtful = tokens.find(|&it| is_loop_word(it) || !parameter(it, "").is_empty());
@@ -183,15 +183,15 @@ impl Analysis {
                     atom.is_some()
                         && text[name_span(source, *part).range()].eq_ignore_ascii_case(name)
                 };
-                let is_affected = match part.shape() {
-                    Shape::Token => text_from < part.range().end || part.text().contains(is_own),
-                    Shape::String => text_from < part.range().end,
-                    Shape::List | Shape::StrayCloser => false,
+                let is_affected = match part.kind() {
+                    PartKind::Token => text_from < part.range().end || part.text().contains(is_own),
+                    PartKind::String => text_from < part.range().end,
+                    PartKind::List | PartKind::StrayCloser => false,
                 };
                 is_affected
                     && matters(span)
                     && part.text().split(ends_name).any(|word| word.eq_ignore_ascii_case(name))
-                    && (part.shape() == Shape::String || !is_read_as_name())
+                    && (part.kind() == PartKind::String || !is_read_as_name())
             };
             if let Some(part) = Outline::new(text).parts().find(is_doubtful) {
                 return Err(self.uncertain(symbol, token_span(source, part)));
@@ -294,7 +294,7 @@ impl Analysis {
 
     fn is_in_use(&self, name: &str) -> bool {
         let has_meaning = |symbol| {
-            names::is_standard(&self.vm, symbol) || names::kind(&self.vm, symbol) != Kind::Other
+            names::is_standard(&self.vm, symbol) || names::kind(&self.vm, symbol) != NameKind::Other
         };
         let is_written = |source| {
             namesakes(&Outline::new(self.text(source)), name).any(|it| !it.text().starts_with(':'))

@@ -1,6 +1,6 @@
 //! The files that a `defsystem` form names, from its text.
 
-use crate::{Part, Shape};
+use crate::{Part, PartKind};
 
 /// The kinds of component that are not Lisp.
 const OTHER_FILES: &[&str] = &[":static-file", ":doc-file", ":html-file", ":c-source-file"];
@@ -114,10 +114,10 @@ pub(super) fn designated(part: Part) -> Option<String> {
 /// A string or a pathname as it is, and a symbol's name in lower case.
 fn relative_name(part: Part) -> Option<String> {
     let body = &part.text()[part.prefix().len()..];
-    match part.shape() {
+    match part.kind() {
         _ if part.prefix().contains("#.") => None,
-        Shape::String => Some(body.trim_matches('"').into()),
-        Shape::Token => Some(body.rsplit(':').next()?.to_lowercase()),
-        Shape::List | Shape::StrayCloser => None,
+        PartKind::String => Some(body.trim_matches('"').into()),
+        PartKind::Token => Some(body.rsplit(':').next()?.to_lowercase()),
+        PartKind::List | PartKind::StrayCloser => None,
     }
 }

@@ -2,7 +2,7 @@
 
 use super::loops::Clauses;
 use super::styles::{self, Role, Style, Styles};
-use super::tokens::{Kind, Token};
+use super::tokens::{Token, TokenKind};
 
 struct List {
     /// Of its parenthesis.
@@ -123,7 +123,7 @@ impl List {
             self.first_keyword = None;
         }
         if let Head::Quoted(style) = self.head
-            && token.kind == Kind::Open
+            && token.kind == TokenKind::Open
         {
             (self.style, self.head) = (style, Head::Symbol);
         }
@@ -150,7 +150,7 @@ impl List {
                 return body;
             }
             Style::Method
-                if token.kind == Kind::Open && (position > 1 || self.head != Head::Symbol) =>
+                if token.kind == TokenKind::Open && (position > 1 || self.head != Head::Symbol) =>
             {
                 self.style = Style::Body { leading: position, roles: &[], body: Role::Form };
                 return Role::Parameters;
@@ -158,7 +158,7 @@ impl List {
             Style::Do if position == 1 => return Role::Bindings,
             Style::Do if position == 2 => return Role::Column,
             Style::Tags { leading } if position <= leading => return Role::Bindings,
-            Style::Tags { .. } if token.kind == Kind::Open => {
+            Style::Tags { .. } if token.kind == TokenKind::Open => {
                 self.first_of_body.get_or_insert(column);
             }
             Style::Loop => {
@@ -183,7 +183,7 @@ impl List {
             Some(name) if !is_datum(name) => Head::Symbol,
             _ => Head::Other,
         };
-        let is_unquoted = token.kind == Kind::Atom && token.prefix == ",";
+        let is_unquoted = token.kind == TokenKind::Atom && token.prefix == ",";
         match (self.role, name) {
             (Role::Form, _) if token.begins_with('&') => self.style = Style::Parameters,
             (Role::Form | Role::Plain | Role::Case, _)
@@ -212,18 +212,18 @@ impl OpenLists {
 
     /// The column for a line that begins with `next`, or with something not yet typed.
     pub fn column_for(&self, next: Option<&Token>) -> usize {
-        let next = next.filter(|token| token.kind != Kind::Close);
+        let next = next.filter(|token| token.kind != TokenKind::Close);
         self.lists.last().map_or(0, |list| list.column_for(next))
     }
 
     /// Moves past a token that begins in `column`.
     pub fn pass(&mut self, token: &Token, column: usize, begins_line: bool) {
-        if token.kind == Kind::Close {
+        if token.kind == TokenKind::Close {
             self.lists.pop();
         } else if !token.is_comment() {
             let parent = self.lists.last_mut();
             let role = parent.map(|list| list.add(token, column, begins_line, &self.styles));
-            if token.kind == Kind::Open {
+            if token.kind == TokenKind::Open {
                 let role = match token.prefix.chars().next_back() {
                     _ if token.is_qualifier() => Role::Plain,
                     _ if token.prefix.ends_with("#'") => Role::Form,

@@ -16,7 +16,7 @@ use lists::OpenLists;
 pub use reader_macros::ReaderMacros;
 pub use refusal::Refusal;
 use refusal::{Cause, check_balance};
-use tokens::{Kind, Token, tokens};
+use tokens::{Token, TokenKind, tokens};
 
 const TAB_WIDTH: usize = 8;
 const BLANKS: [char; 2] = [' ', '\t'];
@@ -44,8 +44,8 @@ fn open_form<'a>(tokens: &'a [Token<'a>]) -> &'a [Token<'a>] {
     let (mut start, mut depth) = (0, 0_usize);
     for (at, token) in tokens.iter().enumerate() {
         match token.kind {
-            Kind::Open => depth += 1,
-            Kind::Close => depth = depth.saturating_sub(1),
+            TokenKind::Open => depth += 1,
+            TokenKind::Close => depth = depth.saturating_sub(1),
             _ => {}
         }
         if depth == 0 {
@@ -89,7 +89,9 @@ fn indented(text: &str, tokens: &[Token]) -> String {
         old_column = column_after(old_column, gap);
         let line_start = gap.rfind(LINE_ENDS).map(|at| at + 1).or((at == 0).then_some(0));
         let continued = margin_comment.take().filter(|&(old, _)| {
-            old == old_column && token.kind == Kind::LineComment && gap.matches('\n').count() == 1
+            old == old_column
+                && token.kind == TokenKind::LineComment
+                && gap.matches('\n').count() == 1
         });
         if let Some(line_start) = line_start {
             push_trimmed_lines(&mut out, &gap[..line_start]);
@@ -104,7 +106,7 @@ fn indented(text: &str, tokens: &[Token]) -> String {
             }
         }
         column = column_after(column, gap);
-        if token.kind == Kind::LineComment && (line_start.is_none() || continued.is_some()) {
+        if token.kind == TokenKind::LineComment && (line_start.is_none() || continued.is_some()) {
             margin_comment = Some((old_column, column));
         }
         lists.pass(token, column, line_start.is_some());
@@ -118,7 +120,8 @@ fn indented(text: &str, tokens: &[Token]) -> String {
 
 /// A heading keeps its place, and so does a comment whose other lines cannot move with it.
 fn stays_put(token: &Token) -> bool {
-    token.text.starts_with(";;;") || token.kind == Kind::BlockComment && token.text.contains('\n')
+    token.text.starts_with(";;;")
+        || token.kind == TokenKind::BlockComment && token.text.contains('\n')
 }
 
 fn push_trimmed_lines(out: &mut String, blank_lines: &str) {

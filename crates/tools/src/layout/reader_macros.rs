@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use super::LINE_ENDS;
-use super::tokens::{Kind, Token};
+use super::tokens::{Token, TokenKind};
 use crate::{Outline, Part};
 
 /// What may follow `#` in the standard syntax.
@@ -139,11 +139,11 @@ impl ReaderMacros {
 /// The characters of `token` that the reader looks up, each with its offset in the token.
 fn marks_in(token: &Token) -> Vec<(usize, Mark)> {
     let looked_up = match token.kind {
-        Kind::LineComment if token.start == 0 && token.text.starts_with("#!") => "",
-        Kind::LineComment if token.text.starts_with(';') => ";",
-        Kind::LineComment | Kind::BlockComment => &token.text[..2],
-        Kind::String => &token.text[..=token.prefix.len()],
-        Kind::Open | Kind::Close | Kind::Atom => token.text,
+        TokenKind::LineComment if token.start == 0 && token.text.starts_with("#!") => "",
+        TokenKind::LineComment if token.text.starts_with(';') => ";",
+        TokenKind::LineComment | TokenKind::BlockComment => &token.text[..2],
+        TokenKind::String => &token.text[..=token.prefix.len()],
+        TokenKind::Open | TokenKind::Close | TokenKind::Atom => token.text,
     };
     let (mut marks, mut characters) = (Vec::new(), looked_up.char_indices());
     let (mut is_at_start, mut is_in_bars) = (true, false);

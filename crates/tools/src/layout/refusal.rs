@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::LINE_ENDS;
-use super::tokens::{Kind, Token};
+use super::tokens::{Token, TokenKind};
 use crate::{Outline, missing_closer};
 
 /// Why a text cannot be laid out, and where.
@@ -50,11 +50,11 @@ pub(super) fn check_balance(text: &str, tokens: &[Token]) -> Result<(), Refusal>
     for token in tokens {
         let body = token.start + token.prefix.len();
         match token.kind {
-            Kind::Open => open.push(body),
-            Kind::Close if open.pop().is_none() => return refuse(body, Cause::StrayCloser),
+            TokenKind::Open => open.push(body),
+            TokenKind::Close if open.pop().is_none() => return refuse(body, Cause::StrayCloser),
             _ if token.is_finished => {}
-            Kind::String => return refuse(body, Cause::OpenString),
-            Kind::BlockComment => return refuse(body, Cause::OpenComment),
+            TokenKind::String => return refuse(body, Cause::OpenString),
+            TokenKind::BlockComment => return refuse(body, Cause::OpenComment),
             _ => return refuse(body, Cause::OpenName),
         }
     }

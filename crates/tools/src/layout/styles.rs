@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::tokens::{Kind, Token};
+use super::tokens::{Token, TokenKind};
 
 /// What a list is, going by where it stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -159,12 +159,12 @@ impl Styles {
         let ends = ends_of_lists(&code);
         let elements = |list: usize| {
             let all = std::iter::successors(Some(list + 1), |&at| Some(ends.get(at)? + 1));
-            all.take_while(|&at| code.get(at).is_some_and(|token| token.kind != Kind::Close))
+            all.take_while(|&at| code.get(at).is_some_and(|token| token.kind != TokenKind::Close))
         };
         let mut styles = HashMap::new();
         let mut define = |name: usize, is_macro: bool| {
             let Some([token, open]) = code.get(name..name + 2) else { return };
-            let Some(word) = token.name().filter(|_| open.kind == Kind::Open) else { return };
+            let Some(word) = token.name().filter(|_| open.kind == TokenKind::Open) else { return };
             match operands_before_body(elements(name + 1).map(|at| code[at])) {
                 Some(leading) if is_macro => _ = styles.insert(word, body_after(leading)),
                 None if is_macro => {}
@@ -172,11 +172,13 @@ impl Styles {
                 _ => _ = styles.insert(word, Style::Call),
             }
         };
-        for (at, row) in code.windows(3).enumerate().filter(|(_, row)| row[0].kind == Kind::Open) {
+        for (at, row) in
+            code.windows(3).enumerate().filter(|(_, row)| row[0].kind == TokenKind::Open)
+        {
             match row[1].name().as_deref() {
                 Some("defmacro") => define(at + 2, true),
                 Some("defun" | "defgeneric") => define(at + 2, false),
-                Some("macrolet") if row[2].kind == Kind::Open => {
+                Some("macrolet") if row[2].kind == TokenKind::Open => {
                     elements(at + 2).for_each(|definition| define(definition + 1, true));
                 }
                 _ => {}
@@ -200,8 +202,8 @@ fn ends_of_lists(code: &[&Token]) -> Vec<usize> {
     let (mut ends, mut open): (Vec<usize>, _) = ((0..code.len()).collect(), Vec::new());
     for (at, token) in code.iter().enumerate() {
         match token.kind {
-            Kind::Open => open.push(at),
-            Kind::Close => open.pop().into_iter().for_each(|list| ends[list] = at),
+            TokenKind::Open => open.push(at),
+            TokenKind::Close => open.pop().into_iter().for_each(|list| ends[list] = at),
             _ => {}
         }
     }

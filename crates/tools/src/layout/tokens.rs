@@ -6,7 +6,7 @@ use super::{BLANKS, LINE_ENDS};
 use crate::outline::{comment_length, end_of_quoted, end_of_token, skip_prefix};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum TokenKind {
     Open,
     Close,
     Atom,
@@ -17,7 +17,7 @@ pub(super) enum Kind {
 
 #[derive(Clone, Copy)]
 pub(super) struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub start: usize,
     pub text: &'a str,
     /// Such as `'`, `#'` or `#+`.
@@ -32,7 +32,7 @@ impl<'a> Token<'a> {
     }
 
     pub fn is_comment(&self) -> bool {
-        matches!(self.kind, Kind::LineComment | Kind::BlockComment)
+        matches!(self.kind, TokenKind::LineComment | TokenKind::BlockComment)
     }
 
     /// Whether it only qualifies what follows, as `#+sbcl` and a lone `'` do.
@@ -42,7 +42,7 @@ impl<'a> Token<'a> {
 
     /// An atom with no prefix, as it is spelled.
     pub fn word(&self) -> Option<&'a str> {
-        (self.kind == Kind::Atom && self.prefix.is_empty()).then_some(self.text)
+        (self.kind == TokenKind::Atom && self.prefix.is_empty()).then_some(self.text)
     }
 
     pub fn begins_with(&self, mark: char) -> bool {
@@ -75,14 +75,14 @@ fn first_token(rest: &str, start: usize) -> Token<'_> {
     let (kind, end) = match rest.as_bytes()[body..] {
         [b';', ..] | [b'#', b'!', ..] if body == 0 => {
             let line = rest.split(LINE_ENDS).next();
-            (Kind::LineComment, line.map(|line| line.trim_end_matches(BLANKS).len()))
+            (TokenKind::LineComment, line.map(|line| line.trim_end_matches(BLANKS).len()))
         }
-        [b'#', b'|', ..] if body == 0 => (Kind::BlockComment, end_of_block_comment(rest)),
-        [b'#', b'|', ..] => (Kind::Atom, Some(body)),
-        [b')', ..] if body == 0 => (Kind::Close, Some(1)),
-        [b'(', ..] => (Kind::Open, Some(body + 1)),
-        [b'"', ..] => (Kind::String, end_of_quoted(rest, body)),
-        _ => (Kind::Atom, end_of_atom(rest, body)),
+        [b'#', b'|', ..] if body == 0 => (TokenKind::BlockComment, end_of_block_comment(rest)),
+        [b'#', b'|', ..] => (TokenKind::Atom, Some(body)),
+        [b')', ..] if body == 0 => (TokenKind::Close, Some(1)),
+        [b'(', ..] => (TokenKind::Open, Some(body + 1)),
+        [b'"', ..] => (TokenKind::String, end_of_quoted(rest, body)),
+        _ => (TokenKind::Atom, end_of_atom(rest, body)),
     };
     let text = &rest[..end.unwrap_or(rest.len())];
     Token { kind, start, text, prefix: &rest[..body], is_finished: end.is_some() }

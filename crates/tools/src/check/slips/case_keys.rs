@@ -1,13 +1,13 @@
 //! Keys of a `case` that are quoted, or that `eql` cannot match.
 
-use super::form::Call;
-use super::known::Kind;
+use super::form::WrittenCall;
+use super::known::ValueKind;
 use super::{Code, Judge, character_for, is_among};
 use crate::check::forms::quoted;
 use runtime::value::Value;
 
 impl Judge<'_> {
-    pub fn case(&mut self, call: &Call) -> Option<()> {
+    pub fn case(&mut self, call: &WrittenCall) -> Option<()> {
         is_among("CASE ECASE CCASE", call.name).then_some(())?;
         self.case_subject(call);
         call.arguments.iter().skip(1).for_each(|&clause| _ = self.clause(call.name, clause));
@@ -18,7 +18,8 @@ impl Judge<'_> {
         let heap = self.form.heap;
         let (keys, _) = heap.uncons(clause)?;
         let all = if keys.is_cons() { heap.to_vec(keys).ok()? } else { vec![keys] };
-        let unmatched = all.iter().find_map(|&key| Some((key, Kind::of(heap, key).compared()?)));
+        let unmatched =
+            all.iter().find_map(|&key| Some((key, ValueKind::of(heap, key).compared()?)));
         (unmatched.is_some() || quoted(heap, keys).is_some()).then_some(())?;
         let span = self.item_span(heap.origin(clause)?, 0, heap.list_length(clause).ok()?)?;
         let text = self.text(span);

@@ -1,12 +1,12 @@
 //! A `format` string that is malformed, or that does not agree with its arguments.
 
-use super::form::Call;
+use super::form::WrittenCall;
 use super::{Code, Judge};
 use runtime::value::Span;
 use stdlib::format::demand;
 
 impl Judge<'_> {
-    pub fn control_string(&mut self, call: &Call) -> Option<()> {
+    pub fn control_string(&mut self, call: &WrittenCall) -> Option<()> {
         let heap = self.form.heap;
         let index = match call.name {
             "FORMAT" if heap.is_string(*call.arguments.first()?) => {
@@ -52,7 +52,7 @@ impl Judge<'_> {
         self.warn(code, self.argument_span(call, index).unwrap_or(call.span), message, help, None)
     }
 
-    fn no_destination(&mut self, call: &Call) -> Option<()> {
+    fn no_destination(&mut self, call: &WrittenCall) -> Option<()> {
         let span = self.argument_span(call, 0)?;
         let message = "FORMAT's first argument is where to write, but this is a literal string.";
         let help = "put `t` first to print the text, or `nil` to return it";

@@ -2,8 +2,8 @@
 
 use foldhash::HashSet;
 
-use super::form::{Call, Form};
-use super::known::Kind;
+use super::form::{AnalyzedForm, WrittenCall};
+use super::known::ValueKind;
 use super::{Code, Judge, is_among};
 use crate::check::forms::{standard_operator, subforms};
 use runtime::value::{Heap, NIL, Value, VariableKind};
@@ -46,7 +46,7 @@ fn holder(heap: &Heap, form: Value) -> Value {
 }
 
 /// The variables and accessors that `form` declares to be vectors, or uses as such.
-pub(super) fn vectors(form: &Form) -> HashSet<Value> {
+pub(super) fn vectors(form: &AnalyzedForm) -> HashSet<Value> {
     let heap = form.heap;
     let is = |value: Value, names| value.is_symbol() && is_among(names, heap.name(value));
     let is_type =
@@ -83,18 +83,20 @@ pub(super) fn is_global(heap: &Heap, name: Value) -> bool {
 }
 
 impl Judge<'_> {
-    pub fn discarded(&mut self, call: &Call) -> Option<()> {
-        let (setting, name) = (self.form.settings[call.node], call.name);
+    pub fn discarded(&mut self, call: &WrittenCall) -> Option<()> {
+        let (around, name) = (self.form.surroundings[call.node], call.name);
         let is_destructive = subject(&DESTRUCTIVE, name).is_some();
-        (self.form.is_discarded(call) && (!setting.is_probed || is_destructive)).then_some(())?;
+        (self.form.is_discarded(call) && (!around.is_probed || is_destructive)).then_some(())?;
         let kind = |index| self.known(call, index).map(|it| it.kind);
         let (what, index) = if let Some(index) = subject(&DESTRUCTIVE, name) {
             let holder = holder(self.form.heap, *call.arguments.get(index)?);
-            let is_vector = matches!(kind(index), Some(Kind::Array | Kind::String | Kind::Other))
-                || self.vectors.iter().any(|names| names.contains(&holder));
+            let is_vector = matches!(
+                kind(index),
+                Some(ValueKind::Array | ValueKind::String | ValueKind::Other)
+            ) || self.vectors.iter().any(|names| names.contains(&holder));
             (!is_vector)
                 .then_some(("the list that it was given may be left incomplete", Some(index)))?
-        } else if name == "NCONC" && kind(0) == Some(Kind::Nil) {
+        } else if name == "NCONC" && kind(0) == Some(ValueKind::Nil) {
             ("it cannot change an empty list", Some(0))
         } else if name == "FORMAT" && call.arguments.first() == Some(&NIL) {
             let fix = self.argument_span(call, 0).map(|span| (span, "t".into()));

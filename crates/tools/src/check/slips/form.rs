@@ -21,7 +21,7 @@ pub(super) enum Fate {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Setting {
+pub(super) struct Surroundings {
     pub parent: Option<NodeId>,
     pub fate: Fate,
     /// The innermost loop or function around it.
@@ -31,7 +31,7 @@ pub(super) struct Setting {
 
 /// A use of a standard function or macro, as it was written.
 #[derive(Clone)]
-pub(super) struct Call<'a> {
+pub(super) struct WrittenCall<'a> {
     pub name: &'a str,
     pub arguments: Vec<Value>,
     pub span: Span,
@@ -39,7 +39,7 @@ pub(super) struct Call<'a> {
     pub node: NodeId,
 }
 
-impl Call<'_> {
+impl WrittenCall<'_> {
     /// The index of the value of each keyword from `first` on; `None` if one is computed.
     pub(crate) fn keywords<'h>(
         &self,
@@ -56,11 +56,11 @@ impl Call<'_> {
     }
 }
 
-pub(super) struct Form<'a> {
+pub(super) struct AnalyzedForm<'a> {
     pub heap: &'a Heap,
     pub whole: Value,
     pub tree: &'a Tree,
-    pub settings: Vec<Setting>,
+    pub surroundings: Vec<Surroundings>,
     /// The lists that were written here, and not by a macro.
     written: HashMap<Span, Value>,
     /// The expression that each list came to, and each atom inside the list at a span.
@@ -70,26 +70,26 @@ pub(super) struct Form<'a> {
     local_functions: HashSet<Value>,
 }
 
-impl<'a> Form<'a> {
-    pub fn new(heap: &'a Heap, whole: Value, outer: Span, tree: &'a Tree) -> Form<'a> {
+impl<'a> AnalyzedForm<'a> {
+    pub fn new(heap: &'a Heap, whole: Value, outer: Span, tree: &'a Tree) -> AnalyzedForm<'a> {
         let placed = subforms(heap, whole).filter_map(|part| Some((heap.origin(part)?, part)));
         let functions = tree.variables.iter().filter(|variable| variable.is_function);
-        let mut form = Form {
+        let mut form = AnalyzedForm {
             heap,
             whole,
             tree,
-            settings: vec![Setting::default(); tree.expressions.len()],
+            surroundings: vec![Surroundings::default(); tree.expressions.len()],
             written: placed.filter(|&(span, _)| outer.holds(span)).collect(),
             nodes: HashMap::default(),
             valued: HashSet::default(),
             local_functions: functions.map(|function| function.name).collect(),
         };
-        form.find_settings();
+        form.find_surroundings();
         for (id, expression) in tree.expressions.iter().enumerate() {
             let Some(span) = expression.span else { continue };
             let list = form.written_at(id);
             form.nodes.extend(list.map(|list| ((span, list), id)));
-            if list.is_some() && form.settings[id].fate != Fate::Discarded {
+            if list.is_some() && form.surroundings[id].fate != Fate::Discarded {
                 form.valued.insert(span);
             }
             if !expression.form.is_cons() {
@@ -100,20 +100,22 @@ impl<'a> Form<'a> {
     }
 
     /// An expression is numbered after its parts, so this meets each before them.
-    fn find_settings(&mut self) {
+    fn find_surroundings(&mut self) {
         let mut exits = HashMap::default();
         for (id, expression) in self.tree.expressions.iter().enumerate().rev() {
-            let own = self.settings[id];
+            let own = self.surroundings[id];
             let repeats = matches!(expression.node, Node::Lambda(_) | Node::Tagbody(..));
             let probes = self.operator_at(id).is_some_and(|name| is_among(PROBES, name));
-            let inner = Setting {
+            let inner = Surroundings {
                 parent: Some(id),
                 repeater: if repeats { Some(id) } else { own.repeater },
                 is_probed: own.is_probed || probes,
                 ..own
             };
             let mut set = |parts: &[NodeId], fate| {
-                parts.iter().for_each(|&part| self.settings[part] = Setting { fate, ..inner })
+                parts
+                    .iter()
+                    .for_each(|&part| self.surroundings[part] = Surroundings { fate, ..inner })
             };
             match expression.node {
                 Node::SetLocal(_, value) | Node::SetGlobal(_, value) | Node::ListValues(value) => {
@@ -176,7 +178,8 @@ impl<'a> Form<'a> {
     /// The list that was written for this expression as a whole.
     fn written_at(&self, id: NodeId) -> Option<Value> {
         let span = self.tree.expressions[id].span?;
-        let outer = self.settings[id].parent.and_then(|parent| self.tree.expressions[parent].span);
+        let outer =
+            self.surroundings[id].parent.and_then(|parent| self.tree.expressions[parent].span);
         let is_attached = outer.is_some() || id == self.tree.functions[0].body;
         self.written.get(&span).copied().filter(|_| is_attached && outer != Some(span))
     }
@@ -198,27 +201,27 @@ impl<'a> Form<'a> {
         (!self.local_functions.contains(&operator)).then_some(operator)
     }
 
-    pub fn call_at(&self, node: NodeId) -> Option<Call<'a>> {
+    pub fn call_at(&self, node: NodeId) -> Option<WrittenCall<'a>> {
         self.call(self.written_at(node)?, node)
     }
 
-    fn call(&self, list: Value, node: NodeId) -> Option<Call<'a>> {
+    fn call(&self, list: Value, node: NodeId) -> Option<WrittenCall<'a>> {
         let (name, span) = (self.operator(list)?, self.heap.origin(list)?);
         let arguments = self.heap.to_vec(self.heap.cdr(list).ok()?).ok()?;
-        Some(Call { name, arguments, span, node })
+        Some(WrittenCall { name, arguments, span, node })
     }
 
-    pub fn calls(&self) -> impl Iterator<Item = Call<'a>> {
+    pub fn calls(&self) -> impl Iterator<Item = WrittenCall<'a>> {
         (0..self.tree.expressions.len()).filter_map(|id| self.call_at(id))
     }
 
     /// Whether the value of `call` is lost, in every copy that a macro made of it.
-    pub fn is_discarded(&self, call: &Call) -> bool {
+    pub fn is_discarded(&self, call: &WrittenCall) -> bool {
         !self.valued.contains(&call.span)
     }
 
     /// The places that `call` sets, but for variables.
-    pub fn places(&self, call: &Call) -> impl Iterator<Item = Call<'a>> {
+    pub fn places(&self, call: &WrittenCall) -> impl Iterator<Item = WrittenCall<'a>> {
         let (first, step, count) = match call.name {
             "SETF" | "PSETF" => (0, 2, usize::MAX),
             "ROTATEF" => (0, 1, usize::MAX),
@@ -232,7 +235,7 @@ impl<'a> Form<'a> {
     }
 
     /// The expression that an argument came to.
-    pub fn argument(&self, call: &Call, index: usize) -> Option<NodeId> {
+    pub fn argument(&self, call: &WrittenCall, index: usize) -> Option<NodeId> {
         let argument = *call.arguments.get(index)?;
         let around = self.heap.origin(argument).or(self.tree.expressions[call.node].span)?;
         let found = self.nodes.get(&(around, argument));
@@ -246,7 +249,7 @@ impl<'a> Form<'a> {
     }
 
     /// The variable that an argument is, if it is one.
-    pub fn variable(&self, call: &Call, index: usize) -> Option<Value> {
+    pub fn variable(&self, call: &WrittenCall, index: usize) -> Option<Value> {
         let node = &self.tree.expressions[self.argument(call, index)?].node;
         let argument = call.arguments[index];
         (argument.is_symbol() && !matches!(node, Node::Constant(_))).then_some(argument)

@@ -1,8 +1,8 @@
 //! A test of identity, where the contents were meant to be compared.
 
-use super::form::Call;
-use super::known::{Kind, Known, Sameness};
-use super::{Code, Edit, Judge, character_for, is_among};
+use super::form::WrittenCall;
+use super::known::{Known, Sameness, ValueKind};
+use super::{Code, Judge, Replacement, character_for, is_among};
 use crate::Outline;
 use runtime::value::{Span, Value};
 
@@ -48,7 +48,12 @@ impl Judge<'_> {
     }
 
     /// `how` spells the advice around the name of a test. There is no fix if it may be another.
-    fn advise(&self, miss: &Miss, how: &str, fix: Option<Edit>) -> (String, Option<Edit>) {
+    fn advise(
+        &self,
+        miss: &Miss,
+        how: &str,
+        fix: Option<Replacement>,
+    ) -> (String, Option<Replacement>) {
         let help = how.replace("TEST", miss.needed.name());
         match self.character(miss.known) {
             Some(it) => (
@@ -57,7 +62,7 @@ impl Judge<'_> {
                 ),
                 None,
             ),
-            None if miss.known.kind == Kind::Sequence => {
+            None if miss.known.kind == ValueKind::Sequence => {
                 (format!("{help}, or `equalp` for a vector"), None)
             }
             None => (help, fix),
@@ -65,8 +70,9 @@ impl Judge<'_> {
     }
 
     /// A literal string where only a character could match.
-    fn string_for_character(&mut self, call: &Call, index: usize) -> Option<()> {
-        let known = self.known(call, index).filter(|it| it.is_direct && it.kind == Kind::String)?;
+    fn string_for_character(&mut self, call: &WrittenCall, index: usize) -> Option<()> {
+        let known =
+            self.known(call, index).filter(|it| it.is_direct && it.kind == ValueKind::String)?;
         let character = self.character(known)?;
         let message =
             format!("{} compares a character with a string, so they never match.", call.name);
@@ -75,18 +81,18 @@ impl Judge<'_> {
         self.warn(Code::IdentityTest, call.span, message, help, fix)
     }
 
-    pub fn comparison(&mut self, call: &Call) -> Option<()> {
+    pub fn comparison(&mut self, call: &WrittenCall) -> Option<()> {
         let test = Sameness::named(call.name).filter(|_| call.arguments.len() == 2)?;
         let operands = [self.known(call, 0), self.known(call, 1)];
         let has = |kind| operands.iter().position(|it| it.is_some_and(|it| it.kind == kind));
-        if let Some(index) = has(Kind::Character) {
+        if let Some(index) = has(ValueKind::Character) {
             return self.string_for_character(call, 1 - index);
         }
         let misses = operands.into_iter().filter_map(|known| Miss::of(known?, test));
-        let miss = misses.min_by_key(|miss| miss.known.kind == Kind::Sequence);
+        let miss = misses.min_by_key(|miss| miss.known.kind == ValueKind::Sequence);
         // A new list may be empty, and a variable may be compared with itself.
-        let miss =
-            miss.filter(|_| has(Kind::Nil).is_none() && call.arguments[0] != call.arguments[1])?;
+        let miss = miss
+            .filter(|_| has(ValueKind::Nil).is_none() && call.arguments[0] != call.arguments[1])?;
         let fix = self.item_span(call.span, 0, 3).map(|span| (span, miss.needed.name().into()));
         let (help, fix) = self.advise(&miss, "compare the contents with `TEST`", fix);
         let message = format!(
@@ -97,7 +103,7 @@ impl Judge<'_> {
         self.warn(Code::IdentityTest, call.span, message, help, fix)
     }
 
-    pub fn search(&mut self, call: &Call) -> Option<()> {
+    pub fn search(&mut self, call: &WrittenCall) -> Option<()> {
         let find = |table: [(usize, &str); 2]| {
             table.iter().find(|it| is_among(it.1, call.name)).map(|it| it.0)
         };
@@ -114,7 +120,8 @@ impl Judge<'_> {
             Some(index) => Sameness::named(self.form.function_name(call.arguments[index])?)?,
             None => Sameness::Eql,
         };
-        if self.known(call, lists.start).is_some_and(|it| it.kind == Kind::String) && !has_key {
+        if self.known(call, lists.start).is_some_and(|it| it.kind == ValueKind::String) && !has_key
+        {
             return self.string_for_character(call, item?);
         }
         // These two apply the key to the item as well.
@@ -135,7 +142,7 @@ impl Judge<'_> {
     }
 
     /// The first element of a literal list, if `test` can find none of them.
-    fn elements(&self, call: &Call, index: usize, test: Sameness) -> Option<Miss> {
+    fn elements(&self, call: &WrittenCall, index: usize, test: Sameness) -> Option<Miss> {
         let heap = self.form.heap;
         let list =
             self.known(call, index).filter(|it| it.is_direct && !call.name.ends_with("SUBST"))?;
@@ -146,7 +153,7 @@ impl Judge<'_> {
                 _ => element,
             };
             Miss::of(
-                Known { kind: Kind::of(heap, compared), literal: Some(compared), ..list },
+                Known { kind: ValueKind::of(heap, compared), literal: Some(compared), ..list },
                 test,
             )
         };
@@ -156,7 +163,12 @@ impl Judge<'_> {
     }
 
     /// Replaces the test that is the argument `given`, or adds one.
-    fn test_edit(&self, call: &Call, given: Option<usize>, test: Sameness) -> Option<Edit> {
+    fn test_edit(
+        &self,
+        call: &WrittenCall,
+        given: Option<usize>,
+        test: Sameness,
+    ) -> Option<Replacement> {
         let (name, end) = (test.name(), call.span.end - 1);
         match given {
             Some(index) => Some((self.argument_span(call, index)?, format!("#'{name}"))),
@@ -165,26 +177,26 @@ impl Judge<'_> {
     }
 
     /// `is_stored` if the call is a place. A key from a variable may then be used again.
-    pub fn table_key(&mut self, call: &Call, is_stored: bool) -> Option<()> {
+    pub fn table_key(&mut self, call: &WrittenCall, is_stored: bool) -> Option<()> {
         is_among("GETHASH REMHASH", call.name).then_some(())?;
         let table = self.known(call, 1)?;
-        let Kind::Table(test) = table.kind else { return None };
+        let ValueKind::Table(test) = table.kind else { return None };
         let miss = Miss::of(self.known(call, 0).filter(|key| key.is_direct || !is_stored)?, test)?;
         self.blamed.insert((table.source, None)).then_some(())?;
         let (name, source) = (miss.needed.name(), table.source);
         let outline = Outline::new(self.text(source));
         let words = outline.part_at(0)?.children().collect::<Vec<_>>();
         let given = words.iter().position(|word| word.is_named(":test"));
-        let maker = Call {
+        let maker = WrittenCall {
             span: source,
             arguments: vec![Value::default(); words.len() - 1],
             ..call.clone()
         };
         let fix = self
             .test_edit(&maker, given, miss.needed)
-            .filter(|_| miss.known.kind != Kind::Sequence);
+            .filter(|_| miss.known.kind != ValueKind::Sequence);
         let others =
-            if miss.known.kind == Kind::Sequence { ", or `equalp` for vectors" } else { "" };
+            if miss.known.kind == ValueKind::Sequence { ", or `equalp` for vectors" } else { "" };
         let help = format!("make it with `(make-hash-table :test #'{name})`{others}");
         let message = format!(
             "This table compares keys with {}, so {} matches no other key.",
@@ -196,7 +208,7 @@ impl Judge<'_> {
     }
 
     /// The value that a `case` chooses by.
-    pub fn case_subject(&mut self, call: &Call) -> Option<()> {
+    pub fn case_subject(&mut self, call: &WrittenCall) -> Option<()> {
         let known = self.known(call, 0).filter(|it| it.literal.is_none())?;
         let miss = Miss::of(known, Sameness::Eql)?;
         let message =

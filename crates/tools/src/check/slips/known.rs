@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::form::{Call, Fate, Form};
+use super::form::{AnalyzedForm, Fate, WrittenCall};
 use super::is_among;
 use crate::check::forms::standard_operator;
 use runtime::compile::primitive::Primitive;
@@ -43,7 +43,7 @@ impl Sameness {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum ValueKind {
     Nil,
     List,
     String,
@@ -57,26 +57,26 @@ pub(super) enum Kind {
     Other,
 }
 
-impl Kind {
-    pub fn of(heap: &Heap, value: Value) -> Kind {
+impl ValueKind {
+    pub fn of(heap: &Heap, value: Value) -> ValueKind {
         match value {
-            NIL => Kind::Nil,
-            _ if value.is_cons() => Kind::List,
-            _ if value.is_char() => Kind::Character,
-            _ if heap.is_string(value) => Kind::String,
-            _ if heap.element_type(value) == Some(ElementType::Any) => Kind::Array,
-            _ => Kind::Other,
+            NIL => ValueKind::Nil,
+            _ if value.is_cons() => ValueKind::List,
+            _ if value.is_char() => ValueKind::Character,
+            _ if heap.is_string(value) => ValueKind::String,
+            _ if heap.element_type(value) == Some(ElementType::Any) => ValueKind::Array,
+            _ => ValueKind::Other,
         }
     }
 
     /// What to call such a value, and the strictest test that looks at its contents.
     pub(crate) fn compared(self) -> Option<(&'static str, Sameness)> {
         Some(match self {
-            Kind::List => ("list", Sameness::Equal),
-            Kind::String => ("string", Sameness::Equal),
-            Kind::Sequence => ("sequence", Sameness::Equal),
-            Kind::Array => ("array", Sameness::Equalp),
-            Kind::Structure => ("structure", Sameness::Equalp),
+            ValueKind::List => ("list", Sameness::Equal),
+            ValueKind::String => ("string", Sameness::Equal),
+            ValueKind::Sequence => ("sequence", Sameness::Equal),
+            ValueKind::Array => ("array", Sameness::Equalp),
+            ValueKind::Structure => ("structure", Sameness::Equalp),
             _ => return None,
         })
     }
@@ -84,7 +84,7 @@ impl Kind {
 
 #[derive(Clone, Copy)]
 pub(super) struct Known {
-    pub kind: Kind,
+    pub kind: ValueKind,
     /// The list that makes the value, or the nearest one around a literal.
     pub source: Span,
     /// The literal that it is, or is a part of.
@@ -97,7 +97,7 @@ pub(super) struct Known {
 
 /// What holds throughout the program. `None` marks a name with values of several kinds.
 #[derive(Default)]
-pub(super) struct Globals {
+pub(super) struct KnownGlobals {
     variables: HashMap<Value, Option<Known>>,
     /// Variables that a function sets, and so may set to one literal again and again.
     reset: HashSet<Value>,
@@ -107,17 +107,17 @@ pub(super) struct Globals {
 fn merge(all: &mut HashMap<Value, Option<Known>>, name: Value, new: Option<Known>) {
     let entry = all.entry(name).or_insert(new);
     *entry = entry.zip(new).and_then(|(old, new)| match (old.kind, new.kind) {
-        (Kind::Nil, _) => Some(new),
-        (_, Kind::Nil) => Some(old),
+        (ValueKind::Nil, _) => Some(new),
+        (_, ValueKind::Nil) => Some(old),
         _ => {
             (old.kind == new.kind).then_some(Known { literal: new.literal.and(old.literal), ..old })
         }
     });
 }
 
-impl Globals {
-    pub fn gather(&mut self, form: &Form) {
-        let values = Values::new(form, &Globals::default());
+impl KnownGlobals {
+    pub fn gather(&mut self, form: &AnalyzedForm) {
+        let values = KnownValues::new(form, &KnownGlobals::default());
         let mut set = |name, value: NodeId, is_in_function: bool| {
             let known = values.at(value);
             merge(&mut self.variables, name, known);
@@ -143,7 +143,7 @@ impl Globals {
                     merge(&mut self.variables, name, values.argument(form, &call, 1))
                 }
                 ("DEFSTRUCT", &[name, ..]) => {
-                    let made = Some(fresh(Kind::Structure, call.span));
+                    let made = Some(fresh(ValueKind::Structure, call.span));
                     let constructor = constructor(form.heap, name);
                     constructor.into_iter().for_each(|it| merge(&mut self.functions, it, made));
                 }
@@ -171,7 +171,7 @@ fn constructor(heap: &Heap, head: Value) -> Option<Value> {
     Some(heap.find_symbol(package.non_nil()?, &format!("MAKE-{}", heap.name(name)))?.0)
 }
 
-fn fresh(kind: Kind, source: Span) -> Known {
+fn fresh(kind: ValueKind, source: Span) -> Known {
     Known { kind, source, literal: None, is_unshared: true, is_direct: true }
 }
 
@@ -184,15 +184,15 @@ struct Locals {
 }
 
 #[derive(Default)]
-pub(super) struct Values {
+pub(super) struct KnownValues {
     /// By the number of the expression.
     known: Vec<Option<Known>>,
     /// For a use of a variable, the next one.
     next_uses: HashMap<NodeId, NodeId>,
 }
 
-impl Values {
-    pub fn new(form: &Form, globals: &Globals) -> Values {
+impl KnownValues {
+    pub fn new(form: &AnalyzedForm, globals: &KnownGlobals) -> KnownValues {
         let (mut locals, mut left_blocks) = (Locals::default(), HashSet::default());
         for expression in &form.tree.expressions {
             if let Node::Let { bindings, .. } = &expression.node {
@@ -201,7 +201,7 @@ impl Values {
                 }));
             }
         }
-        let (mut values, mut last_uses) = (Values::default(), HashMap::default());
+        let (mut values, mut last_uses) = (KnownValues::default(), HashMap::default());
         for (id, expression) in form.tree.expressions.iter().enumerate() {
             match expression.node {
                 Node::SetLocal(variable, _) => _ = locals.assigned.insert(variable),
@@ -215,11 +215,12 @@ impl Values {
             let known = expression.span.and_then(|source| match expression.node {
                 Node::Constant(value) => Some(Known {
                     literal: Some(value),
-                    ..fresh(Kind::of(form.heap, value), source)
+                    ..fresh(ValueKind::of(form.heap, value), source)
                 }),
                 Node::Local(variable) => values.of_local(form, &mut locals, variable, id),
                 Node::Global(name) => {
-                    let known = globals.variables.get(&name)?.filter(|it| it.kind != Kind::Nil)?;
+                    let known =
+                        globals.variables.get(&name)?.filter(|it| it.kind != ValueKind::Nil)?;
                     let literal = known.literal.filter(|_| globals.reset.contains(&name));
                     Some(Known { literal, is_unshared: false, is_direct: false, ..known })
                 }
@@ -228,7 +229,7 @@ impl Values {
                 Node::Block(exit, body) if !left_blocks.contains(&exit) => values.at(body),
                 // A backquote comes to these.
                 Node::Primitive(Primitive::List | Primitive::Binary(sym::CONS), ref parts) => {
-                    (!parts.is_empty()).then(|| fresh(Kind::List, source))
+                    (!parts.is_empty()).then(|| fresh(ValueKind::List, source))
                 }
                 _ => None,
             });
@@ -242,7 +243,7 @@ impl Values {
         *self.known.get(id)?
     }
 
-    pub fn argument(&self, form: &Form, call: &Call, index: usize) -> Option<Known> {
+    pub fn argument(&self, form: &AnalyzedForm, call: &WrittenCall, index: usize) -> Option<Known> {
         let id = form.argument(call, index)?;
         // A later argument may hand the value on, as in `(eq end (read in nil end))`.
         let is_used_again = self.next_uses.get(&id).is_some_and(|&next| next < call.node);
@@ -251,14 +252,14 @@ impl Values {
 
     fn of_local(
         &self,
-        form: &Form,
+        form: &AnalyzedForm,
         locals: &mut Locals,
         variable: VariableId,
         id: NodeId,
     ) -> Option<Known> {
         let first = *locals.first_values.get(&variable)?;
         // In a loop or a closure, what is written later may have happened already.
-        let is_in_order = form.settings[first].repeater == form.settings[id].repeater;
+        let is_in_order = form.surroundings[first].repeater == form.surroundings[id].repeater;
         let is_unchanged = form.tree.variables[variable].last_assignment.is_none()
             || is_in_order && !locals.assigned.contains(&variable);
         let known = self.at(first).filter(|_| is_unchanged)?;
@@ -269,30 +270,32 @@ impl Values {
         // A predicate is taken not to keep its argument.
         let only_looks = |user: NodeId| match form.tree.expressions[user].node {
             Node::Primitive(Primitive::Unary(_) | Primitive::Test(_), _) => true,
-            Node::Call { .. } => form.settings[user].fate == Fate::Tested,
+            Node::Call { .. } => form.surroundings[user].fate == Fate::Tested,
             _ => false,
         };
-        if !form.settings[id].parent.is_some_and(only_looks) {
+        if !form.surroundings[id].parent.is_some_and(only_looks) {
             locals.handed_on.insert(variable);
         }
         Some(Known { is_unshared, is_direct: false, ..known })
     }
 
-    fn of_call(&self, form: &Form, call: &Call) -> Option<Known> {
+    fn of_call(&self, form: &AnalyzedForm, call: &WrittenCall) -> Option<Known> {
         let (heap, arguments) = (form.heap, &call.arguments[..]);
         let argument = |index| self.argument(form, call, index);
         let kind = match call.name {
-            "LIST" if !arguments.is_empty() => Kind::List,
-            "LIST*" if arguments.len() > 1 => Kind::List,
-            "CONS" | "ACONS" | "MAPCAR" | "COPY-LIST" | "MAKE-LIST" | "BUTLAST" => Kind::List,
+            "LIST" if !arguments.is_empty() => ValueKind::List,
+            "LIST*" if arguments.len() > 1 => ValueKind::List,
+            "CONS" | "ACONS" | "MAPCAR" | "COPY-LIST" | "MAKE-LIST" | "BUTLAST" => ValueKind::List,
             "APPEND" => {
                 let last = argument(arguments.len().checked_sub(1)?)?;
-                (last.kind == Kind::List && last.is_unshared).then_some(Kind::List)?
+                (last.kind == ValueKind::List && last.is_unshared).then_some(ValueKind::List)?
             }
-            "VECTOR" => Kind::Array,
-            "MAKE-ARRAY" if call.keywords(heap, 1)?.contains_key("ELEMENT-TYPE") => Kind::Other,
-            "MAKE-ARRAY" => Kind::Array,
-            "COPY-STRUCTURE" => Kind::Structure,
+            "VECTOR" => ValueKind::Array,
+            "MAKE-ARRAY" if call.keywords(heap, 1)?.contains_key("ELEMENT-TYPE") => {
+                ValueKind::Other
+            }
+            "MAKE-ARRAY" => ValueKind::Array,
+            "COPY-STRUCTURE" => ValueKind::Structure,
             "MAKE-STRING"
             | "PRINC-TO-STRING"
             | "PRIN1-TO-STRING"
@@ -302,26 +305,28 @@ impl Values {
             | "WITH-OUTPUT-TO-STRING"
             | "READ-LINE" => {
                 let may_be_a_marker = call.name == "READ-LINE" && arguments.len() > 1;
-                (!may_be_a_marker).then_some(Kind::String)?
+                (!may_be_a_marker).then_some(ValueKind::String)?
             }
-            "FORMAT" if arguments.first() == Some(&NIL) => Kind::String,
+            "FORMAT" if arguments.first() == Some(&NIL) => ValueKind::String,
             "REVERSE" | "COPY-SEQ" | "SUBSEQ" => match argument(0).map(|it| it.kind) {
-                Some(kind @ (Kind::List | Kind::String | Kind::Array)) => kind,
-                _ => Kind::Sequence,
+                Some(kind @ (ValueKind::List | ValueKind::String | ValueKind::Array)) => kind,
+                _ => ValueKind::Sequence,
             },
             "CONCATENATE" | "MAP" => sequence_type(heap, *arguments.first()?)?,
             "COERCE" => {
                 let kind = sequence_type(heap, *arguments.get(1)?)?;
                 return Some(Known { is_unshared: false, ..fresh(kind, call.span) });
             }
-            "CHAR" | "SCHAR" | "CHAR-UPCASE" | "CHAR-DOWNCASE" | "CODE-CHAR" => Kind::Character,
-            "MAKE-HASH-TABLE" => Kind::Table(match call.keywords(heap, 0)?.get("TEST") {
+            "CHAR" | "SCHAR" | "CHAR-UPCASE" | "CHAR-DOWNCASE" | "CODE-CHAR" => {
+                ValueKind::Character
+            }
+            "MAKE-HASH-TABLE" => ValueKind::Table(match call.keywords(heap, 0)?.get("TEST") {
                 Some(&test) => Sameness::named(form.function_name(arguments[test])?)?,
                 None => Sameness::Eql,
             }),
             name => {
                 let whole = argument(container(name)?).filter(|it| it.literal.is_some())?;
-                let part = Known { kind: Kind::Other, is_direct: false, ..whole };
+                let part = Known { kind: ValueKind::Other, is_direct: false, ..whole };
                 return Some(Known { is_unshared: false, ..part });
             }
         };
@@ -329,12 +334,12 @@ impl Values {
     }
 }
 
-fn sequence_type(heap: &Heap, specifier: Value) -> Option<Kind> {
+fn sequence_type(heap: &Heap, specifier: Value) -> Option<ValueKind> {
     let (sym::QUOTE, rest) = heap.uncons(specifier)? else { return None };
     match standard_operator(heap, rest)? {
-        "LIST" => Some(Kind::List),
-        "STRING" => Some(Kind::String),
-        "VECTOR" | "SIMPLE-VECTOR" => Some(Kind::Array),
+        "LIST" => Some(ValueKind::List),
+        "STRING" => Some(ValueKind::String),
+        "VECTOR" | "SIMPLE-VECTOR" => Some(ValueKind::Array),
         _ => None,
     }
 }

@@ -1,7 +1,7 @@
 //! A change to quoted data, which lasts into the next time that the code runs.
 
-use super::form::Call;
-use super::known::{Kind, container};
+use super::form::WrittenCall;
+use super::known::{ValueKind, container};
 use super::{Code, Judge, is_among};
 
 /// These change an argument, whose index comes first.
@@ -17,7 +17,7 @@ const CHANGERS: [(usize, &str); 3] = [
 ];
 
 impl Judge<'_> {
-    pub fn changed_literals(&mut self, call: &Call) {
+    pub fn changed_literals(&mut self, call: &WrittenCall) {
         let joined = if call.name == "NCONC" { call.arguments.len().saturating_sub(1) } else { 0 };
         let changed = CHANGERS.iter().filter(|it| is_among(it.1, call.name)).map(|it| it.0);
         for index in changed.chain(0..joined) {
@@ -29,10 +29,15 @@ impl Judge<'_> {
         }
     }
 
-    fn changed_literal(&mut self, changer: &Call, call: &Call, index: usize) -> Option<()> {
+    fn changed_literal(
+        &mut self,
+        changer: &WrittenCall,
+        call: &WrittenCall,
+        index: usize,
+    ) -> Option<()> {
         let (heap, known) = (self.form.heap, self.known(call, index)?);
         let literal = known.literal?;
-        let kind = Kind::of(heap, literal);
+        let kind = ValueKind::of(heap, literal);
         let (noun, _) = kind.compared()?;
         self.blamed.insert((known.source, Some(literal))).then_some(())?;
         let span = match self.text(known.source).starts_with(['\'', '`']) || literal.is_cons() {
@@ -45,16 +50,18 @@ impl Judge<'_> {
             items
                 .iter()
                 .filter_map(|item| item.immediate())
-                .all(|item| Kind::of(heap, item).compared().is_none())
+                .all(|item| ValueKind::of(heap, item).compared().is_none())
         });
-        let copier =
-            (kind == Kind::List).then_some("copy-tree").or(is_flat_vector.then_some("copy-seq"));
+        let copier = (kind == ValueKind::List)
+            .then_some("copy-tree")
+            .or(is_flat_vector.then_some("copy-seq"));
         let help = match copier {
             Some("copy-tree") => "make a new list each time, with `list` or `copy-tree`".into(),
             Some(copier) => format!("make a new {noun} each time, with `{copier}`"),
             None => "make a new array each time, with `make-array`".into(),
         };
-        let span = span.filter(|&it| kind != Kind::List || self.text(it).starts_with(['\'', '`']));
+        let span =
+            span.filter(|&it| kind != ValueKind::List || self.text(it).starts_with(['\'', '`']));
         let fix = span.zip(copier).map(|(span, it)| (span, format!("({it} {})", self.text(span))));
         let message = format!(
             "{} changes a literal {noun}, which stays changed the next time that the code runs.",

@@ -16,8 +16,8 @@ use std::rc::Rc;
 
 use foldhash::HashSet;
 
-use self::form::{Call, Form};
-use self::known::{Globals, Known, Values};
+use self::form::{AnalyzedForm, WrittenCall};
+use self::known::{Known, KnownGlobals, KnownValues};
 use super::finding::{Code, Finding};
 use super::forms::Regions;
 use crate::{Fix, Outline, Report};
@@ -29,7 +29,7 @@ use runtime::value::{Heap, Span, Value};
 const LONGEST_FIXED: usize = 4096;
 
 /// A span, and the text to put in its place.
-type Edit = (Span, String);
+type Replacement = (Span, String);
 
 fn is_among(names: &str, name: &str) -> bool {
     names.split_ascii_whitespace().any(|listed| listed == name)
@@ -61,10 +61,10 @@ impl Slips {
 
     /// Those in the sources `checked`.
     pub fn findings(&self, heap: &Heap, checked: &[u32]) -> Vec<Finding> {
-        let (mut globals, mut global_vectors) = (Globals::default(), HashSet::default());
+        let (mut globals, mut global_vectors) = (KnownGlobals::default(), HashSet::default());
         let mut forms = Vec::new();
         for (whole, span, tree) in &self.0 {
-            let form = Form::new(heap, *whole, *span, tree);
+            let form = AnalyzedForm::new(heap, *whole, *span, tree);
             let vectors = discarded::vectors(&form);
             global_vectors.extend(vectors.iter().filter(|&&name| discarded::is_global(heap, name)));
             globals.gather(&form);
@@ -74,7 +74,7 @@ impl Slips {
         for (form, vectors) in &forms {
             let mut judge = Judge {
                 form,
-                values: Values::new(form, &globals),
+                values: KnownValues::new(form, &globals),
                 vectors: [vectors, &global_vectors],
                 blamed: &mut blamed,
                 findings: &mut findings,
@@ -87,8 +87,8 @@ impl Slips {
 
 /// Each lint is a method, which gives `None` as soon as it has nothing to say.
 struct Judge<'a> {
-    form: &'a Form<'a>,
-    values: Values,
+    form: &'a AnalyzedForm<'a>,
+    values: KnownValues,
     /// The variables and accessors that hold vectors: in this form, and in all.
     vectors: [&'a HashSet<Value>; 2],
     /// The tables and literals that have been reported. Each takes one fix, however often it is used.
@@ -97,7 +97,7 @@ struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    fn call(&mut self, call: &Call) {
+    fn call(&mut self, call: &WrittenCall) {
         self.discarded(call);
         self.comparison(call);
         self.search(call);
@@ -112,7 +112,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn known(&self, call: &Call, index: usize) -> Option<Known> {
+    fn known(&self, call: &WrittenCall, index: usize) -> Option<Known> {
         self.values.argument(self.form, call, index)
     }
 
@@ -134,11 +134,11 @@ impl<'a> Judge<'a> {
         })
     }
 
-    fn argument_span(&self, call: &Call, index: usize) -> Option<Span> {
+    fn argument_span(&self, call: &WrittenCall, index: usize) -> Option<Span> {
         self.item_span(call.span, index + 1, call.arguments.len() + 1)
     }
 
-    fn argument_text(&self, call: &Call, index: usize) -> Option<&'a str> {
+    fn argument_text(&self, call: &WrittenCall, index: usize) -> Option<&'a str> {
         self.argument_span(call, index).map(|span| self.text(span))
     }
 
@@ -148,7 +148,7 @@ impl<'a> Judge<'a> {
         span: Span,
         message: String,
         help: String,
-        edit: Option<Edit>,
+        edit: Option<Replacement>,
     ) -> Option<()> {
         let edit = edit.filter(|(span, _)| span.range().len() <= LONGEST_FIXED);
         let fix = edit.map(|(span, replacement)| {
