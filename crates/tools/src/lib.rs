@@ -18,6 +18,7 @@ pub mod rendering;
 pub mod repl;
 mod report;
 mod scopes;
+mod tokens;
 pub mod wrap;
 
 use indentation::{Disagreement, disagreement, disagreement_at, missing_closer};

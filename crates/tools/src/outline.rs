@@ -7,6 +7,8 @@ use std::iter::successors;
 use std::ops::Range;
 use std::rc::Rc;
 
+use crate::tokens::{TokenKind, tokens};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PartKind {
     List,
@@ -48,29 +50,33 @@ pub struct Part<'a> {
 impl<'a> Outline<'a> {
     pub fn new(text: &'a str) -> Outline<'a> {
         let mut items: Vec<Item> = Vec::new();
-        let (mut parent, mut previous, mut end) = (None::<usize>, None, 0);
-        while let Some(start) = skip_blanks(text, end) {
-            let body = skip_prefix(text, start);
-            let (kind, closed_at) = match text.as_bytes().get(body) {
-                Some(b'(') => (PartKind::List, None),
-                Some(b')') if body == start => (PartKind::StrayCloser, Some(start + 1)),
-                Some(b'"') => (PartKind::String, end_of_quoted(text, body)),
-                _ => (PartKind::Token, Some(end_of_token(text, body))),
+        let (mut parent, mut previous) = (None::<usize>, None);
+        for token in tokens(text) {
+            let (index, Range { start, mut end }) = (items.len(), token.range());
+            let kind = match token.kind {
+                TokenKind::LineComment | TokenKind::BlockComment => continue,
+                TokenKind::Close if let Some(open) = parent => {
+                    let list = &mut items[open];
+                    (list.end, list.is_closed, list.after) = (end, true, index);
+                    (parent, previous) = (list.parent, Some(open));
+                    continue;
+                }
+                TokenKind::Close => PartKind::StrayCloser,
+                TokenKind::Open => PartKind::List,
+                TokenKind::String => PartKind::String,
+                TokenKind::Atom => PartKind::Token,
             };
-            end = closed_at.unwrap_or(text.len());
-            let index = items.len();
-            if let (PartKind::StrayCloser, Some(open)) = (kind, parent) {
-                let list = &mut items[open];
-                (list.end, list.is_closed, list.after) = (end, true, index);
-                (parent, previous) = (list.parent, Some(open));
-                continue;
+            let mut is_closed = token.is_finished || kind == PartKind::Token;
+            let mut after = index + 1;
+            if kind == PartKind::List {
+                // It holds all the rest of the text, until its closer is met.
+                (end, is_closed, after) = (text.len(), false, usize::MAX);
             }
-            let is_closed = closed_at.is_some();
-            let after = if kind == PartKind::List { usize::MAX } else { index + 1 };
+            let body = start + token.prefix.len();
             items.push(Item { kind, start, body, end, is_closed, parent, previous, after });
             previous = Some(index);
             if kind == PartKind::List {
-                (parent, previous, end) = (Some(index), None, body + 1);
+                (parent, previous) = (Some(index), None);
             }
         }
         Outline { text, items: items.into() }
@@ -238,68 +244,6 @@ impl PartialEq for Part<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.index == other.index
     }
-}
-
-/// The offset of the next thing that is neither white space nor a comment.
-fn skip_blanks(text: &str, from: usize) -> Option<usize> {
-    let mut rest = text[from..].trim_start();
-    while let Some(length) = comment_length(rest) {
-        rest = rest[length..].trim_start();
-    }
-    (!rest.is_empty()).then_some(text.len() - rest.len())
-}
-
-pub(super) fn comment_length(text: &str) -> Option<usize> {
-    if text.starts_with(';') || text.starts_with("#!") {
-        return text.find('\n').or(Some(text.len()));
-    }
-    let (mut rest, mut depth) = (text.strip_prefix("#|")?.as_bytes(), 1);
-    while depth > 0 {
-        (depth, rest) = match rest {
-            [b'#', b'|', rest @ ..] => (depth + 1, rest),
-            [b'|', b'#', rest @ ..] => (depth - 1, rest),
-            [_, rest @ ..] => (depth, rest),
-            [] => break,
-        };
-    }
-    Some(text.len() - rest.len())
-}
-
-pub(super) fn skip_prefix(text: &str, mut at: usize) -> usize {
-    const PREFIXES: [&str; 8] = ["'", "`", ",@", ",", "#'", "#.", "#+", "#-"];
-    while let Some(prefix) = PREFIXES.iter().find(|&prefix| text[at..].starts_with(prefix)) {
-        at += prefix.len();
-    }
-    // As in #(, #2A(, #1=( and #P".
-    let is_mark = |c: char| c.is_ascii_alphanumeric() || c == '=';
-    match text[at..].strip_prefix('#').map(|rest| rest.trim_start_matches(is_mark)) {
-        Some(rest) if rest.starts_with(['(', '"']) => text.len() - rest.len(),
-        _ => at,
-    }
-}
-
-/// The end of the string, or the name between bars, that begins at `start`.
-pub(super) fn end_of_quoted(text: &str, start: usize) -> Option<usize> {
-    let mut bytes = text.bytes().enumerate().skip(start + 1);
-    loop {
-        match bytes.next()? {
-            (_, b'\\') => _ = bytes.next(),
-            (at, byte) if byte == text.as_bytes()[start] => return Some(at + 1),
-            _ => {}
-        }
-    }
-}
-
-pub(super) fn end_of_token(text: &str, mut at: usize) -> usize {
-    while let Some(character) = text[at..].chars().next() {
-        at = match character {
-            '\\' => text.ceil_char_boundary((at + 2).min(text.len())),
-            '|' => end_of_quoted(text, at).unwrap_or(text.len()),
-            _ if character.is_whitespace() || "()\"';`,".contains(character) => break,
-            _ => at + character.len_utf8(),
-        };
-    }
-    at
 }
 
 #[cfg(test)]

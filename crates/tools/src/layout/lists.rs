@@ -2,7 +2,7 @@
 
 use super::loops::Clauses;
 use super::styles::{self, Role, Style, Styles};
-use super::tokens::{Token, TokenKind};
+use crate::tokens::{Token, TokenKind};
 
 struct List {
     /// Of its parenthesis.

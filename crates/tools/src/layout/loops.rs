@@ -1,6 +1,6 @@
 //! The clauses of an extended `loop`.
 
-use super::tokens::Token;
+use crate::tokens::Token;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Word {

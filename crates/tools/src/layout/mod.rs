@@ -10,13 +10,12 @@ mod refusal;
 mod styles;
 #[cfg(test)]
 mod tests;
-mod tokens;
 
+use crate::tokens::{Token, TokenKind, tokens};
 use lists::OpenLists;
 pub use reader_macros::ReaderMacros;
 pub use refusal::Refusal;
 use refusal::{Cause, check_balance};
-use tokens::{Token, TokenKind, tokens};
 
 const TAB_WIDTH: usize = 8;
 const BLANKS: [char; 2] = [' ', '\t'];
@@ -25,7 +24,7 @@ const LINE_ENDS: [char; 2] = ['\n', '\r'];
 /// The column for a new line after `text_before`: 0 at top level, and `None` inside a string, a
 /// block comment, a name between bars, or a form in which a reader macro may be reading text.
 pub fn indentation(text_before: &str) -> Option<usize> {
-    let tokens = tokens(text_before);
+    let tokens: Vec<_> = tokens(text_before).collect();
     if ReaderMacros::of(text_before).first_use(text_before, open_form(&tokens)).is_some() {
         return None;
     }
@@ -60,14 +59,14 @@ fn open_form<'a>(tokens: &'a [Token<'a>]) -> &'a [Token<'a>] {
 pub(crate) fn first_reader_macro(text: &str, others: &ReaderMacros) -> Option<usize> {
     let mut macros = ReaderMacros::of(text);
     macros.add_all(others);
-    macros.first_use(text, &tokens(text))
+    macros.first_use(text, &Vec::from_iter(tokens(text)))
 }
 
 /// `text` with each line indented, and no blanks at the ends of lines. Nothing else changes, and
 /// nothing inside a string or a block comment. It is refused if anything would change that a reader
 /// macro may read.
 pub fn format(text: &str, others: &ReaderMacros) -> Result<String, Refusal> {
-    let tokens = tokens(text);
+    let tokens: Vec<_> = tokens(text).collect();
     let formatted = check_balance(text, &tokens).map(|()| indented(text, &tokens));
     let Some(start) = first_reader_macro(text, others) else { return formatted };
     match formatted {

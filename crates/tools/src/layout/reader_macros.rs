@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use super::LINE_ENDS;
-use super::tokens::{Token, TokenKind};
+use crate::tokens::{Token, TokenKind};
 use crate::{Outline, Part};
 
 /// What may follow `#` in the standard syntax.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::LINE_ENDS;
-use super::tokens::{Token, TokenKind};
+use crate::tokens::{Token, TokenKind};
 use crate::{Outline, missing_closer};
 
 /// Why a text cannot be laid out, and where.

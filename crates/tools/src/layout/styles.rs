@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::tokens::{Token, TokenKind};
+use crate::tokens::{Token, TokenKind};
 
 /// What a list is, going by where it stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
