@@ -1,4 +1,5 @@
-//! Runs each Lisp script in `tests/language/`. A check that fails prints a line that says so.
+//! Runs each Lisp script in `tests/language/`, and those in `tests/primitives/`, which need the
+//! course. A check that fails prints a line that says so.
 
 pub mod common;
 
@@ -7,11 +8,12 @@ use std::path::Path;
 use common::{Folder, Run, rlisp_in};
 
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/language");
+const COURSE_SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/primitives");
 
 fn assert_scripts_pass(flags: &[&str], environment: &[(&str, &str)]) {
-    let folder = Path::new(SCRIPTS);
-    let harness = folder.join("harness.lisp");
-    let scripts = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let harness = Path::new(SCRIPTS).join("harness.lisp");
+    let folders = [SCRIPTS, COURSE_SCRIPTS].map(|folder| Path::new(folder).read_dir().unwrap());
+    let scripts = folders.into_iter().flatten().map(|entry| entry.unwrap().path());
     let scripts: Vec<_> = scripts.filter(|script| *script != harness && script.is_file()).collect();
     assert!(!scripts.is_empty());
     let failures = scripts.iter().filter_map(|script| {
@@ -40,11 +42,13 @@ fn the_scripts_pass_as_machine_code() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn the_scripts_pass_as_machine_code_under_collector_stress() {
     assert_scripts_pass(&["--native", "always"], &[("RLISP_GC_STRESS", "1")]);
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn the_scripts_pass_under_collector_stress() {
     assert_scripts_pass(&[], &[("RLISP_GC_STRESS", "1")]);
 }

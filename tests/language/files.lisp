@@ -98,16 +98,6 @@
 (check (progn (load (make-string-input-stream "(setq *loaded* :stream)")) *loaded*) :stream)
 (check-error (load "none") file-error)
 
-#+rlisp
-(progn
-  (check (with-open-file (in (rlisp:library-file "mazes/tiny.lay")) (integerp (read in))) t)
-  (check (probe-file (rlisp:library-file "mazes/none.lay")) nil)
-  (check (namestring (probe-file (rlisp:library-file "draw/../mazes"))) "/<rlisp>/mazes/")
-  (check (file-namestring (first (directory (rlisp:library-file "mazes/t*.lay")))) "tiny.lay")
-  (check-error (save (rlisp:library-file "new.lisp") "") file-error)
-  (check-error (delete-file (rlisp:library-file "search.lisp")) file-error)
-  (check-error (load "search.lisp") file-error))
-
 (mapc #'delete-file '("c.txt" "data.bin" "inner/b.txt" "log.txt" "program.lisp"))
 (check (mapcar #'enough-namestring (directory "*.*")) ("inner/"))
 (sb-ext:delete-directory (merge-pathnames "inner/"))

@@ -78,10 +78,10 @@ builtins! {
     }
 
     /// Ends the program with a report of `condition`.
-    "%report-unhandled" (condition) |vm| { halt(vm, Event::Unhandled(condition)) }
+    "%report-unhandled" (condition) |vm| { halt(vm, Event::Unhandled, condition) }
 
     /// Likewise, but a debugger may have it return.
-    "%report-break" (condition) |vm| { halt(vm, Event::Break(condition)) }
+    "%report-break" (condition) |vm| { halt(vm, Event::Break, condition) }
 
     /// Marks `form` as ours, so that its operator keeps its standard meaning.
     "%library-form" (form) |heap| {
@@ -123,8 +123,12 @@ builtins! {
 }
 
 /// Ends the program, unless a debugger has it go on.
-fn halt(vm: &mut Vm, event: Event) -> Result {
-    if vm.notify(event)? { Ok(NIL) } else { Err(Halt::Unhandled.into()) }
+fn halt(vm: &mut Vm, event: fn(Value) -> Event<'static>, condition: Value) -> Result {
+    if vm.notify(event(condition))? {
+        return Ok(NIL);
+    }
+    crate::expanders::note_unhandled(vm, condition);
+    Err(Halt::Unhandled.into())
 }
 
 fn has_shape(heap: &Heap, list: Value, least: usize, most: Option<usize>) -> Result<bool> {

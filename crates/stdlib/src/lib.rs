@@ -10,6 +10,7 @@ mod conses;
 mod control;
 pub mod environment;
 mod evaluation;
+pub mod expanders;
 pub mod files;
 pub mod foreign;
 pub mod format;
@@ -38,6 +39,7 @@ use runtime::vm::{Settings, Vm};
 pub fn standard_vm(settings: Settings) -> Vm {
     let mut vm = Vm::new(settings);
     prelude::install(&mut vm);
+    expanders::install(&mut vm);
     #[cfg(feature = "native")]
     runtime::native::install(&mut vm);
     vm.define_builtins(backquote::BUILTINS);

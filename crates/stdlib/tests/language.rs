@@ -10,9 +10,6 @@ use runtime::value::Source;
 use runtime::vm::Settings;
 
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/language");
-/// These use the course's primitives or mazes, or the tools' `step` and reports of a macro's errors.
-const NEEDING_MORE: [&str; 7] =
-    ["dog-maze", "puzzle", "queue", "files", "walking", "evaluator", "compile-file"];
 
 /// What `script` prints in an empty folder, if it runs to its end.
 fn output_of(script: &Path) -> Option<String> {
@@ -33,9 +30,7 @@ fn output_of(script: &Path) -> Option<String> {
 #[test]
 fn the_scripts_pass() {
     let scripts = fs::read_dir(SCRIPTS).unwrap().map(|entry| entry.unwrap().path());
-    let needs_more =
-        |script: &Path| NEEDING_MORE.iter().any(|&it| script.file_stem().unwrap() == it);
-    let scripts: Vec<_> = scripts.filter(|script| !needs_more(script)).collect();
+    let scripts: Vec<_> = scripts.collect();
     assert!(!scripts.is_empty());
     let mut failures = Vec::new();
     for script in scripts {

@@ -7,9 +7,10 @@ use super::backtrace::backtrace;
 use super::debugger;
 use runtime::syntax::brief;
 use runtime::value::{
-    Cause, Error, ErrorKind, Fault, Halt, Mention, NIL, Result, Span, Value, sym,
+    Cause, Fault, Halt, Mention, NIL, Result, Span, Value, sym,
 };
 use runtime::vm::{Event, Vm};
+use stdlib::expanders::{self, Explanation};
 use stdlib::princ;
 
 /// The characters of a message that are kept.
@@ -89,7 +90,8 @@ impl Default for Reporter {
 }
 
 pub(super) fn install(vm: &mut Vm) {
-    (vm.hooks.notify, vm.hooks.call_macro) = (notify, call_in_isolation);
+    vm.hooks.notify = notify;
+    vm.hooks.call_macro = call_macro;
 }
 
 fn notify(vm: &mut Vm, event: Event) -> Result<bool> {
@@ -109,7 +111,6 @@ fn notify(vm: &mut Vm, event: Event) -> Result<bool> {
             if debugger::offer(vm, occasion(condition), &report)? {
                 return Ok(true);
             }
-            vm.signals.set_unhandled(condition);
             report
         }
         Event::Stopping(halt) => report_stop(vm, halt),
@@ -150,36 +151,16 @@ fn report_condition(vm: &mut Vm, condition: Value) -> Result<Report> {
     Ok(report)
 }
 
-/// Calls a function where the program's handlers see only the warnings, and only if it is the
-/// user's. An error comes back as a fault.
-fn call_in_isolation(vm: &mut Vm, function: Value, arguments: &[Value]) -> Result {
-    let is_users = vm.heap.is_users_function(function);
-    let result = vm.with_bindings(&[(sym::DEBUGGER_HOOK, NIL)], |vm| {
-        vm.push_handler(NIL, vm.innermost_handler().filter(|_| is_users).into());
-        vm.isolated(|vm| vm.call(function, arguments))
-    });
+fn call_macro(vm: &mut Vm, expander: Value, arguments: &[Value]) -> Result {
+    let result = expanders::call(vm, expander, arguments, explain_by_report);
     debugger::renew_deferred_pause(vm);
-    result.map_err(|error| match error.kind() {
-        ErrorKind::Halt(Halt::Unhandled) if let Some(report) = take_report(vm) => {
-            fault_of_macro(vm, report, is_users)
-        }
-        _ => error,
-    })
+    result
 }
 
-fn fault_of_macro(vm: &mut Vm, report: Report, is_users: bool) -> Error {
-    let Report { class, message, help, span, .. } = report;
-    let class = if class == "STORAGE-CONDITION" { "STORAGE-CONDITION" } else { "PROGRAM-ERROR" };
-    // A place outside the call is not the fault's: the caller knows a better one.
-    let span = span.filter(|&span| Some(span) != vm.users_place());
-    let cause = vm.signals.last_fault().map(|fault| fault.cause);
-    let cause = cause.filter(|cause| matches!(cause, Cause::Token(_)));
-    let error = Error::plain(class, message).at(span).caused_by(cause.unwrap_or_default());
-    // Whatever goes wrong in a macro of ours means that its call is malformed.
-    let condition = vm.signals.take_unhandled().filter(|_| is_users || span.is_some());
-    let error =
-        condition.into_iter().fold(error, |error, it| error.with_slot(Fault::CONDITION, it));
-    help.into_iter().fold(error, Error::with_help)
+/// The report of an error in a macro was made while its frames existed, so it has a place and advice.
+fn explain_by_report(vm: &mut Vm, _: Option<Value>) -> Option<Explanation> {
+    let Report { class, message, help, span, .. } = take_report(vm)?;
+    Some(Explanation { class, message, help, span })
 }
 
 /// The report of a fault that was found without running the faulty code.

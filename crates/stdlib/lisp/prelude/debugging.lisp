@@ -9,10 +9,12 @@
 
 (defun call-stepping (function)
   "Call FUNCTION, and have the debugger, if there is one, stop at its first operation."
-  (let ((was-stepping (%set-stepping t)))
-    (unwind-protect (funcall function)
-      (unless was-stepping
-        (%set-stepping nil)))))
+  (if (fboundp '%set-stepping)
+      (let ((was-stepping (%set-stepping t)))
+        (unwind-protect (funcall function)
+          (unless was-stepping
+            (%set-stepping nil))))
+      (funcall function)))
 
 (defmacro step (form)
   "Evaluate FORM one operation at a time in the debugger. In a batch run, just evaluate it."
