@@ -1,5 +1,5 @@
-//! Runs each script in `tests/fuzz/` briefly; and more briefly with the collector under stress, and
-//! with every function compiled to machine code.
+//! Runs each script in `tests/fuzz/`. `cargo test` tries a few rounds of each. The ignored tests, which
+//! `.ci/run` runs, try more, and again with the collector under stress and all in machine code.
 
 pub mod common;
 
@@ -27,6 +27,15 @@ fn survives(script: &str, rounds: &str, trials: &[Trial]) {
 }
 
 #[test]
+fn a_short_run_of_each_fuzzer_is_survived() {
+    survives("builtins.lisp", "1/12", &[]);
+    for script in ["compiler.lisp", "reader.lisp", "callbacks.lisp"] {
+        survives(script, "1", &[]);
+    }
+}
+
+#[test]
+#[ignore = "slow: .ci/run runs it"]
 fn every_function_survives_wrong_arguments() {
     survives("builtins.lisp", "8", &[]);
     survives("builtins.lisp", "1/12", &[Stress]);
@@ -34,6 +43,7 @@ fn every_function_survives_wrong_arguments() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn the_compiler_survives_malformed_forms() {
     survives("compiler.lisp", "20", &[]);
     survives("compiler.lisp", "1", &[Stress]);
@@ -41,6 +51,7 @@ fn the_compiler_survives_malformed_forms() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn the_reader_survives_random_text() {
     survives("reader.lisp", "20", &[]);
     survives("reader.lisp", "1", &[Stress]);
@@ -48,6 +59,7 @@ fn the_reader_survives_random_text() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn callers_survive_what_their_callbacks_do() {
     survives("callbacks.lisp", "20", &[]);
     survives("callbacks.lisp", "1", &[Stress]);
@@ -56,6 +68,7 @@ fn callers_survive_what_their_callbacks_do() {
 
 /// Not under stress, where each of its millions of steps would visit all that data.
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn long_deep_and_circular_data_works_or_signals() {
     survives("hostile-data.lisp", "1", &[]);
 }
