@@ -6,9 +6,7 @@ use super::advice::{self, WhereToFind};
 use super::backtrace::backtrace;
 use super::debugger;
 use runtime::syntax::brief;
-use runtime::value::{
-    Cause, Fault, Halt, Mention, NIL, Result, Span, Value, sym,
-};
+use runtime::value::{Cause, Fault, Halt, Mention, NIL, Result, Span, Value, sym};
 use runtime::vm::{Event, Vm};
 use stdlib::expanders::{self, Explanation};
 use stdlib::princ;
