@@ -26,7 +26,7 @@ fn front(vm: &mut Vm, stop: &mut Stop) -> Result<Resumption> {
 }
 
 /// Loads `program`, in which a comment `; stop` or `; stop if FORM` sets a breakpoint, and gives
-/// what `on_stop` noted. That must be the same with and without machine code.
+/// what `on_stop` noted. That must be the same with the native tier, which adds instructions.
 pub fn probe(
     program: &str,
     on_stop: impl FnMut(&mut Vm, &mut Stop) -> (String, Resumption) + Clone + 'static,
@@ -35,7 +35,7 @@ pub fn probe(
         let (_, rest) = line.split_once("; stop")?;
         Some(Breakpoint { line: index + 1, condition: rest.strip_prefix(" if ").map(String::from) })
     };
-    let [interpreted, compiled] = [NativeMode::Off, NativeMode::Always].map(|native| {
+    let [interpreted, compiled] = [NativeMode::Off, NativeMode::Auto].map(|native| {
         let mut vm = course::new_vm(Settings { native, ..Settings::default() });
         debugger::attach(&mut vm, Stops::Always, front);
         vm.state::<Probe>().on_stop = Some(Rc::new(RefCell::new(on_stop.clone())));

@@ -136,9 +136,10 @@ fn atom_reads(
         } else if let Some(atom) = uses.next().filter(|it| it.start < next.unwrap_or(whole).end) {
             start = atom.end;
             // An operand is left to its operation, if that is on the same line.
-            let is_test = code.op(pc).jumps_when().is_some();
-            let form = next.filter(|form| form.holds(atom) && !is_test);
-            if form.is_none_or(|form| text[form.range().start..atom.range().start].contains('\n')) {
+            let line_start = text[..atom.range().start].rfind('\n').map_or(0, |at| at + 1);
+            let is_operand =
+                later.clone().any(|(_, form)| form.holds(atom) && form.range().start >= line_start);
+            if !is_operand || code.op(pc).jumps_when().is_some() {
                 reads.push((pc, atom));
             }
         }
