@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::deadline::{Asking, Deadline};
 use super::diagnostics;
 use runtime::system::System;
 use runtime::system::native::unfinished;
@@ -15,7 +16,7 @@ pub(super) const TIMED_OUT: u8 = 124;
 pub(super) const INTERRUPTED: u8 = 130;
 
 /// How long a program may take to notice the time limit. Arithmetic on huge numbers cannot look.
-const WATCHDOG_DELAY: Duration = Duration::from_millis(700);
+const GRACE: Duration = Duration::from_millis(700);
 
 /// What another thread needs in order to stop a program.
 #[derive(Clone)]
@@ -35,14 +36,15 @@ impl Stopper {
     }
 
     pub fn enforce_time_limit(self, limit: Duration) {
-        std::thread::spawn(move || {
-            std::thread::sleep(limit);
-            self.interrupts.request(Request::Timeout);
-            std::thread::sleep(WATCHDOG_DELAY);
+        let interrupts = self.interrupts.clone();
+        let deadline = Deadline::new(Asking::Once, GRACE, move || {
             self.tidy_up();
             diagnostics::note("The time limit ran out (--timeout).");
             std::process::exit(TIMED_OUT.into());
         });
+        deadline.set(limit, interrupts);
+        // It holds for as long as the process runs.
+        std::mem::forget(deadline);
     }
 
     #[cfg(unix)]
@@ -82,7 +84,7 @@ impl Stopper {
     }
 
     /// Keeps what the program has written, and leaves the terminal and the folders as they were.
-    fn tidy_up(&self) {
+    pub fn tidy_up(&self) {
         let Stopper { output, system, .. } = self.clone();
         unless_stuck(move || {
             system.show_progress(None);
@@ -101,7 +103,7 @@ fn unless_stuck(write: impl FnOnce() + Send + 'static) {
         write();
         done.send(())
     });
-    _ = wait.recv_timeout(WATCHDOG_DELAY);
+    _ = wait.recv_timeout(GRACE);
 }
 
 /// The line editor changes the terminal's modes while it waits at the prompt.

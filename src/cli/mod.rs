@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod deadline;
 mod debugger;
 mod diagnostics;
 mod ending;

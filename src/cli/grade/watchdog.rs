@@ -1,45 +1,30 @@
-//! A thread that stops a program whose time is up.
+//! The clock that stops a test whose time is up.
 
 use std::rc::Rc;
-use std::sync::{Arc, Mutex};
-use std::thread;
 use std::time::{Duration, Instant};
 
+use crate::cli::deadline::{Asking, Deadline};
+use crate::cli::diagnostics;
 use crate::cli::ending::TIMED_OUT;
 use course::grade::{Alarm, Machine};
-use runtime::system::{self, locked};
-use runtime::value::{Interrupts, Request};
+use runtime::system;
+use runtime::value::Interrupts;
 
-const TICK: Duration = Duration::from_millis(20);
 /// How long a program may take to stop, before the whole process is ended with `TIMED_OUT`.
 const GRACE: Duration = Duration::from_secs(3);
 
 struct Watchdog {
     started: Instant,
-    /// When to stop which interpreter.
-    deadline: Arc<Mutex<Option<(Instant, Interrupts)>>>,
+    deadline: Deadline,
 }
 
 /// The machine that this process runs on.
 pub(crate) fn this_machine() -> Machine {
-    let watchdog = Watchdog { started: Instant::now(), deadline: Arc::default() };
-    let weak = Arc::downgrade(&watchdog.deadline);
-    // The thread looks at the clock now and then, so that setting the alarm costs next to nothing.
-    thread::spawn(move || {
-        while let Some(deadline) = weak.upgrade() {
-            match &*locked(&deadline) {
-                Some((end, _)) if end.elapsed() > GRACE => {
-                    crate::cli::diagnostics::fail("the program would not stop at its time limit");
-                    std::process::exit(TIMED_OUT.into())
-                }
-                Some((end, interrupts)) if Instant::now() > *end => {
-                    interrupts.request(Request::Timeout)
-                }
-                _ => {}
-            }
-            thread::sleep(TICK);
-        }
+    let deadline = Deadline::new(Asking::Repeatedly, GRACE, || {
+        diagnostics::fail("the program would not stop at its time limit");
+        std::process::exit(TIMED_OUT.into())
     });
+    let watchdog = Watchdog { started: Instant::now(), deadline };
     Machine { system: system::usual(), alarm: Rc::new(watchdog) }
 }
 
@@ -49,10 +34,10 @@ impl Alarm for Watchdog {
     }
 
     fn set(&self, allowed: Duration, interrupts: Interrupts) {
-        *locked(&self.deadline) = Instant::now().checked_add(allowed).map(|end| (end, interrupts));
+        self.deadline.set(allowed, interrupts);
     }
 
     fn clear(&self) {
-        *locked(&self.deadline) = None;
+        self.deadline.clear();
     }
 }

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::workspace::Program;
+use crate::cli::deadline::{Asking, Deadline};
 use crate::cli::neighbours::real_path;
 use course::new_vm;
 use runtime::system::locked;
@@ -21,6 +22,7 @@ const FORM_LIMIT: Duration = Duration::from_secs(1);
 const WORK_LIMIT: Duration = Duration::from_secs(10);
 /// How long a thread may take to notice a limit. A long builtin may not look.
 const GRACE: Duration = Duration::from_secs(1);
+/// How often a check looks for a newer message.
 const GLANCE: Duration = Duration::from_millis(20);
 /// A thread cannot be ended from outside, so no more than this many are left running.
 const MOST_ABANDONED: usize = 4;
@@ -63,8 +65,10 @@ impl Checked {
 }
 
 /// What a thread is doing.
+#[derive(Default)]
 struct Progress {
-    since: Instant,
+    /// It has taken no notice of a limit.
+    is_stuck: bool,
     form: Option<String>,
     interrupts: Option<Interrupts>,
 }
@@ -72,6 +76,8 @@ struct Progress {
 struct Running {
     thread: JoinHandle<()>,
     progress: Arc<Mutex<Progress>>,
+    /// The limits hold until this is dropped.
+    _deadline: Arc<Deadline>,
     /// With the forms that did not finish.
     outcome: Receiver<(Checked, Vec<String>)>,
 }
@@ -129,7 +135,7 @@ impl Checker {
 }
 
 impl Running {
-    /// Keeps the time. It gives `None` if the thread takes no notice.
+    /// It gives `None` if the thread takes no notice of a limit.
     fn wait(
         &self,
         is_overtaken: &mut dyn FnMut() -> bool,
@@ -141,28 +147,33 @@ impl Running {
                 Err(RecvTimeoutError::Timeout) => {}
                 _ => return Err(failure),
             }
-            let Progress { since, form, interrupts } = &*locked(&self.progress);
-            let limit = if form.is_some() { FORM_LIMIT } else { WORK_LIMIT };
+            let Progress { is_stuck, interrupts, .. } = &*locked(&self.progress);
             let Some(interrupts) = interrupts else { continue };
-            if since.elapsed() > limit + GRACE {
+            if *is_stuck {
                 interrupts.request(Request::Interrupt);
                 return Ok(None);
-            } else if is_overtaken() {
+            }
+            if is_overtaken() {
                 failure = Failure::Overtaken;
                 interrupts.request(Request::Interrupt);
-            } else if since.elapsed() > limit {
-                interrupts.request(Request::Timeout);
             }
         }
     }
 }
 
 fn start(program: Program, endless: Vec<String>) -> Result<Running, Failure> {
-    let progress = Progress { since: Instant::now(), form: None, interrupts: None };
-    let progress = Arc::new(Mutex::new(progress));
+    let progress = Arc::<Mutex<Progress>>::default();
+    let deadline = Arc::new(Deadline::new(Asking::Repeatedly, GRACE, {
+        let progress = progress.clone();
+        move || locked(&progress).is_stuck = true
+    }));
+    let clock = Arc::downgrade(&deadline);
     let (shared, (done, outcome)) = (progress.clone(), channel());
     let work = move || {
-        let Some(mut analysis) = analyse(&program, endless, shared) else { return };
+        let Some(mut analysis) = analyse(&program, endless, shared, clock.clone()) else { return };
+        if let Some(deadline) = clock.upgrade() {
+            deadline.clear();
+        }
         let given = analysis.given().iter().zip(&program.files);
         let given = given.map(|(&number, (path, text))| (number, path.clone(), text.clone()));
         let loaded = analysis.loaded().map(|(number, name)| {
@@ -176,13 +187,19 @@ fn start(program: Program, endless: Vec<String>) -> Result<Running, Failure> {
         asked.into_iter().for_each(|question| question(&mut analysis));
     };
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
-    Ok(Running { thread: thread.map_err(|_| Failure::Failed)?, progress, outcome })
+    Ok(Running {
+        thread: thread.map_err(|_| Failure::Failed)?,
+        progress,
+        _deadline: deadline,
+        outcome,
+    })
 }
 
 fn analyse(
     program: &Program,
     endless: Vec<String>,
     progress: Arc<Mutex<Progress>>,
+    deadline: Weak<Deadline>,
 ) -> Option<Analysis> {
     let vm = new_vm(Settings {
         system: Arc::new(program.clone()),
@@ -194,11 +211,12 @@ fn analyse(
     let interrupts = vm.heap.interrupts().clone();
     locked(&progress).interrupts = Some(interrupts.clone());
     let on_form = Box::new(move |form: Option<&str>| {
-        let mut progress = locked(&progress);
-        (progress.since, progress.form) = (Instant::now(), form.map(String::from));
-        // It was meant for the form before.
-        interrupts.take(Request::Timeout);
+        locked(&progress).form = form.map(String::from);
+        if let Some(deadline) = deadline.upgrade() {
+            deadline.set(if form.is_some() { FORM_LIMIT } else { WORK_LIMIT }, interrupts.clone());
+        }
     });
+    on_form(None);
     let sources = program.files.iter().map(|(path, text)| Source {
         name: path.display().to_string(),
         text: text.to_string().into(),
