@@ -54,7 +54,6 @@ fn a_malformed_message_gets_an_error_and_the_next_an_answer() {
         editor.send(body);
         assert_eq!(editor.read()["error"]["code"], code, "{body}");
     }
-    editor.write("Content-Length: many\r\n\r\n{}");
     assert_eq!(editor.request("nonesuch", Value::Null)["code"], -32601);
     assert_eq!(editor.request("textDocument/hover", json!({"position": 1}))["code"], -32602);
     editor.notify("textDocument/didOpen", json!(7));
@@ -83,14 +82,91 @@ fn what_an_editor_offers_is_used() {
         "workspace": {"workspaceEdit": {"documentChanges": true}},
         "textDocument": {"hover": {"contentFormat": ["markdown"]}},
     });
-    let agreed = editor.request("initialize", json!({"capabilities": capabilities}));
-    assert_eq!(agreed["capabilities"]["positionEncoding"], "utf-8");
+    assert_eq!(editor.initialize(capabilities)["positionEncoding"], "utf-8");
     let findings = editor.show("a.lisp", "(defun ‸f () \"*é* ```\" (g))");
     assert_eq!(findings, ["0:24-0:25 undefined-function"]);
     let hover = editor.ask("hover", Value::Null);
     assert_eq!(hover["contents"]["value"], "```lisp\n(f)\n```\n````text\n*é* ```\n````");
     let edit = editor.ask("rename", json!({"newName": "fun"}));
     assert_eq!(edit["documentChanges"][0]["textDocument"]["version"], 2);
+}
+
+#[test]
+fn what_an_editor_does_not_offer_is_left_out() {
+    let text = "(defstruct s) (defun f (x) (list 1)) (f 1)";
+    let everything = json!({"textDocument": {
+        "publishDiagnostics": {"versionSupport": true, "tagSupport": {"valueSet": [1]}},
+        "codeAction": {"codeActionLiteralSupport": {}},
+        "rename": {"prepareSupport": true},
+        "documentSymbol": {"symbolKind": {"valueSet": [23]}},
+        "signatureHelp": {"signatureInformation": {"parameterInformation": {"labelOffsetSupport": true}}},
+    }});
+    let answers = [json!({}), everything].map(|capabilities| {
+        let mut editor = Editor::uninitialized(Folder::new());
+        let offered = editor.request("initialize", json!({"capabilities": capabilities}));
+        let document =
+            json!({"uri": "untitled:1", "version": 7, "languageId": "lisp", "text": text});
+        editor.notify("initialized", json!({}));
+        editor.notify("textDocument/didOpen", json!({"textDocument": document}));
+        let published = editor.read();
+        let position = json!({"line": 0, "character": text.len() - 1});
+        editor.cursor = json!({"textDocument": {"uri": "untitled:1"}, "position": position});
+        json!([
+            offered["capabilities"]["codeActionProvider"],
+            offered["capabilities"]["renameProvider"],
+            published["params"]["version"],
+            published["params"]["diagnostics"][0]["tags"],
+            editor.ask("documentSymbol", Value::Null)[0]["kind"],
+            editor.ask("signatureHelp", Value::Null)["signatures"][0]["parameters"][0]["label"],
+        ])
+    });
+    assert_eq!(answers[0], json!([false, true, null, null, 5, "x"]));
+    let (actions, rename) =
+        (json!({"codeActionKinds": ["quickfix"]}), json!({"prepareProvider": true}));
+    assert_eq!(answers[1], json!([actions, rename, 7, [1], 23, [3, 4]]));
+}
+
+#[test]
+fn an_editor_that_can_is_asked_to_watch_the_files() {
+    let mut editor = Editor::uninitialized(Folder::new().with("b.lisp", ""));
+    editor
+        .initialize(json!({"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": true}}}));
+    editor.notify("initialized", json!({}));
+    let asked = editor.read();
+    let registration = &asked["params"]["registrations"][0];
+    assert_eq!(asked["method"], "client/registerCapability");
+    assert_eq!(
+        registration["registerOptions"]["watchers"][0]["globPattern"],
+        "**/*.{lisp,lsp,cl,asd}"
+    );
+    editor.send(json!({"jsonrpc": "2.0", "id": asked["id"], "result": null}));
+    assert_eq!(editor.show("a.lisp", "(load \"b\") (g)"), ["0:12-0:13 undefined-function"]);
+    editor.folder.write("b.lisp", "(defun g ())");
+    let changes = json!({"changes": [{"uri": editor.uri("b.lisp"), "type": 2}]});
+    editor.notify(registration["method"].as_str().unwrap(), changes);
+    assert_eq!(editor.findings("a.lisp"), NONE);
+}
+
+#[test]
+fn a_uri_that_is_not_escaped_is_understood_and_given_back_as_it_came() {
+    let name = "é 100% [1] #2/a b.lisp";
+    let mut editor = Editor::new(Folder::new().with("é 100% [1] #2/b.lisp", "(defun g ())"));
+    let text = "(load \"b\") (defun ‸f () (g)) (k)";
+    assert_eq!(editor.show(name, text), ["0:29-0:30 undefined-function"]);
+    assert_eq!(editor.ask("definition", Value::Null)[0]["uri"], editor.uri(name));
+    let edit = editor.ask("rename", json!({"newName": "fun"}));
+    assert_eq!(edit["changes"][editor.uri(name)][0]["newText"], "fun");
+}
+
+#[test]
+fn a_broken_header_ends_either_server_with_an_error() {
+    let folder = Folder::new().with("input", "Content-Length: many\r\n\r\n{}");
+    for server in ["lsp", "dap"] {
+        let input = std::fs::File::open(folder.path().join("input")).unwrap();
+        let output = folder.command(&[server]).stdin(input).output().unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        assert!(String::from_utf8_lossy(&output.stderr).contains("no Content-Length"), "{server}");
+    }
 }
 
 #[test]

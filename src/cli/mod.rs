@@ -8,6 +8,7 @@ mod diagnostics;
 mod ending;
 mod fmt;
 mod foreign;
+mod framing;
 mod grade;
 mod lsp;
 mod neighbours;

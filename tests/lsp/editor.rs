@@ -39,8 +39,18 @@ impl Editor {
 
     pub fn new(folder: Folder) -> Editor {
         let mut editor = Editor::uninitialized(folder);
-        editor.request("initialize", json!({"capabilities": {}}));
+        editor.initialize(json!({}));
         editor
+    }
+
+    /// This editor always understands versions and offsets. It gives the server's capabilities.
+    pub fn initialize(&mut self, mut capabilities: Value) -> Value {
+        let document = &mut capabilities["textDocument"];
+        document["publishDiagnostics"]["versionSupport"] = true.into();
+        document["documentSymbol"]["symbolKind"]["valueSet"] = (1..=26).collect();
+        document["signatureHelp"]["signatureInformation"]["parameterInformation"] =
+            json!({"labelOffsetSupport": true});
+        self.request("initialize", json!({"capabilities": capabilities}))["capabilities"].take()
     }
 
     pub fn write(&mut self, bytes: &str) {

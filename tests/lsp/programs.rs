@@ -160,7 +160,9 @@ fn the_files_are_named_under_the_folder_that_the_editor_named() {
         link("away", "real/src/ports");
         let mut editor = Editor::uninitialized(folder);
         let root = Some(editor.uri("link")).filter(|_| has_root);
-        editor.request("initialize", json!({"capabilities": {}, "rootUri": root}));
+        let capabilities =
+            json!({"textDocument": {"publishDiagnostics": {"versionSupport": true}}});
+        editor.request("initialize", json!({"capabilities": capabilities, "rootUri": root}));
         assert_renamed(&mut editor, "link/", SYSTEM);
     }
 }

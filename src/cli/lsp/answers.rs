@@ -155,10 +155,11 @@ impl Server {
         let parameters = operator.parameters.iter().flatten().map(|parameter| {
             let start = end + 1;
             end = start + width(parameter);
-            ParameterInformation {
-                label: ParameterLabel::LabelOffsets([start, end]),
-                documentation: None,
-            }
+            let label = match self.client.has_label_offsets {
+                true => ParameterLabel::LabelOffsets([start, end]),
+                false => ParameterLabel::Simple(parameter.clone()),
+            };
+            ParameterInformation { label, documentation: None }
         });
         let parameters: Vec<_> = parameters.collect();
         // Without an index, the first would be shown as active.
@@ -220,7 +221,7 @@ impl Server {
             children: Some(
                 it.slots().into_iter().map(|it| symbol(it, SymbolKind::FIELD)).collect(),
             ),
-            ..symbol(it.name, symbol_kind(it.kind))
+            ..symbol(it.name, self.client.known_kind(symbol_kind(it.kind)))
         });
         if self.client.has_nested_symbols {
             return Ok(Some(DocumentSymbolResponse::Nested(symbols.collect())));

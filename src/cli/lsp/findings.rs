@@ -11,6 +11,7 @@ use lsp_types::{
 };
 
 use super::checker::{Checked, Failure};
+use super::client::Client;
 use super::text::Text;
 use super::transport::notify;
 use super::{Rejection, Server, uris};
@@ -23,7 +24,7 @@ use tools::editor::programs::Reach;
 pub(super) struct Files {
     /// One that is open has a version.
     sources: HashMap<u32, (Uri, Option<i32>, Text)>,
-    has_versioned_edits: bool,
+    client: Client,
 }
 
 impl Files {
@@ -41,7 +42,7 @@ impl Files {
             let edits = group.iter().map(|(span, new)| text.edit(span.range(), new));
             files.push((uri.clone(), *version, edits));
         }
-        if !self.has_versioned_edits {
+        if !self.client.has_versioned_edits {
             let changes = files.into_iter().map(|(uri, _, edits)| (uri, edits.collect()));
             return Some(WorkspaceEdit::new(changes.collect()));
         }
@@ -77,8 +78,10 @@ impl Files {
             code: serde_json::json!(code).as_str().map(|it| NumberOrString::String(it.into())),
             source: Some("rlisp".into()),
             message: report.message.clone() + &help.unwrap_or_default(),
-            related_information: Some(related.collect::<Vec<_>>()).filter(|it| !it.is_empty()),
-            tags: (*code == Code::UnusedVariable).then(|| vec![DiagnosticTag::UNNECESSARY]),
+            related_information: Some(related.collect::<Vec<_>>())
+                .filter(|it| self.client.has_related_information && !it.is_empty()),
+            tags: (*code == Code::UnusedVariable && self.client.has_unnecessary_tag)
+                .then(|| vec![DiagnosticTag::UNNECESSARY]),
             ..Diagnostic::default()
         }
     }
@@ -124,8 +127,7 @@ impl Server {
         });
         let own = checked.sources.iter().find(|(_, path, _)| *path == document.path);
         let (source, ..) = *own.ok_or(Failure::Failed)?;
-        let has_versioned_edits = self.client.has_versioned_edits;
-        let files = Files { sources: files.collect(), has_versioned_edits };
+        let files = Files { sources: files.collect(), client: self.client };
         Ok(View { checked, files, source, text: &document.text })
     }
 
@@ -156,7 +158,7 @@ impl Server {
         notify::<PublishDiagnostics>(PublishDiagnosticsParams::new(
             uri,
             diagnostics,
-            Some(version),
+            self.client.has_versioned_diagnostics.then_some(version),
         ));
         true
     }
@@ -181,7 +183,7 @@ impl Server {
                 kind: Some(kind.clone()),
                 diagnostics: Some(vec![view.files.diagnostic(finding)]),
                 edit: Some(view.files.edit(&[(fix.span, fix.replacement.clone())])?),
-                is_preferred: Some(true),
+                is_preferred: view.files.client.has_preferred_actions.then_some(true),
                 ..CodeAction::default()
             };
             Some(action.into())

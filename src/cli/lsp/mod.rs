@@ -2,6 +2,7 @@
 
 mod answers;
 mod checker;
+mod client;
 mod findings;
 mod rename;
 mod text;
@@ -12,15 +13,16 @@ mod workspace;
 use std::process::ExitCode;
 
 use checker::{Checked, Checker, Failure};
+use client::Client;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use lsp_types::notification::{self as notice, Notification as _};
-use lsp_types::request::{Initialize, Request as _, Shutdown};
+use lsp_types::request::{Initialize, RegisterCapability, Request as _, Shutdown};
 use lsp_types::{
     DidChangeTextDocumentParams, DidChangeWatchedFilesParams, DidCloseTextDocumentParams,
     DidOpenTextDocumentParams, LogMessageParams, MessageType, PublishDiagnosticsParams, Uri,
 };
 use serde_json::{Value, from_value, json};
-use text::{Encoding, Text};
+use text::Text;
 use transport::{Inbox, notify, send};
 use workspace::{Document, Workspace};
 
@@ -32,15 +34,6 @@ enum Stage {
     Starting,
     Serving,
     ShutDown,
-}
-
-/// What the editor has said that it understands.
-#[derive(Default)]
-struct Client {
-    encoding: Encoding,
-    has_markdown: bool,
-    has_nested_symbols: bool,
-    has_versioned_edits: bool,
 }
 
 struct Server {
@@ -112,59 +105,34 @@ impl Server {
         });
     }
 
-    /// Only what matters is looked at, so that no odd capability keeps an editor out.
     fn initialize(&mut self, parameters: &Value) -> Value {
         let folders = parameters["workspaceFolders"].as_array().into_iter().flatten();
         let folders = folders.map(|folder| &folder["uri"]).chain([&parameters["rootUri"]]);
         self.workspace.folders =
             folders.filter_map(|uri| uris::path_of(&uri.as_str()?.parse().ok()?)).collect();
-        let offered = &parameters["capabilities"];
-        let lists =
-            |list: &Value, item| list.as_array().is_some_and(|it| it.contains(&json!(item)));
-        let is_utf8 = lists(&offered["general"]["positionEncodings"], "utf-8");
-        let document = &offered["textDocument"];
         self.stage = Stage::Serving;
-        self.client = Client {
-            encoding: if is_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
-            has_versioned_edits: offered["workspace"]["workspaceEdit"]["documentChanges"] == true,
-            has_markdown: lists(&document["hover"]["contentFormat"], "markdown"),
-            has_nested_symbols: document["documentSymbol"]["hierarchicalDocumentSymbolSupport"]
-                == true,
-        };
+        self.client = Client::of(&parameters["capabilities"]);
         json!({
             "serverInfo": {"name": "rlisp", "version": env!("CARGO_PKG_VERSION")},
-            "capabilities": {
-                "positionEncoding": if is_utf8 { "utf-8" } else { "utf-16" },
-                "textDocumentSync": {
-                    "openClose": true,
-                    "change": lsp_types::TextDocumentSyncKind::INCREMENTAL,
-                    "save": true,
-                },
-                "codeActionProvider": {"codeActionKinds": ["quickfix"]},
-                "completionProvider": {"resolveProvider": true, "triggerCharacters": [":"]},
-                "hoverProvider": true,
-                "signatureHelpProvider": {"triggerCharacters": [" "]},
-                "definitionProvider": true,
-                "referencesProvider": true,
-                "renameProvider": {"prepareProvider": true},
-                "documentSymbolProvider": true,
-                "documentFormattingProvider": true,
-                "documentRangeFormattingProvider": true,
-                "documentOnTypeFormattingProvider": {"firstTriggerCharacter": "\n"},
-            },
+            "capabilities": self.client.server_capabilities(),
         })
     }
 
     fn notice(&mut self, Notification { method, params }: Notification) {
         let outcome = match method.as_str() {
             _ if self.stage != Stage::Serving => Ok(()),
+            notice::Initialized::METHOD if self.client.watches_files => {
+                let method = RegisterCapability::METHOD;
+                send(Request::new(0.into(), method.into(), client::watch_registration()));
+                Ok(())
+            }
             notice::DidOpenTextDocument::METHOD => from_value(params).map(|it| self.open(it)),
             notice::DidChangeTextDocument::METHOD => from_value(params).map(|it| self.change(it)),
             notice::DidCloseTextDocument::METHOD => from_value(params).map(|it| self.close(it)),
             notice::DidChangeWatchedFiles::METHOD => {
                 from_value(params).map(|_: DidChangeWatchedFilesParams| self.outdate_all())
             }
-            // Other files may have changed on disk too, and few editors say so.
+            // Other files may have changed on disk too, and not every editor says so.
             notice::DidSaveTextDocument::METHOD => {
                 self.outdate_all();
                 Ok(())

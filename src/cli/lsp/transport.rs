@@ -1,12 +1,18 @@
 //! Messages on standard input and output.
 
 use std::collections::VecDeque;
-use std::io::{BufRead, Read, Write};
 use std::sync::mpsc::{Receiver, channel};
+use std::sync::{LazyLock, Mutex};
 
 use lsp_server::{ErrorCode, Message, Notification, RequestId};
 use lsp_types::notification::{self, Cancel, Notification as _};
 use serde_json::{Value, json};
+
+use super::uris::Spellings;
+use crate::cli::{diagnostics, framing};
+use runtime::system::locked;
+
+static SPELLINGS: LazyLock<Mutex<Spellings>> = LazyLock::new(Mutex::default);
 
 /// The messages that have arrived, so that later ones can make earlier work needless.
 pub(super) struct Inbox {
@@ -19,7 +25,8 @@ impl Inbox {
         let (sender, arrivals) = channel();
         std::thread::spawn(move || {
             let input = &mut std::io::stdin().lock();
-            while let Some(body) = next_body(input) {
+            let report = |error: framing::Error| diagnostics::fail(&error.to_string());
+            while let Ok(Some(body)) = framing::read(input).map_err(report) {
                 if parse(&body).is_some_and(|message| sender.send(message).is_err()) {
                     break;
                 }
@@ -47,29 +54,12 @@ impl Inbox {
     }
 }
 
-/// Unlike `Message::read`, this finds the next message after a bad header, and believes a length
-/// only as far as the bytes arrive.
-fn next_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
-    let mut length = None;
-    loop {
-        let mut line = Vec::new();
-        input.read_until(b'\n', &mut line).ok().filter(|&count| count > 0)?;
-        let line = String::from_utf8_lossy(&line).to_lowercase();
-        if let Some((_, number)) = line.rsplit_once("content-length:") {
-            length = number.trim().parse::<u64>().ok();
-        } else if let Some(length) = length.filter(|_| line.trim().is_empty()) {
-            let mut body = Vec::new();
-            let count = input.take(length).read_to_end(&mut body).ok()?;
-            return (count as u64 == length).then_some(body);
-        }
-    }
-}
-
 /// What is not a message is answered with an error.
 fn parse(body: &[u8]) -> Option<Message> {
     let (id, code, reason) = match serde_json::from_slice::<Value>(body) {
         Err(error) => (Value::Null, ErrorCode::ParseError, format!("This is not JSON: {error}.")),
-        Ok(value) => {
+        Ok(mut value) => {
+            locked(&SPELLINGS).escape(&mut value);
             let id = value.get("id").cloned().unwrap_or_default();
             match serde_json::from_value(value) {
                 Ok(Message::Notification(_)) if !id.is_null() => {}
@@ -81,15 +71,15 @@ fn parse(body: &[u8]) -> Option<Message> {
     };
     // A `Response` cannot have a null id.
     let error = json!({"code": code as i32, "message": reason});
-    let body = json!({"jsonrpc": "2.0", "id": id, "error": error}).to_string();
-    let mut out = std::io::stdout().lock();
-    _ = write!(out, "Content-Length: {}\r\n\r\n{body}", body.len()).and_then(|()| out.flush());
+    framing::write(&json!({"jsonrpc": "2.0", "id": id, "error": error}));
     None
 }
 
-/// If the editor has gone, the input ends too, and that ends the server.
 pub(super) fn send(message: impl Into<Message>) {
-    _ = message.into().write(&mut std::io::stdout().lock());
+    let mut message = json!(message.into());
+    message["jsonrpc"] = "2.0".into();
+    locked(&SPELLINGS).restore(&mut message);
+    framing::write(&message);
 }
 
 pub(super) fn notify<N: notification::Notification>(parameters: N::Params) {
