@@ -12,7 +12,7 @@ use super::{grade, new, play, solve};
 use runtime::vm::{Dialect, NativeMode, Settings};
 
 /// A program with one of these names ran before there was such a command, so it still does.
-const LATER_COMMANDS: [&str; 3] = ["test", "fmt", "lsp"];
+const LATER_COMMANDS: [&str; 4] = ["test", "fmt", "lsp", "dap"];
 
 const AFTER_HELP: &str = "\
 In place of sbcl or clisp, with their meanings:
@@ -61,6 +61,8 @@ pub(super) enum Command {
         #[arg(long, hide = true)]
         stdio: bool,
     },
+    /// Debug for an editor, by the Debug Adapter Protocol on standard input and output
+    Dap,
     /// Load files, and run the tests that they define
     Test(super::test::Args),
     /// Mark a class's submissions, and fill in its gradebook

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod dap;
 mod deadline;
 mod debugger;
 mod diagnostics;
@@ -37,6 +38,7 @@ pub fn run() -> ExitCode {
         Some(Command::Check(arguments)) => check::run(arguments),
         Some(Command::Fmt(arguments)) => fmt::run(&arguments),
         Some(Command::Lsp { .. }) => lsp::run(),
+        Some(Command::Dap) => dap::run(),
         Some(Command::Test(arguments)) => test::run(arguments),
         Some(Command::Grade(arguments)) => grade::run(&arguments),
         Some(Command::Completions { shell }) => {

@@ -57,19 +57,20 @@ impl Session {
         let finished = self.attempt(streams::finish);
         // The process is about to end, and freeing a large heap piece by piece takes time.
         std::mem::forget(self);
-        ExitCode::from(
-            match outcome
-                .and(finished)
-                .err()
-                .filter(|&halt| halt != Halt::Exit(0))
-                .or(finished.err())
-            {
-                None => 0,
-                Some(Halt::Unhandled) => 1,
-                Some(Halt::Timeout) => TIMED_OUT,
-                Some(Halt::Interrupt) => INTERRUPTED,
-                Some(Halt::Exit(status)) => status as u8,
-            },
-        )
+        ExitCode::from(exit_status(outcome, finished))
+    }
+}
+
+/// `finished` is how writing out the last of the output went, which counts if all else went well.
+pub(super) fn exit_status(
+    outcome: std::result::Result<(), Halt>,
+    finished: std::result::Result<(), Halt>,
+) -> u8 {
+    match outcome.err().filter(|&halt| halt != Halt::Exit(0)).or(finished.err()) {
+        None => 0,
+        Some(Halt::Unhandled) => 1,
+        Some(Halt::Timeout) => TIMED_OUT,
+        Some(Halt::Interrupt) => INTERRUPTED,
+        Some(Halt::Exit(status)) => status as u8,
     }
 }

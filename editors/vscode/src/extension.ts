@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { registerDebugger } from "./debugger";
 import { showReplay } from "./replay";
 import { Server } from "./server";
 import { runFile, sendForm } from "./terminals";
@@ -13,6 +14,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.commands.registerCommand("rlisp.sendForm", sendForm),
     vscode.commands.registerCommand("rlisp.showReplay", showReplay),
     vscode.commands.registerCommand("rlisp.restartServer", restart),
+    ...registerDebugger(),
     vscode.workspace.onDidGrantWorkspaceTrust(restart),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("rlisp.path")) restart();

@@ -1,8 +1,12 @@
 // Finds the rlisp program, and names files for its command line.
 
+import { execFile } from "node:child_process";
 import { accessSync, constants, statSync } from "node:fs";
 import { homedir } from "node:os";
 import * as path from "node:path";
+import { promisify } from "node:util";
+
+const PROBE_MS = 10_000;
 
 function isProgram(file: string): boolean {
   try {
@@ -24,6 +28,12 @@ export function findProgram(setting: string, base: string = homedir()): string |
   return folders
     .flatMap((folder) => suffixes.map((suffix) => path.resolve(folder, name + suffix)))
     .find(isProgram);
+}
+
+/** An older rlisp takes a subcommand that it lacks for a file, and would only be seen to crash. */
+export async function hasSubcommand(command: string, name: string): Promise<boolean> {
+  const help = promisify(execFile)(command, [name, "--help"], { timeout: PROBE_MS });
+  return help.then(({ stdout }) => stdout.includes(` ${name}`), () => false);
 }
 
 /** A file's name as an argument that cannot be taken for an option. */

@@ -1,18 +1,8 @@
 // Starts and stops `rlisp lsp`.
 
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
-import { offerSetting, program } from "./workspace";
-
-const PROBE_MS = 10_000;
-
-/** An older rlisp takes `lsp` for a file, and would only be seen to crash again and again. */
-async function hasServer(command: string): Promise<boolean> {
-  const help = promisify(execFile)(command, ["lsp", "--help"], { timeout: PROBE_MS });
-  return help.then(({ stdout }) => /\blsp\b/.test(stdout), () => false);
-}
+import { programWith } from "./workspace";
 
 export class Server {
   private client: LanguageClient | undefined;
@@ -33,12 +23,8 @@ export class Server {
   }
 
   private async start(): Promise<void> {
-    const command = program();
+    const command = await programWith("lsp");
     if (command === undefined) return;
-    if (!(await hasServer(command))) {
-      offerSetting(`${command} does not offer "rlisp lsp". Install a newer rlisp, or correct the setting rlisp.path.`);
-      return;
-    }
     const documentSelector = ["file", "untitled"].map((scheme) => ({ scheme, language: "lisp" }));
     const options = { documentSelector, outputChannel: this.outputChannel };
     this.client = new LanguageClient("rlisp", "rlisp", { command, args: ["lsp"] }, options);

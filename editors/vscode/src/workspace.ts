@@ -2,7 +2,7 @@
 
 import * as path from "node:path";
 import * as vscode from "vscode";
-import { findProgram } from "./program";
+import { findProgram, hasSubcommand } from "./program";
 
 /** Shows `message` with a button that runs a command, and does not wait for an answer. */
 function offer(message: string, button: string, command: string, ...args: string[]): void {
@@ -11,7 +11,7 @@ function offer(message: string, button: string, command: string, ...args: string
   });
 }
 
-export function offerSetting(message: string): void {
+function offerSetting(message: string): void {
   offer(message, "Set the Path", "workbench.action.openSettings", "rlisp.path");
 }
 
@@ -27,6 +27,14 @@ export function program(): string | undefined {
     offerSetting(`Cannot find the program "${setting}". Install rlisp, or put its path in the setting rlisp.path.`);
   }
   return found;
+}
+
+/** The program, if it may be run and has this subcommand. Otherwise the user is told why not. */
+export async function programWith(subcommand: string): Promise<string | undefined> {
+  const command = program();
+  if (command === undefined || (await hasSubcommand(command, subcommand))) return command;
+  offerSetting(`${command} does not offer "rlisp ${subcommand}". Install a newer rlisp, or correct the setting rlisp.path.`);
+  return undefined;
 }
 
 /**
