@@ -7,7 +7,7 @@ use super::real::{Precision, Real, contagion, expect_exact, expect_integer, expe
 use super::traps::{Call, Trap};
 use super::{digits, exact};
 use runtime::builtins;
-use runtime::value::{Bignum, Heap, Result, Value};
+use runtime::value::{Heap, Result, Value};
 
 pub(super) const ZERO: Value = Value::fixnum(0);
 pub(super) const ONE: Value = Value::fixnum(1);
@@ -53,24 +53,26 @@ impl Operator {
 
     #[inline(always)]
     pub fn apply(self, heap: &mut Heap, a: Value, b: Value) -> Result {
-        match (Real::of(heap, a), Real::of(heap, b)) {
-            (Some(Real::Fixnum(m)), Some(Real::Fixnum(n))) => {
-                if let Some(result) = self.on_fixnums(m, n) {
-                    return Ok(result);
+        if let (Some(m), Some(n)) = (a.as_fixnum(), b.as_fixnum())
+            && let Some(result) = self.on_fixnums(m, n)
+        {
+            return Ok(result);
+        }
+        if let Some(result) = digits::apply(heap, self, [a, b]) {
+            return result;
+        }
+        if let (Some(x), Some(y)) = (Real::of(heap, a), Real::of(heap, b))
+            && (!heap.follows_clisp() || a != ZERO && b != ZERO)
+        {
+            if let Some(precision) = contagion(x, y) {
+                let (x, y) = (x.to_float(precision), y.to_float(precision));
+                let result = precision.round(self.on_floats(x, y));
+                if result.is_finite() && y.is_finite() {
+                    return Ok(precision.value(heap, result));
                 }
+            } else if self != Operator::Divide {
+                return self.on_rationals(heap, a, b);
             }
-            (Some(x), Some(y)) if !heap.follows_clisp() || a != ZERO && b != ZERO => {
-                if let Some(precision) = contagion(x, y) {
-                    let (x, y) = (x.to_float(precision), y.to_float(precision));
-                    let result = precision.round(self.on_floats(x, y));
-                    if result.is_finite() && y.is_finite() {
-                        return Ok(precision.value(heap, result));
-                    }
-                } else if self != Operator::Divide {
-                    return self.on_rationals(heap, a, b);
-                }
-            }
-            _ => {}
         }
         self.apply_in_general(heap, a, b)
     }
@@ -114,23 +116,8 @@ impl Operator {
 
     /// A divisor is not zero.
     pub fn on_rationals(self, heap: &mut Heap, a: Value, b: Value) -> Result {
-        let small = heap.as_i128(a).zip(heap.as_i128(b)).and_then(|(m, n)| match self {
-            Operator::Add => m.checked_add(n),
-            Operator::Subtract => m.checked_sub(n),
-            Operator::Multiply => m.checked_mul(n),
-            Operator::Divide => None,
-        });
-        if let Some(result) = small {
-            return Ok(heap.small_integer(result));
-        }
-        let long = digits::on_integers(heap, [a, b], |m, n| match self {
-            Operator::Add => Some(digits::sum(m, n)),
-            Operator::Subtract => Some(digits::sum(m, Bignum { is_negative: !n.is_negative, ..n })),
-            Operator::Multiply => digits::product(m, n),
-            Operator::Divide => None,
-        });
-        if let Some(result) = long {
-            return result.value(heap);
+        if let Some(result) = digits::apply(heap, self, [a, b]) {
+            return result;
         }
         let (x, y) = (Real::expect(heap, a)?, Real::expect(heap, b)?);
         if let (Some((p, q)), Some((r, s))) = (x.small_fraction(), y.small_fraction()) {

@@ -3,6 +3,7 @@
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{FromPrimitive, Signed};
+use smallvec::SmallVec;
 
 use super::arithmetic::{ONE, Operator, ZERO};
 use super::real::{Precision, Real, contagion, expect_exact, expect_integer};
@@ -93,6 +94,18 @@ impl Rounding {
         }
     }
 
+    /// The remainder alone, for `Floor` or `Truncate`. It does not build a long quotient.
+    #[inline(always)]
+    fn remainder(self, heap: &mut Heap, number: Value, divisor: Value) -> Result {
+        if let (Some(number), Some(by)) = (heap.bignum(number), divisor.as_fixnum())
+            && by != 0
+        {
+            let remainder = digits::divide_by_digit(number, by.unsigned_abs(), |_, _| {}) as i64;
+            return Ok(Value::fixnum(self.adjust(0, remainder, &by).1));
+        }
+        Ok(self.divide(heap, number, divisor)?[1])
+    }
+
     fn divide_in_general(self, heap: &mut Heap, a: Value, b: Value) -> Result<[Value; 2]> {
         let operands = [a, b];
         let call = Call::new(self.name(), &operands);
@@ -117,14 +130,17 @@ impl Rounding {
             let (quotient, remainder) = self.on_integers(&m, &n);
             return Ok([heap.small_integer(quotient), heap.small_integer(remainder)]);
         }
-        if let Some((quotient, remainder)) =
-            digits::on_integers(heap, [a, b], digits::short_quotient)
+        if let Real::Bignum(number) = x
             && let Some(divisor) = heap.as_i128(b)
+            && let Ok(digit) = u64::try_from(divisor.unsigned_abs())
         {
+            let mut quotient = SmallVec::<[u64; 16]>::from_elem(0, number.digits.len());
+            let remainder = digits::divide_by_digit(number, digit, |at, it| quotient[at] = it);
             // Of the quotient, rounding needs to know only whether it is odd.
-            let parity = quotient.is_odd().into();
+            let parity = (quotient[0] & 1).into();
             let (moved, remainder) = self.adjust(parity, remainder, &divisor);
-            let mut quotient = quotient.value(heap)?;
+            let is_negative = number.is_negative != (divisor < 0);
+            let mut quotient = digits::integer(heap, is_negative, &quotient)?;
             if moved != parity {
                 let step = heap.small_integer(moved - parity);
                 quotient = Operator::Add.on_rationals(heap, quotient, step)?;
@@ -199,8 +215,8 @@ builtins! {
     "fround" (number &optional divisor) |vm| { Rounding::Round.to_float(vm, number, divisor) }
 
     /// The remainder of FLOOR, which has the sign of DIVISOR.
-    "mod" (number divisor) |heap| { Ok(Rounding::Floor.divide(heap, number, divisor)?[1]) }
+    "mod" (number divisor) |heap| { Rounding::Floor.remainder(heap, number, divisor) }
 
     /// The remainder of TRUNCATE, which has the sign of NUMBER.
-    "rem" (number divisor) |heap| { Ok(Rounding::Truncate.divide(heap, number, divisor)?[1]) }
+    "rem" (number divisor) |heap| { Rounding::Truncate.remainder(heap, number, divisor) }
 }

@@ -1,0 +1,11 @@
+;;; Sums, differences and remainders of integers of two to five words (counting lattice paths).
+(defun paths (size)
+  (let ((row (make-array size :initial-element 1)))
+    (dotimes (i size row)
+      (loop for j from 1 below size do (incf (aref row j) (aref row (1- j)))))))
+(let ((total 0))
+  (dotimes (round 200)
+    (let ((row (paths (+ 120 (mod round 30)))))
+      (loop for j from 1 below (length row)
+            do (incf total (rem (- (* 3 (aref row (1- j))) (aref row j)) 1009)))))
+  (print total))
