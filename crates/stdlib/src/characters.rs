@@ -32,7 +32,7 @@ pub(crate) fn expect_radix(radix: Option<Value>) -> Result<u32> {
 }
 
 /// Whether a comparison tells upper case from lower.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Case {
     Exact,
     Ignored,

@@ -85,23 +85,66 @@ fn selection(
     bounds(heap, string, start, end).map(Some)
 }
 
+/// How many characters two texts begin with alike, and which of them comes first.
+#[inline(always)]
+fn compare(
+    mut left: impl Iterator<Item = u32>,
+    mut right: impl Iterator<Item = u32>,
+    case: Case,
+) -> (usize, Ordering) {
+    let key = |code| case.key(CodePoint(code).to_char());
+    let mut common = 0;
+    loop {
+        match (left.next(), right.next()) {
+            (Some(x), Some(y)) if x == y => common += 1,
+            (Some(x), Some(y)) if case == Case::Exact => return (common, x.cmp(&y)),
+            (Some(x), Some(y)) if key(x) == key(y) => common += 1,
+            (Some(x), Some(y)) => return (common, key(x).cmp(&key(y))),
+            (x, y) => return (common, x.is_some().cmp(&y.is_some())),
+        }
+    }
+}
+
+#[inline(always)]
+fn codes(text: &[CodePoint]) -> impl Iterator<Item = u32> {
+    text.iter().map(|item| item.0)
+}
+
 /// Where two strings first differ, as an index into the first, if their order passes `holds`.
-#[inline]
+#[inline(always)]
 fn mismatch(
     heap: &mut Heap,
     (a, b): (Value, Value),
-    [start1, end1, start2, end2]: [Option<Value>; 4],
+    limits: [Option<Value>; 4],
     case: Case,
-    holds: fn(Ordering) -> bool,
+    holds: impl Fn(Ordering) -> bool,
 ) -> Result {
+    let (index, order) = match (heap.simple_items(a), heap.simple_items(b), limits) {
+        (Some(Items::Text(a)), Some(Items::Text(b)), [None, None, None, None]) => {
+            compare(codes(a), codes(b), case)
+        }
+        _ => compare_designators(heap, (a, b), limits, case)?,
+    };
+    Ok(holds(order).then_some(index).into())
+}
+
+#[inline(never)]
+fn compare_designators(
+    heap: &mut Heap,
+    (a, b): (Value, Value),
+    limits @ [start1, end1, start2, end2]: [Option<Value>; 4],
+    case: Case,
+) -> Result<(usize, Ordering)> {
+    if a.is_symbol() && b.is_symbol() && limits == [None; 4] {
+        let name = |symbol| heap.name(symbol).chars().map(u32::from);
+        return Ok(compare(name(a), name(b), case));
+    }
     let parts = (selection(heap, a, start1, end1)?, selection(heap, b, start2, end2)?);
     let (left, right) = (Characters::of(heap, a)?, Characters::of(heap, b)?);
     let range = parts.0.unwrap_or(0..left.len());
     let (left, right) = (&left[range.clone()], &right[parts.1.unwrap_or(0..right.len())]);
-    let key = |item: &CodePoint| case.key(item.to_char());
-    let common = left.iter().zip(right).take_while(|(x, y)| x == y || key(x) == key(y)).count();
-    let order = left.get(common).map(key).cmp(&right.get(common).map(key));
-    Ok(holds(order).then_some(range.start + common).into())
+    let (common, order) = compare(codes(left), codes(right), case);
+    Ok((range.start + common, order))
 }
 
 #[derive(Clone, Copy)]
