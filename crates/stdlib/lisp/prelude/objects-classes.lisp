@@ -305,9 +305,11 @@
     (%class-put new :has-printer (%class-get old :has-printer))
     (maphash (lambda (function record)
                (declare (ignore function))
-               (dolist (method (slot-value record 'methods))
+               (clrhash (slot-value record 'index))
+               (dolist (method (reverse (slot-value record 'methods)))
                  (setf (slot-value method 'specializers)
-                       (substitute new old (slot-value method 'specializers)))))
+                       (substitute new old (slot-value method 'specializers)))
+                 (index-method record method)))
              *generic-functions*)
     (forget-class-caches)))
 

@@ -84,11 +84,29 @@ the method does nothing but read or write."
       (and (eql (second specializer) argument) -1)
       (position specializer (%class-precedence (class-of argument)))))
 
+(defun candidate-methods (record arguments)
+  "Methods of RECORD, among which are all that apply to ARGUMENTS."
+  (let ((methods (slot-value record 'methods)))
+    (if (nthcdr 50 methods) (indexed-methods record arguments) methods)))
+
+(defun indexed-methods (record arguments)
+  "CANDIDATE-METHODS, found by looking up each list of specializers that would accept ARGUMENTS;
+unless there are more such lists than methods."
+  (with-slots (methods index) record
+    (let ((hashes '(0)))
+      (dolist (argument (subseq arguments 0 (length (slot-value (first methods) 'specializers))))
+        (let ((choices (cons argument (%class-precedence (class-of argument)))))
+          (setq hashes (mapcan (lambda (hash) (mapcar (lambda (it) (%mix-hash hash it)) choices))
+                               hashes))
+          (when (> (length hashes) (hash-table-count index))
+            (return-from indexed-methods methods))))
+      (mapcan (lambda (hash) (copy-list (gethash hash index))) (remove-duplicates hashes)))))
+
 (defun applicable-methods (record arguments)
   "The methods of RECORD that apply to ARGUMENTS, from the most specific."
   (let ((order (slot-value record 'argument-order))
         (ranked '()))
-    (dolist (method (slot-value record 'methods))
+    (dolist (method (reverse (candidate-methods record arguments)))
       (let ((ranks (mapcar #'specificity (slot-value method 'specializers) arguments)))
         (unless (member nil ranks)
           (push (cons method (if order (mapcar (lambda (index) (nth index ranks)) order) ranks))
@@ -193,7 +211,7 @@ takes. NIL if there is nothing to refuse."
                name
                (mapcan (lambda (argument) (list argument (class-name (class-of argument))))
                        required)
-               (mapcar #'method-summary methods))))))
+               (mapcar #'method-summary (reverse methods)))))))
 
 (defun missing-next-function (method)
   "What CALL-NEXT-METHOD calls in a METHOD that has no next one."

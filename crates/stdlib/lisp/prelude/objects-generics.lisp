@@ -5,7 +5,8 @@
 (defclass generic-record ()
   (name lambda-list
    cache            ; see the builtin %CACHED-METHOD
-   methods
+   methods          ; the newest first
+   index            ; a table from a SPECIALIZERS-HASH to the methods that have it
    combination      ; (NAME . OPTIONS)
    argument-order   ; the indices of the required arguments, from the most significant
    fallback         ; the standard function that it has replaced, or NIL
@@ -121,7 +122,8 @@
 
 (defun new-record (name lambda-list)
   "Make NAME a generic function with no methods, and return its record."
-  (let ((record (%make-instance 'generic-record name '() (list t) '() '(standard) '()
+  (let ((record (%make-instance 'generic-record name '() (list t) '() (make-hash-table)
+                                '(standard) '()
                                 (and (fboundp name) (or (consp name) (not (macro-function name)))
                                      (fdefinition name))
                                 nil)))
@@ -197,7 +199,7 @@ the name), :METHOD-COMBINATION and :ARGUMENT-PRECEDENCE-ORDER."
   (let* ((record (existing-record name))
          (is-ours (and record (standard-name-p name))))
     (when (and record (not is-ours))
-      (dolist (method (slot-value record 'methods))
+      (dolist (method (copy-list (slot-value record 'methods)))
         (when (slot-value method 'is-initial)
           (remove-method (slot-value record 'closure) method))))
     (let ((function (apply #'ensure-generic-function name options)))
@@ -314,12 +316,23 @@ them, and :ANY if it takes one as a value, has a program's macro that might, or 
   "Whether the specializers A and B accept the same arguments."
   (if (and (consp a) (consp b)) (eql (second a) (second b)) (eq a b)))
 
+(defun specializers-hash (specializers)
+  "A fixnum that is the same for lists of SPECIALIZERS that accept the same arguments."
+  (let ((hash 0))
+    (dolist (specializer specializers hash)
+      (setq hash (%mix-hash hash (if (consp specializer) (second specializer) specializer))))))
+
+(defun index-method (record method)
+  "Enters METHOD in the index of RECORD."
+  (let ((hash (specializers-hash (slot-value method 'specializers))))
+    (push method (gethash hash (slot-value record 'index)))))
+
 (defun matching-method (record qualifiers specializers)
   "The method of RECORD with these QUALIFIERS and SPECIALIZERS, or NIL."
   (find-if (lambda (method)
              (and (equal qualifiers (slot-value method 'qualifiers))
                   (every #'same-specializer-p specializers (slot-value method 'specializers))))
-           (slot-value record 'methods)))
+           (gethash (specializers-hash specializers) (slot-value record 'index))))
 
 (defun add-method (generic-function method)
   "Add METHOD to GENERIC-FUNCTION, in place of any with the same qualifiers and specializers."
@@ -330,8 +343,9 @@ them, and :ANY if it takes one as a value, has a program's macro that might, or 
           (error "~S belongs to another generic function." method))
         (check-congruent name lambda-list (slot-value method 'lambda-list))
         (remove-method generic-function (matching-method record qualifiers specializers))
-        (setf owner generic-function
-              methods (append methods (list method)))
+        (setf owner generic-function)
+        (push method methods)
+        (index-method record method)
         (when (and (eq name 'print-object) (not is-initial))
           (let ((specializer (first specializers)))
             (%class-put (if (consp specializer) (class-of (second specializer)) specializer)
@@ -342,10 +356,12 @@ them, and :ANY if it takes one as a value, has a program's macro that might, or 
 (defun remove-method (generic-function method)
   "Take METHOD from GENERIC-FUNCTION, if it is there."
   (let ((record (generic-record generic-function)))
-    (with-slots (methods) record
-      (when (member method methods)
-        (setf methods (remove method methods)
-              (slot-value method 'owner) nil)
+    (with-slots (methods index) record
+      (when (and method (member method methods))
+        (let ((hash (specializers-hash (slot-value method 'specializers))))
+          (setf methods (delete method methods :count 1)
+                (gethash hash index) (remove method (gethash hash index))
+                (slot-value method 'owner) nil))
         (forget-effective-methods record)))
     generic-function))
 

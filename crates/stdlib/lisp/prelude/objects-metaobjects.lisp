@@ -154,7 +154,7 @@ gives. They are the same objects each time, until CLASS is redefined."
 
 (defun sb-mop:generic-function-methods (generic-function)
   "The methods of GENERIC-FUNCTION, from the newest."
-  (reverse (slot-value (generic-record generic-function) 'methods)))
+  (copy-list (slot-value (generic-record generic-function) 'methods)))
 
 (defun sb-mop:generic-function-argument-precedence-order (generic-function)
   "The required parameters of GENERIC-FUNCTION, from the one that counts most."
@@ -213,7 +213,7 @@ gives. They are the same objects each time, until CLASS is redefined."
     (when *generic-functions*
       (maphash (lambda (function record)
                  (declare (ignore function))
-                 (dolist (method (slot-value record 'methods))
+                 (dolist (method (reverse (slot-value record 'methods)))
                    (when (member specializer (sb-mop:method-specializers method))
                      (pushnew method found))))
                *generic-functions*))

@@ -2,7 +2,7 @@
 
 use runtime::builtins;
 use runtime::compile::{self, Context};
-use runtime::value::Span;
+use runtime::value::{Equality, Span, Value};
 
 builtins! {
     /// What the branch `cache` of a generic function holds for the required arguments, or NIL.
@@ -24,6 +24,12 @@ builtins! {
 
     /// The key under which a cache files the class of `object`.
     "%class-key" (object) |heap| { Ok(heap.class_key(object)) }
+
+    /// A fixnum made of `seed` and `object`, which is the same for objects that are `eql`.
+    "%mix-hash" (seed object) |heap| {
+        let seed = heap.hash(Equality::Eql, seed).rotate_left(5);
+        Ok(Value::fixnum(((seed ^ heap.hash(Equality::Eql, object)) >> 2) as i64))
+    }
 
     /// Evaluates `form` as code of our own, which backtraces leave out.
     "%eval-internally" (form) |vm| {
