@@ -8,9 +8,6 @@ use runtime::syntax::{Case, Macro, Reader, Readtable, Syntax, TextInput};
 use runtime::value::{Error, Heap, NIL, Named, NativeObject, Result, T, Value, sym};
 use runtime::vm::Vm;
 
-/// How much of a string is copied at first, to read one form from it.
-const SHORT_FORM: usize = 64;
-
 /// The sub-characters that mean something after the standard `#`.
 const SHARPSIGN_LETTERS: &str = "\\'(*:.#=+-|<)ABCOPRSX \n\t";
 
@@ -74,15 +71,14 @@ builtins! {
         text.get(start..end).ok_or_else(|| {
             Error::simple("The range ~D to ~D is outside ~S.", &[start.into(), end.into(), string])
         })?;
-        let mut input = TextInput { uncopied: Some((string, start..end)), ..TextInput::new(String::new()) };
-        input.copy_more(&vm.heap, SHORT_FORM);
+        let input = TextInput::over(&vm.heap, string, start..end);
         let stream = vm.heap.new_native(input);
         vm.heap.root(stream);
         let mut reader = Reader::new(vm, stream);
         reader.preserves_whitespace = preserve_whitespace.is_some_and(Value::is_true);
         let form = form_or_end(reader.read()?, stream, eof_error_p, eof_value, &mut vm.heap)?;
-        let read = vm.heap.native::<TextInput>(stream).and_then(|it| it.source.text.get(..it.position));
-        vm.values(&[form, read.map_or(end, |text| start + text.chars().count()).into()])
+        let read = vm.heap.native_mut::<TextInput>(stream).map(TextInput::character_position);
+        vm.values(&[form, read.map_or(end, |count| start + count).into()])
     }
 
     /// Does what `character` does in the standard syntax.

@@ -27,7 +27,8 @@ pub struct Reader<'a> {
     pub(super) skipping: usize,
     /// How many of the open forms are feature expressions, which are read as keywords.
     pub(super) in_features: usize,
-    /// A rooted cons whose cdr lists what `#n=` has labelled, as `(n . object)`.
+    /// A rooted cons. Its cdr is NIL or a table, from the number of each `#n=` and from its
+    /// placeholder to its object. Its car says whether a placeholder has been handed out.
     pub(super) labels: Value,
     /// Leaves the whitespace that ends a token in the stream.
     pub preserves_whitespace: bool,
@@ -130,7 +131,9 @@ impl<'a> Reader<'a> {
         let roots = self.heap().root_count();
         self.labels = self.host.heap_mut().cons(NIL, NIL);
         self.host.heap_mut().root(self.labels);
-        let result = first(self).and_then(|step| self.finish_form(step));
+        let result = first(self).and_then(|step| self.finish_form(step)).and_then(|read| {
+            read.map(|(form, span)| Ok((self.close_cycles(form)?, span))).transpose()
+        });
         self.write_back();
         self.host.heap_mut().release_roots(roots);
         result.map_err(|error| match error.as_fault().map(|fault| fault.class) {
@@ -382,7 +385,6 @@ impl<'a> Reader<'a> {
 
     /// Calls a function of the prelude, which may itself use the stream.
     pub(super) fn call(&mut self, name: Named, arguments: &[Value]) -> Result {
-        self.text.as_mut().and_then(|text| text.copy_more(self.host.heap(), usize::MAX));
         self.write_back();
         let (roots, suppress) = (self.heap().root_count(), self.heap().special(sym::READ_SUPPRESS));
         self.host.heap_mut().root(suppress);

@@ -2,7 +2,9 @@
 
 use super::reader::{Step, Waiting};
 use super::{Reader, Readtable, named_character};
-use crate::value::{ElementType, Error, Heap, NIL, Named, Result, Value, sym, too_deep};
+use crate::value::{
+    ElementType, Equality, Error, Heap, NIL, Named, Result, T, Value, sym, too_deep,
+};
 
 /// A use of `#` that applies to the next form.
 #[rustfmt::skip]
@@ -13,8 +15,8 @@ pub(super) enum Sharpsign {
     Complex,
     Structure,
     Pathname,
-    /// `entry` is `(n . placeholder)` until the form has been read.
-    Label { entry: Value },
+    /// The placeholder stands for the form until that has been read.
+    Label { number: usize, placeholder: Value },
     Feature { wanted: bool },
     Skip,
     Keep,
@@ -75,20 +77,21 @@ impl Reader<'_> {
             ('S', _) => Sharpsign::Structure,
             ('P', _) => Sharpsign::Pathname,
             ('A', rank) => Sharpsign::Array { rank },
-            ('=', Some(label)) if self.labelled(label).is_none() => {
+            ('=', Some(label)) if self.labelled(label.into()).is_none() => {
                 let placeholder = self.host.heap_mut().new_symbol("LABEL");
-                let entry = self.host.heap_mut().cons(label.into(), placeholder);
-                let others = self.heap().cdr(self.labels)?;
-                let entries = self.host.heap_mut().cons(entry, others);
-                self.host.heap_mut().set_cdr(self.labels, entries)?;
-                Sharpsign::Label { entry }
+                self.set_label(label, placeholder, placeholder)?;
+                Sharpsign::Label { number: label, placeholder }
             }
             ('=', Some(label)) => {
                 return Err(self.error(format!("#{label}= is used twice."), start));
             }
             ('#', Some(label)) => {
                 let missing = || self.error(format!("No form is labelled #{label}=."), start);
-                return self.labelled(label).map(Step::Form).ok_or_else(missing);
+                let object = self.labelled(label.into()).ok_or_else(missing)?;
+                if object.is_symbol() && self.labelled(object).is_some() {
+                    self.host.heap_mut().set_car(self.labels, T)?;
+                }
+                return Ok(Step::Form(object));
             }
             _ => {
                 let error = self.error(format!("#{letter} has no meaning in Lisp."), start);
@@ -99,10 +102,28 @@ impl Reader<'_> {
         Ok(Step::Begin(Waiting::Sharpsign(waiting)))
     }
 
-    fn labelled(&self, label: usize) -> Option<Value> {
-        let mut entries =
-            self.heap().elements(self.labels).filter_map(|entry| self.heap().uncons(entry));
-        entries.find(|&(number, _)| number == label.into()).map(|(_, object)| object)
+    /// The object that a label's number, or its placeholder, stands for.
+    fn labelled(&self, key: Value) -> Option<Value> {
+        let (_, table) = self.heap().uncons(self.labels)?;
+        self.heap().look_up(table.non_nil()?, key).ok()?
+    }
+
+    fn set_label(&mut self, number: usize, placeholder: Value, object: Value) -> Result<()> {
+        let heap = self.host.heap_mut();
+        let table =
+            heap.cdr(self.labels)?.non_nil().unwrap_or_else(|| heap.new_table(Equality::Eq));
+        heap.set_cdr(self.labels, table)?;
+        heap.table_put(table, number.into(), object)?;
+        heap.table_put(table, placeholder, object)
+    }
+
+    /// `form`, with each label's object in place of its placeholder. One walk does this for them
+    /// all, at the end of the read: a walk for each would take quadratic time.
+    pub(super) fn close_cycles(&mut self, form: Value) -> Result {
+        match self.heap().uncons(self.labels) {
+            Some((T, table)) => self.call(Named::ReplacePlaceholder, &[table, form]),
+            _ => Ok(form),
+        }
     }
 
     fn skip_block_comment(&mut self, start: usize) -> Result<Step> {
@@ -201,7 +222,10 @@ impl Reader<'_> {
             Sharpsign::Evaluate if self.heap().special(sym::READ_EVAL).is_nil() => {
                 return Err(self.error("#. is not allowed while *READ-EVAL* is false.", start));
             }
-            Sharpsign::Evaluate => self.call(Named::Eval, &[form])?,
+            Sharpsign::Evaluate => {
+                let form = self.close_cycles(form)?;
+                self.call(Named::Eval, &[form])?
+            }
             Sharpsign::Pathname => self.call(Named::ParseNamestring, &[form])?,
             Sharpsign::Complex => match self.heap().to_vec(form) {
                 Ok(parts) if parts.len() == 2 => self.call(Named::Complex, &parts)?,
@@ -211,13 +235,12 @@ impl Reader<'_> {
                 Some((name, slots)) => self.call(Named::ReadStructure, &[name, slots])?,
                 None => return Err(self.error("#S needs a list of a name and slots.", start)),
             },
-            Sharpsign::Label { entry } => {
-                let placeholder = self.heap().cdr(entry)?;
+            Sharpsign::Label { number, placeholder } => {
                 if form == placeholder {
                     return Err(self.error("A label cannot stand for itself.", start));
                 }
-                self.host.heap_mut().set_cdr(entry, form)?;
-                self.call(Named::ReplacePlaceholder, &[placeholder, form])?
+                self.set_label(number, placeholder, form)?;
+                form
             }
         }))
     }

@@ -39,7 +39,7 @@ impl Vm {
 
     pub fn open_source_at(&mut self, number: u32, position: usize) -> Value {
         let source = Rc::clone(self.heap.source(number));
-        let input = TextInput { source, number: Some(number), position, uncopied: None };
+        let input = TextInput::at(source, Some(number), position);
         let input = self.heap.new_native(input);
         self.heap.root(input)
     }

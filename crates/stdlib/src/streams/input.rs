@@ -46,13 +46,26 @@ fn not_a_stream(heap: &Heap, value: Value) -> Error {
     error
 }
 
+/// `stream`, if it is a string input stream. It has the next `wanted` characters at hand, unless it
+/// ends before them.
+#[inline]
+pub(super) fn text_input(heap: &mut Heap, stream: Value, wanted: usize) -> Option<&mut TextInput> {
+    let input = heap.native::<TextInput>(stream)?;
+    if input.uncopied.is_some() && input.rest().len() / size_of::<char>() < wanted {
+        let mut longer = input.clone();
+        longer.copy_more(heap, wanted);
+        *heap.native_mut(stream)? = longer;
+    }
+    heap.native_mut(stream)
+}
+
 /// Takes the next element. A character that is `peeked` will be put back, so it is not echoed.
 fn next(vm: &mut Vm, stream: Value, unit: Unit, peeked: bool) -> Result<Option<Value>> {
     let unsuited = || match unit {
         Unit::Character(_) => unsuited(stream, "a character input"),
         Unit::Byte => unsuited(stream, "a binary input"),
     };
-    if let Some(text) = vm.heap.native_mut::<TextInput>(stream) {
+    if let Some(text) = text_input(&mut vm.heap, stream, 1) {
         let is_text = unit != Unit::Byte;
         return if is_text { Ok(text.read_char().map(Value::from)) } else { Err(unsuited()) };
     }
@@ -199,7 +212,7 @@ enum Readiness {
 
 fn readiness(vm: &mut Vm, stream: Value) -> Result<Readiness> {
     let unless_ended = |is_ended| if is_ended { Readiness::Ended } else { Readiness::Ready };
-    if let Some(text) = vm.heap.native::<TextInput>(stream) {
+    if let Some(text) = text_input(&mut vm.heap, stream, 1) {
         return Ok(unless_ended(text.rest().is_empty()));
     }
     if is_gray(&vm.heap, stream) {

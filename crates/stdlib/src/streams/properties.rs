@@ -4,6 +4,7 @@ use num_bigint::BigInt;
 
 use super::file::{Element, FileStream};
 use super::gray::{ask, ask_for, is_gray};
+use super::input::text_input;
 use super::output::unwritten;
 use super::stream::{Kind, Stream, expect_open, expect_stream, io_error};
 use crate::environment::system;
@@ -95,8 +96,8 @@ pub(super) fn close(heap: &mut Heap, stream: Value, abort: bool) -> Result<()> {
 }
 
 fn position(heap: &mut Heap, stream: Value) -> Result {
-    if let Some(text) = heap.native::<TextInput>(stream) {
-        return Ok(text.source.text[..text.position].chars().count().into());
+    if let Some(text) = heap.native_mut::<TextInput>(stream) {
+        return Ok(text.character_position().into());
     }
     match &mut expect_open(heap, stream)?.kind {
         Kind::File(file) => Ok(file.position().map_or(NIL, |at| heap.integer(BigInt::from(at)))),
@@ -108,11 +109,12 @@ fn position(heap: &mut Heap, stream: Value) -> Result {
 
 /// Moves to an element, or to the end if none is given, and says whether that was possible.
 fn set_position(heap: &mut Heap, stream: Value, position: Option<usize>) -> Result<bool> {
-    if let Some(input) = heap.native_mut::<TextInput>(stream) {
-        let text = &input.source.text;
-        let mut offsets = text.char_indices().map(|(offset, _)| offset).chain([text.len()]);
-        let offset = position.map_or(Some(text.len()), |position| offsets.nth(position));
-        return Ok(offset.map(|offset| input.position = offset).is_some());
+    if let Some(here) = heap.native_mut::<TextInput>(stream).map(TextInput::character_position)
+        && let ahead = position.unwrap_or(usize::MAX).saturating_sub(here)
+        && let Some(input) = text_input(heap, stream, ahead)
+    {
+        let end = || here + input.rest().chars().count();
+        return Ok(input.move_to_character(position.unwrap_or_else(end)));
     }
     let move_in = |file: &mut FileStream| file.set_position(position.map(|n| n as u64)).is_ok();
     Ok(match &mut expect_open(heap, stream)?.kind {

@@ -199,8 +199,9 @@ fn take_output(heap: &mut Heap, stream: Value) -> Result {
 builtins! {
     /// A stream that reads the characters of `string`.
     "make-string-input-stream" (string &optional start end) |heap| {
-        let text = substring(heap, string, start, end)?;
-        Ok(heap.new_native(TextInput::new(text)))
+        let items = heap.string_items(string).ok_or_else(|| Error::wrong_type(string, "string"))?;
+        let input = TextInput::over(heap, string, bounds(items.len(), start, end)?);
+        Ok(heap.new_native(input))
     }
 
     /// A stream that collects its output, for `get-output-stream-string`.

@@ -180,12 +180,7 @@ impl Survey {
         let (source, mut position) = (vm.heap.source(number).clone(), 0);
         let outline = Outline::new(&source.text);
         loop {
-            let input = TextInput {
-                source: source.clone(),
-                number: Some(number),
-                position,
-                uncopied: None,
-            };
+            let input = TextInput::at(source.clone(), Some(number), position);
             let input = vm.heap.new_native(input);
             vm.heap.root(input);
             let read = |vm: &mut Vm| {
