@@ -6,7 +6,7 @@ use super::is_subtype;
 use super::membership::{Predicates, test_parsed};
 use super::specifier::{Bound, Type, is_undefined, parse};
 use crate::numbers::compare;
-use runtime::value::{ElementType, Heap, NIL, Result, T, Value, nested, sym};
+use runtime::value::{ElementType, Heap, NIL, Package, Result, T, Value, nested, sym};
 use runtime::vm::Vm;
 
 /// The narrowest element type that holds every object of the type `specifier`. May collect garbage.
@@ -14,9 +14,28 @@ pub(crate) fn upgraded_element_type(vm: &mut Vm, specifier: Value) -> Result<Ele
     let element = match specifier {
         T => ElementType::Any,
         sym::BIT => ElementType::Bit,
+        sym::CHARACTER => ElementType::Character,
+        sym::FIXNUM => ElementType::Fixnum,
+        sym::SINGLE_FLOAT => ElementType::Single,
+        sym::DOUBLE_FLOAT => ElementType::Double,
+        _ if let Some(element) = exact_byte_type(&vm.heap, specifier) => element,
         _ => as_on_sbcl(vm, specifier)?,
     };
     Ok(if vm.heap.follows_clisp() { element.widest() } else { element })
+}
+
+/// The element type that is written just as `specifier` is, such as `(unsigned-byte 8)`.
+fn exact_byte_type(heap: &Heap, specifier: Value) -> Option<ElementType> {
+    let (name, rest) = heap.uncons(specifier).filter(|(name, _)| name.is_symbol())?;
+    let (bits, NIL) = heap.uncons(rest)? else { return None };
+    let is_signed = match heap.name(name) {
+        _ if heap.symbol(name).package != Package::COMMON_LISP => return None,
+        "UNSIGNED-BYTE" => false,
+        "SIGNED-BYTE" => true,
+        _ => return None,
+    };
+    let width = (is_signed, u32::try_from(bits.as_index()?).ok()?);
+    ElementType::INTEGERS.into_iter().find(|element| element.integer_width() == Some(width))
 }
 
 fn as_on_sbcl(vm: &mut Vm, specifier: Value) -> Result<ElementType> {

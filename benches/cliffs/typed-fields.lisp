@@ -1,0 +1,21 @@
+;;; Slots and CHECK-TYPE with ranges of floats, typed arrays and simple strings (particles).
+(deftype unit () '(double-float 0d0 1d0))
+(deftype point () '(simple-array double-float (3)))
+(defun point (x) (make-array 3 :element-type 'double-float :initial-element x))
+(defstruct particle
+  (charge 0d0 :type unit)
+  (place (point 0d0) :type point)
+  (name "" :type simple-string)
+  (trail nil :type (or null (simple-array fixnum (* *)))))
+(defun exchange (a b)
+  (check-type a particle)
+  (check-type (particle-charge b) (real 0 (2)))
+  (rotatef (particle-place a) (particle-place b))
+  (rotatef (particle-name a) (particle-name b))
+  (rotatef (particle-trail a) (particle-trail b))
+  (setf (particle-charge a) (* 0.5d0 (+ (particle-charge a) (aref (particle-place b) 0)))))
+(let ((all (loop for i below 50
+                 collect (make-particle :place (point (/ i 50d0)) :name (format nil "p~D" i)
+                                        :trail (and (oddp i) (make-array '(2 2) :element-type 'fixnum))))))
+  (dotimes (round 100000) (loop for (a b) on all while b do (exchange a b)))
+  (format t "~,6F~%" (reduce #'+ all :key #'particle-charge)))
