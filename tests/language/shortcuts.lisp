@@ -21,41 +21,18 @@
 (check-error (eval '(leave-trail)) program-error)
 (check-error (eval '(list (let ((a 1)) a) a)) unbound-variable)
 
-;;; Calls that become loops
+;;; COERCE to a quoted type, and the simplest calls of the sequence functions
 
-(defmacro check-loop (operator &rest arguments)
-  "A call with a lambda expression should give what one through the function itself gives."
-  `(check (loop for sequence in (list '() '(3 1 4 1 5 9 2 6) #(3 1 4 2) #() #*0110
-                                      (make-array 4 :initial-contents '(1 2 3 4) :fill-pointer 3))
-                always (let ((direct (,operator ,@arguments))
-                             (general (apply (symbol-function ',operator) (list ,@arguments))))
-                         (and (equalp direct general) (eq (class-of direct) (class-of general)))))
-          t))
-
-(check-loop remove-if (lambda (x) (evenp x)) sequence)
-(check-loop remove-if-not #'(lambda (x) (evenp x)) sequence)
-(check-loop find-if (lambda (x) (> x 3)) sequence)
-(check-loop position-if (lambda (x) (> x 3)) sequence)
-(check-loop count-if (lambda (x) (oddp x)) sequence)
-(check-loop reduce (lambda (total x) (cons x total)) sequence :initial-value '(0))
-(check-loop reduce #'+ sequence)
-(check-loop reduce #'+ sequence :key (lambda (x) (* x x)))
-(check-loop reduce #'list sequence :key #'1+ :initial-value nil)
-(check-loop reduce #'list sequence :initial-value :key :key #'-)
-(check-loop reduce #'list sequence :key nil :initial-value 0)
-(check-loop reduce #'list sequence :key #'1+ :from-end t)
-(check-loop count-if #'oddp sequence)
-(check-loop mapcar #'list (coerce sequence 'list) '(a b c))
+(check (loop for sequence in (list '() '(3 1 4) #(3 1 4 2) #() #*0110
+                                   (make-array 4 :initial-contents '(1 2 3 4) :fill-pointer 3))
+             always (loop for direct in (list (coerce sequence 'list) (coerce sequence 'vector))
+                          for general in (mapcar #'coerce (list sequence sequence) '(list vector))
+                          always (and (equalp direct general)
+                                      (eq (class-of direct) (class-of general)))))
+       t)
 (check (reduce (lambda (a b) (list a b)) #(1 2 3)) ((1 2) 3))
 (check (reduce (lambda (&rest all) (length all)) '()) 0)
 (check-error (reduce (lambda (a b) (list a b)) (identity '())) program-error)
-(check-loop map 'list (lambda (x) (* x x)) sequence)
-(check-loop map 'vector (lambda (x) (* x x)) sequence)
-(check-loop map nil (lambda (x) x) sequence)
-(check-loop notany (lambda (x) (> x 4)) sequence)
-(check-loop notevery (lambda (x) (> x 1)) sequence)
-(check-loop coerce sequence 'list)
-(check-loop coerce sequence 'vector)
 (check (remove-if (lambda (c) (char= c #\a)) "banana") "bnn")
 (check (let ((seen '())) (list (mapc (lambda (x) (push x seen)) '(1 2)) seen)) ((1 2) (2 1)))
 (check (list (coerce 1/2 'double-float) (coerce 1d0 'float) (coerce 1d0 'single-float)) (0.5d0 1d0 1.0))
@@ -75,7 +52,15 @@
 
 (defmacro check-type-test (&rest types)
   `(check (loop for x in (list -129 -128 -1 0 1 2 7 8 127 128 255 256 (1- (expt 2 64)) (expt 2 64)
-                               1.0 1/2 nil t 'a #() (make-hash-table))
+                               1.0 1/2 nil t 'a #() (make-hash-table) 0.0 -0.0 0d0 0.5d0 1d0 #c(1 2)
+                               '(1) '(1 . a) '((1) 2) #\a "" "abc" #(1 2 3) #*101
+                               (make-array 3 :element-type 'character :fill-pointer 1)
+                               (make-array 3 :adjustable t) (make-array '()) (make-array '(2 3))
+                               (make-array 3 :element-type 'double-float)
+                               (make-array '(3 3) :element-type 'double-float)
+                               (make-array '(2 3) :element-type '(unsigned-byte 8))
+                               (make-array 2 :element-type 'fixnum
+                                             :displaced-to (make-array 3 :element-type 'fixnum)))
                 always (and ,@(loop for type in types
                                     collect `(eq (not (typep x ',type))
                                                  (not (typep x (identity ',type)))))))
@@ -83,6 +68,19 @@
 
 (check-type-test unsigned-byte signed-byte (unsigned-byte 8) (signed-byte 8) (unsigned-byte 64)
                  (signed-byte *) (mod 8) bit boolean rational array hash-table)
+(check-type-test (double-float 0d0) (double-float (0d0) 1d0) (single-float * (1.0)) (float 0.0 1.0)
+                 (real (0) *) (rational 0 (1)) (integer (0) (8)) complex sequence base-char
+                 (cons integer) (cons * symbol) (cons (cons bit null) (cons (eql 2))))
+(check-type-test simple-array simple-vector simple-string bit-vector simple-bit-vector (string 3)
+                 (simple-string 0) (simple-vector 3) (vector t) (vector * 3) (vector fixnum)
+                 (simple-array fixnum (*)) (simple-array double-float) (array * 0) (array t ())
+                 (simple-array double-float (3)) (simple-array double-float (* *)) (array * (2 *))
+                 (simple-array (integer 0 200) 2) (simple-array (unsigned-byte 8) (2 2))
+                 (or null (simple-array character (*))))
+(check (list (typep (make-array '(2 3) :element-type 'fixnum) '(simple-array fixnum (2 3)))
+             (typep (make-array '(2 3) :element-type 'fixnum) '(simple-array fixnum (3 2)))
+             (typep 0d0 '(double-float (0d0))) (typep 0d0 '(double-float 0d0)))
+       (t nil nil t))
 
 ;;; Numbers that are EQUALP are one key, and their neighbours are others.
 
@@ -152,6 +150,69 @@
          (format text "~&e")
          (substitute #\| #\Newline text))
        "ab|c   d|e")
+
+;;; A string stream copies its string as it goes, so each of these crosses the end of a copy.
+
+(check (let ((text (format nil "~{~Dλ ~}" (loop for i below 300 collect i))) (position 0))
+         (loop for i from 0
+               for symbol = (with-input-from-string (in text :start position :index position)
+                              (read in nil))
+               while symbol
+               count (eql i (parse-integer (string symbol) :junk-allowed t))))
+       300)
+(check (let ((text (map 'string #'code-char (loop for i below 500 collect (+ 40 (* 3 i))))))
+         (with-input-from-string (in text)
+           (list (loop for i below 500
+                       always (and (listen in) (eql (peek-char nil in) (char text i))
+                                   (eql (file-position in) i) (eql (read-char in) (char text i))))
+                 (listen in))))
+       (t nil))
+(check (let ((text (map 'string #'code-char (loop for i below 500 collect (+ 40 (* 3 i))))))
+         (with-input-from-string (in text)
+           (loop for i in '(400 3 64 63 499 0 128)
+                 always (and (file-position in i) (eql (read-char in) (char text i))))))
+       t)
+(check (with-input-from-string (in (format nil "(~100@A #.(+ 1 2) ~200@A) ~300@A" 'a 'b 'c))
+         (list (read in) (read in) (read in nil :end)))
+       ((a 3 b) c :end))
+
+;;; All the labels of a form are closed together.
+
+(defstruct link before after)
+
+(check (let ((list (read-from-string "(#1=(a . #1#) #2=#(#1# #2# #3=(#3# #2#)) #3#)")))
+         (destructuring-bind (ring vector nest) list
+           (list (eq (cdr ring) ring) (eq (aref vector 0) ring) (eq (aref vector 1) vector)
+                 (eq (aref vector 2) nest) (eq (first nest) nest) (eq (second nest) vector))))
+       (t t t t t t))
+(check (let ((link (read-from-string "#1=#S(link :after #2=#S(link :before #1# :after #2#))")))
+         (list (eq (link-before (link-after link)) link)
+               (eq (link-after (link-after link)) (link-after link))))
+       (t t))
+(check (second (read-from-string "(#1=(a b . #1#) #.(fifth '#1#))")) a)
+
+;;; A generic function with many methods finds them through an index.
+
+(defgeneric crowded (a b &optional c))
+
+(check (progn
+         (dotimes (i 60)
+           (eval `(defmethod crowded ((a (eql ,(* i (expt 10 30)))) b &optional c)
+                    (list* ,i c (call-next-method)))))
+         (eval '(progn
+                 (defmethod crowded (a b &optional c) (declare (ignore c)) '(t))
+                 (defmethod crowded ((a integer) (b link) &optional c)
+                   (declare (ignore c))
+                   (cons :link (call-next-method)))
+                 (defmethod crowded :around ((a (eql 0)) b &optional c)
+                   (declare (ignore c))
+                   (cons :around (call-next-method)))
+                 (defmethod crowded ((a (eql (expt 10 30))) b &optional c) (list :again c))))
+         (remove-method #'crowded (find-method #'crowded '() `((eql ,(* 2 (expt 10 30))) ,(find-class t))))
+         (list (loop for i in '(0 1 2 59 60) collect (crowded (* i (expt 10 30)) (make-link) :c))
+               (crowded 'a 'b)
+               (length (compute-applicable-methods #'crowded '(0 1 2)))))
+       (((:around 0 :c :link t) (:again :c) (:link t) (59 :c :link t) (:link t)) (t) 3))
 
 ;;; A lattice of classes has exponentially many paths, which nothing should walk.
 

@@ -49,6 +49,11 @@ impl Heap {
 
     /// A new simple vector, each of whose elements is `filler`, which the type must admit.
     pub fn filled_vector(&mut self, element: ElementType, length: usize, filler: Value) -> Value {
+        if element == ElementType::Any {
+            let (place, words) = self.allocate(Header::new(Shape::Vector, 0, length));
+            words.fill(filler);
+            return Value::tagged(Tag::Object, place);
+        }
         // Multiplying by this repeats an element's bits all over a word.
         let repeater = u64::MAX / (u64::MAX >> (64 - element.encoding().bits()));
         let bits = element.pack(self, filler) & u64::MAX >> (64 - element.encoding().bits());
@@ -234,8 +239,19 @@ impl Heap {
     }
 
     /// The place of the first word of the storage of `array`, its type, and where `range` is in it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn locate_items(
+        &self,
+        array: Value,
+        range: Range<usize>,
+    ) -> Option<(usize, ElementType, Range<usize>)> {
+        let Some(items) = self.simple_items(array) else {
+            return self.locate_indirect_items(array, range);
+        };
+        (range.end <= items.len()).then(|| (array.slot() + 1, items.element(), range))
+    }
+
+    fn locate_indirect_items(
         &self,
         array: Value,
         range: Range<usize>,

@@ -30,8 +30,6 @@ pub struct Heap {
     pub(super) are_packages_changed: bool,
     /// The symbol that each builtin was declared under.
     pub(crate) builtin_symbols: Vec<Value>,
-    /// How many times a global function has been defined or removed.
-    pub(super) definition_count: u64,
     pub(super) sources: Vec<Rc<Source>>,
     pub(super) origins: Origins,
     /// Values that Rust code holds while Lisp code runs.
@@ -127,11 +125,6 @@ impl Heap {
     #[inline]
     pub fn interrupts(&self) -> &Interrupts {
         &self.interrupts
-    }
-
-    #[inline]
-    pub fn definition_count(&self) -> u64 {
-        self.definition_count
     }
 
     #[inline(always)]

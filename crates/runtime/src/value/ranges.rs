@@ -19,7 +19,12 @@ impl Heap {
     /// A new simple vector with a part of the elements of `array`, which it must have.
     #[inline]
     pub fn copy_vector(&mut self, array: Value, range: Range<usize>) -> Option<Value> {
-        let element = self.array_items(array)?.part(range.clone())?.element();
+        let (first, element, at) = self.locate_items(array, range.clone())?;
+        if element == ElementType::Any {
+            let (place, _) = self.allocate(Header::new(Shape::Vector, 0, at.len()));
+            self.space.words.copy_within(first + at.start..first + at.end, place as usize + 1);
+            return Some(Value::tagged(Tag::Object, place));
+        }
         let (place, _) = self.allocate(element.header(range.len()));
         let copy = Value::tagged(Tag::Object, place);
         self.copy_items(array, range, copy, 0).map(|()| copy)
@@ -92,6 +97,11 @@ impl Heap {
         let (source, element, old) = self.locate_items(from, range.clone())?;
         let (target, _, new) =
             self.locate_items(to, start..start + range.len()).filter(|it| it.1 == element)?;
+        if element == ElementType::Any {
+            self.space.words.copy_within(source + old.start..source + old.end, target + new.start);
+            self.space.note_changes(target + new.start..target + new.end);
+            return Some(());
+        }
         if element == ElementType::Bit {
             let bits: Vec<_> = self.array_items(from)?.part(range)?.bit_words().collect();
             return self.set_bits(to, start..start + old.len(), bits.into_iter());

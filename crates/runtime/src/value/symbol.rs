@@ -104,7 +104,6 @@ impl Heap {
     }
 
     pub fn set_function_cell(&mut self, symbol: Value, function: Value) {
-        self.definition_count += 1;
         let entry = self.entry(function);
         let cells = self.symbol_mut(symbol);
         (cells.function, cells.entry) = (function, entry);
@@ -191,9 +190,15 @@ impl Heap {
         name.and_then(Value::non_nil).unwrap_or(symbol)
     }
 
+    /// The symbol that a value, which is known to be a builtin function, was declared under.
+    #[inline]
+    pub fn builtin_symbol(&self, builtin: Value) -> Value {
+        self.builtin_symbols[builtin.slot()]
+    }
+
     /// The name of a value that is known to be a builtin function.
     pub fn builtin_name(&self, builtin: Value) -> Value {
-        self.function_name(self.builtin_symbols[builtin.slot()])
+        self.function_name(self.builtin_symbol(builtin))
     }
 
     /// The hidden twin that keeps our own definition of a standard name, whatever users define.

@@ -3,10 +3,11 @@
 use std::any::Any;
 use std::ops::Range;
 
+use super::frame::Frame;
 use super::{Event, Vm};
 use crate::syntax::{TextInput, read};
 use crate::value::{
-    Cause, Error, ErrorKind, Fault, Halt, NIL, Named, Package, Request, Result, Value, sym,
+    Cause, Error, ErrorKind, Fault, Halt, NIL, Named, Package, Request, Result, UNBOUND, Value, sym,
 };
 
 /// What is known of the conditions that are being signalled, and of the program's last halt.
@@ -73,6 +74,21 @@ impl Signals {
     }
 }
 
+/// The arguments of `frame` in the order of the `forms` that gave them. Those that cannot be told
+/// are `UNBOUND`.
+fn as_given(frame: &Frame, forms: &[Value]) -> Vec<Value> {
+    let signature = &frame.code.signature;
+    let positional = signature.required + signature.optional;
+    let keywords = signature.keywords.as_deref().unwrap_or_default();
+    let keyword_values = &frame.arguments[positional + usize::from(signature.has_rest)..];
+    let mut given = frame.arguments[..positional].to_vec();
+    for form in forms.iter().skip(positional).step_by(2) {
+        let index = keywords.iter().position(|keyword| keyword == form);
+        given.extend([UNBOUND, index.map_or(UNBOUND, |index| keyword_values[index])]);
+    }
+    given
+}
+
 impl Vm {
     /// Runs `body`, whose errors are not the program's: no debugger stops for them.
     pub fn isolated<V>(&mut self, body: impl FnOnce(&mut Vm) -> V) -> V {
@@ -82,7 +98,8 @@ impl Vm {
         result
     }
 
-    /// Notes which form gave `builtin` the argument that it rejects, if the user wrote the call.
+    /// Notes which of the user's forms gave the argument that `builtin` rejects: to the builtin
+    /// itself, or to the function of the prelude that passed it on.
     #[cold]
     pub(crate) fn blame_operand(
         &self,
@@ -90,10 +107,23 @@ impl Vm {
         builtin: Value,
         arguments: Range<usize>,
     ) -> Error {
-        let site = self.frames().next().and_then(|frame| frame.code.site(frame.pc));
-        let site = site.filter(|site| site.span.is_some_and(|at| !self.heap.is_library_span(at)));
-        let forms = site.map_or(&[][..], |site| &site.operands);
-        error.given_by(self.heap.builtin_name(builtin), forms, &self.stack[arguments])
+        let mut callee: Option<Frame> = None;
+        for frame in self.frames() {
+            if frame.code.span.is_some_and(|at| self.heap.source(at.source).is_prelude()) {
+                callee = Some(frame);
+                continue;
+            }
+            let site = frame.code.site(frame.pc);
+            let site = site.filter(|it| it.span.is_some_and(|at| !self.heap.is_library_span(at)));
+            let forms = site.map_or(&[][..], |site| &site.operands);
+            return match callee {
+                Some(callee) => error.given_by(callee.code.name, forms, &as_given(&callee, forms)),
+                None => {
+                    error.given_by(self.heap.builtin_name(builtin), forms, &self.stack[arguments])
+                }
+            };
+        }
+        error
     }
 
     /// Signals a fault where it happened. What comes back is a transfer or a halt.

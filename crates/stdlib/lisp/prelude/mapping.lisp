@@ -1,94 +1,77 @@
-;;; The mapping functions. A call with one list compiles to a loop, so a LAMBDA needs no closure.
-;;;
-;;; Other macros' expanders map over lists, so WALK-FORM and its callers use the simplest macros.
+;;;; Calling a function on each element: the mapping functions, EVERY and its kin, and REDUCE.
+;;;; One sequence and two have loops of their own, and more go through APPLY.
 
-(defun literal-function-p (form)
-  "Whether FORM is (LAMBDA ...) or begins with #'."
-  (and (consp form) (member (first form) '(function lambda))))
+(defmacro mapped-function (designator)
+  "Like CALLEE, but a wrong DESIGNATOR is an error only when it is called."
+  `(if (symbolp ,designator) (%function-if-defined ,designator) ,designator))
 
-(defun walk-form (function list step &optional more)
-  "A loop that calls the form FUNCTION on each element of LIST, and of the one list in MORE, if any.
-STEP is given the form of that call, and returns the form that uses its value."
-  (let* ((rest (gensym)) (other (and more (gensym))) (next (gensym)) (end (gensym))
-         (is-literal (literal-function-p function))
-         (callee (if is-literal function (gensym))))
-    `(let (,@(unless is-literal `((,callee ,function))) (,rest ,list)
-           ,@(and more `((,other ,(first more)))))
-       (tagbody
-          ,next
-          (if (endp ,rest) (go ,end))
-          ,@(and more `((if (endp ,other) (go ,end))))
-          ,(funcall step `(funcall ,callee (car ,rest) ,@(and more `((car ,other)))))
-          (setq ,rest (cdr ,rest) ,@(and more `(,other (cdr ,other))))
-          (go ,next)
-          ,end))))
+;;; Lists
 
-(defun collecting-form (function list is-joining &optional more)
-  "A loop that lists the values of FUNCTION, or, if IS-JOINING, joins them as NCONC does."
-  (let ((head (gensym)) (tail (gensym)) (part (gensym)))
-    `(let* ((,head (list nil)) (,tail ,head))
-       ,(walk-form function list
-                   (lambda (call)
-                     (if is-joining
-                         `(let ((,part ,call))
-                            (when ,part
-                              (if (cdr ,tail) (cannot-join (cdr ,tail)))
-                              (funcall #'(setf cdr) ,part ,tail)
-                              (if (consp ,part) (setq ,tail (last ,part)))))
-                         `(setq ,tail (funcall #'(setf cdr) (cons ,call nil) ,tail))))
-                   more)
-       (cdr ,head))))
+(defun mapcar (function list &rest more)
+  "The list of the values of FUNCTION on the first elements of the lists, the second, and so on."
+  (if more
+      (if (cdr more)
+          (map-together function (cons list more) #'car)
+          (mapcar-two function list (car more)))
+      (let* ((function (mapped-function function)) (rest list) (head (cons nil nil)) (last head))
+        (while (not (endp rest))
+          (add-at-end (funcall function (car rest)) last)
+          (setq rest (cdr rest)))
+        (cdr head))))
+
+(defun mapcar-two (function xs ys)
+  "MAPCAR, over the two lists XS and YS."
+  (let* ((function (mapped-function function)) (head (cons nil nil)) (last head))
+    (while (not (or (endp xs) (endp ys)))
+      (add-at-end (funcall function (car xs) (car ys)) last)
+      (setq xs (cdr xs) ys (cdr ys)))
+    (cdr head)))
+
+(defun map-together (function lists accessor)
+  "The list of the values of FUNCTION on the ACCESSOR of the tails of LISTS, until one ends."
+  (let* ((function (mapped-function function)) (head (cons nil nil)) (last head))
+    (while (not (some #'endp lists))
+      (add-at-end (apply function (mapcar accessor lists)) last)
+      (setq lists (mapcar #'cdr lists)))
+    (cdr head)))
+
+(defun mapc (function list &rest more)
+  "Calls FUNCTION as MAPCAR does, for its effect, and returns LIST."
+  (if more
+      (apply #'mapcar function list more)
+      (let ((function (mapped-function function)) (rest list))
+        (while (not (endp rest))
+          (funcall function (car rest))
+          (setq rest (cdr rest)))))
+  list)
+
+(defun mapcan (function list &rest more)
+  "Like MAPCAR, but it joins the values, which are lists, destructively."
+  (if more
+      (apply #'nconc (apply #'mapcar function list more))
+      (let* ((function (mapped-function function)) (rest list) (head (cons nil nil)) (last head))
+        (while (not (endp rest))
+          (let ((part (funcall function (car rest))))
+            (when part
+              (if (cdr last) (cannot-join (cdr last)))
+              (funcall #'(setf cdr) part last)
+              (if (consp part) (setq last (if (cdr part) (last part) part)))))
+          (setq rest (cdr rest)))
+        (cdr head))))
 
 (defun cannot-join (atom)
   "Signals that ATOM, which ended the lists so far, is not a list."
   (error (wrong-type atom 'list "~S is not a list, so nothing can be joined after it." atom)))
 
-(define-compiler-macro mapcar (&whole form function list &rest more)
-  "A call with one list or two becomes a loop."
-  (cond ((null more) (collecting-form function list nil))
-        ((rest more) form)
-        (t (collecting-form function list nil more))))
-
-(define-compiler-macro mapcan (&whole form function list &rest more)
-  "A call with one list becomes a loop."
-  (if more form (collecting-form function list t)))
-
-(defun map-together (function lists accessor)
-  "The list of the values of FUNCTION on the ACCESSOR of the tails of LISTS, until one ends."
-  (let ((results '()))
-    (do ((lists lists (mapcar #'cdr lists)))
-        ((dolist (list lists) (when (endp list) (return t))) (nreverse results))
-      (setq results (cons (apply function (mapcar accessor lists)) results)))))
-
-(defun mapcar (function list &rest more)
-  "The list of the values of FUNCTION on the first elements of the lists, the second, and so on."
-  (cond ((null more) (mapcar function list))
-        ((rest more) (map-together function (cons list more) #'car))
-        (t (mapcar function list (first more)))))
-
-(define-compiler-macro mapc (&whole form function list &rest more)
-  "A call of a literal function on one list becomes a loop."
-  (let ((value (gensym)))
-    (if (or more (not (literal-function-p function)))
-        form
-        `(let ((,value ,list)) ,(walk-form function value #'identity) ,value))))
-
-(defun mapc (function list &rest more)
-  "Calls FUNCTION as MAPCAR does, for its effect, and returns LIST."
-  (cond ((null more) (do ((rest list (cdr rest))) ((endp rest)) (funcall function (car rest))))
-        ((rest more) (apply #'mapcar function list more))
-        (t (do ((rest list (cdr rest)) (other (first more) (cdr other)))
-               ((or (endp rest) (endp other)))
-             (funcall function (car rest) (car other)))))
-  list)
-
-(defun mapcan (function list &rest more)
-  "Like MAPCAR, but it joins the values, which are lists, destructively."
-  (if more (apply #'nconc (apply #'mapcar function list more)) (mapcan function list)))
-
 (defun maplist (function list &rest more)
   "Like MAPCAR, but FUNCTION is given the lists and their tails, not their elements."
-  (map-together function (cons list more) #'identity))
+  (if more
+      (map-together function (cons list more) #'identity)
+      (let* ((function (mapped-function function)) (rest list) (head (cons nil nil)) (last head))
+        (while (not (endp rest))
+          (add-at-end (funcall function rest) last)
+          (setq rest (cdr rest)))
+        (cdr head))))
 
 (defun mapl (function list &rest more)
   "Calls FUNCTION as MAPLIST does, for its effect, and returns LIST."
@@ -99,80 +82,110 @@ STEP is given the form of that call, and returns the form that uses its value."
   "Like MAPLIST, but it joins the values, which are lists, destructively."
   (apply #'nconc (apply #'maplist function list more)))
 
-(defun sequence-loop (function sequence step)
-  "A loop over SEQUENCE, which may be a list or a vector. STEP is given a form for FUNCTION and the
-variable that has an element, and returns the form that uses them."
-  (let* ((rest (gensym)) (index (gensym)) (size (gensym)) (item (gensym))
-         (next (gensym)) (end (gensym))
-         (is-literal (literal-function-p function))
-         (callee (if is-literal function (gensym))))
-    `(let* (,@(unless is-literal `((,callee ,function)))
-            (,rest (%sequence ,sequence)) ; so that an error points at the program's own form
-            (,size (if (listp ,rest) nil (length ,rest))) (,index 0))
-       (tagbody
-          ,next
-          (if (if ,size (>= ,index ,size) (endp ,rest)) (go ,end))
-          (let ((,item (if ,size (elt ,rest ,index) (car ,rest))))
-            (if ,size (setq ,index (+ ,index 1)) (setq ,rest (cdr ,rest)))
-            ,(funcall step callee item))
-          (go ,next)
-          ,end))))
+;;; Any sequences
 
-(defun quantifier-form (predicate sequence is-every)
-  "A loop for EVERY, or else for SOME."
-  (let ((block (gensym)) (value (gensym)))
-    `(block ,block
-       ,(sequence-loop predicate sequence
-                       (lambda (callee item)
-                         (if is-every
-                             `(unless (funcall ,callee ,item) (return-from ,block nil))
-                             `(let ((,value (funcall ,callee ,item)))
-                                (when ,value (return-from ,block ,value))))))
-       ,is-every)))
+(defun map (type function sequence &rest more)
+  "A sequence of TYPE that holds the results of calling FUNCTION on the first elements of the
+sequences, then on the second, and so on. With the type NIL, the results are dropped."
+  (if (not (or (null type) (eq type 'list) (eq type 'vector)))
+      (%sequence-type type))
+  (let* ((function (callee function))
+         (results (if more
+                      (map-several function (cons sequence more) nil type)
+                      (map-one function sequence nil type))))
+    (if (or (null type) (eq type 'list)) results (concatenate type results))))
 
-(define-compiler-macro every (&whole form predicate sequence &rest more)
-  "A call with one sequence becomes a loop."
-  (if more form (quantifier-form predicate sequence t)))
+(defun map-one (function sequence end collects)
+  "Calls FUNCTION on each element of SEQUENCE before END. If it COLLECTS, it lists the values."
+  (let* ((head (cons nil nil)) (last head))
+    (do-elements (element index sequence 0 end nil)
+      (let ((value (funcall function element)))
+        (if collects (add-at-end value last))))
+    (cdr head)))
 
-(define-compiler-macro some (&whole form predicate sequence &rest more)
-  "A call with one sequence becomes a loop."
-  (if more form (quantifier-form predicate sequence nil)))
+(defun map-several (function sequences limit collects)
+  "Like MAP-ONE for a list of SEQUENCES. Unless LIMIT is NIL, it makes at most that many calls."
+  (let* ((count (%shortest-length sequences limit)) (head (cons nil nil)) (last head))
+    (if (and (cdr sequences) (null (cddr sequences)))
+        (let ((first (car sequences)) (second (cadr sequences)))
+          (do-pairs (x first y second)
+            (if (> index count) (return-from map-several (cdr head)))
+            (let ((value (funcall function x y)))
+              (if collects (add-at-end value last)))))
+        (let ((rests (mapcar (lambda (sequence) (first-elements sequence count)) sequences)))
+          (while (> count 0)
+            (let ((value (apply function (mapcar #'car rests))))
+              (if collects (add-at-end value last)))
+            (setq rests (mapcar #'cdr rests) count (- count 1)))))
+    (cdr head)))
 
-(define-compiler-macro notany (&whole form predicate sequence &rest more)
-  "A call with one sequence becomes a loop."
-  (if more form `(not ,(quantifier-form predicate sequence nil))))
+(defun first-elements (sequence count)
+  "A list that begins with the first COUNT elements of SEQUENCE."
+  (if (listp sequence) sequence (concatenate 'list (subseq sequence 0 count))))
 
-(define-compiler-macro notevery (&whole form predicate sequence &rest more)
-  "A call with one sequence becomes a loop."
-  (if more form `(not ,(quantifier-form predicate sequence t))))
+(defun map-into (target function &rest sequences)
+  "Like MAP, but it stores the results in TARGET, as many as there is room for."
+  (let ((room (%capacity target)) (function (callee function)))
+    (%refill target
+             (if (and sequences (null (cdr sequences)))
+                 (map-one function (car sequences) (%shortest-length sequences room) t)
+                 (map-several function sequences room t)))))
+
+(defun reduce (function sequence &key key from-end (start 0) end (initial-value nil has-total))
+  "Combines the elements of SEQUENCE two at a time: (reduce #'+ '(1 2 3)) is (+ (+ 1 2) 3)."
+  (let ((function (callee function)) (key (if key (callee key))) (total initial-value))
+    (do-elements (element index sequence start end from-end)
+      (let ((part (if key (funcall key element) element)))
+        (if has-total
+            (setq total (if from-end (funcall function part total) (funcall function total part)))
+            (setq total part has-total t))))
+    (if has-total total (values (funcall function)))))
+
+;;; Quantifiers
+
+(defun quantify (predicate sequence more is-every)
+  "What EVERY, or else SOME, gives for PREDICATE on SEQUENCE and the list of MORE sequences."
+  (let ((predicate (mapped-function predicate)))
+    (if more
+        (quantify-together predicate sequence more is-every)
+        (let ((rest sequence) (count (if (listp sequence) nil (length sequence))) (index 0))
+          (while (if count (< index count) (not (endp rest)))
+            (let ((value (funcall predicate (if count (aref sequence index) (car rest)))))
+              (if (if value (not is-every) is-every) (return-from quantify value)))
+            (if count (setq index (+ index 1)) (setq rest (cdr rest))))
+          is-every))))
 
 (defun quantify-together (predicate sequence more is-every)
-  "What EVERY, or else SOME, gives for PREDICATE on SEQUENCE and the list of MORE sequences."
-  (if (and (listp sequence) (listp (first more)) (null (rest more)))
-      (do ((list sequence (cdr list)) (other (first more) (cdr other)))
-          ((or (endp list) (endp other)) is-every)
-        (let ((value (funcall predicate (car list) (car other))))
-          (when (eq (not value) is-every) (return value))))
-      (block search
-        (apply #'map nil
-               (lambda (&rest elements)
-                 (let ((value (apply predicate elements)))
-                   (when (eq (not value) is-every) (return-from search value))))
-               sequence more)
+  "QUANTIFY, for two sequences or more."
+  (if (cdr more)
+      (quantify-many predicate (cons sequence more) is-every)
+      (let ((other (car more)))
+        (do-pairs (x sequence y other)
+          (let ((value (funcall predicate x y)))
+            (if (if value (not is-every) is-every) (return-from quantify-together value))))
         is-every)))
+
+(defun quantify-many (predicate sequences is-every)
+  "QUANTIFY, for a list of SEQUENCES."
+  (let ((rests (mapcar (lambda (sequence) (first-elements sequence nil)) sequences)))
+    (while (not (some #'endp rests))
+      (let ((value (apply predicate (mapcar #'car rests))))
+        (if (if value (not is-every) is-every) (return-from quantify-many value)))
+      (setq rests (mapcar #'cdr rests)))
+    is-every))
 
 (defun some (predicate sequence &rest more)
   "The first true value of PREDICATE on the elements of the sequences, or NIL."
-  (if more (quantify-together predicate sequence more nil) (some predicate sequence)))
+  (quantify predicate sequence more nil))
 
 (defun every (predicate sequence &rest more)
   "True if PREDICATE is true of all the elements of the sequences."
-  (if more (quantify-together predicate sequence more t) (every predicate sequence)))
+  (quantify predicate sequence more t))
 
 (defun notany (predicate sequence &rest more)
   "True if PREDICATE is true of none of the elements of the sequences."
-  (not (apply #'some predicate sequence more)))
+  (not (quantify predicate sequence more nil)))
 
 (defun notevery (predicate sequence &rest more)
   "True if PREDICATE is false of some element of the sequences."
-  (not (apply #'every predicate sequence more)))
+  (not (quantify predicate sequence more t)))

@@ -5,7 +5,7 @@ use super::element_type::{default_element, upgrade};
 use super::fill_pointers::fill_pointer_within;
 use super::indices::{natural_number, size_argument};
 use super::properties::{self, Dimensions, all_items, dimension_list, is_adjustable};
-use crate::sequences::items;
+use crate::sequences::{Elements, items};
 use runtime::builtins;
 use runtime::value::{Array, ElementType, Error, Heap, ListCursor, Result, T, Value};
 
@@ -32,6 +32,24 @@ fn parse_dimensions(heap: &Heap, designator: Value, element: ElementType) -> Res
     let size = dimensions.iter().fold(1, |total: usize, &size| total.saturating_mul(size.max(1)));
     heap.reserve_vector(element, size)?;
     Ok(dimensions)
+}
+
+/// A simple vector, all of whose elements are `given`. It is wider than `element` if that is.
+#[inline(always)]
+pub(crate) fn filled_vector(
+    heap: &mut Heap,
+    element: ElementType,
+    length: usize,
+    given: Option<Value>,
+) -> Result {
+    /// The next safe point is soon enough to notice that a vector as short as this was too much.
+    const SHORT: usize = 256;
+    let filler = given.unwrap_or_else(|| default_element(heap, element));
+    let element = heap.element_type_for(element, &[filler])?;
+    if length > SHORT {
+        heap.reserve_vector(element, length)?;
+    }
+    Ok(heap.filled_vector(element, length, filler))
 }
 
 /// Where the elements of an array come from.
@@ -68,14 +86,9 @@ impl Contents {
     ) -> Result<Array<'a>> {
         let size = dimensions.iter().product();
         let storage = match self {
-            Contents::Each(given) => {
-                let filler = given.unwrap_or_else(|| default_element(heap, element));
-                let element = heap.element_type_for(element, &[filler])?;
-                heap.reserve_vector(element, size)?;
-                heap.filled_vector(element, size, filler)
-            }
+            Contents::Each(given) => filled_vector(heap, element, size, given)?,
             Contents::Nested(nested) => {
-                let mut items = Vec::new();
+                let mut items = Elements::new();
                 flatten(heap, nested, dimensions, 0, &mut items)?;
                 heap.new_vector(heap.element_type_for(element, &items)?, items)
             }
@@ -94,7 +107,7 @@ fn flatten(
     nested: Value,
     dimensions: &[usize],
     axis: usize,
-    flat: &mut Vec<Value>,
+    flat: &mut Elements,
 ) -> Result<()> {
     let Some(&size) = dimensions.get(axis) else {
         flat.push(nested);
@@ -215,6 +228,13 @@ builtins! {
     "make-array" (dimensions &key element_type initial_element initial_contents adjustable
                   fill_pointer displaced_to displaced_index_offset) |vm| {
         let element = element_type.map_or(Ok(ElementType::Any), |it| upgrade(vm, it))?;
+        if let Some(length) = dimensions.as_index()
+            && (initial_contents.or(adjustable).or(fill_pointer).or(displaced_to))
+                .or(displaced_index_offset)
+                .is_none()
+        {
+            return filled_vector(&mut vm.heap, element, length, initial_element);
+        }
         let dimensions = parse_dimensions(&vm.heap, dimensions, element)?;
         let sources = [initial_element, initial_contents, displaced_to, displaced_index_offset];
         let mut array = Contents::new(&vm.heap, sources)?.into_array(&mut vm.heap, element, &dimensions)?;

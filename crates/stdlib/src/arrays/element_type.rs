@@ -16,7 +16,8 @@ pub(crate) fn upgrade(vm: &mut Vm, specifier: Value) -> Result<ElementType> {
 }
 
 /// What an element holds that was not given a value.
-pub(crate) fn default_element(heap: &mut Heap, element: ElementType) -> Value {
+#[inline]
+pub(super) fn default_element(heap: &mut Heap, element: ElementType) -> Value {
     match element {
         ElementType::Any if heap.follows_clisp() => NIL,
         ElementType::Character => '\0'.into(),

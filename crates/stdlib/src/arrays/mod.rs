@@ -8,7 +8,8 @@ mod fill_pointers;
 mod indices;
 mod properties;
 
-pub(super) use element_type::{default_element, upgrade};
+pub(super) use creation::filled_vector;
+pub(super) use element_type::upgrade;
 pub(super) use fill_pointers::grow_to;
 pub(super) use indices::{index_out_of_range, natural_number, not_an_index, size_argument};
 

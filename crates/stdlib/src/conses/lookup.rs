@@ -1,44 +1,34 @@
-//! Looking for an element of a list, or a pair of an association list.
+//! Looking for an element of a list, or a pair of an association list, by a standard test.
 
-use crate::sequences::{Key, Matcher, Test};
+use crate::sequences::Wanted;
 use runtime::builtins;
 use runtime::value::{Error, Heap, ListCursor, NIL, Result, Value};
-use runtime::vm::Vm;
 
 /// The first tail of `list` whose element has a `part` that matches, or NIL.
 /// Only NIL may lack the part.
 #[inline(always)]
 fn find_tail(
-    vm: &mut Vm,
+    heap: &Heap,
     list: Value,
-    matcher: &Matcher,
+    wanted: Wanted,
     part: impl Fn(&Heap, Value) -> Option<Value>,
 ) -> Result {
     let mut cursor = ListCursor::new(list);
     loop {
-        matcher.skip_misses(&vm.heap, &mut cursor, &part);
+        wanted.skip_misses(heap, &mut cursor, &part);
         let tail = cursor.rest;
-        let Some(element) = cursor.next(&vm.heap)? else { return Ok(NIL) };
-        match part(&vm.heap, element) {
-            Some(part) if matcher.matches(vm, part, [tail, cursor.rest])? => return Ok(tail),
+        let Some(element) = cursor.next(heap)? else { return Ok(NIL) };
+        match part(heap, element) {
+            Some(part) if wanted.matches(heap, part)? => return Ok(tail),
             None if element.is_true() => return Err(not_a_pair(element, list)),
             _ => {}
         }
     }
 }
 
-fn member(vm: &mut Vm, list: Value, matcher: &Matcher) -> Result {
-    find_tail(vm, list, matcher, |_, element| Some(element))
-}
-
-pub(super) fn assoc(vm: &mut Vm, alist: Value, matcher: &Matcher) -> Result {
-    let tail = find_tail(vm, alist, matcher, |heap, pair| Some(heap.uncons(pair)?.0))?;
-    vm.heap.car(tail)
-}
-
-fn rassoc(vm: &mut Vm, alist: Value, matcher: &Matcher) -> Result {
-    let tail = find_tail(vm, alist, matcher, |heap, pair| Some(heap.uncons(pair)?.1))?;
-    vm.heap.car(tail)
+#[inline]
+pub(super) fn assoc(heap: &Heap, alist: Value, wanted: Wanted) -> Result {
+    heap.car(find_tail(heap, alist, wanted, |heap, pair| Some(heap.uncons(pair)?.0))?)
 }
 
 #[cold]
@@ -48,66 +38,20 @@ fn not_a_pair(element: Value, alist: Value) -> Error {
 }
 
 builtins! {
-    /// The tail of `list` that starts with `item`, or NIL. Lists and strings need `:test #'equal`.
-    "member" (item list &key key test test_not) |vm| {
-        let matcher = Matcher::item(vm, item, key, test, test_not)?;
-        member(vm, list, &matcher)
+    /// `member`, by a standard test.
+    "%member" (item list test) |heap| {
+        find_tail(heap, list, Wanted::by_test(heap, item, test)?, |_, element| Some(element))
     }
 
-    /// The tail of `list` that starts with the first element to satisfy `predicate`, or NIL.
-    "member-if" (predicate list &key key) |vm| {
-        let matcher = Matcher::when(vm, predicate, key)?;
-        member(vm, list, &matcher)
+    /// `assoc`, by a standard test.
+    "%assoc" (item alist test) |heap| { assoc(heap, alist, Wanted::by_test(heap, item, test)?) }
+
+    /// `rassoc`, by a standard test.
+    "%rassoc" (item alist test) |heap| {
+        let wanted = Wanted::by_test(heap, item, test)?;
+        heap.car(find_tail(heap, alist, wanted, |heap, pair| Some(heap.uncons(pair)?.1))?)
     }
 
-    /// The tail of `list` that starts with the first element to fail `predicate`, or NIL.
-    "member-if-not" (predicate list &key key) |vm| {
-        let matcher = Matcher::unless(vm, predicate, key)?;
-        member(vm, list, &matcher)
-    }
-
-    /// `list` with `item` in front, unless it is a member already.
-    "adjoin" (item list &key key test test_not) |vm| {
-        let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
-        let wanted = key.of(vm, item, [])?;
-        vm.heap.root(wanted);
-        let matcher = Matcher::new(&vm.heap, Some(wanted), key, test);
-        Ok(if member(vm, list, &matcher)?.is_nil() { vm.heap.cons(item, list) } else { list })
-    }
-
-    /// The first pair of `alist` whose car is `item`, or NIL.
-    "assoc" (item alist &key key test test_not) |vm| {
-        let matcher = Matcher::item(vm, item, key, test, test_not)?;
-        assoc(vm, alist, &matcher)
-    }
-
-    /// The first pair of `alist` whose car satisfies `predicate`, or NIL.
-    "assoc-if" (predicate alist &key key) |vm| {
-        let matcher = Matcher::when(vm, predicate, key)?;
-        assoc(vm, alist, &matcher)
-    }
-
-    /// The first pair of `alist` whose car fails `predicate`, or NIL.
-    "assoc-if-not" (predicate alist &key key) |vm| {
-        let matcher = Matcher::unless(vm, predicate, key)?;
-        assoc(vm, alist, &matcher)
-    }
-
-    /// The first pair of `alist` whose cdr is `item`, or NIL.
-    "rassoc" (item alist &key key test test_not) |vm| {
-        let matcher = Matcher::item(vm, item, key, test, test_not)?;
-        rassoc(vm, alist, &matcher)
-    }
-
-    /// The first pair of `alist` whose cdr satisfies `predicate`, or NIL.
-    "rassoc-if" (predicate alist &key key) |vm| {
-        let matcher = Matcher::when(vm, predicate, key)?;
-        rassoc(vm, alist, &matcher)
-    }
-
-    /// The first pair of `alist` whose cdr fails `predicate`, or NIL.
-    "rassoc-if-not" (predicate alist &key key) |vm| {
-        let matcher = Matcher::unless(vm, predicate, key)?;
-        rassoc(vm, alist, &matcher)
-    }
+    /// Signals that `element` of `alist` is not a pair.
+    "%not-a-pair" (element alist) |_heap| { Err(not_a_pair(element, alist)) }
 }

@@ -1,8 +1,9 @@
 //! Measuring, indexing, copying, reversing and filling a sequence.
 
 use super::bounds::bounds;
-use super::held::Held;
-use super::kind::{Kind, copy, copy_part, element, items, length, overwrite, vector_items};
+use super::kind::{
+    Kind, copy, copy_part, element, items, items_in, length, overwrite, vector_items,
+};
 use crate::arrays::{index_out_of_range, not_an_index};
 use crate::conses::{relink_onto, reverse_onto, tail_after};
 use runtime::builtins;
@@ -43,8 +44,7 @@ fn replace(heap: &mut Heap, target: Part, source: Part) -> Result<()> {
     {
         return Ok(());
     }
-    let items =
-        Held::part(heap, source.sequence, from.start..from.start + count)?.values(heap).to_vec();
+    let items = items_in(heap, source.sequence, from.start..from.start + count)?;
     overwrite(heap, target.sequence, to.start, &items)
 }
 
@@ -121,7 +121,7 @@ builtins! {
         }
         let mut items = items(heap, sequence)?;
         items.reverse();
-        Kind::of(heap, sequence)?.build(heap, items)
+        Kind::of(heap, sequence)?.build(heap, &items)
     }
 
     /// Like `reverse`, but it takes `sequence` apart to do so. Use the result.

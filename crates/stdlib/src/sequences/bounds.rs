@@ -4,11 +4,30 @@ use std::ops::Range;
 
 use super::kind::length;
 use crate::arrays::not_an_index;
-use runtime::value::{Error, Heap, Result, Value};
+use runtime::value::{Error, Heap, NIL, Result, Value};
 
 /// The part of `sequence` that `:start` and `:end` select.
-#[inline]
+#[inline(always)]
 pub(crate) fn bounds(
+    heap: &Heap,
+    sequence: Value,
+    start: Option<Value>,
+    end: Option<Value>,
+) -> Result<Range<usize>> {
+    let in_simple_vector = heap.simple_items(sequence).and_then(|it| within(it.len(), start, end));
+    in_simple_vector.map_or_else(|| general_bounds(heap, sequence, start, end), Ok)
+}
+
+/// The range that `:start` and `:end` select among `length` elements, if they are valid.
+#[inline(always)]
+fn within(length: usize, start: Option<Value>, end: Option<Value>) -> Option<Range<usize>> {
+    let start = start.map_or(Some(0), Value::as_index)?;
+    let end = end.and_then(Value::non_nil).map_or(Some(length), Value::as_index)?;
+    (start <= end && end <= length).then_some(start..end)
+}
+
+#[inline(never)]
+fn general_bounds(
     heap: &Heap,
     sequence: Value,
     start: Option<Value>,
@@ -51,35 +70,40 @@ fn bad_bounds(sequence: Value, Range { start, end }: Range<usize>, length: usize
 /// The part of a sequence to go through, and the direction.
 #[derive(Clone, Copy)]
 pub(super) struct Region {
-    start: Option<Value>,
-    end: Option<Value>,
+    start: Value,
+    end: Value,
     pub is_backward: bool,
 }
 
 impl Region {
-    pub const ALL: Region = Region { start: None, end: None, is_backward: false };
+    pub const ALL: Region = Region::forward(Value::fixnum(0), NIL);
 
-    #[inline]
-    pub fn new(start: Option<Value>, end: Option<Value>, from_end: Option<Value>) -> Region {
-        Region { start, end, is_backward: from_end.is_some_and(Value::is_true) }
+    #[inline(always)]
+    pub const fn forward(start: Value, end: Value) -> Region {
+        Region { start, end, is_backward: false }
+    }
+
+    #[inline(always)]
+    pub fn new(start: Value, end: Value, from_end: Value) -> Region {
+        Region { start, end, is_backward: from_end.is_true() }
     }
 
     /// True if it is all of the sequence from the front, so that no length is needed.
-    #[inline]
-    pub fn is_plain(&self) -> bool {
-        self.start.is_none() && self.end.is_none() && !self.is_backward
+    #[inline(always)]
+    pub fn is_whole(&self) -> bool {
+        self.start == Value::fixnum(0) && self.end.is_nil() && !self.is_backward
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn range(&self, heap: &Heap, sequence: Value) -> Result<Range<usize>> {
-        bounds(heap, sequence, self.start, self.end)
+        bounds(heap, sequence, Some(self.start), Some(self.end))
     }
 
     /// Like [`Region::range`], but it does not look for the end of a list: that is `usize::MAX`.
     #[inline]
     pub fn open_range(&self, heap: &Heap, list: Value) -> Result<Range<usize>> {
-        match (self.start.map_or(Some(0), Value::as_index), self.end.and_then(Value::non_nil)) {
-            (Some(start), None) if heap.elements(list).take(start).count() == start => {
+        match (self.start.as_index(), self.end) {
+            (Some(start), NIL) if heap.elements(list).take(start).count() == start => {
                 Ok(start..usize::MAX)
             }
             _ => self.range(heap, list),

@@ -1,13 +1,10 @@
 //! Comparing two sequences, element by element.
 
 use super::bounds::Region;
-use super::callbacks::{Key, Test};
-use super::held::holding;
-use super::matcher::Matcher;
+use super::matching::{Wanted, expect_standard_test};
 use super::walk::Walk;
 use runtime::builtins;
-use runtime::value::{NIL, Result, Value};
-use runtime::vm::Vm;
+use runtime::value::{Equality, Heap, NIL, Result};
 
 /// How two walks came to part.
 #[derive(PartialEq)]
@@ -20,82 +17,59 @@ enum Parting {
 
 /// How many elements of two walks match, and what then.
 #[inline]
-fn agreement(
-    vm: &mut Vm,
-    mut walks: [Walk; 2],
-    key: &Key,
-    test: &Test,
-) -> Result<(usize, Parting)> {
+fn agreement(heap: &mut Heap, mut walks: [Walk; 2], test: Equality) -> Result<(usize, Parting)> {
     let mut count = 0;
     loop {
-        let (a, b) = match (walks[0].next(&mut vm.heap)?, walks[1].next(&mut vm.heap)?) {
-            (Some((_, a)), Some((_, b))) => (a, b),
+        match (walks[0].next(heap)?, walks[1].next(heap)?) {
+            (Some((_, a)), Some((_, b))) if heap.same(test, a, b)? => count += 1,
+            (Some(_), Some(_)) => return Ok((count, Parting::Difference)),
             (None, Some(_)) => return Ok((count, Parting::FirstEnded)),
             (Some(_), None) => return Ok((count, Parting::SecondEnded)),
             (None, None) => return Ok((count, Parting::BothEnded)),
-        };
-        let (left, right) = (walks[0].held(), walks[1].held());
-        let a = key.of(vm, a, [b, left, right])?;
-        let b = key.of(vm, b, [a, left, right])?;
-        if !test
-            .decide(&vm.heap, a, b)?
-            .map_or_else(|| test.call(vm, &[a, b], [left, right]), Ok)?
-        {
-            return Ok((count, Parting::Difference));
         }
-        count += 1;
     }
 }
 
 /// Where the first match is that `within` comes to. The two walks go in the same direction.
 fn search(
-    vm: &mut Vm,
+    heap: &mut Heap,
     [pattern, mut within]: [Walk; 2],
     is_backward: bool,
-    key: Key,
-    test: Test,
+    test: Equality,
 ) -> Result {
-    vm.heap.root(pattern.held());
-    // Where one word alone can match the first element, no Lisp code runs that could change it.
-    let first = pattern.clone().next(&mut vm.heap)?.filter(|_| test.equality(&vm.heap).is_some());
-    let wanted =
-        first.and_then(|(_, it)| Matcher::new(&vm.heap, Some(it), key, test).only_match(&vm.heap));
+    let first = pattern.clone().next(heap)?;
+    let first_word = first.and_then(|(_, element)| Wanted::new(element, test).only_match());
     loop {
-        if let Some(wanted) = wanted {
-            within.skip_to(&vm.heap, wanted);
+        if let Some(word) = first_word {
+            within.skip_to(heap, word);
         }
-        let walks = [pattern.clone(), within.clone()];
-        match holding(vm, [within.held()], |vm| agreement(vm, walks, &key, &test))? {
-            (_, Parting::Difference) => _ = within.next(&mut vm.heap)?,
+        match agreement(heap, [pattern.clone(), within.clone()], test)? {
+            (_, Parting::Difference) => _ = within.next(heap)?,
             (_, Parting::SecondEnded) => return Ok(NIL),
             (length, _) if is_backward => return Ok((within.boundary() - length).into()),
             _ => return Ok(within.boundary().into()),
         }
-        vm.heap.poll()?;
+        heap.poll()?;
     }
-}
-
-fn walks(vm: &mut Vm, [(a, first), (b, second)]: [(Value, Region); 2]) -> Result<[Walk; 2]> {
-    Ok([Walk::new(&mut vm.heap, a, first)?, Walk::new(&mut vm.heap, b, second)?])
 }
 
 builtins! {
-    /// The index in `sequence` at which `pattern` first occurs, or NIL.
-    "search" (pattern sequence &key from_end start1 end1 start2 end2 key test test_not) |vm| {
-        let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
-        let region = Region::new(start2, end2, from_end);
-        let walks = walks(vm, [(pattern, Region::new(start1, end1, from_end)), (sequence, region)])?;
-        search(vm, walks, region.is_backward, key, test)
+    /// `search`, by a standard test.
+    "%search" (pattern sequence test from_end start1 end1 start2 end2) |heap| {
+        let test = expect_standard_test(heap, test)?;
+        let pattern = Walk::new(heap, pattern, Region::new(start1, end1, from_end))?;
+        let within = Walk::new(heap, sequence, Region::new(start2, end2, from_end))?;
+        search(heap, [pattern, within], from_end.is_true(), test)
     }
 
-    /// The index in `first` at which it stops matching `second`, or NIL if they are alike.
-    "mismatch" (first second &key from_end start1 end1 start2 end2 key test test_not) |vm| {
-        let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
-        let region = Region::new(start1, end1, from_end);
-        let walks = walks(vm, [(first, region), (second, Region::new(start2, end2, from_end))])?;
-        let from = walks[0].boundary();
-        let (matched, parting) = agreement(vm, walks, &key, &test)?;
-        let index = if region.is_backward { from - matched } else { from + matched };
+    /// `mismatch`, by a standard test.
+    "%mismatch" (first second test from_end start1 end1 start2 end2) |heap| {
+        let test = expect_standard_test(heap, test)?;
+        let first = Walk::new(heap, first, Region::new(start1, end1, from_end))?;
+        let second = Walk::new(heap, second, Region::new(start2, end2, from_end))?;
+        let from = first.boundary();
+        let (matched, parting) = agreement(heap, [first, second], test)?;
+        let index = if from_end.is_true() { from - matched } else { from + matched };
         Ok((parting != Parting::BothEnded).then_some(index).into())
     }
 }

@@ -1,91 +1,77 @@
 //! Removing and replacing the elements that match.
 //!
-//! Every callback runs first, and gives the indices to act on. No Lisp code runs after that, so
-//! a callback that changes the sequence cannot leave it half rebuilt.
+//! The elements are chosen first, here or in the prelude, as a list of their indices. No callback
+//! runs after that, so one that changes the sequence cannot leave it half rebuilt.
 
 use std::ops::ControlFlow;
 
-use smallvec::SmallVec;
-
 use super::bounds::Region;
-use super::callbacks::{Key, Test};
 use super::finding::scan;
-use super::held::Held;
-use super::kind::{Kind, changed_length, copy, items, overwrite};
-use super::matcher::Matcher;
-use super::pool::{Pool, Side};
+use super::key_set::KeySet;
+use super::kind::{Elements, Kind, changed_length, items, overwrite};
+use super::matching::{Wanted, expect_standard_test};
 use crate::conses::{ListBuilder, tail_after};
 use runtime::builtins;
-use runtime::value::{Error, Heap, ListCursor, NIL, Object, Result, Value};
-use runtime::vm::Vm;
+use runtime::value::{Equality, Error, Heap, ListCursor, NIL, Object, Result, Value};
 
 /// Indices into a sequence, in rising order.
-type Indices = SmallVec<[usize; 16]>;
+type Indices = smallvec::SmallVec<[usize; 16]>;
+
+fn read_indices(heap: &Heap, list: Value) -> Result<Indices> {
+    let indices: Indices = heap.elements(list).map(Value::expect_index).collect::<Result<_>>()?;
+    if !indices.is_sorted_by(|a, b| a < b) {
+        return Err(Error::simple("The indices ~S are not in rising order.", &[list]));
+    }
+    Ok(indices)
+}
 
 /// The most elements that a `:count` allows to be affected.
-fn limit(heap: &Heap, count: Option<Value>) -> Result<usize> {
-    let Some(count) = count.and_then(Value::non_nil) else { return Ok(usize::MAX) };
+#[inline]
+fn limit(heap: &Heap, count: Value) -> Result<usize> {
     match heap.object(count) {
+        _ if count.is_nil() => Ok(usize::MAX),
         _ if count.is_fixnum() => Ok(count.as_index().unwrap_or(0)),
         Some(Object::Bignum(n)) => Ok(if !n.is_negative { usize::MAX } else { 0 }),
         _ => Err(Error::wrong_type(count, "(or integer null)")),
     }
 }
 
-fn matches(
-    vm: &mut Vm,
-    sequence: Value,
-    matcher: &Matcher,
-    region: Region,
-    count: Option<Value>,
-) -> Result<Indices> {
-    let (limit, mut indices) = (limit(&vm.heap, count)?, Indices::new());
+/// The first `limit` elements that match.
+fn matches(heap: &mut Heap, sequence: Value, wanted: Wanted, limit: usize) -> Result<Indices> {
+    let mut indices = Indices::new();
     if limit == 0 {
-        return region.range(&vm.heap, sequence).map(|_| indices);
+        return Region::ALL.range(heap, sequence).map(|_| indices);
     }
-    scan(vm, sequence, matcher, region, |index, _| {
+    scan(heap, sequence, wanted, Region::ALL, |index, _| {
         indices.push(index);
         if indices.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     })?;
-    if region.is_backward {
-        indices.reverse();
-    }
     Ok(indices)
 }
 
-/// The elements that repeat a later one or, going from the end, an earlier one.
+/// The keys that repeat a later one, or else an earlier one.
 fn duplicates(
-    vm: &mut Vm,
-    sequence: Value,
-    key: Key,
-    test: Test,
-    region: Region,
+    heap: &mut Heap,
+    keys: &[Value],
+    test: Equality,
+    keeps_first: bool,
 ) -> Result<Indices> {
-    let range = region.range(&vm.heap, sequence)?;
-    let keys =
-        Held::part(&mut vm.heap, sequence, range.clone()).and_then(|it| key.of_each(vm, it))?;
-    let (none_yet, mut indices) = (Held::new(&vm.heap), Indices::new());
-    let mut seen = Pool::new(&mut vm.heap, &test, Side::Second, none_yet, [keys.length; 2])?;
-    // A test of the user's need not be transitive, so a removed element may still remove others.
-    let keeps_all = test.equality(&vm.heap).is_none() && !region.is_backward;
-    for step in 0..keys.length {
-        let offset = if region.is_backward { step } else { keys.length - 1 - step };
-        let key = keys.get(&vm.heap, offset);
-        let is_repeat = seen.contains(vm, key)?;
-        if is_repeat {
-            indices.push(range.start + offset);
-        }
-        if keeps_all || !is_repeat {
-            seen.add(&mut vm.heap, key)?;
+    let (mut seen, mut indices) = (KeySet::empty(heap, test, keys.len()), Indices::new());
+    for step in 0..keys.len() {
+        let index = if keeps_first { step } else { keys.len() - 1 - step };
+        if seen.contains(heap, keys[index])? {
+            indices.push(index);
+        } else {
+            seen.add(heap, keys[index])?;
         }
     }
-    if !region.is_backward {
+    if !keeps_first {
         indices.reverse();
     }
     Ok(indices)
 }
 
-fn kept_items(heap: &mut Heap, vector: Value, dropped: &[usize]) -> Result<Vec<Value>> {
+fn kept_items(heap: &mut Heap, vector: Value, dropped: &[usize]) -> Result<Elements> {
     let (mut kept, mut dropped, mut index) = (items(heap, vector)?, dropped.iter().peekable(), 0);
     kept.retain(|_| {
         index += 1;
@@ -98,7 +84,7 @@ fn kept_items(heap: &mut Heap, vector: Value, dropped: &[usize]) -> Result<Vec<V
 fn copy_without(heap: &mut Heap, sequence: Value, dropped: &[usize], shares: bool) -> Result {
     if !sequence.is_list() {
         let kept = kept_items(heap, sequence, dropped)?;
-        return Kind::of(heap, sequence)?.build(heap, kept);
+        return Kind::of(heap, sequence)?.build(heap, &kept);
     }
     let (mut cursor, mut copy, mut next) = (ListCursor::new(sequence), ListBuilder::new(), 0);
     for &index in dropped {
@@ -133,7 +119,7 @@ fn cut_out(heap: &mut Heap, sequence: Value, dropped: &[usize]) -> Result {
     }
     let kept = kept_items(heap, sequence, dropped)?;
     if heap.array(sequence).is_none_or(|array| array.fill_pointer.is_none()) {
-        return Kind::of(heap, sequence)?.build(heap, kept);
+        return Kind::of(heap, sequence)?.build(heap, &kept);
     }
     heap.set_fill_pointer(sequence, kept.len());
     overwrite(heap, sequence, 0, &kept).map(|()| sequence)
@@ -151,140 +137,70 @@ fn store_at(heap: &mut Heap, sequence: Value, indices: &[usize], new: Value) -> 
     Ok(sequence)
 }
 
-fn remove(
-    vm: &mut Vm,
-    sequence: Value,
-    matcher: &Matcher,
-    region: Region,
-    count: Option<Value>,
-) -> Result {
-    let dropped = matches(vm, sequence, matcher, region, count)?;
-    // Programs sort what `remove` returns, so it shares no more than SBCL's does.
-    let shares = !region.is_backward && dropped.len() == limit(&vm.heap, count)?;
-    copy_without(&mut vm.heap, sequence, &dropped, shares)
+/// A copy of a list without the first `limit` elements that match, in one pass. Programs sort what
+/// `remove` returns, so it shares no more than SBCL's does: the tail after the limit is reached.
+fn remove_from_list(heap: &mut Heap, list: Value, wanted: Wanted, mut limit: usize) -> Result {
+    let (mut cursor, mut copy) = (ListCursor::new(list), ListBuilder::new());
+    while limit > 0
+        && let Some(element) = cursor.next(heap)?
+    {
+        if wanted.matches(heap, element)? {
+            limit -= 1;
+        } else {
+            copy.push(heap, element);
+        }
+    }
+    Ok(copy.finish_with(heap, cursor.rest))
 }
 
-fn delete(
-    vm: &mut Vm,
-    sequence: Value,
-    matcher: &Matcher,
-    region: Region,
-    count: Option<Value>,
-) -> Result {
-    let dropped = matches(vm, sequence, matcher, region, count)?;
-    cut_out(&mut vm.heap, sequence, &dropped)
-}
-
-fn substitute(
-    vm: &mut Vm,
-    sequence: Value,
-    matcher: &Matcher,
-    region: Region,
-    count: Option<Value>,
-    new: Value,
-) -> Result {
-    let indices = matches(vm, sequence, matcher, region, count)?;
-    let copy = copy(&mut vm.heap, sequence)?;
-    store_at(&mut vm.heap, copy, &indices, new)
-}
-
-fn nsubstitute(
-    vm: &mut Vm,
-    sequence: Value,
-    matcher: &Matcher,
-    region: Region,
-    count: Option<Value>,
-    new: Value,
-) -> Result {
-    let indices = matches(vm, sequence, matcher, region, count)?;
-    store_at(&mut vm.heap, sequence, &indices, new)
+fn index_list(heap: &mut Heap, indices: &[usize], offset: usize) -> Value {
+    indices.iter().rfold(NIL, |list, &index| heap.cons((offset + index).into(), list))
 }
 
 builtins! {
-    /// A copy of `sequence` without the elements that are `item`.
-    "remove" (item sequence &key from_end start end count key test test_not) |vm| {
-        let matcher = Matcher::item(vm, item, key, test, test_not)?;
-        remove(vm, sequence, &matcher, Region::new(start, end, from_end), count)
+    /// The most elements that a `:count` allows to be affected, as a fixnum.
+    "%count-limit" (count) |heap| { Ok(limit(heap, count)?.min(u32::MAX as usize).into()) }
+
+    /// `remove`, by a standard test and from the whole of `sequence`.
+    "%remove" (item sequence test count) |heap| {
+        let (wanted, limit) = (Wanted::by_test(heap, item, test)?, limit(heap, count)?);
+        if sequence.is_list() {
+            return remove_from_list(heap, sequence, wanted, limit);
+        }
+        let dropped = matches(heap, sequence, wanted, limit)?;
+        copy_without(heap, sequence, &dropped, false)
     }
 
-    /// A copy of `sequence` without the elements that satisfy `predicate`.
-    "remove-if" (predicate sequence &key from_end start end count key) |vm| {
-        let matcher = Matcher::when(vm, predicate, key)?;
-        remove(vm, sequence, &matcher, Region::new(start, end, from_end), count)
+    /// The indices of the first `count` elements of `sequence` that are `item` by a standard test.
+    "%indices-of" (item sequence test count) |heap| {
+        let (wanted, limit) = (Wanted::by_test(heap, item, test)?, limit(heap, count)?);
+        matches(heap, sequence, wanted, limit).map(|indices| index_list(heap, &indices, 0))
     }
 
-    /// A copy of `sequence` without the elements that fail `predicate`.
-    "remove-if-not" (predicate sequence &key from_end start end count key) |vm| {
-        let matcher = Matcher::unless(vm, predicate, key)?;
-        remove(vm, sequence, &matcher, Region::new(start, end, from_end), count)
+    /// The indices, counted from `start`, of the `keys` that `remove-duplicates` would drop by a
+    /// standard test.
+    "%duplicate-indices" (keys test from_end start) |heap| {
+        let (keys, test) = (items(heap, keys)?, expect_standard_test(heap, test)?);
+        let indices = duplicates(heap, &keys, test, from_end.is_true())?;
+        Ok(index_list(heap, &indices, start.expect_index()?))
     }
 
-    /// Like `remove`, but it takes `sequence` apart to do so. Use the result.
-    "delete" (item sequence &key from_end start end count key test test_not) |vm| {
-        let matcher = Matcher::item(vm, item, key, test, test_not)?;
-        delete(vm, sequence, &matcher, Region::new(start, end, from_end), count)
+    /// A copy of `sequence` without the elements at `indices`. If it `shares`, the rest of a list
+    /// after the last of them is not copied.
+    "%remove-at" (sequence indices shares) |heap| {
+        let dropped = read_indices(heap, indices)?;
+        copy_without(heap, sequence, &dropped, shares.is_true())
     }
 
-    /// Like `remove-if`, but it takes `sequence` apart to do so. Use the result.
-    "delete-if" (predicate sequence &key from_end start end count key) |vm| {
-        let matcher = Matcher::when(vm, predicate, key)?;
-        delete(vm, sequence, &matcher, Region::new(start, end, from_end), count)
+    /// Cuts the elements at `indices` out of `sequence`.
+    "%delete-at" (sequence indices) |heap| {
+        let dropped = read_indices(heap, indices)?;
+        cut_out(heap, sequence, &dropped)
     }
 
-    /// Like `remove-if-not`, but it takes `sequence` apart to do so. Use the result.
-    "delete-if-not" (predicate sequence &key from_end start end count key) |vm| {
-        let matcher = Matcher::unless(vm, predicate, key)?;
-        delete(vm, sequence, &matcher, Region::new(start, end, from_end), count)
-    }
-
-    /// A copy of `sequence` with `new` in place of the elements that are `item`.
-    "substitute" (new item sequence &key from_end start end count key test test_not) |vm| {
-        let matcher = Matcher::item(vm, item, key, test, test_not)?;
-        substitute(vm, sequence, &matcher, Region::new(start, end, from_end), count, new)
-    }
-
-    /// A copy of `sequence` with `new` in place of the elements that satisfy `predicate`.
-    "substitute-if" (new predicate sequence &key from_end start end count key) |vm| {
-        let matcher = Matcher::when(vm, predicate, key)?;
-        substitute(vm, sequence, &matcher, Region::new(start, end, from_end), count, new)
-    }
-
-    /// A copy of `sequence` with `new` in place of the elements that fail `predicate`.
-    "substitute-if-not" (new predicate sequence &key from_end start end count key) |vm| {
-        let matcher = Matcher::unless(vm, predicate, key)?;
-        substitute(vm, sequence, &matcher, Region::new(start, end, from_end), count, new)
-    }
-
-    /// Like `substitute`, but it changes `sequence` itself.
-    "nsubstitute" (new item sequence &key from_end start end count key test test_not) |vm| {
-        let matcher = Matcher::item(vm, item, key, test, test_not)?;
-        nsubstitute(vm, sequence, &matcher, Region::new(start, end, from_end), count, new)
-    }
-
-    /// Like `substitute-if`, but it changes `sequence` itself.
-    "nsubstitute-if" (new predicate sequence &key from_end start end count key) |vm| {
-        let matcher = Matcher::when(vm, predicate, key)?;
-        nsubstitute(vm, sequence, &matcher, Region::new(start, end, from_end), count, new)
-    }
-
-    /// Like `substitute-if-not`, but it changes `sequence` itself.
-    "nsubstitute-if-not" (new predicate sequence &key from_end start end count key) |vm| {
-        let matcher = Matcher::unless(vm, predicate, key)?;
-        nsubstitute(vm, sequence, &matcher, Region::new(start, end, from_end), count, new)
-    }
-
-    /// A copy of `sequence` with only the last of each group of equal elements, or with
-    /// `:from-end t` the first.
-    "remove-duplicates" (sequence &key from_end start end key test test_not) |vm| {
-        let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
-        let dropped = duplicates(vm, sequence, key, test, Region::new(start, end, from_end))?;
-        copy_without(&mut vm.heap, sequence, &dropped, false)
-    }
-
-    /// Like `remove-duplicates`, but it takes `sequence` apart to do so. Use the result.
-    "delete-duplicates" (sequence &key from_end start end key test test_not) |vm| {
-        let (key, test) = (Key::new(vm, key)?, Test::new(vm, test, test_not)?);
-        let dropped = duplicates(vm, sequence, key, test, Region::new(start, end, from_end))?;
-        cut_out(&mut vm.heap, sequence, &dropped)
+    /// Stores `new` in `sequence` at each of `indices`, and returns the sequence.
+    "%store-at" (indices sequence new) |heap| {
+        let indices = read_indices(heap, indices)?;
+        store_at(heap, sequence, &indices, new)
     }
 }

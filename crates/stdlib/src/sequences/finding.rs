@@ -1,162 +1,101 @@
-//! `find`, `position` and `count`, and the scan that they share with `remove` and `substitute`.
+//! `find`, `position` and `count` by a standard test, and the scan that they share with `remove`.
 
 use std::ops::ControlFlow;
 
 use super::bounds::Region;
-use super::matcher::Matcher;
+use super::matching::Wanted;
 use super::walk::Walk;
 use runtime::builtins;
-use runtime::value::{ListCursor, NIL, Result, Value};
-use runtime::vm::Vm;
+use runtime::value::{Heap, ListCursor, Result, T, Value};
 
 /// Gives `visit` the index and element of each match, until it breaks.
 #[inline(always)]
 pub(super) fn scan(
-    vm: &mut Vm,
+    heap: &mut Heap,
     sequence: Value,
-    matcher: &Matcher,
+    wanted: Wanted,
     region: Region,
     mut visit: impl FnMut(usize, Value) -> ControlFlow<()>,
 ) -> Result<()> {
-    if sequence.is_list() && region.is_plain() {
+    if sequence.is_list() && region.is_whole() {
         let (mut cursor, mut index) = (ListCursor::new(sequence), 0);
         loop {
-            index += matcher.skip_misses(&vm.heap, &mut cursor, |_, element| Some(element));
-            let Some(element) = cursor.next(&vm.heap)? else { return Ok(()) };
-            if matcher.matches(vm, element, [cursor.rest, NIL])? && visit(index, element).is_break()
-            {
+            index += wanted.skip_misses(heap, &mut cursor, |_, element| Some(element));
+            let Some(element) = cursor.next(heap)? else { return Ok(()) };
+            if wanted.matches(heap, element)? && visit(index, element).is_break() {
                 return Ok(());
             }
             index += 1;
         }
     }
-    let mut walk = Walk::new(&mut vm.heap, sequence, region)?;
+    let mut walk = Walk::new(heap, sequence, region)?;
     loop {
-        if let Some(wanted) = matcher.only_match(&vm.heap) {
-            walk.skip_to(&vm.heap, wanted);
+        if let Some(word) = wanted.only_match() {
+            walk.skip_to(heap, word);
         }
-        let Some((index, element)) = walk.next(&mut vm.heap)? else { return Ok(()) };
-        if matcher.matches(vm, element, [walk.held(), NIL])? && visit(index, element).is_break() {
+        let Some((index, element)) = walk.next(heap)? else { return Ok(()) };
+        if wanted.matches(heap, element)? && visit(index, element).is_break() {
             return Ok(());
         }
     }
 }
 
 /// The index and element of the first match.
+#[inline(always)]
 fn first_match(
-    vm: &mut Vm,
-    sequence: Value,
-    matcher: &Matcher,
+    heap: &mut Heap,
+    [item, sequence, test]: [Value; 3],
     region: Region,
 ) -> Result<Option<(usize, Value)>> {
+    let wanted = Wanted::by_test(heap, item, test)?;
+    if let Some(word) = wanted.only_match()
+        && let Some(items) = heap.simple_items(sequence)
+        && let range = region.range(heap, sequence)?
+        && let Some(part) = items.part(range.clone())
+    {
+        return Ok(part.position(word, region.is_backward).map(|at| (range.start + at, word)));
+    }
     let mut found = None;
-    scan(vm, sequence, matcher, region, |index, element| {
+    scan(heap, sequence, wanted, region, |index, element| {
         found = Some((index, element));
         ControlFlow::Break(())
     })?;
     Ok(found)
 }
 
-/// The answer of a search with no keywords through a short list, which costs less than a matcher.
-#[inline(always)]
-fn plain_position(
-    vm: &Vm,
-    item: Value,
-    list: Value,
-    keywords: [Option<Value>; 6],
-) -> Option<Option<usize>> {
-    if keywords.iter().any(Option::is_some) || vm.heap.is_boxed_number(item) {
-        return None;
-    }
-    let mut cursor = ListCursor::new(list);
-    let index = cursor.skip_while(&vm.heap, |element| element != item);
-    match vm.heap.uncons(cursor.rest) {
-        Some((element, _)) => (element == item).then_some(Some(index)),
-        None => cursor.rest.is_nil().then_some(None),
-    }
-}
-
-fn find(vm: &mut Vm, sequence: Value, matcher: &Matcher, region: Region) -> Result {
-    Ok(first_match(vm, sequence, matcher, region)?.map(|(_, element)| element).into())
-}
-
-fn position(vm: &mut Vm, sequence: Value, matcher: &Matcher, region: Region) -> Result {
-    Ok(first_match(vm, sequence, matcher, region)?.map(|(index, _)| index).into())
-}
-
-fn count(vm: &mut Vm, sequence: Value, matcher: &Matcher, region: Region) -> Result {
-    if let Some(wanted) = matcher.only_match(&vm.heap)
-        && let Some(items) = vm.heap.vector_items(sequence)
-        && let Some(part) = items.part(region.range(&vm.heap, sequence)?)
-    {
-        return Ok(part.count(wanted).into());
-    }
-    let mut count = 0_usize;
-    scan(vm, sequence, matcher, region, |_, _| {
-        count += 1;
-        ControlFlow::Continue(())
-    })?;
-    Ok(count.into())
-}
-
 builtins! {
-    /// The first element of `sequence` that is `item`, or NIL.
-    "find" (item sequence &key from_end start end key test test_not) |vm| {
-        if let Some(index) = plain_position(vm, item, sequence, [from_end, start, end, key, test, test_not]) {
-            return Ok(index.map(|_| item).into());
+    /// `find`, by a standard test.
+    "%find" (item sequence test start end) |heap| {
+        let found = first_match(heap, [item, sequence, test], Region::forward(start, end))?;
+        Ok(found.map(|(_, element)| element).into())
+    }
+
+    /// `position`, by a standard test.
+    "%position" (item sequence test start end) |heap| {
+        let found = first_match(heap, [item, sequence, test], Region::forward(start, end))?;
+        Ok(found.map(|(index, _)| index).into())
+    }
+
+    /// `position` with `:from-end`, by a standard test.
+    "%last-position" (item sequence test start end) |heap| {
+        let found = first_match(heap, [item, sequence, test], Region::new(start, end, T))?;
+        Ok(found.map(|(index, _)| index).into())
+    }
+
+    /// `count`, by a standard test.
+    "%count" (item sequence test start end) |heap| {
+        let (wanted, region) = (Wanted::by_test(heap, item, test)?, Region::forward(start, end));
+        if let Some(word) = wanted.only_match()
+            && let Some(items) = heap.vector_items(sequence)
+            && let Some(part) = items.part(region.range(heap, sequence)?)
+        {
+            return Ok(part.count(word).into());
         }
-        let matcher = Matcher::item(vm, item, key, test, test_not)?;
-        find(vm, sequence, &matcher, Region::new(start, end, from_end))
-    }
-
-    /// The first element of `sequence` that satisfies `predicate`, or NIL.
-    "find-if" (predicate sequence &key from_end start end key) |vm| {
-        let matcher = Matcher::when(vm, predicate, key)?;
-        find(vm, sequence, &matcher, Region::new(start, end, from_end))
-    }
-
-    /// The first element of `sequence` that fails `predicate`, or NIL.
-    "find-if-not" (predicate sequence &key from_end start end key) |vm| {
-        let matcher = Matcher::unless(vm, predicate, key)?;
-        find(vm, sequence, &matcher, Region::new(start, end, from_end))
-    }
-
-    /// The index of the first element of `sequence` that is `item`, or NIL.
-    "position" (item sequence &key from_end start end key test test_not) |vm| {
-        if let Some(index) = plain_position(vm, item, sequence, [from_end, start, end, key, test, test_not]) {
-            return Ok(index.into());
-        }
-        let matcher = Matcher::item(vm, item, key, test, test_not)?;
-        position(vm, sequence, &matcher, Region::new(start, end, from_end))
-    }
-
-    /// The index of the first element of `sequence` that satisfies `predicate`, or NIL.
-    "position-if" (predicate sequence &key from_end start end key) |vm| {
-        let matcher = Matcher::when(vm, predicate, key)?;
-        position(vm, sequence, &matcher, Region::new(start, end, from_end))
-    }
-
-    /// The index of the first element of `sequence` that fails `predicate`, or NIL.
-    "position-if-not" (predicate sequence &key from_end start end key) |vm| {
-        let matcher = Matcher::unless(vm, predicate, key)?;
-        position(vm, sequence, &matcher, Region::new(start, end, from_end))
-    }
-
-    /// How many elements of `sequence` are `item`.
-    "count" (item sequence &key from_end start end key test test_not) |vm| {
-        let matcher = Matcher::item(vm, item, key, test, test_not)?;
-        count(vm, sequence, &matcher, Region::new(start, end, from_end))
-    }
-
-    /// How many elements of `sequence` satisfy `predicate`.
-    "count-if" (predicate sequence &key from_end start end key) |vm| {
-        let matcher = Matcher::when(vm, predicate, key)?;
-        count(vm, sequence, &matcher, Region::new(start, end, from_end))
-    }
-
-    /// How many elements of `sequence` fail `predicate`.
-    "count-if-not" (predicate sequence &key from_end start end key) |vm| {
-        let matcher = Matcher::unless(vm, predicate, key)?;
-        count(vm, sequence, &matcher, Region::new(start, end, from_end))
+        let mut count = 0_usize;
+        scan(heap, sequence, wanted, region, |_, _| {
+            count += 1;
+            ControlFlow::Continue(())
+        })?;
+        Ok(count.into())
     }
 }

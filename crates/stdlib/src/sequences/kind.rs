@@ -2,8 +2,13 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::conses::{copy_front, tail_after};
-use runtime::value::{ElementType, Error, Heap, Items, Result, Value};
+use runtime::value::{ElementType, Error, Heap, Items, ListCursor, Result, Value};
+
+/// A copy of some elements. A few need no allocation.
+pub(crate) type Elements = SmallVec<[Value; 16]>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
@@ -22,12 +27,10 @@ impl Kind {
     }
 
     /// A new sequence of this kind, or of a wider one if the items need that.
-    pub fn build(self, heap: &mut Heap, items: Vec<Value>) -> Result {
+    pub fn build(self, heap: &mut Heap, items: &[Value]) -> Result {
         Ok(match self {
-            Kind::List => heap.list(&items),
-            Kind::Vector(element) => {
-                heap.new_vector(heap.element_type_for(element, &items)?, items)
-            }
+            Kind::List => heap.list(items),
+            Kind::Vector(element) => heap.new_vector(heap.element_type_for(element, items)?, items),
         })
     }
 }
@@ -67,20 +70,37 @@ pub(crate) fn length(heap: &Heap, sequence: Value) -> Result<usize> {
 
 /// A copy of all the elements of a sequence. They are not rooted.
 #[inline]
-pub(crate) fn items(heap: &mut Heap, sequence: Value) -> Result<Vec<Value>> {
-    if sequence.is_list() {
-        heap.to_vec(sequence)
-    } else {
-        heap.vector_values(sequence).ok_or_else(|| not_a_sequence(heap, sequence))
+pub(crate) fn items(heap: &mut Heap, sequence: Value) -> Result<Elements> {
+    if !sequence.is_list() {
+        return items_in(heap, sequence, 0..vector_items(heap, sequence)?.len());
     }
+    let (mut items, mut cursor) = (Elements::new(), ListCursor::new(sequence));
+    while let Some(item) = cursor.next(heap)? {
+        items.push(item);
+    }
+    Ok(items)
+}
+
+/// A copy of the elements in a range that was checked.
+#[inline]
+pub(super) fn items_in(heap: &mut Heap, sequence: Value, range: Range<usize>) -> Result<Elements> {
+    if sequence.is_list() {
+        let from_start = heap.elements(tail_after(heap, sequence, range.start)?);
+        return Ok(from_start.take(range.len()).collect());
+    }
+    if let Some(Items::Any(values)) = vector_items(heap, sequence)?.part(range.clone()) {
+        return Ok(Elements::from_slice(values));
+    }
+    range.map(|index| element(heap, sequence, index)).collect()
 }
 
 /// A new sequence of the same kind, with the elements in a range that was checked.
+#[inline]
 pub(super) fn copy_part(heap: &mut Heap, sequence: Value, range: Range<usize>) -> Result {
-    match Kind::of(heap, sequence)? {
-        Kind::List => Ok(copy_front(heap, tail_after(heap, sequence, range.start)?, range.len())),
-        Kind::Vector(_) => heap.copy_vector(sequence, range).ok_or_else(changed_length),
+    if sequence.is_list() {
+        return Ok(copy_front(heap, tail_after(heap, sequence, range.start)?, range.len()));
     }
+    heap.copy_vector(sequence, range).ok_or_else(changed_length)
 }
 
 /// A new sequence of the same kind, with the same elements.
@@ -108,7 +128,7 @@ pub(super) fn overwrite(
     heap.set_items(sequence, start, items).ok_or_else(changed_length)
 }
 
-/// An element of a vector that a callback may have shortened since the index was checked.
+/// The element of a vector at an index that was checked.
 #[inline(always)]
 pub(super) fn element(heap: &mut Heap, vector: Value, index: usize) -> Result {
     let item = vector_items(heap, vector)?.get(index).ok_or_else(changed_length)?;

@@ -1,29 +1,25 @@
 //! The sequences chapter.
+//!
+//! Nothing here calls a function of the user's. Whatever takes a `:key`, a `:test` or a predicate
+//! is in the prelude, which hands over to these loops when a call needs no callback.
 
 mod basics;
 mod bounds;
-mod callbacks;
 mod combining;
 mod comparing;
 mod filtering;
 mod finding;
-mod held;
+mod key_set;
 mod kind;
-mod matcher;
-mod ordering;
-mod pool;
-mod recognition;
+mod matching;
 mod result_type;
-mod shortcut;
 mod sorting;
 mod walk;
 
 pub(super) use bounds::bounds;
-pub(super) use callbacks::{Key, Test};
-pub(super) use held::{Held, holding};
-pub(super) use kind::items;
-pub(super) use matcher::Matcher;
-pub(super) use pool::{Pool, Side};
+pub(super) use key_set::KeySet;
+pub(super) use kind::{Elements, items};
+pub(super) use matching::{Wanted, expect_standard_test};
 
 use runtime::vm::Vm;
 
@@ -33,5 +29,7 @@ pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(comparing::BUILTINS);
     vm.define_builtins(filtering::BUILTINS);
     vm.define_builtins(finding::BUILTINS);
+    vm.define_builtins(matching::BUILTINS);
     vm.define_builtins(sorting::BUILTINS);
+    vm.define_builtins(walk::BUILTINS);
 }

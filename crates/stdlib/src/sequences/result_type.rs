@@ -1,7 +1,7 @@
 //! The type specifiers that say what kind of sequence to make.
 
 use super::kind::Kind;
-use crate::arrays::{default_element, upgrade};
+use crate::arrays::{filled_vector, upgrade};
 use crate::types::{expand_type, is_of_type, is_subtype};
 use runtime::value::{ElementType, Error, NIL, Result, T, Value, sym};
 use runtime::vm::Vm;
@@ -64,10 +64,6 @@ impl ResultType {
         Ok(ResultType { elements, constraint })
     }
 
-    pub fn is_any_list(&self) -> bool {
-        self.elements.is_none() && self.constraint.is_none()
-    }
-
     /// The type of the elements, if this is any vector of those.
     pub fn any_vector(&self) -> Option<ElementType> {
         self.elements.filter(|_| self.constraint.is_none())
@@ -77,17 +73,14 @@ impl ResultType {
     pub fn filled(&self, vm: &mut Vm, length: usize, given: Option<Value>) -> Result {
         let Some(element) = self.elements else {
             vm.heap.reserve(length.saturating_mul(2))?;
-            return self.build(vm, vec![given.into(); length]);
+            return self.build(vm, &vec![given.into(); length]);
         };
-        let filler = given.unwrap_or_else(|| default_element(&mut vm.heap, element));
-        let element = vm.heap.element_type_for(element, &[filler])?;
-        vm.heap.reserve_vector(element, length)?;
-        let vector = vm.heap.filled_vector(element, length, filler);
+        let vector = filled_vector(&mut vm.heap, element, length, given)?;
         self.check_length(vm, vector, length)
     }
 
     /// A new sequence of this type. May collect garbage once the items are stored.
-    pub fn build(&self, vm: &mut Vm, items: Vec<Value>) -> Result {
+    pub fn build(&self, vm: &mut Vm, items: &[Value]) -> Result {
         let kind = self.elements.map_or(Kind::List, Kind::Vector);
         let (length, sequence) = (items.len(), kind.build(&mut vm.heap, items)?);
         self.check_length(vm, sequence, length)

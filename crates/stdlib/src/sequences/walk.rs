@@ -1,14 +1,15 @@
 //! Going through a part of a sequence one element at a time, so that stopping early saves work.
+//! The builtins here are for the prelude's loops that do the same.
 
 use std::ops::Range;
 
 use super::bounds::Region;
-use super::held::Held;
-use super::kind::{changed_length, element};
+use super::kind::{changed_length, element, items, items_in};
 use crate::conses::tail_after;
-use runtime::value::{ElementType, Heap, ListCursor, Result, Value};
+use runtime::builtins;
+use runtime::value::{ElementType, Heap, ListCursor, NIL, Result, Value};
 
-/// A place in a sequence. Root [`Walk::held`] while any Lisp code runs.
+/// A place in a sequence.
 #[derive(Clone)]
 pub(super) struct Walk {
     source: Source,
@@ -35,11 +36,8 @@ impl Walk {
         }
         let indices = region.range(heap, sequence)?;
         let source = if sequence.is_list() {
-            let mark = heap.root_count();
-            let items = Held::part(heap, sequence, indices.clone())?.values(heap).to_vec();
-            heap.release_roots(mark);
-            let copy = heap.new_vector(ElementType::Any, items);
-            Source::Vector(heap.root(copy), indices.start)
+            let items = items_in(heap, sequence, indices.clone())?;
+            Source::Vector(heap.new_vector(ElementType::Any, items), indices.start)
         } else {
             Source::Vector(sequence, 0)
         };
@@ -50,14 +48,6 @@ impl Walk {
     #[inline]
     pub fn boundary(&self) -> usize {
         if self.is_backward { self.indices.end } else { self.indices.start }
-    }
-
-    #[inline(always)]
-    pub fn held(&self) -> Value {
-        match self.source {
-            Source::List(cursor) => cursor.rest,
-            Source::Vector(vector, _) => vector,
-        }
     }
 
     /// The next index and element.
@@ -96,5 +86,38 @@ impl Walk {
                 found => found.unwrap_or(items.len()),
             });
         }
+    }
+}
+
+builtins! {
+    /// The index at which the part of `sequence` from `start` to `end` ends. It checks all three.
+    "%range-end" (sequence start end) |heap| {
+        Ok(Region::forward(start, end).range(heap, sequence)?.end.into())
+    }
+
+    /// The tail of `list` from the index `start`, which it checks.
+    "%list-from" (list start) |heap| {
+        tail_after(heap, list, Region::forward(start, NIL).open_range(heap, list)?.start)
+    }
+
+    /// A new simple vector, of any objects, with the elements of `sequence`.
+    "%simple-vector" (sequence) |heap| {
+        let items = items(heap, sequence)?;
+        heap.reserve(items.len())?;
+        Ok(heap.new_vector(ElementType::Any, items))
+    }
+
+    /// The length of `list`, which must be a proper list.
+    "%proper-length" (list) |heap| { heap.list_length(list).map(Value::from) }
+
+    /// Signals that `list` is circular, if a walk that has taken `steps` to reach `tail` has been
+    /// there before. Otherwise it gives the number of steps at which to ask again.
+    "%next-checkpoint" (list tail steps) |heap| {
+        let steps = steps.expect_index()?;
+        let passed = std::iter::successors(Some(list), |&cell| Some(heap.uncons(cell)?.1));
+        if passed.take(steps).any(|cell| cell == tail) {
+            heap.list_length(tail)?;
+        }
+        Ok(steps.saturating_mul(4).into())
     }
 }

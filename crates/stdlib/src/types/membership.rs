@@ -5,7 +5,6 @@ use std::cmp::Ordering;
 use super::specifier::{Bound, Shape, Type, named_class, parse};
 use crate::numbers::compare;
 use crate::objects::{class_of, find_class};
-use crate::sequences::holding;
 use runtime::value::{Heap, ListCursor, Object, Result, Value, nested, sym};
 use runtime::vm::Vm;
 
@@ -17,6 +16,16 @@ pub(super) enum Predicates {
     Assume(bool),
 }
 
+/// Runs `body` with `value` safe from the collector.
+#[inline(always)]
+fn holding<V>(vm: &mut Vm, value: Value, body: impl FnOnce(&mut Vm) -> V) -> V {
+    let mark = vm.heap.root_count();
+    vm.heap.root(value);
+    let result = body(vm);
+    vm.heap.release_roots(mark);
+    result
+}
+
 pub(crate) fn is_of_type(vm: &mut Vm, value: Value, specifier: Value) -> Result<bool> {
     match named_class(&vm.heap, specifier) {
         Some(class) => Ok(is_instance(&mut vm.heap, value, class)),
@@ -26,7 +35,7 @@ pub(crate) fn is_of_type(vm: &mut Vm, value: Value, specifier: Value) -> Result<
 
 #[inline]
 pub(super) fn test(vm: &mut Vm, value: Value, specifier: Value, mode: Predicates) -> Result<bool> {
-    holding(vm, [value], |vm| match parse(vm, specifier)? {
+    holding(vm, value, |vm| match parse(vm, specifier)? {
         Type::Class(class) => Ok(is_instance(&mut vm.heap, value, class)),
         parsed => nested(vm, |vm| test_parsed(vm, value, parsed, mode)),
     })
@@ -96,7 +105,7 @@ fn any_gives(
 ) -> Result<bool> {
     let mut cursor = ListCursor::new(parts);
     while let Some(part) = cursor.next(&vm.heap)? {
-        if holding(vm, [cursor.rest], |vm| test(vm, value, part, mode))? == answer {
+        if holding(vm, cursor.rest, |vm| test(vm, value, part, mode))? == answer {
             return Ok(true);
         }
     }
