@@ -41,6 +41,21 @@ fn random_programs_give_the_same_results() {
     assert_eq!(run("auto", 4000), expected);
 }
 
+/// What the random loops give in a mode.
+fn random_loops(mode: &str, seed: u32, count: u32, turns: u32) -> String {
+    let call = format!("(run-loops {seed} {count} {turns})");
+    let run =
+        in_tests(&["--native", mode, "native/programs.lisp", "native/loops.lisp", "-e", &call]);
+    assert_eq!((run.status, run.stdout.matches(":ERROR").count()), (Some(0), 0), "{run}");
+    run.stdout
+}
+
+#[test]
+fn random_loops_give_the_same_results() {
+    assert_eq!(random_loops("auto", 1, 20, 6000), random_loops("off", 1, 20, 6000));
+    assert_eq!(random_loops("always", 2, 6, 100), random_loops("off", 2, 6, 100));
+}
+
 #[test]
 fn hot_code_follows_changes_to_functions_classes_and_arrays() {
     for mode in MODES {

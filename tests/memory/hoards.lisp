@@ -34,7 +34,7 @@
   (let ((table (crowded-readtable (copy-readtable))))
     (hoard 600 (copy-readtable table (copy-readtable nil)))))
 (defun readtable-changes () (hoard 500 (crowded-readtable (copy-readtable))))
-(defun string-inputs () (hoard 1000 (make-string-input-stream *long*)))
+(defun string-inputs () (hoard 1000 (make-string-input-stream (copy-seq *long*))))
 (defun string-outputs ()
   (hoard 1000 (let ((out (make-string-output-stream))) (princ *long* out) out)))
 (defun string-output () (with-output-to-string (out) (dotimes (i 1000) (princ *long* out))))

@@ -4,9 +4,6 @@
 //! Each module uses only those before it in this order: `system`, `value`, `syntax`,
 //! `compile`, `vm`, `native`.
 
-// The fields and constants that the optimiser will read are not used yet.
-#![allow(dead_code, unused_imports)]
-
 pub mod compile;
 #[cfg(feature = "native")]
 pub mod native;

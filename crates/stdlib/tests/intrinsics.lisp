@@ -19,6 +19,19 @@
            ,@(loop for n from 123456789 by 98765431 repeat 40 collect n))
           (2.5 0.0 -0.0 -4.0 1e-40 3e38)
           (2.5d0 -0d0 -4d0 1d-310 1d200 1/3 ,(expt 2 70) nil))
+    (number (7 0 -3 ,most-negative-fixnum) (2.5 -0.5 3e38) (-1.5d0 -0d0 1d200 1/3 nil))
+    (word (7 0 -1 ,most-positive-fixnum) (#xfedcba9876543210 ,(expt 2 64)))
+    (code (97 0 #xd7ff #xd800 #xe000 #x110000 -1))
+    (likeness (1 nil #\a) ((list 1) (copy-seq "a") 1.0 (* 2 1d100) (expt 3 40)))
+    (anything ((vector 1) 1 nil t 1.0 1d0 1d100 1/2 #c(1 2) ,(expt 2 63) ,(expt 2 70) #\a (list 1) "a" #*1
+               (make-point) (make-array '(1 1)) (make-array 1 :element-type 'character :fill-pointer 0)
+               (make-array 1 :element-type 'fixnum :initial-element 0)))
+    (tree ('((1 . 2) 3 4 5 6) nil '(1) '(1 . 2) 5))
+    (key (1 2 'a) ((list 1) "a" 1d100 1.0))
+    (table ,@(loop for test in '(eq eql equal equalp)
+                   collect `((let ((table (make-hash-table :test ',test)))
+                               (setf (gethash 1 table) 5 (gethash (list 1) table) 6)
+                               table))))
     (index (1 0 -1 2 63 64 nil))
     (small (0 1 300))
     (any (1 nil "text" #\a 1d100 (make-point) (make-mark) (list 1)))
@@ -54,12 +67,13 @@
     ("vector-push-extend" (vector-push-extend n a) (a vector) (n small))
     ("vector-pop" (vector-pop a) (a vector))
     ("array-in-bounds-p" (array-in-bounds-p a 0 i 1) (a cube) (i index))
+    ("%array-of-p" (typep a '(simple-array double-float (*))) (a vector))
+    ("%array-of-p" (typep a '(array t 3)) (a cube))
+    ("%array-of-p" (typep a '(vector fixnum)) (a vector))
     ("vector" (vector a b) (a any) (b small))
     ("list*" (list* a 1 b) (a small) (b any))
     ("rplaca" (rplaca a (1+ (car a))) (a cons))
     ("rplacd" (rplacd a (list (cdr a))) (a cons))
-    ("member" (member a b :test #'eql) (a any) (b list))
-    ("assoc" (assoc a b :test #'eql) (a any) (b list))
     ("identity" (identity a) (a any))
     ("char-code" (char-code a) (a character))
     ("logbitp" (logbitp i a) (i index) (a integer))
@@ -74,7 +88,37 @@
     ("logcount" (logcount a) (a integer))
     ("integer-length" (integer-length a) (a integer))
     ("ldb" (ldb (byte 8 56) a) (a integer))
-    ("ldb" (ldb (byte 64 0) a) (a integer))))
+    ("ldb" (ldb (byte 64 0) a) (a integer))
+    ("acons" (acons a 1 b) (a any) (b small))
+    ("gethash" (gethash k a 7) (a table) (k key))
+    ("(setf gethash)" (progn (incf (gethash k a 0) n) (list (gethash k a) (hash-table-count a)))
+     (a table) (k key) (n small))
+    ("code-char" (char-code (code-char a)) (a code))))
+
+;;; (names domain...). An instruction stands for most of these, so they are called through a variable.
+(defparameter *indirect-calls*
+  '(((car cdr caar cadr cdar cddr caddr cadddr first second third fourth fifth rest) tree)
+    ((not null consp atom listp symbolp characterp numberp integerp rationalp floatp
+      rlisp.system::%single-float-p rlisp.system::%double-float-p arrayp vectorp stringp
+      simple-vector-p length list)
+     anything)
+    ((eq eql equal cons) likeness likeness)
+    ((nth) index tree)
+    ((svref char elt) string index)
+    ((char= char< char> char<= char>=) character character)
+    ((+ - * / min max mod rem floor truncate = /= < > <= >=) number number)
+    ((- / 1+ 1- abs floor ceiling truncate round zerop plusp minusp) number)
+    ((evenp oddp) integer)
+    ((logand logior logxor + * mod floor) word word)))
+
+(defun calls-of (name)
+  "The entries of *CALLS* for the intrinsic NAME, and those that *INDIRECT-CALLS* stands for."
+  (append (remove name *calls* :key #'first :test-not #'string-equal)
+          (loop for (functions . domains) in *indirect-calls*
+                for function = (find name functions :test #'string=)
+                for bindings = (mapcar #'list '(a b) domains)
+                when function
+                  collect `(,name (funcall (identity #',function) ,@(mapcar #'first bindings)) ,@bindings))))
 
 (defconstant +warming-calls+ 2500 "Enough for a debug build to compile a small function.")
 
@@ -90,7 +134,7 @@
   (let ((arguments (mapcar #'eval forms)))
     (list (handler-case (multiple-value-list (apply function last arguments))
             (error (condition) (type-of condition)))
-          arguments)))
+          (remove-if #'hash-table-p arguments))))
 
 (defun warm (function forms)
   "Calls FUNCTION until it is machine code, unless FORMS do not suit it."
@@ -118,6 +162,5 @@
 (defun outcomes (name)
   "The outcomes of the calls of the intrinsic NAME, as text."
   (with-output-to-string (*standard-output*)
-    (loop for (called form . bindings) in *calls*
-          when (string= called name)
-            do (show-outcomes form bindings))))
+    (loop for (nil form . bindings) in (calls-of name)
+          do (show-outcomes form bindings))))

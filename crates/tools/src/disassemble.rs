@@ -9,8 +9,10 @@ use runtime::value::bytecode::{Code, Location, Op};
 use runtime::value::{Heap, NIL, Named, Tag, Value, sym};
 
 builtins! {
-    /// Prints the bytecode of `function`, which may also be a name or a lambda expression.
-    "disassemble" (function) |vm| {
+    /// Prints the bytecode of `function`, which may also be a name or a lambda expression. If
+    /// `optimized` is true, it prints what the optimiser makes of that, for the types that the
+    /// function has met so far. The name of a pass, such as `:hoisting`, stops it after that pass.
+    "disassemble" (function &key optimized) |vm| {
         let function = match vm.heap.uncons(function) {
             Some((sym::LAMBDA, _)) => vm.eval(function)?,
             _ => {
@@ -21,7 +23,13 @@ builtins! {
         };
         vm.heap.root(function);
         vm.bring_up_to_date(function)?;
-        let text = listing(&vm.heap, function);
+        let text = match optimized.and_then(Value::non_nil) {
+            Some(pass) => {
+                let pass = vm.heap.keyword_name(pass).map(str::to_lowercase);
+                vm.optimised_form(function, pass.as_deref())?
+            }
+            None => listing(&vm.heap, function),
+        };
         let text = vm.heap.new_string(&text);
         vm.heap.root(text);
         vm.call_named(Named::FreshLine, &[])?;

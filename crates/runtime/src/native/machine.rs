@@ -7,14 +7,14 @@
 //!   waits until no machine code is running at all.
 
 use cranelift_codegen::Context;
-use cranelift_codegen::ir::{Function, InstBuilder, types::I64};
+use cranelift_codegen::ir::{Function, InstBuilder};
 use cranelift_codegen::isa::{CallConv, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module as _, default_libcall_names};
 
-use super::ir::{Ir, signature};
-use super::{DEOPTIMISED, runtime};
+use super::lower::{Clif, Word, signature};
+use super::{DEOPTIMISED, helpers};
 use crate::value::Value;
 use crate::vm::Vm;
 
@@ -48,7 +48,7 @@ pub(super) struct Machine {
     entrance: usize,
     /// Stands in for the unit of a function that has none.
     pub interpreter: usize,
-    /// Takes a C function, and calls it with the VM and one argument. It changes no register, so
+    /// Takes a C function, and calls it with the VM and two arguments. It changes no register, so
     /// a rare call of it costs the code around it nothing.
     pub aside: usize,
     _modules: Vec<Module>,
@@ -74,22 +74,21 @@ impl Machine {
         let mut machine =
             Machine { isa, context, entrance: 0, interpreter: 0, aside: 0, _modules: Vec::new() };
 
-        let entrance = machine.define_small(c, 3, 1, |ir, given| {
-            let outer = ir.vm();
-            ir.ins().set_pinned_reg(given[0]);
-            let result = ir.call(CallConv::Tail, given[2], &given[1..2], 1);
-            ir.ins().set_pinned_reg(outer);
-            ir.ins().return_(&result);
+        let entrance = machine.define_small(c, 3, 1, |clif, given| {
+            let outer = clif.vm();
+            clif.ins().set_pinned_reg(given[0]);
+            let result = clif.call(CallConv::Tail, given[2], &given[1..2], 1);
+            clif.ins().set_pinned_reg(outer);
+            clif.ins().return_(&result);
         })?;
-        let interpreter = machine.define_small(CallConv::Tail, 1, 1, |ir, given| {
-            ir.call_helper(runtime::interpret as *const (), given);
-            let left = ir.ins().iconst(I64, DEOPTIMISED);
-            ir.ins().return_(&[left]);
+        let interpreter = machine.define_small(CallConv::Tail, 1, 1, |clif, given| {
+            let deoptimised = clif.call_helper(helpers::INTERPRET, [given[0]]);
+            clif.ins().return_(&[deoptimised]);
         })?;
-        let aside = machine.define_small(CallConv::PreserveAll, 2, 0, |ir, given| {
-            let vm = ir.vm();
-            ir.call(c, given[0], &[vm, given[1]], 0);
-            ir.ins().return_(&[]);
+        let aside = machine.define_small(CallConv::PreserveAll, 3, 0, |clif, given| {
+            let vm = clif.vm();
+            clif.call(c, given[0], &[vm, given[1], given[2]], 0);
+            clif.ins().return_(&[]);
         })?;
         let addresses = (entrance.address, interpreter.address, aside.address);
         (machine.entrance, machine.interpreter, machine.aside) = addresses;
@@ -101,12 +100,12 @@ impl Machine {
         convention: CallConv,
         parameters: usize,
         results: usize,
-        body: impl FnOnce(&mut Ir, &[super::ir::Word]),
+        body: impl FnOnce(&mut Clif, &[Word]),
     ) -> Option<Module> {
         let mut function = Function::new();
         function.signature = signature(convention, parameters, results);
-        let (mut ir, given) = Ir::new(&mut function, self.c_convention());
-        body(&mut ir, &given);
+        let (mut clif, given) = Clif::new(&mut function, self.c_convention());
+        body(&mut clif, &given);
         self.define(function)
     }
 
@@ -135,15 +134,14 @@ impl Machine {
 /// Runs the unit at `address` for the running frame, and returns from that frame if the unit does.
 #[inline]
 pub(super) fn enter(vm: &mut Vm, address: usize) -> Value {
-    if vm.tier.entrance == 0 {
-        vm.tier.entrance =
-            super::compiler(vm).machine.as_ref().map_or(0, |machine| machine.entrance);
-    }
+    let Some(entrance) = vm.tier.machine.as_ref().map(|machine| machine.entrance) else {
+        return DEOPTIMISED;
+    };
     let (base, outer_limit) = (vm.position.base, vm.tier.stack_limit);
     let room = stacker::remaining_stack().unwrap_or(0).saturating_sub(STACK_MARGIN);
     vm.tier.stack_limit = (&raw const base).addr().saturating_sub(room);
     vm.tier.depth += 1;
-    let (frame, entrance) = (vm.stack.start().wrapping_add(base), vm.tier.entrance);
+    let frame = vm.stack.start().wrapping_add(base);
     // SAFETY: see the module's comment. `entrance` was made with this signature.
     let result = unsafe {
         let entrance: extern "C" fn(*mut Vm, *mut Value, usize) -> Value =
@@ -155,7 +153,7 @@ pub(super) fn enter(vm: &mut Vm, address: usize) -> Value {
     if let Some(panic) = vm.tier.panic.take() {
         std::panic::resume_unwind(panic);
     }
-    if result.bits() != DEOPTIMISED {
+    if result != DEOPTIMISED {
         vm.return_from(base, result);
     }
     result

@@ -1,46 +1,29 @@
 //! What each instruction has met while it was watched.
 
-use super::{Place, Record};
+use super::ssa::Sorts;
+use super::{Point, Record};
 use crate::value::bytecode::{FRAME_HEADER, Op};
-use crate::value::{Header, Heap, Result, Shape, Tag, Value};
+use crate::value::{Equality, Header, Heap, Result, Shape, Tag, Value};
 use crate::vm::Vm;
-
-/// A set of the sorts of value that machine code treats apart.
-pub(super) type Sorts = u8;
-pub(super) const FIXNUM: Sorts = 1;
-pub(super) const SINGLE: Sorts = 2;
-pub(super) const DOUBLE: Sorts = 4;
-/// A positive bignum of at most 64 bits.
-pub(super) const WORD: Sorts = 8;
-pub(super) const BIGNUM: Sorts = 16;
-pub(super) const OTHER: Sorts = 32;
-
-pub(super) fn sort_of(heap: &Heap, value: Value) -> Sorts {
-    match heap.bignum(value) {
-        _ if value.is_fixnum() => FIXNUM,
-        _ if value.has_tag(Tag::Single) => SINGLE,
-        _ if heap.as_double(value).is_some() => DOUBLE,
-        Some(n) if n.digits.len() == 1 && !n.is_negative => WORD,
-        Some(_) => BIGNUM,
-        None => OTHER,
-    }
-}
 
 /// What an operand has been.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Seen {
     pub sorts: Sorts,
-    /// The first two identities: headers without a vector's length, or builtin functions.
-    pub identities: [Option<Value>; 2],
+    /// The first few identities: builtin functions, or headers without a vector's length.
+    pub identities: [Option<Value>; 3],
     pub has_more: bool,
+    /// The loosest test of the hash tables among them.
+    pub table_test: Option<Equality>,
 }
 
 impl Seen {
-    fn note(&mut self, heap: &Heap, value: Value) {
-        self.sorts |= sort_of(heap, value);
+    pub fn note(&mut self, heap: &Heap, value: Value) {
+        self.sorts |= Sorts::of(heap, value);
+        self.table_test = self.table_test.max(heap.as_table(value).map(|table| table.test));
         let identity = match heap.header(value).or(heap.closure_header(value)) {
             _ if heap.is_boxed_number(value) => return,
-            Some(header) => header.vector_element().map_or(header, |it| it.header(0)).0,
+            Some(header) => header.without_length().0,
             None if value.has_tag(Tag::Builtin) => value,
             None => return,
         };
@@ -50,9 +33,12 @@ impl Seen {
         }
     }
 
-    /// The headers among its identities that have this shape.
-    pub fn headers(self, shape: Shape) -> impl Iterator<Item = Header> {
-        self.identities.into_iter().flatten().map(Header).filter(move |header| header.is(shape))
+    pub fn headers(self) -> impl Iterator<Item = Header> {
+        self.identities.into_iter().flatten().filter(|word| word.is_fixnum()).map(Header)
+    }
+
+    pub fn instance_headers(self) -> impl Iterator<Item = Header> {
+        self.headers().filter(|header| header.is(Shape::Instance))
     }
 }
 
@@ -68,9 +54,10 @@ impl Spread {
     fn of(heap: &Heap, mut list: Value) -> Option<Spread> {
         let mut spread = Spread { length: 0, keywords: [0; _] };
         while let Some((item, rest)) = heap.uncons(list) {
-            *spread.keywords.get_mut(usize::from(spread.length))? =
-                if heap.is_keyword(item) { item.payload() } else { 0 };
-            (spread.length, list) = (spread.length + 1, rest);
+            let place = spread.keywords.get_mut(usize::from(spread.length))?;
+            *place = if heap.is_keyword(item) { item.payload() } else { 0 };
+            spread.length += 1;
+            list = rest;
         }
         list.is_nil().then_some(spread)
     }
@@ -84,46 +71,63 @@ impl Spread {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Site {
+pub(super) struct Profile {
     pub was_run: bool,
-    pub calls_builtin: bool,
-    /// Machine code must not count on any one case here.
-    pub is_general: bool,
-    /// The first two registers that it reads.
-    pub operands: [Seen; 2],
+    /// The first registers that the instruction reads.
+    pub operands: [Seen; 4],
     pub result: Sorts,
     pub spread: Option<Spread>,
+    /// It goes up whenever any of that changes.
+    pub version: u32,
+    /// Its guards have failed for a reason that the profile does not show, so machine code must
+    /// have a slow path for them.
+    pub is_general: bool,
+    /// Its guards have failed where the optimiser moved them to, so they must stay where they are.
+    pub is_pinned: bool,
 }
 
-/// Interprets the instruction at `place`, which is the next.
-pub(super) fn observe_step(vm: &mut Vm, (routine, pc): Place) -> Result<()> {
-    let (base, before) = (vm.position.base, Record::change(&mut vm.heap, routine).sites[pc]);
-    let mut site = before;
-    let code = vm.heap.routines[routine].code();
-    let (op, effects) = (code.op(pc), code.effects(&vm.heap, pc));
-    for (seen, register) in site.operands.iter_mut().zip(effects.reads.into_iter().flatten()) {
-        seen.note(&vm.heap, vm.stack[base + register]);
+impl Profile {
+    pub fn at(heap: &Heap, point: Point) -> Option<&Profile> {
+        Record::of(heap, point.routine).map(|record| &record.profiles[point.pc])
     }
-    if let Op::Apply { window, count, .. } = op {
-        let last = base + usize::from(window) + FRAME_HEADER + usize::from(count) - 1;
-        let spread = Spread::of(&vm.heap, vm.stack[last]);
-        site.spread =
-            spread.and_then(|now| if site.was_run { site.spread?.join(now) } else { Some(now) });
-    }
-    if let Op::CallGlobal { symbol, .. } | Op::TailCallGlobal { symbol, .. } = op {
-        site.calls_builtin = vm.heap.symbols[symbol as usize].function().has_tag(Tag::Builtin);
-    }
-    site.was_run = true;
-    if site != before {
-        Record::change(&mut vm.heap, routine).sites[pc] = site;
-    }
+}
+
+/// Interprets the instruction at `point`, which is the next.
+pub(super) fn observe_step(vm: &mut Vm, point: Point) -> Result<()> {
+    let base = vm.position.base;
+    let code = vm.heap.routines[point.routine].code();
+    let (op, effects) = (code.op(point.pc), code.effects(&vm.heap, point.pc));
+    update(vm, point, |vm, profile| {
+        let registers = effects.reads.iter().cloned().flatten();
+        for (seen, register) in profile.operands.iter_mut().zip(registers) {
+            seen.note(&vm.heap, vm.stack[base + register]);
+        }
+        if let Op::Apply { window, count, .. } = op {
+            let last = base + usize::from(window) + FRAME_HEADER + usize::from(count) - 1;
+            let now = Spread::of(&vm.heap, vm.stack[last]);
+            let before = if profile.was_run { profile.spread } else { now };
+            profile.spread = before.zip(now).and_then(|(before, now)| before.join(now));
+        }
+        profile.was_run = true;
+    });
+
     let next = vm.position.jumped(1);
     vm.step()?;
-    if vm.position == next && !matches!(op, Op::Restore { .. }) && !effects.writes[0].is_empty() {
-        let sort = sort_of(&vm.heap, vm.stack[base + effects.writes[0].start]);
-        if site.result & sort == 0 {
-            Record::change(&mut vm.heap, routine).sites[pc].result |= sort;
+    let written = &effects.writes[0];
+    if vm.position == next && !matches!(op, Op::Restore { .. }) && !written.is_empty() {
+        let sort = Sorts::of(&vm.heap, vm.stack[base + written.start]);
+        if Profile::at(&vm.heap, point).is_some_and(|profile| !profile.result.contains(sort)) {
+            update(vm, point, |_, profile| profile.result |= sort);
         }
     }
     Ok(())
+}
+
+fn update(vm: &mut Vm, point: Point, change: impl FnOnce(&Vm, &mut Profile)) {
+    let mut profile = Profile::at(&vm.heap, point).copied().unwrap_or_default();
+    change(vm, &mut profile);
+    if Profile::at(&vm.heap, point) != Some(&profile) {
+        profile.version += 1;
+        Record::change(&mut vm.heap, point.routine).profiles[point.pc] = profile;
+    }
 }

@@ -158,7 +158,7 @@ impl Heap {
 
     /// A new object whose words after the header are `body`.
     #[inline(always)]
-    pub(super) fn new_object(&mut self, header: Header, body: &[Value]) -> Value {
+    pub(crate) fn new_object(&mut self, header: Header, body: &[Value]) -> Value {
         let (place, words) = self.allocate(header);
         words.copy_from_slice(body);
         Value::tagged(Tag::Object, place)

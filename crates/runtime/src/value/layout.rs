@@ -117,3 +117,32 @@ impl Header {
         (self.body().0 + 2) & !1
     }
 }
+
+/// What the native tier asks of a header.
+#[cfg(feature = "native")]
+impl Header {
+    /// The header that all simple vectors of its type share, if it is that of one.
+    pub(crate) fn without_length(self) -> Header {
+        self.vector_element().map_or(self, |element| element.header(0))
+    }
+
+    /// The element type of an array with this header, if machine code can reach its elements.
+    pub(crate) fn plain_elements(self) -> Option<ElementType> {
+        use super::array::{DISPLACED, ELEMENT_TYPE};
+        let element = match self.shape() {
+            Shape::Array if self.extra() & DISPLACED == 0 => {
+                ElementType::numbered(self.extra() & ELEMENT_TYPE)
+            }
+            _ => self.vector_element()?,
+        };
+        (!matches!(element, ElementType::ComplexSingle | ElementType::ComplexDouble))
+            .then_some(element)
+    }
+
+    /// Whether it is that of an array which will always have it: one that can neither be
+    /// adjusted nor widen.
+    pub(crate) fn is_fixed_array(self) -> bool {
+        let is_adjustable = self.is(Shape::Array) && self.extra() & super::array::ADJUSTABLE != 0;
+        !is_adjustable && self.plain_elements().is_some_and(|element| element.widest() == element)
+    }
+}

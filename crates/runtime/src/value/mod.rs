@@ -52,6 +52,8 @@ pub use host::{HeapOwner, Host, Namespace, nested};
 pub(crate) use host::{too_deep, with_stack_room};
 pub use interrupts::{Interrupts, Request};
 pub use items::{CodePoint, Item, Items};
+#[cfg(feature = "native")]
+pub(crate) use layout::ARRAY_FIELDS;
 pub use layout::{Header, Shape};
 pub use list::ListCursor;
 pub(crate) use marks::masks;

@@ -223,7 +223,7 @@ impl Heap {
 
     /// The object that has an instance's slots now, and its header.
     #[inline(always)]
-    fn current_instance(&self, mut value: Value) -> Option<(Value, Header)> {
+    pub(crate) fn current_instance(&self, mut value: Value) -> Option<(Value, Header)> {
         if self.header(value)?.is(Shape::Moved) {
             std::hint::cold_path();
             value = self.body(value, 1)[0];

@@ -2,8 +2,14 @@
 
 use super::{Position, Vm};
 use crate::value::Value;
+use crate::value::bytecode::FRAME_HEADER;
 
 impl Vm {
+    #[inline]
+    pub(crate) fn routine_of_frame(&self, base: usize) -> usize {
+        self.stack[base + FRAME_HEADER - 1].slot()
+    }
+
     /// Returns from the frame at `base`.
     #[inline]
     pub(crate) fn return_from(&mut self, base: usize, result: Value) {

@@ -47,6 +47,17 @@ impl Vm {
         self.heap.assumptions.end_epoch();
     }
 
+    /// The SSA form of a closure as text, after the pass with this name or else after them all.
+    #[cfg(feature = "native")]
+    pub fn optimised_form(&self, function: Value, last_pass: Option<&str>) -> Result<String> {
+        crate::native::optimised_form(self, function, last_pass)
+    }
+
+    #[cfg(not(feature = "native"))]
+    pub fn optimised_form(&self, _: Value, _: Option<&str>) -> Result<String> {
+        Err(crate::value::Error::simple("This build of rlisp has no optimiser.", &[]))
+    }
+
     /// Interprets one instruction.
     pub(crate) fn step(&mut self) -> Result<()> {
         self.dispatch::<true>(false).map(drop)

@@ -1,6 +1,7 @@
 //! A thin layer over Cranelift's builder, in which nearly everything is a 64-bit word.
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{
     self, AbiParam, Block, BlockArg, Function, InsertBuilder, InstBuilder, MemFlagsData, SigRef,
@@ -10,32 +11,38 @@ use cranelift_codegen::isa::CallConv;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use crate::native::helpers::Helper;
+use crate::value::Value;
+
 /// A value of the machine code, as opposed to a Lisp value.
-pub(super) type Word = ir::Value;
+pub(crate) type Word = ir::Value;
 
-pub(super) const MEMORY: MemFlagsData = MemFlagsData::trusted();
+pub(crate) const MEMORY: MemFlagsData = MemFlagsData::trusted();
 
-pub(super) fn signature(convention: CallConv, parameters: usize, results: usize) -> Signature {
+pub(crate) fn signature(convention: CallConv, parameters: usize, results: usize) -> Signature {
     let words = |count| vec![AbiParam::new(I64); count];
     Signature { params: words(parameters), returns: words(results), call_conv: convention }
 }
 
-pub(super) struct Ir<'f> {
+pub(crate) struct Clif<'f> {
     pub cursor: FuncCursor<'f>,
     c_convention: CallConv,
     signatures: HashMap<(CallConv, usize, usize), SigRef>,
 }
 
-impl<'f> Ir<'f> {
+impl<'f> Clif<'f> {
     /// A builder that is in the function's first block, and the function's arguments.
-    pub fn new(function: &'f mut Function, c_convention: CallConv) -> (Ir<'f>, Vec<Word>) {
+    pub fn new(function: &'f mut Function, c_convention: CallConv) -> (Clif<'f>, Vec<Word>) {
         let count = function.signature.params.len();
-        let mut ir =
-            Ir { cursor: FuncCursor::new(function), c_convention, signatures: HashMap::default() };
-        let first = ir.block(false);
-        ir.enter(first);
-        let given = (0..count).map(|_| ir.parameter(first, I64)).collect();
-        (ir, given)
+        let mut clif = Clif {
+            cursor: FuncCursor::new(function),
+            c_convention,
+            signatures: HashMap::default(),
+        };
+        let first = clif.block(false);
+        clif.enter(first);
+        let given = (0..count).map(|_| clif.parameter(first, I64)).collect();
+        (clif, given)
     }
 
     pub fn ins(&mut self) -> InsertBuilder<'_, &mut FuncCursor<'f>> {
@@ -49,11 +56,6 @@ impl<'f> Ir<'f> {
             self.cursor.func.layout.set_cold(block);
         }
         block
-    }
-
-    pub fn make_cold(&mut self) {
-        let here = self.here();
-        self.cursor.func.layout.set_cold(here);
     }
 
     pub fn parameter(&mut self, block: Block, of: Type) -> Word {
@@ -126,9 +128,32 @@ impl<'f> Ir<'f> {
         self.cursor.func.dfg.inst_results(call).to_vec()
     }
 
-    /// Calls one of the functions in `runtime`, which take the VM first and return one word.
-    pub fn call_helper(&mut self, helper: *const (), arguments: &[Word]) -> Word {
-        let (vm, target) = (self.vm(), self.address(helper));
+    /// Calls a C function that takes the VM first, and returns one word.
+    pub fn call_c(&mut self, function: usize, arguments: &[Word]) -> Word {
+        let (vm, target) = (self.vm(), self.int(function as i64));
         self.call(self.c_convention, target, &[&[vm], arguments].concat(), 1)[0]
+    }
+
+    pub(in crate::native) fn call_helper<const N: usize>(
+        &mut self,
+        helper: Helper<N>,
+        arguments: [Word; N],
+    ) -> Word {
+        self.call_c(helper.0.address.expose_provenance(), &arguments)
+    }
+
+    /// Goes on where `condition` is false, and otherwise goes to `other`.
+    pub fn unless(&mut self, condition: Word, other: Block) {
+        let next = self.block(self.is_cold());
+        self.branch(condition, other, next);
+        self.enter(next);
+    }
+
+    pub fn is_cold(&self) -> bool {
+        self.cursor.func.layout.is_cold(self.here())
+    }
+
+    pub fn is(&mut self, word: Word, value: Value) -> Word {
+        self.ins().icmp_imm_s(IntCC::Equal, word, value.bits())
     }
 }
