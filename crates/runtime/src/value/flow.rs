@@ -197,7 +197,6 @@ impl Liveness {
 struct OpenEntry {
     /// The number of the entry under it.
     below: usize,
-    #[cfg_attr(not(feature = "native"), expect(dead_code))]
     opener: Option<u32>,
     /// The innermost `Catch` or `Protect`, from this entry down.
     guard: Option<u32>,

@@ -33,7 +33,9 @@ pub(crate) struct Index {
     pub mask: usize,
     pub shift: usize,
     /// The addresses of the two vectors, for machine code to read.
+    #[cfg(feature = "native")]
     pub first_entry: usize,
+    #[cfg(feature = "native")]
     pub first_bucket: usize,
 }
 
@@ -50,11 +52,13 @@ impl Clone for Index {
 }
 
 impl Index {
-    fn new(mut entries: Vec<TableEntry>, gaps: usize, buckets: Vec<u32>) -> Index {
+    fn new(entries: Vec<TableEntry>, gaps: usize, buckets: Vec<u32>) -> Index {
         Index {
             mask: buckets.len() - 1,
             shift: 64 - buckets.len().ilog2() as usize,
-            first_entry: entries.as_mut_ptr().expose_provenance(),
+            #[cfg(feature = "native")]
+            first_entry: entries.as_ptr().expose_provenance(),
+            #[cfg(feature = "native")]
             first_bucket: buckets.as_ptr().expose_provenance(),
             entries,
             gaps,
