@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use csv_core::ReadFieldResult;
+
 use super::GradebookError;
 use runtime::system::text::{self, Decoded};
 
@@ -24,7 +26,7 @@ impl Sheet {
         if decoded.text.contains('\0') || decoded.encode(&decoded.text).as_deref() != Some(file) {
             return Err(GradebookError::NotText);
         }
-        Ok(Sheet { rows: cells(decoded.text.as_bytes(), separator)?, file: decoded, separator })
+        Ok(Sheet { rows: cells(&decoded.text, separator)?, file: decoded, separator })
     }
 
     /// The text of each cell, without quotes and the spaces around it.
@@ -60,26 +62,37 @@ impl Sheet {
     }
 }
 
-/// The `csv` crate does not say where a cell is, which is what keeps the others as they are.
-fn cells(bytes: &[u8], separator: u8) -> Result<Vec<Vec<Range<usize>>>, GradebookError> {
-    let (mut rows, mut row, mut at) = (Vec::new(), Vec::new(), 0);
-    while at < bytes.len() || !row.is_empty() {
-        let start = at;
-        at += bytes[at..].iter().take_while(|&&byte| byte == b' ').count();
-        // A doubled quote ends one quoted stretch and begins the next.
-        while bytes.get(at) == Some(&b'"') {
-            let length = bytes[at + 1..].iter().position(|&byte| byte == b'"');
-            at += length.ok_or(GradebookError::OpenQuote(rows.len() + 1))? + 2;
+/// Where each cell of each row is. The reader takes one field at a time and says how many bytes that
+/// was, which is what lets the other cells stay as they are.
+fn cells(text: &str, separator: u8) -> Result<Vec<Vec<Range<usize>>>, GradebookError> {
+    let mut reader = csv_core::ReaderBuilder::new().delimiter(separator).build();
+    let mut field = vec![0; text.len() + 1];
+    let (mut rows, mut row, mut start) = (Vec::new(), Vec::new(), 0);
+    loop {
+        // Unlike the reader, people take `a, "b, c"` for two cells.
+        let unpadded = text[start..].trim_start_matches(' ');
+        let input = if unpadded.starts_with('"') { unpadded } else { &text[start..] };
+        let (mut result, length, _) = reader.read_field(input.as_bytes(), &mut field);
+        let next = text.len() - input.len() + length;
+        let end = if result == ReadFieldResult::InputEmpty || length == 0 { next } else { next - 1 };
+        if result == ReadFieldResult::InputEmpty {
+            (result, ..) = reader.read_field(&[], &mut field);
         }
-        at +=
-            bytes[at..].iter().take_while(|byte| ![separator, b'\r', b'\n'].contains(byte)).count();
-        row.push(start..at);
-        if bytes.get(at) != Some(&separator) {
+        let ReadFieldResult::Field { record_end } = result else { return Ok(rows) };
+        // The reader passes over blank lines, but a spreadsheet counts them as rows.
+        let cell = text[start..end].trim_start_matches(['\r', '\n']);
+        let skipped = &text[start.saturating_sub(1)..end - cell.len()];
+        let blank_lines = skipped.matches('\n').count().saturating_sub(usize::from(start > 0));
+        rows.extend(std::iter::repeat_n(Vec::new(), blank_lines));
+        if cell.trim_start().starts_with('"') && cell.matches('"').count() % 2 == 1 {
+            return Err(GradebookError::OpenQuote(rows.len() + 1));
+        }
+        row.push(end - cell.len()..end);
+        if record_end {
             rows.push(std::mem::take(&mut row));
         }
-        at = (at + if bytes[at..].starts_with(b"\r\n") { 2 } else { 1 }).min(bytes.len());
+        start = next;
     }
-    Ok(rows)
 }
 
 #[cfg(test)]
@@ -87,6 +100,13 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn blank_lines_padding_and_a_missing_last_line_end_are_kept() {
+        let sheet = Sheet::new(b"\r\na, \"b, c\"\r\n\r\nd,", b',').unwrap();
+        assert_eq!(sheet.texts(), [vec![], vec!["a", "b, c"], vec![], vec!["d", ""]]);
+        assert_eq!(sheet.with(1, &[(3, "7".into())]), b"\r\na, \"b, c\"\r\n\r\nd,7");
+    }
 
     proptest! {
         #![proptest_config(seeded::config())]
