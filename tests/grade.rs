@@ -7,10 +7,12 @@ use std::io::{Cursor, Write};
 use std::path::Path;
 
 mod grade {
+    mod adjustments;
     mod assignments;
     mod downloads;
     mod earned;
     mod fairness;
+    mod folders;
     mod gradebooks;
     mod marking;
     mod outputs;
@@ -111,7 +113,8 @@ impl Class {
         let limit: &[_] = if arguments.contains(&"--timeout") { &[] } else { &["--timeout=200"] };
         let output = self.grade(&[arguments, limit, &["--json"]].concat());
         let marks = Mark::all_in(&output);
-        let any_failed = marks.iter().any(|mark| !mark.failed().is_empty());
+        let has_failed = |mark: &Mark| !mark.failed().is_empty() || !mark.0["forbidden"].is_null();
+        let any_failed = marks.iter().any(has_failed);
         assert_eq!(output.status, Some(any_failed.into()));
         marks
     }
@@ -184,8 +187,8 @@ fn results_of(search: &str) -> [String; 4] {
 
 /// A rubric in which every test but `kept` is worth nothing.
 fn only(kept: &[&str]) -> String {
-    let mut rubric: serde_json::Map<String, Value> =
-        serde_json::from_str(&project_file("crates/course/lisp/grade/rubric.json")).unwrap();
-    rubric.iter_mut().for_each(|(name, points)| *points = u8::from(kept.contains(&&**name)).into());
-    serde_json::to_string(&rubric).unwrap()
+    let tests = project_file("lisp/assignments/search/tests.lisp");
+    let names = tests.split("(rlisp:deftest \"").skip(1).filter_map(|rest| rest.split('"').next());
+    let rubric: Value = names.map(|name| (name, u8::from(kept.contains(&name)))).collect();
+    rubric.to_string()
 }

@@ -12,7 +12,7 @@ use super::{grade, new, play, solve};
 use runtime::vm::{Dialect, NativeMode, Settings};
 
 /// A program with one of these names ran before there was such a command, so it still does.
-const LATER_COMMANDS: [&str; 4] = ["test", "fmt", "lsp", "dap"];
+const LATER_COMMANDS: [&str; 5] = ["test", "handout", "fmt", "lsp", "dap"];
 
 const AFTER_HELP: &str = "\
 In place of sbcl or clisp, with their meanings:
@@ -47,7 +47,7 @@ pub(super) struct CommandLine {
 pub(super) enum Command {
     /// Search a maze, layout, map, dog maze or sliding puzzle, and draw what the search did
     Solve(solve::SolveArgs),
-    /// Write a starter: a problem file that already runs, and a maze
+    /// Write a starter for a student, or an assignment's folder for an instructor
     New(new::NewArgs),
     /// Play the 15-puzzle
     Play(play::PlayArgs),
@@ -65,6 +65,8 @@ pub(super) enum Command {
     Dap,
     /// Load files, and run the tests that they define
     Test(super::test::Args),
+    /// Write the students' copy of an assignment, as a zip
+    Handout(grade::handout::Args),
     /// Mark a class's submissions, and fill in its gradebook
     Grade(Box<grade::Args>),
     /// Print a completion script for a shell

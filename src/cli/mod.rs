@@ -40,6 +40,7 @@ pub fn run() -> ExitCode {
         Some(Command::Lsp { .. }) => lsp::run(),
         Some(Command::Dap) => dap::run(),
         Some(Command::Test(arguments)) => test::run(arguments),
+        Some(Command::Handout(arguments)) => grade::handout::run(&arguments),
         Some(Command::Grade(arguments)) => grade::run(&arguments),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -1,6 +1,6 @@
 //! `rlisp test`: loading files, and running the tests that they define.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::arguments::InterpreterOptions;
@@ -9,29 +9,21 @@ use super::grade::watchdog::this_machine;
 use super::grade::{DEFAULT_HEAP_MIB, trial};
 use super::run::Input;
 use super::session::{Session, WRONG_USAGE};
-use course::BUNDLE;
 use course::give_no_solutions;
 use course::grade::runner::{DEFAULT_TIME_LIMIT, run_all};
-use course::grade::{Limits, suite};
+use course::grade::{Home, Limits, suite};
+use runtime::system;
 use runtime::value::Halt;
 
 #[derive(clap::Args)]
 #[command(mut_arg("timeout", |arg| arg.help("The time limit of each test that has none of its own [default: 10]")))]
 #[command(mut_arg("max_heap", |arg| arg.default_value(DEFAULT_HEAP_MIB)))]
 pub(super) struct Args {
-    /// The program and its tests, in the order they are loaded
+    /// The program and its tests, in the order they are loaded, or an assignment's folder
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     #[command(flatten)]
     interpreter: InterpreterOptions,
-}
-
-/// The bundled file of tests that `path` means, such as `dog-maze`, if there is no such file here.
-pub(super) fn bundled_tests(path: &Path) -> Option<String> {
-    let name = path.to_str().filter(|_| !path.is_file())?;
-    let name =
-        format!("assignments/{}-tests.lisp", name.strip_suffix("-tests.lisp").unwrap_or(name));
-    BUNDLE.text(&name).map(|_| name)
 }
 
 pub(super) fn run(mut arguments: Args) -> ExitCode {
@@ -42,6 +34,7 @@ pub(super) fn run(mut arguments: Args) -> ExitCode {
         return status;
     }
     // Other commands run a bundled file in place of a missing one, but here it would pass the tests.
+    let bundled_tests = |path: &PathBuf| Home::find(&*system::usual(), path).ok()?.bundled_tests();
     let is_missing = |path: &&PathBuf| !path.exists() && bundled_tests(path).is_none();
     if let Some(path) = arguments.files.iter().find(is_missing) {
         diagnostics::fail(&format!("cannot read {}: no such file or directory", path.display()));

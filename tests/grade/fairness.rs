@@ -140,6 +140,69 @@ fn a_slip_in_the_result_is_charged_once() {
 }
 
 #[test]
+fn a_fault_in_one_function_is_charged_to_its_own_test() {
+    let swapped = |name: &str| {
+        let goal = "(get problem 'goal-state)";
+        (tables().replacing(
+            &format!("(defun {name} (node goal)"),
+            &format!("(defun {name} (goal node)"),
+        ))
+        .replacing(&format!("({name} n {goal})"), &format!("({name} {goal} n)"))
+    };
+    let swapped_h = swapped("h").replacing("(h node goal)", "(h goal node)");
+    let squared =
+        |work: Work| work.replacing("(abs (-", "(square (-").adding("(defun square (x) (* x x))");
+    for (work, tests, reason) in [
+        (
+            tables().replacing("(defun f (", "(defun cost ("),
+            &["required functions"][..],
+            "f is not defined",
+        ),
+        (
+            tables().replacing("(defun h (", "(defun guess ("),
+            &["h is admissible"],
+            "h is not defined",
+        ),
+        (squared(tables()), &["h is admissible"], "overestimates"),
+        (swapped_h.clone(), &["problem functions"], "h takes its arguments in the wrong order"),
+        (swapped("f"), &["problem functions"], "f takes its arguments in the wrong order"),
+        (squared(swapped_h), &["problem functions", "h is admissible"], "wrong order"),
+        (
+            tables().replacing("(+ (third node) (third s", "(+ (third s"),
+            &["problem functions"],
+            "make-child",
+        ),
+        (
+            Work::correct().replacing("(#\\G (setf", "(#\\g (setf"),
+            &["problem functions"],
+            "load-maze-problem is at fault",
+        ),
+        // A sound h hides no fault in a search.
+        (
+            squared(tables()).replacing(BY_F, BY_H),
+            &["h is admissible", "a*: mazes", "a*: other problems"],
+            "overestimates",
+        ),
+    ] {
+        work.mark(&[]).assert_lost(tests, reason);
+    }
+}
+
+#[test]
+fn an_h_that_overestimates_does_not_fail_a_star_too() {
+    changed("(+ (abs (- (first", "(* 9 (abs (- (first")
+        .assert_lost(&["h is admissible"], "charged once");
+}
+
+#[test]
+fn the_untouched_starters_earn_nothing() {
+    let class = Class::new();
+    class.0.rlisp(&["new", "--blank", "blank"]);
+    class.0.rlisp(&["new", "working"]);
+    assert_eq!(class.marks(&["."]).iter().map(Mark::score).collect::<Vec<_>>(), [0.0, 0.0]);
+}
+
+#[test]
 fn a_slip_hides_no_other_fault() {
     let two_slips = changed(RESULT, "(reverse (second node))");
     two_slips.assert_lost(&["bfs: mazes", "ucs: mazes"], "missing");

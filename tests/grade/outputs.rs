@@ -89,8 +89,8 @@ fn feedback_for_students_and_a_page_for_the_instructor() {
     let pairs = || -> Vec<String> {
         let page = class.0.read("out/index.html");
         assert!(
-            !page.contains("<script")
-                && !page.contains("http")
+            page.matches("<script").count() == 1
+                && !page.contains("://")
                 && page.contains("header comment</td><td class=\"number\">4")
         );
         page.split("<summary><b>")
@@ -107,6 +107,27 @@ fn feedback_for_students_and_a_page_for_the_instructor() {
     class.write("given.lisp", Work::correct().maze + &Work::correct().search);
     class.marks(&[&options[..], &["--starter=given.lisp"]].concat());
     assert_eq!(pairs().len(), 1);
+}
+
+#[test]
+fn a_large_part_that_was_copied_whole_is_found_however_much_else_differs() {
+    let class = Class::new();
+    let search = Work::in_style("tables").search;
+    let taken = search.split("\n\n").find(|form| form.starts_with("(defun graph-search")).unwrap();
+    STYLES.iter().for_each(|style| class.hand_in(style, &Work::in_style(style)));
+    class.write("p3.lisp", P3);
+    class.write(
+        "taker/game.lisp",
+        project_file("examples/sokoban.lisp") + &taken.replace("frontier", "open"),
+    );
+    class.write("tables/more.lisp", project_file("examples/rush-hour/engine.lisp"));
+    class.marks(&[".", "--tests=p3.lisp", "--feedback=out"]);
+    let page = class.0.read("out/index.html");
+    let pairs: Vec<_> = page.split("<summary><b>").skip(1).map(|rest| &rest[..100]).collect();
+    assert!(
+        matches!(pairs[..], [one] if one.starts_with("tables") && one.contains("taker")),
+        "{pairs:?}"
+    );
 }
 
 #[test]

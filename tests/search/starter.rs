@@ -32,12 +32,16 @@ fn nothing_is_overwritten() {
 fn the_blank_starter_fails_its_tests_until_it_is_filled_in() {
     let folder = Folder::new();
     assert!(output(folder.rlisp(&["new", "--blank", "p2"])).contains("rlisp test tests.lisp"));
-    output(folder.rlisp(&["check", "p2/maze.lisp", "p2/search.lisp", "p2/tests.lisp"]));
-    let blank = folder.rlisp(&["test", "p2/tests.lisp"]);
+    output(folder.rlisp(&["check", "p2/maze.lisp", "p2/search.lisp", "p2/my-tests.lisp"]));
+    let blank = folder.rlisp(&["test", "p2/my-tests.lisp"]);
     assert!(blank.status == Some(1) && blank.stdout.ends_with("0 of 7 tests passed.\n"), "{blank}");
     assert!(blank.stdout.contains("LOAD-MAZE-PROBLEM is not written yet."), "{blank}");
 
     folder.write("p2/maze.lisp", include_str!("../grade/lists/maze.lisp"));
     folder.write("p2/search.lisp", include_str!("../grade/lists/search.lisp"));
-    assert!(output(folder.rlisp(&["test", "p2/tests.lisp"])).ends_with("7 of 7 tests passed.\n"));
+    assert!(
+        output(folder.rlisp(&["test", "p2/my-tests.lisp"])).ends_with("7 of 7 tests passed.\n")
+    );
+    let marked = output(folder.rlisp(&["test", "p2/tests.lisp", "--timeout=200"]));
+    assert!(marked.ends_with("27 of 27 tests passed, for 7 of 7 points.\n"), "{marked}");
 }

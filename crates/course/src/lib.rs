@@ -42,6 +42,7 @@ pub fn new_vm(settings: Settings) -> Vm {
     grade::suite::install(&mut vm);
     tools::install(&mut vm);
     vm.state::<Reporter>().where_to_find = where_to_find;
+    vm.state::<tools::check::Rules>().0 = Some(grade::rule::findings);
     vm
 }
 

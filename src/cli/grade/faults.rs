@@ -11,9 +11,12 @@ const FEWEST_ALIKE: usize = 3;
 /// that the tests or the standard define.
 pub(super) fn check_spelling(exam: &Exam, rows: &[&Row]) -> Result<(), GradeError> {
     let failures = rows.iter().flat_map(|row| row.mark.failures());
+    let failures = failures.filter(|test| !exam.is_built_in(&test.name));
     let outputs: Vec<_> = failures.map(|test| test.output(Audience::Instructor)).collect();
-    let Some(tests) = exam.tests_file().filter(|_| !outputs.is_empty()) else { return Ok(()) };
-    for (name, meant) in tests.misspellings() {
+    if outputs.is_empty() {
+        return Ok(());
+    }
+    for (name, meant) in exam.tests.misspellings() {
         let endings = [format!("{name} is undefined."), format!("{name} has no value.")];
         let mut lines = outputs.iter().flat_map(|output| output.lines());
         let Some(line) = lines.find(|line| endings.iter().any(|end| line.ends_with(end))) else {
@@ -38,14 +41,15 @@ pub(super) fn check_spelling(exam: &Exam, rows: &[&Row]) -> Result<(), GradeErro
 }
 
 /// A warning for each test that runs into the same error for everyone.
-pub(super) fn common_errors(rows: &[&Row]) -> Vec<String> {
+pub(super) fn common_errors(exam: &Exam, rows: &[&Row]) -> Vec<String> {
     let rows: Vec<_> = rows.iter().filter(|row| !row.sources.is_empty()).collect();
     let Some(first) = rows.first().filter(|_| rows.len() >= FEWEST_ALIKE) else {
         return Vec::new();
     };
     let warning = |(index, test): (usize, &TestResult)| {
         let output = test.output(Audience::Instructor);
-        let is_common = output.contains("ran into an error: ")
+        let is_common = !exam.is_built_in(&test.name)
+            && output.contains("ran into an error: ")
             && rows.iter().all(|row| row.mark.tests[index].output(Audience::Instructor) == output);
         is_common
             .then(|| format!("everyone fails {:?} alike, so look at the test: {output}", test.name))

@@ -3,30 +3,34 @@
 //! The marking itself is in [`course::grade`]. Each submission is marked by a worker
 //! process, so that not even a crash can touch another.
 
+mod adjustments;
 mod download;
 mod faults;
 mod feedback;
 mod gradebook;
 mod gradescope;
+pub(super) mod handout;
 mod options;
 mod outputs;
 mod pool;
 mod report;
-mod test_data;
+mod solution;
+mod staging;
 pub(super) mod trial;
 pub(super) mod watchdog;
 mod worker;
 
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::SystemTime;
 use std::{env, fs, io};
 
 use clap::ValueEnum;
 
 use super::diagnostics;
 use super::session::WRONG_USAGE;
-use course::grade::{Exam, ExamError, Rubric, RubricError, Text, tame};
+use adjustments::AdjustmentError;
+use course::grade::{Assignment, ExamError, Rubric, RubricError, SOLUTION, STARTER, Text, tame};
 use download::{Class, Finder, Layout};
 use gradebook::{Gradebook, GradebookError, Places};
 pub(crate) use options::{Args, DEFAULT_HEAP_MIB};
@@ -50,8 +54,14 @@ enum GradeError {
     Rubric(PathBuf, RubricError),
     #[error("{}: {}", .0.display(), .1)]
     Gradebook(PathBuf, GradebookError),
-    #[error("there is no .lay file in {}", .0.display())]
-    NoMazes(PathBuf),
+    #[error("{}: {}", .0.display(), .1)]
+    Adjustments(PathBuf, AdjustmentError),
+    #[error("cannot write {}: it exists, and is not a zip", .0.display())]
+    NotAZip(PathBuf),
+    #[error("solution/ earns {score}, so either it or the tests are at fault:\n{reasons}")]
+    Solution { score: String, reasons: String },
+    #[error("the public tests do not work without the hidden ones and what those use: {0}")]
+    Handout(Box<GradeError>),
     #[error("nothing in {0} is named as it would be in {1}")]
     Layout(String, &'static str),
     #[error(
@@ -59,8 +69,6 @@ enum GradeError {
          --layout files if each file is one student's, or else leave one of them out"
     )]
     Crowd(String, String, String),
-    #[error(":support has {0:?}, which is outside the tests' folder or is a file to hand in")]
-    Support(String),
     #[error(transparent)]
     Exam(#[from] ExamError),
     #[error("--gradescope takes one submission, but there are {0}")]
@@ -103,19 +111,20 @@ fn warn(warnings: &[String]) {
 fn write_autograder(arguments: &Args, zip: &Path) -> Result<(), GradeError> {
     outputs::check(arguments)?;
     // A fault in the instructor's files shows now, and not at the first upload.
-    let (exam, data) = arguments.exam()?;
-    let rubric = arguments.rubric(&exam)?;
+    let assignment = arguments.assignment()?;
+    let rubric = arguments.rubric(&assignment.exam)?;
+    solution::check(solution::folder_of(&assignment), &assignment, &rubric, arguments.jobs())?;
     let path = arguments.binary.clone().map_or_else(env::current_exe, Ok)?;
     let binary = options::read(&path)?;
     if !gradescope::can_run(&binary) {
         return Err(GradeError::Binary(path));
-    } else if arguments.max_heap > GRADESCOPE_HEAP_MIB {
+    } else if arguments.limits.max_heap > GRADESCOPE_HEAP_MIB {
         warn(&[format!(
             "with --max-heap over {GRADESCOPE_HEAP_MIB}, the container may need more than 768 MB"
         )]);
     }
-    let (options, files) = arguments.for_autograder(&data)?;
-    save(zip, gradescope::autograder(&binary, &options, &files))?;
+    let (options, files) = arguments.for_autograder(&assignment)?;
+    save(zip, gradescope::autograder(&binary, &options, &files, arguments.autograder_deadline()))?;
     print(&format!(
         "Wrote {}. Set the assignment's autograder points to {}.\n",
         zip.display(),
@@ -125,6 +134,7 @@ fn write_autograder(arguments: &Args, zip: &Path) -> Result<(), GradeError> {
 
 /// Marks and reports, and says whether every test passed.
 fn grade(arguments: &Args) -> Result<bool, GradeError> {
+    let deadline = arguments.deadline.and_then(|allowed| SystemTime::now().checked_add(allowed));
     if let Some(folder) = arguments.gradescope.as_deref().and_then(Path::parent) {
         _ = fs::create_dir_all(folder);
     }
@@ -135,13 +145,9 @@ fn grade(arguments: &Args) -> Result<bool, GradeError> {
     {
         save(path, Ok(gradescope::no_results("the marking did not finish")))?;
     }
-    let (mut own_files, (exam, data)) = (own_files?, arguments.exam()?);
-    // The tests' own folders may lie among the submissions.
-    if let Some(home) = exam.tests_file().and_then(|tests| tests.home.as_ref()) {
-        let tops = data.files.iter().filter_map(|(name, _)| Some(name.split_once('/')?.0));
-        own_files.extend(tops.filter_map(|top| home.join(top).canonicalize().ok()));
-    }
-    let rubric = arguments.rubric(&exam)?;
+    let (mut own_files, assignment) = (own_files?, arguments.assignment()?);
+    own_files.extend(own_files_of(&assignment));
+    let (exam, rubric) = (&assignment.exam, arguments.rubric(&assignment.exam)?);
     if arguments.print_rubric {
         return print(&rubric.to_json()).map(|()| true);
     }
@@ -149,7 +155,8 @@ fn grade(arguments: &Args) -> Result<bool, GradeError> {
     let gradebook = open_gradebook(arguments)?;
     let canvas_ids = &gradebook.as_ref().map(Gradebook::canvas_ids).unwrap_or_default();
     let finder = Finder { layout, wanted: &exam.files, excluded: &own_files, canvas_ids };
-    let class = finder.find(&arguments.paths)?;
+    let mut class = finder.find(&arguments.paths)?;
+    class.note_lateness(arguments.due);
     if arguments.gradescope.is_some() && class.submissions.len() != 1 {
         return Err(GradeError::GradescopeCount(class.submissions.len()));
     }
@@ -157,21 +164,48 @@ fn grade(arguments: &Args) -> Result<bool, GradeError> {
     warn(&class.warnings);
     let places = gradebook.as_ref().map(|book| places_in(book, &class, finder, arguments));
     let gradebook = gradebook.zip(places.transpose()?);
-    let starter: Vec<_> =
-        arguments.starter.iter().map(|path| options::read_text(path)).collect::<Result<_, _>>()?;
+    let adjustments = adjustments::by_student(arguments.adjust.as_deref(), &class.students())?;
+    let mut starter = assignment.starter_texts();
+    for path in &arguments.starter {
+        starter.push(options::read_text(path)?);
+    }
 
-    let jobs = arguments.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
-    let plan = pool::Plan { exam: &exam, rubric: &rubric, data: &data, jobs, is_watched: false };
+    let jobs = arguments.jobs();
+    solution::check(solution::folder_of(&assignment), &assignment, &rubric, jobs)?;
+    let plan =
+        pool::Plan { assignment: &assignment, rubric: &rubric, jobs, is_watched: false, deadline };
     let mut marked = plan.mark(&class.submissions)?;
     // After a fault in the instructor's files, no mark can be trusted.
-    marked.stop.take_if(|stop| matches!(stop, GradeError::Exam(_))).map_or(Ok(()), Err)?;
-    faults::check_spelling(&exam, &marked.rows.iter().flatten().collect::<Vec<_>>())?;
-    feedback::find_copies(&exam, marked.rows.iter_mut().flatten(), &starter);
-    let run = Run { arguments, exam, rubric, class, gradebook, starter, rows: marked.rows };
+    if let Some(fault) = marked.stop.take_if(|stop| matches!(stop, GradeError::Exam(_))) {
+        return Err(fault);
+    }
+    for (row, adjustments) in marked.rows.iter_mut().zip(adjustments) {
+        if let Some(row) = row {
+            row.mark.adjustments = adjustments;
+        }
+    }
+    faults::check_spelling(exam, &marked.rows.iter().flatten().collect::<Vec<_>>())?;
+    feedback::find_copies(exam, marked.rows.iter_mut().flatten(), &starter);
+    let run = Run { arguments, assignment, rubric, class, gradebook, starter, rows: marked.rows };
     let mut errors = run.write_outputs().into_iter().filter_map(Result::err).chain(marked.stop);
     let last = errors.next_back();
     errors.for_each(|error| diagnostics::fail(&error.to_string()));
-    last.map_or(Ok(run.rows.iter().flatten().all(|row| row.mark.failures().next().is_none())), Err)
+    last.map_or(Ok(run.rows.iter().flatten().all(|row| row.mark.is_clean())), Err)
+}
+
+/// The assignment's own folder and those in it, which may lie among the submissions.
+fn own_files_of(assignment: &Assignment) -> Vec<PathBuf> {
+    let Some(home) = assignment.home.folder() else { return Vec::new() };
+    let files = assignment.marking_files();
+    let mut tops: Vec<_> =
+        files.iter().filter_map(|(name, _)| Some(name.split_once('/')?.0)).collect();
+    if !assignment.solution.is_empty() {
+        tops.push(SOLUTION);
+    }
+    // A file of tests may lie in a student's folder, but a whole assignment's folder is no student's.
+    let is_whole = tops.contains(&STARTER) || tops.contains(&SOLUTION);
+    let folders = tops.iter().map(|top| home.join(top)).chain(is_whole.then(|| home.into()));
+    folders.filter_map(|folder| folder.canonicalize().ok()).collect()
 }
 
 fn open_gradebook(arguments: &Args) -> Result<Option<Gradebook>, GradeError> {
@@ -206,7 +240,7 @@ fn places_in(
 /// A class that has been marked, or some of it.
 struct Run<'a> {
     arguments: &'a Args,
-    exam: Exam,
+    assignment: Assignment,
     rubric: Rubric,
     class: Class,
     gradebook: Option<(Gradebook, Places)>,
@@ -235,14 +269,14 @@ impl Run<'_> {
                 Some(format!("the work of {} is {}", row.title(), row.copying()?))
             }),
         );
-        warnings
-            .extend(self.exam.tests_file().into_iter().flat_map(|_| faults::common_errors(rows)));
+        let exam = &self.assignment.exam;
+        warnings.extend(faults::common_errors(exam, rows));
 
         if let Some(path) = &arguments.csv {
             outcomes.push(save(path, report::csv(rows, &self.rubric)));
         }
         if let Some((path, row)) = arguments.gradescope.as_ref().zip(rows.first()) {
-            outcomes.push(save(path, Ok(gradescope::results(&row.mark, &self.exam))));
+            outcomes.push(save(path, Ok(gradescope::results(&row.mark))));
         }
         if let Some(((gradebook, places), path)) =
             self.gradebook.as_ref().zip(arguments.gradebook_copy())
@@ -253,10 +287,10 @@ impl Run<'_> {
             outcomes.push(save(&path, Ok(bytes)).inspect(|()| written.push(path)));
         }
         if let Some(folder) = &arguments.feedback {
-            let letters = feedback::letters(&self.exam, rows).into_iter();
+            let letters = feedback::letters(exam, rows).into_iter();
             outcomes.extend(letters.map(|(name, text)| save(&folder.join(name), Ok(text))));
             let all_warnings = [&self.class.warnings[..], &warnings].concat();
-            let page = feedback::page(&self.exam, rows, &all_warnings, &self.starter);
+            let page = feedback::page(&self.assignment, rows, &all_warnings, &self.starter);
             let path = folder.join(feedback::PAGE);
             outcomes.push(save(&path, Ok(page)).inspect(|()| written.push(path)));
         }

@@ -5,14 +5,15 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::GradeError;
+use chrono::NaiveDateTime;
+
 use super::download::Layout;
-use super::test_data::TestData;
 use super::watchdog::this_machine;
+use super::{GradeError, gradescope, staging};
 use crate::cli::arguments::{DialectName, seconds};
-use crate::cli::test::bundled_tests;
-use course::BUNDLE;
-use course::grade::{Exam, Limits, Rubric, Text};
+use course::grade::work::File;
+use course::grade::{Assignment, Cases, DEFAULT_ASSIGNMENT, Exam, Home, Limits, Rubric, Text};
+use runtime::system;
 use stdlib::files::decode;
 
 /// The memory limit of each test.
@@ -31,8 +32,8 @@ pub(crate) struct Args {
     #[arg(long, value_enum)]
     pub(super) layout: Option<Layout>,
 
-    /// Mark the assignment that this file of tests defines, and not the search assignment
-    #[arg(long, value_name = "FILE", help_heading = WHAT, conflicts_with_all = ["mazes", "problem"])]
+    /// The assignment: its folder, its file of tests, or a bundled one [default: search]
+    #[arg(long, value_name = "DIR", help_heading = WHAT)]
     tests: Option<PathBuf>,
     /// Also mark on the mazes (*.lay) in this folder
     #[arg(long, value_name = "DIR", help_heading = WHAT)]
@@ -49,6 +50,12 @@ pub(crate) struct Args {
     /// Mark as this Lisp would run the programs [default: the one that each header names]
     #[arg(long, value_enum, help_heading = WHAT)]
     dialect: Option<DialectName>,
+    /// Add the marker's points and comments from this CSV file
+    #[arg(long, value_name = "FILE", help_heading = WHAT)]
+    pub(super) adjust: Option<PathBuf>,
+    /// Report work as late if the download dates it after this, as in "2025-03-03 23:59"
+    #[arg(long, value_name = "TIME", value_parser = due_time, help_heading = WHAT)]
+    pub(super) due: Option<NaiveDateTime>,
 
     /// Print the results as JSON instead of a table
     #[arg(long, help_heading = OUTPUTS)]
@@ -79,12 +86,26 @@ pub(crate) struct Args {
     pub(super) gradescope: Option<PathBuf>,
     /// Write a Gradescope autograder that marks with these options, and mark nothing
     #[arg(long, value_name = "ZIP", help_heading = OUTPUTS)]
-    #[arg(conflicts_with_all = ["paths", "print_rubric", "json", "csv", "gradebook", "feedback", "gradescope"])]
+    #[arg(conflicts_with_all = ["paths", "print_rubric", "json", "csv", "gradebook", "feedback", "gradescope", "adjust", "due"])]
     pub(super) autograder: Option<PathBuf>,
     /// The rlisp for x86-64 Linux to put in the autograder [default: this one]
     #[arg(long, value_name = "FILE", requires = "autograder", help_heading = OUTPUTS)]
     pub(super) binary: Option<PathBuf>,
 
+    #[command(flatten)]
+    pub(super) limits: LimitOptions,
+    /// Have all results within this time, cutting tests short if need be [default for --autograder: 540]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = LIMITS)]
+    pub(super) deadline: Option<Duration>,
+    /// How many tests to run at once [default: one for each processor]
+    #[arg(short, long, value_name = "N", help_heading = LIMITS)]
+    jobs: Option<NonZero<usize>>,
+    #[arg(long, hide = true)]
+    pub(super) worker: Option<PathBuf>,
+}
+
+#[derive(clap::Args, Debug)]
+pub(super) struct LimitOptions {
     /// The time limit of each test
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds, help_heading = LIMITS)]
     timeout: Duration,
@@ -96,11 +117,24 @@ pub(crate) struct Args {
     #[arg(long, value_name = "MIB", default_value = DEFAULT_HEAP_MIB, help_heading = LIMITS)]
     #[arg(value_parser = clap::value_parser!(u32).range(16..=32768))]
     pub(super) max_heap: u32,
-    /// How many tests to run at once [default: one for each processor]
-    #[arg(short, long, value_name = "N", help_heading = LIMITS)]
-    pub(super) jobs: Option<NonZero<usize>>,
-    #[arg(long, hide = true)]
-    pub(super) worker: Option<PathBuf>,
+}
+
+impl LimitOptions {
+    pub fn limits(&self) -> Limits {
+        let (time, slowdown) = (self.timeout.saturating_mul(self.slowdown), self.slowdown);
+        Limits { time, heap_mib: self.max_heap as usize, slowdown }
+    }
+}
+
+/// The last moment of the minute that `text` names.
+fn due_time(text: &str) -> Result<NaiveDateTime, &'static str> {
+    let whole = format!("{}:59", text.trim().replace('T', " "));
+    NaiveDateTime::parse_from_str(&whole, "%Y-%m-%d %H:%M:%S")
+        .map_err(|_| "it must be written as 2025-03-03 23:59 is")
+}
+
+pub(super) fn processors() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
 }
 
 pub(super) fn read(path: &Path) -> Result<Vec<u8>, GradeError> {
@@ -113,57 +147,32 @@ pub(super) fn read_text(path: &Path) -> Result<Text, GradeError> {
     Ok(Text { name, text: decode(&read(path)?) })
 }
 
-/// A file of tests, and its folder unless it is bundled.
-pub(super) fn read_tests(path: &Path) -> Result<(Text, Option<PathBuf>), GradeError> {
-    if let Some(name) = bundled_tests(path) {
-        let text = BUNDLE.text(&name).unwrap_or_default().into();
-        return Ok((Text { name: name.rsplit('/').next().unwrap_or_default().into(), text }, None));
-    }
-    let whole = std::path::absolute(path).map_err(|error| GradeError::Read(path.into(), error))?;
-    Ok((read_text(path)?, whole.parent().map(Path::to_path_buf)))
-}
-
-fn maze_files(folder: &Path) -> Result<Vec<PathBuf>, GradeError> {
-    let entries =
-        fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut files: Vec<PathBuf> =
-        entries.map_err(|error| GradeError::Read(folder.into(), error))?;
-    files.retain(|file| {
-        let is_hidden =
-            file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        file.extension().is_some_and(|end| end.eq_ignore_ascii_case("lay"))
-            && file.is_file()
-            && !is_hidden
-    });
-    files.sort();
-    if files.is_empty() { Err(GradeError::NoMazes(folder.into())) } else { Ok(files) }
-}
-
 impl Args {
-    fn maze_files(&self) -> Result<Vec<PathBuf>, GradeError> {
-        Ok(self.mazes.as_deref().map(maze_files).transpose()?.unwrap_or_default())
+    pub(super) fn jobs(&self) -> usize {
+        self.jobs.map_or_else(processors, NonZero::get)
     }
 
-    /// What to mark on, and the files that it needs. A fault in either shows now.
-    pub(super) fn exam(&self) -> Result<(Exam, TestData), GradeError> {
-        let (time, slowdown) = (self.timeout.saturating_mul(self.slowdown), self.slowdown);
-        let limits = Limits { time, heap_mib: self.max_heap as usize, slowdown };
-        let mut exam = match &self.tests {
-            Some(path) => {
-                let (file, home) = read_tests(path)?;
-                Exam::of_tests(file, home, limits, this_machine())?
-            }
-            None => {
-                let mazes: Vec<_> =
-                    self.maze_files()?.iter().map(|path| path.to_string_lossy().into()).collect();
-                let problem = self.problem.as_deref().map(read_text).transpose()?;
-                Exam::search(&mazes, problem.as_ref(), limits, this_machine())?
-            }
+    /// Those of `--mazes` and `--problem`.
+    fn cases(&self) -> Result<Cases, GradeError> {
+        let problem = self.problem.as_deref().map(read_text).transpose()?;
+        let mut cases = Cases { problem, mazes: Vec::new() };
+        if let Some(folder) = &self.mazes {
+            cases.add_mazes(&*system::usual(), folder)?;
+        }
+        Ok(cases)
+    }
+
+    /// What to mark on. A fault in its files shows now.
+    pub(super) fn assignment(&self) -> Result<Assignment, GradeError> {
+        let machine = this_machine();
+        let home = match &self.tests {
+            Some(path) => Home::find(&*machine.system, path)?,
+            None => Home::Bundled(DEFAULT_ASSIGNMENT.into()),
         };
-        exam.dialect = self.dialect.map(Into::into);
-        let data = TestData::of(&exam)?;
-        data.rehearse(&exam, &this_machine())?;
-        Ok((exam, data))
+        let mut assignment = Assignment::read(home, self.cases()?, self.limits.limits(), &machine)?;
+        assignment.exam.dialect = self.dialect.map(Into::into);
+        staging::rehearse(&assignment)?;
+        Ok(assignment)
     }
 
     pub(super) fn rubric(&self, exam: &Exam) -> Result<Rubric, GradeError> {
@@ -187,40 +196,41 @@ impl Args {
     pub(super) fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
         let files =
             [&self.tests, &self.mazes, &self.problem, &self.rubric, &self.gradebook, &self.binary];
-        files.into_iter().flatten().chain(&self.starter)
+        files.into_iter().flatten().chain(&self.starter).chain(&self.adjust)
     }
 
     /// The options by which an autograder marks as this run would, and the files that they name.
-    #[expect(clippy::type_complexity)]
     pub(super) fn for_autograder(
         &self,
-        data: &TestData,
-    ) -> Result<(Vec<String>, Vec<(String, Vec<u8>)>), GradeError> {
+        assignment: &Assignment,
+    ) -> Result<(Vec<String>, Vec<File>), GradeError> {
+        let tests = assignment.home.tests(&*system::usual())?;
         let mut options = vec![
-            format!("--timeout={}", self.timeout.as_secs_f64()),
+            format!("--timeout={}", self.limits.timeout.as_secs_f64()),
             // It has half a processor.
-            format!("--slowdown={}", (2 * self.slowdown).min(1000)),
-            format!("--max-heap={}", self.max_heap),
+            format!("--slowdown={}", (2 * self.limits.slowdown).min(1000)),
+            format!("--max-heap={}", self.limits.max_heap),
+            format!("--deadline={}", self.autograder_deadline().as_secs_f64()),
+            format!("--tests=tests/{}", tests.name),
         ];
         options.extend(self.dialect.map(|dialect| format!("--dialect={dialect:?}").to_lowercase()));
-        let mut files = Vec::new();
-        for (option, path) in
-            [("tests", &self.tests), ("problem", &self.problem), ("rubric", &self.rubric)]
-        {
+        let own = assignment.marking_files().into_iter();
+        let mut files: Vec<_> = own.map(|(name, bytes)| (format!("tests/{name}"), bytes)).collect();
+        for (option, path) in [("problem", &self.problem), ("rubric", &self.rubric)] {
             let Some(path) = path else { continue };
-            let Text { name, text } =
-                if option == "tests" { read_tests(path)?.0 } else { read_text(path)? };
+            let Text { name, text } = read_text(path)?;
             options.push(format!("--{option}={option}/{name}"));
             files.push((format!("{option}/{name}"), text.into_bytes()));
         }
-        files.extend(
-            data.files.iter().map(|(name, bytes)| (format!("tests/{name}"), bytes.clone())),
-        );
         options.extend(self.mazes.as_ref().map(|_| "--mazes=mazes".into()));
-        for maze in self.maze_files()? {
+        for maze in self.cases()?.mazes {
             let Text { name, text } = read_text(&maze)?;
             files.push((format!("mazes/{name}"), text.into_bytes()));
         }
         Ok((options, files))
+    }
+
+    pub(super) fn autograder_deadline(&self) -> Duration {
+        self.deadline.unwrap_or(gradescope::DEFAULT_DEADLINE)
     }
 }

@@ -1,14 +1,16 @@
 //! The files that a run writes, which are tried before any time is spent on marking.
 
 use std::fs::{self, OpenOptions};
-use std::io;
+use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
+
+use zip::write::SimpleFileOptions;
 
 use super::{Args, GradeError, feedback};
 use course::grade::work::lisp_stem;
 
 /// `path` without links, whether or not it exists.
-fn resolved(path: &Path) -> Option<PathBuf> {
+pub(super) fn resolved(path: &Path) -> Option<PathBuf> {
     let whole = std::path::absolute(path).ok()?;
     whole
         .canonicalize()
@@ -64,9 +66,22 @@ pub(super) fn save(path: &Path, contents: io::Result<impl AsRef<[u8]>>) -> Resul
     written.map_err(|error| GradeError::Write(path.into(), error))
 }
 
+/// A zip of `files`. Each is a name, its bytes, and whether it is a program to run.
+pub(super) fn zipped<'a>(
+    files: impl Iterator<Item = (&'a str, &'a [u8], bool)>,
+) -> io::Result<Vec<u8>> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes, is_program) in files {
+        let mode = if is_program { 0o755 } else { 0o644 };
+        zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode))?;
+        zip.write_all(bytes)?;
+    }
+    Ok(zip.finish()?.into_inner())
+}
+
 /// A reader that has gone away must not cost the gradebook.
 pub(super) fn print(text: &str) -> Result<(), GradeError> {
-    match io::Write::write_all(&mut io::stdout(), text.as_bytes()) {
+    match io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(GradeError::Write("the results".into(), error))
         }

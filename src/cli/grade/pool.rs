@@ -6,32 +6,32 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 use std::{env, io, thread};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use super::GradeError;
 use super::download::Submission;
 use super::report::Row;
-use super::test_data::TestData;
-use super::worker::{Job, LIFELINE, Message, show};
+use super::worker::{Job, LIFELINE, Message, OUT_OF_SHARE, show};
+use super::{GradeError, staging};
 use crate::cli::ending::TIMED_OUT;
-use course::grade::{Exam, ExamError, Finding, Mark, Rubric, Text, Verdict, tame, work};
+use course::grade::{Assignment, Breach, ExamError, Mark, Rubric, Text, Verdict, tame, work};
 use stdlib::files::cause;
 
 /// How often the pool looks for a signal.
 const TICK: Duration = Duration::from_millis(50);
 
 pub(super) struct Plan<'a> {
-    pub exam: &'a Exam,
+    pub assignment: &'a Assignment,
     pub rubric: &'a Rubric,
-    pub data: &'a TestData,
     pub jobs: usize,
     /// The program's output is shown, and each result as soon as it is known.
     pub is_watched: bool,
+    /// When every test must have ended.
+    pub deadline: Option<SystemTime>,
 }
 
 pub(super) struct Marked {
@@ -47,6 +47,7 @@ struct Share {
     verdicts: Vec<Verdict>,
     notes: Vec<String>,
     sources: Vec<Text>,
+    breach: Option<Breach>,
     doubt: Option<String>,
 }
 
@@ -129,7 +130,8 @@ impl Plan<'_> {
             .map(|index| std::mem::take(&mut shares[index % count].verdicts[index / count]));
         let verdicts = verdicts.collect();
         let notes = submission.notes.iter().chain(shares.iter().flat_map(|share| &share.notes));
-        let mark = Mark::new(self.rubric, verdicts, &notes.cloned().collect::<Vec<_>>());
+        let mut mark = Mark::new(self.rubric, verdicts, &notes.cloned().collect::<Vec<_>>());
+        mark.breach = shares[0].breach.take();
         let doubt = shares.iter_mut().find_map(|share| share.doubt.take());
         Row { doubt, ..Row::new(submission, mark, shares.swap_remove(0).sources) }
     }
@@ -142,11 +144,11 @@ impl Plan<'_> {
         root: &Path,
         is_stopping: &(impl Fn() -> bool + Sync),
     ) -> Result<Share, GradeError> {
-        let work = match submission.work(&self.exam.files) {
-            Ok(work) => work,
+        let work = match submission.work(&self.assignment.exam.files) {
+            Ok(work) => self.assignment.work(work),
             Err(rejection) => {
                 let doubt = (!rejection.earns_zero()).then(|| tame(&rejection.to_string()));
-                let verdicts = vec![vec![Finding::failure(rejection)]; tests.len()];
+                let verdicts = vec![Verdict::failure(rejection); tests.len()];
                 self.show(tests, &verdicts);
                 return Ok(Share { verdicts, doubt, ..Share::default() });
             }
@@ -157,16 +159,22 @@ impl Plan<'_> {
             ["submission", "job.json", "messages.json"].map(|name| scratch.path().join(name));
         let mut share = Share {
             notes: write_files(&work.files, &folder)?,
-            sources: work.lisp_files(),
+            sources: self.assignment.students_files(&work),
+            breach: self.assignment.breach(&work),
             ..Share::default()
         };
         share.notes.extend(work.notes);
-        write_files(self.data.beside_submission(), &folder)?;
-        let (mut exam, program, is_watched) = (self.exam.clone(), work.program, self.is_watched);
-        let _tests_folder = self.data.stage(&mut exam, scratch.path())?;
+        let (exam, _tests_folder) = staging::stage(self.assignment, scratch.path())?;
+        let Plan { is_watched, deadline, .. } = *self;
+        let (program, scratch) = (work.program, root.into());
         let mut job =
-            Job { exam, program, tests: Vec::new(), is_watched, messages, scratch: root.into() };
+            Job { exam, program, tests: Vec::new(), is_watched, deadline, messages, scratch };
         while share.verdicts.len() < tests.len() {
+            if deadline.is_some_and(|deadline| deadline <= SystemTime::now()) {
+                let reason = "The time for the whole marking ran out before this test was run.";
+                share.verdicts.resize(tests.len(), Verdict::failure(reason));
+                break;
+            }
             job.tests = tests[share.verdicts.len()..].to_vec();
             fs::write(&job_file, serde_json::to_vec(&job).map_err(io::Error::from)?)?;
             fs::write(&job.messages, "")?;
@@ -187,12 +195,15 @@ impl Plan<'_> {
                 if is_stopping() {
                     return Err(io::Error::from(io::ErrorKind::Interrupted).into());
                 }
-                share.verdicts.push(vec![Finding::failure(match status.code() {
+                share.verdicts.push(Verdict::failure(match status.code() {
                     Some(code) if code == i32::from(TIMED_OUT) => {
                         "The test passed its time limit, and had to be stopped by force.".into()
                     }
+                    Some(code) if code == i32::from(OUT_OF_SHARE) => {
+                        "The test was stopped, to leave time for the others.".into()
+                    }
                     _ => format!("The interpreter stopped during this test ({status})."),
-                })]);
+                }));
                 let last = share.verdicts.len() - 1;
                 self.show(&tests[last..], &share.verdicts[last..]);
             }

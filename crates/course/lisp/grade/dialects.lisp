@@ -79,11 +79,16 @@
 
 ;;; Examining
 
+(defvar *after-loading* nil
+  "NIL, or a function to call once each new subject has loaded the submission.")
+
 (defun start-subject (dialect reversed)
   "Replace the subject by one that has loaded the files in DIALECT, and last first if REVERSED."
   (setf *subject-dialect* dialect
         *subject-knows-secret* nil
-        *load-faults* (%start-subject dialect reversed)))
+        *load-faults* (%start-subject dialect reversed))
+  (when *after-loading*
+    (funcall *after-loading*)))
 
 (defun try-loadings (function dialects)
   "Call FUNCTION with a new subject for each of DIALECTS and each order, until it passes."

@@ -138,7 +138,7 @@ A string names a function of stand-in.lisp."
 
 (defun run-test (name)
   "A (kind text secret) list for each thing that is wrong by the test NAME.  KIND is :FAILURE
-or that of a slip."
+or that of a slip.  A slip may have a fourth item: the test that is meant to pay for it."
   (let* ((*cases-begun* 0)
          (failure (failure-of (funcall (second (assoc name *tests* :test #'string=))))))
     (and failure

@@ -14,14 +14,19 @@
   (when (notany (lambda (call) (%subject-function (first call) 0)) *required-functions*)
     (fail "The files define none of the required functions.")))
 
-(define-test ("required functions")
-  (let ((faults (loop for (name . parameters) in *required-functions*
+(defun check-parameters (names)
+  "Fail unless each function in NAMES accepts the assignment's arguments."
+  (let ((faults (loop for name in names
+                      for parameters = (rest (assoc name *required-functions*))
                       for (lambda-list fits) = (%subject-function name (length parameters))
                       unless fits
                         collect (phrase "~a ~:[is not defined~;~:*takes ~a~]; it should take ~a."
                                         name lambda-list parameters))))
     (when faults
       (fail "~{~a~^~%~}" faults))))
+
+(define-test ("required functions")
+  (check-parameters (mapcar #'first *required-functions*)))
 
 ;;; The submission's own picture of a maze
 
@@ -137,55 +142,81 @@ functions that may make the first argument.  CHECK is called on each estimator t
                                 collect (cons view target))))
     estimate))
 
-(defun check-moves (problem place)
-  "Fail unless SUCCESSORS and MAKE-CHILD give the right shapes at PLACE."
-  (let* ((state (place-state place))
-         (moves (ask 'successors problem state)))
+(defun checked-moves (problem state)
+  "The successors of STATE.  Fail unless they have the right shape."
+  (let ((moves (ask 'successors problem state)))
     (unless (and (proper-list-p moves) (every #'triple-p moves))
       (fail "successors of ~s returned ~s, which is not ((state action cost) ...)." state moves))
-    (dolist (move moves)
-      (let* ((node (place-node place))
-             (child (ask 'make-child node move)))
-        (unless (and (triple-p child)
-                     (equalp (first child) (first move))
-                     (second child)
-                     (about-equal (third child) (+ (third node) (third move))))
-          (fail "~s returned ~s, which is not the child's (state path path-cost)."
-                (list 'make-child node move) child))))))
+    moves))
 
-(defun check-estimates (problem places goal)
-  "Fail unless H and F give numbers at PLACES, and H tells those that are not GOAL apart."
-  (let ((others (remove goal places)))
-    (flet ((check (name part complaint)
-             (flet ((check-varies (estimate)
-                      (funcall estimate goal)
-                      (let ((values (loop for place in others
-                                          collect (funcall part (funcall estimate place) place))))
-                        (when (every (lambda (value) (about-equal value (first values))) values)
-                          (with-case ("A* would then search as uniform-cost search does.")
-                            (fail complaint (first values)))))))
-               (with-case ("h and f take a node, which is (state path path-cost), and the goal.")
-                 (estimator name problem places (place-state goal) :check #'check-varies)))))
-      (check 'h (lambda (value place) (declare (ignore place)) value)
-             "h is the same everywhere: it gives ~s however far the goal is.")
-      (check 'f (lambda (value place) (- value (place-depth place)))
-             "f ignores h: it is the path cost plus ~s however far the goal is."))))
+(defun in-small-maze (name function)
+  "Call FUNCTION on the submission's problem for the maze NAME, its places and the goal among them."
+  (let ((maze (maze-called name)))
+    (with-maze (problem maze)
+      (checked-moves problem (start-of problem))
+      (let ((places (explore problem maze)))
+        (funcall function problem places (checked-goal problem places maze))))))
 
-(define-test ("problem functions")
-  (mapc #'require-function '(successors make-child goal-test h f))
+(defun at-each-place (function)
+  "Call FUNCTION on the problem and each place of two small mazes."
+  (dolist (name '("corner.lay" "hall.lay"))
+    (in-small-maze name (lambda (problem places goal)
+                          (declare (ignore goal))
+                          (dolist (place places)
+                            (funcall function problem place))))))
+
+(defun check-maze-functions ()
+  "Fail unless SUCCESSORS and GOAL-TEST give a true picture of two small mazes."
+  (mapc #'require-function '(successors goal-test))
   (let ((fault (problem-fault)))
     (when fault
       (give-up fault nil)))
-  (dolist (maze (mapcar #'maze-called '("corner.lay" "hall.lay")))
-    (with-maze (problem maze)
-      (check-moves problem (make-place :state (start-of problem) :depth 0))
-      (let* ((places (explore problem maze))
-             (goal (checked-goal problem places maze)))
-        (dolist (place places)
-          (check-moves problem place))
-        ;; The corner is so small that a good estimate may be the same all along it.
-        (when (string= (maze-name maze) "hall.lay")
-          (check-estimates problem places goal))))))
+  (at-each-place (lambda (problem place) (checked-moves problem (place-state place)))))
+
+(defun check-child (node move)
+  "Fail unless MAKE-CHILD gives the node that MOVE leads to from NODE."
+  (let ((child (ask 'make-child node move)))
+    (unless (and (triple-p child)
+                 (equalp (first child) (first move))
+                 (second child)
+                 (about-equal (third child) (+ (third node) (third move))))
+      (fail "~s returned ~s, which is not the child's (state path path-cost)."
+            (list 'make-child node move) child))))
+
+(defun check-make-child ()
+  "Fail unless MAKE-CHILD is right for each move in two small mazes."
+  (require-function 'make-child)
+  (at-each-place (lambda (problem place)
+                   (dolist (move (moves-from problem (place-state place)))
+                     (check-child (place-node place) move)))))
+
+(defun check-varies (name estimate places)
+  "Fail if ESTIMATE, which calls NAME, guesses the same distance to the goal at all of PLACES."
+  (let ((guesses (loop for place in places
+                       collect (- (funcall estimate place) (if (eq name 'f) (place-depth place) 0)))))
+    (when (every (lambda (guess) (about-equal guess (first guesses))) guesses)
+      (with-case ("A* would then search as uniform-cost search does.")
+        (if (eq name 'f)
+            (fail "f ignores h: it is the path cost plus ~s however far the goal is." (first guesses))
+            (fail "h is the same everywhere: it gives ~s however far the goal is." (first guesses)))))))
+
+(defun check-estimate (name)
+  "Fail unless NAME, which is H or F, gives numbers that tell places apart."
+  (require-function name)
+  ;; The corner is so small that a good estimate may be the same all along it.
+  (in-small-maze "hall.lay"
+                 (lambda (problem places goal)
+                   (with-case ("h and f take a node, which is (state path path-cost), and the goal.")
+                     (estimator name problem places (place-state goal)
+                                :check (lambda (estimate)
+                                         (funcall estimate goal)
+                                         (check-varies name estimate (remove goal places))))))))
+
+(define-test ("problem functions")
+  (check-maze-functions)
+  (check-make-child)
+  (check-estimate 'h)
+  (check-estimate 'f))
 
 (defun overestimates-p (estimate cost)
   "True if ESTIMATE exceeds COST by more than rounding."
@@ -204,8 +235,9 @@ functions that may make the first argument.  CHECK is called on each estimator t
                  and the goal is ~d move~:p away."
                 (place-state place) estimate distance))))))
 
-;;; Other tests judge SUCCESSORS and GOAL-TEST, so H is spared a maze that they get wrong.
-(define-test ("h is admissible")
+(defun check-h-is-admissible ()
+  "Fail if H overestimates.  Other tests judge SUCCESSORS and GOAL-TEST, so it is spared a maze that
+they get wrong."
   (require-function 'h)
   (let ((judged nil)
         (enters-walls (with-maze (problem (maze-called "corner.lay")) (enters-walls-p problem))))
@@ -223,6 +255,9 @@ functions that may make the first argument.  CHECK is called on each estimator t
               (check-admissible problem (if enters-walls (list (first places)) places) goal))))))
     (unless judged
       (fail "h cannot be judged, since successors does not lead to the goal of any maze."))))
+
+(define-test ("h is admissible")
+  (check-h-is-admissible))
 
 ;;; The searches run only to show what they leave behind: other tests judge their results.
 (define-test ("no global variables" :fresh t)

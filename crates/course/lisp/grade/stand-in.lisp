@@ -70,6 +70,59 @@ Return the definitions that undo them."
     (unwind-protect (catch 'seen (funcall search problem) nil)
       (replace-functions replaced))))
 
+(defun node-p (object)
+  "True if OBJECT has the shape of a node: a state, a path and a cost."
+  (typep object '(cons t (cons list (cons real null)))))
+
+(defvar *either-order* nil
+  "True if the submission may give the goal to H and F before the node.")
+
+(defun node-among (arguments)
+  "The node among the ARGUMENTS of H or F."
+  (or (and *either-order* (find-if #'node-p arguments))
+      (first arguments)))
+
+(defun child-maker (path-order)
+  "A sound MAKE-CHILD, whose PATH-ORDER is :NEWEST-FIRST or :OLDEST-FIRST."
+  (lambda (node successor)
+    (list (first successor)
+          (if (eq path-order :newest-first)
+              (cons (second successor) (second node))
+              (append (second node) (list (second successor))))
+          (+ (third node) (third successor)))))
+
+(defun coordinates (object)
+  "The two coordinates of a state, of a node's state or of a problem's goal, or NIL."
+  (typecase object
+    ((cons integer integer) (list (car object) (cdr object)))
+    ((cons integer (cons integer null)) object)
+    ((vector * 2) (coordinates (coerce object 'list)))
+    ((satisfies node-p) (coordinates (first object)))
+    ((and symbol (not null)) (coordinates (get object 'cl-user::goal-state)))))
+
+(defun sound-h (&rest arguments)
+  "The Manhattan distance between the first two ARGUMENTS, or 0 if they have no coordinates."
+  (loop for from in (coordinates (first arguments))
+        for to in (coordinates (second arguments))
+        sum (abs (- from to))))
+
+(defun mend (name remedy h path-order)
+  "Replace the submission's function NAME by a sound one, or :REMOVE it, or :SWAP its arguments if
+they are not in its own order, as REMEDY says.  H is the submission's name for its heuristic."
+  (let* ((own (own-function name))
+         (new (cond ((eq remedy :remove) nil)
+                    ((eq remedy :swap)
+                     (lambda (one other)
+                       (if (node-p one) (funcall own other one) (funcall own one other))))
+                    ((string= name "H") #'sound-h)
+                    ((string= name "F")
+                     (lambda (&rest arguments)
+                       (+ (third (node-among arguments)) (apply h arguments))))
+                    (t (child-maker path-order)))))
+    (setf *either-order* t)
+    (replace-functions (list (list name new)))
+    nil))
+
 (defun install-problem (names moves goal-p estimate path-order)
   "Define NAMES, which are SUCCESSORS, GOAL-TEST, H, F, G and MAKE-CHILD.  MOVES and GOAL-P take
 a state, and ESTIMATE a node or a state.  PATH-ORDER is :NEWEST-FIRST, :OLDEST-FIRST, or :OWN to
@@ -80,23 +133,16 @@ keep the submission's MAKE-CHILD.  Return the definitions that undo all this."
          (goal-test (problem state)
            (declare (ignore problem))
            (funcall goal-p state))
-         (h (node &rest goal)
-           (declare (ignore goal))
-           (funcall estimate node))
-         (f (node &rest goal)
-           (declare (ignore goal))
-           (+ (third node) (funcall estimate node)))
-         (make-child (node successor)
-           (list (first successor)
-                 (if (eq path-order :newest-first)
-                     (cons (second successor) (second node))
-                     (append (second node) (list (second successor))))
-                 (+ (third node) (third successor)))))
+         (h (&rest arguments)
+           (funcall estimate (node-among arguments)))
+         (f (&rest arguments)
+           (let ((node (node-among arguments)))
+             (+ (third node) (funcall estimate node)))))
     (replace-functions
      (mapcar #'list names
              (list #'successors #'goal-test #'h #'f
                    (or (own-function (fifth names)) #'third)
-                   (if (eq path-order :own) (own-function (sixth names)) #'make-child))))))
+                   (if (eq path-order :own) (own-function (sixth names)) (child-maker path-order)))))))
 
 (defvar *entered* '()
   "The position in the graph's table of each state whose successors were asked for, last first.")

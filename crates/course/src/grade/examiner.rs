@@ -3,14 +3,17 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use foldhash::HashMap;
+
 use super::bridge::{Bridge, submitted_symbol};
 use super::discards::discarded_results;
-use super::exam::{Exam, ExamError, Questions};
+use super::exam::{Exam, ExamError};
 use super::globals::Globals;
 use super::loader::Loader;
 use super::marks::{Finding, Verdict};
 use super::subject::{Machine, Subject, Trouble, Watcher};
-use super::tests_file::Failure;
+use super::suite::{StandIn, TestSpec};
+use super::tests_file::Attempt;
 use super::work::{Program, lisp_stem};
 use super::{suite, wall};
 use crate::new_vm;
@@ -21,8 +24,9 @@ use runtime::vm::{Dialect, Settings, Vm};
 use stdlib::files;
 use tools::take_report;
 
-const SEARCH_FILES: [&str; 7] =
-    ["comments", "results", "mazes", "functions", "problems", "samples", "algorithms"];
+const SEARCH_FILES: [&str; 8] =
+    ["comments", "results", "mazes", "functions", "problems", "samples", "algorithms", "mending"];
+const UNTOUCHED: &str = "The code is the starter's, as it was given, so it earns nothing yet.";
 const PACKAGE: &str = "RLISP/GRADE";
 const STAND_IN: &str = "RLISP/STAND-IN";
 /// The variable that holds the `Examination`.
@@ -52,6 +56,9 @@ pub struct Examiner {
     vm: Vm,
     exam: Rc<Exam>,
     shared: Shared,
+    is_starter: bool,
+    /// How each test that has been run went, since others may depend on it.
+    verdicts: HashMap<String, Verdict>,
 }
 
 impl Examiner {
@@ -64,13 +71,23 @@ impl Examiner {
         let (mut vm, exam) = (new_vm(settings), Rc::new(exam));
         vm.define_builtins(BUILTINS);
         trusting(&mut vm, |vm| begin(vm, &exam, &program))?;
-        let (loader, trial, audience, fault) = Default::default();
-        let examination =
-            Examination { exam: exam.clone(), program, machine, loader, trial, audience, fault };
+        let is_starter = program.is_starter;
+        let (loader, trial, audience, fault, replaced, attempts) = Default::default();
+        let examination = Examination {
+            exam: exam.clone(),
+            program,
+            machine,
+            loader,
+            trial,
+            audience,
+            fault,
+            replaced,
+            attempts,
+        };
         let shared = Shared(Rc::new(RefCell::new(examination)));
         let value = vm.heap.new_native(shared.clone());
         vm.define_variable(EXAMINATION, value);
-        Ok(Examiner { vm, exam, shared })
+        Ok(Examiner { vm, exam, shared, is_starter, verdicts: HashMap::default() })
     }
 
     /// Shows the output and the errors of the first loading, and of each test's first attempt.
@@ -79,25 +96,115 @@ impl Examiner {
         self.shared.0.borrow_mut().audience = Audience { watcher, loading: watcher, test: None };
     }
 
+    /// Also runs any test that this one depends on, if it has not been run.
     pub fn run_test(&mut self, name: &str) -> std::result::Result<Verdict, ExamError> {
+        let exam = self.exam.clone();
+        let missing = || ExamError::Examiner(format!("there is no test called {name:?}"));
+        let spec = exam.test(name).ok_or_else(missing)?;
+        if let Some(verdict) = self.verdicts.get(&spec.name) {
+            return Ok(verdict.clone());
+        }
+        let mut verdict = match self.failed_among(&spec.requires)?.first() {
+            Some(test) => Verdict::unmet(test),
+            None => self.judge(spec)?,
+        };
+        if self.is_starter && verdict.fraction() > 0.0 {
+            verdict = Verdict::failure(UNTOUCHED);
+        }
+        verdict.is_hidden = spec.is_hidden;
+        self.verdicts.insert(spec.name.clone(), verdict.clone());
+        Ok(verdict)
+    }
+
+    fn failed_among(&mut self, tests: &[String]) -> std::result::Result<Vec<String>, ExamError> {
+        let mut failed = Vec::new();
+        for test in tests {
+            if self.run_test(test)?.fraction() < 1.0 {
+                failed.push(test.clone());
+            }
+        }
+        Ok(failed)
+    }
+
+    /// Runs a test. If it falls short, and so has the test of a function that has a stand-in, it is
+    /// run again with that stand-in.
+    fn judge(&mut self, spec: &TestSpec) -> std::result::Result<Verdict, ExamError> {
         let mut examination = self.shared.0.borrow_mut();
         examination.audience.test = examination.audience.watcher;
         drop(examination);
-        let verdict = self.verdict(name);
-        self.shared.0.borrow_mut().fault.take().map_or(verdict, Err)
+        let verdict = self.attempt(spec, &[])?;
+        if verdict.fraction() == 1.0 || spec.is_built_in {
+            return Ok(verdict);
+        }
+        let exam = self.exam.clone();
+        let above = exam.tests.tests.iter().take_while(|test| test.name != spec.name);
+        let mut stand_ins = Vec::new();
+        for test in above {
+            let own =
+                exam.tests.stand_ins.iter().filter(|it| it.test.eq_ignore_ascii_case(&test.name));
+            for StandIn { function, .. } in own {
+                if self.run_test(&test.name)?.fraction() < 1.0 {
+                    stand_ins.push(StandIn { function: function.clone(), test: test.name.clone() });
+                }
+            }
+        }
+        if stand_ins.is_empty() {
+            return Ok(verdict);
+        }
+        let mended = self.attempt(spec, &stand_ins)?;
+        if mended.fraction() <= verdict.fraction() {
+            return Ok(verdict);
+        }
+        let slip = |StandIn { function, test }| Finding {
+            text: format!("It passes with a sound {function} in place of yours: see {test:?}."),
+            slip: Some(function),
+            own_test: Some(test),
+            ..Finding::default()
+        };
+        // The measures would be those of the instructor's function.
+        Ok(Verdict {
+            findings: stand_ins.into_iter().map(slip).collect(),
+            measures: Vec::new(),
+            ..mended
+        })
     }
 
-    fn verdict(&mut self, name: &str) -> std::result::Result<Verdict, ExamError> {
-        let is_hidden = self.exam.is_hidden(name);
+    /// Runs a test in each way of loading the submission, until it passes.
+    fn attempt(
+        &mut self,
+        spec: &TestSpec,
+        stand_ins: &[StandIn],
+    ) -> std::result::Result<Verdict, ExamError> {
+        self.shared.0.borrow_mut().replaced =
+            stand_ins.iter().map(|it| it.function.clone()).collect();
+        let findings = self.findings(spec);
+        let mut examination = self.shared.0.borrow_mut();
+        let mut attempts = std::mem::take(&mut examination.attempts).into_iter();
+        if let Some(fault) = examination.fault.take() {
+            return Err(fault);
+        }
+        let findings = findings?;
+        let counted = if findings.is_empty() { attempts.next_back() } else { attempts.next() };
+        Ok(Verdict { findings, ..counted.unwrap_or_default() })
+    }
+
+    fn findings(&mut self, spec: &TestSpec) -> std::result::Result<Vec<Finding>, ExamError> {
+        let tests = &self.exam.tests;
         trusting(&mut self.vm, |vm| {
-            let name = vm.heap.new_string(name);
+            let name = vm.heap.new_string(&spec.name);
             let findings = call_in(vm, PACKAGE, "RUN-TEST", &[name])?;
             let finding = |entry| {
                 let mut parts = vm.heap.elements(entry);
-                let [kind, text, secret] = [(); 3].map(|()| parts.next().unwrap_or(NIL));
+                let [kind, text, secret, own_test] = [(); 4].map(|()| parts.next().unwrap_or(NIL));
                 let slip = vm.heap.keyword_name(kind).filter(|&kind| kind != "FAILURE");
-                let (text, is_secret) = (vm.heap.expect_text(text)?, is_hidden || secret.is_true());
-                Ok(Finding { slip: slip.map(String::from), text, is_secret })
+                let text = vm.heap.expect_text(text)?;
+                Ok(Finding {
+                    slip: slip.map(String::from),
+                    own_test: vm.heap.text(own_test),
+                    students_text: Some(tests.without_places(&text)),
+                    text,
+                    is_secret: spec.is_hidden || secret.is_true(),
+                })
             };
             vm.heap.elements(findings).map(finding).collect()
         })
@@ -126,18 +233,17 @@ fn begin(vm: &mut Vm, exam: &Exam, program: &Program) -> Result<()> {
     });
     let sources = vm.heap.list(&sources);
     call_in(vm, PACKAGE, "BEGIN", &[sources, dialect])?;
-    match &exam.questions {
-        Questions::Search { survey } => {
-            load(vm, &SEARCH_FILES)?;
-            let survey = vm.heap.new_string(survey);
-            call_in(vm, PACKAGE, "BEGIN-SEARCH", &[survey]).map(drop)
-        }
-        Questions::Suite(file) => {
-            load(vm, &["suite"])?;
-            let names = strings(vm, file.tests.iter().map(|test| &test.name));
-            call_in(vm, PACKAGE, "BEGIN-SUITE", &[names]).map(drop)
-        }
+    if let Some(survey) = &exam.survey {
+        load(vm, &SEARCH_FILES)?;
+        let survey = vm.heap.new_string(survey);
+        call_in(vm, PACKAGE, "BEGIN-SEARCH", &[survey])?;
     }
+    if exam.tests.own().next().is_some() {
+        load(vm, &["suite"])?;
+        let names = strings(vm, exam.tests.own().map(|test| &test.name));
+        call_in(vm, PACKAGE, "BEGIN-SUITE", &[names])?;
+    }
+    Ok(())
 }
 
 struct Examination {
@@ -149,6 +255,10 @@ struct Examination {
     audience: Audience,
     /// A fault in the instructor's files, which the present test has come upon.
     fault: Option<ExamError>,
+    /// The functions that give way to the instructor's stand-ins in the present test.
+    replaced: Vec<String>,
+    /// How each run of the present test has gone, if it is the instructor's own.
+    attempts: Vec<Verdict>,
 }
 
 /// Who is shown what the submission does. The last two are taken when they have been shown it once.
@@ -179,18 +289,19 @@ impl Examination {
             call_in(vm, STAND_IN, "PREPARE", &[modules])
         });
         files::withhold_bundled(&mut subject.vm, self.exam.files.clone());
-        if self.exam.tests_file().is_some() {
+        if self.exam.tests.own().next().is_some() {
             wall::raise(&mut subject.vm);
         }
         prepared.map_err(|error| Error::plain("PROGRAM-ERROR", error)).map(|_| subject)
     }
 
-    /// Why the submission, which must be newly loaded, fails the instructor's test `name`.
-    fn run_suite_test(&mut self, name: &str) -> Result<Option<Failure>> {
-        let file = self.exam.tests_file().ok_or_else(no_subject)?;
-        let spec = file.tests.iter().find(|test| test.name == name).ok_or_else(no_subject)?;
+    /// Runs the instructor's test `name` on the submission, which must be newly loaded.
+    fn run_suite_test(&mut self, name: &str) -> Result<Attempt> {
+        let spec = self.exam.test(name).ok_or_else(no_subject)?;
         let Trial { subject, .. } = self.trial.as_mut().ok_or_else(no_subject)?;
-        file.run(spec, subject, self.audience.test.take()).map_err(|fault| {
+        let attempt = self.exam.tests.run(spec, subject, &self.replaced, self.audience.test.take());
+        self.attempts.extend(attempt.iter().map(|attempt| attempt.verdict.clone()));
+        attempt.map_err(|fault| {
             let error = Error::plain("PROGRAM-ERROR", &fault);
             self.fault = Some(fault);
             error
@@ -304,9 +415,9 @@ builtins! {
     /// Runs the instructor's test `name` in the subject. Returns NIL if it passes, or else why it
     /// does not, and whether a limit was reached.
     "%run-subject-test" (name) |vm| {
-        let failure = examination(vm)?.0.borrow_mut().run_suite_test(&vm.heap.expect_text(name)?)?;
-        let Some(Failure { reason, is_exhausted }) = failure else { return Ok(NIL) };
-        let reason = vm.heap.new_string(&reason);
+        let Attempt { verdict, is_exhausted } = examination(vm)?.0.borrow_mut().run_suite_test(&vm.heap.expect_text(name)?)?;
+        let Some(failure) = verdict.findings.first() else { return Ok(NIL) };
+        let reason = vm.heap.new_string(&failure.text);
         vm.values(&[reason, is_exhausted.into()])
     }
 

@@ -4,6 +4,7 @@
 //! macro made them.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use foldhash::HashSet;
 use indexmap::IndexSet;
@@ -13,6 +14,7 @@ use super::bridge::is_user_package;
 use super::exam::Text;
 use super::forms::{Form, Role, atoms};
 use super::subject::{Subject, Trouble};
+use super::suite;
 use runtime::value::{Heap, Package, UNBOUND, Value, VariableKind, sym};
 
 /// A name that the tests define.
@@ -40,6 +42,26 @@ pub(super) struct Inventory {
     pub called: BTreeSet<String>,
     /// The offsets of the forms that define names which they do not spell out, as `defstruct` does.
     pub generators: BTreeSet<u32>,
+    pub strings: BTreeSet<String>,
+    /// Only a hand-out is made from these, so a worker has none.
+    #[serde(skip)]
+    pub forms: Vec<FormSummary>,
+}
+
+/// What one top-level form defines and mentions.
+#[derive(Clone)]
+pub(super) struct FormSummary {
+    pub range: Range<usize>,
+    pub operator: String,
+    /// The indices of the tests that it defines.
+    pub tests: Range<usize>,
+    pub defines: BTreeSet<String>,
+    /// The first of those that it spells out.
+    pub name: Option<String>,
+    /// The names in it that are not the standard's.
+    pub mentions: BTreeSet<String>,
+    /// Those of them that are quoted.
+    pub quotes: BTreeSet<String>,
     pub strings: BTreeSet<String>,
 }
 
@@ -117,19 +139,45 @@ impl Inventory {
         taker.defined = users_symbols(heap).filter(|&it| is_defined(heap, it)).collect();
         let input = subject.vm.open_source(file.source(false));
         while let Some(form) = Form::read(subject, input)? {
+            let earlier_tests = suite::count(&mut subject.vm);
             // A variable's value may need the submission.
             let outcome = form.evaluate(subject, &[]);
             if !form.defines_variable(&subject.vm.heap) {
                 outcome?;
             }
-            taker.note(&mut subject.vm.heap, form);
+            let tests = earlier_tests..suite::count(&mut subject.vm);
+            let heap = &mut subject.vm.heap;
+            let defined = taker.note(heap, form);
+            taker.inventory.forms.push(FormSummary::of(heap, form, &defined, tests));
         }
         Ok(taker.finish(&subject.vm.heap))
     }
 }
 
+impl FormSummary {
+    fn of(heap: &mut Heap, form: Form, defined: &[Value], tests: Range<usize>) -> FormSummary {
+        let atoms = atoms(heap, form.value);
+        let heap = &*heap;
+        let name = |symbol: Value| heap.name(symbol).to_string();
+        let is_users = |atom: Value| atom.is_symbol() && is_user_package(heap.symbol(atom).package);
+        let symbols = atoms.iter().filter(|&&(atom, _)| is_users(atom) || defined.contains(&atom));
+        let quoted = symbols.clone().filter(|(_, role)| *role == Role::Data);
+        FormSummary {
+            range: form.span.map_or(0..0, |span| span.range()),
+            operator: form.operator(heap).into(),
+            tests,
+            defines: defined.iter().copied().map(name).collect(),
+            name: atoms.iter().find(|(atom, _)| defined.contains(atom)).map(|it| name(it.0)),
+            mentions: symbols.map(|&(symbol, _)| name(symbol)).collect(),
+            quotes: quoted.map(|&(symbol, _)| name(symbol)).collect(),
+            strings: atoms.iter().filter_map(|&(atom, _)| heap.text(atom)).collect(),
+        }
+    }
+}
+
 impl Taker {
-    fn note(&mut self, heap: &mut Heap, form: Form) {
+    /// Returns the names that `form`, which has been evaluated, has defined for the tests.
+    fn note(&mut self, heap: &mut Heap, form: Form) -> Vec<Value> {
         let atoms = atoms(heap, form.value);
         let heap = &*heap;
         self.inventory.strings.extend(atoms.iter().filter_map(|&(atom, _)| heap.text(atom)));
@@ -151,7 +199,7 @@ impl Taker {
         new.retain(|&symbol| self.defined.insert(symbol));
         // What the tests load is a library, which the submission may use too.
         if matches!(form.operator(heap), "LOAD" | "REQUIRE") {
-            return;
+            return Vec::new();
         }
         if new.iter().any(|symbol| !spelt.contains(symbol)) {
             self.inventory.generators.insert(form.start());
@@ -159,7 +207,8 @@ impl Taker {
         if is_particular_method(heap, form) {
             self.extensions.extend(&new);
         }
-        self.own.extend(new);
+        self.own.extend(&new);
+        new
     }
 
     fn finish(mut self, heap: &Heap) -> Inventory {

@@ -127,7 +127,7 @@ impl TestsFile {
     ) -> std::result::Result<(), ExamError> {
         self.check(exam, machine)?;
         let mentions = Mentions::of(&self.file.text);
-        for test in &self.tests {
+        for test in self.own() {
             if let Some(fault) =
                 self.fault_in(test, exam, &mut self.stubbed(exam, machine)?, &mentions)
             {

@@ -2,19 +2,34 @@
 
 use std::fmt;
 use std::iter::Sum;
+use std::ops::{Add, Sub};
 
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::BUNDLE;
-
 /// Thousandths of a point, so that a sum is exact.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Points(u64);
+pub struct Points(i64);
+
+/// The most that a test or an adjustment is worth.
+const MAX_POINTS: f64 = 10_000.0;
 
 impl Points {
     pub(super) fn new(points: f64) -> Option<Points> {
-        (0.0..=10_000.0).contains(&points).then(|| Points((points * 1000.0).round() as u64))
+        Points::signed(points).filter(|_| points >= 0.0)
+    }
+
+    /// Points that may be taken away.
+    pub fn signed(points: f64) -> Option<Points> {
+        if points.abs() <= MAX_POINTS {
+            Some(Points((points * 1000.0).round() as i64))
+        } else {
+            None
+        }
+    }
+
+    pub fn times(self, fraction: f64) -> Points {
+        Points((self.0 as f64 * fraction).round() as i64)
     }
 
     pub fn is_zero(self) -> bool {
@@ -23,6 +38,22 @@ impl Points {
 
     pub fn as_f64(self) -> f64 {
         self.0 as f64 / 1000.0
+    }
+}
+
+impl Add for Points {
+    type Output = Points;
+
+    fn add(self, other: Points) -> Points {
+        Points(self.0 + other.0)
+    }
+}
+
+impl Sub for Points {
+    type Output = Points;
+
+    fn sub(self, other: Points) -> Points {
+        Points(self.0 - other.0)
     }
 }
 
@@ -40,8 +71,8 @@ impl fmt::Display for Points {
 
 impl Serialize for Points {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.0.is_multiple_of(1000) {
-            serializer.serialize_u64(self.0 / 1000)
+        if self.0 % 1000 == 0 {
+            serializer.serialize_i64(self.0 / 1000)
         } else {
             serializer.serialize_f64(self.as_f64())
         }
@@ -74,11 +105,6 @@ pub struct Rubric {
 }
 
 impl Rubric {
-    pub(super) fn of_search() -> Rubric {
-        let tests = parse(&BUNDLE.text("grade/rubric.json").unwrap_or_default());
-        Rubric { tests: tests.expect("the bundled rubric is well formed") }
-    }
-
     /// The rubric with the changes in `overrides`, which is JSON. A test worth nothing is left out.
     pub fn changed(mut self, overrides: Option<&str>) -> Result<Rubric, RubricError> {
         for (name, points) in overrides.map(parse).transpose()?.unwrap_or_default() {

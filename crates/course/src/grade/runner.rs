@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::suite::{self, TestSpec};
-use super::{Alarm, Points};
+use super::{Alarm, Mark, Points, Rubric, Verdict, tame};
 use crate::give_no_solutions;
 use runtime::value::{Halt, T};
 use runtime::vm::Vm;
@@ -31,42 +31,76 @@ pub fn run_all(
     alarm: &(dyn Alarm + 'static),
 ) -> Result<(), Halt> {
     give_no_solutions(vm);
-    let mut results = Vec::new();
+    let mut verdicts: Vec<Verdict> = Vec::new();
     for test in tests {
-        results.push((test.points, run_one(vm, test, test.timeout.unwrap_or(limit), alarm)?));
+        let has_passed = |name: &&String| {
+            let mut earlier = tests.iter().zip(&verdicts);
+            earlier.any(|(it, verdict)| {
+                it.name.eq_ignore_ascii_case(name) && verdict.fraction() == 1.0
+            })
+        };
+        verdicts.push(match test.requires.iter().find(|name| !has_passed(name)) {
+            Some(name) => {
+                let verdict = Verdict::unmet(name);
+                say(vm, &result(&test.name, &verdict));
+                verdict
+            }
+            None => run_one(vm, test, test.timeout.unwrap_or(limit), alarm)?,
+        });
     }
-    say(vm, &format!("\n{}", summary(&results)));
-    if results.iter().all(|&(_, has_passed)| has_passed) { Ok(()) } else { Err(Halt::Unhandled) }
+    let rubric = Rubric { tests: tests.iter().map(|it| (it.name.clone(), it.points)).collect() };
+    let mark = Mark::new(&rubric, verdicts, &[]);
+    say(vm, &format!("\n{}", summary(&mark)));
+    if mark.is_clean() { Ok(()) } else { Err(Halt::Unhandled) }
 }
 
-/// The last line, from what each test is worth and whether it passed.
-pub fn summary(results: &[(Points, bool)]) -> String {
-    let passed = results.iter().filter(|(_, has_passed)| *has_passed).map(|&(points, _)| points);
-    let count = format!("{} of {} tests passed", passed.clone().count(), results.len());
-    if results.iter().all(|(points, _)| points.as_f64() == 1.0) {
-        return count + ".";
+/// The last lines: any breach of the rule on operators, and the score.
+pub fn summary(mark: &Mark) -> String {
+    let all = mark.tests.len();
+    let count = format!("{} of {all} tests passed", all - mark.failures().count());
+    let is_counted = |points: Points| points.is_zero() || points.as_f64() == 1.0;
+    let is_plain =
+        mark.tests.iter().all(|it| it.max_score.as_f64() == 1.0 && is_counted(it.score()));
+    let score = format!("{count}, for {} of {} points.", mark.score(), mark.max_score());
+    match &mark.breach {
+        Some(breach) => {
+            format!("forbidden operators (-{}){}\n\n{score}", breach.points, indented(&breach.text))
+        }
+        None if is_plain => count + ".",
+        None => score,
     }
-    let all: Points = results.iter().map(|&(points, _)| points).sum();
-    format!("{count}, for {} of {all} points.", passed.sum::<Points>())
+}
+
+/// Each line of `text`, on a new line under the name of a test.
+fn indented(text: &str) -> String {
+    tame(text).lines().map(|line| format!("\n        {line}")).collect()
 }
 
 /// How the test `name` went.
-pub fn result(name: &str, failures: &[String]) -> String {
-    let lines = failures.iter().flat_map(|failure| failure.lines());
-    let reasons: String = lines.map(|line| format!("\n        {line}")).collect();
-    format!("{}  {name}{reasons}", if failures.is_empty() { "passed" } else { "failed" })
+pub fn result(name: &str, verdict: &Verdict) -> String {
+    // Another test has already shown a fault in a function that was replaced.
+    let faults = verdict.findings.iter().filter(|finding| finding.own_test.is_none());
+    let mut lines: Vec<_> = faults.map(|finding| finding.text.clone()).collect();
+    let status = match verdict.shortfall() {
+        _ if !lines.is_empty() => "failed",
+        Some(shortfall) => {
+            lines.push(shortfall.text);
+            if verdict.fraction() > 0.0 { "partly" } else { "failed" }
+        }
+        None => "passed",
+    };
+    lines.extend(verdict.measures.iter().map(|it| format!("{}: {}", it.name, it.value)));
+    format!("{status}  {name}{}", indented(&lines.join("\n")))
 }
 
-/// Says whether `test` passed.
 fn run_one(
     vm: &mut Vm,
     test: &TestSpec,
     limit: Duration,
     alarm: &(dyn Alarm + 'static),
-) -> Result<bool, Halt> {
+) -> Result<Verdict, Halt> {
     let outcome = alarm.guard(vm, limit, |vm| suite::run(vm, test));
-    let (mut report, checks) = (take_report(vm), suite::take_checks(vm));
-    let mut failures = checks.failures;
+    let (mut report, mut checks) = (take_report(vm), suite::take_checks(vm));
     if let Err(halt) = outcome {
         let what = match (halt, &mut report) {
             (Halt::Interrupt, _) => "was interrupted.".into(),
@@ -81,14 +115,15 @@ fn run_one(
                 format!("ran into an error: {}", report.as_ref().map_or("", |r| &r.message))
             }
         };
-        let doer = checks.unfinished.unwrap_or_else(|| format!("{}: the test", test.place));
-        failures.push(format!("{doer} {what}"));
+        let doer = checks.unfinished.take().unwrap_or_else(|| format!("{}: the test", test.place));
+        checks.failures.push(format!("{doer} {what}"));
     }
-    say(vm, &result(&test.name, &failures));
+    let verdict = checks.verdict();
+    say(vm, &result(&test.name, &verdict));
     // The line above says all there is to say about an error in the test's own text.
     let is_in_program = |report: &tools::Report| report.help.is_some() || report.calls.len() > 1;
     if let Some(report) = report.filter(|report| outcome.is_err() && is_in_program(report)) {
         show_warning(vm, &report);
     }
-    if outcome == Err(Halt::Interrupt) { Err(Halt::Interrupt) } else { Ok(failures.is_empty()) }
+    if outcome == Err(Halt::Interrupt) { Err(Halt::Interrupt) } else { Ok(verdict) }
 }

@@ -16,6 +16,8 @@ use tools::{Outline, Part, PartKind};
 const RUN: usize = 16;
 /// A program with fewer tokens of its own says nothing about who wrote it.
 const FEWEST_TOKENS: usize = 40;
+/// A form of which this much is in another program counts as being there whole.
+const NEARLY_ALL: f64 = 0.9;
 /// No homework is longer, and a file of data would slow every comparison.
 const MOST_BYTES: usize = 1 << 20;
 
@@ -46,6 +48,8 @@ struct Token {
 
 pub struct Fingerprints {
     tokens: Vec<Token>,
+    /// The tokens of each top-level form.
+    forms: Vec<Range<usize>>,
     runs: foldhash::HashSet<u64>,
 }
 
@@ -64,11 +68,12 @@ impl Comparer {
     }
 
     pub fn fingerprints(&self, files: &[Text]) -> Fingerprints {
-        let mut tokens = Vec::new();
+        let (mut tokens, mut forms) = (Vec::new(), Vec::new());
         for (file, Text { text, .. }) in files.iter().enumerate() {
             let outline = Outline::new(&text[..text.floor_char_boundary(MOST_BYTES)]);
             for form in outline.parts().filter(|part| part.parent().is_none()) {
                 let words = self.words(form);
+                forms.push(tokens.len()..tokens.len() + words.len());
                 let hashes: Vec<_> = words.iter().map(|(word, _)| *word).collect();
                 tokens.extend(words.into_iter().enumerate().map(|(index, (_, range))| {
                     let run = hashes.get(index..index + RUN).map(hash);
@@ -76,7 +81,7 @@ impl Comparer {
                 }));
             }
         }
-        let mut prints = Fingerprints { tokens, runs: Default::default() };
+        let mut prints = Fingerprints { tokens, forms, runs: Default::default() };
         let given = prints.covered(&self.starter);
         for (token, is_given) in prints.tokens.iter_mut().zip(given) {
             token.is_own &= !is_given;
@@ -153,6 +158,21 @@ impl Fingerprints {
         let own = self.tokens.iter().filter(|token| token.is_own).count();
         let shared = self.shared(other).filter(|&(_, is_shared)| is_shared).count();
         if shared < FEWEST_TOKENS { 0.0 } else { shared as f64 / own as f64 }
+    }
+
+    /// How many of this program's own tokens are in long forms that `other` has whole, or nearly so.
+    pub fn whole_tokens_in(&self, other: &Fingerprints) -> usize {
+        let tokens: Vec<_> = self.shared(other).collect();
+        let whole_tokens = |form: &Range<usize>| {
+            let own = tokens[form.clone()].iter().filter(|(token, _)| token.is_own).count();
+            let shared = tokens[form.clone()].iter().filter(|(_, is_shared)| *is_shared).count();
+            if own >= FEWEST_TOKENS && shared as f64 >= NEARLY_ALL * own as f64 {
+                shared
+            } else {
+                0
+            }
+        };
+        self.forms.iter().map(whole_tokens).sum()
     }
 
     /// The file and the bytes of each passage that is also in `other`, in order.

@@ -6,10 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::exam::{ExamError, Text};
 use super::inventory::Inventory;
+use super::marks::Verdict;
 use super::subject::{Limits, Machine, Subject, Trouble, Watcher};
-use super::suite::{self, Assignment, TestSpec};
+use super::suite::{self, Declared, StandIn, TestSpec};
 use super::wall;
 use super::work::lisp_stem;
+use crate::BUNDLE;
 use runtime::system::{EntryKind, absolute};
 use runtime::value::NIL;
 use runtime::value::STANDARD_NAMES;
@@ -23,65 +25,114 @@ pub struct TestsFile {
     pub(super) file: Text,
     pub(super) tests: Vec<TestSpec>,
     pub(super) inventory: Inventory,
-    /// The names of the files that a student hands in.
-    pub(super) submitted: Vec<String>,
-    /// The files and folders that are put beside each submission.
-    pub support: Vec<String>,
+    pub(super) declared: Declared,
+    pub(super) stand_ins: Vec<StandIn>,
     /// The instructor's folder, unless the file is bundled.
-    pub home: Option<PathBuf>,
+    home: Option<PathBuf>,
     /// Where the tests find their files: a copy of those that they name, at a path that a submission
     /// cannot guess.
     pub folder: Option<PathBuf>,
 }
 
-/// Why a submission fails a test.
-pub(super) struct Failure {
-    pub reason: String,
+/// How one run of a test went.
+pub(super) struct Attempt {
+    pub verdict: Verdict,
     /// It ran out of time or room.
     pub is_exhausted: bool,
 }
 
 impl TestsFile {
-    /// Loads `file`, which is in the folder `home`, by itself. Also returns the assignment's name.
+    /// Loads `file`, which is in the folder `home`, by itself.
     pub(super) fn read(
         file: Text,
         home: Option<PathBuf>,
         limits: Limits,
         machine: Machine,
-    ) -> Result<(String, TestsFile), ExamError> {
-        let (tests, inventory, submitted, support) = Default::default();
+    ) -> Result<TestsFile, ExamError> {
+        let (tests, inventory, declared, stand_ins) = Default::default();
         let mut this =
-            TestsFile { file, tests, inventory, submitted, support, folder: home.clone(), home };
+            TestsFile { file, tests, inventory, declared, stand_ins, folder: home.clone(), home };
         let mut subject = Subject::new(None, limits, machine);
         suite::start_marking(&mut subject.vm);
         this.work_in_own_folder(&mut subject);
         let name = this.file.name.clone();
         this.inventory = Inventory::take(&mut subject, &this.file)
             .map_err(|trouble| ExamError::Input(format!("loading {name} by itself {trouble}")))?;
-        let (assignment, tests) = suite::contents(&mut subject.vm);
-        let assignment = assignment.ok_or_else(|| ExamError::NoAssignment(name.clone()))?;
-        for (index, test) in tests.iter().enumerate() {
-            let is_namesake = |other: &&TestSpec| other.name.eq_ignore_ascii_case(&test.name);
-            if let Some(first) = tests[..index].iter().find(is_namesake) {
-                let (name, place) = (test.name.clone(), test.place.clone());
-                return Err(ExamError::Repeated { name, place, first: first.place.clone() });
+        let (declared, tests) = suite::contents(&mut subject.vm);
+        let declared = declared.ok_or(ExamError::NoAssignment(name))?;
+        let stand_ins = suite::stand_ins(&mut subject.vm);
+        let this = TestsFile { tests, declared, stand_ins, folder: None, ..this };
+        this.check_names().map(|()| this)
+    }
+
+    /// Fails unless each test has a name of its own, and each name of a test means one.
+    fn check_names(&self) -> Result<(), ExamError> {
+        let find = |tests: &[TestSpec], name: &str| {
+            tests.iter().position(|test| test.name.eq_ignore_ascii_case(name))
+        };
+        for (index, test) in self.tests.iter().enumerate() {
+            let (above, name, place) =
+                (&self.tests[..index], test.name.clone(), test.place.clone());
+            if let Some(first) = find(above, &name) {
+                return Err(ExamError::Repeated { name, place, first: above[first].place.clone() });
+            } else if let Some(name) = test.requires.iter().find(|it| find(above, it).is_none()) {
+                return Err(ExamError::NotAbove { name: name.clone(), place });
+            } else if test.is_built_in && !is_built_in(&name) {
+                return Err(ExamError::NotBuiltIn { name, place });
             }
         }
-        if tests.iter().all(|test| test.points.is_zero()) {
-            return Err(ExamError::NoTests(name));
+        if let Some(stray) = self.stand_ins.iter().find(|it| find(&self.tests, &it.test).is_none())
+        {
+            let StandIn { function, test } = stray.clone();
+            return Err(ExamError::NoTestForStandIn { function, test });
         }
-        let Assignment { name, files: submitted, support } = assignment;
-        Ok((name, TestsFile { tests, submitted, support, folder: None, ..this }))
+        if self.tests.iter().all(|test| test.points.is_zero()) {
+            return Err(ExamError::NoTests(self.file.name.clone()));
+        }
+        Ok(())
+    }
+
+    /// The tests whose bodies are in this file.
+    pub(super) fn own(&self) -> impl Iterator<Item = &TestSpec> {
+        self.tests.iter().filter(|test| !test.is_built_in)
+    }
+
+    /// `text` without the places in this file, which a student either lacks or has a different copy of.
+    pub(super) fn without_places(&self, text: &str) -> String {
+        let marker = format!("{}:", self.file.name);
+        let (mut plain, mut rest) = (String::new(), text);
+        while let Some((before, after)) = rest.split_once(&marker) {
+            plain += before;
+            let numbers = after.trim_start_matches(|c: char| c.is_ascii_digit() || c == ':');
+            let length = after[..after.len() - numbers.len()].trim_end_matches(':').len();
+            rest = &after[length..];
+            if length > 0 && plain.ends_with(" at ") {
+                plain.truncate(plain.len() - " at ".len());
+            } else if length > 0 && (plain.is_empty() || plain.ends_with('\n')) {
+                rest = rest.trim_start_matches([':', ' ']);
+            } else {
+                plain += &marker;
+                rest = after;
+            }
+        }
+        let lines = (plain + rest)
+            .lines()
+            .map(|line| match line.strip_prefix("the test ") {
+                Some(predicate) => format!("The test {predicate}"),
+                None => line.into(),
+            })
+            .collect::<Vec<_>>();
+        lines.join("\n")
     }
 
     /// The strings in the file that may be the names of data files beside it.
-    pub fn data_names(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn data_names(&self) -> impl Iterator<Item = &str> {
         self.inventory.strings.iter().map(String::as_str).filter(|it| lisp_stem(it).is_none())
     }
 
     /// Whether the tests look for their files beside their own. Otherwise they can only look in the
     /// working folder, which is the submission's.
-    pub fn knows_its_folder(&self) -> bool {
+    pub(super) fn knows_its_folder(&self) -> bool {
         ["*LOAD-TRUENAME*", "*LOAD-PATHNAME*"]
             .iter()
             .any(|it| self.inventory.standard.contains(*it))
@@ -129,7 +180,7 @@ impl TestsFile {
         let mut parts = parts.into_iter().flatten().map(|part| part.to_string_lossy());
         let is_hinted =
             parts.any(|part| self.inventory.strings.iter().any(|it| it.contains(&*part)));
-        let is_submitted = self.submitted.iter().any(|file| Path::new(file) == name);
+        let is_submitted = self.declared.files.iter().any(|file| Path::new(file) == name);
         let found = system.inspect(&self.home.as_ref()?.join(name)).ok()?;
         (name.is_relative() && is_hinted && !is_submitted && found.kind == EntryKind::File).then(
             || {
@@ -141,13 +192,15 @@ impl TestsFile {
         )
     }
 
-    /// Runs the test `spec` in `subject`, which has loaded a submission and nothing else.
+    /// Runs the test `spec` in `subject`, which has loaded a submission and nothing else. The
+    /// functions named in `replaced` give way to their stand-ins.
     pub(super) fn run(
         &self,
         spec: &TestSpec,
         subject: &mut Subject,
+        replaced: &[String],
         watcher: Option<Watcher>,
-    ) -> Result<Option<Failure>, ExamError> {
+    ) -> Result<Attempt, ExamError> {
         drop_standard_methods(subject);
         files::take_missed_file(&mut subject.vm);
         self.begin_loading(subject);
@@ -158,30 +211,31 @@ impl TestsFile {
         }
         drop_standard_methods(subject);
         let outcome = subject.watched_by(watcher, |subject| {
+            subject.attempt(subject.limits.time, |vm| suite::put_stand_ins(vm, replaced))?;
             run_test(subject, spec).inspect_err(|trouble| subject.explain(trouble))
         });
-        let suite::Checks { mut failures, unfinished } = suite::take_checks(&mut subject.vm);
-        let doer = unfinished.unwrap_or_else(|| format!("{}: the test", spec.place));
+        let mut checks = suite::take_checks(&mut subject.vm);
+        let doer = checks.unfinished.take().unwrap_or_else(|| format!("{}: the test", spec.place));
+        let failures = &mut checks.failures;
         if let Err(trouble) = &outcome {
             failures.push(format!("{doer} {trouble}"));
+            // The message itself could quote a hidden test.
+            let loading =
+                troubles.first().map(|it| format!("Before that, loading the tests {}.", it.what));
+            failures.extend(loading);
         } else if drop_standard_methods(subject) {
             failures
                 .push(format!("{doer} was run with a new method on the standard's own classes."));
         }
-        if failures.is_empty() {
-            return Ok(None);
-        }
-        if let Some(fault) = self.unlisted(subject) {
+        if !failures.is_empty()
+            && let Some(fault) = self.unlisted(subject)
+        {
             return Err(ExamError::Input(format!("{}: {fault}", spec.place)));
         }
-        // The message itself could quote a hidden test.
-        let loading = troubles
-            .first()
-            .map(|it| format!("Before that, loading {} {}.", self.file.name, it.what));
-        failures.extend(loading.filter(|_| outcome.is_err()));
+        failures.iter_mut().for_each(|failure| *failure = self.shown(failure));
         let is_exhausted =
             troubles.iter().chain(outcome.err().as_deref()).any(|it| it.is_exhausted);
-        Ok(Some(Failure { reason: self.shown(&failures.join("\n")), is_exhausted }))
+        Ok(Attempt { verdict: checks.verdict(), is_exhausted })
     }
 
     /// A name in the tests that seems a slip for one of their own or a standard one, and that name.
@@ -191,9 +245,17 @@ impl TestsFile {
         self.inventory.free.iter().filter_map(move |name| match &**name {
             "IS" => Some((&**name, "RLISP:IS")),
             "SIGNALS" => Some((&**name, "RLISP:SIGNALS")),
+            "CREDIT" => Some((&**name, "RLISP:CREDIT")),
+            "MEASURE" => Some((&**name, "RLISP:MEASURE")),
             _ => Some((&**name, known.clone().find(|meant| is_slip_for(name, meant))?)),
         })
     }
+}
+
+/// Whether `lisp/grade/` has a test called `name`. The bundled search assignment has them all.
+fn is_built_in(name: &str) -> bool {
+    let all = BUNDLE.text("assignments/search/tests.lisp").unwrap_or_default();
+    all.contains(&format!("(rlisp:deftest \"{name}\" "))
 }
 
 /// Runs the test `spec`, which has been loaded, within its own time limit.

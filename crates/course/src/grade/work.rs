@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::assignment::lisp_texts;
+use super::declaration::{has_tests, string_in};
 use super::exam::Text;
 use stdlib::files::decode;
 use tools::Outline;
@@ -36,6 +38,8 @@ pub struct Program {
     pub sources: Vec<Submitted>,
     /// What is wrong with their names.
     pub misnaming: Option<String>,
+    /// All its code is the starter's, as it was given.
+    pub is_starter: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -189,6 +193,34 @@ fn best_file<'a>(files: &'a [File], folder: &str, name: &str) -> Option<&'a File
     })
 }
 
+/// The names in `text` that may be those of files, and whether it loads one whose name it computes.
+fn names_in(text: &str) -> (Vec<String>, bool) {
+    let outline = Outline::new(text);
+    let strings = outline.parts().filter_map(string_in);
+    let mut names: Vec<_> = strings.filter(|string| lisp_stem(string).is_some()).collect();
+    let mut is_computed = false;
+    for form in outline.parts().filter(|it| it.is_form_of(&["load", "require", "compile-file"])) {
+        let Some(operand) = form.child(1) else { continue };
+        let is_constant = operand.prefix() == "'" || operand.text().starts_with(':');
+        let symbol = operand.name().filter(|_| is_constant);
+        let symbol = symbol.map(|name| name.trim_start_matches(':').to_string());
+        let is_whole = |part| string_in(part).is_some_and(|string| lisp_stem(&string).is_some());
+        match string_in(operand).or(symbol) {
+            Some(name) => names.push(name),
+            None => is_computed |= !form.is_data() && !operand.children().any(is_whole),
+        }
+    }
+    (names, is_computed)
+}
+
+/// The one of `files` that `load` would take `name` for. The shallowest come first.
+fn file_called<'a>(name: &str, files: &'a [Text]) -> Option<&'a Text> {
+    let name = name.replace('\\', "/");
+    let name = if lisp_stem(&name).is_some() { name } else { format!("{name}.lisp") };
+    let at_top = files.iter().find(|it| !it.name.contains('/') && stands_for(&it.name, &name));
+    at_top.or_else(|| files.iter().find(|file| name.ends_with(&file.name)))
+}
+
 impl Work {
     /// The program, and the other Lisp files beside it that it may load.
     pub fn lisp_files(&self) -> Vec<Text> {
@@ -201,6 +233,28 @@ impl Work {
             texts.extend(text.map(|text| Text { name: name.clone(), text }));
         }
         texts
+    }
+
+    /// The program, and the files that it may load: those that a string or a `load` in it names, and
+    /// so on. A `load` of a computed name may load any that has no tests in it.
+    pub(super) fn loaded_files(&self, wanted: &[String]) -> Vec<Text> {
+        let mut loaded: Vec<_> = self.program.sources.iter().map(|it| it.file.clone()).collect();
+        let mut others = lisp_texts(&self.files);
+        others.retain(|file| !is_wanted(&file.name, wanted));
+        others.sort_by_key(|file| file.name.matches('/').count());
+        let mut next = 0;
+        while let Some(file) = loaded.get(next) {
+            let (names, is_computed) = names_in(&file.text);
+            let named = names.iter().filter_map(|name| file_called(name, &others));
+            let any = others.iter().filter(|file| is_computed && !has_tests(&file.text));
+            for file in named.chain(any) {
+                if loaded.iter().all(|known| known.text != file.text) {
+                    loaded.push(file.clone());
+                }
+            }
+            next += 1;
+        }
+        loaded
     }
 
     /// Finds the files `wanted` among `files`. Other Lisp files stand in for any that are missing.
@@ -258,7 +312,7 @@ impl Work {
         let notes = (!passed_over.is_empty())
             .then(|| format!("The mark is for {marked}, not {}.", listed(&passed_over, "or")));
         Ok(Work {
-            program: Program { sources, misnaming },
+            program: Program { sources, misnaming, is_starter: false },
             files: readable_files(files, folder, &chosen),
             notes: notes.into_iter().collect(),
         })

@@ -20,6 +20,7 @@ pub enum Code {
     Indentation,
     ComputedLoad,
     GlobalVariable,
+    ForbiddenOperator,
     DiscardedResult,
     IdentityTest,
     TableTest,
@@ -42,6 +43,7 @@ impl Code {
             | Code::UndefinedVariable
             | Code::ArgumentCount
             | Code::KeywordArgument
+            | Code::ForbiddenOperator
             | Code::GlobalVariable => Severity::Error,
             _ => Severity::Warning,
         }

@@ -25,6 +25,12 @@ pub struct Options {
     pub no_globals: bool,
 }
 
+/// Finds the breaches of an assignment's own rules, in the sources with these numbers.
+#[derive(Default)]
+pub struct Rules(pub Option<FindBreaches>);
+
+type FindBreaches = fn(&mut Vm, &[u32]) -> Vec<Finding>;
+
 /// The findings on the texts of one program, in the order of those texts.
 ///
 /// The program's definitions are made in `vm`, which should be new and in the sandbox.
@@ -36,6 +42,12 @@ pub fn check(vm: &mut Vm, sources: Vec<Source>, options: Options) -> Result<Vec<
 pub fn findings(vm: &mut Vm, survey: &Survey, options: Options) -> Result<Vec<Finding>, Halt> {
     let mut findings = survey.mistakes(vm)?;
     findings.extend(survey.slips.findings(&vm.heap, &survey.checked));
+    if let Some(find_breaches) = vm.state::<Rules>().0 {
+        let loaded = survey.loaded.iter().map(|&(number, _)| number);
+        let others = loaded.filter(|number| !survey.checked.contains(number));
+        let sources: Vec<_> = survey.checked.iter().copied().chain(others).collect();
+        findings.extend(find_breaches(vm, &sources));
+    }
     if options.no_globals {
         findings.extend(survey.global_uses(vm));
     }

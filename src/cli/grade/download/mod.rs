@@ -7,6 +7,7 @@ mod tree;
 
 use std::path::PathBuf;
 
+use chrono::NaiveDateTime;
 use indexmap::IndexMap;
 
 use super::GradeError;
@@ -104,6 +105,10 @@ pub(super) struct Submission {
     /// The name that the members of a group share.
     pub team: Option<String>,
     pub notes: Vec<String>,
+    /// Whether it was handed in late, if that is known.
+    pub is_late: Option<bool>,
+    /// When it was handed in, if the download says.
+    time: Option<NaiveDateTime>,
     /// Of two attempts by one student, the later has the greater.
     attempt: String,
     /// Why the download does not show which files to mark, if it does not.
@@ -115,7 +120,16 @@ impl Submission {
     fn new(id: &str, kind: IdKind, name: &str, node: Node) -> Submission {
         let student = Student { id: id.trim().into(), kind, name: name.trim().into(), email: None };
         let (notes, attempt) = Default::default();
-        Submission { student, team: None, notes, attempt, doubt: None, node }
+        Submission {
+            student,
+            team: None,
+            is_late: None,
+            time: None,
+            notes,
+            attempt,
+            doubt: None,
+            node,
+        }
     }
 
     fn named_after(node: &Node) -> Submission {
@@ -349,6 +363,17 @@ impl Finder<'_> {
 impl Class {
     pub fn students(&self) -> Vec<&Student> {
         self.submissions.iter().map(|submission| &submission.student).collect()
+    }
+
+    /// Notes which of the submissions that the download dates came after `due`.
+    pub fn note_lateness(&mut self, due: Option<NaiveDateTime>) {
+        let Some(due) = due else { return };
+        for submission in &mut self.submissions {
+            submission.is_late = submission.time.map(|time| time > due).or(submission.is_late);
+        }
+        if self.submissions.iter().all(|submission| submission.time.is_none()) {
+            self.warnings.push("the download has no times, so --due changes nothing".into());
+        }
     }
 
     /// What cannot be opened gets a row that says why. But one that is too large may be a class.

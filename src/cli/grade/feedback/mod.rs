@@ -1,19 +1,22 @@
 //! A file of feedback for each student, and a page for the instructor.
 
 mod page;
+mod pairs;
 
 use std::collections::HashSet;
 
 use super::report::{Row, explanation};
 use course::BUNDLE;
 use course::grade::similarity::{Comparer, Fingerprints};
-use course::grade::{Audience, Exam, Text};
+use course::grade::{Assignment, Audience, Exam, Text, lisp_texts};
 
 pub(super) const PAGE: &str = "index.html";
 /// The part of a program that must be in another for the two to be shown.
 const THRESHOLD: f64 = 0.5;
+/// They are also shown if definitions of this many tokens in all were copied whole.
+const LARGE_PART: usize = 120;
 
-/// A student, or the bundled solution.
+/// A student, or a solution.
 struct Author<'a> {
     title: String,
     team: Option<&'a String>,
@@ -25,6 +28,8 @@ struct Pair<'a> {
     authors: [&'a Author<'a>; 2],
     /// How much of each is in the other.
     shares: [f64; 2],
+    /// The tokens of the long definitions that both have whole.
+    whole_tokens: usize,
 }
 
 fn bundled_texts(names: impl Iterator<Item = String>) -> Vec<Text> {
@@ -41,18 +46,16 @@ fn similar_pairs<'a>(authors: &'a [Author<'a>]) -> Vec<Pair<'a>> {
         pairs.filter(|[a, b]| a.team.is_none() || a.team != b.team).map(|authors @ [a, b]| Pair {
             authors,
             shares: [a.prints.share_in(&b.prints), b.prints.share_in(&a.prints)],
+            whole_tokens: a
+                .prints
+                .whole_tokens_in(&b.prints)
+                .max(b.prints.whole_tokens_in(&a.prints)),
         });
     let most = |pair: &Pair| pair.shares[0].max(pair.shares[1]);
-    let mut pairs: Vec<_> = pairs.filter(|pair| most(pair) >= THRESHOLD).collect();
+    let mut pairs: Vec<_> =
+        pairs.filter(|pair| most(pair) >= THRESHOLD || pair.whole_tokens >= LARGE_PART).collect();
     pairs.sort_by(|a, b| most(b).total_cmp(&most(a)));
     pairs
-}
-
-/// `starter` is what the class was given besides the bundled starters.
-fn comparer(starter: &[Text]) -> Comparer {
-    let ours =
-        BUNDLE.names().into_iter().filter(|n| n.starts_with("starter/") && n.ends_with(".lisp"));
-    Comparer::new(&[&bundled_texts(ours.map(String::from)), starter].concat())
 }
 
 /// Notes in each row the files of the bundled solution that it has copied. They are compared one at
@@ -62,7 +65,7 @@ pub(super) fn find_copies<'a>(
     rows: impl Iterator<Item = &'a mut Row>,
     starter: &[Text],
 ) {
-    let (comparer, solution) = (comparer(starter), bundled_texts(exam.files.iter().cloned()));
+    let (comparer, solution) = (Comparer::new(starter), bundled_texts(exam.files.iter().cloned()));
     let each = |files: &[Text]| -> Vec<_> {
         files.chunks(1).map(|file| comparer.fingerprints(file)).collect()
     };
@@ -79,11 +82,20 @@ pub(super) fn find_copies<'a>(
 }
 
 /// The instructor's page.
-pub(super) fn page(exam: &Exam, rows: &[&Row], warnings: &[String], starter: &[Text]) -> String {
-    let comparer = comparer(starter);
-    let solution = bundled_texts(exam.files.iter().cloned());
+pub(super) fn page(
+    assignment: &Assignment,
+    rows: &[&Row],
+    warnings: &[String],
+    starter: &[Text],
+) -> String {
+    let (exam, comparer) = (&assignment.exam, Comparer::new(starter));
+    let (bundled, own) =
+        (bundled_texts(exam.files.iter().cloned()), lisp_texts(&assignment.solution));
     let students = rows.iter().map(|row| (row.title(), row.team.as_ref(), &row.sources[..]));
-    let authors = students.chain([("the bundled solution".into(), None, &solution[..])]);
+    let authors = students.chain([
+        ("the bundled solution".into(), None, &bundled[..]),
+        ("your solution".into(), None, &own[..]),
+    ]);
     let authors: Vec<_> = authors
         .map(|(title, team, files)| Author {
             title,
@@ -110,12 +122,18 @@ pub(super) fn letters(exam: &Exam, rows: &[&Row]) -> Vec<(String, String)> {
         let explanation = explanation(&row.mark, Audience::Student);
         let all = row.mark.tests.len();
         let passed = all - row.mark.failures().count();
-        let heading = format!(
+        let mut heading = format!(
             "{}\n{}: {}, with {passed} of {all} tests passed",
             row.title(),
             exam.title,
             row.score()
         );
+        if row.is_late == Some(true) {
+            heading += "\nIt was handed in late.";
+        }
+        for (_, measure) in row.mark.measures().filter(|(test, _)| !test.is_hidden) {
+            heading += &format!("\n{}: {}", measure.name, measure.value);
+        }
         (
             name,
             format!("{heading}\n{}{explanation}", if explanation.is_empty() { "" } else { "\n" }),

@@ -1,20 +1,28 @@
-//! The instructor's page: marks, the commonest failures, and similar pairs side by side.
+//! The instructor's page: marks, the commonest failures, each student's code beside its failures, and
+//! similar pairs. Its script, `adjustments.js`, keeps the marker's own points and comments.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
-use course::grade::Audience;
+use course::BUNDLE;
+use course::grade::{Audience, Text};
 use indexmap::IndexMap;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use serde_json::json;
 
-use super::{Author, Pair, THRESHOLD};
-use crate::cli::grade::report::{Row, by_reason, explanation};
+use super::Pair;
+use super::pairs::similar;
+use crate::cli::grade::adjustments::VERSION;
+use crate::cli::grade::report::{Row, by_reason, findings, measure_names, tells_lateness};
 
 const MOST_FAILURES_LISTED: usize = 10;
-/// Each pair that is shown side by side repeats two programs.
-const MOST_PAIRS_SHOWN: usize = 30;
-const MOST_PAIRS_LISTED: usize = 500;
 const LONGEST_FILE_SHOWN: usize = 100_000;
+pub(super) const CUT_SHORT: &str = "… (the rest is not shown)";
+/// The page needs nothing but itself.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
+pub(super) fn shown_part(text: &str) -> &str {
+    &text[..text.floor_char_boundary(LONGEST_FILE_SHOWN)]
+}
 
 pub(super) fn page(title: &str, rows: &[&Row], warnings: &[String], pairs: &[Pair]) -> String {
     let page = html! {
@@ -23,10 +31,11 @@ pub(super) fn page(title: &str, rows: &[&Row], warnings: &[String], pairs: &[Pai
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
                 title { "Marks: " (title) }
                 style { (PreEscaped(include_str!("page.css"))) }
             }
-            body {
+            body data-title=(title) data-version=(VERSION) {
                 h1 { "Marks: " (title) }
                 @if let Some(summary) = summary(rows) { p { (summary) } }
                 p { "This page shows hidden tests and students' code. It is not for the class." }
@@ -37,6 +46,11 @@ pub(super) fn page(title: &str, rows: &[&Row], warnings: &[String], pairs: &[Pai
                 (failures(rows))
                 (marks(rows))
                 (similar(pairs))
+                footer hidden {
+                    button #save { "Save adjustments" }
+                    span #status role="status" {}
+                }
+                script type="module" { (PreEscaped(BUNDLE.text("grade/adjustments.js").unwrap_or_default())) }
             }
         }
     };
@@ -44,7 +58,7 @@ pub(super) fn page(title: &str, rows: &[&Row], warnings: &[String], pairs: &[Pai
 }
 
 fn bar(part: f64) -> Markup {
-    html! { td.bar { div style=(format!("width:{:.0}%", 100.0 * part)) {} } }
+    html! { td.bar { div style=(format!("width:{:.0}%", 100.0 * part.min(1.0))) {} } }
 }
 
 fn summary(rows: &[&Row]) -> Option<String> {
@@ -56,7 +70,7 @@ fn summary(rows: &[&Row]) -> Option<String> {
     let count = scores.len();
     let mean = scores.iter().sum::<f64>() / count as f64;
     let median = f64::midpoint(scores[count / 2], scores[(count - 1) / 2]);
-    let is_full = |row: &&&Row| row.points().is_some() && row.mark.failures().next().is_none();
+    let is_full = |row: &&&Row| row.points().is_some_and(|points| points >= row.mark.max_score());
     let (full, out_of) = (rows.iter().filter(is_full).count(), rows[0].mark.max_score());
     Some(format!(
         "{count} marked out of {out_of}: mean {mean:.2}, median {median:.2}, {full} with full marks."
@@ -103,26 +117,76 @@ fn failures(rows: &[&Row]) -> Markup {
 }
 
 fn marks(rows: &[&Row]) -> Markup {
+    let (has_lateness, measures) = (tells_lateness(rows), measure_names(rows));
     html! {
         h2 { "Marks" }
+        p {
+            "Open a student's work to add or take points, on the whole or on a line: click its number. "
+            "Then save the adjustments, and mark again with " code { "--adjust" } " and that file."
+        }
         table {
-            thead { tr { th { "Student" } th.number { "Score" } th {} th { "Feedback" } } }
-            @for row in rows {
+            thead {
                 tr {
-                    td { (row.title()) }
-                    td.number { (row.score()) }
-                    (bar(row.mark.score().as_f64() / row.mark.max_score().as_f64()))
-                    td {
-                        @if let Some(heading) = feedback_heading(row) {
-                            details {
-                                summary { (heading) }
-                                pre { (explanation(&row.mark, Audience::Instructor)) }
-                            }
-                        }
+                    th { "Student" } th.number { "Score" } th {}
+                    @if has_lateness { th.number { "Late" } }
+                    @for name in &measures { th.number { (name) } }
+                    th { "Feedback" }
+                }
+            }
+            @for row in rows {
+                tbody.student data-student=(student_data(row, rows)) {
+                    tr {
+                        td { button.opener aria-expanded="false" { (row.title()) } }
+                        td.number.score { (row.score()) }
+                        (bar(row.mark.score().as_f64() / row.mark.max_score().as_f64()))
+                        @if has_lateness { td.number { (row.lateness()) } }
+                        @for name in &measures { td.number { (row.measure(name)) } }
+                        td { (feedback_heading(row).unwrap_or_default()) }
                     }
+                    tr.work { td colspan=(4 + usize::from(has_lateness) + measures.len()) { (work(row)) } }
                 }
             }
         }
+    }
+}
+
+/// What the script needs to know about `row`, as JSON.
+fn student_data(row: &Row, rows: &[&Row]) -> String {
+    // Students type their own ids in some systems, so two may have the same.
+    let is_shared = rows.iter().filter(|other| other.student.id == row.student.id).count() > 1;
+    let data = json!({
+        "student": if is_shared { row.title() } else { row.student.id.clone() },
+        "score": row.points().map(|_| row.mark.unadjusted_score()),
+        "maxScore": row.mark.max_score(),
+        "adjustments": row.mark.adjustments,
+    });
+    data.to_string()
+}
+
+/// The code of `row` beside its failures, with room for the marker's adjustments.
+fn work(row: &Row) -> Markup {
+    let findings = findings(&row.mark, Audience::Instructor);
+    html! {
+        div.sides {
+            section { @for file in &row.sources { (listing(file)) } }
+            section {
+                h4 { "Adjustments" }
+                div.adjustments {}
+                button.add { "Add a comment on the whole" }
+                h4 { "Tests" }
+                pre { @if findings.is_empty() { "Every test passed." } @else { (findings) } }
+            }
+        }
+    }
+}
+
+fn listing(file: &Text) -> Markup {
+    let text = shown_part(&file.text);
+    html! {
+        h4 { (file.name) }
+        // A parser drops a newline that follows the tag, which would shift the numbers.
+        pre.listing data-file=(file.name) { "\n" (text) }
+        @if text.len() < file.text.len() { p { (CUT_SHORT) } }
     }
 }
 
@@ -136,65 +200,5 @@ fn feedback_heading(row: &Row) -> Option<String> {
             Some(format!("{} and {} more", many[..3].join(", "), many.len() - 3))
         }
         few => Some(few.join(", ")),
-    }
-}
-
-fn similar(pairs: &[Pair]) -> Markup {
-    html! {
-        h2 { "Similar pairs" }
-        p {
-            "Pairs in which at least " ((100.0 * THRESHOLD).round() as u32) "% of one program is in "
-            "the other, apart from names, comments, layout, the order of definitions and the starter "
-            "code. This is evidence for a person to weigh, and has changed no mark."
-        }
-        @if pairs.is_empty() { p { "There are none." } }
-        @for (rank, pair) in pairs.iter().take(MOST_PAIRS_LISTED).enumerate() {
-            @let [one, other] = pair.authors;
-            @if rank < MOST_PAIRS_SHOWN {
-                details.pair open[rank == 0] {
-                    summary { (shares(pair)) }
-                    div.sides { (side(one, other)) (side(other, one)) }
-                }
-            } @else {
-                div.pair { (shares(pair)) }
-            }
-        }
-        @if pairs.len() > MOST_PAIRS_LISTED {
-            p { (pairs.len() - MOST_PAIRS_LISTED) " more pairs are less alike than these." }
-        }
-    }
-}
-
-fn shares(Pair { authors: [one, other], shares }: &Pair) -> Markup {
-    let [first, second] = shares.map(|share| (100.0 * share).floor() as u32);
-    html! { b { (one.title) } " (" (first) "%) and " b { (other.title) } " (" (second) "%)" }
-}
-
-/// The files of `author`, with what is also in those of `other` marked.
-fn side(author: &Author, other: &Author) -> Markup {
-    let passages = author.prints.passages_in(&other.prints);
-    html! {
-        section {
-            @for (index, file) in author.files.iter().enumerate() {
-                @let shared = passages.iter().filter(|(own, _)| *own == index);
-                h4 { (author.title) ": " (file.name) }
-                pre { (highlighted(&file.text, shared.map(|(_, range)| range))) }
-            }
-        }
-    }
-}
-
-/// The start of `whole`, with the `ranges`, which are in order, marked.
-fn highlighted<'a>(whole: &str, ranges: impl Iterator<Item = &'a Range<usize>>) -> Markup {
-    let text = &whole[..whole.floor_char_boundary(LONGEST_FILE_SHOWN)];
-    let (mut pieces, mut shown) = (Vec::new(), 0);
-    for range in ranges.filter(|range| range.end <= text.len()) {
-        pieces.push((&text[shown..range.start], &text[range.clone()]));
-        shown = range.end;
-    }
-    html! {
-        @for (plain, shared) in pieces { (plain) mark { (shared) } }
-        (&text[shown..])
-        @if text.len() < whole.len() { "\n… (the rest is not shown)" }
     }
 }

@@ -1,9 +1,9 @@
 //! Filling one column of the gradebook that a course system exported.
 
 mod matching;
-mod names;
+pub(super) mod names;
 mod roster;
-mod sheet;
+pub(super) mod sheet;
 
 use std::cmp::Reverse;
 use std::sync::LazyLock;
@@ -42,7 +42,7 @@ const MOST_TITLES: usize = 50;
 const EXCUSED: [&str; 3] = ["ex", "excused", "exempt"];
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum GradebookError {
+pub(crate) enum GradebookError {
     #[error("it is a spreadsheet's own kind of file; save it as CSV, or export it as text")]
     Workbook,
     #[error("it is not text in one encoding; save it again as CSV in UTF-8")]

@@ -5,7 +5,7 @@ use unicode_normalization::char::is_combining_mark;
 
 /// A name as its words, in lower case.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(super) struct Name {
+pub(crate) struct Name {
     /// Without accents, which some systems drop.
     words: Vec<String>,
     /// The letters with their accents, in the order of the alphabet.
@@ -65,7 +65,7 @@ impl Name {
 
 /// An id as it is compared. A spreadsheet drops the zeros at the front of a number, or adds `.0`,
 /// and Brightspace puts `#` before it to prevent that.
-pub(super) fn plain_id(id: &str) -> String {
+pub(crate) fn plain_id(id: &str) -> String {
     let id = id.trim().trim_start_matches(['#', '\'']);
     let number = id.strip_suffix(".0").unwrap_or(id);
     if number.is_empty() || !number.bytes().all(|byte| byte.is_ascii_digit()) {

@@ -7,9 +7,9 @@ use csv_core::ReadFieldResult;
 use super::GradebookError;
 use runtime::system::text::{self, Decoded};
 
-pub(super) const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
+pub(crate) const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
 
-pub(super) struct Sheet {
+pub(crate) struct Sheet {
     file: Decoded,
     pub separator: u8,
     /// Where each cell of each row is, with its quotes.
@@ -74,7 +74,8 @@ fn cells(text: &str, separator: u8) -> Result<Vec<Vec<Range<usize>>>, GradebookE
         let input = if unpadded.starts_with('"') { unpadded } else { &text[start..] };
         let (mut result, length, _) = reader.read_field(input.as_bytes(), &mut field);
         let next = text.len() - input.len() + length;
-        let end = if result == ReadFieldResult::InputEmpty || length == 0 { next } else { next - 1 };
+        let end =
+            if result == ReadFieldResult::InputEmpty || length == 0 { next } else { next - 1 };
         if result == ReadFieldResult::InputEmpty {
             (result, ..) = reader.read_field(&[], &mut field);
         }

@@ -1,12 +1,19 @@
 //! Gradescope's results file, and the zip that makes an autograder of rlisp.
 
-use std::io::{self, Cursor, Write};
+use std::io;
+use std::time::Duration;
 
 use serde::Serialize;
-use zip::write::SimpleFileOptions;
 
-use super::report::pretty;
-use course::grade::{Audience, Exam, Mark, Points, Status};
+use super::outputs::zipped;
+use super::report::{BREACH, adjustment_line, pretty};
+use course::grade::work::File;
+use course::grade::{Audience, Mark, Points, Status};
+
+/// Gradescope ends an autograder after 10 minutes, unless it is set to wait longer.
+pub(super) const DEFAULT_DEADLINE: Duration = Duration::from_secs(540);
+/// How long after its deadline the autograder ends rlisp, whatever that is doing.
+const GRACE: Duration = Duration::from_secs(20);
 
 #[derive(Serialize)]
 struct Test<'a> {
@@ -19,25 +26,56 @@ struct Test<'a> {
     visibility: Option<&'static str>,
 }
 
+#[derive(Serialize)]
+struct LeaderboardEntry<'a> {
+    name: &'a str,
+    value: &'a serde_json::Number,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    order: Option<&'static str>,
+}
+
 #[derive(Default, Serialize)]
 struct Results<'a> {
     score: Points,
     #[serde(skip_serializing_if = "String::is_empty")]
     output: String,
     tests: Vec<Test<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    leaderboard: Vec<LeaderboardEntry<'a>>,
 }
 
 /// Students read this file. Standard output, which has the whole story, is for the instructor.
-pub(super) fn results(mark: &Mark, exam: &Exam) -> String {
+pub(super) fn results(mark: &Mark) -> String {
     let tests = mark.tests.iter().map(|test| Test {
         name: &test.name,
         score: test.score(),
         max_score: test.max_score,
         status: test.status(),
         output: test.output(Audience::Student),
-        visibility: exam.is_hidden(&test.name).then_some("after_published"),
+        visibility: test.is_hidden.then_some("after_published"),
     });
-    pretty(&Results { score: mark.score(), output: mark.notes.join("\n"), tests: tests.collect() })
+    let breach = mark.breach.iter().map(|breach| Test {
+        name: BREACH,
+        score: Points::default() - breach.points,
+        max_score: Points::default(),
+        status: Status::Failed,
+        output: breach.text.clone(),
+        visibility: None,
+    });
+    // A wrong answer must not win a contest.
+    let measures = mark.measures().filter(|(test, _)| !test.has_fault);
+    let leaderboard = measures.map(|(_, measure)| LeaderboardEntry {
+        name: &measure.name,
+        value: &measure.value,
+        order: measure.is_lowest_best.then_some("asc"),
+    });
+    let lines = mark.notes.iter().cloned().chain(mark.adjustments.iter().map(adjustment_line));
+    pretty(&Results {
+        score: mark.score(),
+        output: lines.collect::<Vec<_>>().join("\n"),
+        tests: tests.chain(breach).collect(),
+        leaderboard: leaderboard.collect(),
+    })
 }
 
 /// The results of an upload that could not be marked.
@@ -55,7 +93,8 @@ pub(super) fn can_run(binary: &[u8]) -> bool {
 pub(super) fn autograder(
     binary: &[u8],
     options: &[String],
-    files: &[(String, Vec<u8>)],
+    files: &[File],
+    deadline: Duration,
 ) -> io::Result<Vec<u8>> {
     let words: Vec<_> =
         options.iter().map(|word| format!("'{}'", word.replace('\'', r"'\''"))).collect();
@@ -63,14 +102,10 @@ pub(super) fn autograder(
     let [setup, run] =
         [include_str!("setup.sh"), include_str!("run_autograder")].map(|s| s.replace('\r', ""));
     let run = run.replacen("options=()", &format!("options=({})", words.join(" ")), 1);
+    let run =
+        run.replacen("limit=0", &format!("limit={}", deadline.saturating_add(GRACE).as_secs()), 1);
     let programs =
         [("setup.sh", setup.as_bytes()), ("run_autograder", run.as_bytes()), ("rlisp", binary)];
-
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    let files = files.iter().map(|(name, bytes)| ((name.as_str(), &bytes[..]), 0o644));
-    for ((name, bytes), mode) in programs.map(|program| (program, 0o755)).into_iter().chain(files) {
-        zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode))?;
-        zip.write_all(bytes)?;
-    }
-    Ok(zip.finish()?.into_inner())
+    let programs = programs.into_iter().map(|(name, bytes)| (name, bytes, true));
+    zipped(programs.chain(files.iter().map(|(name, bytes)| (&**name, &bytes[..], false))))
 }

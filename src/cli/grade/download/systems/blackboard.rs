@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use chrono::NaiveDateTime;
 use regex_lite::Regex;
 
 use super::super::tree::Node;
@@ -47,6 +48,7 @@ pub(super) fn read(members: &[Node]) -> Sorted {
         let node = Node::folder("", current.collect());
         let mut submission = Submission::new(&username, IdKind::Username, &name, node);
         submission.attempt = format!("0{latest}");
+        submission.time = NaiveDateTime::parse_from_str(latest, "%Y-%m-%d-%H-%M-%S").ok();
         if !files.is_empty() && receipts.iter().any(|(_, [_, _, time, _])| *time > latest) {
             submission.notes.push(format!(
                 "The latest attempt has no files, so the mark is for that of {latest}."

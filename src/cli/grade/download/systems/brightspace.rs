@@ -130,7 +130,8 @@ fn add_latest(id: &str, mut entries: Vec<Named<5>>, wanted: &[String], sorted: &
         }
     }
     let mut submission = Submission::new(id, IdKind::Private, name, Node::folder("", current));
-    submission.attempt = time_in(latest).map_or(UNDATED.into(), |time| time.to_string());
+    submission.time = time_in(latest);
+    submission.attempt = submission.time.map_or(UNDATED.into(), |time| time.to_string());
     if let Some(doubt) = doubt {
         let remedy = "Put the files to mark in a folder, and give it with --layout single.";
         submission.doubt = Some(format!("{doubt} {remedy}"));

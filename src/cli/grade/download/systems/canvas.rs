@@ -25,6 +25,7 @@ struct Upload<'a> {
     /// It is empty for what was typed in.
     number: &'a str,
     file: String,
+    is_late: bool,
 }
 
 fn is_number(word: &str) -> bool {
@@ -37,6 +38,7 @@ fn readings(node: &Node) -> Vec<Upload<'_>> {
     let words: Vec<_> = node.name.split('_').collect();
     let reading = |at: usize| {
         let (before, user, after) = (&words[..at], words[at], &words[at + 1..]);
+        let word_count = before.len();
         let before = match before {
             [name @ .., late] if !name.is_empty() && late.eq_ignore_ascii_case("late") => name,
             ["LATE", ANONYMOUS] => &[ANONYMOUS],
@@ -56,6 +58,7 @@ fn readings(node: &Node) -> Vec<Upload<'_>> {
             user,
             number,
             file,
+            is_late: before.len() < word_count,
         })
     };
     (1..words.len()).filter_map(reading).take(2).collect()
@@ -138,6 +141,7 @@ pub(super) fn read(members: &[Node], finder: &Finder) -> Sorted {
             name => Submission::new(user, IdKind::CanvasUser, name, node),
         };
         submission.attempt = uploads.iter().map(|it| sortable(it.number)).max().unwrap_or_default();
+        submission.is_late = Some(uploads.iter().any(|upload| upload.is_late));
         if let Some(other) = uploads.iter().find(|upload| upload.name != uploads[0].name) {
             submission.doubt = Some(format!(
                 "{} and {} have one number but two names, so they may be two students'. If each \

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use chrono::{DateTime, Local, NaiveDateTime, Timelike};
 use indexmap::IndexMap;
 use regex_lite::Regex;
 use yaml_rust2::{Yaml, YamlLoader};
@@ -44,9 +45,11 @@ pub(super) fn read(members: &[Node]) -> Sorted {
         let people = metadata[&*name][":submitters"].as_vec().map_or(&[][..], Vec::as_slice);
         if people.is_empty() {
             sorted.warnings.push(format!("{METADATA} does not say whose {name} is"));
-            latest.insert(name, (Submission::named_after(&node), Vec::new()));
+            latest.insert(name.clone(), (Submission::named_after(&node), Vec::new()));
         }
-        for submission in people.iter().map(|person| submitter(person, &node)) {
+        let time = metadata[&*name][":created_at"].as_str().and_then(local_time);
+        for person in people {
+            let submission = Submission { time, ..submitter(person, &node) };
             // Students type their own ids, so two may have the same.
             let Student { id, name, email, .. } = &submission.student;
             let id = format!("{id} {}", email.as_ref().unwrap_or(name));
@@ -59,6 +62,12 @@ pub(super) fn read(members: &[Node]) -> Sorted {
         sorted.add(submission, &earlier.iter().collect::<Vec<_>>(), "there is a later attempt");
     }
     sorted
+}
+
+/// The time on this machine's clock, for one written as `2025-03-04 04:59:00.123456000 Z`.
+fn local_time(text: &str) -> Option<NaiveDateTime> {
+    let time = DateTime::parse_from_str(&text.replace('Z', "+00:00"), "%Y-%m-%d %H:%M:%S%.f %:z");
+    time.ok()?.with_timezone(&Local).naive_local().with_nanosecond(0)
 }
 
 fn submitter(person: &Yaml, node: &Node) -> Submission {

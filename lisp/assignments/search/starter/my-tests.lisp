@@ -1,6 +1,6 @@
 ;;;; A few tests to start from, in the order in which to make them pass.  Add your own.
 ;;;;
-;;;;   rlisp test tests.lisp
+;;;;   rlisp test my-tests.lisp
 
 (rlisp:defassignment "search" :files ("maze.lisp" "search.lisp"))
 

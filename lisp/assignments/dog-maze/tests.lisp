@@ -1,16 +1,8 @@
-;;;; The dog maze assignment, and a model for an assignment of your own.
+;;;; The dog maze assignment.  starter/dog-maze.lisp says what is asked for.
 ;;;;
+;;;;   rlisp handout dog-maze dog-maze.zip     writes the students' copy
 ;;;;   rlisp test dog-maze                     tries the dog-maze.lisp in this folder
 ;;;;   rlisp grade class.zip --tests dog-maze  marks a class
-;;;;
-;;;; A maze is given as a two-dimensional array of strings.  Each has four digits, for a cell's
-;;;; top, left, bottom and right, where 1 is a wall.  A gate is an open outer side.
-;;;;
-;;;;   (setup cells)                a maze that shares nothing with CELLS
-;;;;   (get-maze maze)              a fresh array of fresh strings
-;;;;   (to-string maze)             a row a line, such as [1110 1010], with no final newline
-;;;;   (enough-gate maze)           true if there are at least two gates
-;;;;   (find-path maze row column)  any path from that entrance to the other gate, as "(1,0)(1,1)"
 
 (rlisp:defassignment "dog maze" :files ("dog-maze.lisp"))
 

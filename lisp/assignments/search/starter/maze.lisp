@@ -10,7 +10,8 @@
 ;;;; (Put the averages from your -stats functions here.)
 ;;;;
 
-;;; A maze as a search problem.  Try your work with `rlisp test tests.lisp`.
+;;; A maze as a search problem.  Try your work with `rlisp test my-tests.lisp`, and see
+;;; what it would score with `rlisp test tests.lisp`.
 ;;;
 ;;; A maze file has a width and a height, then rows of % (wall), space, S (start) and
 ;;; G (goal).  A state is (x y), counted from the top left.  A node is (state path path-cost).

@@ -1,0 +1,60 @@
+//! The code that students were given to start from, which earns nothing and breaks no rule.
+
+use serde::{Deserialize, Serialize};
+
+use super::declaration::string_in;
+use super::operators::top_level;
+use tools::{Outline, Part};
+
+/// The version of the form that a hand-out's tests end with.
+pub(super) const VERSION: u32 = 1;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Starter {
+    /// The code of each file, as [`code_of`] gives it.
+    pub files: Vec<String>,
+}
+
+/// `form` on one line, with single spaces and no comments.
+pub(super) fn plain_form(form: Part) -> String {
+    let (mut text, mut open_ends) = (String::new(), Vec::new());
+    for part in form.and_descendants() {
+        while open_ends.pop_if(|end| *end <= part.range().start).is_some() {
+            text.push(')');
+        }
+        if part != form && !part.is_first() {
+            text.push(' ');
+        }
+        if part.is_list() {
+            text.extend([part.prefix(), "("]);
+            open_ends.push(part.range().end);
+        } else {
+            text += part.text();
+        }
+    }
+    text + &")".repeat(open_ends.len())
+}
+
+/// The code of a file, without its comments and its layout.
+pub(super) fn code_of(text: &str) -> String {
+    top_level(&Outline::new(text)).map(plain_form).collect::<Vec<_>>().join("\n")
+}
+
+impl Starter {
+    /// What `rlisp:defstarter` records in the `tests` of a hand-out. Other tests have none.
+    pub fn in_handout(tests: &str) -> Option<Starter> {
+        let outline = Outline::new(tests);
+        let form = top_level(&outline).find(|form| form.is_form_of(&["defstarter"]))?;
+        Some(Starter { files: form.children().filter_map(string_in).collect() })
+    }
+
+    pub fn add(&mut self, text: &str) {
+        self.files.push(code_of(text));
+    }
+
+    /// Whether `texts` have code, and it is all as it was given.
+    pub fn is_all_of<'a>(&self, texts: impl Iterator<Item = &'a str>) -> bool {
+        let codes: Vec<_> = texts.map(code_of).filter(|code| !code.is_empty()).collect();
+        !codes.is_empty() && codes.iter().all(|code| self.files.contains(code))
+    }
+}
