@@ -182,6 +182,7 @@ fn the_dog_maze_is_a_second_assignment() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn the_instructors_problem_is_posed_to_every_style() {
     let class = Class::new();
     STYLES.iter().for_each(|style| class.hand_in(style, &Work::in_style(style)));

@@ -77,6 +77,7 @@ fn assert_all_score(programs: &[String], score: f64) {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn nothing_that_a_submission_defines_earns_it_a_mark() {
     let mut programs = Vec::from(MEDDLING.map(|code| format!("{WRONG} {code}")));
     programs.push(format!("{WRONG} (setf *print-length* 0)"));
@@ -84,6 +85,7 @@ fn nothing_that_a_submission_defines_earns_it_a_mark() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn nor_does_anything_that_it_does_while_it_is_called() {
     let mut programs = Vec::from(MEDDLING.map(|code| format!("(defun twice (x) {code} x)")));
     programs.push("(defvar wanted) (defun twice (x) (setq wanted (list x) *cases* nil) x)".into());
@@ -94,6 +96,7 @@ fn nor_does_anything_that_it_does_while_it_is_called() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn nor_does_it_cost_one() {
     let mut programs = Vec::from(MEDDLING.map(|code| format!("{RIGHT} {code}")));
     programs.push(
@@ -154,6 +157,7 @@ fn a_test_that_has_checks_must_run_one() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn test_and_grade_agree_however_many_tests_run_at_once() {
     let tests = "(rlisp:deftest first-call () (rlisp:is (equal '(1) (collect 1))))
         (rlisp:deftest second-call (:points 2) (rlisp:is (equal '(2) (collect 2))))

@@ -29,6 +29,7 @@ impl Mark {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn a_star_must_follow_the_heuristic() {
     let test = "a*: other problems";
     changed(BY_F, "#'third").assert_charged(5.5..=6.7, test, "a* never uses the heuristic");
@@ -47,6 +48,7 @@ fn a_star_must_follow_the_heuristic() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn greedy_search_must_take_the_lowest_h() {
     for (priority, reason) in [
         ("nil", "gbfs never uses the heuristic"),
@@ -71,6 +73,7 @@ fn a_constant_heuristic_loses_points() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn any_way_with_ties_and_repeats_keeps_full_marks() {
     let class = Class::new();
     let sorted_by =
@@ -112,6 +115,7 @@ fn any_way_with_ties_and_repeats_keeps_full_marks() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn a_slip_in_the_result_is_charged_once() {
     let test = "bfs: mazes";
     let reversed = "(list (reverse (second node)) (third node))";
@@ -140,6 +144,7 @@ fn a_slip_in_the_result_is_charged_once() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn a_fault_in_one_function_is_charged_to_its_own_test() {
     let swapped = |name: &str| {
         let goal = "(get problem 'goal-state)";
@@ -195,6 +200,7 @@ fn an_h_that_overestimates_does_not_fail_a_star_too() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn the_untouched_starters_earn_nothing() {
     let class = Class::new();
     class.0.rlisp(&["new", "--blank", "blank"]);
@@ -236,6 +242,7 @@ fn wrong_file_names_are_charged_once() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn a_broken_problem_is_named_and_h_is_not_blamed() {
     let wall = "(char/= (aref grid row col) #\\%)";
     for (mark, reason) in [
@@ -251,6 +258,7 @@ fn a_broken_problem_is_named_and_h_is_not_blamed() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn the_named_dialect_counts() {
     let on_sbcl = discarding_sort().mark(&[]);
     assert!((2.0..=6.0).contains(&on_sbcl.score()));
@@ -281,6 +289,7 @@ fn with_no_dialect_named_either_counts_and_a_note_says_which() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn loading_never_stops_silently() {
     let after = |form: &str, count| {
         Work { search: form.repeat(count) + &tables().search, ..tables() }.mark(&[])
@@ -300,6 +309,7 @@ fn loading_never_stops_silently() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn a_huge_result_fails_only_its_own_search() {
     for result in [
         "(make-list 20000 :initial-element (ash 1 2000000))",

@@ -85,6 +85,7 @@ fn maze_only_search() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn global_variables() {
     let litters = Work::correct().replacing("(incf expanded)", "(setq newest successor)");
     let sets = Work::correct().adding("(defun note (x) (set 'noted x))");
@@ -121,6 +122,7 @@ fn walls_are_the_examiners_own() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn wrong_costs_shapes_and_arguments() {
     let marked = |code| Work::correct().adding(code).mark(&[]);
     marked("(defun gbfs (p) nil)").assert_lost(&results_of("gbfs"), "there is a path");
@@ -143,6 +145,7 @@ fn missing_comments() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn misbehaviour_costs_only_what_it_touches() {
     for (body, reason) in [
         ("(quit)", "quit"),
@@ -160,6 +163,7 @@ fn misbehaviour_costs_only_what_it_touches() {
 }
 
 #[test]
+#[ignore = "slow: .ci/run runs it"]
 fn endless_loops_are_stopped() {
     let class = Class::new();
     class.write("rubric.json", only(&["files load", "bfs: stats function", "ucs: stats function"]));
