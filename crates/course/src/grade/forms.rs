@@ -73,7 +73,7 @@ fn operator(heap: &Heap, form: Value) -> &str {
 
 /// What a list is, to the one that holds it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum ListKind {
     Code,
     Clause,
     Data,
@@ -87,20 +87,20 @@ pub(super) fn walk(
     mut visit: impl FnMut(&mut Heap, Value, Role) -> Value,
 ) {
     // `#1=` can make a form circular.
-    let (mut seen, mut waiting) = (HashSet::default(), vec![(form, Kind::Code)]);
+    let (mut seen, mut waiting) = (HashSet::default(), vec![(form, ListKind::Code)]);
     while let Some((list, kind)) = waiting.pop() {
         let is_quote = heap.uncons(list).is_some_and(|(first, _)| first == sym::QUOTE);
         let is_case = CASES.contains(&operator(heap, list));
         let (mut rest, mut position) = (list, 0);
         while let Some((item, next)) = heap.uncons(rest).filter(|_| seen.insert(rest)) {
             let inner = match (kind, position) {
-                (Kind::Data, _) | (Kind::Clause, 0) => Kind::Data,
-                (Kind::Code, 1..) if is_quote => Kind::Data,
-                (Kind::Code, 2..) if is_case => Kind::Clause,
-                _ => Kind::Code,
+                (ListKind::Data, _) | (ListKind::Clause, 0) => ListKind::Data,
+                (ListKind::Code, 1..) if is_quote => ListKind::Data,
+                (ListKind::Code, 2..) if is_case => ListKind::Clause,
+                _ => ListKind::Code,
             };
             let role = match inner {
-                Kind::Data => Role::Data,
+                ListKind::Data => Role::Data,
                 _ if position == 0 => Role::Operator,
                 _ => Role::Operand,
             };
