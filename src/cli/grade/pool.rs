@@ -128,7 +128,11 @@ impl Plan<'_> {
         let count = shares.len();
         let verdicts = (0..self.rubric.tests.len())
             .map(|index| std::mem::take(&mut shares[index % count].verdicts[index / count]));
-        let verdicts = verdicts.collect();
+        let mut verdicts: Vec<_> = verdicts.collect();
+        // Some of them come from no worker.
+        for (verdict, (name, _)) in verdicts.iter_mut().zip(&self.rubric.tests) {
+            verdict.is_hidden = self.assignment.exam.is_hidden(name);
+        }
         let notes = submission.notes.iter().chain(shares.iter().flat_map(|share| &share.notes));
         let mut mark = Mark::new(self.rubric, verdicts, &notes.cloned().collect::<Vec<_>>());
         mark.breach = shares[0].breach.take();

@@ -31,7 +31,8 @@ function all(parent, selector) {
  * @param {(Node | string)[]} children
  */
 function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
+  const made = document.createElement(tag);
+  Object.assign(made, properties);
   made.append(...children);
   return made;
 }
