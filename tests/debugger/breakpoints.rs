@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use proptest::collection::vec;
+use proptest::prelude::{ProptestConfig, any, proptest};
 use runtime::value::Request;
 use runtime::vm::Vm;
 use tools::debugger::{self, Breakpoint, Motion, Reason, Reply, Resumption, Stop};
@@ -72,8 +74,14 @@ fn each_way_out_of_a_function_stops_on_its_own_line() {
                      (if (plusp x)
                          y ; stop
                          (list y))) ; stop
-                   (f '(3) 1) (f '(2 0) 1) (g 1 5) (g 0 6)";
-    assert_eq!(stops(program), ["6: (3) 3", "4: (2 0) 2 0", "9: 1 5", "10: 0 6"]);
+                   (defun h (x y)
+                     (if y
+                         (setq y 1)
+                         (dotimes (i x)
+                           (list i)))
+                     x) ; stop
+                   (f '(3) 1) (f '(2 0) 1) (g 1 5) (g 0 6) (h 2 t)";
+    assert_eq!(stops(program), ["6: (3) 3", "4: (2 0) 2 0", "9: 1 5", "10: 0 6", "16: 2 1"]);
 }
 
 #[test]
@@ -220,4 +228,48 @@ fn a_running_loop_takes_a_breakpoint_at_a_pause() {
         (place(vm, stop), Resumption::Continue)
     });
     assert_eq!(notes, ["3: 1000", "paused", "4: 1500"]);
+}
+
+/// Adds the lines of a random form. Each that calls `note` has a breakpoint.
+fn random_form(random: &mut impl FnMut(usize) -> usize, depth: usize, lines: &mut Vec<String>) {
+    const OPENINGS: [&str; 6] = [
+        "(if (oddp x)",
+        "(when (> (incf y) 2)",
+        "(let ((x (1+ x)))",
+        "(dolist (e '(1 2))",
+        "(loop repeat 2 do",
+        "(handler-case (progn",
+    ];
+    if depth == 0 || random(5) == 0 {
+        return lines.push(format!("(note {} x) ; stop", lines.len() + 1));
+    }
+    let opening = OPENINGS[random(OPENINGS.len())];
+    lines.push(opening.into());
+    (0..2).for_each(|_| random_form(random, depth - 1, lines));
+    lines.push(if opening.contains("handler-case") { ") (error ()))" } else { ")" }.into());
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 3, ..seeded::config() })]
+
+    #[test]
+    fn a_random_program_stops_on_just_the_lines_that_it_runs(choices in vec(any::<usize>(), 500)) {
+        let mut choices = choices.into_iter().cycle();
+        let mut lines = vec!["(defvar *notes* nil) (defun note (line x) (push line *notes*) x)".into()];
+        for _ in 0..12 {
+            lines.push("(let ((y 0)) (defun f (x)".into());
+            random_form(&mut |count| choices.next().unwrap() % count, 3, &mut lines);
+            lines.push(")) (f 1) (f 2)".into());
+        }
+        lines.push("(break \"~{~D~^ ~}\" (reverse *notes*))".into());
+        let mut notes = probe(&lines.join("\n"), |vm, stop| {
+            let note = match stop.reason() {
+                Reason::Break => stop.report.message.clone(),
+                _ => place(vm, stop).split(':').next().unwrap().into(),
+            };
+            (note, Resumption::Continue)
+        });
+        let run = notes.pop().unwrap();
+        assert_eq!(notes.join(" "), run);
+    }
 }

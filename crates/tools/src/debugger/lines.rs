@@ -7,6 +7,8 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
+
 use crate::editor::definitions::{Defined, definitions};
 use crate::places::Lines;
 use crate::{Outline, Part, PartKind};
@@ -100,6 +102,9 @@ pub(super) fn instructions(heap: &Heap, code: &Code) -> Vec<(usize, Span)> {
 
 /// Gives each instruction that reads an atom the next such atom of the text, if there is one
 /// between the `operations` before and after it.
+///
+/// The compiler replaces a jump to a return by a copy of the return, which is then out of order.
+/// So a return that may be a copy is matched last, with an atom that nothing else has read.
 fn atom_reads(
     heap: &Heap,
     code: &Code,
@@ -107,44 +112,62 @@ fn atom_reads(
     operations: &[(usize, Span)],
 ) -> Vec<(usize, Span)> {
     let text = &heap.source(whole.source).text;
+    let targets: HashSet<_> = (0..code.ops.len()).filter_map(|pc| code.target(pc)).collect();
     let mut later = operations.iter().filter(|(_, span)| whole.holds(*span)).peekable();
-    let (mut reads, mut start, mut latest) = (Vec::new(), whole.start, None);
+    let (mut reads, mut taken, mut copies) = (Vec::new(), HashSet::default(), Vec::new());
+    // Where the next atom may begin, and the form that the last instruction carried out.
+    let (mut start, mut previous) = (whole.start, None::<Span>);
     for pc in 0..code.ops.len() {
         if let Some(&(_, done)) = later.next_if(|&&(at, _)| at == pc) {
             // A macro such as `dolist` has operations of its own before those of its body.
             let goes_on = later.peek().is_some_and(|&&(_, next)| done.holds(next));
             start = start.max(if goes_on { done.start } else { done.end });
-            latest = Some((pc, done));
+            previous = Some(done);
             continue;
         }
+        let past = previous.take().map_or(start, |form| form.end.max(start));
         let Some(read) = read_by(code, pc) else { continue };
-        let next = later.peek().map(|&&(_, next)| next);
-        // The first mention of a variable is where it is bound.
-        let is_local = code.locals.iter().any(|local| local.name == read);
-        let mentions = heap.atoms(whole).iter().filter(|atom| atom.value == read);
-        let uses = mentions.skip(usize::from(is_local)).map(|atom| atom.span);
-        let mut uses = uses.filter(|atom| atom.start >= start);
-        if let Op::Return { .. } = code.op(pc) {
-            // A jump to a return has been replaced by a copy of it, so its atom may be far ahead.
-            let left = latest.filter(|&(at, _)| at + 1 == pc).map_or(0, |(_, form)| form.end);
-            let returned = uses.find(|&it| it.start >= left && may_be_result(text, it, operations));
-            let Some(atom) = returned else { continue };
+        let is_return = matches!(code.op(pc), Op::Return { .. });
+        let begins_branch = targets.contains(&pc)
+            || pc > 0 && code.op(pc - 1).jumps_when().is_some() && past == start;
+        if is_return && !begins_branch {
+            copies.push((pc, read, past));
+            // If its atom comes before the next operation, it is in order after all.
+            let end = later.peek().map_or(whole.start, |(_, next)| next.start);
+            let own = uses(heap, code, whole, read).find(|it| (past..end).contains(&it.start));
+            start = own.map_or(start, |atom| atom.end);
+            continue;
+        }
+        let end = later.peek().map_or(whole.end, |(_, next)| next.end);
+        let mut uses = uses(heap, code, whole, read).filter(|it| (start..end).contains(&it.start));
+        let Some(atom) = uses.find(|&it| !is_return || may_be_result(text, it, operations)) else {
+            continue;
+        };
+        start = atom.end;
+        if !is_return {
+            taken.insert(atom);
+        }
+        // An operand is left to its operation, if that is on the same line.
+        let line_start = text[..atom.range().start].rfind('\n').map_or(0, |at| at + 1);
+        let is_operand =
+            later.clone().any(|(_, form)| form.holds(atom) && form.range().start >= line_start);
+        if !is_operand || code.op(pc).jumps_when().is_some() {
             reads.push((pc, atom));
-            if next.is_some_and(|next| atom.end <= next.start) {
-                start = atom.end;
-            }
-        } else if let Some(atom) = uses.next().filter(|it| it.start < next.unwrap_or(whole).end) {
-            start = atom.end;
-            // An operand is left to its operation, if that is on the same line.
-            let line_start = text[..atom.range().start].rfind('\n').map_or(0, |at| at + 1);
-            let is_operand =
-                later.clone().any(|(_, form)| form.holds(atom) && form.range().start >= line_start);
-            if !is_operand || code.op(pc).jumps_when().is_some() {
-                reads.push((pc, atom));
-            }
         }
     }
+    for (pc, read, start) in copies {
+        let mut free = uses(heap, code, whole, read).filter(|atom| !taken.contains(atom));
+        let atom = free.find(|&it| it.start >= start && may_be_result(text, it, operations));
+        reads.extend(atom.map(|atom| (pc, atom)));
+    }
     reads
+}
+
+/// The places of an atom in a function's text, but for the one at which a variable is bound.
+fn uses(heap: &Heap, code: &Code, whole: Span, value: Value) -> impl Iterator<Item = Span> {
+    let is_local = code.locals.iter().any(|local| local.name == value);
+    let mentions = heap.atoms(whole).iter().filter(move |atom| atom.value == value);
+    mentions.skip(usize::from(is_local)).map(|atom| atom.span)
 }
 
 /// Whether an atom ends its line, or ends a list that is not an operation.
