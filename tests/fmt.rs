@@ -120,7 +120,7 @@ fn a_file_is_replaced_whole_behind_its_link_and_with_its_permissions() {
 
 #[test]
 fn a_program_with_the_name_of_a_command_still_runs() {
-    for name in ["fmt", "lsp", "test"] {
+    for name in ["dap", "fmt", "lsp", "test"] {
         assert_eq!(Folder::new().with(name, "(princ 42)").rlisp(&[name]).stdout.trim(), "42");
     }
 }

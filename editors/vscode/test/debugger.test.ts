@@ -195,7 +195,7 @@ test("an endless loop can be paused, given a breakpoint as it runs, and ended ti
   const breakpoints = [{ line: 2, condition: "(= n 500)" }];
   await session.stopsAfter("setBreakpoints", "breakpoint", 2, { source: { path: session.program }, breakpoints });
   assert.equal(await session.value("n"), "500");
-  await session.breakAt([]);
+  await session.breakAt([{ line: 4 }]);
   await session.continueRequest(MAIN);
   assert.equal(await session.endsAfter("terminate"), 130);
   assert.equal(readFileSync(join(session.folder, "note"), "utf8"), "tidied");
@@ -207,6 +207,15 @@ test("a program reads what is typed in the console, and has its arguments and fo
   await session.printsAfter("configurationDone", "waiting for input");
   assert.equal(await session.endsAfter("evaluate", { expression: "Zoë", context: "repl" }), 0);
   assert.match(session.printed, /^Name\? .*\("Zoë" \("-x"\)\)/s);
+});
+
+test("a program that is run without debugging takes no notice of a pause or a breakpoint", async (context) => {
+  const session = new Session(context, "(defun f (x) x)\n(princ (f (read-line)))");
+  await session.prepare([], { noDebug: true });
+  await session.printsAfter("configurationDone", "waiting for input");
+  await session.breakAt([{ line: 1 }]);
+  await session.pauseRequest(MAIN);
+  assert.equal(await session.endsAfter("evaluate", { expression: "go", context: "repl" }), 0);
 });
 
 test("it stops on entry and at a break, counting as the editor does", async (context) => {

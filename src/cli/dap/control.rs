@@ -134,7 +134,7 @@ impl Shared {
         }
         // One pause delivers all that are waiting.
         if self.stage == Stage::Running && self.breakpoints.is_empty() && !self.wants_pause {
-            self.interrupts.request(Interrupt::Pause);
+            self.request_pause();
         }
         self.breakpoints.push((path, accepted));
         json!({"breakpoints": verdicts})
@@ -151,9 +151,16 @@ impl Shared {
             self.interrupts.request(Interrupt::Interrupt);
         } else if matches!(self.stage, Stage::Configuring | Stage::Running) {
             self.wants_pause = true;
-            self.interrupts.request(Interrupt::Pause);
+            self.request_pause();
         }
         json!({})
+    }
+
+    /// Without a debugger to stop in, a pause would end the program.
+    fn request_pause(&self) {
+        if self.launch.as_ref().is_some_and(|launch| !launch.no_debug) {
+            self.interrupts.request(Interrupt::Pause);
+        }
     }
 
     /// The program's cleanup forms run, as they do after Ctrl-C.

@@ -59,6 +59,12 @@ pub(super) fn converse(vm: &mut Vm, stop: &mut Stop) -> Result<Resumption> {
         if stop.reason() == Reason::Pause && !shared.wants_pause {
             return Ok(Resumption::AsBefore);
         }
+        // The cleanups of a program that is being ended do not stop. The interrupt that ends it
+        // may instead have made a breakpoint's condition fail.
+        if shared.wants_end && stop.reason() != Reason::Error {
+            let has_failed = stop.report.help.is_some();
+            return Ok(if has_failed { Resumption::Abort } else { Resumption::Continue });
+        }
         if stop.reason() == Reason::Error && shared.passes_errors {
             show(vm, &stop.report);
             return Ok(Resumption::Abort);
