@@ -6,7 +6,7 @@ use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
 use super::{diagnostics, ending};
-use runtime::value::{NIL, Named, Request, Result, T};
+use runtime::value::{Request, Result, T};
 use runtime::vm::Vm;
 use stdlib::streams;
 use tools::Occasion;
@@ -95,7 +95,7 @@ fn read_input(vm: &mut Vm) -> Result<Option<String>> {
 fn read_line(vm: &mut Vm, prompt: &str) -> Result<rustyline::Result<String>> {
     if !std::io::stdin().is_terminal() {
         // The program's own stream is used, so that it gets the lines that follow.
-        let line = vm.call_named(Named::ReadLine, &[T, NIL]).map(|line| vm.heap.text(line))?;
+        let line = streams::read_console_line(vm)?;
         line.iter().try_for_each(|line| say(vm, &format!("{prompt}{line}\n")))?;
         return Ok(line.ok_or(ReadlineError::Eof));
     }

@@ -6,8 +6,12 @@ use runtime::value::{ElementType, Heap, NIL, Span, Value, sym};
 builtins! {
     /// A list of the template that `form` was made from, if a backquote made it.
     "%backquote-template" (form) |heap| {
-        Ok(recovered(heap, form, 0).map(|template| heap.list(&[template])).into())
+        Ok(template_of(heap, form).map(|template| heap.list(&[template])).into())
     }
+}
+
+pub(crate) fn template_of(heap: &mut Heap, form: Value) -> Option<Value> {
+    recovered(heap, form, 0)
 }
 
 fn recovered(heap: &mut Heap, form: Value, depth: usize) -> Option<Value> {

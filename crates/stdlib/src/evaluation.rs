@@ -1,19 +1,25 @@
 //! Evaluation, macros and the global function namespace.
 
 use runtime::builtins;
-use runtime::compile::{self, Context, Scope};
+use runtime::compile::{self, Scope};
 use runtime::value::{
     Cause, Error, Heap, NIL, Named, Namespace, Result, T, UNBOUND, Value, VariableKind, sym,
 };
 use runtime::vm::{Builtin, Vm};
 
+pub fn lambda_list_of(vm: &mut Vm, function: Value) -> Result {
+    let Some(builtin) = vm.builtin(function) else {
+        return Ok(vm.heap.closure(function).map(|closure| closure.code.lambda_list).into());
+    };
+    let words = builtin.lambda_list();
+    let symbols: Vec<_> =
+        words.iter().map(|word| vm.heap.system_symbol(&word.to_uppercase())).collect();
+    Ok(vm.heap.list(&symbols))
+}
+
 builtins! {
     /// Evaluates `form`, with no lexical variables in scope.
-    "eval" (form) |vm| {
-        let context = Context::global(&vm.heap, None);
-        // A fault is signalled here, or it would be taken for one in the argument of EVAL.
-        compile::eval_without_frames(vm, form, context).map_err(|error| vm.raise(error))
-    }
+    "eval" (form) |vm| { vm.eval_without_frames(form) }
 
     /// Like EVAL, but a backtrace has a line for `form` itself.
     "%eval-top-level" (form) |vm| { vm.eval(form) }
@@ -144,15 +150,7 @@ builtins! {
     }
 
     /// The lambda list of `function`.
-    "%function-lambda-list" (function) |vm| {
-        let Some(builtin) = vm.builtin(function) else {
-            return Ok(vm.heap.closure(function).map(|closure| closure.code.lambda_list).into());
-        };
-        let words = builtin.lambda_list();
-        let symbols: Vec<_> =
-            words.iter().map(|word| vm.heap.system_symbol(&word.to_uppercase())).collect();
-        Ok(vm.heap.list(&symbols))
-    }
+    "%function-lambda-list" (function) |vm| { lambda_list_of(vm, function) }
 
     /// The documentation that `function` was defined with, or NIL.
     "%function-documentation" (function) |vm| {

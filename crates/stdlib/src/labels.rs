@@ -2,18 +2,11 @@
 
 use foldhash::HashSet;
 
-use runtime::builtins;
 use runtime::syntax::{has_identity, push_parts};
 use runtime::value::{Heap, Items, Result, Value};
 
-builtins! {
-    /// Replaces each symbol inside `object` that is a key of the table `labels` by its value.
-    "%replace-placeholder" (labels object) |heap| {
-        replace_placeholders(heap, labels, object).map(|()| object)
-    }
-}
-
-fn replace_placeholders(heap: &mut Heap, labels: Value, object: Value) -> Result<()> {
+/// Replaces each symbol inside `object` that is a key of the table `labels` by its value.
+pub(crate) fn replace_placeholders(heap: &mut Heap, labels: Value, object: Value) -> Result<()> {
     let (mut seen, mut pending) = (HashSet::default(), vec![object]);
     while let Some(value) = pending.pop() {
         if !has_identity(heap, value) || !seen.insert(value) {

@@ -29,10 +29,11 @@ mod strings;
 mod symbols;
 mod types;
 
-pub use evaluation::expand_once;
+pub use evaluation::{expand_once, lambda_list_of};
 pub use printer::{prin1, princ};
+pub use symbols::proclaim_special;
 
-use runtime::value::{NIL, Package};
+use runtime::value::{NIL, Package, SyntaxHooks};
 use runtime::vm::{Settings, Vm};
 
 /// An interpreter that has the language alone: no advice on errors, and nothing of the course.
@@ -42,11 +43,15 @@ pub fn standard_vm(settings: Settings) -> Vm {
     expanders::install(&mut vm);
     #[cfg(feature = "native")]
     runtime::native::install(&mut vm);
+    vm.hooks.syntax = SyntaxHooks {
+        complex: numbers::new_complex,
+        replace_placeholders: labels::replace_placeholders,
+        backquote_template: backquote::template_of,
+    };
     vm.define_builtins(backquote::BUILTINS);
     vm.define_builtins(control::BUILTINS);
     vm.define_builtins(evaluation::BUILTINS);
     vm.define_builtins(foreign::BUILTINS);
-    vm.define_builtins(labels::BUILTINS);
     vm.define_builtins(pretty::BUILTINS);
     vm.define_variable("*package*", Package::USER);
     vm.define_variable("*debugger-hook*", NIL);
@@ -77,12 +82,20 @@ mod tests {
     use runtime::value::{Named, Namespace};
 
     #[test]
-    fn every_function_that_rust_calls_by_name_is_defined() {
+    fn every_function_that_rust_calls_by_name_is_written_in_lisp() {
         let mut vm = standard_vm(Settings::default());
         for function in Named::ALL {
             let symbol = vm.heap.system_symbol(function.name());
             vm.autoload(symbol, Namespace::Function).unwrap();
+            let is_in_lisp = vm.heap.closure(vm.heap.symbol(symbol).function()).is_some();
+            let is_only_compiled_in = [
+                Named::CheckKeywords,
+                Named::CheckShape,
+                Named::FindProperty,
+                Named::MacroOperands,
+            ];
             assert!(vm.heap.symbol(symbol).function().is_function(), "{function:?}");
+            assert!(is_in_lisp || is_only_compiled_in.contains(function), "{function:?}");
         }
     }
 }

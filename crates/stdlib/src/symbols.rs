@@ -14,6 +14,17 @@ pub(super) fn install(vm: &mut Vm) {
     vm.define_variable("*gensym-counter*", Value::fixnum(1));
 }
 
+pub fn proclaim_special(vm: &mut Vm, symbol: Value) -> Result {
+    let is_builtin_constant = [NIL, true.into()].contains(&symbol) || vm.heap.is_keyword(symbol);
+    if is_builtin_constant || !symbol.is_symbol() {
+        return Err(Error::program("~S cannot be the name of a variable.", &[symbol]));
+    }
+    vm.autoload(symbol, Namespace::Variable)?;
+    (vm.hooks.may_define)(vm, symbol, sym::SPECIAL)?;
+    vm.declare_variable(symbol, VariableKind::Special);
+    Ok(symbol)
+}
+
 builtins! {
     /// True if `object` is a symbol.
     "symbolp" (object) |_| { Ok(object.is_symbol().into()) }
@@ -73,16 +84,7 @@ builtins! {
     "makunbound" (symbol) |vm| { set(vm, symbol, UNBOUND).map(|_| symbol) }
 
     /// Makes every binding of `symbol` special.
-    "%proclaim-special" (symbol) |vm| {
-        let is_builtin_constant = [NIL, true.into()].contains(&symbol) || vm.heap.is_keyword(symbol);
-        if is_builtin_constant || !symbol.is_symbol() {
-            return Err(Error::program("~S cannot be the name of a variable.", &[symbol]));
-        }
-        vm.autoload(symbol, Namespace::Variable)?;
-        (vm.hooks.may_define)(vm, symbol, sym::SPECIAL)?;
-        vm.declare_variable(symbol, VariableKind::Special);
-        Ok(symbol)
-    }
+    "%proclaim-special" (symbol) |vm| { proclaim_special(vm, symbol) }
 
     /// True if every binding of `symbol` is special.
     "%special-p" (symbol) |heap| {

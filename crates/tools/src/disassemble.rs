@@ -6,7 +6,7 @@ use runtime::builtins;
 use runtime::compile::{Scope, macro_function};
 use runtime::syntax::brief;
 use runtime::value::bytecode::{Code, Location, Op};
-use runtime::value::{Heap, NIL, Named, Tag, Value, sym};
+use runtime::value::{Heap, NIL, Tag, Value, sym};
 
 builtins! {
     /// Prints the bytecode of `function`, which may also be a name or a lambda expression. If
@@ -30,10 +30,8 @@ builtins! {
             }
             None => listing(&vm.heap, function),
         };
-        let text = vm.heap.new_string(&text);
-        vm.heap.root(text);
-        vm.call_named(Named::FreshLine, &[])?;
-        vm.call_named(Named::WriteString, &[text]).map(|_| NIL)
+        stdlib::streams::fresh_line(vm, None)?;
+        stdlib::streams::write_str(vm, NIL, &text).map(|()| NIL)
     }
 }
 

@@ -197,7 +197,7 @@ fn parameters(vm: &mut Vm, symbol: Value) -> Result<Option<Vec<String>>> {
     }
     let expander = compile::macro_function(vm, symbol, compile::Scope::GLOBAL, false)?;
     let Some(function) = expander.or(vm.global_function(symbol)?) else { return Ok(None) };
-    let list = vm.call_named(Named::FunctionLambdaList, &[function])?;
+    let list = stdlib::lambda_list_of(vm, function)?;
     let mut words =
         vm.heap.elements(list).map(|item| brief(&vm.heap, item).replace("RLISP.SYSTEM::", ""));
     let mut shown = Vec::new();

@@ -114,7 +114,7 @@ fn load(vm: &mut Vm, path: &Path, is_main: bool, loaded: &mut Vec<Input>) -> Res
     }
     files::permit_siblings(vm, path);
     let name = vm.heap.new_string(&path.to_string_lossy());
-    vm.call_named(Named::Load, &[name]).map(drop)
+    files::load_filespec(vm, name).map(drop)
 }
 
 fn evaluate(vm: &mut Vm, text: &str) -> Result<()> {
@@ -141,7 +141,7 @@ fn execute(
             vm.heap.root_all(&values);
             let texts = values.into_iter().map(|value| stdlib::prin1(vm, value));
             let text = texts.collect::<Result<Vec<_>>>()?.join(" ;\n") + "\n";
-            vm.call_named(Named::FreshLine, &[])?;
+            streams::fresh_line(vm, None)?;
             let output = vm.heap.special(sym::STANDARD_OUTPUT);
             streams::write_str(vm, output, &text)
         }))?;

@@ -1,7 +1,7 @@
 //! The REPL on piped input. It echoes what it reads, so its output looks like a session.
 
 use super::Console;
-use runtime::value::{Halt, NIL, Named, T};
+use runtime::value::Halt;
 use stdlib::streams;
 
 pub(super) fn run(mut console: Console) -> Result<(), Halt> {
@@ -15,10 +15,7 @@ pub(super) fn run(mut console: Console) -> Result<(), Halt> {
             console.session.attempt(streams::flush)?;
         }
         // The program's own stream is used, so that its `read-line` gets the lines that follow.
-        let Some(line) = console.session.attempt(|vm| {
-            vm.call_named(Named::ReadLine, &[T, NIL]).map(|line| vm.heap.text(line))
-        })?
-        else {
+        let Some(line) = console.session.attempt(streams::read_console_line)? else {
             // What is left is unfinished, and the reader says how.
             return console.respond(&input);
         };

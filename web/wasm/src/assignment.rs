@@ -16,7 +16,7 @@ use course::puzzle::{Board, Goal, solve_quickly};
 use course::solve::{
     Picture, Plan, Purpose, Puzzle, Scenario, Searches, Series, load_library, make_problem,
 };
-use runtime::value::{Error, Named, Result, sym};
+use runtime::value::{Error, Result, sym};
 use runtime::vm::Vm;
 use stdlib::streams;
 
@@ -86,18 +86,19 @@ impl Search {
             records.push(searches.record(vm, puzzle, problem, title)?);
         }
         streams::flush(vm)?;
-        let stream = vm.call_named(Named::MakeStringOutputStream, &[])?;
-        vm.heap.root(stream);
-        let replay =
-            vm.with_bindings(&[(sym::STANDARD_OUTPUT, stream)], |vm| match &records[..] {
-                [only] if is_drawn => {
-                    only.draw_as_text(vm).and_then(|()| only.picture(vm, Picture::Replay).map(Some))
-                }
-                several => Series::of(vm, several).write(vm, &titles).map(|()| None),
-            })?;
-        let text = vm.call_named(Named::GetOutputStreamString, &[stream])?;
+        let mut replay = None;
+        let text = streams::output_to_string(vm, |vm, stream| {
+            replay =
+                vm.with_bindings(&[(sym::STANDARD_OUTPUT, stream)], |vm| match &records[..] {
+                    [only] if is_drawn => only
+                        .draw_as_text(vm)
+                        .and_then(|()| only.picture(vm, Picture::Replay).map(Some)),
+                    several => Series::of(vm, several).write(vm, &titles).map(|()| None),
+                })?;
+            Ok(())
+        })?;
         let outcomes: Vec<_> = records.iter().flat_map(|record| &record.outcomes).collect();
-        Ok(json!({ "outcomes": outcomes, "replay": replay, "text": vm.heap.expect_text(text)? }))
+        Ok(json!({ "outcomes": outcomes, "replay": replay, "text": text }))
     }
 }
 

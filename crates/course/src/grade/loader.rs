@@ -7,7 +7,7 @@ use super::subject::{Subject, Trouble};
 use super::work::Program;
 use runtime::compile::{self, Context};
 use runtime::syntax::{Reader, TextInput};
-use runtime::value::{Named, Span, Value, sym};
+use runtime::value::{Span, Value, sym};
 use runtime::vm::Dialect;
 use stdlib::files;
 
@@ -66,7 +66,7 @@ impl Loader {
         let saved = [sym::PACKAGE_VAR, sym::READTABLE, pathname, truename]
             .map(|variable| (variable, vm.heap.root(vm.heap.special(variable))));
         let file = vm.heap.new_string(name);
-        if let Ok(path) = vm.toplevel(|vm| vm.call_named(Named::Truename, &[file])) {
+        if let Ok(path) = vm.toplevel(|vm| files::truename_of(vm, file)) {
             (vm.heap.symbol_mut(pathname).value, vm.heap.symbol_mut(truename).value) = (path, path);
         }
         let input = vm.open_source(text.source(false));

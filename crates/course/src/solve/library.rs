@@ -7,7 +7,7 @@ use super::input::{Origin, Puzzle};
 use super::review::Remarks;
 use super::scenarios::Scenario;
 use runtime::function_table;
-use runtime::value::{NIL, Named, Package, Result, Value};
+use runtime::value::{NIL, Package, Result, Value};
 use runtime::vm::Vm;
 use stdlib::{files, numbers, princ};
 
@@ -159,9 +159,7 @@ pub(super) fn filename(vm: &mut Vm, origin: &Origin) -> Result {
     let path = match origin {
         Origin::Disk(path) => path,
         Origin::Bundled(name) => {
-            let name = vm.heap.new_string(name);
-            let pathname = vm.call_named(Named::LibraryFile, &[name])?;
-            return vm.call_named(Named::Namestring, &[pathname]);
+            return Ok(vm.heap.new_string(&stdlib::files::bundled_namestring(name)));
         }
     };
     files::permit_siblings(vm, path);

@@ -17,7 +17,7 @@ pub use {input::Route, searches::UnknownAlgorithm};
 
 use library::{Draw, draw};
 use review::{Review, review};
-use runtime::value::{Named, Result, Value};
+use runtime::value::{Result, Value};
 use runtime::vm::Vm;
 
 /// What a record is for, which decides what is kept.
@@ -96,7 +96,7 @@ impl Record {
 
     /// Draws on `*standard-output*`.
     pub fn draw_as_text(&self, vm: &mut Vm) -> Result<()> {
-        vm.call_named(Named::FreshLine, &[])?;
+        stdlib::streams::fresh_line(vm, None)?;
         match self.reviews {
             Some(reviews) => review(vm, Review::WriteReviews, &[self.scene, reviews]).map(drop),
             None => draw(vm, Draw::WriteText, &[self.scene, self.runs]).map(drop),
@@ -110,11 +110,9 @@ impl Record {
             #[cfg(target_family = "wasm")]
             Picture::Replay => Draw::WriteReplay,
         };
-        let stream = vm.call_named(Named::MakeStringOutputStream, &[])?;
-        vm.heap.root(stream);
-        draw(vm, writer, &[self.scene, self.runs, stream])?;
-        let text = vm.call_named(Named::GetOutputStreamString, &[stream])?;
-        vm.heap.expect_text(text)
+        stdlib::streams::output_to_string(vm, |vm, stream| {
+            draw(vm, writer, &[self.scene, self.runs, stream]).map(drop)
+        })
     }
 }
 

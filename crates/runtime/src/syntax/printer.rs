@@ -251,12 +251,12 @@ impl<'a> Printer<'a> {
     fn list(&mut self, list: Value, depth: usize) -> Printed {
         let template = match &mut self.context {
             Context::Running(host) if host.heap().origin(list) == Some(Span::BACKQUOTE) => {
-                host.call_named(Named::BackquoteTemplate, &[list])?
+                (host.syntax_hooks().backquote_template)(host.heap_mut(), list)
             }
-            _ => NIL,
+            _ => None,
         };
-        let template = self.context.heap().uncons(template).filter(|_| self.labels.is_empty());
-        if let Some((prefix, form)) = template.map(|it| ("`", it.0)).or(self.abbreviation(list)) {
+        let template = template.filter(|_| self.labels.is_empty());
+        if let Some((prefix, form)) = template.map(|it| ("`", it)).or(self.abbreviation(list)) {
             self.out.push_str(prefix);
             self.style.level = self.style.level.saturating_add(usize::from(depth < 100));
             let printed = self.print(form, depth + 1);

@@ -385,11 +385,16 @@ impl<'a> Reader<'a> {
 
     /// Calls a function of the prelude, which may itself use the stream.
     pub(super) fn call(&mut self, name: Named, arguments: &[Value]) -> Result {
+        self.with_host(|host| host.call_named(name, arguments))
+    }
+
+    /// Runs `body`, which may run Lisp code that uses the stream.
+    pub(super) fn with_host<V>(&mut self, body: impl FnOnce(&mut dyn Host) -> V) -> V {
         self.write_back();
         let (roots, suppress) = (self.heap().root_count(), self.heap().special(sym::READ_SUPPRESS));
         self.host.heap_mut().root(suppress);
         self.host.heap_mut().symbol_mut(sym::READ_SUPPRESS).value = self.is_suppressed().into();
-        let result = self.host.call_named(name, arguments);
+        let result = body(self.host);
         self.host.heap_mut().symbol_mut(sym::READ_SUPPRESS).value = suppress;
         self.host.heap_mut().release_roots(roots);
         self.text = self.heap().native::<TextInput>(self.stream).cloned();
@@ -410,7 +415,10 @@ impl<'a> Reader<'a> {
         match &mut self.text {
             Some(text) => Ok((text.read_char())
                 .or_else(|| text.copy_more(self.host.heap(), 1).and_then(|()| text.read_char()))),
-            None => Ok(self.call(Named::ReadChar, &[self.stream, NIL, NIL])?.as_char()),
+            None => {
+                let stream = self.stream;
+                self.with_host(|host| host.read_char(stream))
+            }
         }
     }
 
@@ -422,7 +430,10 @@ impl<'a> Reader<'a> {
     pub(super) fn unread(&mut self, character: char) -> Result<()> {
         match &mut self.text {
             Some(text) => text.unread_char(),
-            None => _ = self.call(Named::UnreadChar, &[character.into(), self.stream])?,
+            None => {
+                let stream = self.stream;
+                self.with_host(|host| host.unread_char(stream, character))?;
+            }
         }
         Ok(())
     }

@@ -120,10 +120,10 @@ impl Reader<'_> {
     /// `form`, with each label's object in place of its placeholder. One walk does this for them
     /// all, at the end of the read: a walk for each would take quadratic time.
     pub(super) fn close_cycles(&mut self, form: Value) -> Result {
-        match self.heap().uncons(self.labels) {
-            Some((T, table)) => self.call(Named::ReplacePlaceholder, &[table, form]),
-            _ => Ok(form),
+        if let Some((T, table)) = self.heap().uncons(self.labels) {
+            (self.host.syntax_hooks().replace_placeholders)(self.host.heap_mut(), table, form)?;
         }
+        Ok(form)
     }
 
     fn skip_block_comment(&mut self, start: usize) -> Result<Step> {
@@ -224,11 +224,13 @@ impl Reader<'_> {
             }
             Sharpsign::Evaluate => {
                 let form = self.close_cycles(form)?;
-                self.call(Named::Eval, &[form])?
+                self.with_host(|host| host.evaluate(form))?
             }
             Sharpsign::Pathname => self.call(Named::ParseNamestring, &[form])?,
             Sharpsign::Complex => match self.heap().to_vec(form) {
-                Ok(parts) if parts.len() == 2 => self.call(Named::Complex, &parts)?,
+                Ok(parts) if let [real, imaginary] = parts[..] => {
+                    (self.host.syntax_hooks().complex)(self.host.heap_mut(), real, imaginary)?
+                }
                 _ => return Err(self.error("#C needs a list of two numbers.", start)),
             },
             Sharpsign::Structure => match self.heap().uncons(form) {

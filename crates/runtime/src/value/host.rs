@@ -31,6 +31,33 @@ impl HeapOwner for Heap {
     }
 }
 
+/// What the reader and the printer need of the standard library's Rust.
+#[derive(Clone, Copy)]
+pub struct SyntaxHooks {
+    /// The number that `#C` makes of two parts.
+    pub complex: fn(&mut Heap, Value, Value) -> Result,
+    /// Closes the cycles that `#n=` and `#n#` have written in the second value.
+    pub replace_placeholders: fn(&mut Heap, Value, Value) -> Result<()>,
+    /// The template that a backquote made this form from.
+    pub backquote_template: fn(&mut Heap, Value) -> Option<Value>,
+}
+
+impl Default for SyntaxHooks {
+    fn default() -> SyntaxHooks {
+        SyntaxHooks {
+            complex: |_, _, _| Err(Error::no_library()),
+            replace_placeholders: |_, _, _| Err(Error::no_library()),
+            backquote_template: |_, _| None,
+        }
+    }
+}
+
+impl Error {
+    pub(crate) fn no_library() -> Error {
+        Error::plain("ERROR", "This needs the standard library.")
+    }
+}
+
 /// A way to run Lisp code. Like `&mut Vm`, and unlike `&mut Heap`, it may collect garbage.
 pub trait Host: HeapOwner {
     /// Calls a function designator. Its other values remain for whoever returns its result.
@@ -42,8 +69,18 @@ pub trait Host: HeapOwner {
     /// Forgets all but the first value of the last call.
     fn drop_other_values(&mut self);
 
-    /// Calls the prelude's or the builtins' function `name`.
+    /// Calls the prelude's function `name`.
     fn call_named(&mut self, name: Named, arguments: &[Value]) -> Result;
+
+    /// The first value of `form`, for `#.`.
+    fn evaluate(&mut self, form: Value) -> Result;
+
+    /// The next character of any input stream; `None` at its end.
+    fn read_char(&mut self, stream: Value) -> Result<Option<char>>;
+
+    fn unread_char(&mut self, stream: Value, character: char) -> Result<()>;
+
+    fn syntax_hooks(&self) -> SyntaxHooks;
 
     /// Loads the prelude's definition of `symbol` in `namespace`, if one is still waiting.
     fn autoload(&mut self, symbol: Value, namespace: Namespace) -> Result<()>;

@@ -48,7 +48,7 @@ pub use element_type::{ElementType, Encoding};
 pub use equality::Equality;
 pub use error::{Cause, Error, ErrorKind, Fault, Halt, Result};
 pub use heap::Heap;
-pub use host::{HeapOwner, Host, Namespace, nested};
+pub use host::{HeapOwner, Host, Namespace, SyntaxHooks, nested};
 pub(crate) use host::{too_deep, with_stack_room};
 pub use interrupts::{Interrupts, Request};
 pub use items::{CodePoint, Item, Items};

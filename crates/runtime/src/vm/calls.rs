@@ -28,7 +28,7 @@ impl Vm {
         result
     }
 
-    /// Calls the prelude's or the builtins' function `name`.
+    /// Calls the prelude's function `name`.
     pub fn call_named(&mut self, name: Named, arguments: &[Value]) -> Result {
         let symbol = self.heap.system_symbol(name.name());
         self.call_original(symbol, arguments)
@@ -181,8 +181,11 @@ impl Vm {
     #[cold]
     fn after_failure(&mut self, error: Error, function: Value, arguments: Range<usize>) -> Result {
         if error.needs_own_hash_test() {
-            let call = [&[function], &self.stack[arguments]].concat();
-            return self.call_named(Named::CallWithOwnHashTest, &call);
+            let (arguments, roots) = (self.stack[arguments].to_vec(), self.heap.root_count());
+            self.heap.root_all(&arguments);
+            let result = (self.hooks.call_with_own_hash_test)(self, function, &arguments);
+            self.heap.release_roots(roots);
+            return result;
         }
         Err(self.blame_operand(error, function, arguments))
     }

@@ -1,7 +1,7 @@
 //! The ways in which the VM reaches the layers above it. It can do without any of them.
 
 use super::Vm;
-use crate::value::{Fault, Halt, Namespace, Result, Value};
+use crate::value::{Error, Fault, Halt, Namespace, Result, SyntaxHooks, Value};
 
 pub struct Hooks {
     /// Called when the countdown of a `Heat` has ended. It may run any number of instructions.
@@ -13,6 +13,12 @@ pub struct Hooks {
     pub designated: fn(&mut Vm, Value) -> Value,
     /// Fails if the first symbol may not get a meaning of the kind that the second names.
     pub may_define: fn(&mut Vm, Value, Value) -> Result<()>,
+    /// These two serve the reader, on any stream but a source text.
+    pub read_char: fn(&mut Vm, Value) -> Result<Option<char>>,
+    pub unread_char: fn(&mut Vm, Value, char) -> Result<()>,
+    pub syntax: SyntaxHooks,
+    /// Makes a call that a builtin has given up, because a table's test is the program's own.
+    pub call_with_own_hash_test: fn(&mut Vm, Value, &[Value]) -> Result,
     /// Tells the user. True if the program is to go on as if nothing had happened.
     pub notify: fn(&mut Vm, Event) -> Result<bool>,
     /// Runs frames in place of the dispatch loop and machine code, to step or to profile.
@@ -41,6 +47,10 @@ impl Default for Hooks {
             call_macro,
             designated: |_, symbol| symbol,
             may_define: |_, _, _| Ok(()),
+            read_char: |_, _| Err(Error::no_library()),
+            unread_char: |_, _, _| Err(Error::no_library()),
+            syntax: SyntaxHooks::default(),
+            call_with_own_hash_test: |_, _, _| Err(Error::no_library()),
             notify,
             observer: None,
         }

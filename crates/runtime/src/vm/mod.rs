@@ -39,7 +39,9 @@ pub(crate) use frame::{link, relinked};
 pub use hooks::Event;
 pub use settings::{Dialect, NativeMode, Settings};
 
-use crate::value::{Fault, Heap, HeapOwner, Host, Named, Namespace, Region, Result, Span, Value};
+use crate::value::{
+    Fault, Heap, HeapOwner, Host, Named, Namespace, Region, Result, Span, SyntaxHooks, Value,
+};
 
 /// Room for these is made at once, which shortens start-up.
 const EXPECTED_BUILTINS: usize = 1024;
@@ -108,6 +110,24 @@ impl Host for Vm {
 
     fn call_named(&mut self, name: Named, arguments: &[Value]) -> Result {
         self.call_named(name, arguments)
+    }
+
+    fn evaluate(&mut self, form: Value) -> Result {
+        let value = self.eval_without_frames(form);
+        self.values.count = 1;
+        value
+    }
+
+    fn read_char(&mut self, stream: Value) -> Result<Option<char>> {
+        (self.hooks.read_char)(self, stream)
+    }
+
+    fn unread_char(&mut self, stream: Value, character: char) -> Result<()> {
+        (self.hooks.unread_char)(self, stream, character)
+    }
+
+    fn syntax_hooks(&self) -> SyntaxHooks {
+        self.hooks.syntax
     }
 
     fn autoload(&mut self, symbol: Value, namespace: Namespace) -> Result<()> {

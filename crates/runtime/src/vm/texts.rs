@@ -31,6 +31,13 @@ impl Vm {
         compile::eval(self, form, context)
     }
 
+    /// Evaluates a form as the function `eval` does.
+    pub fn eval_without_frames(&mut self, form: Value) -> Result {
+        let context = Context::global(&self.heap, None);
+        // A fault is signalled here, or it would be taken for one in the argument of EVAL.
+        compile::eval_without_frames(self, form, context).map_err(|error| self.raise(error))
+    }
+
     /// A rooted stream over a text, whose forms errors can point at.
     pub fn open_source(&mut self, source: Source) -> Value {
         let number = self.heap.add_source(source);

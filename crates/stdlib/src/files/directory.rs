@@ -85,6 +85,12 @@ fn matching_files(vm: &mut Vm, pattern: &Pathname, resolves_links: bool) -> Resu
     Ok(found)
 }
 
+pub fn truename_of(vm: &mut Vm, filespec: Value) -> Result {
+    vm.heap.root(filespec);
+    let truename = truename(vm, filespec)?;
+    Ok(vm.heap.new_native(truename))
+}
+
 builtins! {
     /// The truename of the file or folder `pathspec`, or NIL if there is none.
     "probe-file" (pathspec) |vm| {
@@ -93,10 +99,7 @@ builtins! {
     }
 
     /// The full name of the existing file `filespec`, with links resolved.
-    "truename" (filespec) |vm| {
-        let truename = truename(vm, filespec)?;
-        Ok(vm.heap.new_native(truename))
-    }
+    "truename" (filespec) |vm| { truename_of(vm, filespec) }
 
     /// The truenames of the files that fit the pattern `pathspec`, such as "data/*.txt", in order.
     /// If `resolve-symlinks` is NIL, a link that fits the file's part of it keeps its own name.

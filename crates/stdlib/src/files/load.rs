@@ -221,39 +221,72 @@ fn load_module(vm: &mut Vm, module: Value, name: &str) -> Result<()> {
     }
 }
 
+/// The pathname of the file that `load` would read.
+pub fn source_pathname(vm: &mut Vm, filespec: Value) -> Result {
+    vm.heap.root(filespec);
+    match find_source(vm, filespec)? {
+        Some(pathname) => Ok(vm.heap.new_native(pathname)),
+        None => Err(missing_source(vm, filespec)?),
+    }
+}
+
+/// The keyword arguments of `load`.
+#[derive(Default)]
+struct LoadOptions {
+    verbose: Option<Value>,
+    print: Option<Value>,
+    if_does_not_exist: Option<Value>,
+    external_format: Option<Value>,
+}
+
+/// Does what `(load filespec)` does.
+pub fn load_filespec(vm: &mut Vm, filespec: Value) -> Result {
+    vm.heap.root(filespec);
+    load_with(vm, filespec, LoadOptions::default())
+}
+
+fn load_with(vm: &mut Vm, filespec: Value, options: LoadOptions) -> Result {
+    let LoadOptions { verbose, print, if_does_not_exist, external_format } = options;
+    let format = ExternalFormat::of(&vm.heap, external_format.unwrap_or(NIL))?;
+    let setting = |vm: &mut Vm, given: Option<Value>, name| {
+        let variable = vm.heap.system_symbol(name);
+        given.unwrap_or(vm.heap.special(variable))
+    };
+    let verbose = setting(vm, verbose, "*LOAD-VERBOSE*");
+    let print = setting(vm, print, "*LOAD-PRINT*");
+    if is_stream(&vm.heap, filespec) {
+        return vm.call_named(Named::LoadStream, &[filespec, verbose, print]);
+    }
+    let Some(pathname) = find_source(vm, filespec)? else {
+        let is_optional = if_does_not_exist == Some(NIL);
+        return if is_optional { Ok(NIL) } else { Err(missing_source(vm, filespec)?) };
+    };
+    if print.is_true() {
+        let arguments = [vm.heap.new_native(pathname), verbose, external_format.into()];
+        return vm.call_named(Named::LoadPrinting, &arguments);
+    }
+    if verbose.is_true() {
+        let name = shown(vm, &pathname);
+        write_str(vm, NIL, &format!("; loading {name}\n"))?;
+    }
+    let (asked, location) = (designated(&vm.heap, filespec)?, Location::readable(vm, &pathname)?);
+    let is_newer = location.truename().is_some_and(|it| compiled::has_compiled(vm, &it));
+    vm.state::<Loading>().next_is_compiled =
+        has_compiled_extension(&asked) || (asked.extension.is_none() && is_newer);
+    vm.state::<Loading>().next_format = format;
+    load_found(vm, &pathname).map(|()| T)
+}
+
+/// The name by which Lisp code can open a file of the bundled library.
+pub fn bundled_namestring(name: &str) -> String {
+    bundled_pathname(name).to_string()
+}
+
 builtins! {
     /// Evaluates each form of a file or stream. The extension may be left off, case is ignored if
     /// it has to be, and a file beside the one that is loading is found too.
     "load" (filespec &key verbose print if_does_not_exist external_format) |vm| {
-        let format = ExternalFormat::of(&vm.heap, external_format.unwrap_or(NIL))?;
-        let setting = |vm: &mut Vm, given: Option<Value>, name| {
-            let variable = vm.heap.system_symbol(name);
-            given.unwrap_or(vm.heap.special(variable))
-        };
-        let verbose = setting(vm, verbose, "*LOAD-VERBOSE*");
-        let print = setting(vm, print, "*LOAD-PRINT*");
-        if is_stream(&vm.heap, filespec) {
-            return vm.call_named(Named::LoadStream, &[filespec, verbose, print]);
-        }
-        let Some(pathname) = find_source(vm, filespec)? else {
-            let is_optional = if_does_not_exist == Some(NIL);
-            return if is_optional { Ok(NIL) } else { Err(missing_source(vm, filespec)?) };
-        };
-        if print.is_true() {
-            let arguments = [vm.heap.new_native(pathname), verbose, external_format.into()];
-            return vm.call_named(Named::LoadPrinting, &arguments);
-        }
-        if verbose.is_true() {
-            let name = shown(vm, &pathname);
-            write_str(vm, NIL, &format!("; loading {name}\n"))?;
-        }
-        let (asked, location) =
-            (designated(&vm.heap, filespec)?, Location::readable(vm, &pathname)?);
-        let is_newer = location.truename().is_some_and(|it| compiled::has_compiled(vm, &it));
-        vm.state::<Loading>().next_is_compiled =
-            has_compiled_extension(&asked) || (asked.extension.is_none() && is_newer);
-        vm.state::<Loading>().next_format = format;
-        load_found(vm, &pathname).map(|()| T)
+        load_with(vm, filespec, LoadOptions { verbose, print, if_does_not_exist, external_format })
     }
 
     /// The text that `load` would read in the file `pathname`.
@@ -267,12 +300,7 @@ builtins! {
     }
 
     /// The pathname of the file that `load` would read.
-    "%find-source" (filespec) |vm| {
-        match find_source(vm, filespec)? {
-            Some(pathname) => Ok(vm.heap.new_native(pathname)),
-            None => Err(missing_source(vm, filespec)?),
-        }
-    }
+    "%find-source" (filespec) |vm| { source_pathname(vm, filespec) }
 
     /// Records in `*modules*` that a module is loaded, so that `require` will not load it again.
     "provide" (module_name) |heap| {
@@ -303,7 +331,7 @@ builtins! {
         {
             return load_bundled(vm, &bundled).map(|()| T);
         }
-        files.into_iter().try_fold(T, |_, file| vm.call_named(Named::Load, &[file]))
+        files.into_iter().try_fold(T, |_, file| load_filespec(vm, file))
     }
 
     /// LispWorks's name for the file being loaded, or for `relative-pathname` beside that file.

@@ -11,7 +11,11 @@ mod pathname;
 
 pub use super::environment::permit_siblings;
 pub use decode::{decode, is_binary, with_newlines};
-pub use load::{is_provided, load_bundled, load_file, set_main_file, source_text};
+pub use directory::truename_of;
+pub use load::{
+    bundled_namestring, is_provided, load_bundled, load_file, load_filespec, set_main_file,
+    source_pathname, source_text,
+};
 pub use location::{
     cause, has_missed_file, hide_bundled_programs, pathname_in, take_missed_file, withhold_bundled,
 };

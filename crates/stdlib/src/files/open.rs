@@ -139,8 +139,7 @@ impl Request {
         let file = self.stream(vm, file);
         let stream = new_file_stream(&mut vm.heap, file);
         if is_probe {
-            vm.heap.root(stream);
-            vm.call_named(Named::Close, &[stream])?;
+            crate::streams::close(&mut vm.heap, stream, false)?;
         }
         Ok(stream)
     }

@@ -24,7 +24,7 @@ const WEAKNESSES: [(&str, Weakness); 4] = [
 
 pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(BUILTINS);
-    vm.define_builtins(own_tests::BUILTINS);
+    vm.hooks.call_with_own_hash_test = own_tests::call_again;
 }
 
 builtins! {

@@ -4,7 +4,6 @@
 use foldhash::HashSet;
 use smallvec::SmallVec;
 
-use runtime::builtins;
 use runtime::value::{Cause, Equality, Error, Named, Result, Value};
 use runtime::vm::Vm;
 
@@ -35,21 +34,19 @@ fn remove(vm: &mut Vm, table: Value, key: Value) -> Result<bool> {
     Ok(position.is_some())
 }
 
-builtins! {
-    /// Makes a call that the builtin `function` has given up, since it cannot call Lisp code.
-    /// This keeps those builtins as cheap as they can be for other tables.
-    "%call-with-own-hash-test" (function &rest arguments) |vm| {
-        let is_own = |table| vm.heap.table(table).is_ok_and(|table| table.own_test.is_true());
-        match (vm.builtin(function).map(|builtin| builtin.name), arguments) {
-            (Some("equalp"), _) => vm.call_named(Named::EqualpByParts, arguments),
-            (Some("remhash"), &[key, table]) if is_own(table) => {
-                remove(vm, table, key).map(Value::from)
-            }
-            (Some("(setf gethash)"), &[value, key, table, ..]) if is_own(table) => {
-                put(vm, table, key, value).map(|()| value)
-            }
-            _ => Err(Error::own_hash_test().caused_by(Cause::Other)),
+/// Makes a call that the builtin `function` has given up, since it cannot call Lisp code.
+/// This keeps those builtins as cheap as they can be for other tables.
+pub(super) fn call_again(vm: &mut Vm, function: Value, arguments: &[Value]) -> Result {
+    let is_own = |table| vm.heap.table(table).is_ok_and(|table| table.own_test.is_true());
+    match (vm.builtin(function).map(|builtin| builtin.name), arguments) {
+        (Some("equalp"), _) => vm.call_named(Named::EqualpByParts, arguments),
+        (Some("remhash"), &[key, table]) if is_own(table) => {
+            remove(vm, table, key).map(Value::from)
         }
+        (Some("(setf gethash)"), &[value, key, table, ..]) if is_own(table) => {
+            put(vm, table, key, value).map(|()| value)
+        }
+        _ => Err(Error::own_hash_test().caused_by(Cause::Other)),
     }
 }
 

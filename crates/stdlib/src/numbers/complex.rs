@@ -30,7 +30,7 @@ pub(super) fn precision(heap: &Heap, number: Value) -> Result<Option<Precision>>
 }
 
 /// The number with these parts, which are made the same type.
-pub(super) fn new(heap: &mut Heap, real: Value, imaginary: Value) -> Result {
+pub(crate) fn new(heap: &mut Heap, real: Value, imaginary: Value) -> Result {
     match contagion(Real::expect(heap, real)?, Real::expect(heap, imaginary)?) {
         None if imaginary == ZERO => Ok(real),
         None => Ok(heap.complex(real, imaginary)),

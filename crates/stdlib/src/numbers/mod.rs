@@ -19,6 +19,7 @@ mod traps;
 
 pub use arithmetic::add;
 pub use comparison::compare;
+pub(crate) use complex::new as new_complex;
 pub(crate) use real::expect_natural;
 pub use real::{Precision, Real};
 

@@ -117,7 +117,7 @@ fn next(vm: &mut Vm, stream: Value, unit: Unit, peeked: bool) -> Result<Option<V
     }
 }
 
-fn read_char(vm: &mut Vm, stream: Value) -> Result<Option<char>> {
+pub(super) fn read_char(vm: &mut Vm, stream: Value) -> Result<Option<char>> {
     Ok(next(vm, stream, CHARACTER, false)?.and_then(Value::as_char))
 }
 
@@ -163,7 +163,7 @@ fn read_line(vm: &mut Vm, stream: Value) -> Result<(String, bool)> {
     Ok((line, true))
 }
 
-fn unread_char(vm: &mut Vm, stream: Value, character: char, peeked: bool) -> Result<()> {
+pub(super) fn unread_char(vm: &mut Vm, stream: Value, character: char, peeked: bool) -> Result<()> {
     if let Some(text) = vm.heap.native_mut::<TextInput>(stream) {
         text.unread_char();
         return Ok(());
@@ -284,6 +284,13 @@ fn is_whitespace(heap: &Heap, character: char) -> bool {
         Some(table) => table.syntax(character) == Syntax::Whitespace,
         None => character.is_ascii_whitespace(),
     }
+}
+
+/// The next line of `*terminal-io*`; `None` at its end.
+pub fn read_console_line(vm: &mut Vm) -> Result<Option<String>> {
+    let stream = input_stream(&mut vm.heap, Some(T))?;
+    let (line, is_unfinished) = read_line(vm, stream)?;
+    Ok(if line.is_empty() && is_unfinished { None } else { Some(line) })
 }
 
 builtins! {

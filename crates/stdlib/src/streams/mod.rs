@@ -20,9 +20,11 @@ pub use console::{Captured, capture_console, take_captured};
 pub use file::Element;
 pub(crate) use file::FileStream;
 pub(crate) use format::ExternalFormat;
+pub use input::read_console_line;
 pub(crate) use input::{expect_no_keyboard, input_stream};
 pub(crate) use output::{ESCAPED, PLAIN, needs_layout, output_stream};
-pub use output::{column, printed, write_str};
+pub use output::{column, fresh_line, printed, write_str};
+pub(crate) use properties::close;
 pub use stream::column_after;
 pub(crate) use stream::{collected_text, extension_stream};
 
@@ -42,6 +44,8 @@ pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(stream::BUILTINS);
     vm.define_builtins(terminal::BUILTINS);
 
+    vm.hooks.read_char = input::read_char;
+    vm.hooks.unread_char = |vm, stream, character| input::unread_char(vm, stream, character, false);
     console::attach(vm);
     let [input, output, errors] =
         [Kind::Keyboard, Kind::Screen, Kind::Errors].map(|kind| new_stream(&mut vm.heap, kind));
@@ -59,6 +63,24 @@ pub(super) fn install(vm: &mut Vm) {
 
 fn new_stream(heap: &mut Heap, kind: Kind) -> Value {
     heap.new_native(Stream { kind, is_open: true, column: 0 })
+}
+
+/// A stream that has no input, and discards its output.
+pub fn null_stream(heap: &mut Heap) -> Value {
+    let input = new_stream(heap, Kind::Concatenated(Vec::new()));
+    let output = new_stream(heap, Kind::Broadcast(Vec::new()));
+    new_stream(heap, Kind::TwoWay { input, output })
+}
+
+/// What `write` writes to the stream that it is given.
+pub fn output_to_string(
+    vm: &mut Vm,
+    write: impl FnOnce(&mut Vm, Value) -> Result<()>,
+) -> Result<String> {
+    let stream = new_stream(&mut vm.heap, Kind::StringOutput(String::new()));
+    vm.heap.root(stream);
+    write(vm, stream)?;
+    collected_text(&vm.heap, stream).map(String::from)
 }
 
 pub(crate) fn new_file_stream(heap: &mut Heap, file: FileStream) -> Value {

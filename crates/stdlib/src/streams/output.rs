@@ -211,6 +211,16 @@ pub fn printed(
     })
 }
 
+/// Starts a new line, unless the stream is at the start of one. True if it did.
+pub fn fresh_line(vm: &mut Vm, stream: Option<Value>) -> Result {
+    if let Some(answer) = by_method(vm, "FRESH-LINE", stream)? {
+        return Ok(answer);
+    }
+    let is_needed = column(vm, stream.into())? > 0;
+    write_str(vm, stream.into(), if is_needed { "\n" } else { "" })?;
+    Ok(is_needed.into())
+}
+
 builtins! {
     /// Writes `character` to `stream`.
     "write-char" (character &optional stream) |vm| {
@@ -252,14 +262,7 @@ builtins! {
     }
 
     /// Writes a newline unless `stream` is at the start of a line, and says whether it did.
-    "fresh-line" (&optional stream) |vm| {
-        if let Some(answer) = by_method(vm, "FRESH-LINE", stream)? {
-            return Ok(answer);
-        }
-        let is_needed = column(vm, stream.into())? > 0;
-        write_str(vm, stream.into(), if is_needed { "\n" } else { "" })?;
-        Ok(is_needed.into())
-    }
+    "fresh-line" (&optional stream) |vm| { fresh_line(vm, stream) }
 
     /// How many characters are on the current line of `stream`.
     "%column" (stream) |vm| { column(vm, stream).map(Value::from) }

@@ -78,7 +78,7 @@ pub(super) fn type_text(element: Element) -> String {
     }
 }
 
-pub(super) fn close(heap: &mut Heap, stream: Value, abort: bool) -> Result<()> {
+pub(crate) fn close(heap: &mut Heap, stream: Value, abort: bool) -> Result<()> {
     if is_text_input(heap, stream)
         && let Some(Owned::Native(text)) = heap.owned_mut(stream)
     {

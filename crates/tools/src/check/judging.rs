@@ -14,7 +14,7 @@ use crate::report_warning;
 use crate::scopes::LastScopes;
 use runtime::syntax::brief;
 use runtime::value::{
-    Cause, Error, Mention, Named, Package, Result, Span, T, UNBOUND, Value, VariableKind,
+    Cause, Error, Mention, Package, Result, Span, T, UNBOUND, Value, VariableKind,
 };
 use runtime::vm::{Definition, Vm, match_keywords};
 use stdlib::environment::is_borrowed_name;
@@ -232,7 +232,7 @@ fn existing_definition(vm: &mut Vm, function: Value) -> Result<Option<Definition
     if let Some(closure) = vm.heap.closure(function) {
         return Ok(Some(Definition::of(closure.code)));
     }
-    let lambda_list = vm.call_named(Named::FunctionLambdaList, &[function])?;
+    let lambda_list = stdlib::lambda_list_of(vm, function)?;
     vm.heap.root(lambda_list);
     let signature = runtime::compile::signature(&mut vm.heap, lambda_list).ok();
     let name = vm.heap.builtin_name(function);

@@ -2,7 +2,7 @@
 
 use super::forms::{quoted, subforms};
 use super::reading::{Checking, Survey, attempt};
-use runtime::value::{Named, Source, Value};
+use runtime::value::{Source, Value};
 use runtime::vm::Vm;
 use stdlib::bundle::Bundle;
 use stdlib::files;
@@ -62,7 +62,7 @@ impl Survey {
 
 pub(super) fn truename(vm: &mut Vm, source: &Source) -> Checking<Option<Value>> {
     let name = vm.heap.new_string(&source.name);
-    attempt(vm, |vm| vm.call_named(Named::Truename, &[name]))
+    attempt(vm, |vm| files::truename_of(vm, name))
 }
 
 /// The same text for every path to one file.
@@ -79,11 +79,10 @@ pub fn is_lisp_file(name: &str) -> bool {
 /// The Lisp file that `(load name)` would read.
 fn source_on_disk(vm: &mut Vm, name: &str) -> Checking<Option<Source>> {
     let name = vm.heap.new_string(name);
-    let found = attempt(vm, |vm| {
-        let pathname = vm.call_named(Named::FindSource, &[name])?;
-        vm.call_named(Named::Namestring, &[pathname])
-    })?;
-    let Some(name) = found.and_then(|name| vm.heap.text(name)).filter(|name| is_lisp_file(name))
+    let found = attempt(vm, |vm| files::source_pathname(vm, name))?;
+    let Some(name) = found
+        .and_then(|pathname| files::namestring(&vm.heap, pathname))
+        .filter(|name| is_lisp_file(name))
     else {
         return Ok(None);
     };

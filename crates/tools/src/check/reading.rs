@@ -16,7 +16,7 @@ use crate::{last_report, report_warning, take_report};
 use runtime::compile::tree::{Callee, FunctionId, Node, Tree};
 use runtime::compile::{self, Context, Scope, WHILE_EXPANDING};
 use runtime::syntax::{Reader, TextInput};
-use runtime::value::{Halt, Named, Package, Source, Span, Value, sym};
+use runtime::value::{Halt, Package, Source, Span, Value, sym};
 use runtime::vm::Vm;
 use stdlib::expand_once;
 
@@ -106,12 +106,7 @@ impl Survey {
     ) -> Checking<Survey> {
         vm.state::<Reporter>().show_warning =
             |vm, report| vm.state::<Warnings>().0.push(report.clone());
-        let nowhere = vm.toplevel(|vm| {
-            let input = vm.call_named(Named::MakeConcatenatedStream, &[])?;
-            vm.heap.root(input);
-            let output = vm.call_named(Named::MakeBroadcastStream, &[])?;
-            vm.call_named(Named::MakeTwoWayStream, &[input, output])
-        })?;
+        let nowhere = stdlib::streams::null_stream(&mut vm.heap);
         let silence = STREAMS.map(|name| (vm.heap.system_symbol(name), nowhere));
         let mut survey = Survey { watch, ..Survey::default() };
         with_bindings(vm, &silence, |vm| {
@@ -304,7 +299,7 @@ impl Survey {
                 self.facts.constants.insert(*name);
             }
             attempt(vm, |vm| {
-                vm.call_named(Named::ProclaimSpecial, &[*name])?;
+                stdlib::proclaim_special(vm, *name)?;
                 if let [_, documentation] = *rest {
                     let variable = vm.heap.system_symbol("VARIABLE");
                     vm.heap.set_info(*name, variable, documentation);
