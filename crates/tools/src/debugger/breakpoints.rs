@@ -47,6 +47,12 @@ pub(super) struct Place {
     target: Rc<Target>,
 }
 
+struct Cached {
+    /// This keeps the code's address from being used for other code.
+    code: Weak<Code>,
+    places: Option<Rc<[Place]>>,
+}
+
 struct Visit {
     base: usize,
     /// The latest instruction of the line that the frame has run.
@@ -58,8 +64,7 @@ struct Visit {
 pub(super) struct Breakpoints {
     by_file: HashMap<PathBuf, Vec<Breakpoint>>,
     by_source: HashMap<u32, Vec<Rc<Target>>>,
-    /// The weak reference keeps the address from being used for other code.
-    by_code: HashMap<*const Code, (Weak<Code>, Option<Rc<[Place]>>)>,
+    by_code: HashMap<*const Code, Cached>,
     next_sweep: usize,
     /// In the order of their frames.
     visits: Vec<Visit>,
@@ -116,8 +121,8 @@ pub(super) fn places_in(vm: &mut Vm, code: &Rc<Code>) -> Option<Rc<[Place]>> {
     if code.span.is_none_or(|span| vm.heap.is_library_span(span)) {
         return None;
     }
-    if let Some((_, places)) = vm.state::<Debugger>().breakpoints.by_code.get(&Rc::as_ptr(code)) {
-        return places.clone();
+    if let Some(cached) = vm.state::<Debugger>().breakpoints.by_code.get(&Rc::as_ptr(code)) {
+        return cached.places.clone();
     }
     let mut places = Vec::new();
     for (pc, span) in instructions(&vm.heap, code) {
@@ -155,10 +160,10 @@ impl Breakpoints {
 
     fn cache(&mut self, code: &Rc<Code>, places: Option<Rc<[Place]>>) {
         if self.by_code.len() >= self.next_sweep {
-            self.by_code.retain(|_, (code, _)| code.strong_count() > 0);
+            self.by_code.retain(|_, cached| cached.code.strong_count() > 0);
             self.next_sweep = 2 * self.by_code.len() + SWEEP_INTERVAL;
         }
-        self.by_code.insert(Rc::as_ptr(code), (Rc::downgrade(code), places));
+        self.by_code.insert(Rc::as_ptr(code), Cached { code: Rc::downgrade(code), places });
     }
 
     /// Notes that the frame at `base` is the innermost, and is about to run the instruction `pc`.
