@@ -1,7 +1,7 @@
 ;;;; engine.lisp: the sliding-car puzzle, and an A* search that takes a heuristic.
 ;;;;
-;;;; A board is six rows of six cells.  A letter is a vehicle, which slides along its own length, and
-;;;; a move is one slide of any distance.  The car X must reach the exit at the right of its row.
+;;;; A board is six rows of six cells.  A letter is a vehicle, which slides along its own length.
+;;;; A move is one slide of any distance.  The car X must reach the exit at the right of its row.
 
 (defconstant +size+ 6)
 (defconstant +exit-row+ 2)

@@ -38,7 +38,7 @@ so the true distances spread out from the solved boards."
           always (rlisp:is (<= 0 (estimate (copy-seq board)) moves)
                            "This board needs ~d move~:p, and estimate must not be higher:~{~%  ~a~}"
                            moves
-                           (loop for row below 6 collect (subseq board (* 6 row) (* 6 (1+ row))))))))
+                           (loop for start below 36 by 6 collect (subseq board start (+ start 6)))))))
 
 (rlisp:deftest blockers (:points 2)
   (rlisp:is (equal '(#\H) (blockers (board-in "boards/easy.txt")))

@@ -17,9 +17,10 @@
 (defun ways-out (board blocker)
   "For each side of the exit row on which BLOCKER fits, the vehicles that are in its way there."
   (let* ((cells (cells-of board blocker))
+         (column (second (first cells)))
          (length (length cells)))
     (flet ((in-the-way (from to)
-             (remove blocker (vehicles-in board (mapcar (lambda (row) (list row (second (first cells))))
+             (remove blocker (vehicles-in board (mapcar (lambda (row) (list row column))
                                                         (range from to))))))
       (cons (in-the-way (1+ +exit-row+) (+ 1 +exit-row+ length))
             (and (<= length +exit-row+) (list (in-the-way (- +exit-row+ length) +exit-row+)))))))

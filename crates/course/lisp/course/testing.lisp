@@ -47,7 +47,8 @@ names a folder, and PROBLEM a file, of hidden cases for the built-in search test
     (error "An assignment has a name and files, as in ~
             (rlisp:defassignment \"p3\" :files (\"game.lisp\"))."))
   (unless (and (list-of-p #'symbolp forbid) (list-of-p #'symbolp allow) (realp forbid-points))
-    (error "A rule on operators is written as :forbid (loop setq) :forbid-points 3, with no quote."))
+    (error "A rule on operators is written as :forbid (loop setq) :forbid-points 3, ~
+            with no quote."))
   (unless (and (typep mazes '(or null string)) (typep problem '(or null string)))
     (error "Hidden cases are named as in :mazes \"secret/\" :problem \"jugs.lisp\"."))
   `(dolist (file (%define-assignment ,name ',files ',support ,(and (or forbid has-allow) t)

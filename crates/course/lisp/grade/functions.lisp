@@ -190,27 +190,32 @@ functions that may make the first argument.  CHECK is called on each estimator t
                    (dolist (move (moves-from problem (place-state place)))
                      (check-child (place-node place) move)))))
 
+(defun guess (name estimate place)
+  "The distance from PLACE to the goal by ESTIMATE, which calls H or F as NAME says."
+  (- (funcall estimate place) (if (eq name 'f) (place-depth place) 0)))
+
 (defun check-varies (name estimate places)
   "Fail if ESTIMATE, which calls NAME, guesses the same distance to the goal at all of PLACES."
-  (let ((guesses (loop for place in places
-                       collect (- (funcall estimate place) (if (eq name 'f) (place-depth place) 0)))))
-    (when (every (lambda (guess) (about-equal guess (first guesses))) guesses)
+  (let ((one (guess name estimate (first places))))
+    (when (every (lambda (place) (about-equal (guess name estimate place) one)) places)
       (with-case ("A* would then search as uniform-cost search does.")
         (if (eq name 'f)
-            (fail "f ignores h: it is the path cost plus ~s however far the goal is." (first guesses))
-            (fail "h is the same everywhere: it gives ~s however far the goal is." (first guesses)))))))
+            (fail "f ignores h: it is the path cost plus ~s however far the goal is." one)
+            (fail "h is the same everywhere: it gives ~s however far the goal is." one))))))
 
-(defun check-estimate (name)
-  "Fail unless NAME, which is H or F, gives numbers that tell places apart."
+(defun check-estimate (name &optional strictly)
+  "Fail unless NAME, which is H or F, gives numbers that tell places apart.  If STRICTLY, it must
+also not guess a distance below 0 at the goal, as an F that ignores the path cost would."
   (require-function name)
-  ;; The corner is so small that a good estimate may be the same all along it.
-  (in-small-maze "hall.lay"
-                 (lambda (problem places goal)
-                   (with-case ("h and f take a node, which is (state path path-cost), and the goal.")
-                     (estimator name problem places (place-state goal)
-                                :check (lambda (estimate)
-                                         (funcall estimate goal)
-                                         (check-varies name estimate (remove goal places))))))))
+  (flet ((check (problem places goal)
+           (with-case ("h and f take a node, which is (state path path-cost), and the goal.")
+             (estimator name problem places (place-state goal)
+                        :check (lambda (estimate)
+                                 (when (and (minusp (guess name estimate goal)) strictly)
+                                   (fail "~a is too low at the goal." name))
+                                 (check-varies name estimate (remove goal places)))))))
+    ;; The corner is so small that a good estimate may be the same all along it.
+    (in-small-maze "hall.lay" #'check)))
 
 (define-test ("problem functions")
   (check-maze-functions)

@@ -35,8 +35,9 @@
 
 (defun failure-with (faults check &rest arguments)
   "How the function CHECK fails on ARGUMENTS once FAULTS are mended, or NIL if it passes."
-  (failure-of (call-mended (append *loader-faults* faults) (lambda ()
-                                                             (try-loadings (lambda () (apply check arguments)) (dialects))))))
+  (flet ((try ()
+           (try-loadings (lambda () (apply check arguments)) (dialects))))
+    (failure-of (call-mended (append *loader-faults* faults) #'try))))
 
 ;;; Finding the faults
 
@@ -47,20 +48,20 @@
       "problem functions"))
 
 (defun loader-fault (failure)
-  "A fault, if the FAILURE of the maze's functions goes away when they get the usual kind of problem."
+  "A fault, if the FAILURE of the maze's functions goes away on the usual kind of problem."
   (let ((fault (make-fault :function 'load-maze-problem :remedy :remove :test "problem functions"
                            :failure failure)))
     (unless (failure-with (list fault) #'check-maze-functions)
       (setf (failure-text failure)
-            (phrase "load-maze-problem is at fault: the other functions are right on a maze that the ~
-                     marker has read.  On yours:~%~a"
+            (phrase "load-maze-problem is at fault: the other functions are right on a maze that ~
+                     the marker has read.  On yours:~%~a"
                     (failure-text failure)))
       fault)))
 
 (defun swapped-fault (name faults)
   "A fault, if the estimate NAME is sound once FAULTS are mended and its arguments exchanged."
   (let ((fault (make-fault :function name :remedy :swap :test "problem functions")))
-    (unless (failure-with (append faults (list fault)) #'check-estimate name)
+    (unless (failure-with (append faults (list fault)) #'check-estimate name t)
       (setf (fault-failure fault)
             (make-failure :progress 0
                           :text (phrase "~a takes its arguments in the wrong order: it works as ~
@@ -102,7 +103,9 @@
          (*loader-faults* (remove nil (list (and failure (loader-fault failure))))))
     (when (or (null failure) *loader-faults*)
       (let ((h-faults (h-faults)))
-        (append *loader-faults* h-faults (remove nil (list (f-fault h-faults) (make-child-fault))))))))
+        (append *loader-faults*
+                h-faults
+                (remove nil (list (f-fault h-faults) (make-child-fault))))))))
 
 (defun faults ()
   "What FIND-FAULTS returns, which is the same for every test."

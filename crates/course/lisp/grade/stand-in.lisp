@@ -142,7 +142,9 @@ keep the submission's MAKE-CHILD.  Return the definitions that undo all this."
      (mapcar #'list names
              (list #'successors #'goal-test #'h #'f
                    (or (own-function (fifth names)) #'third)
-                   (if (eq path-order :own) (own-function (sixth names)) (child-maker path-order)))))))
+                   (if (eq path-order :own)
+                       (own-function (sixth names))
+                       (child-maker path-order)))))))
 
 (defvar *entered* '()
   "The position in the graph's table of each state whose successors were asked for, last first.")
