@@ -463,7 +463,7 @@ fn our_own_lisp_is_clean() {
         [vec!["crates/course/lisp/draw.lisp".into()], files_in("crates/course/lisp/draw")].concat(),
     );
     let grader = "examiner dialects comments results mazes functions problems samples algorithms \
-                  mending suite stand-in posed";
+                  mending faults suite stand-in remedies posed";
     programs.push(
         grader.split(' ').map(|name| format!("crates/course/lisp/grade/{name}.lisp")).collect(),
     );

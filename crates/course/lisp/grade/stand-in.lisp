@@ -70,17 +70,8 @@ Return the definitions that undo them."
     (unwind-protect (catch 'seen (funcall search problem) nil)
       (replace-functions replaced))))
 
-(defun node-p (object)
-  "True if OBJECT has the shape of a node: a state, a path and a cost."
-  (typep object '(cons t (cons list (cons real null)))))
-
-(defvar *either-order* nil
-  "True if the submission may give the goal to H and F before the node.")
-
-(defun node-among (arguments)
-  "The node among the ARGUMENTS of H or F."
-  (or (and *either-order* (find-if #'node-p arguments))
-      (first arguments)))
+(defvar *node-among* #'first
+  "The function that picks the node from the arguments of H or F.")
 
 (defun child-maker (path-order)
   "A sound MAKE-CHILD, whose PATH-ORDER is :NEWEST-FIRST or :OLDEST-FIRST."
@@ -91,37 +82,11 @@ Return the definitions that undo them."
               (append (second node) (list (second successor))))
           (+ (third node) (third successor)))))
 
-(defun coordinates (object)
-  "The two coordinates of a state, of a node's state or of a problem's goal, or NIL."
-  (typecase object
-    ((cons integer integer) (list (car object) (cdr object)))
-    ((cons integer (cons integer null)) object)
-    ((vector * 2) (coordinates (coerce object 'list)))
-    ((satisfies node-p) (coordinates (first object)))
-    ((and symbol (not null)) (coordinates (get object 'cl-user::goal-state)))))
-
-(defun sound-h (&rest arguments)
-  "The Manhattan distance between the first two ARGUMENTS, or 0 if they have no coordinates."
-  (loop for from in (coordinates (first arguments))
-        for to in (coordinates (second arguments))
-        sum (abs (- from to))))
-
 (defun mend (name remedy h path-order)
-  "Replace the submission's function NAME by a sound one, or :REMOVE it, or :SWAP its arguments if
-they are not in its own order, as REMEDY says.  H is the submission's name for its heuristic."
-  (let* ((own (own-function name))
-         (new (cond ((eq remedy :remove) nil)
-                    ((eq remedy :swap)
-                     (lambda (one other)
-                       (if (node-p one) (funcall own other one) (funcall own one other))))
-                    ((string= name "H") #'sound-h)
-                    ((string= name "F")
-                     (lambda (&rest arguments)
-                       (+ (third (node-among arguments)) (apply h arguments))))
-                    (t (child-maker path-order)))))
-    (setf *either-order* t)
-    (replace-functions (list (list name new)))
-    nil))
+  "Call APPLY-REMEDY, which sound work never needs."
+  (unless (fboundp 'apply-remedy)
+    (load (rlisp:library-file "grade/remedies.lisp")))
+  (funcall 'apply-remedy name remedy h path-order))
 
 (defun install-problem (names moves goal-p estimate path-order)
   "Define NAMES, which are SUCCESSORS, GOAL-TEST, H, F, G and MAKE-CHILD.  MOVES and GOAL-P take
@@ -134,9 +99,9 @@ keep the submission's MAKE-CHILD.  Return the definitions that undo all this."
            (declare (ignore problem))
            (funcall goal-p state))
          (h (&rest arguments)
-           (funcall estimate (node-among arguments)))
+           (funcall estimate (funcall *node-among* arguments)))
          (f (&rest arguments)
-           (let ((node (node-among arguments)))
+           (let ((node (funcall *node-among* arguments)))
              (+ (third node) (funcall estimate node)))))
     (replace-functions
      (mapcar #'list names
