@@ -153,7 +153,10 @@
     (harness-check `(list (count-if #'oddp ',long) (member-if #'evenp ',long)) '((250000 nil))))
   (check-error (find-if #'null '#1=(1 2 . #1#)) type-error)
   (check-error (member 3 '#2=(1 2 . #2#) :key #'identity) type-error)
+  (check-error (search '(3) '#4=(1 2 . #4#) :test #'=) type-error)
   (check-error (reduce #'+ '#3=(1 . #3#) :start 2) type-error))
 
+#+rlisp (check (search '(2 3) '#5=(1 2 3 . #5#) :test #'=) 1)
+#+rlisp (check (mismatch '(1 2 4) '(1 2 3 . 4) :test #'=) 2)
 (check-error (remove-if #'null (identity '(1 . 2))) type-error)
 (check-error (assoc 1 (identity '((2) 3)) :key #'identity) type-error)

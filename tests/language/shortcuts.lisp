@@ -176,6 +176,24 @@
          (list (read in) (read in) (read in nil :end)))
        ((a 3 b) c :end))
 
+(check (let ((out (make-string-output-stream)))
+         (flet ((after (text) (write-string text out) (file-position out)))
+           (list (after "aλ") (after "λλb") (get-output-stream-string out) (after "c"))))
+       (2 5 "aλλλb" 1))
+
+;;; Packed vectors are reversed as they lie.
+
+(check (loop for type in '(t bit (unsigned-byte 8) (signed-byte 16) (unsigned-byte 32) fixnum)
+             always (loop for fill-pointer in '(nil 3)
+                          for vector = (make-array 4 :element-type type :fill-pointer fill-pointer
+                                                     :initial-contents '(1 1 0 0))
+                          for expected = (if fill-pointer #(0 1 1) #(0 0 1 1))
+                          always (and (equalp (reverse vector) expected)
+                                      (equal (array-element-type (reverse vector))
+                                             (array-element-type vector))
+                                      (equalp (nreverse vector) expected))))
+       t)
+
 ;;; All the labels of a form are closed together.
 
 (defstruct link before after)

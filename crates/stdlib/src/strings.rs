@@ -92,14 +92,19 @@ fn compare(
     mut right: impl Iterator<Item = u32>,
     case: Case,
 ) -> (usize, Ordering) {
-    let key = |code| case.key(CodePoint(code).to_char());
+    let key = |code| match u8::try_from(code) {
+        Ok(byte) if byte.is_ascii() => byte.to_ascii_lowercase().into(),
+        _ => case.key(CodePoint(code).to_char()),
+    };
     let mut common = 0;
     loop {
         match (left.next(), right.next()) {
             (Some(x), Some(y)) if x == y => common += 1,
             (Some(x), Some(y)) if case == Case::Exact => return (common, x.cmp(&y)),
-            (Some(x), Some(y)) if key(x) == key(y) => common += 1,
-            (Some(x), Some(y)) => return (common, key(x).cmp(&key(y))),
+            (Some(x), Some(y)) => match key(x).cmp(&key(y)) {
+                Ordering::Equal => common += 1,
+                order => return (common, order),
+            },
             (x, y) => return (common, x.is_some().cmp(&y.is_some())),
         }
     }

@@ -88,7 +88,7 @@ impl Header {
     fn body_of_numbers(self) -> (usize, usize) {
         let element = ElementType::numbered(self.count());
         let bits = element.encoding().bits();
-        let words = self.extra().div_ceil(64 / bits);
+        let words = (self.extra() as u64 * bits as u64).div_ceil(64) as usize;
         if element.encoding() == Encoding::Value {
             (words, words)
         } else if element.widest().encoding().bits() > bits {

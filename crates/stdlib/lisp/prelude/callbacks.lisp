@@ -4,8 +4,8 @@
 ;;;; from Rust would cost several times the work. A call that has no :KEY and a standard :TEST needs
 ;;;; no callback, and goes to a builtin.
 ;;;;
-;;;; Each function is compiled at its first use, and the expanders of DOLIST, SETF and LOOP use these
-;;;; functions themselves. So they are written with special operators and the small macros here.
+;;;; Each function is compiled at its first use, and the expanders of DOLIST, SETF and LOOP use
+;;;; these functions. So they are written with special operators and the small macros here.
 
 (defmacro while (test &body body)
   "Evaluates BODY for as long as TEST is true."
@@ -36,7 +36,7 @@
   (let ((test-not (callee test-not)))
     (lambda (a b) (not (funcall test-not a b)))))
 
-;;; A criterion says which elements match. It is passed as four arguments, ITEM, TEST, KEY and SENSE.
+;;; A criterion says which elements match. It is four arguments: ITEM, TEST, KEY and SENSE.
 ;;; With the sense :TEST, the test is called on the item and an element's key. With the sense T or
 ;;; NIL it is a predicate of the key alone, and the elements match that it is true of, or false of.
 
@@ -67,10 +67,14 @@
                    (go again))))
      (if ,tail (%proper-length ,list))))
 
+(defun list-vector (list end)
+  "A vector of the elements of LIST before END, for a walk that goes backwards."
+  (%simple-vector (if end (subseq list 0 end) list)))
+
 (defmacro do-elements ((element index sequence start end from-end) &body body)
   "Evaluates BODY for each ELEMENT of SEQUENCE from START to END, and its INDEX. All are variables.
 A list with no END is followed only as far as BODY lets it, and its LIMIT is the next checkpoint."
-  `(let* ((vector (if (listp ,sequence) (if ,from-end (%simple-vector ,sequence)) ,sequence))
+  `(let* ((vector (if (listp ,sequence) (if ,from-end (list-vector ,sequence ,end)) ,sequence))
           (bound (if (or vector ,end) (%range-end ,sequence ,start ,end)))
           (tail (if vector nil (if (eql ,start 0) ,sequence (%list-from ,sequence ,start))))
           (limit (if bound bound (+ ,start 100000)))

@@ -27,7 +27,8 @@
   "LIST with ITEM in front, unless it is a member already."
   (if (if (needs-no-callback key test test-not)
           (%member item list test)
-          (matching-tail (if key (funcall key item) item) (binary-test test test-not) key :test list))
+          (matching-tail (if key (funcall key item) item) (binary-test test test-not) key :test
+                         list))
       list
       (cons item list)))
 
@@ -90,7 +91,7 @@ lists. TEST is the one test, and IS-STANDARD says whether a builtin can apply it
   (if key (mapcar (callee key) list) list))
 
 (defun is-among (key others test is-second)
-  "Whether TEST holds between KEY and any of OTHERS. KEY is its first argument, unless it IS-SECOND."
+  "Whether TEST holds between KEY and any of OTHERS. KEY comes first, unless it IS-SECOND."
   (while others
     (if (if is-second (funcall test (car others) key) (funcall test key (car others)))
         (return-from is-among t))

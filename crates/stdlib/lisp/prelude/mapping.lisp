@@ -112,16 +112,20 @@ sequences, then on the second, and so on. With the type NIL, the results are dro
             (if (> index count) (return-from map-several (cdr head)))
             (let ((value (funcall function x y)))
               (if collects (add-at-end value last)))))
-        (let ((rests (mapcar (lambda (sequence) (first-elements sequence count)) sequences)))
-          (while (> count 0)
-            (let ((value (apply function (mapcar #'car rests))))
+        (let ((rests sequences) (index 0))
+          (while (< index count)
+            (let ((value (apply function (next-elements rests index))))
               (if collects (add-at-end value last)))
-            (setq rests (mapcar #'cdr rests) count (- count 1)))))
+            (setq rests (next-rests rests) index (+ index 1)))))
     (cdr head)))
 
-(defun first-elements (sequence count)
-  "A list that begins with the first COUNT elements of SEQUENCE."
-  (if (listp sequence) sequence (concatenate 'list (subseq sequence 0 count))))
+(defun next-elements (rests index)
+  "The elements at INDEX of some sequences. RESTS has each vector, and each list's tail at INDEX."
+  (mapcar (lambda (rest) (if (listp rest) (car rest) (aref rest index))) rests))
+
+(defun next-rests (rests)
+  "RESTS, as NEXT-ELEMENTS takes them, for the following index."
+  (mapcar (lambda (rest) (if (consp rest) (cdr rest) rest)) rests))
 
 (defun map-into (target function &rest sequences)
   "Like MAP, but it stores the results in TARGET, as many as there is room for."
@@ -167,11 +171,15 @@ sequences, then on the second, and so on. With the type NIL, the results are dro
 
 (defun quantify-many (predicate sequences is-every)
   "QUANTIFY, for a list of SEQUENCES."
-  (let ((rests (mapcar (lambda (sequence) (first-elements sequence nil)) sequences)))
-    (while (not (some #'endp rests))
-      (let ((value (apply predicate (mapcar #'car rests))))
+  (let* ((limit (%shortest-length (remove-if #'listp sequences) most-positive-fixnum))
+         (rests sequences)
+         (index 0))
+    (while (and (< index limit)
+                (notany (lambda (sequence rest) (and (listp sequence) (endp rest)))
+                        sequences rests))
+      (let ((value (apply predicate (next-elements rests index))))
         (if (if value (not is-every) is-every) (return-from quantify-many value)))
-      (setq rests (mapcar #'cdr rests)))
+      (setq rests (next-rests rests) index (+ index 1)))
     is-every))
 
 (defun some (predicate sequence &rest more)

@@ -188,56 +188,77 @@ first."
   "Like REMOVE-DUPLICATES, but it takes SEQUENCE apart to do so. Use the result."
   (%delete-at sequence (duplicate-indices sequence from-end start end key test test-not)))
 
-;;; Comparing two sequences
+;;; Comparing two sequences. A walk through one is three variables: a vector, or what is left of a
+;;; list; an index; and the index that ends it, which is NIL for a list that is followed to its end.
 
-(defun indexable (sequence)
-  "A vector with the elements of SEQUENCE."
-  (if (listp sequence) (%simple-vector sequence) sequence))
+(defmacro with-walk ((rest index bound) (sequence start end from-end) &body body)
+  "Evaluates BODY with REST, INDEX and BOUND at the beginning of a walk through SEQUENCE."
+  `(let ((,bound (if (or ,end ,from-end (not (listp ,sequence)))
+                     (%range-end ,sequence ,start ,end)))
+         (,rest (cond ((not (listp ,sequence)) ,sequence)
+                      (,from-end (list-vector ,sequence ,end))
+                      (t (%list-from ,sequence ,start))))
+         (,index ,start))
+     (if ,from-end (setq ,index (- ,bound 1) ,bound (- ,start 1)))
+     ,@body))
 
-(defun count-alike (xs x-index ys y-index step most key test)
-  "How many pairs of elements match, up to MOST, from X-INDEX and Y-INDEX in two vectors by STEP."
-  (let ((count 0))
-    (while (and (< count most)
-                (let ((x (aref xs x-index)) (y (aref ys y-index)))
-                  (if key (funcall test (funcall key x) (funcall key y)) (funcall test x y))))
-      (setq count (+ count 1) x-index (+ x-index step) y-index (+ y-index step)))
-    count))
+(defmacro has-ended (rest index bound)
+  "Whether a walk is at its end."
+  `(if ,bound (= ,index ,bound) (endp ,rest)))
+
+(defmacro advance (rest index bound step)
+  "Moves a walk on. One that has gone far down a list makes sure that it is not going round it."
+  `(progn (if (listp ,rest) (setq ,rest (cdr ,rest)))
+          (setq ,index (+ ,index ,step))
+          (if (and (= ,index 100000) (not ,bound)) (%proper-length ,rest))))
+
+(defun agreement (test key step xs x-index x-bound ys y-index y-bound)
+  "How two walks come to part: at a :DIFFERENCE, or at the end of the :FIRST, the :SECOND or :BOTH.
+The second value is the index that the first has reached."
+  (while (not (or (has-ended xs x-index x-bound) (has-ended ys y-index y-bound)))
+    (let ((x (if (listp xs) (car xs) (aref xs x-index)))
+          (y (if (listp ys) (car ys) (aref ys y-index))))
+      (if (not (if key (funcall test (funcall key x) (funcall key y)) (funcall test x y)))
+          (return-from agreement (values :difference x-index))))
+    (advance xs x-index x-bound step)
+    (advance ys y-index y-bound step))
+  (values (cond ((not (has-ended xs x-index x-bound)) :second)
+                ((has-ended ys y-index y-bound) :both)
+                (t :first))
+          x-index))
 
 (defun mismatch (first second &key from-end (start1 0) end1 (start2 0) end2 key test test-not)
   "The index in FIRST at which it stops matching SECOND, or NIL if they are alike."
   (if (needs-no-callback key test test-not)
       (%mismatch first second test from-end start1 end1 start2 end2)
-      (mismatch-by (binary-test test test-not) key from-end
-                   first start1 (%range-end first start1 end1)
-                   second start2 (%range-end second start2 end2))))
+      (mismatch-by (binary-test test test-not) key from-end first start1 end1 second start2 end2)))
 
 (defun mismatch-by (test key from-end first start1 end1 second start2 end2)
-  "MISMATCH by any TEST and KEY, between bounds that were checked."
+  "MISMATCH, by any TEST and KEY."
   (with-criterion
-    (let* ((size1 (- end1 start1))
-           (size2 (- end2 start2))
-           (count (count-alike (indexable first) (if from-end (- end1 1) start1)
-                               (indexable second) (if from-end (- end2 1) start2)
-                               (if from-end -1 1) (min size1 size2) key test)))
-      (unless (= count size1 size2)
-        (if from-end (- end1 count) (+ start1 count))))))
+    (with-walk (xs x-index x-bound) (first start1 end1 from-end)
+      (with-walk (ys y-index y-bound) (second start2 end2 from-end)
+        (multiple-value-bind (parting index)
+            (agreement test key (if from-end -1 1) xs x-index x-bound ys y-index y-bound)
+          (unless (eq parting :both)
+            (if from-end (+ index 1) index)))))))
 
 (defun search (pattern sequence &key from-end (start1 0) end1 (start2 0) end2 key test test-not)
   "The index in SEQUENCE at which PATTERN first occurs, or NIL."
   (if (needs-no-callback key test test-not)
       (%search pattern sequence test from-end start1 end1 start2 end2)
       (search-by (binary-test test test-not) key from-end
-                 pattern start1 (%range-end pattern start1 end1)
-                 sequence start2 (%range-end sequence start2 end2))))
+                 pattern start1 end1 sequence start2 end2)))
 
 (defun search-by (test key from-end pattern start1 end1 sequence start2 end2)
-  "SEARCH by any TEST and KEY, between bounds that were checked."
+  "SEARCH, by any TEST and KEY."
   (with-criterion
-    (let* ((pattern (indexable pattern))
-           (sequence (indexable sequence))
-           (size (- end1 start1))
-           (index (if from-end (- end2 size) start2)))
-      (while (<= start2 index (- end2 size))
-        (if (= (count-alike pattern start1 sequence index 1 size key test) size)
-            (return-from search-by index))
-        (setq index (if from-end (- index 1) (+ index 1)))))))
+    (with-walk (xs x-index x-bound) (pattern start1 end1 from-end)
+      (with-walk (ys y-index y-bound) (sequence start2 end2 from-end)
+        (let ((step (if from-end -1 1)))
+          (while t
+            (let ((parting (agreement test key step xs x-index x-bound ys y-index y-bound)))
+              (cond ((eq parting :difference) (advance ys y-index y-bound step))
+                    ((eq parting :second) (return-from search-by nil))
+                    (from-end (return-from search-by (- (+ y-index 1) (- x-index x-bound))))
+                    (t (return-from search-by y-index))))))))))

@@ -1,7 +1,7 @@
 ;;;; Sorting and merging. See callbacks.lisp.
 ;;;;
-;;;; A sort computes each key once, and puts a vector of the elements' indices in ORDER. Only then is
-;;;; the sequence changed. So a predicate that fails, or contradicts itself, loses no element.
+;;;; A sort computes each key once, and puts a vector of the elements' indices in ORDER. Only then
+;;;; is the sequence changed. So a predicate that fails, or contradicts itself, loses no element.
 
 (defun sort (sequence predicate &key key)
   "Sorts SEQUENCE so that PREDICATE, such as #'<, holds between the keys of earlier and later
@@ -18,7 +18,9 @@ elements. It takes a list apart to do so: use the result."
 
 (defun sort-sequence (sequence predicate key is-stable)
   "Sorts SEQUENCE. Unless it IS-STABLE, ties fall as SBCL's SORT leaves them in a vector."
-  (let ((items (%simple-vector sequence)) (predicate (callee predicate)) (key (if key (callee key))))
+  (let ((items (%simple-vector sequence))
+        (predicate (callee predicate))
+        (key (if key (callee key))))
     (if (< (length items) 2)
         sequence
         (let ((keys (if key (sort-keys items key) items)))
@@ -44,7 +46,8 @@ elements. It takes a list apart to do so: use the result."
 
 (defun merge-sort (keys predicate)
   "The indices of the vector KEYS, in the order of PREDICATE."
-  (let* ((size (length keys)) (order (%indices size)) (scratch (copy-seq order)) (starts '()) (end 0))
+  (let* ((size (length keys)) (order (%indices size)) (scratch (copy-seq order))
+         (starts '()) (end 0))
     (while (< end size)
       (let ((start end))
         (setq end (take-run keys predicate order start))
@@ -150,19 +153,18 @@ element of FIRST goes first."
 (defun merge-lists (left right predicate key)
   "Merges by relinking, and stops when either list runs out: putting one node in a long sorted list
 looks only at those before it. Each key is computed once."
-  (if (not (and left right))
-      (or left right)
-      (let* ((head (cons nil nil)) (last head) (steps 0)
-             (left-key (if key (funcall key (car left)) (car left)))
-             (right-key (if key (funcall key (car right)) (car right))))
-        (while (and left right)
-          (if (funcall predicate right-key left-key)
-              (progn (setq last (funcall #'(setf cdr) right last) right (cdr right))
-                     (if right (setq right-key (if key (funcall key (car right)) (car right)))))
-              (progn (setq last (funcall #'(setf cdr) left last) left (cdr left))
-                     (if left (setq left-key (if key (funcall key (car left)) (car left))))))
-          (setq steps (+ steps 1))
-          ;; A merge as long as this may be going round a circular list.
-          (if (= steps 100000) (progn (%proper-length left) (%proper-length right))))
-        (funcall #'(setf cdr) (or left right) last)
-        (cdr head))))
+  (let* ((head (cons nil nil)) (last head) (steps 0) (took-right t) (right-key nil)
+         (left-key (and left right (if key (funcall key (car left)) (car left)))))
+    (while (and left right)
+      (let* ((element (car (if took-right right left)))
+             (new-key (if key (funcall key element) element)))
+        (if took-right (setq right-key new-key) (setq left-key new-key)))
+      (setq took-right (funcall predicate right-key left-key))
+      (let ((cell (if took-right right left)))
+        (if (not (eq (cdr last) cell)) (funcall #'(setf cdr) cell last))
+        (if took-right (setq right (cdr cell)) (setq left (cdr cell)))
+        (setq last cell steps (+ steps 1)))
+      ;; A merge as long as this may be going round a circular list.
+      (if (= steps 100000) (progn (%proper-length left) (%proper-length right))))
+    (funcall #'(setf cdr) (or left right) last)
+    (cdr head)))

@@ -2,12 +2,12 @@
 
 use super::bounds::bounds;
 use super::kind::{
-    Kind, copy, copy_part, element, items, items_in, length, overwrite, vector_items,
+    Elements, copy, copy_part, element, items, items_in, length, overwrite, vector_items,
 };
 use crate::arrays::{index_out_of_range, not_an_index};
 use crate::conses::{relink_onto, reverse_onto, tail_after};
 use runtime::builtins;
-use runtime::value::{Error, Heap, NIL, Result, Value};
+use runtime::value::{ElementType, Error, Heap, Items, NIL, Result, Value};
 
 /// The cons of a list that holds the element at `index`.
 fn cell_at(heap: &Heap, list: Value, index: Value) -> Result {
@@ -46,6 +46,28 @@ fn replace(heap: &mut Heap, target: Part, source: Part) -> Result<()> {
     }
     let items = items_in(heap, source.sequence, from.start..from.start + count)?;
     overwrite(heap, target.sequence, to.start, &items)
+}
+
+/// Turns the elements of `sequence` round. Characters and numbers stay packed.
+fn reverse_in_place(heap: &mut Heap, sequence: Value) -> Result {
+    let element = heap.simple_items(sequence).map(Items::element);
+    if let Some(ElementType::Character) = element {
+        heap.text_mut(sequence).unwrap_or_default().reverse();
+    } else if let Some(element) = element
+        && let Some(bytes) = heap.bytes_mut(sequence)
+    {
+        match element.bytes() {
+            1 => bytes.reverse(),
+            2 => bytes.as_chunks_mut::<2>().0.reverse(),
+            4 => bytes.as_chunks_mut::<4>().0.reverse(),
+            _ => bytes.as_chunks_mut::<8>().0.reverse(),
+        }
+    } else {
+        let mut items = items(heap, sequence)?;
+        items.reverse();
+        overwrite(heap, sequence, 0, &items)?;
+    }
+    Ok(sequence)
 }
 
 struct Part {
@@ -116,12 +138,13 @@ builtins! {
         if sequence.is_list() {
             return reverse_onto(heap, sequence, NIL);
         }
-        if heap.is_string(sequence) {
-            return copy(heap, sequence).inspect(|&it| heap.text_mut(it).unwrap_or_default().reverse());
+        if let Some(Items::Any(values)) = heap.vector_items(sequence) {
+            let mut items = Elements::from_slice(values);
+            items.reverse();
+            return Ok(heap.new_vector(ElementType::Any, items));
         }
-        let mut items = items(heap, sequence)?;
-        items.reverse();
-        Kind::of(heap, sequence)?.build(heap, &items)
+        let copy = copy(heap, sequence)?;
+        reverse_in_place(heap, copy)
     }
 
     /// Like `reverse`, but it takes `sequence` apart to do so. Use the result.
@@ -129,8 +152,6 @@ builtins! {
         if sequence.is_list() && !heap.follows_clisp() {
             return relink_onto(heap, sequence, NIL);
         }
-        let mut items = items(heap, sequence)?;
-        items.reverse();
-        overwrite(heap, sequence, 0, &items).map(|()| sequence)
+        reverse_in_place(heap, sequence)
     }
 }

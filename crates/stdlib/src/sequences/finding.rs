@@ -50,8 +50,24 @@ fn first_match(
     let wanted = Wanted::by_test(heap, item, test)?;
     if let Some(word) = wanted.only_match()
         && let Some(items) = heap.simple_items(sequence)
+        && region.is_whole()
+    {
+        return Ok(items.position(word, false).map(|index| (index, word)));
+    }
+    scan_for_first(heap, sequence, wanted, region)
+}
+
+#[inline(never)]
+fn scan_for_first(
+    heap: &mut Heap,
+    sequence: Value,
+    wanted: Wanted,
+    region: Region,
+) -> Result<Option<(usize, Value)>> {
+    if let Some(word) = wanted.only_match()
+        && !sequence.is_list()
         && let range = region.range(heap, sequence)?
-        && let Some(part) = items.part(range.clone())
+        && let Some(part) = heap.vector_items(sequence).and_then(|all| all.part(range.clone()))
     {
         return Ok(part.position(word, region.is_backward).map(|at| (range.start + at, word)));
     }

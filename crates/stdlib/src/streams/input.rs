@@ -102,8 +102,10 @@ fn next(vm: &mut Vm, stream: Value, unit: Unit, peeked: bool) -> Result<Option<V
             }
             Ok(element)
         }
-        Kind::Concatenated(parts) => {
-            for part in parts.clone() {
+        Kind::Concatenated(_) => {
+            while let Kind::Concatenated(parts) = &expect_open(&mut vm.heap, stream)?.kind
+                && let Some(&part) = parts.first()
+            {
                 if let Some(element) = inner(vm, part)? {
                     return Ok(Some(element));
                 }

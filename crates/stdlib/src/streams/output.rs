@@ -62,7 +62,7 @@ pub(super) fn write_text(vm: &mut Vm, stream: Value, text: &str) -> Result<()> {
     match &mut open.kind {
         Kind::Screen => console::write_screen(vm, text),
         Kind::Errors => console::write_errors(vm, text),
-        Kind::StringOutput(collected) => {
+        Kind::StringOutput { text: collected, .. } => {
             collected.push_str(text);
             let length = collected.len();
             vm.heap.charge(text.len());
@@ -123,7 +123,7 @@ pub fn column(vm: &mut Vm, designator: Value) -> Result<usize> {
     match open.kind {
         Kind::Screen => Ok(vm.state::<Console>().screen_column),
         Kind::Errors => Ok(vm.state::<Console>().error_column),
-        Kind::StringOutput(_) | Kind::File(_) => Ok(open.column),
+        Kind::StringOutput { .. } | Kind::File(_) => Ok(open.column),
         Kind::StringExtension(string) => {
             let text = vm.heap.string_items(string).unwrap_or_default();
             Ok(text.iter().rev().take_while(|item| item.to_char() != '\n').count())
@@ -142,7 +142,7 @@ pub(super) fn finish_output(vm: &mut Vm, stream: Value) -> Result<()> {
     }
     match &mut expect_open(&mut vm.heap, stream)?.kind {
         Kind::Screen => console::flush(vm),
-        Kind::Errors | Kind::StringOutput(_) | Kind::StringExtension(_) => Ok(()),
+        Kind::Errors | Kind::StringOutput { .. } | Kind::StringExtension(_) => Ok(()),
         Kind::File(file) => file.channel.flush().map_err(|error| unwritten(stream, file, error)),
         _ => forward(vm, stream, "an output", finish_output),
     }

@@ -101,7 +101,11 @@ fn position(heap: &mut Heap, stream: Value) -> Result {
     }
     match &mut expect_open(heap, stream)?.kind {
         Kind::File(file) => Ok(file.position().map_or(NIL, |at| heap.integer(BigInt::from(at)))),
-        Kind::StringOutput(text) => Ok(text.chars().count().into()),
+        Kind::StringOutput { text, counted: (bytes, characters) } => {
+            *characters += text[*bytes..].chars().count();
+            *bytes = text.len();
+            Ok((*characters).into())
+        }
         Kind::Broadcast(_) => Ok(Value::fixnum(0)),
         _ => Ok(NIL),
     }

@@ -24,7 +24,11 @@ pub(super) enum Kind {
     Errors,
     /// What a [`TextInput`] becomes when it is closed.
     SpentString,
-    StringOutput(String),
+    StringOutput {
+        text: String,
+        /// How many bytes and characters it had when its position was last asked for.
+        counted: (usize, usize),
+    },
     /// Adds to a string that has a fill pointer.
     StringExtension(Value),
     File(Box<FileStream>),
@@ -47,7 +51,9 @@ impl NativeObject for Stream {
     fn type_name(&self) -> &'static str {
         match self.kind {
             Kind::Keyboard | Kind::Screen | Kind::Errors => "STREAM",
-            Kind::SpentString | Kind::StringOutput(_) | Kind::StringExtension(_) => "STRING-STREAM",
+            Kind::SpentString | Kind::StringOutput { .. } | Kind::StringExtension(_) => {
+                "STRING-STREAM"
+            }
             Kind::File(_) => "FILE-STREAM",
             Kind::Broadcast(_) => "BROADCAST-STREAM",
             Kind::Concatenated(_) => "CONCATENATED-STREAM",
@@ -63,7 +69,7 @@ impl NativeObject for Stream {
 
     fn owned_bytes(&self) -> usize {
         match &self.kind {
-            Kind::StringOutput(text) => text.capacity(),
+            Kind::StringOutput { text, .. } => text.capacity(),
             Kind::File(file) => file.owned_bytes(),
             Kind::Broadcast(parts) | Kind::Concatenated(parts) => {
                 parts.capacity() * size_of::<Value>()
@@ -182,15 +188,16 @@ pub(crate) fn extension_stream(heap: &mut Heap, string: Value) -> Result {
 /// What a string output stream holds.
 pub(crate) fn collected_text(heap: &Heap, stream: Value) -> Result<&str> {
     match heap.native::<Stream>(stream).map(|it| &it.kind) {
-        Some(Kind::StringOutput(text)) => Ok(text),
+        Some(Kind::StringOutput { text, .. }) => Ok(text),
         _ => Err(unsuited(stream, "a string output")),
     }
 }
 
 fn take_output(heap: &mut Heap, stream: Value) -> Result {
-    let Kind::StringOutput(text) = &mut expect_stream(heap, stream)?.kind else {
+    let Kind::StringOutput { text, counted } = &mut expect_stream(heap, stream)?.kind else {
         return Err(unsuited(stream, "a string output"));
     };
+    *counted = (0, 0);
     let text = std::mem::take(text);
     heap.reserve(text.len())?;
     Ok(heap.new_string(&text))
@@ -206,7 +213,7 @@ builtins! {
 
     /// A stream that collects its output, for `get-output-stream-string`.
     "make-string-output-stream" (&key _element_type) |heap| {
-        Ok(new_stream(heap, Kind::StringOutput(String::new())))
+        Ok(new_stream(heap, Kind::StringOutput { text: String::new(), counted: (0, 0) }))
     }
 
     /// A stream that adds its output to `string`, which has a fill pointer.
