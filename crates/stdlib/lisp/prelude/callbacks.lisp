@@ -23,7 +23,10 @@
 
 (defmacro needs-no-callback (key test test-not)
   "Whether a builtin can compare elements as the variables KEY, TEST and TEST-NOT ask."
-  `(if (or ,key ,test-not) nil (if ,test (%standard-test-p ,test) t)))
+  `(if (or ,key ,test-not)
+       nil
+       ;; The two usual tests are known without a call.
+       (or (null ,test) (eq ,test #'equal) (%standard-test-p ,test))))
 
 (defmacro binary-test (test test-not)
   "The designator of the one test that the variables TEST and TEST-NOT come to."
