@@ -55,6 +55,29 @@ test("a maze opens finished, and tells of a cell by pointer and by keyboard", as
   await page.getByText("step 10 of 10").waitFor();
 });
 
+/** The ratio of two colours' luminances, as WCAG defines it. */
+function contrast(...colours) {
+  const linear = (c) => (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4);
+  const [a, b] = colours.map((rgb) =>
+    [0.2126, 0.7152, 0.0722].reduce((sum, weight, i) => sum + weight * linear(rgb[i] / 255), 0.05));
+  return Math.max(a / b, b / a);
+}
+
+test("walls stand out from every other cell, in both themes", async () => {
+  const page = await open("solve", "tiny", "--html", "page");
+  for (const colorScheme of ["light", "dark"]) {
+    await page.emulateMedia({ colorScheme });
+    const colour = (name) => page.locator(".grid").evaluate((grid, name) => {
+      grid.style.color = `var(--${name})`;
+      return grid.ownerDocument.defaultView.getComputedStyle(grid).color.match(/\d+/g).map(Number);
+    }, name);
+    for (const name of ["paper", "early", "late", "frontier", "repeat", "water"]) {
+      const ratio = contrast(await colour("wall"), await colour(name));
+      assert.ok(ratio >= 3, `${name} has a contrast of ${ratio} in the ${colorScheme} theme`);
+    }
+  }
+});
+
 test("packed numbers come out as they went in, and the canvas follows the theme", async () => {
   const rows = [`S${" ".repeat(49)}`, ...Array(48).fill(" ".repeat(50)), `${" ".repeat(49)}G`];
   writeFileSync(join(folder, "field"), `50 50\n${rows.join("\n")}\n`);

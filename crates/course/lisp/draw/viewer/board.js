@@ -10,7 +10,7 @@ export function boardView({ tiles, blanks }) {
     svg("rect", { x: 0.05, y: 0.05, width: 0.9, height: 0.9, rx: 0.1, fill: "var(--early)" }),
     svg("text", { x: 0.5, y: 0.5, "font-size": 0.48 }, `${tile}`)));
   const element = html("div", { class: "board" }, svg("svg", { viewBox: `0 0 ${side} ${side}` },
-    svg("rect", { width: side, height: side, rx: 0.12, style: "fill: var(--wall)" }),
+    svg("rect", { width: side, height: side, rx: 0.12, style: "fill: var(--tray)" }),
     ...pieces.filter((piece) => piece !== null)));
   /** @param {number} moves */
   function show(moves) {

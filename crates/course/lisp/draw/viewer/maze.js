@@ -69,7 +69,7 @@ export function landmarks(maze, walk) {
   const marker = (cell, shapes) => cell === null ? "" : svg("g",
     { transform: `translate(${maze.place(cell).map((n) => n + 0.5)}) scale(${scale})` },
     ...shapes);
-  const layer = svg("g", {}, line(walls.join(""), "var(--fence)", 0.1), trail,
+  const layer = svg("g", {}, line(walls.join(""), "var(--wall)", 0.1), trail,
     ...(maze.dots ?? []).map((dot) => marker(dot, [svg("circle", { r: 0.22, fill: "#dc2626" })])),
     marker(walk.goal, maze.isDog ? jar : badge("G", "#dc2626")),
     marker(maze.start, maze.isDog ? dog : badge("S", "#15803d")));

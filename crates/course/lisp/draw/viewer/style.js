@@ -3,11 +3,11 @@
 export const STYLE = `
   .viewer { --ink: light-dark(#1c2130, #e4e8f1); --faint: light-dark(#586178, #a0aac0);
     --paper: light-dark(#fff, #14171f); --panel: light-dark(#f1f4f9, #1d222e);
-    --line: light-dark(#c5ccda, #3b4459); --wall: light-dark(#2b3245, #4a5268);
-    --early: light-dark(#d8ebfb, #1c3557); --late: light-dark(#6aa5e4, #3274c4);
-    --frontier: light-dark(#5fd39a, #23935f); --repeat: light-dark(#eba3dc, #9c4392);
+    --line: light-dark(#c5ccda, #3b4459); --wall: light-dark(#2b3245, #d5dbe8);
+    --early: light-dark(#d8ebfb, #234570); --late: light-dark(#6aa5e4, #3274c4);
+    --frontier: light-dark(#5fd39a, #1f8556); --repeat: light-dark(#eba3dc, #9c4392);
     --water: light-dark(#2aa1b3, #1d5c5a);
-    --fence: light-dark(#2b3245, #b3bcd1);
+    --tray: light-dark(#2b3245, #0b0d12);
     --path: #f59e0b; --accent: #2f6cb5; --warning: light-dark(#b42318, #ff9d92);
     font: 15px/1.4 system-ui, sans-serif; font-variant-numeric: tabular-nums;
     color: var(--ink); background: var(--paper); outline: none; min-width: 0; }
