@@ -22,9 +22,9 @@
 (defun write-replay (scene runs out)
   "Write the JSON of a replay.  The code for that is loaded now, since few searches need it."
   (unless (fboundp 'replay-data)
-    (dolist (file '("draw/json.lisp" "draw/tree.lisp" "draw/replay.lisp"))
+    (dolist (file '("draw/columns.lisp" "draw/tree.lisp" "draw/replay.lisp"))
       (load (rlisp:library-file file))))
-  (funcall 'write-json (funcall 'replay-data scene runs) out))
+  (write-string (rlisp.system::%json (funcall 'replay-data scene runs)) out))
 
 (defun write-html (scene runs out)
   "Write a page that replays RUNS in SCENE."

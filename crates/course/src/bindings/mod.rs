@@ -1,6 +1,7 @@
-//! The Lisp bindings of the priority queue, the dog maze and the sliding puzzle.
+//! The Lisp bindings of the priority queue, the dog maze, the sliding puzzle and a replay's JSON.
 
 mod dog_maze;
+mod json;
 mod puzzle;
 mod queue;
 
@@ -13,6 +14,7 @@ use stdlib::prelude;
 
 pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(dog_maze::BUILTINS);
+    vm.define_builtins(json::BUILTINS);
     vm.define_builtins(puzzle::BUILTINS);
     vm.define_builtins(queue::BUILTINS);
     for type_name in ["DOG-MAZE", "PRIORITY-QUEUE"] {
