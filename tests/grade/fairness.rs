@@ -258,6 +258,28 @@ fn a_broken_problem_is_named_and_h_is_not_blamed() {
 }
 
 #[test]
+fn a_change_to_an_argument_is_named_and_a_sound_h_is_not_blamed() {
+    let changing = "(defun successors (problem state)
+                      (prog1 (sound-successors problem (copy-list state))
+                        (when (eq state (get problem 'start-state)) (incf (first state)))))
+                    (defun sound-successors ";
+    let appending = "(defun make-child (node move)
+                       (prog1 (sound-make-child (copy-tree node) move) (push 1 (second node))))
+                     (defun sound-make-child ";
+    for (mark, reason) in [
+        (tables().replacing("(defun successors ", changing), "successors changed the state"),
+        (tables().replacing("(defun make-child ", appending), "make-child changed the node"),
+    ]
+    .map(|(submission, reason)| (submission.mark(&[]), reason))
+    {
+        assert!(mark.failed().contains(&"problem functions"), "{}", mark.0);
+        assert!(!mark.failed().contains(&"h is admissible"), "{}", mark.0);
+        assert!(mark.failures().any(|(_, output)| output.contains(reason)), "{}", mark.0);
+        assert!(mark.failures().all(|(_, output)| !output.contains("legal move")), "{}", mark.0);
+    }
+}
+
+#[test]
 #[ignore = "slow: .ci/run runs it"]
 fn the_named_dialect_counts() {
     let on_sbcl = discarding_sort().mark(&[]);

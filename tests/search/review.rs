@@ -97,6 +97,73 @@ fn states_that_are_entered_again_and_again_are_named() {
 }
 
 #[test]
+fn a_depth_first_bfs_is_found_even_when_its_path_is_shortest() {
+    let stack = ("(append frontier (list node))", "(cons node frontier)");
+    let own = "(defun bfs (problem)
+                 (do ((stack (list (list (get problem 'start-state) '() 0))) (seen '()))
+                     ((goal-test problem (caar stack)) (list (reverse (cadar stack)) (caddar stack)))
+                   (let* ((node (pop stack)) (moves (successors problem (first node))))
+                     (push (first node) seen)
+                     (dolist (way '(north west east south))
+                       (let ((move (find way moves :key #'second)))
+                         (when (and move (not (member (first move) seen :test #'equal)))
+                           (push (make-child node move) stack)))))))";
+    let folder = Folder::new().with("own", own);
+    let medium = folder.rlisp(&["solve", "medium", "-a", "bfs", "--load", "own", "--json"]);
+    assert_eq!(codes(&medium), ["order"], "{medium}");
+    assert_snapshot!(remarks(&[("lists", "hook.lay -a bfs", stack, &["order"])]));
+}
+
+#[test]
+fn a_change_to_an_argument_is_named_and_nothing_else_is_blamed() {
+    let changes = [
+        "(defun make-child (node move)
+           (list (first move) (push (second move) (second node)) (+ (third node) (third move))))",
+        "(let ((sound #'successors))
+           (defun successors (problem state)
+             (setf (aref (get problem 'maze) (second state) (first state)) #\\%)
+             (funcall sound problem state)))",
+        "(defstruct cell xy)
+         (defun load-maze-problem (file) (setf (get 'p 'start-state) (make-cell :xy (vector 0))) 'p)
+         (defun goal-test (problem state) (= (aref (cell-xy state) 0) 3))
+         (defun h (node goal) 0)
+         (defun successors (problem state)
+           (let ((next (copy-cell state)))
+             (incf (aref (cell-xy next) 0))
+             (list (list next 'east 1))))",
+    ];
+    let messages = changes.map(|change| {
+        let folder = Folder::new().with("own", change);
+        let run = folder.rlisp(&["solve", "tiny", "-a", "bfs", "--load", "own", "--json"]);
+        assert_eq!(codes(&run), ["changed-argument"], "{run}");
+        objects(&run)[0]["findings"][0]["message"].as_str().unwrap().to_string()
+    });
+    assert_snapshot!(messages.join("\n\n"));
+}
+
+#[test]
+fn a_change_is_named_even_if_the_search_then_fails() {
+    let own =
+        "(defun successors (problem state) (setf (first state) nil) (list (list state 'up 1)))";
+    let run = Folder::new().with("own", own).rlisp(&["solve", "tiny", "--load", "own"]);
+    assert_fails(&run, 1, "note: successors changed the state that it was given");
+}
+
+#[test]
+fn a_maze_that_is_kept_in_another_way_is_drawn_from_its_file() {
+    let usual = output(solve(&project("lists", &[]), "hook.lay -a bfs"));
+    assert!(usual.contains("%S"), "{usual}");
+    let folder = project("lists", &[]);
+    for name in ["maze.lisp", "search.lisp"] {
+        let renamed =
+            folder.read(name).replace("'maze)", "'grid)").replace("'start-state", "'start");
+        assert_ne!(renamed, folder.read(name));
+        folder.write(name, renamed);
+    }
+    assert_eq!(output(solve(&folder, "hook.lay -a bfs")), usual);
+}
+
+#[test]
 fn an_endless_search_is_remarked_on_while_it_runs() {
     let stuck = "(defun bfs (problem) (loop repeat 500 do (successors problem '(1 1))) (car 1))";
     let run = Folder::new().with("s", stuck).rlisp(&["solve", "tiny", "-a", "bfs", "--load", "s"]);

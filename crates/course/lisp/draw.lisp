@@ -4,7 +4,10 @@
 ;;;;   (draw-search (load-maze-problem "my.lay") 'a*)
 ;;;;   (draw-search problem '(bfs a*) :svg "race.svg" :html "race.html")
 
-(defpackage #:rlisp/draw (:use #:common-lisp) (:export #:replay-json))
+(unless (find-package '#:rlisp/wrappers)
+  (load (rlisp:library-file "search/wrappers.lisp")))
+
+(defpackage #:rlisp/draw (:use #:common-lisp #:rlisp/wrappers) (:export #:replay-json))
 (in-package #:rlisp/draw)
 
 (eval-when (:compile-toplevel :load-toplevel :execute)
@@ -18,7 +21,7 @@
   (require "search"))
 
 (load (rlisp:library-file "draw/run.lisp"))
-(load (rlisp:library-file "draw/visits.lisp"))
+(load (rlisp:library-file "draw/recorder.lisp"))
 (load (rlisp:library-file "draw/scene.lisp"))
 (load (rlisp:library-file "draw/text.lisp"))
 (load (rlisp:library-file "draw/svg.lisp"))

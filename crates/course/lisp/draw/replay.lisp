@@ -34,7 +34,7 @@ entered, its MOVES as a list of (offset . cost), where the offset leads to the n
 (defun visits-to-goal (problem run)
   "The visits of RUN, and one for the goal, where a search stops without taking successors."
   (let ((visits (run-visits run)))
-    (multiple-value-bind (states arrived) (and (run-cost run) (follow problem (run-actions run)))
+    (multiple-value-bind (states arrived) (and (run-cost run) (follow problem run))
       (let ((goal (first (last states))))
         (if (and arrived (not (find goal (last visits) :key #'visit-state :test #'equalp)))
             (append visits (list (make-visit :state goal :g (run-cost run) :moves :none)))

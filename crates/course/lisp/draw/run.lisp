@@ -1,39 +1,27 @@
-;;;; Running a search and recording what it does.
-;;;;
-;;;; The search is watched through its calls to SUCCESSORS, so a student's own
-;;;; search can be drawn as well as ours.
+;;;; A run is what one search did.  recorder.lisp fills it in.
 
 (in-package #:rlisp/draw)
 
 (defstruct run
-  "What one search did.  COST is NIL if it found no path, and a count is NIL if unknown.
-STATES are those it explored, in order.  EXPLORED and PATH, the same as cells, are filled
-in when a scene is made.  VISITS are the first of VISIT-COUNT, kept only for a replay."
-  name actions cost entered expanded maintained note states explored path visits visit-count)
+  "What one search did on PROBLEM.  COST is NIL if it found no path, and a count is NIL if unknown.
+START is NIL, or a list of the first state that it asked about.  STATES are those it explored, in
+order.  EXPLORED and PATH, the same as cells, are filled in when a scene is made.  VISITS are the
+first of VISIT-COUNT, kept only for a replay.  CHANGE is one that the problem's functions made to
+their arguments, after which the problem can't be trusted."
+  name problem actions cost entered expanded maintained note start states explored path
+  visits (visit-count 0) change)
 
-(declaim (ftype function call-keeping-visits))
+(defstruct visit
+  "One call of SUCCESSORS.  G is NIL if the search's nodes did not show it."
+  state g moves)
 
 (defun property (problem indicator)
   "A property of PROBLEM.  A student's own search may take problems that are not symbols."
   (and (symbolp problem) (get problem indicator)))
 
-(defun counting-version (search)
-  "The function that does what SEARCH does and counts its nodes, or NIL if there is none."
-  (let ((pair (get search :counted-by)))
-    (and (eq (car pair) (fdefinition search)) (cdr pair))))
-
-(defun call-watching-successors (watcher function)
-  "Call FUNCTION.  Meanwhile, tell WATCHER each state whose successors are taken, and those."
-  (if (fboundp 'successors)
-      (let ((original (fdefinition 'successors)))
-        (setf (fdefinition 'successors)
-              (lambda (problem state)
-                (let ((moves (funcall original problem state)))
-                  (funcall watcher state moves)
-                  moves)))
-        (unwind-protect (funcall function)
-          (setf (fdefinition 'successors) original)))
-      (funcall function)))
+(defun start-of (problem run)
+  "The start of PROBLEM.  If it has no such property, that is where RUN began."
+  (or (property problem 'start-state) (and run (first (run-start run)))))
 
 (defun take-result (run result)
   "Store RESULT in RUN.  It is (actions cost) or (actions . cost).  An atom means no path, and
@@ -48,47 +36,34 @@ so does a cost that no path could have, as in (NIL -1)."
              (error "~:@(~a~) returned ~a, but a search returns (actions cost), or NIL for no path."
                     (run-name run) (let ((*print-length* 8)) (prin1-to-string result))))))))
 
-(defun record-run (problem search &optional (keep-states t))
-  "Run the function named SEARCH on PROBLEM, showing progress if it takes a while."
-  (unless (and (symbolp search) (fboundp search))
-    (error "~s does not name a search.  Give a quoted name, such as 'bfs or 'a*." search))
-  (let* ((run (make-run :name (string-downcase search)))
-         (counted (counting-version search))
-         (keep (and keep-states (not (property problem 'puzzle))))
-         (entered 0) (expanded 0) (states '()))
-    (flet ((watch (state moves)
-             (incf entered)
-             (when (and (not counted) (listp moves))
-               (incf expanded (length moves)))
-             (when keep
-               (push state states))
-             (when (= 1 (mod entered 4096))
-               (%show-progress (format nil "~a: ~:d nodes entered" (run-name run) entered)))))
-      (let ((result (unwind-protect
-                         (call-watching-successors
-                          #'watch (lambda () (call-keeping-visits run problem (or counted search))))
-                      (%show-progress nil))))
-        (take-result run (if counted (getf result :solution) result))
-        (setf (run-states run) (nreverse states)
-              (run-entered run) (if counted (getf result :entered) entered)
-              (run-expanded run) (if counted (getf result :expanded) expanded)
-              (run-maintained run) (and counted (getf result :maintained)))
-        run))))
+;;; Asking the problem afterwards.  Its functions may be missing or broken, which costs the
+;;; replay a figure and no more.
 
-(defun record-native-run (problem)
-  "Solve the sliding puzzle PROBLEM natively: optimally up to 4x4, and quickly beyond that."
-  (let* ((optimal (<= (property problem 'puzzle) 4))
-         (solver (if optimal 'rlisp:puzzle-solve 'rlisp:puzzle-solve-quickly))
-         (run (make-run :name (string-downcase solver))))
-    (multiple-value-bind (result generated) (funcall solver (property problem 'start-state))
-      (take-result run result)
-      (setf (run-expanded run) generated
-            (run-note run) (and result (not optimal) "this solution may not be optimal"))
-      run)))
+(defun node-cost (node)
+  "The path cost of NODE, or NIL if it is not (state path path-cost)."
+  (and (typep node '(cons t (cons t (cons real)))) (third node)))
 
-(defun follow (problem actions)
-  "The states that ACTIONS pass through while they are legal, and whether they reach the goal."
-  (let* ((states (list (property problem 'start-state)))
+(defun proper-moves (moves)
+  "A fresh list of those of MOVES that are (state action cost)."
+  (loop for tail = moves then (cdr tail)
+        while (consp tail)
+        when (node-cost (car tail)) collect (subseq (car tail) 0 3)))
+
+(defun moves-from (problem state)
+  "The successors of STATE."
+  (proper-moves (ignore-errors (funcall 'successors problem state))))
+
+(defun estimate (name problem state g)
+  "What the function called NAME, H or F, says of a node at STATE that cost G; or NIL."
+  (let ((value (and (fboundp name)
+                    (ignore-errors
+                     (funcall name (list state '() g) (property problem 'goal-state))))))
+    (and (realp value) value)))
+
+(defun follow (problem run &optional (actions (run-actions run)))
+  "The states that the ACTIONS of RUN pass through while they are legal, and whether they reach
+the goal."
+  (let* ((states (list (start-of problem run)))
          (arrived (and (loop for action in actions
                              for move = (find action (successors problem (first states))
                                               :key #'second :test #'equal)
@@ -99,10 +74,10 @@ so does a cost that no path could have, as in (NIL -1)."
 
 (defun replay (problem run)
   "The states that the actions of RUN pass through.  If they miss the goal, note that in RUN."
-  (multiple-value-bind (states arrived) (follow problem (run-actions run))
-    (unless arrived
+  (multiple-value-bind (states arrived) (follow problem run)
+    (unless (or arrived (run-change run))
       (setf (run-note run)
-            (if (nth-value 1 (follow problem (reverse (run-actions run))))
+            (if (nth-value 1 (follow problem run (reverse (run-actions run))))
                 "its path is reversed: the actions reach the goal only if read backwards"
                 "its actions do not lead from the start to the goal")))
     states))

@@ -86,7 +86,7 @@ is true if a state is (row column).  DOTS are the cells of the goals, if there a
 
 (defun place-runs (scene problem runs row-first)
   "Give SCENE its start, and RUNS their cells.  False if the states don't fit that way round."
-  (let ((start (state-cell scene (property problem 'start-state) row-first))
+  (let ((start (state-cell scene (start-of problem (first runs)) row-first))
         (goal (state-cell scene (property problem 'goal-state) row-first)))
     (when (and start (member (scene-start scene) (list nil start))
                (or (null goal) (member (scene-goal scene) (list nil goal)))
@@ -101,9 +101,9 @@ is true if a state is (row column).  DOTS are the cells of the goals, if there a
             (scene-goal scene) (or (scene-goal scene) (and (eq (scene-kind scene) :maze) goal))
             (scene-start scene) start))))
 
-(defun maze-scene (problem runs)
-  "The scene of a maze, whose states may be (x y) or (row column); NIL if they are neither."
-  (let ((scene (make-scene :kind :maze :grid (property problem 'maze)))
+(defun maze-scene (problem runs grid)
+  "The scene of the maze GRID, whose states may be (x y) or (row column); NIL if they are neither."
+  (let ((scene (make-scene :kind :maze :grid grid))
         (goals '()))
     (dotimes (cell (scene-cells scene))
       (case (scene-ref scene cell)
@@ -138,11 +138,14 @@ is true if a state is (row column).  DOTS are the cells of the goals, if there a
                                  collect (position 0 board))))
     (make-scene :kind :puzzle :grid grid)))
 
-(defun make-scene-of (problem runs title)
-  "The scene of PROBLEM.  Each of RUNS gets its path and its explored cells in that scene."
+(defun make-scene-of (problem runs title &optional grid)
+  "The scene of PROBLEM.  Each of RUNS gets its path and its explored cells in that scene.
+GRID is NIL, or the maze in the problem's file, for a problem that keeps it in a way of its own."
   (let ((scene (or (cond ((property problem 'puzzle) (puzzle-scene problem runs))
                          ((property problem 'dog-maze) (dog-scene problem runs))
-                         ((typep (property problem 'maze) '(array * 2)) (maze-scene problem runs)))
+                         (t (loop for maze in (list (property problem 'maze) grid)
+                                  thereis (and (typep maze '(array * 2))
+                                               (maze-scene problem runs maze)))))
                    (make-scene))))
     (setf (scene-title scene) title
           (scene-problem scene) problem)

@@ -2,6 +2,9 @@
 
 (in-package #:rlisp/grade)
 
+(unless (find-package '#:rlisp/changes)
+  (load (rlisp:library-file "search/changes.lisp")))
+
 (defparameter *required-functions*
   '((load-maze-problem filename)
     (successors problem state) (make-child node successor) (goal-test problem state)
@@ -63,6 +66,14 @@
                                      :test #'equalp)
                              :test #'equalp))))
 
+(defun argument-change ()
+  "The text of a change that SUCCESSORS or MAKE-CHILD makes to what it is given, or NIL."
+  (unless-it-fails
+   (with-maze (problem (maze-called "hall.lay"))
+     (let ((change (ask "CALL-CHANGES" :first-change problem (start-of problem)
+                        'successors 'make-child)))
+       (and change (with-case-text (apply #'phrase (rlisp/changes:change-message change))))))))
+
 (defun problem-fault ()
   "The text of a fault in SUCCESSORS or GOAL-TEST that would spoil any search, or NIL."
   (unless-it-fails
@@ -84,10 +95,14 @@
 
 (defun blaming-the-problem (function)
   "Call FUNCTION.  If it fails and the problem's own functions are at fault, say that instead."
-  (let ((failure (failure-of (funcall function))))
+  ;; A change may make the search endless, which would leave no time to look for it afterwards.
+  (let ((change (argument-change))
+        (failure (failure-of (funcall function))))
     (when failure
-      (when (and (failure-text failure) (not (failure-final failure)))
-        (setf (failure-text failure) (or (problem-fault) (failure-text failure))))
+      (cond ((not (failure-text failure)))
+            (change (setf (failure-text failure) change))
+            ((not (failure-final failure))
+             (setf (failure-text failure) (or (problem-fault) (failure-text failure)))))
       (throw 'failure failure))))
 
 (defun measure (places goal)
@@ -168,7 +183,7 @@ functions that may make the first argument.  CHECK is called on each estimator t
 (defun check-maze-functions ()
   "Fail unless SUCCESSORS and GOAL-TEST give a true picture of two small mazes."
   (mapc #'require-function '(successors goal-test))
-  (let ((fault (problem-fault)))
+  (let ((fault (or (argument-change) (problem-fault))))
     (when fault
       (give-up fault nil)))
   (at-each-place (lambda (problem place) (checked-moves problem (place-state place)))))
@@ -244,8 +259,9 @@ also not guess a distance below 0 at the goal, as an F that ignores the path cos
   "Fail if H overestimates.  Other tests judge SUCCESSORS and GOAL-TEST, so it is spared a maze that
 they get wrong."
   (require-function 'h)
-  (let ((judged nil)
-        (enters-walls (with-maze (problem (maze-called "corner.lay")) (enters-walls-p problem))))
+  (let* ((*states-are-copied* (argument-change))
+         (judged nil)
+         (enters-walls (with-maze (problem (maze-called "corner.lay")) (enters-walls-p problem))))
     (dolist (maze (mazes-to-try))
       (when (and (maze-optimum maze) (<= (maze-area maze) 1000))
         (with-maze (problem maze)

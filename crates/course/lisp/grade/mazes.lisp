@@ -89,9 +89,14 @@ newline.  If it has no loader, it is lent the course's usual kind of problem."
       (fail "The problem has no start-state property, and no search gives its start to ~
              goal-test or successors.")))
 
+(defvar *states-are-copied* nil
+  "True if SUCCESSORS must be given copies, since it changes the states.")
+
 (defun moves-from (problem state)
   "The well-formed successors of STATE."
-  (let ((moves (ask 'successors problem state)))
+  (let ((moves (if *states-are-copied*
+                   (ask "CALL-CHANGES" :call-on-copy 'successors problem state)
+                   (ask 'successors problem state))))
     (and (proper-list-p moves) (remove-if-not #'triple-p moves))))
 
 ;;; Replaying a path

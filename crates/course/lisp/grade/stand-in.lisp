@@ -3,7 +3,10 @@
 ;;;; It holds no answers and gives no verdicts, so a submission that tampers with it
 ;;;; only spoils its own results.
 
-(defpackage #:rlisp/stand-in (:use #:common-lisp))
+(unless (find-package '#:rlisp/wrappers)
+  (load (rlisp:library-file "search/wrappers.lisp")))
+
+(defpackage #:rlisp/stand-in (:use #:common-lisp #:rlisp/wrappers))
 (in-package #:rlisp/stand-in)
 
 (defun prepare (modules)
@@ -45,30 +48,19 @@ first, whatever folder its author kept it in."
   (funcall name problem)
   nil)
 
-(defun own-function (name)
-  "The function called NAME, or NIL."
-  (and (fboundp name) (fdefinition name)))
-
-(defun replace-functions (definitions)
-  "Carry out DEFINITIONS, each a (name function) list in which NIL is no function.
-Return the definitions that undo them."
-  (mapcar (lambda (definition)
-            (let* ((name (first definition))
-                   (old (own-function name)))
-              (if (second definition)
-                  (setf (fdefinition name) (second definition))
-                  (fmakunbound name))
-              (list name old)))
-          definitions))
-
 (defun first-state-seen (problem search watched)
   "The first state that SEARCH hands to one of the WATCHED functions for PROBLEM."
-  (let* ((spy (lambda (problem state)
-                (declare (ignore problem))
-                (throw 'seen state)))
-         (replaced (replace-functions (mapcar (lambda (name) (list name spy)) watched))))
-    (unwind-protect (catch 'seen (funcall search problem) nil)
-      (replace-functions replaced))))
+  (flet ((spy (problem state)
+           (declare (ignore problem))
+           (return-from first-state-seen state)))
+    (call-with-definitions (mapcar (lambda (name) (list name #'spy)) watched)
+                           (lambda () (call-for-effect search problem)))))
+
+(defun call-changes (name &rest arguments)
+  "Call the function NAME of search/changes.lisp, which is loaded when it is first needed."
+  (unless (find-package '#:rlisp/changes)
+    (load (rlisp:library-file "search/changes.lisp")))
+  (apply (find-symbol (string name) '#:rlisp/changes) arguments))
 
 (defvar *node-among* #'first
   "The function that picks the node from the arguments of H or F.")

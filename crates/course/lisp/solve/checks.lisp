@@ -25,12 +25,20 @@
         (fewest (and survey (survey-fewest survey))))
     (setf (review-solvable review) (if maze (maze-optimum maze) fewest))
     (check-name search)
+    ;; After such a change, any other finding might blame what is sound.
+    (when (run-change run)
+      (finding :changed-argument "~a" (change-text (run-change run)))
+      (return-from check-review))
     (quietly
      ;; Where no goal is known, (NIL 0) is one more way to say that there is no path.
      (cond ((not (or (run-actions run) (and (run-cost run) fewest)))
             (check-no-path search problem survey maze))
            (survey (check-answer search run problem survey maze)))
      (check-visits search (review-visits review))
+     (when (and survey (eq (algorithm-of search) 'rlisp/grade::bfs)
+                (not (assoc :not-optimal (review-findings review)))
+                (not (assoc :no-path (review-findings review))))
+       (check-order search (reverse (review-order review)) survey))
      (when (and survey (review-h-call review))
        (check-heuristic (review-h-call review) survey)))))
 
@@ -186,6 +194,37 @@ search may ask twice for a state's successors, or come back to a few by a cheape
         (finding :repeats "~a entered ~:d nodes for only ~:d states, and ~s ~:d times.~%Skip a ~
                            node whose state has been entered, and compare states with EQUAL."
                  search total (hash-table-count visits) favourite most)))))
+
+(defun check-order (search states survey)
+  "Remark if SEARCH, which first entered STATES in that order, did not go breadth first."
+  (let ((spots (rlisp:make-state-table))
+        (turns (rlisp:make-state-table))
+        (cells (make-hash-table :test #'equal)))
+    (dolist (spot (survey-spots survey))
+      (setf (gethash (spot-state spot) spots) spot))
+    (loop for state in states
+          for turn from 0
+          do (setf (gethash state turns) turn
+                   (gethash (multiple-value-list (coordinates state)) cells) t))
+    (flet ((waiting-p (spot turn)
+             (let ((own (gethash (spot-state spot) turns))
+                   (cell (multiple-value-list (coordinates (spot-state spot)))))
+               ;; One that was never entered may have been dropped, for another in the same cell.
+               (if own (> own turn) (not (gethash cell cells))))))
+      ;; The survey is breadth first, so the first of its spots that waits is a shallowest one.
+      (loop for state in states
+            for turn from 0
+            for spot = (gethash state spots)
+            for waiting = (member-if (lambda (other) (waiting-p other turn))
+                                     (if (zerop turn) (survey-spots survey) waiting))
+            while (and spot waiting)
+            when (> (spot-depth spot) (spot-depth (first waiting)))
+              return (finding :order "~a is not breadth-first: it entered ~s, ~d moves from the ~
+                                      start, while ~s, at ~d, was waiting.~%The frontier must be ~
+                                      first in, first out: taking the newest node first is ~
+                                      depth-first."
+                              search state (spot-depth spot)
+                              (spot-state (first waiting)) (spot-depth (first waiting)))))))
 
 (defun estimates (call survey)
   "A table of H at the spots of SURVEY.  H is called as the search did in CALL, a list of

@@ -25,13 +25,6 @@
   "True if the function NAME is the library's."
   (member name *bundled*))
 
-(defun call-with-definitions (definitions function)
-  "Call FUNCTION while DEFINITIONS, a list of (name function), are in force.
-A student's macro is left alone."
-  (let ((replaced (replace-functions (remove-if #'macro-function definitions :key #'first))))
-    (unwind-protect (funcall function)
-      (replace-functions (reverse replaced)))))
-
 ;;; A project in a package of its own
 
 (defun namesake (name package)

@@ -1,16 +1,16 @@
 ;;;; review.lisp: `rlisp solve` checking a student's search.  It is loaded after the library and
 ;;;; draw.lisp, and before the student's files.
 
-(dolist (file '("examiner" "dialects" "results" "mazes" "functions" "stand-in"))
+(dolist (file '("examiner" "dialects" "results" "mazes" "functions"))
   (load (rlisp:library-file (format nil "grade/~a.lisp" file))))
 (load (rlisp:library-file "search/averages.lisp"))
 
 (defpackage #:rlisp/solve
-  (:use #:common-lisp)
-  (:import-from #:rlisp/stand-in #:own-function #:property #:replace-functions)
+  (:use #:common-lisp #:rlisp/wrappers #:rlisp/changes)
   (:import-from #:rlisp/draw
                 #:record-run #:write-text #:cost-text #:coordinates #:run-name #:run-actions
-                #:run-cost #:run-entered #:run-expanded #:run-maintained #:run-note)
+                #:run-cost #:run-entered #:run-expanded #:run-maintained #:run-note
+                #:run-start #:run-change #:note-start #:*run* #:property)
   (:import-from #:rlisp/grade
                 #:*phrase-package* #:*slips* #:*cost-errors* #:phrase #:ask #:failure-of
                 #:failure-text #:about-equal #:overestimates-p #:moves-from #:make-maze #:maze-rows
@@ -30,7 +30,8 @@ If the reviews are to be AVERAGED, the nodes maintained are counted too."
   (let* ((reviews (loop for search in searches
                         collect (watch-search problem search keep-states averaged)))
          (maze (and file (true-maze file)))
-         (survey (survey-problem problem (some #'review-start reviews))))
+         (runs (mapcar #'review-run reviews))
+         (survey (and (notany #'run-change runs) (survey-problem problem (some #'run-start runs)))))
     (dolist (review reviews reviews)
       (when (and file (bundled-p 'load-maze-problem))
         (push 'load-maze-problem (review-bundled review)))

@@ -76,7 +76,7 @@
           for reviews in cases
           do (dolist (review reviews)
                (loop for (code text) in (review-findings review)
-                     for key = (if (member code '(:inadmissible :inconsistent))
+                     for key = (if (member code '(:inadmissible :inconsistent :changed-argument))
                                    code
                                    (cons code (review-search review)))
                      for kind = (or (assoc key kinds :test #'equal)

@@ -2,6 +2,11 @@
 
 (in-package #:rlisp/solve)
 
+(defun maze-grid (file)
+  "The 2-D array of the maze in FILE, or NIL if only the student's loader can read it."
+  (call-with-definitions
+   *library* (lambda () (ignore-errors (get (load-maze-problem file) 'cl-user::maze)))))
+
 (defun true-maze (file)
   "The maze in FILE as the grader knows one, or NIL if only the student's loader can read it."
   (call-with-definitions

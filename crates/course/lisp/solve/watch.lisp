@@ -1,25 +1,25 @@
-;;;; Running a search while noting what it asks of the problem.
+;;;; What a review adds to the recording of a search.
 
 (in-package #:rlisp/solve)
 
 (defstruct review
-  "A RUN of SEARCH, and what was seen of it.  START is a list of the first state that it asked
-about, VISITS a table of how often it entered each state, and H-CALL the arguments of its first
-call of H.  BUNDLED names the library's functions that it called.  FINDINGS has a (code text) for
-each fault.  SOLVABLE and OPTIMAL are about the problem and the answer."
-  search run start visits h-call bundled findings solvable optimal)
+  "A RUN of SEARCH, and what was seen of it.  VISITS is a table of how often it entered each state,
+ORDER has those states, the last to be first entered at the front, and H-CALL is the arguments of
+its first call of H.  BUNDLED names the library's functions that it called.  FINDINGS has a
+(code text) for each fault.  SOLVABLE and OPTIMAL are about the problem and the answer."
+  search run visits order h-call bundled findings solvable optimal)
 
 (defparameter *visits-before-warning* 200
   "A search that enters a state this often may never end, so the warning can't wait.")
 
-(defun spy (name observer)
-  "A (name function) list that has the function NAME show OBSERVER its arguments and value."
-  (let ((original (own-function name)))
-    (list name (and original
-                    (lambda (&rest arguments)
-                      (let ((results (multiple-value-list (apply original arguments))))
-                        (funcall observer arguments (first results))
-                        (values-list results)))))))
+(defun write-note (text)
+  "Tell the user TEXT at once, since the search may not get as far as its findings."
+  (rlisp.system::%show-progress nil)
+  (format *error-output* "~&note: ~a~%" text))
+
+(defun change-text (change)
+  "CHANGE, which a problem's function made to its argument, in words."
+  (apply #'phrase (change-message change)))
 
 (defun revisits-by-design-p (search)
   "True if the name SEARCH suggests a search that starts again and again, as IDS does."
@@ -32,62 +32,66 @@ each fault.  SOLVABLE and OPTIMAL are about the problem and the answer."
   (let ((visits (setf (review-visits review) (rlisp:make-state-table)))
         (warned (revisits-by-design-p (review-search review))))
     (lambda (state)
-      (when (and (= (incf (gethash state visits 0)) *visits-before-warning*)
-                 (not (shiftf warned t)))
-        (rlisp.system::%show-progress nil)
-        (format *error-output* "~&note: ~a~%"
-                (phrase "~a has entered ~s ~d times, and may never end.  Does it remember the ~
-                         states that it has entered?"
-                        (review-search review) state *visits-before-warning*))))))
+      (let ((count (incf (gethash state visits 0))))
+        (when (= count 1)
+          (push state (review-order review)))
+        (when (and (= count *visits-before-warning*) (not (shiftf warned t)))
+          (write-note
+           (if (run-change *run*)
+               (change-text (run-change *run*))
+               (phrase "~a has entered ~s ~d times, and may never end.  Does it remember the ~
+                        states that it has entered, and compare them with EQUAL?"
+                       (review-search review) state count))))))))
 
-(defun call-with-spies (review count-visit reach function)
-  "Call FUNCTION, filling in REVIEW.  COUNT-VISIT and REACH are each NIL, or a function to call on
-the states that are entered, and on all that are met."
-  (labels ((note-start (arguments &optional value)
-             (declare (ignore value))
-             (unless (review-start review)
-               (setf (review-start review) (list (second arguments)))))
-           (note-moves (arguments moves)
-             (note-start arguments)
-             (when count-visit
-               (funcall count-visit (second arguments)))
-             (when (and reach (listp moves))
-               (funcall reach (second arguments))
-               (dolist (move moves)
-                 (when (consp move)
-                   (funcall reach (first move))))))
-           (note-estimate (arguments value)
-             (declare (ignore value))
-             (unless (review-h-call review)
-               (setf (review-h-call review) arguments)))
-           (use-spy (name)
-             (spy name (lambda (arguments value)
-                         (declare (ignore arguments value))
-                         (pushnew name (review-bundled review))))))
-    (call-with-definitions
-     (mapcar #'use-spy (remove (review-search review) *bundled*))
-     (lambda ()
-       (call-with-definitions
-        (list (spy 'successors #'note-moves) (spy 'goal-test #'note-start) (spy 'h #'note-estimate))
-        function)))))
+(defun spy (name observer)
+  "A wrapper of the function NAME that shows OBSERVER the arguments of each call, as a list."
+  (list name (lambda (function)
+               (lambda (&rest arguments)
+                 (funcall observer arguments)
+                 (apply function arguments)))))
+
+(defun review-wrappers (review)
+  "The wrappers that fill in REVIEW, and the start and the change of its run."
+  (append (loop for name in '(successors cl-user::make-child)
+                for wrap in (change-wrappers (lambda (change) (setf (run-change *run*) change)))
+                unless (bundled-p name) collect (list name wrap))
+          (mapcar (lambda (name)
+                    (spy name (lambda (arguments)
+                                (declare (ignore arguments))
+                                (pushnew name (review-bundled review)))))
+                  (remove (review-search review) *bundled*))
+          (list (spy 'goal-test (lambda (arguments) (note-start *run* (second arguments))))
+                (spy 'h (lambda (arguments)
+                          (unless (review-h-call review)
+                            (setf (review-h-call review) arguments)))))))
 
 (defun watch-search (problem search keep-states count-maintained)
   "The review of SEARCH on PROBLEM, with no findings yet.  The frontier of a student's search
 can't be seen, so the nodes that it maintains are taken to be the different states that it meets."
   (let* ((review (make-review :search search))
-         (reached (rlisp:make-state-table))
-         (run (call-with-spies review
-                               (and (not (bundled-p search)) (visit-counter review))
-                               (and count-maintained
-                                    (lambda (state) (setf (gethash state reached) t)))
-                               (lambda () (record-run problem search keep-states)))))
-    (when (and count-maintained (not (run-maintained run)))
-      (setf (run-maintained run) (max 1 (hash-table-count reached))))
-    (when (bundled-p search)
-      (push search (review-bundled review)))
-    (setf (review-run review) run
-          (review-bundled review) (in-course-order (review-bundled review)))
-    review))
+         (count-visit (and (not (bundled-p search)) (visit-counter review)))
+         (reached (rlisp:make-state-table)))
+    (flet ((enter (state moves)
+             (when count-visit
+               (funcall count-visit state))
+             (when (and count-maintained (listp moves))
+               (setf (gethash state reached) t)
+               (dolist (move moves)
+                 (when (consp move)
+                   (setf (gethash (first move) reached) t)))))
+           (explain (error)
+             (declare (ignore error))
+             (when (and *run* (run-change *run*))
+               (write-note (change-text (run-change *run*))))))
+      (let ((run (handler-bind ((serious-condition #'explain))
+                   (record-run problem search keep-states #'enter (review-wrappers review)))))
+        (when (and count-maintained (not (run-maintained run)))
+          (setf (run-maintained run) (max 1 (hash-table-count reached))))
+        (when (bundled-p search)
+          (push search (review-bundled review)))
+        (setf (review-run review) run
+              (review-bundled review) (in-course-order (review-bundled review)))
+        review))))
 
 (defun in-course-order (names)
   "NAMES without repeats, the problem's functions first."

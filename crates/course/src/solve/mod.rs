@@ -17,7 +17,7 @@ pub use {input::Route, searches::UnknownAlgorithm};
 
 use library::{Draw, draw};
 use review::{Review, review};
-use runtime::value::{Result, Value};
+use runtime::value::{NIL, Result, Value};
 use runtime::vm::Vm;
 
 /// What a record is for, which decides what is kept.
@@ -60,7 +60,7 @@ impl Record {
             let record = |&search| draw(vm, Draw::RecordRun, &[problem, search, is_drawn.into()]);
             searches.iter().map(record).collect::<Result<_>>()?
         };
-        Record::of_runs(vm, problem, &each, title)
+        Record::of_runs(vm, problem, &each, title, NIL)
     }
 
     /// Runs each of `searches` on `problem`, which was made of `puzzle`, and checks what it did.
@@ -77,7 +77,8 @@ impl Record {
         let each = vm.heap.to_vec(reviews)?;
         let runs = each.iter().map(|&one| review(vm, Review::Run, &[one]));
         let runs = runs.collect::<Result<Vec<_>>>()?;
-        let mut record = Record::of_runs(vm, problem, &runs, title)?;
+        let grid = if is_drawn { review::grid(vm, puzzle)? } else { NIL };
+        let mut record = Record::of_runs(vm, problem, &runs, title, grid)?;
         for (outcome, one) in record.outcomes.iter_mut().zip(each) {
             outcome.remarks = Some(review::remarks(vm, one)?);
             outcome.input = is_averaged.then(|| title.into());
@@ -86,10 +87,17 @@ impl Record {
         Ok(Record { reviews: Some(reviews), ..record })
     }
 
-    fn of_runs(vm: &mut Vm, problem: Value, each: &[Value], title: &str) -> Result<Record> {
+    /// `grid` is NIL, or the maze to draw if `problem` has none that can be drawn.
+    fn of_runs(
+        vm: &mut Vm,
+        problem: Value,
+        each: &[Value],
+        title: &str,
+        grid: Value,
+    ) -> Result<Record> {
         let (runs, title) = (vm.heap.list(each), vm.heap.new_string(title));
         vm.heap.root(runs);
-        let scene = draw(vm, Draw::MakeSceneOf, &[problem, runs, title])?;
+        let scene = draw(vm, Draw::MakeSceneOf, &[problem, runs, title, grid])?;
         let outcomes = each.iter().map(|&run| library::outcome(vm, run)).collect::<Result<_>>()?;
         Ok(Record { outcomes, scene, runs, reviews: None })
     }

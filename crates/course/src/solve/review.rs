@@ -16,6 +16,7 @@ function_table! {
         Averages = "AVERAGES",
         Bundled = "REVIEW-BUNDLED",
         Findings = "REVIEW-FINDINGS",
+        Grid = "MAZE-GRID",
         Label = "LABEL-RUN",
         Reviews = "REVIEW-SEARCHES",
         Run = "REVIEW-RUN",
@@ -98,6 +99,13 @@ pub(super) fn reviews(
     };
     let searches = vm.heap.list(searches);
     review(vm, Review::Reviews, &[problem, searches, file, is_drawn.into(), is_averaged.into()])
+}
+
+/// The 2-D array of `puzzle` as the library reads it, or NIL if it is not a maze.
+pub(super) fn grid(vm: &mut Vm, puzzle: &Puzzle) -> Result {
+    let Puzzle::Maze(origin) = puzzle else { return Ok(NIL) };
+    let file = library::filename(vm, origin)?;
+    review(vm, Review::Grid, &[file])
 }
 
 pub(super) fn remarks(vm: &mut Vm, one: Value) -> Result<Remarks> {
