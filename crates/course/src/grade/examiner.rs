@@ -449,7 +449,7 @@ builtins! {
     "%discarded-results" () |vm| {
         let shared = examination(vm)?;
         let examination = shared.0.borrow();
-        let sources = examination.program.sources.iter();
-        Ok(strings(vm, sources.flat_map(|source| discarded_results(&source.file))))
+        let files = examination.program.sources.iter().map(|source| &source.file);
+        Ok(strings(vm, discarded_results(examination.new_subject(Some(Dialect::Clisp))?, files)))
     }
 }
