@@ -2,6 +2,8 @@
 
 pub mod common;
 
+use std::fs;
+
 use common::Folder;
 use serde_json::Value;
 
@@ -81,9 +83,6 @@ slips! {
 (defun f11 (xs) (dolist (x xs) (return (reverse x))))
 (defun f12 (x) (handler-case (progn (+ x 1) t) (error () nil)))
 (defun f13 (xs) (prog1 (reverse xs) (print xs)))
-(defun f14 (xs) (flet ((reverse (x) (print x))) (reverse xs) xs))
-(defun f15 (xs) (union xs xs) xs)
-(defun union (a b) (print (list a b)))
 (defmacro twice (x) `(progn ,x ,x))
 (defun f16 (xs) (twice (reverse xs)))
 (append '(1) '(2))"#
@@ -213,6 +212,176 @@ slips! {
 (defun f6 (n) (format t "~? ~(~a~) ~#[~;~a~]" "~a" (list n) n))
 (defun f7 (n) (apply #'format t "~a ~a" n))
 (defun f8 (n) (error 'type-error :datum n :expected-type 'list))"#
+
+    lost_assignments: r#"
+(defun f1 (x seen) (push x seen)) (defun g1 (xs seen) (dolist (x xs seen) (f1 x seen)))
+(defun f2 (xs frontier) (dolist (x xs) (push x frontier)))
+(defun f3 (xs frontier) (loop for x in xs do (setf frontier (append frontier (list x)))))
+(defun f4 (count) (incf count) t)
+(defun f5 (queue) (pop queue))
+(defun f6 (a b) (rotatef a b))
+(defun f7 (x seen) (when x (pushnew x seen))) (defvar *seen* nil) (f7 1 *seen*)
+(defun f8 (xs) (flet ((add (x all) (push x all) x)) (add 1 xs)))"#
+    but not r#"
+(defun f1 (x seen) (push x seen)) (defun g1 (seen) (setf seen (f1 1 seen)) (f1 2 nil) seen)
+(defun f2 (xs all) (dolist (x xs all) (push x all)))
+(defun f3 (x seen) (push x seen) (dolist (y x) (f3 y seen)))
+(defun f4 (xs) (loop while xs do (print (first xs)) (pop xs)))
+(defun f5 (xs) (list (pop xs) (pop xs)))
+(defun f6 (n) (lambda () (incf n)))
+(defun f7 (n) (let ((show (lambda () (print n)))) (setf n 1) (funcall show)))
+(defun f8 (xs) (dotimes (i 3) (print (pop xs))))
+(defun f9 (state xs) (dolist (x xs) (setf state (print (cons x state)))))
+(defun f10 (node &optional (n 0) &key (k n)) (push k (second node)) (incf (first node)) nil)
+(defun f11 (a b) (when (> a b) (rotatef a b)) (list a b))
+(defun f12 (xs) (tagbody again (print xs) (pop xs) (go again)))
+(defun f13 (a b) (dotimes (i 3) (setf a (+ a 1) b a)) b)"#
+
+    shared_elements: r#"
+(defun f1 (w h) (make-list h :initial-element (make-list w :initial-element 0)))
+(defun f2 (w h) (make-array h :initial-element (make-array w)))
+(defun f3 () (let ((grid (make-list 3 :initial-element (list 0 0)))) (incf (caar grid)) grid))
+(defun f4 () (make-array 9 :initial-element '(0 0))) (defun g4 () (let ((all (f4))) (incf (first (aref all 0))) all))
+(defstruct cell seen) (defun f5 () (let ((cells (make-array 9 :initial-element (make-cell)))) (setf (cell-seen (aref cells 0)) t) cells))"#
+    but not r#"
+(defun f1 (n) (list (make-list n :initial-element 0) (make-array n :initial-element '(0 0))))
+(defun f2 (n) (let ((all (make-array n :initial-element nil))) (push 1 (aref all 0)) all))
+(defun f3 (n) (let ((all (make-array n :initial-element (list 0)))) (push 1 (aref all 0)) all))
+(defun f4 (n) (let ((all (make-array n :initial-element (list 0))))
+                (dotimes (i n) (setf (aref all i) (list i)))
+                (incf (first (aref all 0)))))"#
+
+    shallow_copies: r#"
+(defun f1 (board r) (let ((new (copy-list board))) (rotatef (nth 0 (nth r new)) (nth 1 (nth r new))) new))
+(defun f2 (rows) (let* ((new (copy-seq rows)) (row (aref new 0))) (setf (char row 0) #\%) new))
+(defun f3 (key table) (let ((new (copy-list table))) (setf (cdr (assoc key new)) 1) new))
+(defstruct board tiles) (defun f4 (old) (let ((new (copy-board old))) (setf (aref (board-tiles new) 0) 1) new))
+(defun clone (board) (copy-list board)) (defun f5 (board) (let ((new (clone board))) (incf (caar new)) new))"#
+    but not r#"
+(defun f1 (board) (let ((new (copy-list board))) (rotatef (nth 0 new) (cadr (cdr new))) new))
+(defun f2 (board) (let ((new (copy-tree board))) (setf (nth 0 (nth 0 new)) 1) new))
+(defun f3 (board) (let ((new (copy-list board)))
+                    (setf (first new) (copy-list (first new)) (caar new) 1)
+                    new))
+(defstruct board tiles)
+(defun clone (old) (let ((new (copy-board old))) (setf (board-tiles new) (copy-seq (board-tiles old))) new))
+(defun f4 (old) (let ((new (clone old))) (setf (aref (board-tiles new) 0) 1) new))
+(defun f5 (rows) (let ((new (copy-seq rows))) (map-into new #'copy-seq new) (setf (aref (aref new 0) 0) 1) new))
+(defun f6 (xs) (let ((new (copy-list xs))) (setf (cdr (last new)) new)))"#
+
+    joined_stores: r#"
+(defvar *roads*) (defun f1 (towns) (mapcan (lambda (x) (cdr (assoc x *roads*))) towns))
+(defun f2 (towns roads) (mapcan #'(lambda (x) (and x (gethash x roads))) towns))
+(defun next (town) (get town 'neighbours)) (defun f3 (towns) (mapcan #'next towns))
+(defun f4 () (mapcan #'rest *roads*))
+(defun f5 (xs) (mapcan (lambda (x) (if x '(up down) nil)) xs))
+(defun f6 (towns) (loop for town in towns nconc (next town)))"#
+    but not r#"
+(defvar *roads*)
+(defun f1 (towns) (mapcan (lambda (x) (copy-list (cdr (assoc x *roads*)))) towns))
+(defun f2 (xs) (mapcan (lambda (x) (and (member x *roads*) (list x))) xs))
+(defconstant fail nil)
+(defun f6 (xs) (mapcan (lambda (x) (if x (list x) fail)) xs))
+(defun f3 (xs) (mapcan #'rest (mapcar #'copy-list xs)))
+(defun f4 (xs) (let ((groups (f3 xs))) (mapcan (lambda (x) (cdr (assoc x groups))) xs)))
+(defun f5 (xs) (loop for x in xs append (get x 'neighbours) nconc (list x)))"#
+
+    shared_loop_variables: r#"
+(defun f1 () (loop for d in '(-1 1) collect (lambda (p) (+ p d))))
+(defun f2 (all) (dotimes (i 3 all) (push #'(lambda () i) all)))
+(defun f3 (v) (do ((i 0 (1+ i))) ((= i 3)) (setf (aref v i) (cons i (lambda () i)))))"#
+    but not r#"
+(defun f1 (xs) (loop for d in xs collect (mapcar (lambda (p) (+ p d)) xs)))
+(defun f2 (xs all) (dolist (x xs all) (push (lambda () x) all)))
+(defun f3 (xs) (loop for x in xs collect (let ((x x)) (lambda () x))))
+(defun f4 (xs) (loop for x in xs when x return (lambda () x)))
+(defun f5 (xs) (loop with n = 0 for x in xs collect (lambda () (incf n))))"#
+
+    quoted_code: r#"
+(defun f1 (s) (mapcar (lambda (op) (funcall op s)) '(#'1+ #'1-)))
+(defun f2 (x y) '((+ x 1) y))
+(defun f3 (cell) '(move cell 1 "fast" (via cell) (a b)))
+(defun f4 (x) (print 'x))
+(defmacro f5 (form) `(print form))
+(defun f6 (x y) '(x . y))"#
+    but not r#"
+(defun f1 (x) (list '(mapcar #'car x) x))
+(defun f2 (list) '(list 1 2))
+(defun f3 () (print 'x) (let ((x 1)) 2))"#
+
+    standard_names: r#"
+(defun count (xs) xs)
+(defun symbol (x) x)
+(defvar position 0)
+(defparameter *print-length* 9)
+(defstruct tree left)
+(defstruct step cost)
+(defun f1 () (labels ((search (x) x)) (search 1)))"#
+    but not r#"
+(defun f1 (list) (let ((count 1)) (flet ((symbol (x) x)) (symbol (cons count list)))))
+(defstruct (position (:type list)) x)
+(defstruct (tree (:copier nil)) left)
+(defmethod print-object ((tree tree) stream) (princ 1 stream))
+(unless (fboundp 'complement) (defun complement (f) f))
+(defpackage :own (:use :cl) (:shadow #:count))
+(in-package :own)
+(defun count (xs) xs)"#
+
+    states_compared_by_identity: r#"
+(defun f1 (problem node seen) (unless (member (first node) seen) (successors problem (first node))))
+(defun f2 (problem state) (let ((seen (make-hash-table))) (or (gethash state seen) (goal-test problem state))))"#
+    but not r#"
+(defun f1 (problem state seen) (or (member state seen :test #'equal) (successors problem state)))
+(defun f2 (problem node seen) (or (member (second node) seen) (successors problem (first node))))
+(defun f3 (town seen) (or (member town seen) (successors 'romania town)))"#
+}
+
+#[test]
+fn a_redefined_function_is_not_judged_as_the_standard_one() {
+    let program = "(defun f1 (xs) (flet ((reverse (x) (print x))) (reverse xs) xs))
+(defun f2 (xs) (union xs xs) xs)
+(defun union (a b) (print (list a b)))";
+    let codes: Vec<_> = findings(program).iter().map(|it| it["code"].clone()).collect();
+    assert_eq!(codes, ["standard-name", "standard-name"]);
+}
+
+#[test]
+fn a_variable_whose_use_is_misspelt_is_not_called_unused() {
+    let program = "(defun f1 (frontier) fronteir) (defun f2 (n) n-1) (defun f3 (a) (>a 1))";
+    let run = Folder::new().with("a.lisp", program).rlisp(&["check", "a.lisp"]);
+    assert!(!run.stderr.contains("ignore"), "{run}");
+    insta::assert_snapshot!(run);
+}
+
+/// Each program in `tests/mistakes/` begins with a comment on what should be said of it.
+#[test]
+fn whole_programs_with_a_well_known_mistake() {
+    let cases = [
+        ("asd-loaded", ""),
+        ("asd-name", ""),
+        ("changed-state", "solve tiny.lay -a bfs --load"),
+        ("comma-in-quote", ""),
+        ("literal-plist", "check"),
+        ("loop-closure", "check"),
+        ("lost-push", "check"),
+        ("mapcan-shared", "check"),
+        ("member-on-states", "check"),
+        ("missing-space", ""),
+        ("quoted-functions", ""),
+        ("quoted-variables", "check"),
+        ("shallow-copy", "check"),
+        ("shared-rows", "check"),
+    ];
+    let said = cases.map(|(name, command)| {
+        let file = format!("{name}.lisp");
+        let text = fs::read(format!("{}/tests/mistakes/{file}", env!("CARGO_MANIFEST_DIR")));
+        let folder = Folder::new().with(&file, text.unwrap());
+        let arguments: Vec<_> = command.split_whitespace().chain([&*file]).collect();
+        let run = folder.rlisp(&arguments).to_string();
+        let here = folder.path().canonicalize().unwrap();
+        format!("$ rlisp {}\n{}", arguments.join(" "), run.replace(here.to_str().unwrap(), "."))
+    });
+    insta::assert_snapshot!(said.join("\n"));
 }
 
 #[test]

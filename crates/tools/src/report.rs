@@ -143,7 +143,11 @@ fn report_condition(vm: &mut Vm, condition: Value) -> Result<Report> {
     let class = vm.heap.instance(condition).and_then(|(class, _)| vm.heap.class(class));
     let class = class.map_or("ERROR", |class| vm.heap.name(class.name)).to_string();
     vm.heap.root_all(&cause.values());
+    vm.heap.root(fault.slot("DATUM").into());
     let mut report = Report { class, message: message(vm, condition)?, ..report_here(vm, &fault) };
+    if let (Cause::NotCallable, Some(called)) = (fault.cause, fault.slot("DATUM")) {
+        report.help = report.help.or(advice::unevaluated_function(&vm.heap, called));
+    }
     let mentions = vm.users_frames().next().map(|frame| frame.code.mentions.clone());
     advise(vm, &mut report, cause, &mentions.unwrap_or_default());
     Ok(report)

@@ -173,6 +173,18 @@ are those whose names are EXCLUDED."
                        (:tree (file-in-tree file folder excluded))
                        (:quicklisp (file-in-quicklisp file folder))))))
 
+(defun misnamed-definition (name)
+  "A .asd file with another name that seems to define the system NAME, or NIL. Only the plain
+folders are searched, and no file is evaluated."
+  (flet ((defines-p (file)
+           (loop with separators = (format nil " ()\"#:~%~c" #\Tab)
+                 with words = (split-string (read-file-string file) :separator separators)
+                 for (word next) on (remove "" words :test #'string=)
+                 thereis (and next (string-equal word "defsystem") (string-equal next name)))))
+    (loop for (kind folder) in (places)
+          thereis (and (eq kind :directory)
+                       (ignore-errors (find-if #'defines-p (directory-files folder "*.asd")))))))
+
 (defun describe-places ()
   "A line for each place, to tell where a system was looked for."
   (loop for (kind folder) in (places)

@@ -86,10 +86,15 @@
   "The system NAME. If there is none, say where it was looked for and what it is NEEDED-BY."
   (multiple-value-bind (system file) (locate-system name)
     (let ((class (if needed-by 'missing-dependency 'missing-component))
-          (user (and needed-by (full-name needed-by))))
+          (user (and needed-by (full-name needed-by)))
+          (misnamed (and (not system) (not file) (misnamed-definition name))))
       (cond (system)
             (file (missing class name "The system ~s~@[, which ~s needs,~] is not defined by ~a."
                            name user (namestring file)))
+            (misnamed
+             (missing class name "The system ~s~@[, which ~s needs,~] is defined in ~a, but a ~
+                                  system is found by the name of its file.~%Rename that to ~a.asd."
+                      name user (namestring misnamed) (primary-system-name name)))
             (t (missing class name "The system ~s~@[, which ~s needs,~] was not found, and rlisp ~
                                     downloads nothing.~%It looked for ~a.asd in:~{~%  ~a~}"
                         name user (primary-system-name name) (describe-places)))))))

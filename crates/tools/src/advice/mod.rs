@@ -8,12 +8,14 @@ mod names;
 mod operands;
 mod paths;
 mod punctuation;
+mod spacing;
 mod spelling;
 
 use std::rc::Rc;
 
 use memory::{Memory, OutlinedText};
 pub(crate) use names::is_named_like_a_macro;
+pub(crate) use punctuation::unevaluated_function;
 
 use super::scopes::Scopes;
 use crate::{Fix, Outline, Part, PartKind, Report};
@@ -132,17 +134,18 @@ impl<'a> Adviser<'a> {
     }
 
     /// Makes a fix of a suggested name, which the reader or the runtime may have put in the help.
-    fn offer_near_name(&mut self) -> Option<()> {
-        let help = self.report.help.as_ref()?;
-        let name = help.strip_prefix("did you mean `")?.strip_suffix("`?")?.to_string();
-        let token = self.part(self.report.span?).filter(|part| part.kind() == PartKind::Token)?;
+    fn offer_near_name(&mut self) {
+        let help = self.report.help.as_deref().unwrap_or_default();
+        let name = help.strip_prefix("did you mean `").and_then(|it| it.strip_suffix("`?"));
+        let token = self.report.span.and_then(|span| self.part(span));
+        let token = token.filter(|part| part.kind() == PartKind::Token);
+        let (Some(name), Some(token)) = (name.map(String::from), token) else { return };
         let written = &token.text()[token.prefix().len()..];
         // A name that is suggested with no package is in the same one.
         let package =
             written.rfind(':').filter(|_| !name.contains(':')).map_or(0, |colon| colon + 1);
         let span = Span::new(self.source, token.body() + package..token.range().end);
         self.fix(format!("Change to `{name}`"), span, name);
-        Some(())
     }
 
     /// A symbol as [`Part::name`] gives it.

@@ -65,7 +65,18 @@ impl<'a> Adviser<'a> {
             .or_else(|| self.not_a_place(symbol, &name))
             .or_else(|| self.misplaced_call(symbol, &name, token.filter(|t| t.is_first())?))
             .or_else(|| self.defined_too_late(&name, &["defun", "defmacro"], token?))
+            .or_else(|| self.glued_operator(token.filter(|t| t.is_first())?))
+            .or_else(|| self.loaded_system_file(&name))
             .or_else(|| self.function_meant(symbol, &name));
+    }
+
+    /// A system's file is read in ASDF's package, and not by `load`.
+    fn loaded_system_file(&self, name: &str) -> Option<String> {
+        let is_system_file = self.vm.heap.source(self.source).name.ends_with(".asd");
+        (is_system_file && name == "defsystem").then(|| {
+            "a .asd file is loaded with `asdf:load-asd` or `asdf:load-system`, not with `load`"
+                .into()
+        })
     }
 
     /// What people type at a prompt to find their way.
@@ -77,9 +88,11 @@ impl<'a> Adviser<'a> {
 
     /// Arguments are evaluated first, so those of a macro that is not defined get the blame for it.
     pub(super) fn unknown_macro_around(&self, place: Part<'a>) -> Option<(Part<'a>, Value)> {
-        let is_about_a_name =
-            matches!(self.cause, Cause::UnboundVariable(_) | Cause::UndefinedFunction(_));
-        let calls = place.and_ancestors().filter(|_| is_about_a_name && !self.memory.is_settled);
+        let may_be_operand = matches!(
+            self.cause,
+            Cause::UnboundVariable(_) | Cause::UndefinedFunction(_) | Cause::NoOperator(_)
+        );
+        let calls = place.and_ancestors().filter(|_| may_be_operand && !self.memory.is_settled);
         let unknown = calls.filter_map(|call| {
             let operator = self.scopes.global_function(self.span(call.child(0)?))?;
             let is_unknown = !self.vm.is_operator(operator) && !is_variable(self.vm, operator);
@@ -140,7 +153,7 @@ impl<'a> Adviser<'a> {
     }
 
     /// The tokens that define the variables in scope at `token`, the innermost first.
-    fn visible_at(&self, token: Part) -> impl Iterator<Item = Part<'a>> {
+    pub(super) fn visible_at(&self, token: Part) -> impl Iterator<Item = Part<'a>> {
         self.scopes
             .visible_at(self.span(token))
             .take(MOST_LOCALS)
@@ -170,6 +183,7 @@ impl<'a> Adviser<'a> {
             .or_else(|| self.in_another_package(name, Namespace::Variable))
             .or_else(|| foreign::variable(name))
             .or(near)
+            .or_else(|| self.glued_arithmetic(token?))
             .or_else(|| self.unquoted_list(token?.parent()?))
     }
 

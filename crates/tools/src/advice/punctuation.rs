@@ -57,6 +57,27 @@ pub(super) fn no_operator(heap: &Heap, form: Value) -> &'static str {
     }
 }
 
+/// Advice on a list that was called, if it is a function's name or text that was never evaluated.
+pub(crate) fn unevaluated_function(heap: &Heap, value: Value) -> Option<String> {
+    match heap.uncons(value)? {
+        (sym::FUNCTION, _) => Some(
+            "`#'` is not evaluated inside a quote: write `(list #'f #'g)`, not `'(#'f #'g)`".into(),
+        ),
+        (sym::LAMBDA, _) => Some(
+            "a `lambda` inside a quote is only a list: drop the quote, or make the list around it \
+             with `list`"
+                .into(),
+        ),
+        _ => None,
+    }
+}
+
+/// Whether `part` is written as in a template, `(a ,b)`, and not as in another language, `(a, b)`.
+fn is_unquoted(part: Part) -> bool {
+    let follows_item = part.previous().is_some_and(|it| it.range().end == part.range().start);
+    part.prefix().starts_with(',') && part.text() != part.prefix() && !follows_item
+}
+
 /// The last character of a list or a string.
 pub(super) fn closer(span: Span) -> Span {
     Span { start: span.end - 1, ..span }
@@ -187,6 +208,7 @@ impl<'a> Adviser<'a> {
                     None => self.fix("Remove the `)`", self.span(place), ""),
                 }
             }
+            _ if is_unquoted(place) => self.comma_outside_backquote(place),
             PartKind::Token => {
                 let token = place.text()[place.prefix().len()..].to_lowercase();
                 let is_typo = self.cause == Cause::Misspelling;
@@ -195,6 +217,28 @@ impl<'a> Adviser<'a> {
             }
             _ => {}
         }
+    }
+
+    fn comma_outside_backquote(&mut self, unquoted: Part<'a>) {
+        if unquoted.and_ancestors().any(|part| part.prefix().contains('`')) {
+            self.report.help = Some(
+                "another comma around it has already ended the backquote: drop this one".into(),
+            );
+            return;
+        }
+        let Some(quoted) = unquoted.and_ancestors().filter(|part| part.prefix() == "'").last()
+        else {
+            self.report.help = Some(
+                "if the list is a template, put a backquote (`) before it; if not, drop the comma"
+                    .into(),
+            );
+            return;
+        };
+        let quote = Span::new(self.source, quoted.range().start..quoted.body());
+        self.label(quote, "this is a plain quote");
+        self.report.help =
+            Some("change the quote (') to a backquote (`), in which a comma evaluates".into());
+        self.fix("Change the quote to a backquote", quote, "`");
     }
 
     fn is_runaway_string(&self, part: Part) -> bool {

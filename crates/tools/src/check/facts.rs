@@ -5,6 +5,7 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 
 use super::forms::{Regions, quoted, standard_operator, subforms};
+use super::unused::UnusedVariable;
 use crate::scopes::Scopes;
 use runtime::compile::tree::{Callee, Expression, FunctionId, Node, NodeId, Target, Tree};
 use runtime::value::{Mention, NIL, Span, Value, sym};
@@ -21,8 +22,7 @@ pub(super) struct Facts {
     pub constants: HashSet<Value>,
     pub function_uses: Vec<FunctionUse>,
     pub variable_uses: Vec<VariableUse>,
-    /// Each with the token that defines it.
-    pub unused_variables: Vec<(Value, Span)>,
+    pub unused_variables: Vec<UnusedVariable>,
 }
 
 pub(super) struct FunctionUse {
@@ -61,7 +61,7 @@ impl Facts {
     pub fn forget(&mut self, regions: &Regions) {
         self.function_uses.retain(|used| !regions.hold(used.span));
         self.variable_uses.retain(|used| !regions.hold(used.span));
-        self.unused_variables.retain(|&(_, token)| !regions.hold(token));
+        self.unused_variables.retain(|unused| !regions.hold(unused.token));
     }
 
     pub fn gather(&mut self, vm: &mut Vm, form: Value, tree: &Tree) {
@@ -217,8 +217,15 @@ impl Facts {
         });
         // One with no token is a macro's own.
         let scopes = Scopes::new(&vm.heap, &tree.mentions);
-        self.unused_variables
-            .extend(unused.filter_map(|(id, v)| Some((v.name, scopes.variable(id)?.definition))));
+        let bound: Rc<HashSet<_>> = Rc::new(tree.variables.iter().map(|it| it.name).collect());
+        for (id, variable) in unused {
+            self.unused_variables.extend(scopes.variable(id).map(|written| UnusedVariable {
+                name: variable.name,
+                token: written.definition,
+                form: written.form,
+                neighbours: bound.clone(),
+            }));
+        }
     }
 }
 

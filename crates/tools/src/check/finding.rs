@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::{Report, Severity};
+use runtime::value::Span;
 
 /// The kind of a finding. Programs match on these names, in kebab case, so they never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -29,6 +30,13 @@ pub enum Code {
     WrongType,
     FormatString,
     FormatArguments,
+    LostAssignment,
+    SharedElement,
+    ShallowCopy,
+    JoinedStore,
+    SharedLoopVariable,
+    QuotedCode,
+    StandardName,
     /// Only in an editor.
     UncheckedForm,
 }
@@ -66,5 +74,11 @@ impl Finding {
     /// The code decides the severity.
     pub fn new(code: Code, report: Report) -> Finding {
         Finding { code, report: Report { severity: code.severity(), ..report } }
+    }
+
+    /// Marks another place that explains it.
+    pub(super) fn with_label(mut self, span: Span, words: &str) -> Finding {
+        self.report.labels.push((span, words.into()));
+        self
     }
 }

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use runtime::value::{Heap, Package, Span, Value, sym};
+use runtime::value::{Heap, NIL, Package, Span, T, Value, sym};
 
 /// The name of the operator of `form`, if that is a symbol of the standard.
 pub(super) fn standard_operator(heap: &Heap, form: Value) -> Option<&str> {
@@ -29,6 +29,15 @@ pub(super) fn subforms(heap: &Heap, form: Value) -> impl Iterator<Item = Value> 
 pub(super) fn quoted(heap: &Heap, form: Value) -> Option<Value> {
     heap.uncons(form).filter(|&(operator, _)| operator == sym::QUOTE)?;
     heap.elements(form).nth(1)
+}
+
+/// The value of `form`, if it is quoted or evaluates to itself.
+pub(super) fn constant(heap: &Heap, form: Value) -> Option<Value> {
+    if form.is_cons() {
+        return quoted(heap, form);
+    }
+    let is_variable = form.is_symbol() && ![NIL, T].contains(&form) && !heap.is_keyword(form);
+    if is_variable { None } else { Some(form) }
 }
 
 /// Stretches of text, sorted so that it is quick to ask whether a place is in one.

@@ -8,6 +8,7 @@ use super::facts::{Called, FunctionUse, VariableUse};
 use super::finding::{Code, Finding};
 use super::forms::Regions;
 use super::reading::{Checking, Survey, attempt};
+use super::unused::unused_variables;
 use crate::Report;
 use crate::advice::{self, is_named_like_a_macro};
 use crate::report_warning;
@@ -68,8 +69,8 @@ impl Survey {
                 error.with_slot("NAME", used.name).caused_by(Cause::UnboundVariable(used.name));
             findings.extend(attempt(vm, |vm| worded(vm, code, error, used.span, &used.mentions))?);
         }
-        let unused = self.facts.unused_variables.iter().filter(|&&(_, span)| self.is_checked(span));
-        findings.extend(unused.map(|&(name, span)| unused_variable(vm, name, span)));
+        let unused = self.facts.unused_variables.iter().filter(|it| self.is_checked(it.token));
+        findings.extend(unused_variables(vm, unused, &findings));
         findings.extend(self.unknown_load.filter(|&span| self.is_checked(span)).and_then(|span| {
             let is_excused = |used: &FunctionUse| self.is_undefined(vm, &used.function);
             let names = self.facts.function_uses.iter().filter(|used| self.is_checked(used.span));
@@ -257,17 +258,4 @@ fn mismatch(
     match_keywords(&vm.heap, definition.name, keywords, allows_others, &given, found)
         .err()
         .map(|error| (Code::KeywordArgument, error))
-}
-
-fn unused_variable(vm: &Vm, name: Value, token: Span) -> Finding {
-    let spelling = vm.heap.name(name).to_lowercase();
-    let report = Report {
-        message: format!("The variable {} is never used.", vm.heap.name(name)),
-        span: Some(token),
-        help: Some(format!(
-            "if that is meant, begin the body with `(declare (ignore {spelling}))`"
-        )),
-        ..Report::default()
-    };
-    Finding::new(Code::UnusedVariable, report)
 }

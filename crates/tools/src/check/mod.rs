@@ -9,12 +9,15 @@ mod packages;
 mod reading;
 mod revision;
 mod slips;
+mod unused;
 mod watch;
 
 pub use finding::{Code, Finding};
 pub use loading::is_lisp_file;
 pub use reading::Survey;
 pub use watch::Watch;
+
+use foldhash::HashSet;
 
 use runtime::value::{Halt, Source};
 use runtime::vm::Vm;
@@ -41,7 +44,11 @@ pub fn check(vm: &mut Vm, sources: Vec<Source>, options: Options) -> Result<Vec<
 
 pub fn findings(vm: &mut Vm, survey: &Survey, options: Options) -> Result<Vec<Finding>, Halt> {
     let mut findings = survey.mistakes(vm)?;
-    findings.extend(survey.slips.findings(&vm.heap, &survey.checked));
+    let slips = survey.slips.findings(vm, &survey.checked);
+    // A quoted variable that is also of the wrong type is one slip.
+    let places: HashSet<_> = slips.iter().map(|slip| slip.report.span).collect();
+    findings.retain(|it| it.code != Code::QuotedCode || !places.contains(&it.report.span));
+    findings.extend(slips);
     if let Some(find_breaches) = vm.state::<Rules>().0 {
         let loaded = survey.loaded.iter().map(|&(number, _)| number);
         let others = loaded.filter(|number| !survey.checked.contains(number));

@@ -2,25 +2,29 @@
 
 use super::form::WrittenCall;
 use super::known::ValueKind;
-use super::{Code, Judge, character_for, is_among};
+use super::{Code, Finding, Judge, character_for, is_among, warning};
 use crate::check::forms::quoted;
 use runtime::value::Value;
 
 impl Judge<'_> {
-    pub fn case(&mut self, call: &WrittenCall) -> Option<()> {
-        is_among("CASE ECASE CCASE", call.name).then_some(())?;
-        self.case_subject(call);
-        call.arguments.iter().skip(1).for_each(|&clause| _ = self.clause(call.name, clause));
-        Some(())
+    pub fn case(&self, call: &WrittenCall) -> Vec<Finding> {
+        if !is_among("CASE ECASE CCASE", call.name) {
+            return Vec::new();
+        }
+        let clauses = call.arguments.iter().skip(1);
+        let of_clauses = clauses.filter_map(|&clause| self.clause(call.name, clause));
+        self.case_subject(call).into_iter().chain(of_clauses).collect()
     }
 
-    fn clause(&mut self, name: &str, clause: Value) -> Option<()> {
+    fn clause(&self, name: &str, clause: Value) -> Option<Finding> {
         let heap = self.form.heap;
         let (keys, _) = heap.uncons(clause)?;
         let all = if keys.is_cons() { heap.to_vec(keys).ok()? } else { vec![keys] };
         let unmatched =
             all.iter().find_map(|&key| Some((key, ValueKind::of(heap, key).compared()?)));
-        (unmatched.is_some() || quoted(heap, keys).is_some()).then_some(())?;
+        if unmatched.is_none() && quoted(heap, keys).is_none() {
+            return None;
+        }
         let span = self.item_span(heap.origin(clause)?, 0, heap.list_length(clause).ok()?)?;
         let text = self.text(span);
         // `(quote function)` is a list of two keys, so only the text tells.
@@ -43,7 +47,7 @@ impl Judge<'_> {
                 let bare = if is_special { format!("({bare})") } else { bare.into() };
                 (format!("leave out the quote: `{bare}`"), Some((span, bare)))
             };
-            return self.warn(Code::CaseKey, span, message, help, fix);
+            return Some(warning(Code::CaseKey, span, message, help, fix));
         }
         let (key, (noun, test)) = unmatched?;
         if quoted(heap, key).is_some_and(Value::is_symbol) {
@@ -52,7 +56,7 @@ impl Judge<'_> {
             );
             let bare = text.replace(" '", " ").replace("('", "(");
             let help = format!("leave out the quotes: `{bare}`");
-            return self.warn(Code::CaseKey, span, message, help, Some((span, bare)));
+            return Some(warning(Code::CaseKey, span, message, help, Some((span, bare))));
         }
         let help = format!("use `cond`, and compare with `{}`", test.name());
         let help = match character_for(heap, key) {
@@ -62,6 +66,6 @@ impl Judge<'_> {
             None => help,
         };
         let message = format!("{name} compares with EQL, so this {noun} never matches.");
-        self.warn(Code::CaseKey, span, message, help, None)
+        Some(warning(Code::CaseKey, span, message, help, None))
     }
 }

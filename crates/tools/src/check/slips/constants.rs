@@ -2,8 +2,8 @@
 
 use super::form::WrittenCall;
 use super::known::container;
-use super::{Code, Judge, character_for, is_among};
-use crate::check::forms::quoted;
+use super::{Code, Finding, Judge, character_for, is_among, warning};
+use crate::check::forms::constant;
 use runtime::syntax::brief;
 use runtime::value::{Heap, NIL, T, Value};
 
@@ -108,14 +108,14 @@ impl Operand {
 
 impl Judge<'_> {
     /// Only the first of a call is reported: arguments in the wrong order are one slip.
-    pub fn wrong_constant(&mut self, call: &WrittenCall) -> Option<()> {
+    pub fn wrong_constant(&self, call: &WrittenCall) -> Option<Finding> {
         let heap = self.form.heap;
-        (!self.form.surroundings[call.node].is_probed).then_some(())?;
+        if self.form.surroundings[call.node].is_probed {
+            return None;
+        }
         let (index, value, expected) =
             call.arguments.iter().enumerate().find_map(|(index, &it)| {
-                let is_own_value = !it.is_cons()
-                    && (!it.is_symbol() || [NIL, T].contains(&it) || heap.is_keyword(it));
-                let value = quoted(heap, it).or(is_own_value.then_some(it))?;
+                let value = constant(heap, it)?;
                 let expected =
                     Operand::expected(call, index).filter(|it| !it.admits(heap, value))?;
                 Some((index, value, expected))
@@ -161,6 +161,6 @@ impl Judge<'_> {
         };
         let message =
             format!("{} needs {noun} here, but is given {}.", call.name, brief(heap, value));
-        self.warn(Code::WrongType, span, message, help, meant.map(|meant| (span, meant)))
+        Some(warning(Code::WrongType, span, message, help, meant.map(|meant| (span, meant))))
     }
 }

@@ -1,12 +1,12 @@
 //! A `format` string that is malformed, or that does not agree with its arguments.
 
 use super::form::WrittenCall;
-use super::{Code, Judge};
+use super::{Code, Finding, Judge, warning};
 use runtime::value::Span;
 use stdlib::format::demand;
 
 impl Judge<'_> {
-    pub fn control_string(&mut self, call: &WrittenCall) -> Option<()> {
+    pub fn control_string(&self, call: &WrittenCall) -> Option<Finding> {
         let heap = self.form.heap;
         let index = match call.name {
             "FORMAT" if heap.is_string(*call.arguments.first()?) => {
@@ -49,14 +49,20 @@ impl Judge<'_> {
                 (Code::FormatArguments, message, help.into())
             }
         };
-        self.warn(code, self.argument_span(call, index).unwrap_or(call.span), message, help, None)
+        Some(warning(
+            code,
+            self.argument_span(call, index).unwrap_or(call.span),
+            message,
+            help,
+            None,
+        ))
     }
 
-    fn no_destination(&mut self, call: &WrittenCall) -> Option<()> {
+    fn no_destination(&self, call: &WrittenCall) -> Option<Finding> {
         let span = self.argument_span(call, 0)?;
         let message = "FORMAT's first argument is where to write, but this is a literal string.";
         let help = "put `t` first to print the text, or `nil` to return it";
         let fix = (Span { end: span.start, ..span }, "t ".into());
-        self.warn(Code::WrongType, span, message.into(), help.into(), Some(fix))
+        Some(warning(Code::WrongType, span, message.into(), help.into(), Some(fix)))
     }
 }

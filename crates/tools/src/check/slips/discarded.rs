@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::form::{AnalyzedForm, WrittenCall};
 use super::known::ValueKind;
-use super::{Code, Judge, is_among};
+use super::{Code, Finding, Judge, is_among, warning};
 use crate::check::forms::{standard_operator, subforms};
 use runtime::value::{Heap, NIL, Value, VariableKind};
 
@@ -38,6 +38,11 @@ const OTHER_PURE: &str = "LIST LIST* VECTOR COPY-LIST COPY-SEQ COPY-TREE CAR FIR
 
 fn subject(table: &[(usize, &str)], name: &str) -> Option<usize> {
     table.iter().find(|(_, names)| is_among(names, name)).map(|&(index, _)| index)
+}
+
+/// Whether the function `name` only makes a changed copy of an argument.
+pub(super) fn is_copying(name: &str) -> bool {
+    subject(&COPYING, name).is_some()
 }
 
 /// A variable, or the accessor in `(accessor object)`.
@@ -83,10 +88,12 @@ pub(super) fn is_global(heap: &Heap, name: Value) -> bool {
 }
 
 impl Judge<'_> {
-    pub fn discarded(&mut self, call: &WrittenCall) -> Option<()> {
+    pub fn discarded(&self, call: &WrittenCall) -> Option<Finding> {
         let (around, name) = (self.form.surroundings[call.node], call.name);
         let is_destructive = subject(&DESTRUCTIVE, name).is_some();
-        (self.form.is_discarded(call) && (!around.is_probed || is_destructive)).then_some(())?;
+        if !self.form.is_discarded(call) || around.is_probed && !is_destructive {
+            return None;
+        }
         let kind = |index| self.known(call, index).map(|it| it.kind);
         let (what, index) = if let Some(index) = subject(&DESTRUCTIVE, name) {
             let holder = holder(self.form.heap, *call.arguments.get(index)?);
@@ -94,20 +101,31 @@ impl Judge<'_> {
                 kind(index),
                 Some(ValueKind::Array | ValueKind::String | ValueKind::Other)
             ) || self.vectors.iter().any(|names| names.contains(&holder));
-            (!is_vector)
-                .then_some(("the list that it was given may be left incomplete", Some(index)))?
+            if is_vector {
+                return None;
+            }
+            ("the list that it was given may be left incomplete", Some(index))
         } else if name == "NCONC" && kind(0) == Some(ValueKind::Nil) {
             ("it cannot change an empty list", Some(0))
         } else if name == "FORMAT" && call.arguments.first() == Some(&NIL) {
             let fix = self.argument_span(call, 0).map(|span| (span, "t".into()));
             let message = "The result of FORMAT is discarded, and with NIL it prints nothing.";
             let help = "to print the text, write `(format t ...)`";
-            return self.warn(Code::DiscardedResult, call.span, message.into(), help.into(), fix);
+            return Some(warning(
+                Code::DiscardedResult,
+                call.span,
+                message.into(),
+                help.into(),
+                fix,
+            ));
         } else {
             let index = subject(&COPYING, name);
             let is_pure =
                 index.is_some() || is_among(COMPARING, name) || is_among(OTHER_PURE, name);
-            is_pure.then_some(("it changes nothing", index))?
+            if !is_pure {
+                return None;
+            }
+            ("it changes nothing", index)
         };
         let variable = |index| self.form.variable(call, index).and(self.argument_text(call, index));
         let (text, lower) = (self.text(call.span), name.to_lowercase());
@@ -128,6 +146,6 @@ impl Judge<'_> {
             ),
         };
         let message = format!("The result of {name} is discarded, and {what}.");
-        self.warn(Code::DiscardedResult, call.span, message, help, fix)
+        Some(warning(Code::DiscardedResult, call.span, message, help, fix))
     }
 }

@@ -1,11 +1,13 @@
 //! A top-level form, with what the user wrote matched to what the compiler made of it.
 
+use std::iter::successors;
+
 use foldhash::{HashMap, HashSet};
 
 use super::is_among;
 use crate::check::forms::{standard_operator, subforms};
 use runtime::compile::primitive::{Primitive, Test};
-use runtime::compile::tree::{Callee, Node, NodeId, Statement, Tree};
+use runtime::compile::tree::{Callee, Function, Node, NodeId, Statement, Tree, VariableId};
 use runtime::value::{Heap, NIL, Span, Value};
 
 /// What runs inside these may be there for the error that it signals, or the time that it takes.
@@ -16,6 +18,8 @@ const PROBES: &str = "IGNORE-ERRORS HANDLER-CASE HANDLER-BIND TIME";
 pub(super) enum Fate {
     #[default]
     Used,
+    /// It is the result of the function around it.
+    Returned,
     Tested,
     Discarded,
 }
@@ -29,9 +33,10 @@ pub(super) struct Surroundings {
     pub is_probed: bool,
 }
 
-/// A use of a standard function or macro, as it was written.
+/// A use of a function or macro, as it was written.
 #[derive(Clone)]
 pub(super) struct WrittenCall<'a> {
+    /// Empty if the operator is not a standard one.
     pub name: &'a str,
     pub arguments: Vec<Value>,
     pub span: Span,
@@ -121,13 +126,16 @@ impl<'a> AnalyzedForm<'a> {
                 Node::SetLocal(_, value) | Node::SetGlobal(_, value) | Node::ListValues(value) => {
                     set(&[value], Fate::Used)
                 }
-                Node::Lambda(function) => set(&[self.tree.functions[function].body], Fate::Used),
+                Node::Lambda(function) => {
+                    set(&[self.tree.functions[function].body], Fate::Returned)
+                }
                 Node::If { test, then, otherwise } => {
                     set(&[test], Fate::Tested);
                     set(&[then, otherwise], own.fate);
                 }
                 Node::Or(ref parts) => {
-                    set(parts, if own.fate == Fate::Used { Fate::Used } else { Fate::Tested });
+                    let is_wanted = matches!(own.fate, Fate::Used | Fate::Returned);
+                    set(parts, if is_wanted { own.fate } else { Fate::Tested });
                     set(parts.last().copied().as_slice(), own.fate);
                 }
                 Node::Progn(ref parts) => {
@@ -201,14 +209,54 @@ impl<'a> AnalyzedForm<'a> {
         (!self.local_functions.contains(&operator)).then_some(operator)
     }
 
+    /// The call of a standard operator that was written for an expression.
     pub fn call_at(&self, node: NodeId) -> Option<WrittenCall<'a>> {
+        self.operator_at(node)?;
+        self.any_call_at(node)
+    }
+
+    pub fn any_call_at(&self, node: NodeId) -> Option<WrittenCall<'a>> {
         self.call(self.written_at(node)?, node)
     }
 
     fn call(&self, list: Value, node: NodeId) -> Option<WrittenCall<'a>> {
-        let (name, span) = (self.operator(list)?, self.heap.origin(list)?);
+        let (name, span) = (self.operator(list).unwrap_or_default(), self.heap.origin(list)?);
         let arguments = self.heap.to_vec(self.heap.cdr(list).ok()?).ok()?;
         Some(WrittenCall { name, arguments, span, node })
+    }
+
+    /// The expressions around one, from its parent outwards.
+    pub fn ancestors(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        successors(self.surroundings[id].parent, |&id| self.surroundings[id].parent)
+    }
+
+    /// The innermost call that was written around an expression.
+    pub fn call_around(&self, id: NodeId) -> Option<WrittenCall<'a>> {
+        self.ancestors(id).find_map(|id| self.any_call_at(id))
+    }
+
+    /// The expression that a list in this form came to.
+    pub fn expression_of(&self, list: Value) -> Option<NodeId> {
+        self.nodes.get(&(self.heap.origin(list)?, list)).copied()
+    }
+
+    /// The function that the form defines, if it is a `defun`.
+    pub fn defined_function(&self) -> Option<&'a Function> {
+        let is_defun = standard_operator(self.heap, self.whole) == Some("DEFUN");
+        self.tree.functions.get(1).filter(|_| is_defun)
+    }
+
+    /// The lexical variable that an argument is, if it is one.
+    pub fn lexical_variable(&self, call: &WrittenCall, index: usize) -> Option<VariableId> {
+        match self.tree.expressions[self.argument(call, index)?].node {
+            Node::Local(variable) => Some(variable),
+            _ => None,
+        }
+    }
+
+    pub fn is_parameter(&self, variable: VariableId) -> bool {
+        let owner = self.tree.variables[variable].owner;
+        self.tree.functions[owner].parameters.contains(&variable)
     }
 
     pub fn calls(&self) -> impl Iterator<Item = WrittenCall<'a>> {

@@ -1,9 +1,12 @@
 //! A test of identity, where the contents were meant to be compared.
 
-use super::form::WrittenCall;
-use super::known::{Known, Sameness, ValueKind};
-use super::{Code, Judge, Replacement, character_for, is_among};
+use foldhash::HashSet;
+
+use super::form::{AnalyzedForm, WrittenCall};
+use super::known::{Known, Sameness, ValueKind, fresh};
+use super::{Code, Finding, Judge, Replacement, character_for, is_among, warning};
 use crate::Outline;
+use runtime::syntax::brief;
 use runtime::value::{Span, Value};
 
 /// These look for an item, whose index comes first, in the argument after it.
@@ -26,6 +29,8 @@ struct Miss {
     known: Known,
     noun: &'static str,
     needed: Sameness,
+    /// It is only known to be a state of a search, which in most problems is a list.
+    is_state: bool,
 }
 
 impl Miss {
@@ -33,15 +38,47 @@ impl Miss {
     fn of(known: Known, test: Sameness) -> Option<Miss> {
         let (noun, needed) = known.kind.compared()?;
         let is_unique = known.is_unshared && (known.is_direct || known.literal.is_none());
-        (is_unique && test < needed).then_some(Miss { known, noun, needed })
+        (is_unique && test < needed).then_some(Miss { known, noun, needed, is_state: false })
     }
 
     fn subject(&self) -> String {
+        if self.is_state {
+            return "a state that is a list".into();
+        }
         format!("a {} {}", if self.known.literal.is_some() { "literal" } else { "new" }, self.noun)
     }
 }
 
+/// The expressions that a general search gives as states to `successors` or `goal-test`, as they
+/// print. A search is general if its problem is a variable.
+pub(super) fn states(form: &AnalyzedForm) -> HashSet<String> {
+    let mut states = HashSet::default();
+    for id in 0..form.tree.expressions.len() {
+        if let Some(name) = form.global_operator(id).filter(|name| name.is_symbol())
+            && is_among("SUCCESSORS GOAL-TEST", form.heap.name(name))
+            && let Some(call) = form.any_call_at(id)
+            && let [_, state] = call.arguments[..]
+            && form.lexical_variable(&call, 0).is_some()
+        {
+            states.insert(brief(form.heap, state));
+        }
+    }
+    states
+}
+
 impl Judge<'_> {
+    /// An argument that is a state of a search, if `test` cannot find such states as are lists.
+    fn state_miss(&self, call: &WrittenCall, index: usize, test: Sameness) -> Option<Miss> {
+        if self.states.is_empty() || test >= Sameness::Equal {
+            return None;
+        }
+        if !self.states.contains(&brief(self.form.heap, *call.arguments.get(index)?)) {
+            return None;
+        }
+        let known = fresh(ValueKind::List, call.span);
+        Some(Miss { known, noun: "list", needed: Sameness::Equal, is_state: true })
+    }
+
     /// The character that a literal string of one may have been meant for.
     fn character(&self, known: Known) -> Option<String> {
         character_for(self.form.heap, known.literal?)
@@ -70,7 +107,7 @@ impl Judge<'_> {
     }
 
     /// A literal string where only a character could match.
-    fn string_for_character(&mut self, call: &WrittenCall, index: usize) -> Option<()> {
+    fn string_for_character(&self, call: &WrittenCall, index: usize) -> Option<Finding> {
         let known =
             self.known(call, index).filter(|it| it.is_direct && it.kind == ValueKind::String)?;
         let character = self.character(known)?;
@@ -78,10 +115,10 @@ impl Judge<'_> {
             format!("{} compares a character with a string, so they never match.", call.name);
         let help = format!("the character is written `{character}`");
         let fix = self.argument_span(call, index).map(|span| (span, character));
-        self.warn(Code::IdentityTest, call.span, message, help, fix)
+        Some(warning(Code::IdentityTest, call.span, message, help, fix))
     }
 
-    pub fn comparison(&mut self, call: &WrittenCall) -> Option<()> {
+    pub fn comparison(&self, call: &WrittenCall) -> Option<Finding> {
         let test = Sameness::named(call.name).filter(|_| call.arguments.len() == 2)?;
         let operands = [self.known(call, 0), self.known(call, 1)];
         let has = |kind| operands.iter().position(|it| it.is_some_and(|it| it.kind == kind));
@@ -100,10 +137,10 @@ impl Judge<'_> {
             call.name,
             miss.subject()
         );
-        self.warn(Code::IdentityTest, call.span, message, help, fix)
+        Some(warning(Code::IdentityTest, call.span, message, help, fix))
     }
 
-    pub fn search(&mut self, call: &WrittenCall) -> Option<()> {
+    pub fn search(&self, call: &WrittenCall) -> Option<Finding> {
         let find = |table: [(usize, &str); 2]| {
             table.iter().find(|it| is_among(it.1, call.name)).map(|it| it.0)
         };
@@ -129,7 +166,8 @@ impl Judge<'_> {
         let of_item = item.and_then(|item| Miss::of(self.known(call, item)?, test));
         let of_lists =
             lists.filter(|_| !has_key).find_map(|index| self.elements(call, index, test));
-        let miss = of_item.or(of_lists)?;
+        let of_state = item.and_then(|item| self.state_miss(call, item, test));
+        let miss = of_item.or(of_lists).or(of_state)?;
         let fix = self.test_edit(call, given, miss.needed);
         let (help, fix) = self.advise(&miss, "give it `:test #'TEST`", fix);
         let message = format!(
@@ -138,7 +176,7 @@ impl Judge<'_> {
             test.name().to_uppercase(),
             miss.subject()
         );
-        self.warn(Code::IdentityTest, call.span, message, help, fix)
+        Some(warning(Code::IdentityTest, call.span, message, help, fix))
     }
 
     /// The first element of a literal list, if `test` can find none of them.
@@ -177,12 +215,17 @@ impl Judge<'_> {
     }
 
     /// `is_stored` if the call is a place. A key from a variable may then be used again.
-    pub fn table_key(&mut self, call: &WrittenCall, is_stored: bool) -> Option<()> {
-        is_among("GETHASH REMHASH", call.name).then_some(())?;
+    pub fn table_key(&mut self, call: &WrittenCall, is_stored: bool) -> Option<Finding> {
+        if !is_among("GETHASH REMHASH", call.name) {
+            return None;
+        }
         let table = self.known(call, 1)?;
         let ValueKind::Table(test) = table.kind else { return None };
-        let miss = Miss::of(self.known(call, 0).filter(|key| key.is_direct || !is_stored)?, test)?;
-        self.blamed.insert((table.source, None)).then_some(())?;
+        let key = self.known(call, 0).filter(|key| key.is_direct || !is_stored);
+        let miss = key.and_then(|key| Miss::of(key, test)).or(self.state_miss(call, 0, test))?;
+        if !self.is_first_blame(table.source, None) {
+            return None;
+        }
         let (name, source) = (miss.needed.name(), table.source);
         let outline = Outline::new(self.text(source));
         let words = outline.part_at(0)?.children().collect::<Vec<_>>();
@@ -203,18 +246,18 @@ impl Judge<'_> {
             test.name().to_uppercase(),
             miss.subject()
         );
-        self.warn(Code::TableTest, call.span, message, help, fix)?;
-        self.label(source, "the table is made here")
+        let finding = warning(Code::TableTest, call.span, message, help, fix);
+        Some(finding.with_label(source, "the table is made here"))
     }
 
     /// The value that a `case` chooses by.
-    pub fn case_subject(&mut self, call: &WrittenCall) -> Option<()> {
+    pub fn case_subject(&self, call: &WrittenCall) -> Option<Finding> {
         let known = self.known(call, 0).filter(|it| it.literal.is_none())?;
         let miss = Miss::of(known, Sameness::Eql)?;
         let message =
             format!("{} compares with EQL, so {} matches no key.", call.name, miss.subject());
         let help = format!("use `cond`, and compare with `{}`", miss.needed.name());
         let span = self.argument_span(call, 0).unwrap_or(call.span);
-        self.warn(Code::IdentityTest, span, message, help, None)
+        Some(warning(Code::IdentityTest, span, message, help, None))
     }
 }

@@ -1,9 +1,16 @@
 //! What is known of each expression's value without running it.
+//!
+//! An expression is numbered after its parts, so one pass in that order finds each value from those
+//! of its parts. A variable has its first value until it may have been assigned. `KnownGlobals` comes
+//! from an earlier such pass over every form, and carries values from one form to another.
 
 use foldhash::{HashMap, HashSet};
 
 use super::form::{AnalyzedForm, Fate, WrittenCall};
 use super::is_among;
+use super::joins::{Store, returned_store};
+use super::parameters::{DiscardedCall, discarded_calls};
+use super::structures::{StructureFunction, structure_functions};
 use crate::check::forms::standard_operator;
 use runtime::compile::primitive::Primitive;
 use runtime::compile::tree::{Node, NodeId, Target, VariableId};
@@ -14,12 +21,21 @@ const FIRST_ARGUMENT_PARTS: &str = "FIRST SECOND THIRD FOURTH FIFTH SIXTH SEVENT
     TENTH REST LAST ELT AREF SVREF ROW-MAJOR-AREF GETF CHAR SCHAR BIT SBIT";
 const SECOND_ARGUMENT_PARTS: &str = "NTH NTHCDR ASSOC MEMBER";
 
+/// The letters between C and R, if `name` is such as `CADR`.
+pub(super) fn path(name: &str) -> Option<&str> {
+    let steps = name.strip_prefix('C')?.strip_suffix('R')?;
+    steps.chars().all(|step| "AD".contains(step)).then_some(steps)
+}
+
 /// The index of the argument that the function `name` gives a part of.
 pub(super) fn container(name: &str) -> Option<usize> {
-    let path = name.strip_prefix('C').and_then(|rest| rest.strip_suffix('R'));
-    let is_path = path.is_some_and(|path| path.chars().all(|step| "AD".contains(step)));
-    let is_first = is_path || is_among(FIRST_ARGUMENT_PARTS, name);
-    is_first.then_some(0).or_else(|| is_among(SECOND_ARGUMENT_PARTS, name).then_some(1))
+    if path(name).is_some() || is_among(FIRST_ARGUMENT_PARTS, name) {
+        Some(0)
+    } else if is_among(SECOND_ARGUMENT_PARTS, name) {
+        Some(1)
+    } else {
+        None
+    }
 }
 
 /// The standard tests. Each takes for the same all that the one before it does.
@@ -69,6 +85,10 @@ impl ValueKind {
         }
     }
 
+    fn has_parts(self) -> bool {
+        !matches!(self, ValueKind::Nil | ValueKind::Character | ValueKind::Other)
+    }
+
     /// What to call such a value, and the strictest test that looks at its contents.
     pub(crate) fn compared(self) -> Option<(&'static str, Sameness)> {
         Some(match self {
@@ -93,6 +113,48 @@ pub(super) struct Known {
     pub is_unshared: bool,
     /// It did not come by way of a variable.
     pub is_direct: bool,
+    pub sharing: Sharing,
+}
+
+/// What a value has in common with another, because of the call at its `source`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sharing {
+    Nothing,
+    /// It is new, or the tail of a new list, but its elements are shared.
+    Elements(Sharer),
+    /// It is such an element, or a part of one.
+    Itself(Sharer),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sharer {
+    /// A copy of one level, whose elements are those of the original.
+    ShallowCopy,
+    /// A sequence or array whose elements are all its `:initial-element`.
+    InitialElement,
+}
+
+impl Known {
+    /// What is known of a part of this value. `is_tail` if that is a tail of a list, not an element.
+    pub fn part(self, is_tail: bool) -> Option<Known> {
+        let sharing = match self.sharing {
+            Sharing::Nothing if self.literal.is_none() => return None,
+            Sharing::Elements(sharer) if !is_tail => Sharing::Itself(sharer),
+            same => same,
+        };
+        Some(Known {
+            kind: ValueKind::Other,
+            is_unshared: false,
+            is_direct: false,
+            sharing,
+            ..self
+        })
+    }
+}
+
+/// Whether the accessor `name` gives a tail of its list.
+fn gives_tail(name: &str) -> bool {
+    is_among("CDR CDDR CDDDR CDDDDR REST NTHCDR LAST MEMBER", name)
 }
 
 /// What holds throughout the program. `None` marks a name with values of several kinds.
@@ -102,6 +164,12 @@ pub(super) struct KnownGlobals {
     /// Variables that a function sets, and so may set to one literal again and again.
     reset: HashSet<Value>,
     functions: HashMap<Value, Option<Known>>,
+    /// The accessors and copiers of structures.
+    structure_functions: HashMap<Value, StructureFunction>,
+    /// The functions that may return a list that is kept somewhere.
+    pub stores: HashMap<Value, Store>,
+    /// The calls of each function whose results are thrown away.
+    pub discarded_calls: HashMap<Value, Vec<DiscardedCall>>,
 }
 
 fn merge(all: &mut HashMap<Value, Option<Known>>, name: Value, new: Option<Known>) {
@@ -110,7 +178,9 @@ fn merge(all: &mut HashMap<Value, Option<Known>>, name: Value, new: Option<Known
         (ValueKind::Nil, _) => Some(new),
         (_, ValueKind::Nil) => Some(old),
         _ => {
-            (old.kind == new.kind).then_some(Known { literal: new.literal.and(old.literal), ..old })
+            let sharing = if old.sharing == new.sharing { old.sharing } else { Sharing::Nothing };
+            let literal = new.literal.and(old.literal);
+            (old.kind == new.kind).then_some(Known { literal, sharing, ..old })
         }
     });
 }
@@ -142,18 +212,24 @@ impl KnownGlobals {
                 ("DEFVAR" | "DEFPARAMETER" | "DEFCONSTANT", &[name, _, ..]) => {
                     merge(&mut self.variables, name, values.argument(form, &call, 1))
                 }
-                ("DEFSTRUCT", &[name, ..]) => {
-                    let made = Some(fresh(ValueKind::Structure, call.span));
-                    let constructor = constructor(form.heap, name);
-                    constructor.into_iter().for_each(|it| merge(&mut self.functions, it, made));
+                ("DEFSTRUCT", _) => {
+                    for (name, role) in structure_functions(form.heap, &call.arguments) {
+                        if role == StructureFunction::Constructor {
+                            let made = fresh(ValueKind::Structure, call.span);
+                            merge(&mut self.functions, name, Some(made));
+                        }
+                        self.structure_functions.insert(name, role);
+                    }
                 }
                 _ => {}
             }
         }
-        // A structure's own functions, and local ones, are not the program's `defun`s.
-        if standard_operator(form.heap, form.whole) == Some("DEFUN")
-            && let Some(function) = form.tree.functions.get(1)
-        {
+        for (name, call) in discarded_calls(form) {
+            self.discarded_calls.entry(name).or_default().push(call);
+        }
+        if let Some(function) = form.defined_function() {
+            let store = returned_store(form, &self.stores, function.body, None);
+            self.stores.extend(store.map(|store| (function.name, store)));
             let result = values.at(function.body);
             let is_new = |it: &Known| it.is_unshared && it.is_direct && it.literal.is_none();
             merge(&mut self.functions, function.name, result.filter(is_new));
@@ -161,18 +237,15 @@ impl KnownGlobals {
     }
 }
 
-/// `make-name`, unless an option of the structure changes what that is.
-fn constructor(heap: &Heap, head: Value) -> Option<Value> {
-    let (name, options) = heap.uncons(head).unwrap_or((head, NIL));
-    let mut keywords = heap.elements(options).filter_map(|option| heap.uncons(option));
-    let is_changed =
-        keywords.any(|(it, _)| it.is_symbol() && is_among("TYPE CONSTRUCTOR", heap.name(it)));
-    let package = (name.is_symbol() && !is_changed).then(|| heap.symbol(name).package)?;
-    Some(heap.find_symbol(package.non_nil()?, &format!("MAKE-{}", heap.name(name)))?.0)
-}
-
-fn fresh(kind: ValueKind, source: Span) -> Known {
-    Known { kind, source, literal: None, is_unshared: true, is_direct: true }
+pub(super) fn fresh(kind: ValueKind, source: Span) -> Known {
+    Known {
+        kind,
+        source,
+        literal: None,
+        is_unshared: true,
+        is_direct: true,
+        sharing: Sharing::Nothing,
+    }
 }
 
 /// What has happened to the lexical variables, up to the expression that is being looked at.
@@ -233,7 +306,7 @@ impl KnownValues {
                 }
                 _ => None,
             });
-            let result = form.global_operator(id).and_then(|name| *globals.functions.get(&name)?);
+            let result = values.of_users_call(form, globals, id);
             values.known.push(written.or(result).or(known));
         }
         values
@@ -279,6 +352,25 @@ impl KnownValues {
         Some(Known { is_unshared, is_direct: false, ..known })
     }
 
+    fn of_users_call(
+        &self,
+        form: &AnalyzedForm,
+        globals: &KnownGlobals,
+        id: NodeId,
+    ) -> Option<Known> {
+        let name = form.global_operator(id)?;
+        match globals.structure_functions.get(&name) {
+            Some(StructureFunction::Copier) => {
+                Some(shallow_copy(ValueKind::Structure, form.tree.expressions[id].span?))
+            }
+            Some(StructureFunction::Accessor) => {
+                let whole = self.argument(form, &form.any_call_at(id)?, 0)?;
+                whole.part(false).filter(|part| part.literal.is_none())
+            }
+            _ => *globals.functions.get(&name)?,
+        }
+    }
+
     fn of_call(&self, form: &AnalyzedForm, call: &WrittenCall) -> Option<Known> {
         let (heap, arguments) = (form.heap, &call.arguments[..]);
         let argument = |index| self.argument(form, call, index);
@@ -288,7 +380,10 @@ impl KnownValues {
             "CONS" | "ACONS" | "MAPCAR" | "COPY-LIST" | "MAKE-LIST" | "BUTLAST" => ValueKind::List,
             "APPEND" => {
                 let last = argument(arguments.len().checked_sub(1)?)?;
-                (last.kind == ValueKind::List && last.is_unshared).then_some(ValueKind::List)?
+                if last.kind != ValueKind::List || !last.is_unshared {
+                    return None;
+                }
+                ValueKind::List
             }
             "VECTOR" => ValueKind::Array,
             "MAKE-ARRAY" if call.keywords(heap, 1)?.contains_key("ELEMENT-TYPE") => {
@@ -305,7 +400,10 @@ impl KnownValues {
             | "WITH-OUTPUT-TO-STRING"
             | "READ-LINE" => {
                 let may_be_a_marker = call.name == "READ-LINE" && arguments.len() > 1;
-                (!may_be_a_marker).then_some(ValueKind::String)?
+                if may_be_a_marker {
+                    return None;
+                }
+                ValueKind::String
             }
             "FORMAT" if arguments.first() == Some(&NIL) => ValueKind::String,
             "REVERSE" | "COPY-SEQ" | "SUBSEQ" => match argument(0).map(|it| it.kind) {
@@ -325,13 +423,31 @@ impl KnownValues {
                 None => Sameness::Eql,
             }),
             name => {
-                let whole = argument(container(name)?).filter(|it| it.literal.is_some())?;
-                let part = Known { kind: ValueKind::Other, is_direct: false, ..whole };
-                return Some(Known { is_unshared: false, ..part });
+                return argument(container(name)?)?.part(gives_tail(name));
             }
         };
+        if is_among("COPY-LIST COPY-SEQ COPY-STRUCTURE", call.name) {
+            return Some(shallow_copy(kind, call.span));
+        }
+        let element = initial_element(heap, call).and_then(argument);
+        if element.is_some_and(|it| it.is_direct && it.kind.has_parts()) {
+            let sharing = Sharing::Elements(Sharer::InitialElement);
+            return Some(Known { sharing, ..fresh(kind, call.span) });
+        }
         Some(fresh(kind, call.span))
     }
+}
+
+fn shallow_copy(kind: ValueKind, source: Span) -> Known {
+    Known { sharing: Sharing::Elements(Sharer::ShallowCopy), ..fresh(kind, source) }
+}
+
+/// The index of the argument that `call` fills a new list or array with.
+pub(super) fn initial_element(heap: &Heap, call: &WrittenCall) -> Option<usize> {
+    if !is_among("MAKE-LIST MAKE-ARRAY", call.name) {
+        return None;
+    }
+    call.keywords(heap, 1)?.get("INITIAL-ELEMENT").copied()
 }
 
 fn sequence_type(heap: &Heap, specifier: Value) -> Option<ValueKind> {

@@ -1,45 +1,44 @@
 //! A change to quoted data, which lasts into the next time that the code runs.
 
+use super::changes::{Change, changes};
 use super::form::WrittenCall;
-use super::known::{ValueKind, container};
-use super::{Code, Judge, is_among};
-
-/// These change an argument, whose index comes first.
-const CHANGERS: [(usize, &str); 3] = [
-    (
-        0,
-        "SORT STABLE-SORT NREVERSE NRECONC NBUTLAST DELETE-DUPLICATES NUNION NINTERSECTION \
-         NSET-DIFFERENCE NSET-EXCLUSIVE-OR RPLACA RPLACD FILL REPLACE MAP-INTO NSTRING-UPCASE \
-         NSTRING-DOWNCASE NSTRING-CAPITALIZE",
-    ),
-    (1, "DELETE DELETE-IF DELETE-IF-NOT NSUBLIS MERGE"),
-    (2, "NSUBST NSUBST-IF NSUBST-IF-NOT NSUBSTITUTE NSUBSTITUTE-IF NSUBSTITUTE-IF-NOT MERGE"),
-];
+use super::known::ValueKind;
+use super::{Code, Finding, Judge, is_among, warning};
+use crate::check::forms::constant;
+use runtime::value::Value;
 
 impl Judge<'_> {
-    pub fn changed_literals(&mut self, call: &WrittenCall) {
-        let joined = if call.name == "NCONC" { call.arguments.len().saturating_sub(1) } else { 0 };
-        let changed = CHANGERS.iter().filter(|it| is_among(it.1, call.name)).map(|it| it.0);
-        for index in changed.chain(0..joined) {
-            self.changed_literal(call, call, index);
-        }
-        // `getf` may add to the front of a list, which changes only the variable.
-        for place in self.form.places(call).filter(|place| place.name != "GETF") {
-            container(place.name).and_then(|index| self.changed_literal(call, &place, index));
+    pub fn changed_literals(&mut self, call: &WrittenCall) -> Vec<Finding> {
+        let changes = changes(self.form, call);
+        changes.iter().filter_map(|change| self.changed_literal(call, change)).collect()
+    }
+
+    /// Whether the place `(getf literal key)` is in the literal. If not, a store adds to the front
+    /// of the list, which changes only the variable.
+    fn has_property(&self, changer: &WrittenCall, place: &WrittenCall, literal: Value) -> bool {
+        let heap = self.form.heap;
+        match place.arguments.get(1).and_then(|&key| constant(heap, key)) {
+            Some(key) => {
+                heap.to_vec(literal).is_ok_and(|items| items.iter().step_by(2).any(|&it| it == key))
+            }
+            // With no default, arithmetic on a missing property would be an error.
+            None => is_among("INCF DECF", changer.name) && place.arguments.len() == 2,
         }
     }
 
-    fn changed_literal(
-        &mut self,
-        changer: &WrittenCall,
-        call: &WrittenCall,
-        index: usize,
-    ) -> Option<()> {
-        let (heap, known) = (self.form.heap, self.known(call, index)?);
+    fn changed_literal(&mut self, changer: &WrittenCall, change: &Change) -> Option<Finding> {
+        let (heap, known) = (self.form.heap, self.known(&change.call, change.index)?);
         let literal = known.literal?;
+        if change.call.name.is_empty()
+            || change.call.name == "GETF" && !self.has_property(changer, &change.call, literal)
+        {
+            return None;
+        }
         let kind = ValueKind::of(heap, literal);
         let (noun, _) = kind.compared()?;
-        self.blamed.insert((known.source, Some(literal))).then_some(())?;
+        if !self.is_first_blame(known.source, Some(literal)) {
+            return None;
+        }
         let span = match self.text(known.source).starts_with(['\'', '`']) || literal.is_cons() {
             true => Some(known.source),
             false => {
@@ -67,7 +66,12 @@ impl Judge<'_> {
             "{} changes a literal {noun}, which stays changed the next time that the code runs.",
             changer.name
         );
-        self.warn(Code::ChangedLiteral, changer.span, message, help, fix)?;
-        self.label(span.filter(|&span| !changer.span.holds(span))?, "this is made only once")
+        let finding = warning(Code::ChangedLiteral, changer.span, message, help, fix);
+        Some(match span {
+            Some(span) if !changer.span.holds(span) => {
+                finding.with_label(span, "this is made only once")
+            }
+            _ => finding,
+        })
     }
 }

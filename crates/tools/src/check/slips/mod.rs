@@ -1,17 +1,30 @@
 //! Slips that give a wrong answer and no error.
 //!
+//! `form` matches what the user wrote to the compiler's tree, and `known` works out what each
+//! expression's value is, from its parts and from the other forms of the program. Each other module
+//! is a lint that asks those two.
+//!
 //! A wrong hint is worse than none, so each lint speaks only of what is known, and is silent when
 //! a value comes from an argument or from a function that it cannot see through.
 
 mod case_keys;
+mod changes;
+mod closures;
 mod constants;
 mod control_strings;
 mod discarded;
 mod form;
 mod identity;
+mod joins;
 mod known;
 mod literals;
+mod parameters;
+mod quoting;
+mod sharing;
+mod standard_names;
+mod structures;
 
+use std::iter::zip;
 use std::rc::Rc;
 
 use foldhash::HashSet;
@@ -24,6 +37,7 @@ use crate::{Fix, Outline, Report};
 use runtime::compile::tree::Tree;
 use runtime::syntax::brief;
 use runtime::value::{Heap, Span, Value};
+use runtime::vm::Vm;
 
 /// A fix holds a copy of the text that it replaces, so a larger form gets none.
 const LONGEST_FIXED: usize = 4096;
@@ -33,6 +47,15 @@ type Replacement = (Span, String);
 
 fn is_among(names: &str, name: &str) -> bool {
     names.split_ascii_whitespace().any(|listed| listed == name)
+}
+
+/// A call to quote in advice: only its beginning, if it is long.
+pub(super) fn shown(call: &str) -> String {
+    const LONGEST: usize = 60;
+    if call.len() <= LONGEST && !call.contains('\n') {
+        return format!("`{call}`");
+    }
+    format!("`{} ...)`", call.split_whitespace().next().unwrap_or_default())
 }
 
 /// How to write the one character of `string`.
@@ -60,7 +83,8 @@ impl Slips {
     }
 
     /// Those in the sources `checked`.
-    pub fn findings(&self, heap: &Heap, checked: &[u32]) -> Vec<Finding> {
+    pub fn findings(&self, vm: &Vm, checked: &[u32]) -> Vec<Finding> {
+        let heap = &vm.heap;
         let (mut globals, mut global_vectors) = (KnownGlobals::default(), HashSet::default());
         let mut forms = Vec::new();
         for (whole, span, tree) in &self.0 {
@@ -68,48 +92,78 @@ impl Slips {
             let vectors = discarded::vectors(&form);
             global_vectors.extend(vectors.iter().filter(|&&name| discarded::is_global(heap, name)));
             globals.gather(&form);
-            forms.extend(checked.contains(&span.source).then_some((form, vectors)));
+            forms.push((form, vectors, checked.contains(&span.source)));
         }
+        let values: Vec<_> = forms.iter().map(|it| KnownValues::new(&it.0, &globals)).collect();
+        let refilled = zip(&forms, &values).flat_map(|(it, known)| sharing::refilled(&it.0, known));
+        let refilled = &refilled.collect();
         let (mut findings, mut blamed) = (Vec::new(), HashSet::default());
-        for (form, vectors) in &forms {
+        for ((form, vectors, is_checked), values) in zip(&forms, values) {
+            if !is_checked {
+                continue;
+            }
             let mut judge = Judge {
                 form,
-                values: KnownValues::new(form, &globals),
+                vm,
+                globals: &globals,
+                values,
+                refilled,
                 vectors: [vectors, &global_vectors],
+                states: identity::states(form),
                 blamed: &mut blamed,
-                findings: &mut findings,
             };
-            form.calls().for_each(|call| judge.call(&call));
+            for call in form.calls() {
+                findings.extend(judge.call(&call));
+            }
+            findings.extend(judge.whole_form());
         }
         findings
     }
 }
 
-/// Each lint is a method, which gives `None` as soon as it has nothing to say.
+/// What the lints know of one top-level form. Each lint is a method that returns its findings.
 struct Judge<'a> {
     form: &'a AnalyzedForm<'a>,
+    vm: &'a Vm,
+    globals: &'a KnownGlobals,
     values: KnownValues,
+    /// The places that make a container whose elements the program replaces.
+    refilled: &'a HashSet<Span>,
     /// The variables and accessors that hold vectors: in this form, and in all.
     vectors: [&'a HashSet<Value>; 2],
+    /// The expressions that are states of a search, as they print.
+    states: HashSet<String>,
     /// The tables and literals that have been reported. Each takes one fix, however often it is used.
     blamed: &'a mut HashSet<(Span, Option<Value>)>,
-    findings: &'a mut Vec<Finding>,
 }
 
 impl<'a> Judge<'a> {
-    fn call(&mut self, call: &WrittenCall) {
-        self.discarded(call);
-        self.comparison(call);
-        self.search(call);
-        self.table_key(call, false);
-        self.case(call);
-        self.changed_literals(call);
-        self.wrong_constant(call);
-        self.control_string(call);
+    /// The lints of one call of a standard function or macro.
+    fn call(&mut self, call: &WrittenCall) -> Vec<Finding> {
+        let mut findings = self.case(call);
+        findings.extend(self.discarded(call));
+        findings.extend(self.comparison(call));
+        findings.extend(self.search(call));
+        findings.extend(self.table_key(call, false));
+        findings.extend(self.changed_literals(call));
+        findings.extend(self.wrong_constant(call));
+        findings.extend(self.control_string(call));
+        findings.extend(self.joined_stores(call));
+        findings.extend(self.quoted_functions(call));
+        findings.extend(self.standard_names(call));
         for place in self.form.places(call) {
-            self.table_key(&place, is_among("SETF PSETF", call.name));
-            self.wrong_constant(&place);
+            findings.extend(self.table_key(&place, is_among("SETF PSETF", call.name)));
+            findings.extend(self.wrong_constant(&place));
         }
+        findings
+    }
+
+    /// The lints that must see the whole form at once.
+    fn whole_form(&mut self) -> Vec<Finding> {
+        let mut findings = self.lost_assignments();
+        findings.extend(self.shared_elements());
+        findings.extend(self.shared_loop_variables());
+        findings
     }
 
     fn known(&self, call: &WrittenCall, index: usize) -> Option<Known> {
@@ -142,28 +196,25 @@ impl<'a> Judge<'a> {
         self.argument_span(call, index).map(|span| self.text(span))
     }
 
-    fn warn(
-        &mut self,
-        code: Code,
-        span: Span,
-        message: String,
-        help: String,
-        edit: Option<Replacement>,
-    ) -> Option<()> {
-        let edit = edit.filter(|(span, _)| span.range().len() <= LONGEST_FIXED);
-        let fix = edit.map(|(span, replacement)| {
-            let shown = replacement.split_whitespace().collect::<Vec<_>>().join(" ");
-            let verb = if span.start == span.end { "Add" } else { "Write" };
-            Fix { title: format!("{verb} `{shown}`"), span, replacement }
-        });
-        let report =
-            Report { message, span: Some(span), help: Some(help), fix, ..Report::default() };
-        self.findings.push(Finding::new(code, report));
-        Some(())
+    /// Whether the table or the literal at `source` has yet to be reported. It now counts as reported.
+    fn is_first_blame(&mut self, source: Span, literal: Option<Value>) -> bool {
+        self.blamed.insert((source, literal))
     }
+}
 
-    /// Marks another place for the last finding.
-    fn label(&mut self, span: Span, words: &str) -> Option<()> {
-        self.findings.last_mut().map(|finding| finding.report.labels.push((span, words.into())))
-    }
+pub(super) fn warning(
+    code: Code,
+    span: Span,
+    message: String,
+    help: String,
+    edit: Option<Replacement>,
+) -> Finding {
+    let edit = edit.filter(|(span, _)| span.range().len() <= LONGEST_FIXED);
+    let fix = edit.map(|(span, replacement)| {
+        let shown = replacement.split_whitespace().collect::<Vec<_>>().join(" ");
+        let verb = if span.start == span.end { "Add" } else { "Write" };
+        Fix { title: format!("{verb} `{shown}`"), span, replacement }
+    });
+    let report = Report { message, span: Some(span), help: Some(help), fix, ..Report::default() };
+    Finding::new(code, report)
 }
