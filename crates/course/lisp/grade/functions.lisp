@@ -66,12 +66,12 @@
                                      :test #'equalp)
                              :test #'equalp))))
 
-(defun argument-change ()
-  "The text of a change that SUCCESSORS or MAKE-CHILD makes to what it is given, or NIL."
+(defun argument-change (&key make-child)
+  "The text of a change that SUCCESSORS, or if asked MAKE-CHILD, makes to what it is given; or NIL."
   (unless-it-fails
    (with-maze (problem (maze-called "hall.lay"))
      (let ((change (ask "CALL-CHANGES" :first-change problem (start-of problem)
-                        'successors 'make-child)))
+                        'successors (and make-child 'make-child))))
        (and change (with-case-text (apply #'phrase (rlisp/changes:change-message change))))))))
 
 (defun problem-fault ()
@@ -96,7 +96,7 @@
 (defun blaming-the-problem (function)
   "Call FUNCTION.  If it fails and the problem's own functions are at fault, say that instead."
   ;; A change may make the search endless, which would leave no time to look for it afterwards.
-  (let ((change (argument-change))
+  (let ((change (argument-change :make-child t))
         (failure (failure-of (funcall function))))
     (when failure
       (cond ((not (failure-text failure)))
@@ -201,6 +201,9 @@ functions that may make the first argument.  CHECK is called on each estimator t
 (defun check-make-child ()
   "Fail unless MAKE-CHILD is right for each move in two small mazes."
   (require-function 'make-child)
+  (let ((change (argument-change :make-child t)))
+    (when change
+      (give-up change nil)))
   (at-each-place (lambda (problem place)
                    (dolist (move (moves-from problem (place-state place)))
                      (check-child (place-node place) move)))))
