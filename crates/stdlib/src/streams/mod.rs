@@ -77,7 +77,8 @@ pub fn output_to_string(
     vm: &mut Vm,
     write: impl FnOnce(&mut Vm, Value) -> Result<()>,
 ) -> Result<String> {
-    let stream = new_stream(&mut vm.heap, Kind::StringOutput(String::new()));
+    let kind = Kind::StringOutput { text: String::new(), counted: (0, 0) };
+    let stream = new_stream(&mut vm.heap, kind);
     vm.heap.root(stream);
     write(vm, stream)?;
     collected_text(&vm.heap, stream).map(String::from)
