@@ -37,21 +37,23 @@
     (setf (run-start run) (list state))))
 
 (defun entry-wrapper (run keep-states listeners)
-  "A wrapper of SUCCESSORS that counts the calls in RUN, and shows each to the LISTENERS."
+  "A wrapper of SUCCESSORS that counts the calls in RUN, and shows each to the LISTENERS.
+The debugger binds *RUN* to NIL, so that what is called at a stop does not count."
   (lambda (successors)
     (lambda (problem state)
       (let ((moves (funcall successors problem state)))
-        (when (zerop (mod (run-entered run) *entries-between-reports*))
-          (note-start run state)
-          (%show-progress (format nil "~a: ~:d nodes entered"
-                                  (run-name run) (1+ (run-entered run)))))
-        (incf (run-entered run))
-        (when (and (run-expanded run) (listp moves))
-          (incf (run-expanded run) (length moves)))
-        (when keep-states
-          (push state (run-states run)))
-        (dolist (listener listeners)
-          (funcall listener state moves))
+        (when *run*
+          (when (zerop (mod (run-entered run) *entries-between-reports*))
+            (note-start run state)
+            (%show-progress (format nil "~a: ~:d nodes entered"
+                                    (run-name run) (1+ (run-entered run)))))
+          (incf (run-entered run))
+          (when (and (run-expanded run) (listp moves))
+            (incf (run-expanded run) (length moves)))
+          (when keep-states
+            (push state (run-states run)))
+          (dolist (listener listeners)
+            (funcall listener state moves)))
         moves))))
 
 (defun visit-keepers (run most)
@@ -110,9 +112,9 @@ or is told each state that is entered and its successors.  WRAPPERS are in force
             (run-maintained run) (getf result :maintained)))
     run))
 
-(defun run-so-far ()
-  "A copy of the run that is being recorded, as if it had ended here."
-  (let ((run (copy-run *run*)))
+(defun run-so-far (unfinished)
+  "A copy of the UNFINISHED run, as if it had ended here."
+  (let ((run (copy-run unfinished)))
     (setf (run-states run) (reverse (run-states run))
           (run-visits run) (reverse (run-visits run)))
     run))

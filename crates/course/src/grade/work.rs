@@ -53,6 +53,9 @@ pub struct Work {
     pub program: Program,
     /// All that the program may read, by paths from its folder.
     pub files: Vec<File>,
+    /// The program's folder, and each of its sources, by paths from the top of the submission.
+    pub folder: String,
+    pub paths: Vec<String>,
     /// What was passed over.
     pub notes: Vec<String>,
 }
@@ -315,6 +318,8 @@ impl Work {
             program: Program { sources, misnaming, is_starter: false },
             files: readable_files(files, folder, &chosen),
             notes: notes.into_iter().collect(),
+            folder: folder.into(),
+            paths: chosen.iter().map(|(file, _)| file.0.clone()).collect(),
         })
     }
 }

@@ -14,6 +14,8 @@ pub enum Puzzle {
     Scenarios(Route),
     DogMaze(Origin),
     Board(Board),
+    /// One of the `sample-problems` of a file of the user's, counted from 0.
+    Sample(usize),
 }
 
 /// A Moving AI scenario file.

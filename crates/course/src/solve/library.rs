@@ -7,7 +7,7 @@ use super::input::{Origin, Puzzle};
 use super::review::Remarks;
 use super::scenarios::Scenario;
 use runtime::function_table;
-use runtime::value::{NIL, Package, Result, Value};
+use runtime::value::{Error, NIL, Package, Result, Value};
 use runtime::vm::Vm;
 use stdlib::{files, numbers, princ};
 
@@ -52,6 +52,7 @@ function_table! {
         Routes = "LOAD-SCENARIO-PROBLEMS",
         DogMaze = "LOAD-DOG-MAZE-PROBLEM",
         Board = "MAKE-PUZZLE-PROBLEM",
+        Samples = "SAMPLE-PROBLEMS",
     }
 }
 
@@ -63,6 +64,7 @@ impl Maker {
             Puzzle::Scenarios(_) => Maker::Routes,
             Puzzle::DogMaze(_) => Maker::DogMaze,
             Puzzle::Board(_) => Maker::Board,
+            Puzzle::Sample(_) => Maker::Samples,
         }
     }
 }
@@ -118,7 +120,7 @@ pub(super) fn draw(vm: &mut Vm, function: Draw, arguments: &[Value]) -> Result {
 pub fn load(vm: &mut Vm, puzzle: &Puzzle, needs_more_searches: bool) -> Result<()> {
     let searches = if needs_more_searches { "more-search.lisp" } else { "search.lisp" };
     let problem = match puzzle {
-        Puzzle::Maze(_) => "maze.lisp",
+        Puzzle::Maze(_) | Puzzle::Sample(_) => "maze.lisp",
         Puzzle::Dots(_) => "problems/pacman.lisp",
         Puzzle::Map(..) | Puzzle::Scenarios(_) => "problems/moving-ai.lisp",
         Puzzle::DogMaze(_) => "dog-maze.lisp",
@@ -174,6 +176,10 @@ pub fn make_problem(vm: &mut Vm, puzzle: &Puzzle, entrance: Option<[u32; 2]>) ->
         | Puzzle::DogMaze(origin)
         | Puzzle::Map(origin, _) => filename(vm, origin)?,
         Puzzle::Scenarios(route) => return Ok(Scenario::load(vm, route)?[0].problem),
+        Puzzle::Sample(index) => {
+            let sample = samples(vm)?.get(*index).map(|&(_, problem)| problem);
+            return sample.ok_or_else(|| Error::simple("There is no such sample problem.", &[]));
+        }
         Puzzle::Board(board) => {
             let tiles: Vec<_> = board.tiles().iter().map(|&tile| integer(tile.into())).collect();
             vm.heap.list(&tiles)
@@ -186,6 +192,36 @@ pub fn make_problem(vm: &mut Vm, puzzle: &Puzzle, entrance: Option<[u32; 2]>) ->
     let cell = cells.into_iter().flatten().map(integer);
     let arguments: Vec<_> = [first].into_iter().chain(cell).collect();
     call(vm, Package::USER, Maker::of(puzzle).name(), &arguments)
+}
+
+/// The name and the problem of each of the user's `sample-problems`.
+fn samples(vm: &mut Vm) -> Result<Vec<(Value, Value)>> {
+    let samples = call(vm, Package::USER, Maker::Samples.name(), &[])?;
+    let pair = |sample| match vm.heap.to_vec(sample).as_deref() {
+        Ok(&[name, problem, ..]) => Ok((name, problem)),
+        _ => Err(Error::simple("SAMPLE-PROBLEMS gave ~S in place of (name problem).", &[sample])),
+    };
+    vm.heap.to_vec(samples)?.into_iter().map(pair).collect()
+}
+
+pub fn sample_names(vm: &mut Vm) -> Result<Vec<String>> {
+    samples(vm)?.into_iter().map(|(name, _)| princ(vm, name)).collect()
+}
+
+/// The `[row, column]` of each cell where the dog may enter, if `puzzle` is a dog maze.
+pub fn entrances(vm: &mut Vm, puzzle: &Puzzle) -> Result<Vec<[u32; 2]>> {
+    let Puzzle::DogMaze(origin) = puzzle else { return Ok(Vec::new()) };
+    let (package, file) = (vm.heap.find_package("RLISP"), filename(vm, origin)?);
+    let package = package.unwrap_or(Package::USER);
+    let maze = call(vm, package, "READ-DOG-MAZE", &[file])?;
+    let gates = call(vm, package, "DOG-MAZE-GATES", &[maze])?;
+    let mut cells = Vec::new();
+    for gate in vm.heap.to_vec(gates)? {
+        let place = vm.heap.to_vec(gate)?;
+        cells.push([place[0].expect_index()? as u32, place[1].expect_index()? as u32]);
+    }
+    cells.dedup();
+    Ok(cells)
 }
 
 /// The user's symbol called `name`, if it names a function.

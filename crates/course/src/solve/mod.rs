@@ -5,11 +5,12 @@ mod library;
 mod review;
 mod scenarios;
 mod searches;
+pub mod unfinished;
 
 pub use input::{Origin, Puzzle};
 #[cfg(target_family = "wasm")]
 pub use library::load as load_library;
-pub use library::{Outcome, make_problem};
+pub use library::{Outcome, entrances, make_problem, sample_names};
 pub use review::Summary;
 pub use scenarios::Scenario;
 pub use searches::{Plan, Searches};
@@ -73,11 +74,12 @@ impl Record {
         purpose: Purpose,
     ) -> Result<Record> {
         let (is_drawn, is_averaged) = (purpose == Purpose::Drawing, purpose == Purpose::Averages);
+        let grid = if is_drawn { review::grid(vm, puzzle)? } else { NIL };
+        unfinished::keep_grid(vm, grid);
         let reviews = review::reviews(vm, puzzle, problem, searches, is_drawn, is_averaged)?;
         let each = vm.heap.to_vec(reviews)?;
         let runs = each.iter().map(|&one| review(vm, Review::Run, &[one]));
         let runs = runs.collect::<Result<Vec<_>>>()?;
-        let grid = if is_drawn { review::grid(vm, puzzle)? } else { NIL };
         let mut record = Record::of_runs(vm, problem, &runs, title, grid)?;
         for (outcome, one) in record.outcomes.iter_mut().zip(each) {
             outcome.remarks = Some(review::remarks(vm, one)?);

@@ -74,13 +74,14 @@ each of the FUNCTIONS is (NAME . FUNCTION)."
     (format *trace-output* "~&~va~d: ~?~%" (* 2 (1+ (mod depth 32))) "" depth control arguments)))
 
 (defun trace-test (form function)
-  "A predicate on a list of arguments that evaluates FORM with FUNCTION's parameters bound to them."
-  (if (member form '(t nil))
-      (constantly form)
-      (let ((test (eval `(lambda ,(%function-lambda-list function) ,form))))
-        (lambda (arguments)
-          (let ((*trace-depth* nil))
-            (apply test arguments))))))
+  "A predicate on a list of arguments that evaluates FORM with FUNCTION's parameters bound to them.
+FORM may be such a predicate already."
+  (cond ((functionp form) form)
+        ((member form '(t nil)) (constantly form))
+        (t (let ((test (eval `(lambda ,(%function-lambda-list function) ,form))))
+             (lambda (arguments)
+               (let ((*trace-depth* nil))
+                 (apply test arguments)))))))
 
 (defun make-tracer (name function &key (condition t) break)
   "A function that calls FUNCTION, and reports its arguments and values under NAME."
@@ -99,12 +100,14 @@ each of the FUNCTIONS is (NAME . FUNCTION)."
 
 (defun start-tracing (name &optional (options (fourth (assoc name *traced* :test #'equal))))
   "Wrap the function NAME in a tracer. DEFUN does this again for a symbol that is marked TRACED."
-  (let ((tracer (apply #'make-tracer name (fdefinition name) options)))
-    (setq *traced* (cons (list name (fdefinition name) tracer options)
+  (let* ((function (and (fboundp name) (fdefinition name)))
+         (tracer (and function (apply #'make-tracer name function options))))
+    (setq *traced* (cons (list name function tracer options)
                          (remove name *traced* :key #'first :test #'equal)))
     (when (symbolp name)
       (setf (%info name 'traced) t))
-    (setf (fdefinition name) tracer)))
+    (when tracer
+      (setf (fdefinition name) tracer))))
 
 (defun stop-tracing (name function tracer)
   "Give NAME its FUNCTION back, unless something other than DEFUN has replaced its TRACER."

@@ -19,14 +19,15 @@ import { number } from "./words.js";
 /**
  * Shows a replay, or several of one problem, in place of `host`'s contents, at the last step.
  * @param {HTMLElement} host @param {string | Replay | (string | Replay)[]} data
- * @param {{compact?: boolean}} options @returns {Viewer}
+ * @param {{compact?: boolean, still?: boolean, cell?: number}} options A `still` picture has no
+ *   controls, and `cell` is chosen at first. @returns {Viewer}
  */
-export function mount(host, data, { compact = false } = {}) {
+export function mount(host, data, { compact = false, still = false, cell = -1 } = {}) {
   /** @type {Replay[]} */
   const replays = [data].flat().map((it) => (typeof it === "string" ? JSON.parse(it) : it));
   const foreign = replays.find(({ version }) => version !== 1);
   if (foreign) throw new Error(`cannot show a replay of version ${foreign.version}`);
-  const chosen = { cell: -1 };
+  const chosen = { cell };
   const mazes = replays.map(({ grid, kind }) => grid && mazeOf(grid, kind === "dog", chosen));
   const maze = mazes.find((it) => it);
   const refresh = () => goTo(slider.valueAsNumber);
@@ -49,7 +50,7 @@ export function mount(host, data, { compact = false } = {}) {
   }
   const hasLegend = replays.some(({ runs }) => runs.some((run) => run.walk ?? run.tree));
   const viewer = html("div", { class: compact ? "viewer compact" : "viewer", tabindex: -1 },
-    html("header", {}, html("h1", {}, replays[0].title), back, play, forward, slider, position,
+    html("header", still ? { style: "display: none" } : {}, html("h1", {}, replays[0].title), back, play, forward, slider, position,
       hasLegend ? legend(maze ? "cell" : "node", compact) : ""), gallery);
   const shell = html("div", { style: "display: grid; min-width: 0" });
   shell.attachShadow({ mode: "open" }).append(html("style", {}, STYLE), viewer);
