@@ -32,9 +32,13 @@ export class Console {
     if (event.kind === "output") {
       this.write(event.stream, event.text);
     } else if (event.kind === "message") {
-      this.#entries.push({ style: "message", text: "", node: renderMessage(event.message, this.#reveal) });
-      this.#schedule();
+      this.append(renderMessage(event.message, this.#reveal));
     }
+  }
+
+  append(node: HTMLElement): void {
+    this.#entries.push({ style: "message", text: "", node });
+    this.#schedule();
   }
 
   write(style: Style, text: string): void {

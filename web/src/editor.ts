@@ -7,21 +7,17 @@ import { type ChangeSpec, EditorState, type Extension, type StateEffect, type Te
 import { EditorView, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import type { Assistant } from "./assistant";
 import { notify } from "./dialogs";
-import { isLisp } from "./disk";
 import { byId, reasonOf } from "./dom";
+import { difference, Edits } from "./edits";
+import { FileTabs } from "./file-tabs";
+import { isLisp } from "./files";
 import { appearance, indentLines, lispEditing, newLine } from "./language";
-import type { Message, Place } from "./protocol";
-import { Tabs } from "./tabs";
+import { breakpointLines, debuggingMargin, markStop } from "./margin";
+import type { Breakpoints, Message, Place } from "./protocol";
 import type { Workspace } from "./workspace";
 
-/** The least change from one text to another, so that the cursor stays where it was. */
-function difference(old: string, text: string, start = 0): ChangeSpec {
-  const shorter = Math.min(old.length, text.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && old[head] === text[head]) head++;
-  while (head + tail < shorter && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
-  return { from: start + head, to: start + old.length - tail, insert: text.slice(head, text.length - tail) };
-}
+/** How much is kept in view above and below the line of a stop. */
+const STOP_MARGIN_PIXELS = 80;
 
 function changesTo(doc: Text, text: string): ChangeSpec {
   const lines = text.split("\n");
@@ -33,19 +29,27 @@ export class Editor {
   #workspace: Workspace;
   #assistant: Assistant;
   #view = new EditorView({ parent: byId("editor") });
-  #tabs = new Tabs(byId("file-tabs"), (name) => this.show(name));
+  #tabs = new FileTabs((name) => this.show(name));
+  #edits = new Edits();
+  #onBreakpoints: () => void;
+  /** Where the program has stopped. */
+  #marked: Place | null = null;
   #name = "";
   /** The files that are not showing keep their undo history and their place. */
   #parked = new Map<string, { state: EditorState; scroll: StateEffect<unknown> }>();
 
-  constructor(workspace: Workspace, assistant: Assistant) {
-    [this.#workspace, this.#assistant] = [workspace, assistant];
+  constructor(workspace: Workspace, assistant: Assistant, onBreakpoints: () => void) {
+    [this.#workspace, this.#assistant, this.#onBreakpoints] = [workspace, assistant, onBreakpoints];
     workspace.on("switched", () => {
       this.#name = "";
       this.#parked.clear();
+      this.#edits.clear();
       for (const name of workspace.fileNames) this.#tabs.flag(name, false);
     });
-    workspace.on("changed", () => this.show(this.#name));
+    workspace.on("changed", () => {
+      for (const name of workspace.fileNames.filter(isLisp)) this.#edits.record(name, workspace.text(name) ?? "");
+      this.show(this.#name);
+    });
     byId("findings").addEventListener("click", () => openLintPanel(this.#view));
     byId("format").addEventListener("click", () => void this.#format());
   }
@@ -63,7 +67,8 @@ export class Editor {
     const [names, view] = [this.#workspace.fileNames, this.#view];
     const name = names.includes(wanted) ? wanted : (names[0] ?? "");
     const text = this.#workspace.text(name) ?? "";
-    if (name !== this.#name) {
+    const isAnother = name !== this.#name;
+    if (isAnother) {
       if (names.includes(this.#name)) this.#parked.set(this.#name, { state: view.state, scroll: view.scrollSnapshot() });
       const parked = this.#parked.get(name);
       this.#parked.delete(name);
@@ -72,11 +77,33 @@ export class Editor {
       view.dispatch({ effects: parked?.scroll ?? EditorView.scrollIntoView(0) });
       byId("editor").ariaLabel = name;
       byId("findings").hidden = byId("format").hidden = !isLisp(name);
+      byId("read-only").hidden = !view.state.readOnly;
+      for (const id of ["format", "rename-file", "delete-file"]) byId<HTMLButtonElement>(id).disabled = view.state.readOnly;
       byId("editor-keys").style.visibility = isLisp(name) ? "" : "hidden";
       this.#summarise("Checking…", false);
     }
     if (view.state.doc.toString() !== text) view.dispatch({ changes: changesTo(view.state.doc, text) });
+    if (isAnother) this.#showMark();
     this.#tabs.show(names, name);
+  }
+
+  breakpoints(): Breakpoints {
+    const states = [...this.#parked].map(([name, { state }]) => [name, state] as const);
+    const lines = [...states, [this.#name, this.#view.state] as const].map(([name, state]) => [name, breakpointLines(state)] as const);
+    return Object.fromEntries(lines.filter(([name, { length }]) => length > 0 && this.#workspace.fileNames.includes(name)));
+  }
+
+  /** Shows where the program has stopped, or with null that it has not. The focus stays where it is. */
+  mark(place: Place | null): void {
+    this.#marked = place && this.#workspace.fileNames.includes(place.file) ? place : null;
+    if (this.#marked) this.show(this.#marked.file);
+    this.#showMark();
+  }
+
+  #showMark(): void {
+    const range = this.#marked?.file === this.#name ? this.#edits.rangeOf(this.#marked) : null;
+    const scroll = range ? [EditorView.scrollIntoView(range.from, { yMargin: STOP_MARGIN_PIXELS })] : [];
+    this.#view.dispatch({ effects: [markStop.of(range), ...scroll] });
   }
 
   /** Changes or adds a file, so that Undo in its tab takes the change back. */
@@ -96,14 +123,15 @@ export class Editor {
     }
     this.show(place.file);
     // A caret, since the next key would replace a selection.
-    const anchor = Math.min(place.from, this.#view.state.doc.length);
+    const anchor = Math.min(isLisp(place.file) ? this.#edits.rangeOf(place).from : place.from, this.#view.state.doc.length);
     this.#view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
     this.focus();
   }
 
   #extensions(name: string): Extension {
-    const assistant = this.#assistant;
+    const [assistant, isGiven] = [this.#assistant, this.#workspace.isGiven(name)];
     const forLisp = (): Extension => [
+      debuggingMargin(this.#onBreakpoints),
       lispEditing(assistant),
       keymap.of([{ key: "Enter", run: newLine(assistant) }, { key: "Tab", run: indentLines(assistant) }, ...lintKeymap]),
       lintGutter(),
@@ -113,16 +141,21 @@ export class Editor {
       // A carriage return that a file still has is data, which the editor would make a line end.
       EditorState.lineSeparator.of("\n"),
       EditorView.clipboardInputFilter.of((pasted) => pasted.replace(/\r\n?/g, "\n")),
-      lineNumbers(),
-      isLisp(name) ? forLisp() : [],
+      EditorState.readOnly.of(isGiven),
+      // Commands of our own do not ask whether the text is read-only.
+      EditorState.changeFilter.of((transaction) => !isGiven || transaction.newDoc.toString() === this.#workspace.text(name)),
+      isLisp(name) ? forLisp() : lineNumbers(),
       appearance,
       history(),
       highlightActiveLine(),
       highlightSpecialChars(),
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
       EditorView.contentAttributes.of({ "aria-label": `Text of ${name}`, "aria-describedby": "editor-keys" }),
-      EditorView.updateListener.of(({ docChanged, state }) => {
-        if (docChanged) this.#workspace.write(name, state.doc.toString());
+      EditorView.updateListener.of(({ changes, docChanged, state }) => {
+        if (!docChanged) return;
+        const text = state.doc.toString();
+        if (isLisp(name)) this.#edits.record(name, text, changes.desc);
+        this.#workspace.write(name, text);
       }),
     ];
   }
@@ -133,7 +166,7 @@ export class Editor {
   }
 
   async #check(name: string): Promise<Diagnostic[]> {
-    const [project, files, { length }] = [this.#workspace.id, this.#workspace.files(), this.#view.state.doc];
+    const [project, { files }, { length }] = [this.#workspace.id, this.#workspace.project(), this.#view.state.doc];
     const all = await this.#assistant.check().catch(() => null);
     if (name !== this.#name || project !== this.#workspace.id) return [];
     const fileOf = (message: Message): string => message.place?.file ?? name;

@@ -1,10 +1,11 @@
 /** Adding, opening, renaming and deleting files. */
 
 import { askText, deleteAfterAsking } from "./dialogs";
-import { objectionToFileName, openFiles } from "./disk";
 import { byId } from "./dom";
 import type { Editor } from "./editor";
-import { freeName, type Workspace } from "./workspace";
+import { freeName, objectionToFileName } from "./files";
+import { openFiles } from "./opening";
+import type { Workspace } from "./workspace";
 
 function acceptDrops(open: (files: File[]) => void): void {
   const onDrag = (event: DragEvent): void => {
@@ -26,7 +27,7 @@ export function connectFileActions(workspace: Workspace, editor: Editor): void {
   };
   const actions: Record<string, (current: string) => Promise<void>> = {
     async "add-file"() {
-      const suggestion = workspace.fileNames.includes("search.lisp") ? "untitled.lisp" : "search.lisp";
+      const suggestion = (workspace.handout?.handIn ?? ["search.lisp"]).find((name) => !workspace.fileNames.includes(name)) ?? "untitled.lisp";
       const name = await askName("New file", "Add", freeName(suggestion, workspace.fileNames));
       if (name === null) return;
       workspace.write(name, workspace.text(name) ?? "");

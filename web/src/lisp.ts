@@ -1,14 +1,21 @@
 /** The page's handle on an interpreter in a worker. */
 
 import wasmUrl from "../generated/rlisp.wasm?url";
-import { Instance } from "./instance";
-import type { Answer, LispEvent, Operation, Request } from "./protocol";
+import { CAN_WAIT, Instance } from "./instance";
+import type { Answer, LispEvent, Mail, Operation, Request } from "./protocol";
 import type { Job, Report } from "./worker";
+// Its script is part of the page's, so that a new worker starts with no network.
+import LispWorker from "./worker?worker&inline";
 
-/** What a request rejects with if `stop` ended it. */
-export class Stopped extends Error {}
+/** What a request rejects with if `terminate` ended it. */
+export class Terminated extends Error {}
 /** What it rejects with if the worker died. The next request gets a new one. */
 export class Crashed extends Error {}
+
+/** A program that is inside one long builtin, such as `sleep`, cannot pause, and is then interrupted. */
+const PAUSE_PATIENCE_MILLISECONDS = 3000;
+/** One that does not answer that either has its worker ended. */
+const INTERRUPT_PATIENCE_MILLISECONDS = 4000;
 
 let compiled: Promise<WebAssembly.Module> | null = null;
 
@@ -43,9 +50,23 @@ interface Waiting {
 export class Lisp {
   #worker: Worker | null = null;
   #queue: Waiting[] = [];
+  #isStopped = false;
+  #isReading = false;
+  /** The timer that gives up on a pause or an interrupt. */
+  #patience = 0;
 
   get isBusy(): boolean {
     return this.#queue.length > 0;
+  }
+
+  /** In the debugger. */
+  get isStopped(): boolean {
+    return this.#isStopped;
+  }
+
+  /** Waiting for its standard input. */
+  get isReading(): boolean {
+    return this.#isReading;
   }
 
   ask<O extends Operation>(
@@ -60,14 +81,54 @@ export class Lisp {
     }) as Promise<Answer<O>>;
   }
 
-  /** Ends whatever is running or waiting. The REPL's definitions go with it. */
-  stop(): void {
-    this.#abandon(new Stopped("Stopped."));
+  tell(mail: Mail): void {
+    if (mail.kind === "input") this.#isReading = false;
+    if (this.isBusy) this.#worker?.postMessage(mail);
+  }
+
+  /** Stops the program in the debugger. One that is there already, or is reading, is interrupted. */
+  pause(): void {
+    if (this.#isStopped || this.#isReading) this.interrupt();
+    else this.#insist({ kind: "pause" }, PAUSE_PATIENCE_MILLISECONDS, () => this.interrupt());
+  }
+
+  /** Ends the program, and keeps the definitions if it can. */
+  interrupt(): void {
+    this.#insist({ kind: "interrupt" }, INTERRUPT_PATIENCE_MILLISECONDS, () => this.terminate());
+  }
+
+  /** Ends whatever is running or waiting. The definitions go with it. */
+  terminate(): void {
+    this.#abandon(new Terminated("Stopped."));
+  }
+
+  #insist(mail: Mail, milliseconds: number, otherwise: () => void): void {
+    if (!this.isBusy) return;
+    if (!CAN_WAIT || !this.#worker) return this.terminate();
+    this.tell(mail);
+    // Pressing Stop again must not put the last resort off.
+    this.#patience ||= window.setTimeout(() => {
+      this.#patience = 0;
+      otherwise();
+    }, milliseconds);
+  }
+
+  #forgetPatience(): void {
+    clearTimeout(this.#patience);
+    this.#patience = 0;
+  }
+
+  /** The current request is over. */
+  #settle(): void {
+    if (this.#isStopped) this.#hear({ kind: "resumed" });
+    this.#isReading = false;
+    this.#forgetPatience();
   }
 
   #abandon(error: unknown): void {
     this.#worker?.terminate();
     this.#worker = null;
+    this.#settle();
     for (const waiting of this.#queue.splice(0)) waiting.reject(error);
   }
 
@@ -84,7 +145,7 @@ export class Lisp {
   }
 
   #start(): Worker {
-    const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
+    const worker = new LispWorker();
     worker.onerror = (event): void => {
       if (worker === this.#worker) this.#abandon(new Crashed(event.message || "It did not start."));
     };
@@ -94,13 +155,20 @@ export class Lisp {
     return worker;
   }
 
+  #hear(event: LispEvent): void {
+    if (event.kind === "stop" || event.kind === "resumed") this.#isStopped = event.kind === "stop";
+    if (event.kind === "waiting" || event.kind === "frame") this.#isReading = event.kind === "waiting";
+    if (event.kind === "frame") this.#forgetPatience();
+    this.#queue[0]?.hear(event);
+  }
+
   #receive(report: Report): void {
     if (report.kind === "events") {
-      const hear = this.#queue[0]?.hear;
-      for (const event of report.events) hear?.(event);
+      for (const event of report.events) this.#hear(event);
     } else if (report.kind === "crash") {
       this.#abandon(new Crashed(report.reason));
     } else {
+      this.#settle();
       const done = this.#queue.shift();
       if (report.kind === "answer") done?.resolve(report.answer);
       else done?.reject(new Error(report.reason));

@@ -2,135 +2,130 @@
 
 import { Assistant } from "./assistant";
 import { Console } from "./console";
+import { Debugger } from "./debugger";
 import { notify } from "./dialogs";
-import { ASSIGNMENT_FILES, download, isLisp } from "./disk";
-import { byId, element, reasonOf } from "./dom";
+import { byId, reasonOf } from "./dom";
+import { download } from "./download";
 import { Editor } from "./editor";
 import { connectFileActions } from "./file-actions";
+import { CAN_WAIT } from "./instance";
 import { connectDivider, connectTheme } from "./layout";
-import { Lisp, Stopped } from "./lisp";
 import { Marks } from "./marks";
+import { linkedAssignment, openLink } from "./opening";
 import { showProjects } from "./projects";
-import type { Ending, LispEvent } from "./protocol";
 import { mountRepl } from "./repl";
 import { reportSaving } from "./saving";
-import type { SearchHost } from "./search/host";
+import { mountSearch, type SearchPanel } from "./search/index";
+import { Session } from "./session";
 import { readSettings } from "./storage";
 import { Tabs } from "./tabs";
 import { WORKING } from "./templates";
 import { Workspace } from "./workspace";
 
 const PANELS = ["Console", "Search", "Marks"];
-const DEFINITIONS_GONE = "Your files are as you left them. Run loads their definitions again.";
+const WELCOME = "Run (Ctrl+Enter) loads your program. A click on a line's number sets a breakpoint. The Search tab draws your searches.";
+const CANNOT_WAIT =
+  "This browser cannot make a program wait, so a program gets no input, breakpoints do nothing, and Stop forgets the definitions. " +
+  "A current Chrome, Edge or Firefox can.";
 
 const workspace = new Workspace();
-const assistant = new Assistant(() => workspace.files());
-const editor = new Editor(workspace, assistant);
+const assistant: Assistant = new Assistant(() => workspace.project(), () => editor.fileName);
+const editor = new Editor(workspace, assistant, sendBreakpoints);
 const transcript = new Console(byId("console"), (place) => editor.reveal(place));
-const marks = new Marks(byId("marks-panel"));
-const runner = new Lisp();
+const marks = new Marks(byId("marks-panel"), (place) => editor.reveal(place));
+const debuggerPanel = new Debugger(byId("debugger"), { mark: (place) => editor.mark(place), toggled: onDebuggerToggled });
+const session = new Session(transcript, debuggerPanel, {
+  project: () => workspace.project(),
+  breakpoints: () => editor.breakpoints(),
+  changed: showActivity,
+  printed: flagConsole,
+});
+const repl = mountRepl(byId("repl"), assistant, (text) => session.enter(text));
 const resultTabs = new Tabs(byId("result-tabs"), showPanel);
-let search: Promise<{ stop(): void } | null> | null = null;
-/** Counts the times that the console was cleared for a new start, which ends the news of the old one. */
-let starts = 0;
+let search: SearchPanel | null = null;
+/** Whether the debugger has taken the user away from the Search tab. */
+let returnsToSearch = false;
 
-function hear(event: LispEvent): void {
-  transcript.show(event);
-  if (event.kind !== "progress" && byId("console-panel").hidden) resultTabs.flag("Console", true);
+function flagConsole(): void {
+  if (byId("console-panel").hidden) resultTabs.flag("Console", true);
 }
 
-async function loadSearch(): Promise<{ stop(): void } | null> {
-  const host: SearchHost = {
-    files: () => workspace.files(),
+function sendBreakpoints(): void {
+  const mail = { kind: "breakpoints", breakpoints: editor.breakpoints() } as const;
+  session.lisp.tell(mail);
+  search?.tell(mail);
+}
+
+function startSearch(): SearchPanel {
+  return mountSearch(byId("search-panel"), {
+    project: () => workspace.project(),
+    breakpoints: () => editor.breakpoints(),
     saveFile: (name, text) => editor.write(name, text),
     painting: () => workspace.painting,
     keepPainting: (painting) => workspace.paint(painting),
-    showEvent: hear,
+    showEvent(event) {
+      transcript.show(event);
+      flagConsole();
+    },
+    debug(lisp, event) {
+      debuggerPanel.hear(lisp, event);
+      showActivity();
+    },
     reveal: (place) => editor.reveal(place),
     onFilesChanged: (listener) => workspace.on("changed", listener),
     onProjectSwitched: (listener) => workspace.on("switched", listener),
-  };
-  try {
-    return (await import("./search/index")).mountSearch(byId("search-panel"), host);
-  } catch (error) {
-    const text = `This panel could not be loaded. Reload the page to try again. ${reasonOf(error)}`;
-    byId("search-panel").replaceChildren(element("p", { class: "message" }, text));
-    return null;
-  }
+  });
 }
 
 function showPanel(name: string): void {
+  returnsToSearch = false;
   for (const panel of PANELS) byId(`${panel.toLowerCase()}-panel`).hidden = panel !== name;
   byId("clear").hidden = name !== "Console";
   resultTabs.show(PANELS, name);
   resultTabs.flag(name, false);
   if (name === "Console") transcript.scrollToEnd();
-  if (name === "Search") search ??= loadSearch();
+  if (name === "Search") search ??= startSearch();
+}
+
+/** The REPL is in the console, and is what evaluates in a frame. */
+function onDebuggerToggled(isOpen: boolean): void {
+  const wasInSearch = !byId("search-panel").hidden;
+  if (isOpen) showPanel("Console");
+  else if (returnsToSearch) showPanel("Search");
+  returnsToSearch = isOpen && wasInSearch;
+}
+
+function describeActivity(): string {
+  if (session.lisp.isReading) return "Waiting for your answer";
+  if (debuggerPanel.lisp) return "Paused";
+  if (session.lisp.isBusy) return "Running…";
+  return marks.isBusy ? "Checking…" : "";
 }
 
 function showActivity(): void {
-  const activity = runner.isBusy ? "Running…" : marks.isBusy ? "Checking…" : "";
+  const [activity, { isReading }] = [describeActivity(), session.lisp];
   byId("activity").textContent = activity;
+  byId("end-input").hidden = !isReading;
   document.body.classList.toggle("busy", activity !== "");
+  if (isReading) showPanel("Console");
+  repl.setReader(isReading ? "program" : debuggerPanel.lisp ? "debugger" : "repl");
 }
 
-/** Resolves to null if the work was stopped or the interpreter died. */
-async function follow(work: Promise<Ending>): Promise<Ending | null> {
-  const start = starts;
-  showActivity();
-  try {
-    const ending = await work;
-    if (ending === "quit") transcript.write("note", "The program quit.");
-    return ending;
-  } catch (error) {
-    const what = error instanceof Stopped ? "Stopped." : `The interpreter failed (${reasonOf(error)}).`;
-    if (start === starts) transcript.write("note", `${what} ${DEFINITIONS_GONE}`);
-    return null;
-  } finally {
-    showActivity();
-  }
-}
-
-function startAfresh(): void {
-  starts++;
-  if (runner.isBusy) runner.stop();
-  transcript.clear();
-}
-
-/** The file that is showing, except that the assignment's two files always go together. */
-function filesToRun(): string[] {
-  const names = workspace.fileNames;
-  if (isLisp(editor.fileName) && !ASSIGNMENT_FILES.includes(editor.fileName)) return [editor.fileName];
-  const pair = ASSIGNMENT_FILES.filter((name) => names.includes(name));
-  return pair.length > 0 ? pair : names.filter(isLisp).slice(0, 1);
-}
-
-async function run(): Promise<void> {
-  const load = filesToRun();
-  startAfresh();
+function run(): void {
+  if (debuggerPanel.lisp !== session.lisp) debuggerPanel.lisp?.interrupt();
   showPanel("Console");
-  if (load.length === 0) return transcript.write("note", "There is nothing to run: no file's name ends in .lisp, .lsp or .cl.");
-  transcript.write("input", `rlisp ${load.join(" ")}`);
-  const began = performance.now();
-  if ((await follow(runner.ask("run", { files: workspace.files(), load }, hear))) !== "done") return;
-  transcript.write("note", `Finished in ${((performance.now() - began) / 1000).toFixed(2)} s. Try your functions below.`);
-}
-
-function evaluate(text: string): void {
-  transcript.write("input", `> ${text.replaceAll("\n", "\n  ")}`);
-  void follow(runner.ask("evaluate", { files: workspace.files(), text }, hear));
+  void session.run(editor.fileName);
 }
 
 function stop(): void {
-  // An idle interpreter keeps its definitions.
-  if (runner.isBusy) runner.stop();
+  session.stop();
   marks.stop();
-  void search?.then((panel) => panel?.stop());
+  search?.pause();
 }
 
 function grade(): void {
   showPanel("Marks");
-  void marks.grade(workspace.files()).then(showActivity);
+  void marks.grade(workspace.project()).then(showActivity);
   showActivity();
 }
 
@@ -141,7 +136,12 @@ function onShortcut(event: KeyboardEvent): void {
   if (!act) return;
   event.preventDefault();
   event.stopPropagation();
-  void act();
+  act();
+}
+
+function openLastProject(): void {
+  const isOpen = [readSettings().project, ...workspace.projects().keys()].some((id) => workspace.open(id));
+  if (!isOpen) workspace.create(WORKING.name, WORKING.files);
 }
 
 const buttons = {
@@ -149,6 +149,7 @@ const buttons = {
   stop,
   grade,
   clear: () => transcript.clear(),
+  "end-input": () => session.give(""),
   download: () => download(workspace),
   projects: () => showProjects(workspace),
   "new-project": () => showProjects(workspace),
@@ -157,25 +158,26 @@ for (const [id, act] of Object.entries(buttons)) byId(id).addEventListener("clic
 addEventListener("keydown", onShortcut, { capture: true });
 
 workspace.on("switched", () => {
-  stop();
-  startAfresh();
-  runner.stop();
+  session.reset();
   marks.clear();
-  transcript.write("note", "Run (Ctrl+Enter) loads the file that is showing. The Search tab draws your searches.");
+  transcript.write("note", WELCOME);
 });
 workspace.on("changed", () => {
   byId("projects").textContent = workspace.name;
   byId("projects").ariaLabel = `Projects: ${workspace.name}`;
-  marks.compareWith(workspace.files());
+  marks.compareWith(workspace.project());
 });
 assistant.ready.catch((error: unknown) => notify(`The interpreter could not start. Reload the page to try again. ${reasonOf(error)}`));
+if (!CAN_WAIT) notify(CANNOT_WAIT);
 
 connectTheme();
 connectDivider();
 connectFileActions(workspace, editor);
-mountRepl(byId("repl"), assistant, evaluate);
 reportSaving(workspace);
 showPanel("Console");
-if (![readSettings().project, ...workspace.projects().keys()].some((id) => workspace.open(id))) {
-  workspace.create(WORKING.name, WORKING.files);
+openLastProject();
+const link = linkedAssignment();
+if (link !== null) {
+  const notice = notify(`Opening the assignment ${link}…`);
+  void openLink(workspace, link).finally(() => notice.remove());
 }

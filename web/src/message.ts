@@ -1,9 +1,9 @@
-/** An error, a warning or a `(break)`, as an element. */
+/** An error or a warning, as an element. */
 
 import { button, element } from "./dom";
-import type { Frame, Message, Place } from "./protocol";
+import type { Message, Place } from "./protocol";
 
-type Reveal = (place: Place) => void;
+export type Reveal = (place: Place) => void;
 
 /** Null for a place such as `<repl>`, which has no tab to go to. */
 function link(place: Place | null, reveal: Reveal): HTMLElement | null {
@@ -11,7 +11,25 @@ function link(place: Place | null, reveal: Reveal): HTMLElement | null {
   return button(`${place.file}:${place.line}:${place.column}`, () => reveal(place), { class: "link" });
 }
 
-function renderFrame(frame: Frame, reveal: Reveal): HTMLElement {
+/** A line of an excerpt: the source, or the marks beneath it. */
+const EXCERPT_LINE = /^ *\d* *\|/;
+
+/** Prose wraps. An excerpt scrolls, so that its marks stay under what they mark. */
+export function renderReport(text: string, renderProse: (prose: string) => (Node | string)[] = (prose) => [prose]): HTMLElement {
+  const runs: { isExcerpt: boolean; lines: string[] }[] = [];
+  for (const line of text.trimEnd().split("\n")) {
+    const [isExcerpt, last] = [EXCERPT_LINE.test(line), runs.at(-1)];
+    if (last?.isExcerpt === isExcerpt) last.lines.push(line);
+    else runs.push({ isExcerpt, lines: [line] });
+  }
+  const blocks = runs.map(({ isExcerpt, lines }) => {
+    const text = `${lines.join("\n")}\n`;
+    return isExcerpt ? element("span", { class: "excerpt" }, text) : element("span", {}, ...renderProse(text));
+  });
+  return element("pre", { class: "report" }, ...blocks);
+}
+
+function renderFrame(frame: Message["frames"][number], reveal: Reveal): HTMLElement {
   const locals = frame.locals.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]);
   return element(
     "li",
@@ -23,7 +41,7 @@ function renderFrame(frame: Frame, reveal: Reveal): HTMLElement {
 
 export function renderMessage(message: Message, reveal: Reveal): HTMLElement {
   const { place, frames, severity } = message;
-  const text = element("pre", {}, message.text.trimEnd());
+  const text = renderReport(message.text);
   const goTo = link(place, reveal);
   if (place && goTo) {
     text.classList.add("leads");

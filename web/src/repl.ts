@@ -1,6 +1,7 @@
 /** The REPL's input, with its history. */
 
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { Compartment, type Extension } from "@codemirror/state";
 import { type Command, EditorView, keymap, placeholder, tooltips } from "@codemirror/view";
 import type { Assistant } from "./assistant";
 import { appearance, lispEditing, newLine } from "./language";
@@ -10,7 +11,24 @@ const MOST_HISTORY = 100;
 /** Longer inputs would take the room that the files need. */
 const MOST_STORED_CHARACTERS = 2000;
 
-export function mountRepl(parent: HTMLElement, assistant: Assistant, evaluate: (text: string) => void): void {
+/** Who reads what is entered. */
+export type Reader = "repl" | "debugger" | "program";
+
+const PLACEHOLDERS: Record<Reader, string> = {
+  repl: "Try a form. Enter evaluates, Shift+Enter adds a line.",
+  debugger: "Evaluate a form in this frame, or type :help.",
+  program: "The program is waiting for your answer.",
+};
+
+export interface Repl {
+  setReader(reader: Reader): void;
+}
+
+export function mountRepl(parent: HTMLElement, assistant: Assistant, enter: (text: string) => void): Repl {
+  let reader: Reader = "repl";
+  const manner = new Compartment();
+  // An answer is not Lisp, so nothing is completed or closed for it.
+  const extensionsForReader = (): Extension => [placeholder(PLACEHOLDERS[reader]), reader === "program" ? [] : lispEditing(assistant)];
   const inputs = readSettings().history;
   let [position, draft] = [inputs.length, ""];
 
@@ -29,6 +47,11 @@ export function mountRepl(parent: HTMLElement, assistant: Assistant, evaluate: (
 
   const submit: Command = (view) => {
     const text = view.state.doc.toString();
+    if (reader === "program") {
+      setText(view, "");
+      enter(text);
+      return true;
+    }
     if (text.trim() === "") return true;
     if (assistant.tryNow("isComplete", text) === false) return newLine(assistant)(view);
     if (text !== inputs.at(-1)) {
@@ -37,19 +60,18 @@ export function mountRepl(parent: HTMLElement, assistant: Assistant, evaluate: (
     }
     position = inputs.length;
     setText(view, "");
-    evaluate(text);
+    enter(text);
     return true;
   };
 
-  new EditorView({
+  const view = new EditorView({
     parent,
     extensions: [
-      lispEditing(assistant),
+      manner.of(extensionsForReader()),
       appearance,
       history(),
       tooltips({ position: "fixed" }),
       EditorView.lineWrapping,
-      placeholder("Try a form. Enter evaluates, Shift+Enter adds a line."),
       EditorView.contentAttributes.of({ "aria-label": "REPL" }),
       keymap.of([
         { key: "Enter", run: submit, shift: newLine(assistant) },
@@ -60,4 +82,12 @@ export function mountRepl(parent: HTMLElement, assistant: Assistant, evaluate: (
       ]),
     ],
   });
+  return {
+    setReader(next) {
+      if (next === reader) return;
+      reader = parent.dataset.reader = next;
+      view.dispatch({ effects: manner.reconfigure(extensionsForReader()) });
+      if (reader === "program") view.focus();
+    },
+  };
 }

@@ -1,7 +1,7 @@
 /** Tells the user whether their work is saved. */
 
 import { deleteAfterAsking, notify } from "./dialogs";
-import { saveProjects, saveToDisk } from "./disk";
+import { saveProjects, saveToDisk } from "./download";
 import { button, byId } from "./dom";
 import type { Workspace } from "./workspace";
 
@@ -27,7 +27,7 @@ export function reportSaving(workspace: Workspace): void {
   let [notice, shown]: [HTMLElement | null, string] = [null, ""];
   workspace.on("changed", () => {
     const unsaved = workspace.unsaved.map(({ name }) => name).join(", ");
-    byId("saved").textContent = unsaved ? "Not saved" : "Saved in this browser";
+    byId("saved").textContent = unsaved ? "Not saved" : workspace.isSaveDue ? "Saving…" : "Saved in this browser";
     byId("saved").classList.toggle("failed", unsaved !== "");
     if (unsaved === shown) return;
     shown = unsaved;

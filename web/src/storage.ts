@@ -1,5 +1,7 @@
 /** Projects and settings in `localStorage`, whose writes are done before the next key is pressed. */
 
+import type { Handout } from "./protocol";
+
 const VERSION = 1;
 const PROJECT_PREFIX = "rlisp.project.";
 const SETTINGS_KEY = "rlisp.settings";
@@ -9,12 +11,18 @@ export interface TextFile {
   text: string;
 }
 
-export interface Project {
+export interface StoredHandout extends Handout {
+  /** The path of the zip on this site, if a link opened it. */
+  address?: string;
+}
+
+export interface StoredProject {
   name: string;
   /** In the order of their tabs. */
   files: TextFile[];
   /** The maze that is being painted, and the name that it is to be saved under. */
   painting?: TextFile;
+  handout?: StoredHandout;
   /** New at each save. */
   revision: string;
   /** The revision that this one replaced, which tells a tab whether its own work was built on. */
@@ -47,7 +55,13 @@ function parse(stored: string): Record<string, unknown> | null {
   }
 }
 
-export function parseProject(stored: string): Project | null {
+function isHandout(value: unknown): value is StoredHandout {
+  const areNames = (names: unknown): boolean => Array.isArray(names) && names.every((name) => typeof name === "string");
+  if (!isRecord(value) || typeof value.title !== "string" || typeof value.bansGlobals !== "boolean") return false;
+  return areNames(value.handIn) && areNames(value.given);
+}
+
+export function parseProject(stored: string): StoredProject | null {
   const value = parse(stored);
   if (typeof value?.name !== "string" || typeof value.revision !== "string" || !Array.isArray(value.files)) return null;
   const isFile = (file: unknown): file is TextFile =>
@@ -56,7 +70,8 @@ export function parseProject(stored: string): Project | null {
   if (files.length === 0 || new Set(files.map((file) => file.name)).size < value.files.length) return null;
   const parent = typeof value.parent === "string" ? value.parent : null;
   const painting = isFile(value.painting) ? value.painting : undefined;
-  return { name: value.name, files, painting, revision: value.revision, parent };
+  const handout = isHandout(value.handout) ? value.handout : undefined;
+  return { name: value.name, files, painting, handout, revision: value.revision, parent };
 }
 
 /** A browser that blocks storage throws even on reading. Writing is where that is reported. */
@@ -82,7 +97,7 @@ export function projectIds(): string[] {
 }
 
 /** Throws if storage is full or blocked. */
-export function writeProject(id: string, project: Project): void {
+export function writeProject(id: string, project: StoredProject): void {
   localStorage.setItem(projectKey(id), JSON.stringify({ version: VERSION, ...project }));
 }
 

@@ -46,10 +46,20 @@ function example(text: string): Template {
   return template(capital(stem.replaceAll("-", " ").replace(/\bai\b/, "AI")), capital(about), { [`${stem}.lisp`]: text });
 }
 
+/** These two are libraries, which print nothing by themselves. */
+const DEMONSTRATION = `
+;;; Run solves each sample.  The Search tab draws them.
+(in-package #:cl-user)
+(when (rlisp:main-file-p)
+  (require "search")
+  (loop for (name problem) in (sample-problems)
+        do (format t "~a: ~:[no path~;~:*~{~(~a~), cost ~a~}~]~%" name (a* problem))))
+`;
+
 export const EXAMPLES = [
   template("Four searches", "The library's own search.lisp, compared on eight mazes.", {
     "maze.lisp": maze,
     "search.lisp": search,
   }),
-  ...[...Object.values(sources), dogMaze, puzzle].map(example),
+  ...[...Object.values(sources), dogMaze + DEMONSTRATION, puzzle + DEMONSTRATION].map(example),
 ];

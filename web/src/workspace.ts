@@ -1,13 +1,18 @@
-/** The open project, saved at every change and kept in step with other tabs. */
+/** The open project, saved as it changes and kept in step with other tabs. */
 
-import type { Files } from "./protocol";
+import { freeName } from "./files";
+import type { Project } from "./protocol";
 import * as storage from "./storage";
-import type { Project, TextFile } from "./storage";
+import type { StoredHandout, StoredProject, TextFile } from "./storage";
 
-export type ProjectFiles = Project["files"];
+export type ProjectFiles = StoredProject["files"];
 
 /** A project always has a file, so this takes the place of the last. */
 const BLANK: TextFile = { name: "untitled.lisp", text: "" };
+
+/** Storing a project of more characters than this at every key would slow the typing. */
+const LARGE_PROJECT = 500_000;
+const LARGE_SAVE_MILLISECONDS = 1000;
 
 interface Listeners {
   /** Another project was opened. */
@@ -18,26 +23,22 @@ interface Listeners {
   forked: (() => void)[];
 }
 
-/** `wanted`, or else the first of "wanted-2", "wanted-3" and so on that is free, before any extension. */
-export function freeName(wanted: string, taken: string[]): string {
-  let name = wanted;
-  for (let count = 2; taken.includes(name); count++) name = wanted.replace(/(\.\w+)?$/, `-${count}$1`);
-  return name;
-}
-
 export class Workspace {
   #id = "";
-  #project: Project = { name: "", files: [], revision: "", parent: null };
+  #project: StoredProject = { name: "", files: [], revision: "", parent: null };
   /** Whether this tab wrote the open revision. If not, it has nothing to lose to another. */
   #isAuthor = false;
   /** Projects that storage refused, which live on until the page closes. */
-  #unsaved = new Map<string, Project>();
+  #unsaved = new Map<string, StoredProject>();
+  /** The timer of a large project's next save, while it has changes that wait for that. */
+  #dueSave = 0;
   #listeners: Listeners = { switched: [], changed: [], forked: [] };
 
   constructor() {
     addEventListener("storage", ({ key, newValue }) => {
       if (key === null || key === storage.projectKey(this.#id)) this.#follow(newValue);
     });
+    for (const leaving of ["beforeunload", "pagehide", "blur", "visibilitychange"]) addEventListener(leaving, () => this.#saveIfDue());
   }
 
   on(event: keyof Listeners, listener: () => void): void {
@@ -60,12 +61,26 @@ export class Workspace {
     return this.#project.painting;
   }
 
-  get unsaved(): Project[] {
+  get isSaveDue(): boolean {
+    return this.#dueSave !== 0;
+  }
+
+  get unsaved(): StoredProject[] {
     return [...this.#unsaved.values()];
   }
 
-  files(): Files {
-    return Object.fromEntries(this.#project.files.map(({ name, text }) => [name, text]));
+  get handout(): StoredHandout | undefined {
+    return this.#project.handout;
+  }
+
+  /** The project as the interpreter takes it. */
+  project(): Project {
+    return { files: Object.fromEntries(this.#project.files.map(({ name, text }) => [name, text])), handout: this.handout };
+  }
+
+  /** Whether a file is the instructor's, which only a new hand-out may change. */
+  isGiven(name: string): boolean {
+    return this.handout?.given.includes(name) ?? false;
   }
 
   text(name: string): string | undefined {
@@ -73,7 +88,8 @@ export class Workspace {
   }
 
   /** Every project that can be read, by its id. */
-  projects(): Map<string, Project> {
+  projects(): Map<string, StoredProject> {
+    this.#saveIfDue();
     const stored = storage.projectIds().flatMap((id) => {
       const project = storage.parseProject(storage.readProject(id) ?? "");
       return project ? [[id, project] as const] : [];
@@ -98,11 +114,33 @@ export class Workspace {
   }
 
   /** Opens a new project, or one that has just these files already. */
-  create(name: string, files: ProjectFiles): void {
-    const same = [...this.projects()].find(([, project]) => JSON.stringify(project.files) === JSON.stringify(files));
+  create(name: string, files: ProjectFiles, handout?: StoredHandout): void {
+    const contents = JSON.stringify([files, handout]);
+    const same = [...this.projects()].find(([, project]) => JSON.stringify([project.files, project.handout]) === contents);
     if (same && this.open(same[0])) return;
-    this.#becomeNew({ name, files });
+    this.#becomeNew({ name, files, handout });
     this.#emit("switched", "changed");
+  }
+
+  /**
+   * Takes the instructor's files from a newer hand-out, and any other that the project lacks. A file of
+   * the student's that has the name of a new one of the instructor's is renamed. True if anything changed.
+   */
+  updateHandout(handout: StoredHandout, fresh: ProjectFiles): boolean {
+    const taken = [...this.fileNames, ...fresh.map(({ name }) => name)];
+    const files = this.#project.files.flatMap((file) => {
+      const isGivenNow = handout.given.includes(file.name);
+      if (this.isGiven(file.name)) return isGivenNow ? fresh.filter(({ name }) => name === file.name) : [];
+      return isGivenNow ? { ...file, name: freeName(file.name, taken) } : file;
+    });
+    const isLacking = ({ name }: TextFile): boolean => !files.some((file) => file.name === name);
+    const isWanted = ({ name }: TextFile): boolean => handout.given.includes(name) || handout.handIn.includes(name);
+    files.push(...fresh.filter(isLacking).filter(isWanted));
+    if (JSON.stringify([files, handout]) === JSON.stringify([this.#project.files, this.handout])) return false;
+    this.#change({ files, handout });
+    // The editor knows which files are read-only from when it first showed them.
+    this.#emit("switched", "changed");
+    return true;
   }
 
   rename(name: string): void {
@@ -134,9 +172,10 @@ export class Workspace {
   }
 
   write(name: string, text: string): void {
+    if (this.isGiven(name)) return;
     const [old, { files }] = [this.text(name), this.#project];
     if (old === undefined) this.#change({ files: [...files, { name, text }] });
-    else if (old !== text) this.#change({ files: files.map((file) => (file.name === name ? { name, text } : file)) });
+    else if (old !== text) this.#edit(files.map((file) => (file.name === name ? { name, text } : file)));
   }
 
   renameFile(from: string, name: string): void {
@@ -166,7 +205,27 @@ export class Workspace {
     for (const event of events) for (const listener of this.#listeners[event]) listener();
   }
 
-  #change(change: Partial<Project>): void {
+  #edit(files: ProjectFiles): void {
+    if (files.reduce((size, { text }) => size + text.length, 0) <= LARGE_PROJECT) return this.#change({ files });
+    this.#project = { ...this.#project, files };
+    this.#dueSave ||= window.setTimeout(() => this.#saveIfDue(), LARGE_SAVE_MILLISECONDS);
+    this.#emit("changed");
+  }
+
+  #saveIfDue(): void {
+    if (this.isSaveDue) this.#change({});
+  }
+
+  /** False if there was none. */
+  #cancelDueSave(): boolean {
+    const wasDue = this.isSaveDue;
+    clearTimeout(this.#dueSave);
+    this.#dueSave = 0;
+    return wasDue;
+  }
+
+  #change(change: Partial<StoredProject>): void {
+    this.#cancelDueSave();
     this.#project = { ...this.#project, ...change };
     if (this.#isLatest(this.#id, this.#project)) this.#save();
     else this.#fork();
@@ -174,13 +233,13 @@ export class Workspace {
   }
 
   /** Whether storing `project` would write over nothing that it lacks. */
-  #isLatest(id: string, project: Project): boolean {
+  #isLatest(id: string, project: StoredProject): boolean {
     const stored = storage.readProject(id);
     return stored === null || storage.parseProject(stored)?.revision === project.revision;
   }
 
   /** Gives the new revision, or null if storage refused it. */
-  #store(id: string, project: Project): Project | null {
+  #store(id: string, project: StoredProject): StoredProject | null {
     const next = { ...project, revision: storage.newId(), parent: project.revision };
     try {
       storage.writeProject(id, next);
@@ -197,7 +256,7 @@ export class Workspace {
     if (saved) [this.#project, this.#isAuthor] = [saved, true];
   }
 
-  #becomeNew(contents: Pick<Project, "name" | "files" | "painting">): void {
+  #becomeNew(contents: Pick<StoredProject, "name" | "files" | "painting" | "handout">): void {
     const name = freeName(contents.name, [...this.projects().values()].map((project) => project.name));
     [this.#id, this.#project] = [storage.newId(), { ...contents, name, revision: "", parent: null }];
     this.#save();
@@ -213,7 +272,8 @@ export class Workspace {
   /** Takes up what another tab stored. */
   #follow(stored: string | null): void {
     const theirs = storage.parseProject(stored ?? "");
-    const losesNothing = !this.#unsaved.has(this.#id) && (!this.#isAuthor || theirs?.parent === this.#project.revision);
+    const hasUnsaved = this.#cancelDueSave() || this.#unsaved.has(this.#id);
+    const losesNothing = !hasUnsaved && (!this.#isAuthor || theirs?.parent === this.#project.revision);
     // A project that is open here outlives its deletion there.
     if (stored === null) this.#save();
     else if (theirs && losesNothing) [this.#project, this.#isAuthor] = [theirs, false];

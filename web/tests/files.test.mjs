@@ -42,6 +42,37 @@ test("work survives a reload, a dead worker and a visit to an example", async (t
   await shows(page, "#editor", "(print :mine)");
 });
 
+test("typing beside large maps neither stores nor checks them at each key, and loses nothing", async (t) => {
+  const page = await visit(t, () => {
+    window.large = [];
+    for (const [prototype, name] of [[Storage.prototype, "setItem"], [Worker.prototype, "postMessage"]]) {
+      const original = prototype[name];
+      prototype[name] = function (...all) {
+        if (JSON.stringify(all).length > 500_000) window.large.push(name);
+        return original.apply(this, all);
+      };
+    }
+  });
+  await upload(page, "large.map", `${".".repeat(999)}\n`.repeat(600));
+  await shows(page, "[aria-selected=true]", "large.map");
+  await write(page, "maze.lisp", "(thrid nil) ;");
+  await shows(page, "#findings", "1 finding");
+  await shows(page, "#saved", "Saved in this browser");
+  const large = await page.evaluate(() => {
+    const before = window.large.length;
+    for (const key of "abcdefghij") document.execCommand("insertText", false, key);
+    return Promise.resolve().then(() => ({ all: window.large, added: window.large.length - before }));
+  });
+  assert.deepEqual([large.added, large.all.includes("postMessage")], [0, false]);
+  await shows(page, "#editor", ";abcdefghij");
+  await page.keyboard.type("!");
+  await page.reload();
+  await shows(page, "#editor", ";abcdefghij!");
+  await page.locator("#editor .cm-content").press(";");
+  await startProject(page, "Sokoban");
+  assert.ok((await storedMazes(page)).includes(";(thrid nil) ;abcdefghij!"));
+});
+
 test("a second tab follows the first, and the first the second", async (t) => {
   const first = await visit(t);
   const second = await openTab(first.context());

@@ -1,17 +1,8 @@
-// A student's way through the playground. RLISP names the command that marks the download.
+// A student's way through the playground.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
 import { test } from "node:test";
-import { strFromU8, unzipSync } from "fflate";
-import { click, editorText, enter, evaluate, shows, startProject, takeGzippedBytes, visit, write } from "./site.mjs";
-
-const ROOT = resolve(import.meta.dirname, "../..");
-const RLISP = process.env.RLISP ?? resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/rlisp");
-const solution = (name) => readFileSync(join(ROOT, "tests/grade/lists", name), "utf8");
+import { click, downloadWork, editorText, enter, evaluate, shows, solution, startProject, takeGzippedBytes, visit, write } from "./site.mjs";
 
 test("it opens on something that runs, having fetched at most 2.5 MB", async (t) => {
   takeGzippedBytes();
@@ -41,22 +32,13 @@ test("the homework, from the blank starter to a zip that gets full marks", async
   await click(page, "Check my work");
   await shows(page, "#marks-panel h2", /^7 of 7$/);
 
-  await click(page, "Download");
-  await page.getByLabel("Your Net ID").fill("abc123");
-  const [download] = await Promise.all([page.waitForEvent("download"), page.keyboard.press("Enter")]);
-  assert.equal(download.suggestedFilename(), "abc123.zip");
-  const folder = mkdtempSync(join(tmpdir(), "playground-"));
-  t.after(() => rmSync(folder, { recursive: true }));
-  const zip = join(folder, "abc123.zip");
-  await download.saveAs(zip);
-  assert.deepEqual(
-    Object.entries(unzipSync(readFileSync(zip))).map(([name, bytes]) => [name, strFromU8(bytes)]),
-    ["maze.lisp", "search.lisp"].map((name) => [`abc123/${name}`, solution(name)]),
-  );
-  assert.match(execFileSync(RLISP, ["grade", zip], { cwd: folder, encoding: "utf8" }), /abc123.* 7(\.0+)? ?(\/|of) ?7/);
+  const { names, texts, mark } = await downloadWork(t, page);
+  assert.deepEqual(names, ["abc123/maze.lisp", "abc123/search.lisp"]);
+  assert.deepEqual(texts, ["maze.lisp", "search.lisp"].map(solution));
+  assert.match(mark(), /abc123.* 7(\.0+)? ?(\/|of) ?7/);
 });
 
-test("every example runs", async (t) => {
+test("every example runs, and prints something", async (t) => {
   const page = await visit(t);
   await click(page, "Starters and examples");
   const names = await page.locator(".cards").last().locator("strong").allTextContents();
@@ -67,38 +49,20 @@ test("every example runs", async (t) => {
     await click(page, "Run");
     await shows(page, "#console", /Finished|error/);
     assert.deepEqual(await page.locator("#console .message").allTextContents(), [], name);
+    assert.ok(await page.locator("#console .standard").count(), name);
   }
 });
 
-test("an error leads to its place, and a break shows the locals", async (t) => {
+test("an error leads to its place, and lists its calls with their locals", async (t) => {
   const page = await visit(t);
-  await write(page, "maze.lisp", '(defun cost (node)\n  "😀" (thrid node))\n(defun pause (n) (let ((twice (* 2 n))) (break) twice))');
+  await write(page, "maze.lisp", '(defun cost (node)\n  "😀" (thrid node))');
   await click(page, "Run");
   await page.getByRole("tab", { name: "first.lay" }).click();
   await evaluate(page, "(cost '(1 2 3))", "error: The function THRID is undefined.");
+  assert.match(await page.locator("#console .message.error dl").first().textContent(), /NODE\s*\(1 2 3\)/i);
   await page.locator("#console .message.error pre").click();
   await page.keyboard.type("!");
   assert.match(await editorText(page), /"😀" \(!thrid node/u);
-
-  await evaluate(page, "(pause 21)", "maze.lisp:3");
-  assert.match(await page.locator("#console .message.stop dl").first().innerText(), /TWICE\s+42/i);
-});
-
-test("Stop ends a loop or a flood of output, and loses no text", async (t) => {
-  const page = await visit(t);
-  await write(page, "maze.lisp", '(print :begun)\n(loop)');
-  await click(page, "Run");
-  await shows(page, "#console", "BEGUN");
-  await click(page, "Stop");
-  await shows(page, "#console", "Stopped.");
-  assert.equal(await editorText(page), "(print :begun)\n(loop)");
-
-  await enter(page, "(loop for n from 0 do (print n))");
-  await page.locator("#console.trimmed").waitFor();
-  await page.keyboard.press("Control+.");
-  await shows(page, "#console > :last-child", "Stopped.");
-  assert.ok((await page.locator("#console").textContent()).length < 101_000);
-  await evaluate(page, "(+ 1 2)", /^3\s*$/);
 });
 
 test("endless recursion and a full heap are Lisp errors", async (t) => {
@@ -165,7 +129,7 @@ test("the REPL waits for an open form, and its history survives a reload", async
   await shows(page, "#console .standard", "42");
   await enter(page, "#.(loop)");
   await click(page, "Stop");
-  await shows(page, "#console", "Stopped.");
+  await shows(page, "#debugger", "Paused");
   await page.reload();
   await page.getByRole("textbox", { name: "REPL" }).press("ArrowUp");
   await page.getByRole("textbox", { name: "REPL" }).press("ArrowUp");

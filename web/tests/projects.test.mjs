@@ -1,10 +1,9 @@
 // That each project keeps its own work and shows its own results, and that a deletion can be undone.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { strFromU8, unzipSync } from "fflate";
-import { click, editorText, fileNames, fillStorage, openTab, shows, startProject, switchTo, visit, write } from "./site.mjs";
+import { click, editorText, fileNames, fillStorage, openSearch, openTab, shows, startProject, switchTo, takeDownload, visit, write } from "./site.mjs";
 
 const storedProjects = (page) =>
   page.evaluate(() =>
@@ -14,7 +13,6 @@ const storedProjects = (page) =>
       .map(([, stored]) => JSON.parse(stored)),
   );
 
-const openSearch = (page) => page.getByRole("tab", { name: "Search", exact: true }).click();
 const walls = (page) => page.locator(".search-canvas .walls").getAttribute("d");
 
 /** Paints a wall on a cleared maze, and gives the picture. */
@@ -40,8 +38,7 @@ test("the download of unsaved work has every project that the notice names", asy
   await write(page, "search.lisp", `${long} two`);
   await switchTo(page, "Sokoban");
   await shows(page, ".notice", "First maze, Blank starter is not being saved");
-  const [download] = await Promise.all([page.waitForEvent("download"), click(page, "Download all files")]);
-  const zip = unzipSync(readFileSync(await download.path()));
+  const zip = unzipSync((await takeDownload(page, () => click(page, "Download all files"))).bytes);
   assert.equal(strFromU8(zip["first-maze/maze.lisp"]), `${long} one`);
   assert.equal(strFromU8(zip["blank-starter/search.lisp"]), `${long} two`);
   assert.match(strFromU8(zip["first-maze/painting.lay"]), /^% +% +%$/m);

@@ -1,12 +1,13 @@
-// The search panel and the real interpreter, in headless Chromium. CHROMIUM names another browser.
+// The search panel and the real interpreter, with no page around them.
 
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, afterEach, test } from "node:test";
-import { chromium } from "playwright-core";
+import { strToU8, zipSync } from "fflate";
 import { build, preview } from "vite";
+import { launch } from "./browser.mjs";
 
 const outDir = mkdtempSync(join(tmpdir(), "search-"));
 const site = {
@@ -17,7 +18,7 @@ const site = {
 };
 await build(site);
 const server = await preview(site);
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
+const browser = await launch();
 after(async () => {
   await browser.close();
   await server.close();
@@ -30,7 +31,7 @@ const BFS = `(defun bfs (problem)
     (loop for node = (pop queue) while node
           do (destructuring-bind (state path cost) node
                (when (goal-test problem state) (return (list (reverse path) cost)))
-               (unless (member state seen :test #'equal)
+               (unless (member state seen :test #'equalp)
                  (push state seen)
                  (loop for (next action step) in (successors problem state)
                        do (setf queue (append queue (list (list next (cons action path) (+ cost step)))))))))))
@@ -49,7 +50,10 @@ const texts = (selector) => page.locator(`${selector} >> visible=true`).allTextC
 const file = (name) => page.evaluate((name) => window.files[name], name);
 
 async function open(files) {
-  const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"] });
+  const context = await browser.newContext();
+  context.setDefaultTimeout(Number(process.env.PATIENCE_MILLISECONDS ?? 60_000));
+  // Not every browser lets a test read the real clipboard.
+  await context.addInitScript(() => (navigator.clipboard.writeText = async (text) => void (window.copied = text)));
   page = await context.newPage();
   page.on("pageerror", (error) => pageErrors.push(error.message));
   await page.addInitScript((files) => (window.files = files), files);
@@ -102,13 +106,74 @@ test("a search that fails leads to its place, and a wrong one is explained", asy
   assert.deepEqual(await page.evaluate(() => [window.revealed.file, window.revealed.line]), ["search.lisp", 3]);
 });
 
-test("a search that never ends can be stopped, and left out", async () => {
-  await open({ "search.lisp": '(defun ucs (problem) (print "lost") (loop))' });
-  await page.waitForFunction(() => window.printed.includes("lost"));
+test("a search that never ends hides no other, and is named with its progress and its place", async () => {
+  await open({ "search.lisp": `(defun gbfs (problem)\n  (successors problem (get problem 'start-state))\n  (loop))` });
+  await page.getByText(/^gbfs has not ended after \d+ s, with 1 entered, at search.lisp:3/).waitFor();
+  await page.locator("tbody th", { hasText: "a*" }).waitFor();
+  assert.deepEqual(await texts("figcaption b"), ["bfs", "ucs", "a*"].map((name) => `${name} (bundled)`));
   await click("Stop");
-  await page.getByText("Stopped.").waitFor();
-  await page.getByLabel("ucs").uncheck();
+  await settled();
+  assert.deepEqual(await texts(".search-progress p"), ["gbfs was stopped before it ended, at search.lisp:3"]);
+  await page.locator(".search-progress button").click();
+  assert.deepEqual(await page.evaluate(() => [window.revealed.file, window.revealed.line]), ["search.lisp", 3]);
+  await page.getByLabel("gbfs").uncheck();
   assert.equal((await costs()).length, 3);
+});
+
+test("a problem of the user's own is chosen among its samples, and drawn as a tree", async () => {
+  await open({ "jugs.lisp": readFileSync(join(import.meta.dirname, "../../examples/water-jugs.lisp"), "utf8"), "search.lisp": BFS });
+  // Four litres from jugs of 3 and 5 take six steps, and even jugs cannot measure three.
+  assert.equal((await costs())[0], "bfs 6");
+  assert.equal((await texts(".tree")).length, 4);
+  await pick("Sample", { label: "3 from 4, 6" });
+  assert.equal((await costs())[0], "bfs no path");
+  assert.deepEqual(await texts(".search-finding, .message"), []);
+});
+
+test("a maze is drawn however the user's code keeps it", async () => {
+  const maze = `(defun load-maze-problem (file)
+  (let ((problem (gensym)))
+    (setf (get problem 'rows) (with-open-file (in file) (rest (loop for row = (read-line in nil) while row collect row)))
+          (get problem 'start-state) '(1 1) (get problem 'goal-state) '(3 1))
+    problem))
+(defun successors (problem state)
+  (loop for (action dx dy) in '((north 0 -1) (south 0 1) (east 1 0) (west -1 0))
+        for (x y) = (list (+ (first state) dx) (+ (second state) dy))
+        unless (char= #\\% (char (nth y (get problem 'rows)) x)) collect (list (list x y) action 1)))
+(defun goal-test (problem state) (equal state (get problem 'goal-state)))`;
+  await open({ "maze.lisp": maze, "search.lisp": BFS, "bend.lay": BEND });
+  await pick("Problem", "file/bend.lay");
+  assert.equal((await costs())[0], "bfs 4");
+  assert.deepEqual([(await texts(".grid")).length, (await texts(".tree")).length], [4, 0]);
+});
+
+test("a bfs that is depth-first is found out, even where its path is the shortest", async () => {
+  const stack = BFS.replace("(append queue (list (list next (cons action path) (+ cost step))))", "(cons (list next (cons action path) (+ cost step)) queue)");
+  // A corridor has one path.
+  await open({ "search.lisp": stack, "line.lay": "11 3\n%%%%%%%%%%%\n%G   S    %\n%%%%%%%%%%%\n" });
+  await pick("Problem", "file/line.lay");
+  assert.equal((await costs())[0], "bfs 4");
+  assert.match((await texts(".search-finding")).join(), /^bfs is not breadth-first/);
+});
+
+test("the dog enters by the gate that is chosen", async () => {
+  await open({ "yard.txt": "[1110 1010 1010 1000]\n[1010 1000 1001 0101]\n[1100 0011 0101 0110]\n[0101 1101 0110 1001]\n[0110 0011 1110 0010]\n" });
+  await pick("Problem", "file/yard.txt");
+  assert.equal((await costs())[0], "bfs (bundled) 2");
+  await pick("Gate", { label: "Enter at (1,0)" });
+  assert.equal((await costs())[0], "bfs (bundled) 6");
+});
+
+test("a zip of mazes is uploaded whole", async () => {
+  await open({});
+  await settled();
+  const files = { "mazes/README": "Two mazes.", "mazes/bend.lay": BEND, "mazes/line.lay": "5 3\n%%%%%\n%S G%\n%%%%%\n" };
+  const buffer = Buffer.from(zipSync(Object.fromEntries(Object.entries(files).map(([name, text]) => [name, strToU8(text)]))));
+  await page.getByLabel("Maze file").setInputFiles({ name: "mazes.zip", buffer, mimeType: "application/zip" });
+  await page.waitForFunction(() => "mazes/bend.lay" in window.files);
+  assert.equal((await costs())[0], "bfs (bundled) 4");
+  await pick("Problem", "file/mazes/line.lay");
+  assert.equal((await costs())[0], "bfs (bundled) 2");
 });
 
 test("an upload reads the same however it was saved, and overwrites nothing", async () => {
@@ -133,7 +198,7 @@ test("an upload reads the same however it was saved, and overwrites nothing", as
   assert.equal(await file("taken.lay"), "mine");
   assert.match((await texts(".message")).join(), /the maze has no goal/);
   await page.getByLabel("Maze file").setInputFiles({ name: "a.png", buffer: Buffer.of(137, 0, 1), mimeType: "image/png" });
-  await page.getByText("a.png was not added: it is not a text file.").waitFor();
+  await page.getByText("a.png was not added. It is not text.").waitFor();
 });
 
 test("a maze is painted by pointer and by keyboard, saved and searched", async () => {
@@ -242,7 +307,7 @@ test("the averages are copied as a comment, even when one search fails", async (
   await click("Average");
   await click("Copy");
   await page.getByText("Copied.").waitFor();
-  const lines = (await page.evaluate(() => navigator.clipboard.readText())).trimEnd().split("\n");
+  const lines = (await page.evaluate(() => window.copied)).trimEnd().split("\n");
   // Its bfs takes the successors of 4 cells and of 2, gets 7 and 3, and meets 5 states and 3.
   assert.deepEqual(lines.map((line) => line.replace(/ +/g, " ")).slice(0, 3), [
     ";;;; Averages over 2 mazes, 2 with a solution:",
@@ -260,9 +325,8 @@ test("the puzzle is played, undone, hinted at and solved", async () => {
   const board = async () => (await page.locator(".search-board").getAttribute("aria-description")).split(" ");
   const start = await board();
   const blank = start.indexOf("blank");
-  const [key, from] = blank < 4 ? ["ArrowUp", blank + 4] : ["ArrowDown", blank - 4];
-  await page.locator(".search-board").focus();
-  await press(key);
+  const from = blank + 4;
+  await press("ArrowUp");
   assert.deepEqual(await board(), start.with(blank, start[from]).with(from, "blank"));
   await press("u");
   assert.deepEqual(await board(), start);

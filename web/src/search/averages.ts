@@ -1,10 +1,12 @@
 /** The page that averages the four searches over several mazes. */
 
 import { button, element } from "../dom";
+import { isSameProject } from "../files";
 import { renderMessage } from "../message";
+import type { LispEvent, Project } from "../protocol";
 import { bar, menu, type ProjectPage, Runner, tick } from "./controls";
 import type { SearchHost } from "./host";
-import { filesToLoad, type Problem, problemsAmong } from "./problems";
+import { type Problem, problemsAmong } from "./problems";
 import { borrowings, countsTable, findings, list, notice } from "./report";
 import { FOUR_SEARCHES, Results, Solver } from "./solver";
 
@@ -50,18 +52,22 @@ export function averagesPage(host: SearchHost): ProjectPage {
   const unticked = new Set(["bundled/unreachable.lay"]);
   const ticks = element("div", { class: "search-bar", role: "group", "aria-label": "Mazes" });
   const output = element("div", { class: "search-output search-notes" });
-  const runner = new Runner("Average", () => void run(), () => solver.stop());
+  const runner = new Runner("Average", () => void run(), () => solver.lisp.interrupt(), () => solver.cancel());
   /** The files as they were at the last run. */
-  let averaged = "";
+  let averaged: Project | null = null;
+  let listed = "";
   const source = menu("Whose searches", { own: "My code", library: "Bundled code" }, () => void run());
 
   /** A file of the user's hides a bundled maze of the same name. */
   function mazes(): Problem[] {
-    const all = problemsAmong(host.files()).filter(({ kind, name }) => kind === "maze" && /\.lay$/i.test(name));
+    const all = problemsAmong(host.project().files).filter(({ name }) => /(?<!\.scen)\.lay$/i.test(name));
     return all.filter(({ name }, index) => all.findIndex((other) => other.name === name) === index);
   }
 
   function listMazes(): void {
+    const keys = JSON.stringify(mazes().map(({ key }) => key));
+    if (keys === listed) return;
+    listed = keys;
     const box = ({ key, name }: Problem): HTMLElement =>
       tick(name, !unticked.has(key), (isTicked) => unticked[isTicked ? "delete" : "add"](key));
     ticks.replaceChildren(...mazes().map(box));
@@ -71,13 +77,14 @@ export function averagesPage(host: SearchHost): ProjectPage {
     const inputs = mazes().flatMap(({ key, name, text }) => (unticked.has(key) ? [] : { name, text }));
     if (inputs.length < 2) return output.replaceChildren(notice("warning", "Tick at least two mazes."));
     const isOwn = source.value === "own";
-    const files = isOwn ? host.files() : {};
-    averaged = JSON.stringify(host.files());
-    const load = filesToLoad("maze", files);
+    averaged = host.project();
     const results = new Results();
-    const job = { inputs, files, load, algorithms: FOUR_SEARCHES, isAveraged: true };
+    const job = { inputs, project: averaged, isOwn, algorithms: FOUR_SEARCHES, isAveraged: true };
+    const showProgress = (event: LispEvent): void => {
+      if (event.kind === "status") runner.status.textContent = `${results.lastInput}, ${event.text}`;
+    };
     const failing = await runner.run(output, async () => {
-      await solver.solve(job, results);
+      await solver.solve(job, results, showProgress);
       const mazes = new Map<string, string[]>();
       for (const name of results.failed) mazes.set(name, await solver.failingInputs({ ...job, algorithms: [name] }, results));
       return mazes;
@@ -89,7 +96,7 @@ export function averagesPage(host: SearchHost): ProjectPage {
     const isEmpty = outcomes.length === 0;
     output.replaceChildren(
       ...lacking.map((name) => lackOf(name, failing.get(name) ?? [], results)),
-      ...(isEmpty ? [] : [...(isOwn ? borrowings(outcomes, load) : []), copyable(commentOf(results.texts), lacking)]),
+      ...(isEmpty ? [] : [...(isOwn ? borrowings(outcomes, results.load) : []), copyable(commentOf(results.averages), lacking)]),
       ...results.messages.map((message) => renderMessage(message, (place) => host.reveal(place))),
       ...findings(outcomes),
       ...(isEmpty ? [] : [countsTable(outcomes)]),
@@ -100,11 +107,11 @@ export function averagesPage(host: SearchHost): ProjectPage {
   const help = element("p", { class: "search-help muted" }, "Runs bfs, ucs, gbfs and a* on each maze that is ticked.");
   return {
     element: element("div", {}, help, ticks, bar(source, runner.button, runner.status), output),
-    stop: () => solver.stop(),
-    close: () => solver.close(),
+    lisps: () => [solver.lisp],
+    close: () => solver.lisp.terminate(),
     filesChanged() {
       listMazes();
-      if (output.hasChildNodes() && averaged !== JSON.stringify(host.files())) runner.status.textContent = "Your files have changed";
+      if (averaged && !isSameProject(averaged, host.project())) runner.status.textContent = "Your files have changed";
     },
   };
 }

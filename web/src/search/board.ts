@@ -21,12 +21,12 @@ function isSolvable(board: Board): boolean {
   return (inversions + last * (last - placeOf(board, 0)[1])) % 2 === 0;
 }
 
-/** Any solvable, unsolved board is as likely as another. */
+/** A random solvable board. Its blank is off the edges, so that each arrow key has a move to begin with. */
 export function shuffled(width: number): Board {
   for (;;) {
     const board: number[] = [];
     for (let tile = 0; tile < width * width; tile++) board.splice(Math.floor(Math.random() * (tile + 1)), 0, tile);
-    if (isSolvable(board) && !isSolved(board)) return board;
+    if (isSolvable(board) && placeOf(board, 0).every((coordinate) => coordinate > 0 && coordinate < width - 1)) return board;
   }
 }
 

@@ -1,6 +1,7 @@
 /** Controls that the panel's pages share. */
 
 import { button, element } from "../dom";
+import type { Lisp } from "../lisp";
 
 export function bar(...controls: (Node | string)[]): HTMLElement {
   return element("div", { class: "search-bar" }, ...controls);
@@ -47,24 +48,25 @@ export class Runner {
   readonly button: HTMLButtonElement;
   readonly status = element("span", { class: "search-status muted", role: "status" });
   #label: string;
-  #stop: () => void;
+  #cancel: () => void;
   #current: object | null = null;
 
-  constructor(label: string, start: () => void, stop: () => void) {
+  /** `stop` ends the task and lets it say where it was. `cancel` ends it at once, for a new one. */
+  constructor(label: string, start: () => void, stop: () => void, cancel: () => void) {
     this.#label = label;
-    this.#stop = stop;
+    this.#cancel = cancel;
     this.button = button(label, () => (this.#current ? stop() : start()), { class: "primary search-run" });
   }
 
   /** Ends any earlier task. The result is null if a later one has taken this one's place. */
-  async run<Result>(output: HTMLElement, task: () => Promise<Result>): Promise<Result | null> {
-    this.#stop();
+  async run<Result>(output: HTMLElement, task: (isCurrent: () => boolean) => Promise<Result>): Promise<Result | null> {
+    this.#cancel();
     const own = (this.#current = {});
     const began = performance.now();
     this.button.textContent = "Stop";
     this.status.textContent = "Searching…";
     output.setAttribute("aria-busy", "true");
-    const result = await task();
+    const result = await task(() => own === this.#current);
     if (own !== this.#current) return null;
     this.#current = null;
     this.button.textContent = this.#label;
@@ -74,14 +76,11 @@ export class Runner {
   }
 }
 
-/** One of the panel's pages. */
-export interface Page {
-  element: HTMLElement;
-  stop(): void;
-}
-
 /** A page that shows one project's results, and is replaced when another is opened. */
-export interface ProjectPage extends Page {
+export interface ProjectPage {
+  element: HTMLElement;
+  /** The interpreters that run its searches. */
+  lisps(): Lisp[];
   filesChanged(): void;
   /** After this it changes no project, even if something that it waited for arrives. */
   close(): void;

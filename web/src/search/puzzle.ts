@@ -1,14 +1,14 @@
 /** The page where the sliding puzzle is played. */
 
 import { button, element, reasonOf } from "../dom";
-import { Lisp, Stopped } from "../lisp";
+import { Lisp, Terminated } from "../lisp";
 import { type Board, isSolved, placeOf, shuffled, slide, tileGoing } from "./board";
-import { ARROWS, bar, menu, type Page } from "./controls";
+import { ARROWS, bar, menu } from "./controls";
 
 const MILLISECONDS_A_MOVE = 220;
 const HELP = "Click a tile beside the blank, or use the arrows. U undoes, H hints, N takes the next step, and S solves.";
 
-export class PuzzlePage implements Page {
+export class PuzzlePage {
   #lisp = new Lisp();
   #board: Board = [];
   /** The tiles slid so far. */
@@ -43,8 +43,13 @@ export class PuzzlePage implements Page {
     this.#shuffle();
   }
 
+  /** Lets the arrow keys reach the board. */
+  focus(): void {
+    this.#frame.focus();
+  }
+
   stop(): void {
-    if (this.#lisp.isBusy) this.#lisp.stop();
+    if (this.#lisp.isBusy) this.#lisp.terminate();
     clearTimeout(this.#timer);
     this.#isSolving = false;
     this.#draw();
@@ -107,7 +112,7 @@ export class PuzzlePage implements Page {
         act();
       },
       (error: unknown) => {
-        if (error instanceof Stopped) return;
+        if (error instanceof Terminated) return;
         this.stop();
         this.#said.textContent = `The solver failed: ${reasonOf(error)}`;
       },

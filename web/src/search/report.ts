@@ -1,33 +1,20 @@
 /** Results in words and figures. */
 
 import { element } from "../dom";
-import { renderMessage } from "../message";
-import type { SearchHost } from "./host";
-import type { CheckedOutcome, Results } from "./solver";
+import type { Outcome } from "../protocol";
 
 const numerals = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
 export const list = new Intl.ListFormat("en-GB");
 
 const figure = (value: number | null): string => (value === null ? "–" : numerals.format(value));
-const isBundled = ({ algorithm, bundled }: CheckedOutcome): boolean => bundled?.includes(algorithm) ?? false;
+const isBundled = ({ algorithm, bundled }: Outcome): boolean => bundled?.includes(algorithm) ?? false;
 
 export function notice(tone: "error" | "warning" | "plain", ...words: (string | Node)[]): HTMLElement {
   return element("p", { class: `search-notice ${tone}` }, ...words);
 }
 
-/** What went wrong, each with a way to its place. */
-export function failures({ failed, messages, outcomes, wasStopped }: Results, host: SearchHost): HTMLElement[] {
-  // One error that stops them all is the maze's or a file's, and no search's.
-  const isShared = outcomes.length === 0 && messages.length === 1;
-  return [
-    ...(wasStopped ? [notice("plain", "Stopped. If one search never ends, untick it to see the others.")] : []),
-    ...(failed.length > 0 && !isShared ? [notice("error", `${list.format(failed)} ended in an error.`)] : []),
-    ...messages.map((message) => renderMessage(message, (place) => host.reveal(place))),
-  ];
-}
-
 /** Says which of the functions that ran for the user were not theirs. */
-export function borrowings(outcomes: CheckedOutcome[], load: string[]): HTMLElement[] {
+export function borrowings(outcomes: Outcome[], load: string[]): HTMLElement[] {
   if (load.length === 0) return [notice("warning", "You have no search.lisp, so these are the bundled searches.")];
   const searches = outcomes.filter(isBundled).map(({ algorithm }) => algorithm);
   const names = [...new Set([...searches, ...outcomes.flatMap(({ bundled }) => bundled ?? [])])];
@@ -36,10 +23,10 @@ export function borrowings(outcomes: CheckedOutcome[], load: string[]): HTMLElem
   return [notice(tone, `From the bundled library, not your files: ${names.join(", ")}.`)];
 }
 
-export function countsTable(outcomes: CheckedOutcome[]): HTMLElement {
+export function countsTable(outcomes: Outcome[]): HTMLElement {
   const hasInputs = outcomes.some(({ input }) => input);
   const name = (text: string, ...more: (Node | false)[]): HTMLElement => element("th", { scope: "row" }, text, ...more);
-  const row = (outcome: CheckedOutcome, index: number): HTMLElement =>
+  const row = (outcome: Outcome, index: number): HTMLElement =>
     element(
       "tr",
       {},
@@ -63,7 +50,7 @@ export function countsTable(outcomes: CheckedOutcome[]): HTMLElement {
 }
 
 /** Each finding once. Over several mazes, each kind once for a search, with the first maze that has it. */
-export function findings(outcomes: CheckedOutcome[]): HTMLElement[] {
+export function findings(outcomes: Outcome[]): HTMLElement[] {
   const kinds = new Map<string, { message: string; inputs: Set<string> }>();
   for (const { algorithm, input, findings = [] } of outcomes) {
     for (const { code, message } of findings) {

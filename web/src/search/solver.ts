@@ -1,27 +1,22 @@
 /** Running searches in a worker of the panel's own, so that the REPL keeps its definitions. */
 
+import { isForDebugger } from "../debugger";
 import { reasonOf } from "../dom";
-import { Lisp, Stopped } from "../lisp";
-import type { Files, LispEvent, Message, Outcome, Scenario, Search } from "../protocol";
+import { Lisp, Terminated } from "../lisp";
+import type { Description, Input, LispEvent, Message, Outcome, Search } from "../protocol";
 import type { SearchHost } from "./host";
 import type { Replay } from "./viewer";
 
 export const FOUR_SEARCHES = ["bfs", "ucs", "gbfs", "a*"];
 
-/** What `solve` adds when it checks the user's code, or has several mazes. */
-export interface CheckedOutcome extends Outcome {
-  input?: string;
-  bundled?: string[];
-  findings?: { code: string; message: string }[];
-}
-
-/** All that one press of Run has come to so far. */
+/** All that some searches have come to so far. */
 export class Results {
-  outcomes: CheckedOutcome[] = [];
-  /** One for each search, so that they can be put in any order. */
-  replays: { algorithm: string; replay: Replay }[] = [];
-  texts: string[] = [];
+  outcomes: Outcome[] = [];
+  replays: Replay[] = [];
+  averages: string[] = [];
   messages: Message[] = [];
+  /** The user's files that took part. */
+  load: string[] = [];
   failed: string[] = [];
   /** The input that was being searched when the latest attempt ended, if it got so far. */
   lastInput: string | null = null;
@@ -34,35 +29,33 @@ export class Results {
   /** Notes why a request rejected. */
   noteRejection(error: unknown): void {
     const message = reasonOf(error);
-    if (error instanceof Stopped) this.wasStopped = true;
+    if (error instanceof Terminated) this.wasStopped = true;
     else this.note({ severity: "error", message, text: `error: ${message}`, help: null, place: null, fix: null, frames: [] });
   }
 }
 
 export class Solver {
-  #lisp = new Lisp();
+  readonly lisp = new Lisp();
   #host: SearchHost;
 
   constructor(host: SearchHost) {
     this.#host = host;
   }
 
-  stop(): void {
-    if (this.#lisp.isBusy) this.#lisp.stop();
+  /** Ends what it is doing at once, with no word of where that was. */
+  cancel(): void {
+    if (this.lisp.isBusy) this.lisp.terminate();
   }
 
-  /** Ends its worker too. */
-  close(): void {
-    this.#lisp.stop();
-  }
-
-  /** None if they cannot be read, and then `results` says why. */
-  async scenarios(files: Files, name: string, results: Results): Promise<Scenario[]> {
+  /** Null if it cannot be read, and then `results` says why. */
+  async describe(input: Input, results: Results): Promise<Description | null> {
     try {
-      return (await this.#lisp.ask("scenarios", { files, name }, (event) => this.#hear(event, results))) ?? [];
+      const request = { project: this.#host.project(), input };
+      const description = await this.lisp.ask("describe", request, (event) => this.#hear(event, results));
+      return description.variants && description;
     } catch (error) {
       results.noteRejection(error);
-      return [];
+      return null;
     }
   }
 
@@ -82,37 +75,39 @@ export class Solver {
   }
 
   /** One unfinished search must not hide the others, so after a failure each runs alone. */
-  async solve(job: Search, results: Results): Promise<void> {
-    if (await this.#attempt(job, results)) return;
+  async solve(job: Search, results: Results, follow?: (event: LispEvent) => void): Promise<void> {
+    if (await this.#attempt(job, results, follow)) return;
     for (const algorithm of job.algorithms) {
-      const isDone = job.algorithms.length > 1 && (await this.#attempt({ ...job, algorithms: [algorithm] }, results));
+      const isDone = job.algorithms.length > 1 && (await this.#attempt({ ...job, algorithms: [algorithm] }, results, follow));
       if (!isDone) results.failed.push(algorithm);
     }
   }
 
   #hear(event: LispEvent, results: Results): void {
-    if (event.kind === "message") results.note(event.message);
-    else if (event.kind === "output") this.#host.showEvent(event);
+    if (isForDebugger(event)) this.#host.debug(this.lisp, event);
+    else if (event.kind === "message" && !this.lisp.isStopped) results.note(event.message);
+    else if (event.kind === "message" || event.kind === "output") this.#host.showEvent(event);
   }
 
   /** False if it ended in an error. */
-  async #attempt(job: Search, results: Results): Promise<boolean> {
+  async #attempt(job: Search, results: Results, follow?: (event: LispEvent) => void): Promise<boolean> {
     if (results.wasStopped) return true;
     try {
-      const solution = await this.#lisp.ask("solve", job, (event) => {
+      const { ending, load, solution } = await this.lisp.ask("solve", job, (event) => {
         if (event.kind === "progress" && job.inputs.some(({ name }) => name === event.label)) results.lastInput = event.label;
         this.#hear(event, results);
+        follow?.(event);
       });
-      if (!solution) return false;
-      const isLibrary = job.load.length === 0;
-      const outcomes: CheckedOutcome[] = solution.outcomes;
-      results.outcomes.push(...outcomes.map((it) => (isLibrary ? { ...it, bundled: [it.algorithm] } : it)));
-      results.texts.push(solution.text);
-      const replay = solution.replay === null ? null : (JSON.parse(solution.replay) as Replay);
-      replay?.runs.forEach((run, index) => {
-        const name = isLibrary ? `${run.name} (bundled)` : run.name;
-        results.replays.push({ algorithm: job.algorithms[index] ?? "", replay: { ...replay, runs: [{ ...run, name }] } });
-      });
+      [results.load, results.wasStopped] = [load, ending === "stopped"];
+      if (!solution) return results.wasStopped;
+      const isLibrary = !job.isOwn || load.length === 0;
+      results.outcomes.push(...solution.outcomes.map((it) => (isLibrary ? { ...it, bundled: [it.algorithm] } : it)));
+      if (solution.averages !== null) results.averages.push(solution.averages);
+      if (solution.replay !== null) {
+        const replay = JSON.parse(solution.replay) as Replay;
+        if (load.length === 0) for (const run of replay.runs) run.name += " (bundled)";
+        results.replays.push(replay);
+      }
       return true;
     } catch (error) {
       results.noteRejection(error);

@@ -1,51 +1,56 @@
 /** The page that draws the searches of one problem. */
 
 import { button, element, reasonOf } from "../dom";
-import type { Search } from "../protocol";
+import { freeName, isSameProject } from "../files";
+import type { Lisp } from "../lisp";
+import type { Project, Search } from "../protocol";
+import { readContents } from "../reading";
 import type { TextFile } from "../storage";
 import { bar, menu, type ProjectPage, Runner, tick, whenShown } from "./controls";
 import { Drawing, LARGEST_SIDE } from "./drawing";
 import { ENDS_WANTED, endsBar } from "./ends";
 import type { SearchHost } from "./host";
 import { painter } from "./painter";
-import { filesToLoad, freeName, keyOfFile, type Problem, problemsAmong, readUpload } from "./problems";
-import { borrowings, countsTable, failures, findings, notice } from "./report";
-import { ScenarioBar } from "./scenarios";
+import { firstProblem, isProblemFile, keyOfFile, nameForUpload, type Problem, problemsAmong } from "./problems";
+import { Race } from "./race";
+import { RaceView } from "./race-view";
+import { notice } from "./report";
 import { FOUR_SEARCHES, Results, Solver } from "./solver";
-import { mountViewer, type Viewer } from "./viewer";
+import { VariantBar } from "./variants";
 
 const SEARCHES = [...FOUR_SEARCHES, "dfs", "ids", "ida*"];
-const FIRST_PROBLEM = "bundled/medium.lay";
-const COUNTED = "Your searches are counted from outside, by their calls of successors. Averages also counts the nodes maintained.";
 const SOURCES = { own: "My code", library: "Bundled code", both: "Mine and bundled" };
 
 export class WatchPage implements ProjectPage {
   #host: SearchHost;
   #solver: Solver;
-  #viewer: Viewer | null = null;
+  #view: RaceView;
+  #race: Race | null = null;
   #ticked = new Set(FOUR_SEARCHES);
   /** The files as they were at the last run. */
-  #searched: string | null = null;
+  #searched: Project | null = null;
+  /** The keys in the list of problems. */
+  #listed = "";
   #painter: HTMLElement | null = null;
   /** The project's painting when this page last saw or changed it. */
   #painting: TextFile | undefined;
   #isClosed = false;
 
-  #runner = new Runner("Search", () => void this.#run(), () => this.stop());
+  #runner = new Runner("Search", () => void this.#run(), () => this.#interrupt(), () => this.#cancel());
   #problems = menu("Problem", {}, () => void this.#run());
   #source = menu("Whose searches", SOURCES, () => void this.#run());
   #ends = endsBar(() => void this.#run());
-  #scenarios = new ScenarioBar(() => void this.#run());
+  #variants = new VariantBar(() => void this.#run());
   #upload = element("input", { type: "file", hidden: "", "aria-label": "Maze file" });
   #paint = button("Paint…", () => void this.#openPainter());
   #aside = element("div", { class: "search-notes", role: "alert" });
-  #output = element("div", { class: "search-output" });
   #watching = element("div");
   readonly element = element("div", {}, this.#watching);
 
   constructor(host: SearchHost) {
     this.#host = host;
     this.#solver = new Solver(host);
+    this.#view = new RaceView(host);
     const ticks = SEARCHES.map((name) =>
       tick(name, this.#ticked.has(name), (isTicked) => {
         this.#ticked[isTicked ? "add" : "delete"](name);
@@ -58,24 +63,25 @@ export class WatchPage implements ProjectPage {
     this.#watching.append(
       bar(this.#problems, button("Upload…", () => this.#upload.click()), this.#upload, this.#paint, this.#source, this.#runner.button),
       this.#ends.element,
-      this.#scenarios.element,
+      this.#variants.element,
       bar(...ticks, this.#runner.status),
       this.#aside,
-      this.#output,
+      this.#view.element,
     );
-    this.#listProblems(FIRST_PROBLEM);
+    this.#listProblems(firstProblem(host.project().files));
     this.#followPainting();
-    whenShown(this.#watching, () => this.#isStale() && void this.#run());
+    whenShown(this.#watching, () => this.#isStale() && !this.#race && void this.#run());
   }
 
-  stop(): void {
-    this.#solver.stop();
+  lisps(): Lisp[] {
+    return this.#race?.lisps ?? [this.#solver.lisp];
   }
 
   close(): void {
     this.#isClosed = true;
-    this.#solver.close();
-    this.#viewer?.destroy();
+    this.#cancel();
+    this.#solver.lisp.terminate();
+    this.#view.clear();
   }
 
   filesChanged(): void {
@@ -84,82 +90,72 @@ export class WatchPage implements ProjectPage {
     if (this.#searched !== null && this.#isStale()) this.#runner.status.textContent = "Your files have changed";
   }
 
+  #interrupt(): void {
+    if (this.#race) this.#race.interrupt();
+    else this.#solver.lisp.interrupt();
+  }
+
+  #cancel(): void {
+    this.#race?.cancel();
+    this.#race = null;
+    this.#solver.cancel();
+  }
+
   #isStale(): boolean {
-    return this.#searched !== JSON.stringify(this.#host.files());
+    return !this.#searched || !isSameProject(this.#searched, this.#host.project());
   }
 
   #listProblems(wanted: string): void {
-    const problems = problemsAmong(this.#host.files());
-    const groups = [...new Set(problems.map(({ group }) => group))].map((label) => {
-      const members = problems.filter(({ group }) => group === label);
-      return element("optgroup", { label }, ...members.map(({ key, name }) => element("option", { value: key }, name)));
-    });
-    this.#problems.replaceChildren(...groups);
-    this.#problems.value = problems.some(({ key }) => key === wanted) ? wanted : FIRST_PROBLEM;
+    const { files } = this.#host.project();
+    const problems = problemsAmong(files);
+    const keys = problems.map(({ key }) => key);
+    if (JSON.stringify(keys) !== this.#listed) {
+      const groups = [...new Set(problems.map(({ group }) => group))].map((label) => {
+        const members = problems.filter(({ group }) => group === label);
+        return element("optgroup", { label }, ...members.map(({ key, name }) => element("option", { value: key }, name)));
+      });
+      this.#problems.replaceChildren(...groups);
+      this.#listed = JSON.stringify(keys);
+    }
+    this.#problems.value = keys.includes(wanted) ? wanted : firstProblem(files);
   }
 
   #problem(): Problem | undefined {
-    return problemsAmong(this.#host.files()).find(({ key }) => key === this.#problems.value);
+    return problemsAmong(this.#host.project().files).find(({ key }) => key === this.#problems.value);
   }
 
   async #run(): Promise<void> {
     const problem = this.#problem();
     if (!problem || this.#isClosed) return;
-    const files = this.#host.files();
-    const algorithms = SEARCHES.filter((name) => this.#ticked.has(name));
-    const isMap = problem.kind === "moving-ai";
-    const ends = this.#ends.read() ?? undefined;
-    const lack = isMap && !ends ? ENDS_WANTED : algorithms.length === 0 && "Tick a search to see it.";
-    const load = filesToLoad(problem.kind, files);
-    const job: Search = { files, load, inputs: [{ name: problem.name, text: problem.text }], algorithms, ends };
-    const source = this.#source.value;
-    const [own, library] = [new Results(), new Results()];
-    this.#searched = JSON.stringify(files);
-    this.#ends.element.hidden = !isMap;
-    this.#scenarios.element.hidden ||= problem.kind !== "scenarios";
+    this.#searched = this.#host.project();
     this.#aside.replaceChildren();
-    const isCurrent = await this.#runner.run(this.#output, async () => {
-      if (lack) return true;
-      if (problem.kind === "scenarios") {
-        const scenarios = await this.#solver.scenarios(files, problem.name, own);
-        if (own.wasStopped) return true;
-        job.scenario = this.#scenarios.offer(problem.name, scenarios);
-        if (scenarios.length === 0) return true;
-      }
-      if (source !== "library") await this.#solver.solve(job, own);
-      if (source !== "own" && !own.wasStopped) await this.#solver.solve({ ...job, load: [] }, library);
-      return true;
+    await this.#runner.run(this.#view.element, async (isCurrent) => {
+      const reading = new Results();
+      const description = await this.#solver.describe(problem, reading);
+      if (!isCurrent() || this.#isClosed) return;
+      const variant = this.#variants.offer(problem.key, description);
+      const isMap = description?.kind === "map";
+      const ends = this.#ends.read() ?? undefined;
+      this.#ends.element.hidden = !isMap;
+      if (!description) return this.#view.clear(...this.#view.messages(reading));
+      if (isMap && !ends) return this.#view.clear(notice("plain", ENDS_WANTED));
+      if (this.#ticked.size === 0) return this.#view.clear(notice("plain", "Tick a search to see it."));
+      await this.#search({ project: this.#host.project(), inputs: [problem], ends, variant });
     });
-    if (!isCurrent || this.#isClosed) return;
-    const before = lack ? [notice("plain", lack)] : [];
-    if (own.outcomes.length > 0) before.push(...borrowings(own.outcomes, job.load));
-    this.#show(own, library, before);
   }
 
-  #show(own: Results, library: Results, before: HTMLElement[]): void {
-    const inPairs = <Item extends { algorithm: string }>(items: Item[]): Item[] =>
-      items.sort((a, b) => SEARCHES.indexOf(a.algorithm) - SEARCHES.indexOf(b.algorithm));
-    const replays = inPairs([...own.replays, ...library.replays]).map(({ replay }) => replay);
-    const outcomes = inPairs([...own.outcomes, ...library.outcomes]);
-    const troubles = [...failures(own, this.#host), ...failures(library, this.#host)];
-    const found = findings(own.outcomes);
-    const counts = outcomes.length > 0 ? [countsTable(outcomes)] : [];
-    if (outcomes.some(({ maintained }) => maintained === null)) counts.push(element("p", { class: "search-help muted" }, COUNTED));
-    const details = element("div", { class: "search-notes", tabindex: "-1" }, ...counts, ...found, ...troubles);
-    // The pictures fill the pane, so what is beneath them needs a word above.
-    const headlines = [
-      own.failed.length > 0 && `An error in ${own.failed.join(", ")}.`,
-      found.length > 0 && `${found.length === 1 ? "A fault was" : `${found.length} faults were`} found in your answers.`,
-      (own.wasStopped || library.wasStopped) && "Stopped early.",
-    ].filter((line) => line !== false);
-    if (replays.length > 0 && headlines.length > 0) {
-      const jump = button("See below", () => (details.focus(), details.scrollIntoView()), { class: "link" });
-      before.unshift(notice(own.failed.length > 0 ? "error" : "warning", `${headlines.join(" ")} `, jump));
-    }
-    const stage = element("div", { class: "search-stage" });
-    this.#viewer?.destroy();
-    this.#output.replaceChildren(element("div", { class: "search-notes" }, ...before), stage, details);
-    this.#viewer = replays.length > 0 ? mountViewer(stage, replays) : null;
+  async #search(posed: Omit<Search, "algorithms" | "isOwn">): Promise<void> {
+    const owners = { own: [true], library: [false], both: [true, false] }[this.#source.value] ?? [];
+    const ticked = SEARCHES.filter((name) => this.#ticked.has(name));
+    const jobs = ticked.flatMap((name) => owners.map((isOwn) => ({ ...posed, algorithms: [name], isOwn })));
+    const race: Race = new Race(this.#host, jobs, {
+      finished: () => race === this.#race && this.#view.showResults(race.entrants),
+      progressed: () => race === this.#race && this.#view.showProgress(race.entrants),
+    });
+    this.#race = race;
+    this.#view.clear();
+    await race.run(this.#solver);
+    if (race === this.#race) this.#race = null;
   }
 
   async #adopt(name: string, text: string): Promise<void> {
@@ -173,33 +169,41 @@ export class WatchPage implements ProjectPage {
     const file = this.#upload.files?.[0];
     if (!file) return;
     try {
-      const { name, text } = await readUpload(file);
-      void this.#adopt(freeName(name, this.#host.files(), text), text);
+      const { files, refusals } = await readContents(file);
+      // A zip may hold a read-me or a program beside its mazes.
+      const [first, ...others] = files.length > 1 ? files.filter(({ name }) => isProblemFile(name)) : files;
+      if (!first) throw new Error("It holds no maze.");
+      const nameFor = (upload: TextFile): string => nameForUpload(upload, this.#host.project().files);
+      for (const other of this.#isClosed ? [] : others) this.#host.saveFile(nameFor(other), other.text);
+      void this.#adopt(nameFor(first), first.text);
+      if (refusals.length > 0) this.#aside.replaceChildren(notice("warning", `Left out of ${file.name}: ${refusals.join(" ")}`));
     } catch (error) {
-      this.#aside.replaceChildren(notice("error", `${file.name} was not added: ${reasonOf(error)}.`));
+      this.#aside.replaceChildren(notice("error", `${file.name} was not added. ${reasonOf(error)}`));
     }
     // Or choosing the same file again would be no change.
     this.#upload.value = "";
   }
 
   /** The chosen maze as the library's reader sees it, since the user's may be unfinished. */
-  async #drawingOf({ name, text, kind }: Problem): Promise<Drawing | null> {
-    if (kind !== "maze") return null;
+  async #drawingOf(problem: Problem): Promise<Drawing | null> {
     const results = new Results();
-    await this.#solver.solve({ inputs: [{ name, text }], algorithms: ["gbfs"], files: {}, load: [] }, results);
-    const replay = results.replays[0]?.replay;
+    if ((await this.#solver.describe(problem, results))?.kind !== "maze") return null;
+    await this.#solver.solve({ inputs: [problem], algorithms: ["gbfs"], project: { files: {} }, isOwn: false }, results);
+    const [replay] = results.replays;
     return replay ? Drawing.ofReplay(replay) : null;
   }
 
   async #openPainter(): Promise<void> {
     const problem = this.#problem();
     if (!problem || this.#watching.hidden) return;
-    if (this.#output.ariaBusy === "true") this.#searched = null;
-    const read = await this.#runner.run(this.#output, async () => ({ drawing: await this.#drawingOf(problem) }));
+    if (this.#view.element.ariaBusy === "true") this.#searched = null;
+    const read = await this.#runner.run(this.#view.element, async () => ({ drawing: await this.#drawingOf(problem) }));
     if (!read || this.#isClosed) return;
     const { drawing } = read;
-    const isEdited = drawing !== null && problem.group === "Your files" && problem.name.endsWith(".lay");
-    const name = isEdited ? problem.name : freeName("my-maze.lay", this.#host.files());
+    const { files, handout } = this.#host.project();
+    const isOwn = problem.group === "Your files" && !handout?.given.includes(problem.name);
+    const isEdited = drawing !== null && isOwn && problem.name.endsWith(".lay");
+    const name = isEdited ? problem.name : freeName("my-maze.lay", Object.keys(files));
     const remark = drawing ? null : `${problem.name} is not a maze of up to ${LARGEST_SIDE} by ${LARGEST_SIDE} cells, so this is a new one.`;
     this.#showPainter(drawing ?? Drawing.empty(21, 11), name, remark);
     this.#painter?.querySelector<HTMLElement>(".search-canvas")?.focus();
@@ -211,18 +215,24 @@ export class WatchPage implements ProjectPage {
       drawing,
       name,
       remark,
-      exists: (name) => Object.hasOwn(this.#host.files(), name),
+      exists: (name) => Object.hasOwn(this.#host.project().files, name),
       keep: (painting) => this.#keep(painting),
       close: (saved) => {
         this.#hidePainter();
         // The file first, so that there is no moment at which neither is stored.
-        if (saved) void this.#adopt(saved.name, saved.text);
+        if (saved) void this.#adopt(this.#writableName(saved), saved.text);
         this.#keep(undefined);
         this.#paint.focus();
       },
     });
     this.#watching.hidden = true;
     this.element.append(this.#painter);
+  }
+
+  /** An instructor's file cannot be replaced. */
+  #writableName(painting: TextFile): string {
+    const { files, handout } = this.#host.project();
+    return handout?.given.includes(painting.name) ? nameForUpload(painting, files) : painting.name;
   }
 
   #hidePainter(): void {

@@ -14,11 +14,18 @@ const MOST_BYTES: usize = 64 << 20;
 /// The bytes of a file. Whoever has it open keeps them, even once it is deleted or replaced.
 type Contents = Arc<Mutex<Vec<u8>>>;
 
-/// By their whole paths. A folder has no contents. Clones share them.
+/// Clones share their files.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Disk(Arc<Mutex<BTreeMap<PathBuf, Option<Contents>>>>);
+pub(super) struct Disk {
+    /// By their whole paths. A folder has no contents.
+    entries: Arc<Mutex<BTreeMap<PathBuf, Option<Contents>>>>,
+    /// The folder of the assignment's files. The marker runs them in that folder, so a path that
+    /// leads nowhere from [`HOME`] is tried from there.
+    program_folder: Arc<Mutex<PathBuf>>,
+}
 
-fn whole(path: &Path) -> PathBuf {
+/// `path` from the root, with no `.` or `..` in it.
+pub(super) fn whole(path: &Path) -> PathBuf {
     let mut whole = PathBuf::from(HOME);
     for part in path.components() {
         match part {
@@ -31,6 +38,23 @@ fn whole(path: &Path) -> PathBuf {
 }
 
 impl Disk {
+    pub fn set_program_folder(&self, folder: &Path) {
+        *locked(&self.program_folder) = whole(folder);
+    }
+
+    /// The whole path of what `path` leads to, or would lead to.
+    fn find(&self, path: &Path) -> PathBuf {
+        let (usual, entries) = (whole(path), locked(&self.entries));
+        if !entries.contains_key(&usual)
+            && let Ok(relative) = usual.strip_prefix(HOME)
+            && let beside = locked(&self.program_folder).join(relative)
+            && entries.contains_key(&beside)
+        {
+            return beside;
+        }
+        usual
+    }
+
     /// Writes a file, and the folders that lead to it.
     pub fn put(&self, path: &Path, bytes: Vec<u8>) {
         self.link(path, Arc::new(Mutex::new(bytes)));
@@ -39,22 +63,23 @@ impl Disk {
     fn link(&self, path: &Path, contents: Contents) {
         let path = whole(path);
         self.create_folder(path.parent().unwrap_or(&path));
-        locked(&self.0).insert(path, Some(contents));
+        locked(&self.entries).insert(path, Some(contents));
     }
 
     fn contents(&self, path: &Path) -> io::Result<Contents> {
-        let entry = locked(&self.0).get(&whole(path)).cloned().ok_or(ErrorKind::NotFound)?;
+        let path = self.find(path);
+        let entry = locked(&self.entries).get(&path).cloned().ok_or(ErrorKind::NotFound)?;
         entry.ok_or(ErrorKind::IsADirectory.into())
     }
 
     fn create_folder(&self, path: &Path) {
-        let mut entries = locked(&self.0);
+        let mut entries = locked(&self.entries);
         path.ancestors().for_each(|folder| _ = entries.entry(folder.into()).or_default());
     }
 
     pub fn inspect(&self, path: &Path) -> io::Result<Entry> {
-        let path = whole(path);
-        let kind = match locked(&self.0).get(&path) {
+        let path = self.find(path);
+        let kind = match locked(&self.entries).get(&path) {
             Some(Some(_)) => EntryKind::File,
             None if !Path::new(HOME).starts_with(&path) => return Err(ErrorKind::NotFound.into()),
             _ => EntryKind::Folder,
@@ -63,7 +88,7 @@ impl Disk {
     }
 
     pub fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
-        let (folder, entries) = (self.inspect(folder)?.real_path, locked(&self.0));
+        let (folder, entries) = (self.inspect(folder)?.real_path, locked(&self.entries));
         let inside = entries.keys().filter(|path| path.parent() == folder.as_deref());
         Ok(inside.filter_map(|path| Some(path.file_name()?.to_string_lossy().into())).collect())
     }
@@ -91,7 +116,7 @@ impl Disk {
         if matches!(how, Opening::Create | Opening::Rename) {
             self.link(path, contents.clone());
         }
-        let used: usize = locked(&self.0).values().flatten().map(|it| locked(it).len()).sum();
+        let used: usize = locked(&self.entries).values().flatten().map(|it| locked(it).len()).sum();
         let length = locked(&contents).len();
         let room = MOST_BYTES.saturating_sub(used) + length;
         let position = if how == Opening::Append { length as u64 } else { 0 };
@@ -110,7 +135,7 @@ impl Disk {
                 self.link(target, contents);
             }
             Change::Delete | Change::DeleteFolder => {
-                locked(&self.0).remove(&whole(path)).ok_or(ErrorKind::NotFound)?;
+                locked(&self.entries).remove(&whole(path)).ok_or(ErrorKind::NotFound)?;
             }
         }
         Ok(())
@@ -172,7 +197,7 @@ impl OpenFile for File {
     fn close(self: Box<Self>, is_complete: bool) -> io::Result<()> {
         match (is_complete, self.how) {
             (false, Opening::Create | Opening::Rename) => {
-                locked(&self.disk.0).remove(&self.path);
+                locked(&self.disk.entries).remove(&self.path);
             }
             (true, Opening::Supersede) => self.disk.link(&self.path, self.contents),
             _ => {}

@@ -2,11 +2,18 @@
 
 #![cfg(target_family = "wasm")]
 
-mod assignment;
+mod checking;
+mod debugging;
 mod disk;
+mod hints;
+mod mail;
+mod marking;
 mod messages;
 mod page;
 mod program;
+mod project;
+mod session;
+mod solving;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -14,11 +21,12 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use self::program::Program;
+use self::debugging::Breakpoints;
+use self::project::Project;
+use self::session::Session;
 use stdlib::files;
 use tools::check::is_lisp_file;
 use tools::layout::{self, ReaderMacros};
-use tools::repl;
 
 type Files = BTreeMap<String, String>;
 
@@ -28,14 +36,16 @@ type Answer = Result<Json, Box<dyn std::error::Error>>;
 #[derive(Deserialize)]
 #[serde(tag = "operation", rename_all = "camelCase")]
 enum Request {
-    Run { files: Files, load: Vec<String> },
-    Evaluate { files: Files, text: String },
-    Check { files: Files },
-    Complete { files: Files, prefix: String },
-    Solve(assignment::Search),
-    Scenarios { files: Files, name: String },
+    Run { project: Project, showing: String, breakpoints: Breakpoints },
+    Evaluate { project: Project, text: String, breakpoints: Breakpoints },
+    Check { project: Project, showing: String },
+    Complete { project: Project, showing: String, prefix: String },
+    Solve(solving::Search),
+    Describe { project: Project, input: solving::Input },
     Slide { tiles: Vec<i64> },
-    Grade { files: Files },
+    Grade { project: Project },
+    Submission { project: Project },
+    ReadHandout { files: Files },
     Indent { text: String },
     Format { text: String, others: Files },
     Decode { bytes: Vec<u8> },
@@ -43,50 +53,44 @@ enum Request {
 }
 
 thread_local! {
-    static REQUEST: RefCell<Vec<u8>> = RefCell::default();
     /// What was run last, for the REPL.
-    static RUNNING: RefCell<Option<Program>> = RefCell::default();
+    static SESSION: RefCell<Option<Session>> = RefCell::default();
 }
 
-/// Where the page is to write a request of `length` bytes.
-#[unsafe(no_mangle)]
-extern "C" fn rlisp_reserve(length: usize) -> *mut u8 {
-    REQUEST.with_borrow_mut(|request| {
-        request.resize(length, 0);
-        request.as_mut_ptr()
-    })
-}
-
-/// Sends the page the answer to that request.
+/// Sends the page the answer to the request that it has written.
 #[unsafe(no_mangle)]
 extern "C" fn rlisp_answer() {
     page::start();
-    let request = serde_json::from_slice(&REQUEST.take()).map_err(Into::into);
+    let request = serde_json::from_slice(&page::take_written()).map_err(Into::into);
     page::send(&match request.and_then(answer) {
         Ok(answer) => json!({ "kind": "answer", "answer": answer }),
         Err(reason) => json!({ "kind": "refusal", "reason": reason.to_string() }),
     });
 }
 
-fn with_running<V>(body: impl FnOnce(&mut Program) -> V) -> V {
-    RUNNING.with_borrow_mut(|running| body(running.get_or_insert_with(Program::new)))
+fn with_session<V>(body: impl FnOnce(&mut Session) -> V) -> V {
+    SESSION.with_borrow_mut(|session| body(session.get_or_insert_with(Session::new)))
 }
 
 fn answer(request: Request) -> Answer {
     Ok(match request {
-        Request::Run { files, load } => {
-            RUNNING.take();
-            json!(with_running(|program| program.run(&files, &load)))
+        Request::Run { project, showing, breakpoints } => {
+            SESSION.take();
+            json!(with_session(|session| session.run(&project, &showing, &breakpoints))?)
         }
-        Request::Evaluate { files, text } => {
-            json!(with_running(|program| program.evaluate(&files, &text)))
+        Request::Evaluate { project, text, breakpoints } => {
+            json!(with_session(|session| session.evaluate(&project, &text, &breakpoints)))
         }
-        Request::Check { files } => json!(program::check(&files)),
-        Request::Complete { files, prefix } => json!(program::complete(&files, &prefix)),
-        Request::Solve(search) => assignment::solve(search)?,
-        Request::Scenarios { files, name } => assignment::scenarios(&files, &name)?,
-        Request::Slide { tiles } => assignment::slide(&tiles)?,
-        Request::Grade { files } => assignment::grade(&files)?,
+        Request::Check { project, showing } => json!(checking::check(&project, &showing)),
+        Request::Complete { project, showing, prefix } => {
+            json!(checking::complete(&project, &showing, &prefix))
+        }
+        Request::Solve(search) => solving::solve(search)?,
+        Request::Describe { project, input } => solving::describe(project, &input)?,
+        Request::Slide { tiles } => solving::slide(&tiles)?,
+        Request::Grade { project } => marking::grade(&project)?,
+        Request::Submission { project } => json!(project.submission()),
+        Request::ReadHandout { files } => marking::read_handout(&files)?,
         Request::Indent { text } => json!(layout::indentation(&text)),
         Request::Format { text, others } => {
             let mut macros = ReaderMacros::default();
@@ -97,8 +101,6 @@ fn answer(request: Request) -> Answer {
         Request::Decode { bytes } => {
             json!(Some(files::decode(&bytes)).filter(|text| !files::is_binary(text)))
         }
-        Request::IsComplete { text } => {
-            json!(with_running(|program| repl::is_complete(&mut program.vm, &text)))
-        }
+        Request::IsComplete { text } => json!(with_session(|session| session.is_whole(&text))),
     })
 }

@@ -10,19 +10,27 @@ use std::time::Duration;
 use serde_json::{Value as Json, json};
 
 use super::disk::{self, Disk};
+use super::mail;
 use course::grade::Alarm;
 use runtime::system::{
-    Bell, Change, Clock, Entry, Folder, OpenFile, Opening, Output, Progress, System, heartbeat,
+    Bell, Change, Clock, Entry, Folder, OpenFile, Opening, Output, Progress, Side, System,
+    heartbeat,
 };
 use runtime::value::{Interrupts, Request};
 use stdlib::streams::PendingOutput;
 
-// SAFETY: `web/src/instance.ts` defines these. None writes to the module's memory, or enters it.
+// SAFETY: `web/src/instance.ts` defines these. Only `wait` enters the module, to call
+// `rlisp_reserve`, and it writes only to the buffer that this gives.
 #[link(wasm_import_module = "page")]
 unsafe extern "C" {
     #[link_name = "send"]
     safe fn send_bytes(start: *const u8, length: usize);
-    safe fn tick();
+    /// True if it is time to look for mail.
+    safe fn tick() -> bool;
+    /// Whether the browser can suspend the module.
+    pub(super) safe fn can_wait() -> bool;
+    /// Suspends the module until the page has written some mail, or gives false after so long.
+    safe fn wait(milliseconds: f64) -> bool;
     safe fn steady_milliseconds() -> f64;
     safe fn calendar_milliseconds() -> f64;
     safe fn minutes_west(milliseconds: f64) -> f64;
@@ -36,9 +44,40 @@ struct Deadline {
 }
 
 thread_local! {
+    /// The request or the mail that the page wrote last.
+    static WRITTEN: RefCell<Vec<u8>> = RefCell::default();
+    /// How long programs have stood in the debugger, which no time limit counts.
+    static TIME_STOPPED: Cell<Duration> = Cell::default();
     static DEADLINES: RefCell<Vec<Weak<Deadline>>> = RefCell::default();
-    /// An unfinished line must reach the page too, since Stop ends the worker without warning.
+    /// An unfinished line must reach the page too, since the worker may be ended without warning.
     pub static UNWRITTEN: RefCell<PendingOutput> = RefCell::default();
+}
+
+/// Where the page is to write `length` bytes.
+#[unsafe(no_mangle)]
+extern "C" fn rlisp_reserve(length: usize) -> *mut u8 {
+    WRITTEN.with_borrow_mut(|written| {
+        written.resize(length, 0);
+        written.as_mut_ptr()
+    })
+}
+
+pub(super) fn take_written() -> Vec<u8> {
+    WRITTEN.take()
+}
+
+pub(super) fn wait_for_mail(patience: Duration) -> Option<Vec<u8>> {
+    let has_mail = wait(patience.as_secs_f64() * 1000.0);
+    // There is no heartbeat while a program waits.
+    Deadline::ring_those_due();
+    has_mail.then(take_written)
+}
+
+/// The program's clock stands still while `body` runs.
+pub(super) fn off_the_clock(body: impl FnOnce()) {
+    let began = now();
+    body();
+    TIME_STOPPED.set(TIME_STOPPED.get() + now().saturating_sub(began));
 }
 
 pub(super) fn send(json: &Json) {
@@ -54,7 +93,9 @@ pub(super) fn start() {
     heartbeat::LISTENER.set(|| {
         Deadline::ring_those_due();
         _ = UNWRITTEN.with_borrow(|output| output.flush(&Page::default()));
-        tick();
+        if tick() {
+            mail::collect(Duration::ZERO);
+        }
     });
 }
 
@@ -77,11 +118,16 @@ impl Deadline {
 }
 
 fn now() -> Duration {
-    duration(steady_milliseconds())
+    duration(steady_milliseconds()).saturating_sub(TIME_STOPPED.get())
 }
 
 fn duration(milliseconds: f64) -> Duration {
     Duration::try_from_secs_f64(milliseconds / 1000.0).unwrap_or_default()
+}
+
+/// Asks for the profiler's samples, for as long as the result is kept.
+pub(super) fn start_sampling(interrupts: Interrupts) -> Rc<dyn Any> {
+    Deadline::after(Duration::ZERO, move || interrupts.request(Request::Sample))
 }
 
 #[derive(Default)]
@@ -101,11 +147,19 @@ impl Alarm for Timer {
     }
 }
 
+/// What a program has of the page's console.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Console {
+    Absent,
+    #[default]
+    OutputOnly,
+    Interactive,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Page {
     pub disk: Disk,
-    /// What is printed goes nowhere.
-    pub is_silent: bool,
+    pub console: Console,
 }
 
 impl System for Page {
@@ -133,14 +187,30 @@ impl System for Page {
 
     fn print(&self, to: Output, text: &str) -> io::Result<()> {
         let stream = if matches!(to, Output::Standard) { "standard" } else { "errors" };
-        if !self.is_silent {
+        if self.console != Console::Absent {
             send(&json!({ "kind": "output", "stream": stream, "text": text }));
         }
         Ok(())
     }
+    fn has_input(&self, patience: Duration) -> bool {
+        self.console != Console::Interactive || mail::has_input(patience)
+    }
+    fn input(&self) -> io::Result<Vec<u8>> {
+        Ok(mail::take_input().into())
+    }
+    /// The console echoes what is typed, as a terminal does.
+    fn is_terminal(&self, _side: Side) -> bool {
+        self.console == Console::Interactive
+    }
+    /// But it has no escape sequences.
+    fn environment_variable(&self, name: &str) -> Option<String> {
+        (name == "NO_COLOR").then(|| "1".into())
+    }
     fn show_progress(&self, progress: Option<Progress>) {
-        if let Some(Progress::Fraction { work, done, total }) = progress {
-            send_progress(work, done, total);
+        match progress {
+            Some(Progress::Fraction { work, done, total }) => send_progress(work, done, total),
+            Some(Progress::Message(text)) => send(&json!({ "kind": "status", "text": text })),
+            None => {}
         }
     }
 
@@ -152,6 +222,9 @@ impl System for Page {
     }
     fn seconds_west(&self, at: i64) -> i32 {
         minutes_west(at as f64 * 1000.0) as i32 * 60
+    }
+    fn sleep(&self, length: Duration) {
+        mail::collect(length);
     }
     fn set_alarm(&self, delay: Duration, ring: Bell) -> io::Result<Box<dyn Any>> {
         let unrung = Cell::new(Some(ring));
