@@ -53,7 +53,9 @@ async function open(files) {
   const context = await browser.newContext();
   context.setDefaultTimeout(Number(process.env.PATIENCE_MILLISECONDS ?? 60_000));
   // Not every browser lets a test read the real clipboard.
-  await context.addInitScript(() => (navigator.clipboard.writeText = async (text) => void (window.copied = text)));
+  await context.addInitScript(() => {
+    Object.defineProperty(navigator, "clipboard", { value: { writeText: async (text) => void (window.copied = text) } });
+  });
   page = await context.newPage();
   page.on("pageerror", (error) => pageErrors.push(error.message));
   await page.addInitScript((files) => (window.files = files), files);
