@@ -52,6 +52,17 @@ fn a_float_goes_round_a_loop_unboxed() {
 }
 
 #[test]
+fn constant_subscripts_are_checked_at_once() {
+    let f = "(defun f (v) (setf (svref v 0) (svref v 1)) (svref v 2))";
+    insta::assert_snapshot!(around(["unboxing", "bounds"], f, "(f (vector 1 2 3))"));
+    let short = format!(
+        "(progn {f} (dotimes (i 30000) (f (vector 1 2 3)))
+                (let ((v (vector 1 2))) (list (ignore-errors (f v)) v)))"
+    );
+    assert_eq!(evaluate(&[], &short).stdout.trim(), "(NIL #(2 2))");
+}
+
+#[test]
 fn what_does_not_escape_is_not_allocated() {
     let f = "(defun pair (x) (list x (* x 2.5d0)))
              (defun f (x) (let ((both (pair x))) (if (> (second both) 0) (first both) both)))";

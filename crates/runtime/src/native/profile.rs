@@ -1,10 +1,15 @@
 //! What each instruction has met while it was watched.
 
+use smallvec::SmallVec;
+
 use super::ssa::Sorts;
 use super::{Point, Record};
 use crate::value::bytecode::{FRAME_HEADER, Op};
 use crate::value::{Equality, Header, Heap, Result, Shape, Tag, Value};
 use crate::vm::Vm;
+
+/// How many of an instruction's operands are watched.
+const OPERANDS: usize = 4;
 
 /// What an operand has been.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -17,20 +22,43 @@ pub(super) struct Seen {
     pub table_test: Option<Equality>,
 }
 
+/// What a profile keeps of one value.
+struct Sample {
+    sort: Sorts,
+    identity: Option<Value>,
+    table_test: Option<Equality>,
+}
+
+impl Sample {
+    fn of(heap: &Heap, value: Value) -> Sample {
+        let identity = match heap.header(value).or(heap.closure_header(value)) {
+            Some(_) if heap.is_boxed_number(value) => None,
+            Some(header) => Some(header.without_length().0),
+            None => value.has_tag(Tag::Builtin).then_some(value),
+        };
+        let table_test = heap.as_table(value).map(|table| table.test);
+        Sample { sort: Sorts::of(heap, value), identity, table_test }
+    }
+}
+
 impl Seen {
     pub fn note(&mut self, heap: &Heap, value: Value) {
-        self.sorts |= Sorts::of(heap, value);
-        self.table_test = self.table_test.max(heap.as_table(value).map(|table| table.test));
-        let identity = match heap.header(value).or(heap.closure_header(value)) {
-            _ if heap.is_boxed_number(value) => return,
-            Some(header) => header.without_length().0,
-            None if value.has_tag(Tag::Builtin) => value,
-            None => return,
-        };
-        match self.identities.iter_mut().find(|known| known.is_none_or(|it| it == identity)) {
-            Some(place) => *place = Some(identity),
-            None => self.has_more = true,
+        self.add(Sample::of(heap, value));
+    }
+
+    /// Says whether the sample was news.
+    fn add(&mut self, Sample { sort, identity, table_test }: Sample) -> bool {
+        let mut is_news = !self.sorts.contains(sort) || table_test > self.table_test;
+        self.sorts |= sort;
+        self.table_test = self.table_test.max(table_test);
+        if identity.is_some() && !self.has_more && !self.identities.contains(&identity) {
+            match self.identities.iter_mut().find(|place| place.is_none()) {
+                Some(place) => *place = identity,
+                None => self.has_more = true,
+            }
+            is_news = true;
         }
+        is_news
     }
 
     pub fn headers(self) -> impl Iterator<Item = Header> {
@@ -70,11 +98,11 @@ impl Spread {
     }
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Profile {
     pub was_run: bool,
     /// The first registers that the instruction reads.
-    pub operands: [Seen; 4],
+    pub operands: [Seen; OPERANDS],
     pub result: Sorts,
     pub spread: Option<Spread>,
     /// It goes up whenever any of that changes.
@@ -97,19 +125,26 @@ pub(super) fn observe_step(vm: &mut Vm, point: Point) -> Result<()> {
     let base = vm.position.base;
     let code = vm.heap.routines[point.routine].code();
     let (op, effects) = (code.op(point.pc), code.effects(&vm.heap, point.pc));
-    update(vm, point, |vm, profile| {
-        let registers = effects.reads.iter().cloned().flatten();
-        for (seen, register) in profile.operands.iter_mut().zip(registers) {
-            seen.note(&vm.heap, vm.stack[base + register]);
-        }
-        if let Op::Apply { window, count, .. } = op {
-            let last = base + usize::from(window) + FRAME_HEADER + usize::from(count) - 1;
-            let now = Spread::of(&vm.heap, vm.stack[last]);
-            let before = if profile.was_run { profile.spread } else { now };
-            profile.spread = before.zip(now).and_then(|(before, now)| before.join(now));
-        }
-        profile.was_run = true;
-    });
+    let mut samples = SmallVec::<[Sample; OPERANDS]>::new();
+    for register in effects.reads.iter().cloned().flatten().take(OPERANDS) {
+        samples.push(Sample::of(&vm.heap, vm.stack[base + register]));
+    }
+    let mut spread = None;
+    if let Op::Apply { window, count, .. } = op {
+        let last = base + usize::from(window) + FRAME_HEADER + usize::from(count) - 1;
+        spread = Spread::of(&vm.heap, vm.stack[last]);
+    }
+    let profile = &mut Record::change(&mut vm.heap, point.routine).profiles[point.pc];
+    if profile.was_run {
+        spread = profile.spread.zip(spread).and_then(|(before, now)| before.join(now));
+    }
+    let mut is_news = !profile.was_run || spread != profile.spread;
+    for (seen, sample) in profile.operands.iter_mut().zip(samples) {
+        is_news |= seen.add(sample);
+    }
+    profile.was_run = true;
+    profile.spread = spread;
+    profile.version += u32::from(is_news);
 
     let next = vm.position.jumped(1);
     vm.step()?;
@@ -117,17 +152,10 @@ pub(super) fn observe_step(vm: &mut Vm, point: Point) -> Result<()> {
     if vm.position == next && !matches!(op, Op::Restore { .. }) && !written.is_empty() {
         let sort = Sorts::of(&vm.heap, vm.stack[base + written.start]);
         if Profile::at(&vm.heap, point).is_some_and(|profile| !profile.result.contains(sort)) {
-            update(vm, point, |_, profile| profile.result |= sort);
+            let profile = &mut Record::change(&mut vm.heap, point.routine).profiles[point.pc];
+            profile.result |= sort;
+            profile.version += 1;
         }
     }
     Ok(())
-}
-
-fn update(vm: &mut Vm, point: Point, change: impl FnOnce(&Vm, &mut Profile)) {
-    let mut profile = Profile::at(&vm.heap, point).copied().unwrap_or_default();
-    change(vm, &mut profile);
-    if Profile::at(&vm.heap, point) != Some(&profile) {
-        profile.version += 1;
-        Record::change(&mut vm.heap, point.routine).profiles[point.pc] = profile;
-    }
 }

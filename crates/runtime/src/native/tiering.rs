@@ -18,7 +18,7 @@ use crate::vm::{NativeMode, Position, Vm};
 
 /// Compiling an instruction takes about as long as interpreting it this many times. A debug build
 /// is sooner, so that short tests reach machine code.
-const HOT: u16 = if cfg!(debug_assertions) { 4000 } else { 16_000 };
+const HOT: u16 = if cfg!(debug_assertions) { 4000 } else { 24_000 };
 /// A warm function is watched for this many instructions, in spells with a pause after each.
 const WATCHED: usize = 4000;
 const SPELL: usize = 1000;
@@ -29,6 +29,8 @@ const AFTERMATH: usize = 200;
 const SHORT_LOOP: u16 = 16;
 /// How often guards may fail before a first unit is retired.
 const PATIENCE: u32 = 40;
+/// After a first unit is retired, its start must heat up again by this fraction of `HOT`.
+const RETIRED_WAIT_DIVISOR: u16 = 3;
 /// This many of the units for one start leave out the code that has never run.
 const PRUNED_COMPILATIONS: u32 = 2;
 
@@ -189,7 +191,10 @@ fn run(vm: &mut Vm, address: usize) -> Result<bool> {
     start.guard_failures += 1;
     // The limit doubles with each compilation, so code whose types never settle is soon left alone.
     if start.guard_failures >= patience << start.compilations.saturating_sub(1).min(20) {
-        retire(vm, point, 0);
+        // The next unit has to earn its cost too, so code that keeps changing waits ever longer.
+        let compilations = u16::try_from(start.compilations).unwrap_or(u16::MAX);
+        let wait = vm.heap.modes.countdown.unwrap_or(HOT) / RETIRED_WAIT_DIVISOR;
+        retire(vm, point, wait.saturating_mul(compilations));
     }
     Ok(true)
 }

@@ -143,9 +143,11 @@
   "Moves each value to the place before it, and returns the old value of the first."
   (let* ((forms (list* place next others))
          (expansions (setf-expansions (butlast forms) environment))
+         (stores (second (first expansions)))
          (readers (mapcar #'fourth expansions)))
     `(let* ,(all-bindings expansions)
-       (multiple-value-prog1 ,(first readers)
+       (,(if (= (length stores) 1) 'prog1 'multiple-value-prog1)
+         ,(first readers)
          ,(shifting-form expansions (append (rest readers) (last forms)))))))
 
 (defmacro psetf (&rest pairs &environment environment)

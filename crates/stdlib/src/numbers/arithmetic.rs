@@ -8,6 +8,7 @@ use super::traps::{Call, Trap};
 use super::{digits, exact};
 use runtime::builtins;
 use runtime::value::{Heap, Result, Value};
+use runtime::vm::fast;
 
 pub(super) const ZERO: Value = Value::fixnum(0);
 pub(super) const ONE: Value = Value::fixnum(1);
@@ -56,6 +57,9 @@ impl Operator {
         if let (Some(m), Some(n)) = (a.as_fixnum(), b.as_fixnum())
             && let Some(result) = self.on_fixnums(m, n)
         {
+            return Ok(result);
+        }
+        if let Some(result) = fast::on_floats(heap, a, b, |x, y| self.on_floats(x, y)) {
             return Ok(result);
         }
         if let Some(result) = digits::apply(heap, self, [a, b]) {

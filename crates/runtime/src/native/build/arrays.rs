@@ -1,13 +1,11 @@
 //! The elements and the sizes of arrays.
 
-use cranelift_codegen::ir::condcodes::IntCC;
-
 use super::{Builder, Operand};
 use crate::native::ssa::{Condition, Field, IntOp, Memory, Node, Opcode, Sorts, Type, Width};
 use crate::native::{helpers, layout};
 use crate::value::array::ADJUSTABLE;
 use crate::value::bytecode::Accessor;
-use crate::value::{ElementType, Encoding, Header, Shape, Tag, Value};
+use crate::value::{ElementType, Encoding, Header, Shape, Value};
 
 /// No array has a larger index, as a fixnum.
 const MOST_INDEX: i64 = Value::fixnum(u32::MAX as i64).bits();
@@ -202,17 +200,6 @@ impl Builder<'_> {
     }
 
     /// The character that has a raw code.
-    pub(super) fn character(&mut self, code: Node) -> Node {
-        let payload = self.raw_op_with(IntOp::ShiftLeft, code, layout::PAYLOAD_SHIFT);
-        let tag = self.raw(Tag::Character as i64);
-        self.emit(Opcode::Int(IntOp::Add), &[payload, tag], Sorts::CHARACTER)
-    }
-
-    pub(super) fn character_code(&mut self, character: Operand) -> Node {
-        let character = self.check(character.node, Sorts::CHARACTER);
-        self.raw_op_with(IntOp::ShiftRightUnsigned, character, layout::PAYLOAD_SHIFT)
-    }
-
     fn write(&mut self, element: Element, value: Operand) {
         let (address, field, index) = self.place_of(element);
         let stored = match element.r#type.encoding() {
@@ -397,11 +384,5 @@ impl Builder<'_> {
                 header.plain_elements().is_some_and(|it| allows(element, it as usize));
             this.answer(has_element && allows(dimensions, rank(header)));
         });
-    }
-
-    pub(super) fn compare_characters(&mut self, order: IntCC, a: Operand, b: Operand) {
-        // Their words are in the order of their codes.
-        let words = [a, b].map(|operand| self.check(operand.node, Sorts::CHARACTER));
-        self.test(Condition::Int(order), &words, true);
     }
 }

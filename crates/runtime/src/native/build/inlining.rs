@@ -52,7 +52,12 @@ impl Builder<'_> {
         // A function that calls itself passes its own arguments on, and gains nothing new.
         let is_recursive = callee.routine == self.active().routine;
         let is_higher_order = !is_recursive && parameters.iter().any(is_known_function);
+        // Each function that a call has met would be built, and again when it meets another.
+        let is_polymorphic = self.graph.value(callee.closure).is_none()
+            && self.allocated_header(callee.closure).is_none()
+            && self.profile().operands[0].identities[1].is_some();
         match copies {
+            0 if is_polymorphic => TINY,
             ..MOST_NESTED_COPIES if is_higher_order && self.steps < HIGHER_ORDER_UNIT => {
                 HIGHER_ORDER
             }

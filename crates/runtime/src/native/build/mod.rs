@@ -9,7 +9,9 @@
 //! generous with those: the passes remove the ones that repeat.
 
 mod arrays;
+mod bytes;
 mod calls;
+mod characters;
 mod checks;
 mod control;
 mod dynamic;

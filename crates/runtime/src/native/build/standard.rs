@@ -26,10 +26,9 @@ pub const INTRINSICS: &[&str] = &[
     "+", "-", "*", "/", "1+", "1-", "MIN", "MAX", "ABS", "MOD", "REM", "FLOOR", "CEILING", "TRUNCATE",
     "ROUND", "=", "/=", "<", ">", "<=", ">=", "ZEROP", "PLUSP", "MINUSP", "EVENP", "ODDP", "FLOAT", "SQRT",
     "EXPT", "LOGAND", "LOGIOR", "LOGXOR", "LOGNOT", "LOGBITP", "LOGTEST", "LOGCOUNT", "INTEGER-LENGTH", "LDB",
+    "DPB", "BYTE", "LOGANDC1", "LOGANDC2", "LOGORC1", "LOGORC2", "CHAR/=", "CHAR-EQUAL", "CHAR-UPCASE",
+    "CHAR-DOWNCASE", "ALPHA-CHAR-P", "DIGIT-CHAR-P",
 ];
-
-/// No code below this is a surrogate.
-const FIRST_SURROGATE: i64 = 0xd800;
 
 /// The sorts of which a predicate is true.
 fn sorts_of_predicate(name: &str) -> Option<Sorts> {
@@ -108,16 +107,6 @@ impl Builder<'_> {
             ("GET", &[symbol, key]) => {
                 self.try_helper(helpers::GET, [symbol.node, key.node], Sorts::ANY)
             }
-            ("CHAR-CODE", &[character]) => {
-                let code = self.character_code(character);
-                self.tag(code)
-            }
-            ("CODE-CHAR", &[code]) => {
-                let code = self.fixnum(code);
-                let code = self.require(Condition::fixnum_within(0, FIRST_SURROGATE - 1), &[code]);
-                let code = self.untag(code);
-                self.character(code)
-            }
             _ => return self.standard_with_cases(name, operands),
         };
         self.finish(result);
@@ -185,13 +174,20 @@ impl Builder<'_> {
                 self.new_instance(class, slots)
             }
             ("%STRUCTUREP", &[object, class]) => self.is_structure(object, class),
+            _ if name.contains("CHAR") => self.character_call(name, operands),
             _ => self.standard_numeric(name, operands),
         }
     }
 
     fn standard_numeric(&mut self, name: &str, operands: &[Operand]) {
+        // One `funcall` in the library serves many functions. What is not a number was for another.
+        let mut operands = operands.to_vec();
+        for Operand { seen, .. } in &mut operands {
+            let numbers = seen.sorts & Sorts::NUMBER;
+            seen.sorts = if numbers.is_empty() { Sorts::FIXNUM } else { numbers };
+        }
         let [zero, one, minus_one] = [0, 1, -1].map(|n| self.constant_operand(Value::fixnum(n)));
-        match (name, operands) {
+        match (name, &operands[..]) {
             (_, &[a, b]) if let Some(operator) = Operator::named(name) => {
                 self.arithmetic(operator, a, b)
             }
@@ -218,7 +214,16 @@ impl Builder<'_> {
             ("CEILING", &[n]) => self.round_float(FloatOp::Ceiling, n),
             ("TRUNCATE", &[n]) => self.round_float(FloatOp::Truncate, n),
             ("ROUND", &[n]) => self.round_float(FloatOp::Round, n),
-            ("LOGNOT", &[n]) => self.lognot(n),
+            ("LOGNOT", &[n]) => {
+                let complement = self.complement(n);
+                self.finish(complement.node);
+            }
+            ("LOGANDC1", &[a, b]) => self.logic(Operator::And, [(a, true), (b, false)]),
+            ("LOGANDC2", &[a, b]) => self.logic(Operator::And, [(a, false), (b, true)]),
+            ("LOGORC1", &[a, b]) => self.logic(Operator::Ior, [(a, true), (b, false)]),
+            ("LOGORC2", &[a, b]) => self.logic(Operator::Ior, [(a, false), (b, true)]),
+            ("BYTE", &[size, position]) => self.new_byte(size, position),
+            ("DPB", &[new, byte, n]) => self.deposit_byte(new, byte, n),
             ("LOGCOUNT", &[n]) => self.count_bits(IntOp::CountOnes, n),
             ("INTEGER-LENGTH", &[n]) => self.count_bits(IntOp::LeadingZeros, n),
             ("LDB", &[byte, n]) => self.load_byte(byte, n),

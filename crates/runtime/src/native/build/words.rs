@@ -58,16 +58,21 @@ impl Builder<'_> {
         self.emit(Opcode::Box, &[raw], Type::new(Sorts::NARROW, 0, i64::MAX))
     }
 
-    fn finish_unsigned(&mut self, raw: Node) {
+    pub(super) fn finish_unsigned(&mut self, raw: Node) {
         let result = self.unsigned_result(raw);
         self.finish(result);
     }
 
-    fn finish_exact(&mut self, op: IntOp, a: Operand, b: Operand) {
+    fn exact(&mut self, op: IntOp, a: Operand, b: Operand) -> Node {
         let [(x, x_bits), (y, y_bits)] = [a, b].map(|operand| self.with_low_bits(operand));
         let bits = self.raw_op(op, x_bits, y_bits);
         let exact = self.emit(Opcode::Exact(op), &[x, y], Sorts::INTEGER);
         self.low_bits.insert(exact, bits);
+        exact
+    }
+
+    fn finish_exact(&mut self, op: IntOp, a: Operand, b: Operand) {
+        let exact = self.exact(op, a, b);
         self.finish(exact);
     }
 
@@ -156,12 +161,22 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn lognot(&mut self, integer: Operand) {
+    /// `lognot`, as an operand.
+    pub(super) fn complement(&mut self, integer: Operand) -> Operand {
         let ones = self.constant_operand(Value::fixnum(-1));
-        if self.needs_words(integer, ones) {
-            return self.finish_exact(IntOp::Xor, integer, ones);
+        let is_wide = integer.seen.sorts.intersects(WIDE) || self.is_exact_result(integer);
+        if is_wide && self.has_low_bits(integer) {
+            return Operand { node: self.exact(IntOp::Xor, integer, ones), ..integer };
         }
-        self.arithmetic(Operator::Xor, integer, ones);
+        self.want_slow_path(is_wide);
+        let fixnum = self.fixnum(integer);
+        Operand { node: self.fixnum_op(IntOp::Xor, fixnum, ones.node), ..ones }
+    }
+
+    /// `logandc1` and its like, which complement one operand or both.
+    pub(super) fn logic(&mut self, operator: Operator, operands: [(Operand, bool); 2]) {
+        let [a, b] = operands.map(|(it, flips)| if flips { self.complement(it) } else { it });
+        self.arithmetic(operator, a, b);
     }
 
     pub(super) fn count_bits(&mut self, op: IntOp, integer: Operand) {
@@ -175,23 +190,6 @@ impl Builder<'_> {
             count = self.raw_op(IntOp::Subtract, all, count);
         }
         self.finish_unsigned(count);
-    }
-
-    /// `ldb` of a constant byte that lies in the lowest word.
-    pub(super) fn load_byte(&mut self, byte: Operand, integer: Operand) {
-        let parts = self.graph.value(byte.node).and_then(|byte| self.heap.uncons(byte));
-        let parts = parts.and_then(|(size, position)| size.as_index().zip(position.as_index()));
-        let is_low =
-            |&(size, position): &(usize, usize)| size > 0 && size + position <= WORD_BITS as usize;
-        let Some((size, position)) = parts.filter(is_low).filter(|_| self.has_low_bits(integer))
-        else {
-            return self.decline();
-        };
-        let bits = self.low_bits(integer);
-        let shifted = self.raw_op_with(IntOp::ShiftRightUnsigned, bits, position as i64);
-        let field =
-            self.raw_op_with(IntOp::And, shifted, (u64::MAX >> (WORD_BITS as usize - size)) as i64);
-        self.finish_unsigned(field);
     }
 
     pub(super) fn logbitp(&mut self, index: Operand, integer: Operand) {

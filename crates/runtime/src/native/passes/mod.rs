@@ -1,5 +1,6 @@
 //! The optimiser's passes, and their order. Each is run once or twice, and none until nothing changes.
 
+mod bounds;
 mod dead_code;
 mod hoisting;
 mod redundancy;
@@ -17,7 +18,7 @@ struct Pass {
     run: fn(&mut Graph, &Heap),
 }
 
-const PASSES: [Pass; 7] = [
+const PASSES: [Pass; 8] = [
     Pass { name: "building", run: |graph, _| tidying::run(graph) },
     Pass { name: "types", run: |graph, _| types::run(graph) },
     Pass {
@@ -39,6 +40,7 @@ const PASSES: [Pass; 7] = [
             types::run(graph);
         },
     },
+    Pass { name: "bounds", run: |graph, _| bounds::run(graph) },
     Pass {
         name: "sinking",
         run: |graph, _| {

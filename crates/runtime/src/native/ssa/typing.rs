@@ -48,6 +48,10 @@ fn exact_bounds(op: IntOp, a: Type, b: Type) -> Bounds {
         (IntOp::ShiftRightUnsigned, _) if a_min >= 0 => {
             (count.map_or(0, |count| a_min >> count), a_max >> count.unwrap_or(0))
         }
+        (IntOp::ShiftRightUnsigned, Some(count @ 1..)) if are_constant => {
+            let shifted = i128::from(a_min as u64 >> count);
+            (shifted, shifted)
+        }
         (IntOp::ShiftRightUnsigned, Some(count @ 1..)) => (0, i128::from(u64::MAX) >> count),
         (IntOp::Min, _) => (a_min.min(b_min), a_max.min(b_max)),
         (IntOp::Max, _) => (a_min.max(b_min), a_max.max(b_max)),

@@ -28,6 +28,8 @@ pub(crate) struct TableEntry {
 pub(crate) struct Index {
     entries: Vec<TableEntry>,
     gaps: usize,
+    /// The entries before this are all gaps. So taking the first key over and over is not quadratic.
+    start: usize,
     buckets: Vec<u32>,
     /// One less than the number of buckets, and how far a hash is shifted to name one.
     pub mask: usize,
@@ -62,6 +64,7 @@ impl Index {
             first_bucket: buckets.as_ptr().expose_provenance(),
             entries,
             gaps,
+            start: 0,
             buckets,
         }
     }
@@ -80,6 +83,7 @@ impl Index {
 
     #[inline]
     pub fn entries_from(&self, position: usize) -> impl Iterator<Item = (usize, &TableEntry)> {
+        let position = position.max(self.start);
         let later = self.entries.get(position..).unwrap_or_default();
         (position..).zip(later).filter(|(_, entry)| entry.key != UNBOUND)
     }
@@ -189,6 +193,9 @@ impl Index {
         self.buckets[hole] = 0;
         self.entries[position] = TableEntry { key: UNBOUND, value: NIL, hash: 0 };
         self.gaps += 1;
+        while self.entries.get(self.start).is_some_and(|entry| entry.key == UNBOUND) {
+            self.start += 1;
+        }
     }
 
     /// It keeps room for as many entries as there were, and no more.
