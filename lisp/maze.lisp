@@ -18,28 +18,25 @@
 
 ;;; The problem
 
+(defstruct (node (:type list) (:constructor make-node (state path cost)))
+  state path cost)
+
+(defparameter *moves* '((north 0 -1) (south 0 1) (east 1 0) (west -1 0))
+  "Each action, and what it adds to x and to y.")
+
 (defun successors (problem state)
-  "The (state action cost) of each step from STATE to an open cell: north, south, east, west."
-  (let ((grid (problem-grid problem))
-        (x (first state))
-        (y (second state))
-        (moves '()))
-    ;; A step is barred by the edge of the grid, or by a wall.
-    (unless (or (<= x 0) (eql (aref grid y (1- x)) #\%))
-      (push (list (list (1- x) y) 'west 1) moves))
-    (unless (or (>= (1+ x) (array-dimension grid 1)) (eql (aref grid y (1+ x)) #\%))
-      (push (list (list (1+ x) y) 'east 1) moves))
-    (unless (or (>= (1+ y) (array-dimension grid 0)) (eql (aref grid (1+ y) x) #\%))
-      (push (list (list x (1+ y)) 'south 1) moves))
-    (unless (or (<= y 0) (eql (aref grid (1- y) x) #\%))
-      (push (list (list x (1- y)) 'north 1) moves))
-    moves))
+  "The (state action cost) of each step from STATE to an open cell."
+  (loop with grid = (problem-grid problem)
+        for (action dx dy) in *moves*
+        for x = (+ (first state) dx)
+        for y = (+ (second state) dy)
+        when (and (array-in-bounds-p grid y x) (not (eql (aref grid y x) #\%)))
+          collect (list (list x y) action 1)))
 
 (defun make-child (node successor)
   "The node that SUCCESSOR leads to from NODE."
-  (list (first successor)
-        (cons (second successor) (second node))
-        (+ (third node) (third successor))))
+  (let ((state (first successor)) (action (second successor)) (cost (third successor)))
+    (make-node state (cons action (node-path node)) (+ (node-cost node) cost))))
 
 (defun goal-test (problem state)
   "True if STATE is the goal of PROBLEM."
@@ -48,11 +45,11 @@
 
 (defun g (node)
   "The cost of the path to NODE."
-  (third node))
+  (node-cost node))
 
 (defun h (node goal)
   "The Manhattan distance from NODE to GOAL, which no path can beat."
-  (let ((state (first node)))
+  (let ((state (node-state node)))
     (+ (abs (- (first state) (first goal)))
        (abs (- (second state) (second goal))))))
 
