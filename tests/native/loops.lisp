@@ -34,7 +34,8 @@
       (0 (one-of 1 2 -3 7 0.5 1.25d0 'a 'b 'i 'j))
       ((1 2 3) (random-place))
       (4 (one-of `(aref ,(one-of 'd 'e) ,(random-index 3)) `(aref bytes ,(random-index 5))
-                 `(bit bits ,(random-index 70)) '(length stack) '(logand w 255) 'sum))
+                 `(bit bits ,(random-index 70)) '(length stack) '(logand w 255) 'sum
+                 `(ldb (byte ,(one-of 5 '(mod i 9)) ,(one-of 3 '(mod i 62))) w)))
       ((5 6) (list (one-of '+ '- '*) (part) (part)))
       (7 (one-of `(abs ,(part)) `(/ ,(part) 4.0) `(sqrt (float (abs (tame ,(part))) 1d0))))
       (8 `(,(one-of 'mod 'rem) (round (tame ,(part))) ,(one-of 8 7 '(1+ j))))
@@ -51,7 +52,7 @@
 
 (defun random-store ()
   (let ((value `(tame ,(random-number 2))))
-    (case (pick 10)
+    (case (pick 12)
       (0 `(setf (aref ,(one-of 'd 'e) ,(random-index 3)) (float ,value 1d0)))
       (1 (one-of `(setf (aref bytes ,(random-index 5)) (logand (round ,value) 255))
                  `(setf (bit bits ,(random-index 70)) (logand (round ,value) 1))))
@@ -62,6 +63,12 @@
                  `(incf (gethash ,(random-key) table 0))
                  `(if (< (length stack) (mod i 40)) (vector-push-extend ,value stack)
                       (when (plusp (length stack)) (setq y (vector-pop stack))))))
+      (5 (one-of `(setf (ldb (byte ,(one-of 7 '(mod i 9)) ,(random-index 56)) w) (round ,value))
+                 `(setq w (logandc2 (logior w i) (ash (abs (round ,value)) 30)))))
+      ;; ROW is sometimes too short, and then only the stores before the error may happen.
+      (6 `(let ((new ,value))
+            (when ,(rare-condition) (setq row (make-array (+ 2 (mod i 3)) :initial-element 1)))
+            (ignore-errors (setf (svref row 0) new (svref row ,(pick 4)) i y (svref row ,(pick 4))))))
       (t `(setf ,(random-place) ,value)))))
 
 (defun random-statement (depth)
@@ -100,7 +107,7 @@
 (defun random-loop ()
   `(lambda (n a b shares)
      (let* ((*special* 3) (x a) (y 2) (j 0) (w 1) (sum 0) (history 0) (kept '()) (garbage '())
-            (u (vector 1 2 3 4)) (v (if shares u (vector 5 6 7 b)))
+            (row (vector 1 2 3 4)) (u (vector 1 2 3 4)) (v (if shares u (vector 5 6 7 b)))
             (p (cons 1 2)) (q (if shares p (cons b 4)))
             (r (make-pair :left 1)) (s (if shares r (make-pair :left b)))
             (d (make-array 3 :element-type 'double-float :initial-element 1d0))
@@ -114,7 +121,7 @@
        (dotimes (i n)
          ,(random-statement 3) ,(random-statement 2) ,(random-store)
          (setq history (mod (+ (* history 31) (round (* 64 (+ x y ,(random-place))))) 1000003)))
-       (list history x y w sum *special* u v p q (pair-left r) (pair-left s) d e grid bytes (count 1 bits)
+       (list history x y w sum *special* row u v p q (pair-left r) (pair-left s) d e grid bytes (count 1 bits)
              (length stack) (gethash 3 table) (length garbage) (subseq kept 0 (min 3 (length kept)))))))
 
 (defun run-loops (seed count turns)
