@@ -21,13 +21,10 @@
 (defstruct (node (:type list) (:constructor make-node (state path cost)))
   state path cost)
 
-(defparameter *moves* '((north 0 -1) (south 0 1) (east 1 0) (west -1 0))
-  "Each action, and what it adds to x and to y.")
-
 (defun successors (problem state)
   "The (state action cost) of each step from STATE to an open cell."
   (loop with grid = (problem-grid problem)
-        for (action dx dy) in *moves*
+        for (action dx dy) in '((north 0 -1) (south 0 1) (east 1 0) (west -1 0))
         for x = (+ (first state) dx)
         for y = (+ (second state) dy)
         when (and (array-in-bounds-p grid y x) (not (eql (aref grid y x) #\%)))

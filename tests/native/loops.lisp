@@ -97,7 +97,7 @@
              (tagbody (when ,(random-condition 1) (go second))
               first ,(part)
               second ,(part)
-                (when (plusp (decf left)) (go first)))))
+                      (when (plusp (decf left)) (go first)))))
       (16 `(multiple-value-bind (m found) (gethash ,(random-key) table 4)
              ,(part)
              (setq x (if found m (nth-value 1 (floor (tame (* m 1.5))))))))

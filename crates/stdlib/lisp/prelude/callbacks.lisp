@@ -7,7 +7,7 @@
 ;;;; Each function is compiled at its first use, and the expanders of DOLIST, SETF and LOOP use
 ;;;; these functions. So they are written with special operators and the small macros here.
 
-(defmacro while (test &body body)
+(defmacro do-while (test &body body)
   "Evaluates BODY for as long as TEST is true."
   `(tagbody again (if ,test (progn ,@body (go again)))))
 
@@ -62,7 +62,7 @@
   "Evaluates BODY with TAIL bound to each cons of the variable LIST, which must be a proper list."
   `(let ((,tail ,list) (steps 0) (checkpoint 100000))
      (tagbody
-        again
+      again
         (if (consp ,tail)
             (progn ,@body
                    (setq ,tail (cdr ,tail) steps (+ steps 1))
@@ -84,7 +84,7 @@ A list with no END is followed only as far as BODY lets it, and its LIMIT is the
           (,index ,start))
      (if ,from-end (setq ,index (- limit 1) limit (- ,start 1)))
      (tagbody
-        again
+      again
         (if (= ,index limit)
             (if bound (go done) (setq limit (%next-checkpoint ,sequence tail ,index))))
         (let ((,element (if vector (aref vector ,index) (if (consp tail) (car tail) (go done)))))
@@ -92,7 +92,7 @@ A list with no END is followed only as far as BODY lets it, and its LIMIT is the
           ,@body)
         (setq ,index (if ,from-end (- ,index 1) (+ ,index 1)))
         (go again)
-        done)
+      done)
      (if (not (or bound (null tail))) (%proper-length ,sequence))))
 
 (defmacro do-pairs ((x first y second) &body body)
@@ -101,8 +101,8 @@ FIRST and SECOND, until one ends."
   `(let ((xs (%sequence ,first)) (x-count (if (listp ,first) nil (length ,first)))
          (ys (%sequence ,second)) (y-count (if (listp ,second) nil (length ,second)))
          (index 0))
-     (while (not (or (if x-count (= index x-count) (endp xs))
-                     (if y-count (= index y-count) (endp ys))))
+     (do-while (not (or (if x-count (= index x-count) (endp xs))
+                        (if y-count (= index y-count) (endp ys))))
        (let ((,x (if x-count (aref xs index) (car xs)))
              (,y (if y-count (aref ys index) (car ys))))
          (if (not x-count) (setq xs (cdr xs)))

@@ -92,7 +92,7 @@ lists. TEST is the one test, and IS-STANDARD says whether a builtin can apply it
 
 (defun is-among (key others test is-second)
   "Whether TEST holds between KEY and any of OTHERS. KEY comes first, unless it IS-SECOND."
-  (while others
+  (do-while others
     (if (if is-second (funcall test (car others) key) (funcall test key (car others)))
         (return-from is-among t))
     (setq others (cdr others))))
@@ -107,7 +107,7 @@ ARE-SHARED, are not. IS-SECOND says which of the two lists it is."
 (defun select-by (test list keys others is-second are-shared)
   "SELECT-ELEMENTS, by any TEST."
   (let* ((head (cons nil nil)) (last head))
-    (while keys
+    (do-while keys
       (if (eq (is-among (car keys) others test is-second) are-shared) (add-at-end (car list) last))
       (setq list (cdr list) keys (cdr keys)))
     (cdr head)))

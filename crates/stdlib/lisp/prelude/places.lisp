@@ -143,12 +143,11 @@
   "Moves each value to the place before it, and returns the old value of the first."
   (let* ((forms (list* place next others))
          (expansions (setf-expansions (butlast forms) environment))
-         (stores (second (first expansions)))
+         (keeper (if (= (length (second (first expansions))) 1) 'prog1 'multiple-value-prog1))
          (readers (mapcar #'fourth expansions)))
     `(let* ,(all-bindings expansions)
-       (,(if (= (length stores) 1) 'prog1 'multiple-value-prog1)
-         ,(first readers)
-         ,(shifting-form expansions (append (rest readers) (last forms)))))))
+       (,keeper ,(first readers)
+                ,(shifting-form expansions (append (rest readers) (last forms)))))))
 
 (defmacro psetf (&rest pairs &environment environment)
   "Evaluates all the values, and only then stores each in its place."

@@ -169,7 +169,7 @@ shares no more of a list than SBCL's does: the tail after COUNT is reached."
 (defun repeated-indices (keys test from-end start)
   "DUPLICATE-INDICES by any TEST, for the vector of the KEYS from the index START on."
   (let* ((size (length keys)) (step 0) (indices '()) (seen (cons nil nil)) (last seen))
-    (while (< step size)
+    (do-while (< step size)
       (let* ((index (if from-end step (- size step 1)))
              (key (svref keys index))
              (is-repeat (is-among key (cdr seen) test nil)))
@@ -215,7 +215,7 @@ first."
 (defun agreement (test key step xs x-index x-bound ys y-index y-bound)
   "How two walks come to part: at a :DIFFERENCE, or at the end of the :FIRST, the :SECOND or :BOTH.
 The second value is the index that the first has reached."
-  (while (not (or (has-ended xs x-index x-bound) (has-ended ys y-index y-bound)))
+  (do-while (not (or (has-ended xs x-index x-bound) (has-ended ys y-index y-bound)))
     (let ((x (if (listp xs) (car xs) (aref xs x-index)))
           (y (if (listp ys) (car ys) (aref ys y-index))))
       (if (not (if key (funcall test (funcall key x) (funcall key y)) (funcall test x y)))
@@ -256,7 +256,7 @@ The second value is the index that the first has reached."
     (with-walk (xs x-index x-bound) (pattern start1 end1 from-end)
       (with-walk (ys y-index y-bound) (sequence start2 end2 from-end)
         (let ((step (if from-end -1 1)))
-          (while t
+          (do-while t
             (let ((parting (agreement test key step xs x-index x-bound ys y-index y-bound)))
               (cond ((eq parting :difference) (advance ys y-index y-bound step))
                     ((eq parting :second) (return-from search-by nil))
