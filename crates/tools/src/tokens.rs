@@ -58,25 +58,26 @@ impl<'a> Token<'a> {
 }
 
 pub(crate) fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
-    // As for the reader, a lone CR ends a comment only in a file whose lines all end so.
-    let line_end = if text.contains('\n') { '\n' } else { '\r' };
+    // As for `load`, a lone CR ends a comment only in a file whose first line ends so.
+    let first_line = text.lines().next().unwrap_or_default();
+    let line_ends: &[char] = if first_line.contains('\r') { &['\r', '\n'] } else { &['\n'] };
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
         if rest.is_empty() {
             return None;
         }
-        let token = first_token(rest, text.len() - rest.len(), line_end);
+        let token = first_token(rest, text.len() - rest.len(), line_ends);
         rest = &rest[token.text.len()..];
         Some(token)
     })
 }
 
-fn first_token(rest: &str, start: usize, line_end: char) -> Token<'_> {
+fn first_token<'a>(rest: &'a str, start: usize, line_ends: &[char]) -> Token<'a> {
     let body = skip_prefix(rest, 0);
     let (kind, end) = match rest.as_bytes()[body..] {
         [b';', ..] | [b'#', b'!', ..] if body == 0 => {
-            let line = rest.split(line_end).next();
+            let line = rest.split(line_ends).next();
             (
                 TokenKind::LineComment,
                 line.map(|line| line.trim_end_matches([' ', '\t', '\r']).len()),

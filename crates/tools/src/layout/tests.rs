@@ -168,6 +168,7 @@ fn only_the_margins_of_code_change() {
         ("(f\ta\nb)\n \n\x0c\n", "(f\ta\n        b)\n\n\x0c\n"),
         ("\u{feff} (f a ; c \r\nb) \r\n", "\u{feff}(f a ; c\r\n   b)\r\n"),
         ("(f ; c\ra\\\r\nb)", "(f ; c\r a\\\r\nb)"),
+        ("(f\r\n;; c\ra\r\nb)", "(f\r\n ;; c\ra\r\n b)"),
         (
             "  (f a ; one\n       ; two\n; three\n;;; four\n;; five\nb)",
             "(f a ; one\n     ; two\n   ; three\n;;; four\n   ;; five\n   b)",
