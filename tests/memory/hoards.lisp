@@ -1,4 +1,4 @@
-;;; Ways to take memory outside the Lisp heap. Unless it is refused, each function
+;;; Ways to take memory that is hard to count. Unless it is refused, each function
 ;;; without parameters takes well over 64 MiB, and then ends.
 
 (defun text (length &optional (character #\a))
@@ -115,3 +115,6 @@
   (hoard 100 (let ((queue (rlisp:make-pq)))
                (dotimes (i 100000) (rlisp:pq-push queue i i))
                (dotimes (i 100000 queue) (rlisp:pq-pop queue)))))
+(defun scattered-conses ()
+  (let ((kept '()))
+    (dotimes (i 6000000) (setf kept (rplacd (last (list i i i i i i)) kept)))))

@@ -8,8 +8,8 @@ use super::clif::MEMORY;
 use super::{Lowerer, Word};
 use crate::native::helpers;
 use crate::native::layout::{self, PAYLOAD_SHIFT, WORD_BYTES};
-use crate::native::ssa::{CONS_TAG, Field, Memory, Node, Opcode, Sorts, TagBits, Width};
-use crate::value::space::{GRANULE, LARGEST_SMALL};
+use crate::native::ssa::{CONS_TAG, Field, Memory, Node, Sorts, TagBits, Width};
+use crate::value::space::GRANULE;
 use crate::value::table::WORD_MULTIPLIER;
 use crate::value::{Encoding, T};
 
@@ -130,7 +130,7 @@ impl Lowerer<'_, '_> {
         self.clif.enter(next);
     }
 
-    /// `size` new words, which is even and small. One cons is cut from the run that conses share.
+    /// `size` new words, which is even and small. A cons is cut from the run that conses share.
     pub(super) fn allocate(&mut self, size: usize, is_cons: bool) -> Allocation {
         let run = if is_cons { layout::CONS_RUN } else { layout::OBJECT_RUN };
         let (full, end) = (self.clif.block(true), self.clif.block(self.clif.is_cold()));
@@ -159,44 +159,24 @@ impl Lowerer<'_, '_> {
         Allocation { payload, address: self.clif.ins().iadd(start, offset) }
     }
 
-    /// The value of the object that lies `offset` words into an allocation.
-    pub(super) fn value_in(&mut self, allocation: Allocation, offset: usize, tag: TagBits) -> Word {
-        self.clif
-            .ins()
-            .iadd_imm_s(allocation.payload, (offset as i64) << PAYLOAD_SHIFT | i64::from(tag))
+    /// The value of a new object.
+    pub(super) fn tagged(&mut self, allocation: Allocation, tag: TagBits) -> Word {
+        self.clif.ins().iadd_imm_s(allocation.payload, i64::from(tag))
     }
 
-    /// Makes a row of objects with as few allocations as will do.
-    pub(super) fn allocate_all(&mut self, mut nodes: &[Node]) {
-        let graph = self.graph;
-        let size_of = |node: Node| graph[node].operands.len().next_multiple_of(2);
-        while !nodes.is_empty() {
-            let sizes = nodes
-                .iter()
-                .scan(0, |sum, &node| Some(*sum + size_of(node)).inspect(|it| *sum = *it));
-            let (last, total) = sizes
-                .take_while(|&sum| sum <= LARGEST_SMALL)
-                .enumerate()
-                .last()
-                .unwrap_or((0, size_of(nodes[0])));
-            let allocation = self
-                .allocate(total, last == 0 && graph[nodes[0]].opcode == Opcode::Allocate(CONS_TAG));
-            // A list is made from its end, and is best read from low addresses to high.
-            let mut offset = total;
-            for &node in &nodes[..=last] {
-                offset -= size_of(node);
-                let Opcode::Allocate(tag) = graph[node].opcode else { continue };
-                for index in 0..size_of(node) {
-                    let word = match graph[node].operands.get(index) {
-                        Some(&operand) => self.word(operand),
-                        None => self.clif.int(0),
-                    };
-                    self.clif.store(word, allocation.address, (offset + index) * WORD_BYTES);
-                }
-                self.words[node.index()] = Some(self.value_in(allocation, offset, tag));
-            }
-            nodes = &nodes[last + 1..];
+    /// Each object is allocated alone. A row of them would not fit the holes that it leaves when only
+    /// some of it survives, and the heap would grow far beyond what is live.
+    pub(super) fn new_object(&mut self, tag: TagBits, words: &[Node]) -> Word {
+        let size = words.len().next_multiple_of(2);
+        let allocation = self.allocate(size, tag == CONS_TAG);
+        for index in 0..size {
+            let word = match words.get(index) {
+                Some(&operand) => self.word(operand),
+                None => self.clif.int(0),
+            };
+            self.clif.store(word, allocation.address, index * WORD_BYTES);
         }
+        self.tagged(allocation, tag)
     }
 
     /// The search of `value/table/index.rs`, which compares keys and passes over their hashes.

@@ -131,14 +131,7 @@ impl Lowerer<'_, '_> {
         self.clif.enter(self.label(block));
         self.fetched.clear();
         let graph = self.graph;
-        let is_allocation = |node: &Node| matches!(graph[*node].opcode, Opcode::Allocate(_));
-        for nodes in graph.blocks[block].nodes.chunk_by(|a, b| is_allocation(a) && is_allocation(b))
-        {
-            if is_allocation(&nodes[0]) {
-                self.allocate_all(nodes);
-                continue;
-            }
-            let node = nodes[0];
+        for &node in &graph.blocks[block].nodes {
             if let Some(word) = self.instruction(node) {
                 self.words[node.index()] = Some(word);
             }
@@ -167,6 +160,7 @@ impl Lowerer<'_, '_> {
             Opcode::Element { bytes } => {
                 return Some(self.element(operands[0], operands[1], bytes));
             }
+            Opcode::Allocate(tag) => return Some(self.new_object(tag, operands)),
             Opcode::Probe => return Some(self.probe(operands[0], operands[1])),
             Opcode::SetValues => self.set_values(operands),
             Opcode::Call(helper) => {

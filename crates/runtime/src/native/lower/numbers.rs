@@ -302,7 +302,7 @@ impl Lowerer<'_, '_> {
             (self.allocate(header.size(), false), self.clif.int(header.0.bits()));
         self.clif.store(header, allocation.address, 0);
         self.clif.store(raw, allocation.address, layout::BODY);
-        let object = self.value_in(allocation, 0, Tag::Object as TagBits);
+        let object = self.tagged(allocation, Tag::Object as TagBits);
         self.clif.jump(end, &[object]);
         self.clif.enter(end);
         self.clif.parameter(end, I64)
