@@ -46,6 +46,11 @@ afterEach(async () => {
 
 const settled = () => page.locator(".search-output[aria-busy=false]:visible").waitFor();
 const click = (name) => page.getByRole("button", { name, exact: true }).click();
+// In Firefox, `fill` is no edit by the user, so no change event follows it.
+const retype = async (field, text) => {
+  await field.selectText();
+  await field.pressSequentially(text);
+};
 const texts = (selector) => page.locator(`${selector} >> visible=true`).allTextContents();
 const file = (name) => page.evaluate((name) => window.files[name], name);
 
@@ -207,8 +212,8 @@ test("a maze is painted by pointer and by keyboard, saved and searched", async (
   await open({ "bend.lay": BEND });
   await pick("Problem", "file/bend.lay");
   await click("Paint…");
-  await page.getByLabel("Width").fill("7");
-  await page.getByLabel("Height").fill("6");
+  await retype(page.getByLabel("Width"), "7");
+  await retype(page.getByLabel("Height"), "6");
   await press("Tab");
   const canvas = page.locator(".search-canvas");
   const box = await canvas.boundingBox();
@@ -248,7 +253,7 @@ test("a Moving AI map asks for its start and goal, and is crossed between them",
   await page.getByLabel("Maze file").setInputFiles({ name: "yard.map", buffer, mimeType: "text/plain" });
   await page.getByText("Give this map a start and a goal").waitFor();
   const give = async (field, cell) => {
-    await field.fill(cell);
+    await retype(field, cell);
     await field.press("Enter");
     await settled();
   };
