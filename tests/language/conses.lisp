@@ -148,8 +148,9 @@
 ;;; Circular, long and deep lists
 
 (defun nest (depth)
-  ;; With :START this is one builtin, and not a loop that collects at every turn under stress.
-  (reduce #'list (make-list depth) :initial-value 'core :start 0))
+  ;; A loop in Lisp would collect at each turn under stress, and so take quadratic time.
+  (flet ((row (character) (make-string depth :initial-element character)))
+    (read-from-string (concatenate 'string (row #\() "core" (row #\))))))
 
 (check (car (member 2 (circular 1 2))) 2)
 #+rlisp (check-error (member 3 (circular 1 2)) type-error)
