@@ -91,6 +91,12 @@ async function carryOut({ module, operation, request }: Job): Promise<void> {
   post(report);
 }
 
+// Only an error reaches the page, which would otherwise wait for an answer for ever.
+onunhandledrejection = (event): void => {
+  event.preventDefault();
+  reportError(new Error(`Unhandled rejection: ${String(event.reason)}`, { cause: event.reason }));
+};
+
 onmessage = ({ data }: MessageEvent<Job | Mail>): void => {
   if ("operation" in data) {
     // Mail that came too late for the last request is not meant for this one.

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { click, editorText, enter, evaluate, openSearch, paste, shows, solution, startHomework, visit, write } from "./site.mjs";
+import { click, editorText, enter, evaluate, openSearch, paste, prefixWorkers, shows, solution, startHomework, visit, write } from "./site.mjs";
 
 const GAME = `(defun play (secret)
   (loop for tries from 1
@@ -236,15 +236,8 @@ test("a stop in a search that Run or the REPL began shows the maze so far", asyn
 });
 
 test("a browser with no stack switching says so, and still runs and stops", async (t) => {
-  const page = await visit(t, () => {
-    const without = "delete WebAssembly.Suspending;";
-    delete WebAssembly.Suspending;
-    window.Blob = class extends Blob {
-      constructor(parts, options) {
-        super(/javascript/.test(options?.type) ? [without, ...parts] : parts, options);
-      }
-    };
-  });
+  const without = "delete WebAssembly.Suspending;";
+  const page = await visit(t, `${without} (${prefixWorkers})("${without}")`);
   await shows(page, ".notice", "This browser cannot make a program wait");
   await evaluate(page, "(read-line t nil :ended)", ":ENDED");
   await evaluate(page, "(let ((twice 42)) (break) twice)", /TWICE\s*42/i);

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { after, afterEach, test } from "node:test";
 import { strToU8, zipSync } from "fflate";
 import { build, preview } from "vite";
-import { launch } from "./browser.mjs";
+import { launch, newContext } from "./browser.mjs";
 
 const outDir = mkdtempSync(join(tmpdir(), "search-"));
 const site = {
@@ -38,10 +38,10 @@ const BFS = `(defun bfs (problem)
 `;
 
 let page;
-const pageErrors = [];
+let faults;
 afterEach(async () => {
   await page.context().close();
-  assert.deepEqual(pageErrors.splice(0), []);
+  assert.deepEqual(faults, []);
 });
 
 const settled = () => page.locator(".search-output[aria-busy=false]:visible").waitFor();
@@ -55,14 +55,13 @@ const texts = (selector) => page.locator(`${selector} >> visible=true`).allTextC
 const file = (name) => page.evaluate((name) => window.files[name], name);
 
 async function open(files) {
-  const context = await browser.newContext();
-  context.setDefaultTimeout(Number(process.env.PATIENCE_MILLISECONDS ?? 60_000));
+  let context;
+  ({ context, faults } = await newContext(browser));
   // Not every browser lets a test read the real clipboard.
   await context.addInitScript(() => {
     Object.defineProperty(navigator, "clipboard", { value: { writeText: async (text) => void (window.copied = text) } });
   });
   page = await context.newPage();
-  page.on("pageerror", (error) => pageErrors.push(error.message));
   await page.addInitScript((files) => (window.files = files), files);
   await page.goto(`${server.resolvedUrls.local[0]}tests/search.test.html`);
 }

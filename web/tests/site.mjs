@@ -12,7 +12,7 @@ import { extname, join, resolve } from "node:path";
 import { after } from "node:test";
 import { gzipSync } from "node:zlib";
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
-import { IS_FIREFOX, launch } from "./browser.mjs";
+import { IS_FIREFOX, launch, newContext } from "./browser.mjs";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
 export const RLISP = process.env.RLISP ?? resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/rlisp");
@@ -37,7 +37,7 @@ const server = createServer(async (request, response) => {
 await once(server, "listening");
 
 const site = `http://127.0.0.1:${server.address().port}${FOLDER}`;
-const browser = await launch();
+export const browser = await launch();
 after(async () => {
   await browser.close();
   server.close();
@@ -62,10 +62,7 @@ export async function follow(page, assignment) {
 
 /** A first visit. The test fails if the page throws, or asks for anything outside its folder. */
 export async function visit(test, beforeLoading) {
-  const context = await browser.newContext({ viewport: { width: 1280, height: 720 } });
-  const faults = [];
-  context.setDefaultTimeout(Number(process.env.PATIENCE_MILLISECONDS ?? 60_000));
-  context.on("weberror", (error) => faults.push(error.error().stack));
+  const { context, faults } = await newContext(browser);
   context.on("request", (request) => request.url().startsWith(site) || request.url().startsWith("blob:") || faults.push(request.url()));
   context.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
   if (beforeLoading) await context.addInitScript(beforeLoading);
@@ -74,6 +71,15 @@ export async function visit(test, beforeLoading) {
     assert.deepEqual(faults, []);
   });
   return openTab(context);
+}
+
+/** To be run before the page loads. Each of its workers then begins with `script`. */
+export function prefixWorkers(script) {
+  window.Blob = class extends Blob {
+    constructor(parts, options) {
+      super(/javascript/.test(options?.type) ? [script, ...parts] : parts, options);
+    }
+  };
 }
 
 export const click = (page, name) => page.getByRole("button", { name, exact: true }).last().click();
