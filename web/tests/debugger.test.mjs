@@ -64,6 +64,7 @@ test("input can be typed ahead, ended, timed out and stopped", async (t) => {
   await enter(page, "(progn (sleep 1) (loop for line = (read-line t nil) while line collect line))");
   await enter(page, "early");
   await shows(page, "#console .standard", "early");
+  await shows(page, "#activity", "Waiting for your answer");
   await enter(page, "");
   await click(page, "End input");
   await shows(page, "#console .standard", '("early" "")');
@@ -206,7 +207,8 @@ test("a planted wrong answer is found with a breakpoint in the Search tab", asyn
   while ((await entered()) < 3) {
     const picture = await page.locator("#debugger .grid").elementHandle();
     await click(page, "Continue");
-    await picture.waitForElementState("hidden");
+    // The panel may close in between, and still holds the old picture then.
+    await page.waitForFunction((old) => !old.isConnected, picture);
   }
   // The cell in the picture is that of the frame's node.
   const [, x, y] = /column (\d+), row (\d+)/.exec(await page.locator("#debugger .details").textContent());

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { click, downloadWork, editorText, enter, evaluate, shows, solution, startProject, takeGzippedBytes, visit, write } from "./site.mjs";
+import { click, comesToRest, downloadWork, editorText, enter, evaluate, shows, solution, startProject, takeGzippedBytes, visit, write } from "./site.mjs";
 
 test("it opens on something that runs, having fetched at most 2.5 MB", async (t) => {
   takeGzippedBytes();
@@ -75,9 +75,9 @@ test("endless recursion and a full heap are Lisp errors", async (t) => {
 
 test("with-timeout ends a loop, and one that has been left never rings", async (t) => {
   const page = await visit(t);
-  const timed = (body) => `(handler-case (ext:with-timeout 0.1 ${body}) (ext:timeout () (+ 40 2)))`;
+  const timed = (body) => `(handler-case (ext:with-timeout 1 ${body}) (ext:timeout () (+ 40 2)))`;
   await evaluate(page, timed("(loop)"), "42");
-  const wait = "(loop with end = (+ (get-internal-real-time) internal-time-units-per-second) until (> (get-internal-real-time) end))";
+  const wait = "(loop with end = (+ (get-internal-real-time) (* 2 internal-time-units-per-second)) until (> (get-internal-real-time) end))";
   await evaluate(page, `(list ${timed(":early")} ${wait})`, "(:EARLY NIL)");
 });
 
@@ -88,14 +88,17 @@ test("the editor closes, indents, completes, fixes, and lets the keyboard out", 
   await page.keyboard.press("Backspace");
   await page.keyboard.type("(defun cost (node)\n(list #\\( 1\n(thrid node");
   assert.equal(await editorText(page), "(defun cost (node)\n  (list #\\( 1\n        (thrid node)))");
+  // A pause in the typing would have had half the text checked. A file that is shown again is checked afresh.
+  for (const name of ["first.lay", "maze.lisp"]) await page.getByRole("tab", { name }).click();
+  await shows(page, "#findings", "1 finding");
   await page.locator(".cm-lint-marker").hover();
   await page.locator(".cm-diagnosticAction").click();
   assert.match(await editorText(page), /\(third node\)/);
 
   await page.keyboard.press("ControlOrMeta+End");
   await page.keyboard.type("\n(destructuring-b");
-  await page.getByRole("option", { name: "destructuring-bind" }).waitFor();
-  await page.waitForTimeout(200); // CodeMirror ignores keys just after the list opens.
+  await shows(page, ".cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled) .cm-completionMatchedText", /^destructuring-b$/);
+  await page.waitForTimeout(200); // CodeMirror ignores keys for 75 ms after the list opens.
   await page.keyboard.press("Tab");
   assert.match(await editorText(page), /\n\(destructuring-bind\)$/);
 
@@ -127,6 +130,7 @@ test("the REPL waits for an open form, and its history survives a reload", async
   await enter(page, "(* 6");
   await enter(page, "7)");
   await shows(page, "#console .standard", "42");
+  await comesToRest(page);
   await enter(page, "#.(loop)");
   await click(page, "Stop");
   await shows(page, "#debugger", "Paused");

@@ -115,7 +115,7 @@ test("a search that fails leads to its place, and a wrong one is explained", asy
 test("a search that never ends hides no other, and is named with its progress and its place", async () => {
   await open({ "search.lisp": `(defun gbfs (problem)\n  (successors problem (get problem 'start-state))\n  (loop))` });
   await page.getByText(/^gbfs has not ended after \d+ s, with 1 entered, at search.lisp:3/).waitFor();
-  await page.locator("tbody th", { hasText: "a*" }).waitFor();
+  await page.locator("tbody th").nth(2).waitFor();
   assert.deepEqual(await texts("figcaption b"), ["bfs", "ucs", "a*"].map((name) => `${name} (bundled)`));
   await click("Stop");
   await settled();

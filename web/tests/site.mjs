@@ -99,7 +99,7 @@ export async function shows(page, selector, hasText) {
 export async function startProject(page, name) {
   await click(page, "Starters and examples");
   await page.locator(".cards button", { hasText: name }).click();
-  await shows(page, "#projects", name);
+  await shows(page, "#projects", new RegExp(`^${name}`));
 }
 
 /** Into the editor that has the focus. Browsers differ in what they make of a line end that is typed. */
@@ -175,11 +175,16 @@ export async function enter(page, form) {
   await page.keyboard.press("Enter");
 }
 
-/** Evaluates a form in a cleared console, and waits for the output. */
+/** Until the program has ended, or stands in the debugger. Its last output comes a little before that. */
+export const comesToRest = (page) => page.locator("#activity", { hasText: /^(Paused)?$/ }).waitFor({ state: "attached" });
+
+/** Evaluates a form in a cleared console, and waits for the output. Nothing earlier can be taken for that. */
 export async function evaluate(page, form, output) {
+  await comesToRest(page);
   await click(page, "Clear");
   await enter(page, form);
   await shows(page, "#console > :not(.input)", output);
+  await comesToRest(page);
 }
 
 export const upload = (page, name, bytes) =>

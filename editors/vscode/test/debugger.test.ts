@@ -8,7 +8,7 @@ import { test } from "node:test";
 import { DebugClient } from "@vscode/debugadapter-testsupport";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 
-const RLISP = resolve("../..", process.env.CARGO_TARGET_DIR ?? "target", "debug/rlisp");
+const RLISP = process.env.RLISP ?? resolve("../..", process.env.CARGO_TARGET_DIR ?? "target", "debug/rlisp");
 const PATIENCE_MS = 60_000;
 const MAIN = { threadId: 1 };
 
@@ -183,8 +183,8 @@ test("an error only ends the program if stopping is turned off, or it is run wit
 
 test("an endless loop can be paused, given a breakpoint as it runs, and ended tidily", async (context) => {
   const text = `(defun spin (n)
-  (loop (setq n (mod (1+ n) 1000))))
-(unwind-protect (progn (princ "going") (spin 0))
+  (loop initially (princ "going") do (setq n (mod (1+ n) 1000))))
+(unwind-protect (spin 0)
   (with-open-file (out "note" :direction :output) (princ "tidied" out)))`;
   const session = new Session(context, text);
   await session.prepare();

@@ -3,13 +3,13 @@
 import assert from "node:assert/strict";
 import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { after, test } from "node:test";
 import { webviewPage } from "../src/page";
 import { findProgram } from "../src/program";
 import { solve } from "../src/solve";
 
-const RLISP = resolve("../..", process.env.CARGO_TARGET_DIR ?? "target", "debug/rlisp");
+const RLISP = process.env.RLISP ?? resolve("../..", process.env.CARGO_TARGET_DIR ?? "target", "debug/rlisp");
 const folder = mkdtempSync(join(tmpdir(), "it's $a folder-"));
 after(() => rmSync(folder, { recursive: true }));
 
@@ -42,7 +42,7 @@ test("a search that never ends can be cancelled", async () => {
 
 test("the program is found by its path or on PATH, and never by being in the workspace", () => {
   assert.equal(findProgram(RLISP), RLISP);
-  assert.equal(findProgram("./rlisp", dirname(RLISP)), RLISP);
+  assert.equal(findProgram(`./${basename(RLISP)}`, dirname(RLISP)), RLISP);
   assert.equal(findProgram(dirname(RLISP)), undefined);
   writeFileSync(join(folder, "own-lisp"), "", { mode: 0o755 });
   assert.equal(findProgram("own-lisp", folder), undefined);
