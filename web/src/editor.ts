@@ -11,7 +11,7 @@ import { byId, reasonOf } from "./dom";
 import { difference, Edits } from "./edits";
 import { FileTabs } from "./file-tabs";
 import { isLisp } from "./files";
-import { appearance, indentLines, lispEditing, newLine } from "./language";
+import { appearance, indentLines, lispEditing, newLine, noCompletions } from "./language";
 import { breakpointLines, debuggingMargin, markStop } from "./margin";
 import type { Breakpoints, Message, Place } from "./protocol";
 import type { Workspace } from "./workspace";
@@ -144,7 +144,7 @@ export class Editor {
       EditorState.readOnly.of(isGiven),
       // Commands of our own do not ask whether the text is read-only.
       EditorState.changeFilter.of((transaction) => !isGiven || transaction.newDoc.toString() === this.#workspace.text(name)),
-      isLisp(name) ? forLisp() : lineNumbers(),
+      isLisp(name) ? forLisp() : [lineNumbers(), noCompletions],
       appearance,
       history(),
       highlightActiveLine(),

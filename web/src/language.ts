@@ -135,6 +135,9 @@ export function indentLines(assistant: Assistant): Command {
 const acceptFirst: Command = (view) =>
   (selectedCompletion(view.state) !== null || moveCompletionSelection(true)(view)) && acceptCompletion(view);
 
+/** For text that takes the place of Lisp. A completion's timer outlives that change, and throws if it finds no completer. */
+export const noCompletions: Extension = autocompletion({ override: [], defaultKeymap: false });
+
 export function lispEditing(assistant: Assistant): Extension {
   return [
     lisp,

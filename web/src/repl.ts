@@ -4,7 +4,7 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { Compartment, type Extension } from "@codemirror/state";
 import { type Command, EditorView, keymap, placeholder, tooltips } from "@codemirror/view";
 import type { Assistant } from "./assistant";
-import { appearance, lispEditing, newLine } from "./language";
+import { appearance, lispEditing, newLine, noCompletions } from "./language";
 import { changeSettings, readSettings } from "./storage";
 
 const MOST_HISTORY = 100;
@@ -28,7 +28,7 @@ export function mountRepl(parent: HTMLElement, assistant: Assistant, enter: (tex
   let reader: Reader = "repl";
   const manner = new Compartment();
   // An answer is not Lisp, so nothing is completed or closed for it.
-  const extensionsForReader = (): Extension => [placeholder(PLACEHOLDERS[reader]), reader === "program" ? [] : lispEditing(assistant)];
+  const extensionsForReader = (): Extension => [placeholder(PLACEHOLDERS[reader]), reader === "program" ? noCompletions : lispEditing(assistant)];
   const inputs = readSettings().history;
   let [position, draft] = [inputs.length, ""];
 

@@ -116,6 +116,20 @@ test("the editor closes, indents, completes, fixes, and lets the keyboard out", 
   assert.equal(await page.evaluate(() => document.activeElement.id), "findings");
 });
 
+test("a file that is left just after a key has no completions to show", async (t) => {
+  const page = await visit(t);
+  await page.locator("#editor .cm-content").focus();
+  await page.evaluate(async () => {
+    document.execCommand("insertText", false, "de");
+    await new Promise((resolve) => setTimeout(resolve));
+    document.querySelector("#file-tabs [role=tab]:last-of-type").click();
+    // Timers run in order, so this one comes after the editor's.
+    await new Promise((resolve) => setTimeout(resolve, 300));
+  });
+  await shows(page, "[aria-selected=true]", "first.lay");
+  assert.equal(await page.locator(".cm-tooltip-autocomplete").count(), 0);
+});
+
 test("a macro that never returns does not end the checking", async (t) => {
   const page = await visit(t);
   await write(page, "maze.lisp", "(defmacro spin () (loop))\n(defun f () (spin))");
