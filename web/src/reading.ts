@@ -1,6 +1,5 @@
 /** The text of a file or a zip, as the interpreter would read it. */
 
-import { unzipSync } from "fflate";
 import { reasonOf } from "./dom";
 import { freeName, isLisp, objectionToFileName } from "./files";
 import type { Instance } from "./instance";
@@ -11,8 +10,8 @@ import type { TextFile } from "./storage";
 const MOST_BYTES = 2_000_000;
 const MOST_ZIP_BYTES = 50_000_000;
 const MOST_ZIP_FILES = 200;
-/** What archivers and version control add to a folder. */
-const CLUTTER = /(^|\/)(__MACOSX\/|\.git\/|\.DS_Store$|Thumbs\.db$)|\/$/;
+/** What archivers, file managers and version control add to a folder. */
+const CLUTTER = /(^|\/)(__MACOSX\/|\.git\/|\._|\.DS_Store$|Thumbs\.db$|desktop\.ini$)|\/$/;
 
 export interface Contents {
   files: TextFile[];
@@ -41,23 +40,19 @@ function unwrapped(files: TextFile[]): TextFile[] {
 }
 
 /** A project loses the folder that it came in. Data keeps it, since a program names it in its paths. */
-async function unpack(zip: Uint8Array): Promise<Contents> {
-  const refusals: string[] = [];
-  let [room, count] = [MOST_BYTES, 0];
-  const unzipped = unzipSync(zip, {
-    filter({ name, originalSize }) {
-      if (CLUTTER.test(name.replaceAll("\\", "/"))) return false;
-      const fits = originalSize <= room && count < MOST_ZIP_FILES;
-      if (fits) [room, count] = [room - originalSize, count + 1];
-      else refusals.push(`${name}: A zip may hold 2 MB in ${MOST_ZIP_FILES} files.`);
-      return fits;
-    },
+async function unpack(zip: Blob): Promise<Contents> {
+  const { filesOf } = await import("./unzip").catch((cause: unknown) => {
+    throw new Error("The page could not fetch its zip reader. Reload it when you are online.", { cause });
   });
+  const refusals: string[] = [];
   let files: TextFile[] = [];
-  for (const [path, bytes] of Object.entries(unzipped)) {
-    const name = path.replaceAll("\\", "/").replace(/^(\.?\/)+/, "");
+  let room = MOST_BYTES;
+  for (const { name, size, read } of await filesOf(zip)) {
+    if (CLUTTER.test(name)) continue;
     try {
-      files.push(await textFile(name, bytes));
+      if (size > room || files.length === MOST_ZIP_FILES) throw new Error(`A zip may hold 2 MB in ${MOST_ZIP_FILES} files.`);
+      files.push(await textFile(name, await read()));
+      room -= size;
     } catch (error) {
       refusals.push(`${name}: ${reasonOf(error)}`);
     }
@@ -65,7 +60,7 @@ async function unpack(zip: Uint8Array): Promise<Contents> {
   if (files.some(({ name }) => isLisp(name))) files = unwrapped(files);
   const taken: string[] = [];
   for (const file of files) taken.push((file.name = freeName(file.name, taken)));
-  if (files.length === 0) throw new Error(["It holds no text file.", ...refusals].join(" "));
+  if (files.length === 0) throw new Error(refusals.join(" ") || "It holds no file.");
   return { files, refusals };
 }
 
@@ -73,6 +68,6 @@ async function unpack(zip: Uint8Array): Promise<Contents> {
 export async function readContents(file: File): Promise<Contents> {
   const most = isZip(file.name) ? MOST_ZIP_BYTES : MOST_BYTES;
   if (file.size > most) throw new Error(`It is over ${most / 1e6} MB.`);
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  return isZip(file.name) ? unpack(bytes) : { files: [await textFile(file.name, bytes)], refusals: [] };
+  if (isZip(file.name)) return unpack(file);
+  return { files: [await textFile(file.name, new Uint8Array(await file.arrayBuffer()))], refusals: [] };
 }

@@ -115,7 +115,7 @@ test("version 1 opens, and what cannot be read is left as it is", async (t) => {
     "rlisp.project.odd": '{"version":1,"name":"Odd","revision":"r","files":[{"name":"a.lisp","text":""},null]}',
     "rlisp.settings": '{"version":2}',
   };
-  const old = '{"version":1,"name":"Old","files":[{"name":"a.lisp","text":"; kept"}],"revision":"r","parent":null}';
+  const old = '{"version":1,"name":"Old","files":[{"name":"a.lisp","text":"; kept","breakpoints":[0,"x",9]}],"revision":"r","parent":null}';
   await page.evaluate((all) => (localStorage.clear(), Object.assign(localStorage, all)), { ...unreadable, "rlisp.project.old": old });
   await page.reload();
   await shows(page, "#editor", "; kept");
@@ -219,6 +219,21 @@ test("a zip opens as a project, and what is left out is named", async (t) => {
   await evaluate(page, '(with-open-file (in "mazes/a.lay") (read-line in))', '"%"');
   await upload(page, "cut.zip", "PK");
   await shows(page, ".notice", "cut.zip could not be opened.");
+});
+
+test("a zip's names are read in either encoding, and a damaged or locked file is refused", async (t) => {
+  const page = await visit(t);
+  const files = { "utf8-QQ.lisp": "; 1", "dos-Q.lisp": "; 2", "._dos.lisp": "\0", "damaged.lisp": "; 345", "locked.lisp": "; 6" };
+  const whole = Buffer.from(zipSync(Object.fromEntries(Object.entries(files).map(([name, text]) => [name, strToU8(text)])), { level: 0 }));
+  // As macOS and Windows write an é, with no flag to say which.
+  const bytes = whole.toString("latin1").replaceAll("-QQ", "-\xc3\xa9").replaceAll("-Q", "-\x82").replace("; 345", "; 395");
+  const zip = Buffer.from(bytes, "latin1");
+  // An entry's flags are 38 bytes before its name in the directory, and the lowest means a password.
+  zip[zip.lastIndexOf("locked.lisp") - 38] |= 1;
+  await upload(page, "odd.zip", zip);
+  await shows(page, "#projects", "odd");
+  assert.deepEqual(await fileNames(page), ["utf8-é.lisp", "dos-é.lisp"]);
+  await shows(page, ".notice", /^Left out of odd.zip: damaged.lisp: .*CRC.* locked.lisp: It has a password/);
 });
 
 test("markup in a name or in output stays text", async (t) => {
