@@ -123,18 +123,20 @@ test("a painting stays with the project in which it was begun", async (t) => {
   assert.deepEqual(projects, [[["maze.lisp", "first.lay", "half-done.lay"], undefined], [["sokoban.lisp"], undefined]]);
 });
 
+// These are all the keys and fields that release 0.2.0 wrote, in its order.
 test("work that an earlier playground saved opens whole, and is not rewritten", async (t) => {
   const page = await visit(t);
   const files = [
     { name: "maze.lisp", text: '; “é” 😀\n(print "kept")' },
     { name: "maps/yard.map", text: "type octile\nheight 1\nwidth 3\nmap\n...\n" },
+    { name: "empty", text: "" },
     // The name that an uploaded scenario file used to get.
     { name: "maps/yard.map.scen.lay", text: "version 1\n0\tyard.map\t3\t1\t0\t0\t2\t0\t2\n" },
   ];
   const saved = {
     "rlisp.project.a": JSON.stringify({ version: 1, name: "Other", files: files.slice(1), revision: "r1", parent: "" }),
     "rlisp.project.b": JSON.stringify({ version: 1, name: "Mine", files, revision: "r3", parent: "r2" }),
-    "rlisp.settings": '{"version":1,"project":"b","theme":"dark","netId":"abc123","history":["(+ 1 2)"]}',
+    "rlisp.settings": '{"version":1,"project":"b","theme":"dark","netId":"abc123","history":["(+ 1\\n2)"]}',
   };
   await page.evaluate((all) => (localStorage.clear(), Object.assign(localStorage, all)), saved);
   await page.reload();
@@ -145,5 +147,15 @@ test("work that an earlier playground saved opens whole, and is not rewritten", 
   await openSearch(page);
   await page.getByRole("combobox", { name: "Problem" }).selectOption("file/maps/yard.map.scen.lay");
   await shows(page, "#search-panel select:visible", "Scenario 1 of 1: 0,0 to 2,0");
+  await click(page, "Run");
+  await shows(page, "#console .standard", '"kept"');
+  await page.getByRole("textbox", { name: "REPL" }).press("ArrowUp");
+  assert.deepEqual(await page.locator("#repl .cm-line").allTextContents(), ["(+ 1", "2)"]);
+  assert.equal(await page.getByLabel("Theme").inputValue(), "dark");
+  await click(page, "Download");
+  assert.equal(await page.getByLabel("Your Net ID").inputValue(), "abc123");
+  await click(page, "Cancel");
   assert.deepEqual(await page.evaluate(() => ({ ...localStorage })), saved);
+  await switchTo(page, "Other");
+  assert.deepEqual(await fileNames(page), files.slice(1).map(({ name }) => name));
 });
