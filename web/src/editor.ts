@@ -12,8 +12,8 @@ import { difference, Edits } from "./edits";
 import { FileTabs } from "./file-tabs";
 import { isLisp } from "./files";
 import { appearance, indentLines, lispEditing, newLine, noCompletions } from "./language";
-import { breakpointLines, debuggingMargin, markStop } from "./margin";
-import type { Breakpoints, Message, Place } from "./protocol";
+import { breakpointLines, debuggingMargin, markStop, setBreakpoints, togglesBreakpoint } from "./margin";
+import type { Message, Place } from "./protocol";
 import type { Workspace } from "./workspace";
 
 /** How much is kept in view above and below the line of a stop. */
@@ -82,15 +82,11 @@ export class Editor {
       byId("editor-keys").style.visibility = isLisp(name) ? "" : "hidden";
       this.#summarise("Checking…", false);
     }
-    if (view.state.doc.toString() !== text) view.dispatch({ changes: changesTo(view.state.doc, text) });
+    const lines = this.#workspace.breakpointsIn(name);
+    const changes = view.state.doc.toString() === text ? undefined : changesTo(view.state.doc, text);
+    if (changes || breakpointLines(view.state).join() !== lines.join()) view.dispatch({ changes, effects: setBreakpoints.of(lines) });
     if (isAnother) this.#showMark();
     this.#tabs.show(names, name);
-  }
-
-  breakpoints(): Breakpoints {
-    const states = [...this.#parked].map(([name, { state }]) => [name, state] as const);
-    const lines = [...states, [this.#name, this.#view.state] as const].map(([name, state]) => [name, breakpointLines(state)] as const);
-    return Object.fromEntries(lines.filter(([name, { length }]) => length > 0 && this.#workspace.fileNames.includes(name)));
   }
 
   /** Shows where the program has stopped, or with null that it has not. The focus stays where it is. */
@@ -131,7 +127,7 @@ export class Editor {
   #extensions(name: string): Extension {
     const [assistant, isGiven] = [this.#assistant, this.#workspace.isGiven(name)];
     const forLisp = (): Extension => [
-      debuggingMargin(this.#onBreakpoints),
+      debuggingMargin(),
       lispEditing(assistant),
       keymap.of([{ key: "Enter", run: newLine(assistant) }, { key: "Tab", run: indentLines(assistant) }, ...lintKeymap]),
       lintGutter(),
@@ -151,11 +147,13 @@ export class Editor {
       highlightSpecialChars(),
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
       EditorView.contentAttributes.of({ "aria-label": `Text of ${name}`, "aria-describedby": "editor-keys" }),
-      EditorView.updateListener.of(({ changes, docChanged, state }) => {
-        if (!docChanged) return;
+      EditorView.updateListener.of(({ changes, docChanged, state, transactions }) => {
+        const hasToggled = transactions.some(togglesBreakpoint);
+        if (!docChanged && !hasToggled) return;
         const text = state.doc.toString();
         if (isLisp(name)) this.#edits.record(name, text, changes.desc);
-        this.#workspace.write(name, text);
+        this.#workspace.write(name, text, breakpointLines(state));
+        if (hasToggled) this.#onBreakpoints();
       }),
     ];
   }

@@ -36,7 +36,7 @@ const marks = new Marks(byId("marks-panel"), (place) => editor.reveal(place));
 const debuggerPanel = new Debugger(byId("debugger"), { mark: (place) => editor.mark(place), toggled: onDebuggerToggled });
 const session = new Session(transcript, debuggerPanel, {
   project: () => workspace.project(),
-  breakpoints: () => editor.breakpoints(),
+  breakpoints: () => workspace.breakpoints(),
   changed: showActivity,
   printed: flagConsole,
 });
@@ -51,7 +51,7 @@ function flagConsole(): void {
 }
 
 function sendBreakpoints(): void {
-  const mail = { kind: "breakpoints", breakpoints: editor.breakpoints() } as const;
+  const mail = { kind: "breakpoints", breakpoints: workspace.breakpoints() } as const;
   session.lisp.tell(mail);
   search?.tell(mail);
 }
@@ -59,7 +59,7 @@ function sendBreakpoints(): void {
 function startSearch(): SearchPanel {
   return mountSearch(byId("search-panel"), {
     project: () => workspace.project(),
-    breakpoints: () => editor.breakpoints(),
+    breakpoints: () => workspace.breakpoints(),
     saveFile: (name, text) => editor.write(name, text),
     painting: () => workspace.painting,
     keepPainting: (painting) => workspace.paint(painting),

@@ -1,11 +1,13 @@
 /** Breakpoints in the editor's margin, and the mark on the form where a program has stopped. */
 
-import { type EditorState, type Extension, RangeSet, StateEffect, StateField } from "@codemirror/state";
+import { type EditorState, type Extension, RangeSet, StateEffect, StateField, type Text, type Transaction } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, gutter, GutterMarker, keymap, lineNumbers } from "@codemirror/view";
 import { element } from "./dom";
 
 /** Takes the start of a line. */
 const toggleBreakpoint = StateEffect.define<number>();
+/** Takes the lines of them all. */
+export const setBreakpoints = StateEffect.define<number[]>();
 export const markStop = StateEffect.define<{ from: number; to: number } | null>();
 
 const marker = new (class extends GutterMarker {
@@ -14,15 +16,22 @@ const marker = new (class extends GutterMarker {
   }
 })();
 
+function startOfCode(doc: Text, line: number): number {
+  const { from, text } = doc.line(line);
+  return from + text.search(/\S|$/);
+}
+
 /** Each is at the first character of its line's code, so that it stays with that code. */
 const breakpoints = StateField.define<number[]>({
   create: () => [],
   update(old, { changes, docChanged, effects, newDoc }) {
     let positions = docChanged ? old.map((position) => changes.mapPos(position, 1)) : old;
+    const given = effects.findLast((effect) => effect.is(setBreakpoints));
+    if (given) positions = given.value.filter((line) => line <= newDoc.lines).map((line) => startOfCode(newDoc, line));
     for (const { value } of effects.filter((effect) => effect.is(toggleBreakpoint))) {
-      const { from, to, text } = newDoc.lineAt(value);
+      const { from, to, number } = newDoc.lineAt(value);
       const others = positions.filter((position) => position < from || position > to);
-      positions = others.length < positions.length ? others : [...positions, from + text.search(/\S|$/)];
+      positions = others.length < positions.length ? others : [...positions, startOfCode(newDoc, number)];
     }
     return positions;
   },
@@ -48,13 +57,17 @@ export function breakpointLines(state: EditorState): number[] {
   return [...new Set(lines)].sort((a, b) => a - b);
 }
 
+export function togglesBreakpoint({ effects }: Transaction): boolean {
+  return effects.some((effect) => effect.is(toggleBreakpoint));
+}
+
 function toggleAt(view: EditorView, position: number): boolean {
   view.dispatch({ effects: toggleBreakpoint.of(position) });
   return true;
 }
 
 /** With the line numbers, on which a click sets a breakpoint too. */
-export function debuggingMargin(onChange: () => void): Extension {
+export function debuggingMargin(): Extension {
   const domEventHandlers = { mousedown: (view: EditorView, line: { from: number }) => toggleAt(view, line.from) };
   return [
     breakpoints,
@@ -66,8 +79,5 @@ export function debuggingMargin(onChange: () => void): Extension {
     }),
     lineNumbers({ domEventHandlers }),
     keymap.of([{ key: "F9", run: (view) => toggleAt(view, view.state.selection.main.head) }]),
-    EditorView.updateListener.of(({ transactions }) => {
-      if (transactions.some(({ effects }) => effects.some((effect) => effect.is(toggleBreakpoint)))) onChange();
-    }),
   ];
 }

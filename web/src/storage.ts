@@ -11,6 +11,11 @@ export interface TextFile {
   text: string;
 }
 
+export interface StoredFile extends TextFile {
+  /** Their lines, counted from 1. Absent if it has none. */
+  breakpoints?: number[];
+}
+
 export interface StoredHandout extends Handout {
   /** The path of the zip on this site, if a link opened it. */
   address?: string;
@@ -19,7 +24,7 @@ export interface StoredHandout extends Handout {
 export interface StoredProject {
   name: string;
   /** In the order of their tabs. */
-  files: TextFile[];
+  files: StoredFile[];
   /** The maze that is being painted, and the name that it is to be saved under. */
   painting?: TextFile;
   handout?: StoredHandout;
@@ -61,12 +66,19 @@ function isHandout(value: unknown): value is StoredHandout {
   return areNames(value.handIn) && areNames(value.given);
 }
 
+/** Breakpoints that cannot be read are no reason to refuse a file. */
+export function storedFile(name: string, text: string, breakpoints: unknown): StoredFile {
+  const isLine = (line: unknown): line is number => Number.isInteger(line) && Number(line) > 0;
+  const lines = Array.isArray(breakpoints) ? breakpoints.filter(isLine) : [];
+  return lines.length > 0 ? { name, text, breakpoints: lines } : { name, text };
+}
+
 export function parseProject(stored: string): StoredProject | null {
   const value = parse(stored);
   if (typeof value?.name !== "string" || typeof value.revision !== "string" || !Array.isArray(value.files)) return null;
-  const isFile = (file: unknown): file is TextFile =>
+  const isFile = (file: unknown): file is StoredFile =>
     isRecord(file) && typeof file.name === "string" && typeof file.text === "string";
-  const files = value.files.filter(isFile);
+  const files = value.files.filter(isFile).map(({ name, text, breakpoints }) => storedFile(name, text, breakpoints));
   if (files.length === 0 || new Set(files.map((file) => file.name)).size < value.files.length) return null;
   const parent = typeof value.parent === "string" ? value.parent : null;
   const painting = isFile(value.painting) ? value.painting : undefined;

@@ -1,9 +1,9 @@
 /** The open project, saved as it changes and kept in step with other tabs. */
 
 import { freeName } from "./files";
-import type { Project } from "./protocol";
+import type { Breakpoints, Project } from "./protocol";
 import * as storage from "./storage";
-import type { StoredHandout, StoredProject, TextFile } from "./storage";
+import type { StoredFile, StoredHandout, StoredProject, TextFile } from "./storage";
 
 export type ProjectFiles = StoredProject["files"];
 
@@ -17,7 +17,7 @@ const LARGE_SAVE_MILLISECONDS = 1000;
 interface Listeners {
   /** Another project was opened. */
   switched: (() => void)[];
-  /** The open project's name, files, texts or painting changed. */
+  /** The open project's name, files, texts, breakpoints or painting changed. */
   changed: (() => void)[];
   /** Another tab changed the project at the same time, so this tab's version became a copy. */
   forked: (() => void)[];
@@ -84,7 +84,15 @@ export class Workspace {
   }
 
   text(name: string): string | undefined {
-    return this.#project.files.find((file) => file.name === name)?.text;
+    return this.#file(name)?.text;
+  }
+
+  breakpointsIn(name: string): number[] {
+    return this.#file(name)?.breakpoints ?? [];
+  }
+
+  breakpoints(): Breakpoints {
+    return Object.fromEntries(this.#project.files.flatMap(({ name, breakpoints }) => (breakpoints ? [[name, breakpoints]] : [])));
   }
 
   /** Every project that can be read, by its id. */
@@ -130,8 +138,9 @@ export class Workspace {
     const taken = [...this.fileNames, ...fresh.map(({ name }) => name)];
     const files = this.#project.files.flatMap((file) => {
       const isGivenNow = handout.given.includes(file.name);
-      if (this.isGiven(file.name)) return isGivenNow ? fresh.filter(({ name }) => name === file.name) : [];
-      return isGivenNow ? { ...file, name: freeName(file.name, taken) } : file;
+      if (!this.isGiven(file.name)) return isGivenNow ? { ...file, name: freeName(file.name, taken) } : file;
+      const newer = fresh.find(({ name }) => name === file.name);
+      return isGivenNow && newer ? { ...file, text: newer.text } : [];
     });
     const isLacking = ({ name }: TextFile): boolean => !files.some((file) => file.name === name);
     const isWanted = ({ name }: TextFile): boolean => handout.given.includes(name) || handout.handIn.includes(name);
@@ -171,11 +180,14 @@ export class Workspace {
     this.#change({ painting });
   }
 
-  write(name: string, text: string): void {
-    if (this.isGiven(name)) return;
-    const [old, { files }] = [this.text(name), this.#project];
-    if (old === undefined) this.#change({ files: [...files, { name, text }] });
-    else if (old !== text) this.#edit(files.map((file) => (file.name === name ? { name, text } : file)));
+  /** Of an instructor's file, only the breakpoints can change. */
+  write(name: string, text: string, breakpoints: number[] = []): void {
+    const [old, { files }] = [this.#file(name), this.#project];
+    if (this.isGiven(name) && text !== old?.text) return;
+    const written = storage.storedFile(name, text, breakpoints);
+    if (!old) return this.#change({ files: [...files, written] });
+    if (old.text === text && this.breakpointsIn(name).join() === breakpoints.join()) return;
+    this.#edit(files.map((file) => (file === old ? written : file)));
   }
 
   renameFile(from: string, name: string): void {
@@ -195,10 +207,14 @@ export class Workspace {
       }
       const isStandIn = (file: TextFile): boolean => rest.length === 0 && file.name === BLANK.name && file.text === "";
       const files = this.#project.files.filter((file) => !isStandIn(file));
-      const restored = { name: freeName(name, files.map((file) => file.name)), text };
+      const restored = { ...before.files[position], name: freeName(name, files.map((file) => file.name)), text };
       this.#change({ files: files.toSpliced(position, 0, restored) });
       return restored.name;
     };
+  }
+
+  #file(name: string): StoredFile | undefined {
+    return this.#project.files.find((file) => file.name === name);
   }
 
   #emit(...events: (keyof Listeners)[]): void {

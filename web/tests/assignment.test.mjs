@@ -98,6 +98,10 @@ test("opening the link again keeps the work, and takes the instructor's correcti
   await write(page, "twice.lisp", "; mine");
   await upload(page, "extra.lisp", "; mine too");
   await shows(page, "[aria-selected=true]", "extra.lisp");
+  // A breakpoint is no change to the instructor's file.
+  await page.getByRole("tab", { name: "engine.lisp" }).click();
+  await page.locator("#editor .cm-content").press("F9");
+  await page.locator(".breakpoint").waitFor();
   await startProject(page, "Sokoban");
   await page.reload();
   await shows(page, "#projects", "Sokoban");

@@ -2,7 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { click, editorText, enter, evaluate, openSearch, paste, prefixWorkers, shows, solution, startHomework, visit, write } from "./site.mjs";
+import {
+  click, editorText, enter, evaluate, openSearch, openTab, paste, prefixWorkers, shows, solution, startHomework, startProject, switchTo, visit, write,
+} from "./site.mjs";
 
 const GAME = `(defun play (secret)
   (loop for tries from 1
@@ -109,6 +111,30 @@ test("a breakpoint stops, and Step, Next, Out and Continue go on", async (t) => 
   await shows(page, "#console", "1050");
   await page.locator("#debugger").waitFor({ state: "hidden" });
   assert.equal(await page.locator(".stopped-line").count(), 0);
+});
+
+test("a breakpoint outlasts a reload, a rename and another project, and a second tab has it", async (t) => {
+  const page = await visit(t);
+  await write(page, "maze.lisp", `${SUM}\n(sum-squares '(3))`);
+  await toggleBreakpoint(page, 2);
+  await page.keyboard.press("ControlOrMeta+Home");
+  await paste(page, "; One line down.\n");
+  await click(page, "Rename");
+  await page.getByLabel("File name").fill("sum.lisp");
+  await page.keyboard.press("Enter");
+  await shows(page, "[aria-selected=true]", "sum.lisp");
+  await startProject(page, "Sokoban");
+  assert.equal(await page.locator(".breakpoint").count(), 0);
+  await switchTo(page, "First maze");
+  await page.reload();
+  await click(page, "Run");
+  await stopsAt(page, "At a breakpoint, sum.lisp:3");
+
+  const second = await openTab(page.context());
+  await second.locator(".breakpoint").waitFor();
+  await toggleBreakpoint(second, 3);
+  await page.locator(".breakpoint").waitFor({ state: "detached" });
+  assert.equal(await page.locator(".notice").count(), 0);
 });
 
 test("at a break, a long value opens part by part, and stays text", async (t) => {
