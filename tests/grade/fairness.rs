@@ -241,20 +241,62 @@ fn wrong_file_names_are_charged_once() {
         .for_each(|(mark, why)| mark.assert_charged(6.5..=6.95, "files load", why));
 }
 
+const EQUAL_GOAL: &str = "(equal state (get";
+const EQ_GOAL: &str = "(eq state (get";
+const NO_WALL: &str = "(char/= (aref grid row col) #\\%)";
+const NEVER_A_WALL: &str = "(not (equal (aref grid row col) \"%\"))";
+
+#[test]
+fn a_fault_in_successors_is_charged_once() {
+    changed(NO_WALL, NEVER_A_WALL).assert_lost(&["problem functions"], "A move enters a wall");
+}
+
 #[test]
 #[ignore = "slow: .ci/run runs it"]
-fn a_broken_problem_is_named_and_h_is_not_blamed() {
-    let wall = "(char/= (aref grid row col) #\\%)";
-    for (mark, reason) in [
-        (changed("(equal state (get", "(eq state (get"), "goal-test never succeeds"),
-        (changed(wall, "(not (equal (aref grid row col) \"%\"))"), "A move enters a wall"),
+fn a_fault_in_the_picture_of_a_maze_is_charged_once() {
+    let own_test = &["problem functions"][..];
+    let eq_goal = || tables().replacing(EQUAL_GOAL, EQ_GOAL);
+    for (work, tests, reason) in [
+        (eq_goal(), own_test, "goal-test never succeeds"),
+        (Work::correct().replacing("'maze) y x)", "'maze) x y)"), own_test, "successors is at"),
+        (Work::correct().replacing("(s 0 1)", "(n 0 1)"), &["bfs: mazes"], "one direction"),
+        // Its states are dotted pairs.
+        (Work::in_style("clisp").replacing("(+ (cdr state) 1)", "1"), own_test, "successors is at"),
+        // The small mazes do not show this one.
+        (
+            tables().replacing(NO_WALL, &format!("(< col 12) {NO_WALL}")),
+            &["bfs: mazes"],
+            "successors is at fault",
+        ),
+        (
+            tables().replacing("(defun goal-test ", "(defun goal-p "),
+            &["required functions"],
+            "goal-test is not defined",
+        ),
+        // A sound goal-test hides no other fault.
+        (
+            eq_goal().replacing(BY_F, BY_H),
+            &["problem functions", "a*: mazes", "a*: other problems"],
+            "goal-test is at fault",
+        ),
+        (
+            eq_goal().replacing("(+ (abs", "(+ 1 (abs"),
+            &["problem functions", "h is admissible"],
+            "goal-test is at fault",
+        ),
     ] {
-        assert!(mark.score() <= 6.0 && !mark.failed().contains(&"h is admissible"), "{}", mark.0);
-        assert!(mark.failures().all(|(_, output)| output.contains(reason)), "{}", mark.0);
+        work.mark(&[]).assert_lost(tests, reason);
     }
-    let both =
-        tables().replacing("(equal state (get", "(eq state (get").replacing("(+ (abs", "(+ 1 (abs");
-    assert!(both.mark(&[]).failed().contains(&"h is admissible"));
+}
+
+#[test]
+#[ignore = "slow: .ci/run runs it"]
+fn work_with_no_sound_part_of_a_maze_fails_on_mazes_but_h_is_not_blamed() {
+    let mark = tables().replacing(EQUAL_GOAL, EQ_GOAL).replacing(NO_WALL, NEVER_A_WALL).mark(&[]);
+    let failed = mark.failed();
+    assert!(for_each_search("mazes").iter().all(|test| failed.contains(&&**test)), "{failed:?}");
+    assert!(!failed.contains(&"h is admissible"), "{}", mark.0);
+    assert!(mark.failures().all(|(_, output)| output.contains("enters a wall")), "{}", mark.0);
 }
 
 #[test]
@@ -272,10 +314,7 @@ fn a_change_to_an_argument_is_named_and_a_sound_h_is_not_blamed() {
     ]
     .map(|(submission, reason)| (submission.mark(&[]), reason))
     {
-        assert!(mark.failed().contains(&"problem functions"), "{}", mark.0);
-        assert!(!mark.failed().contains(&"h is admissible"), "{}", mark.0);
-        assert!(mark.failures().any(|(_, output)| output.contains(reason)), "{}", mark.0);
-        assert!(mark.failures().all(|(_, output)| !output.contains("legal move")), "{}", mark.0);
+        mark.assert_lost(&["problem functions"], reason);
     }
 }
 

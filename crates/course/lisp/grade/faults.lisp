@@ -21,14 +21,17 @@
                   (setf *subject-is-sound* nil))))
             (if (assoc 'make-child faults) '(:newest-first :oldest-first) '(nil))))
 
-(defvar *loader-faults* '()
-  "A list of the fault of LOAD-MAZE-PROBLEM, if it has one, while the others are looked for.")
+(defparameter *maze-functions* '(load-maze-problem goal-test successors)
+  "The functions that together make the submission's picture of a maze.")
+
+(defvar *maze-faults* '()
+  "A list of the fault in *MAZE-FUNCTIONS*, if there is one, while the others are looked for.")
 
 (defun failure-with (faults check &rest arguments)
   "How the function CHECK fails on ARGUMENTS once FAULTS are mended, or NIL if it passes."
   (flet ((try ()
            (try-loadings (lambda () (apply check arguments)) (dialects))))
-    (failure-of (call-mended (append *loader-faults* faults) #'try))))
+    (failure-of (call-mended (append *maze-faults* faults) #'try))))
 
 ;;; Finding the faults
 
@@ -38,16 +41,45 @@
       "required functions"
       "problem functions"))
 
-(defun loader-fault (failure)
-  "A fault, if the FAILURE of the maze's functions goes away on the usual kind of problem."
-  (let ((fault (make-fault :function 'load-maze-problem :remedy :remove :test "problem functions"
-                           :failure failure)))
-    (unless (failure-with (list fault) #'check-maze-functions)
-      (setf (failure-text failure)
-            (phrase "load-maze-problem is at fault: the other functions are right on a maze that ~
-                     the marker has read.  On yours:~%~a"
-                    (failure-text failure)))
-      fault)))
+(defun actions-to (place problem)
+  "The actions of a shortest path from the start of PROBLEM to PLACE."
+  (loop with actions = '()
+        for to = place then from
+        for from = (find (1- (place-depth to)) (place-predecessors to) :key #'place-depth)
+        while from
+        do (push (second (assoc (place-state to) (moves-from problem (place-state from))
+                                :test #'equalp))
+                 actions)
+        finally (return actions)))
+
+(defun check-every-maze ()
+  "Fail unless a sound search would pass the tests on mazes with SUCCESSORS and GOAL-TEST."
+  (check-maze-functions)
+  (let ((by-place (actions-name-places-p))
+        (compasses '(())))
+    (dolist (maze (mazes-to-explore))
+      (with-maze (problem maze)
+        (let ((goal (checked-goal problem (explore problem maze) maze)))
+          (when (and goal (not by-place))
+            (let ((actions (actions-to goal problem)))
+              (setf compasses (loop for compass in compasses append (walk maze actions compass)))
+              (unless compasses
+                (fail "The actions ~s lead to the goal by successors, but not in the maze itself.  ~
+                       Each action must mean one direction."
+                      actions)))))))))
+
+(defun maze-fault (failure)
+  "A fault, if the FAILURE of CHECK-EVERY-MAZE goes away when just one function is replaced."
+  (dolist (name *maze-functions*)
+    (let ((fault (make-fault :function name :failure failure
+                             :remedy (if (eq name 'load-maze-problem) :remove :sound))))
+      (unless (failure-with (list fault) #'check-every-maze)
+        (setf (fault-test fault) (test-for name)
+              (failure-text failure)
+              (phrase "~a is at fault~:[~;, or the walls that it is given~]: with the marker's in ~
+                       its place, the mazes are right.  With yours:~%~a"
+                      name (eq name 'successors) (failure-text failure)))
+        (return fault)))))
 
 (defun swapped-fault (name faults)
   "A fault, if the estimate NAME is sound once FAULTS are mended and its arguments exchanged."
@@ -89,12 +121,13 @@
   "The faults of the submission's functions, once they have been looked for.")
 
 (defun find-faults ()
-  "The faults of the submission's functions.  None can be told if SUCCESSORS or GOAL-TEST is wrong."
-  (let* ((failure (failure-with '() #'check-maze-functions))
-         (*loader-faults* (remove nil (list (and failure (loader-fault failure))))))
-    (when (or (null failure) *loader-faults*)
+  "The faults of the submission's functions.  None can be told without a true picture of the small
+mazes, so there are none if that takes more than one sound function."
+  (let* ((failure (failure-with '() #'check-every-maze))
+         (*maze-faults* (remove nil (list (and failure (maze-fault failure))))))
+    (unless (and failure (failure-with '() #'check-maze-functions))
       (let ((h-faults (h-faults)))
-        (append *loader-faults*
+        (append *maze-faults*
                 h-faults
                 (remove nil (list (f-fault h-faults) (make-child-fault))))))))
 
@@ -107,10 +140,14 @@
 ;;; Running a test again
 
 (defun faults-to-mend (test)
-  "The faults that TEST does not pay for.  The test of H never gets another H."
+  "The faults that TEST does not pay for.  The test of H never gets another H, and the test of what
+is defined never loses a function."
   (remove-if (lambda (fault)
                (or (string= (fault-test fault) test)
-                   (and (string= test "h is admissible") (eq (fault-remedy fault) :sound))))
+                   (and (string= test "h is admissible")
+                        (eq (fault-function fault) 'h)
+                        (eq (fault-remedy fault) :sound))
+                   (and (string= test "required functions") (eq (fault-remedy fault) :remove))))
              (faults)))
 
 (defun fault-slip (fault)
@@ -119,11 +156,15 @@
     (list (intern (string (fault-function fault)) :keyword)
           (failure-text failure) (failure-secret failure) (fault-test fault))))
 
+(defun diagnosed-p (fault)
+  "True if the failure of FAULT says more than its test does by itself."
+  (and (string= (fault-test fault) "problem functions")
+       (or (eq (fault-remedy fault) :swap) (member (fault-function fault) *maze-functions*))))
+
 (defun failure-once-mended (test function failure)
   "What is left of the FAILURE of TEST, which FUNCTION runs, when other tests' faults are mended."
   (let ((diagnosed (find-if (lambda (fault)
-                              (and (string= (fault-test fault) test)
-                                   (member (fault-remedy fault) '(:swap :remove))))
+                              (and (string= (fault-test fault) test) (diagnosed-p fault)))
                             (faults)))
         (others (faults-to-mend test)))
     (cond (diagnosed (fault-failure diagnosed))

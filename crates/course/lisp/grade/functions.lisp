@@ -120,7 +120,7 @@
   (let ((goal (accepted-place problem places)))
     (unless (eql (and goal (place-depth goal)) (maze-optimum maze))
       (fail "By successors and goal-test, the goal is ~:[unreachable~;~:*~d move~:p away~], ~
-             but it is ~d move~:p away."
+             but it is ~:[unreachable~;~:*~d move~:p away~]."
             (and goal (place-depth goal)) (maze-optimum maze)))
     goal))
 
@@ -258,6 +258,10 @@ also not guess a distance below 0 at the goal, as an F that ignores the path cos
                  and the goal is ~d move~:p away."
                 (place-state place) estimate distance))))))
 
+(defun mazes-to-explore ()
+  "The mazes that are small enough for each of their states to be asked about."
+  (remove-if (lambda (maze) (> (maze-area maze) 1000)) (mazes-to-try)))
+
 (defun check-h-is-admissible ()
   "Fail if H overestimates.  Other tests judge SUCCESSORS and GOAL-TEST, so it is spared a maze that
 they get wrong."
@@ -265,8 +269,8 @@ they get wrong."
   (let* ((*states-are-copied* (argument-change))
          (judged nil)
          (enters-walls (with-maze (problem (maze-called "corner.lay")) (enters-walls-p problem))))
-    (dolist (maze (mazes-to-try))
-      (when (and (maze-optimum maze) (<= (maze-area maze) 1000))
+    (dolist (maze (mazes-to-explore))
+      (when (maze-optimum maze)
         (with-maze (problem maze)
           (let* ((places (explore problem maze))
                  (goal (if enters-walls

@@ -1,10 +1,8 @@
-;;;; mending.lisp: charging a fault in LOAD-MAZE-PROBLEM, H, F or MAKE-CHILD once.
+;;;; mending.lisp: charging a fault in LOAD-MAZE-PROBLEM or in a problem function once.
 ;;;;
 ;;;; Many tests depend on those functions.  So when a test fails, each of them is tried by itself.
 ;;;; One that is at fault is charged to its own test, and the failed test is run again with a sound
 ;;;; one in its place.  Work that passes every test is never put to this trouble.
-;;;;
-;;;; SUCCESSORS and GOAL-TEST are not replaced: they are what the tests on mazes are about.
 
 (in-package #:rlisp/grade)
 
