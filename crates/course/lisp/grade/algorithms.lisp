@@ -35,6 +35,16 @@ LANE begins cheaply, and only h shows that it is not worth entering.")
   "The towns that ACTIONS pass in GRAPH."
   (mapcar (lambda (edge) (first (third edge))) (follow-edges graph actions)))
 
+(defun towns-entered (graph calls)
+  "The towns between the start and the goal of GRAPH that CALLS give to SUCCESSORS, in order.
+The symbols in CALLS are the subject's, so they are known by their names."
+  (loop with towns = (set-difference (mapcar #'caar (graph-table graph)) '(start goal))
+        for (name nil state) in calls
+        when (and (string= name 'successors)
+                  (typep state '(cons symbol null))
+                  (find (first state) towns :test #'string=))
+          collect it))
+
 (defun check-greed (route entered uses-h)
   "Fail unless gbfs, which took ROUTE on the five roads and ENTERED these towns, followed h."
   (cond ((member 'near-1 route))
@@ -42,7 +52,7 @@ LANE begins cheaply, and only h shows that it is not worth entering.")
          (fail "gbfs never uses the heuristic: it calls neither h nor f, and went by ~s.  The ~
                 node with the lowest h must leave the frontier first."
                route))
-        ((eq (second entered) 'far)
+        ((eq (first entered) 'far)
          (fail "gbfs enters the node with the highest h, which is (far).  The node with the ~
                 lowest h must leave the frontier first."))
         (t
@@ -50,24 +60,26 @@ LANE begins cheaply, and only h shows that it is not worth entering.")
                 order the frontier by h alone."
                route (case (first route) (cheap-1 "a*") (short "bfs"))))))
 
-(defun check-algorithm (search solve)
-  "Fail unless SEARCH behaves as its name says.  SOLVE returns its actions for a graph."
+(defun check-algorithm (search solve watch)
+  "Fail unless SEARCH behaves as its name says.  For a graph, SOLVE returns its actions, and WATCH
+its calls of SUCCESSORS, H and F."
   (let* ((graph *five-roads*)
          (route (route graph (funcall solve graph))))
-    (multiple-value-bind (states uses-h) (graph-trace graph)
-      (let ((entered (mapcar #'first states)))
-        (with-case ((graph-text graph))
-          (case search
-            (gbfs (check-greed route entered uses-h))
-            (ucs (unless (member 'lane-2 entered)
-                   (fail "ucs is not a uniform-cost search: it never entered (lane-2), whose path ~
-                          costs 2, before the goal at 9.  It must order the frontier by path cost ~
-                          alone, with no heuristic.")))
-            (a* (when (member 'lane-2 entered)
-                  (fail "a* ~:[never uses the heuristic~;does not follow the heuristic~]: like ~
-                         ucs, it entered (lane-2), where f is 44, though the goal costs 9.  The ~
-                         node with the lowest f must leave the frontier first."
-                        uses-h))))))))
+    (with-case ((graph-text graph))
+      (let* ((calls (and (not (eq search 'bfs)) (funcall watch graph)))
+             (entered (towns-entered graph calls))
+             (uses-h (find 'successors calls :key #'first :test #'string/=)))
+        (case search
+          (gbfs (check-greed route entered uses-h))
+          (ucs (unless (member 'lane-2 entered)
+                 (fail "ucs is not a uniform-cost search: it never entered (lane-2), whose path ~
+                        costs 2, before the goal at 9.  It must order the frontier by path cost ~
+                        alone, with no heuristic.")))
+          (a* (when (member 'lane-2 entered)
+                (fail "a* ~:[never uses the heuristic~;does not follow the heuristic~]: like ~
+                       ucs, it entered (lane-2), where f is 44, though the goal costs 9.  The ~
+                       node with the lowest f must leave the frontier first."
+                      uses-h)))))))
   (when (eq search 'gbfs)
     (let ((graph *second-thoughts*))
       (when (member 'detour (route graph (funcall solve graph)))
@@ -82,10 +94,12 @@ LANE begins cheaply, and only h shows that it is not worth entering.")
     (try-each (lambda (path-order)
                 (flet ((solve (graph)
                          (solve-graph search graph own path-order
-                                      (and solves-mazes (eq graph (first *graphs*))))))
+                                      (and solves-mazes (eq graph (first *graphs*)))))
+                       (watch (graph)
+                         (ask-on-graph search graph own path-order '(successors h f))))
                   (noting-slips
                    (mapc #'solve (if *briefly* (subseq *graphs* 0 5) *graphs*))
-                   (check-algorithm search #'solve)
+                   (check-algorithm search #'solve #'watch)
                    (unless *briefly*
                      (solve-samples search own path-order)))))
               '(:own :newest-first :oldest-first))))

@@ -112,9 +112,10 @@ a consistent estimate, and leaves A* some work to do."
 (defparameter *problem-functions* '(successors goal-test h f g make-child)
   "The functions that are replaced to pose another problem.")
 
-(defun ask-then-restore (search problem replaced)
-  "What SEARCH returns for PROBLEM.  Afterwards the subject gets back its REPLACED functions."
-  (unwind-protect (ask search problem)
+(defun ask-then-restore (search problem replaced &optional watched)
+  "What SEARCH returns for PROBLEM, or else the calls that it makes of some WATCHED functions.
+Afterwards the subject gets back its REPLACED functions."
+  (unwind-protect (if watched (ask "CALLS-MADE" problem search watched) (ask search problem))
     (%call-subject "REPLACE-FUNCTIONS" (list replaced) t)))
 
 (defun own-problem ()
@@ -125,8 +126,8 @@ START-STATE and GOAL-STATE.  Otherwise one of its own, as (problem start goal)."
       (let ((start (start-of problem)))
         (list problem start (first (first (moves-from problem start))))))))
 
-(defun ask-on-graph (search graph own path-order)
-  "What SEARCH returns for GRAPH.  A search that knows only its OWN kind of problem is
+(defun ask-on-graph (search graph own path-order &optional watched)
+  "What ASK-THEN-RESTORE gives for GRAPH.  A search that knows only its OWN kind of problem is
 given that, with its start and goal standing for GRAPH's."
   (let ((start (graph-start graph))
         (goal (graph-goal graph)))
@@ -137,13 +138,7 @@ given that, with its start and goal standing for GRAPH's."
                             (sublis aliases (graph-table graph) :test #'equal)
                             (cdr (assoc goal aliases :test #'equal))
                             path-order)))
-        (ask-then-restore search problem replaced)))))
-
-(defun graph-trace (graph)
-  "The states of GRAPH that the last search entered, in order, and whether it used H or F."
-  (destructuring-bind (uses-h positions) (ask "GRAPH-TRACE")
-    (values (loop for position in positions collect (first (nth position (graph-table graph))))
-            uses-h)))
+        (ask-then-restore search problem replaced watched)))))
 
 (defun follow-edges (graph actions)
   "The edges that ACTIONS take from the start of GRAPH, as far as they are legal."

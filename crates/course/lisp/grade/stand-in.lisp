@@ -50,11 +50,19 @@ first, whatever folder its author kept it in."
 
 (defun first-state-seen (problem search watched)
   "The first state that SEARCH hands to one of the WATCHED functions for PROBLEM."
-  (flet ((spy (problem state)
+  (flet ((stop (problem state)
            (declare (ignore problem))
            (return-from first-state-seen state)))
-    (call-with-definitions (mapcar (lambda (name) (list name #'spy)) watched)
+    (call-with-definitions (mapcar (lambda (name) (list name #'stop)) watched)
                            (lambda () (call-for-effect search problem)))))
+
+(defun calls-made (problem search watched)
+  "A (name argument...) list for each call of a WATCHED function while SEARCH runs on PROBLEM."
+  (let ((calls '()))
+    (flet ((watch (name)
+             (spy name (lambda (arguments) (push (cons name arguments) calls)))))
+      (call-with-wrappers (mapcar #'watch watched) (lambda () (call-for-effect search problem))))
+    (nreverse calls)))
 
 (defun call-changes (name &rest arguments)
   "Call the function NAME of search/changes.lisp, which is loaded when it is first needed."
@@ -103,16 +111,6 @@ keep the submission's MAKE-CHILD.  Return the definitions that undo all this."
                        (own-function (sixth names))
                        (child-maker path-order)))))))
 
-(defvar *entered* '()
-  "The position in the graph's table of each state whose successors were asked for, last first.")
-
-(defvar *estimated* nil
-  "True if an estimate was asked for.")
-
-(defun graph-trace ()
-  "What the last search did on its graph: whether it used H or F, and what it entered."
-  (list *estimated* (reverse *entered*)))
-
 (defun install-graph (names table goal path-order)
   "Call INSTALL-PROBLEM for the graph in TABLE, which has a (state estimate successor...) list
 for each state."
@@ -121,15 +119,11 @@ for each state."
            (known-entry (state)
              (or (entry state) (error "~s is not a state of this problem." state)))
            (moves (state)
-             (let ((entry (known-entry state)))
-               (pushnew (position entry table) *entered*)
-               (copy-tree (cddr entry))))
+             (copy-tree (cddr (known-entry state))))
            (goal-p (state)
              (equalp (first (known-entry state)) goal))
            (estimate (node)
-             (setf *estimated* t)
              (second (or (entry node) (known-entry (first node))))))
-    (setf *entered* '() *estimated* nil)
     (install-problem names #'moves #'goal-p #'estimate path-order)))
 
 (defun pose (text index names own path-order)

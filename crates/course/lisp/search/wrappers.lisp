@@ -3,7 +3,8 @@
 
 (defpackage #:rlisp/wrappers
   (:use #:common-lisp)
-  (:export #:own-function #:replace-functions #:call-with-definitions #:call-with-wrappers))
+  (:export #:own-function #:replace-functions #:call-with-definitions #:call-with-wrappers
+           #:spy))
 (in-package #:rlisp/wrappers)
 
 (defun own-function (name)
@@ -38,3 +39,10 @@ called NAME and returns the one to call in its place.  An undefined name stays s
         (call-with-definitions
          (and (own-function name) (list (list name (funcall wrap (own-function name)))))
          (lambda () (call-with-wrappers (rest wrappers) function))))))
+
+(defun spy (name observer)
+  "A wrapper of the function NAME that shows OBSERVER the arguments of each call, as a list."
+  (list name (lambda (function)
+               (lambda (&rest arguments)
+                 (funcall observer arguments)
+                 (apply function arguments)))))

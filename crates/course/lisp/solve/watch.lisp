@@ -43,13 +43,6 @@ its first call of H.  BUNDLED names the library's functions that it called.  FIN
                         states that it has entered, and compare them with EQUAL?"
                        (review-search review) state count))))))))
 
-(defun spy (name observer)
-  "A wrapper of the function NAME that shows OBSERVER the arguments of each call, as a list."
-  (list name (lambda (function)
-               (lambda (&rest arguments)
-                 (funcall observer arguments)
-                 (apply function arguments)))))
-
 (defun review-wrappers (review)
   "The wrappers that fill in REVIEW, and the start and the change of its run."
   (append (loop for name in '(successors cl-user::make-child)
