@@ -393,3 +393,21 @@ fn a_file_that_is_not_text_fails_at_once() {
         class.marks(&["student"])[0].assert_rejected("maze.lisp is not text");
     }
 }
+
+#[test]
+fn the_header_is_any_comment_above_the_first_function() {
+    let class = Class::new();
+    class.write("rubric.json", only(&["header comment"]));
+    let header = "Platform: Linux, SBCL\n\nme@example.edu keeps the honor code";
+    let function = "(defun h (node goal) 0)";
+    for (name, text) in [
+        ("a-block", format!("#|\n{header}\n|#\n{function}")),
+        ("b-nested", format!("#| #| old |#\n(defun f ())\n{header} |# {function}")),
+        ("c-below", format!("( DEFUN h (node goal) 0)\n#| {header} |#")),
+        ("d-string", format!("(print \"\n#| {header} |#\")\n{function}")),
+    ] {
+        class.write(&format!("class/{name}/maze.lisp"), text);
+    }
+    let marks = class.marks(&["class", "--rubric=rubric.json"]);
+    assert_eq!(marks.iter().map(Mark::score).collect::<Vec<_>>(), [1.0, 1.0, 0.0, 0.0]);
+}

@@ -28,6 +28,7 @@ use report::report_warning;
 pub use report::{
     Call, Fix, Occasion, Report, Reporter, Severity, last_report, show_warning, take_report,
 };
+pub use tokens::top_comments;
 
 use runtime::vm::Vm;
 

@@ -73,6 +73,23 @@ pub(crate) fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
     })
 }
 
+/// The lines of comment above the first `defun` of `text`, trimmed, and without the blank ones.
+pub fn top_comments(text: &str) -> Vec<&str> {
+    let mut lines = Vec::new();
+    let mut follows_opener = false;
+    for token in tokens(text) {
+        if token.is_comment() {
+            lines.extend(token.text.split(['\r', '\n']).map(str::trim));
+        } else if follows_opener && token.name().as_deref() == Some("defun") {
+            break;
+        } else {
+            follows_opener = token.kind == TokenKind::Open;
+        }
+    }
+    lines.retain(|line| !line.is_empty());
+    lines
+}
+
 fn first_token<'a>(rest: &'a str, start: usize, line_ends: &[char]) -> Token<'a> {
     let body = skip_prefix(rest, 0);
     let (kind, end) = match rest.as_bytes()[body..] {

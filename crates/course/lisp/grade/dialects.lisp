@@ -24,23 +24,9 @@
 
 ;;; What the header says
 
-(defun starts-with-p (prefix line)
-  "True if LINE begins with PREFIX."
-  (eql (mismatch prefix line) (and (> (length line) (length prefix)) (length prefix))))
-
 (defun top-comments (source)
   "The lines of comment, in lower case, above the first function in SOURCE."
-  (with-input-from-string (in (second source))
-    (let ((in-block nil) (comments '()))
-      (loop for raw = (read-line in nil)
-            while raw
-            do (let ((line (string-downcase (string-trim '(#\Space #\Tab) raw))))
-                 (cond ((or in-block (starts-with-p "#|" line))
-                        (setf in-block (not (search "|#" line)))
-                        (push line comments))
-                       ((starts-with-p ";" line) (push line comments))
-                       ((starts-with-p "(defun" line) (return)))))
-      (nreverse comments))))
+  (mapcar #'string-downcase (second source)))
 
 (defun mentions-p (words line)
   "True if one of WORDS occurs in LINE."

@@ -19,8 +19,9 @@
   "A (name function) list for each test.")
 
 (defvar *sources* '()
-  "A (name text wanted) list for each submitted file that is loaded.  WANTED is the
-assignment's name for it, or NIL if it stands in for files that are missing.")
+  "A (name comments wanted) list for each submitted file that is loaded.  COMMENTS are the lines of
+comment above its first function.  WANTED is the assignment's name for it, or NIL if it stands in
+for files that are missing.")
 
 (defvar *case* nil
   "NIL, or a function that returns the text of the case being tried.")

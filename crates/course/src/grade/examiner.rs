@@ -22,7 +22,7 @@ use runtime::syntax::brief;
 use runtime::value::{Error, NIL, NativeObject, Package, Result, UNBOUND, Value};
 use runtime::vm::{Dialect, Settings, Vm};
 use stdlib::files;
-use tools::take_report;
+use tools::{take_report, top_comments};
 
 const SEARCH_FILES: [&str; 8] =
     ["comments", "results", "mazes", "functions", "problems", "samples", "algorithms", "mending"];
@@ -225,7 +225,10 @@ fn begin(vm: &mut Vm, exam: &Exam, program: &Program) -> Result<()> {
     };
     load(vm, &["examiner", "dialects"])?;
     let sources = program.sources.iter().map(|source| {
-        strings(vm, [&source.file.name, &source.file.text].into_iter().chain(&source.wanted))
+        let name = vm.heap.new_string(&source.file.name);
+        let comments = strings(vm, top_comments(&source.file.text));
+        let wanted = source.wanted.as_ref().map_or(NIL, |wanted| vm.heap.new_string(wanted));
+        vm.heap.list(&[name, comments, wanted])
     });
     let sources: Vec<_> = sources.collect();
     let dialect = exam.dialect.map_or(NIL, |dialect| {
