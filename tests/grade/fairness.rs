@@ -259,13 +259,13 @@ fn a_fault_in_the_picture_of_a_maze_is_charged_once() {
     for (work, tests, reason) in [
         (eq_goal(), own_test, "goal-test never succeeds"),
         (Work::correct().replacing("'maze) y x)", "'maze) x y)"), own_test, "successors is at"),
-        (Work::correct().replacing("(s 0 1)", "(n 0 1)"), &["bfs: mazes"], "one direction"),
+        (Work::correct().replacing("(s 0 1)", "(n 0 1)"), own_test, "one direction"),
         // Its states are dotted pairs.
         (Work::in_style("clisp").replacing("(+ (cdr state) 1)", "1"), own_test, "successors is at"),
         // The small mazes do not show this one.
         (
             tables().replacing(NO_WALL, &format!("(< col 12) {NO_WALL}")),
-            &["bfs: mazes"],
+            own_test,
             "successors is at fault",
         ),
         (

@@ -115,7 +115,10 @@ fn walls_are_the_examiners_own() {
     let through_walls = "(not (array-in-bounds-p (get problem 'maze) y x))";
     let work =
         Work::correct().replacing("(char= (aref (get problem 'maze) y x) #\\%)", through_walls);
-    let mark = work.mark(&[]);
+    // These searches keep that function, so a sound one in its place changes nothing.
+    let keeping = work.search.replace("(successors problem", "(funcall *successors* problem");
+    let maze = work.maze + "(defvar *successors* #'successors)";
+    let mark = Work { maze, search: keeping }.mark(&[]);
     for test in for_each_search("mazes").iter().chain(&for_each_search("unreachable goal")) {
         assert!(mark.failed().contains(&&**test), "{test}");
     }
@@ -198,8 +201,7 @@ fn extra_mazes_are_marked_on() {
     class.write("mazes/berkeley.lay", "%%%%%\r\n%P .%\r\n%%%%%\r\n");
     class.marks(&["student", "--mazes=mazes"])[0].assert_full();
     class.write("mazes/borderless.lay", "3 1\nS G");
-    let mark = class.marks(&["student", "--mazes=mazes"]).remove(0);
-    assert!(mark.failures().any(|(name, why)| name == "a*: mazes" && why.contains("borderless")));
+    class.marks(&["student", "--mazes=mazes"])[0].assert_lost(&["problem functions"], "borderless");
     class.write("mazes/goalless.lay", "3 1\nS  ");
     assert!(class.refusal(&["student", "--mazes=mazes"]).contains("goalless.lay: the maze has no"));
 }

@@ -183,16 +183,19 @@ fn students_do_not_see_hidden_inputs() {
     }
     assert_eq!(results(&class)["tests"][1]["visibility"], "after_published");
 
-    class.hand_in("student", &Work::correct());
     class.write("mazes/borderless.lay", "5 1\nS % G\n");
     class.write("mazes/open.lay", "3 1\nS G\n");
-    let run = class.grade(&[&["student", "--mazes=mazes"], &outputs[..]].concat());
-    assert!(run.stdout.contains("S % G") && run.stdout.contains("S G"), "{run}");
-    let seen = seen("student");
-    assert!(
-        seen.contains("not shown") && !seen.contains("S % G") && !seen.contains("S G"),
-        "{seen}"
-    );
+    // With the first, one test pays for SUCCESSORS. With the second, each search fails by itself.
+    for (style, mazes) in [("lists", &["S G"][..]), ("objects", &["S G", "S % G"])] {
+        class.hand_in("student", &Work::in_style(style));
+        let run = class.grade(&[&["student", "--mazes=mazes"], &outputs[..]].concat());
+        assert!(mazes.iter().all(|maze| run.stdout.contains(maze)), "{run}");
+        let seen = seen("student");
+        assert!(
+            seen.contains("not shown") && !seen.contains("S % G") && !seen.contains("S G"),
+            "{seen}"
+        );
+    }
 }
 
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]

@@ -273,9 +273,7 @@ they get wrong."
       (when (maze-optimum maze)
         (with-maze (problem maze)
           (let* ((places (explore problem maze))
-                 (goal (if enters-walls
-                           (unless-it-fails (checked-goal problem places maze))
-                           (likely-goal problem places maze))))
+                 (goal (likely-goal problem places maze)))
             (when goal
               (setf judged t)
               (measure places goal)

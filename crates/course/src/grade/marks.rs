@@ -160,9 +160,10 @@ pub struct Mark {
 }
 
 impl Mark {
-    /// `verdicts` are in the order of the rubric. A slip is paid for by its own test, if that has
-    /// failed. Otherwise it fails the first test that shows it and has nothing else to fail for.
-    pub fn new(rubric: &Rubric, verdicts: Vec<Verdict>, notes: &[String]) -> Mark {
+    /// `verdicts` are in the order of the rubric. A slip is paid for by its own test, if the rubric
+    /// has one. Otherwise it fails the first test that shows it and has nothing else to fail for.
+    pub fn new(rubric: &Rubric, mut verdicts: Vec<Verdict>, notes: &[String]) -> Mark {
+        fail_own_tests(rubric, &mut verdicts);
         let failed = rubric.tests.iter().zip(&verdicts).filter(|(_, it)| it.fraction() < 1.0);
         let failed: Vec<_> = failed.map(|((name, _), _)| name).collect();
         // Each kind of slip that has been paid for, and by which test.
@@ -229,6 +230,17 @@ impl Mark {
     /// Each measure, with the test that took it.
     pub fn measures(&self) -> impl Iterator<Item = (&TestResult, &Measure)> {
         self.tests.iter().flat_map(|test| test.measures.iter().map(move |it| (test, it)))
+    }
+}
+
+/// Fails each test that passed by itself, but whose function another test has found at fault.
+fn fail_own_tests(rubric: &Rubric, verdicts: &mut [Verdict]) {
+    let findings: Vec<_> = verdicts.iter().flat_map(|verdict| verdict.findings.clone()).collect();
+    for ((name, _), verdict) in rubric.tests.iter().zip(verdicts) {
+        let own = findings.iter().find(|finding| finding.own_test.as_ref() == Some(name));
+        if let Some(own) = own.filter(|_| verdict.fraction() == 1.0) {
+            verdict.findings.push(Finding { slip: None, own_test: None, ..own.clone() });
+        }
     }
 }
 
