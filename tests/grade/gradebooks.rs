@@ -137,3 +137,21 @@ fn a_gradebook_that_cannot_be_used_says_why_before_any_marking() {
     }
     assert!(!class.0.path().join("book-marked.csv").exists());
 }
+
+#[test]
+fn lateness_fills_the_column_that_is_named_for_it() {
+    let class = class_of(&["doejo_101_9001_", "roeal_LATE_102_9002_"]);
+    class.write(
+        "book.csv",
+        "Student,ID,Late (78),P3 (77)\nJo Doe,101,1,\nAl Roe,102\nEd Poe,103,,\n",
+    );
+    let options = |late| [&OPTIONS[..], &["P3", "--late-column", late]].concat();
+    class.grade(&options("Late"));
+    assert_eq!(
+        class.0.read("book-marked.csv"),
+        "Student,ID,Late (78),P3 (77)\nJo Doe,101,0,4.5\nAl Roe,102,1,1.5\nEd Poe,103,,\n"
+    );
+    for (late, reason) in [("P3", "both"), ("ID", "who a student is"), ("Tardy", "no column")] {
+        assert!(class.refusal(&options(late)).contains(reason), "{late}");
+    }
+}

@@ -32,7 +32,7 @@ use super::session::WRONG_USAGE;
 use adjustments::AdjustmentError;
 use course::grade::{Assignment, ExamError, Rubric, RubricError, SOLUTION, STARTER, Text, tame};
 use download::{Class, Finder, Layout};
-use gradebook::{Gradebook, GradebookError, Places};
+use gradebook::{Entry, Gradebook, GradebookError, Headings, Places};
 pub(crate) use options::{Args, DEFAULT_HEAP_MIB};
 use outputs::{print, save};
 use report::Row;
@@ -212,7 +212,12 @@ fn open_gradebook(arguments: &Args) -> Result<Option<Gradebook>, GradeError> {
     let Some((path, column)) = arguments.gradebook.as_ref().zip(arguments.column.as_ref()) else {
         return Ok(None);
     };
-    let opened = Gradebook::open(&options::read(path)?, column, arguments.key.as_deref());
+    let headings = Headings {
+        marks: column,
+        key: arguments.key.as_deref(),
+        late: arguments.late_column.as_deref(),
+    };
+    let opened = Gradebook::open(&options::read(path)?, headings);
     opened.map(Some).map_err(|error| GradeError::Gradebook(path.clone(), error))
 }
 
@@ -281,8 +286,10 @@ impl Run<'_> {
         if let Some(((gradebook, places), path)) =
             self.gradebook.as_ref().zip(arguments.gradebook_copy())
         {
-            let scores: Vec<_> = self.rows.iter().map(|row| row.as_ref()?.points()).collect();
-            let (bytes, remarks) = gradebook.filled(places, &scores, self.rubric.total());
+            let entry = |row: &Row| Entry { score: row.points(), is_late: row.is_late };
+            let entries: Vec<_> =
+                self.rows.iter().map(|row| row.as_ref().map(entry).unwrap_or_default()).collect();
+            let (bytes, remarks) = gradebook.filled(places, &entries, self.rubric.total());
             warnings.extend(places.warnings.iter().cloned().chain(remarks));
             outcomes.push(save(&path, Ok(bytes)).inspect(|()| written.push(path)));
         }

@@ -69,6 +69,9 @@ pub(crate) struct Args {
     /// The gradebook's column for the marks
     #[arg(long, value_name = "NAME", requires = "gradebook", help_heading = OUTPUTS)]
     pub(super) column: Option<String>,
+    /// The gradebook's column for lateness, which gets 1 or 0
+    #[arg(long, value_name = "NAME", requires = "gradebook", help_heading = OUTPUTS)]
+    pub(super) late_column: Option<String>,
     /// The gradebook's column that has the download's ids or names [default: found from both]
     #[arg(long = "match", value_name = "HEADING", requires = "gradebook", help_heading = OUTPUTS)]
     pub(super) key: Option<String>,

@@ -1,4 +1,4 @@
-//! Filling one column of the gradebook that a course system exported.
+//! Filling in the marks of one assignment, in the gradebook that a course system exported.
 
 mod matching;
 pub(super) mod names;
@@ -6,6 +6,7 @@ mod roster;
 pub(super) mod sheet;
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
@@ -60,6 +61,8 @@ pub(crate) enum GradebookError {
     Ambiguous { name: String, columns: String },
     #[error("the column {0:?} says who a student is, so it cannot take marks")]
     Identity(String),
+    #[error("the column {0:?} cannot take both the marks and the lateness")]
+    Taken(String),
     #[error("row {0} has more cells than the header, so a cell may have an unquoted separator")]
     Overlong(usize),
     #[error(
@@ -76,6 +79,22 @@ pub(super) struct Gradebook {
     column: usize,
     /// The column that the instructor says has the download's ids or names.
     key: Option<usize>,
+    late_column: Option<usize>,
+}
+
+/// The headings that the instructor gives.
+#[derive(Clone, Copy)]
+pub(super) struct Headings<'a> {
+    pub marks: &'a str,
+    pub key: Option<&'a str>,
+    pub late: Option<&'a str>,
+}
+
+/// What is written for one submission. A cell stays as it was for what is not known.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Entry {
+    pub score: Option<Points>,
+    pub is_late: Option<bool>,
 }
 
 /// Where the mark of each submission goes.
@@ -139,17 +158,16 @@ fn header_in(texts: &[Vec<String>], name: &str) -> Result<(usize, usize), Gradeb
 }
 
 impl Gradebook {
-    /// Finds the column `name`, and the column `key` if the instructor gives one.
-    pub fn open(file: &[u8], name: &str, key: Option<&str>) -> Result<Gradebook, GradebookError> {
+    pub fn open(file: &[u8], headings: Headings) -> Result<Gradebook, GradebookError> {
         let mut error = GradebookError::NoHeader;
         for separator in SEPARATORS {
             let found = Sheet::new(file, separator).and_then(|sheet| {
                 let texts = sheet.texts();
-                let (header, column) = header_in(&texts, name)?;
-                Ok(Gradebook { sheet, texts, header, column, key: None })
+                let (header, column) = header_in(&texts, headings.marks)?;
+                Ok(Gradebook { sheet, texts, header, column, key: None, late_column: None })
             });
             match (found, &error) {
-                (Ok(book), _) => return book.checked(key),
+                (Ok(book), _) => return book.checked(headings),
                 (Err(GradebookError::NoHeader), _) => {}
                 (Err(fault), GradebookError::NoHeader | GradebookError::OpenQuote(_)) => {
                     error = fault
@@ -160,11 +178,17 @@ impl Gradebook {
         Err(error)
     }
 
-    fn checked(mut self, key: Option<&str>) -> Result<Gradebook, GradebookError> {
+    fn checked(mut self, headings: Headings) -> Result<Gradebook, GradebookError> {
         let header = &self.texts[self.header];
-        self.key = key.map(|key| column_called(key, header)).transpose()?;
-        if field_called(&header[self.column]).is_some() || self.key == Some(self.column) {
-            return Err(GradebookError::Identity(header[self.column].clone()));
+        self.key = headings.key.map(|key| column_called(key, header)).transpose()?;
+        self.late_column = headings.late.map(|late| column_called(late, header)).transpose()?;
+        for column in [self.column].into_iter().chain(self.late_column) {
+            if field_called(&header[column]).is_some() || self.key == Some(column) {
+                return Err(GradebookError::Identity(header[column].clone()));
+            }
+        }
+        if self.late_column == Some(self.column) {
+            return Err(GradebookError::Taken(header[self.column].clone()));
         }
         let is_overlong =
             |cells: &Vec<String>| cells.iter().skip(header.len()).any(|cell| !cell.is_empty());
@@ -229,17 +253,21 @@ impl Gradebook {
         (count(','), self.sheet.separator == b';') > (count('.'), false)
     }
 
-    /// The file with each student's score, if they have one, and what is worth saying about that.
+    /// The file with each student's entry, and what is worth saying about that.
     pub fn filled(
         &self,
         places: &Places,
-        scores: &[Option<Points>],
+        entries: &[Entry],
         out_of: Points,
     ) -> (Vec<u8>, Vec<String>) {
         let point = if self.has_decimal_commas() { "," } else { "." };
-        let (mut changes, mut replaced, mut excused) = (Vec::new(), Vec::new(), Vec::new());
-        for (rows, score) in places.rows.iter().zip(scores) {
-            for ((row, who), score) in rows.iter().zip(score.iter().cycle()) {
+        let (mut changes, mut replaced, mut excused) = (BTreeMap::new(), Vec::new(), Vec::new());
+        for (rows, entry) in places.rows.iter().zip(entries) {
+            for (row, who) in rows {
+                if let Some((column, is_late)) = self.late_column.zip(entry.is_late) {
+                    changes.insert((*row, column), u8::from(is_late).to_string());
+                }
+                let Some(score) = entry.score else { continue };
                 let old = self.texts[*row].get(self.column).map_or("", String::as_str);
                 if EXCUSED.iter().any(|word| old.eq_ignore_ascii_case(word)) {
                     excused.push(who.clone());
@@ -248,10 +276,9 @@ impl Gradebook {
                 {
                     replaced.push(format!("{who} had {old}"));
                 }
-                changes.push((*row, score.to_string().replace('.', point)));
+                changes.insert((*row, self.column), score.to_string().replace('.', point));
             }
         }
-        changes.sort();
         let mut warnings = Vec::new();
         for (what, names) in [
             ("an earlier mark was replaced", replaced),
@@ -264,6 +291,10 @@ impl Gradebook {
                 "the column is out of {maximum}, but these marks are out of {out_of}"
             ));
         }
-        (self.sheet.with(self.column, &changes), warnings)
+        if self.late_column.is_some() && entries.iter().all(|entry| entry.is_late.is_none()) {
+            warnings
+                .push("no lateness is known, so --late-column changes nothing; see --due".into());
+        }
+        (self.sheet.with(&changes), warnings)
     }
 }

@@ -1,5 +1,6 @@
 //! A file of separated values in which cells can be changed, and every other byte stays as it was.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use csv_core::ReadFieldResult;
@@ -42,16 +43,19 @@ impl Sheet {
         self.rows.iter().map(|row| row.iter().map(text).collect()).collect()
     }
 
-    /// The file with `column` of each of some rows, which are in order, changed to a text.
-    pub fn with(&self, column: usize, changes: &[(usize, String)]) -> Vec<u8> {
+    /// The file with some cells, each given by its row and its column, changed to a text.
+    pub fn with(&self, changes: &BTreeMap<(usize, usize), String>) -> Vec<u8> {
         let (old, separator) = (&self.file.text, char::from(self.separator));
         let (mut new, mut copied) = (String::new(), 0);
-        for (row, text) in changes {
-            let row = &self.rows[*row];
-            let end = row.last().map_or(0, |cell| cell.end);
-            let cell = row.get(column).cloned().unwrap_or(end..end);
+        for (&(row, column), text) in changes {
+            let cells = &self.rows[row];
+            let end = cells.last().map_or(0, |cell| cell.end);
+            let cell = cells.get(column).cloned().unwrap_or(end..end);
             new += &old[copied..cell.start];
-            new.extend(std::iter::repeat_n(separator, (column + 1).saturating_sub(row.len())));
+            // A short row gets the cells that it lacks, which an earlier change may have begun.
+            let earlier = changes.range((row, 0)..(row, column)).next_back();
+            let width = cells.len().max(earlier.map_or(0, |(&(_, earlier), _)| earlier + 1));
+            new.extend(std::iter::repeat_n(separator, (column + 1).saturating_sub(width)));
             let is_quoted = old[cell.clone()].starts_with('"') || text.contains(separator);
             let quote = if is_quoted { "\"" } else { "" };
             new += &format!("{quote}{text}{quote}");
@@ -106,7 +110,7 @@ mod tests {
     fn blank_lines_padding_and_a_missing_last_line_end_are_kept() {
         let sheet = Sheet::new(b"\r\na, \"b, c\"\r\n\r\nd,", b',').unwrap();
         assert_eq!(sheet.texts(), [vec![], vec!["a", "b, c"], vec![], vec!["d", ""]]);
-        assert_eq!(sheet.with(1, &[(3, "7".into())]), b"\r\na, \"b, c\"\r\n\r\nd,7");
+        assert_eq!(sheet.with(&[((3, 1), "7".into())].into()), b"\r\na, \"b, c\"\r\n\r\nd,7");
     }
 
     proptest! {
@@ -131,7 +135,7 @@ mod tests {
             let sheet = Sheet::new(&save(&table), separator).unwrap();
             prop_assert_eq!(&sheet.texts(), &table);
             table[last][column] = "6,5".into();
-            prop_assert_eq!(sheet.with(column, &[(last, "6,5".into())]), save(&table));
+            prop_assert_eq!(sheet.with(&[((last, column), "6,5".into())].into()), save(&table));
         }
     }
 }
