@@ -4,9 +4,12 @@ pub mod common;
 
 use common::{Folder, Run, rlisp_in};
 
+/// There may be no message but the warning on a standard name, which these programs define at will.
 #[track_caller]
 fn assert_prints(run: Run, expected: &str) {
-    assert_eq!((run.status, run.stdout.trim(), &*run.stderr), (Some(0), expected, ""));
+    let mut headings = run.stderr.lines().filter(|line| line.starts_with(char::is_alphabetic));
+    let message = headings.find(|line| !line.contains("is a name from the standard"));
+    assert_eq!((run.status, run.stdout.trim(), message), (Some(0), expected, None));
 }
 
 /// The forms print `expected` on one line, on many, from a file each, and under collector stress.

@@ -396,3 +396,25 @@ fn a_warning_shows_where_the_table_or_the_literal_is_made() {
 ";
     insta::assert_snapshot!(Folder::new().with("a.lisp", program).rlisp(&["check", "a.lisp"]));
 }
+
+#[test]
+fn a_run_warns_once_of_each_standard_operator_that_is_replaced() {
+    let warnings = |program: &str| {
+        let run = Folder::new().with("a.lisp", program).rlisp(&["a.lisp"]);
+        assert_eq!(run.status, Some(0), "{run}");
+        let lines = run.stderr.lines().filter_map(|line| line.strip_prefix("warning: "));
+        lines.map(|line| line.split(' ').next().unwrap().to_string()).collect::<Vec<_>>()
+    };
+    let program = "(defun count (x) x) (defun count (y) y) (defmacro step (x) x) (defstruct tree)";
+    assert_eq!(warnings(program), ["COUNT", "STEP", "COPY-TREE"]);
+    // SBCL 2.2.9 runs each of these.
+    for fine in [
+        "(shadow 'count) (defun count (x) x)",
+        "(unless (fboundp 'count) (defun count (x) x))",
+        "#+sbcl (sb-ext:unlock-package :cl) (defun count (x) x)",
+        "(defclass lid () ()) (defmethod close ((it lid) &key abort) abort)",
+        "(defun my-count (count) count)",
+    ] {
+        assert_eq!(warnings(fine), [""; 0], "{fine}");
+    }
+}

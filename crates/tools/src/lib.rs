@@ -14,6 +14,7 @@ pub mod names;
 mod outline;
 mod places;
 pub mod profiler;
+mod redefinition;
 pub mod rendering;
 pub mod repl;
 mod report;
@@ -35,6 +36,7 @@ use runtime::vm::Vm;
 /// Gives an interpreter its reports of errors, `step` and `disassemble`.
 pub fn install(vm: &mut Vm) {
     report::install(vm);
+    redefinition::install(vm);
     vm.define_builtins(debugger::BUILTINS);
     vm.define_builtins(disassemble::BUILTINS);
 }

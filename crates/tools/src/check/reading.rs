@@ -106,6 +106,7 @@ impl Survey {
     ) -> Checking<Survey> {
         vm.state::<Reporter>().show_warning =
             |vm, report| vm.state::<Warnings>().0.push(report.clone());
+        crate::redefinition::silence(vm);
         let nowhere = stdlib::streams::null_stream(&mut vm.heap);
         let silence = STREAMS.map(|name| (vm.heap.system_symbol(name), nowhere));
         let mut survey = Survey { watch, ..Survey::default() };

@@ -3,6 +3,7 @@
 use super::form::WrittenCall;
 use super::structures::{name_of, option, structure_functions};
 use super::{Code, Finding, Judge, is_among, warning};
+use crate::redefinition::standard_name_words;
 use runtime::compile::tree::Node;
 use runtime::value::{Package, Value, sym};
 
@@ -60,18 +61,7 @@ impl Judge<'_> {
         let token = heap.atoms(call.span).iter().skip(1).find(|atom| atom.value == name);
         // The name of a structure's function may be written nowhere.
         let span = token.map(|atom| atom.span).or(self.argument_span(call, 0));
-        let message = format!(
-            "{} is a name from the standard, so SBCL refuses this definition.",
-            heap.name(name)
-        );
-        let lower = heap.name(name).to_lowercase();
-        let help = if call.name == "DEFSTRUCT" {
-            "choose another name for the structure".into()
-        } else if lower.len() > 3 && lower.starts_with('*') {
-            format!("to change its value, write `(setf {lower} ...)`")
-        } else {
-            format!("choose another name, such as `my-{lower}`")
-        };
+        let (message, help) = standard_name_words(heap.name(name), call.name == "DEFSTRUCT");
         warning(Code::StandardName, span.unwrap_or(call.span), message, help, None)
     }
 }
