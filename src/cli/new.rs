@@ -31,7 +31,7 @@ In that folder, fill in the functions, and try:
   rlisp test tests.lisp   mark the work by the assignment's public tests";
 
 const AFTER_ASSIGNMENT: &str = "\
-In that folder, edit tests.lisp, starter/ and solution/, and try:
+In that folder, edit tests.lisp and starter/, put your own answer in solution/, and try:
   rlisp test .                      test the solution
   rlisp handout . handout.zip       write the students' copy
   rlisp grade CLASS.zip --tests .   mark a class";
