@@ -89,8 +89,8 @@
              (and goal
                   (not (accepted-place problem places))
                   (with-case-text
-                    (phrase "goal-test never succeeds: it is false even at the goal, ~s.  Two lists ~
-                            that look alike are EQUAL, but not EQ or EQL."
+                    (phrase "goal-test never succeeds: it is false even at the goal, ~s.  Two ~
+                            lists that look alike are EQUAL, but not EQ or EQL."
                             (place-state goal))))))))))
 
 (defun blaming-the-problem (function)
