@@ -1,6 +1,6 @@
 /** Breakpoints in the editor's margin, and the mark on the form where a program has stopped. */
 
-import { type EditorState, type Extension, RangeSet, StateEffect, StateField, type Text, type Transaction } from "@codemirror/state";
+import { type ChangeDesc, type EditorState, type Extension, MapMode, RangeSet, StateEffect, StateField, type Text, type Transaction } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, gutter, GutterMarker, keymap, lineNumbers } from "@codemirror/view";
 import { element } from "./dom";
 
@@ -21,11 +21,16 @@ function startOfCode(doc: Text, line: number): number {
   return from + text.search(/\S|$/);
 }
 
+/** Whether the code from `position` to the end of its line is deleted, with the line end. */
+function isDeleted(doc: Text, position: number, changes: ChangeDesc): boolean {
+  return [position, doc.lineAt(position).to].every((each) => changes.mapPos(each, 1, MapMode.TrackAfter) === null);
+}
+
 /** Each is at the first character of its line's code, so that it stays with that code. */
 const breakpoints = StateField.define<number[]>({
   create: () => [],
-  update(old, { changes, docChanged, effects, newDoc }) {
-    let positions = docChanged ? old.map((position) => changes.mapPos(position, 1)) : old;
+  update(old, { changes, effects, newDoc, startState }) {
+    let positions = old.filter((position) => !isDeleted(startState.doc, position, changes)).map((position) => changes.mapPos(position, 1));
     const given = effects.findLast((effect) => effect.is(setBreakpoints));
     if (given) positions = given.value.filter((line) => line <= newDoc.lines).map((line) => startOfCode(newDoc, line));
     for (const { value } of effects.filter((effect) => effect.is(toggleBreakpoint))) {

@@ -8,6 +8,7 @@ import { Crashed, Lisp, Terminated } from "./lisp";
 import type { Breakpoints, Ending, LispEvent, Project } from "./protocol";
 
 const DEFINITIONS_GONE = "Your files are as you left them. Run loads their definitions again.";
+const NOT_RUN = "Your files have not been run yet. Run loads their definitions.";
 const names = new Intl.ListFormat("en-GB");
 
 export interface SessionHost {
@@ -30,6 +31,8 @@ export class Session {
   #starts = 0;
   /** The offer to look at the last error's frames, which only that error has. */
   #offer: HTMLElement | null = null;
+  /** Whether the next error is to say that this project has not been run. */
+  #owesRunHint = true;
 
   constructor(console: Console, debuggerPanel: Debugger, host: SessionHost) {
     [this.#console, this.#debugger, this.#host] = [console, debuggerPanel, host];
@@ -39,6 +42,7 @@ export class Session {
   reset(): void {
     this.#starts++;
     this.#typedAhead = [];
+    this.#owesRunHint = true;
     this.lisp.terminate();
     this.#console.clear();
   }
@@ -46,6 +50,7 @@ export class Session {
   async run(showing: string): Promise<void> {
     this.#starts++;
     this.#typedAhead = [];
+    this.#owesRunHint = false;
     if (this.lisp.isBusy) this.lisp.terminate();
     this.#console.clear();
     const began = performance.now();
@@ -89,7 +94,11 @@ export class Session {
   async #evaluate(text: string): Promise<void> {
     this.#echo("> ", text);
     const request = { project: this.#host.project(), text, breakpoints: this.#host.breakpoints() };
-    await this.#follow(this.lisp.ask("evaluate", request, (event) => this.#hear(event)));
+    const ending = await this.#follow(this.lisp.ask("evaluate", request, (event) => this.#hear(event)));
+    if (ending === "error" && this.#owesRunHint) {
+      this.#owesRunHint = false;
+      this.#console.write("note", NOT_RUN);
+    }
     this.#takeTypedAhead();
   }
 

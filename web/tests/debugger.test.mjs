@@ -76,6 +76,9 @@ test("input can be typed ahead, ended, timed out and stopped", async (t) => {
   await click(page, "Stop");
   await shows(page, "#console", "The definitions are kept");
   await evaluate(page, "(+ 1 2)", /^3\s*$/);
+  await enter(page, "(read)");
+  await click(page, "End input");
+  await shows(page, "#console .message", "there is none after End input");
 });
 
 test("a breakpoint stops, and Step, Next, Out and Continue go on", async (t) => {
@@ -135,6 +138,18 @@ test("a breakpoint outlasts a reload, a rename and another project, and a second
   await toggleBreakpoint(second, 3);
   await page.locator(".breakpoint").waitFor({ state: "detached" });
   assert.equal(await page.locator(".notice").count(), 0);
+});
+
+test("a breakpoint stays through Format, and goes with its line", async (t) => {
+  const page = await visit(t);
+  await write(page, "maze.lisp", "(when t\n(print 1)  \n(print 2))\n");
+  await toggleBreakpoint(page, 2);
+  await click(page, "Format");
+  await shows(page, "#editor .cm-line", /^ {2}\(print 1\)$/);
+  await click(page, "Run");
+  await stopsAt(page, "At a breakpoint, maze.lisp:2");
+  await write(page, "maze.lisp", SUM);
+  await page.locator(".breakpoint").waitFor({ state: "detached" });
 });
 
 test("at a break, a long value opens part by part, and stays text", async (t) => {

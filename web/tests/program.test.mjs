@@ -50,9 +50,10 @@ test("a helper that nothing loads is undefined in the margin and at Run, until i
   assert.deepEqual((await downloadWork(t, page)).names, ["abc123/maze.lisp", "abc123/search.lisp", "abc123/helpers.lisp"]);
 });
 
-test("the REPL says when it has old code, and :reload brings the new", async (t) => {
+test("the REPL says when it has no code or old code, and :reload brings the new", async (t) => {
   const page = await visit(t);
   await write(page, "maze.lisp", "(defun answer () 41)");
+  await evaluate(page, "(answer)", "Your files have not been run yet");
   await click(page, "Run");
   await evaluate(page, "(answer)", "41");
   assert.equal(await page.locator("#console .note", { hasText: "old code" }).count(), 0);

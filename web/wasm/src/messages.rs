@@ -15,8 +15,12 @@ use tools::{Fix, Places, Report, Severity, rendering};
 
 const MOST_FRAMES: usize = 20;
 
-/// A page has no command line. Each phrase that names an option, and what takes its place.
-const REWORDINGS: [(&str, &str); 3] = [
+/// A page has no command line. Each phrase that needs one, and what takes its place.
+const REWORDINGS: [(&str, &str); 4] = [
+    (
+        "run it in a terminal, or pipe in all that it reads",
+        "there is none after End input, or in a search or a check",
+    ),
     (
         "if the program is meant to hold this much, raise the limit with --max-heap",
         "look for a list that grows without end, such as the frontier of a search that forgets the \
