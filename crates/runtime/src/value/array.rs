@@ -48,6 +48,7 @@ impl Heap {
     }
 
     /// A new simple vector, each of whose elements is `filler`, which the type must admit.
+    #[inline]
     pub fn filled_vector(&mut self, element: ElementType, length: usize, filler: Value) -> Value {
         if element == ElementType::Any {
             let (place, words) = self.allocate(Header::new(Shape::Vector, 0, length));
@@ -163,6 +164,13 @@ impl Heap {
         }
     }
 
+    /// The length of a simple vector.
+    #[inline(always)]
+    pub fn simple_length(&self, vector: Value) -> Option<usize> {
+        let header = self.header(vector)?;
+        header.vector_element().map(|_| header.extra())
+    }
+
     /// The element type of any array.
     #[inline]
     pub fn element_type(&self, value: Value) -> Option<ElementType> {
@@ -245,10 +253,11 @@ impl Heap {
         array: Value,
         range: Range<usize>,
     ) -> Option<(usize, ElementType, Range<usize>)> {
-        let Some(items) = self.simple_items(array) else {
+        let header = self.header(array)?;
+        let Some(element) = header.vector_element() else {
             return self.locate_indirect_items(array, range);
         };
-        (range.end <= items.len()).then(|| (array.slot() + 1, items.element(), range))
+        (range.end <= header.extra()).then(|| (array.slot() + 1, element, range))
     }
 
     fn locate_indirect_items(
@@ -264,15 +273,8 @@ impl Heap {
     /// Writes an element by its row-major index, if the array has one there that may be `value`.
     #[inline(always)]
     pub fn set_item(&mut self, array: Value, index: usize, value: Value) -> Option<()> {
-        let (first, element, index) = match self.simple_items(array) {
-            Some(items) => {
-                (array.slot() + 1, items.element(), (index < items.len()).then_some(index)?)
-            }
-            None => self
-                .locate_items(array, index..index.checked_add(1)?)
-                .map(|(a, b, at)| (a, b, at.start))?,
-        };
-        element.admits(self, value).then(|| self.store_item(first, element, index, value))
+        let (first, element, at) = self.locate_items(array, index..index.checked_add(1)?)?;
+        element.admits(self, value).then(|| self.store_item(first, element, at.start, value))
     }
 
     #[inline(always)]

@@ -245,6 +245,23 @@ impl Heap {
         Value::tagged(Tag::Closure, self.new_object(header, captured).payload())
     }
 
+    /// A closure like `template`, which captures its values from a frame's `registers`.
+    #[inline(always)]
+    pub(crate) fn close_over(&mut self, template: Value, registers: &[Value]) -> Option<Value> {
+        let routine = self.closure_header(template)?.extra();
+        let count = self.routines[routine].code().captures.len();
+        let (place, _) = self.allocate(Header::new(Shape::Closure, count, routine));
+        for (capture, word) in
+            self.routines[routine].code().captures.iter().zip(place as usize + 1..)
+        {
+            self.space.words[word] = match *capture {
+                Capture::Register(register) => registers[usize::from(register)],
+                Capture::Captured(index) => self.captured(registers[0], index).into(),
+            };
+        }
+        Some(Value::tagged(Tag::Closure, place))
+    }
+
     #[inline(always)]
     pub(crate) fn closure_header(&self, value: Value) -> Option<Header> {
         let header = value.has_tag(Tag::Closure).then(|| Header(self.space.words[value.slot()]))?;

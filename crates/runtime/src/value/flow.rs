@@ -26,9 +26,10 @@ impl Code {
     #[rustfmt::skip]
     pub(crate) fn effects(&self, heap: &Heap, pc: usize) -> Effects {
         use {Family::*, Op::*};
-        let of = |reads: &[Register], written: Range<usize>| Effects {
-            reads: reads.iter().map(|&register| row(register, 1_u8)).collect(),
-            writes: [written, 0..0],
+        let of = |reads: &[Register], written: Range<usize>| {
+            let mut effects = Effects { reads: SmallVec::new(), writes: [written, 0..0] };
+            reads.iter().for_each(|&register| effects.reads.push(row(register, 1_u8)));
+            effects
         };
         let (one, none) = (|register| row(register, 1_u8), 0..0);
         let with = |mut effects: Effects, reads| { effects.reads.push(reads); effects };

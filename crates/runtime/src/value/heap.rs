@@ -141,7 +141,8 @@ impl Heap {
     /// The place of a new object, and its words after the header, which the caller must fill.
     #[inline(always)]
     pub(crate) fn allocate(&mut self, header: Header) -> (u32, &mut [Value]) {
-        let (size, mut place) = (header.size(), self.space.objects.next);
+        let (body, mut place) = (header.body().0, self.space.objects.next);
+        let size = Header::size_with_body(body);
         if place + size <= self.space.objects.end {
             self.space.objects.next += size;
         } else {
@@ -153,7 +154,7 @@ impl Heap {
         }
         let words = &mut self.space.words[place..place + size];
         (words[size - 1], words[0]) = (Value::fixnum(0), header.0);
-        (place as u32, &mut words[1..=header.body().0])
+        (place as u32, &mut words[1..=body])
     }
 
     /// A new object whose words after the header are `body`.

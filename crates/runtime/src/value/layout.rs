@@ -102,19 +102,28 @@ impl Header {
     /// The element type, if this is the header of a simple vector.
     #[inline(always)]
     pub(crate) fn vector_element(self) -> Option<ElementType> {
-        match self.shape() {
-            Shape::Vector => Some(ElementType::Any),
-            Shape::String => Some(ElementType::Character),
-            Shape::BitVector => Some(ElementType::Bit),
-            Shape::Numbers => Some(ElementType::numbered(self.count())),
-            _ => None,
+        // These tests predict better than a jump through a table.
+        if self.is(Shape::Vector) {
+            return Some(ElementType::Any);
         }
+        if self.is(Shape::Numbers) {
+            return Some(ElementType::numbered(self.count()));
+        }
+        if self.is(Shape::String) {
+            return Some(ElementType::Character);
+        }
+        self.is(Shape::BitVector).then_some(ElementType::Bit)
     }
 
     /// The words that the object takes, which fill whole granules.
     #[inline(always)]
     pub fn size(self) -> usize {
-        (self.body().0 + 2) & !1
+        Header::size_with_body(self.body().0)
+    }
+
+    #[inline(always)]
+    pub(super) fn size_with_body(words: usize) -> usize {
+        (words + 2) & !1
     }
 }
 

@@ -1,6 +1,6 @@
 //! Building and walking lists. No walk here can loop for ever on a circular list.
 
-use super::{Error, Heap, NIL, Result, Value};
+use super::{Error, Heap, NIL, Result, Tag, Value};
 
 /// A place in a list. It holds no borrow, so the heap may change between steps.
 #[derive(Clone, Copy)]
@@ -43,16 +43,85 @@ impl ListCursor {
     /// Moves past elements that pass `test`, and counts them. It may stop before the last of them.
     #[inline(always)]
     pub fn skip_while(&mut self, heap: &Heap, test: impl Fn(Value) -> bool) -> usize {
-        let most = self.checkpoint - self.steps - 1;
-        let (mut rest, mut left) = (self.rest, most);
-        while left > 0
-            && let Some((item, more)) = heap.uncons(rest)
-            && test(item)
+        let (rest, passed) = heap.skip_while(self.rest, self.checkpoint - self.steps - 1, test);
+        (self.rest, self.steps) = (rest, self.steps + passed);
+        passed
+    }
+}
+
+/// A list that grows at its end. It is not rooted and takes no write barrier, so no Lisp code may
+/// run until it is finished.
+#[derive(Default)]
+pub struct ListBuilder {
+    head: Value,
+    last: Value,
+}
+
+impl ListBuilder {
+    #[inline(always)]
+    pub fn push(&mut self, heap: &mut Heap, item: Value) {
+        let cons = heap.cons(item, NIL);
+        self.end_with(heap, cons);
+        self.last = cons;
+    }
+
+    /// Adds the elements that `cursor` has yet to visit, but no more than `most`. A dotted end is
+    /// left in the cursor.
+    #[inline]
+    pub fn push_from(
+        &mut self,
+        heap: &mut Heap,
+        cursor: &mut ListCursor,
+        most: usize,
+    ) -> Result<()> {
+        let end = cursor.steps.saturating_add(most);
+        while cursor.steps < end
+            && let Some(item) = cursor.next_of_dotted(heap)?
         {
-            (rest, left) = (more, left - 1);
+            self.push(heap, item);
+            self.push_row(heap, cursor, end.min(cursor.checkpoint - 1) - cursor.steps);
         }
-        (self.rest, self.steps) = (rest, self.steps + most - left);
-        most - left
+        Ok(())
+    }
+
+    /// Goes on from the last cons, which is the newest, for as long as its run has room. The
+    /// conses of a run are in a row, so each is written once.
+    #[inline(always)]
+    fn push_row(&mut self, heap: &mut Heap, cursor: &mut ListCursor, most: usize) {
+        let (run, words) = (&mut heap.space.conses, &mut heap.space.words[..]);
+        let row = &mut (run.next..run.next + 2 * most.min((run.end - run.next) / 2)).step_by(2);
+        let (mut rest, mut last) = (cursor.rest, self.last.slot());
+        while rest.is_cons()
+            && let Some(place) = row.next()
+            && let Some(&[item, more]) = words.get(rest.slot()..rest.slot() + 2)
+        {
+            words[place - 1..=place]
+                .copy_from_slice(&[Value::tagged(Tag::Cons, place as u32), item]);
+            (rest, last) = (more, place);
+        }
+        words[last + 1] = NIL;
+        (cursor.rest, cursor.steps) = (rest, cursor.steps + (last + 2 - run.next) / 2);
+        (run.next, self.last) = (last + 2, Value::tagged(Tag::Cons, last as u32));
+    }
+
+    #[inline(always)]
+    fn end_with(&mut self, heap: &mut Heap, tail: Value) {
+        if self.last.is_nil() {
+            self.head = tail;
+        } else {
+            heap.space.words[self.last.slot() + 1] = tail;
+        }
+    }
+
+    pub fn finish(self) -> Value {
+        self.head
+    }
+
+    /// Ends the list with `tail` in place of NIL.
+    #[inline]
+    pub fn finish_with(mut self, heap: &mut Heap, tail: Value) -> Value {
+        self.end_with(heap, tail);
+        self.head
     }
 }
 
@@ -85,7 +154,33 @@ pub(super) fn circular(list: Value) -> Error {
         .saying("The list is circular, so it has no end.", &[])
 }
 
+/// Where the payload of a cons's cdr lies among its four half words.
+const CDR_PAYLOAD: usize = if cfg!(target_endian = "little") { 3 } else { 2 };
+
 impl Heap {
+    /// What is left of `list` after at most `most` elements that pass `test`, and their number.
+    #[inline(always)]
+    pub(crate) fn skip_while(
+        &self,
+        list: Value,
+        most: usize,
+        test: impl Fn(Value) -> bool,
+    ) -> (Value, usize) {
+        let (mut rest, mut place, mut left) = (list, list.slot(), most);
+        while left > 0
+            && rest.is_cons()
+            && let Some(cons) = self.space.words.get(place..place + 2)
+        {
+            // Each step waits for the next place. Loading that alone saves it a shift.
+            let next = bytemuck::cast_slice::<_, u32>(cons)[CDR_PAYLOAD];
+            if !test(cons[0]) {
+                break;
+            }
+            (rest, place, left) = (cons[1], next as usize, left - 1);
+        }
+        (rest, most - left)
+    }
+
     #[inline(always)]
     pub fn car(&self, list: Value) -> Result {
         self.uncons(list).map_or_else(|| list.expect_list(), |(car, _)| Ok(car))

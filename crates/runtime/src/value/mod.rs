@@ -55,7 +55,7 @@ pub use items::{CodePoint, Item, Items};
 #[cfg(feature = "native")]
 pub(crate) use layout::ARRAY_FIELDS;
 pub use layout::{Header, Shape};
-pub use list::ListCursor;
+pub use list::{ListBuilder, ListCursor};
 pub(crate) use marks::masks;
 pub use named::Named;
 pub use number::{Bignum, Ratio};

@@ -106,6 +106,52 @@ impl Heap {
         Value::tagged(Tag::Object, place)
     }
 
+    /// How many digits an integer has. A fixnum has one.
+    #[inline(always)]
+    pub fn digit_count(&self, integer: Value) -> Option<usize> {
+        if integer.is_fixnum() { Some(1) } else { Some(self.bignum(integer)?.digits.len()) }
+    }
+
+    /// A new integer of at most `size` digits, worked out where it is to lie. `compute` is given
+    /// the two integer `operands`, writes every digit, and says whether the result is negative.
+    #[inline(always)]
+    pub fn integer_from(
+        &mut self,
+        operands: [Value; 2],
+        size: usize,
+        compute: impl FnOnce(Bignum, Bignum, &mut [u64]) -> bool,
+    ) -> Value {
+        let place = self.allocate(Header::new(Shape::Bignum, 0, size)).0 as usize;
+        let words = bytemuck::cast_slice_mut::<_, u64>(&mut self.space.words);
+        let (before, rest) = words.split_at_mut(place + 1);
+        let (result, after) = rest.split_at_mut(size);
+        let magnitudes = operands.map(|it| [(it.bits() >> 1).unsigned_abs()]);
+        let view = |index: usize| {
+            let operand = operands[index];
+            if operand.is_fixnum() {
+                return Bignum { is_negative: operand.bits() < 0, digits: &magnitudes[index] };
+            }
+            let object = match operand.slot().checked_sub(place + 1 + size) {
+                Some(distance) => &after[distance..],
+                None => &before[operand.slot()..],
+            };
+            let header = Header(Value::from_bits(object[0] as i64));
+            Bignum { is_negative: header.count() == 1, digits: &object[1..=header.extra()] }
+        };
+        let is_negative = compute(view(0), view(1), result);
+        let length = result.iter().rposition(|&digit| digit != 0).map_or(1, |last| last + 1);
+        if length == 1
+            && let Ok(magnitude) = i64::try_from(result[0])
+            && let Some(fixnum) =
+                Value::try_fixnum(if is_negative { -magnitude } else { magnitude })
+        {
+            return fixnum;
+        }
+        // What a shorter header leaves out is not marked, and so becomes free.
+        self.space.words[place] = Header::new(Shape::Bignum, is_negative.into(), length).0;
+        Value::tagged(Tag::Object, place as u32)
+    }
+
     /// A rational in lowest terms, as an integer if it is one.
     pub fn rational(&mut self, n: BigRational) -> Value {
         let (top, bottom) = n.into_raw();

@@ -17,17 +17,36 @@ impl Heap {
     }
 
     /// A new simple vector with a part of the elements of `array`, which it must have.
-    #[inline]
+    #[inline(always)]
     pub fn copy_vector(&mut self, array: Value, range: Range<usize>) -> Option<Value> {
         let (first, element, at) = self.locate_items(array, range.clone())?;
         if element == ElementType::Any {
             let (place, _) = self.allocate(Header::new(Shape::Vector, 0, at.len()));
-            self.space.words.copy_within(first + at.start..first + at.end, place as usize + 1);
+            self.move_items(ElementType::Any, (first, at), (place as usize + 1, 0));
             return Some(Value::tagged(Tag::Object, place));
         }
         let (place, _) = self.allocate(element.header(range.len()));
         let copy = Value::tagged(Tag::Object, place);
-        self.copy_items(array, range, copy, 0).map(|()| copy)
+        if element == ElementType::Bit {
+            return self.copy_items(array, range, copy, 0).map(|()| copy);
+        }
+        self.move_items(element, (first, at), (copy.slot() + 1, 0));
+        Some(copy)
+    }
+
+    /// Copies elements that are not bits, with no write barrier. Each side is the place of a
+    /// vector's first element, and where the elements lie in that vector.
+    #[inline(always)]
+    fn move_items(
+        &mut self,
+        element: ElementType,
+        (source, old): (usize, Range<usize>),
+        (target, start): (usize, usize),
+    ) {
+        let size = element.bytes();
+        let byte = |first: usize, index: usize| first * size_of::<Value>() + index * size;
+        cast_slice_mut::<_, u8>(&mut self.space.words)
+            .copy_within(byte(source, old.start)..byte(source, old.end), byte(target, start));
     }
 
     /// Writes `value`, which must be of the array's type, all over `range`.
@@ -97,19 +116,11 @@ impl Heap {
         let (source, element, old) = self.locate_items(from, range.clone())?;
         let (target, _, new) =
             self.locate_items(to, start..start + range.len()).filter(|it| it.1 == element)?;
-        if element == ElementType::Any {
-            self.space.words.copy_within(source + old.start..source + old.end, target + new.start);
-            self.space.note_changes(target + new.start..target + new.end);
-            return Some(());
-        }
         if element == ElementType::Bit {
             let bits: Vec<_> = self.array_items(from)?.part(range)?.bit_words().collect();
             return self.set_bits(to, start..start + old.len(), bits.into_iter());
         }
-        let byte =
-            |first: usize, index: usize| first * size_of::<Value>() + index * element.bytes();
-        cast_slice_mut::<_, u8>(&mut self.space.words)
-            .copy_within(byte(source, old.start)..byte(source, old.end), byte(target, new.start));
+        self.move_items(element, (source, old), (target, new.start));
         if element.encoding() == Encoding::Value {
             self.space.note_changes(target + new.start..target + new.end);
         }

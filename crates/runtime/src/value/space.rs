@@ -19,6 +19,8 @@ pub(crate) const GRANULE: usize = 2 * size_of::<Value>();
 const CHUNK: usize = 2048;
 /// The largest object, in words, that is cut from a run which others share.
 pub(crate) const LARGEST_SMALL: usize = 64;
+/// A word of marks has a bit for each granule of two words.
+const WORDS_PER_MARK_WORD: usize = 128;
 /// A hole of fewer granules than this costs more to use than it is worth, until memory is short.
 const SHORTEST_HOLE: usize = 4;
 /// A hole of this many granules has room for any small object.
@@ -152,7 +154,7 @@ impl Space {
             // The rest is for the stack, and for tables and buffers, which grow by doubling.
             Region::reserve_up_to(available / 3)
         });
-        let marks = || Marks(Region::reserve_up_to(words.capacity().div_ceil(128)));
+        let marks = || Marks(Region::reserve_up_to(words.capacity().div_ceil(WORDS_PER_MARK_WORD)));
         let space = Space { old: marks(), taken: marks(), words, _span: span, ..Space::default() };
         let bearable = space.usable().saturating_mul(size_of::<Value>()) / 7 * 5;
         (space, limit.min(bearable))
@@ -172,7 +174,7 @@ impl Space {
     /// Whether a program may use the words up to `end`.
     pub(super) fn may_reach(&self, end: usize) -> bool {
         let wanted = end.saturating_add(SPARE_WORDS).min(self.words.capacity());
-        let is_committed = |marks: &Marks| marks.0.commit(wanted.div_ceil(128));
+        let is_committed = |marks: &Marks| marks.0.commit(wanted.div_ceil(WORDS_PER_MARK_WORD));
         end <= self.usable()
             && (wanted <= self.words.len()
                 || self.words.commit(wanted)
@@ -213,7 +215,7 @@ impl Space {
     fn take(&mut self, run: Range<usize>) {
         if run.end * 2 > self.words.len() {
             let length = run.end.div_ceil(64);
-            self.words.set_length(length * 128);
+            self.words.set_length(length * WORDS_PER_MARK_WORD);
             self.taken.0.set_length(length);
             self.old.0.set_length(length);
         }
@@ -238,7 +240,16 @@ impl Space {
     }
 
     /// The write barrier, for words that were written together.
+    #[inline]
     pub(crate) fn note_changes(&mut self, places: Range<usize>) {
+        // Usually they are few and young, and one word of marks shows that.
+        let word = places.start / WORDS_PER_MARK_WORD;
+        if places.end / WORDS_PER_MARK_WORD != word || self.old.words().get(word) != Some(&0) {
+            self.note_old_changes(places);
+        }
+    }
+
+    fn note_old_changes(&mut self, places: Range<usize>) {
         for (word, mask) in masks(places.start / 2..places.end.div_ceil(2)) {
             while let bits @ 1.. = self.old.words()[word] & mask {
                 self.note_change(2 * (word * 64 + bits.trailing_zeros() as usize));
@@ -261,7 +272,9 @@ impl Space {
             let freed = self.taken.words()[word] & !self.old.words()[word] & mask;
             self.taken.words_mut()[word] &= !freed;
             if self.is_stressed && freed != 0 {
-                let granules = self.words[word * 128..][..128].chunks_mut(2).zip(0..);
+                let granules = self.words[word * WORDS_PER_MARK_WORD..][..WORDS_PER_MARK_WORD]
+                    .chunks_mut(2)
+                    .zip(0..);
                 granules.filter(|(_, bit)| freed >> bit & 1 == 1).for_each(|(g, _)| g.fill(POISON));
             }
         }

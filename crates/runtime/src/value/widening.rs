@@ -10,9 +10,17 @@ use super::{Array, ElementType, Error, Heap, Result, Value};
 
 impl Heap {
     /// The type that an array which was asked for as `element` must have to hold the `values`.
-    #[inline]
+    #[inline(always)]
     pub fn element_type_for(&self, element: ElementType, values: &[Value]) -> Result<ElementType> {
-        if element == ElementType::Any || values.iter().all(|&it| element.admits(self, it)) {
+        if element == ElementType::Any {
+            Ok(element)
+        } else {
+            self.special_type_for(element, values)
+        }
+    }
+
+    fn special_type_for(&self, element: ElementType, values: &[Value]) -> Result<ElementType> {
+        if values.iter().all(|&it| element.admits(self, it)) {
             return Ok(element);
         }
         let widest = self.widest(element);

@@ -6,32 +6,40 @@ use super::Vm;
 use super::calls::copy_few;
 use crate::syntax::{brief, nearest_name};
 use crate::value::bytecode::{Code, Signature};
-use crate::value::{Cause, Error, Heap, Result, Span, UNBOUND, Value, sym};
+use crate::value::{Cause, Error, Heap, NIL, Result, Span, UNBOUND, Value, sym};
 
 impl Vm {
-    /// Lays out the `count` arguments from `first` as the function's signature describes.
+    /// Lays out the `count` arguments from `first` as the signature of `routine` describes.
+    #[inline(always)]
     pub(super) fn arrange_arguments(
         &mut self,
-        code: &Code,
+        routine: usize,
         first: usize,
         count: usize,
     ) -> Result<()> {
-        let signature = &code.signature;
-        if !signature.accepts(count) {
+        let code = self.heap.routines[routine].code();
+        let Signature { required, optional, has_rest, .. } = code.signature;
+        if !code.signature.accepts(count) {
             return Err(Definition::of(code).wrong_count(&self.heap, count));
         }
-        let (end, positional_end) =
-            (first + count, first + signature.required + signature.optional);
-        if end < positional_end {
-            self.stack[end..positional_end].fill(UNBOUND);
+        let (end, positional_end) = (first + count, first + required + optional);
+        if end <= positional_end {
+            // There is no rest list to make, and there are no keywords to match.
+            let parameters_end = first + code.signature.register_count();
+            self.stack[end..parameters_end].fill(UNBOUND);
+            if has_rest {
+                self.stack[positional_end] = NIL;
+            }
+            return Ok(());
         }
-        let others = &self.stack[positional_end..end.max(positional_end)];
-        let rest = signature.has_rest.then(|| self.heap.list(others));
-        let keywords_start = positional_end + usize::from(signature.has_rest);
-        if let Some(keywords) = &signature.keywords {
+        let others = &self.stack[positional_end..end];
+        let rest = has_rest.then(|| self.heap.list(others));
+        let code = self.heap.routines[routine].code();
+        if let Some(keywords) = &code.signature.keywords {
             let mut found = SmallVec::<[Value; 8]>::from_elem(UNBOUND, keywords.len());
-            let allows_others = signature.allows_other_keys;
+            let allows_others = code.signature.allows_other_keys;
             match_keywords(&self.heap, code.name, keywords, allows_others, others, &mut found)?;
+            let keywords_start = positional_end + usize::from(has_rest);
             copy_few(&mut self.stack[keywords_start..][..found.len()], &found);
         }
         if let Some(rest) = rest {

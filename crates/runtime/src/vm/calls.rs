@@ -117,22 +117,23 @@ impl Vm {
     }
 
     /// Makes the frame of a closure whose arguments are in place, all but its links.
-    #[inline]
+    #[inline(always)]
     fn open_frame(&mut self, closure: Value, window: usize, count: usize) -> Result<Entry> {
-        let entry = self.heap.entry(closure);
-        let routine = entry.routine().ok_or_else(|| Error::wrong_type(closure, "function"))?;
-        self.make_room(window + entry.frame_size as usize)?;
-        self.stack[window] = closure;
-        if entry.fixed_count as usize != count {
-            if self.heap.routines[routine as usize].is_stale {
-                let first = window + FRAME_HEADER;
-                self.refresh(closure, routine, first..first + count)?;
-                return self.open_frame(closure, window, count);
+        let mut entry = self.heap.entry(closure);
+        loop {
+            let routine = entry.routine().ok_or_else(|| Error::wrong_type(closure, "function"))?;
+            self.make_room(window + entry.frame_size as usize)?;
+            self.stack[window] = closure;
+            if entry.fixed_count as usize == count {
+                return Ok(entry);
             }
-            let code = self.heap.routines[routine as usize].code().clone();
-            self.arrange_arguments(&code, window + FRAME_HEADER, count)?;
+            let first = window + FRAME_HEADER;
+            if !self.heap.routines[routine as usize].is_stale {
+                return self.arrange_arguments(routine as usize, first, count).map(|()| entry);
+            }
+            self.refresh(closure, routine, first..first + count)?;
+            entry = self.heap.entry(closure);
         }
-        Ok(entry)
     }
 
     /// The function that a designator stands for, or that a restart gives in its place.
@@ -149,13 +150,26 @@ impl Vm {
         count: usize,
         is_tail: bool,
     ) -> Result<()> {
-        let base = self.position.base;
-        let window = base + usize::from(window);
-        let function = self.callee(self.stack[window])?;
+        let slot = self.position.base + usize::from(window);
+        let function = self.callee(self.stack[slot])?;
         if function.has_tag(Tag::Builtin) {
-            self.stack[window] = self.call_builtin(function, window + FRAME_HEADER, count)?;
+            self.stack[slot] = self.call_builtin(function, slot + FRAME_HEADER, count)?;
             return Ok(());
         }
+        self.enter_closure(function, window, count, is_tail)
+    }
+
+    /// Begins a call of any closure, whose arguments are in `window` of the running frame.
+    #[inline(never)]
+    pub(super) fn enter_closure(
+        &mut self,
+        function: Value,
+        window: Register,
+        count: usize,
+        is_tail: bool,
+    ) -> Result<()> {
+        let base = self.position.base;
+        let window = base + usize::from(window);
         let entry = self.open_frame(function, window, count)?;
         if is_tail && (function == self.stack[base] || base > SHALLOW) {
             let parameters = self.heap.closure(function).map_or(0..0, |it| it.code.parameters());

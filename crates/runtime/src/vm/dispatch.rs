@@ -2,11 +2,9 @@
 
 use std::cmp::Ordering;
 
-use smallvec::SmallVec;
-
 use super::frame::{Cursor, Field};
 use super::{Vm, fast};
-use crate::value::bytecode::{Capture, Entry, FRAME_HEADER, Op::*, Payload};
+use crate::value::bytecode::{Entry, FRAME_HEADER, Op::*, Payload};
 use crate::value::{Equality, NIL, Result, Tag, Value};
 
 /// Under this height of the stack a tail call keeps its caller's frame, for the backtrace.
@@ -135,6 +133,10 @@ impl Vm {
                         let first = at.base(&self.stack) + usize::from($window) + FRAME_HEADER;
                         let result = outside!(self.call_builtin(function, first, $count.into()));
                         at.set($window, result);
+                        observed!();
+                    }
+                    if function.has_tag(Tag::Closure) {
+                        outside!(self.enter_closure(function, $window, $count.into(), $is_tail));
                         observed!();
                     }
                 }};
@@ -382,14 +384,7 @@ impl Vm {
 
     #[inline(never)]
     fn make_closure(&mut self, template: Payload, at: Cursor) -> Option<Value> {
-        let routine = self.heap.closure_header(Value::tagged(Tag::Closure, template))?.extra();
         let registers = &self.stack[at.base(&self.stack)..];
-        let captured =
-            self.heap.routines[routine].code().captures.iter().map(|capture| match *capture {
-                Capture::Register(register) => registers[usize::from(register)],
-                Capture::Captured(index) => self.heap.captured(at.closure(), index).into(),
-            });
-        let captured: SmallVec<[Value; 8]> = captured.collect();
-        Some(self.heap.new_closure(routine, &captured))
+        self.heap.close_over(Value::tagged(Tag::Closure, template), registers)
     }
 }

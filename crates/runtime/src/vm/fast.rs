@@ -132,47 +132,44 @@ pub fn cdr(heap: &Heap, list: Value) -> Option<Value> {
 const LONGEST_WALK: usize = 1 << 16;
 
 #[inline(always)]
+pub fn nthcdr(heap: &Heap, index: Value, list: Value) -> Option<Value> {
+    let index = index.as_index().filter(|&index| index < LONGEST_WALK && list.is_list())?;
+    let (rest, passed) = heap.skip_while(list, index, |_| true);
+    (passed == index || rest.is_nil()).then_some(rest)
+}
+
+#[inline(always)]
 pub fn nth(heap: &Heap, index: Value, list: Value) -> Option<Value> {
-    let index = index.as_index().filter(|&index| index < LONGEST_WALK)?;
-    car(heap, (0..index).try_fold(list, |rest, _| cdr(heap, rest))?)
+    car(heap, nthcdr(heap, index, list)?)
 }
 
 #[inline(always)]
 pub fn length(heap: &Heap, sequence: Value) -> Option<Value> {
-    let (mut rest, mut count) = (sequence, 0);
-    while let Some((_, more)) = heap.uncons(rest).filter(|_| count < LONGEST_WALK) {
-        (rest, count) = (more, count + 1);
-    }
+    let (rest, count) = heap.skip_while(sequence, LONGEST_WALK, |_| true);
     if rest.is_nil() { Some(count.into()) } else { Some(heap.vector_items(sequence)?.len().into()) }
 }
 
-/// The first tail of `list` whose element passes `test`, which gives `None` for a wrong element.
+/// The first tail of `list` whose element is not a miss, if that is near and the list is proper.
 #[inline(always)]
-fn find_tail(heap: &Heap, mut list: Value, test: impl Fn(Value) -> Option<bool>) -> Option<Value> {
-    for _ in 0..LONGEST_WALK {
-        let Some((element, rest)) = heap.uncons(list) else { return list.is_nil().then_some(NIL) };
-        if test(element)? {
-            return Some(list);
-        }
-        list = rest;
-    }
-    None
+fn find_tail(heap: &Heap, list: Value, is_miss: impl Fn(Value) -> bool) -> Option<Value> {
+    let (rest, passed) = heap.skip_while(list, LONGEST_WALK, is_miss);
+    (passed < LONGEST_WALK && rest.is_list()).then_some(rest)
 }
 
 /// For an item that is `eql` only to itself.
 #[inline(always)]
 pub fn member(heap: &Heap, item: Value, list: Value) -> Option<Value> {
-    if heap.is_boxed_number(item) {
-        None
-    } else {
-        find_tail(heap, list, |other| Some(other == item))
-    }
+    if heap.is_boxed_number(item) { None } else { find_tail(heap, list, |other| other != item) }
 }
 
 #[inline(always)]
 pub fn assoc(heap: &Heap, key: Value, alist: Value) -> Option<Value> {
-    let has_key = |entry| heap.uncons(entry).map(|(other, _)| other == key);
-    if heap.is_boxed_number(key) { None } else { car(heap, find_tail(heap, alist, has_key)?) }
+    if heap.is_boxed_number(key) {
+        return None;
+    }
+    let is_miss = |entry| heap.uncons(entry).is_some_and(|(other, _)| other != key);
+    let tail = find_tail(heap, alist, is_miss)?;
+    car(heap, tail).filter(|entry| entry.is_cons() || tail.is_nil())
 }
 
 #[inline(always)]

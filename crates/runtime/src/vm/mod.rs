@@ -24,7 +24,7 @@ mod texts;
 mod tier;
 mod values;
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 
 pub use arguments::{Definition, match_keywords};
 pub(crate) use builtin::lisp_name;
@@ -66,7 +66,7 @@ pub struct Vm {
     #[cfg(feature = "native")]
     pub(crate) tier: crate::native::Tier,
     /// What the layers above keep for each interpreter.
-    states: Vec<Box<dyn Any>>,
+    states: Vec<(TypeId, Box<dyn Any>)>,
 }
 
 impl Vm {
@@ -87,11 +87,12 @@ impl Vm {
 
     /// This interpreter's one `State`, for a module to keep what is not a Lisp value.
     pub fn state<State: Any + Default>(&mut self) -> &mut State {
-        let index = self.states.iter().position(|state| state.is::<State>()).unwrap_or_else(|| {
-            self.states.push(Box::new(State::default()));
+        let wanted = TypeId::of::<State>();
+        let index = self.states.iter().position(|&(id, _)| id == wanted).unwrap_or_else(|| {
+            self.states.push((wanted, Box::new(State::default())));
             self.states.len() - 1
         });
-        self.states[index].downcast_mut().expect("the state at this index was just checked")
+        self.states[index].1.downcast_mut().expect("the state at this index was just checked")
     }
 }
 

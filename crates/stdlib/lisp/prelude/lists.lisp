@@ -34,14 +34,14 @@
 
 ;;; Association lists
 
-(defun matching-pair (item test key sense alist is-by-cdr)
-  "The first pair of ALIST whose car, or else whose cdr, meets the criterion; or NIL."
+(defun matching-pair (item test key sense alist side)
+  "The first pair of ALIST whose SIDE, :CAR or :CDR, meets the criterion; or NIL."
   (with-criterion
     (do-tails (tail alist)
       (let ((pair (car tail)))
         (if (consp pair)
-            (let ((side (if is-by-cdr (cdr pair) (car pair))))
-              (if (matchp side) (return-from matching-pair pair)))
+            (let ((element (if (eq side :car) (car pair) (cdr pair))))
+              (if (matchp element) (return-from matching-pair pair)))
             (if pair (%not-a-pair pair alist)))))
     nil))
 
@@ -49,29 +49,29 @@
   "The first pair of ALIST whose car is ITEM, or NIL."
   (if (needs-no-callback key test test-not)
       (%assoc item alist test)
-      (matching-pair item (binary-test test test-not) key :test alist nil)))
+      (matching-pair item (binary-test test test-not) key :test alist :car)))
 
 (defun assoc-if (predicate alist &key key)
   "The first pair of ALIST whose car satisfies PREDICATE, or NIL."
-  (matching-pair nil predicate key t alist nil))
+  (matching-pair nil predicate key t alist :car))
 
 (defun assoc-if-not (predicate alist &key key)
   "The first pair of ALIST whose car fails PREDICATE, or NIL."
-  (matching-pair nil predicate key nil alist nil))
+  (matching-pair nil predicate key nil alist :car))
 
 (defun rassoc (item alist &key key test test-not)
   "The first pair of ALIST whose cdr is ITEM, or NIL."
   (if (needs-no-callback key test test-not)
       (%rassoc item alist test)
-      (matching-pair item (binary-test test test-not) key :test alist t)))
+      (matching-pair item (binary-test test test-not) key :test alist :cdr)))
 
 (defun rassoc-if (predicate alist &key key)
   "The first pair of ALIST whose cdr satisfies PREDICATE, or NIL."
-  (matching-pair nil predicate key t alist t))
+  (matching-pair nil predicate key t alist :cdr))
 
 (defun rassoc-if-not (predicate alist &key key)
   "The first pair of ALIST whose cdr fails PREDICATE, or NIL."
-  (matching-pair nil predicate key nil alist t))
+  (matching-pair nil predicate key nil alist :cdr))
 
 ;;; Sets. Each key is computed once. The standard leaves the order of a result open; here it is the
 ;;; dialect's.

@@ -147,20 +147,30 @@ sequences, then on the second, and so on. With the type NIL, the results are dro
 
 ;;; Quantifiers
 
-(defun quantify (predicate sequence more is-every)
-  "What EVERY, or else SOME, gives for PREDICATE on SEQUENCE and the list of MORE sequences."
-  (let ((predicate (mapped-function predicate)))
-    (if more
-        (quantify-together predicate sequence more is-every)
-        (let ((rest sequence) (count (if (listp sequence) nil (length sequence))) (index 0))
-          (do-while (if count (< index count) (not (endp rest)))
-            (let ((value (funcall predicate (if count (aref sequence index) (car rest)))))
-              (if (if value (not is-every) is-every) (return-from quantify value)))
-            (if count (setq index (+ index 1)) (setq rest (cdr rest))))
-          is-every))))
+(defmacro quantify (is-every)
+  "The body of EVERY, or else of SOME. Each has its own loop for one list, which is the usual case."
+  `(let ((predicate (mapped-function predicate)))
+     (cond (more (quantify-together predicate sequence more ,is-every))
+           ((not (listp sequence)) (quantify-vector predicate sequence ,is-every))
+           (t (let ((rest sequence))
+                (block walk
+                  (do-while (not (endp rest))
+                    (let ((value (funcall predicate (car rest))))
+                      (if ,(if is-every '(not value) 'value) (return-from walk value)))
+                    (setq rest (cdr rest)))
+                  ,is-every))))))
+
+(defun quantify-vector (predicate vector is-every)
+  "What EVERY, or else SOME, gives for PREDICATE on VECTOR."
+  (let ((count (length vector)) (index 0))
+    (do-while (< index count)
+      (let ((value (funcall predicate (aref vector index))))
+        (if (if value (not is-every) is-every) (return-from quantify-vector value)))
+      (setq index (+ index 1)))
+    is-every))
 
 (defun quantify-together (predicate sequence more is-every)
-  "QUANTIFY, for two sequences or more."
+  "The same for SEQUENCE and the list of MORE sequences."
   (if (cdr more)
       (quantify-many predicate (cons sequence more) is-every)
       (let ((other (car more)))
@@ -170,7 +180,7 @@ sequences, then on the second, and so on. With the type NIL, the results are dro
         is-every)))
 
 (defun quantify-many (predicate sequences is-every)
-  "QUANTIFY, for a list of SEQUENCES."
+  "The same for a list of three SEQUENCES or more."
   (let* ((limit (%shortest-length (remove-if #'listp sequences) most-positive-fixnum))
          (rests sequences)
          (index 0))
@@ -184,16 +194,16 @@ sequences, then on the second, and so on. With the type NIL, the results are dro
 
 (defun some (predicate sequence &rest more)
   "The first true value of PREDICATE on the elements of the sequences, or NIL."
-  (quantify predicate sequence more nil))
+  (quantify nil))
 
 (defun every (predicate sequence &rest more)
   "True if PREDICATE is true of all the elements of the sequences."
-  (quantify predicate sequence more t))
+  (quantify t))
 
 (defun notany (predicate sequence &rest more)
   "True if PREDICATE is true of none of the elements of the sequences."
-  (not (quantify predicate sequence more nil)))
+  (not (quantify nil)))
 
 (defun notevery (predicate sequence &rest more)
   "True if PREDICATE is false of some element of the sequences."
-  (not (quantify predicate sequence more t)))
+  (not (quantify t)))

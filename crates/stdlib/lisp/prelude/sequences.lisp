@@ -2,26 +2,27 @@
 
 ;;; Finding and counting
 
-(defun first-match (item test key sense sequence from-end start end gives-index)
-  "The first element of SEQUENCE that meets the criterion, or else its index; or NIL."
+(defun first-match (item test key sense sequence from-end start end wanted)
+  "What is WANTED, :ELEMENT or :INDEX, of the first match of the criterion in SEQUENCE; or NIL."
   (with-criterion
     (do-elements (element index sequence start end from-end)
-      (if (matchp element) (return-from first-match (if gives-index index element))))
+      (if (matchp element) (return-from first-match (if (eq wanted :index) index element))))
     nil))
 
 (defun find (item sequence &key from-end (start 0) end key test test-not)
   "The first element of SEQUENCE that is ITEM, or NIL."
   (if (if from-end nil (needs-no-callback key test test-not))
       (%find item sequence test start end)
-      (first-match item (binary-test test test-not) key :test sequence from-end start end nil)))
+      (first-match item (binary-test test test-not) key :test
+                   sequence from-end start end :element)))
 
 (defun find-if (predicate sequence &key from-end (start 0) end key)
   "The first element of SEQUENCE that satisfies PREDICATE, or NIL."
-  (first-match nil predicate key t sequence from-end start end nil))
+  (first-match nil predicate key t sequence from-end start end :element))
 
 (defun find-if-not (predicate sequence &key from-end (start 0) end key)
   "The first element of SEQUENCE that fails PREDICATE, or NIL."
-  (first-match nil predicate key nil sequence from-end start end nil))
+  (first-match nil predicate key nil sequence from-end start end :element))
 
 (defun position (item sequence &key from-end (start 0) end key test test-not)
   "The index of the first element of SEQUENCE that is ITEM, or NIL."
@@ -29,15 +30,16 @@
       (if from-end
           (%last-position item sequence test start end)
           (%position item sequence test start end))
-      (first-match item (binary-test test test-not) key :test sequence from-end start end t)))
+      (first-match item (binary-test test test-not) key :test
+                   sequence from-end start end :index)))
 
 (defun position-if (predicate sequence &key from-end (start 0) end key)
   "The index of the first element of SEQUENCE that satisfies PREDICATE, or NIL."
-  (first-match nil predicate key t sequence from-end start end t))
+  (first-match nil predicate key t sequence from-end start end :index))
 
 (defun position-if-not (predicate sequence &key from-end (start 0) end key)
   "The index of the first element of SEQUENCE that fails PREDICATE, or NIL."
-  (first-match nil predicate key nil sequence from-end start end t))
+  (first-match nil predicate key nil sequence from-end start end :index))
 
 (defun count-matches (item test key sense sequence from-end start end)
   "How many elements of SEQUENCE meet the criterion."

@@ -1,26 +1,20 @@
 //! Making lists, and joining, copying and shortening them.
 
-use super::ListBuilder;
 use super::access::{count_conses, last_cons, tail_after};
 use crate::arrays::{natural_number, size_argument};
 use runtime::builtins;
-use runtime::value::{Error, Heap, ListCursor, NIL, Result, Value};
+use runtime::value::{Error, Heap, ListBuilder, ListCursor, NIL, Result, Value};
 
 /// A copy of the first `count` conses of `list`.
-pub(crate) fn copy_front(heap: &mut Heap, mut list: Value, count: usize) -> Value {
-    let mut copy = ListBuilder::new();
-    for _ in 0..count {
-        let Some((item, rest)) = heap.uncons(list) else { break };
-        copy.push(heap, item);
-        list = rest;
-    }
-    copy.finish()
+pub(crate) fn copy_front(heap: &mut Heap, list: Value, count: usize) -> Result {
+    let mut copy = ListBuilder::default();
+    copy.push_from(heap, &mut ListCursor::new(list), count)?;
+    Ok(copy.finish())
 }
 
 /// A copy of a list that may be dotted, as far as its tail `end`.
-#[inline]
 fn copy_until(heap: &mut Heap, list: Value, end: Value) -> Result {
-    let (mut cursor, mut copy) = (ListCursor::new(list.expect_list()?), ListBuilder::new());
+    let (mut cursor, mut copy) = (ListCursor::new(list.expect_list()?), ListBuilder::default());
     while cursor.rest != end {
         let Some(item) = cursor.next_of_dotted(heap)? else { break };
         copy.push(heap, item);
@@ -87,15 +81,15 @@ builtins! {
     /// The elements of all the lists, in one list. The last is shared and the others are copied.
     "append" (&rest lists) |heap| {
         let Some((&tail, copied)) = lists.split_last() else { return Ok(NIL) };
-        let mut joined = ListBuilder::new();
+        let mut joined = ListBuilder::default();
         for &list in copied {
             if !list.is_list() {
                 return Err(cannot_be_joined(list));
             }
             let mut cursor = ListCursor::new(list);
-            while let Some(item) = cursor.next(heap)? {
-                joined.push(heap, item);
-            }
+            joined.push_from(heap, &mut cursor, usize::MAX)?;
+            // This refuses a dotted end.
+            cursor.next(heap)?;
             heap.poll()?;
         }
         Ok(joined.finish_with(heap, tail))
@@ -121,7 +115,11 @@ builtins! {
     "nreconc" (list tail) |heap| { relink_onto(heap, list, tail) }
 
     /// A new list with the same elements as `list`.
-    "copy-list" (list) |heap| { copy_until(heap, list, NIL) }
+    "copy-list" (list) |heap| {
+        let (mut cursor, mut copy) = (ListCursor::new(list.expect_list()?), ListBuilder::default());
+        copy.push_from(heap, &mut cursor, usize::MAX)?;
+        Ok(copy.finish_with(heap, cursor.rest))
+    }
 
     /// A copy of the part of `list` that comes before its tail `object`.
     "ldiff" (list object) |heap| { copy_until(heap, list, object) }
@@ -129,7 +127,7 @@ builtins! {
     /// A copy of `list` without its last `n` elements; by default one.
     "butlast" (list &optional n) |heap| {
         let kept = count_kept(heap, list, n)?;
-        Ok(copy_front(heap, list, kept))
+        copy_front(heap, list, kept)
     }
 
     /// Like `butlast`, but it cuts `list` itself.
@@ -160,7 +158,7 @@ builtins! {
 
     /// A copy of `alist` and of each of its pairs.
     "copy-alist" (alist) |heap| {
-        let mut copy = ListBuilder::new();
+        let mut copy = ListBuilder::default();
         for item in heap.to_vec(alist)? {
             let item = heap.uncons(item).map_or(item, |(key, datum)| heap.cons(key, datum));
             copy.push(heap, item);

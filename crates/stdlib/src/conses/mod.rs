@@ -1,7 +1,6 @@
 //! The conses chapter.
 
 mod access;
-mod builder;
 mod construction;
 mod lookup;
 mod properties;
@@ -9,7 +8,6 @@ mod sets;
 mod trees;
 
 pub(super) use access::tail_after;
-pub(super) use builder::ListBuilder;
 pub(super) use construction::{copy_front, relink_onto, reverse_onto};
 
 use runtime::vm::Vm;

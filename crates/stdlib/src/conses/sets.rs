@@ -1,9 +1,8 @@
 //! Lists as sets, by a standard test. The prelude computes the keys, and puts a result in order.
 
-use super::ListBuilder;
 use crate::sequences::{KeySet, expect_standard_test, items};
 use runtime::builtins;
-use runtime::value::{Heap, ListCursor, NIL, Result, T, Value};
+use runtime::value::{Heap, ListBuilder, ListCursor, NIL, Result, T, Value};
 
 /// The set of the list `keys`, which will be asked about each element of the list `questions`.
 #[inline(always)]
@@ -19,7 +18,7 @@ builtins! {
     "%select" (list keys other_keys test are_shared) |heap| {
         let others = key_set(heap, other_keys, test, keys)?;
         let (mut list, mut keys) = (ListCursor::new(list), ListCursor::new(keys));
-        let mut selected = ListBuilder::new();
+        let mut selected = ListBuilder::default();
         while let (Some(element), Some(key)) = (list.next(heap)?, keys.next(heap)?) {
             if others.contains(heap, key)? == are_shared.is_true() {
                 selected.push(heap, element);

@@ -2,22 +2,19 @@
 
 use smallvec::SmallVec;
 
-use super::ListBuilder;
 use super::lookup::assoc;
 use crate::sequences::{Wanted, expect_standard_test};
 use runtime::builtins;
-use runtime::value::{Equality, Heap, ListCursor, Result, Value, nested};
+use runtime::value::{Equality, Heap, ListBuilder, ListCursor, Result, Value, nested};
 
 fn copy_tree(heap: &mut Heap, tree: Value) -> Result {
-    let (mark, mut cursor, mut copy) =
-        (heap.root_count(), ListCursor::new(tree), ListBuilder::new());
+    let (mut cursor, mut copy) = (ListCursor::new(tree), ListBuilder::default());
     while let Some(mut branch) = cursor.next_of_dotted(heap)? {
         if branch.is_cons() {
             branch = nested(heap, |heap| copy_tree(heap, branch))?;
         }
         copy.push(heap, branch);
     }
-    heap.release_roots(mark);
     Ok(copy.finish_with(heap, cursor.rest))
 }
 

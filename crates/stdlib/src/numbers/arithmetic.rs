@@ -59,11 +59,17 @@ impl Operator {
         {
             return Ok(result);
         }
-        if let Some(result) = fast::on_floats(heap, a, b, |x, y| self.on_floats(x, y)) {
-            return Ok(result);
-        }
         if let Some(result) = digits::apply(heap, self, [a, b]) {
             return result;
+        }
+        self.apply_to_others(heap, a, b)
+    }
+
+    /// For operands that are not both integers, and for the quotient of two that are.
+    #[inline(never)]
+    fn apply_to_others(self, heap: &mut Heap, a: Value, b: Value) -> Result {
+        if let Some(result) = fast::on_floats(heap, a, b, |x, y| self.on_floats(x, y)) {
+            return Ok(result);
         }
         if let (Some(x), Some(y)) = (Real::of(heap, a), Real::of(heap, b))
             && (!heap.follows_clisp() || a != ZERO && b != ZERO)
@@ -168,7 +174,11 @@ impl Operator {
         if rest.is_empty() {
             return expect_number(heap, first);
         }
-        rest.iter().try_fold(first, |result, &next| self.apply(heap, result, next))
+        let mut result = first;
+        for &next in rest {
+            result = self.apply(heap, result, next)?;
+        }
+        Ok(result)
     }
 }
 

@@ -7,7 +7,7 @@ use runtime::value::{Bignum, Heap, Result, Value};
 
 /// A product is left to the library, which knows faster methods, if both factors are longer.
 const LONG_FACTOR: usize = 32;
-/// A result of up to this many digits is worked out on the stack.
+/// A result of up to this many digits is too quick to need a look at the limits.
 const SHORT_RESULT: usize = 16;
 
 /// The integer with these digits, the highest of which may be zeros.
@@ -16,56 +16,37 @@ pub(super) fn integer(heap: &mut Heap, is_negative: bool, mut digits: &[u64]) ->
     while let [lower @ .., 0] = digits {
         digits = lower;
     }
-    if digits.len() > SHORT_RESULT {
-        check_size(Bignum { is_negative, digits }.bits())?;
-        heap.poll()?;
-    }
-    Ok(match *digits {
+    let integer = match *digits {
         [] => Value::fixnum(0),
         [only] => heap.small_integer(if is_negative { -i128::from(only) } else { only.into() }),
         _ => heap.new_bignum(is_negative, digits.iter().copied()),
-    })
+    };
+    within_limits(heap, integer)
 }
 
 /// The sum, difference or product of two integers. `None` if either is not one, and for what is
 /// left to the library.
 #[inline(always)]
 pub(super) fn apply(heap: &mut Heap, operator: Operator, operands: [Value; 2]) -> Option<Result> {
-    let (mut short, mut long) = ([0; SHORT_RESULT], Vec::new());
-    let (is_negative, size) = on_integers(heap, operands, |a, b| {
-        let (m, n) = (a.digits.len(), b.digits.len());
-        let size = match operator {
-            Operator::Add | Operator::Subtract => m.max(n) + 1,
-            Operator::Multiply if m.min(n) <= LONG_FACTOR => m + n,
-            _ => return None,
-        };
-        let result = short.get_mut(..size).unwrap_or_else(|| {
-            long = vec![0; size];
-            &mut long
-        });
-        let is_negative = match operator {
-            Operator::Add => sum(a, b, result),
-            Operator::Subtract => sum(a, Bignum { is_negative: !b.is_negative, ..b }, result),
-            _ => product(a, b, result),
-        };
-        Some((is_negative, size))
-    })?;
-    Some(integer(heap, is_negative, short.get(..size).unwrap_or(&long)))
+    let (m, n) = (heap.digit_count(operands[0])?, heap.digit_count(operands[1])?);
+    let size = match operator {
+        Operator::Add | Operator::Subtract => m.max(n) + 1,
+        Operator::Multiply if m.min(n) <= LONG_FACTOR => m + n,
+        _ => return None,
+    };
+    let result = heap.integer_from(operands, size, |a, b, result| match operator {
+        Operator::Multiply => product(a, b, result),
+        _ => {
+            let is_negative = b.is_negative != (operator == Operator::Subtract);
+            sum(a, Bignum { is_negative, ..b }, result)
+        }
+    });
+    Some(if size > SHORT_RESULT { within_limits(heap, result) } else { Ok(result) })
 }
 
-/// Gives `operation` the digits of two integers. `None` if either is not one.
-#[inline(always)]
-fn on_integers<V>(
-    heap: &Heap,
-    operands: [Value; 2],
-    operation: impl FnOnce(Bignum, Bignum) -> Option<V>,
-) -> Option<V> {
-    let words = operands.map(|it| [it.as_fixnum().unwrap_or(0).unsigned_abs()]);
-    let view = |index: usize| match operands[index].as_fixnum() {
-        Some(n) => Some(Bignum { is_negative: n < 0, digits: &words[index] }),
-        None => heap.bignum(operands[index]),
-    };
-    operation(view(0)?, view(1)?)
+fn within_limits(heap: &Heap, integer: Value) -> Result {
+    check_size(heap.bignum(integer).map_or(0, Bignum::bits))?;
+    heap.poll().map(|()| integer)
 }
 
 /// Writes the digits of the sum in `result`, and says whether it is negative.
@@ -100,11 +81,16 @@ fn combine(
     result[long.len()] = carry.into();
 }
 
-/// Adds the product to the zeros in `result`, and says whether it is negative.
+/// Writes the digits of the product in `result`, and says whether it is negative.
 #[inline(always)]
 fn product(a: Bignum, b: Bignum, result: &mut [u64]) -> bool {
     let (long, short) = if a.digits.len() < b.digits.len() { (b, a) } else { (a, b) };
-    for (offset, &factor) in short.digits.iter().enumerate() {
+    let mut carry = 0;
+    for (place, &digit) in result.iter_mut().zip(long.digits) {
+        (*place, carry) = digit.carrying_mul(short.digits[0], carry);
+    }
+    result[long.digits.len()] = carry;
+    for (offset, &factor) in short.digits.iter().enumerate().skip(1) {
         let (row, mut carry) = (&mut result[offset..=offset + long.digits.len()], 0);
         for (place, &digit) in row.iter_mut().zip(long.digits) {
             (*place, carry) = digit.carrying_mul_add(factor, *place, carry);

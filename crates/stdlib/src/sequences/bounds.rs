@@ -14,7 +14,7 @@ pub(crate) fn bounds(
     start: Option<Value>,
     end: Option<Value>,
 ) -> Result<Range<usize>> {
-    let in_simple_vector = heap.simple_items(sequence).and_then(|it| within(it.len(), start, end));
+    let in_simple_vector = heap.simple_length(sequence).and_then(|it| within(it, start, end));
     in_simple_vector.map_or_else(|| general_bounds(heap, sequence, start, end), Ok)
 }
 

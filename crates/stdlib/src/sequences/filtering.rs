@@ -10,9 +10,9 @@ use super::finding::scan;
 use super::key_set::KeySet;
 use super::kind::{Elements, Kind, changed_length, items, overwrite};
 use super::matching::{Wanted, expect_standard_test};
-use crate::conses::{ListBuilder, tail_after};
+use crate::conses::tail_after;
 use runtime::builtins;
-use runtime::value::{Equality, Error, Heap, ListCursor, NIL, Object, Result, Value};
+use runtime::value::{Equality, Error, Heap, ListBuilder, ListCursor, NIL, Object, Result, Value};
 
 /// Indices into a sequence, in rising order.
 type Indices = smallvec::SmallVec<[usize; 16]>;
@@ -86,7 +86,7 @@ fn copy_without(heap: &mut Heap, sequence: Value, dropped: &[usize], shares: boo
         let kept = kept_items(heap, sequence, dropped)?;
         return Kind::of(heap, sequence)?.build(heap, &kept);
     }
-    let (mut cursor, mut copy, mut next) = (ListCursor::new(sequence), ListBuilder::new(), 0);
+    let (mut cursor, mut copy, mut next) = (ListCursor::new(sequence), ListBuilder::default(), 0);
     for &index in dropped {
         for _ in next..index {
             let item = cursor.next(heap)?.ok_or_else(changed_length)?;
@@ -140,7 +140,7 @@ fn store_at(heap: &mut Heap, sequence: Value, indices: &[usize], new: Value) -> 
 /// A copy of a list without the first `limit` elements that match, in one pass. Programs sort what
 /// `remove` returns, so it shares no more than SBCL's does: the tail after the limit is reached.
 fn remove_from_list(heap: &mut Heap, list: Value, wanted: Wanted, mut limit: usize) -> Result {
-    let (mut cursor, mut copy) = (ListCursor::new(list), ListBuilder::new());
+    let (mut cursor, mut copy) = (ListCursor::new(list), ListBuilder::default());
     while limit > 0
         && let Some(element) = cursor.next(heap)?
     {

@@ -63,6 +63,8 @@ pub(super) fn vector_items(heap: &Heap, vector: Value) -> Result<Items<'_>> {
 pub(crate) fn length(heap: &Heap, sequence: Value) -> Result<usize> {
     if sequence.is_list() {
         heap.list_length(sequence)
+    } else if let Some(length) = heap.simple_length(sequence) {
+        Ok(length)
     } else {
         Ok(vector_items(heap, sequence)?.len())
     }
@@ -98,7 +100,7 @@ pub(super) fn items_in(heap: &mut Heap, sequence: Value, range: Range<usize>) ->
 #[inline]
 pub(super) fn copy_part(heap: &mut Heap, sequence: Value, range: Range<usize>) -> Result {
     if sequence.is_list() {
-        return Ok(copy_front(heap, tail_after(heap, sequence, range.start)?, range.len()));
+        return copy_front(heap, tail_after(heap, sequence, range.start)?, range.len());
     }
     heap.copy_vector(sequence, range).ok_or_else(changed_length)
 }

@@ -74,11 +74,20 @@ impl Wanted {
         if self.equality == Equality::Eq {
             return cursor.skip_while(heap, |it| part(heap, it).is_some_and(|it| it != self.item));
         }
-        if !self.item.is_cons() {
-            return 0;
+        let Some((first, _)) = heap.uncons(self.item) else { return 0 };
+        let differs = |other| differ_at_a_glance(heap, self.item, other);
+        if !first.is_fixnum() {
+            return cursor.skip_while(heap, |it| part(heap, it).is_some_and(differs));
         }
-        let differs = glance_at(heap, self.item);
-        cursor.skip_while(heap, |it| part(heap, it).is_some_and(&differs))
+        // A state that is a list of numbers usually differs in its first.
+        cursor.skip_while(heap, |it| {
+            let Some(other) = part(heap, it) else { return false };
+            if heap.uncons(other).is_some_and(|(own, _)| own != first && own.is_fixnum()) {
+                return true;
+            }
+            std::hint::cold_path();
+            differs(other)
+        })
     }
 }
 
@@ -109,21 +118,6 @@ pub(super) fn differ_at_a_glance(heap: &Heap, mut a: Value, mut b: Value) -> boo
         (a, b) = if x == y { (a_rest, b_rest) } else { (x, y) };
     }
     a != b && is_plain(a) && is_plain(b)
-}
-
-/// [`differ_at_a_glance`] from one `item`, whose first element is fetched only once.
-#[inline(always)]
-fn glance_at(heap: &Heap, item: Value) -> impl Fn(Value) -> bool {
-    let first = heap.uncons(item).map_or(item, |(first, _)| first);
-    let is_numbered = item.is_cons() && first.is_fixnum();
-    move |other| {
-        if is_numbered && heap.uncons(other).is_some_and(|(own, _)| own != first && own.is_fixnum())
-        {
-            return true;
-        }
-        std::hint::cold_path();
-        differ_at_a_glance(heap, item, other)
-    }
 }
 
 builtins! {
