@@ -73,6 +73,18 @@
          (format s "~a" 1) s)
        "1")
 
+;;; A control string is read afresh when it has been changed, or another has taken its place
+(check (let ((control (copy-seq "~a!")))
+         (list (text control "x") (progn (setf (char control 1) #\s) (text control "x"))))
+       ("x!" "\"x\"!"))
+(check (let ((control (make-array 4 :element-type 'character :initial-contents "~a~a" :fill-pointer 4)))
+         (list (text control 1 2) (progn (setf (fill-pointer control) 2) (text control 1 2))))
+       ("12" "1"))
+(check (loop for width from 1 to 100
+             always (= width (length (text (text "~~~dd" width) 0))))
+       t)
+(check (let ((*print-base* 2) (*print-case* :downcase)) (text "~a ~d ~a" 5 5 'up)) "101 5 up")
+
 ;;; Faults
 (check-error (text "~a ~a" 1) error)
 (check-error (text "~q") error)

@@ -163,12 +163,12 @@ impl Conversion {
     /// A function that converts the characters of a text, given in order.
     pub fn converter(self) -> impl FnMut(char) -> char {
         let mut is_inside_word = false;
-        move |c| {
-            let starts_word = !std::mem::replace(&mut is_inside_word, is_alphanumeric(c));
-            match self {
-                Conversion::Upcase => upcase(c),
-                Conversion::Capitalize if starts_word => upcase(c),
-                _ => downcase(c),
+        move |c| match self {
+            Conversion::Upcase => upcase(c),
+            Conversion::Downcase => downcase(c),
+            Conversion::Capitalize => {
+                let starts_word = !std::mem::replace(&mut is_inside_word, is_alphanumeric(c));
+                if starts_word { upcase(c) } else { downcase(c) }
             }
         }
     }
@@ -183,7 +183,7 @@ impl Conversion {
     }
 
     fn copy(self, heap: &mut Heap, designator: Value, part: [Option<Value>; 2]) -> Result {
-        let items = Characters::of(heap, designator)?.to_vec();
+        let items = SmallVec::<[_; 32]>::from_slice(&Characters::of(heap, designator)?);
         let copy = heap.new_text(&items);
         self.in_place(heap, copy, part)
     }

@@ -1,13 +1,12 @@
 //! Symbols: their names, values and property lists.
 
-use std::borrow::Cow;
-
-use num_bigint::BigInt;
-
-use super::numbers::expect_natural;
+use super::numbers::{add, expect_natural};
 use runtime::builtins;
 use runtime::value::{Error, Heap, NIL, Namespace, Result, UNBOUND, Value, VariableKind, sym};
 use runtime::vm::Vm;
+
+/// Room for a prefix and a counter.
+const USUAL_GENSYM_BYTES: usize = 24;
 
 pub(super) fn install(vm: &mut Vm) {
     vm.define_builtins(BUILTINS);
@@ -54,14 +53,20 @@ builtins! {
 
     /// A new symbol in no package, named from a prefix (or a number) and a counter.
     "gensym" (&optional prefix_or_number) |heap| {
-        let natural = |given| expect_natural(heap, given).ok().map(Cow::into_owned);
-        let given = prefix_or_number.map(|given| (natural(given), heap.text(given), given));
-        let name = match given {
-            Some((Some(number), ..)) => format!("G{number}"),
-            Some((_, Some(prefix), _)) => format!("{prefix}{}", next_gensym_number(heap)?),
-            Some((.., other)) => return Err(Error::wrong_type(other, "(or string unsigned-byte)")),
-            None => format!("G{}", next_gensym_number(heap)?),
-        };
+        let mut name = String::with_capacity(USUAL_GENSYM_BYTES);
+        match prefix_or_number.and_then(|given| heap.string_items(given)) {
+            Some(prefix) => name.extend(prefix.iter().map(|item| item.to_char())),
+            None => name.push('G'),
+        }
+        match prefix_or_number.filter(|&given| !heap.is_string(given)) {
+            Some(number) => push_natural(&mut name, heap, number)
+                .map_err(|_| Error::wrong_type(number, "(or string unsigned-byte)"))?,
+            None => {
+                let counter = heap.special(sym::GENSYM_COUNTER);
+                push_natural(&mut name, heap, counter)?;
+                heap.symbol_mut(sym::GENSYM_COUNTER).value = add(heap, counter, Value::fixnum(1))?;
+            }
+        }
         Ok(heap.new_symbol(&name))
     }
 
@@ -142,9 +147,11 @@ fn set(vm: &mut Vm, symbol: Value, value: Value) -> Result {
     Ok(value)
 }
 
-fn next_gensym_number(heap: &mut Heap) -> Result<BigInt> {
-    let counter = heap.special(sym::GENSYM_COUNTER);
-    let number = expect_natural(heap, counter)?.into_owned();
-    heap.symbol_mut(sym::GENSYM_COUNTER).value = heap.integer(&number + 1);
-    Ok(number)
+/// Adds the decimal digits of a natural number to `text`.
+fn push_natural(text: &mut String, heap: &Heap, number: Value) -> Result<()> {
+    match number.as_index() {
+        Some(small) => text.push_str(itoa::Buffer::new().format(small)),
+        None => text.push_str(&expect_natural(heap, number)?.to_string()),
+    }
+    Ok(())
 }

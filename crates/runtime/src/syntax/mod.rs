@@ -16,7 +16,7 @@ mod token;
 
 pub use characters::{character_name, named_character};
 pub use input::TextInput;
-pub use printer::{brief, cut_short, write};
+pub use printer::{brief, cut_short, princ_atom, write};
 pub use reader::{Reader, read};
 pub use readtable::{Case, Macro, Readtable, Syntax};
 pub use sharing::{has_identity, push_parts};

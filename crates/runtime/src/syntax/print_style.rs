@@ -41,10 +41,16 @@ impl Style {
 
     pub fn current(heap: &Heap) -> Style {
         let is_on = |variable| heap.special(variable).is_true();
-        let readably = is_on(sym::PRINT_READABLY);
+        Style::with_escapes(heap, is_on(sym::PRINT_ESCAPE), is_on(sym::PRINT_READABLY))
+    }
+
+    /// The current style, with these values for `*print-escape*` and `*print-readably*`.
+    #[inline]
+    pub fn with_escapes(heap: &Heap, escape: bool, readably: bool) -> Style {
+        let is_on = |variable| heap.special(variable).is_true();
         let limit = |variable| heap.special(variable).as_index().filter(|_| !readably);
         Style {
-            escape: readably || is_on(sym::PRINT_ESCAPE),
+            escape: readably || escape,
             readably,
             gensym: readably || is_on(sym::PRINT_GENSYM),
             radix: is_on(sym::PRINT_RADIX),

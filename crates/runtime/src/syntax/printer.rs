@@ -18,6 +18,12 @@ pub fn write(host: &mut dyn Host, value: Value) -> Result<String> {
     Printer::new(Context::Running(host), style, value).run()
 }
 
+/// Adds the text that `princ` gives for `value` to `out`, if the value has no parts to print. That
+/// runs no Lisp code, so it needs no bindings. Says whether it has.
+pub fn princ_atom(out: &mut String, heap: &Heap, value: Value) -> bool {
+    atom(out, heap, &Style::with_escapes(heap, false, false), value)
+}
+
 /// A short text for a message. It runs no Lisp code, and cuts big or circular values short.
 pub fn brief(heap: &Heap, value: Value) -> String {
     const LONGEST: usize = 100;
@@ -37,6 +43,40 @@ pub fn cut_short(text: &str, most: usize) -> String {
         Some((cut, _)) => format!("{}...", &text[..cut]),
         None => text.into(),
     }
+}
+
+/// Prints a value that has no parts to print, or says that it is not one.
+fn atom(out: &mut String, heap: &Heap, style: &Style, value: Value) -> bool {
+    if value.is_symbol() {
+        print_atom::symbol(out, heap, style, value);
+    } else if let Some(n) = value.as_fixnum() {
+        match (style.base, style.radix) {
+            (10, false) => out.push_str(itoa::Buffer::new().format(n)),
+            _ => print_atom::rational(out, style, &n.into(), None),
+        }
+    } else if let Some(character) = value.as_char() {
+        print_atom::character(out, style, character);
+    } else if let Some(single) = value.as_single() {
+        print_atom::float(out, heap, single);
+    } else if let Some(items) = heap.string_items(value) {
+        let text = items.iter().map(|item| item.to_char());
+        if style.escape { print_atom::delimited(out, '"', text) } else { out.extend(text) }
+    } else {
+        match heap.object(value) {
+            Some(Object::Double(double)) => print_atom::float(out, heap, double),
+            Some(Object::Bignum(n)) => print_atom::rational(out, style, &n.to_big(), None),
+            Some(Object::Ratio(r)) => {
+                let r = r.to_big();
+                print_atom::rational(out, style, r.numer(), Some(r.denom()))
+            }
+            Some(Object::Native(native)) => {
+                let Some(text) = native.printed(heap, style.escape) else { return false };
+                out.push_str(&text);
+            }
+            _ => return false,
+        }
+    }
+    true
 }
 
 enum Context<'a> {
@@ -181,39 +221,8 @@ impl<'a> Printer<'a> {
         printed
     }
 
-    /// Prints a value that has no parts to print, or says that it is not one.
     fn atom(&mut self, value: Value) -> bool {
-        let (out, heap, style) = (&mut self.out, self.context.heap(), &self.style);
-        if value.is_symbol() {
-            print_atom::symbol(out, heap, style, value);
-        } else if let Some(n) = value.as_fixnum() {
-            match (style.base, style.radix) {
-                (10, false) => _ = write!(out, "{n}"),
-                _ => print_atom::rational(out, style, &n.into(), None),
-            }
-        } else if let Some(character) = value.as_char() {
-            print_atom::character(out, style, character);
-        } else if let Some(single) = value.as_single() {
-            print_atom::float(out, heap, single);
-        } else if let Some(items) = heap.string_items(value) {
-            let text = items.iter().map(|item| item.to_char());
-            if style.escape { print_atom::delimited(out, '"', text) } else { out.extend(text) }
-        } else {
-            match heap.object(value) {
-                Some(Object::Double(double)) => print_atom::float(out, heap, double),
-                Some(Object::Bignum(n)) => print_atom::rational(out, style, &n.to_big(), None),
-                Some(Object::Ratio(r)) => {
-                    let r = r.to_big();
-                    print_atom::rational(out, style, r.numer(), Some(r.denom()))
-                }
-                Some(Object::Native(native)) => {
-                    let Some(text) = native.printed(heap, style.escape) else { return false };
-                    out.push_str(&text);
-                }
-                _ => return false,
-            }
-        }
-        true
+        atom(&mut self.out, self.context.heap(), &self.style, value)
     }
 
     fn compound(&mut self, value: Value, depth: usize) -> Printed {

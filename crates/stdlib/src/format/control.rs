@@ -1,17 +1,20 @@
 //! A control string, and errors that point into it.
 
+use std::rc::Rc;
+
 use runtime::value::Error;
 
 /// How many characters of the control string a message shows on each side of the fault.
 const CONTEXT: usize = 36;
 
+#[derive(Clone)]
 pub(super) struct Control {
-    pub text: String,
+    pub text: Rc<str>,
 }
 
 impl Control {
     pub fn new(text: String) -> Control {
-        Control { text }
+        Control { text: text.into() }
     }
 
     /// The message, then the line of the control string with a mark under the bytes `from..to`.

@@ -7,10 +7,10 @@ use smallvec::SmallVec;
 use super::control::Control;
 use runtime::value::{Error, NIL, Result, Value};
 
-pub(super) enum Piece<'c> {
-    Text(&'c str),
-    Directive(Directive<'c>),
-    Group(Box<Group<'c>>),
+pub(super) enum Piece {
+    Text(Box<str>),
+    Directive(Directive),
+    Group(Box<Group>),
 }
 
 #[derive(Clone, Copy)]
@@ -30,8 +30,8 @@ pub(super) fn nearest_fixnum(n: &BigInt) -> Value {
     i64::try_from(n).ok().and_then(Value::try_fixnum).unwrap_or(Value::fixnum(end))
 }
 
-pub(super) struct Directive<'c> {
-    pub control: &'c Control,
+pub(super) struct Directive {
+    pub control: Control,
     /// Its bytes in the control string.
     pub start: usize,
     pub end: usize,
@@ -41,10 +41,10 @@ pub(super) struct Directive<'c> {
     /// In upper case.
     pub letter: char,
     /// The name in `~/name/`, or the blanks after a tilde and a newline.
-    pub text: &'c str,
+    pub text: Box<str>,
 }
 
-impl Directive<'_> {
+impl Directive {
     pub fn error(&self, message: &str) -> Error {
         self.control.error(self.start, self.end, message)
     }
@@ -59,20 +59,20 @@ impl Directive<'_> {
 }
 
 /// A bracketing directive with what it encloses.
-pub(super) struct Group<'c> {
-    pub opener: Directive<'c>,
+pub(super) struct Group {
+    pub opener: Directive,
     /// At least one.
-    pub clauses: Vec<Clause<'c>>,
+    pub clauses: Vec<Clause>,
 }
 
-pub(super) struct Clause<'c> {
-    pub pieces: Vec<Piece<'c>>,
+pub(super) struct Clause {
+    pub pieces: Vec<Piece>,
     /// The `~;` or closing directive after it.
-    pub ending: Directive<'c>,
+    pub ending: Directive,
 }
 
-impl<'c> Group<'c> {
-    pub fn closer(&self) -> &Directive<'c> {
+impl Group {
+    pub fn closer(&self) -> &Directive {
         self.clauses.last().map_or(&self.opener, |clause| &clause.ending)
     }
 
@@ -84,14 +84,14 @@ impl<'c> Group<'c> {
 
 /// A directive with the values of its parameters for one use.
 pub(super) struct Use<'d> {
-    pub directive: &'d Directive<'d>,
+    pub directive: &'d Directive,
     pub values: SmallVec<[Value; 4]>,
 }
 
-impl<'d> std::ops::Deref for Use<'d> {
-    type Target = Directive<'d>;
+impl std::ops::Deref for Use<'_> {
+    type Target = Directive;
 
-    fn deref(&self) -> &Directive<'d> {
+    fn deref(&self) -> &Directive {
         self.directive
     }
 }

@@ -1,5 +1,7 @@
 //! The directives that print one argument.
 
+use std::borrow::Cow;
+
 use super::directive::Use;
 use super::numerals;
 use super::run::Formatter;
@@ -44,6 +46,10 @@ impl Formatter<'_> {
                 .call_with_stream(function, &[argument, (used.letter == 'S').into()])
                 .map(|_| ());
         }
+        let is_plain = used.letter == 'A' && used.values.is_empty() && !used.colon;
+        if is_plain && self.output.princ_atom(&self.vm.heap, argument) {
+            return Ok(());
+        }
         let text = match used.letter {
             _ if used.colon && argument.is_nil() => "()".to_string(),
             'A' => princ(self.vm, argument)?,
@@ -86,9 +92,12 @@ impl Formatter<'_> {
     /// The parameters for the field begin at index `first`.
     fn integer(&mut self, used: &Use, argument: Value, radix: u32, first: usize) -> Result<()> {
         let width = used.count(first)?.unwrap_or(0);
+        let mut buffer = itoa::Buffer::new();
         let plain = match Real::of(&self.vm.heap, argument) {
-            Some(Real::Fixnum(n)) if radix == 10 => Some(n.to_string()),
-            real => real.and_then(Real::to_integer).map(|n| n.to_str_radix(radix).to_uppercase()),
+            Some(Real::Fixnum(n)) if radix == 10 => Some(Cow::from(buffer.format(n))),
+            real => {
+                real.and_then(Real::to_integer).map(|n| n.to_str_radix(radix).to_uppercase().into())
+            }
         };
         let text = match plain {
             None => return self.unexpected(argument, radix, width, 0),
@@ -104,11 +113,12 @@ impl Formatter<'_> {
                     }
                     text.push(digit);
                 }
-                text
+                text.into()
             }
         };
         // Like SBCL and CLISP, it looks at a parameter only if that is needed.
-        let pad = if text.chars().count() < width { used.pad(first + 1)? } else { ' ' };
+        let pad =
+            if width > 0 && text.chars().count() < width { used.pad(first + 1)? } else { ' ' };
         self.output.push_right(&self.vm.heap, &text, width, pad)
     }
 

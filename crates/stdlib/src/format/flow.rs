@@ -4,15 +4,15 @@ use std::cmp::Ordering;
 
 use super::directive::{Directive, Group, Piece, Use};
 use super::output::convert_case;
-use super::parse::parse;
 use super::run::{Arguments, Flow, Formatter};
 use crate::numbers::{Real, compare};
+use crate::sequences::{Elements, items};
 use runtime::value::{Result, Value};
 
 /// What an iteration repeats.
 #[derive(Clone, Copy)]
 enum Body<'p> {
-    Pieces(&'p [Piece<'p>]),
+    Pieces(&'p [Piece]),
     Function(Value),
 }
 
@@ -39,23 +39,23 @@ impl Formatter<'_> {
     }
 
     /// The elements of a list that a directive takes as arguments. They are rooted.
-    fn list_items(&mut self, directive: &Directive, list: Value) -> Result<Vec<Value>> {
-        let items = self.vm.heap.to_vec(list).map_err(|_| {
-            let end = self
-                .vm
-                .heap
-                .elements(list)
-                .fold(list, |rest, _| self.vm.heap.cdr(rest).unwrap_or(rest));
-            match list.is_cons() {
-                true if end.is_cons() => directive.error("This directive got a circular list."),
-                true => directive.wrong_type(end, "list", "a list that ends in NIL"),
-                false => directive.wrong_type(list, "list", "a list"),
+    fn list_items(&mut self, directive: &Directive, list: Value) -> Result<Elements> {
+        if !list.is_list() {
+            return Err(directive.wrong_type(list, "list", "a list"));
+        }
+        let heap = &mut self.vm.heap;
+        let items = items(heap, list).map_err(|_| {
+            let end = heap.elements(list).fold(list, |rest, _| heap.cdr(rest).unwrap_or(rest));
+            if end.is_cons() {
+                directive.error("This directive got a circular list.")
+            } else {
+                directive.wrong_type(end, "list", "a list that ends in NIL")
             }
         })?;
         self.keep(items)
     }
 
-    fn keep(&mut self, items: Vec<Value>) -> Result<Vec<Value>> {
+    fn keep(&mut self, items: Elements) -> Result<Elements> {
         self.hold(2 * size_of_val(&items[..]))?;
         self.vm.heap.root_all(&items);
         Ok(items)
@@ -91,7 +91,7 @@ impl Formatter<'_> {
             (Some(a), Some(b)) => Ok(a <= b),
             _ => compare(&self.vm.heap, a, b).map(|order| order.is_some_and(Ordering::is_le)),
         };
-        let given: Vec<_> = used.values.iter().filter_map(|value| value.non_nil()).collect();
+        let given: Elements = used.values.iter().filter_map(|value| value.non_nil()).collect();
         let escapes = match given[..] {
             [a] => a == Value::fixnum(0),
             [a, b] => self.vm.heap.eql(a, b),
@@ -129,15 +129,16 @@ impl Formatter<'_> {
 
     /// `~{`
     fn iterate(&mut self, used: &Use, group: &Group, arguments: &mut Arguments) -> Result<Flow> {
-        let (control, parsed);
+        let parsed;
         let mut body = Body::Pieces(&group.clauses[0].pieces);
         if group.clauses[0].pieces.is_empty() {
             let given = arguments.take(used)?;
             body = Body::Function(given);
             if !given.is_function() {
-                let refuse = || used.wrong_type(given, "(or string function)", "a control string");
-                control = self.control(self.vm.heap.text(given).ok_or_else(refuse)?)?;
-                parsed = parse(&control)?;
+                if !self.vm.heap.is_string(given) {
+                    return Err(used.wrong_type(given, "(or string function)", "a control string"));
+                }
+                parsed = self.pieces_of(given)?;
                 body = Body::Pieces(&parsed);
             }
         }
@@ -183,7 +184,7 @@ impl Formatter<'_> {
             let flow = if used.colon {
                 self.compound(|this| {
                     let items = if is_exhausted {
-                        vec![]
+                        Elements::new()
                     } else {
                         this.list_items(used, arguments.take(used)?)?
                     };

@@ -13,6 +13,7 @@ mod numerals;
 mod output;
 mod parse;
 mod pretty;
+mod recent;
 mod run;
 #[cfg(test)]
 mod tests;

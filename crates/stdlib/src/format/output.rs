@@ -2,7 +2,11 @@
 
 use crate::streams::column_after;
 use crate::strings::Conversion;
-use runtime::value::{Heap, Result, ScratchMemory};
+use runtime::syntax;
+use runtime::value::{Heap, Result, ScratchMemory, Value};
+
+/// Room for a line, so that most output is allocated once.
+const USUAL_BYTES: usize = 120;
 
 pub(super) struct Output {
     text: String,
@@ -14,11 +18,22 @@ pub(super) struct Output {
 
 impl Output {
     pub fn starting_at(column: Option<usize>) -> Output {
-        Output { text: String::new(), column, counted: 0, scratch: ScratchMemory::default() }
+        let text = String::with_capacity(USUAL_BYTES);
+        Output { text, column, counted: 0, scratch: ScratchMemory::default() }
     }
 
     pub fn into_text(self) -> String {
         self.text
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Forgets the text, and the column with it.
+    pub fn clear(&mut self) {
+        self.text.clear();
+        (self.column, self.counted, self.scratch) = (None, 0, ScratchMemory::default());
     }
 
     /// Counts the text against the heap's limit, and refuses one that could not become a string.
@@ -30,6 +45,11 @@ impl Output {
 
     pub fn push(&mut self, text: &str) {
         self.text.push_str(text);
+    }
+
+    /// Adds what `princ` prints for `value`, if that has no parts. Says whether it has.
+    pub fn princ_atom(&mut self, heap: &Heap, value: Value) -> bool {
+        syntax::princ_atom(&mut self.text, heap, value)
     }
 
     /// Refuses a count that the heap could not hold as a string.

@@ -10,7 +10,7 @@ use runtime::value::{Error, NIL, Result};
 const BRACKETS: [(char, char); 4] = [('(', ')'), ('[', ']'), ('{', '}'), ('<', '>')];
 const DEEPEST_NESTING: usize = 200;
 
-pub(super) fn parse(control: &Control) -> Result<Vec<Piece<'_>>> {
+pub(super) fn parse(control: &Control) -> Result<Vec<Piece>> {
     let (pieces, ending) = Parser { control, position: 0 }.pieces(0)?;
     if let Some(stray) = ending {
         return Err(stray.error(&match BRACKETS.iter().find(|pair| pair.1 == stray.letter) {
@@ -79,12 +79,12 @@ impl<'c> Parser<'c> {
     }
 
     /// Reads up to the end of the string, or through a `~;` or closing directive.
-    fn pieces(&mut self, depth: usize) -> Result<(Vec<Piece<'c>>, Option<Directive<'c>>)> {
+    fn pieces(&mut self, depth: usize) -> Result<(Vec<Piece>, Option<Directive>)> {
         let mut pieces = Vec::new();
         loop {
             let text = self.take_while(|c| c != '~');
             if !text.is_empty() {
-                pieces.push(Piece::Text(text));
+                pieces.push(Piece::Text(text.into()));
             }
             if self.rest().is_empty() {
                 return Ok((pieces, None));
@@ -98,7 +98,7 @@ impl<'c> Parser<'c> {
         }
     }
 
-    fn group(&mut self, opener: Directive<'c>, depth: usize) -> Result<Piece<'c>> {
+    fn group(&mut self, opener: Directive, depth: usize) -> Result<Piece> {
         if depth > DEEPEST_NESTING {
             return Err(opener.error("The directives are nested too deeply."));
         }
@@ -138,7 +138,7 @@ impl<'c> Parser<'c> {
         })
     }
 
-    fn directive(&mut self) -> Result<Directive<'c>> {
+    fn directive(&mut self) -> Result<Directive> {
         let start = self.position;
         self.next();
         let mut parameters = SmallVec::new();
@@ -180,7 +180,7 @@ impl<'c> Parser<'c> {
         if letter == '/' && !self.accept(&['/']) {
             return Err(self.error(start, "This directive has no closing slash."));
         }
-        let (control, end) = (self.control, self.position);
+        let (control, end, text) = (self.control.clone(), self.position, text.into());
         let directive = Directive { control, start, end, parameters, colon, at_sign, letter, text };
         check_modifiers(&directive).map(|()| directive)
     }
@@ -219,7 +219,7 @@ fn check_clauses(group: &Group) -> Result<()> {
 fn find<'p>(
     pieces: &'p [Piece],
     test: &impl Fn(&Directive, Option<&Group>) -> bool,
-) -> Option<&'p Directive<'p>> {
+) -> Option<&'p Directive> {
     pieces.iter().find_map(|piece| match piece {
         Piece::Text(_) => None,
         Piece::Directive(directive) => test(directive, None).then_some(directive),

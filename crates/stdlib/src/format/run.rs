@@ -1,9 +1,9 @@
 //! Carries out the pieces of a control string, and keeps the place in the arguments.
 
-use super::control::Control;
+use smallvec::SmallVec;
+
 use super::directive::{Directive, Parameter, Piece, Use, nearest_fixnum};
 use super::output::Output;
-use super::parse::parse;
 use crate::numbers::Real;
 use crate::streams;
 use runtime::value::{Error, Heap, HeapOwner, Named, Result, ScratchMemory, Value, nested};
@@ -46,9 +46,18 @@ impl<'a> Arguments<'a> {
     }
 
     /// Gives the directive's parameters their values, which may use up arguments.
+    #[inline(always)]
     pub fn resolve<'d>(&mut self, heap: &Heap, directive: &'d Directive) -> Result<Use<'d>> {
-        let values = directive.parameters.iter().map(|parameter| match parameter {
-            Parameter::Given(value) => Ok(*value),
+        let mut used = Use { directive, values: SmallVec::new() };
+        for &parameter in &directive.parameters {
+            used.values.push(self.value_of(heap, directive, parameter)?);
+        }
+        Ok(used)
+    }
+
+    fn value_of(&mut self, heap: &Heap, directive: &Directive, parameter: Parameter) -> Result {
+        match parameter {
+            Parameter::Given(value) => Ok(value),
             Parameter::NextArgument => self.take(directive).map(|value| {
                 let is_count = value.as_fixnum().is_none() && !"^/".contains(directive.letter);
                 let is_index = "[*".contains(directive.letter);
@@ -59,8 +68,7 @@ impl<'a> Arguments<'a> {
                 count.map_or(value, |count| nearest_fixnum(&count.ceil().to_integer()))
             }),
             Parameter::RemainingCount => Ok(self.remaining().len().into()),
-        });
-        Ok(Use { directive, values: values.collect::<Result<_>>()? })
+        }
     }
 }
 
@@ -117,13 +125,6 @@ impl<'vm> Formatter<'vm> {
         self.scratch.resize(&self.vm.heap, self.scratch.bytes() + bytes)
     }
 
-    /// A control string that is about to be parsed.
-    pub fn control(&mut self, text: String) -> Result<Control> {
-        let directives = text.bytes().filter(|&byte| byte == b'~').count();
-        self.hold(text.len() + directives * size_of::<Piece>())?;
-        Ok(Control::new(text))
-    }
-
     /// Runs a directive that has directives inside it.
     pub fn compound<V>(&mut self, body: impl FnOnce(&mut Self) -> Result<V>) -> Result<V> {
         let held = self.scratch.bytes();
@@ -134,8 +135,9 @@ impl<'vm> Formatter<'vm> {
     /// Writes what is waiting to the stream, if there is one, and returns that.
     pub fn flush(&mut self) -> Result<Option<Value>> {
         if let Some(stream) = self.stream {
-            let text = std::mem::replace(&mut self.output, Output::starting_at(None)).into_text();
-            streams::write_str(self.vm, stream, &text)?;
+            let written = streams::write_str(self.vm, stream, self.output.text());
+            self.output.clear();
+            written?;
         }
         Ok(self.stream)
     }
@@ -152,13 +154,13 @@ impl<'vm> Formatter<'vm> {
         if control.is_function() {
             return self.run_function(control, arguments);
         }
-        let text = self.vm.heap.text(control).ok_or_else(|| {
-            Error::wrong_type(control, "(or string function)")
+        if !self.vm.heap.is_string(control) {
+            return Err(Error::wrong_type(control, "(or string function)")
                 .saying("FORMAT needs a control string, but it got ~S.", &[control])
-                .with_help("to print any value, write (format t \"~a\" value)")
-        })?;
-        let control = self.control(text)?;
-        self.run(&parse(&control)?, arguments).map(|_| ())
+                .with_help("to print any value, write (format t \"~a\" value)"));
+        }
+        let pieces = self.pieces_of(control)?;
+        self.run(&pieces, arguments).map(|_| ())
     }
 
     /// Calls a control function, which returns the arguments that it did not use.
@@ -229,7 +231,7 @@ impl<'vm> Formatter<'vm> {
                 let saved = usize::from(self.column()? == 0);
                 self.repeat('\n', used.count(0)?.unwrap_or(1).saturating_sub(saved))?;
             }
-            '\n' if used.colon => self.output.push(used.text),
+            '\n' if used.colon => self.output.push(&used.text),
             '\n' if used.at_sign => self.output.push("\n"),
             '\n' => {}
             '_' | 'I' => self.pretty_hint(used)?,
