@@ -139,6 +139,26 @@ fn the_limits_hold() {
     }
 }
 
+/// Each loop is compiled while it is short, and only then is given a bound that it never reaches.
+#[test]
+fn a_loop_that_has_always_been_short_can_be_interrupted() {
+    for endless in [
+        "(dotimes (i n) (setq sum (logxor sum i)))",
+        "(do ((i 0 (+ i 2))) ((= i (* 2 (min n 4)) (* 2 n))) (setq sum (logxor sum i)))",
+        "(do ((i 0 (if (< i 5) (1+ i) 0))) ((= i n)) (setq sum (logxor sum (svref v i))))",
+        "(dotimes (i n) (dotimes (j (length v)) (setq sum (logxor sum (svref v j)))))",
+    ] {
+        let program = format!(
+            "(defun f (v n) (let ((sum 0)) {endless} sum))
+             (dotimes (i 30000) (f #(1 2 3 4 5 6) 4))
+             (handler-case (ext:with-timeout 0.1 (f #(1 2 3 4 5 6) (expt 2 60)))
+               (ext:timeout () :interrupted))"
+        );
+        let run = evaluate(&[], &program);
+        assert!(run.stdout.ends_with(":INTERRUPTED\n"), "{endless}: {run}");
+    }
+}
+
 /// Machine code counts against the heap, so code that was kept would exhaust it.
 #[test]
 fn code_that_is_dropped_is_freed() {

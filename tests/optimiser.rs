@@ -46,6 +46,32 @@ fn the_checks_of_an_array_leave_the_loop() {
 }
 
 #[test]
+fn small_integers_need_no_check_for_overflow() {
+    let f = "(defun f (x y) (+ (* x y) x))";
+    insta::assert_snapshot!(around(["hoisting", "small-integers"], f, "(f 3 4)"));
+    let wide = format!(
+        "(progn {f} (dotimes (i 30000) (f 3 4))
+                (list (f 16777215 16777215) (f 16777216 -1) (f 4294967296 4294967296)))"
+    );
+    let products = "(281474959933440 0 18446744078004518912)";
+    assert_eq!(evaluate(&[], &wide).stdout.trim(), products);
+}
+
+#[test]
+fn only_a_loop_that_must_end_soon_loses_its_safe_point() {
+    let polls = |body: &str| -> Vec<_> {
+        let f = format!("(defun f (v n) (let ((sum 0)) {body} sum))");
+        let text = around(["small-doubles", "safe-points"], &f, "(f #(1 2 3) 3)");
+        text.split(";; after").skip(1).map(|it| it.matches("poll").count()).collect()
+    };
+    assert_eq!(polls("(dotimes (i n) (setq sum (logxor sum i)))"), [1, 0]);
+    assert_eq!(polls("(dotimes (i (length v)) (setq sum (logxor sum (svref v i))))"), [1, 0]);
+    assert_eq!(polls("(dotimes (i n) (dotimes (j n) (setq sum (logxor sum j))))"), [2, 1]);
+    assert_eq!(polls("(dotimes (i n) (setq sum (cons i sum)))"), [1, 1]);
+    assert_eq!(polls("(do ((i 0 (logand (1+ i) 7))) ((= i n)) (setq sum (logxor sum i)))"), [1, 1]);
+}
+
+#[test]
 fn a_float_goes_round_a_loop_unboxed() {
     let f = "(defun f (x n) (dotimes (i n x) (setq x (+ (* x 0.5d0) 1d0))))";
     insta::assert_snapshot!(around(["hoisting", "unboxing"], f, "(f 1d0 3)"));

@@ -1,5 +1,6 @@
 ;;; Seeded random loops, for what an optimiser gets wrong: stores between guards, arrays and conses
-;;; that may be one, variables that change their type, and objects that escape only on a rare path.
+;;; that may be one, variables that change their type, integers that are small until they are not, and
+;;; objects that escape only on a rare path.
 ;;; What this prints is the same in every mode, and on SBCL. Load programs.lisp first.
 
 (defun tame (number)
@@ -28,10 +29,15 @@
           `(aref grid ,(random-index 2) ,(random-index 3))
           `(gethash ,(random-key) ,(one-of 'table 'other-table) 0)))
 
+(defun random-integer ()
+  "Arithmetic on K and M, which are small and not negative until a rare path changes them."
+  (one-of '(* k m) '(+ (* k k) m) '(* (+ k m) (- k m)) '(* k m k) '(ash (+ k i) 9) '(signum (- k m))
+          '(floor (* k 37) (1+ (abs m))) '(mod (* m m) (1+ (abs k))) '(logxor k (* m 4096))))
+
 (defun random-number (depth)
   (flet ((part () (random-number (1- depth))))
     (case (if (plusp depth) (pick 12) (pick 5))
-      (0 (one-of 1 2 -3 7 0.5 1.25d0 'a 'b 'i 'j))
+      (0 (one-of 1 2 -3 7 0.5 1.25d0 'a 'b 'i 'j `(mod ,(random-integer) 1009)))
       ((1 2 3) (random-place))
       (4 (one-of `(aref ,(one-of 'd 'e) ,(random-index 3)) `(aref bytes ,(random-index 5))
                  `(bit bits ,(random-index 70)) '(length stack) '(logand w 255) 'sum
@@ -74,7 +80,7 @@
 (defun random-statement (depth)
   (flet ((part () (random-statement (1- depth)))
          (value () `(tame ,(random-number 1))))
-    (case (if (plusp depth) (pick 18) 0)
+    (case (if (plusp depth) (pick 20) 0)
       ((0 1 2) (random-store))
       ((3 4) `(progn ,(part) ,(part)))
       ((5 6) `(if ,(random-condition 1) ,(part) ,(part)))
@@ -98,15 +104,19 @@
               first ,(part)
               second ,(part)
                       (when (plusp (decf left)) (go first)))))
-      (16 `(multiple-value-bind (m found) (gethash ,(random-key) table 4)
+      (16 `(multiple-value-bind (entry found) (gethash ,(random-key) table 4)
              ,(part)
-             (setq x (if found m (nth-value 1 (floor (tame (* m 1.5))))))))
-      (t `(labels ((again (k) (when (plusp k) ,(part) (setq garbage (make-list 9)) (again (1- k)))))
+             (setq x (if found entry (nth-value 1 (floor (tame (* entry 1.5))))))))
+      (17 `(when ,(rare-condition)
+             (setq ,(one-of 'k 'm) ,(one-of -1 0 (1- (expt 2 24)) (expt 2 24) (expt 2 31) (expt 2 61)))))
+      (18 `(loop for j from ,(one-of 0 '(mod k 3)) below ,(one-of 4 '(mod m 5)) by ,(one-of 1 2)
+                 do (setf (svref u j) (mod (+ j ,(random-integer)) 1009))))
+      (t `(labels ((again (more) (when (plusp more) ,(part) (setq garbage (make-list 9)) (again (1- more)))))
             (again 2))))))
 
 (defun random-loop ()
   `(lambda (n a b shares)
-     (let* ((*special* 3) (x a) (y 2) (j 0) (w 1) (sum 0) (history 0) (kept '()) (garbage '())
+     (let* ((*special* 3) (x a) (y 2) (j 0) (k 5) (m 9) (w 1) (sum 0) (history 0) (kept '()) (garbage '())
             (row (vector 1 2 3 4)) (u (vector 1 2 3 4)) (v (if shares u (vector 5 6 7 b)))
             (p (cons 1 2)) (q (if shares p (cons b 4)))
             (r (make-pair :left 1)) (s (if shares r (make-pair :left b)))
@@ -120,7 +130,8 @@
             (other-table (if shares table (make-hash-table :test 'equalp))))
        (dotimes (i n)
          ,(random-statement 3) ,(random-statement 2) ,(random-store)
-         (setq history (mod (+ (* history 31) (round (* 64 (+ x y ,(random-place))))) 1000003)))
+         (setq history (mod (+ (* history 31) ,(random-integer) (round (* 64 (+ x y ,(random-place)))))
+                            1000003)))
        (list history x y w sum *special* row u v p q (pair-left r) (pair-left s) d e grid bytes (count 1 bits)
              (length stack) (gethash 3 table) (length garbage) (subseq kept 0 (min 3 (length kept)))))))
 

@@ -1,5 +1,7 @@
 ;;; Calls of each intrinsic. Each is made hot on one kind of argument, and then given edge values.
 
+(defvar *bound* 0)
+(defvar *unbound*)
 (defstruct point x)
 (defstruct (mark (:include point)))
 (defclass cell () ((x :initarg :x)))
@@ -12,7 +14,7 @@
 
 ;;; A domain is a list of kinds, and a kind is a list of forms that make arguments.
 (defparameter *domains*
-  `((integer (7 0 -1 62 63 64 16777217 33558529 1000000000000000001 4503599761588225
+  `((integer (7 0 -1 62 63 64 16777215 16777217 33558529 1000000000000000001 4503599761588225
               ,most-positive-fixnum ,most-negative-fixnum)
              (#xfedcba9876543210 ,(expt 2 62) ,(1- (expt 2 64)) ,(expt 2 64) ,(- (expt 2 63)) nil))
     (real (7 0 -1 16777217 16785411 1000000000000000001 4503599761588225 ,most-positive-fixnum
@@ -34,6 +36,7 @@
                                table))))
     (index (1 0 -1 2 63 64 nil))
     (small (0 1 300))
+    (symbol ('*bound* '*unbound* 'pi nil :key "text"))
     (any (1 nil "text" #\a 1d100 (make-point) (make-mark) (list 1)))
     (point ((make-point) (make-mark) 1 nil "text"))
     (character (#\a #\z #\A #\Z #\@ #\[ #\` #\{ #\/ #\0 #\9 #\: (code-char #xe9) (code-char #xc9) (code-char 0) (code-char #x10ffff) 1))
@@ -66,6 +69,10 @@
     ("vector-push" (vector-push n a) (a vector) (n small))
     ("vector-push-extend" (vector-push-extend n a) (a vector) (n small))
     ("vector-pop" (vector-pop a) (a vector))
+    ("fill-pointer" (fill-pointer a) (a vector))
+    ("(setf fill-pointer)" (incf (fill-pointer a) i) (a vector) (i index))
+    ("symbol-value" (let ((*bound* n)) (symbol-value a)) (a symbol) (n small))
+    ("signum" (signum a) (a number))
     ("array-in-bounds-p" (array-in-bounds-p a 0 i 1) (a cube) (i index))
     ("%array-of-p" (typep a '(simple-array double-float (*))) (a vector))
     ("%array-of-p" (typep a '(array t 3)) (a cube))
@@ -108,7 +115,7 @@
       simple-vector-p length list)
      anything)
     ((eq eql equal cons) likeness likeness)
-    ((nth) index tree)
+    ((nth nthcdr) index tree)
     ((svref char elt) string index)
     ((char= char/= char< char> char<= char>= char-equal) character character)
     ((char-upcase char-downcase alpha-char-p digit-char-p) character)

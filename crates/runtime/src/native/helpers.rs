@@ -11,7 +11,7 @@ use super::ssa::Extent::{self, Class, Everything, Nothing};
 use super::ssa::{IntOp, Memory};
 use super::{DEOPTIMISED, layout};
 use crate::value::bytecode::{FRAME_HEADER, Op, Register};
-use crate::value::{Equality, NIL, Request, Result, T, Table, Tag, Value};
+use crate::value::{Equality, NIL, Namespace, Request, Result, T, Table, Tag, Value};
 use crate::vm::{Position, Vm, fast, relinked};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -200,6 +200,9 @@ helpers! {
     NTH [Class(Memory::Conses), Nothing] (vm, index: Value, list: Value) {
         or_declined(fast::nth(&vm.heap, index, list))
     }
+    NTHCDR [Class(Memory::Conses), Nothing] (vm, index: Value, list: Value) {
+        or_declined(fast::nthcdr(&vm.heap, index, list))
+    }
     MEMBER [Class(Memory::Conses), Nothing] (vm, item: Value, list: Value) {
         or_declined(fast::member(&vm.heap, item, list))
     }
@@ -208,6 +211,10 @@ helpers! {
     }
     GET [Class(Memory::Conses), Nothing] (vm, symbol: Value, indicator: Value) {
         or_declined(fast::get(&vm.heap, symbol, indicator))
+    }
+    SYMBOL_VALUE [Class(Memory::Symbols), Nothing] (vm, symbol: Value) {
+        let is_ready = symbol.is_symbol() && !vm.is_waiting(symbol, Namespace::Variable);
+        or_declined(if is_ready { vm.heap.symbol(symbol).value.bound() } else { None })
     }
 
     IS_INSTANCE_OF [Class(Memory::Shapes), Nothing] (vm, object: Value, class: Value) {

@@ -10,6 +10,7 @@ use crate::value::{Owned, Slot, Symbol, Table};
 use crate::vm::Vm;
 
 pub(super) const WORD_BYTES: usize = 8;
+pub(super) const WORD_BITS: i64 = 64;
 
 /// A value's payload is its top half. For an object that is its place, in words.
 pub(super) const PAYLOAD_SHIFT: i64 = 32;

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::ssa::Sorts;
+use super::ssa::{Condition, Sorts};
 use super::{Point, Record};
 use crate::value::bytecode::{FRAME_HEADER, Op};
 use crate::value::{Equality, Header, Heap, Result, Shape, Tag, Value};
@@ -20,6 +20,8 @@ pub(super) struct Seen {
     pub has_more: bool,
     /// The loosest test of the hash tables among them.
     pub table_test: Option<Equality>,
+    /// It has been a fixnum that is not [`Condition::Small`].
+    pub has_wide_fixnum: bool,
 }
 
 /// What a profile keeps of one value.
@@ -27,6 +29,7 @@ struct Sample {
     sort: Sorts,
     identity: Option<Value>,
     table_test: Option<Equality>,
+    is_wide_fixnum: bool,
 }
 
 impl Sample {
@@ -37,7 +40,9 @@ impl Sample {
             None => value.has_tag(Tag::Builtin).then_some(value),
         };
         let table_test = heap.as_table(value).map(|table| table.test);
-        Sample { sort: Sorts::of(heap, value), identity, table_test }
+        let is_small = (0..=Condition::MOST_SMALL.bits()).contains(&value.bits());
+        let is_wide_fixnum = value.is_fixnum() && !is_small;
+        Sample { sort: Sorts::of(heap, value), identity, table_test, is_wide_fixnum }
     }
 }
 
@@ -47,8 +52,11 @@ impl Seen {
     }
 
     /// Says whether the sample was news.
-    fn add(&mut self, Sample { sort, identity, table_test }: Sample) -> bool {
-        let mut is_news = !self.sorts.contains(sort) || table_test > self.table_test;
+    fn add(&mut self, Sample { sort, identity, table_test, is_wide_fixnum }: Sample) -> bool {
+        let mut is_news = !self.sorts.contains(sort)
+            || table_test > self.table_test
+            || (is_wide_fixnum && !self.has_wide_fixnum);
+        self.has_wide_fixnum |= is_wide_fixnum;
         self.sorts |= sort;
         self.table_test = self.table_test.max(table_test);
         if identity.is_some() && !self.has_more && !self.identities.contains(&identity) {
@@ -120,14 +128,16 @@ impl Profile {
     }
 }
 
-/// Interprets the instruction at `point`, which is the next.
-pub(super) fn observe_step(vm: &mut Vm, point: Point) -> Result<()> {
+/// Interprets the instruction at `point`, which is the next. Says whether it met anything new.
+pub(super) fn observe_step(vm: &mut Vm, point: Point) -> Result<bool> {
     let base = vm.position.base;
     let code = vm.heap.routines[point.routine].code();
     let (op, effects) = (code.op(point.pc), code.effects(&vm.heap, point.pc));
     let mut samples = SmallVec::<[Sample; OPERANDS]>::new();
-    for register in effects.reads.iter().cloned().flatten().take(OPERANDS) {
-        samples.push(Sample::of(&vm.heap, vm.stack[base + register]));
+    for registers in &effects.reads {
+        for register in registers.clone().take(OPERANDS - samples.len()) {
+            samples.push(Sample::of(&vm.heap, vm.stack[base + register]));
+        }
     }
     let mut spread = None;
     if let Op::Apply { window, count, .. } = op {
@@ -155,7 +165,8 @@ pub(super) fn observe_step(vm: &mut Vm, point: Point) -> Result<()> {
             let profile = &mut Record::change(&mut vm.heap, point.routine).profiles[point.pc];
             profile.result |= sort;
             profile.version += 1;
+            is_news = true;
         }
     }
-    Ok(())
+    Ok(is_news)
 }

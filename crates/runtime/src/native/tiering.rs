@@ -23,8 +23,8 @@ const HOT: u16 = if cfg!(debug_assertions) { 4000 } else { 24_000 };
 const WATCHED: usize = 4000;
 const SPELL: usize = 1000;
 const PAUSE: u16 = 20;
-/// How many instructions are watched after a guard has failed.
-const AFTERMATH: usize = 200;
+/// After a guard has failed, instructions are watched until so many in a row meet nothing new.
+const AFTERMATH: usize = 48;
 /// A loop is short if it turns no more often than this in an average call of its function.
 const SHORT_LOOP: u16 = 16;
 /// How often guards may fail before a first unit is retired.
@@ -199,12 +199,15 @@ fn run(vm: &mut Vm, address: usize) -> Result<bool> {
     Ok(true)
 }
 
-/// Interprets up to `steps` instructions one at a time, and notes what each of them meets.
-fn watch(vm: &mut Vm, steps: usize) -> Result<()> {
-    for _ in 0..steps {
-        if vm.is_at_exit() || vm.hooks.observer.is_some() {
+/// Interprets a spell of instructions one at a time, and notes what each of them meets. It stops
+/// early once `most_quiet` in a row have met nothing new.
+fn watch(vm: &mut Vm, most_quiet: usize) -> Result<()> {
+    let mut quiet = 0;
+    for _ in 0..SPELL {
+        if quiet == most_quiet || vm.is_at_exit() || vm.hooks.observer.is_some() {
             break;
         }
+        quiet += 1;
         let point = point_of(vm, vm.position.jumped(1));
         if let Op::Heat { .. } = vm.heap.routines[point.routine].code().op(point.pc) {
             Record::change(&mut vm.heap, point.routine).profiles[point.pc].was_run = true;
@@ -213,8 +216,8 @@ fn watch(vm: &mut Vm, steps: usize) -> Result<()> {
                 // Watching must end, though a guard may fail at every turn.
                 run(vm, address)?;
             }
-        } else {
-            profile::observe_step(vm, point)?;
+        } else if profile::observe_step(vm, point)? {
+            quiet = 0;
         }
     }
     Ok(())

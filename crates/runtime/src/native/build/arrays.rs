@@ -1,6 +1,7 @@
 //! The elements and the sizes of arrays.
 
 use super::{Builder, Operand};
+use crate::native::layout::WORD_BITS;
 use crate::native::ssa::{Condition, Field, IntOp, Memory, Node, Opcode, Sorts, Type, Width};
 use crate::native::{helpers, layout};
 use crate::value::array::ADJUSTABLE;
@@ -9,7 +10,6 @@ use crate::value::{ElementType, Encoding, Header, Shape, Value};
 
 /// No array has a larger index, as a fixnum.
 const MOST_INDEX: i64 = Value::fixnum(u32::MAX as i64).bits();
-const WORD_BITS: i64 = 64;
 
 /// An element whose subscripts have been checked.
 #[derive(Clone, Copy)]
@@ -41,6 +41,10 @@ fn width_of(encoding: Encoding) -> Width {
 /// The number of dimensions of the arrays that have this header.
 fn rank(header: Header) -> usize {
     if header.is(Shape::Array) { header.count() } else { 1 }
+}
+
+fn may_have_fill_pointer(header: Header) -> bool {
+    header.is(Shape::Array) && header.count() == 1
 }
 
 impl Builder<'_> {
@@ -199,7 +203,6 @@ impl Builder<'_> {
         }
     }
 
-    /// The character that has a raw code.
     fn write(&mut self, element: Element, value: Operand) {
         let (address, field, index) = self.place_of(element);
         let stored = match element.r#type.encoding() {
@@ -333,12 +336,26 @@ impl Builder<'_> {
         );
     }
 
+    /// Ends the instruction by reading a vector's fill pointer, or by moving it to `position`.
+    pub(super) fn access_fill_pointer(&mut self, vector: Operand, position: Option<Operand>) {
+        self.for_each_array(vector, may_have_fill_pointer, |this, header, address| {
+            let fill_pointer = this.fill_pointer(address);
+            let mut result = this.check(fill_pointer, Sorts::FIXNUM);
+            if let Some(position) = position {
+                let size = this.dimension(header, address, 0);
+                let places = this.raw_op_with(IntOp::Add, size, 1);
+                result = this.subscript(position, places);
+                this.store(address, layout::FILL_POINTER, result);
+            }
+            this.finish(result);
+        });
+    }
+
     /// Adds `item` at a vector's fill pointer, or with none takes the last element.
     pub(super) fn push_or_pop(&mut self, vector: Operand, item: Option<Operand>) {
         // A vector that grows is full now and then.
         self.want_slow_path(item.is_some());
-        let is_served = |header: Header| header.is(Shape::Array) && header.count() == 1;
-        self.for_each_array(vector, is_served, |this, header, address| {
+        self.for_each_array(vector, may_have_fill_pointer, |this, header, address| {
             let fill_pointer = this.fill_pointer(address);
             let (old, step) =
                 (this.check(fill_pointer, Sorts::FIXNUM), if item.is_some() { 1 } else { -1 });

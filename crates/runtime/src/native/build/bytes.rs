@@ -4,10 +4,9 @@
 
 use super::{Builder, Operand};
 use crate::native::layout;
+use crate::native::layout::WORD_BITS;
 use crate::native::ssa::{Condition, IntOp, Node, Sorts};
 use crate::value::Value;
-
-const WORD_BITS: i64 = u64::BITS as i64;
 
 /// Both are raw.
 struct Byte {

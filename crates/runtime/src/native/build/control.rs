@@ -197,7 +197,7 @@ impl Builder<'_> {
     }
 }
 
-fn is_call(op: Op) -> bool {
+pub(super) fn is_call(op: Op) -> bool {
     use Op::*;
     matches!(
         op,

@@ -2,8 +2,10 @@
 
 use super::Builder;
 use super::calls::Callee;
+use super::control::is_call;
 use crate::native::Record;
 use crate::native::ssa::{Node, Sorts};
+use crate::value::Tag;
 use crate::value::bytecode::Op;
 use crate::vm::NativeMode;
 
@@ -12,6 +14,11 @@ const TINY: usize = 12;
 /// One of up to this many is inlined while the unit is small.
 const SMALL: usize = 48;
 const SMALL_UNIT: usize = 240;
+/// One that calls nothing may be larger, if a loop calls it. That loop then makes no call at all, so
+/// its values stay in registers and its floats unboxed.
+const LEAF_IN_LOOP: usize = 128;
+/// A small function is unrolled into itself once, which halves the calls of a recursion.
+const UNROLLED: usize = 24;
 /// One that is given a known function gains more, since its calls of that become known too.
 const HIGHER_ORDER: usize = 160;
 const HIGHER_ORDER_UNIT: usize = 480;
@@ -56,15 +63,31 @@ impl Builder<'_> {
         let is_polymorphic = self.graph.value(callee.closure).is_none()
             && self.allocated_header(callee.closure).is_none()
             && self.profile().operands[0].identities[1].is_some();
+        let is_in_loop = self.activations.iter().any(|it| it.flow.innermost_loop(it.pc).is_some());
         match copies {
             0 if is_polymorphic => TINY,
             ..MOST_NESTED_COPIES if is_higher_order && self.steps < HIGHER_ORDER_UNIT => {
                 HIGHER_ORDER
             }
-            0 if self.steps < SMALL_UNIT => SMALL,
-            0 => TINY,
-            1 if self.steps < SMALL => SMALL / 2,
+            0 if self.steps >= SMALL_UNIT => TINY,
+            0 if is_in_loop && self.is_leaf(callee) => LEAF_IN_LOOP,
+            0 => SMALL,
+            1 if self.steps < SMALL => UNROLLED,
             _ => 0,
         }
+    }
+
+    /// Whether a function has no loop, and has been seen to call nothing but builtins.
+    fn is_leaf(&self, callee: Callee) -> bool {
+        let Some(record) = Record::of(self.heap, callee.routine) else { return false };
+        let mut body = callee.code.ops.iter().zip(&record.profiles).skip(1);
+        body.all(|(op, profile)| match op.get() {
+            Op::Heat { .. } => false,
+            _ if !profile.was_run => true,
+            Op::CallGlobal { symbol, .. } | Op::TailCallGlobal { symbol, .. } => {
+                self.heap.symbols[symbol as usize].function().has_tag(Tag::Builtin)
+            }
+            other => !is_call(other),
+        })
     }
 }

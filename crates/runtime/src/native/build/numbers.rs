@@ -204,6 +204,16 @@ impl Builder<'_> {
         }
     }
 
+    pub(super) fn signum(&mut self, number: Operand) {
+        let one = self.constant_operand(Value::fixnum(1));
+        self.only_fixnums(number, one, |this, x, one| {
+            let (capped, minus_one) =
+                (this.fixnum_op(IntOp::Min, x, one), this.fixnum_constant(-1));
+            let sign = this.fixnum_op(IntOp::Max, capped, minus_one);
+            this.finish(sign);
+        });
+    }
+
     /// If the integer is even, the answer is `outcome`.
     pub(super) fn parity(&mut self, integer: Operand, outcome: bool) {
         let sorts = integer.seen.sorts;

@@ -17,7 +17,8 @@ use crate::value::{ElementType, Equality, Header, Shape, Value};
 pub const INTRINSICS: &[&str] = &[
     "%MAKE-STRUCTURE", "%MAKE-INSTANCE", "%STRUCTUREP", "AREF", "SVREF", "CHAR", "ELT", "BIT", "SBIT",
     "(SETF AREF)", "(SETF BIT)", "(SETF SBIT)", "(SETF SCHAR)", "VECTOR-PUSH", "VECTOR-PUSH-EXTEND",
-    "VECTOR-POP", "%ARRAY-OF-P", "ARRAY-IN-BOUNDS-P", "VECTOR", "LENGTH", "GETHASH", "(SETF GETHASH)",
+    "VECTOR-POP", "FILL-POINTER", "(SETF FILL-POINTER)", "SYMBOL-VALUE", "NTHCDR", "SIGNUM",
+    "%ARRAY-OF-P", "ARRAY-IN-BOUNDS-P", "VECTOR", "LENGTH", "GETHASH", "(SETF GETHASH)",
     "CONS", "LIST", "LIST*", "ACONS", "RPLACA", "RPLACD", "CAR", "CDR", "CAAR", "CADR", "CDAR", "CDDR",
     "CADDR", "CADDDR", "FIRST", "SECOND", "THIRD", "FOURTH", "FIFTH", "REST", "NTH", "IDENTITY",
     "EQ", "EQL", "EQUAL", "NOT", "NULL", "CONSP", "ATOM", "LISTP", "SYMBOLP", "CHARACTERP", "NUMBERP",
@@ -107,6 +108,12 @@ impl Builder<'_> {
             ("GET", &[symbol, key]) => {
                 self.try_helper(helpers::GET, [symbol.node, key.node], Sorts::ANY)
             }
+            ("SYMBOL-VALUE", &[symbol]) => {
+                self.try_helper(helpers::SYMBOL_VALUE, [symbol.node], Sorts::BOUND)
+            }
+            ("NTHCDR", &[index, list]) => {
+                self.try_helper(helpers::NTHCDR, [index.node, list.node], Sorts::ANY)
+            }
             _ => return self.standard_with_cases(name, operands),
         };
         self.finish(result);
@@ -116,6 +123,9 @@ impl Builder<'_> {
         match (place, operands) {
             (_, &[value, list]) if let Some(path) = list_path(place) => {
                 self.set_part(path, value, list)
+            }
+            ("FILL-POINTER", &[position, vector]) => {
+                self.access_fill_pointer(vector, Some(position))
             }
             ("GETHASH", &[value, key, table] | &[value, key, table, _]) => {
                 self.set_gethash(value, key, table)
@@ -164,6 +174,7 @@ impl Builder<'_> {
                 self.push_or_pop(vector, Some(item))
             }
             ("VECTOR-POP", &[vector]) => self.push_or_pop(vector, None),
+            ("FILL-POINTER", &[vector]) => self.access_fill_pointer(vector, None),
             ("VECTOR", items) => {
                 let items: Vec<_> = items.iter().map(|item| item.node).collect();
                 self.finish_object(Header::new(Shape::Vector, 0, items.len()), &items);
@@ -204,6 +215,7 @@ impl Builder<'_> {
             ("MINUSP", &[n]) => self.comparison(IntCC::SignedLessThan, n, zero, true),
             ("EVENP" | "ODDP", &[n]) => self.parity(n, name == "EVENP"),
             ("ABS", &[n]) => self.absolute(n),
+            ("SIGNUM", &[n]) => self.signum(n),
             ("EXPT", &[n, power]) if self.graph.value(power.node) == Some(Value::fixnum(2)) => {
                 self.arithmetic(Operator::Multiply, n, n)
             }

@@ -7,11 +7,11 @@
 
 use super::numbers::{MOST_SHIFT, Operator};
 use super::{Builder, Operand};
+use crate::native::layout::WORD_BITS;
 use crate::native::ssa::{Condition, IntOp, Node, Opcode, Sorts, Type};
 use crate::value::Value;
 
 const WIDE: Sorts = Sorts::WORD.union(Sorts::BIGNUM);
-const WORD_BITS: u32 = u64::BITS;
 
 impl Builder<'_> {
     fn is_exact_result(&self, operand: Operand) -> bool {
@@ -84,7 +84,7 @@ impl Builder<'_> {
     pub(super) fn on_words(&mut self, operator: Operator, a: Operand, b: Operand) {
         let power = self
             .constant_integer(b)
-            .filter(|n| n.count_ones() == 1 && n.trailing_zeros() <= WORD_BITS);
+            .filter(|n| n.count_ones() == 1 && n.trailing_zeros() <= u64::BITS);
         if let (Operator::Mod, Some(modulus)) = (operator, power) {
             let bits = self.low_bits(a);
             let masked = self.raw_op_with(IntOp::And, bits, (modulus - 1) as i64);
@@ -186,7 +186,7 @@ impl Builder<'_> {
         let word = self.unsigned(integer);
         let mut count = self.emit(Opcode::Int(op), &[word], Sorts::RAW_INTEGER);
         if op == IntOp::LeadingZeros {
-            let all = self.raw(WORD_BITS.into());
+            let all = self.raw(WORD_BITS);
             count = self.raw_op(IntOp::Subtract, all, count);
         }
         self.finish_unsigned(count);

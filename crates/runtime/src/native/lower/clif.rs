@@ -80,6 +80,13 @@ impl<'f> Clif<'f> {
         self.ins().brif(condition, then, &[], otherwise, &[]);
     }
 
+    /// Adds a constant of over 32 bits. Written as a subtraction, that is one instruction, which
+    /// takes the constant from memory.
+    pub fn add_wide(&mut self, word: Word, constant: i64) -> Word {
+        let negated = self.int(constant.wrapping_neg());
+        self.ins().isub(word, negated)
+    }
+
     pub fn int(&mut self, n: i64) -> Word {
         self.ins().iconst(I64, n)
     }

@@ -133,11 +133,16 @@ impl Lowerer<'_, '_> {
                 no,
             );
         }
+        if condition == Condition::Small {
+            let word = self.word(operands[0]);
+            let other_bits = self.clif.ins().band_imm_s(word, !Condition::MOST_SMALL.bits());
+            return self.clif.branch(other_bits, no, yes);
+        }
         let truth = self.truth(condition, operands);
         self.clif.branch(truth, yes, no);
     }
 
-    /// A word that is not zero if the condition holds. It is not a test of sorts.
+    /// A word that is not zero if the condition holds. It is not a test of sorts, or `Small`.
     pub(super) fn truth(&mut self, condition: Condition, operands: &[Node]) -> Word {
         if condition == Condition::Overflowed {
             return self.overflows[&self.graph.underlying(operands[0])];

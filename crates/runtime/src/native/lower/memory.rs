@@ -37,9 +37,7 @@ impl Lowerer<'_, '_> {
         // Cranelift folds a sum into each load, and so keeps both its parts in registers. That
         // suits a walk down a list, but not an object that a whole loop uses.
         let offset = self.clif.ins().ushr_imm_u(value, layout::PAYLOAD_TO_BYTES_SHIFT);
-        let negated =
-            self.clif.int((self.vm.heap.space.words.start().addr() as i64).wrapping_neg());
-        self.clif.ins().isub(offset, negated)
+        self.clif.add_wide(offset, self.vm.heap.space.words.start().addr() as i64)
     }
 
     pub(super) fn element(&mut self, address: Node, index: Node, bytes: usize) -> Word {

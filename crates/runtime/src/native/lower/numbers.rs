@@ -191,7 +191,9 @@ impl Lowerer<'_, '_> {
     }
 
     fn float(&mut self, op: FloatOp, a: Node, b: Node) -> Word {
-        let (x, y) = (self.word(a), self.word(b));
+        // Only the second operand can be taken straight from memory, as a constant then is.
+        let swaps = matches!(op, FloatOp::Add | FloatOp::Multiply) && self.constant(a).is_some();
+        let [x, y] = if swaps { [b, a] } else { [a, b] }.map(|operand| self.word(operand));
         let builder = self.clif.ins();
         match op {
             FloatOp::Add => builder.fadd(x, y),
@@ -249,7 +251,7 @@ impl Lowerer<'_, '_> {
             }
             Sorts::SMALL_DOUBLE => {
                 let rotated = self.clif.ins().rotr_imm_u(word, DOUBLE_ROTATION);
-                let bits = self.clif.ins().iadd_imm_s(rotated, -(Value::DOUBLE_BIAS as i64));
+                let bits = self.clif.add_wide(rotated, -(Value::DOUBLE_BIAS as i64));
                 self.clif.ins().bitcast(F64, MemFlagsData::new(), bits)
             }
             _ => {
@@ -282,7 +284,7 @@ impl Lowerer<'_, '_> {
         let is_double = format == Sorts::RAW_DOUBLE;
         let (small, is_large, header) = if is_double {
             let bits = self.clif.ins().bitcast(I64, MemFlagsData::new(), raw);
-            let biased = self.clif.ins().iadd_imm_s(bits, Value::DOUBLE_BIAS as i64);
+            let biased = self.clif.add_wide(bits, Value::DOUBLE_BIAS as i64);
             let small = self.clif.ins().rotl_imm_u(biased, DOUBLE_ROTATION);
             (small, self.is_not_small_double(small), Header::new(Shape::Double, 0, 0))
         } else {

@@ -4,8 +4,10 @@ mod bounds;
 mod dead_code;
 mod hoisting;
 mod redundancy;
+mod safe_points;
 mod sinking;
 mod small_doubles;
+mod small_integers;
 mod tidying;
 mod types;
 mod unboxing;
@@ -18,7 +20,7 @@ struct Pass {
     run: fn(&mut Graph, &Heap),
 }
 
-const PASSES: [Pass; 8] = [
+const PASSES: [Pass; 10] = [
     Pass { name: "building", run: |graph, _| tidying::run(graph) },
     Pass { name: "types", run: |graph, _| types::run(graph) },
     Pass {
@@ -30,7 +32,15 @@ const PASSES: [Pass; 8] = [
     },
     Pass { name: "hoisting", run: hoisting::run },
     Pass {
-        // Hoisting has checked what enters each loop, and has brought alike instructions together.
+        // Hoisting has checked what enters each loop, so the types now show which guards must stay.
+        name: "small-integers",
+        run: |graph, heap| {
+            types::run(graph);
+            small_integers::run(graph, heap);
+        },
+    },
+    Pass {
+        // Hoisting has also brought alike instructions together.
         name: "unboxing",
         run: |graph, heap| {
             types::run(graph);
@@ -49,6 +59,7 @@ const PASSES: [Pass; 8] = [
         },
     },
     Pass { name: "small-doubles", run: small_doubles::run },
+    Pass { name: "safe-points", run: |graph, _| safe_points::run(graph) },
 ];
 
 pub(super) fn names() -> impl Iterator<Item = &'static str> {

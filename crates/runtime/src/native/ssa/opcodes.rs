@@ -112,6 +112,8 @@ pub(crate) enum Condition {
     Is(Sorts),
     /// If the operand is a fixnum or a raw integer, its word lies in this range.
     Within(i64, i64),
+    /// It is a fixnum from zero to [`Condition::MOST_SMALL`].
+    Small,
     Int(IntCC),
     Float(FloatCC),
     /// The two operands have a set bit in common.
@@ -127,6 +129,9 @@ impl Condition {
     /// Of an index and a length.
     pub const BELOW: Condition = Condition::Int(IntCC::UnsignedLessThan);
     pub const NATURAL: Condition = Condition::Within(0, i64::MAX);
+    /// All its bits are set, so one mask tests for a small integer. A product of two is a fixnum
+    /// with room to spare, and a loop of so many turns takes no noticeable time.
+    pub const MOST_SMALL: Value = Value::fixnum((1 << 24) - 1);
 
     pub fn arity(self) -> usize {
         match self {

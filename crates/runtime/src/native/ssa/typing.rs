@@ -131,6 +131,9 @@ impl Graph {
             (Condition::Is(sorts), true) => first.only(sorts),
             (Condition::Is(sorts), false) => first.only(!sorts),
             (Condition::Within(min, max), true) => first.bounded(min, max),
+            (Condition::Small, true) => {
+                first.only(Sorts::FIXNUM).bounded(0, Condition::MOST_SMALL.bits())
+            }
             (Condition::Int(order), _) => {
                 let order = if holds { order } else { order.complement() };
                 ordered(first, order, self[operands[1]].r#type)
@@ -164,6 +167,10 @@ impl Graph {
             Condition::Within(min, max) => {
                 let (least, most) = first.range();
                 (most < min || max < least).then_some(false)
+            }
+            Condition::Small => {
+                let is_within = first.min >= 0 && first.max <= Condition::MOST_SMALL.bits();
+                (first.is(Sorts::FIXNUM) && is_within).then_some(true)
             }
             Condition::Int(order) => {
                 let [a, b] = [operands[0], operands[1]].map(|it| self.underlying(it));
