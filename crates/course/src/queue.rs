@@ -6,15 +6,15 @@
 use std::cmp::Ordering;
 use std::collections::{BinaryHeap, VecDeque};
 
-use num_rational::BigRational;
-use num_traits::ToPrimitive;
+use dashu_int::ops::BitTest;
+use runtime::value::Rational;
 
 /// A real number or an infinity.
 #[derive(Clone, Debug)]
 pub(crate) struct Priority {
     nearest: OrderedBits,
     /// Present unless `nearest` is known to be the number itself.
-    exact: Option<Box<BigRational>>,
+    exact: Option<Box<Rational>>,
 }
 
 impl Priority {
@@ -29,7 +29,7 @@ impl Priority {
         if n.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS {
             Self::of_bits(OrderedBits::new(n as f64))
         } else {
-            Self::rational(BigRational::from_integer(n.into()))
+            Self::rational(n.into())
         }
     }
 
@@ -42,13 +42,13 @@ impl Priority {
     #[inline]
     pub fn owned_bytes(&self) -> usize {
         let digits =
-            |ratio: &BigRational| (ratio.numer().bits() + ratio.denom().bits()) as usize / 8;
-        self.exact.as_deref().map_or(0, |ratio| 2 * size_of::<BigRational>() + digits(ratio))
+            |ratio: &Rational| (ratio.numerator().bit_len() + ratio.denominator().bit_len()) / 8;
+        self.exact.as_deref().map_or(0, |ratio| 2 * size_of::<Rational>() + digits(ratio))
     }
 
-    pub fn rational(ratio: BigRational) -> Self {
+    pub fn rational(ratio: Rational) -> Self {
         // Clamping keeps a huge integer below infinity.
-        let nearest = ratio.to_f64().unwrap_or_default().clamp(f64::MIN, f64::MAX);
+        let nearest = ratio.to_f64().value().clamp(f64::MIN, f64::MAX);
         Self { nearest: OrderedBits::new(nearest), exact: Some(Box::new(ratio)) }
     }
 }
@@ -57,7 +57,7 @@ impl Ord for Priority {
     fn cmp(&self, other: &Self) -> Ordering {
         // Rounding never reverses an order, so only numbers that round alike need arithmetic.
         self.nearest.cmp(&other.nearest).then_with(|| {
-            let rounded = || BigRational::from_float(self.nearest.float()).unwrap_or_default();
+            let rounded = || Rational::try_from(self.nearest.float()).unwrap_or_default();
             match (self.exact.as_deref(), other.exact.as_deref()) {
                 (None, None) => Ordering::Equal,
                 (Some(a), Some(b)) => a.cmp(b),
@@ -222,14 +222,14 @@ impl<T> PriorityQueue<T> {
 
 #[cfg(test)]
 mod tests {
-    use num_bigint::BigInt;
+    use dashu_int::IBig;
     use rand::{RngExt, SeedableRng};
     use rand_pcg::Pcg64;
 
     use super::*;
 
-    fn ratio(numerator: impl Into<BigInt>, denominator: impl Into<BigInt>) -> BigRational {
-        BigRational::new(numerator.into(), denominator.into())
+    fn ratio(numerator: impl Into<IBig>, denominator: impl Into<IBig>) -> Rational {
+        Rational::from_parts_signed(numerator.into(), denominator.into())
     }
 
     fn float(x: f64) -> Priority {
@@ -238,7 +238,7 @@ mod tests {
 
     #[test]
     fn numbers_that_round_to_the_same_float_keep_their_order() {
-        let huge = BigInt::from(10).pow(400);
+        let huge = IBig::from(10).pow(400);
         let ascending = [
             float(f64::NEG_INFINITY),
             Priority::rational(ratio(-&huge, 1)),
@@ -270,11 +270,11 @@ mod tests {
         assert_eq!(Priority::float(f64::NAN), None);
     }
 
-    fn random_number(rng: &mut Pcg64) -> (Priority, BigRational) {
+    fn random_number(rng: &mut Pcg64) -> (Priority, Rational) {
         let n = rng.random_range(-4..4_i64);
         match rng.random_range(0..40) {
             0 => (Priority::rational(ratio(n, 3)), ratio(n, 3)),
-            1..10 => (float(n as f64 / 3.0), BigRational::from_float(n as f64 / 3.0).unwrap()),
+            1..10 => (float(n as f64 / 3.0), Rational::try_from(n as f64 / 3.0).unwrap()),
             _ => (Priority::integer(n), ratio(n, 1)),
         }
     }

@@ -175,7 +175,7 @@ builtins! {
     "digit-char" (weight &optional radix) |heap| {
         let radix = expect_radix(radix)?;
         let weight = super::numbers::expect_natural(heap, weight)?;
-        let digit = u32::try_from(&*weight).ok().and_then(|n| char::from_digit(n, radix));
+        let digit = u32::try_from(weight).ok().and_then(|n| char::from_digit(n, radix));
         Ok(digit.map(upcase).into())
     }
 

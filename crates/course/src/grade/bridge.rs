@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::subject::Subject;
+use dashu_int::ops::BitTest;
 use runtime::syntax;
 use runtime::value::{ElementType, Heap, NIL, Object, Package, T, Tag, UNBOUND, Value};
 
@@ -13,7 +14,7 @@ const DEEPEST: usize = 100;
 /// What a part of a copy takes, with its entry among the originals.
 const BYTES_PER_PART: usize = 32;
 /// A number with more bits reaches the examiner as a symbol, since it would be slow to print.
-const MOST_BITS: u64 = 256;
+const MOST_BITS: usize = 256;
 
 /// What has crossed so far. Both sides of every entry are kept from the collectors.
 pub(super) struct Bridge {
@@ -110,8 +111,9 @@ impl Bridge {
             to.list_with_tail(&items, end)
         } else if let Some(Object::Double(double)) = from.object(value) {
             to.double(double)
-        } else if let Some(exact) =
-            from.exact(value).filter(|n| n.numer().bits() + n.denom().bits() < MOST_BITS)
+        } else if let Some(exact) = from
+            .exact(value)
+            .filter(|n| n.numerator().bit_len() + n.denominator().bit_len() < MOST_BITS)
         {
             to.rational(exact)
         } else if let Some(parts) = parts(from, value) {

@@ -4,7 +4,6 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use num_traits::ToPrimitive;
 use serde::{Deserialize, Serialize};
 
 use super::forms::atoms;
@@ -253,7 +252,7 @@ fn points_of(heap: &Heap, points: Value) -> Result<Points> {
 
 /// The real number `value`, which must be finite.
 fn finite(heap: &Heap, value: Value) -> Result<f64> {
-    let number = heap.as_float(value).or_else(|| heap.exact(value)?.to_f64());
+    let number = heap.as_float(value).or_else(|| Some(heap.exact(value)?.to_f64().value()));
     let refusal = || Error::program("~S is not a real number of a usual size.", &[value]);
     number.filter(|number| number.is_finite()).ok_or_else(refusal)
 }

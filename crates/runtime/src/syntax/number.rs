@@ -1,14 +1,13 @@
 //! The syntax of numbers.
 
+use dashu_int::IBig;
+use dashu_ratio::RBig;
 use nom::branch::alt;
 use nom::bytes::complete::take_while1;
 use nom::character::complete::{char, digit0, digit1, one_of};
 use nom::combinator::{all_consuming, opt, recognize};
 use nom::sequence::{separated_pair, terminated};
 use nom::{IResult, Parser};
-use num_bigint::BigInt;
-use num_rational::BigRational;
-use num_traits::{Num, Zero};
 
 use crate::value::{Heap, Value, sym};
 
@@ -83,7 +82,8 @@ impl Numeral<'_> {
                 if denominator.is_zero() {
                     return Err(NumeralError::ZeroDenominator);
                 }
-                Ok(heap.rational(BigRational::new(integer(numerator, radix)?, denominator)))
+                let reduced = RBig::from_parts_signed(integer(numerator, radix)?, denominator);
+                Ok(heap.rational(reduced.relax()))
             }
             Numeral::Float { mantissa, exponent } => {
                 let (marker, power) = exponent.unwrap_or(('e', "0"));
@@ -107,8 +107,8 @@ impl Numeral<'_> {
     }
 }
 
-fn integer(digits: &str, radix: u32) -> Result<BigInt, NumeralError> {
-    let parsed = (digits.len() <= MOST_DIGITS).then(|| BigInt::from_str_radix(digits, radix).ok());
+fn integer(digits: &str, radix: u32) -> Result<IBig, NumeralError> {
+    let parsed = (digits.len() <= MOST_DIGITS).then(|| IBig::from_str_radix(digits, radix).ok());
     parsed.flatten().ok_or(NumeralError::TooLong)
 }
 

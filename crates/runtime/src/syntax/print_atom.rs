@@ -2,7 +2,7 @@
 
 use std::fmt::LowerExp;
 
-use num_bigint::BigInt;
+use dashu_int::IBig;
 
 use super::number::{Numeral, doubles_are_default};
 use super::print_style::{LetterCase, Style};
@@ -94,7 +94,7 @@ pub(super) fn character(out: &mut String, style: &Style, character: char) {
     }
 }
 
-pub(super) fn rational(out: &mut String, style: &Style, top: &BigInt, bottom: Option<&BigInt>) {
+pub(super) fn rational(out: &mut String, style: &Style, top: &IBig, bottom: Option<&IBig>) {
     let is_decimal_integer = style.base == 10 && bottom.is_none();
     match style.base {
         _ if !style.radix || is_decimal_integer => {}
@@ -103,10 +103,11 @@ pub(super) fn rational(out: &mut String, style: &Style, top: &BigInt, bottom: Op
         16 => out.push_str("#x"),
         base => out.push_str(&format!("#{base}r")),
     }
-    out.push_str(&top.to_str_radix(style.base).to_uppercase());
+    let digits = |n: &IBig| n.in_radix(style.base as u8).to_string().to_ascii_uppercase();
+    out.push_str(&digits(top));
     if let Some(bottom) = bottom {
         out.push('/');
-        out.push_str(&bottom.to_str_radix(style.base).to_uppercase());
+        out.push_str(&digits(bottom));
     }
     if style.radix && is_decimal_integer {
         out.push('.');

@@ -67,7 +67,7 @@ fn atom(out: &mut String, heap: &Heap, style: &Style, value: Value) -> bool {
             Some(Object::Bignum(n)) => print_atom::rational(out, style, &n.to_big(), None),
             Some(Object::Ratio(r)) => {
                 let r = r.to_big();
-                print_atom::rational(out, style, r.numer(), Some(r.denom()))
+                print_atom::rational(out, style, r.numerator(), Some(r.denominator().as_ibig()))
             }
             Some(Object::Native(native)) => {
                 let Some(text) = native.printed(heap, style.escape) else { return false };

@@ -1,8 +1,5 @@
 //! The equality predicates.
 
-use num_rational::BigRational;
-use num_traits::ToPrimitive;
-
 use super::host::{too_deep, with_stack_room};
 use super::list::circular;
 use super::{ClassKind, Heap, Item, Items, Object, Result, Value, downcase};
@@ -125,8 +122,8 @@ impl Heap {
             other => other,
         };
         let exact = |item| match item {
-            Item::Double(double) => BigRational::from_float(double),
-            Item::Integer(integer) => Some(BigRational::from_integer(integer.into())),
+            Item::Double(double) => double.try_into().ok(),
+            Item::Integer(integer) => Some(integer.into()),
             Item::Value(value) => match self.number_parts(value) {
                 [real, imaginary] if self.approximate(imaginary) == 0.0 => self.exact(real),
                 _ => None,
@@ -200,7 +197,7 @@ impl Heap {
             (Some(n), _) => n as f64,
             (_, Some(x)) => x,
             _ if let Some(n) = self.as_i128(real) => n as f64,
-            _ => self.exact(real).and_then(|exact| exact.to_f64()).unwrap_or(0.0),
+            _ => self.exact(real).map_or(0.0, |exact| exact.to_f64().value()),
         }
     }
 }

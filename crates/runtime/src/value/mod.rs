@@ -58,7 +58,7 @@ pub use layout::{Header, Shape};
 pub use list::{ListBuilder, ListCursor};
 pub(crate) use marks::masks;
 pub use named::Named;
-pub use number::{Bignum, Ratio};
+pub use number::{Bignum, Ratio, Rational};
 pub use object::{Class, ClassKind, NativeObject, Object, Owned};
 pub use outside::ScratchMemory;
 pub use package::{Package, STANDARD_NAMES, Visibility};

@@ -2,10 +2,13 @@
 
 use std::cmp::Ordering;
 
-use num_bigint::{BigInt, Sign};
-use num_rational::BigRational;
+use dashu_int::{IBig, Sign, Word};
 
 use super::{Header, Heap, Object, Shape, Tag, Value};
+
+/// A rational outside the heap. Its arithmetic does not reduce a result to lowest terms. The
+/// library's type that does would work out a gcd for each ratio that is read from the heap.
+pub type Rational = dashu_ratio::Relaxed;
 
 /// An integer outside the range of fixnums, where it lies in the heap.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -20,9 +23,9 @@ impl Bignum<'_> {
         self.digits.len() as u64 * 64 - self.digits.last().map_or(0, |d| d.leading_zeros().into())
     }
 
-    pub fn to_big(self) -> BigInt {
-        let sign = if self.is_negative { Sign::Minus } else { Sign::Plus };
-        BigInt::from_slice(sign, bytemuck::cast_slice(self.digits))
+    pub fn to_big(self) -> IBig {
+        let sign = if self.is_negative { Sign::Negative } else { Sign::Positive };
+        IBig::from_sign_words(sign, bytemuck::cast_slice(self.digits))
     }
 
     #[inline]
@@ -55,9 +58,9 @@ pub struct Ratio<'a> {
 }
 
 impl Ratio<'_> {
-    pub fn to_big(self) -> BigRational {
+    pub fn to_big(self) -> Rational {
         let [top, bottom] = self.parts.map(|part| self.heap.big_integer(part).unwrap_or_default());
-        BigRational::new_raw(top, bottom)
+        Rational::from_parts_signed(top, bottom)
     }
 }
 
@@ -69,8 +72,8 @@ impl Heap {
         Some(Bignum { is_negative: header.count() == 1, digits })
     }
 
-    pub(crate) fn big_integer(&self, value: Value) -> Option<BigInt> {
-        value.as_fixnum().map(BigInt::from).or_else(|| self.bignum(value).map(Bignum::to_big))
+    pub(crate) fn big_integer(&self, value: Value) -> Option<IBig> {
+        value.as_fixnum().map(IBig::from).or_else(|| self.bignum(value).map(Bignum::to_big))
     }
 
     /// The value of an integer that is not very big.
@@ -80,10 +83,17 @@ impl Heap {
     }
 
     /// An integer of any size, as a fixnum if it fits.
-    pub fn integer(&mut self, n: impl Into<BigInt>) -> Value {
+    pub fn integer(&mut self, n: impl Into<IBig>) -> Value {
         let n = n.into();
-        (i64::try_from(&n).ok().and_then(Value::try_fixnum))
-            .unwrap_or_else(|| self.new_bignum(n.sign() == Sign::Minus, n.iter_u64_digits()))
+        if let Some(fixnum) = i64::try_from(&n).ok().and_then(Value::try_fixnum) {
+            return fixnum;
+        }
+        // The library's word is half a digit on a 32-bit processor.
+        let (sign, words) = n.as_sign_words();
+        let digits = words.chunks(size_of::<u64>() / size_of::<Word>()).map(|parts| {
+            parts.iter().rfold(0, |high, &word| high << Word::BITS | u128::from(word)) as u64
+        });
+        self.new_bignum(sign == Sign::Negative, digits)
     }
 
     #[inline]
@@ -153,8 +163,8 @@ impl Heap {
     }
 
     /// A rational in lowest terms, as an integer if it is one.
-    pub fn rational(&mut self, n: BigRational) -> Value {
-        let (top, bottom) = n.into_raw();
+    pub fn rational(&mut self, n: Rational) -> Value {
+        let (top, bottom) = n.into_parts();
         let (top, bottom) = (self.integer(top), self.integer(bottom));
         self.ratio(top, bottom)
     }
@@ -191,11 +201,11 @@ impl Heap {
     }
 
     /// The exact value of a real number. An infinity or NaN has none.
-    pub fn exact(&self, value: Value) -> Option<BigRational> {
+    pub fn exact(&self, value: Value) -> Option<Rational> {
         match (self.big_integer(value), self.object(value)) {
-            (Some(n), _) => Some(BigRational::from_integer(n)),
+            (Some(n), _) => Some(n.into()),
             (_, Some(Object::Ratio(ratio))) => Some(ratio.to_big()),
-            _ => BigRational::from_float(self.as_float(value)?),
+            _ => self.as_float(value)?.try_into().ok(),
         }
     }
 

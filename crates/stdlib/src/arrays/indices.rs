@@ -30,11 +30,11 @@ pub(crate) fn not_an_index(heap: &Heap, value: Value) -> Error {
         .saying("~S cannot be an index: it is not an integer from 0 up.", &[value]);
     let is_float = heap.as_float(value).is_some();
     match heap.exact(value) {
-        Some(number) if is_float && number.is_integer() => error.with_help(
+        Some(number) if is_float && number.denominator().is_one() => error.with_help(
             "if it came from `sqrt`, use `isqrt`, or run with `--dialect clisp`, where (sqrt 9) \
              is 3; `round` makes an integer of any other float",
         ),
-        Some(number) if !number.is_integer() => {
+        Some(number) if !number.denominator().is_one() => {
             error.with_help("`floor` divides to a whole number: (floor 7 2) is 3, (/ 7 2) is 7/2")
         }
         _ if value.is_cons() => error.with_help(

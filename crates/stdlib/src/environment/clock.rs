@@ -3,8 +3,6 @@
 use std::any::Any;
 use std::time::Duration;
 
-use num_traits::ToPrimitive;
-
 use super::access::{lacking, system};
 use crate::streams;
 use runtime::builtins;
@@ -88,7 +86,7 @@ builtins! {
 
     /// Waits for `seconds`, which may have a fraction.
     "sleep" (seconds) |vm| {
-        let length = vm.heap.exact(seconds).and_then(|exact| exact.to_f64()).filter(|&n| n >= 0.0);
+        let length = vm.heap.exact(seconds).map(|exact| exact.to_f64().value()).filter(|&n| n >= 0.0);
         let length = length.ok_or_else(|| Error::wrong_type(seconds, "(real 0)"))?;
         let length = Duration::try_from_secs_f64(length).unwrap_or(Duration::MAX);
         streams::flush(vm)?;

@@ -1,6 +1,6 @@
 //! A parsed control string.
 
-use num_bigint::BigInt;
+use dashu_int::IBig;
 use num_traits::Signed;
 use smallvec::SmallVec;
 
@@ -24,7 +24,7 @@ pub(super) enum Parameter {
 }
 
 /// As a parameter, the greatest fixnum is as good as any greater integer.
-pub(super) fn nearest_fixnum(n: &BigInt) -> Value {
+pub(super) fn nearest_fixnum(n: &IBig) -> Value {
     let end =
         if n.is_negative() { Value::MOST_NEGATIVE_FIXNUM } else { Value::MOST_POSITIVE_FIXNUM };
     i64::try_from(n).ok().and_then(Value::try_fixnum).unwrap_or(Value::fixnum(end))

@@ -95,9 +95,9 @@ impl Formatter<'_> {
         let mut buffer = itoa::Buffer::new();
         let plain = match Real::of(&self.vm.heap, argument) {
             Some(Real::Fixnum(n)) if radix == 10 => Some(Cow::from(buffer.format(n))),
-            real => {
-                real.and_then(Real::to_integer).map(|n| n.to_str_radix(radix).to_uppercase().into())
-            }
+            real => real
+                .and_then(Real::to_integer)
+                .map(|n| n.in_radix(radix as u8).to_string().to_uppercase().into()),
         };
         let text = match plain {
             None => return self.unexpected(argument, radix, width, 0),

@@ -1,6 +1,7 @@
 //! Integers in English words and in Roman numerals.
 
-use num_bigint::BigInt;
+use dashu_int::IBig;
+use dashu_int::ops::BitTest;
 use num_traits::{Signed, ToPrimitive};
 
 const SMALL: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen \
@@ -11,7 +12,7 @@ const PERIODS: &str = "thousand million billion trillion quadrillion quintillion
     quattuordecillion quindecillion sexdecillion septendecillion octodecillion novemdecillion \
     vigintillion";
 /// No number that has a name is longer than this.
-const NAMED_BITS: u64 = 256;
+const NAMED_BITS: usize = 256;
 
 fn word(words: &str, index: usize) -> Option<&str> {
     words.split(' ').nth(index)
@@ -26,11 +27,11 @@ fn below_thousand(n: usize) -> Option<String> {
     Some(if rest == 0 { head } else { format!("{head}{joint}{}", below_thousand(rest)?) })
 }
 
-pub(super) fn cardinal(n: &BigInt) -> Option<String> {
-    let digits = (n.bits() <= NAMED_BITS).then(|| n.magnitude().to_radix_le(10))?;
+pub(super) fn cardinal(n: &IBig) -> Option<String> {
+    let digits = (n.bit_len() <= NAMED_BITS).then(|| n.abs().to_string().into_bytes())?;
     let mut words = Vec::from_iter(n.is_negative().then(|| "negative".to_string()));
-    for (period, group) in digits.chunks(3).enumerate().rev() {
-        let count = group.iter().rfold(0, |sum, &digit| sum * 10 + usize::from(digit));
+    for (period, group) in digits.rchunks(3).enumerate().rev() {
+        let count = group.iter().fold(0, |sum, &digit| sum * 10 + usize::from(digit - b'0'));
         if count > 0 || digits.len() == 1 {
             words.push(below_thousand(count)?);
             if period > 0 {
@@ -41,7 +42,7 @@ pub(super) fn cardinal(n: &BigInt) -> Option<String> {
     Some(words.join(" "))
 }
 
-pub(super) fn ordinal(n: &BigInt) -> Option<String> {
+pub(super) fn ordinal(n: &IBig) -> Option<String> {
     const ENDINGS: [(&str, &str); 9] = [
         ("one", "first"),
         ("two", "second"),
@@ -58,7 +59,7 @@ pub(super) fn ordinal(n: &BigInt) -> Option<String> {
 }
 
 /// Roman numerals without subtraction: 4 is IIII.
-pub(super) fn old_roman(n: &BigInt) -> Option<String> {
+pub(super) fn old_roman(n: &IBig) -> Option<String> {
     let mut rest = n.to_usize().filter(|n| (1..5000).contains(n))?;
     let mut numeral = String::new();
     for (letter, worth) in "MDCLXVI".chars().zip([1000, 500, 100, 50, 10, 5, 1]) {
@@ -68,7 +69,7 @@ pub(super) fn old_roman(n: &BigInt) -> Option<String> {
     Some(numeral)
 }
 
-pub(super) fn roman(n: &BigInt) -> Option<String> {
+pub(super) fn roman(n: &IBig) -> Option<String> {
     const SHORTER: [(&str, &str); 6] = [
         ("DCCCC", "CM"),
         ("CCCC", "CD"),

@@ -1,6 +1,6 @@
 //! Reads a control string into pieces, and checks everything that does not depend on arguments.
 
-use num_bigint::BigInt;
+use dashu_int::IBig;
 use smallvec::SmallVec;
 
 use super::control::Control;
@@ -130,7 +130,7 @@ impl<'c> Parser<'c> {
         } else if self.accept(&['\'']) {
             self.next().map(|c| Parameter::Given(c.into()))
         } else if self.accept(&['+', '-']) | !self.take_while(|c| c.is_ascii_digit()).is_empty() {
-            let number = self.control.text[from..self.position].parse::<BigInt>();
+            let number = self.control.text[from..self.position].parse::<IBig>();
             let number = number.map_err(|_| self.error(start, "Digits must follow the sign."))?;
             Some(Parameter::Given(nearest_fixnum(&number)))
         } else {

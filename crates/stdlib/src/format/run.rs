@@ -65,7 +65,7 @@ impl<'a> Arguments<'a> {
                 let count = Real::of(heap, value)
                     .filter(|real| is_count && (real.is_integer() || !is_index))
                     .and_then(Real::to_rational);
-                count.map_or(value, |count| nearest_fixnum(&count.ceil().to_integer()))
+                count.map_or(value, |count| nearest_fixnum(&count.ceil()))
             }),
             Parameter::RemainingCount => Ok(self.remaining().len().into()),
         }

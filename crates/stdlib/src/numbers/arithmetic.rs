@@ -140,7 +140,7 @@ impl Operator {
             return Ok(exact::small_fraction(heap, top, bottom));
         }
         if x.is_integer() && y.is_integer() && self == Operator::Multiply {
-            let result = &*expect_integer(heap, a)? * &*expect_integer(heap, b)?;
+            let result = expect_integer(heap, a)? * expect_integer(heap, b)?;
             return exact::integer(heap, result);
         }
         // These results are in lowest terms as they come.
@@ -161,11 +161,11 @@ impl Operator {
         }
         let (x, y) = (expect_exact(heap, a)?, expect_exact(heap, b)?);
         let result = match self {
-            Operator::Add => exact::sum(heap, &x, &y),
-            Operator::Subtract => exact::sum(heap, &x, &-&*y),
-            Operator::Multiply => exact::product(heap, &x, &y),
-            Operator::Divide => exact::product(heap, &x, &y.recip()),
-        }?;
+            Operator::Add => exact::sum(x, y),
+            Operator::Subtract => exact::sum(x, -y),
+            Operator::Multiply => exact::product(x, y),
+            Operator::Divide => exact::quotient(x, y),
+        };
         exact::rational(heap, result)
     }
 

@@ -2,8 +2,9 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use num_bigint::BigInt;
-use num_traits::{One, Signed, ToPrimitive, Zero};
+use dashu_int::ops::BitTest;
+use dashu_int::{IBig, UBig};
+use num_traits::{Signed, ToPrimitive, Zero};
 
 use super::arithmetic::ZERO;
 use super::exact;
@@ -98,7 +99,7 @@ impl Boole {
         if let (Some(m), Some(n)) = (heap.as_i128(a), heap.as_i128(b)) {
             return Ok(heap.small_integer(self.combine(m, n)));
         }
-        let (m, n) = (expect_integer(heap, a)?.into_owned(), expect_integer(heap, b)?.into_owned());
+        let (m, n) = (expect_integer(heap, a)?, expect_integer(heap, b)?);
         exact::integer(heap, self.combine(m, n))
     }
 
@@ -124,9 +125,8 @@ fn shift_left(heap: &mut Heap, integer: Value, count: u64) -> Result {
         }
         _ => {
             let n = expect_integer(heap, integer)?;
-            exact::check_size(n.bits().saturating_add(count))?;
-            let shifted = &*n << count;
-            exact::integer(heap, shifted)
+            exact::check_size(count.saturating_add(n.bit_len() as u64))?;
+            exact::integer(heap, n << count as usize)
         }
     }
 }
@@ -136,8 +136,7 @@ fn shift_right(heap: &mut Heap, integer: Value, count: u64) -> Result {
         return Ok(heap.small_integer(n >> count.min(127)));
     }
     let n = expect_integer(heap, integer)?;
-    let shifted = &*n >> count.min(n.bits() + 1);
-    Ok(heap.integer(shifted))
+    Ok(heap.integer(&n >> count.min(n.bit_len() as u64 + 1) as usize))
 }
 
 /// The lowest `size` bits of an integer.
@@ -146,12 +145,11 @@ fn low_bits(heap: &mut Heap, integer: Value, size: u64) -> Result {
         return Ok(heap.small_integer(n & ((1 << size) - 1)));
     }
     let n = expect_integer(heap, integer)?;
-    if !n.is_negative() && n.bits() <= size {
+    if !n.is_negative() && n.bit_len() as u64 <= size {
         return Ok(integer);
     }
     exact::check_size(size)?;
-    let low = &*n & ((BigInt::one() << size) - 1);
-    Ok(heap.integer(low))
+    Ok(heap.integer(n & IBig::from(UBig::ones(size as usize))))
 }
 
 /// The size and position that a byte specifier gives.
@@ -195,9 +193,9 @@ impl Byte {
 }
 
 /// The integer or its complement, whichever is not negative.
-fn without_sign(heap: &Heap, integer: Value) -> Result<BigInt> {
-    let n = expect_integer(heap, integer)?.into_owned();
-    Ok(if n.is_negative() { !n } else { n })
+fn without_sign(heap: &Heap, integer: Value) -> Result<UBig> {
+    let n = expect_integer(heap, integer)?;
+    Ok(if n.is_negative() { !n } else { n }.into_parts().1)
 }
 
 builtins! {
@@ -252,7 +250,7 @@ builtins! {
                 let digit = usize::try_from(index / 64).ok().and_then(|at| n.digits.get(at));
                 digit.is_some_and(|digit| digit >> (index % 64) & 1 == 1)
             }
-            _ => expect_integer(heap, integer)?.bit(index.min(2 * exact::MAXIMUM_BITS)),
+            _ => expect_integer(heap, integer)?.bit(index.min(2 * exact::MAXIMUM_BITS) as usize),
         }))
     }
 
@@ -260,7 +258,7 @@ builtins! {
     "logcount" (integer) |heap| {
         Ok(Value::from(match heap.as_i128(integer) {
             Some(n) => (n ^ (n >> 127)).count_ones() as usize,
-            None => without_sign(heap, integer)?.magnitude().count_ones() as usize,
+            None => without_sign(heap, integer)?.count_ones(),
         }))
     }
 
@@ -268,7 +266,7 @@ builtins! {
     "integer-length" (integer) |heap| {
         Ok(Value::from(match heap.as_i128(integer) {
             Some(n) => (i128::BITS - (n ^ (n >> 127)).leading_zeros()) as usize,
-            None => without_sign(heap, integer)?.bits() as usize,
+            None => without_sign(heap, integer)?.bit_len(),
         }))
     }
 

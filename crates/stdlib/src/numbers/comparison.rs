@@ -35,8 +35,7 @@ fn compare_exactly(a: Real, b: Real) -> Option<Ordering> {
     match (a, b) {
         (Real::Bignum(m), Real::Bignum(n)) => Some(m.compare(n)),
         _ => match (a.to_rational(), b.to_rational()) {
-            // The library's own comparison recurses once for each term of a continued fraction.
-            (Some(x), Some(y)) => Some((x.numer() * y.denom()).cmp(&(y.numer() * x.denom()))),
+            (Some(x), Some(y)) => Some(x.cmp(&y)),
             (None, _) => a.sign(),
             (_, None) => b.sign().map(Ordering::reverse),
         },

@@ -1,9 +1,8 @@
 //! Making floats, taking them apart, and the constants that describe them.
 
-use num_bigint::BigInt;
-use num_integer::Integer;
-use num_rational::BigRational;
-use num_traits::{One, Signed, Zero};
+use dashu_int::{IBig, UBig};
+use dashu_ratio::RBig;
+use num_traits::Signed;
 
 use super::real::{Precision, Real, expect_exact, expect_float, expect_integer};
 use super::traps::Call;
@@ -69,35 +68,14 @@ impl Decoded {
     }
 
     /// The simplest rational that is nearer to this float than to its neighbours.
-    fn simplest_rational(&self) -> BigRational {
-        let sign = BigInt::from(self.sign as i64);
-        if self.exponent >= 0 {
-            return BigRational::from((sign * self.significand) << self.exponent);
+    fn simplest_rational(&self) -> RBig {
+        let significand = IBig::from(self.sign as i64 * self.significand);
+        if let Ok(exponent) = usize::try_from(self.exponent) {
+            return (significand << exponent).into();
         }
-        let scale = BigInt::one() << (1 - self.exponent);
-        let bound = |offset: i64| (BigInt::from(2 * self.significand + offset), scale.clone());
-        let (top, bottom) = simplest_between(bound(-1), bound(1));
-        BigRational::new_raw(sign * top, bottom)
-    }
-}
-
-type Fraction = (BigInt, BigInt);
-
-/// Follows the continued fractions of two positive bounds for as long as they agree.
-fn simplest_between(mut low: Fraction, mut high: Fraction) -> Fraction {
-    let (mut earlier, mut latest) =
-        ((BigInt::zero(), BigInt::one()), (BigInt::one(), BigInt::zero()));
-    loop {
-        let ceiling = low.0.div_ceil(&low.1);
-        let is_last = &ceiling * &high.1 < high.0;
-        let term = if is_last { ceiling } else { ceiling - 1 };
-        let next = (&term * &latest.0 + earlier.0, &term * &latest.1 + earlier.1);
-        if is_last {
-            return next;
-        }
-        (earlier, latest) = (latest, next);
-        let reciprocal_of_rest = |(top, bottom): Fraction| (bottom.clone(), top - &term * bottom);
-        (low, high) = (reciprocal_of_rest(high), reciprocal_of_rest(low));
+        let scale = UBig::ONE << (1 - self.exponent) as usize;
+        let bound = |offset: i8| RBig::from_parts(&significand * 2_u8 + offset, scale.clone());
+        RBig::simplest_in(bound(-1), bound(1))
     }
 }
 
@@ -115,7 +93,7 @@ builtins! {
 
     /// The rational that is exactly equal to NUMBER.
     "rational" (number) |heap| {
-        let exact = expect_exact(heap, number)?.into_owned();
+        let exact = expect_exact(heap, number)?;
         Ok(heap.rational(exact))
     }
 
@@ -125,7 +103,7 @@ builtins! {
             return Ok(number);
         }
         let simplest = Decoded::of(heap, number)?.simplest_rational();
-        Ok(heap.rational(simplest))
+        Ok(heap.rational(simplest.relax()))
     }
 
     /// The significand of FLOAT (from 1/2 up to 1), its exponent of two, and its sign.
@@ -147,7 +125,7 @@ builtins! {
         let (x, precision) = expect_float(heap, float)?;
         let power = expect_integer(heap, integer)?;
         let beyond_range = if power.is_negative() { i32::MIN } else { i32::MAX };
-        let power = i32::try_from(&*power).unwrap_or(beyond_range);
+        let power = i32::try_from(&power).unwrap_or(beyond_range);
         Call::new("SCALE-FLOAT", &[float, integer]).float(heap, libm::ldexp(x, power), precision)
     }
 

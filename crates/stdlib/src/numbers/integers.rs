@@ -1,6 +1,7 @@
 //! Functions of integers and ratios.
 
-use num_bigint::BigInt;
+use dashu_int::IBig;
+use dashu_int::ops::SquareRoot;
 use num_integer::Integer;
 
 use super::arithmetic::{ONE, ZERO, abs, divide, multiply};
@@ -28,8 +29,8 @@ fn gcd(heap: &mut Heap, a: Value, b: Value) -> Result {
     if let (Some(m), Some(n)) = (a.as_fixnum(), b.as_fixnum()) {
         return Ok(heap.small_integer(m.gcd(&n).into()));
     }
-    let common = exact::gcd(heap, &*expect_integer(heap, a)?, &*expect_integer(heap, b)?)?;
-    Ok(heap.integer(common))
+    let common = expect_integer(heap, a)?.gcd(&expect_integer(heap, b)?);
+    exact::integer(heap, common)
 }
 
 fn lcm(heap: &mut Heap, a: Value, b: Value) -> Result {
@@ -51,17 +52,13 @@ fn ratio_parts(heap: &Heap, rational: Value) -> Result<Option<[Value; 2]>> {
     }
 }
 
-fn from_digits(heap: &mut Heap, digits: &[u8], radix: u32, sign: i64) -> Result {
-    let small = digits
-        .iter()
-        .try_fold(0_i64, |sum, &digit| sum.checked_mul(radix.into())?.checked_add(digit.into()));
-    if let Some(n) = small {
+fn from_digits(heap: &mut Heap, digits: &str, radix: u32, sign: i64) -> Result {
+    if let Ok(n) = i64::from_str_radix(digits, radix) {
         return Ok(heap.small_integer((n * sign).into()));
     }
-    let significant = digits.iter().skip_while(|&&digit| digit == 0).count();
-    exact::check_size(((significant - 1) as f64 * f64::from(radix).log2()) as u64)?;
-    let magnitude = BigInt::from_radix_be(num_bigint::Sign::Plus, digits, radix);
-    exact::integer(heap, magnitude.unwrap_or_default() * sign)
+    let significant = digits.trim_start_matches('0');
+    exact::check_size(((significant.len() - 1) as f64 * f64::from(radix).log2()) as u64)?;
+    exact::integer(heap, IBig::from_str_radix(significant, radix).unwrap_or_default() * sign)
 }
 
 builtins! {
@@ -109,7 +106,7 @@ builtins! {
         let mut index = after_blanks(range.start);
         let sign = if at(index) == Some('-') { -1 } else { 1 };
         index += usize::from(matches!(at(index), Some('-' | '+')));
-        let digits: Vec<_> = (index..).map_while(|i| Some(at(i)?.to_digit(radix)? as u8)).collect();
+        let digits: String = (index..).map_while(|i| at(i).filter(|c| c.is_digit(radix))).collect();
         index += digits.len();
         if junk_allowed.is_none_or(Value::is_nil) {
             index = after_blanks(index);

@@ -20,8 +20,8 @@ mod traps;
 pub use arithmetic::add;
 pub use comparison::compare;
 pub(crate) use complex::new as new_complex;
-pub(crate) use real::expect_natural;
 pub use real::{Precision, Real};
+pub(crate) use real::{expect_integer, expect_natural};
 
 use runtime::vm::Vm;
 

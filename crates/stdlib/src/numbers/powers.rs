@@ -2,11 +2,11 @@
 
 use std::f64::consts::{LN_2, PI};
 
-use num_bigint::BigInt;
+use dashu_int::IBig;
+use dashu_int::ops::BitTest;
 use num_complex::Complex64;
 use num_integer::Integer;
-use num_rational::BigRational;
-use num_traits::{Pow, Signed, ToPrimitive};
+use num_traits::{Signed, ToPrimitive};
 
 use super::arithmetic::{ONE, ZERO, divide, multiply, negate};
 use super::irrational::complex_sqrt;
@@ -14,7 +14,7 @@ use super::real::{Precision, Real, expect_exact, expect_integer};
 use super::traps::{Call, Trap};
 use super::{complex, exact};
 use runtime::builtins;
-use runtime::value::{Heap, Result, Value};
+use runtime::value::{Heap, Rational, Result, Value};
 
 /// The format of an irrational function's result.
 pub(super) fn result_precision(heap: &Heap, operands: &[Value]) -> Result<Precision> {
@@ -28,7 +28,8 @@ fn clisp_root(heap: &mut Heap, number: Value, degree: u32) -> Result<Option<Valu
     let real = Real::of(heap, number).filter(|_| heap.follows_clisp());
     let Some(real) = real.filter(|real| real.precision().is_none()) else { return Ok(None) };
     let is_negative = real.is_negative();
-    match exact::root(&expect_exact(heap, number)?.abs(), degree).map(|root| heap.rational(root)) {
+    match exact::root(expect_exact(heap, number)?, degree as usize).map(|root| heap.rational(root))
+    {
         Some(root) if is_negative && degree == 2 => complex::new(heap, ZERO, root).map(Some),
         root => Ok(root.filter(|_| !is_negative)),
     }
@@ -40,10 +41,11 @@ fn scaled_magnitude(real: Real) -> (f64, i32) {
     let x = real.to_float(Precision::Double).abs();
     let is_in_range = x.is_normal() || real.is_zero() || real.precision().is_some();
     let Some(ratio) = (!is_in_range).then(|| real.to_rational()).flatten() else { return (x, 0) };
-    let scale = (ratio.numer().bits() as i32 - ratio.denom().bits() as i32) & !1;
+    let (top, bottom) = ratio.into_parts();
+    let scale = (top.bit_len() as i32 - bottom.bit_len() as i32) & !1;
     let scaled =
-        BigRational::new_raw(ratio.numer() << (-scale).max(0), ratio.denom() << scale.max(0));
-    (scaled.to_f64().unwrap_or(f64::NAN).abs(), scale)
+        Rational::from_parts(top << (-scale).max(0) as usize, bottom << scale.max(0) as usize);
+    (scaled.to_f64().value().abs(), scale)
 }
 
 pub(super) fn sqrt(heap: &mut Heap, number: Value) -> Result {
@@ -145,7 +147,7 @@ fn log(heap: &mut Heap, operands: &[Value]) -> Result {
 }
 
 /// A rational to a power that is not negative. The size is checked before anything is computed.
-fn rational_power(heap: &mut Heap, base: Value, power: &BigInt) -> Result {
+fn rational_power(heap: &mut Heap, base: Value, power: &IBig) -> Result {
     let small = base.as_fixnum().zip(power.to_u32());
     if let Some(result) = small.and_then(|(base, power)| base.checked_pow(power)) {
         return Ok(heap.small_integer(result.into()));
@@ -155,19 +157,18 @@ fn rational_power(heap: &mut Heap, base: Value, power: &BigInt) -> Result {
     }
     let ratio = expect_exact(heap, base)?;
     let power = power.to_u32().ok_or_else(exact::too_big)?;
-    exact::check_size((ratio.numer().bits().max(ratio.denom().bits()) - 1) * u64::from(power))?;
-    let result = Pow::pow(&*ratio, power);
-    exact::rational(heap, result)
+    exact::check_size((exact::longer_part(&ratio) - 1) * u64::from(power))?;
+    exact::rational(heap, ratio.pow(power as isize))
 }
 
 /// Any number to a power that is not zero, by repeated squaring.
-fn integer_power(heap: &mut Heap, base: Value, power: &BigInt) -> Result {
+fn integer_power(heap: &mut Heap, base: Value, power: &IBig) -> Result {
     let count = power.abs();
     let result = if Real::of(heap, base).is_some_and(|real| real.precision().is_none()) {
         rational_power(heap, base, &count)?
     } else {
         let (mut result, mut square) = (ONE, base);
-        for bit in 0..count.bits() {
+        for bit in 0..count.bit_len() {
             heap.poll()?;
             if bit > 0 {
                 square = multiply(heap, square, square)?;
@@ -214,11 +215,11 @@ fn expt(heap: &mut Heap, base: Value, power: Value) -> Result {
             return if is_odd && x.is_sign_negative() { negate(heap, result) } else { Ok(result) };
         }
         (_, Some(whole)) if whole.is_integer() => {
-            let power = expect_integer(heap, power)?.into_owned();
+            let power = expect_integer(heap, power)?;
             return integer_power(heap, base, &power);
         }
         (_, Some(Real::Ratio(ratio))) if heap.follows_clisp() => {
-            let (top, bottom) = ratio.to_big().into_raw();
+            let (top, bottom) = ratio.to_big().into_parts();
             let degree = bottom.to_u32();
             if let Some(root) = degree.map_or(Ok(None), |degree| clisp_root(heap, base, degree))? {
                 return integer_power(heap, root, &top);

@@ -1,7 +1,8 @@
 //! Random numbers. The generator, its first seed and the way its bits are used are SBCL's, so a
 //! program that leaves `*random-state*` alone draws the same numbers on both.
 
-use num_bigint::{BigInt, BigUint};
+use dashu_int::UBig;
+use dashu_int::ops::BitTest;
 use rand_mt::Mt;
 
 use super::real::{Precision, Real, expect_natural};
@@ -14,7 +15,7 @@ use runtime::vm::Vm;
 struct RandomState {
     generator: Mt,
     /// The seed and the count of words drawn since are a short way to print the state readably.
-    seed: Option<BigUint>,
+    seed: Option<UBig>,
     drawn: u64,
 }
 
@@ -24,7 +25,7 @@ impl NativeObject for RandomState {
     }
 
     fn owned_bytes(&self) -> usize {
-        self.seed.as_ref().map_or(0, |seed| seed.bits() as usize / 8)
+        self.seed.as_ref().map_or(0, |seed| seed.bit_len() / 8)
     }
 
     fn printed(&self, _heap: &Heap, _escape: bool) -> Option<String> {
@@ -34,8 +35,12 @@ impl NativeObject for RandomState {
 }
 
 impl RandomState {
-    fn new(seed: Option<BigUint>) -> RandomState {
-        let generator = match seed.as_ref().map(BigUint::to_u32_digits).as_deref() {
+    fn new(seed: Option<UBig>) -> RandomState {
+        let words = |seed: &UBig| -> Vec<u32> {
+            let chunks = seed.to_chunks(u32::BITS as usize);
+            chunks.iter().filter_map(|chunk| chunk.try_into().ok()).collect()
+        };
+        let generator = match seed.as_ref().map(words).as_deref() {
             None => Mt::new_unseeded(),
             Some([]) => Mt::new(0),
             Some(&[word]) => Mt::new(word),
@@ -71,7 +76,7 @@ impl RandomState {
 
     /// A number of `count` bits, drawn in 64-bit digits from the least significant up. A last
     /// digit of 32 bits or fewer takes only one word.
-    fn bits(&mut self, count: u64) -> BigUint {
+    fn bits(&mut self, count: usize) -> UBig {
         let mut words = Vec::new();
         for _ in 0..count.div_ceil(32) / 2 {
             let high = self.word();
@@ -80,17 +85,18 @@ impl RandomState {
         if count.div_ceil(32) % 2 == 1 {
             words.push(self.word());
         }
-        BigUint::new(words) & ((BigUint::from(1_u8) << count) - 1_u8)
+        let bytes: Vec<_> = words.into_iter().flat_map(u32::to_le_bytes).collect();
+        UBig::from_le_bytes(&bytes) & UBig::ones(count)
     }
 
     /// Draws the top 32 bits first, so that most numbers that are too large cost only one word.
-    fn bignum_below(&mut self, limit: &BigUint) -> BigUint {
+    fn bignum_below(&mut self, limit: &UBig) -> UBig {
         if limit.count_ones() == 1 {
-            return self.bits(limit.bits() - 1);
+            return self.bits(limit.bit_len() - 1);
         }
-        let low_bits = limit.bits() - 32;
+        let low_bits = limit.bit_len() - 32;
         loop {
-            let top = BigUint::from(self.word()) << low_bits;
+            let top = UBig::from(self.word()) << low_bits;
             if top > *limit {
                 continue;
             }
@@ -154,7 +160,7 @@ builtins! {
             Some(Real::Bignum(n)) if !n.is_negative => {
                 let limit = n.to_big().into_parts().1;
                 let result = state_of(heap, state)?.bignum_below(&limit);
-                Ok(heap.integer(BigInt::from(result)))
+                Ok(heap.integer(result))
             }
             Some(Real::Float(x, precision)) if x > 0.0 && x.is_finite() => {
                 let result = state_of(heap, state)?.float_below(x, precision);
@@ -174,7 +180,7 @@ builtins! {
         if !vm.heap.is_number(seed) {
             return make_state(vm, seed);
         }
-        let seed = expect_natural(&vm.heap, seed)?.magnitude().clone();
+        let seed = expect_natural(&vm.heap, seed)?;
         Ok(vm.heap.new_native(RandomState::new(Some(seed))))
     }
 
@@ -184,7 +190,7 @@ builtins! {
     /// The state that SEED, or the first seed if it is NIL, reaches after DRAWN words.
     "%random-state" (seed drawn) |heap| {
         let seed = seed.non_nil().map(|seed| expect_natural(heap, seed)).transpose()?;
-        let mut state = RandomState::new(seed.map(|seed| seed.magnitude().clone()));
+        let mut state = RandomState::new(seed);
         for _ in 0..drawn.expect_index()? {
             heap.poll()?;
             state.word();

@@ -1,13 +1,10 @@
 //! A view of a real number by its representation, and the conversions between representations.
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use num_bigint::BigInt;
-use num_rational::BigRational;
-use num_traits::{One, Signed, ToPrimitive};
+use dashu_int::{IBig, UBig};
 
-use runtime::value::{Bignum, Error, Heap, Object, Ratio, Result, Value};
+use runtime::value::{Bignum, Error, Heap, Object, Ratio, Rational, Result, Value};
 
 /// A float format. Short floats are singles, and long floats are doubles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -123,41 +120,39 @@ impl<'heap> Real<'heap> {
     /// The nearest float, which is an infinity if the number is too big for the format.
     #[inline]
     pub fn to_float(self, precision: Precision) -> f64 {
-        let nearest = match (self, precision) {
-            (Real::Float(x, _), _) => Some(precision.round(x)),
-            (Real::Fixnum(n), Precision::Single) => Some(f64::from(n as f32)),
-            (Real::Fixnum(n), Precision::Double) => Some(n as f64),
-            (Real::Bignum(n), Precision::Double) if let Some(n) = n.to_i128() => Some(n as f64),
-            (Real::Bignum(n), Precision::Single) => n.to_big().to_f32().map(f64::from),
-            (Real::Bignum(n), Precision::Double) => n.to_big().to_f64(),
+        match (self, precision) {
+            (Real::Float(x, _), _) => precision.round(x),
+            (Real::Fixnum(n), Precision::Single) => f64::from(n as f32),
+            (Real::Fixnum(n), Precision::Double) => n as f64,
+            (Real::Bignum(n), Precision::Double) if let Some(n) = n.to_i128() => n as f64,
+            (Real::Bignum(n), Precision::Single) => n.to_big().to_f32().value().into(),
+            (Real::Bignum(n), Precision::Double) => n.to_big().to_f64().value(),
             // One division rounds correctly, if both parts are exact as singles.
             (Real::Ratio(_), _)
                 if let Some((top @ -0xff_ffff..=0xff_ffff, bottom @ ..=0xff_ffff)) =
                     self.small_fraction() =>
             {
-                Some(precision.round(top as f64 / bottom as f64))
+                precision.round(top as f64 / bottom as f64)
             }
-            (Real::Ratio(ratio), Precision::Single) => nearest_single(&ratio.to_big()),
-            (Real::Ratio(ratio), Precision::Double) => ratio.to_big().to_f64(),
-        };
-        nearest.unwrap_or(f64::NAN)
-    }
-
-    /// Its exact value. An infinity or NaN has none.
-    pub(crate) fn to_rational(self) -> Option<Cow<'heap, BigRational>> {
-        let whole = |n| Some(Cow::Owned(BigRational::new_raw(n, BigInt::one())));
-        match self {
-            Real::Fixnum(n) => whole(n.into()),
-            Real::Bignum(n) => whole(n.to_big()),
-            Real::Ratio(ratio) => Some(Cow::Owned(ratio.to_big())),
-            Real::Float(x, _) => BigRational::from_float(x).map(Cow::Owned),
+            (Real::Ratio(ratio), Precision::Single) => ratio.to_big().to_f32().value().into(),
+            (Real::Ratio(ratio), Precision::Double) => ratio.to_big().to_f64().value(),
         }
     }
 
-    pub(crate) fn to_integer(self) -> Option<Cow<'heap, BigInt>> {
+    /// Its exact value. An infinity or NaN has none.
+    pub(crate) fn to_rational(self) -> Option<Rational> {
         match self {
-            Real::Fixnum(n) => Some(Cow::Owned(n.into())),
-            Real::Bignum(n) => Some(Cow::Owned(n.to_big())),
+            Real::Fixnum(n) => Some(n.into()),
+            Real::Bignum(n) => Some(n.to_big().into()),
+            Real::Ratio(ratio) => Some(ratio.to_big()),
+            Real::Float(x, _) => x.try_into().ok(),
+        }
+    }
+
+    pub(crate) fn to_integer(self) -> Option<IBig> {
+        match self {
+            Real::Fixnum(n) => Some(n.into()),
+            Real::Bignum(n) => Some(n.to_big()),
             _ => None,
         }
     }
@@ -175,37 +170,19 @@ impl<'heap> Real<'heap> {
     }
 }
 
-/// Rounding to a double first would break a false tie the wrong way, so that case is nudged.
-fn nearest_single(ratio: &BigRational) -> Option<f64> {
-    let double = ratio.to_f64()?;
-    let (below, above) = (double.next_down() as f32, double.next_up() as f32);
-    if below == above || !double.is_finite() {
-        return Some(f64::from(double as f32));
-    }
-    Some(f64::from(match ratio.cmp(&BigRational::from_float(double)?) {
-        Ordering::Less if double as f32 == above && is_tie(double, below, above) => below,
-        Ordering::Greater if is_tie(double, below, above) => above,
-        _ => double as f32,
-    }))
-}
-
-fn is_tie(double: f64, below: f32, above: f32) -> bool {
-    f64::from(below).midpoint(above.into()) == double
-}
-
 /// The format that an operation on two reals gives; `None` if both are rational.
 #[inline]
 pub(super) fn contagion(a: Real, b: Real) -> Option<Precision> {
     a.precision().max(b.precision())
 }
 
-pub(super) fn expect_integer(heap: &Heap, value: Value) -> Result<Cow<'_, BigInt>> {
+pub(crate) fn expect_integer(heap: &Heap, value: Value) -> Result<IBig> {
     let integer = Real::of(heap, value).and_then(Real::to_integer);
     integer.ok_or_else(|| Error::wrong_type(value, "integer"))
 }
 
-pub(crate) fn expect_natural(heap: &Heap, value: Value) -> Result<Cow<'_, BigInt>> {
-    let natural = Real::of(heap, value).and_then(Real::to_integer).filter(|n| !n.is_negative());
+pub(crate) fn expect_natural(heap: &Heap, value: Value) -> Result<UBig> {
+    let natural = Real::of(heap, value).and_then(Real::to_integer).and_then(|n| n.try_into().ok());
     natural.ok_or_else(|| Error::wrong_type(value, "unsigned-byte"))
 }
 
@@ -222,7 +199,7 @@ pub(super) fn expect_number(heap: &Heap, value: Value) -> Result {
 }
 
 /// The exact value of a real number that must have one.
-pub(super) fn expect_exact(heap: &Heap, value: Value) -> Result<Cow<'_, BigRational>> {
+pub(super) fn expect_exact(heap: &Heap, value: Value) -> Result<Rational> {
     Real::expect(heap, value)?.to_rational().ok_or_else(|| {
         Error::simple("~S is not a finite number, so it has no exact value.", &[value])
     })

@@ -1,8 +1,8 @@
 //! Division with a whole quotient: `floor` and its family.
 
-use num_bigint::BigInt;
+use dashu_int::IBig;
 use num_integer::Integer;
-use num_traits::{FromPrimitive, Signed};
+use num_traits::Signed;
 use smallvec::SmallVec;
 
 use super::arithmetic::{ONE, Operator, ZERO};
@@ -118,7 +118,7 @@ impl Rounding {
             let (quotient, remainder) = self.on_floats(x, y, precision);
             let quotient = match Value::try_fixnum(quotient as i64) {
                 Some(fixnum) if quotient.is_finite() => fixnum,
-                _ => match BigInt::from_f64(quotient) {
+                _ => match IBig::try_from(quotient).ok() {
                     Some(whole) => heap.integer(whole),
                     None if x.is_finite() => return Err(call.overflow(heap, precision)),
                     None => return Err(call.invalid(heap)),
@@ -154,11 +154,12 @@ impl Rounding {
         }
         if x.is_integer() && y.is_integer() {
             let (m, n) = (expect_integer(heap, a)?, expect_integer(heap, b)?);
-            let (quotient, remainder) = self.on_integers(&*m, &*n);
+            let (quotient, remainder) = self.on_integers(&m, &n);
             return Ok([exact::integer(heap, quotient)?, heap.integer(remainder)]);
         }
         let (x, y) = (expect_exact(heap, a)?, expect_exact(heap, b)?);
-        let (quotient, _) = self.on_integers(&(x.numer() * y.denom()), &(x.denom() * y.numer()));
+        let (quotient, _) = self
+            .on_integers(&(x.numerator() * y.denominator()), &(x.denominator() * y.numerator()));
         let quotient = exact::integer(heap, quotient)?;
         let whole = Operator::Multiply.on_rationals(heap, quotient, b)?;
         Ok([quotient, Operator::Subtract.on_rationals(heap, a, whole)?])

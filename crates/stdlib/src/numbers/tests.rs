@@ -1,12 +1,13 @@
-//! Seeded comparisons of our arithmetic with the libraries' plain algorithms.
+//! Seeded comparisons of our arithmetic with that of another library.
 
+use dashu_int::IBig;
 use num_bigint::{BigInt, Sign};
 use num_integer::Integer;
 use num_rational::BigRational;
-use num_traits::Zero;
+use num_traits::{Signed, ToPrimitive, Zero};
 use proptest::prelude::*;
 
-use super::exact;
+use super::{Precision, Real};
 use crate::{prin1, standard_vm};
 use runtime::value::Value;
 use runtime::vm::{Dialect, Settings, Vm};
@@ -29,9 +30,14 @@ fn rationals() -> impl Strategy<Value = BigRational> {
     prop_oneof![integers().prop_map(BigRational::from), ratios.prop_map(BigRational::from)]
 }
 
+fn to_value(vm: &mut Vm, number: &BigRational) -> Value {
+    let [top, bottom] = [number.numer(), number.denom()]
+        .map(|part| vm.heap.integer(IBig::from_le_bytes(&part.to_signed_bytes_le())));
+    vm.heap.ratio(top, bottom)
+}
+
 fn call(vm: &mut Vm, name: &str, operands: &[&BigRational]) -> Value {
-    let operands: Vec<_> =
-        operands.iter().map(|&operand| vm.heap.rational(operand.clone())).collect();
+    let operands: Vec<_> = operands.iter().map(|operand| to_value(vm, operand)).collect();
     let function = vm.heap.system_symbol(name);
     vm.call(function, &operands).unwrap()
 }
@@ -39,8 +45,8 @@ fn call(vm: &mut Vm, name: &str, operands: &[&BigRational]) -> Value {
 /// Compares with `eql`, so a result must also be in lowest terms and of the smallest type.
 fn assert_gives(vm: &mut Vm, name: &str, operands: &[&BigRational], expected: BigRational) {
     let result = call(vm, name, operands);
-    assert_eq!(vm.heap.exact(result).map(BigRational::into_raw), Some(expected.clone().into_raw()));
-    let expected = vm.heap.rational(expected);
+    assert_eq!(prin1(vm, result).unwrap(), expected.to_string(), "{name} of {operands:?}");
+    let expected = to_value(vm, &expected);
     assert!(vm.heap.eql(result, expected), "{name} of {operands:?}");
 }
 
@@ -86,10 +92,25 @@ proptest! {
     }
 
     #[test]
-    fn lehmer_agrees_with_the_binary_gcd(a in integers(), b in integers(), common in integers()) {
-        let vm = standard_vm(Settings::default());
-        let (a, b) = (a * &common, b * common);
-        assert_eq!(exact::gcd(&vm.heap, &a, &b).unwrap(), a.gcd(&b));
+    fn functions_of_integers_are_exact(a in integers(), b in integers(), common in integers()) {
+        let vm = &mut standard_vm(Settings::default());
+        let (m, n) = (a * &common, b * common);
+        let (a, b) = (&m.clone().into(), &n.clone().into());
+        assert_gives(vm, "GCD", &[a, b], m.gcd(&n).into());
+        assert_gives(vm, "LOGAND", &[a, b], (&m & &n).into());
+        assert_gives(vm, "LOGIOR", &[a, b], (&m | &n).into());
+        assert_gives(vm, "LOGXOR", &[a, b], (&m ^ &n).into());
+        assert_gives(vm, "ISQRT", &[&a.abs()], m.abs().sqrt().into());
+        assert_gives(vm, "ASH", &[a, &BigInt::from(-130).into()], (m >> 130_u8).into());
+    }
+
+    #[test]
+    fn a_rational_becomes_the_nearest_double(a in rationals(), scale in -1100..600_i32) {
+        let vm = &mut standard_vm(Settings::default());
+        let a = a * BigRational::from_integer(2.into()).pow(scale);
+        let value = to_value(vm, &a);
+        let nearest = Real::of(&vm.heap, value).unwrap().to_float(Precision::Double);
+        assert_eq!(Some(nearest), a.to_f64());
     }
 
     #[test]

@@ -2,7 +2,9 @@
 
 use std::io::{self, SeekFrom};
 
-use num_bigint::{BigInt, Sign};
+use dashu_int::ops::BitTest;
+use dashu_int::{IBig, UBig};
+use num_traits::Signed;
 
 use super::channel::{Channel, LARGEST_READ};
 use super::console::{self, WAIT};
@@ -81,15 +83,15 @@ impl FileStream {
         Ok(Some(octet))
     }
 
-    pub(super) fn read_integer(&mut self) -> Attempt<Option<BigInt>> {
+    pub(super) fn read_integer(&mut self) -> Attempt<Option<IBig>> {
         let size = self.element.bytes();
         if !self.channel.has(size)? {
             return Ok(None);
         }
         let bytes = &self.channel.at_hand()[..size];
         let integer = match self.element {
-            Element::Integer { is_signed: true, .. } => BigInt::from_signed_bytes_le(bytes),
-            _ => BigInt::from_bytes_le(Sign::Plus, bytes),
+            Element::Integer { is_signed: true, .. } => IBig::from_le_bytes(bytes),
+            _ => UBig::from_le_bytes(bytes).into(),
         };
         self.channel.take(size);
         Ok(Some(integer))
@@ -115,12 +117,12 @@ impl FileStream {
     }
 
     /// The bytes that stand for `integer`, if it fits an element.
-    pub(super) fn encode(&self, integer: &BigInt) -> Option<Vec<u8>> {
+    pub(super) fn encode(&self, integer: &IBig) -> Option<Vec<u8>> {
         let Element::Integer { bytes: size, is_signed } = self.element else { return None };
-        let is_negative = integer.sign() == Sign::Minus;
-        let mut bytes =
-            if is_signed { integer.to_signed_bytes_le() } else { integer.to_bytes_le().1 };
-        let fits = bytes.len() <= size && (is_signed || !is_negative);
+        let is_negative = integer.is_negative();
+        let length = if is_negative { (!integer).bit_len() } else { integer.bit_len() };
+        let fits = length + usize::from(is_signed) <= 8 * size && (is_signed || !is_negative);
+        let mut bytes = integer.to_le_bytes().into_vec();
         bytes.resize(size, if is_negative { u8::MAX } else { 0 });
         fits.then_some(bytes)
     }

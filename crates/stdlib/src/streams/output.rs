@@ -7,6 +7,7 @@ use super::gray::{ask, ask_for, is_gray};
 use super::input::terminal;
 use super::stream::{Kind, column_after, expect_open, substring, unsuited};
 use crate::arrays::grow_to;
+use crate::numbers::expect_integer;
 use runtime::builtins;
 use runtime::syntax::{self, TextInput};
 use runtime::value::{CodePoint, Error, Heap, Items, NIL, Named, Result, T, Value, nested, sym};
@@ -98,8 +99,7 @@ fn extend_string(heap: &mut Heap, string: Value, text: &str) -> Result<()> {
 }
 
 pub(super) fn write_byte(vm: &mut Vm, stream: Value, byte: Value) -> Result<()> {
-    let integer = vm.heap.exact(byte).filter(|n| n.is_integer() && byte.as_single().is_none());
-    let integer = integer.ok_or_else(|| Error::wrong_type(byte, "integer"))?.to_integer();
+    let integer = expect_integer(&vm.heap, byte)?;
     if is_gray(&vm.heap, stream) {
         return ask(vm, "WRITE-BYTE", stream, &[byte]).map(drop);
     }

@@ -1,7 +1,5 @@
 //! Asking about a stream, moving in it, and closing it.
 
-use num_bigint::BigInt;
-
 use super::file::{Element, FileStream};
 use super::gray::{ask, ask_for, is_gray};
 use super::input::text_input;
@@ -100,7 +98,7 @@ fn position(heap: &mut Heap, stream: Value) -> Result {
         return Ok(text.character_position().into());
     }
     match &mut expect_open(heap, stream)?.kind {
-        Kind::File(file) => Ok(file.position().map_or(NIL, |at| heap.integer(BigInt::from(at)))),
+        Kind::File(file) => Ok(file.position().map_or(NIL, |at| heap.integer(at))),
         Kind::StringOutput { text, counted: (bytes, characters) } => {
             *characters += text[*bytes..].chars().count();
             *bytes = text.len();
@@ -215,7 +213,7 @@ builtins! {
         let inner = innermost(vm, stream)?;
         match &mut expect_open(&mut vm.heap, inner)?.kind {
             Kind::File(file) => match file.length() {
-                Ok(length) => Ok(vm.heap.integer(BigInt::from(length))),
+                Ok(length) => Ok(vm.heap.integer(length)),
                 Err(error) => Err(io_error(stream, &format!("measure {}", file.name), &error)),
             },
             Kind::Broadcast(_) => Ok(Value::fixnum(0)),

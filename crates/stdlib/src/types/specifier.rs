@@ -1,6 +1,6 @@
 //! Reading a type specifier, one level at a time, into a few primitive forms.
 
-use num_bigint::BigInt;
+use dashu_int::IBig;
 
 use super::upgraded_element_type;
 use crate::objects::{class_named, find_class};
@@ -244,7 +244,7 @@ impl Specifier {
         };
         let mut power = |sign: i64| match width {
             ..62 => Value::fixnum(sign << width),
-            _ => vm.heap.integer(BigInt::from(sign) << width),
+            _ => vm.heap.integer(IBig::from(sign) << width),
         };
         let (low, end) = (zero.unwrap_or_else(|| power(-1)), power(1));
         integers(vm, Some(low), Some(end))

@@ -3,8 +3,7 @@
 //! The primitive types that two specifiers mention cut all objects into finitely many regions.
 //! With a specimen from each region, A is within B if every specimen in A is also in B.
 
-use num_rational::BigRational;
-use num_traits::ToPrimitive;
+use dashu_ratio::RBig;
 use smallvec::SmallVec;
 
 use super::membership::{Predicates, test};
@@ -159,36 +158,39 @@ fn add_atoms(heap: &mut Heap, mentions: &Mentions, all: &mut Vec<Value>) {
 fn add_reals(heap: &mut Heap, mentions: &Mentions, all: &mut Vec<Value>) {
     if mentions.limits.is_empty() && !mentions.members.iter().any(|&member| heap.is_number(member))
     {
-        let (bignum, half) = (heap.integer(u64::MAX), heap.rational(half()));
+        let (bignum, half) = (heap.integer(u64::MAX), heap.rational(half().relax()));
         all.extend([Value::fixnum(0), bignum, half, 0.0_f32.into(), heap.double(0.0)]);
         return;
     }
     let edges = [Value::MOST_NEGATIVE_FIXNUM, Value::MOST_POSITIVE_FIXNUM].map(Value::fixnum);
     let numbers = edges.iter().chain(&mentions.limits).chain(&mentions.members);
-    let one = BigRational::from_integer(1.into());
     let mut points = Vec::new();
     for point in numbers.filter_map(|&number| heap.exact(number)).collect::<Vec<_>>() {
-        let double = point.to_f64().unwrap_or(0.0);
+        let double = point.to_f64().value();
         let single = double as f32;
         let doubles = [double.next_down(), double, double.next_up(), -0.0];
         all.extend(doubles.into_iter().filter(|x| x.is_finite()).map(|x| heap.double(x)));
         let singles = [single.next_down(), single, single.next_up(), -0.0];
         all.extend(singles.into_iter().filter(|x| x.is_finite()).map(Value::from));
-        points.extend([point.ceil() - &one, point.floor() + &one, point]);
+        points.extend([
+            (point.ceil() - 1_u8).into(),
+            (point.floor() + 1_u8).into(),
+            point.canonicalize(),
+        ]);
     }
     points.sort();
     points.dedup();
     let between = points.windows(2).flat_map(|pair| {
-        let step = (&pair[1] - &pair[0]).min(one.clone()) * half();
+        let step = (&pair[1] - &pair[0]).min(RBig::ONE) * half();
         [&pair[0] + &step, &pair[1] - &step]
     });
     for point in between.collect::<Vec<_>>().into_iter().chain(points) {
-        all.push(heap.rational(point));
+        all.push(heap.rational(point.relax()));
     }
 }
 
-fn half() -> BigRational {
-    BigRational::new_raw(1.into(), 2.into())
+fn half() -> RBig {
+    RBig::from_parts(1.into(), 2_u8.into())
 }
 
 /// Arrays that have dimensions but no elements. They never leave this module.
