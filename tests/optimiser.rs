@@ -48,13 +48,19 @@ fn the_checks_of_an_array_leave_the_loop() {
 #[test]
 fn small_integers_need_no_check_for_overflow() {
     let f = "(defun f (x y) (+ (* x y) x))";
-    insta::assert_snapshot!(around(["hoisting", "small-integers"], f, "(f 3 4)"));
+    insta::assert_snapshot!(around(["hoisting", "unboxing"], f, "(f 3 4)"));
     let wide = format!(
         "(progn {f} (dotimes (i 30000) (f 3 4))
                 (list (f 16777215 16777215) (f 16777216 -1) (f 4294967296 4294967296)))"
     );
     let products = "(281474959933440 0 18446744078004518912)";
     assert_eq!(evaluate(&[], &wide).stdout.trim(), products);
+}
+
+#[test]
+fn the_test_of_a_loop_settles_its_subscript_and_its_step() {
+    let f = "(defun f (v) (let ((n 0)) (dotimes (i (length v) n) (setq n (svref v i)))))";
+    insta::assert_snapshot!(around(["types", "safe-points"], f, "(f #(1 2 3))"));
 }
 
 #[test]

@@ -80,7 +80,7 @@
 (defun random-statement (depth)
   (flet ((part () (random-statement (1- depth)))
          (value () `(tame ,(random-number 1))))
-    (case (if (plusp depth) (pick 20) 0)
+    (case (if (plusp depth) (pick 21) 0)
       ((0 1 2) (random-store))
       ((3 4) `(progn ,(part) ,(part)))
       ((5 6) `(if ,(random-condition 1) ,(part) ,(part)))
@@ -111,6 +111,13 @@
              (setq ,(one-of 'k 'm) ,(one-of -1 0 (1- (expt 2 24)) (expt 2 24) (expt 2 31) (expt 2 61)))))
       (18 `(loop for j from ,(one-of 0 '(mod k 3)) below ,(one-of 4 '(mod m 5)) by ,(one-of 1 2)
                  do (setf (svref u j) (mod (+ j ,(random-integer)) 1009))))
+      ;; A loop's own test may settle a subscript, but not one that is off by one, or for another row.
+      (19 `(ignore-errors
+            (do ((z ,(one-of 0 0 1 `(if ,(rare-condition) -1 0)) (1+ z)))
+                (,(one-of '(>= z (length row)) '(not (> (length row) z)) '(>= z 4)
+                          `(>= z (if ,(rare-condition) 5 (length row))) '(> z (length row))))
+              (setq y (svref row ,(one-of 'z 'z '(1+ z))))
+              (when ,(rare-condition) (setq row (make-array (+ 2 (mod i 3)) :initial-element 2))))))
       (t `(labels ((again (more) (when (plusp more) ,(part) (setq garbage (make-list 9)) (again (1- more)))))
             (again 2))))))
 

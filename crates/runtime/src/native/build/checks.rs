@@ -1,5 +1,7 @@
 //! Guards, branches, slow paths, and the answers of tests.
 
+use cranelift_codegen::ir::condcodes::CondCode;
+
 use super::paths::Path;
 use super::{Builder, Operand};
 use crate::native::ssa::{
@@ -94,12 +96,30 @@ impl Builder<'_> {
         let [taken, other] = [true, false].map(|outcome| {
             let block = self.graph.new_block(self.is_cold());
             self.graph.add_edge(from, block);
+            self.assume_converse(block, condition, operands, outcome);
             let assumption = Opcode::Assume(condition, outcome);
             (block, self.graph.append(block, Instruction::new(assumption, operands, Type::EMPTY)))
         });
         let (own, rest) = if holds { (taken, other) } else { (other, taken) };
         self.path.block = own.0;
         (own.1, Path { block: rest.0, ..self.path.clone() })
+    }
+
+    /// A test narrows only its first operand. This lets a comparison narrow its second too.
+    fn assume_converse(
+        &mut self,
+        block: Block,
+        condition: Condition,
+        operands: &[Node],
+        holds: bool,
+    ) {
+        if let (Condition::Int(order), &[a, b]) = (condition, operands)
+            && order != order.unsigned()
+            && self.graph.bits(b).is_none()
+        {
+            let converse = Opcode::Assume(Condition::Int(order.swap_args()), holds);
+            self.graph.append(block, Instruction::new(converse, &[b, a], Type::EMPTY));
+        }
     }
 
     /// Builds `then`, which ends its path, where the condition has this outcome. Goes on elsewhere.
@@ -149,7 +169,10 @@ impl Builder<'_> {
             return *operands.get(condition.arity()).unwrap_or(&operands[0]);
         }
         let state = self.checkpoint();
-        self.emit_resumable(Opcode::Guard(condition, holds), operands, Type::EMPTY, state, reason)
+        let opcode = Opcode::Guard(condition, holds);
+        let checked = self.emit_resumable(opcode, operands, Type::EMPTY, state, reason);
+        self.assume_converse(self.path.block, condition, operands, holds);
+        checked
     }
 
     /// Goes on only where the condition has this outcome, and returns the checked operand.

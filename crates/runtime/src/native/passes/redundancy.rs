@@ -5,6 +5,7 @@
 //! later guard or branch. And each block knows what has been read from memory or written there, on
 //! every path to it: a write forgets all that it may change, and a loop's header all that the loop may.
 
+use cranelift_codegen::ir::condcodes::IntCC;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
@@ -191,15 +192,30 @@ impl Eliminator<'_> {
 
     /// The outcome of a guard's or a branch's condition, if the facts settle it.
     fn outcome(&self, node: Node, condition: Condition) -> Option<bool> {
-        let witnesses = self.holding(self.facts.get(&self.fact_key(node, condition)));
-        if let Some(&witness) = witnesses.first()
-            && let Opcode::Guard(_, holds) | Opcode::Assume(_, holds) = self.graph[witness].opcode
-        {
+        if let Some(holds) = self.noted_outcome(node, condition) {
             return Some(holds);
         }
         let operands: Operands =
             self.graph[node].operands.iter().map(|&it| self.narrowest(it)).collect();
+        // This is how a loop's own test does away with the check of a subscript.
+        if condition == Condition::BELOW && self.graph[operands[0]].r#type.min >= 0 {
+            let noted = |order| self.noted_outcome(node, Condition::Int(order));
+            if noted(IntCC::SignedLessThan) == Some(true)
+                || noted(IntCC::SignedGreaterThanOrEqual) == Some(false)
+            {
+                return Some(true);
+            }
+        }
         self.graph.decide(condition, &operands)
+    }
+
+    /// What an earlier test has found of `condition` on the operands of `node`.
+    fn noted_outcome(&self, node: Node, condition: Condition) -> Option<bool> {
+        let witnesses = self.holding(self.facts.get(&self.fact_key(node, condition)));
+        match self.graph[*witnesses.first()?].opcode {
+            Opcode::Guard(_, holds) | Opcode::Assume(_, holds) => Some(holds),
+            _ => None,
+        }
     }
 
     fn guard(&mut self, node: Node, condition: Condition, holds: bool) -> Option<Node> {

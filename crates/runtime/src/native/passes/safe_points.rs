@@ -1,7 +1,7 @@
 //! Takes the safe point out of a loop that is sure to end soon, and that allocates nothing.
 //!
 //! Such a loop has a short body with no loop or call in it, and a counter that moves one way at each
-//! turn. Either that counter's range is small, or each turn checks it against an array's size. An
+//! turn. Either that counter's range is small, or it is a subscript at each turn. An
 //! interrupt waits for the loop to end, as it does for a builtin such as `fill`.
 
 use crate::native::cfg::{Cfg, Dominators, Loop};
@@ -55,8 +55,10 @@ fn is_bounded_counter(graph: &Graph, dominators: &Dominators, found: &Loop, phi:
         return false;
     }
     let is_subscript = |node: Node| {
-        graph[node].opcode == Opcode::Guard(Condition::BELOW, true)
-            && [phi, next].contains(&graph.underlying(graph[node].operands[0]))
+        matches!(
+            graph[node].opcode,
+            Opcode::Guard(Condition::BELOW, true) | Opcode::Assume(Condition::BELOW, true)
+        ) && [phi, next].contains(&graph.underlying(graph[node].operands[0]))
             && dominators.dominates(graph[node].block, latch)
     };
     // A loop such as (loop for i from 0 to n) takes its counter a step beyond a small bound.

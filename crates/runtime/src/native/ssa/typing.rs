@@ -110,6 +110,11 @@ impl Graph {
                 }
             }
             Opcode::Select(_) => operand(2).union(operand(3)),
+            // A sum of fixnums has lost its check only because it cannot overflow.
+            Opcode::Int(op @ (IntOp::Add | IntOp::Subtract)) if own.sorts == Sorts::FIXNUM => {
+                let (min, max) = exact_bounds(op, operand(0), operand(1));
+                Type::new(own.sorts, clamped(min), clamped(max))
+            }
             Opcode::Int(op) | Opcode::Checked(op) => match exact_bounds(op, operand(0), operand(1))
             {
                 (min, max) if fits((min, max)) => Type::new(own.sorts, min as i64, max as i64),
