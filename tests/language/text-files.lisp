@@ -200,6 +200,17 @@
               (mismatch written read))))
    '((100000 7 100000 100000))))
 
+(flet ((check-bytes (type good bad)
+         (harness-check
+          `(with-open-file (file "text" :direction :io :if-exists :supersede :element-type ',type)
+             (dolist (byte ',good) (write-byte byte file))
+             (list (loop for byte in ',bad always (nth-value 1 (ignore-errors (write-byte byte file))))
+                   (progn (file-position file 0) (loop repeat ,(length good) collect (read-byte file)))))
+          `((t ,good)))))
+  (check-bytes '(unsigned-byte 8) '(0 128 255) '(-1 256 1.0 1d0))
+  (check-bytes '(signed-byte 16) '(-32768 -256 -1 0 128 32767) '(-32769 32768))
+  (check-bytes '(unsigned-byte 64) (list (expt 2 63) (1- (expt 2 64))) (list (expt 2 64))))
+
 ;;; Source files
 
 (check (progn (apply #'put-bytes (substitute 0 48 (codes "(defparameter *loaded* \"a0b\")")))

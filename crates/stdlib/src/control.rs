@@ -1,7 +1,5 @@
 //! Calling, comparing, and the run-time halves of the special operators.
 
-use smallvec::SmallVec;
-
 use runtime::builtins;
 use runtime::value::{
     Equality, Error, ErrorKind, Halt, Heap, ListCursor, NIL, Result, Span, UNBOUND, Value, sym,
@@ -25,8 +23,7 @@ builtins! {
 
     /// Returns each element of `list`, as multiple values.
     "values-list" (list) |vm| {
-        vm.heap.list_length(list)?;
-        let values: SmallVec<[Value; 4]> = vm.heap.elements(list).collect();
+        let values = crate::sequences::items(&mut vm.heap, list.expect_list()?)?;
         vm.values(&values)
     }
 

@@ -176,7 +176,7 @@ impl Conversion {
     fn in_place(self, heap: &mut Heap, string: Value, [start, end]: [Option<Value>; 2]) -> Result {
         heap.string_items(string).ok_or_else(|| Error::wrong_type(string, "string"))?;
         let (range, mut convert) = (bounds(heap, string, start, end)?, self.converter());
-        for item in heap.text_mut(string).into_iter().flat_map(|all| &mut all[range.clone()]) {
+        for item in heap.text_mut(string).map(|all| &mut all[range]).unwrap_or_default() {
             *item = CodePoint(convert(item.to_char()).into());
         }
         Ok(string)

@@ -26,23 +26,21 @@
 
 (defun maphash (function table)
   "Calls FUNCTION with each key of TABLE and its value, in the order they were added."
-  (let ((position 0))
-    (tagbody next
-       (multiple-value-bind (later key value) (%next-entry table position)
-         (when later
-           (funcall function key value)
-           (setq position later)
-           (go next))))))
+  (let ((position (%next-entry table -1)))
+    (do-while position
+      (funcall function (%entry-key table position) (%entry-value table position))
+      (setq position (%next-entry table position)))
+    nil))
 
 (defmacro with-hash-table-iterator ((name table) &body body)
   "In BODY, (NAME) gives true, a key and its value for each entry of TABLE, and then NIL."
-  (with-gensyms (entries position later key value)
-    `(let ((,entries ,table) (,position 0))
+  (with-gensyms (entries position next)
+    `(let ((,entries ,table) (,position -1))
        (macrolet ((,name ()
-                    '(multiple-value-bind (,later ,key ,value) (%next-entry ,entries ,position)
-                       (when ,later
-                         (setq ,position ,later)
-                         (values t ,key ,value)))))
+                    '(let ((,next (%next-entry ,entries ,position)))
+                       (when ,next
+                         (setq ,position ,next)
+                         (values t (%entry-key ,entries ,next) (%entry-value ,entries ,next))))))
          ,@body))))
 
 (defun %call-reader-macro (function &rest arguments)

@@ -5,7 +5,7 @@ use super::element_type::{default_element, upgrade};
 use super::fill_pointers::fill_pointer_within;
 use super::indices::{natural_number, size_argument};
 use super::properties::{self, Dimensions, all_items, dimension_list, is_adjustable};
-use crate::sequences::{Elements, items};
+use crate::sequences::{Elements, append_items, items, length};
 use runtime::builtins;
 use runtime::value::{Array, ElementType, Error, Heap, ListCursor, Result, T, Value};
 
@@ -90,7 +90,7 @@ impl Contents {
             Contents::Nested(nested) => {
                 let mut items = Elements::new();
                 flatten(heap, nested, dimensions, 0, &mut items)?;
-                heap.new_vector(heap.element_type_for(element, &items)?, items)
+                heap.new_vector(heap.element_type_for(element, &items)?, &items)
             }
             Contents::Displaced { target, offset } => {
                 check_displacement(heap, element, size, target, offset)?;
@@ -113,18 +113,19 @@ fn flatten(
         flat.push(nested);
         return Ok(());
     };
-    let parts = items(heap, nested)?;
-    if parts.len() != size {
+    let length = length(heap, nested)?;
+    if length != size {
         return Err(Error::simple(
             "The :INITIAL-CONTENTS do not fit the dimensions ~S: ~S has ~D element~:P, not ~D.",
-            &[dimension_list(heap, dimensions), nested, parts.len().into(), size.into()],
+            &[dimension_list(heap, dimensions), nested, length.into(), size.into()],
         ));
     }
     if axis + 1 == dimensions.len() {
-        flat.extend_from_slice(&parts);
-        return Ok(());
+        return append_items(heap, nested, flat);
     }
-    parts.iter().try_for_each(|&part| flatten(heap, part, dimensions, axis + 1, flat))
+    items(heap, nested)?
+        .iter()
+        .try_for_each(|&part| flatten(heap, part, dimensions, axis + 1, flat))
 }
 
 /// Makes sure that `array` can hold all that one of the type `element` can, if the two types

@@ -109,12 +109,20 @@ builtins! {
         Ok(name.map(|(name, _)| heap.keyword(name)).into())
     }
 
-    /// The position after the first entry at or past `position`, its key and its value; or NIL.
-    "%next-entry" (table position) |vm| {
-        match vm.heap.table(table)?.entry_from(position.expect_index()?) {
-            Some((found, key, value)) => vm.values(&[(found + 1).into(), key, value]),
-            None => Ok(NIL),
-        }
+    /// The position of the first entry of `table` after `position`, which starts as -1; or NIL.
+    "%next-entry" (table position) |heap| {
+        let from = position.as_index().map_or(0, |last| last + 1);
+        Ok(heap.table(table)?.entry_from(from).map(|(found, ..)| Value::from(found)).into())
+    }
+
+    /// The key at a position that `%next-entry` has just given.
+    "%entry-key" (table position) |heap| {
+        Ok(heap.table(table)?.entry_from(position.expect_index()?).map(|(_, key, _)| key).into())
+    }
+
+    /// The value at a position that `%next-entry` has just given.
+    "%entry-value" (table position) |heap| {
+        Ok(heap.table(table)?.entry_from(position.expect_index()?).map(|(.., value)| value).into())
     }
 
     /// A hash code, which is the same for objects that are `equal`.

@@ -13,7 +13,12 @@ const EXACT_IN_DOUBLE: u64 = 1 << f64::MANTISSA_DIGITS;
 /// The exact order of two reals; `None` if one is a NaN.
 #[inline(always)]
 pub fn compare(heap: &Heap, a: Value, b: Value) -> Result<Option<Ordering>> {
-    Ok(match (Real::expect(heap, a)?, Real::expect(heap, b)?) {
+    Ok(order(Real::expect(heap, a)?, Real::expect(heap, b)?))
+}
+
+#[inline(always)]
+fn order(a: Real, b: Real) -> Option<Ordering> {
+    match (a, b) {
         (Real::Fixnum(m), Real::Fixnum(n)) => Some(m.cmp(&n)),
         (Real::Float(x, _), Real::Float(y, _)) => x.partial_cmp(&y),
         (Real::Fixnum(m), Real::Float(y, _)) if m.unsigned_abs() <= EXACT_IN_DOUBLE => {
@@ -25,7 +30,7 @@ pub fn compare(heap: &Heap, a: Value, b: Value) -> Result<Option<Ordering>> {
         (Real::Bignum(m), Real::Fixnum(_)) => Real::Bignum(m).sign(),
         (Real::Fixnum(_), Real::Bignum(n)) => Real::Bignum(n).sign().map(Ordering::reverse),
         (a, b) => compare_exactly(a, b),
-    })
+    }
 }
 
 fn compare_exactly(a: Real, b: Real) -> Option<Ordering> {
@@ -47,8 +52,8 @@ fn are_equal(heap: &Heap, a: Value, b: Value) -> Result<bool> {
     if a.are_fixnums(b) {
         return Ok(a == b);
     }
-    if Real::of(heap, a).is_some() && Real::of(heap, b).is_some() {
-        return Ok(compare(heap, a, b)? == Some(Ordering::Equal));
+    if let (Some(x), Some(y)) = (Real::of(heap, a), Real::of(heap, b)) {
+        return Ok(order(x, y) == Some(Ordering::Equal));
     }
     let ((a, b), (c, d)) = (complex::parts(heap, a)?, complex::parts(heap, b)?);
     let same = Some(Ordering::Equal);

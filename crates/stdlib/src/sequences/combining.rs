@@ -1,6 +1,6 @@
 //! Making a sequence out of other sequences.
 
-use super::kind::{Elements, Kind, items, length, overwrite};
+use super::kind::{Elements, Kind, append_items, items, length, overwrite};
 use super::result_type::ResultType;
 use crate::arrays::size_argument;
 use runtime::builtins;
@@ -85,7 +85,7 @@ builtins! {
         }
         let mut joined = Elements::with_capacity(total);
         for &sequence in sequences {
-            joined.extend_from_slice(&items(&mut vm.heap, sequence)?);
+            append_items(&mut vm.heap, sequence, &mut joined)?;
         }
         result_type.build(vm, &joined)
     }

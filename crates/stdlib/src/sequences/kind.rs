@@ -73,14 +73,20 @@ pub(crate) fn length(heap: &Heap, sequence: Value) -> Result<usize> {
 /// A copy of all the elements of a sequence. They are not rooted.
 #[inline]
 pub(crate) fn items(heap: &mut Heap, sequence: Value) -> Result<Elements> {
+    let mut items = Elements::new();
+    append_items(heap, sequence, &mut items).map(|()| items)
+}
+
+/// Adds all the elements of a sequence to `items`.
+pub(crate) fn append_items(heap: &mut Heap, sequence: Value, items: &mut Elements) -> Result<()> {
     if !sequence.is_list() {
-        return items_in(heap, sequence, 0..vector_items(heap, sequence)?.len());
+        return append_part(heap, sequence, 0..vector_items(heap, sequence)?.len(), items);
     }
-    let (mut items, mut cursor) = (Elements::new(), ListCursor::new(sequence));
+    let mut cursor = ListCursor::new(sequence);
     while let Some(item) = cursor.next(heap)? {
         items.push(item);
     }
-    Ok(items)
+    Ok(())
 }
 
 /// A copy of the elements in a range that was checked.
@@ -90,10 +96,27 @@ pub(super) fn items_in(heap: &mut Heap, sequence: Value, range: Range<usize>) ->
         let from_start = heap.elements(tail_after(heap, sequence, range.start)?);
         return Ok(from_start.take(range.len()).collect());
     }
-    if let Some(Items::Any(values)) = vector_items(heap, sequence)?.part(range.clone()) {
-        return Ok(Elements::from_slice(values));
+    let mut items = Elements::new();
+    append_part(heap, sequence, range, &mut items).map(|()| items)
+}
+
+fn append_part(
+    heap: &mut Heap,
+    vector: Value,
+    range: Range<usize>,
+    items: &mut Elements,
+) -> Result<()> {
+    match vector_items(heap, vector)?.part(range.clone()) {
+        Some(Items::Any(values)) => items.extend_from_slice(values),
+        Some(Items::Text(text)) => items.extend(text.iter().map(|it| Value::from(it.to_char()))),
+        _ => {
+            items.reserve(range.len());
+            for index in range {
+                items.push(element(heap, vector, index)?);
+            }
+        }
     }
-    range.map(|index| element(heap, sequence, index)).collect()
+    Ok(())
 }
 
 /// A new sequence of the same kind, with the elements in a range that was checked.

@@ -18,7 +18,7 @@ mod walk;
 
 pub(super) use bounds::bounds;
 pub(super) use key_set::KeySet;
-pub(super) use kind::{Elements, items};
+pub(super) use kind::{Elements, append_items, items, length};
 pub(super) use matching::{Wanted, expect_standard_test};
 
 use runtime::vm::Vm;

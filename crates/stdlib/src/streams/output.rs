@@ -5,7 +5,7 @@ use super::failure::Failure;
 use super::file::{Element, FileStream};
 use super::gray::{ask, ask_for, is_gray};
 use super::input::terminal;
-use super::stream::{Kind, column_after, expect_open, substring, unsuited};
+use super::stream::{Kind, Stream, column_after, expect_open, substring, unsuited};
 use crate::arrays::grow_to;
 use crate::numbers::expect_integer;
 use runtime::builtins;
@@ -19,16 +19,16 @@ pub(crate) fn output_stream(heap: &mut Heap, designator: Value) -> Result {
         T => terminal(heap),
         stream => stream,
     };
+    if heap.native::<Stream>(stream).is_some() || is_gray(heap, stream) {
+        return Ok(stream);
+    }
     if heap.native::<TextInput>(stream).is_some() {
         return Err(unsuited(stream, "an output"));
     }
-    if !super::is_stream(heap, stream) {
-        return Err(Error::wrong_type(stream, "stream").with_help(
-            "the argument after the object is a stream; to print several things, use \
-             (format t \"~a ~a~%\" x y)",
-        ));
-    }
-    Ok(stream)
+    Err(Error::wrong_type(stream, "stream").with_help(
+        "the argument after the object is a stream; to print several things, use \
+         (format t \"~a ~a~%\" x y)",
+    ))
 }
 
 /// Writes to the stream that an output stream designator stands for. Only a Gray stream runs Lisp.

@@ -134,10 +134,7 @@ pub(super) fn io_error(stream: Value, action: &str, error: &io::Error) -> Error 
 
 /// The column that writing `text` at `column` leads to.
 pub fn column_after(column: usize, text: &str) -> usize {
-    match text.rfind('\n') {
-        Some(newline) => text[newline + 1..].chars().count(),
-        None => column + text.chars().count(),
-    }
+    text.chars().fold(column, |column, c| if c == '\n' { 0 } else { column + 1 })
 }
 
 /// The range of a sequence of `length` elements that `:start` and `:end` select.

@@ -82,10 +82,16 @@ impl Index {
     }
 
     #[inline]
-    pub fn entries_from(&self, position: usize) -> impl Iterator<Item = (usize, &TableEntry)> {
-        let position = position.max(self.start);
-        let later = self.entries.get(position..).unwrap_or_default();
-        (position..).zip(later).filter(|(_, entry)| entry.key != UNBOUND)
+    pub fn entry_from(&self, position: usize) -> Option<(usize, &TableEntry)> {
+        let mut position = position.max(self.start);
+        while self.entries.get(position)?.key == UNBOUND {
+            position += 1;
+        }
+        Some((position, &self.entries[position]))
+    }
+
+    pub fn live_entries(&self) -> impl Iterator<Item = &TableEntry> {
+        self.entries.iter().skip(self.start).filter(|entry| entry.key != UNBOUND)
     }
 
     #[inline(always)]
@@ -237,7 +243,7 @@ mod tests {
                     model.clear();
                 }
             }
-            let pairs = index.entries_from(0).map(|(_, entry)| (entry.key, entry.value));
+            let pairs = index.live_entries().map(|entry| (entry.key, entry.value));
             assert_eq!(pairs.collect::<Vec<_>>(), model);
         }
     }

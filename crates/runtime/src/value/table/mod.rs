@@ -34,18 +34,18 @@ impl Table {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Value, Value)> {
-        self.index.entries_from(0).map(|(_, entry)| (entry.key, entry.value))
+        self.index.live_entries().map(|entry| (entry.key, entry.value))
     }
 
     fn hashed_values(&self) -> impl Iterator<Item = (u64, Value)> {
-        self.index.entries_from(0).map(|(_, entry)| (entry.hash.into(), entry.value))
+        self.index.live_entries().map(|entry| (entry.hash.into(), entry.value))
     }
 
     /// The first entry at or after `position`, with its own position.
     /// Removing an entry does not move the others, so this is safe while iterating.
     #[inline]
     pub fn entry_from(&self, position: usize) -> Option<(usize, Value, Value)> {
-        let (found, &TableEntry { key, value, .. }) = self.index.entries_from(position).next()?;
+        let (found, &TableEntry { key, value, .. }) = self.index.entry_from(position)?;
         Some((found, key, value))
     }
 
