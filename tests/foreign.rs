@@ -99,6 +99,23 @@ fn compiling_runs_nothing_and_leaves_a_file_that_loads() {
 }
 
 #[test]
+fn the_output_of_compiling_is_named_from_the_current_folder() {
+    let source = "(defun main () 7)";
+    let folder = Folder::new().with("src/a.lisp", source).with("out/note", "");
+    for (option, written) in [
+        ("", "src/a.fas"),
+        (" -o b.fas", "b.fas"),
+        (" -o out/c.fas", "out/c.fas"),
+        (" -o out/", "out/a.fas"),
+        (" -o a.lisp", "a.lisp"),
+    ] {
+        let run = make(&folder, &format!("-q -c src/a.lisp{option}"), "");
+        assert!(folder.path().join(written).is_file(), "{option}: {run}");
+    }
+    assert_eq!(std::fs::read_to_string(folder.path().join("src/a.lisp")).unwrap(), source);
+}
+
+#[test]
 fn compiling_an_unfinished_file_fails_and_says_where() {
     let folder = project().with("open.lisp", "(defun f () 1)\n(defun g ()\n  (print 2)\n");
     let run = make(&folder, "-q -c open.lisp", "");

@@ -132,3 +132,11 @@
 (defmacro expanded (form &environment environment) (macroexpand form environment))
 (check-kept () "(with-package-iterator (next :elsewhere :internal) (values (next)))" t)
 (check-kept () "(with-accessors ((x spot-x)) (make-spot :x 4) (expanded x))" 4)
+
+;;; Only a bare output name is taken to be beside the source
+(check (loop for output in '("b.fasl" "out/b.fasl" "out/")
+             for path = (compile-file-pathname "src/a.lisp" :output-file output)
+             collect (list (find (car (last (pathname-directory path))) '("src" "out") :test #'equal)
+                           (count "src" (last (pathname-directory path) 2) :test #'equal)
+                           (pathname-name path)))
+       (("src" 1 "b") ("out" 0 "b") ("out" 0 "a")))

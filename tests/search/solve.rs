@@ -97,6 +97,7 @@ fn bad_input_exits_with_2() {
         (&["bend", "-a", "successors"], "there is no algorithm \"successors\""),
         (&["bend", "--load", "lost.lisp"], "cannot read lost.lisp"),
         (&["bend", "--svg", "./bend"], "will not be overwritten"),
+        (&["--svg", "dog", "bend"], "dog is not a picture"),
         (&["bend", "--html", "no/page.html"], "cannot write no/page.html"),
     ] {
         assert_fails(&folder.rlisp(&[&["solve"], arguments].concat()), 2, message);

@@ -160,6 +160,8 @@ fn compile(vm: &mut Vm, source: &Path, output: Option<&Path>) -> Result<()> {
         ));
         return Err(Halt::Exit(WRONG_USAGE.into()).into());
     }
+    // `compile-file` would take a relative name from the source's folder.
+    let output = std::path::absolute(&output).unwrap_or(output);
     let [from, to] = [source, &output].map(|it| vm.heap.new_string(&it.to_string_lossy()));
     let function = vm.heap.system_symbol("COMPILE-FILE");
     let key = vm.heap.intern(Package::KEYWORD, "OUTPUT-FILE");

@@ -88,6 +88,8 @@ enum UsageError {
     Unwritable(PathBuf, String),
     #[error("{} is an input, so it will not be overwritten", .0.display())]
     OverwritesInput(PathBuf),
+    #[error("{} is not a picture or a web page, so it will not be overwritten", .0.display())]
+    OverwritesOther(PathBuf),
     #[error(transparent)]
     LispFile(#[from] Unreadable),
     #[error(transparent)]
@@ -219,6 +221,11 @@ impl SolveArgs {
         for (path, _) in self.pictures() {
             if path.canonicalize().is_ok_and(|output| inputs().any(|input| input == output)) {
                 return Err(UsageError::OverwritesInput(path.into()));
+            }
+            // In `--svg *.lay`, the first maze is taken for the picture's name.
+            let is_other = |old: Vec<u8>| old.trim_ascii().first().is_some_and(|&it| it != b'<');
+            if path.is_file() && std::fs::read(path).is_ok_and(is_other) {
+                return Err(UsageError::OverwritesOther(path.into()));
             }
         }
         let programs = self.load.iter().map(|path| Input::find(path));

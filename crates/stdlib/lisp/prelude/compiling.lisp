@@ -31,7 +31,12 @@ whether there was a warning, and whether the code is faulty."
 (defun compile-file-pathname (input-file &key output-file &allow-other-keys)
   "The name of INPUT-FILE's compiled file. If there is none, LOAD loads the source beside it."
   (let ((usual (make-pathname :type "fasl" :defaults (merge-pathnames input-file))))
-    (if output-file (merge-pathnames output-file usual) usual)))
+    (cond ((null output-file) usual)
+          ;; As in SBCL, only a bare name is taken to be beside the source.
+          ((pathname-directory output-file)
+           (merge-pathnames
+            (merge-pathnames output-file (make-pathname :directory nil :defaults usual))))
+          (t (merge-pathnames output-file usual)))))
 
 (defun compile-file (input-file &key output-file verbose print external-format &allow-other-keys)
   "Read INPUT-FILE, expand its macros, and write a file for LOAD. The values are that file's name,
