@@ -124,6 +124,23 @@ fn under_debug_an_error_stops_and_offers_restarts() {
 }
 
 #[test]
+fn a_restart_that_is_given_the_wrong_values_leaves_the_program_stopped() {
+    let program = "(restart-case (error \"Stuck.\") (skip () 1) (give (value) (* 2 value)))";
+    let text = everywhere(&["--debug", "-e", program], ":restart 0 5\n:restart 1\n:restart 1 21\n");
+    for expected in [":restart 1 FORM", "takes no value", "as in :restart 1 0", "42\nstatus 0"] {
+        assert!(text.contains(expected), "{expected}: {text}");
+    }
+}
+
+#[test]
+fn a_breakpoint_finds_a_loaded_file_by_the_end_of_its_path() {
+    let folder = Folder::new().with("my src/m.lisp", PROGRAM);
+    let input = ":break m.lisp:11\n:break \"my src/m.lisp\":8\n:unbreak m.lisp:8\n(price 'jump)\n";
+    let run = common::rlisp_in(folder.path(), &["my src/m.lisp", "-i"], input).to_string();
+    assert!(run.contains("Breakpoint at my src/m.lisp:8") && run.contains("m.lisp:11:"), "{run}");
+}
+
+#[test]
 fn a_handler_can_give_an_undefined_name_a_value() {
     // As in SBCL.
     let program = "(handler-bind ((unbound-variable (lambda (c) (use-value 5 c)))

@@ -84,6 +84,15 @@
                    `(apply #'cerror control signalled arguments))))
         (t form)))))
 
+(defun restart-function (lambda-list passed tag)
+  "A lambda expression that puts its arguments in PASSED, and goes to TAG. Where it can, it refuses
+a wrong number of them, since nothing has been unwound yet."
+  (do ((rest lambda-list (cdr rest))
+       (parameters '() (cons (gensym) parameters)))
+      ((atom rest) `(lambda ,parameters (setq ,passed (list ,@parameters)) (go ,tag)))
+    (when (member (car rest) lambda-list-keywords)
+      (return `(lambda (&rest arguments) (setq ,passed arguments) (go ,tag))))))
+
 (defmacro restart-case (form &rest clauses &environment environment)
   "Evaluate FORM with a restart for each clause (NAME LAMBDA-LIST FORM...), which unwinds to it."
   (with-gensyms (done passed)
@@ -92,7 +101,7 @@
         (multiple-value-bind (options body) (parse-restart-clause clause)
           (let ((tag (gensym)))
             (setq bindings `((,(first clause)
-                              (lambda (&rest arguments) (setq ,passed arguments) (go ,tag))
+                              ,(restart-function (second clause) passed tag)
                               ,@options)
                              ,@bindings)
                   targets `(,tag

@@ -38,8 +38,12 @@
                 collect (list number (takes-value-p restart) (restart-name restart) restart))))
 
 (defun takes-value-p (restart)
-  "Whether RESTART is one of the two that the standard gives a value."
-  (member (restart-name restart) '(use-value store-value)))
+  "Whether RESTART must be given a value, or is one of the two that the standard gives one."
+  (let ((parameters (%function-lambda-list (slot-value restart 'function))))
+    (or (member (restart-name restart) '(use-value store-value))
+        (and parameters
+             (not (member (first parameters) lambda-list-keywords))
+             (not (slot-value restart 'interactive))))))
 
 (defun %take-restart (choice condition arguments)
   "Invoke the restart for CONDITION that a number or a name picks. Return why, if that can't be."
@@ -48,7 +52,10 @@
                      (find-restart choice condition))))
     (cond ((null restart) (format nil "There is no restart ~A here." choice))
           ((and (takes-value-p restart) (null arguments))
-           "Give a value too, as in :use-value 0")
+           (format nil "Give a value too, as in ~:[:restart ~A~;:use-value~] 0"
+                   (eq (restart-name restart) 'use-value) choice))
+          ((and arguments (null (%function-lambda-list (slot-value restart 'function))))
+           "That restart takes no value.")
           (t (if arguments
                  (apply #'invoke-restart restart arguments)
                  (invoke-restart-interactively restart))

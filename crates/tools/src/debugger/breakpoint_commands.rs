@@ -16,6 +16,7 @@ pub(crate) fn add(vm: &mut Vm, argument: &str) -> String {
     let Some((file, line, condition)) = parse(argument) else {
         return "Give a file and a line, as in :break maze.lisp:12\n".into();
     };
+    let file = &located(vm, file);
     let text = match vm.settings.system.read(file, usize::MAX) {
         Ok(bytes) => files::decode(&bytes),
         Err(error) => {
@@ -38,6 +39,7 @@ pub(crate) fn remove(vm: &mut Vm, argument: &str) -> String {
     if argument.is_empty() {
         clear_breakpoints(vm);
     } else if let Some((file, line, "")) = parse(argument) {
+        let file = &located(vm, file);
         let mut breakpoints = breakpoints_of(vm, file);
         breakpoints.retain(|other| other.line != line);
         set_breakpoints(vm, file, breakpoints);
@@ -52,8 +54,15 @@ fn parse(argument: &str) -> Option<(&Path, usize, &str)> {
     argument.match_indices(':').find_map(|(colon, _)| {
         let rest = &argument[colon + 1..];
         let (line, rest) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
-        Some((Path::new(&argument[..colon]), line.parse().ok()?, rest.trim()))
+        Some((Path::new(argument[..colon].trim_matches('"')), line.parse().ok()?, rest.trim()))
     })
+}
+
+/// `file` if there is one of that name, and otherwise a loaded file whose path ends in it.
+fn located(vm: &Vm, file: &Path) -> PathBuf {
+    let loaded = vm.heap.sources().filter(|it| !it.is_library).map(|it| Path::new(&it.name));
+    let mut candidates = [file].into_iter().chain(loaded.filter(|path| path.ends_with(file)));
+    candidates.find(|path| vm.settings.system.inspect(path).is_ok()).unwrap_or(file).into()
 }
 
 fn list(vm: &mut Vm) -> String {
