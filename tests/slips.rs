@@ -242,14 +242,20 @@ slips! {
 (defun f2 (w h) (make-array h :initial-element (make-array w)))
 (defun f3 () (let ((grid (make-list 3 :initial-element (list 0 0)))) (incf (caar grid)) grid))
 (defun f4 () (make-array 9 :initial-element '(0 0))) (defun g4 () (let ((all (f4))) (incf (first (aref all 0))) all))
-(defstruct cell seen) (defun f5 () (let ((cells (make-array 9 :initial-element (make-cell)))) (setf (cell-seen (aref cells 0)) t) cells))"#
+(defstruct cell seen) (defun f5 () (let ((cells (make-array 9 :initial-element (make-cell)))) (setf (cell-seen (aref cells 0)) t) cells))
+(defun f6 () (let* ((row (list 0 0)) (grid (make-list 2 :initial-element row))) (incf (caar grid)) grid))"#
     but not r#"
 (defun f1 (n) (list (make-list n :initial-element 0) (make-array n :initial-element '(0 0))))
 (defun f2 (n) (let ((all (make-array n :initial-element nil))) (push 1 (aref all 0)) all))
 (defun f3 (n) (let ((all (make-array n :initial-element (list 0)))) (push 1 (aref all 0)) all))
 (defun f4 (n) (let ((all (make-array n :initial-element (list 0))))
                 (dotimes (i n) (setf (aref all i) (list i)))
-                (incf (first (aref all 0)))))"#
+                (incf (first (aref all 0)))))
+(defun f5 (n) (make-array (list n n) :initial-contents (make-list n :initial-element (make-list n))))
+(defun f6 (n) (copy-tree (make-list n :initial-element (make-list n))))
+(defun f7 (n) (let ((rows (make-list n :initial-element (make-list n)))) (mapcar #'copy-list rows)))
+(defun f8 (n) (let ((all (make-array n :initial-element (make-array 0))))
+                (dotimes (i n all) (setf (aref all i) (make-array n)))))"#
 
     shallow_copies: r#"
 (defun f1 (board r) (let ((new (copy-list board))) (rotatef (nth 0 (nth r new)) (nth 1 (nth r new))) new))
@@ -267,7 +273,9 @@ slips! {
 (defun clone (old) (let ((new (copy-board old))) (setf (board-tiles new) (copy-seq (board-tiles old))) new))
 (defun f4 (old) (let ((new (clone old))) (setf (aref (board-tiles new) 0) 1) new))
 (defun f5 (rows) (let ((new (copy-seq rows))) (map-into new #'copy-seq new) (setf (aref (aref new 0) 0) 1) new))
-(defun f6 (xs) (let ((new (copy-list xs))) (setf (cdr (last new)) new)))"#
+(defun f6 (xs) (let ((new (copy-list xs))) (setf (cdr (last new)) new)))
+(defun detach (board) (setf (board-tiles board) (copy-seq (board-tiles board))))
+(defun f7 (old) (let ((new (copy-board old))) (detach new) (setf (aref (board-tiles new) 0) 1) new))"#
 
     joined_stores: r#"
 (defvar *roads*) (defun f1 (towns) (mapcan (lambda (x) (cdr (assoc x *roads*))) towns))
@@ -351,6 +359,15 @@ fn a_variable_whose_use_is_misspelt_is_not_called_unused() {
     let run = Folder::new().with("a.lisp", program).rlisp(&["check", "a.lisp"]);
     assert!(!run.stderr.contains("ignore"), "{run}");
     insta::assert_snapshot!(run);
+}
+
+#[test]
+fn a_hint_fits_the_form_that_binds_the_variable() {
+    let program = "(defun firsts (pairs) (loop for (a b) in pairs collect a))";
+    let run = Folder::new().with("a.lisp", program).rlisp(&["check", "a.lisp"]);
+    assert!(run.stderr.contains("write `nil` in place of `b`"), "{run}");
+    let run = Folder::new().with("a.lisp", "(let ((x 1)\n  (print x)))").rlisp(&["a.lisp"]);
+    assert!(run.stderr.contains("has no body") && !run.stderr.contains("let*"), "{run}");
 }
 
 /// Each program in `tests/mistakes/` begins with a comment on what should be said of it.

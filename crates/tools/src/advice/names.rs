@@ -145,8 +145,14 @@ impl<'a> Adviser<'a> {
         let local = self.scopes.defined_before(symbol, used)?;
         self.label(local.definition, format!("`{name}` is bound here"));
         if local.form.holds(used) {
-            let help = "`let` binds its variables all at once; in `let*` each sees those before it";
-            return self.part(local.form)?.is_form_of(&["let"]).then(|| help.into());
+            let binder = self.part(local.form).filter(|form| form.is_form_of(&["let"]))?;
+            let help = match binder.child(2) {
+                Some(_) => {
+                    "`let` binds its variables all at once; in `let*` each sees those before it"
+                }
+                None => "this `let` has no body, so a `)` may be missing after its last binding",
+            };
+            return Some(help.into());
         }
         self.label(closer(local.form), "and its scope ends here");
         Some("move the use inside the form that binds the variable".into())

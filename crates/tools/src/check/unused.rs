@@ -51,7 +51,13 @@ pub(super) fn unused_variables<'a>(
         }
         let message = format!("The variable {name} is never used.");
         let name = name.to_lowercase();
-        let help = format!("if that is meant, begin the body with `(declare (ignore {name}))`");
+        let binder =
+            Outline::new(&vm.heap.source(variable.form.source).text[variable.form.range()]);
+        let help = if binder.parts().next().is_some_and(|form| form.is_form_of(&["loop"])) {
+            format!("if that is meant, write `nil` in place of `{name}`")
+        } else {
+            format!("if that is meant, begin the body with `(declare (ignore {name}))`")
+        };
         findings.push(warning(Code::UnusedVariable, variable.token, message, help, None));
     }
     findings.extend(by_quote.values().map(|(quote, inside)| quoted_variables(vm, *quote, inside)));

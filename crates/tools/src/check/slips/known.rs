@@ -430,7 +430,7 @@ impl KnownValues {
             return Some(shallow_copy(kind, call.span));
         }
         let element = initial_element(heap, call).and_then(argument);
-        if element.is_some_and(|it| it.is_direct && it.kind.has_parts()) {
+        if element.is_some_and(|it| it.kind.has_parts()) {
             let sharing = Sharing::Elements(Sharer::InitialElement);
             return Some(Known { sharing, ..fresh(kind, call.span) });
         }

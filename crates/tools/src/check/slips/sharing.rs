@@ -3,7 +3,7 @@
 
 use super::changes::changes;
 use super::form::{AnalyzedForm, WrittenCall};
-use super::known::{KnownValues, Sharer, Sharing, initial_element};
+use super::known::{Known, KnownValues, Sharer, Sharing, initial_element};
 use super::{Code, Finding, Judge, is_among, warning};
 use crate::Outline;
 use runtime::value::Span;
@@ -11,12 +11,34 @@ use runtime::value::Span;
 /// What these make is there to be changed, so it is no mere placeholder.
 const ROW_MAKERS: &str = "MAKE-LIST MAKE-ARRAY MAKE-STRING MAKE-HASH-TABLE";
 
-/// The places that make a container which `form` stores into. Such a store may replace a shared
-/// element by a new one.
+/// The places that make a container whose shared elements `form` may replace by new ones: it stores
+/// into the container, copies its elements, or hands it to a function for the sake of a side effect.
 pub(super) fn refilled(form: &AnalyzedForm, values: &KnownValues) -> Vec<Span> {
     let changes = form.calls().flat_map(|call| changes(form, &call));
-    let changed = changes.filter_map(|it| it.object(form, values));
-    changed.filter(|it| matches!(it.sharing, Sharing::Elements(_))).map(|it| it.source).collect()
+    let mut containers: Vec<_> = changes.filter_map(|it| it.object(form, values)).collect();
+    for call in (0..form.tree.expressions.len()).filter_map(|id| form.any_call_at(id)) {
+        let arguments = (0..call.arguments.len()).filter_map(|it| values.argument(form, &call, it));
+        if copies_elements(form, &call) {
+            containers.extend(arguments);
+        } else if call.name.is_empty() && form.is_discarded(&call) {
+            let is_copy = |it: &Known| it.sharing == Sharing::Elements(Sharer::ShallowCopy);
+            containers.extend(arguments.filter(is_copy));
+        }
+    }
+    containers.retain(|it| matches!(it.sharing, Sharing::Elements(_)));
+    containers.iter().map(|it| it.source).collect()
+}
+
+fn copies_elements(form: &AnalyzedForm, call: &WrittenCall) -> bool {
+    let mut functions = call.arguments.iter().filter_map(|&it| form.function_name(it));
+    match call.name {
+        "COPY-TREE" => true,
+        "MAKE-ARRAY" => {
+            call.keywords(form.heap, 1).is_some_and(|it| it.contains_key("INITIAL-CONTENTS"))
+        }
+        "MAPCAR" | "MAP" | "MAP-INTO" => functions.any(|name| name.starts_with("COPY-")),
+        _ => false,
+    }
 }
 
 impl Judge<'_> {
@@ -24,7 +46,10 @@ impl Judge<'_> {
         let form = self.form;
         let (mut findings, mut stores) = (Vec::new(), Vec::new());
         for call in form.calls() {
-            if self.repeats_a_row(&call) && self.is_first_blame(call.span, None) {
+            if self.repeats_a_row(&call)
+                && !self.refilled.contains(&call.span)
+                && self.is_first_blame(call.span, None)
+            {
                 findings.push(self.repeated_element(call.span));
             }
             for change in changes(form, &call) {
