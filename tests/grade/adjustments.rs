@@ -59,12 +59,23 @@ fn a_row_that_cannot_be_applied_is_an_error() {
         let refusal = class.refusal(&["class", "--tests=p3.lisp", "--adjust=more.csv"]);
         assert!(refusal.contains("more.csv: ") && refusal.contains(reason), "{refusal}");
     }
-    for (text, reason) in
-        [("name,mark\n", "headings"), ("student,points,comment,version\n101,1,,2", "later")]
-    {
+    for (text, reason) in [
+        ("name,mark\n", "headings"),
+        ("student,points,comment,version\n101,1,,2", "later"),
+        ("student,points,comment,,\n101,1,Good, mostly.,", "more cells than the header"),
+    ] {
         class.write("more.csv", text);
         assert!(class.refusal(&["class", "--tests=p3.lisp", "--adjust=more.csv"]).contains(reason));
     }
+}
+
+#[test]
+fn an_adjustment_of_work_that_was_not_marked_is_pointed_out() {
+    let class = canvas_class();
+    class.write("class/roeal_104_9004_work.rar", b"Rar!\x1a\x07\0");
+    class.write("more.csv", "student,points,comment\n104,5,Marked by eye.");
+    let run = class.grade(&["class", "--tests=p3.lisp", "--adjust=more.csv"]);
+    assert!(run.stderr.contains("(104) was not marked, so your adjustments give it no"), "{run}");
 }
 
 #[test]

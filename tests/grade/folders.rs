@@ -91,6 +91,17 @@ fn only_the_tests_give_credit() {
 }
 
 #[test]
+fn a_test_that_never_comes_to_its_credit_earns_nothing() {
+    let tests = r#"(rlisp:defassignment "p" :files ("game.lisp"))
+        (rlisp:deftest one (:points 10)
+          (rlisp:measure "n" 123456789.5d0)
+          (when (= 4 (solve 2)) (rlisp:credit 1/2)))"#;
+    let marks = marks_by(tests, &[SQUARE, "(defun solve (n) 0)"], &[]);
+    assert_eq!(scores(&marks), [5.0, 0.0]);
+    assert_eq!(marks[0].0["measures"]["n"], 123456789.5);
+}
+
+#[test]
 fn a_rule_covers_what_the_student_wrote_and_nothing_else() {
     let given = "(defun show (xs) (loop for x in xs do (print x)))";
     let tests = CONTEST.replace(":forbid ", ":support (\"engine.lisp\") :forbid ");
@@ -114,12 +125,15 @@ fn a_rule_covers_what_the_student_wrote_and_nothing_else() {
         (format!("{} {SQUARE}", given.replace("(print x)", "(loop)")), 8.0),
         (format!("(defmacro again () `(loop)) {SQUARE}"), 8.0),
         (format!("(load (format nil \"~a\" \"old\")) {SQUARE}"), 8.0),
+        (format!("(load \"old.txt\") {SQUARE}"), 8.0),
         // The starter passes a test, and earns nothing.
+        ("(DEFUN SOLVE (N) 0)".into(), 0.0),
         (format!(";; Mine.\n{given}\n(defun solve (n)\n  0)"), 0.0),
     ];
     for (number, (program, _)) in programs.iter().enumerate() {
         class.write(&format!("class/{number}/game.lisp"), program);
         class.write(&format!("class/{number}/old.lisp"), "(setq x 1)");
+        class.write(&format!("class/{number}/old.txt"), "(setq y 1)");
         class.write(&format!("class/{number}/tests.lisp"), format!("{tests} (loop)"));
     }
     let marks = class.marks(&["class", "--tests=p"]);
@@ -128,6 +142,16 @@ fn a_rule_covers_what_the_student_wrote_and_nothing_else() {
     let allowing = CONTEST.replace(":forbid (loop setq)", ":allow (* if)");
     let marks = marks_by(&allowing, &[SQUARE, "(defun solve (n) (expt n 2))"], &[]);
     assert_eq!(scores(&marks), [11.0, 8.0]);
+}
+
+#[test]
+fn check_applies_the_rule_to_a_listed_file_in_a_folder() {
+    let tests = CONTEST.replace("\"game.lisp\"", "\"game.lisp\" \"lib/util.lisp\"");
+    let code = "(defun f () (loop))";
+    let class =
+        with_files(&[("tests.lisp", &tests), ("lib/util.lisp", code), ("lib/x.lisp", code)]);
+    let is_breach = |file| class.0.rlisp(&["check", file]).stderr.contains("LOOP is not allowed");
+    assert_eq!(["lib/util.lisp", "lib/x.lisp"].map(is_breach), [true, false]);
 }
 
 #[test]
@@ -147,12 +171,18 @@ fn a_stand_in_has_a_fault_charged_once() {
 #[test]
 fn a_fault_in_the_folder_stops_the_run() {
     let class = with_files(&[("p/solution/game.lisp", HALF), ("ann/game.lisp", SQUARE)]);
+    class.write("p/more.lisp", "(rlisp:deftest more () (solve 1))");
     for (tests, reason) in [
         (CONTEST.into(), "solution/ earns 6.00 of 11"),
         (CONTEST.replace("(sane)", "(contest)"), "no test above this one"),
         (CONTEST.replace("(loop setq)", "'(loop)"), "with no quote"),
         (CONTEST.replace(":forbid ", ":support (\"solution/\") :forbid "), "or the solution"),
         (CONTEST.replace(":forbid ", ":mazes \"..\" :forbid "), "outside the tests' folder"),
+        (
+            format!("{CONTEST}(rlisp:deftest x () :hidden t (solve 1))"),
+            "inside the list of options",
+        ),
+        (format!("{CONTEST}(load \"more.lisp\")"), "move it to tests.lisp itself"),
         (format!("{CONTEST}(rlisp:deftest dfs (:built-in t))"), "no built-in test called \"dfs\""),
     ] {
         class.write("p/tests.lisp", tests);
@@ -211,6 +241,36 @@ fn a_handout_has_nothing_of_a_hidden_test_or_the_solution() {
 }
 
 #[test]
+fn a_handout_leaves_out_a_hidden_file_whose_path_is_put_together() {
+    let tests = r#"(rlisp:defassignment "p" :files ("game.lisp") :support ("data/"))
+        (defparameter *scale* 1)
+        (defun passes (file)
+          (with-open-file (in (merge-pathnames file "data/x.txt"))
+            (= (solve (read in)) (* *scale* (read in)))))
+        (rlisp:deftest shown () (rlisp:is (passes "one")))
+        (rlisp:deftest unseen (:hidden t) (rlisp:is (and (passes "two.txt") (passes "three"))))"#;
+    let class = with_files(&[
+        ("p/tests.lisp", tests),
+        ("p/data/one.txt", "1 1"),
+        ("p/data/two.txt", "2 4"),
+        ("p/data/three.txt", "3 9"),
+        ("p/solution/game.lisp", SQUARE),
+    ]);
+    let run = class.0.rlisp(&["handout", "p", "p 3.zip"]);
+    assert!(run.stdout.contains("with data/one.txt and tests.lisp."), "{run}");
+    assert!(run.stdout.ends_with("=p+3.zip\n") && run.stderr.contains("uses *scale* too"), "{run}");
+
+    class.write("p/starter/game.lisp.bak", SQUARE);
+    let run = class.0.rlisp(&["handout", "p", "p 3.zip"]);
+    assert!(run.stderr.contains("game.lisp.bak would hand out a copy of solution/"), "{run}");
+    assert!(
+        class
+            .refusal(&["p/solution", "--tests=p", "--csv=p/solution/game.lisp"])
+            .contains("not be overwritten")
+    );
+}
+
+#[test]
 fn a_new_folder_works_as_its_message_says() {
     let class = Class::new();
     assert!(class.0.rlisp(&["new", "--assignment", "."]).stdout.contains("rlisp handout ."));
@@ -249,6 +309,17 @@ fn a_deadline_leaves_each_test_its_share() {
     let marks = marks_by(tests, &[program], &["--deadline=12", "-j1"]);
     marks[0].assert_lost(&["endless"], "to leave time for the others");
     marks_by(tests, &[program], &["--deadline=0.001"])[0].assert_rejected("time for the whole");
+}
+
+#[test]
+#[ignore = "slow: .ci/run runs it"]
+fn an_endless_form_is_not_charged_to_each_share_of_a_deadline() {
+    let tests = (0..12).map(|n| format!("(rlisp:deftest t{n} () (rlisp:is (solve {n})))"));
+    let tests =
+        format!("(rlisp:defassignment \"p\" :files (\"game.lisp\")) {}", String::from_iter(tests));
+    let marks =
+        marks_by(&tests, &[&format!("(loop) {SQUARE}")], &["--timeout=5", "--deadline=58", "-j1"]);
+    assert_eq!(scores(&marks), [12.0]);
 }
 
 #[test]

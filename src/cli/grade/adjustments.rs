@@ -79,7 +79,8 @@ impl Columns {
             return Ok(None);
         };
         let (file, line, version) = (find("file")?, find("line")?, find("version")?);
-        Ok(Some(Columns { student, points, comment, file, line, version, count: header.len() }))
+        let count = header.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+        Ok(Some(Columns { student, points, comment, file, line, version, count }))
     }
 
     /// The index of the student that `row` is about, and what it says.

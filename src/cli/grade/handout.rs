@@ -52,7 +52,10 @@ fn write(arguments: &Args) -> Result<(), GradeError> {
         "Wrote {}, with {}.\nBeside the playground, it opens by the link PLAYGROUND/?assignment={}\n",
         path.display(),
         listed(&names, "and"),
-        path.file_name().unwrap_or_default().display()
+        url::form_urlencoded::byte_serialize(
+            path.file_name().unwrap_or_default().as_encoded_bytes()
+        )
+        .collect::<String>()
     ))
 }
 

@@ -50,6 +50,8 @@ enum GradeError {
     Write(PathBuf, io::Error),
     #[error("cannot write {}: this run also uses it for something else", .0.display())]
     Clash(PathBuf),
+    #[error("{} is a Lisp file, so it will not be overwritten", .0.display())]
+    OverwritesLisp(PathBuf),
     #[error("{}: {}", .0.display(), .1)]
     Rubric(PathBuf, RubricError),
     #[error("{}: {}", .0.display(), .1)]
@@ -140,8 +142,10 @@ fn grade(arguments: &Args) -> Result<bool, GradeError> {
     }
     let own_files = outputs::check(arguments);
     // Gradescope needs a results file even if this process is killed.
-    if let Some(path) =
-        arguments.gradescope.as_ref().filter(|_| !matches!(own_files, Err(GradeError::Clash(_))))
+    if let Some(path) = arguments
+        .gradescope
+        .as_ref()
+        .filter(|_| !matches!(own_files, Err(GradeError::Clash(_) | GradeError::OverwritesLisp(_))))
     {
         save(path, Ok(gradescope::no_results("the marking did not finish")))?;
     }
@@ -181,6 +185,12 @@ fn grade(arguments: &Args) -> Result<bool, GradeError> {
     }
     for (row, adjustments) in marked.rows.iter_mut().zip(adjustments) {
         if let Some(row) = row {
+            if row.points().is_none() && !adjustments.is_empty() {
+                warn(&[format!(
+                    "{} was not marked, so your adjustments give it no mark; enter that yourself",
+                    row.title()
+                )]);
+            }
             row.mark.adjustments = adjustments;
         }
     }

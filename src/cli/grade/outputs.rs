@@ -48,6 +48,8 @@ pub(super) fn check(arguments: &Args) -> Result<Vec<PathBuf>, GradeError> {
         let whole = resolved(output);
         if whole.as_ref().is_some_and(|whole| own.contains(whole) || downloads.contains(whole)) {
             return Err(GradeError::Clash(output.clone()));
+        } else if output.is_file() && lisp_stem(&output.to_string_lossy()).is_some() {
+            return Err(GradeError::OverwritesLisp(output.clone()));
         }
         try_writing(output).map_err(|error| GradeError::Write(output.clone(), error))?;
         own.extend(whole);

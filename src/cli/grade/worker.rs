@@ -60,6 +60,11 @@ pub(super) fn run(job_file: &Path) -> io::Result<()> {
     if job.is_watched {
         examiner.show_to(diagnostics::show);
     }
+    if let Some(deadline) = job.deadline {
+        // Every test needs this, so it has the share of a first test among two.
+        let _limit = limit_to_share(deadline, 2);
+        examiner.find_endless_forms();
+    }
     for (done, test) in job.tests.iter().enumerate() {
         let _limit = job.deadline.map(|deadline| limit_to_share(deadline, job.tests.len() - done));
         let verdict = match examiner.run_test(test) {

@@ -69,6 +69,8 @@ own search tests, which needs no BODY)."
     (error "After a test's name comes a list of its options, such as () or ~
             (:points 2 :hidden t :timeout 5 :requires (other)), but ~(~a~) has ~s."
            name options))
+  (when (and (keywordp (first body)) (rest body))
+    (error "~s belongs inside the list of options that follows the name ~(~a~)." (first body) name))
   (destructuring-bind (&key (points 1) hidden timeout requires built-in) options
     (when (and built-in (or body timeout))
       (error "A built-in test has no body and no :timeout, but ~(~a~) has one." name))

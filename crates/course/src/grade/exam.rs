@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::assignment::SOLUTION;
 use super::rubric::Rubric;
 use super::subject::{Limits, Machine};
 use super::suite::TestSpec;
@@ -33,6 +34,10 @@ pub enum ExamError {
     NotBundled(String),
     #[error("{0} does not name the files to mark: add (rlisp:defassignment NAME :files (FILE...))")]
     NoAssignment(String),
+    #[error("{0}: this test is in a file that {1} loads; move it to {1} itself")]
+    LoadedTest(String, String),
+    #[error("{0} would hand out a copy of {SOLUTION}/{1}")]
+    CopyOfSolution(String, String),
     #[error("{0} defines no test that is worth any points")]
     NoTests(String),
     #[error("{place}: the test {name:?} was already defined at {first}")]

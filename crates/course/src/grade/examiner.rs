@@ -96,6 +96,14 @@ impl Examiner {
         self.shared.0.borrow_mut().audience = Audience { watcher, loading: watcher, test: None };
     }
 
+    /// Loads the submission once, so that no test has to wait for a form that never ends.
+    pub fn find_endless_forms(&mut self) {
+        let examination = &mut *self.shared.0.borrow_mut();
+        if let Ok(mut subject) = examination.new_subject(self.exam.dialect) {
+            examination.loader.load(&mut subject, &examination.program, false);
+        }
+    }
+
     /// Also runs any test that this one depends on, if it has not been run.
     pub fn run_test(&mut self, name: &str) -> std::result::Result<Verdict, ExamError> {
         let exam = self.exam.clone();

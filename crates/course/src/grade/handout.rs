@@ -5,6 +5,7 @@
 //! that only a hidden test uses stays behind, and so does every comment between the forms.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::assignment::{Assignment, TESTS, inner_path, lisp_texts};
 use super::declaration::{has_tests, quoted, string_in};
@@ -13,7 +14,7 @@ use super::inventory::FormSummary;
 use super::operators::{Macros, name_of, uses};
 use super::starter::{self, Starter, code_of};
 use super::tests_file::TestsFile;
-use super::work::{File, listed, text_of};
+use super::work::{File, is_wanted, listed, text_of};
 use tools::Outline;
 
 /// The forms that any test may depend on without naming anything in them.
@@ -30,6 +31,9 @@ const SETTINGS: [&str; 11] = [
     "SET-MACRO-CHARACTER",
     "SET-DISPATCH-MACRO-CHARACTER",
 ];
+
+/// The definitions that may hold the cases of several tests.
+const STORES: [&str; 5] = ["DEFVAR", "DEFPARAMETER", "DEFCONSTANT", "DEFGENERIC", "DEFMETHOD"];
 
 pub struct Handout {
     pub files: Vec<File>,
@@ -93,13 +97,19 @@ impl<'a> Forms<'a> {
         (0..self.forms.len()).filter(|&index| is_wanted(&self.forms[index])).collect()
     }
 
+    /// The hidden tests and the stand-ins.
+    fn hidden(&self) -> Selection {
+        self.matching(|form| {
+            let tests = &self.tests.tests[form.tests.clone()];
+            form.operator == "DEFSTAND-IN" || tests.iter().any(|test| test.is_hidden)
+        })
+    }
+
     /// The forms that the public tests need.
     fn public(&self) -> Result<Selection, ExamError> {
         let specs = |form: &FormSummary| self.tests.tests[form.tests.clone()].iter();
         let public = self.closure(self.matching(|form| specs(form).any(|test| !test.is_hidden)));
-        let hidden = self.matching(|form| {
-            form.operator == "DEFSTAND-IN" || specs(form).any(|test| test.is_hidden)
-        });
+        let hidden = self.hidden();
         if let Some(&mixed) = hidden.intersection(&public).next() {
             let place = specs(&self.forms[mixed]).next().map(|test| test.place.clone());
             return Err(ExamError::MixedTests(place.unwrap_or_default()));
@@ -145,6 +155,24 @@ impl<'a> Forms<'a> {
         let strings = selected.into_iter().flat_map(|index| &self.forms[index].strings);
         strings.filter_map(|string| inner_path(string)).collect()
     }
+
+    /// Whether the `selected` forms have the end of `path` in a string, or the name that is left
+    /// without its folders and its extension. A test may put the rest together as it runs.
+    fn mention(&self, selected: &Selection, path: &Path) -> bool {
+        let is_stem =
+            |name: &String| path.file_stem().is_some_and(|it| it.eq_ignore_ascii_case(name));
+        let mut forms = selected.iter().map(|&index| &self.forms[index]);
+        self.paths_in(selected.iter().copied()).iter().any(|end| path.ends_with(end))
+            || forms.any(|form| form.strings.iter().chain(&form.quotes).any(is_stem))
+    }
+
+    /// The variables and generic functions among the `public` forms that a hidden test uses too.
+    fn shared_stores(&self, public: &Selection) -> Vec<String> {
+        let used = self.closure(self.hidden());
+        let shared = used.intersection(public).map(|&index| &self.forms[index]);
+        let stores = shared.filter(|form| STORES.contains(&&*form.operator));
+        stores.filter_map(|form| Some(form.name.as_ref()?.to_lowercase())).collect()
+    }
 }
 
 impl Assignment {
@@ -152,13 +180,14 @@ impl Assignment {
         let forms = Forms::of(&self.exam.tests);
         let public = forms.public()?;
         let named = forms.paths_in(public.iter().copied());
-        let secret =
-            &forms.paths_in(forms.matching(|form| form.operator != "DEFASSIGNMENT")) - &named;
+        let others = &forms.matching(|form| form.operator != "DEFASSIGNMENT") - &public;
         // A folder in `:support` may hold a hidden test's file among the others.
         let declared = &self.exam.tests.declared;
         let is_secret = |(path, _): &&File| {
             let is_listed = declared.support.iter().any(|it| inner_path(it).as_ref() == Some(path));
-            secret.contains(path) && !is_listed || self.cases.iter().any(|case| case.0 == *path)
+            let mention = |selected| forms.mention(selected, Path::new(path));
+            mention(&others) && !mention(&public) && !is_listed
+                || self.cases.iter().any(|case| case.0 == *path)
         };
         let (withheld, support): (Vec<&File>, Vec<&File>) =
             self.support.iter().partition(is_secret);
@@ -175,6 +204,8 @@ impl Assignment {
             }
         }
 
+        self.refuse_copies_of_solution(&files)?;
+
         let mut notes = Vec::new();
         let helpers = public.iter().filter_map(|&index| forms.forms[index].name.as_ref());
         let helpers: Vec<_> = helpers.map(|name| name.to_lowercase()).collect();
@@ -182,10 +213,27 @@ impl Assignment {
             let names = listed(&helpers, "and");
             notes.push(format!("the public tests use {names}, so {TESTS} has those definitions"));
         }
+        for name in forms.shared_stores(&public) {
+            notes.push(format!(
+                "a hidden test uses {name} too, and students will see all of it; if it holds that \
+                 test's cases, move them to a definition of their own"
+            ));
+        }
         for (path, _) in withheld {
             notes.push(format!("{path} is left out, since it belongs to a hidden test"));
         }
         Ok(Handout { files, notes })
+    }
+
+    /// An editor's backup or a link may bring the solution in under another name.
+    fn refuse_copies_of_solution(&self, files: &[File]) -> Result<(), ExamError> {
+        let answers = self.solution.iter().filter(|file| is_wanted(&file.0, &self.exam.files));
+        for answer in answers.filter(|file| !file.1.is_empty() && !self.starter.contains(file)) {
+            if let Some((copy, _)) = files.iter().find(|(_, bytes)| *bytes == answer.1) {
+                return Err(ExamError::CopyOfSolution(copy.clone(), answer.0.clone()));
+            }
+        }
+        Ok(())
     }
 
     fn public_declaration(&self, given: &[File]) -> String {
@@ -196,7 +244,7 @@ impl Assignment {
         let mut support = declared.support.clone();
         support.retain(|name| {
             let name = inner_path(name).unwrap_or_default();
-            given.iter().any(|(path, _)| std::path::Path::new(path).starts_with(&name))
+            given.iter().any(|(path, _)| Path::new(path).starts_with(&name))
         });
         if !support.is_empty() {
             options.push(format!(":support ({})", strings(&support)));

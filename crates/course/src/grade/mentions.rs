@@ -8,7 +8,7 @@ use tools::{Outline, Part};
 pub(super) struct Mentions(HashMap<String, Vec<String>>);
 
 /// The checks count only as operators, since `is` is a common word in data.
-pub(super) const CHECKS: [&str; 2] = ["is", "signals"];
+pub(super) const CHECKS: [&str; 3] = ["is", "signals", "credit"];
 
 fn bare_name(token: Part) -> Option<String> {
     let name = token.name()?;

@@ -141,11 +141,16 @@ fn text_at(system: &dyn System, path: &Path) -> Option<String> {
 /// the tests beside it, and an instructor has them beside `starter/` and `solution/`.
 fn assignment_around(system: &dyn System, path: &Path) -> Option<(String, Starter)> {
     let real = system.inspect(path).ok().and_then(|entry| entry.real_path);
-    let mut folder = real.as_deref().unwrap_or(path).parent()?;
-    if folder.ends_with(STARTER) || folder.ends_with(SOLUTION) {
-        folder = folder.parent()?;
-    }
-    let tests = text_at(system, &folder.join(TESTS))?;
+    let path = real.as_deref().unwrap_or(path);
+    let (folder, tests) = path.ancestors().skip(1).find_map(|top| {
+        let is_instructors = top.ends_with(STARTER) || top.ends_with(SOLUTION);
+        let folder = if is_instructors { top.parent()? } else { top };
+        let tests = text_at(system, &folder.join(TESTS))?;
+        // Tests that are further up may have nothing to do with this file.
+        let files = Declaration::find(&Outline::new(&tests)).map(|it| it.strings(":files"));
+        let is_listed = files.into_iter().flatten().any(|file| top.join(file) == path);
+        (is_listed || path.parent() == Some(top)).then_some((folder, tests))
+    })?;
     let mut starter = Starter::in_handout(&tests).unwrap_or_default();
     for name in system.list(&folder.join(STARTER)).unwrap_or_default() {
         starter.add(&text_at(system, &folder.join(STARTER).join(name)).unwrap_or_default());

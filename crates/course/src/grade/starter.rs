@@ -52,9 +52,22 @@ impl Starter {
         self.files.push(code_of(text));
     }
 
-    /// Whether `texts` have code, and it is all as it was given.
+    /// Whether `texts` have code, and each of their forms is as it was given.
     pub fn is_all_of<'a>(&self, texts: impl Iterator<Item = &'a str>) -> bool {
-        let codes: Vec<_> = texts.map(code_of).filter(|code| !code.is_empty()).collect();
-        !codes.is_empty() && codes.iter().all(|code| self.files.contains(code))
+        let given: Vec<_> = self.files.iter().flat_map(|code| forms_as_read(code)).collect();
+        let written: Vec<_> = texts.flat_map(forms_as_read).collect();
+        !written.is_empty() && written.iter().all(|form| given.contains(form))
     }
+}
+
+/// Each top-level form of `text`, with the case of its symbols taken away as the reader does.
+fn forms_as_read(text: &str) -> Vec<String> {
+    let outline = Outline::new(text);
+    let as_read = |form: Part| {
+        let cased = form
+            .and_descendants()
+            .filter(|it| !it.is_list() && it.text().contains(['"', '\\', '|']));
+        plain_form(form).to_lowercase() + &cased.map(Part::text).collect::<String>()
+    };
+    top_level(&outline).map(as_read).collect()
 }

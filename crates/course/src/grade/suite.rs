@@ -257,13 +257,15 @@ fn finite(heap: &Heap, value: Value) -> Result<f64> {
     number.filter(|number| number.is_finite()).ok_or_else(refusal)
 }
 
-/// `number` with no decimals if it is whole, and otherwise with as many digits as a single float has.
+/// `number` with no decimals if it is whole. Otherwise it has as many digits as a single float, but
+/// at least two decimals.
 fn shown_number(number: f64) -> serde_json::Number {
     const SIGNIFICANT_DIGITS: usize = 7;
     if number == number as i64 as f64 {
         return (number as i64).into();
     }
-    let rounded = format!("{number:.*e}", SIGNIFICANT_DIGITS - 1).parse().unwrap_or(number);
+    let digits = SIGNIFICANT_DIGITS.max(format!("{:.0}", number.abs()).len() + 2);
+    let rounded = format!("{number:.*e}", digits - 1).parse().unwrap_or(number);
     serde_json::Number::from_f64(rounded).unwrap_or(0.into())
 }
 

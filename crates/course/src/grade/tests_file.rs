@@ -81,6 +81,10 @@ impl TestsFile {
                 return Err(ExamError::NotBuiltIn { name, place });
             }
         }
+        let mut loads = self.inventory.forms.iter().filter(|form| form.operator == "LOAD");
+        if let Some(loaded) = loads.find_map(|form| self.tests[form.tests.clone()].first()) {
+            return Err(ExamError::LoadedTest(loaded.place.clone(), self.file.name.clone()));
+        }
         if let Some(stray) = self.stand_ins.iter().find(|it| find(&self.tests, &it.test).is_none())
         {
             let StandIn { function, test } = stray.clone();

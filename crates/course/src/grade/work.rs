@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::assignment::lisp_texts;
+use super::assignment::{inner_path, lisp_texts};
 use super::declaration::{has_tests, string_in};
 use super::exam::Text;
 use stdlib::files::decode;
@@ -248,16 +248,25 @@ impl Work {
         let mut next = 0;
         while let Some(file) = loaded.get(next) {
             let (names, is_computed) = names_in(&file.text);
-            let named = names.iter().filter_map(|name| file_called(name, &others));
+            let named = names.iter().filter_map(|name| {
+                file_called(name, &others).cloned().or_else(|| self.text_under_other_name(name))
+            });
             let any = others.iter().filter(|file| is_computed && !has_tests(&file.text));
-            for file in named.chain(any) {
+            for file in named.chain(any.cloned()) {
                 if loaded.iter().all(|known| known.text != file.text) {
-                    loaded.push(file.clone());
+                    loaded.push(file);
                 }
             }
             next += 1;
         }
         loaded
+    }
+
+    /// The file that `load` would take for `name`, if that is not named as Lisp files are.
+    fn text_under_other_name(&self, name: &str) -> Option<Text> {
+        let path = inner_path(name).filter(|path| lisp_stem(path).is_none())?;
+        let (_, bytes) = self.files.iter().find(|file| file.0 == path)?;
+        Some(Text { name: path, text: text_of(bytes)? })
     }
 
     /// Finds the files `wanted` among `files`. Other Lisp files stand in for any that are missing.
