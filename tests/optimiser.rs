@@ -60,21 +60,7 @@ fn small_integers_need_no_check_for_overflow() {
 #[test]
 fn the_test_of_a_loop_settles_its_subscript_and_its_step() {
     let f = "(defun f (v) (let ((n 0)) (dotimes (i (length v) n) (setq n (svref v i)))))";
-    insta::assert_snapshot!(around(["types", "safe-points"], f, "(f #(1 2 3))"));
-}
-
-#[test]
-fn only_a_loop_that_must_end_soon_loses_its_safe_point() {
-    let polls = |body: &str| -> Vec<_> {
-        let f = format!("(defun f (v n) (let ((sum 0)) {body} sum))");
-        let text = around(["small-doubles", "safe-points"], &f, "(f #(1 2 3) 3)");
-        text.split(";; after").skip(1).map(|it| it.matches("poll").count()).collect()
-    };
-    assert_eq!(polls("(dotimes (i n) (setq sum (logxor sum i)))"), [1, 0]);
-    assert_eq!(polls("(dotimes (i (length v)) (setq sum (logxor sum (svref v i))))"), [1, 0]);
-    assert_eq!(polls("(dotimes (i n) (dotimes (j n) (setq sum (logxor sum j))))"), [2, 1]);
-    assert_eq!(polls("(dotimes (i n) (setq sum (cons i sum)))"), [1, 1]);
-    assert_eq!(polls("(do ((i 0 (logand (1+ i) 7))) ((= i n)) (setq sum (logxor sum i)))"), [1, 1]);
+    insta::assert_snapshot!(around(["types", "sinking"], f, "(f #(1 2 3))"));
 }
 
 #[test]

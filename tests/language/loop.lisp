@@ -179,3 +179,11 @@
   (check (complains-p '(loop for i to 3 below 4) "TO, BELOW") t)
   (check (complains-p '(loop for 3 in l) "variable here, not 3") t)
   (check (complains-p '(loop for x in l sum x collect x) "SUM and COLLECT can't both") t))
+
+;;; A clause that is joined by AND may remove the present entry of a table
+(check (let ((table (make-hash-table)))
+         (dotimes (i 3) (setf (gethash i table) (- i)))
+         (loop for key being the hash-keys of table using (hash-value value)
+               and nil = (remhash 0 table)
+               unless (eql key 0) collect (list key value)))
+       ((1 -1) (2 -2)))

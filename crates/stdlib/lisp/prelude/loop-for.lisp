@@ -190,13 +190,19 @@ pattern for the OTHER-KIND, after the table or, as SBCL allows, before it."
          (other (or early (and (loop-accept :using) (loop-using other-kind))))
          (over-keys (eq other-kind :hash-value))
          (place (loop-temporary -1))
-         (key `(%entry-key ,table ,place))
-         (value `(%entry-value ,table ,place)))
+         (own (loop-temporary nil))
+         (partner (loop-temporary nil)))
     (loop-declare pattern type)
     (loop-declare other nil)
-    (loop-each-pass (loop-end-test `(null (setq ,place (%next-entry ,table ,place)))))
-    (loop-each-pass (loop-assignment pattern (if over-keys key value)))
-    (if other (loop-each-pass (loop-assignment other (if over-keys value key))))))
+    ;; The entry is read at once, since a clause that is joined by AND may remove it.
+    (loop-each-pass
+     (loop-end-test
+      `(not (when (setq ,place (%next-entry ,table ,place))
+              (setq ,own (,(if over-keys '%entry-key '%entry-value) ,table ,place))
+              ,(and other `(setq ,partner (,(if over-keys '%entry-value '%entry-key) ,table ,place)))
+              t))))
+    (loop-each-pass (loop-assignment pattern own))
+    (if other (loop-each-pass (loop-assignment other partner)))))
 
 (defun loop-using (word)
   "Take the (WORD pattern) that follows USING, and return the pattern. As in SBCL, a type after

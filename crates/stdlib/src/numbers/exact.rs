@@ -6,7 +6,7 @@ use dashu_int::{IBig, UBig};
 use runtime::value::{Error, Heap, Rational, Result, Value};
 
 /// The bits in the biggest integer. The library's arithmetic cannot be interrupted, and at this
-/// size its slowest operation takes under a second.
+/// size a gcd takes about a second, and anything else less.
 pub(super) const MAXIMUM_BITS: u64 = 1 << 21;
 
 #[cold]

@@ -4,7 +4,6 @@ mod bounds;
 mod dead_code;
 mod hoisting;
 mod redundancy;
-mod safe_points;
 mod sinking;
 mod small_doubles;
 mod small_integers;
@@ -20,7 +19,7 @@ struct Pass {
     run: fn(&mut Graph, &Heap),
 }
 
-const PASSES: [Pass; 10] = [
+const PASSES: [Pass; 9] = [
     Pass { name: "building", run: |graph, _| tidying::run(graph) },
     Pass { name: "types", run: |graph, _| types::run(graph) },
     Pass {
@@ -59,7 +58,6 @@ const PASSES: [Pass; 10] = [
         },
     },
     Pass { name: "small-doubles", run: small_doubles::run },
-    Pass { name: "safe-points", run: |graph, _| safe_points::run(graph) },
 ];
 
 pub(super) fn names() -> impl Iterator<Item = &'static str> {

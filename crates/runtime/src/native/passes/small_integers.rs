@@ -1,7 +1,7 @@
 //! Expects a fixnum to be small and not negative, where it always has been.
 //!
 //! That takes one test of bits, as a check for a fixnum does. But it gives the value a range, so sums
-//! and products of it need no check for overflow, and a loop that it bounds needs no safe point.
+//! and products of it need no check for overflow. A counter that it bounds gets a range too.
 
 use crate::native::profile::Profile;
 use crate::native::ssa::{Condition, Graph, Node, Opcode, Reason, Sorts};

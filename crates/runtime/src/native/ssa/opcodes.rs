@@ -130,7 +130,7 @@ impl Condition {
     pub const BELOW: Condition = Condition::Int(IntCC::UnsignedLessThan);
     pub const NATURAL: Condition = Condition::Within(0, i64::MAX);
     /// All its bits are set, so one mask tests for a small integer. A product of two is a fixnum
-    /// with room to spare, and a loop of so many turns takes no noticeable time.
+    /// with room to spare.
     pub const MOST_SMALL: Value = Value::fixnum((1 << 24) - 1);
 
     pub fn arity(self) -> usize {
