@@ -317,8 +317,11 @@ fn an_endless_form_is_not_charged_to_each_share_of_a_deadline() {
     let tests = (0..12).map(|n| format!("(rlisp:deftest t{n} () (rlisp:is (solve {n})))"));
     let tests =
         format!("(rlisp:defassignment \"p\" :files (\"game.lisp\")) {}", String::from_iter(tests));
-    let marks =
-        marks_by(&tests, &[&format!("(loop) {SQUARE}")], &["--timeout=5", "--deadline=58", "-j1"]);
+    let marks = marks_by(
+        &tests,
+        &[&format!("(loop) {SQUARE}")],
+        &["--timeout", "5", "--deadline=58", "-j1"],
+    );
     assert_eq!(scores(&marks), [12.0]);
 }
 

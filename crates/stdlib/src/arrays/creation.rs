@@ -23,9 +23,9 @@ fn parse_dimensions(heap: &Heap, designator: Value, element: ElementType) -> Res
         }
         dimensions.push(size_argument(heap, size).map_err(|error| match size {
             _ if size.is_nil() || !(size.is_symbol() || size.is_cons()) => error,
-            _ => {
-                error.with_help("nothing in a quoted list is evaluated: write (list rows columns)")
-            }
+            _ => error.with_help(
+                "if the list is quoted, nothing in it is evaluated: write (list rows columns)",
+            ),
         })?);
     }
     // An empty axis does not excuse the others, which a printer or a loop would still go through.
