@@ -6,7 +6,7 @@
   (mapcar (lambda (row error)
             (mapcar (lambda (weight input) (+ weight (* 0.5 error input))) row inputs))
           weights errors))
-(let ((weights (make-list 8 :initial-element (make-list 8 :initial-element 0.0)))
+(let ((weights (loop repeat 8 collect (make-list 8 :initial-element 0.0)))
       (right 0))
   (dotimes (step 150000)
     (let* ((inputs (loop for place below 8 collect (if (logbitp place step) 1.0 -1.0)))

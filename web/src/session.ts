@@ -50,7 +50,6 @@ export class Session {
   async run(showing: string): Promise<void> {
     this.#starts++;
     this.#typedAhead = [];
-    this.#owesRunHint = false;
     if (this.lisp.isBusy) this.lisp.terminate();
     this.#console.clear();
     const began = performance.now();
@@ -95,7 +94,7 @@ export class Session {
     this.#echo("> ", text);
     const request = { project: this.#host.project(), text, breakpoints: this.#host.breakpoints() };
     const ending = await this.#follow(this.lisp.ask("evaluate", request, (event) => this.#hear(event)));
-    if (ending === "error" && this.#owesRunHint) {
+    if (ending === "failed" && this.#owesRunHint) {
       this.#owesRunHint = false;
       this.#console.write("note", NOT_RUN);
     }
@@ -111,6 +110,7 @@ export class Session {
     if (isForDebugger(event)) {
       this.#debugger.hear(this.lisp, event);
     } else if (event.kind === "loading") {
+      this.#owesRunHint = false;
       this.#console.write("input", `rlisp ${event.files.join(" ")}`);
     } else if (event.kind === "outdated") {
       this.#noteOutdated(event.files);
