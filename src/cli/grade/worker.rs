@@ -61,7 +61,7 @@ pub(super) fn run(job_file: &Path) -> io::Result<()> {
         examiner.show_to(diagnostics::show);
     }
     if let Some(deadline) = job.deadline {
-        // Every test needs this, so it has the share of a first test among two.
+        // Every test gains from this, so it may take at least half of the time that is left.
         let _limit = limit_to_share(deadline, 2);
         examiner.find_endless_forms();
     }

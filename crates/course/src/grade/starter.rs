@@ -60,7 +60,8 @@ impl Starter {
     }
 }
 
-/// Each top-level form of `text`, with the case of its symbols taken away as the reader does.
+/// A key for each top-level form of `text`, which ignores the case of symbols as the reader does.
+/// It is the form in lower case, and then its strings, characters and escaped names as they are.
 fn forms_as_read(text: &str) -> Vec<String> {
     let outline = Outline::new(text);
     let as_read = |form: Part| {

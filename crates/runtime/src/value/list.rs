@@ -84,8 +84,9 @@ impl ListBuilder {
         Ok(())
     }
 
-    /// Goes on from the last cons, which is the newest, for as long as its run has room. The
-    /// conses of a run are in a row, so each is written once.
+    /// Copies up to `most` more elements into the free run that the last cons was just cut from.
+    /// A cons is two words, so the word before each new one is the cdr of the one before. That cdr
+    /// and the new car are written together, and only the final cdr is set to NIL.
     #[inline(always)]
     fn push_row(&mut self, heap: &mut Heap, cursor: &mut ListCursor, most: usize) {
         let (run, words) = (&mut heap.space.conses, &mut heap.space.words[..]);

@@ -132,6 +132,7 @@ impl Heap {
         compute: impl FnOnce(Bignum, Bignum, &mut [u64]) -> bool,
     ) -> Value {
         let place = self.allocate(Header::new(Shape::Bignum, 0, size)).0 as usize;
+        // The heap is split around the result, so that the operands can be read as it is written.
         let words = bytemuck::cast_slice_mut::<_, u64>(&mut self.space.words);
         let (before, rest) = words.split_at_mut(place + 1);
         let (result, after) = rest.split_at_mut(size);

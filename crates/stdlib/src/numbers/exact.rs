@@ -66,6 +66,7 @@ pub(super) fn sum(a: Rational, b: Rational) -> Rational {
     Rational::from_parts(top / &excess, q_rest * (s / excess))
 }
 
+/// The product, reduced by cancelling each numerator against the other's denominator first.
 pub(super) fn product(a: Rational, b: Rational) -> Rational {
     let ((p, q), (r, s)) = (a.into_parts(), b.into_parts());
     let (first, second) = ((&p).gcd(&s), (&r).gcd(&q));
